@@ -1,0 +1,1 @@
+"""Affray: a combat engine in which a fight is its log."""

@@ -1,0 +1,1 @@
+"""The vocabulary: commands and events, their encoding, the hash chain, and stores."""

@@ -1,0 +1,428 @@
+"""Consequences: what the rules make of a command.
+
+Each carries its resulting values, so the fold only assigns, and its arithmetic, so an explanation
+only reads. `rule` is a rule id; one that ends in `h` is a house ruling.
+"""
+
+from typing import Literal
+
+from affray.events.commands import Event, Source
+from affray.events.sheets import Sheet
+
+Square = tuple[int, int]
+Term = tuple[str, int, str]  # one part of a sum: what, how much, and by which rule
+Phase = Literal["declare", "contest", "resolve", "aftermath", "ended"]
+Status = Literal["standing", "down", "fled"]
+Gait = Literal["walk", "set_back", "force", "disengage", "run", "follow", "close", "place"]
+Cause = Literal[
+    "combat", "critical", "maneuver", "fumble", "attack", "free_attack", "reaction", "ruled", "gm"
+]
+Hindrance = Literal[
+    "target_gone",
+    "too_far",
+    "held_off",
+    "immobile",
+    "not_standing",
+    "contest_lost",
+    "still_threatened",
+    "natural_weapon",
+    "already_disarmed",
+    "weapon_dropped",
+    "nothing_to_take",
+    "nothing_dropped",
+]
+
+# The course of the fight
+
+
+class PhaseChanged(Event, frozen=True, tag="phase_changed"):
+    phase: Phase
+    round: int
+
+
+class Ended(Event, frozen=True, tag="ended"):
+    """`winner` is a side, or none for a draw. `rounds` counts those finished."""
+
+    winner: str | None
+    rounds: int
+    why: Literal["last_standing", "max_rounds", "gm"]
+    rule: str
+
+
+# What the fight waits for
+
+
+class Asked(Event, frozen=True):
+    """The fight stops here until a command comes. `request` tells a stale answer from a fresh."""
+
+    request: int
+
+
+class DeclarationsAsked(Asked, frozen=True, tag="declarations_asked"):
+    stage: Literal["declare", "seal", "open"]
+    actors: tuple[str, ...]
+
+
+class ChoiceAsked(Asked, frozen=True, tag="choice_asked"):
+    """`purpose` is `force`, `follow` or `reaction`, and `against` the other combatant."""
+
+    actor: str
+    purpose: str
+    against: str
+    options: tuple[str, ...]
+    default: str
+    rule: str
+
+
+class RollAsked(Asked, frozen=True, tag="roll_asked"):
+    actor: str
+    purpose: str
+    against: str
+    dice: str
+
+
+class RulingAsked(Asked, frozen=True, tag="ruling_asked"):
+    """The GM is to say what `actor`'s `other` action does."""
+
+    actor: str
+    note: str
+    rule: str
+
+
+# Dice and seals
+
+
+class Rolled(Event, frozen=True, tag="rolled"):
+    """`total` is the faces plus the terms. `die` counts the dice before these, in an explosion."""
+
+    who: str
+    purpose: str
+    against: str
+    dice: str
+    faces: tuple[int, ...]
+    source: Source
+    terms: tuple[Term, ...]
+    total: int
+    rule: str
+    die: int = 0
+
+
+class Committed(Event, frozen=True, tag="committed"):
+    """The SHA-256 of the host's key for a round that is about to open."""
+
+    round: int
+    commitment: str
+
+
+class Mixed(Event, frozen=True, tag="mixed"):
+    """The SHA-256 of everyone's last salt. From here the round's dice key is fixed."""
+
+    salts: str
+
+
+class Revealed(Event, frozen=True, tag="revealed"):
+    round: int
+    key: str
+    dice_key: str
+
+
+class Unopened(Event, frozen=True, tag="unopened"):
+    """A seal that was never opened. The combatant holds."""
+
+    who: str
+
+
+# What did not happen
+
+
+class Skipped(Event, frozen=True, tag="skipped"):
+    """It loses the round. `why` is a condition's name or, if it no longer stands, its status."""
+
+    who: str
+    why: str
+    rule: str
+
+
+class Lapsed(Event, frozen=True, tag="lapsed"):
+    """`what` came to nothing: an action, an option, an effect, `damage`, `heal` or `weapon`."""
+
+    who: str
+    what: str
+    why: Hindrance
+    rule: str
+    target: str = ""
+
+
+# Changes to a combatant. `source` is the combatant that caused one, or empty for the GM.
+
+
+class Damaged(Event, frozen=True, tag="damaged"):
+    """`amount` is the whole blow, and `hp` what is left, never below 0."""
+
+    who: str
+    amount: int
+    hp: int
+    source: str
+    cause: Cause
+    rule: str
+
+
+class Healed(Event, frozen=True, tag="healed"):
+    """`amount` is the whole healing, and `hp` the result, never above the maximum."""
+
+    who: str
+    amount: int
+    hp: int
+    source: str
+    cause: Cause
+    rule: str
+
+
+class StatusChanged(Event, frozen=True, tag="status_changed"):
+    who: str
+    status: Status
+    rule: str
+
+
+class Moved(Event, frozen=True, tag="moved"):
+    """`other` is whom it moves toward, from or after. No `steps` means the way was blocked."""
+
+    who: str
+    gait: Gait
+    origin: Square
+    to: Square
+    steps: int
+    rule: str
+    other: str = ""
+
+
+class Wielded(Event, frozen=True, tag="wielded"):
+    """It now holds the weapon at `slot` in its list, or is unarmed where that is -1."""
+
+    who: str
+    weapon: str
+    slot: int
+    how: Literal["switch", "recover", "fallback"]
+    rule: str
+
+
+class Disarmed(Event, frozen=True, tag="disarmed"):
+    who: str
+    weapon: str
+    slot: int
+    source: str
+    cause: Cause
+    rule: str
+
+
+class Robbed(Event, frozen=True, tag="robbed"):
+    who: str
+    item: str
+    source: str
+    cause: Cause
+    rule: str
+
+
+class ConditionGained(Event, frozen=True, tag="condition_gained"):
+    """It is in force from round `first` to round `last`."""
+
+    who: str
+    effect: str
+    first: int
+    last: int
+    source: str
+    cause: Cause
+    rule: str
+
+
+class ConditionLost(Event, frozen=True, tag="condition_lost"):
+    who: str
+    effect: str
+    why: Literal["expired", "not_standing", "gm"]
+    rule: str
+
+
+# The GM's
+
+
+class StatSet(Event, frozen=True, tag="stat_set"):
+    who: str
+    stat: str
+    was: int
+    value: int
+    rule: str
+
+
+class Joined(Event, frozen=True, tag="joined"):
+    sheet: Sheet
+    rule: str
+
+
+class Rewound(Event, frozen=True, tag="rewound"):
+    """Back to the start of `round`, which opened at `line`.
+
+    `gone` joined after it. `keys` are the committed rounds' dice keys, to be used again.
+    """
+
+    round: int
+    line: int
+    rule: str
+    gone: tuple[str, ...] = ()
+    keys: dict[int, str] = {}
+
+
+class Restored(Event, frozen=True, tag="restored"):
+    """One combatant's values as they were at the line rewound to."""
+
+    who: str
+    hp: int
+    max_hp: int
+    speed: int
+    at: Square
+    stats: dict[str, int]
+    status: Status
+    slot: int
+    dropped: tuple[int, ...]
+    items: tuple[str, ...]
+    conditions: dict[str, tuple[int, int]]
+    disengaged: int | None
+
+
+# greatswords
+
+
+class Beleaguered(Event, frozen=True, tag="beleaguered"):
+    who: str
+    side: str
+    group: tuple[str, ...]
+    rule: str
+
+
+class Contested(Event, frozen=True, tag="contested"):
+    """`who` challenged, with `total` against `opposed`. `winner` is empty if neither won."""
+
+    who: str
+    kind: Literal["interpose", "disengage", "force", "maneuver"]
+    against: str
+    total: int
+    opposed: int
+    winner: str
+    rule: str
+
+
+class Judged(Event, frozen=True, tag="judged"):
+    """A combat roll against AC, which is the sum of `armor`.
+
+    `damage` is the margin up to the `cap`, or 0 if `barred`. A critical adds `extra`.
+    """
+
+    who: str
+    against: str
+    weapon: str
+    total: int
+    armor: tuple[Term, ...]
+    ac: int
+    cap: int
+    damage: int
+    rule: str
+    barred: Literal["", "fumble", "fended_off", "maneuver", "beyond_reach"] = ""
+    critical: bool = False
+    extra: int = 0
+
+
+class Disengaged(Event, frozen=True, tag="disengaged"):
+    who: str
+    rule: str
+
+
+class Chased(Event, frozen=True, tag="chased"):
+    """A runner's direction (empty if it has none), and who may follow it."""
+
+    who: str
+    direction: str
+    pursuers: tuple[str, ...]
+    rule: str
+
+
+# steps
+
+
+class Ordered(Event, frozen=True, tag="ordered"):
+    """The round's turns, with each one's initiative. Those in `last` were made to go last."""
+
+    order: tuple[str, ...]
+    initiative: tuple[int, ...]
+    rule: str
+    last: tuple[str, ...] = ()
+
+
+class TurnBegan(Event, frozen=True, tag="turn_began"):
+    """`index` is its place in the order."""
+
+    who: str
+    index: int
+
+
+class Measured(Event, frozen=True, tag="measured"):
+    """An attack against a defense, in steps. The `rung` is the sum of `scale`.
+
+    `damage` is what the rung does: 0, 1 point, or dice that slid from `base` and by the style's
+    `size`. `passive` is the sum that a counter has in place of a roll.
+    """
+
+    who: str
+    against: str
+    weapon: str
+    total: int
+    defense: str
+    opposed: int
+    step_size: int
+    steps: int
+    scale: tuple[Term, ...]
+    rung: int
+    base: str
+    damage: int | str
+    depth: int
+    rule: str
+    size: int = 0
+    goals: tuple[str, ...] = ()
+    passive: tuple[Term, ...] = ()
+    free: bool = False
+
+
+Consequence = (
+    PhaseChanged
+    | Ended
+    | DeclarationsAsked
+    | ChoiceAsked
+    | RollAsked
+    | RulingAsked
+    | Rolled
+    | Committed
+    | Mixed
+    | Revealed
+    | Unopened
+    | Skipped
+    | Lapsed
+    | Damaged
+    | Healed
+    | StatusChanged
+    | Moved
+    | Wielded
+    | Disarmed
+    | Robbed
+    | ConditionGained
+    | ConditionLost
+    | StatSet
+    | Joined
+    | Rewound
+    | Restored
+    | Beleaguered
+    | Contested
+    | Judged
+    | Disengaged
+    | Chased
+    | Ordered
+    | TurnBegan
+    | Measured
+)

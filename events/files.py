@@ -1,0 +1,102 @@
+"""Reading and writing users' files, so that none is ever half written or silently replaced."""
+
+import codecs
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from affray.events.errors import BadInput, located
+
+StrPath = str | os.PathLike[str]
+
+
+@contextmanager
+def using(path: StrPath) -> Iterator[None]:
+    """Name the file in any error, and turn the system's errors into BadInput."""
+    name = os.fspath(path)
+    if "\0" in name:
+        raise BadInput("a file name cannot hold a NUL character", file=name)
+    try:
+        with located(file=name):
+            yield
+    except FileNotFoundError as error:
+        raise BadInput("there is no such file or folder; check the path", file=name) from error
+    except IsADirectoryError as error:
+        raise BadInput("this is a folder; name a file", file=name) from error
+    except OSError as error:
+        raise BadInput((error.strerror or str(error)).lower(), file=name) from error
+
+
+def encoding_of(start: bytes) -> str:
+    """The encoding of a text file that begins with these bytes."""
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if 0 in start[:2]:
+        return "utf-16-be" if start[0] == 0 else "utf-16-le"
+    return "utf-8-sig"
+
+
+def read_text(path: StrPath, limit: int, fallback: str | None = None) -> str:
+    """A text file as any editor saves it, with plain newlines. `fallback` is for legacy files."""
+    with using(path):
+        with Path(path).open("rb") as file:
+            data = file.read(limit + 1)
+        if len(data) > limit:
+            raise BadInput(f"the file is larger than the limit of {limit >> 20} MiB")
+        return decode_text(data, fallback)
+
+
+def decode_text(data: bytes, fallback: str | None = None) -> str:
+    try:
+        text = data.decode(encoding_of(data))
+    except UnicodeDecodeError as error:
+        if fallback is None:
+            line = data.count(b"\n", 0, error.start) + 1
+            raise BadInput("this is not Unicode text; save it as UTF-8", f"line {line}") from error
+        text = data.decode(fallback, errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a new or renamed file's name durable, where the platform can."""
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
+def write_whole(
+    path: StrPath, chunks: Iterable[bytes], *, overwrite: bool = False, mode: int = 0o666
+) -> None:
+    """Write all of a file or none of it. One that exists is kept, unless it is the same."""
+    with using(path):
+        target = Path(path).resolve()
+        if target.exists() and not target.is_file():
+            raise BadInput("this is a folder or a device; name a file")
+        draft = target.with_name(f".affray-{os.urandom(8).hex()}.tmp")
+        try:
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                file.writelines(chunks)
+                file.flush()
+                os.fsync(file.fileno())
+            if not overwrite and target.exists() and not _same(draft, target):
+                raise BadInput(
+                    "this file exists; name another, or replace it with --force "
+                    "(overwrite=True in Python)"
+                )
+            draft.replace(target)
+            sync_folder(target.parent)
+        finally:
+            with suppress(FileNotFoundError):
+                draft.unlink()
+
+
+def _same(one: Path, other: Path) -> bool:
+    import filecmp
+
+    return filecmp.cmp(one, other, shallow=False)

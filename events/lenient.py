@@ -1,0 +1,213 @@
+"""Values as people type them, read into typed ones.
+
+Keys may differ in case and spacing, numbers may be text, and one item may stand for a list of one.
+Whatever does not fit is a BadInput that names its place.
+"""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import msgspec
+from msgspec import inspect as kinds
+
+from affray.events.errors import BadInput, located, quoted, suggest
+
+T = TypeVar("T")
+
+_WHOLE = re.compile(r"([+-]?) ?([0-9]{1,30})(?:\.0*)?")
+_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def loose(word: str) -> str:
+    """What two spellings share if they differ only in case, spacing or Unicode form."""
+    return "".join(unicodedata.normalize("NFKC", word).casefold().split())
+
+
+def loose_key(word: str) -> str:
+    """As `loose`, for the project's own words, where `max_hp` may be `Max HP` or `max-hp`."""
+    return loose(word).replace("_", "").replace("-", "")
+
+
+def spelt(word: str, known: Collection[str]) -> str:
+    """`word` as `known` spells it, where exactly one fits; otherwise `word` unchanged."""
+    if word in known:
+        return word
+    wanted = loose_key(word)
+    fits = [name for name in known if loose_key(name) == wanted]
+    return fits[0] if len(fits) == 1 else word
+
+
+def convert(value: object, target: type[T], place: str = "") -> T:
+    with located(place):
+        return cast("T", _read(value, _kind_of(cast("Any", target))))
+
+
+def keyed(value: object, known: Collection[str]) -> dict[str, Any]:
+    """A table with its keys spelt as in `known`. Any other key, or one given twice, is an error."""
+    table = {}
+    for written, item in _table(value).items():
+        key = spelt(str(written), known)
+        if key not in known:
+            raise BadInput(f"unknown key {quoted(written)}{suggest(key.strip(), known)}")
+        if key in table:
+            raise BadInput(f"{quoted(key)} is given twice; keep one")
+        table[key] = item
+    return table
+
+
+_kind_of = cache(kinds.type_info)
+
+
+def _read(value: object, kind: kinds.Type) -> Any:
+    match kind:
+        case kinds.StrType():
+            return _text(value, kind)
+        case kinds.IntType():
+            return _whole(value, kind)
+        case kinds.BoolType():
+            return _truth(value)
+        case kinds.LiteralType():
+            return _word(value, [str(word) for word in kind.values])
+        case kinds.UnionType():
+            return _either(value, kind)
+        case kinds.StructType():
+            return _struct(value, kind)
+        case kinds.DictType():
+            return _mapping(value, kind)
+        case kinds.VarTupleType() | kinds.ListType():
+            items = _items(value, kind)
+            return items if isinstance(kind, kinds.ListType) else tuple(items)
+        case kinds.TupleType():
+            return _fixed(value, kind)
+        case _:
+            return value
+
+
+def _mismatch(wanted: str, value: object) -> BadInput:
+    if isinstance(value, Mapping | list | tuple):
+        found = "a table" if isinstance(value, Mapping) else f"a list of {len(value)}"
+    else:
+        found = "nothing" if value is None else quoted(value)
+    return BadInput(f"expected {wanted}, but found {found}")
+
+
+def _text(value: object, kind: kinds.StrType) -> str:
+    if type(value) is int and value.bit_length() < 1024:
+        value = str(value)
+    if not isinstance(value, str):
+        raise _mismatch("text (put it in quotes)", value)
+    if kind.min_length and not value.strip():
+        raise BadInput("this cannot be empty")
+    if kind.max_length is not None and len(value) > kind.max_length:
+        raise BadInput(f"{quoted(value)} is too long; the limit is {kind.max_length:,} characters")
+    if _SURROGATE.search(value):
+        raise BadInput(f"{quoted(value)} holds half of a Unicode character; type it again")
+    if kind.pattern and not re.search(kind.pattern, value):
+        raise _mismatch(f"text that matches {kind.pattern}", value)
+    return str(value)
+
+
+def _whole(value: object, kind: kinds.IntType) -> int:
+    if isinstance(value, str):
+        text = unicodedata.normalize("NFKC", value).replace("−", "-").strip()
+        if found := _WHOLE.fullmatch(text):
+            value = int(found[1] + found[2])
+    elif isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if not isinstance(value, int) or isinstance(value, bool):
+        raise _mismatch("a whole number", value)
+    low = 1 - 2**53 if kind.ge is None else kind.ge
+    high = 2**53 - 1 if kind.le is None else kind.le
+    if not low <= value <= high:
+        shown = value if value.bit_length() < 128 else "this number"
+        raise BadInput(f"{shown} is out of range; give from {low:,} to {high:,}")
+    return int(value)
+
+
+def _truth(value: object) -> bool:
+    truth = _TRUTHS.get(loose(value)) if isinstance(value, str) else value
+    if not isinstance(truth, bool):
+        raise _mismatch("true or false", value)
+    return truth
+
+
+def _word(value: object, known: list[str]) -> str:
+    if not isinstance(value, str):
+        raise _mismatch(" or ".join(known), value)
+    if (word := spelt(value, known)) not in known:
+        raise BadInput(f"{quoted(value)} is not on offer{suggest(value, known)}")
+    return word
+
+
+def _either(value: object, kind: kinds.UnionType) -> Any:
+    if value is None and kind.includes_none:
+        return None
+    errors = []
+    for option in kind.types:
+        # A number that is out of range must not slip through as text.
+        as_text = errors and isinstance(option, kinds.StrType) and not isinstance(value, str)
+        if not as_text and not isinstance(option, kinds.NoneType):
+            try:
+                return _read(value, option)
+            except BadInput as error:
+                errors.append(error)
+    raise errors[-1]
+
+
+def _table(value: object) -> Mapping[Any, Any]:
+    if isinstance(value, msgspec.Struct):
+        return msgspec.structs.asdict(value)
+    if not isinstance(value, Mapping):
+        raise _mismatch("a table of keys and values", value)
+    return value
+
+
+def _struct(value: object, kind: kinds.StructType) -> Any:
+    fields = {field.name: field for field in kind.fields}
+    given = keyed(value, fields)
+    values = {}
+    for name, field in fields.items():
+        if given.get(name) is not None:
+            with located(name):
+                values[name] = _read(given[name], field.type)
+        elif field.required:
+            raise BadInput(f"{quoted(name)} is missing; add it")
+    return kind.cls(**values)
+
+
+def _bounded(size: int, limit: int | None) -> None:
+    if limit is not None and size > limit:
+        raise BadInput(f"there are {size:,} entries; the limit is {limit:,}")
+
+
+def _mapping(value: object, kind: kinds.DictType) -> dict[Any, Any]:
+    given = _table(value)
+    _bounded(len(given), kind.max_length)
+    table = {}
+    for written, item in given.items():
+        key = _read(written, kind.key_type)
+        if key in table:
+            raise BadInput(f"{quoted(key)} is given twice; keep one")
+        with located(str(key)):
+            table[key] = _read(item, kind.value_type)
+    return table
+
+
+def _items(value: object, kind: kinds.VarTupleType | kinds.ListType) -> list[Any]:
+    listed = value if isinstance(value, list | tuple) else [value]
+    _bounded(len(listed), kind.max_length)
+    items = []
+    for number, item in enumerate(listed, 1):
+        with located(str(number)):
+            items.append(_read(item, kind.item_type))
+    return items
+
+
+def _fixed(value: object, kind: kinds.TupleType) -> tuple[Any, ...]:
+    if not isinstance(value, list | tuple) or len(value) != len(kind.item_types):
+        raise _mismatch(f"a list of {len(kind.item_types)}", value)
+    return tuple(_read(item, part) for item, part in zip(value, kind.item_types, strict=True))

@@ -1,0 +1,1 @@
+"""Working with recorded fights: scenarios, audits, explanations and the replay page."""
