@@ -146,7 +146,7 @@ def _word(value: object, known: list[str]) -> str:
 def _either(value: object, kind: kinds.UnionType) -> Any:
     if value is None and kind.includes_none:
         return None
-    errors = []
+    errors: list[BadInput] = []
     for option in kind.types:
         # A number that is out of range must not slip through as text.
         as_text = errors and isinstance(option, kinds.StrType) and not isinstance(value, str)
