@@ -1,0 +1,73 @@
+"""Where hosted fights are kept: one small interface, and four stores chosen by URL."""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+from affray.events.errors import BadInput, import_extra, quoted, suggest
+from affray.events.files import StrPath
+from affray.events.stores.base import Conflict, Entry, Listing, Store, StoreUnavailable
+
+__all__ = [
+    "DEFAULT_STORE",
+    "Conflict",
+    "Entry",
+    "Listing",
+    "Store",
+    "StoreUnavailable",
+    "open_store",
+]
+
+DEFAULT_STORE = "sqlite:affray.db"
+
+_SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+):(.*)", re.DOTALL)  # one letter is a drive
+_DATABASE = re.compile(r"\.(db|sqlite3?)(\?|$)", re.IGNORECASE)
+
+
+def open_store(url: StrPath, *, create: bool = True) -> Store:
+    """Open `memory:`, `file:FOLDER`, `sqlite:FILE` or `postgresql://…`.
+
+    A plain path is an SQLite file if it ends in .db, .sqlite or .sqlite3, and otherwise a folder.
+    """
+    text = os.fspath(url)
+    if found := _SCHEME.fullmatch(text):
+        scheme, rest = found[1].lower(), found[2]
+    elif text in ("memory", ":memory:"):
+        scheme, rest = "memory", ""
+    else:
+        scheme, rest = "sqlite" if _DATABASE.search(text) else "file", text
+
+    match scheme:
+        case "memory":
+            from affray.events.stores.memory import MemoryStore
+
+            return MemoryStore()
+        case "file":
+            from affray.events.stores.folder import FolderStore
+
+            name = unquote(rest[2:]) if rest.startswith("///") else rest.removeprefix("//")
+            return FolderStore(_path(name), create=create)
+        case "sqlite":
+            from affray.events.stores.sqlite import SQLiteStore
+
+            # As in SQLAlchemy, three slashes start a relative path and four an absolute one.
+            name, _, option = re.sub("^///?", "", rest).partition("?")
+            if option not in ("", "shared=true"):
+                raise BadInput(f"unknown option {quoted(option)}; SQLite takes only ?shared=true")
+            if name == ":memory:":
+                raise BadInput("for a store in memory, use memory:")
+            return SQLiteStore(_path(name), shared=bool(option), create=create)
+        case "postgresql" | "postgres":
+            import_extra("psycopg", "postgres")
+            from affray.events.stores.postgres import PostgresStore
+
+            return PostgresStore(f"postgresql:{rest}", create=create)
+    kinds = ["file", "memory", "postgresql", "sqlite"]
+    raise BadInput(f"unknown kind of store {quoted(scheme)}{suggest(scheme, kinds)}")
+
+
+def _path(name: str) -> Path:
+    if not name.strip():
+        raise BadInput(f"the store has no path; give one, as in {DEFAULT_STORE}")
+    return Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (Path's own can raise)

@@ -1,0 +1,232 @@
+"""Torn writes, damage, full disks, lost connections and stores that are not ours."""
+
+import errno
+import os
+import sqlite3
+import stat
+from contextlib import closing
+
+import pytest
+
+from affray.events.codec import chain
+from affray.events.commands import Forfeit
+from affray.events.errors import BadInput, UnsoundLog
+from affray.events.stores import Conflict, Entry, StoreUnavailable, open_store
+from tests.postgres import Cluster, postgres_url
+
+LINES = chain(Forfeit(actor=f"orc-{number}", by="gm") for number in range(8))
+ENTRIES = [Entry(LINES[start : start + 2], b"note") for start in range(0, 8, 2)]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """A folder whose fight `a` has the first three entries."""
+    with open_store(tmp_path) as store:
+        for version, entry in enumerate(ENTRIES[:3]):
+            store.append("a", version, entry)
+        yield store
+
+
+def set_aside(tmp_path):
+    return [path.read_bytes() for path in tmp_path.glob(".private/a.jsonl.*.torn")]
+
+
+def test_a_folder_holds_plain_logs(folder, tmp_path):
+    assert (tmp_path / "a.jsonl").read_bytes() == b"".join(LINES[:6])
+
+
+@pytest.mark.parametrize("torn", [LINES[6][:30], LINES[6], LINES[6] + LINES[7], b"\0" * 99])
+@pytest.mark.parametrize("torn_mark", [b"", b'0badf00d {"vers'])
+def test_an_unfinished_write_is_set_aside_and_reported(folder, tmp_path, caplog, torn, torn_mark):
+    for name, data in ("a.jsonl", torn), (".private/a.journal", torn_mark):
+        with (tmp_path / name).open("ab") as file:
+            file.write(data)
+    assert folder.read("a") == ENTRIES[:3]
+    assert set_aside(tmp_path) == [torn]
+    assert "a.jsonl: a write that was never finished is set aside" in caplog.text
+    folder.append("a", 3, ENTRIES[3])
+    assert folder.read("a") == ENTRIES
+
+
+def test_a_last_entry_that_lost_its_end_is_set_aside_whole(folder, tmp_path):
+    (tmp_path / "a.jsonl").write_bytes(b"".join(LINES[:6])[:-9])
+    assert folder.read("a") == ENTRIES[:2]
+    assert set_aside(tmp_path) == [LINES[4] + LINES[5][:-9]]
+
+
+@pytest.mark.parametrize(
+    ("lines", "bad"),
+    [
+        (LINES[:1] + LINES[2:6], 2),
+        (LINES[:2] + LINES[1:6], 3),
+        ([LINES[0], LINES[1].replace(b"orc", b"ogre"), *LINES[2:6]], 2),
+        (LINES[:3], 4),
+        ([], 1),
+    ],
+)
+def test_damage_in_the_middle_is_refused_and_left_alone(folder, tmp_path, lines, bad):
+    (tmp_path / "a.jsonl").write_bytes(b"".join(lines))
+    for attempt in lambda: folder.read("a"), lambda: folder.append("a", 3, ENTRIES[3]):
+        with pytest.raises(UnsoundLog) as caught:
+            attempt()
+        assert caught.value.line == bad
+    assert (tmp_path / "a.jsonl").read_bytes() == b"".join(lines)
+
+
+@pytest.mark.parametrize("kept", [[0, 2], [1, 2], [0, 1, 1, 2], [0, None, 2], []])
+def test_a_damaged_journal_is_refused_and_hides_no_other_fight(folder, tmp_path, kept):
+    journal = tmp_path / ".private/a.journal"
+    marks = journal.read_bytes().splitlines(keepends=True)
+    changed = marks[1].replace(b"false", b"true")
+    journal.write_bytes(b"".join(changed if index is None else marks[index] for index in kept))
+    folder.append("b", 0, Entry([], deadline=1))
+    with pytest.raises(UnsoundLog, match="journal"):
+        folder.read("a")
+    assert ([row.fight for row in folder.fights()], folder.due(1)) == (["a", "b"], ["b"])
+
+
+def test_a_file_that_is_not_the_stores_is_not_overwritten(folder, tmp_path):
+    (tmp_path / "mine.jsonl").write_bytes(b"precious")
+    with pytest.raises(Conflict):
+        folder.append("mine", 0, ENTRIES[0])
+    assert (tmp_path / "mine.jsonl").read_bytes() == b"precious"
+
+
+@pytest.mark.parametrize("syncs_left", [0, 1])
+def test_a_full_disk_fails_one_append_to_a_folder(folder, tmp_path, monkeypatch, syncs_left):
+    outcomes = iter([True] * syncs_left)
+
+    def fsync(handle):
+        if not next(outcomes, False):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        with pytest.raises(StoreUnavailable, match="No space left"):
+            folder.append("a", 3, ENTRIES[3])
+    folder.append("a", 3, ENTRIES[3])
+    assert (folder.read("a"), set_aside(tmp_path)) == (ENTRIES, [])
+
+
+@pytest.mark.parametrize("url", ["folder", "sqlite", "sqlite-shared"], indirect=True)
+def test_a_write_that_runs_out_of_room_halfway_can_be_retried(store):
+    resource = pytest.importorskip("resource")
+    large = Entry([b"x" * 3_000_000 + b"\n"], deadline=1)
+    store.append("a", 0, ENTRIES[0])
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2_000_000, limits[1]))
+    try:
+        with pytest.raises(StoreUnavailable):
+            store.append("a", 1, large)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (store.read("a"), store.due(1)) == (ENTRIES[:1], [])
+    store.append("a", 1, large)
+    assert store.read("a") == [ENTRIES[0], large]
+
+
+def test_a_lost_database_fails_an_append_and_a_retry_succeeds():
+    pytest.importorskip("psycopg")
+    cluster = Cluster()
+    try:
+        cluster.start()
+        with open_store(cluster.url) as store:
+            store.append("a", 0, ENTRIES[0])
+            cluster.crash()
+            for _ in range(2):
+                with pytest.raises(StoreUnavailable) as caught:
+                    store.append("a", 1, ENTRIES[1])
+                assert cluster.url.split(":")[2].partition("@")[0] not in f"{caught.value}{store}"
+            cluster.start()
+            store.append("a", 1, ENTRIES[1])
+            assert store.read("a") == ENTRIES[:2]
+    finally:
+        cluster.remove()
+
+
+def test_a_newer_schema_is_refused(tmp_path):
+    with postgres_url() as postgres:
+        import psycopg
+
+        urls = [tmp_path / "folder", tmp_path / "fights.db", postgres]
+        for url in urls:
+            open_store(url).close()
+        (tmp_path / "folder/.private/schema").write_text("2\n")
+        with closing(sqlite3.connect(tmp_path / "fights.db")) as db:
+            db.execute("PRAGMA user_version = 2")
+        with psycopg.connect(postgres) as db:
+            db.execute("UPDATE affray_schema SET version = 2")
+        for url in urls:
+            with pytest.raises(BadInput, match=r"schema version 2.*upgrade"):
+                open_store(url)
+
+
+def test_another_programs_file_is_left_alone(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as db:
+        db.execute("CREATE TABLE orders (id)")
+    (tmp_path / "notes.db").write_text("These are my notes, and no database at all.")
+    for name, problem in ("shop.db", "another program's"), ("notes.db", "not a database"):
+        before = (tmp_path / name).read_bytes()
+        with pytest.raises(BadInput, match=problem):
+            open_store(tmp_path / name)
+        assert (tmp_path / name).read_bytes() == before
+
+
+def test_sqlite_is_held_by_one_connection_unless_shared(tmp_path, monkeypatch):
+    monkeypatch.setattr("affray.events.stores.sqlite.OPEN_SECONDS", 0)
+    path = tmp_path / "fights.db"
+    for _ in "new", "reopened":
+        with open_store(path), pytest.raises(StoreUnavailable, match=r"\?shared=true"):
+            open_store(path)
+    with open_store(f"{path}?shared=true") as one, open_store(path) as other:
+        one.append("a", 0, ENTRIES[0])
+        other.append("a", 1, ENTRIES[1])
+        assert one.read("a") == ENTRIES[:2]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="file modes are POSIX's")
+@pytest.mark.parametrize("url", ["folder", "sqlite", "sqlite-shared"], indirect=True)
+def test_only_the_owner_can_read_a_store(store, tmp_path):
+    store.append("a", 0, ENTRIES[0])
+    paths = [*tmp_path.glob("fights.db*"), *tmp_path.glob("fights/*")]
+    assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in paths} == {0}
+
+
+@pytest.mark.parametrize(
+    ("url", "made"),
+    [
+        ("sqlite:a", "a"),
+        ("sqlite:///a.db", "a.db"),
+        ("sqlite:///{here}/a.db", "a.db"),
+        ("a.SQLite3", "a.SQLite3"),
+        ("logs/today", "logs/today/.private"),
+        ("file:a.db", "a.db/.private"),
+        ("file://{here}/my%20logs", "my logs/.private"),
+    ],
+)
+def test_urls_name_paths(tmp_path, monkeypatch, url, made):
+    monkeypatch.chdir(tmp_path)
+    open_store(url.format(here=tmp_path)).close()
+    assert (tmp_path / made).exists()
+
+
+@pytest.mark.parametrize(
+    ("url", "problem"),
+    [
+        ("", "no path"),
+        ("sqlite://", "no path"),
+        ("sqlit:a.db", "did you mean 'sqlite'"),
+        ("mysql://me:hunter2@db/x", "unknown kind of store 'mysql'"),
+        ("sqlite:a.db?mode=ro", "only \\?shared=true"),
+        ("sqlite:nowhere/a.db", "no such file or folder"),
+        ("sqlite:.", "this is a folder"),
+        ("a\0b", "NUL"),
+        ("postgresql://me:hunter2%zz@127.0.0.1/x", "cannot be read"),
+    ],
+)
+def test_a_bad_url_says_why(tmp_path, monkeypatch, url, problem):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(BadInput, match=problem) as caught:
+        open_store(url)
+    assert "hunter2" not in str(caught.value)
+    assert list(tmp_path.iterdir()) == []
