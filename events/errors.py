@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from types import ModuleType
 
+from affray.events.text import inert
+
 
 class AffrayError(Exception):
     """The base of every documented error."""
@@ -24,7 +26,7 @@ class BadInput(AffrayError, ValueError):
         self.file = file
 
     def __str__(self) -> str:
-        return ": ".join(part for part in (self.file, self.place, self.problem) if part)
+        return _message(self.file, self.place, self.problem)
 
 
 class UnsoundLog(AffrayError):
@@ -39,7 +41,7 @@ class UnsoundLog(AffrayError):
         self.file = file
 
     def __str__(self) -> str:
-        return ": ".join(part for part in (self.file, f"line {self.line}", self.problem) if part)
+        return _message(self.file, f"line {self.line}", self.problem)
 
 
 class Refused(AffrayError):
@@ -51,13 +53,17 @@ class Refused(AffrayError):
         self.message = message
 
     def __str__(self) -> str:
-        return self.message
+        return _message(self.message)
 
 
 class MissingExtra(AffrayError, ImportError):
     """An optional dependency is not installed. The message has the install line."""
 
     code = "missing_extra"
+
+
+def _message(*parts: str) -> str:
+    return inert(": ".join(part for part in parts if part))
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
