@@ -1,0 +1,6 @@
+"""Bestiaries: a GM's table of stat blocks, read into combatants for `greatswords`."""
+
+from affray.replays.bestiary.lookup import Bestiary, read_bestiary
+from affray.replays.bestiary.monsters import Monster, Unreadable
+
+__all__ = ["Bestiary", "Monster", "Unreadable", "read_bestiary"]

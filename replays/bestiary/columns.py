@@ -1,0 +1,68 @@
+"""The columns of a bestiary, by the names that GMs give them."""
+
+import re
+from collections.abc import Sequence
+
+from affray.events.errors import BadInput, quoted
+from affray.events.lenient import loose
+
+# Where a table has two names for one column, the earlier in this list is read.
+_HEADINGS = {
+    "name": "name, monster name, creature name, monster, creature, npc",
+    "ascending_ac": "aac, ascending ac, ac ascending, ascending armor class, armor class ascending",
+    "ac": "ac, armor class, ac aac, armor",
+    "descending_ac": "dac, descending ac, ac descending, descending armor class, "
+    "armor class descending",
+    "hit_dice": "hit dice, hd, hit die",
+    "hp": "hp, hit points, average hp, avg hp, max hp, health",
+    "cr": "combat rating, cr",
+    "attack_bonus": "attack bonus, ab, bab, atk bonus, to hit",
+    "attacks": "no of attacks, number of attacks, no attacks, num attacks, of attacks, attacks, "
+    "attacks per round, att, atts, atks, at, attack, atk",
+    "damage": "damage, dmg, dam, damage attack, damage per attack, attack damage",
+    "speed": "movement, move, mv, speed, movement rate, mov, spd",
+}
+_NEEDED = {
+    "Name": {"name"},
+    "Armor Class": {"ac", "ascending_ac", "descending_ac"},
+    "Hit Dice or HP": {"hit_dice", "hp"},
+    "Damage or Attacks": {"damage", "attacks"},
+}
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"[\W_]", "", loose(heading)).replace("armour", "armor")
+
+
+_COLUMNS = {
+    _key(heading): (column, rank)
+    for column, headings in _HEADINGS.items()
+    for rank, heading in enumerate(headings.split(", "))
+}
+
+
+def _column(heading: str) -> tuple[str, int] | None:
+    heading = heading[:100]
+    return _COLUMNS.get(_key(heading)) or _COLUMNS.get(_key(re.split(r"[(\[]", heading)[0]))
+
+
+def named(headings: Sequence[str]) -> set[str]:
+    """The columns that these headings name."""
+    return {found[0] for heading in headings if (found := _column(heading))}
+
+
+def positions(headings: Sequence[str]) -> dict[str, int]:
+    """Where each column stands among the headings."""
+    best: dict[str, tuple[int, int]] = {}
+    for position, heading in enumerate(headings):
+        if found := _column(heading):
+            column, rank = found
+            if column in best and best[column][0] == rank:
+                raise BadInput(f"{quoted(heading.strip())} is given twice; keep one")
+            best[column] = min(best.get(column, (rank, position)), (rank, position))
+    return {column: position for column, (_, position) in best.items()}
+
+
+def lacking(columns: set[str]) -> list[str]:
+    """The columns to add before any row could be read."""
+    return [heading for heading, any_of in _NEEDED.items() if not any_of & columns]

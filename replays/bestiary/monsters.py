@@ -1,0 +1,232 @@
+"""Rows read as monsters."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple, TypeVar
+
+from msgspec import Struct
+
+from affray.events.errors import BadInput, quoted
+from affray.events.limits import MAX_HP, MAX_NAME, MAX_SIDES, MAX_SPEED, MAX_STAT
+from affray.replays.bestiary import stats
+from affray.replays.bestiary.phrases import attack_phrases, damage_phrases, split_damage
+from affray.replays.bestiary.routine import Routine, routine
+from affray.replays.bestiary.table import Row
+from affray.replays.bestiary.typed import plain
+
+T = TypeVar("T")
+
+_LABELS = {
+    "ascending_ac": "Armor Class",
+    "ac": "Armor Class",
+    "descending_ac": "Armor Class",
+    "hit_dice": "Hit Dice",
+    "hp": "HP",
+    "cr": "CR",
+    "attack_bonus": "Attack Bonus",
+    "attacks": "Attacks",
+    "damage": "Damage",
+    "speed": "Movement",
+}
+_USUAL_SPEED = 30  # C1
+
+
+class Monster(Struct, frozen=True):
+    """A row as it fights. `left_out` is what it says beyond that, and `notes` what was assumed."""
+
+    name: str
+    ac: int
+    cr: int
+    hp: int
+    damage: int | str
+    speed: int
+    weapon: str
+    natural: bool
+    left_out: tuple[str, ...]
+    notes: tuple[str, ...]
+    place: str
+
+    def fields(self) -> dict[str, Any]:
+        """The fields of a scenario's combatant."""
+        return {
+            "name": unstarred(self.name),
+            "hp": self.hp,
+            "ac": self.ac,
+            "cr": self.cr,
+            "speed": self.speed,
+            "weapons": [{"name": self.weapon, "damage": self.damage, "natural": self.natural}],
+        }
+
+
+class Unreadable(Struct, frozen=True):
+    name: str
+    error: str
+    place: str
+
+
+def read_monsters(rows: list[Row]) -> list[Monster | Unreadable]:
+    habits = _habits(rows)
+    return [_read(row, habits) for row in rows]
+
+
+class _Habits(NamedTuple):
+    """What a lone cell cannot tell, but its column can."""
+
+    ascending: bool  # a bare AC below 10 is poor armor, not good
+    per_turn: bool  # in `60' (20')`, the second figure is the speed
+
+
+def _habits(rows: list[Row]) -> _Habits:
+    def column(name: str, read: Callable[[str], T]) -> Iterator[T]:
+        for row in rows:
+            with suppress(BadInput):
+                yield read(plain(row.cells.get(name, "")))
+
+    bare = [armor.ac for armor in column("ac", stats.armor) if not armor.twofold]
+    pairs = [move for move in column("speed", stats.movement) if move.second]
+    thirds = sum(move.third is not None for move in pairs)
+    return _Habits(
+        sum(ac > stats.UNARMORED for ac in bare) >= sum(ac < stats.UNARMORED for ac in bare),
+        thirds * 2 > len(pairs) and any(move.surely_per_turn for move in pairs),
+    )
+
+
+def _read(row: Row, habits: _Habits) -> Monster | Unreadable:
+    name = " ".join(row.cells.get("name", "").split())
+    try:
+        if row.fault:
+            raise BadInput(row.fault)
+        if not unstarred(name):
+            raise BadInput("it has no name; add one")
+        if len(name) > MAX_NAME:
+            raise BadInput(f"its name is longer than {MAX_NAME} characters")
+        return _Reading(row, habits).monster(name)
+    except BadInput as error:
+        return Unreadable(name[:MAX_NAME], error.problem, row.place)
+
+
+class _Reading:
+    """One row being read, with the notes made on the way."""
+
+    def __init__(self, row: Row, habits: _Habits) -> None:
+        self.row = row
+        self.habits = habits
+        self.notes: list[str] = []
+
+    def monster(self, name: str) -> Monster:
+        if not any(cell.strip() for column, cell in self.row.cells.items() if column != "name"):
+            raise BadInput("it has a name and no stats")
+        armor = self.armor()
+        cr, hp = self.strength()
+        attack = self.attack()
+        move = self.read("speed", stats.movement)
+        speed = self.speed(move, per_turn=armor.twofold)
+        cap = attack.damage if isinstance(attack.damage, int) else 0
+        for label, value, low, high in (
+            ("AC", armor.ac, -MAX_STAT, MAX_STAT),
+            ("CR", cr, 0, MAX_STAT),
+            ("hit points", hp, 1, MAX_HP),
+            ("damage", cap, 0, MAX_SIDES),
+            ("speed", speed, 0, MAX_SPEED),
+        ):
+            if not low <= value <= high:
+                raise BadInput(f"its {label} must be from {low:,} to {high:,}, not {quoted(value)}")
+        left_out = attack.left_out + [f"AC {armor.remark}"] * bool(armor.remark)
+        if move and move.other_ways:
+            left_out.append(f"movement {move.other_ways}")
+        return Monster(
+            name=name,
+            ac=armor.ac,
+            cr=cr,
+            hp=hp,
+            damage=attack.damage,
+            speed=speed,
+            weapon=attack.name,
+            natural=attack.natural,
+            left_out=tuple(left_out),
+            notes=tuple(self.notes),
+            place=self.row.place,
+        )
+
+    @contextmanager
+    def cell(self, column: str) -> Iterator[str]:
+        """The cell's plain text. An error raised meanwhile is told as that cell's."""
+        written = self.row.cells.get(column, "")
+        try:
+            yield plain(written)
+        except BadInput as error:
+            raise BadInput(
+                f"{_LABELS[column]} {quoted(written.strip())} {error.problem}"
+            ) from error
+
+    def read(self, column: str, reader: Callable[[str], T]) -> T | None:
+        with self.cell(column) as text:
+            return reader(text) if text else None
+
+    def armor(self) -> stats.Armor:
+        armor = (
+            self.read("ascending_ac", stats.armor)
+            or self.read("ac", self.either_armor)
+            or self.read("descending_ac", stats.descending_armor)
+        )
+        if not armor:
+            raise BadInput("it has no Armor Class; add one")
+        return armor
+
+    def either_armor(self, text: str) -> stats.Armor:
+        armor = stats.armor(text)
+        if armor.ac < stats.UNARMORED and not armor.twofold:
+            if not self.habits.ascending:
+                raise BadInput(
+                    "may be descending; write it like 6 [13], "
+                    "or name the column Descending AC or Ascending AC"
+                )
+            self.notes.append(f"AC {armor.ac} is taken as ascending, like the others")
+        return armor
+
+    def strength(self) -> tuple[int, int]:
+        cr = self.read("cr", stats.rating)
+        hp = self.read("hp", stats.hit_points)
+        if (cr is None or hp is None) and (dice := self.read("hit_dice", stats.hit_dice)):
+            return dice.cr if cr is None else cr, dice.hp if hp is None else hp
+        if hp is None:
+            raise BadInput("it has no Hit Dice or hit points; add either")
+        if cr is None:
+            cr = self.read("attack_bonus", stats.rating)
+            self.notes.append("no Hit Dice, so CR " + ("is the attack bonus" if cr else "0"))
+        return cr or 0, hp
+
+    def attack(self) -> Routine:
+        damages = self.read("damage", damage_phrases) or []
+        source = "damage" if damages else "attacks"
+        with self.cell("attacks") as text:
+            # Under "Attack", a signed figure is a bonus and says nothing of how many.
+            text = re.sub(r"^[+-] ?\d+$", "", text)
+            if not damages:
+                text, damage = split_damage(text)
+                damages = damage_phrases(damage)
+            attacks = attack_phrases(text, with_damage=not damages)
+        if not attacks and not damages:
+            raise BadInput("it has no damage; add some, like 1d6")
+        with self.cell(source):
+            found = routine(attacks, damages)
+        if not attacks and len(damages) > 1 and isinstance(found.damage, int):
+            self.notes.append("no number of attacks, so each damage counts as written")
+        return found
+
+    def speed(self, move: stats.Movement | None, per_turn: bool) -> int:
+        if move is None:
+            self.notes.append(f"no movement, so speed {_USUAL_SPEED}")
+            return _USUAL_SPEED
+        if move.note:
+            self.notes.append(move.note)
+        if move.third and (per_turn or self.habits.per_turn or move.surely_per_turn):
+            self.notes.append(f"{move.feet}' is taken as a turn's move, {move.third}' as a round's")
+            return move.third
+        return move.feet
+
+
+def unstarred(name: str) -> str:
+    """Books star the name of a monster that needs special weapons."""
+    return name.replace("*", "").strip()

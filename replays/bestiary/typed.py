@@ -1,0 +1,58 @@
+"""What every cell needs first: one spelling for each mark, and dice in any notation."""
+
+import re
+import unicodedata
+
+from affray.engine.notation import Dice, parse_dice
+from affray.events.errors import BadInput
+
+MAX_CELL = 500
+IS_A_DATE = "is a date, which a spreadsheet makes of 1-1 or 1/2; type it again as text"
+
+# Dice such as `2d4+1`, or the range that older books print for them, `3-9`.
+DICE = r"\d*d\d+(?: ?[+-] ?\d+)?|\d+ ?- ?\d+"
+
+_MARKS = str.maketrans(
+    dict.fromkeys("’‘′´`ʼ", "'")
+    | dict.fromkeys("”“″", '"')
+    | dict.fromkeys("−–—‐‑‒", "-")
+    | dict.fromkeys("†‡", "*")
+    | {"×": " x "}
+    # Unicode's own folding would make eleven halves of `1½`, and 142 of a footnoted `14²`.
+    | {vulgar: f" {vulgar}" for vulgar in "½⅓¼⅛"}
+    | dict.fromkeys("⁰¹²³⁴⁵⁶⁷⁸⁹\u200b\ufeff\u00ad", "")
+)
+_BLANK = ("", "-", "--", "n/a", "na", "null")
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_DATE = re.compile(rf"\d+[-. ]+{_MONTH}\b|{_MONTH}[-. ]+\d|\d{{4}}-\d+-\d|\d+[/.]\d+[/.]\d{{4}}")
+# A line that starts with a figure starts an item, unless the one before it is unfinished.
+_NEXT_LINE = re.compile(r"(?<=[\w)])(?<!\bor)(?<!\bto)(?<!\bx)(?<!\band)(?<!\bplus) *\n\s*(?=\d)")
+_SIDES = (3, 4, 6, 8, 10, 12, 20)
+
+
+def plain(cell: str) -> str:
+    """The cell in lower case with plain marks, or nothing if it only stands for a blank."""
+    if len(cell) > MAX_CELL:
+        raise BadInput(f"is longer than {MAX_CELL} characters")
+    text = unicodedata.normalize("NFKC", cell.translate(_MARKS)).replace("⁄", "/")
+    text = " ".join(_NEXT_LINE.sub(", ", text.lower()).split()).removeprefix("'")
+    text = re.sub(r'^="(.*)"$', r"\1", text)  # how a spreadsheet is told to keep text as text
+    text = re.sub(r"^([+-]?\d+)\.0+$", r"\1", text)
+    if _DATE.match(text):
+        raise BadInput(IS_A_DATE)
+    return "" if text in _BLANK else text
+
+
+def dice_of(written: str) -> Dice:
+    """The dice for a match of `DICE`. A range gets the usual dice with the same two ends."""
+    if "d" in written:
+        try:
+            return parse_dice(written)
+        except BadInput as error:
+            raise BadInput(f"has impossible dice: {error.problem}") from error
+    low, high = map(int, written.split("-"))
+    if low >= high:
+        raise BadInput("has a range that does not rise; write dice, like 1d6")
+    if low and high % low == 0 and high // low in _SIDES:
+        return dice_of(f"{low}d{high // low}")
+    return dice_of(f"1d{high - low + 1}{low - 1:+}")

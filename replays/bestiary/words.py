@@ -1,0 +1,45 @@
+"""What the words in an attack name: a part of the body, a weapon, or a power."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+BODY = (
+    "beak bite butt claw fang fin fist foot gore hoof horn jaw kick mandible paw pincer punch "
+    "slam sting tail talon tentacle tusk wing"
+)
+ARMS = (
+    "arrow axe blade bow club cudgel dagger flail glaive halberd hammer javelin knife lance mace "
+    "maul morningstar pike polearm rapier rock sabre scimitar sling spear staff sword trident "
+    "weapon whip"
+)
+ORDINARY = f"{BODY} {ARMS}"
+POWERS = "breath gaze magic poison special spell venom"
+FOLLOW_UPS = "hug constrict swallow"  # after a plus, these wait on the other attacks
+
+_COMPOUNDS = ("ax", "bit", "bow", "hammer", "staff", "sword")  # as in battleaxe and snakebite
+_STEMS = {"hooves": "hoof", "feet": "foot", "knives": "knife", "stinger": "sting"}
+_SMALL_WORDS = frozenset(
+    {"a", "all", "attack", "attacks", "by", "damage", "dmg", "each", "hp", "of", "or", "per"}
+    | {"point", "points", "the", "with", "x"}
+)
+
+
+def words_of(text: str) -> list[str]:
+    return [word for word in re.findall(r"\b[^\W\d_]+\b", text) if word not in _SMALL_WORDS]
+
+
+@lru_cache(maxsize=1024)
+def stem(word: str) -> str:
+    word = _STEMS.get(word, word).removesuffix("s")
+    return _STEMS.get(word, word).removesuffix("e")
+
+
+def same(one: str, other: str) -> bool:
+    """`claws` is `claw`, and a `snakebite` is a `bite`."""
+    short, long = sorted((stem(one), stem(other)), key=len)
+    return short == long or (short in _COMPOUNDS and long.endswith(short))
+
+
+def mentions(words: Sequence[str], kinds: str) -> bool:
+    return any(same(word, kind) for word in words for kind in kinds.split())
