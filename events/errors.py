@@ -93,7 +93,10 @@ def located(place: str = "", file: str = "") -> Iterator[None]:
 
 def quoted(value: object) -> str:
     """A user's value, short and inert enough for a message."""
-    text = repr(value[:100] if isinstance(value, str) else value)
+    try:
+        text = repr(value[:100] if isinstance(value, str) else value)
+    except (ValueError, RecursionError):  # thousands of digits, or of brackets
+        return "a value too large to show"
     return text if len(text) <= 60 else text[:59] + "…"
 
 

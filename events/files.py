@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,8 +16,8 @@ StrPath = str | os.PathLike[str]
 def using(path: StrPath) -> Iterator[None]:
     """Name the file in any error, and turn the system's errors into BadInput."""
     name = os.fspath(path)
-    if "\0" in name:
-        raise BadInput("a file name cannot hold a NUL character", file=name)
+    if not _is_a_name(name):
+        raise BadInput("a file name cannot be empty, or hold a NUL or half a character", file=name)
     try:
         with located(file=name):
             yield
@@ -26,6 +27,13 @@ def using(path: StrPath) -> Iterator[None]:
         raise BadInput("this is a folder; name a file", file=name) from error
     except OSError as error:
         raise BadInput((error.strerror or str(error)).lower(), file=name) from error
+
+
+def _is_a_name(name: str) -> bool:
+    try:
+        return bool(name) and b"\0" not in os.fsencode(name)
+    except UnicodeEncodeError:
+        return False
 
 
 def encoding_of(start: bytes) -> str:
@@ -75,25 +83,40 @@ def write_whole(
 ) -> None:
     """Write all of a file or none of it. One that exists is kept, unless it is the same."""
     with using(path):
-        target = Path(path).resolve()
-        if target.exists() and not target.is_file():
-            raise BadInput("this is a folder or a device; name a file")
+        target = Path(os.path.realpath(path))
+        with suppress(FileNotFoundError):
+            present = Path(path).stat().st_mode
+            if not stat.S_ISREG(present):
+                raise BadInput("this is a folder or a device; name a file")
+            mode &= present  # a private file stays private
         draft = target.with_name(f".affray-{os.urandom(8).hex()}.tmp")
         try:
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 file.writelines(chunks)
                 file.flush()
                 os.fsync(file.fileno())
-            if not overwrite and target.exists() and not _same(draft, target):
+            if overwrite:
+                draft.replace(target)
+            elif not _claim(draft, target) and not _same(draft, target):
                 raise BadInput(
                     "this file exists; name another, or replace it with --force "
                     "(overwrite=True in Python)"
                 )
-            draft.replace(target)
             sync_folder(target.parent)
         finally:
             with suppress(FileNotFoundError):
                 draft.unlink()
+
+
+def _claim(draft: Path, target: Path) -> bool:
+    """Give the draft its name if that is free. Of two who race, a hard link lets one win."""
+    try:
+        target.hardlink_to(draft)
+    except OSError:
+        if target.exists():
+            return False
+        draft.replace(target)  # this file system has no hard links
+    return True
 
 
 def _same(one: Path, other: Path) -> bool:

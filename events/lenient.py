@@ -17,7 +17,8 @@ from affray.events.errors import BadInput, located, quoted, suggest
 
 T = TypeVar("T")
 
-_WHOLE = re.compile(r"([+-]?) ?([0-9]{1,30})(?:\.0*)?")
+# "1.000" is a thousand in much of the world, so it is not read as 1.
+_WHOLE = re.compile(r"([+-]?) ?([0-9]{1,30})(?:\.0{0,2})?")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

@@ -97,8 +97,9 @@ class _Affray(click.Group):
 
 def _abandon_stdout() -> None:
     """Python flushes once more as it exits, and would complain again."""
-    with suppress(OSError), open(os.devnull, "wb") as nowhere:
-        os.dup2(nowhere.fileno(), sys.stdout.fileno())
+    with suppress(OSError):
+        stdout = sys.stdout.fileno()
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stdout)
 
 
 @click.group(

@@ -1,0 +1,46 @@
+"""`affray receipt`."""
+
+from collections import deque
+from pathlib import Path
+from typing import cast
+
+import click
+
+from affray.cli.output import force_option, json_option, print_json
+from affray.events.commands import Start
+from affray.events.errors import BadInput
+from affray.events.files import using
+from affray.events.log import LogReader
+from affray.events.receipts import HostKey
+from affray.events.text import inert
+
+
+@click.command()
+@click.argument("log")
+@click.option("--key", metavar="FILE", required=True, help="The key that `affray keygen` made.")
+@click.option("-o", "--output", metavar="FILE", help="Write the receipt here, not to stdout.")
+@force_option
+@json_option
+def receipt(log: str, key: str, output: str | None, force: bool, as_json: bool) -> None:
+    """Sign a log's fight id, length and head.
+
+    Whoever keeps the receipt can catch a log that was cut short or replaced, with
+    `affray audit LOG --receipt FILE`. Signing checks the hash chain, but not the rules.
+    """
+    signer = HostKey.load(key)
+    reader = LogReader(log)
+    lines = iter(reader)
+    start = cast("Start", next(lines)[2])
+    if start.host_key not in (None, signer.public):
+        raise BadInput(f"the log names another host's key, {start.host_key}; use that", file=key)
+    deque(lines, maxlen=0)
+    signed = signer.sign(start.fight, reader.length, reader.head)
+    if output is not None:
+        with using(output):
+            if Path(output).exists() and any(map(Path(output).samefile, (log, key))):
+                raise BadInput("the receipt would replace the log or the key; name another file")
+        signed.save(output, overwrite=force)
+    if as_json or output is None:
+        print_json(signed)
+    else:
+        print(f"Wrote {inert(output)}: {signed.length:,} events, head {signed.head}")

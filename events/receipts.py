@@ -1,0 +1,122 @@
+"""Receipts: a host's signed word that a fight's log had this length and this head.
+
+The Ed25519 signature covers four lines of UTF-8, joined by LF with none at the end:
+
+    affray receipt 1
+    the length, in decimal
+    the head, in lower-case hex
+    the fight's id, which may be empty
+
+Only the last can hold a newline, so no two receipts share a message.
+"""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Self
+
+import msgspec
+
+from affray.events.codec import encode
+from affray.events.errors import BadInput, UnsoundLog, import_extra
+from affray.events.files import StrPath, read_text, using, write_whole
+from affray.events.lenient import convert
+from affray.events.limits import Digest, Whole, Word
+from affray.events.log import check_line
+from affray.events.sheets import Record
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+Signature = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{128}$", max_length=128)]
+
+_MAX_FILE_BYTES = 1 << 20
+_ED25519 = "cryptography.hazmat.primitives.asymmetric.ed25519"
+_SERIALIZATION = "cryptography.hazmat.primitives.serialization"
+
+
+class Receipt(Record, frozen=True):
+    """`length` counts events. `host_key` is the signer's public key, as in the first event."""
+
+    fight: Word
+    length: Whole
+    head: Digest
+    host_key: Digest
+    signature: Signature
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        with using(path):
+            data = read_text(path, _MAX_FILE_BYTES).encode()
+            try:
+                check_line(data, 1)
+                fields = msgspec.json.decode(data)
+            except (UnsoundLog, msgspec.DecodeError, RecursionError) as error:
+                raise BadInput(
+                    "this is not a receipt; give the one JSON object that `affray receipt` or "
+                    "the host wrote"
+                ) from error
+            return convert(fields, cls)
+
+    def save(self, path: StrPath, *, overwrite: bool = False) -> None:
+        write_whole(path, [encode(self), b"\n"], overwrite=overwrite)
+
+    def verify(self) -> bool:
+        """Whether `host_key` signed this. Whose key that is, only the log or the host can say."""
+        public = import_extra(_ED25519, "sign").Ed25519PublicKey
+        from cryptography.exceptions import InvalidSignature
+
+        with suppress(InvalidSignature, ValueError):
+            public.from_public_bytes(bytes.fromhex(self.host_key)).verify(
+                bytes.fromhex(self.signature), _message(self.fight, self.length, self.head)
+            )
+            return True
+        return False
+
+
+class HostKey:
+    """A host's private key. Its file is unencrypted PKCS #8 PEM, as OpenSSL writes it."""
+
+    def __init__(self, private: "Ed25519PrivateKey") -> None:
+        self._private = private
+        self.public = private.public_key().public_bytes_raw().hex()
+
+    def __repr__(self) -> str:
+        return f"<HostKey with public key {self.public}>"
+
+    @classmethod
+    def generate(cls) -> Self:
+        return cls(import_extra(_ED25519, "sign").Ed25519PrivateKey.generate())
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        pem = import_extra(_SERIALIZATION, "sign")
+        from cryptography.exceptions import UnsupportedAlgorithm
+
+        private = None
+        with using(path):
+            # No cause is chained: the library's errors, and a codec's, can quote the file.
+            text = read_text(path, _MAX_FILE_BYTES, fallback="ascii")
+            with suppress(ValueError, TypeError, UnsupportedAlgorithm):
+                private = pem.load_pem_private_key(text.encode(), password=None)
+            if not isinstance(private, import_extra(_ED25519, "sign").Ed25519PrivateKey):
+                raise BadInput(
+                    "this is not an unencrypted Ed25519 private key; `affray keygen` makes one"
+                )
+        return cls(private)
+
+    def save(self, path: StrPath, *, overwrite: bool = False) -> None:
+        """Write the key to a file that only its owner can read."""
+        pem = import_extra(_SERIALIZATION, "sign")
+        data = self._private.private_bytes(
+            pem.Encoding.PEM, pem.PrivateFormat.PKCS8, pem.NoEncryption()
+        )
+        write_whole(path, [data], overwrite=overwrite, mode=0o600)
+
+    def sign(self, fight: str, length: int, head: str) -> Receipt:
+        fields = {"fight": fight, "length": length, "head": head, "host_key": self.public}
+        blank = convert(fields | {"signature": "0" * 128}, Receipt)
+        signature = self._private.sign(_message(blank.fight, blank.length, blank.head))
+        return msgspec.structs.replace(blank, signature=signature.hex())
+
+
+def _message(fight: str, length: int, head: str) -> bytes:
+    return f"affray receipt 1\n{length}\n{head}\n{fight}".encode()
