@@ -113,6 +113,7 @@ class _Reading:
         self.row = row
         self.habits = habits
         self.notes: list[str] = []
+        self.left_out: list[str] = []
 
     def monster(self, name: str) -> Monster:
         if not any(cell.strip() for column, cell in self.row.cells.items() if column != "name"):
@@ -120,8 +121,7 @@ class _Reading:
         armor = self.armor()
         cr, hp = self.strength()
         attack = self.attack()
-        move = self.read("speed", stats.movement)
-        speed = self.speed(move, per_turn=armor.twofold)
+        speed = self.speed(per_turn=armor.twofold)
         cap = attack.damage if isinstance(attack.damage, int) else 0
         for label, value, low, high in (
             ("AC", armor.ac, -MAX_STAT, MAX_STAT),
@@ -132,9 +132,6 @@ class _Reading:
         ):
             if not low <= value <= high:
                 raise BadInput(f"its {label} must be from {low:,} to {high:,}, not {quoted(value)}")
-        left_out = attack.left_out + [f"AC {armor.remark}"] * bool(armor.remark)
-        if move and move.other_ways:
-            left_out.append(f"movement {move.other_ways}")
         return Monster(
             name=name,
             ac=armor.ac,
@@ -144,7 +141,7 @@ class _Reading:
             speed=speed,
             weapon=attack.name,
             natural=attack.natural,
-            left_out=tuple(left_out),
+            left_out=(*attack.left_out, *self.left_out),
             notes=tuple(self.notes),
             place=self.row.place,
         )
@@ -164,6 +161,10 @@ class _Reading:
         with self.cell(column) as text:
             return reader(text) if text else None
 
+    def leave_out(self, label: str, remark: str) -> None:
+        if remark:
+            self.left_out.append(f"{label} {remark}")
+
     def armor(self) -> stats.Armor:
         armor = (
             self.read("ascending_ac", stats.armor)
@@ -172,6 +173,7 @@ class _Reading:
         )
         if not armor:
             raise BadInput("it has no Armor Class; add one")
+        self.leave_out("AC", armor.remark)
         return armor
 
     def either_armor(self, text: str) -> stats.Armor:
@@ -189,6 +191,7 @@ class _Reading:
         cr = self.read("cr", stats.rating)
         hp = self.read("hp", stats.hit_points)
         if (cr is None or hp is None) and (dice := self.read("hit_dice", stats.hit_dice)):
+            self.leave_out("Hit Dice", dice.remark)
             return dice.cr if cr is None else cr, dice.hp if hp is None else hp
         if hp is None:
             raise BadInput("it has no Hit Dice or hit points; add either")
@@ -211,14 +214,17 @@ class _Reading:
             raise BadInput("it has no damage; add some, like 1d6")
         with self.cell(source):
             found = routine(attacks, damages)
-        if not attacks and len(damages) > 1 and isinstance(found.damage, int):
+        counted = any(phrase.count for choice in attacks + damages for phrase in choice)
+        if not counted and len(damages) > 1 and isinstance(found.damage, int):
             self.notes.append("no number of attacks, so each damage counts as written")
         return found
 
-    def speed(self, move: stats.Movement | None, per_turn: bool) -> int:
+    def speed(self, per_turn: bool) -> int:
+        move = self.read("speed", stats.movement)
         if move is None:
             self.notes.append(f"no movement, so speed {_USUAL_SPEED}")
             return _USUAL_SPEED
+        self.leave_out("movement", move.other_ways)
         if move.note:
             self.notes.append(move.note)
         if move.third and (per_turn or self.habits.per_turn or move.surely_per_turn):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from affray.engine.notation import Dice
 from affray.events.errors import BadInput, quoted
@@ -12,7 +13,8 @@ from affray.replays.bestiary.words import ORDINARY, mentions, words_of
 # What follows a figure that is not the damage of one blow.
 _NOT_A_BLOW = (
     r" ?(?:/ ?|per |a |each |every )(?:round|rd|turn|day)"
-    r"| ?(?:(?:points?|pts?) (?:of )?)?(?:rounds?|turns?|minutes?|hours?|days?|levels?|energy"
+    r"| ?(?:round|rd|turn|minute|min|hour|hr|day|week|year)s?\b"
+    r"| ?(?:(?:points?|pts?) (?:of )?)?(?:levels?|energy"
     r"|str|strength|con|constitution|dex|dexterity|wis|wisdom|int|intelligence|cha|charisma)\b"
     r"| ?(?:'|%|ft\b|feet\b)"
 )
@@ -27,7 +29,11 @@ _JOINT = re.compile(
     rf"|(?P<plus>\bplus\b|\+(?! ?\d+(?!\d|d\d|{_NOT_A_BLOW}| ?x\b)))"
 )
 _NEXT_ATTACK = re.compile(r"(?<=[a-z)]) ?\+ ?(?=\d+ (?!to hit|melee|ranged|attack|bonus)[a-z])")
-_SPELT = {"one": "1", "two": "2", "three": "3", "four": "4", "six": "6", "eight": "8"}
+_NUMERALS = "one two three four five six seven eight nine ten eleven twelve"
+_SPELT = {word: str(n) for n, word in enumerate(_NUMERALS.split(), 1)} | {
+    "a pair of": "2",
+    "up to": "1 to",
+}
 _COUNT = re.compile(r"(\d+)( ?(?:to|-) ?\d+)?(?: ?x(?![a-z]) ?| |$|(?=\())")
 _LEADING_TIMES = re.compile(rf"(\d+)(?: ?x(?![a-z]) ?| (?=[a-z][a-z ]*[ (:]+(?:{DICE})))")
 _TRAILING_TIMES = re.compile(r"\(? ?(?<![a-z])x ?(\d+) ?\)?|(?<=[a-z]) \((\d+)\)")
@@ -59,6 +65,12 @@ class Phrase:
 
 
 Choice = list[Phrase]  # alternatives, in the order written
+
+
+class Blow(NamedTuple):
+    attack: Phrase
+    damage: Phrase
+    times: int
 
 
 def attack_phrases(text: str, *, with_damage: bool) -> list[Choice]:
@@ -167,7 +179,9 @@ def _times(text: str) -> tuple[str, int | None]:
     found = _LEADING_TIMES.match(text) or _TRAILING_TIMES.search(text)
     if not found or (found.lastindex == 2 and not _DICE.search(text)):
         return text, None
-    return text[: found.start()] + text[found.end() :], int(found[found.lastindex or 1])
+    return f"{text[: found.start()]} {text[found.end() :]}".strip(), int(
+        found[found.lastindex or 1]
+    )
 
 
 def _damage(text: str) -> Phrase:
@@ -196,7 +210,7 @@ def _number(text: str) -> re.Match[str] | None:
 
 
 def _labelled(text: str, count: int | None) -> Phrase:
-    text = re.sub(r"\bper (?:pack|swarm|day)\b", r"(\g<0>)", text).replace("per round", "")
+    text = re.sub(r"\bper (?:pack|swarm|head|day)\b", r"(\g<0>)", text).replace("per round", "")
     remarks = [
         remark
         for inside in _BRACKETS.findall(text)
@@ -205,4 +219,6 @@ def _labelled(text: str, count: int | None) -> Phrase:
     label = _BRACKETS.sub(" ", text)
     if mentions(re.findall(r"[a-z] \d+ (?:x )?([a-z]+)", label), ORDINARY):
         raise BadInput(f"runs two attacks together in {quoted(label)}; put a comma between them")
+    if figure := re.search(r"[+-]?\d.*", label):
+        remarks.append(figure[0].strip())
     return Phrase(text, words_of(label), count, remarks=remarks)

@@ -1,12 +1,13 @@
 """A round's attacks as one weapon (G2): which attacks count, and what damage each one does."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from affray.engine.notation import Dice
 from affray.events.errors import BadInput, quoted
-from affray.events.limits import MAX_NAME
-from affray.replays.bestiary.phrases import Choice, Phrase
+from affray.events.limits import MAX_DICE, MAX_NAME
+from affray.replays.bestiary.omissions import left_out
+from affray.replays.bestiary.phrases import Blow, Choice, Phrase
 from affray.replays.bestiary.words import (
     ARMS,
     FOLLOW_UPS,
@@ -14,7 +15,6 @@ from affray.replays.bestiary.words import (
     POWERS,
     mentions,
     same,
-    stem,
     words_of,
 )
 
@@ -24,12 +24,6 @@ class Routine(NamedTuple):
     damage: int | str
     natural: bool
     left_out: list[str]
-
-
-class _Blow(NamedTuple):
-    attack: Phrase
-    damage: Phrase
-    times: int
 
 
 def routine(attacks: list[Choice], damages: list[Choice]) -> Routine:
@@ -43,19 +37,19 @@ def routine(attacks: list[Choice], damages: list[Choice]) -> Routine:
             raise BadInput("leaves the damage to a weapon; give dice, like 1d6 or by weapon")
     blows = [blow for blow in blows if blow.damage.damage is not None and blow.times]
     if not blows:
-        raise BadInput("gives no dice of damage; add some, like 1d6")
+        raise BadInput("gives no dice for the damage of a blow; add some, like 1d6")
     only = blows[0].damage.damage
-    damage: int | str = sum(_maximum(blow.damage) * blow.times for blow in blows)
+    damage: int | str = _total(blows)
     if len(blows) == blows[0].times == 1 and isinstance(only, Dice):
         damage = str(only)
     by_weapon = any(phrase.is_a("weapon") for choice in damages for phrase in choice)
     labels = [blow.attack.words or blow.damage.words for blow in blows]
     armed = all(mentions(words, ARMS) if words else by_weapon for words in labels)
     name = _listed(" ".join(words) for words in labels) or ("weapon" if armed else "attack")
-    return Routine(name[:MAX_NAME], damage, not armed, _left_out(attacks, damages, blows))
+    return Routine(name[:MAX_NAME], damage, not armed, left_out(attacks, damages, blows))
 
 
-def _self_described(choices: list[Choice]) -> list[_Blow]:
+def _self_described(choices: list[Choice]) -> list[Blow]:
     def hurts(phrase: Phrase) -> bool:
         return phrase.damage is not None
 
@@ -63,7 +57,7 @@ def _self_described(choices: list[Choice]) -> list[_Blow]:
     for phrase in taken:
         if not hurts(phrase) and phrase.is_a(ORDINARY) and not phrase.remarks and phrase.count:
             raise BadInput(f"gives no damage for {quoted(phrase.text)}; add it, like (1d6)")
-    return [_Blow(phrase, phrase, _count(phrase)) for phrase in taken]
+    return [Blow(phrase, phrase, _count(phrase)) for phrase in taken]
 
 
 def _taken(choices: list[Choice], harmful: Sequence[Phrase]) -> list[Phrase]:
@@ -87,7 +81,7 @@ def _taken(choices: list[Choice], harmful: Sequence[Phrase]) -> list[Phrase]:
     return [phrase for phrase in taken if not phrase.is_a(POWERS)] or taken[:1]
 
 
-def _paired(attacks: list[Choice], damages: list[Choice]) -> list[_Blow]:
+def _paired(attacks: list[Choice], damages: list[Choice]) -> list[Blow]:
     """Each attack with its damage: by name where the damage has one, and else by position."""
     every = [phrase for choice in attacks for phrase in choice]
     named = {attack: _named(attack, damages) for attack in every}
@@ -97,7 +91,7 @@ def _paired(attacks: list[Choice], damages: list[Choice]) -> list[_Blow]:
     free = [
         next((one for one in options if one.damage), options[0])
         for choice in damages
-        if (options := _unclaimed(choice, claimed))
+        if (options := _unclaimed(choice, claimed, alone=len(damages) == 1))
     ]
     nameless = [one for one in every if not claimed.intersection(named[one])]
     blows = [blow for one in taken for blow in _by_name(one, named[one])]
@@ -107,14 +101,16 @@ def _paired(attacks: list[Choice], damages: list[Choice]) -> list[_Blow]:
     return sorted(blows, key=lambda blow: every.index(blow.attack))
 
 
-def _unclaimed(choice: Choice, claimed: set[Phrase]) -> list[Phrase]:
+def _unclaimed(choice: Choice, claimed: set[Phrase], *, alone: bool) -> list[Phrase]:
+    """Where `1d6 poison` is all the damage there is, it is that of the bite."""
+    powers = "breath gaze spell" if alone else POWERS
     return [
         phrase
         for phrase in choice
         if phrase not in claimed
         and not (phrase.rider or phrase.spare)
         and (phrase.damage or phrase is choice[0])
-        and not (phrase.damage and phrase.is_a(POWERS))
+        and not (phrase.damage and phrase.is_a(powers))
     ]
 
 
@@ -138,73 +134,69 @@ def _named(attack: Phrase, damages: list[Choice]) -> list[Phrase]:
     return [damage for damage in best if top[1] and fit(damage) == top]
 
 
-def _by_name(attack: Phrase, damages: list[Phrase]) -> list[_Blow]:
+def _by_name(attack: Phrase, damages: list[Phrase]) -> list[Blow]:
     damages = [damage for damage in damages if damage.damage] or damages[:1]
     if len(damages) > 1 and len(damages) == _count(attack):
-        return [_Blow(attack, damage, 1) for damage in damages]
+        return [Blow(attack, damage, 1) for damage in damages]
     if len({damage.damage for damage in damages}) > 1:
         raise BadInput(
             f"has {len(damages)} kinds of damage for {quoted(attack.text)}; "
             "say how many attacks there are of each"
         )
-    return [_Blow(attack, damage, attack.count or _count(damage)) for damage in damages[:1]]
+    return [Blow(attack, damage, _times(attack, damage)) for damage in damages[:1]]
 
 
 def _by_position(
     wanting: list[Phrase], readings: list[list[Phrase]], free: list[Phrase], others: bool
-) -> list[_Blow]:
+) -> list[Blow]:
     """Tables list damage for each blow or for each kind, with or without the special attacks."""
     if not any(damage.damage for damage in free):
         for attack in wanting:
             if others and attack.is_a(ORDINARY) and not attack.alias:
                 raise BadInput(f"gives no damage for {quoted(attack.text)}; add it")
-        return [_Blow(attack, damage, 1) for attack in wanting for damage in free]
+        return [Blow(attack, damage, 1) for attack in wanting for damage in free]
     for damages in (free, [damage for damage in free if damage.damage]):
-        each = [damage for damage in damages for _ in range(min(_count(damage), 100))]
-        for listed in filter(lambda listed: set(wanting) <= set(listed), readings):
-            if sum(map(_count, listed)) == len(each):
-                swings = [attack for attack in listed for _ in range(_count(attack))]
-                blows = [_Blow(*pair, 1) for pair in zip(swings, each, strict=True)]
-            elif len(listed) == len(damages):
-                pairs = zip(listed, damages, strict=True)
-                blows = [_Blow(one, damage, _times(one, damage)) for one, damage in pairs]
-            else:
-                continue
-            return [blow for blow in blows if blow.attack in wanting]
+        fits = [
+            blows
+            for listed in readings
+            if set(wanting) <= set(listed)
+            for blows in _fits(listed, damages)
+        ]
+        best = [
+            [blow for blow in blows if blow.attack in wanting]
+            for blows in fits
+            if _oddness(blows) == min(map(_oddness, fits))
+        ]
+        if len(set(map(_total, best))) > 1:
+            raise BadInput("pairs off with the attacks in two ways; name each, like 1d4 claw")
+        if best:
+            return best[0]
     if len(free) == 1 and "each" in free[0].text:
-        return [_Blow(attack, free[0], _count(attack)) for attack in wanting]
+        return [Blow(attack, free[0], _count(attack)) for attack in wanting]
     attacks = quoted(", ".join(attack.text for attack in wanting))
     raise BadInput(f"does not pair off with the attacks {attacks}; give the damage of each")
 
 
-def _left_out(attacks: list[Choice], damages: list[Choice], blows: list[_Blow]) -> list[str]:
-    used = {phrase.text for blow in blows for phrase in (blow.attack, blow.damage)}
-    names = {stem(word) for blow in blows for word in blow.attack.words}
-    told: set[str] = set()
-    texts = []
-    for choice in damages + attacks:
-        rivals = []
-        for phrase in choice:
-            # `1 gaze` adds nothing to `petrifying gaze`, nor `1 horn` to `1 horn/head butt`.
-            repeats = damages and choice in attacks and told & set(map(stem, phrase.words)) - names
-            if phrase.text in used:
-                texts += [remark for remark in phrase.remarks if not _only_names(remark, names)]
-            elif not (repeats or phrase.alias or phrase.text in ("each", "all")):
-                rivals.append(phrase.text)
-            texts += [_without_name(effect, names) for effect in phrase.effects]
-        texts.append(" or ".join(rivals))
-        told.update(stem(word) for text in texts for word in words_of(text))
-    return list(dict.fromkeys(filter(None, texts)))
+def _fits(attacks: list[Phrase], damages: list[Phrase]) -> Iterator[list[Blow]]:
+    each = [damage for damage in damages for _ in range(min(_count(damage), MAX_DICE))]
+    if sum(map(_count, attacks)) == len(each):
+        swings = [attack for attack in attacks for _ in range(_count(attack))]
+        yield [Blow(*pair, 1) for pair in zip(swings, each, strict=True)]
+    elif len(attacks) == len(damages):
+        pairs = list(zip(attacks, damages, strict=True))
+        if all(
+            not (one.count and damage.count) or one.count == damage.count for one, damage in pairs
+        ):
+            yield [Blow(one, damage, _times(one, damage)) for one, damage in pairs]
 
 
-def _only_names(remark: str, names: set[str]) -> bool:
-    """As in `horns (goat)`, where the attack is `1 goat horns`."""
-    return not any(map(str.isdecimal, remark)) and set(map(stem, words_of(remark))) <= names
-
-
-def _without_name(effect: str, names: set[str]) -> str:
-    """In `1d4 + poison sting` only the poison is left out."""
-    return " ".join(word for word in effect.split() if not any(same(word, name) for name in names))
+def _oddness(blows: list[Blow]) -> tuple[bool, bool]:
+    """Two claws seldom differ, and a breath is seldom given dice among the blows."""
+    kinds = {(blow.attack, blow.damage.damage) for blow in blows}
+    return (
+        len(kinds) > len({blow.attack for blow in blows}),
+        any(damage and attack.is_a(POWERS) for attack, damage in kinds),
+    )
 
 
 def _count(phrase: Phrase) -> int:
@@ -212,7 +204,13 @@ def _count(phrase: Phrase) -> int:
 
 
 def _times(attack: Phrase, damage: Phrase) -> int:
+    if attack.count and damage.count and attack.count != damage.count:
+        raise BadInput(f"has another number of attacks than {quoted(attack.text)}; make them agree")
     return _count(damage if attack.count is None else attack)
+
+
+def _total(blows: list[Blow]) -> int:
+    return sum(_maximum(blow.damage) * blow.times for blow in blows)
 
 
 def _maximum(phrase: Phrase) -> int:

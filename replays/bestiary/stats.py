@@ -48,6 +48,7 @@ class Armor(NamedTuple):
 class HitDice(NamedTuple):
     cr: int
     hp: int
+    remark: str = ""
 
 
 class Movement(NamedTuple):
@@ -100,9 +101,11 @@ def hit_dice(text: str) -> HitDice:
     remarks = found["remarks"]
     if stated := re.search(rf"[(\[] ?(?:{_POINTS}{_HP}|hp:? ?{_POINTS}|(\d*d\d+)) ?[)\]]", remarks):
         hp = _mean(stated[1] or stated[2] or stated[3])
+        remarks = remarks.replace(stated[0], "")
     elif re.search(rf"\d{_HP}|hp", remarks):
         raise BadInput("does not give one figure for hit points; write it like 2 (9hp)")
-    return HitDice(int(number), max(int(hp), 1) if hp or number else 0)
+    remark = re.sub(r"\(\+\d+\)", "", remarks).strip("* ")  # `(+8)` is the book's attack bonus
+    return HitDice(int(number), max(int(hp), 1) if hp or number else 0, remark)
 
 
 def hit_points(text: str) -> int:
@@ -119,9 +122,12 @@ def rating(text: str) -> int:
 
 
 def movement(text: str) -> Movement:
-    """The first way of moving, whether that is walking, flying or swimming."""
+    """Walking, where that is named, and else the first way of moving."""
     if text in ("none", "nil", "immobile", "stationary"):
         return Movement(0)
+    before, walk, after = text.partition("walk")
+    if walk and re.search(r"\d", before) and re.match(r"\w*:? ?\d", after):
+        text = f"walk{after}, {before}"
     found = _MOVE.fullmatch(text)
     if not found or found["other"]:
         raise BadInput("is not one distance in feet; write feet a round, like 30'")
@@ -130,7 +136,7 @@ def movement(text: str) -> Movement:
     note = ""
     if unit or (feet % 5 and found["first"] == text):
         note = f"movement {found['first']} {unit}".strip() + f" is taken as {feet}'"
-    elif way := found["way"].strip(" :("):
+    elif (way := found["way"].strip(" :(")) and not way.startswith("walk"):
         note = f"speed is from {quoted(way)}"
     second = int(found["second"]) if found["second"] else None
     return Movement(feet, second, note, found["rest"].strip(" ,;/."))

@@ -37,6 +37,8 @@ def plain(cell: str) -> str:
     text = unicodedata.normalize("NFKC", cell.translate(_MARKS)).replace("⁄", "/")
     text = " ".join(_NEXT_LINE.sub(", ", text.lower()).split()).removeprefix("'")
     text = re.sub(r'^="(.*)"$', r"\1", text)  # how a spreadsheet is told to keep text as text
+    text = re.sub(r"\b(\d+) ?d ?(?=\d)", r"\1d", text)
+    text = re.sub(r"(?<=\d) ?\* ?(?=\d)", " x ", text)
     text = re.sub(r"^([+-]?\d+)\.0+$", r"\1", text)
     if _DATE.match(text):
         raise BadInput(IS_A_DATE)

@@ -104,6 +104,7 @@ def test_other_columns_for_cr_and_hit_points(row, cells, cr, hp):
         ("20' Climb 35'", 20),
         ("Fly 60' (15')", 60),
         ("25 ft., fly 50 ft.", 25),
+        ("fly 50 ft., walk 25 ft.", 25),
         ("120' (40')", 40),
         ("90’ (30’) / 180’ (60’) flying", 30),
         ('12"', 40),
@@ -119,10 +120,11 @@ def test_movement(row, cell, speed):
     assert row(Move=cell).speed == speed
 
 
-def test_what_armor_and_movement_leave_out_or_assume_is_said(row):
+def test_what_is_left_out_or_assumed_is_said(row):
     left_out = row(AC="16 (12)", Move="10' Fly 70'").left_out
     assert left_out == ("AC (12)", "movement fly 70'")
-    assert row(AC="6 [13]", Move="40' (10')").left_out == ()
+    assert row(HD="2 (12)").left_out == ("Hit Dice (12)",)
+    assert row(AC="6 [13]", HD="9* (40hp) (+8)", Move="40' (10')").left_out == ()
     assert row(Move="Swim 45'").notes == ("speed is from 'swim'",)
     assert row(Move='12"').notes == ("movement 12 inches is taken as 40'",)
     assert row(Move="12").notes == ("movement 12 is taken as 12'",)
