@@ -21,11 +21,12 @@ _ARMOR = re.compile(
 )
 _POINTS = rf"({DICE}|\d+)"
 _HP = r" ?(?:hp|h\.p\.|hit ?points?|hits?)"
+# Possessive, or a run of stars takes cubic time.
 _HIT_DICE = re.compile(
     r"(?:(?P<dice>\d*d\d+(?: ?[+-] ?\d+)?)"
     r"|(?P<number>(?:\d+ )?1/[23468]|\d*[.,](?:5|25)0*|\d+)"
-    rf"[* ]*(?:(?P<sign>[+-]) ?(?P<extra>{DICE}|\d+)(?:{_HP})?)?)"
-    r"[* ]*(?:hd|hit di[c]?e)?[* ]*(?P<remarks>(?:[(\[][^()\[\]]*[)\]][* ]*)*)"
+    rf"[* ]*+(?:(?P<sign>[+-]) ?(?P<extra>{DICE}|\d+)(?:{_HP})?)?)"
+    r"[* ]*+(?:hd|hit di[c]?e)?[* ]*+(?P<remarks>(?:[(\[][^()\[\]]*[)\]][* ]*+)*)"
 )
 _MOVE = re.compile(
     r"(?P<way>[^\d.-]*)(?P<first>\d+(?:[.,]\d(?!\d))?)(?!\d|[.,]\d|d\d| ?(?:-|to) ?\d) ?"
@@ -86,7 +87,7 @@ def hit_dice(text: str) -> HitDice:
     """CR is the whole Hit Dice (G1h). Hit points are those stated, or else the average."""
     if re.fullmatch(r"\d{5}", text):  # a date, shown as its number of days
         raise BadInput(IS_A_DATE)
-    if found := re.fullmatch(rf"{_POINTS}{_HP}[* ]*(?:\(.*\))?", text):
+    if found := re.fullmatch(rf"{_POINTS}{_HP}[* ]*+(?:\(.*\))?", text):
         return HitDice(0, _average(found[1]))
     if not (found := _HIT_DICE.fullmatch(text)):
         raise BadInput("is not one number of dice; write it like 3, 1-1, 1/2, 2 (9hp) or 1 hp")
@@ -110,7 +111,7 @@ def hit_dice(text: str) -> HitDice:
 
 def hit_points(text: str) -> int:
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
-    if not (found := re.fullmatch(rf"{_POINTS}(?:{_HP})?[* ]*(?:\(.*\))?", text)):
+    if not (found := re.fullmatch(rf"{_POINTS}(?:{_HP})?[* ]*+(?:\(.*\))?", text)):
         raise BadInput("is not hit points; write a number, or dice like 2d8")
     return _average(found[1])
 

@@ -16,6 +16,7 @@ from affray.replays.bestiary import columns
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 100
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # around a table pasted from a chat or a wiki
 _SPACE = re.compile(r"\s*")
 _RULE = re.compile(r"[\s:=-]*")
 
@@ -42,6 +43,7 @@ def read_rows(path: StrPath) -> list[Row]:
     text = read_text(path, MAX_SCENARIO_BYTES, fallback="cp1252")
     if "\0" in text:
         raise BadInput("this is not text; from a spreadsheet, save the sheet as CSV")
+    text = _FENCE.sub("", text)
     if not text.strip():
         raise BadInput("the file is empty")
     is_json = Path(path).suffix.lower() in (".json", ".jsonl") or _JSON_START.match(text)
@@ -139,7 +141,8 @@ def _json_rows(text: str) -> Iterator[Row]:
         return iter([_entry(n, *found) for n, found in enumerate(_entries(top), 1)])
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
-        raise BadInput(f"this is not JSON: {error.msg.lower()}", place) from error
+        mend = "check the quotes, and remove any comment or comma before a closing bracket"
+        raise BadInput(f"this is not JSON ({error.msg.lower()}); {mend}", place) from error
     except RecursionError as error:
         raise BadInput("this is nested too deeply to be a bestiary") from error
 

@@ -147,6 +147,7 @@ def test_a_slow_move_is_read_in_the_style_of_its_row_or_table(row, read):
         ("AC", "6", "may be descending"),
         ("AC", "9" * 20, "AC must be from"),
         ("HD", "", "no Hit Dice"),
+        pytest.param("HD", "1" + "*" * 498 + "!", "not one number of dice", id="stars"),
         ("HD", "3-7", "is a range"),
         ("HD", "3 to 7", "not one number of dice"),
         ("HD", "8/12/16", "not one number of dice"),

@@ -46,6 +46,7 @@ def figures(bestiary):
         TABLE.replace("\n", "\r"),
         TABLE.replace(',"', ', "'),
         TABLE.replace("Armor Class", " ARMOUR  CLASS (AC) "),
+        f"```csv\n{TABLE}```\n",
         SEMICOLONS,
         "sep=;\n" + SEMICOLONS,
         SEMICOLONS.replace(";", "\t").encode("utf-16"),
@@ -66,6 +67,7 @@ def test_tables_as_they_are_saved(read, content):
     [
         json.dumps(LISTED),
         json.dumps(KEYED),
+        f"```json\n{json.dumps(KEYED)}\n```\n",
         json.dumps({"title": "The fen", "authors": ["us"], "monsters": LISTED}),
         json.dumps({"name": "The fen", "meta": {"name": "v2"}, "data": {"monsters": KEYED}}),
         json.dumps({"small": LISTED[:1], "large": LISTED[1:]}),
