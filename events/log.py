@@ -25,6 +25,7 @@ LogSource = StrPath | Iterable[bytes]
 
 _CHUNK = 1 << 18
 _OPENING = re.compile(rb'\s*\{\s*"(?:hash|event)"\s*:')
+_NO_SOURCE = "give a log as a path, or as its lines in bytes"
 _UNREADABLE = (msgspec.DecodeError, ValueError, RecursionError)
 
 
@@ -85,6 +86,8 @@ class LogReader:
     def _lines(self) -> Iterator[bytes]:
         if isinstance(self._source, str | os.PathLike):
             return chain.from_iterable(_batches(self._chunks(self._source)))
+        if not isinstance(self._source, Iterable):
+            raise BadInput(_NO_SOURCE)
         return _bounded(self._source)
 
     def _chunks(self, path: StrPath) -> Iterator[bytes]:
@@ -230,7 +233,7 @@ def _bounded(lines: Iterable[bytes]) -> Iterator[bytes]:
     size = 0
     for line in lines:
         if not isinstance(line, bytes):
-            raise BadInput("give a log as a path, or as its lines in bytes")
+            raise BadInput(_NO_SOURCE)
         size += len(line)
         _check_sizes(size, len(line))
         yield line

@@ -25,6 +25,8 @@ def parse_yaml(text: str) -> Any:
     try:
         return _Builder(text).document()
     except yaml.MarkedYAMLError as error:
+        if "nesting" in str(error.problem):  # libyaml scans ahead, and has a limit of its own
+            raise too_deep(_place(error.problem_mark)) from error
         raise BadInput(
             f"this is not valid YAML ({error.problem}); indent evenly with spaces, close each "
             "bracket, and quote text that holds punctuation",
