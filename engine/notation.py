@@ -21,6 +21,9 @@ class Dice(NamedTuple):
     def maximum(self) -> int:
         return self.number * self.sides + self.modifier
 
+    def can_show(self, faces: tuple[int, ...]) -> bool:
+        return len(faces) == self.number and all(1 <= face <= self.sides for face in faces)
+
     def __str__(self) -> str:
         return f"{self.number}d{self.sides}" + (f"{self.modifier:+}" if self.modifier else "")
 

@@ -1,0 +1,47 @@
+"""The phase machine. It alone decides which phase may follow which.
+
+- Nothing is rolled before contest, so declarations are made blind.
+- A round that is played out passes through all four phases, in order. In `steps` each further
+  attack goes back from resolve to contest.
+- The fight can end in any phase, and only a rewind leaves `ended`.
+"""
+
+from typing import Any, Literal
+
+from transitions import Machine
+
+from affray.events.consequences import Phase
+
+Trigger = Literal["reveal", "resolve", "next_attack", "settle", "next_round", "end", "rewind"]
+
+_PLAYING = ["declare", "contest", "resolve", "aftermath"]
+TABLE: dict[str, Any] = {
+    "states": [*_PLAYING, "ended"],
+    "initial": "declare",
+    "auto_transitions": False,
+    "transitions": [
+        ["reveal", "declare", "contest"],
+        ["resolve", "contest", "resolve"],
+        ["next_attack", "resolve", "contest"],
+        ["settle", "resolve", "aftermath"],
+        ["next_round", "aftermath", "declare"],
+        ["end", _PLAYING, "ended"],
+        ["rewind", [*_PLAYING, "ended"], "declare"],
+    ],
+}
+
+# One machine serves every fight and thread: it holds no model, and `queued` stays off.
+MACHINE = Machine(model=None, **TABLE)
+
+
+class _Marker:
+    __slots__ = ("state",)
+    state: Phase
+
+
+def advance(phase: Phase, trigger: Trigger) -> Phase:
+    """The phase that `trigger` leads to. One that the table forbids raises MachineError."""
+    marker = _Marker()
+    marker.state = phase
+    MACHINE.events[trigger].trigger(marker)
+    return marker.state

@@ -1,0 +1,169 @@
+"""The state of a fight. Everyone may read it, and only the fold changes it."""
+
+from copy import copy
+from typing import Any, Self
+
+from msgspec import Struct, field
+
+from affray.engine.ruleset import Ruleset
+from affray.events.commands import Declaration, Declare, Deeds, Start
+from affray.events.consequences import (
+    Asked,
+    Chased,
+    Contested,
+    Ended,
+    Judged,
+    Measured,
+    Phase,
+    Rolled,
+    Square,
+    Status,
+)
+from affray.events.sheets import Weapon
+
+UNARMED = Weapon("unarmed", 2, reach=5, natural=True)
+NO_SLOT = -1
+HOLD = Declaration()
+
+# Who stands on a square, by side and reach, so that a crowd is searched as quickly as one.
+Crowd = dict[tuple[str, int], set[str]]
+
+
+class Combatant(Struct):
+    """`slot` and `dropped` index `weapons`. A condition maps to its first and last round."""
+
+    id: str
+    name: str
+    side: str
+    hp: int
+    max_hp: int
+    speed: int
+    at: Square
+    stats: dict[str, int]
+    weapons: tuple[Weapon, ...]
+    items: tuple[str, ...]
+    meta: dict[str, str]
+    weapon: Weapon = UNARMED
+    slot: int = NO_SLOT
+    status: Status = "standing"
+    dropped: tuple[int, ...] = ()
+    conditions: dict[str, tuple[int, int]] = {}
+    disengaged: int | None = None  # the round in which it last did
+
+    @property
+    def stands(self) -> bool:
+        return self.status == "standing"
+
+    def weapon_in(self, slot: int) -> Weapon:
+        return UNARMED if slot == NO_SLOT else self.weapons[slot]
+
+    def slot_of(self, name: str) -> int | None:
+        """Where it has an undropped weapon of that name, looking in its hand first."""
+        if name == self.weapon.name:
+            return self.slot
+        for slot, weapon in enumerate(self.weapons):
+            if weapon.name == name and slot not in self.dropped:
+                return slot
+        return None
+
+
+class Round(Struct):
+    """What has happened in this round, so that it can go on after a pause."""
+
+    declares: dict[str, Declare] = {}
+    seals: dict[str, str] = {}
+    forfeits: set[str] = set()
+    rulings: dict[str, Deeds] = {}
+    salts: str = ""  # their digest, once mixed
+    rolls: dict[tuple[str, str, str, int], Rolled] = {}  # by roller, purpose, opponent and die
+    moves: dict[tuple[str, str], int] = {}  # the last move's steps, by mover and gait
+    groups: dict[tuple[str, str], int] = {}  # how many beleaguer, by target and side
+    contests: dict[tuple[str, str, str], str] = {}  # the winner, by kind, challenger and opponent
+    won: dict[str, tuple[Contested, ...]] = {}
+    judged: dict[tuple[str, str], Judged] = {}
+    chases: dict[str, Chased] = {}
+    order: tuple[str, ...] = ()
+    turn: int = -1
+    measured: Measured | None = None
+
+
+class State(Struct):
+    """The GM's view: it holds hidden declarations and any seed."""
+
+    start: Start
+    rules: Ruleset
+    combatants: dict[str, Combatant] = {}
+    ids: list[str] = []  # in id order
+    sides: dict[str, int] = {}  # how many stand, for each side that does
+    squares: dict[Square, Crowd] = {}
+    longest_reach: int = 5
+    phase: Phase = "declare"
+    round: int = 0
+    this_round: Round = field(default_factory=Round)
+    request: int = 0
+    asked: Asked | None = None
+    awaited: dict[str, None] = {}  # who has yet to declare, in id order
+    commitment: str = ""
+    reused_keys: dict[int, str] = {}
+    ended: Ended | None = None
+
+    def __repr__(self) -> str:
+        return f"<State of {self.rules.name}: round {self.round}, {self.phase}>"
+
+    @property
+    def rounds(self) -> int:
+        """How many are finished."""
+        return self.ended.rounds if self.ended else max(self.round - 1, 0)
+
+    @property
+    def outcome(self) -> str:
+        return "ongoing" if not self.ended else "draw" if self.winner is None else "won"
+
+    @property
+    def winner(self) -> str | None:
+        return self.ended.winner if self.ended else None
+
+    def declaration(self, who: str) -> Declaration:
+        declare = self.this_round.declares.get(who)
+        return declare.declaration if declare else HOLD
+
+    def result(self) -> dict[str, Any]:
+        """The outcome so far, as `affray run --json` prints it."""
+        coming = self.rounds + 1 if self.phase in ("declare", "ended") else self.round + 1
+        return {
+            "outcome": self.outcome,
+            "winner": self.winner,
+            "rounds": self.rounds,
+            "combatants": {
+                who.id: {
+                    "hp": who.hp,
+                    "status": who.status,
+                    "at": list(who.at),
+                    "weapon": who.weapon.name,
+                    "conditions": sorted(
+                        name for name, (_, last) in who.conditions.items() if last >= coming
+                    ),
+                    "items": list(who.items),
+                }
+                for who in self.combatants.values()
+            },
+        }
+
+    def copy(self) -> Self:
+        """A state that can be folded on without touching this one."""
+        twin = _copied(self)
+        twin.combatants = {who.id: _copied(who) for who in self.combatants.values()}
+        twin.this_round = _copied(self.this_round)
+        twin.squares = {
+            square: {kind: set(ids) for kind, ids in crowd.items()}
+            for square, crowd in self.squares.items()
+        }
+        return twin  # type: ignore[no-any-return]
+
+
+def _copied(struct: Struct) -> Any:
+    twin = copy(struct)
+    for name in struct.__struct_fields__:
+        if isinstance(value := getattr(struct, name), dict | set | list):
+            setattr(twin, name, value.copy())
+    return twin
