@@ -17,6 +17,8 @@ Gait = Literal["walk", "set_back", "force", "disengage", "run", "follow", "close
 Cause = Literal[
     "combat", "critical", "maneuver", "fumble", "attack", "free_attack", "reaction", "ruled", "gm"
 ]
+ContestKind = Literal["interpose", "disengage", "force", "maneuver"]
+Bar = Literal["", "fumble", "fended_off", "maneuver", "beyond_reach"]
 Hindrance = Literal[
     "target_gone",
     "too_far",
@@ -302,7 +304,7 @@ class Contested(Event, frozen=True, tag="contested"):
     """`who` challenged, with `total` against `opposed`. `winner` is empty if neither won."""
 
     who: str
-    kind: Literal["interpose", "disengage", "force", "maneuver"]
+    kind: ContestKind
     against: str
     total: int
     opposed: int
@@ -325,7 +327,7 @@ class Judged(Event, frozen=True, tag="judged"):
     cap: int
     damage: int
     rule: str
-    barred: Literal["", "fumble", "fended_off", "maneuver", "beyond_reach"] = ""
+    barred: Bar = ""
     critical: bool = False
     extra: int = 0
 

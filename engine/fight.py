@@ -1,0 +1,275 @@
+"""A fight in memory: commands go in, and events come out. Its log is all that it keeps."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any, Self, TypeVar, overload
+
+import msgspec
+
+from affray.engine.decide import check_declare, perform
+from affray.engine.declarations import check_declaration
+from affray.engine.dice import CommittedCup
+from affray.engine.fold import evolve, first_state, fold
+from affray.engine.opening import cup_for
+from affray.engine.requests import Menu, Pending, Request, default_for, menu_for
+from affray.engine.seals import seal_of
+from affray.engine.state import State
+from affray.engine.table import Table
+from affray.events.codec import HASH, chain, decode, encode, event_of
+from affray.events.commands import (
+    Act,
+    Choose,
+    Command,
+    Declaration,
+    Declare,
+    Event,
+    Giver,
+    Proceed,
+    Roll,
+    Rule,
+    Seal,
+    Start,
+)
+from affray.events.errors import BadInput, Refused, UnsoundLog, quoted
+from affray.events.lenient import convert
+
+T = TypeVar("T")
+
+_ILL_FORMED = (msgspec.MsgspecError, TypeError, ValueError, OverflowError, RecursionError)
+
+
+class EventList(Sequence[Event]):
+    """A log's events as they stood, decoded when read."""
+
+    def __init__(self, lines: list[bytes]) -> None:
+        self._lines, self._length = lines, len(lines)
+
+    def __len__(self) -> int:
+        return self._length
+
+    @overload
+    def __getitem__(self, index: int) -> Event: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Event]: ...
+    def __getitem__(self, index: int | slice) -> Event | list[Event]:
+        if isinstance(index, slice):
+            return [event_of(self._lines[each]) for each in range(self._length)[index]]
+        return event_of(self._lines[range(self._length)[index]])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return f"<{self._length} events>"
+
+
+class CoreFight:
+    """The fight without files or fresh randomness, which `affray.Fight` adds.
+
+    A refusal or any other exception leaves state and log as they were. It is not thread-safe.
+    """
+
+    def __init__(self, lines: list[bytes], state: State, secret: bytes | None = None) -> None:
+        self.lines = lines
+        self._table = Table(state, cup_for(state.start, secret), partial(map, event_of, lines))
+
+    @classmethod
+    def open(cls, start: Start, secret: bytes | None = None) -> Self:
+        """Begin from a first event, such as `opening` makes."""
+        fight = cls([], first_state(start), secret)
+        fight.send(start)
+        return fight
+
+    @classmethod
+    def take_up(cls, log: Iterable[tuple[bytes, Event]], secret: bytes | None = None) -> Self:
+        """Go on from a log's lines and events. One cut inside a command has it finished."""
+        lines: list[bytes] = []
+        last: list[Event] = []  # the last command's events, not folded yet
+        state = None
+        for line, event in log:
+            if isinstance(event, Command):
+                state = state or first_state(_as_start(event))
+                for earlier in last:
+                    evolve(state, earlier)
+                last.clear()
+            lines.append(line)
+            last.append(event)
+        assert state
+        assert isinstance(last[0], Command)
+        fight = cls(lines[: -len(last)], state, secret)
+        fight._check_secret(state.commitment, state.round)
+        fight.send(last[0], proceed=False)
+        for number in range(len(lines) - len(last), len(lines)):
+            if fight.lines[number : number + 1] != [lines[number]]:
+                fight._check_secret(*_commitment_in(event_of(lines[number])))
+                raise UnsoundLog("this is not what the rules give; audit the log", number + 1)
+        return fight
+
+    def _check_secret(self, commitment: str, number: int) -> None:
+        cup = self._table.cup
+        if commitment and isinstance(cup, CommittedCup) and cup.commitment(number) != commitment:
+            raise BadInput("this is not the secret that the fight's dice were committed to")
+
+    def __repr__(self) -> str:
+        state = self.state
+        return f"<Fight of {state.rules.name}: round {state.round}, {state.phase}>"
+
+    @property
+    def state(self) -> State:
+        """The fold of the log. Read it, and never change it."""
+        return self._table.state
+
+    @property
+    def events(self) -> Sequence[Event]:
+        return EventList(self.lines)
+
+    @property
+    def head(self) -> str:
+        return self.lines[-1][HASH].decode()
+
+    @property
+    def over(self) -> bool:
+        return self._table.state.ended is not None
+
+    @property
+    def pending(self) -> Sequence[Request]:
+        """Who must declare, choose or roll, and among what. It is empty once the fight is over."""
+        return Pending(self.state)
+
+    def result(self) -> dict[str, Any]:
+        return self.state.result()
+
+    def menu(self, actor: str, weapon: str = "") -> Menu:
+        """What `actor` may declare, with the weapon in its hand or another."""
+        return menu_for(self.state, actor, weapon)
+
+    def key_for(self, *use: object) -> bytes:
+        """A key that follows from the seed or secret, and tells nothing about the dice."""
+        return self._table.cup.key_for("affray use", *use)
+
+    def send(
+        self, command: Command, *, request: int | None = None, proceed: bool = True
+    ) -> list[Event]:
+        """Give any command. With `proceed`, a round in which nobody can declare is played too."""
+        table = self._table
+        state, lines = table.state, self.lines
+        if request is not None and request != state.request:
+            raise Refused("stale", f"request {quoted(request)} is past; this is {state.request}")
+        command = _well_formed(command)
+        length = len(lines)
+        try:
+            events = perform(table, command)
+            lines += chain(events, lines[-1][HASH] if lines else b"")
+            while proceed and state.phase == "declare" and not state.awaited:
+                more = perform(table, Proceed(by="default"))
+                lines += chain(more, lines[-1][HASH])
+                events += more
+        except Refused:
+            raise
+        except BaseException:
+            del lines[length:]
+            if lines:
+                table.state = fold(table.history())
+            raise
+        return events
+
+    def check(self, actor: str, *, by: Giver = "gm", **declaration: Any) -> None:
+        """Raise Refused if this declaration would be. Nothing is declared."""
+        command = _well_formed(Declare(actor, _typed(declaration, Declaration), by=by))
+        if self.over:
+            raise Refused("fight_over", "the fight is over")
+        if self.state.start.sealed and self.state.phase == "declare":
+            check_declaration(self.state, actor, command.declaration, by)
+        else:
+            check_declare(self._table, command)
+
+    def declare(
+        self,
+        actor: str,
+        *,
+        request: int | None = None,
+        by: Giver = "gm",
+        salt: str = "",
+        **declaration: Any,
+    ) -> list[Event]:
+        """Declare for this round, or replace a declaration. In a sealed fight, open the seal."""
+        command = Declare(actor, _typed(declaration, Declaration), salt, by=by)
+        return self.send(command, request=request)
+
+    def seal(
+        self,
+        actor: str,
+        *,
+        salt: str,
+        request: int | None = None,
+        by: Giver = "gm",
+        **declaration: Any,
+    ) -> list[Event]:
+        """Post the seal of a legal declaration. `declare` opens it, with the same `salt`."""
+        self.check(actor, by=by, **declaration)
+        state = self.state
+        opening = _well_formed(Declare(actor, _typed(declaration, Declaration), salt, by=by))
+        seal = seal_of(state.start.fight, state.round, actor, opening.declaration, salt)
+        return self.send(Seal(actor, seal, by=by), request=request)
+
+    def choose(
+        self, actor: str, answer: str, *, request: int | None = None, by: Giver = "gm"
+    ) -> list[Event]:
+        return self.send(Choose(actor, answer, by=by), request=request)
+
+    def roll(
+        self,
+        actor: str,
+        faces: Sequence[int] | int | None = None,
+        *,
+        request: int | None = None,
+        by: Giver = "gm",
+    ) -> list[Event]:
+        """Enter a roll's faces, one for each die. With none, the fight's seed rolls them."""
+        return self.send(_typed({"actor": actor, "faces": faces, "by": by}, Roll), request=request)
+
+    def rule(self, actor: str, does: object = (), *, request: int | None = None) -> list[Event]:
+        """Say what a player's `other` action does (C11)."""
+        return self.send(_typed({"actor": actor, "does": does, "by": "gm"}, Rule), request=request)
+
+    def gm(self, *, author: str = "GM", request: int | None = None, **act: Any) -> list[Event]:
+        """Step in (C12), as in `gm(heal=4, target="ayla", reason="a potion")`."""
+        return self.send(_typed({"by": "gm", "author": author, **act}, Act), request=request)
+
+    def default(self, request: Request) -> list[Event]:
+        """Answer a request as when time runs out."""
+        command = default_for(self.state, request)
+        if command is None:
+            raise Refused("bad_faces", "this fight has no seed, so the roll must be entered")
+        return self.send(command, request=request.id)
+
+
+def _as_start(event: Event) -> Start:
+    assert isinstance(event, Start)
+    return event
+
+
+def _commitment_in(event: Event) -> tuple[str, int]:
+    return getattr(event, "commitment", ""), getattr(event, "round", 0)
+
+
+def _typed(fields: dict[str, Any], kind: type[T]) -> T:
+    try:
+        return msgspec.convert(fields, kind)
+    except _ILL_FORMED:
+        pass  # the slower reader takes what people type, and says what is wrong with the rest
+    try:
+        return convert(fields, kind)
+    except BadInput as error:
+        code = "unknown_option" if error.problem.startswith("unknown key") else "malformed"
+        raise Refused(code, str(error)) from None
+
+
+def _well_formed(command: T) -> T:
+    """The command as it will read back, since msgspec checks nothing on the way in."""
+    if not isinstance(command, Command):
+        raise Refused("malformed", f"{quoted(command)} is not a command")
+    try:
+        return decode(encode(command))  # type: ignore[return-value]
+    except _ILL_FORMED as error:
+        raise Refused("malformed", f"this command cannot be logged: {error}") from None
