@@ -1,1 +1,52 @@
-"""Affray: a combat engine in which a fight is its log."""
+"""Affray: a combat engine for tabletop-style games in which a fight is its log."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from affray.engine.requests import Menu as Menu
+    from affray.engine.requests import Request as Request
+    from affray.engine.state import State as State
+    from affray.events.commands import Declaration as Declaration
+    from affray.events.errors import AffrayError as AffrayError
+    from affray.events.errors import BadInput as BadInput
+    from affray.events.errors import MissingExtra as MissingExtra
+    from affray.events.errors import Refused as Refused
+    from affray.events.errors import UnsoundLog as UnsoundLog
+    from affray.events.sheets import Sheet as Sheet
+    from affray.events.sheets import Weapon as Weapon
+    from affray.replays.fight import Fight as Fight
+    from affray.replays.folding import replay as replay
+    from affray.replays.scenario import Scenario as Scenario
+    from affray.replays.scenario import load_scenario as load_scenario
+
+# Each name is imported when it is first used, so that `affray --help` and pytest start quickly.
+_HOMES = {
+    "AffrayError": "events.errors",
+    "BadInput": "events.errors",
+    "Declaration": "events.commands",
+    "Fight": "replays.fight",
+    "Menu": "engine.requests",
+    "MissingExtra": "events.errors",
+    "Refused": "events.errors",
+    "Request": "engine.requests",
+    "Scenario": "replays.scenario",
+    "Sheet": "events.sheets",
+    "State": "engine.state",
+    "UnsoundLog": "events.errors",
+    "Weapon": "events.sheets",
+    "load_scenario": "replays.scenario",
+    "replay": "replays.folding",
+}
+
+if not TYPE_CHECKING:  # or a checker would take any misspelt name for one of these
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'affray' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"affray.{_HOMES[name]}"), name)
+        return value
+
+    def __dir__():
+        return __all__

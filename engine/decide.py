@@ -4,7 +4,7 @@
 comes before the first event, which is the command itself.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -50,9 +50,13 @@ def decide(table: Table, command: Command) -> Events:
 
 
 def perform(table: Table, command: Command) -> list[Event]:
-    """Decide a command and fold its events. Any failure but a refusal leaves the state spoilt."""
-    state, events = table.state, []
-    for event in decide(table, command):
+    """Decide a command and fold its events."""
+    return enact(table.state, decide(table, command))
+
+
+def enact(state: State, happening: Iterable[Event]) -> list[Event]:
+    events = []
+    for event in happening:
         events.append(event)
         evolve(state, event)
     return events

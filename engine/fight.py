@@ -6,7 +6,7 @@ from typing import Any, Self, TypeVar, overload
 
 import msgspec
 
-from affray.engine.decide import check_declare, perform
+from affray.engine.decide import check_declare, decide, enact, perform
 from affray.engine.declarations import check_declaration
 from affray.engine.dice import CommittedCup
 from affray.engine.fold import evolve, first_state, fold
@@ -155,17 +155,16 @@ class CoreFight:
         state, lines = table.state, self.lines
         if request is not None and request != state.request:
             raise Refused("stale", f"request {quoted(request)} is past; this is {state.request}")
-        command = _well_formed(command)
-        length = len(lines)
+        happening = decide(table, _well_formed(command))
+        accepted, length = next(happening), len(lines)  # any refusal has come by now
         try:
-            events = perform(table, command)
+            evolve(state, accepted)
+            events = [accepted, *enact(state, happening)]
             lines += chain(events, lines[-1][HASH] if lines else b"")
             while proceed and state.phase == "declare" and not state.awaited:
                 more = perform(table, Proceed(by="default"))
                 lines += chain(more, lines[-1][HASH])
                 events += more
-        except Refused:
-            raise
         except BaseException:
             del lines[length:]
             if lines:

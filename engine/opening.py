@@ -44,7 +44,7 @@ def options_of(rules: Ruleset) -> dict[str, Any]:
 def check_opening(start: Start) -> None:
     """Raise BadInput unless this is a first event that `opening` could have made."""
     rules = rules_of(start)
-    if (rules.name, encode(rules)) != (start.ruleset, encode(start.rules)):
+    if (rules.name, encode(options_of(rules))) != (start.ruleset, encode(start.rules)):
         raise BadInput("the ruleset's name and every option must be written out in full", "rules")
     if encode(muster(rules, start.roster)) != encode(start.roster):
         raise BadInput("every combatant's stats and square must be written out in full", "roster")

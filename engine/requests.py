@@ -9,7 +9,16 @@ from msgspec.structs import replace
 from affray.engine.declarations import ACTIONS, able, check_declaration, weapon_for
 from affray.engine.ground import distance, pace
 from affray.engine.state import State
-from affray.events.commands import Choose, Command, Declaration, Declare, Forfeit, Proceed, Roll, Rule
+from affray.events.commands import (
+    Choose,
+    Command,
+    Declaration,
+    Declare,
+    Forfeit,
+    Proceed,
+    Roll,
+    Rule,
+)
 from affray.events.consequences import ChoiceAsked, DeclarationsAsked, RollAsked, RulingAsked
 from affray.events.errors import Refused
 

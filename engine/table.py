@@ -29,7 +29,7 @@ class Decided(Exception):
 
 
 class Table:
-    """`history` gives the events before this command. Only looking back, as a rewind does, uses it."""
+    """`history` gives the events before this command, for the few rules that look back."""
 
     __slots__ = ("answer", "cup", "history", "state")
 

@@ -98,7 +98,9 @@ def run(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:
             if is_immobile(state, who):
                 yield Lapsed(who.id, "retreat", "immobile", "C7")
             else:
-                runners[who.id] = declared.direction or straight_back(who, nearest_enemy(state, who))
+                runners[who.id] = declared.direction or straight_back(
+                    who, nearest_enemy(state, who)
+                )
     if runners:
         yield from _chase(state, runners)
 
@@ -138,7 +140,10 @@ def follow(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:
                 state, pursuer
             ):
                 continue
-            if table.choose(name, "follow", runner, ("follow", "stay"), "follow", "G11") == "follow":
+            if (
+                table.choose(name, "follow", runner, ("follow", "stay"), "follow", "G11")
+                == "follow"
+            ):
                 steps = now.moves[runner, "run"]
                 yield stride(state, pursuer, chase.direction, steps, "follow", "G16", runner)
 

@@ -11,7 +11,15 @@ from affray.engine.ruleset import Events, Pause
 from affray.engine.state import Combatant, State
 from affray.engine.table import D20, Table
 from affray.events.commands import Declaration
-from affray.events.consequences import Beleaguered, ContestKind, Hindrance, Lapsed, Moved, Square, Term
+from affray.events.consequences import (
+    Beleaguered,
+    ContestKind,
+    Hindrance,
+    Lapsed,
+    Moved,
+    Square,
+    Term,
+)
 
 if TYPE_CHECKING:
     from affray.engine.greatswords import Greatswords
@@ -23,7 +31,9 @@ def take_ground(rules: "Greatswords", table: Table, pause: Pause | None) -> Even
     """All that comes before the first roll."""
     state = table.state
     plans = [(who, declared) for who, declared in table.declared() if who.stands]
-    fleeing = [who for who, declared in plans if declared.action == "retreat" and _flees(state, who)]
+    fleeing = [
+        who for who, declared in plans if declared.action == "retreat" and _flees(state, who)
+    ]
     for who in fleeing:
         yield from stop_standing(who, "fled", "G11h")
     table.check_end()

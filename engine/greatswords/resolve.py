@@ -38,7 +38,11 @@ def contests(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:
                     (name, "resist", who.id, 0)
                 )
                 # Two who force each other have one contest (G13h).
-                if own and theirs and not (kind == "force" and (kind, name, who.id) in now.contests):
+                if (
+                    own
+                    and theirs
+                    and not (kind == "force" and (kind, name, who.id) in now.contests)
+                ):
                     higher = own if own.total > theirs.total else theirs
                     unwon = own.total == theirs.total or _is_fumble(rules, higher)
                     winner = "" if unwon else higher.who

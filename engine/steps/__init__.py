@@ -99,7 +99,9 @@ class Steps(Ruleset, frozen=True):
         if declaration.defense:
             require_offered("defense", declaration.defense, DEFENSES)
         if declaration.defense == "parry" and not attack.can_parry(weapon):
-            message = f"{actor.id} cannot parry with {weapon.name}: it is natural or a missile weapon"
+            message = (
+                f"{actor.id} cannot parry with {weapon.name}: it is natural or a missile weapon"
+            )
             raise Refused("needs_weapon", message + " (S3h)")
 
     def play(self, table: Table, pause: Pause | None) -> Events:

@@ -60,7 +60,9 @@ def _attack(
         purpose = "free_damage" if free else "damage"
         yield (roll := table.roll(attacker.id, purpose, defender.id, parse_dice(amount), (), "S5h"))
         amount = roll.total
-    yield from wound(defender, amount, Blame(attacker.id, "free_attack" if free else "attack", "S5"))
+    yield from wound(
+        defender, amount, Blame(attacker.id, "free_attack" if free else "attack", "S5")
+    )
     for goal in measured.goals if measured.rung >= 1 else ():
         if goal != "close":
             yield from inflict(state, defender, goal, Blame(attacker.id, "attack", "S6"))
@@ -101,7 +103,11 @@ def _measure(
     yield table.enter("resolve")
     steps = _steps(roll.total - opposed, rules.step_size)
     goals = tuple(
-        [g for g in declared.goals if g != "close" or not can_strike(attacker, attacker.at, defender)]
+        [
+            g
+            for g in declared.goals
+            if g != "close" or not can_strike(attacker, attacker.at, defender)
+        ]
     )
     scale = (
         ("tie_rung", rules.tie_rung, "S5h"),

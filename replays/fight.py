@@ -1,0 +1,114 @@
+"""The public fight: the engine's, with the fresh randomness and the files that it may not touch."""
+
+import os
+from typing import Literal, Self
+
+from affray.engine.fight import CoreFight
+from affray.engine.opening import opening
+from affray.events.commands import Source
+from affray.events.errors import BadInput, Refused, UnsoundLog, located
+from affray.events.files import StrPath, write_whole
+from affray.events.lenient import convert
+from affray.events.limits import Digest, Labels, Word
+from affray.events.log import LogSource
+from affray.replays.folding import UNFOLDABLE, read_log, unfoldable
+from affray.replays.scenario import ScenarioSource, load_scenario, seed_text
+
+DiceMode = Literal["seed", "entered", "committed"]
+
+_SECRET_BYTES = 32
+
+
+def fresh_seed() -> str:
+    return os.urandom(8).hex()
+
+
+class Fight(CoreFight):
+    """A fight that is being played. `pending` says what it waits for.
+
+    Each command returns its events or raises `Refused`, and takes `request=` to refuse a stale
+    answer. A refusal or any other exception leaves state and log as they were.
+    """
+
+    secret: bytes | None = None
+    """With committed dice, what `resume` needs. Keep it from the log and the players."""
+
+    @classmethod
+    def start(
+        cls,
+        scenario: ScenarioSource,
+        *,
+        seed: str | int | None = None,
+        dice: DiceMode = "seed",
+        sealed: bool = False,
+        secret: bytes | None = None,
+        fight_id: str = "",
+        host_key: str | None = None,
+    ) -> Self:
+        """Open a scenario's first round. Its script, if it has one, is not played.
+
+        - `seed` dice come from `seed`, the scenario's, or a fresh one.
+        - With `entered` dice the fight waits for each roll. Given a seed, it can roll some too.
+        - `committed` dice come from `secret`, or from a fresh one, and the players' salts.
+        """
+        scenario = load_scenario(scenario)
+        mode: Source = convert(dice, DiceMode, "dice")  # type: ignore[arg-type]
+        if mode == "committed":
+            if seed is not None:
+                raise BadInput("committed dice take a `secret`; a seed would be public", "seed")
+            secret = os.urandom(_SECRET_BYTES) if secret is None else _checked(secret)
+        elif secret is not None:
+            raise BadInput('a secret goes with dice="committed"', "secret")
+        elif seed is None:
+            seed = fresh_seed() if scenario.seed is None and mode == "seed" else scenario.seed
+        start = opening(
+            *scenario.setup,
+            dice=(mode, "seed") if mode == "entered" and seed is not None else (mode,),
+            seed=None if seed is None else seed_text(seed),
+            sealed=convert(sealed, bool, "sealed"),
+            fight=convert(fight_id, Word, "fight_id"),
+            host_key=None if host_key is None else convert(host_key, Digest, "host_key"),
+            meta=convert(scenario.meta, Labels, "meta"),
+        )
+        fight = cls.open(start, secret)
+        fight.secret = secret
+        return fight
+
+    @classmethod
+    def resume(cls, log: LogSource, *, secret: bytes | None = None) -> Self:
+        """Go on from a log: a path, or its lines. It checks the chain, but it is no audit."""
+        reader = read_log(log)
+        with located(file=reader.name):
+            try:
+                entries = ((line, event) for _, line, event in reader)
+                fight = cls.take_up(entries, None if secret is None else _checked(secret))
+            except (BadInput, UnsoundLog):
+                raise
+            except (Refused, *UNFOLDABLE) as error:
+                raise unfoldable(reader.length) from error
+        fight.secret = secret
+        if fight.state.phase == "declare" and not fight.state.awaited:
+            fight.default(fight.pending[0])
+        return fight
+
+    def save(self, path: StrPath, *, overwrite: bool = False) -> None:
+        """Write the log, whole. A file that holds anything but this fight so far is kept."""
+        write_whole(path, self.lines, overwrite=overwrite or self._grew_from(path))
+
+    def _grew_from(self, path: StrPath) -> bool:
+        try:
+            if not os.path.isfile(path):  # noqa: PTH113  (it takes any value without raising)
+                return False
+            with open(path, "rb") as file:  # noqa: PTH123
+                saved = [file.read(len(line)) for line in self.lines]
+                rest = file.read(1)
+        except (OSError, TypeError):
+            return False
+        same = all(old in (new, b"") for old, new in zip(saved, self.lines, strict=True))
+        return same and bool(saved[0]) and not rest
+
+
+def _checked(secret: object) -> bytes:
+    if not isinstance(secret, bytes) or len(secret) < _SECRET_BYTES // 2:
+        raise BadInput(f"give at least {_SECRET_BYTES // 2} random bytes", "secret")
+    return secret

@@ -1,0 +1,68 @@
+"""Rebuilding a fight's state from its log, with the chain checked and no rule played."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from affray.engine.fold import ASSIGNMENTS, evolve, first_state
+from affray.engine.opening import check_opening
+from affray.engine.rulesets import find_ruleset
+from affray.engine.state import State
+from affray.events.commands import Event, Start
+from affray.events.errors import BadInput, UnsoundLog
+from affray.events.log import LogReader, LogSource
+
+# What the fold raises for an event that names someone or something that the fight does not have.
+UNFOLDABLE = (LookupError, ValueError, AssertionError)
+
+
+def read_log(source: LogSource) -> LogReader:
+    """A reader that calls a log of an unknown ruleset or revision unusable, not unsound."""
+    return LogReader(source, _vet)
+
+
+def _vet(start: dict[str, Any]) -> None:
+    name, revision = start.get("ruleset"), start.get("revision")
+    if isinstance(name, str) and isinstance(revision, int):
+        find_ruleset(name, revision)
+
+
+def unfoldable(line: int, file: str = "") -> UnsoundLog:
+    return UnsoundLog("this event does not fit the fight before it; audit the log", line, file)
+
+
+def opened(start: Event, line: int = 1, file: str = "") -> State:
+    """The state after a log's first event, which must be a proper opening."""
+    assert isinstance(start, Start)
+    try:
+        check_opening(start)
+    except BadInput as error:
+        raise UnsoundLog(f"the first event is no proper start: {error}", line, file) from error
+    return first_state(start)
+
+
+def states(source: LogSource) -> Iterator[tuple[int, Event, State]]:
+    """Each line's number and event, with the state after it. It is one State, changed in place."""
+    reader, state = read_log(source), None
+    for number, _, event in reader:
+        if state is None:
+            state = opened(event, number, reader.name)
+        try:
+            evolve(state, event)
+        except UNFOLDABLE as error:
+            raise unfoldable(number, reader.name) from error
+        yield number, event, state
+
+
+def replay(source: LogSource) -> State:
+    """The state that a log ends in. `source` is a path or the log's lines, and is streamed."""
+    reader = read_log(source)
+    entries = iter(reader)
+    number, _, start = next(entries)
+    state, assignment = opened(start, number, reader.name), ASSIGNMENTS.get
+    for number, _, event in entries:
+        if assign := assignment(type(event)):  # `evolve`, without the call
+            try:
+                assign(state, event)
+            except UNFOLDABLE as error:
+                raise unfoldable(number, reader.name) from error
+    return state

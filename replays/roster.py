@@ -1,0 +1,110 @@
+"""A scenario's combatants as people write them: flat, counted, or taken from a bestiary."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from affray.engine.ruleset import Ruleset
+from affray.events.errors import BadInput, located
+from affray.events.lenient import convert, keyed, loose
+from affray.events.limits import MAX_COMBATANTS, Name, Text
+from affray.events.sheets import Sheet
+
+if TYPE_CHECKING:
+    from affray.replays.bestiary import Bestiary
+
+_SHEET_KEYS = tuple(key for key in Sheet.__struct_fields__ if key != "stats")
+_Count = Annotated[int, Meta(ge=1, le=MAX_COMBATANTS)]
+_Entries = Annotated[list[Any], Meta(max_length=MAX_COMBATANTS)]
+
+
+class RosterReader:
+    """`file` is the scenario's. With none, no other file is read either."""
+
+    def __init__(self, ruleset: type[Ruleset], file: str = "", bestiary: str = "") -> None:
+        self.bots: dict[str, str] = {}
+        self._ruleset = ruleset
+        self._file = file
+        self._bestiary = bestiary
+        self._bestiaries: dict[str, Bestiary] = {}
+        self._sides: dict[str, str] = {}
+        self._count = 0
+
+    def read_all(self, entries: object) -> tuple[Sheet, ...]:
+        sheets = []
+        for number, entry in enumerate(convert(entries, _Entries), 1):
+            with located(_label(entry, number)):
+                sheets += self.read(entry)
+        return tuple(sheets)
+
+    def read(self, entry: object) -> list[Sheet]:
+        """The combatants that one entry stands for."""
+        if isinstance(entry, Sheet):
+            return [entry]
+        stat_keys = (*self._ruleset.stats, *self._ruleset.sheet_only)
+        known = (*_SHEET_KEYS, *stat_keys, "count", "bot", "from", "bestiary")
+        given = {key: value for key, value in keyed(entry, known).items() if value is not None}
+        if "from" in given:
+            given = self._from_bestiary(given)
+        stats = {key: _stat(given[key]) for key in stat_keys if key in given}
+        for key, value in stats.items():
+            convert(value, int | str, key)  # type: ignore[arg-type]
+        sheet = convert({key: given[key] for key in _SHEET_KEYS if key in given}, Sheet)
+        # "Party" and "party " must not end up at each other's throats.
+        side = self._sides.setdefault(loose(sheet.side), sheet.side)
+        sheets = self._counted(replace(sheet, side=side, stats=stats), given.get("count"))
+        if "bot" in given:
+            self.bots |= dict.fromkeys(
+                (one.id for one in sheets), convert(given["bot"], Name, "bot")
+            )
+        return sheets
+
+    def _counted(self, sheet: Sheet, count: object) -> list[Sheet]:
+        number = 1 if count is None else convert(count, _Count, "count")
+        self._count += number
+        if self._count > MAX_COMBATANTS:
+            raise BadInput(f"the limit is {MAX_COMBATANTS:,} combatants")
+        if count is None:
+            return [sheet]
+        return [
+            replace(sheet, id=f"{sheet.id}-{each}", name=sheet.name and f"{sheet.name} {each}")
+            for each in range(1, number + 1)
+        ]
+
+    def _from_bestiary(self, given: dict[str, Any]) -> dict[str, Any]:
+        from affray.replays.bestiary import read_bestiary  # few scenarios need it
+
+        path = convert(given.get("bestiary", self._bestiary), Text, "bestiary")
+        if self._ruleset.name != "greatswords":
+            raise BadInput("a bestiary's stats are those of `greatswords`", "from")
+        if not self._file:
+            raise BadInput(
+                "only a scenario in a file may read a bestiary; in a dict, give the fields that "
+                "`read_bestiary(path).fields(name)` returns",
+                "from",
+            )
+        if not path:
+            raise BadInput('name the table to look in, as in bestiary = "monsters.csv"', "from")
+        if path not in self._bestiaries:
+            self._bestiaries[path] = read_bestiary(Path(self._file).parent / path)
+        with located("from"):
+            fields = self._bestiaries[path].fields(convert(given["from"], Name))
+        if given.keys() & set(self._ruleset.sheet_only):
+            del fields["cr"]  # or it would win over the Hit Dice or level that override it
+        slug = "-".join(re.findall(r"\w+", fields["name"].casefold())) or fields["name"]
+        return {"id": slug} | fields | given
+
+
+def _stat(value: Any) -> Any:
+    """Hit Dice may be a fraction, which a sheet holds as text."""
+    return str(value) if isinstance(value, float) and not value.is_integer() else value
+
+
+def _label(entry: object, number: int) -> str:
+    """What to call an entry in an error: its id, if it has a usable one."""
+    name = entry.get("id") if isinstance(entry, Mapping) else None
+    return name if isinstance(name, str) and 0 < len(name.strip()) <= 60 else str(number)

@@ -1,0 +1,145 @@
+"""Scenarios: an encounter, a transcript of a fight, or a regression test."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Annotated, Any, NamedTuple
+
+from msgspec import Meta, Struct
+
+from affray.engine.opening import muster
+from affray.engine.ruleset import Ruleset
+from affray.engine.rulesets import find_ruleset
+from affray.events.commands import Act, Declaration
+from affray.events.errors import BadInput, located, quoted
+from affray.events.files import StrPath
+from affray.events.lenient import convert, keyed
+from affray.events.limits import MAX_ROUNDS, Labels, Name, Stat, Text, Word
+from affray.events.nesting import check_nesting
+from affray.events.sheets import Sheet
+from affray.replays.documents import read_document
+from affray.replays.roster import RosterReader
+
+_KEYS = (
+    *("ruleset", "revision", "rules", "seed", "bot", "bestiary", "meta"),
+    *("combatants", "rounds", "expect"),
+)
+
+
+class ScriptedRound(Struct, frozen=True):
+    """Ids are as the file spelt them, since a GM act may add the combatant that one refers to."""
+
+    gm: tuple[Act, ...] = ()
+    declare: dict[Name, Declaration] = {}
+    dice: dict[Name, tuple[Stat, ...]] = {}
+    choose: dict[Name, tuple[Name, ...]] = {}
+    expect: dict[str, Any] = {}
+
+
+class Setup(NamedTuple):
+    rules: Ruleset
+    roster: tuple[Sheet, ...]
+
+
+class Scenario(Struct, frozen=True, dict=True):
+    """`bots` names the bots of single combatants. `file` is where it came from, for errors."""
+
+    ruleset: str
+    combatants: tuple[Sheet, ...]
+    rules: dict[str, Any] = {}
+    revision: int | None = None
+    seed: str | int | None = None
+    bot: str = ""
+    bots: dict[str, str] = {}
+    meta: dict[str, str] = {}
+    rounds: tuple[ScriptedRound, ...] | None = None
+    expect: dict[str, Any] = {}
+    file: str = ""
+
+    @cached_property
+    def setup(self) -> Setup:
+        """Its options and roster, checked and with every default filled in."""
+        with located(file=self.file):
+            ruleset = find_ruleset(convert(self.ruleset, Name, "ruleset"), self.revision)
+            with located("rules"):
+                rules = ruleset.resolve(self.rules)
+            sheets = convert(self.combatants, tuple[Sheet, ...], "combatants")
+            return Setup(rules, muster(rules, sheets))
+
+
+ScenarioSource = Scenario | Mapping[str, Any] | StrPath
+
+
+def load_scenario(source: ScenarioSource) -> Scenario:
+    """A scenario from a TOML, JSON or YAML file, or from a dict of the same shape.
+
+    A dict is untrusted: it cannot name a bestiary file.
+    """
+    if isinstance(source, Scenario):
+        scenario = source
+    elif isinstance(source, str | os.PathLike):
+        with located(file=os.fspath(source)):
+            scenario = _read(read_document(source), os.fspath(source))
+    else:
+        check_nesting(source)
+        scenario = _read(source, "")
+    scenario.setup  # noqa: B018  (an error belongs here, not where the fight starts)
+    return scenario
+
+
+def seed_text(seed: object) -> str:
+    """A seed is kept as text, so 7 and "7" are the same."""
+    return convert(seed, Text, "seed")
+
+
+def _read(document: object, file: str) -> Scenario:
+    given = {key: value for key, value in keyed(document, _KEYS).items() if value is not None}
+    for key in ("ruleset", "combatants"):
+        if key not in given:
+            raise BadInput(f"{quoted(key)} is missing; add it")
+    revision = convert(given["revision"], int, "revision") if "revision" in given else None
+    ruleset = find_ruleset(convert(given["ruleset"], Name, "ruleset"), revision)
+    reader = RosterReader(ruleset, file, convert(given.get("bestiary", ""), Text, "bestiary"))
+    with located("combatants"):
+        combatants = reader.read_all(given["combatants"])
+    rounds = None
+    if "rounds" in given:
+        listed = convert(given["rounds"], _Rounds, "rounds")
+        rounds = tuple(_round(entry, number, reader) for number, entry in enumerate(listed, 1))
+    return Scenario(
+        ruleset=ruleset.name,
+        combatants=combatants,
+        rules=convert(given.get("rules", {}), dict[str, Any], "rules"),
+        revision=revision,
+        seed=seed_text(given["seed"]) if "seed" in given else None,
+        bot=convert(given.get("bot", ""), Word, "bot"),
+        bots=reader.bots,
+        meta=convert(given.get("meta", {}), Labels, "meta"),
+        rounds=rounds,
+        expect=convert(given.get("expect", {}), dict[str, Any], "expect"),
+        file=file,
+    )
+
+
+_Rounds = Annotated[list[Any], Meta(max_length=MAX_ROUNDS)]
+# The fields before `author` are a host's.
+_ACT_KEYS = tuple(key for key in Act.__struct_fields__ if key not in ("by", "seat", "id", "time"))
+
+
+def _round(entry: object, number: int, reader: RosterReader) -> ScriptedRound:
+    with located(f"rounds.{number}"):
+        given = keyed(entry or {}, ScriptedRound.__struct_fields__)
+        acts = []
+        for index, act in enumerate(convert(given.pop("gm", None) or [], list[Any], "gm"), 1):
+            with located(f"gm.{index}"):
+                acts += _acts(act, reader)
+        return convert(given | {"gm": acts}, ScriptedRound)
+
+
+def _acts(entry: object, reader: RosterReader) -> list[Act]:
+    fields = {"by": "gm", "author": "GM"} | keyed(entry, _ACT_KEYS)
+    if fields.get("add") is None:
+        return [convert(fields, Act)]
+    with located("add"):
+        sheets = reader.read(fields["add"])
+    return [convert(fields | {"add": sheet}, Act) for sheet in sheets]
