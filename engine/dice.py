@@ -96,7 +96,7 @@ class BorrowedCup(Cup):
 
     def __init__(self, key: bytes, parent: Parent) -> None:
         super().__init__(key)
-        self._keys = parent.keys
+        self._keys = dict(parent.keys)
         self._faces = {
             (lent.round, lent.who, lent.purpose, lent.against, lent.dice, lent.die): lent.faces
             for lent in parent.faces

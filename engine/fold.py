@@ -256,7 +256,7 @@ def _rewound(state: State, event: did.Rewound) -> None:
     for gone in event.gone:
         _unindex(state, state.combatants.pop(gone))
         state.ids.remove(gone)
-    state.reused_keys = event.keys
+    state.reused_keys = dict(event.keys)
     state.commitment = ""
     state.ended = None
 

@@ -21,7 +21,7 @@ def rewind(table: Table, number: int) -> Events:
     then = fold(islice(table.history(), opened_at))
     yield from reveals
     gone = tuple(who for who in state.ids if who not in then.combatants)
-    yield Rewound(number, opened_at, "C12", gone, keys)
+    yield Rewound(number, opened_at, "C12", gone, tuple(sorted(keys.items())))
     for who in then.ids:
         if then.combatants[who] != state.combatants[who]:
             yield _restored(then.combatants[who])

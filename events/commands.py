@@ -101,7 +101,7 @@ class Parent(Record, frozen=True):
     length: Whole
     change: Text
     fight: Word = ""
-    keys: dict[RoundNumber, Digest] = {}
+    keys: tuple[tuple[RoundNumber, Digest], ...] = ()  # each round with its dice key
     faces: tuple[Lent, ...] = ()
 
 

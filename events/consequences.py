@@ -263,14 +263,14 @@ class Joined(Event, frozen=True, tag="joined"):
 class Rewound(Event, frozen=True, tag="rewound"):
     """Back to the start of `round`, which opened at `line`.
 
-    `gone` joined after it. `keys` are the committed rounds' dice keys, to be used again.
+    `gone` joined after it. `keys` pairs each committed round with its dice key, to be used again.
     """
 
     round: int
     line: int
     rule: str
     gone: tuple[str, ...] = ()
-    keys: dict[int, str] = {}
+    keys: tuple[tuple[int, str], ...] = ()
 
 
 class Restored(Event, frozen=True, tag="restored"):
