@@ -28,7 +28,9 @@ from tests.rules.table import (
 
 def attack_total(play, *effects, **rules):
     """What ayla's face of 10 comes to, in the round after she suffers the effects."""
-    parts = {"ayla": attack("orc", dice=[10])} | ({"orc": rolls(20)} if play is steps else {})
+    parts = {"ayla": attack("orc", dice=[10])} | (
+        {"orc": rolls(20, choose=["none"])} if play is steps else {}
+    )
     return play(
         [ayla(), orc()], turn(orc=inflict("ayla", *effects)), turn(**parts), **rules
     ).totals("ayla")[0]

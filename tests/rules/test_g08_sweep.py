@@ -7,9 +7,9 @@ from tests.rules.table import (
     SWORD,
     attack,
     ayla,
+    bo,
     combatant,
     greatswords,
-    move,
     orc,
     rat,
     refused,
@@ -53,8 +53,8 @@ def test_all_must_be_within_reach_when_declaring():
 
 def test_a_sweeper_does_not_walk_and_pays_for_a_target_that_left():
     t = greatswords(
-        [ayla(0, 0, weapons=[SPEAR]), orc(2, 0), rat(0, 2)],
-        turn(ayla=attack("orc", "rat", dice=[15]), orc=move(6, 0)),
+        [ayla(0, 0, weapons=[SPEAR]), orc(2, 0), rat(0, 2), bo(20, 0)],
+        turn(ayla=attack("orc", "rat", dice=[15]), orc=attack("bo")),
     )
     assert (t.at["ayla"], t.hp["orc"], t.hp["rat"]) == ([0, 0], 20, 17)
 

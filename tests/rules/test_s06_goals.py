@@ -18,7 +18,7 @@ from tests.rules.table import (
 )
 
 
-def aim(goals, count, *damage, enemy=None, **rules):
+def aim(goals, /, count, *damage, enemy=None, **rules):
     """Ayla wins by `count` steps."""
     return steps(
         [ayla(attack=3 * count), enemy or orc()],
