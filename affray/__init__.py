@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from affray.engine.bots import View as View
+    from affray.engine.bots import play_out as play_out
     from affray.engine.requests import Menu as Menu
     from affray.engine.requests import Request as Request
     from affray.engine.state import State as State
@@ -34,8 +36,10 @@ _HOMES = {
     "Sheet": "events.sheets",
     "State": "engine.state",
     "UnsoundLog": "events.errors",
+    "View": "engine.bots",
     "Weapon": "events.sheets",
     "load_scenario": "replays.scenario",
+    "play_out": "engine.bots",
     "replay": "replays.folding",
 }
 

@@ -1,6 +1,6 @@
 """The fold: the only code that changes state. It never rolls, and knows no rule."""
 
-from bisect import insort
+from bisect import bisect_left, insort
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, get_args, get_type_hints
 
@@ -53,21 +53,23 @@ def _folds(assign: F) -> F:
 def _index(state: State, who: Combatant) -> None:
     if who.status == "standing":
         crowd = state.squares.setdefault(who.at, {})
-        crowd.setdefault((who.side, who.weapon.reach), set()).add(who.id)
-        state.sides[who.side] = state.sides.get(who.side, 0) + 1
+        insort(crowd.setdefault((who.side, who.weapon.reach), []), who.id)
+        insort(state.sides.setdefault(who.side, []), who.id)
 
 
 def _unindex(state: State, who: Combatant) -> None:
     if who.status == "standing":
-        crowd, kind = state.squares[who.at], (who.side, who.weapon.reach)
-        crowd[kind].remove(who.id)
-        if not crowd[kind]:
-            del crowd[kind]
-            if not crowd:
-                del state.squares[who.at]
-        state.sides[who.side] -= 1
-        if not state.sides[who.side]:
-            del state.sides[who.side]
+        _strike_out(state.sides, who.side, who.id)
+        _strike_out(state.squares[who.at], (who.side, who.weapon.reach), who.id)
+        if not state.squares[who.at]:
+            del state.squares[who.at]
+
+
+def _strike_out(lists: dict[Any, list[str]], key: object, who: str) -> None:
+    ids = lists[key]
+    del ids[bisect_left(ids, who)]
+    if not ids:
+        del lists[key]
 
 
 def _enter(state: State, sheet: Sheet) -> None:

@@ -62,7 +62,7 @@ def is_blocked(state: State, square: Square, side: str) -> bool:
     return any(other != side for other, _ in state.squares.get(square, ()))
 
 
-def _crowds_near(state: State, at: Square, feet: int) -> Iterator[tuple[int, Crowd]]:
+def crowds_near(state: State, at: Square, feet: int) -> Iterator[tuple[int, Crowd]]:
     radius, squares = feet // SQUARE, state.squares
     if len(squares) <= (2 * radius + 1) ** 2:
         for square, crowd in squares.items():
@@ -77,7 +77,7 @@ def _crowds_near(state: State, at: Square, feet: int) -> Iterator[tuple[int, Cro
 
 def enemies_near(state: State, side: str, at: Square, feet: int) -> Iterator[str]:
     """The enemies of `side` within `feet` of a square, in no order."""
-    for _, crowd in _crowds_near(state, at, feet):
+    for _, crowd in crowds_near(state, at, feet):
         for (other, _), ids in crowd.items():
             if other != side:
                 yield from ids
@@ -85,7 +85,7 @@ def enemies_near(state: State, side: str, at: Square, feet: int) -> Iterator[str
 
 def threats(state: State, side: str, at: Square, longer_than: int = 0) -> Iterator[str]:
     """The enemies of `side` that threaten a square, in no order (C4)."""
-    for apart, crowd in _crowds_near(state, at, state.longest_reach):
+    for apart, crowd in crowds_near(state, at, state.longest_reach):
         for (other, reach), ids in crowd.items():
             if other != side and reach >= apart and reach > longer_than:
                 yield from ids

@@ -26,7 +26,7 @@ NO_SLOT = -1
 HOLD = Declaration()
 
 # Who stands on a square, by side and reach, so that a crowd is searched as quickly as one.
-Crowd = dict[tuple[str, int], set[str]]
+Crowd = dict[tuple[str, int], list[str]]
 
 
 class Combatant(Struct):
@@ -93,8 +93,8 @@ class State(Struct):
     start: Start
     rules: Ruleset
     combatants: dict[str, Combatant] = {}
-    ids: list[str] = []  # in id order
-    sides: dict[str, int] = {}  # how many stand, for each side that does
+    ids: list[str] = []  # in id order, as are the lists in `sides` and `squares`
+    sides: dict[str, list[str]] = {}  # who stands, for each side that does
     squares: dict[Square, Crowd] = {}
     longest_reach: int = 5
     phase: Phase = "declare"
@@ -154,8 +154,9 @@ class State(Struct):
         twin = _copied(self)
         twin.combatants = {who.id: _copied(who) for who in self.combatants.values()}
         twin.this_round = _copied(self.this_round)
+        twin.sides = {side: ids[:] for side, ids in self.sides.items()}
         twin.squares = {
-            square: {kind: set(ids) for kind, ids in crowd.items()}
+            square: {kind: ids[:] for kind, ids in crowd.items()}
             for square, crowd in self.squares.items()
         }
         return twin  # type: ignore[no-any-return]

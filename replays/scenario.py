@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Struct
 
+from affray.engine.bots import find_bot
 from affray.engine.opening import muster
 from affray.engine.ruleset import Ruleset
 from affray.engine.rulesets import find_ruleset
@@ -64,7 +65,14 @@ class Scenario(Struct, frozen=True, dict=True):
             with located("rules"):
                 rules = ruleset.resolve(self.rules)
             sheets = convert(self.combatants, tuple[Sheet, ...], "combatants")
+            for bot in {self.bot, *self.bots.values()} - {""}:
+                find_bot(bot)
             return Setup(rules, muster(rules, sheets))
+
+    def casting(self) -> dict[str, str]:
+        """The bots that it names, by combatant or side."""
+        sides = {sheet.side: self.bot for sheet in self.combatants if self.bot}
+        return sides | self.bots
 
 
 ScenarioSource = Scenario | Mapping[str, Any] | StrPath

@@ -1,0 +1,85 @@
+"""Bots: functions that answer a combatant's requests from what it can see."""
+
+import hmac
+from collections.abc import Callable, Mapping
+
+from affray.engine.bots.erratic import erratic
+from affray.engine.bots.sensible import sensible
+from affray.engine.bots.view import View
+from affray.engine.decide import perform
+from affray.engine.fight import CoreFight
+from affray.engine.requests import Request, default_for, first_request
+from affray.engine.ruleset import word_of
+from affray.engine.seals import seal_of
+from affray.engine.state import State
+from affray.engine.table import Table
+from affray.events.codec import encode
+from affray.events.commands import Choose, Command, Declaration, Declare, Forfeit, Roll, Seal
+from affray.events.errors import BadInput, quoted, suggest
+
+__all__ = ["BOTS", "Bot", "Bots", "View", "command_for", "find_bot", "play_out", "play_table"]
+
+# A declaration for a request to declare, and one of its `options` for a choice.
+Bot = Callable[[View, Request], Declaration | str]
+# One for everybody, or some by combatant or side. Whoever is left out is played sensibly.
+Bots = Bot | str | Mapping[str, Bot | str] | None
+
+BOTS: dict[str, Bot] = {"sensible": sensible, "random": erratic}
+
+
+def find_bot(bot: Bot | str) -> Bot:
+    return bot if callable(bot) else BOTS[word_of(str(bot), BOTS, "bot")]
+
+
+def command_for(bot: Bot, state: State, key: bytes, request: Request) -> Command:
+    """The bot's answer to any request. A bot makes no rulings, and rolls only from a seed."""
+    actor = request.actor
+    if request.kind == "roll":
+        return Roll(actor, by="bot")
+    if request.kind in ("rule", "proceed"):
+        default = default_for(state, request)
+        assert default
+        return default
+    answer = bot(View(state, key, request), request)
+    if request.kind == "choose" and isinstance(answer, str):
+        return Choose(actor, answer, by="bot")
+    if request.kind == "choose" or not isinstance(answer, Declaration):
+        raise BadInput(f"a bot that was asked to {request.kind} for {actor} gave {quoted(answer)}")
+    if request.kind == "declare" and not state.commitment:
+        return Declare(actor, answer, by="bot")
+    salt = hmac.digest(key, encode(("salt", state.round, actor)), "sha256")[:16].hex()
+    seal = seal_of(state.start.fight, state.round, actor, answer, salt)
+    if request.kind == "seal":
+        return Seal(actor, seal, by="bot")
+    if request.kind == "open" and seal != state.this_round.seals[actor]:
+        return Forfeit(actor, by="bot")  # the GM has changed what it saw when it sealed
+    return Declare(actor, answer, salt, by="bot")
+
+
+def play_out(fight: CoreFight, bots: Bots = None) -> None:
+    """Let bots play a fight to its end."""
+    _play(fight.state, fight.key_for("bots"), bots, fight.send)
+
+
+def play_table(table: Table, bots: Bots = None) -> None:
+    """The same fight as `play_out` plays, with no log."""
+    key = table.cup.key_for("affray use", "bots")
+    _play(table.state, key, bots, lambda command: perform(table, command))
+
+
+def _play(state: State, key: bytes, bots: Bots, send: Callable[[Command], object]) -> None:
+    cast = _cast(state, bots)
+    while request := first_request(state):
+        send(command_for(cast.get(request.actor, sensible), state, key, request))
+
+
+def _cast(state: State, bots: Bots) -> dict[str, Bot]:
+    if not isinstance(bots, Mapping):
+        return dict.fromkeys(state.ids, find_bot(bots or sensible))
+    known = {name for who in state.combatants.values() for name in (who.id, who.side)}
+    for name in sorted(bots.keys() - known):
+        raise BadInput(f"there is no combatant or side {quoted(name)}{suggest(name, known)}", "bot")
+    return {
+        who.id: find_bot(bots.get(who.id) or bots.get(who.side) or sensible)
+        for who in state.combatants.values()
+    }

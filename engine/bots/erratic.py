@@ -1,0 +1,51 @@
+"""The `random` bot: any legal declaration, so that enough of its fights reach every rule.
+
+It is released, so its play never changes.
+"""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from affray.engine.bots.view import View
+from affray.engine.requests import Request
+from affray.events.commands import Declaration
+
+# Mostly attacks, or fights would be long and say little.
+_ACTIONS = ("attack",) * 18 + ("hold", "move", "move", "retreat", "recover", "recover", "other")
+_ONE_IN_FOUR = (True, False, False, False)
+_OFFSETS = range(-6, 7)
+
+
+def erratic(view: View, request: Request) -> Declaration | str:
+    if request.kind == "choose":
+        return view.pick(request.options)
+    me, enemies = view.me, [enemy.id for enemy in view.enemies()]
+    action, first = view.pick(_ACTIONS), view.pick(enemies)
+    to = (me.at[0] + view.pick(_OFFSETS), me.at[1] + view.pick(_OFFSETS))
+    plan = Declaration(
+        action,
+        targets=(first,) if action == "attack" else (),
+        to=to if action == "move" else None,
+    )
+    if not view.is_legal(plan):
+        plan = Declaration("attack", (first,))
+    offers: dict[str, tuple[Any, ...]] = {
+        "weapon": tuple(weapon.name for weapon in me.weapons),
+        "item": view.combatants[first].items,
+        **view.rules.offers(me),
+    }
+    for option, values in offers.items():
+        while values and view.pick(_ONE_IN_FOUR):
+            value = view.pick(values)
+            if isinstance(value, tuple):
+                value = getattr(plan, option) + value
+            plan = _tried(view, plan, option, value)
+    while view.pick(_ONE_IN_FOUR) or view.pick(_ONE_IN_FOUR):
+        plan = _tried(view, plan, "targets", (*plan.targets, view.pick(enemies)))
+    return plan
+
+
+def _tried(view: View, plan: Declaration, option: str, value: object) -> Declaration:
+    changed = replace(plan, **{option: value})
+    return changed if view.is_legal(changed) else plan

@@ -1,0 +1,93 @@
+"""What a bot sees: public state, from where one combatant stands, and luck of its own."""
+
+import hmac
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+from affray.engine.ground import crowds_near, distance
+from affray.engine.requests import Menu, Request, is_legal, menu_for
+from affray.engine.ruleset import Ruleset
+from affray.engine.state import Combatant, State
+from affray.events.codec import encode
+from affray.events.commands import Declaration
+
+T = TypeVar("T")
+
+_GLANCE = 12  # how many of a crowd one looks at
+_NEARBY = (5, 15, 40)  # feet
+
+
+class View:
+    """It shows no declaration, seed or key. `me` is the combatant to play. Change nothing."""
+
+    def __init__(self, state: State, key: bytes, request: Request) -> None:
+        self._state = state
+        self._key = key
+        self._label = (state.round, request.actor, request.purpose, request.against)
+        self._draws = 0
+        self._luck = 0
+        self.me = state.combatants[request.actor]
+
+    @property
+    def round(self) -> int:
+        return self._state.round
+
+    @property
+    def rules(self) -> Ruleset:
+        return self._state.rules
+
+    @property
+    def combatants(self) -> Mapping[str, Combatant]:
+        return self._state.combatants
+
+    @property
+    def has_allies(self) -> bool:
+        return len(self._state.sides.get(self.me.side, ())) > 1
+
+    def menu(self, weapon: str = "") -> Menu:
+        """All that it may declare. This lists every enemy, so in a large fight prefer `enemies`."""
+        return menu_for(self._state, self.me.id, weapon)
+
+    def is_legal(self, declaration: Declaration) -> bool:
+        return is_legal(self._state, self.me.id, declaration)
+
+    def enemies(self) -> list[Combatant]:
+        """Some enemies, the nearest first: in a small fight all, and in a crowd a few."""
+        state, me = self._state, self.me
+        armies = [ids for side, ids in state.sides.items() if side != me.side]
+        if sum(map(len, armies)) > _GLANCE:
+            armies = self._nearby() or armies
+        # Neighbours in the ranks look at the same few, so that they gang up but do not all pile on.
+        rank = bisect_left(state.sides.get(me.side, ()), me.id)
+        seen = [state.combatants[who] for ids in armies for who in _glance(ids, rank)]
+        return sorted(seen, key=lambda enemy: (distance(me.at, enemy.at), enemy.id))
+
+    def _nearby(self) -> list[list[str]]:
+        for feet in _NEARBY:
+            crowds = crowds_near(self._state, self.me.at, feet)
+            near = [
+                ids
+                for _, crowd in crowds
+                for (side, _), ids in crowd.items()
+                if side != self.me.side
+            ]
+            if near:
+                return near
+        return []
+
+    def pick(self, options: Sequence[T]) -> T:
+        """One at random, the same for the same seed. It does not touch the fight's dice."""
+        if self._luck.bit_length() < 96:
+            self._draws += 1
+            label = encode((*self._label, self._draws))
+            self._luck = int.from_bytes(hmac.digest(self._key, label, "sha256"))
+        self._luck, index = divmod(self._luck, len(options))
+        return options[index]
+
+
+def _glance(ids: list[str], rank: int) -> list[str]:
+    if len(ids) <= _GLANCE:
+        return ids
+    first = rank // 3 * 3
+    return [ids[(first + offset) % len(ids)] for offset in range(_GLANCE)]
