@@ -66,7 +66,7 @@ class Cup:
 
     def key_for(self, *use: object) -> bytes:
         """A key for some other use, such as a bot's, that tells nothing about the dice."""
-        return hmac.digest(self._key, encode(use), "sha256")
+        return hmac.digest(self._key, encode(("affray use", *use)), "sha256")
 
 
 class CommittedCup(Cup):
@@ -76,7 +76,7 @@ class CommittedCup(Cup):
         super().__init__(hmac.digest(secret, encode(("affray fight", fight)), "sha256"))
 
     def round_key(self, number: int) -> bytes:
-        return self.key_for("affray round", number)
+        return hmac.digest(self._key, encode(("affray round", number)), "sha256")
 
     def commitment(self, number: int) -> str:
         return commitment_to(self.round_key(number))

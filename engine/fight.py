@@ -145,7 +145,7 @@ class CoreFight:
 
     def key_for(self, *use: object) -> bytes:
         """A key that follows from the seed or secret, and tells nothing about the dice."""
-        return self._table.cup.key_for("affray use", *use)
+        return self._table.cup.key_for(*use)
 
     def send(
         self, command: Command, *, request: int | None = None, proceed: bool = True

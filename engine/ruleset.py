@@ -71,8 +71,8 @@ class Ruleset(Struct, frozen=True):
             with located(option):
                 options[option] = cls._extended(option, built_in, options.get(option) or {})
         rules = convert(options, cls)
-        for name in rules.effects.keys() & {NONE, *AT_ONCE, *rules.reserved_words()}:
-            raise BadInput(f"{quoted(name)} has a meaning already; rename it", "effects")
+        if taken := rules.effects.keys() & {NONE, *AT_ONCE, *rules.reserved_words()}:
+            raise BadInput(f"{quoted(min(taken))} has a meaning already; rename it", "effects")
         return rules.settled()
 
     @classmethod

@@ -63,8 +63,7 @@ def play_out(fight: CoreFight, bots: Bots = None) -> None:
 
 def play_table(table: Table, bots: Bots = None) -> None:
     """The same fight as `play_out` plays, with no log."""
-    key = table.cup.key_for("affray use", "bots")
-    _play(table.state, key, bots, lambda command: perform(table, command))
+    _play(table.state, table.cup.key_for("bots"), bots, lambda command: perform(table, command))
 
 
 def _play(state: State, key: bytes, bots: Bots, send: Callable[[Command], object]) -> None:
@@ -77,7 +76,8 @@ def _cast(state: State, bots: Bots) -> dict[str, Bot]:
     if not isinstance(bots, Mapping):
         return dict.fromkeys(state.ids, find_bot(bots or sensible))
     known = {name for who in state.combatants.values() for name in (who.id, who.side)}
-    for name in sorted(bots.keys() - known):
+    if unknown := bots.keys() - known:
+        name = min(map(str, unknown))
         raise BadInput(f"there is no combatant or side {quoted(name)}{suggest(name, known)}", "bot")
     return {
         who.id: find_bot(bots.get(who.id) or bots.get(who.side) or sensible)

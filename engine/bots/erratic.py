@@ -13,7 +13,6 @@ from affray.events.commands import Declaration
 
 # Mostly attacks, or fights would be long and say little.
 _ACTIONS = ("attack",) * 18 + ("hold", "move", "move", "retreat", "recover", "recover", "other")
-_ONE_IN_FOUR = (True, False, False, False)
 _OFFSETS = range(-6, 7)
 
 
@@ -36,14 +35,18 @@ def erratic(view: View, request: Request) -> Declaration | str:
         **view.rules.offers(me),
     }
     for option, values in offers.items():
-        while values and view.pick(_ONE_IN_FOUR):
+        while values and _one_in_four(view):
             value = view.pick(values)
             if isinstance(value, tuple):
                 value = getattr(plan, option) + value
             plan = _tried(view, plan, option, value)
-    while view.pick(_ONE_IN_FOUR) or view.pick(_ONE_IN_FOUR):
+    while _one_in_four(view) or _one_in_four(view):
         plan = _tried(view, plan, "targets", (*plan.targets, view.pick(enemies)))
     return plan
+
+
+def _one_in_four(view: View) -> bool:
+    return view.pick(range(4)) == 0
 
 
 def _tried(view: View, plan: Declaration, option: str, value: object) -> Declaration:
