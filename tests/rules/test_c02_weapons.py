@@ -102,6 +102,16 @@ def test_a_dropped_weapon_cannot_be_named(play):
 
 
 @both
+def test_of_two_weapons_alike_the_one_not_dropped_can_be_named(play):
+    t = play(
+        [ayla(weapons=[KNIFE, SWORD, KNIFE]), orc()],
+        turn(orc=inflict("ayla", "disarm")),
+        turn(ayla=hold(weapon="knife")),
+    )
+    assert t.weapon["ayla"] == "knife"
+
+
+@both
 def test_a_missile_weapon_threatens_nobody(play):
     fight = play.start([ayla(0, 0), orc(1, 0, weapons=[BOW])])
     fight.declare("ayla", action="move", to=[-3, 0])

@@ -9,6 +9,7 @@ from tests.rules.table import (
     ayla,
     bo,
     both,
+    combatant,
     inflict,
     move,
     orc,
@@ -47,3 +48,12 @@ def test_nothing_else_is(play, roster):
 def test_one_who_loses_the_round_still_threatens(play):
     with refused("in_melee"):
         play([ayla(), orc()], turn(ayla=inflict("orc", "stun")), turn(ayla=move(-2, 0)))
+
+
+@both
+def test_a_crowd_elsewhere_changes_nothing(play):
+    crowd = [combatant(f"rat{x}", "foes", x, 40) for x in range(100)]
+    fight = play.start([ayla(0, 0), bo(-1, 0), orc(2, -2, weapons=[SPEAR]), *crowd])
+    fight.declare("bo", **move(-5, 0))
+    with refused("in_melee"):
+        fight.declare("ayla", **move(-5, 0))

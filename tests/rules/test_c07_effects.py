@@ -177,6 +177,15 @@ def test_a_round_passes_even_if_everyone_is_stunned(play):
     assert (t.end, t.conditions) == (("ongoing", None, 2), {"ayla": [], "orc": []})
 
 
+@both
+def test_a_live_fight_does_not_wait_in_such_a_round(play):
+    fight = play.start([ayla(), orc()])
+    fight.declare("ayla", **inflict("orc", "stun"))
+    fight.declare("orc", **inflict("ayla", "stun"))
+    assert fight.result()["rounds"] == 2
+    assert waiting(fight) == [("declare", "ayla"), ("declare", "orc")]
+
+
 def test_the_stunned_still_resist():
     t = greatswords(
         [ayla(), orc()],

@@ -47,6 +47,7 @@ def check(fight, code, actor, **fields):
         ("in_melee", "ayla", move(-3, 0)),
         ("conflicting_options", "ayla", hold(targets=["orc"])),
         ("conflicting_options", "ayla", hold(modifier=2)),
+        ("conflicting_options", "ayla", attack("orc", to=[3, 3])),
         ("conflicting_options", "ayla", hold(does=[deed("orc", damage=1)])),
         ("conflicting_options", "ayla", attack("orc", does=[deed("orc", damage=1)])),
         ("unknown_option", "ayla", inflict("orc", "petrify")),
