@@ -11,11 +11,11 @@ from affray.engine.bots import find_bot
 from affray.engine.opening import muster
 from affray.engine.ruleset import Ruleset
 from affray.engine.rulesets import find_ruleset
-from affray.events.commands import Act, Declaration
+from affray.events.commands import Act, Declaration, Deeds
 from affray.events.errors import BadInput, located, quoted
 from affray.events.files import StrPath
 from affray.events.lenient import convert, keyed
-from affray.events.limits import MAX_ROUNDS, Labels, Name, Stat, Text, Word
+from affray.events.limits import MAX_ROUNDS, Labels, Name, Stat, Text, Whole, Word
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet
 from affray.replays.documents import read_document
@@ -23,8 +23,16 @@ from affray.replays.roster import RosterReader
 
 _KEYS = (
     *("ruleset", "revision", "rules", "seed", "bot", "bestiary", "meta"),
-    *("combatants", "rounds", "expect"),
+    *("combatants", "rounds", "sealed", "expect"),
 )
+
+
+class Interruption(Struct, frozen=True):
+    """A GM act within a round: `after` these have declared, or at its `pause`-th wait from then."""
+
+    act: Act
+    after: tuple[Name, ...] = ()
+    pause: Whole | None = None
 
 
 class ScriptedRound(Struct, frozen=True):
@@ -35,6 +43,9 @@ class ScriptedRound(Struct, frozen=True):
     dice: dict[Name, tuple[Stat, ...]] = {}
     choose: dict[Name, tuple[Name, ...]] = {}
     expect: dict[str, Any] = {}
+    rule: dict[Name, Deeds] = {}
+    interrupt: tuple[Interruption, ...] = ()
+    stop: Whole | None = None
 
 
 class Setup(NamedTuple):
@@ -56,6 +67,7 @@ class Scenario(Struct, frozen=True, dict=True):
     rounds: tuple[ScriptedRound, ...] | None = None
     expect: dict[str, Any] = {}
     file: str = ""
+    sealed: bool = False  # whether the script's declarations are sealed, and then opened
 
     @cached_property
     def setup(self) -> Setup:
@@ -126,6 +138,7 @@ def _read(document: object, file: str) -> Scenario:
         rounds=rounds,
         expect=convert(given.get("expect", {}), dict[str, Any], "expect"),
         file=file,
+        sealed=convert(given.get("sealed", False), bool, "sealed"),
     )
 
 
@@ -141,7 +154,20 @@ def _round(entry: object, number: int, reader: RosterReader) -> ScriptedRound:
         for index, act in enumerate(convert(given.pop("gm", None) or [], list[Any], "gm"), 1):
             with located(f"gm.{index}"):
                 acts += _acts(act, reader)
-        return convert(given | {"gm": acts}, ScriptedRound)
+        interruptions = []
+        listed = convert(given.pop("interrupt", None) or [], list[Any], "interrupt")
+        for index, act in enumerate(listed, 1):
+            with located(f"interrupt.{index}"):
+                interruptions += _interruptions(act, reader)
+        return convert(given | {"gm": acts, "interrupt": interruptions}, ScriptedRound)
+
+
+def _interruptions(entry: object, reader: RosterReader) -> list[dict[str, Any]]:
+    fields = keyed(entry, (*_ACT_KEYS, "after", "pause"))
+    when = {key: fields.pop(key) for key in ("after", "pause") if key in fields}
+    if len(when) != 1:
+        raise BadInput("say when the GM steps in, with one of `after` and `pause`")
+    return [when | {"act": act} for act in _acts(fields, reader)]
 
 
 def _acts(entry: object, reader: RosterReader) -> list[Act]:

@@ -1,20 +1,21 @@
 """Playing a scenario's scripted rounds."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import count
 from typing import TypeVar
 
 from affray.engine.decide import awaiting
-from affray.engine.declarations import check_declaration
+from affray.engine.declarations import able, action_of, check_declaration
 from affray.engine.requests import Request, first_request
-from affray.engine.state import State
-from affray.events.commands import Choose, Command, Declaration, Declare, Proceed, Roll
+from affray.engine.seals import seal_of
+from affray.events.commands import Act, Choose, Command, Declare, Proceed, Roll, Rule, Seal
 from affray.events.errors import BadInput, Refused, located, quoted, suggest
 from affray.events.lenient import spelt
 from affray.replays.fight import Fight, fresh_seed
 from affray.replays.scenario import Scenario, ScriptedRound
-from affray.replays.spelling import referred, respell_act, respell_declaration
+from affray.replays.spelling import referred, respell_act, respell_declaration, respell_deeds
 
 T = TypeVar("T")
 
@@ -28,16 +29,21 @@ class Script:
     def __init__(self, scenario: Scenario, seed: str | int | None = None, finish: bool = False):
         self.scenario = scenario
         self._seeded = seed is not None or scenario.seed is not None
-        entered = any(scripted.dice for scripted in scenario.rounds or ())
+        entered = any(map(_waits_for_rolls, scenario.rounds or ()))
         if finish and not self._seeded:
             seed = fresh_seed()
-        self.fight = Fight.start(scenario, seed=seed, dice="entered" if entered else "seed")
+        self.fight = Fight.start(
+            scenario, seed=seed, dice="entered" if entered else "seed", sealed=scenario.sealed
+        )
 
     def __iter__(self) -> Iterator[tuple[int, ScriptedRound]]:
         """Yields each round, with its place in the script from 1, once it has been played."""
-        for number, scripted in enumerate(self.scenario.rounds or (), 1):
+        rounds = self.scenario.rounds or ()
+        for number, scripted in enumerate(rounds, 1):
             with self._at(f"rounds.{number}"):
-                self._play(scripted)
+                if scripted.stop is not None and number < len(rounds):
+                    raise BadInput("only the last round can stop unfinished; drop this", "stop")
+                _Playing(self.fight, scripted, self._seeded).play()
             yield number, scripted
 
     @contextmanager
@@ -49,49 +55,146 @@ class Script:
             where = ": ".join(filter(None, (self.scenario.file, place, refusal.message)))
             raise Refused(refusal.code, where) from None
 
+
+def play_script(scenario: Scenario, seed: str | int | None = None) -> Fight:
+    """The fight after the scenario's rounds. It raises Refused if the script breaks a rule."""
+    script = Script(scenario, seed)
+    deque(script, maxlen=0)
+    return script.fight
+
+
+def _waits_for_rolls(scripted: ScriptedRound) -> bool:
+    """Rolls are among the pauses that `pause` and `stop` count, whoever makes them."""
+    return bool(scripted.dice or scripted.stop or any(one.pause for one in scripted.interrupt))
+
+
+class _Playing:
+    """One scripted round as it is played. All that it lists must be used."""
+
+    def __init__(self, fight: Fight, scripted: ScriptedRound, seeded: bool) -> None:
+        self._fight, self._state = fight, fight.state
+        self._scripted, self._seeded = scripted, seeded
+        self._interruptions = deque(scripted.interrupt)
+        self._declares: dict[str, Declare] = {}
+        self._ruled: set[str] = set()
+
+    def play(self) -> None:
+        scripted, state = self._scripted, self._state
+        for act in scripted.gm:
+            self._step_in(act)
+        is_played = any(
+            (scripted.declare, scripted.dice, scripted.choose, scripted.rule, scripted.interrupt)
+        )
+        if state.ended and (is_played or not scripted.gm):
+            raise BadInput(f"the fight was over after {state.rounds} round(s); drop this one")
+        if scripted.stop == 0 and is_played:
+            raise BadInput("0 stops before the declarations, so keep only `gm`", "stop")
+        if state.ended or scripted.stop == 0:
+            return
+        # The GM may bring someone in during the round, who can then roll and choose in it.
+        known = {*state.combatants, *(one.act.add.id for one in scripted.interrupt if one.act.add)}
+        self._written = _by_id(known, scripted.declare, "declare")
+        self._rulings = _by_known_id(known, scripted.rule, "rule")
+        self._dice = _queues(known, scripted.dice, "dice")
+        self._answers = _queues(known, scripted.choose, "choose")
+        self._round = state.this_round
+        self._declare()
+        self._answer()
+        self._check_spent()
+
     def _send(self, command: Command) -> None:
         # A round in which nobody can declare is still one of the script's.
-        self.fight.send(command, proceed=False)
+        self._fight.send(command, proceed=False)
 
-    def _play(self, scripted: ScriptedRound) -> None:
-        state = self.fight.state
-        for act in scripted.gm:
-            self._send(respell_act(state, act))
-        if state.ended:
-            if scripted.declare or scripted.dice or scripted.choose or not scripted.gm:
-                raise BadInput(f"the fight was over after {state.rounds} round(s); drop this one")
-            return
-        dice = _queues(state, scripted.dice, "dice")
-        answers = _queues(state, scripted.choose, "choose")
-        self._declare(scripted.declare)
-        while state.phase != "declare" and (request := first_request(state)):
-            if request.kind == "roll":
-                self._roll(request, dice.get(request.actor))
-            elif answers.get(request.actor):
-                answer = spelt(answers[request.actor].popleft(), request.options)
-                self._send(Choose(request.actor, answer, by="gm"))
-            else:
-                self._send(Choose(request.actor, request.default, by="default"))
-        _check_spent(dice, "dice", "made no further roll")
-        _check_spent(answers, "choose", "was given no further choice")
+    def _step_in(self, act: Act) -> None:
+        self._send(respell_act(self._state, act))
 
-    def _declare(self, given: Mapping[str, Declaration]) -> None:
-        state = self.fight.state
-        declares = {}
-        # The last declaration that is needed opens contest, so all are checked before any is made.
-        for who, written in _by_id(state, given, "declare").items():
-            declaration = respell_declaration(state, who, written)
-            check_declaration(state, who, declaration, "gm")
-            declares[who] = Declare(who, declaration, by="gm")
-        awaited = list(state.awaited)
-        for who in awaited:
-            self._send(declares.get(who) or Declare(who, by="default"))
-        if not awaited:
+    def _stage(self) -> str:
+        """What this round waits for, or "" once it is over."""
+        request = first_request(self._state)
+        return request.kind if request and self._state.this_round is self._round else ""
+
+    def _declare(self) -> None:
+        state, interruptions = self._state, self._interruptions
+        handing_in = ("declare", "seal", "proceed")
+        while interruptions and interruptions[0].pause is None and self._stage() in handing_in:
+            after = [referred(who, state.combatants) for who in interruptions[0].after]
+            if after and not state.awaited.keys() - {*after, *self._declares}:
+                problem = "once all have declared the round goes on, so give a `pause`"
+                raise BadInput(problem, self._next_interruption())
+            self._hand_in(after)
+            self._step_in(interruptions.popleft().act)
+        if self._stage() == "proceed":
+            self._hand_in(self._written)  # only to refuse them
             self._send(Proceed(by="default"))
+        elif self._stage() in handing_in:
+            self._hand_in([*state.awaited, *self._written])
+        while self._stage() == "open":
+            if not self._interrupted(0):
+                self._send(self._declares[next(iter(state.awaited))])
+
+    def _hand_in(self, actors: Iterable[str]) -> None:
+        state = self._state
+        # The last declaration that is needed opens contest, so all are checked before any is made.
+        fresh = {who: self._checked(who) for who in actors if who not in self._declares}
+        self._declares |= fresh
+        for who, declare in fresh.items():
+            if state.start.sealed:
+                seal = seal_of(state.start.fight, state.round, who, declare.declaration, "")
+                self._send(Seal(who, seal, by=declare.by))
+            else:
+                self._send(declare)
+
+    def _checked(self, who: str) -> Declare:
+        state = self._state
+        able(state, who)
+        if who not in self._written:
+            return Declare(who, by="gm" if state.start.sealed else "default")
+        declaration = respell_declaration(state, who, self._written[who])
+        is_ruled = who in self._rulings and action_of(declaration) == "other"
+        declare = Declare(who, declaration, by="seat" if is_ruled else "gm")
+        if not state.start.sealed:  # a seal is checked when it is opened
+            check_declaration(state, who, declaration, declare.by)
+        return declare
+
+    def _interrupted(self, pause: int) -> bool:
+        """Make the next interruption, if it belongs at this pause."""
+        if is_due := bool(self._interruptions) and self._interruptions[0].pause == pause:
+            self._step_in(self._interruptions.popleft().act)
+        return is_due
+
+    def _answer(self) -> None:
+        state = self._state
+        for pause in count(1):
+            while self._stage():
+                request = first_request(state)
+                assert request
+                if request.kind == "rule":
+                    self._ruled.add(request.actor)
+                if not self._interrupted(pause):
+                    break
+            else:
+                if self._scripted.stop:
+                    raise BadInput(f"the round was over before pause {self._scripted.stop}", "stop")
+                return
+            if pause == self._scripted.stop:
+                return
+            self._give(request)
+
+    def _give(self, request: Request) -> None:
+        who = request.actor
+        if request.kind == "roll":
+            self._roll(request, self._dice.get(who))
+        elif request.kind == "rule":
+            self._send(Rule(who, respell_deeds(self._state, self._rulings[who]), by="gm"))
+        elif answers := self._answers.get(who):
+            self._send(Choose(who, spelt(answers.popleft(), request.options), by="gm"))
+        else:
+            self._send(Choose(who, request.default, by="default"))
 
     def _roll(self, request: Request, faces: deque[int] | None) -> None:
         who, place = request.actor, f"dice.{request.actor}"
-        roll = f"{awaiting(self.fight.state)} against {request.against}"
+        roll = f"{awaiting(self._state)} against {request.against}"
         if faces is None:
             if not self._seeded:
                 raise BadInput(f"there is no face for {roll}; list it, or give a seed", place)
@@ -105,31 +208,42 @@ class Script:
         except Refused as refusal:
             raise BadInput(refusal.message, place) from None
 
+    def _next_interruption(self) -> str:
+        return f"interrupt.{len(self._scripted.interrupt) - len(self._interruptions) + 1}"
 
-def play_script(scenario: Scenario, seed: str | int | None = None) -> Fight:
-    """The fight after the scenario's rounds. It raises Refused if the script breaks a rule."""
-    script = Script(scenario, seed)
-    deque(script, maxlen=0)
-    return script.fight
+    def _check_spent(self) -> None:
+        if self._interruptions:
+            problem = "the round never came to this; list interruptions in the order they happen"
+            raise BadInput(problem, self._next_interruption())
+        for who in sorted(self._written.keys() - self._declares.keys()):
+            problem = "an interruption closed the declarations before this; name it in `after`"
+            raise BadInput(problem, f"declare.{who}")
+        for who in sorted(self._rulings.keys() - self._ruled):
+            problem = f"no ruling was asked for, as {who} took no `other` action; remove it"
+            raise BadInput(problem, f"rule.{who}")
+        _check_spent(self._dice, "dice", "made no further roll")
+        _check_spent(self._answers, "choose", "was given no further choice")
 
 
-def _by_id(state: State, given: Mapping[str, T], place: str) -> dict[str, T]:
+def _by_id(known: set[str], given: Mapping[str, T], place: str) -> dict[str, T]:
     table = {}
     for reference, value in given.items():
-        if (who := referred(reference, state.combatants)) in table:
+        if (who := referred(reference, known)) in table:
             raise BadInput(f"{quoted(who)} is given twice; keep one", place)
         table[who] = value
     return table
 
 
-def _queues(state: State, given: Mapping[str, tuple[T, ...]], place: str) -> dict[str, deque[T]]:
-    queues = {who: deque(values) for who, values in _by_id(state, given, place).items()}
-    for who in queues:
-        if who not in state.combatants:
-            raise BadInput(
-                f"there is no combatant {quoted(who)}{suggest(who, state.combatants)}", place
-            )
-    return queues
+def _by_known_id(known: set[str], given: Mapping[str, T], place: str) -> dict[str, T]:
+    table = _by_id(known, given, place)
+    for who in table:
+        if who not in known:
+            raise BadInput(f"there is no combatant {quoted(who)}{suggest(who, known)}", place)
+    return table
+
+
+def _queues(known: set[str], given: Mapping[str, tuple[T, ...]], place: str) -> dict[str, deque[T]]:
+    return {who: deque(values) for who, values in _by_known_id(known, given, place).items()}
 
 
 def _check_spent(queues: Mapping[str, deque[T]], place: str, because: str) -> None:

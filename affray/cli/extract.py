@@ -1,0 +1,49 @@
+"""`affray extract`."""
+
+import re
+import sys
+from pathlib import Path
+
+import click
+
+from affray.cli.output import force_option
+from affray.events.errors import BadInput, quoted
+from affray.events.files import using, write_whole
+from affray.events.text import inert
+from affray.replays.extract import extract as scenario_of
+
+_RANGE = re.compile(r"([0-9]{1,9})?(?:(-|–|\.\.|:|to)([0-9]{1,9})?)?")
+
+
+@click.command()
+@click.argument("log")
+@click.option("--rounds", "--round", metavar="N-M", help="Only these rounds: 3, 3-5, 3- or -5.")
+@click.option("-o", "--output", metavar="FILE", help="Write the scenario here, not to stdout.")
+@force_option
+def extract(log: str, rounds: str | None, output: str | None, force: bool) -> None:
+    """Turn a log into a TOML scenario, with its dice, GM acts and `expect`.
+
+    The scenario is played before it is written, and gives the log's rolls and results. Keep it
+    where `affray test` or pytest will find it.
+    """
+    first, last = (1, None) if rounds is None else _span(rounds)
+    if output is not None:
+        with using(output):
+            if Path(output).suffix.lower() in (".json", ".jsonl", ".yaml", ".yml"):
+                raise BadInput("the scenario is written in TOML; name a .toml file")
+            if Path(output).exists() and Path(log).exists() and Path(output).samefile(log):
+                raise BadInput("the scenario would replace the log; name another file")
+    text = scenario_of(log, first, last).encode()
+    if output is None:
+        sys.stdout.buffer.write(text)  # TOML is UTF-8, whatever the terminal's encoding
+    else:
+        write_whole(output, [text], overwrite=force)
+        print(f"Wrote {inert(output)}. `affray test` checks it, and `affray run` tells it.")
+
+
+def _span(rounds: str) -> tuple[int, int | None]:
+    found = _RANGE.fullmatch("".join(rounds.split()))
+    if not found or not (found[1] or found[3]):
+        raise BadInput(f"{quoted(rounds)} is not a round or a range such as 3-5", "--rounds")
+    first, dash, last = found.groups()
+    return int(first or 1), int(last) if last else None if dash else int(first)

@@ -1,0 +1,132 @@
+"""From a log to a scenario that plays to the same result, to keep as a test."""
+
+import os
+import tomllib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from affray.engine.rulesets import find_ruleset
+from affray.events.consequences import Rolled
+from affray.events.errors import BadInput, Refused, quoted
+from affray.events.limits import MAX_SCENARIO_BYTES
+from affray.events.log import LogSource
+from affray.replays.extract import layout
+from affray.replays.extract.staging import staged
+from affray.replays.extract.toml import assignment, comment
+from affray.replays.extract.transcript import Played, Result, Transcript
+from affray.replays.scenario import load_scenario
+from affray.replays.script import Script
+
+
+def extract(log: LogSource, first: int = 1, last: int | None = None) -> str:
+    """The text of a TOML scenario with a log's rounds, their dice, GM acts and `expect`.
+
+    It has been played, and gave the log's rolls and results. Where a roster and the GM's acts
+    cannot set the stage for round `first`, it begins earlier.
+    """
+    file = os.fspath(log) if isinstance(log, str | os.PathLike) else ""
+    transcript = Transcript(log)
+    last = _checked_range(transcript, first, last, file)
+    earlier = 0
+    while True:
+        draft = _Draft(transcript, max(first - earlier, 1), last)
+        text = "\n".join([*map(comment, draft.remarks(Path(file).name, first)), *draft.lines(), ""])
+        if len(text.encode()) > MAX_SCENARIO_BYTES:
+            raise BadInput("this is too long for one scenario; take fewer rounds", file=file)
+        if not (fault := draft.fault_in(text)):
+            return text
+        if draft.first == 1:
+            raise BadInput(f"the rules do not give this log ({fault}); audit it", file=file)
+        earlier = earlier * 2 or 1
+
+
+def _checked_range(transcript: Transcript, first: int, last: int | None, file: str) -> int:
+    most = len(transcript.rounds)
+    if not most:
+        raise BadInput("no round has been played in this log yet", file=file)
+    last = most if last is None else last
+    for number in (first, last):
+        if type(number) is not int or not 1 <= number <= most:
+            problem = f"there is no round {quoted(number)}; give from 1 to {most}"
+            raise BadInput(problem, file=file)
+    if first > last:
+        raise BadInput(f"round {first} comes after round {last}; swap them")
+    return last
+
+
+class _Draft:
+    def __init__(self, transcript: Transcript, first: int, last: int) -> None:
+        self.first, self._last, self._transcript = first, last, transcript
+        self._rounds = transcript.rounds[first - 1 : last]
+        self._reaches_end = last == len(transcript.rounds)
+        # Ties in the order of turns go one way in odd rounds, and the other in even ones (S1h).
+        self._idle = int(first % 2 == 0 and any(one.has_turns for one in self._rounds))
+        self._skipped = first - 1 - self._idle
+
+    def remarks(self, name: str, wanted: int) -> Iterator[str]:
+        first, last, transcript = self.first, self._last, self._transcript
+        span = f"Round {first}" if first == last else f"Rounds {first} to {last}"
+        yield f"{span} of {name or 'a recorded fight'}."
+        if first < wanted:
+            yield f"Round {wanted} depends on more than a roster can say, so this begins earlier."
+        if transcript.rewinds:
+            lines = ", ".join(map(str, transcript.rewinds))
+            yield f"What the GM rewound is left out (line {lines})."
+        if transcript.is_cut and self._reaches_end:
+            yield "The log is cut short in the next round, which is left out."
+
+    def lines(self) -> Iterator[str]:
+        start, ended = self._transcript.start, self._transcript.ended
+        ruleset = find_ruleset(start.ruleset, start.revision)
+        yield assignment("ruleset", value=start.ruleset)
+        yield assignment("revision", value=start.revision)
+        if start.sealed and any(one.acts_in_order()[1] for one in self._rounds):
+            yield assignment("sealed", value=True)
+        if start.meta:
+            yield assignment("meta", value=start.meta)
+        rules = dict(start.rules)
+        if ended and ended.why == "max_rounds" and self._reaches_end:
+            rules["max_rounds"] = ended.rounds - self._skipped
+        if options := list(layout.options(ruleset, rules)):
+            yield from ("", "[rules]", *options)
+        sheets, staging = staged(self._rounds[0]) if self.first > 1 else (start.roster, [])
+        yield from layout.roster(ruleset, sheets)
+        if self._idle:
+            yield from ("", f"[[rounds]]  {comment('all hold, so that the next round is even')}")
+        for played in self._rounds:
+            where = f"round {played.number}, lines {played.line} to {played.last_line}"
+            if staging:
+                where += f"; the first {len(staging)} of the GM's acts set the stage"
+            yield from ("", f"[[rounds]]  {comment(where)}")
+            yield from layout.script(played, staging)
+            yield from layout.changes(played)
+            staging = []
+        if self._reaches_end and self._transcript.afterwords:
+            yield from ("", f"[[rounds]]  {comment('after the end')}")
+            yield from layout.acts(self._transcript.afterwords)
+        yield from ("", "[expect]", *layout.expectation(self._result(self._rounds[-1])))
+
+    def _result(self, played: Played) -> Result:
+        return played.after | {"rounds": played.after["rounds"] - self._skipped}
+
+    def fault_in(self, text: str) -> str:
+        """How the scenario fails to play as the log did, or "" if it does not."""
+        try:
+            script = Script(load_scenario(tomllib.loads(text)))
+            seen = 0
+            for number, _ in script:
+                events, seen = script.fight.events[seen:], len(script.fight.lines)
+                if 0 < number - self._idle <= len(self._rounds):
+                    played = self._rounds[number - self._idle - 1]
+                    rolls = [event for event in events if isinstance(event, Rolled)]
+                    if _sums(rolls) != _sums(played.rolls):
+                        return f"round {played.number} has other rolls"
+                    if script.fight.result() != self._result(played):
+                        return f"round {played.number} has another result"
+        except (BadInput, Refused) as error:
+            return str(error)
+        return ""
+
+
+def _sums(rolls: Sequence[Rolled]) -> list[object]:
+    return [(roll.who, roll.purpose, roll.against, roll.faces, roll.terms) for roll in rolls]
