@@ -1,0 +1,147 @@
+// The ground: tokens on their squares, this round's movement, and who does what to whom.
+
+import { Camera, crowds } from "./camera.js";
+import { parties } from "./chronicle.js";
+import { el, fill, setVars, svg } from "./dom.js";
+import { letters, makeToken, updateToken } from "./token.js";
+
+const STEADY_CELL = 44; // pixels; if the whole fight fits at this size, the camera stays still
+
+/** An arrow between two spots, from the edge of one to the edge of the other. */
+function arrow(from, to, name, bend) {
+  const angle = Math.atan2(to.y - from.y, to.x - from.x);
+  const edge = (spot, turn) => [spot.x + Math.cos(turn) * spot.radius, spot.y + Math.sin(turn) * spot.radius];
+  const [x1, y1] = edge(from, angle - bend * 2);
+  const [x2, y2] = edge(to, angle + Math.PI + bend * 2);
+  const lift = bend * Math.min(120, Math.hypot(to.x - from.x, to.y - from.y));
+  const [cx, cy] = [(x1 + x2) / 2 + Math.sin(angle) * lift, (y1 + y2) / 2 - Math.cos(angle) * lift];
+  const heading = (Math.atan2(y2 - cy, x2 - cx) * 180) / Math.PI;
+  return svg(
+    "g",
+    { class: name },
+    svg("path", { class: "shaft", d: `M${x1} ${y1}Q${cx} ${cy} ${x2} ${y2}` }),
+    svg("path", { class: "head", d: "M2 0l-11 -5.5v11z", transform: `translate(${x2} ${y2}) rotate(${heading})` }),
+  );
+}
+
+/** The figure that floats over a token, as [class, text]. */
+function callout(event) {
+  if (event.type === "damaged") return ["hurt", `−${event.amount}`];
+  if (event.type === "healed") return ["helped", `+${event.amount}`];
+  if (event.type === "rolled") return ["rolled", `${event.dice}: ${event.faces.slice(0, 6).join(" ")}`];
+  if (event.type === "condition_gained") return ["rolled", letters(event.effect, 16)];
+  return null;
+}
+
+export class Ground {
+  #tokens = new Map();
+  #shown = null;
+  #camera = null;
+  #layers = Object.fromEntries(["grid", "trails", "tokens", "names", "action"].map((name) => [name, svg("g")]));
+  #scale = el("span", { class: "scale", "aria-hidden": "true" });
+
+  /** `pick(id)` hears of a click on a token, and `point(square)` of one beside it. */
+  constructor({ pick, point }) {
+    this.pick = pick;
+    const label = "The ground. The list of combatants gives each one's square.";
+    const onclick = ({ target, clientX, clientY }) => {
+      const { left, top } = this.node.getBoundingClientRect();
+      if (!target.closest(".token")) point(this.#camera.squareAt([clientX - left, clientY - top]));
+    };
+    const picture = svg("svg", { role: "img", "aria-label": label, onclick }, Object.values(this.#layers));
+    this.node = el("div", { class: "ground" }, picture, this.#scale);
+    new ResizeObserver(() => this.#shown && this.show(...this.#shown)).observe(this.node);
+  }
+
+  show(chronicle, index, selected) {
+    this.#shown = [chronicle, index, selected];
+    if (!this.node.clientWidth) return;
+    const combatants = chronicle.combatants(index);
+    const line = chronicle.lines[index];
+    const moves = chronicle.lines
+      .slice(line.round?.index ?? 0, index + 1)
+      .map(({ event }) => event)
+      .filter(({ type }) => type === "moved");
+    this.#camera = this.#aim(chronicle, combatants, moves);
+    const spots = this.#camera.spots(combatants);
+    const hueOf = (id) => chronicle.hueOf(chronicle.combatant(id, index)?.side);
+    this.#drawGrid(combatants[0].at);
+    this.#drawTokens(chronicle, combatants, spots, selected);
+    this.#drawTrails(moves, spots, hueOf);
+    this.#drawAction(line.event, spots, hueOf);
+  }
+
+  #aim(chronicle, combatants, moves) {
+    const crowd = crowds(combatants).reduce((most, { length }) => Math.max(most, length), 1);
+    const camera = (squares) => new Camera(squares, crowd, this.node.clientWidth, this.node.clientHeight);
+    const whole = camera([...chronicle.tracks.values()].flat().flatMap(([, who]) => (who ? [who.at] : [])));
+    if (whole.span === 1 && whole.cell >= STEADY_CELL * Math.sqrt(crowd)) return whole;
+    const present = combatants.filter(({ status }) => status !== "fled");
+    return camera([...(present.length ? present : combatants).map(({ at }) => at), ...moves.map(({ origin }) => origin)]);
+  }
+
+  #drawGrid(square) {
+    const { cell, span, size } = this.#camera;
+    const [x, y] = this.#camera.pointOf(square).map((middle) => (middle - cell / 2) % cell);
+    let d = "";
+    for (let left = x; left < size[0]; left += cell) d += `M${Math.round(left) + 0.5} 0V${size[1]}`;
+    for (let top = y; top < size[1]; top += cell) d += `M0 ${Math.round(top) + 0.5}H${size[0]}`;
+    fill(this.#layers.grid, svg("path", { class: "grid", d }));
+    fill(this.#scale, `North is up · a cell is ${(5 * span).toLocaleString("en")} ft`);
+  }
+
+  #drawTokens(chronicle, combatants, spots, selected) {
+    for (const [id, { node }] of this.#tokens) {
+      if (!spots.has(id) && this.#tokens.delete(id)) node.remove();
+    }
+    const names = [];
+    for (const who of combatants) {
+      const { node, token, title } = this.#tokens.get(who.id) ?? this.#addToken(who, chronicle);
+      const { x, y, radius, alone } = spots.get(who.id);
+      setVars(node, { x: `${x}px`, y: `${y}px`, zoom: radius / 20 });
+      updateToken(token, who);
+      token.classList.toggle("selected", who.id === selected);
+      fill(title, `${who.name}: ${who.hp} of ${who.max_hp} hp, at ${who.at.join(", ")}`);
+      if (alone && this.#camera.cell > 2 * radius + 30) {
+        const short = letters(who.name, 14);
+        names.push(svg("text", { class: "name", x, y: y + radius + 16 }, short === who.name ? short : `${short}…`));
+      }
+    }
+    fill(this.#layers.names, names);
+  }
+
+  #addToken(who, chronicle) {
+    const [token, title] = [makeToken(who, chronicle), svg("title")];
+    const node = svg("g", { class: "placed", "data-id": who.id, onclick: () => this.pick(who.id) }, title, token);
+    this.#layers.tokens.append(node);
+    return this.#tokens.set(who.id, { node, token, title }).get(who.id);
+  }
+
+  #drawTrails(moves, spots, hueOf) {
+    const latest = new Map(moves.map((move) => [move.who, move]));
+    const spotOf = (square) => {
+      const [x, y] = this.#camera.pointOf(square);
+      return { x, y, radius: 0 };
+    };
+    const trails = moves
+      .filter(({ origin, to }) => String(this.#camera.cellOf(origin)) !== String(this.#camera.cellOf(to)))
+      .map((move) => {
+        const end = (latest.get(move.who) === move && spots.get(move.who)) || spotOf(move.to);
+        return arrow(spotOf(move.origin), end, `trail ${hueOf(move.who)}`, 0);
+      });
+    fill(this.#layers.trails, trails);
+  }
+
+  #drawAction(event, spots, hueOf) {
+    const { actor, targets } = parties(event);
+    for (const [id, { token }] of this.#tokens) token.classList.toggle("acting", id === actor);
+    const aimed = spots.has(actor) && event.type !== "moved" ? targets.filter((id) => id !== actor && spots.has(id)) : [];
+    const drawn = aimed.map((id) => arrow(spots.get(actor), spots.get(id), `blow ${hueOf(actor)}`, 0.3));
+    const [name, text] = callout(event) ?? [];
+    if (name && spots.has(event.who)) {
+      const { x, y, radius } = spots.get(event.who);
+      drawn.push(svg("text", { class: `callout ${name}`, x, y: Math.max(20, y - radius - 9) }, text));
+    }
+    fill(this.#layers.action, drawn);
+  }
+}

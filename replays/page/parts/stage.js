@@ -1,0 +1,106 @@
+// The view of a fight that the replay page and the play page share. It owns the present line.
+
+import { Chart } from "./chart.js";
+import { involves } from "./chronicle.js";
+import { card, el, fill } from "./dom.js";
+import { Ground } from "./ground.js";
+import { Roster } from "./roster.js";
+import { Story } from "./story.js";
+import { Timeline } from "./timeline.js";
+import { Why } from "./why.js";
+
+export class Stage {
+  index = 0;
+  selected = null;
+  #everyLine = false;
+  #listed = [];
+  #caption = el("p", { class: "caption", "aria-live": "polite" });
+
+  /**
+   * `explain(line)` gives an explanation, or a promise of one, and `linkTo(number)` a line's URL.
+   * `moved(line)` hears when the reader goes to a line, and `point(square)` of a click on the ground.
+   */
+  constructor({ explain, linkTo, moved = () => {}, point = () => {} }) {
+    Object.assign(this, { linkTo, moved });
+    const pick = (id) => this.select(id === this.selected ? null : id);
+    this.timeline = new Timeline(this);
+    this.ground = new Ground({ pick, point });
+    this.roster = new Roster({ pick });
+    this.chart = new Chart({ scrub: (index) => this.scrub(index) });
+    this.story = new Story(this);
+    this.why = new Why(this, explain);
+    this.node = el(
+      "div",
+      { class: "stage" },
+      el("section", { class: "card field", "aria-label": "Ground" }, this.ground.node, this.#caption, this.timeline.controls),
+      card("course", "Hit points", this.chart.legend, this.chart.node, this.timeline.slider),
+      [this.story.node, this.why.node, this.roster.node],
+    );
+  }
+
+  /** Show a chronicle, or the same one now that it has grown. */
+  load(chronicle, index) {
+    this.chronicle = chronicle;
+    this.#list();
+    this.seek(index);
+  }
+
+  seek(index) {
+    const { chronicle, selected } = this;
+    this.index = index;
+    for (const part of [this.timeline, this.ground, this.roster, this.chart, this.why]) part.show(chronicle, index, selected);
+    this.story.show(chronicle, index, selected, this.#listed);
+    const { text } = chronicle.lines[index];
+    if (text !== this.#caption.textContent) fill(this.#caption, el("span", {}, text));
+  }
+
+  /** Seek at the reader's wish. */
+  go(index) {
+    this.timeline.pause();
+    this.seek(index);
+    this.moved(this.chronicle.lines[index]);
+  }
+
+  goToLine(number) {
+    const index = this.chronicle.lines.findLastIndex((line) => line.number <= number);
+    this.go(Math.max(0, index));
+  }
+
+  /** The index of the next line told, forward (1) or back (-1), or null. */
+  neighbour(way, from = this.index) {
+    const line = way > 0 ? this.#listed.find(({ index }) => index > from) : this.#listed.findLast(({ index }) => index < from);
+    return line?.index ?? null;
+  }
+
+  step(way) {
+    this.go(this.neighbour(way) ?? this.index);
+  }
+
+  /** Go to the first line told of the next round, or of this one or the last. */
+  leap(way) {
+    const firsts = this.#listed.filter((line, place) => line.round !== this.#listed[place - 1]?.round);
+    const line = way > 0 ? firsts.find(({ index }) => index > this.index) : firsts.findLast(({ index }) => index < this.index);
+    this.go(line?.index ?? (way > 0 ? Math.max(this.index, this.#listed.at(-1)?.index ?? 0) : 0));
+  }
+
+  /** Go to the line told at or before `index`. One notch forward still reaches the next. */
+  scrub(index) {
+    const nudged = index === this.index + 1 && document.activeElement === this.timeline.slider;
+    this.go((nudged ? this.neighbour(1) : this.neighbour(-1, index + 1)) ?? this.index);
+  }
+
+  select(id) {
+    this.selected = id;
+    this.load(this.chronicle, this.index);
+  }
+
+  showEveryLine(every) {
+    this.#everyLine = every;
+    this.load(this.chronicle, this.index);
+  }
+
+  #list() {
+    const told = ({ event, quiet }) => (this.#everyLine || !quiet) && (this.selected === null || involves(event, this.selected));
+    this.#listed = this.chronicle.lines.filter((line) => line.fault || told(line));
+  }
+}

@@ -1,0 +1,81 @@
+// The fight in sentences, each a link to its line. A long one is drawn a stretch at a time.
+
+import { parties } from "./chronicle.js";
+import { card, checkbox, counted, el, fill, named, reveal, setFlag } from "./dom.js";
+
+const STRETCH = 200; // lines each side of the present one
+const WEIGHTY = new Set(["damaged", "healed", "status_changed", "ended", "gm", "rewound"]);
+
+export class Story {
+  #links = new Map();
+  #listed = null;
+  #current = null;
+  #list = el("ol");
+  #box = el("div", { class: "scroll" }, this.#list);
+  #filter = el("p", { class: "filter", hidden: true });
+
+  constructor(stage) {
+    this.stage = stage;
+    const all = checkbox("Every line", { onchange: ({ target }) => stage.showEveryLine(target.checked) });
+    this.node = card("story", "Story", all, this.#filter, this.#box);
+    new ResizeObserver(() => this.#current && reveal(this.#box, this.#current)).observe(this.#box);
+  }
+
+  /** `listed` holds the lines to tell, and is a new array whenever they change. */
+  show(chronicle, index, selected, listed) {
+    const focused = this.#list.contains(document.activeElement);
+    if (listed !== this.#listed || !this.#links.has(index)) this.#draw(chronicle, index, selected, listed);
+    for (const [at, link] of this.#links) {
+      setFlag(link, "aria-current", at === index && "step");
+      link.tabIndex = at === index ? 0 : -1;
+      link.classList.toggle("ahead", at > index);
+    }
+    this.#current = this.#links.get(index);
+    reveal(this.#box, this.#current);
+    if (focused) this.#current.focus({ preventScroll: true });
+  }
+
+  #draw(chronicle, index, selected, listed) {
+    this.#listed = listed;
+    this.#links.clear();
+    const before = listed.filter((line) => line.index < index);
+    const after = listed.filter((line) => line.index > index);
+    const lines = [...before.slice(-STRETCH), chronicle.lines[index], ...after.slice(0, STRETCH)];
+    const more = (count, word, line) => {
+      const onclick = () => this.stage.go(line.index);
+      return count > 0 && el("li", {}, el("button", { type: "button", class: "more", onclick }, counted(count, `${word} line`)));
+    };
+    fill(
+      this.#list,
+      more(before.length - STRETCH, "earlier", before.at(-STRETCH - 1)),
+      lines.map((line, place) => [
+        line.round && line.round !== lines[place - 1]?.round && el("li", { class: "heading" }, el("h3", {}, `Round ${line.round.number}`)),
+        el("li", {}, this.#link(chronicle, line)),
+      ]),
+      more(after.length - STRETCH, "later", after[STRETCH]),
+    );
+    this.#filter.hidden = selected === null;
+    const clear = el("button", { type: "button", class: "plain", onclick: () => this.stage.select(null) }, "Show everyone");
+    fill(this.#filter, selected !== null && [el("span", {}, "Following ", named(chronicle.nameOf(selected))), clear]);
+  }
+
+  #link(chronicle, { index, number, event, text, quiet, fault }) {
+    const { actor, targets } = parties(event);
+    const subject = chronicle.combatant("cause" in event ? targets[0] : actor, index);
+    const names = [subject && chronicle.hueOf(subject.side), WEIGHTY.has(event.type) && "weighty", quiet && "quiet", fault && "faulty"];
+    const onclick = (click) => {
+      if (click.ctrlKey || click.metaKey || click.shiftKey) return;
+      click.preventDefault();
+      this.stage.go(index);
+    };
+    const link = el(
+      "a",
+      { href: this.stage.linkTo(number), class: names.filter(Boolean).join(" "), "data-line": number, onclick },
+      el("span", { class: "number" }, number),
+      " ",
+      el("span", {}, fault && el("b", {}, "Unsound: "), text),
+    );
+    this.#links.set(index, link);
+    return link;
+  }
+}

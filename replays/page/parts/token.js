@@ -1,0 +1,45 @@
+// A combatant's token: its side's colour and shape, its initials, and a ring of hit points.
+
+import { setVars, svg } from "./dom.js";
+
+/** The first `most` characters as a reader counts them, so that no accent or emoji is split. */
+export function letters(text, most) {
+  const all = Intl.Segmenter ? [...new Intl.Segmenter().segment(text)].map((part) => part.segment) : [...text];
+  return all.slice(0, most).join("");
+}
+
+/** "G12" for "goblin-12", and "Ay" for "ayla". */
+function initials(name) {
+  const plain = name.replace(/^[\p{P}\p{Sm}\s]+/u, "") || name;
+  const first = letters(plain, 1);
+  const number = plain.slice(first.length).match(/\d{1,3}$/)?.[0];
+  const second = letters(plain.slice(first.length), 1);
+  return first.toUpperCase() + (number ?? (/^[\p{Ll}\p{Lu}]/u.test(second) ? second : ""));
+}
+
+/** A token of radius 20. Every other side is square, so that colour is not the only sign. */
+export function makeToken(who, chronicle) {
+  const round = chronicle.sides.indexOf(who.side) % 2 === 0;
+  const outline = (name, half) => {
+    const r = round ? half : half - 9;
+    const turn = (x, y) => `A${r} ${r} 0 0 1 ${x} ${y}`;
+    const flat = half - r;
+    const d = `M0 ${-half}H${flat}${turn(half, -flat)}V${flat}${turn(flat, half)}H${-flat}${turn(-half, flat)}V${-flat}${turn(-flat, -half)}z`;
+    return svg("path", { class: name, d, pathLength: 100 });
+  };
+  const mark = initials(who.name);
+  return svg(
+    "g",
+    { class: `token ${chronicle.hueOf(who.side)}` },
+    [outline("halo", 22.5), outline("track", 18), outline("life", 18), outline("body", 14.5)],
+    svg("text", { class: mark.length > 2 ? "mark long" : "mark" }, mark),
+    svg("path", { class: "slash", d: "M-13 13L13 -13" }),
+    svg("circle", { class: "ailing", cx: 14, cy: -14, r: 5 }),
+  );
+}
+
+export function updateToken(token, who) {
+  token.dataset.status = who.status;
+  token.classList.toggle("afflicted", who.conditions.length > 0);
+  setVars(token, { life: (100 * who.hp) / who.max_hp });
+}
