@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from affray.events.errors import UnsoundLog as UnsoundLog
     from affray.events.sheets import Sheet as Sheet
     from affray.events.sheets import Weapon as Weapon
+    from affray.replays.audit import Audit as Audit
+    from affray.replays.audit import audit as audit
     from affray.replays.fight import Fight as Fight
     from affray.replays.folding import replay as replay
     from affray.replays.scenario import Scenario as Scenario
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 # Each name is imported when it is first used, so that `affray --help` and pytest start quickly.
 _HOMES = {
     "AffrayError": "events.errors",
+    "Audit": "replays.audit",
     "BadInput": "events.errors",
     "Declaration": "events.commands",
     "Fight": "replays.fight",
@@ -38,6 +41,7 @@ _HOMES = {
     "UnsoundLog": "events.errors",
     "View": "engine.bots",
     "Weapon": "events.sheets",
+    "audit": "replays.audit",
     "load_scenario": "replays.scenario",
     "play_out": "engine.bots",
     "replay": "replays.folding",

@@ -1,0 +1,113 @@
+"""`affray audit`."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import click
+from msgspec.structs import asdict
+
+from affray.cli.output import console, json_option, print_error, print_json, progress
+from affray.cli.workers import worker_options
+from affray.events.text import inert
+from affray.replays.audit import Audit
+from affray.replays.audit.batch import Unusable, audit_all, find_logs
+from affray.replays.audit.findings import counted
+from affray.replays.audit.kept import Kept
+from affray.replays.diff import brief
+from affray.replays.workers import executor
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_SECTIONS = {
+    "shown": ("Shown", "✓", "green"),
+    "note": ("Worth knowing", "•", "cyan"),
+    "unshown": ("Not shown", "?", "yellow"),
+}
+_LONGEST_EVENT = 600
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.option("--head", metavar="HASH", help="A line's hash that someone kept.")
+@click.option("--receipt", metavar="FILE", help="A receipt that the host signed.")
+@click.option(
+    "--full/--brief",
+    default=None,
+    help="A whole report on each log, or one line. By default, whole if there is one log.",
+)
+@worker_options
+@json_option
+def audit(
+    paths: tuple[str, ...],
+    head: str | None,
+    receipt: str | None,
+    full: bool | None,
+    jobs: int | None,
+    scheduler: str | None,
+    as_json: bool,
+) -> None:
+    """Check logs against their hash chain, the rules and the dice.
+
+    Each log's commands are played again, and every event compared. The report names the first bad
+    line, or says what was shown and what was not. Folders are searched for .jsonl files. Only
+    --head or --receipt can catch a log that was cut short or written afresh.
+
+    The exit status is 1 if a log is unsound, and 2 if a file could not be audited.
+    """
+    kept, logs = Kept(head, receipt), find_logs(paths)
+    alone = len(logs) == 1
+    if alone and scheduler is None:
+        jobs = 1
+    out = None if as_json else console()
+    tally: Counter[bool | None] = Counter()
+    with executor(jobs, scheduler) as pool, progress("Auditing", len(logs)) as advance:
+        for outcome in audit_all(logs, pool, kept.head, kept.receipt):
+            tally[outcome.sound] += 1
+            advance(1)
+            if isinstance(outcome, Unusable):
+                print_error(f"{outcome.file}: {outcome.error}")
+                if as_json:
+                    print_json(outcome)
+            elif out is None:
+                print_json(asdict(outcome) | {"findings": outcome.findings()})
+            elif alone if full is None else full:
+                print_report(out, outcome)
+                if not alone:
+                    out.print()
+            else:
+                print_verdict(out, outcome)
+    if out and not alone:
+        unusable = f", {tally[None]:,} unusable" if tally[None] else ""
+        total = counted(len(logs), "log")
+        out.print(f"{total}: {tally[True]:,} sound, {tally[False]:,} unsound{unusable}")
+    raise click.exceptions.Exit(2 if tally[None] else 1 if tally[False] else 0)
+
+
+def print_verdict(out: "Console", report: Audit) -> None:
+    style = "bold green" if report.complete else "bold yellow" if report.sound else "bold red"
+    out.print(inert(f"{report.file}: {report.verdict}"), style=style, soft_wrap=True)
+
+
+def print_report(out: "Console", report: Audit) -> None:
+    print_verdict(out, report)
+    for label, event in ("recorded", report.recorded), ("the rules", report.expected):
+        if event:
+            out.print(inert(f"  {label:<9}  {brief(event, _LONGEST_EVENT)}"), soft_wrap=True)
+    findings = report.findings()
+    for standing, (heading, mark, style) in _SECTIONS.items():
+        if section := [finding for finding in findings if finding.standing == standing]:
+            out.print(f"\n{heading}", style="bold")
+            for finding in section:
+                _print_hanging(out, f"  {mark} {finding.topic:<8} ", style, inert(finding.text))
+    if report.sound:
+        out.print(f"\nHead {report.head}", soft_wrap=True)
+
+
+def _print_hanging(out: "Console", label: str, style: str, text: str) -> None:
+    from rich.text import Text
+
+    for line in Text(text).wrap(out, max(out.width - len(label), 20)):
+        line.rstrip()
+        out.print(Text.assemble((label, style), line), soft_wrap=True)
+        label = " " * len(label)

@@ -1,0 +1,58 @@
+"""The audit: one pass over a log, up to its first bad line."""
+
+import os
+
+from affray.events.codec import HASH
+from affray.events.errors import UnsoundLog
+from affray.events.files import StrPath
+from affray.events.log import LogSource
+from affray.events.receipts import Receipt
+from affray.replays.audit.kept import Kept, Unvouched
+from affray.replays.audit.report import Audit
+from affray.replays.audit.tally import NOTES
+from affray.replays.rereading import rereadable
+from affray.replays.rerun import Rerun
+
+
+def audit(
+    source: LogSource, head: str | None = None, receipt: Receipt | StrPath | None = None
+) -> Audit:
+    """Check a log's chain, play its commands again, and compare every event.
+
+    `source` is a path or the log's lines, and is streamed. A `head` or a `receipt` that someone
+    kept also catches a log that was cut short or replaced. An unsound log is a result, and only
+    what cannot be audited, such as a log of a newer format, raises BadInput.
+    """
+    kept = Kept(head, receipt)
+    report = Audit(file=os.fspath(source) if isinstance(source, str | os.PathLike) else "")
+    with rereadable(source) as log:
+        try:
+            _examine(Rerun(log), kept, report)
+        except UnsoundLog as error:
+            report.fail("chain", error.line, error.problem)
+        except Unvouched as error:
+            report.fail("receipt", error.line, error.problem)
+    return report
+
+
+def _examine(rerun: Rerun, kept: Kept, report: Audit) -> None:
+    state, note_for = rerun.state, NOTES.get
+    start = state.start
+    report.ruleset, report.revision, report.sources = start.ruleset, start.revision, start.dice
+    report.fight, report.host_key, report.sealed = start.fight, start.host_key, start.sealed
+    report.parent = start.parent and start.parent.head
+    length, line = 0, b""
+    try:
+        for number, line, event in kept.watch(rerun, report) if kept else rerun:
+            length += 1
+            if note := note_for(type(event)):
+                note(report, rerun, number, event)
+    finally:
+        report.length, report.head = length, line[HASH].decode()
+        report.round, report.reformatted = state.round, rerun.reformatted
+    if found := rerun.difference:
+        report.fail("rules", found.line, found.problem)
+        report.recorded, report.expected = found.recorded, found.expected
+    else:
+        report.mid_command = rerun.mid_command
+        report.complete = state.ended is not None and not rerun.mid_command

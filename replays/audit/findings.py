@@ -1,0 +1,222 @@
+"""An audit in words: what it has shown, and what it has not."""
+
+from collections.abc import Iterator, Sequence
+
+from affray.events.commands import Act, Command, Declare, Rule
+from affray.events.consequences import Unopened
+from affray.replays.audit.report import Audit, Finding, Listed
+from affray.replays.diff import settings
+
+Findings = Iterator[Finding]
+
+_ROUNDS_NAMED = 12
+
+
+def findings(audit: Audit) -> Findings:
+    yield from _soundness(audit)
+    if audit.length:
+        for topic in _dice, _seals, _players, _gm, _end, _vouching:
+            yield from topic(audit)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _rounds(numbers: Sequence[int]) -> str:
+    distinct = sorted(set(numbers))
+    named = ", ".join(map(str, distinct[:_ROUNDS_NAMED]))
+    more = f" and {len(distinct) - _ROUNDS_NAMED:,} more" if len(distinct) > _ROUNDS_NAMED else ""
+    return f"round{'s' if len(distinct) > 1 else ''} {named}{more}"
+
+
+def _soundness(audit: Audit) -> Findings:
+    if audit.failed:
+        place = f"Line {audit.line}" if audit.line else "Not vouched for"
+        yield Finding(audit.failed, "failed", f"{place}: {audit.problem}.", audit.line)
+    if not audit.length:
+        return
+    events = counted(audit.length, "event")
+    before = f" before line {audit.line}" if audit.line else ""
+    yield Finding("chain", "shown", f"The hash chain holds over {events}{before}.")
+    if audit.reformatted:
+        yield Finding("chain", "note", "The file was reformatted, and no value was changed by it.")
+    yield Finding(
+        "rules",
+        "shown",
+        f"Every event{before} is what {audit.ruleset}, revision {audit.revision}, gives for the "
+        "commands and the faces.",
+    )
+
+
+def _dice(audit: Audit) -> Findings:
+    rolls = audit.rolls
+    if audit.parent:
+        yield Finding(
+            "dice",
+            "unshown",
+            f"This is a what-if, with {counted(rolls.borrowed, 'roll')} borrowed: it proves "
+            f"nothing about fairness. The log that it names as its parent has head {audit.parent}.",
+        )
+    if rolls.seeded:
+        yield Finding("dice", "shown", f"{counted(rolls.seeded, 'roll')} came from the open seed.")
+        yield Finding("dice", "unshown", "Whoever knew or chose the seed could foresee its faces.")
+    if rolls.entered:
+        yield Finding(
+            "dice",
+            "unshown",
+            f"{counted(rolls.entered, 'roll')} had faces entered by hand, taken on trust.",
+        )
+    if "committed" in audit.sources:
+        yield from _committed(audit)
+    elif not (rolls.seeded or rolls.entered or audit.parent):
+        yield Finding("dice", "note", "No dice were rolled.")
+
+
+def _committed(audit: Audit) -> Findings:
+    rolls = audit.rolls
+    if rolls.verified:
+        yield Finding(
+            "dice",
+            "shown",
+            f"{counted(rolls.verified, 'roll')} came from keys that the host committed to before "
+            f"declarations, mixed with {counted(audit.salts, 'salt')}.",
+        )
+    yield Finding("dice", "shown", "No face was entered by hand.")
+    if rolls.unrevealed:
+        yield Finding(
+            "dice",
+            "unshown",
+            f"{counted(rolls.unrevealed, 'roll')} cannot be checked: the key is not yet revealed.",
+        )
+    if rolls.foreseeable:
+        yield Finding(
+            "dice",
+            "unshown",
+            f"{counted(rolls.foreseeable, 'roll')} came from a key that was public already, and "
+            f"could be foreseen: a rewind replayed {_rounds(audit.foreseeable_rounds)}.",
+        )
+    if audit.unsalted_rounds:
+        yield Finding(
+            "dice",
+            "unshown",
+            f"No salt went into {_rounds(audit.unsalted_rounds)}, so the host alone chose "
+            "those dice.",
+        )
+    if audit.empty_salts:
+        yield Finding("dice", "note", f"{counted(audit.empty_salts, 'declaration')} had no salt.")
+    if audit.salts:
+        yield Finding(
+            "dice", "unshown", "A salt protects only a player who made it, and finds it in the log."
+        )
+
+
+def _seals(audit: Audit) -> Findings:
+    if not audit.sealed:
+        grinding = " and picked a salt to suit" if "committed" in audit.sources else ""
+        yield Finding(
+            "seals",
+            "unshown",
+            f"Declarations were not sealed: whoever ran the fight could have read them{grinding}.",
+        )
+        return
+    opened = counted(audit.seals_opened, "declaration")
+    yield Finding("seals", "shown", f"{opened} matched a seal posted before any was opened.")
+    for entry in audit.unopened:
+        assert isinstance(entry.event, Unopened)
+        yield Finding(
+            "seals",
+            "unshown",
+            f"{_place(entry)}: {entry.event.who}'s seal was never opened. The log cannot say "
+            "whether the player held the opening back, or the host dropped it.",
+            entry.line,
+        )
+
+
+def _players(audit: Audit) -> Findings:
+    if audit.defaults:
+        times = counted(audit.defaults, "time")
+        yield Finding("players", "note", f"The default was taken {times}, for want of an answer.")
+    if audit.replaced:
+        what = counted(audit.replaced, "seal" if audit.sealed else "declaration")
+        yield Finding("players", "note", f"{what} replaced an earlier one.")
+    yield Finding(
+        "players", "unshown", "Commands are taken as given: each player must check their own."
+    )
+
+
+def _gm(audit: Audit) -> Findings:
+    if not audit.gm:
+        so_far = f" before line {audit.line}" if audit.line else ""
+        yield Finding("gm", "shown", f"The GM did not step in{so_far}.")
+    for entry in audit.gm:
+        yield Finding("gm", "note", f"{_place(entry)}: {_intervention(entry)}.", entry.line)
+
+
+def _place(entry: Listed) -> str:
+    return f"Line {entry.line}, round {entry.round}"
+
+
+def _intervention(entry: Listed) -> str:
+    match entry.event:
+        case Act(author=author, reason=reason) as act:
+            deed = settings(act, ("type", "author", "reason", *Command.__struct_fields__))
+            return f"{author} stepped in with {deed} ({reason or 'no reason given'})"
+        case Rule(actor=actor, does=()):
+            return f"the GM ruled that {actor}'s action does nothing"
+        case Rule(actor=actor, does=does):
+            return f"the GM ruled on {actor}'s action: {'; '.join(map(settings, does))}"
+    assert isinstance(entry.event, Declare)
+    actor, declared = entry.event.actor, entry.event.declaration
+    if declared.modifier:
+        return f"the GM gave {actor}'s attack a modifier of {declared.modifier:+}"
+    return f"the GM declared what {actor}'s action does: {'; '.join(map(settings, declared.does))}"
+
+
+def _end(audit: Audit) -> Findings:
+    if audit.complete:
+        yield Finding("end", "shown", "The log reaches the end of the fight.")
+    elif audit.mid_command:
+        yield Finding(
+            "end",
+            "unshown",
+            f"The log stops in round {audit.round}, in the middle of a command: it was cut short.",
+        )
+    elif audit.sound:
+        yield Finding(
+            "end",
+            "unshown",
+            f"The log stops in round {audit.round}: the fight goes on, or was left, or the log "
+            "was cut short.",
+        )
+
+
+def _vouching(audit: Audit) -> Findings:
+    if audit.head_line:
+        yield Finding(
+            "receipt",
+            "shown",
+            f"The head that was kept vouches for lines 1 to {audit.head_line}.",
+            audit.head_line,
+        )
+    if audit.receipt_line:
+        yield Finding(
+            "receipt",
+            "shown",
+            f"The key {audit.signer} signed for lines 1 to {audit.receipt_line}.",
+            audit.receipt_line,
+        )
+        named = "The log names that key" if audit.host_key else "The log names no key"
+        yield Finding("receipt", "unshown", f"{named}. Only the host can say that it is theirs.")
+    if not audit.sound:
+        return
+    if not (audit.head_line or audit.receipt_line):
+        yield Finding(
+            "receipt",
+            "unshown",
+            "Only a head or a receipt that someone kept can show that this is the log that was "
+            "played, and not one cut short or written afresh.",
+        )
+    elif audit.vouched < audit.length:
+        later = counted(audit.length - audit.vouched, "later event")
+        yield Finding("receipt", "unshown", f"Nothing that was kept vouches for {later}.")

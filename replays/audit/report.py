@@ -1,0 +1,109 @@
+"""What an audit found."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from affray.events.commands import Event, Source
+
+Check = Literal["chain", "rules", "receipt"]
+Topic = Literal["chain", "rules", "dice", "seals", "players", "gm", "end", "receipt"]
+Standing = Literal["shown", "note", "unshown", "failed"]
+
+
+class Finding(Struct, frozen=True):
+    """One sentence of a report: something that was shown, is worth knowing, was not, or failed."""
+
+    topic: Topic
+    standing: Standing
+    text: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Listed(Struct, frozen=True):
+    line: int
+    round: int
+    event: Event
+
+
+class Rolls(Struct):
+    """How many rolls there were of each kind. Each is counted once."""
+
+    verified: int = 0  # from a committed key that the log reveals
+    unrevealed: int = 0  # from a committed key that it does not
+    foreseeable: int = 0  # from a committed key that was public already, after a rewind
+    seeded: int = 0
+    entered: int = 0
+    borrowed: int = 0
+
+
+class Audit(Struct, kw_only=True):
+    """`line` is the first bad line, from 1. Counts and lists cover the lines before it.
+
+    A `sound` log is one that the rules and the dice give, and a `complete` one also reaches the
+    fight's end. `findings()` says what that proves, and what it does not.
+    """
+
+    file: str = ""
+    sound: bool = True
+    complete: bool = False
+    line: int | None = None
+    problem: str | None = None
+    failed: Check | None = None
+    recorded: Event | None = None  # what the bad line holds,
+    expected: Event | None = None  # and what the rules give there
+
+    ruleset: str = ""
+    revision: int = 0
+    fight: str = ""
+    host_key: str | None = None
+    parent: str | None = None  # for a what-if, the head of the log that it branched from
+    length: int = 0
+    head: str = ""
+    round: int = 0
+    mid_command: bool = False
+    reformatted: bool = False
+
+    sources: tuple[Source, ...] = ()
+    rolls: Rolls = field(default_factory=Rolls)
+    salts: int = 0
+    empty_salts: int = 0
+    unsalted_rounds: list[int] = []
+    foreseeable_rounds: list[int] = []
+
+    sealed: bool = False
+    seals_opened: int = 0
+    unopened: list[Listed] = []
+    replaced: int = 0  # declarations and seals that took the place of an earlier one
+    defaults: int = 0
+    gm: list[Listed] = []  # acts, rulings, and declarations with `does` or a `modifier`
+
+    head_line: int | None = None  # the last line that a kept head vouches for,
+    receipt_line: int | None = None  # and that a receipt does
+    signer: str | None = None
+    vouched: int = 0  # how many events either covers
+
+    def __bool__(self) -> bool:
+        """So that `assert audit(log)` means what it says."""
+        return self.sound
+
+    def __repr__(self) -> str:
+        return f"<Audit: {self.verdict}>"
+
+    @property
+    def verdict(self) -> str:
+        if self.sound:
+            return "sound and complete" if self.complete else "sound, but not complete"
+        return f"unsound at line {self.line}: {self.problem}" if self.line else str(self.problem)
+
+    def findings(self) -> list[Finding]:
+        """What was shown and what was not, as sentences. They hold users' text as it is."""
+        from affray.replays.audit.findings import findings  # most audits are never put in words
+
+        return list(findings(self))
+
+    def fail(self, check: Check, line: int | None, problem: str) -> None:
+        self.sound, self.failed, self.line, self.problem = False, check, line, problem

@@ -1,0 +1,182 @@
+"""Playing a log's commands again with the same dice, and comparing every event.
+
+An audit does so under the log's own first event. A regression test does so under a changed one.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from affray.engine.decide import awaiting, decide
+from affray.engine.fold import ASSIGNMENTS, first_state
+from affray.engine.opening import cup_for, muster, options_of
+from affray.engine.rulesets import find_ruleset
+from affray.engine.table import Table
+from affray.events.codec import BODY, encode, type_of
+from affray.events.commands import Command, Event, Start
+from affray.events.errors import Refused, UnsoundLog, located
+from affray.events.lenient import spelt
+from affray.events.log import LogSource, check_line
+from affray.events.sheets import Sheet
+from affray.replays.diff import brief, fields_apart
+from affray.replays.folding import opened, read_log
+from affray.replays.rereading import rereadable
+from affray.replays.revealed import RevealedCup, Unfounded
+
+Change = Callable[[Start], Start]
+
+_FIELDS_TOLD = 3
+
+
+class Difference(Struct, frozen=True):
+    """The first line that is not what the rules give. `expected` is None if they give nothing."""
+
+    line: int
+    round: int
+    problem: str
+    recorded: Event
+    expected: Event | None = None
+
+
+def first_difference(source: LogSource, change: Change | None = None) -> Difference | None:
+    """Where a log first departs from what its commands give under `change(start)`, if anywhere.
+
+    For another revision, pass `partial(restarted, revision=2)`. Damage raises UnsoundLog.
+    """
+    with rereadable(source) as log:
+        rerun = Rerun(log, change)
+        for _ in rerun:
+            pass
+        return rerun.difference
+
+
+def restarted(
+    start: Start,
+    *,
+    revision: int | None = None,
+    rules: Mapping[str, Any] | None = None,
+    roster: Sequence[Sheet] | None = None,
+) -> Start:
+    """A first event with another revision, some other options or another roster."""
+    ruleset = find_ruleset(start.ruleset, start.revision if revision is None else revision)
+    kept = {name: value for name, value in start.rules.items() if name in ruleset.__struct_fields__}
+    with located("rules"):
+        resolved = ruleset.resolve(_merged(kept, rules or {}))
+    return replace(
+        start,
+        revision=ruleset.revision,
+        rules=options_of(resolved),
+        roster=muster(resolved, start.roster if roster is None else roster),
+    )
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if not (isinstance(old, Mapping) and isinstance(new, Mapping)):
+        return new
+    changes = {spelt(str(name), old): value for name, value in new.items()}
+    return {**old, **{name: _merged(old.get(name), value) for name, value in changes.items()}}
+
+
+class Rerun:
+    """Iterate once, for each (line number, line, event) that is just what the rules give.
+
+    It stops at the first `difference`. `state` is the one before the event that was yielded last.
+    `source` must be rereadable, since committed dice look ahead and a rewind looks back.
+    """
+
+    def __init__(self, source: LogSource, change: Change | None = None) -> None:
+        self.difference: Difference | None = None
+        self.mid_command = False  # whether the log stops before its last command's last event
+        self._source, self._reader = source, read_log(source)
+        self._respelt = False
+        self._before = 0  # how many events come before the command being decided
+        self._entries = iter(self._reader)
+        self._first = number, _, start = next(self._entries)
+        self.state = opened(start, number, self._reader.name)
+        if change:
+            self.state = first_state(change(self.state.start))
+        start = self.state.start
+        self.revealed = RevealedCup(source) if "committed" in start.dice else None
+        self._table = Table(self.state, self.revealed or cup_for(start), self._history)
+
+    @property
+    def reformatted(self) -> bool:
+        """Whether some line is not spelt as Affray writes it, though no value is changed."""
+        return self._respelt or self._reader.reformatted
+
+    def _history(self) -> Iterator[Event]:
+        yield self.state.start
+        for _, _, event in islice(read_log(self._source), 1, self._before):
+            yield event
+
+    def __iter__(self) -> Iterator[tuple[int, bytes, Event]]:
+        state, table, revealed, assignment = self.state, self._table, self.revealed, ASSIGNMENTS.get
+        happening = decide(table, state.start)
+        next(happening)
+        number, line, recorded = self._first
+        self._agrees(line, recorded, recorded, number)
+        yield self._first
+        for entry in self._entries:
+            number, line, recorded = entry
+            if revealed:
+                revealed.recorded = recorded
+            try:
+                event = next(happening, None)
+                if event is None:
+                    if not isinstance(recorded, Command):
+                        return self._differ(number, self._uncalled_for(recorded), recorded)
+                    self._before = self._reader.length - 1
+                    happening = decide(table, recorded)
+                    event = next(happening)
+            except Refused as refusal:
+                problem = f"the rules refuse this command ({refusal.code}): {refusal.message}"
+                return self._differ(number, problem, recorded)
+            except Unfounded as error:
+                return self._differ(number, str(error), recorded)
+            if encode(event) != line[BODY] and not self._agrees(line, recorded, event, number):
+                return self._differ(number, contrast(recorded, event), recorded, event)
+            yield entry
+            if assign := assignment(type(event)):  # `evolve`, without the call
+                assign(state, event)
+        if revealed:
+            revealed.recorded = None
+        try:
+            self.mid_command = next(happening, None) is not None
+        except Unfounded:
+            self.mid_command = True
+        return None
+
+    def _agrees(self, line: bytes, recorded: Event, event: Event, number: int) -> bool:
+        """Whether a line holds this event, perhaps as another JSON writer spells it."""
+        try:
+            check_line(line, number)  # the decoder lets the last of two equal keys win
+        except UnsoundLog as error:
+            raise UnsoundLog(error.problem, number, self._reader.name) from None
+        agrees = encode(recorded) == encode(event)
+        self._respelt |= agrees and encode(event) != line[BODY]
+        return agrees
+
+    def _uncalled_for(self, recorded: Event) -> str:
+        due = "is over" if self.state.ended else f"waits for {awaiting(self.state)}"
+        return f"`{type_of(recorded)}` is recorded, but nothing causes it: the fight {due}"
+
+    def _differ(
+        self, number: int, problem: str, recorded: Event, expected: Event | None = None
+    ) -> None:
+        self.difference = Difference(number, self.state.round, problem, recorded, expected)
+
+
+def contrast(recorded: Event, expected: Event) -> str:
+    """How a recorded event differs from the one that the rules give, in words."""
+    kind = type_of(recorded)
+    if not (fields := fields_apart(recorded, expected)):
+        return f"`{kind}` is recorded, where the rules give `{type_of(expected)}`"
+    told = [
+        f"`{field.path}` {brief(field.a)} where the rules give {brief(field.b)}"
+        for field in fields[:_FIELDS_TOLD]
+    ]
+    more = f", and {len(fields) - _FIELDS_TOLD} more" if len(fields) > _FIELDS_TOLD else ""
+    return f"`{kind}` has {', and '.join(told)}{more}"

@@ -1,0 +1,79 @@
+"""Committed dice without the host's secret: rolled again from the keys that a log reveals."""
+
+import re
+from contextlib import suppress
+
+from affray.engine.dice import CommittedCup, Throw, commitment_to
+from affray.engine.notation import Dice
+from affray.engine.state import State
+from affray.events.commands import Event
+from affray.events.consequences import Committed, Revealed, Rolled
+from affray.events.errors import UnsoundLog
+from affray.events.log import LogSource
+from affray.replays.folding import read_log
+
+is_digest = re.compile("[0-9a-f]{64}").fullmatch
+
+
+class Unfounded(Exception):
+    """The rules need something of the host here, and the log does not give it."""
+
+
+class RevealedCup(CommittedCup):
+    """Whoever drives it keeps `recorded` at the event that the log has next.
+
+    A round whose key the log does not reveal has the faces that were recorded, if its dice can
+    show them. The line that should have revealed the key is then the one that fails.
+    """
+
+    def __init__(self, source: LogSource) -> None:
+        self.recorded: Event | None = None
+        self._keys: dict[str, bytes] = {}  # by their commitment
+        self._commitments: dict[int, str] = {}
+        self._rounds: dict[str, int] = {}
+        with suppress(UnsoundLog):  # it is reported when its turn comes
+            for _, _, event in read_log(source):
+                if isinstance(event, Revealed):
+                    self._learn(event)
+
+    def _learn(self, revealed: Revealed) -> None:
+        if is_digest(revealed.key):
+            key = bytes.fromhex(revealed.key)
+            self._keys[commitment_to(key)] = key
+
+    def knows(self, number: int) -> bool:
+        """Whether the log reveals the key that this round was committed to."""
+        return self._commitments.get(number) in self._keys
+
+    def commitment(self, number: int) -> str:
+        # A round that was rewound before its contest keeps its key, so it is bound already.
+        if number not in self._commitments:
+            recorded = self.recorded
+            if not isinstance(recorded, Committed) or not is_digest(recorded.commitment):
+                raise Unfounded(f"the host must commit to a key for round {number} here")
+            if (first := self._rounds.setdefault(recorded.commitment, number)) != number:
+                raise Unfounded(f"round {number} is committed to the key of round {first} again")
+            self._commitments[number] = recorded.commitment
+        return self._commitments[number]
+
+    def round_key(self, number: int) -> bytes:
+        if not self.knows(number):
+            if not isinstance(self.recorded, Revealed):
+                raise Unfounded(f"the host must reveal its key for round {number} here")
+            self._learn(self.recorded)  # a live log may have grown since the keys were collected
+            if not self.knows(number):
+                raise Unfounded(
+                    f"this is not the key that the host committed to for round {number}"
+                )
+        return self._keys[self._commitments[number]]
+
+    def throw(
+        self, state: State, who: str, purpose: str, against: str, dice: Dice, die: int
+    ) -> Throw:
+        if state.round in state.reused_keys or self.knows(state.round):
+            return super().throw(state, who, purpose, against, dice, die)
+        if not isinstance(self.recorded, Rolled):
+            raise Unfounded(f"the rules give {who}'s {purpose} roll of {dice} here")
+        if not dice.can_show(self.recorded.faces):
+            raise Unfounded(f"{who} rolls {dice} here, which cannot show these faces")
+        return self.recorded.faces, "committed"
