@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from affray.replays.folding import replay as replay
     from affray.replays.scenario import Scenario as Scenario
     from affray.replays.scenario import load_scenario as load_scenario
+    from affray.replays.story import sentence as sentence
 
 # Each name is imported when it is first used, so that `affray --help` and pytest start quickly.
 _HOMES = {
@@ -45,6 +46,7 @@ _HOMES = {
     "load_scenario": "replays.scenario",
     "play_out": "engine.bots",
     "replay": "replays.folding",
+    "sentence": "replays.story",
 }
 
 if not TYPE_CHECKING:  # or a checker would take any misspelt name for one of these

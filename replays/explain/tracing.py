@@ -1,0 +1,209 @@
+"""Explanations: a line, with the lines that led to it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from affray.events import commands as asks
+from affray.events import consequences as did
+from affray.events.codec import type_of
+from affray.events.commands import Event
+from affray.events.errors import BadInput, quoted, suggest
+from affray.events.lenient import convert
+from affray.events.log import LogSource
+from affray.events.text import inert
+from affray.replays.citations import cite
+from affray.replays.explain.causes import Causes, Entry
+from affray.replays.explain.reasons import reasons
+from affray.replays.folding import states
+from affray.replays.story.narrator import joined_steps
+from affray.replays.story.sentences import said
+from affray.replays.story.words import Cast
+
+# What an account of a round is made of. The rest is bookkeeping, or shows up as a reason.
+_OUTCOMES = (
+    *(asks.Declare, asks.Forfeit, asks.Choose, asks.Act, did.Unopened, did.Skipped, did.Lapsed),
+    *(did.Rolled, did.Contested, did.Judged, did.Measured, did.Damaged, did.Healed),
+    *(did.StatusChanged, did.Moved, did.Wielded, did.Disarmed, did.Robbed, did.ConditionGained),
+    *(did.StatSet, did.Joined, did.Ordered),
+)
+
+
+class Reason(Struct, frozen=True):
+    """One step of the working: what `line` holds, and the id of its rule, if it has one."""
+
+    line: int
+    text: str
+    rule: str
+
+
+class Explanation(Struct, frozen=True):
+    """`rules` cites each rule among the `reasons`. `undone_by` is the line of a later rewind."""
+
+    line: int
+    round: int
+    type: str
+    sentence: str
+    combatants: tuple[str, ...]
+    reasons: tuple[Reason, ...]
+    rules: tuple[str, ...]
+    undone_by: int | None = None
+
+
+class _Round(NamedTuple):
+    """One playing of a round."""
+
+    number: int
+    entries: list[Entry]
+    cast: Cast
+    causes: Causes
+
+
+def explanations(source: LogSource) -> list[Explanation]:
+    """Every line's explanation, in order."""
+    return _gathered(source, lambda played: played.entries)
+
+
+def explain(source: LogSource, line: int) -> Explanation:
+    """Why the event at `line`, counted from 1, came out as it did."""
+    wanted, length = convert(line, int, "line"), 0
+
+    def pick(played: _Round) -> list[Entry]:
+        nonlocal length
+        length = played.entries[-1].line
+        return [entry for entry in played.entries if entry.line == wanted]
+
+    if found := _gathered(source, pick):
+        return found[0]
+    raise BadInput(f"there is no event at line {wanted}; give a line from 1 to {length:,}")
+
+
+def account(
+    source: LogSource, *, round: int | None = None, who: str | None = None
+) -> list[Explanation]:
+    """What happened in a round, to a combatant, or both, with nothing explained twice.
+
+    A round that was rewound is given as often as it was played.
+    """
+    latest, cast = 0, None
+
+    def pick(played: _Round) -> list[Entry]:
+        nonlocal latest, cast
+        latest, cast = max(latest, played.number), played.cast
+        if round not in (None, played.number):
+            return []
+        if who is None:
+            return _endpoints(played.entries)
+        # Whoever is meant is settled anew each round, as the GM may add someone.
+        meant = cast.find(who)
+        found = _endpoints(e for e in played.entries if meant in concerned(e.event))
+        fell = played.causes.last("status", meant) if round and not found else None
+        return [fell] if fell else found
+
+    found = _gathered(source, pick)
+    assert cast
+    if who is not None and cast.find(who) not in cast.ids:
+        raise BadInput(f"there is no combatant {quoted(who)}{suggest(who, cast.ids)}")
+    if round is not None and not 1 <= round <= latest:
+        raise BadInput(f"there is no round {round}; give one from 1 to {latest:,}")
+    return found
+
+
+def concerned(event: Event) -> tuple[str, ...]:
+    """The ids that an event names, its subject first."""
+    roles = ("who", "actor", "source", "against", "target", "other")
+    ids = [getattr(event, role, "") for role in roles]
+    match event:
+        case did.Rolled():
+            ids = [event.who, event.against]  # its `source` is that of its dice
+        case did.Joined():
+            ids.append(event.sheet.id)
+        case did.Ordered():
+            ids += event.last
+        case did.Beleaguered():
+            ids += event.group
+    return tuple(dict.fromkeys(filter(None, ids)))
+
+
+def _rounds(source: LogSource) -> Iterator[_Round]:
+    causes, played = Causes(), None
+    for line, event, state in states(source):
+        if played is None:
+            played = _Round(1, [], Cast(state), causes)
+        elif isinstance(event, did.Joined):
+            played.cast.enter(event.sheet.id, event.sheet.name)
+        elif isinstance(event, did.PhaseChanged) and event.phase == "declare" and causes.round:
+            yield played
+            played = played._replace(number=event.round, entries=[])
+        played.entries.append(causes.enter(line, event))
+    assert played
+    yield played
+
+
+def _gathered(source: LogSource, pick: Callable[[_Round], list[Entry]]) -> list[Explanation]:
+    """The explanations of the entries picked from each round. Only one round is held at a time."""
+    found: list[Explanation] = []
+    for played in _rounds(source):
+        found += [_explained(entry, played.cast) for entry in pick(played)]
+        for entry in played.entries:
+            if isinstance(entry.event, did.Rewound):
+                _undo(found, entry.event.line, (entry.causes or [entry])[0].line)
+    return found
+
+
+def _undo(found: list[Explanation], opened_at: int, rewind: int) -> None:
+    for index in reversed(range(len(found))):
+        if opened_at < found[index].line < rewind and not found[index].undone_by:
+            found[index] = replace(found[index], undone_by=rewind)
+
+
+def _trace(entry: Entry) -> list[Entry]:
+    """The entry, what came of it and all that led to either, in the log's order."""
+    pending, seen = [entry], {}
+    while (sequel := pending[-1].sequel) and not isinstance(entry.event, asks.Command):
+        pending.append(sequel)
+    while pending:
+        step = pending.pop()
+        if step.line not in seen or (step.causes and not seen[step.line].causes):
+            seen[step.line] = step
+            pending += step.causes
+    return [seen[line] for line in sorted(seen)]
+
+
+def _endpoints(entries: Iterable[Entry]) -> list[Entry]:
+    """The outcomes that are not among the reasons for a later one, with each walk as one."""
+    kept: dict[int, Entry] = {}
+    walks: dict[str, Entry] = {}
+    for entry in entries:
+        if isinstance(step := entry.event, did.Moved) and step.gait == "walk":
+            if (walk := walks.get(step.who)) and isinstance(walk.event, did.Moved):
+                del kept[walk.line]
+                entry = replace(entry, event=joined_steps(walk.event, step))
+            walks[step.who] = entry
+        if isinstance(entry.event, _OUTCOMES):
+            kept[entry.line] = entry
+    for entry in list(kept.values()):
+        for step in _trace(entry):
+            # One that was cut off from its causes there is not the same, and keeps its place.
+            if step.line < entry.line and kept.get(step.line) is step:
+                del kept[step.line]
+    return list(kept.values())
+
+
+def _explained(entry: Entry, name: Cast) -> Explanation:
+    steps = tuple(
+        Reason(step.line, inert(text), rule)
+        for step in _trace(entry)
+        for text, rule in reasons(step, name)
+    )
+    return Explanation(
+        line=entry.line,
+        round=max(entry.round, 1),
+        type=type_of(entry.event),
+        sentence=said(entry.event, name),
+        combatants=concerned(entry.event),
+        reasons=steps,
+        rules=tuple(map(cite, dict.fromkeys(step.rule for step in steps if step.rule))),
+    )
