@@ -286,7 +286,8 @@ def _beleaguered(state: State, event: did.Beleaguered) -> None:
 def _contested(state: State, event: did.Contested) -> None:
     now = state.this_round
     now.contests[event.kind, event.who, event.against] = event.winner
-    now.won[event.winner] = (*now.won.get(event.winner, ()), event) if event.winner else ()
+    if event.winner:
+        now.won[event.winner] = (*now.won.get(event.winner, ()), event)
 
 
 @_folds

@@ -1,17 +1,19 @@
 """The public fight: the engine's, with the fresh randomness and the files that it may not touch."""
 
 import os
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 from affray.engine.fight import CoreFight
 from affray.engine.opening import opening
-from affray.events.commands import Source
+from affray.events.commands import Event, Source
 from affray.events.errors import BadInput, Refused, UnsoundLog, located
 from affray.events.files import StrPath, write_whole
 from affray.events.lenient import convert
 from affray.events.limits import Digest, Labels, Word
 from affray.events.log import LogSource
 from affray.replays.folding import UNFOLDABLE, read_log, unfoldable
+from affray.replays.roster import RosterReader
 from affray.replays.scenario import ScenarioSource, load_scenario, seed_text
 
 DiceMode = Literal["seed", "entered", "committed"]
@@ -90,6 +92,20 @@ class Fight(CoreFight):
         if fight.state.phase == "declare" and not fight.state.awaited:
             fight.default(fight.pending[0])
         return fight
+
+    def gm(self, *, author: str = "GM", request: int | None = None, **act: Any) -> list[Event]:
+        """Step in (C12), as in `gm(heal=4, target="ayla", reason="a potion")`.
+
+        `add` takes a Sheet, or one combatant as a scenario writes it.
+        """
+        if isinstance(act.get("add"), Mapping) and "stats" not in act["add"]:
+            try:
+                act["add"], *more = RosterReader(type(self.state.rules)).read(act["add"])
+            except BadInput as error:
+                raise Refused("bad_act", f"add: {error}") from None
+            if more:
+                raise Refused("bad_act", "add one combatant at a time")
+        return super().gm(author=author, request=request, **act)
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Write the log, whole. A file that holds anything but this fight so far is kept."""

@@ -40,7 +40,7 @@ def set_back(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:
         who, other = state.combatants[name], state.combatants[interposer]
         adjacent = who.stands and other.stands and distance(who.at, other.at) <= SQUARE
         if adjacent and (name, "set_back") not in now.moves:
-            yield stride(state, who, straight_back(who, other), 1, "set_back", "G16", interposer)
+            yield stride(state, who, straight_back(who, other), 1, "set_back", "G16h", interposer)
 
 
 def force(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:
@@ -82,7 +82,7 @@ def disengage(rules: "Greatswords", table: Table, pause: Pause | None) -> Events
         elif not beaten:
             yield Lapsed(who.id, "disengage", "contest_lost", "G12")
         elif not all(enemy in beaten for enemy in threats(state, who.side, who.at)):
-            yield Lapsed(who.id, "disengage", "still_threatened", "G16")
+            yield Lapsed(who.id, "disengage", "still_threatened", "G16h")
         else:
             yield Disengaged(who.id, "G12")
             first = state.combatants[declared.targets[0]]
@@ -121,7 +121,7 @@ def _chase(state: State, runners: dict[str, str]) -> Events:
             for enemy in threats(state, who.side, who.at)
             if state.combatants[enemy].speed >= who.speed and is_free(enemy)
         ]
-        yield Chased(name, way, tuple(sorted(pursuers)), "G16")
+        yield Chased(name, way, tuple(sorted(pursuers)), "G16h")
     for name, way in runners.items():
         who = state.combatants[name]
         yield stride(state, who, way, pace(who), "run", "G11")
@@ -145,7 +145,7 @@ def follow(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:
                 == "follow"
             ):
                 steps = now.moves[runner, "run"]
-                yield stride(state, pursuer, chase.direction, steps, "follow", "G16", runner)
+                yield stride(state, pursuer, chase.direction, steps, "follow", "G16h", runner)
 
 
 def recover_weapons(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:

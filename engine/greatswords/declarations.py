@@ -53,7 +53,7 @@ def _check_combination(declared: Declaration) -> None:
     elif declared.defend and retreat:
         clash = "defend and retreat"
     elif declared.direction and not (retreat or declared.disengage):
-        raise Refused("conflicting_options", "`direction` goes with retreat or disengage (G16)")
+        raise Refused("conflicting_options", "`direction` goes with retreat or disengage (G16h)")
     else:
         return
     raise Refused("conflicting_options", f"{clash} cannot be combined (G15h)")

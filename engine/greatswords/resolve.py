@@ -126,7 +126,7 @@ def land(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:
     disarmed = set()
     for victim, effect, blame in _effects(rules, state, ruled):
         if effect == "disarm" and victim in disarmed:
-            yield Lapsed(blame.source, effect, "already_disarmed", "G7", victim)
+            yield Lapsed(blame.source, effect, "already_disarmed", "G7h", victim)
             continue
         if effect == "disarm" and not everyone[victim].weapon.natural:
             disarmed.add(victim)

@@ -86,7 +86,7 @@ def _measure(
             *attack_terms(state, attacker, "S2h"),
             ("modifier", declared.modifier, "C11"),
         ]
-        rule = "S9" if free else "S2"
+        rule = "S9h" if free else "S2"
         yield (roll := table.roll(attacker.id, purpose, defender.id, D20, terms, rule))
 
     defense = _defense(state, defender, free)
@@ -167,7 +167,7 @@ def _close_in(state: State, who: Combatant, target: Combatant) -> Moved:
         if is_blocked(state, step, who.side):
             break
         at, steps = step, steps + 1
-    return Moved(who.id, "close", who.at, at, steps, "S7", target.id)
+    return Moved(who.id, "close", who.at, at, steps, "S7h", target.id)
 
 
 def _comeback(state: State, attacker: Combatant, defender: Combatant) -> str:

@@ -52,7 +52,7 @@ def _turn(rules: "Steps", table: Table, who: Combatant, declared: Declaration) -
         target = state.combatants[declared.targets[0]]
         yield from _walk(state, who, target)
         if why := _hindrance(state, who, declared, target):
-            yield Lapsed(who.id, "attack", why, "S7" if why == "held_off" else "C6", target.id)
+            yield Lapsed(who.id, "attack", why, "S7h" if why == "held_off" else "C6", target.id)
         else:
             yield from exchange(rules, table, who, "attack")
     elif declared.to:
@@ -65,7 +65,7 @@ def _turn(rules: "Steps", table: Table, who: Combatant, declared: Declaration) -
     elif declared.action == "retreat" and is_immobile(state, who):
         yield Lapsed(who.id, "retreat", "immobile", "C7")
     elif declared.action == "retreat":
-        yield from stop_standing(who, "fled", "S10")
+        yield from stop_standing(who, "fled", "S10h")
 
 
 def _held_off(state: State, who: Combatant, at: Square) -> bool:
