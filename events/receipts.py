@@ -87,6 +87,11 @@ class HostKey:
         return cls(import_extra(_ED25519, "sign").Ed25519PrivateKey.generate())
 
     @classmethod
+    def derive(cls, secret: bytes) -> Self:
+        """The key that 32 random bytes stand for."""
+        return cls(import_extra(_ED25519, "sign").Ed25519PrivateKey.from_private_bytes(secret))
+
+    @classmethod
     def load(cls, path: StrPath) -> Self:
         pem = import_extra(_SERIALIZATION, "sign")
         from cryptography.exceptions import UnsupportedAlgorithm

@@ -52,10 +52,11 @@ def read_document(path: StrPath) -> Any:
         if suffix == ".jsonl":
             raise BadInput(_IS_A_LOG)
         text = read_text(path, MAX_SCENARIO_BYTES)
-        return parse_document(text, SUFFIXES.get(suffix) or _sniff(text))
+        return parse_document(text, SUFFIXES.get(suffix))
 
 
-def parse_document(text: str, kind: Kind) -> Any:
+def parse_document(text: str, kind: Kind | None = None) -> Any:
+    kind = kind or _sniff(text.removeprefix("\ufeff"))
     if kind not in _PARSERS:
         raise BadInput(f"{quoted(kind)} is not a kind of document{suggest(kind, _PARSERS)}")
     if len(text) > MAX_SCENARIO_BYTES:

@@ -1,0 +1,64 @@
+"""Hosting many fights durably, with seats, hidden declarations and deadlines."""
+
+from affray.engine.requests import Menu, Request
+from affray.events.receipts import HostKey, Receipt
+from affray.events.stores import Conflict, Listing, StoreUnavailable
+from affray.hosting.answers import (
+    Accepted,
+    Checked,
+    CombatantView,
+    EventView,
+    Problem,
+    Tokens,
+    View,
+)
+from affray.hosting.commands import (
+    BotCommand,
+    ChooseCommand,
+    DeclareCommand,
+    ForfeitCommand,
+    GMCommand,
+    HostCommand,
+    NewFight,
+    RollCommand,
+    RuleCommand,
+    SealCommand,
+    Seat,
+)
+from affray.hosting.host import Host
+from affray.hosting.seating import GM, SPECTATOR, Role, Who
+from affray.hosting.subscriptions import Subscription
+
+__all__ = [
+    "GM",
+    "SPECTATOR",
+    "Accepted",
+    "BotCommand",
+    "Checked",
+    "ChooseCommand",
+    "CombatantView",
+    "Conflict",
+    "DeclareCommand",
+    "EventView",
+    "ForfeitCommand",
+    "GMCommand",
+    "Host",
+    "HostCommand",
+    "HostKey",
+    "Listing",
+    "Menu",
+    "NewFight",
+    "Problem",
+    "Receipt",
+    "Request",
+    "Role",
+    "RollCommand",
+    "RuleCommand",
+    "SealCommand",
+    "Seat",
+    "StoreUnavailable",
+    "Subscription",
+    "Tokens",
+    "View",
+    "Who",
+]

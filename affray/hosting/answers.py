@@ -1,0 +1,124 @@
+"""What a host answers. Each of these is plain JSON to `msgspec.json.encode`."""
+
+from typing import Any, Literal, Self
+
+from msgspec import Struct
+
+from affray.engine.requests import Request
+from affray.events.codec import AnyEvent
+from affray.events.commands import Declaration, Source
+from affray.events.consequences import Phase, Square, Status
+from affray.events.errors import AffrayError
+from affray.events.sheets import Weapon
+
+
+class Tokens(Struct, frozen=True):
+    """A fight's id and its tokens. The host keeps only their hashes, so they are given once."""
+
+    fight: str
+    gm: str
+    spectator: str
+    seats: dict[str, str]
+
+    def __repr__(self) -> str:
+        return f"<Tokens of {self.fight}>"
+
+
+class Accepted(Struct, frozen=True):
+    """A command is stored for good. The rest is where it left the fight."""
+
+    round: int
+    phase: Phase
+    request: int
+
+
+class Checked(Struct, frozen=True):
+    """A declaration is legal. In a sealed fight, `seal` is the hash to post."""
+
+    seal: str | None
+
+
+class Problem(Struct, frozen=True):
+    """An error, with a `code` that programs can rely on."""
+
+    code: str
+    message: str
+
+    @classmethod
+    def of(cls, error: AffrayError) -> Self:
+        return cls(error.code, str(error))
+
+
+class CombatantView(Struct, frozen=True):
+    """`conditions` maps each to its first and last round. `dropped` indexes `weapons`.
+
+    `yours` says whether the viewer may act for it. Only the GM is shown `meta`.
+    """
+
+    id: str
+    name: str
+    side: str
+    hp: int
+    max_hp: int
+    speed: int
+    at: Square
+    status: Status
+    stats: dict[str, int]
+    weapon: str
+    weapons: tuple[Weapon, ...]
+    dropped: tuple[int, ...]
+    items: tuple[str, ...]
+    conditions: dict[str, tuple[int, int]]
+    seat: str | None
+    bot: str | None
+    yours: bool
+    declared: bool
+    meta: dict[str, str]
+
+
+class EventView(Struct, frozen=True):
+    """`line` is its number in the log, or none while that would tell of hidden lines."""
+
+    line: int | None
+    event: AnyEvent
+    sentence: str
+
+
+class View(Struct, frozen=True):
+    """A fight as one seat, a spectator or the GM may see it.
+
+    `stats` and `effects` are the names that the ruleset knows.
+    `pending` is all that the fight waits for, and `yours` the part that this viewer is asked.
+    `declarations` are this round's, as far as the viewer may read them.
+
+    The viewer may read `length` lines, the last with the hash `head`. `events` are a page of them,
+    up to line `position`: give that back as `after` for the next. `meanwhile` is what the GM has
+    done since a declaration that is still hidden. It comes again in `events` once that is not.
+    """
+
+    fight: str
+    role: Literal["gm", "seat", "spectator"]
+    seat: str | None
+    ruleset: str
+    rules: dict[str, Any]
+    stats: tuple[str, ...]
+    effects: tuple[str, ...]
+    dice: tuple[Source, ...]
+    sealed: bool
+    round: int
+    phase: Phase
+    outcome: str
+    winner: str | None
+    request: int
+    deadline: int | None
+    combatants: dict[str, CombatantView]
+    pending: list[Request]
+    yours: list[Request]
+    declarations: dict[str, Declaration]
+    seals: dict[str, str]
+    events: list[EventView]
+    meanwhile: list[EventView]
+    position: int
+    length: int
+    head: str | None
+    meta: dict[str, str]

@@ -1,0 +1,40 @@
+"""How much of a log is public.
+
+Each line's hash covers all lines before it, and could be guessed against. So the curtain falls
+before a round's first declaration, and nothing behind it is given out by line. It rises at contest,
+or when the fight ends. A rewind leaves it down, since the players may well declare the same again.
+"""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from affray.events.commands import Declare, Event, Forfeit, Seal
+from affray.events.consequences import PhaseChanged, Rewound
+
+
+class Curtain:
+    """`length` counts the public lines. `meanwhile` is what else has happened in the open."""
+
+    __slots__ = ("_lines", "length", "meanwhile")
+
+    def __init__(self) -> None:
+        self._lines = 0
+        self.length = 0
+        self.meanwhile: list[Event] = []
+
+    def follow(self, events: Iterable[Event]) -> None:
+        for event in events:
+            down = self.length < self._lines
+            self._lines += 1
+            if isinstance(event, Declare):
+                continue
+            if not down:
+                self.length = self._lines
+            elif isinstance(event, PhaseChanged) and event.phase != "declare":
+                self.length, self.meanwhile = self._lines, []
+            elif isinstance(event, Rewound):
+                # A later line's number would count the hidden ones.
+                self.meanwhile.append(replace(event, line=min(event.line, self.length)))
+            elif not isinstance(event, Seal | Forfeit):
+                self.meanwhile.append(event)

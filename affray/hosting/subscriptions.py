@@ -1,0 +1,208 @@
+"""Following a fight. A subscriber pulls views, so nothing queues for one that lags."""
+
+import asyncio
+import logging
+import threading
+import time
+from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager, suppress
+from typing import Self
+from weakref import WeakValueDictionary
+
+from msgspec.structs import replace
+
+from affray.events.errors import AffrayError
+from affray.events.stores import Store, StoreUnavailable
+from affray.hosting.answers import View
+
+logger = logging.getLogger("affray")
+
+RETRY_SECONDS = 1
+
+# From a position, and a version that the store is known to have: a view, and its own version.
+Look = Callable[[int | None, int], tuple[View, int]]
+
+
+class Bell:
+    """Rung when a fight has a new version. It lasts while any subscription holds it."""
+
+    def __init__(self) -> None:
+        self.version = 0
+        self._lock = threading.Lock()
+        self._listeners: set[Callable[[], object]] = set()
+
+    def ring(self, version: int = 0) -> None:
+        with self._lock:
+            self.version = max(self.version, version)
+            listeners = list(self._listeners)
+        for listener in listeners:
+            with suppress(RuntimeError):  # its event loop has closed
+                listener()
+
+    @contextmanager
+    def heard_by(self, listener: Callable[[], object]) -> Iterator[None]:
+        with self._lock:
+            self._listeners.add(listener)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._listeners.discard(listener)
+
+
+class Bells:
+    """A bell for each fight that is followed, and a thread that hears other processes."""
+
+    def __init__(self, store: Store, stop: threading.Event) -> None:
+        self._store = store
+        self._stop = stop
+        self._lock = threading.Lock()
+        self._bells: WeakValueDictionary[str, Bell] = WeakValueDictionary()
+        self._watcher = threading.Thread(target=self._watch, name="affray-watch", daemon=True)
+
+    def of(self, fight: str) -> Bell:
+        with self._lock:
+            if self._watcher.ident is None:
+                self._watcher.start()
+            return self._bells.setdefault(fight, Bell())
+
+    def ring(self, fight: str, version: int) -> None:
+        if (bell := self._bells.get(fight)) and bell.version < version:
+            bell.ring(version)
+
+    def _followed(self) -> list[str]:
+        with self._lock:
+            return list(self._bells)
+
+    def _watch(self) -> None:
+        while not self._stop.is_set():
+            try:
+                for fight, version in self._store.watch(self._followed, self._stop):
+                    self.ring(fight, version)
+            except StoreUnavailable as error:
+                logger.warning("subscribers cannot hear of other processes: %s", error)
+                self._stop.wait(RETRY_SECONDS)
+
+    def close(self) -> None:
+        """Wake every subscriber, once `stop` is set."""
+        with self._lock:
+            bells = list(self._bells.values())
+        for bell in bells:
+            bell.ring()
+        if self._watcher.ident is not None:
+            self._watcher.join()
+
+
+class Subscription:
+    """Views of one fight, for one reader: the first at once, and then one after any change.
+
+    Each has the events that follow the last. Iterate over it, with `for` or `async for`.
+    """
+
+    def __init__(
+        self, look: Look, after: int | None, bell: Bell, stop: threading.Event, pool: Executor
+    ) -> None:
+        self._look, self._after, self._bell, self._stop, self._pool = look, after, bell, stop, pool
+        self._closed = False
+        self._version = 0
+        self._last: View | None = None
+
+    @property
+    def closed(self) -> bool:
+        return self._closed or self._stop.is_set()
+
+    def close(self) -> None:
+        self._closed = True
+        self._bell.ring()
+
+    def _ready(self) -> bool:
+        last = self._last
+        unread = not last or last.position < last.length
+        return unread or self.closed or self._bell.version > self._version
+
+    def _take(self, view: View, version: int) -> View | None:
+        """A change that this viewer cannot see, such as a replaced declaration, is no news."""
+        last, self._last = self._last, replace(view, events=[])
+        self._after, self._version = view.position, version
+        return view if self._last != last else None
+
+    def get(self, timeout: float | None = None) -> View | None:
+        """The next view, or None if none comes within `timeout` seconds, or this is closed."""
+        end = None if timeout is None else time.monotonic() + timeout
+        while not self.closed:
+            rung = threading.Event()
+            with self._bell.heard_by(rung.set):
+                if not self._ready():
+                    if rung.wait(None if end is None else end - time.monotonic()):
+                        continue
+                    break
+            with self._unless_closed():
+                if view := self._take(*self._look(self._after, self._bell.version)):
+                    return view
+        return None
+
+    async def aget(self, timeout: float | None = None) -> View | None:
+        """As `get`. It holds no thread while it waits, and loses nothing if it is cancelled."""
+        loop = asyncio.get_running_loop()
+        end = None if timeout is None else loop.time() + timeout
+        rung = asyncio.Event()
+        while not self.closed:
+            rung.clear()
+            with self._bell.heard_by(lambda: loop.call_soon_threadsafe(rung.set)):
+                if not self._ready():
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout_at(end):
+                            await rung.wait()
+                        continue
+                    break
+            with self._unless_closed():
+                known = self._bell.version
+                seen = await loop.run_in_executor(self._pool, self._look, self._after, known)
+                if view := self._take(*seen):
+                    return view
+        return None
+
+    @contextmanager
+    def _unless_closed(self) -> Iterator[None]:
+        """A host that closes takes its store and its threads from under a reader."""
+        try:
+            yield
+        except (StoreUnavailable, RuntimeError):
+            if not self.closed:
+                raise
+
+    def __iter__(self) -> Iterator[View]:
+        return iter(self.get, None)
+
+    async def __aiter__(self) -> AsyncIterator[View]:
+        while view := await self.aget():
+            yield view
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+def call_back(subscription: Subscription, callback: Callable[[View], object]) -> None:
+    """Give each view to `callback` on a thread of its own, where it can hold nobody up."""
+
+    def deliver() -> None:
+        while not subscription.closed:
+            try:
+                view = subscription.get()
+            except StoreUnavailable:
+                time.sleep(RETRY_SECONDS)
+                continue
+            except AffrayError as error:
+                logger.warning("a subscription has ended: %s", error)
+                return subscription.close()
+            try:
+                if view:
+                    callback(view)
+            except Exception:
+                logger.exception("a subscriber's callback failed")
+
+    threading.Thread(target=deliver, name="affray-subscriber", daemon=True).start()
