@@ -19,11 +19,13 @@ if TYPE_CHECKING:
     from affray.events.sheets import Weapon as Weapon
     from affray.replays.audit import Audit as Audit
     from affray.replays.audit import audit as audit
+    from affray.replays.diff import diff as diff
     from affray.replays.fight import Fight as Fight
     from affray.replays.folding import replay as replay
     from affray.replays.scenario import Scenario as Scenario
     from affray.replays.scenario import load_scenario as load_scenario
     from affray.replays.story import sentence as sentence
+    from affray.replays.whatif import whatif as whatif
 
 # Each name is imported when it is first used, so that `affray --help` and pytest start quickly.
 _HOMES = {
@@ -43,10 +45,12 @@ _HOMES = {
     "View": "engine.bots",
     "Weapon": "events.sheets",
     "audit": "replays.audit",
+    "diff": "replays.diff",
     "load_scenario": "replays.scenario",
     "play_out": "engine.bots",
     "replay": "replays.folding",
     "sentence": "replays.story",
+    "whatif": "replays.whatif",
 }
 
 if not TYPE_CHECKING:  # or a checker would take any misspelt name for one of these

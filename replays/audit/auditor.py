@@ -41,14 +41,14 @@ def _examine(rerun: Rerun, kept: Kept, report: Audit) -> None:
     report.ruleset, report.revision, report.sources = start.ruleset, start.revision, start.dice
     report.fight, report.host_key, report.sealed = start.fight, start.host_key, start.sealed
     report.parent = start.parent and start.parent.head
-    length, line = 0, b""
+    length, last = 0, b""
     try:
         for number, line, event in kept.watch(rerun, report) if kept else rerun:
-            length += 1
+            length, last = length + 1, line
             if note := note_for(type(event)):
                 note(report, rerun, number, event)
     finally:
-        report.length, report.head = length, line[HASH].decode()
+        report.length, report.head = length, last[HASH].decode()
         report.round, report.reformatted = state.round, rerun.reformatted
     if found := rerun.difference:
         report.fail("rules", found.line, found.problem)

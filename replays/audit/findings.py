@@ -100,8 +100,8 @@ def _committed(audit: Audit) -> Findings:
         yield Finding(
             "dice",
             "unshown",
-            f"No salt went into {_rounds(audit.unsalted_rounds)}, so the host alone chose "
-            "those dice.",
+            f"No player's salt went into {_rounds(audit.unsalted_rounds)}, so the host could "
+            "have chosen those dice.",
         )
     if audit.empty_salts:
         yield Finding("dice", "note", f"{counted(audit.empty_salts, 'declaration')} had no salt.")

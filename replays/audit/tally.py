@@ -39,10 +39,10 @@ def _rolled(report: Audit, rerun: Rerun, line: int, event: Rolled) -> None:
 
 def _mixed(report: Audit, rerun: Rerun, line: int, event: Mixed) -> None:
     declares = rerun.state.this_round.declares
-    salted = sum([bool(declare.salt) for declare in declares.values()])
-    report.salts += salted
-    report.empty_salts += len(declares) - salted
-    if not salted:
+    salters = [declare.by for declare in declares.values() if declare.salt]
+    report.salts += len(salters)
+    report.empty_salts += len(declares) - len(salters)
+    if set(salters) <= {"bot"}:  # a bot is the host's own
         report.unsalted_rounds.append(rerun.state.round)
 
 

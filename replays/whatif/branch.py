@@ -1,0 +1,175 @@
+"""Giving a log's commands to a fight that may have taken another course."""
+
+from collections import defaultdict, deque
+from collections.abc import Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from affray.engine.bots import Bot, command_for
+from affray.engine.declarations import check_declaration
+from affray.engine.requests import Request, first_request
+from affray.engine.seals import seal_of
+from affray.events.commands import Act, Choose, Command, Declare, Seal
+from affray.events.consequences import DeclarationsAsked
+from affray.events.errors import BadInput, Refused, quoted
+from affray.events.lenient import spelt
+from affray.replays.fight import Fight
+from affray.replays.spelling import respell_declaration
+from affray.replays.whatif.changes import Changes
+from affray.replays.whatif.timeline import Cue, Given, Playing, Timeline, cue_of
+
+_CHANGED = 0  # the line of a command that no log holds
+
+
+class Misfit(Struct, frozen=True):
+    """A recorded command, at `line` of the parent, that the changed fight has no place for."""
+
+    line: int
+    round: int
+    command: Command
+    why: str
+
+
+class Branch:
+    """`bot` answers whatever the log has no fitting answer for, which is counted in `improvised`."""
+
+    def __init__(self, fight: Fight, changes: Changes, bot: Bot) -> None:
+        self.misfits: list[Misfit] = []
+        self.improvised = 0
+        self._fight, self._changes, self._bot = fight, changes, bot
+        self._key = fight.key_for("bots")
+        self._round = 0
+        self._sealed: dict[str | int, Given] = {}  # the openings of this round's seals
+
+    def play(self, timeline: Timeline) -> None:
+        """A fight that was finished is finished again, and another is left where it was."""
+        finished = timeline.state.ended is not None
+        recorded = iter(timeline.rounds)
+        while not self._fight.over and self._fight.state.round > self._round:
+            self._round += 1
+            playing = next(recorded, Playing())
+            self._declare(playing, fill=finished or playing.contested)
+            self._contest(playing)
+        for place, changed in ("declare", self._changes.declare), ("choose", self._changes.choose):
+            if (last := max(changed, default=0)) > self._round:
+                raise BadInput(f"the fight stops in round {self._round}, before {last}", place)
+
+    def _asking(self, stage: str) -> bool:
+        state = self._fight.state
+        asked = state.asked
+        in_stage = isinstance(asked, DeclarationsAsked) and asked.stage == stage
+        return in_stage and state.round == self._round
+
+    def _declare(self, playing: Playing, fill: bool) -> None:
+        changed = {
+            who: Given(_CHANGED, Declare(who, declaration, by="gm"))
+            for who, declaration in self._changes.declare.get(self._round, {}).items()
+        }
+        recorded = playing.stages
+        if not self._fight.state.start.sealed:
+            self._stage("declare", recorded.get("declare", {}) | changed, fill)
+            return
+        # Each seal is made afresh from what opened it, so that it is judged when it was before.
+        openings = recorded.get("open", {}) | changed
+        known = {who: one for who, one in openings.items() if isinstance(one.command, Declare)}
+        self._sealed.clear()
+        self._stage("seal", recorded.get("seal", {}) | known, fill)
+        due = {who: one for who, one in openings.items() if who not in known or who in self._sealed}
+        self._stage("open", due | self._sealed, fill)
+
+    def _stage(self, stage: str, commands: Mapping[str | int, Given], fill: bool) -> None:
+        state, closing = self._fight.state, None
+        for who, given in commands.items():
+            # The last command ends the stage, so it waits for whatever else was recorded.
+            if self._asking(stage) and len(state.awaited) == 1 and who in state.awaited:
+                closing = given
+            else:
+                self._give(given, stage)
+        if closing:
+            self._give(closing, stage)
+        while fill and self._asking(stage) and (request := first_request(state)):
+            self._improvise(request)
+
+    def _contest(self, playing: Playing) -> None:
+        state = self._fight.state
+        waiting: defaultdict[Cue, deque[Given]] = defaultdict(deque)
+        for cue, given in playing.later:
+            waiting[cue].append(given)
+        chosen = self._changes.choose.get(self._round, {})
+        answers = {who: deque(changed) for who, changed in chosen.items()}
+        while state.phase != "declare" and (request := first_request(state)):
+            due = waiting[cue_of(request)]
+            acts_first = due and isinstance(due[0].command, Act)
+            if not acts_first and (answer := _answer(request, answers.get(request.actor))):
+                self._send(Choose(request.actor, answer, by="gm"))
+                if due:
+                    due.popleft()
+            elif due:
+                self._give(due.popleft())
+            else:
+                self._improvise(request)
+        for who, left in answers.items():
+            if left:
+                problem = f"{who} is offered no choice of {quoted(left[0])} in round {self._round}"
+                raise BadInput(problem, "choose")
+        for given in sorted((given for due in waiting.values() for given in due), key=_line):
+            self._unasked(given)
+
+    def _unasked(self, given: Given) -> None:
+        if not isinstance(given.command, Act):
+            self._misfit(given, "it is no longer asked for")
+        elif self._give(given) and given.command.note is None:
+            self._misfit(given, "the round no longer pauses there, so it is made after the round")
+
+    def _give(self, given: Given, stage: str = "") -> bool:
+        command = given.command
+        try:
+            if isinstance(command, Act):
+                command = replace(command, add=command.add and self._changes.sheet(command.add))
+            elif stage and not self._asking(stage):
+                raise Refused("not_asked", "it is no longer asked for")
+            elif isinstance(command, Declare) and stage != "open":
+                command = self._declaration(given.line, command)
+            self._send(command)
+        except Refused as refusal:
+            if given.line == _CHANGED:
+                raise BadInput(refusal.message, f"declare.{self._round}") from None
+            self._misfit(given, refusal.message)
+            return False
+        return True
+
+    def _declaration(self, line: int, declare: Declare) -> Declare | Seal:
+        state, who = self._fight.state, declare.actor
+        if line == _CHANGED:
+            declare = replace(
+                declare, declaration=respell_declaration(state, who, declare.declaration)
+            )
+        if not state.start.sealed:
+            return declare
+        check_declaration(state, who, declare.declaration, declare.by)
+        self._sealed[who] = Given(line, declare)
+        seal = seal_of(state.start.fight, state.round, who, declare.declaration, declare.salt)
+        return Seal(who, seal, by=declare.by)
+
+    def _improvise(self, request: Request) -> None:
+        self.improvised += request.kind not in ("open", "roll", "proceed")
+        self._send(command_for(self._bot, self._fight.state, self._key, request))
+
+    def _send(self, command: Command) -> None:
+        # The GM may have acted even in a round in which nobody could declare.
+        self._fight.send(command, proceed=False)
+
+    def _misfit(self, given: Given, why: str) -> None:
+        self.misfits.append(Misfit(given.line, self._round, given.command, why))
+
+
+def _answer(request: Request, answers: deque[str] | None) -> str:
+    """The next changed answer, if this choice offers it."""
+    if answers and spelt(answers[0], request.options) in request.options:
+        return spelt(answers.popleft(), request.options)
+    return ""
+
+
+def _line(given: Given) -> int:
+    return given.line

@@ -1,0 +1,100 @@
+"""A log as the rounds that stand: one that was rewound gives way to its last playing."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from affray.engine.requests import Request, first_request
+from affray.engine.state import State
+from affray.events.codec import HASH
+from affray.events.commands import Act, Command, Event, Lent, Parent, Proceed, Roll
+from affray.events.consequences import DeclarationsAsked, PhaseChanged, Revealed, Rolled
+from affray.events.errors import UnsoundLog
+from affray.events.log import LogSource
+from affray.replays.rereading import rereadable
+from affray.replays.rerun import Rerun
+
+# What a fight waits for. It finds a command's place when the round has taken another course.
+Cue = tuple[str, str, str, str]
+
+
+def cue_of(request: Request | None) -> Cue:
+    return (request.kind, request.actor, request.purpose, request.against) if request else _OVER
+
+
+_OVER: Cue = ("", "", "", "")
+
+
+class Given(Struct, frozen=True):
+    line: int
+    command: Command
+
+
+class Playing(Struct):
+    """One round. Each stage of declare has, in order, commands by actor and GM acts by line."""
+
+    stages: dict[str, dict[str | int, Given]] = {}
+    later: list[tuple[Cue, Given]] = []
+    events: list[tuple[int, Event]] = []
+    contested: bool = False
+
+
+class Timeline:
+    """Raises UnsoundLog unless the log passes its audit. `state` is the one that it ends in."""
+
+    def __init__(self, source: LogSource) -> None:
+        self.rounds: list[Playing] = []
+        self._keys: dict[int, str] = {}
+        self._length, self.head = 0, ""
+        with rereadable(source) as log:
+            rerun = Rerun(log)
+            self.state = rerun.state
+            for number, line, event in rerun:
+                self._length, self.head = self._length + 1, line[HASH].decode()
+                self._take(rerun.state, number, event)
+            if found := rerun.difference:
+                raise UnsoundLog(f"{found.problem}; a what-if needs a sound log", found.line)
+
+    def _take(self, state: State, line: int, event: Event) -> None:
+        if isinstance(event, PhaseChanged) and event.phase == "declare":
+            self.rounds[event.round - 1 :] = [Playing()]
+        if not self.rounds:
+            return
+        playing = self.rounds[-1]
+        playing.events.append((line, event))
+        if isinstance(event, PhaseChanged):
+            playing.contested |= event.phase == "contest"
+        elif isinstance(event, Revealed):
+            self._keys[event.round] = event.dice_key
+        elif isinstance(event, Roll | Proceed) or (isinstance(event, Act) and event.rewind):
+            pass  # faces are lent, and a round that was rewound is dropped
+        elif isinstance(event, Command) and isinstance(state.asked, DeclarationsAsked):
+            stage = playing.stages.setdefault(state.asked.stage, {})
+            place = getattr(event, "actor", line)
+            stage.pop(place, None)  # a declaration that was replaced did nothing
+            stage[place] = Given(line, event)
+        elif isinstance(event, Command):
+            playing.later.append((cue_of(first_request(state)), Given(line, event)))
+
+    def events(self) -> Iterator[tuple[int, int, Event]]:
+        """Each with its round and line."""
+        for number, playing in enumerate(self.rounds, 1):
+            for line, event in playing.events:
+                yield number, line, event
+
+    def as_parent(self, change: str) -> Parent:
+        """It lends its revealed keys, and the faces that follow from no key or seed."""
+        start = self.state.start
+        faces = [
+            Lent(number, roll.who, roll.purpose, roll.against, roll.dice, roll.faces, roll.die)
+            for number, _, roll in self.events()
+            if isinstance(roll, Rolled)
+            and (
+                roll.source == "entered"
+                or (roll.source == "committed" and number not in self._keys)
+            )
+        ]
+        keys = tuple(sorted(self._keys.items()))
+        if start.parent:  # a what-if has no dice of its own, and lends what it borrowed
+            keys, faces = start.parent.keys, list(start.parent.faces)
+        return Parent(self.head, self._length, change, start.fight, keys, tuple(faces))
