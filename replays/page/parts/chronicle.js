@@ -3,6 +3,11 @@
 
 const HUES = 8;
 
+// The story leaves these out, unless the reader asks for every line.
+const BOOKKEEPING = new Set(
+  "phase_changed declarations_asked roll_asked roll seal proceed committed mixed revealed restored turn_began".split(" "),
+);
+
 const without = (list, entry) => list.filter((_, index) => index !== list.indexOf(entry));
 
 // What each event sets on the combatant that it calls `who`.
@@ -17,7 +22,7 @@ const ASSIGNMENTS = new Map(
     condition_gained: ({ effect }, was) => ({ conditions: [...without(was.conditions, effect), effect] }),
     condition_lost: ({ effect }, was) => ({ conditions: without(was.conditions, effect) }),
     stat_set: ({ stat, value }, was) =>
-      stat in was.stats ? { stats: { ...was.stats, [stat]: value } } : { [stat]: value },
+      ["hp", "max_hp", "speed"].includes(stat) ? { [stat]: value } : { stats: { ...was.stats, [stat]: value } },
     restored: ({ hp, max_hp, speed, at, stats, status, items, slot, conditions }, was) => ({
       ...{ hp, max_hp, speed, at, stats, status, items },
       weapon: was.weapons[slot]?.name ?? "unarmed",
@@ -42,7 +47,7 @@ function entrant(sheet) {
 /** Who acts in an event, and on whom. */
 export function parties(event) {
   const subject = event.who ?? event.actor ?? event.sheet?.id;
-  if (event.type === "damaged" || event.type === "healed" || "cause" in event) {
+  if ("cause" in event) {
     return { actor: event.source, targets: [subject] };
   }
   const targets = event.declaration?.targets ?? [event.against, event.target, event.other];
@@ -55,26 +60,39 @@ export function involves(event, id) {
 }
 
 export class Chronicle {
-  /** Each is {number, event, text, quiet}, and gains its `index` and `round` here. */
+  /** Each is {number, event, text}, and gains its `index`, its `round` and `quiet` here. */
   lines = [];
   /** Each playing of a round, as {number, index}. After a rewind, numbers repeat. */
   rounds = [];
   /** For each id, every [index, combatant] at which it changed. Null means that it is gone. */
   tracks = new Map();
   sides = [];
+  #walks = new Map();
 
   add(line) {
     const { event } = line;
     const index = this.lines.length;
     if (event.type === "phase_changed" && event.phase === "declare") {
       this.rounds.push({ number: event.round, index });
+      this.#walks.clear();
     }
-    this.lines.push({ ...line, index, round: this.rounds.at(-1) });
+    this.lines.push({ ...line, index, round: this.rounds.at(-1), quiet: BOOKKEEPING.has(event.type) });
+    if (event.gait === "walk") this.#joinSteps(this.lines[index]);
     if (event.type === "start") for (const sheet of event.roster) this.#enter(sheet);
     if (event.type === "joined") this.#enter(event.sheet);
     if (event.type === "rewound") for (const id of event.gone ?? []) this.#set(id, null);
     if (ASSIGNMENTS.has(event.type)) this.#change(event.who, (was) => ASSIGNMENTS.get(event.type)(event, was));
     if (event.type === "robbed") this.#change(event.source, (was) => ({ items: [...was.items, event.item] }));
+  }
+
+  /** A walk is logged a step at a time, and told by its last. */
+  #joinSteps(line) {
+    const { who, steps } = line.event;
+    const before = this.#walks.get(who);
+    this.#walks.set(who, { line, steps: steps + (before?.steps ?? 0) });
+    if (!before) return;
+    before.line.quiet = true;
+    line.text += ` That is ${5 * (steps + before.steps)} ft in all.`;
   }
 
   #enter(sheet) {
@@ -94,6 +112,11 @@ export class Chronicle {
 
   get last() {
     return this.lines.length - 1;
+  }
+
+  /** The index of a line by its number, or of the nearest before it. */
+  indexOf(number) {
+    return Math.max(0, this.lines.findLastIndex((line) => line.number <= number));
   }
 
   combatant(id, index = this.last) {

@@ -52,6 +52,7 @@ const ICONS = {
   good: "M5 13l5 5 9-11",
   bad: "M6 6l12 12M18 6L6 18",
   doubt: "M12 5v9M12 19v.1",
+  unknown: "M6 12h12",
   download: "M12 4v11M7 11l5 5 5-5M5 20h14",
   link: "M10 14l4-4M11 7l2-2a4 4 0 016 6l-2 2M13 17l-2 2a4 4 0 01-6-6l2-2",
 };

@@ -6,19 +6,20 @@ import { el, fill, setVars, svg } from "./dom.js";
 import { letters, makeToken, updateToken } from "./token.js";
 
 const STEADY_CELL = 44; // pixels; if the whole fight fits at this size, the camera stays still
+const BEND = 0.3;
 
-/** An arrow between two spots, from the edge of one to the edge of the other. */
-function arrow(from, to, name, bend) {
+/** A curved arrow between two spots, from the edge of one to the edge of the other. */
+function arrow(from, to) {
   const angle = Math.atan2(to.y - from.y, to.x - from.x);
   const edge = (spot, turn) => [spot.x + Math.cos(turn) * spot.radius, spot.y + Math.sin(turn) * spot.radius];
-  const [x1, y1] = edge(from, angle - bend * 2);
-  const [x2, y2] = edge(to, angle + Math.PI + bend * 2);
-  const lift = bend * Math.min(120, Math.hypot(to.x - from.x, to.y - from.y));
+  const [x1, y1] = edge(from, angle - BEND * 2);
+  const [x2, y2] = edge(to, angle + Math.PI + BEND * 2);
+  const lift = BEND * Math.min(120, Math.hypot(to.x - from.x, to.y - from.y));
   const [cx, cy] = [(x1 + x2) / 2 + Math.sin(angle) * lift, (y1 + y2) / 2 - Math.cos(angle) * lift];
   const heading = (Math.atan2(y2 - cy, x2 - cx) * 180) / Math.PI;
   return svg(
     "g",
-    { class: name },
+    { class: "blow" },
     svg("path", { class: "shaft", d: `M${x1} ${y1}Q${cx} ${cy} ${x2} ${y2}` }),
     svg("path", { class: "head", d: "M2 0l-11 -5.5v11z", transform: `translate(${x2} ${y2}) rotate(${heading})` }),
   );
@@ -61,14 +62,14 @@ export class Ground {
     const moves = chronicle.lines
       .slice(line.round?.index ?? 0, index + 1)
       .map(({ event }) => event)
-      .filter(({ type }) => type === "moved");
+      .filter(({ type, steps }) => type === "moved" && steps > 0);
     this.#camera = this.#aim(chronicle, combatants, moves);
     const spots = this.#camera.spots(combatants);
     const hueOf = (id) => chronicle.hueOf(chronicle.combatant(id, index)?.side);
     this.#drawGrid(combatants[0].at);
     this.#drawTokens(chronicle, combatants, spots, selected);
     this.#drawTrails(moves, spots, hueOf);
-    this.#drawAction(line.event, spots, hueOf);
+    this.#drawAction(line.event, spots);
   }
 
   #aim(chronicle, combatants, moves) {
@@ -118,25 +119,21 @@ export class Ground {
   }
 
   #drawTrails(moves, spots, hueOf) {
-    const latest = new Map(moves.map((move) => [move.who, move]));
-    const spotOf = (square) => {
-      const [x, y] = this.#camera.pointOf(square);
-      return { x, y, radius: 0 };
-    };
-    const trails = moves
-      .filter(({ origin, to }) => String(this.#camera.cellOf(origin)) !== String(this.#camera.cellOf(to)))
-      .map((move) => {
-        const end = (latest.get(move.who) === move && spots.get(move.who)) || spotOf(move.to);
-        return arrow(spotOf(move.origin), end, `trail ${hueOf(move.who)}`, 0);
-      });
+    const paths = new Map();
+    for (const { who, origin } of moves) paths.set(who, [...(paths.get(who) ?? []), this.#camera.pointOf(origin)]);
+    const trails = [...paths].filter(([id]) => spots.has(id)).map(([id, points]) => {
+      const [[cx, cy], { x, y }] = [points[0], spots.get(id)];
+      const line = svg("polyline", { class: "shaft", points: [...points, [x, y]].join(" ") });
+      return svg("g", { class: `trail ${hueOf(id)}` }, line, svg("circle", { class: "head", cx, cy, r: 4 }));
+    });
     fill(this.#layers.trails, trails);
   }
 
-  #drawAction(event, spots, hueOf) {
+  #drawAction(event, spots) {
     const { actor, targets } = parties(event);
     for (const [id, { token }] of this.#tokens) token.classList.toggle("acting", id === actor);
     const aimed = spots.has(actor) && event.type !== "moved" ? targets.filter((id) => id !== actor && spots.has(id)) : [];
-    const drawn = aimed.map((id) => arrow(spots.get(actor), spots.get(id), `blow ${hueOf(actor)}`, 0.3));
+    const drawn = aimed.map((id) => arrow(spots.get(actor), spots.get(id)));
     const [name, text] = callout(event) ?? [];
     if (name && spots.has(event.who)) {
       const { x, y, radius } = spots.get(event.who);

@@ -17,7 +17,7 @@ export class Stage {
   #caption = el("p", { class: "caption", "aria-live": "polite" });
 
   /**
-   * `explain(line)` gives an explanation, or a promise of one, and `linkTo(number)` a line's URL.
+   * `explain(line)` gives its explanation, perhaps in a promise, and `linkTo(number)` a line's URL.
    * `moved(line)` hears when the reader goes to a line, and `point(square)` of a click on the ground.
    */
   constructor({ explain, linkTo, moved = () => {}, point = () => {} }) {
@@ -62,8 +62,18 @@ export class Stage {
   }
 
   goToLine(number) {
-    const index = this.chronicle.lines.findLastIndex((line) => line.number <= number);
-    this.go(Math.max(0, index));
+    this.go(this.chronicle.indexOf(number));
+  }
+
+  /** A link that goes to a line, and can be copied or opened in a new tab. */
+  link(number, attributes, ...children) {
+    const onclick = (click) => {
+      if (click.ctrlKey || click.metaKey || click.shiftKey) return;
+      click.preventDefault();
+      this.goToLine(number);
+      if (!click.currentTarget.closest(".story")) this.why.node.scrollIntoView({ block: "nearest" });
+    };
+    return el("a", { href: this.linkTo(number), ...attributes, onclick }, children);
   }
 
   /** The index of the next line told, forward (1) or back (-1), or null. */

@@ -63,14 +63,9 @@ export class Story {
     const { actor, targets } = parties(event);
     const subject = chronicle.combatant("cause" in event ? targets[0] : actor, index);
     const names = [subject && chronicle.hueOf(subject.side), WEIGHTY.has(event.type) && "weighty", quiet && "quiet", fault && "faulty"];
-    const onclick = (click) => {
-      if (click.ctrlKey || click.metaKey || click.shiftKey) return;
-      click.preventDefault();
-      this.stage.go(index);
-    };
-    const link = el(
-      "a",
-      { href: this.stage.linkTo(number), class: names.filter(Boolean).join(" "), "data-line": number, onclick },
+    const link = this.stage.link(
+      number,
+      { class: names.filter(Boolean).join(" "), "data-line": number },
       el("span", { class: "number" }, number),
       " ",
       el("span", {}, fault && el("b", {}, "Unsound: "), text),

@@ -1,0 +1,64 @@
+"""Putting the page's scripts, styles and data into one file."""
+
+import re
+from base64 import b64encode
+from functools import cache
+from hashlib import sha256
+from html import escape
+from pathlib import Path
+from string import Template
+
+import msgspec
+
+from affray.events.log import LogSource
+from affray.events.text import inert
+from affray.replays.page.content import content_of
+
+PARTS = Path(__file__).with_name("parts")
+"""The scripts and styles that the play page shares."""
+
+_OWN = Path(__file__).with_name("replay")
+_IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
+_EXPORT = re.compile(r"^export ", re.MULTILINE)
+
+
+def replay_page(source: LogSource) -> str:
+    """The HTML of a page that shows a log, its explanations and its audit, and holds its bytes.
+
+    `source` is a path or the log's lines. An unsound log gives a page that shows the bad line.
+    What is no log at all raises BadInput.
+    """
+    content = content_of(source)
+    # With no `<` in it, nothing that a user wrote can end the element that holds the data.
+    data = msgspec.json.encode(content).decode().replace("<", r"\u003c")
+    template = Template(_read(_OWN / "replay.html"))
+    return template.substitute(_code(), data=data, verdict=escape(inert(content.audit.verdict)))
+
+
+@cache
+def _code() -> dict[str, str]:
+    script = "\n".join(_modules(_OWN / "main.js", {}).values())
+    style = "\n".join(map(_read, [PARTS / "base.css", PARTS / "stage.css", _OWN / "replay.css"]))
+    policy = (
+        f"default-src 'none'; script-src {_allowing(script)}; style-src {_allowing(style)}; "
+        "img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+    )
+    return {"script": script, "style": style, "policy": policy}
+
+
+def _modules(path: Path, found: dict[Path, str]) -> dict[Path, str]:
+    """A module after those that it imports. They share one scope, so their names must differ."""
+    if path not in found:
+        text = _read(path)
+        for imported in _IMPORT.findall(text):
+            _modules((path.parent / imported).resolve(), found)
+        found[path] = _EXPORT.sub("", _IMPORT.sub("", text))
+    return found
+
+
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8")
+
+
+def _allowing(code: str) -> str:
+    return f"'sha256-{b64encode(sha256(code.encode()).digest()).decode()}'"
