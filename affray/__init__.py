@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from affray.engine.bots import play_out as play_out
     from affray.engine.requests import Menu as Menu
     from affray.engine.requests import Request as Request
+    from affray.engine.ruleset import Ruleset as Ruleset
+    from affray.engine.rulesets import register as register
     from affray.engine.state import State as State
     from affray.events.commands import Declaration as Declaration
     from affray.events.errors import AffrayError as AffrayError
@@ -38,6 +40,7 @@ _HOMES = {
     "MissingExtra": "events.errors",
     "Refused": "events.errors",
     "Request": "engine.requests",
+    "Ruleset": "engine.ruleset",
     "Scenario": "replays.scenario",
     "Sheet": "events.sheets",
     "State": "engine.state",
@@ -48,6 +51,7 @@ _HOMES = {
     "diff": "replays.diff",
     "load_scenario": "replays.scenario",
     "play_out": "engine.bots",
+    "register": "engine.rulesets",
     "replay": "replays.folding",
     "sentence": "replays.story",
     "whatif": "replays.whatif",

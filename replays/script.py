@@ -29,7 +29,7 @@ class Script:
     def __init__(self, scenario: Scenario, seed: str | int | None = None, finish: bool = False):
         self.scenario = scenario
         self._seeded = seed is not None or scenario.seed is not None
-        entered = any(map(_waits_for_rolls, scenario.rounds or ()))
+        entered = has_entered_dice(scenario)
         if finish and not self._seeded:
             seed = fresh_seed()
         self.fight = Fight.start(
@@ -63,9 +63,12 @@ def play_script(scenario: Scenario, seed: str | int | None = None) -> Fight:
     return script.fight
 
 
-def _waits_for_rolls(scripted: ScriptedRound) -> bool:
-    """Rolls are among the pauses that `pause` and `stop` count, whoever makes them."""
-    return bool(scripted.dice or scripted.stop or any(one.pause for one in scripted.interrupt))
+def has_entered_dice(scenario: Scenario) -> bool:
+    """Whether its fight waits for each roll, as it must where `pause` or `stop` counts them."""
+    return any(
+        scripted.dice or scripted.stop or any(one.pause for one in scripted.interrupt)
+        for scripted in scenario.rounds or ()
+    )
 
 
 class _Playing:

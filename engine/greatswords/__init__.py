@@ -12,6 +12,7 @@ from affray.engine.ruleset import NONE, Events, Pause, Ruleset, word_of
 from affray.engine.state import Combatant, State
 from affray.engine.table import Table
 from affray.events.commands import Declaration
+from affray.events.consequences import Term
 from affray.events.limits import MAX_LIST, MAX_STAT, Count, Name
 from affray.events.sheets import Sheet, Weapon
 
@@ -77,6 +78,13 @@ class Greatswords(Ruleset, frozen=True):
 
     def most_targets(self, weapon: Weapon) -> int:
         return 1 if weapon.range else max(stats.cap_of(weapon) // 2, 1)
+
+    def combat_terms(
+        self, state: State, actor: Combatant, declaration: Declaration, target: Combatant
+    ) -> list[Term]:
+        """What is added to the d20 of a combat roll (G3)."""
+        tactics = contest.tactics(state, actor, declaration, target)
+        return stats.roll_terms(state, actor, declaration) + tactics
 
     def offers(self, actor: Combatant) -> dict[str, tuple[Any, ...]]:
         parts = range(1, min(actor.stats["cr"], MAX_LIST)) if self.split_defense else ()

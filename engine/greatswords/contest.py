@@ -90,11 +90,11 @@ def combat_rolls(rules: "Greatswords", table: Table, pause: Pause | None) -> Eve
         for name in declared.targets if who.stands else ():
             target = state.combatants[name]
             if (who.id, "combat", name, 0) not in made and _rolls_against(who, declared, target):
-                terms = roll_terms(state, who, declared) + _tactics(state, who, declared, target)
+                terms = rules.combat_terms(state, who, declared, target)
                 yield table.roll(who.id, "combat", name, D20, terms, "G3")
 
 
-def _tactics(state: State, who: Combatant, declared: Declaration, target: Combatant) -> list[Term]:
+def tactics(state: State, who: Combatant, declared: Declaration, target: Combatant) -> list[Term]:
     group = state.this_round.groups.get((target.id, who.side), 1) if declared.beleaguer else 1
     return [
         ("sweep", -2 * (len(declared.targets) - 1), "G8"),

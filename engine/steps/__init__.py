@@ -79,6 +79,10 @@ class Steps(Ruleset, frozen=True):
                 )
         return super().enlist(replace(sheet, weapons=tuple(weapons)))
 
+    def steps_in(self, margin: int) -> int:
+        """Rounded away from zero (S4h)."""
+        return -(-margin // self.step_size) if margin > 0 else margin // self.step_size
+
     def offers(self, actor: Combatant) -> dict[str, tuple[Any, ...]]:
         goals = tuple((goal,) for goal in self.goals)
         return {"style": tuple(self.styles), "goals": goals, "defense": DEFENSES}

@@ -101,7 +101,7 @@ def _measure(
         opposed = answer.total
 
     yield table.enter("resolve")
-    steps = _steps(roll.total - opposed, rules.step_size)
+    steps = rules.steps_in(roll.total - opposed)
     goals = tuple(
         [
             g
@@ -142,11 +142,6 @@ def _defense(state: State, defender: Combatant, free: bool) -> str:
     if (declared == "parry" and can_parry(defender.weapon)) or (declared == "counter" and not free):
         return declared
     return "dodge"
-
-
-def _steps(margin: int, step_size: int) -> int:
-    """Rounded away from zero (S4h)."""
-    return -(-margin // step_size) if margin > 0 else margin // step_size
 
 
 def _base_die(rules: "Steps", who: Combatant) -> str:
