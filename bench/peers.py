@@ -1,0 +1,83 @@
+"""The same work, done by others."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import icepool
+import msgspec
+from eventsourcing.application import Application
+from eventsourcing.domain import Aggregate
+
+from affray.events.codec import AnyEvent
+
+
+class Recording(Aggregate):
+    """A fight with no rules: it only keeps hit points, and checks nothing."""
+
+    def __init__(self):
+        self.hp = {}
+
+    @dataclass(frozen=True)
+    class Happened(Aggregate.Event):
+        fields: dict[str, Any]
+
+        def apply(self, recording):
+            if self.fields["type"] == "damaged":
+                recording.hp[self.fields["who"]] = self.fields["hp"]
+
+
+def application(path=None):
+    """In memory, or on SQLite, where it uses WAL and SQLite's default of `synchronous=FULL`."""
+    if path is None:
+        return Application()
+    return Application({"PERSISTENCE_MODULE": "eventsourcing.sqlite", "SQLITE_DBNAME": str(path)})
+
+
+def by_command(lines):
+    """A log's events as plain values, in a list for each command."""
+    commands = []
+    for line in lines:
+        event = json.loads(line)["event"]
+        if "by" in event:
+            commands.append([])
+        commands[-1].append(event)
+    return commands
+
+
+def save(app, commands):
+    """One save for each command."""
+    recording = Recording()
+    for events in commands:
+        for fields in events:
+            recording.trigger_event(Recording.Happened, fields=fields)
+        app.save(recording)
+    return recording.id
+
+
+def bare_loop(path):
+    """The least that reading a log can cost: hash and decode each line."""
+    decode, head = msgspec.json.Decoder(AnyEvent).decode, b""
+    with Path(path).open("rb") as file:
+        for line in file:
+            body = line[83:-2]
+            head = hashlib.sha256(head + body).hexdigest().encode()
+            assert head == line[9:73]
+            decode(body)
+    return head.decode()
+
+
+def icepool_duel(hp=20, ac=14, cr=3, cap=6):
+    """The chance that the first of two equal fighters wins, rerolling rounds without damage."""
+    damage = (icepool.d20 + cr - ac).clip(0, cap)
+    blows = icepool.map(lambda a, b: (a, b) if a or b else icepool.Reroll, damage, damage)
+
+    def one_round(first, second):
+        if not (first and second):
+            return first, second
+        return blows.map(lambda a, b: (max(first - a, 0), max(second - b, 0)), star=True)
+
+    end = icepool.Die([(hp, hp)]).map(one_round, star=True, repeat=2 * hp)
+    return end.map(lambda first, second: first > 0, star=True).probability(True)

@@ -1,0 +1,59 @@
+"""Memory, and the time to start."""
+
+import subprocess
+import sys
+import tracemalloc
+from pathlib import Path
+
+import pytest
+
+from bench import work
+
+# Linux only. Unlike `getrusage`, this starts afresh in a new program, whatever its parent used.
+PEAK = "print(*(row.split()[1] for row in open('/proc/self/status') if 'VmHWM' in row))"
+
+
+def python(program):
+    return subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout
+
+
+@pytest.fixture(scope="module")
+def million(tmp_path_factory):
+    fight = work.played("greatswords", 13_000, size=20)
+    assert len(fight.lines) > 1_000_000
+    path = tmp_path_factory.mktemp("long") / "million.jsonl"
+    fight.save(path)
+    return path, len(fight.lines)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="peak memory is read from /proc")
+@pytest.mark.parametrize("check", ["replay(log).rounds", "audit(log).sound"])
+def test_streaming(figure, million, check):
+    path, events = million
+    peak = int(python(f"import affray; log = {str(path)!r}; assert affray.{check}; {PEAK}"))
+    figure(f"{check.partition('(')[0]} of {events:,} events", f"{peak / 1000:.0f} MB (target 100)")
+
+
+@pytest.mark.parametrize("ruleset", work.RULESETS)
+def test_an_open_duel(figure, ruleset):
+    work.played(ruleset, 5)
+    tracemalloc.start()
+    fights = [work.played(ruleset, 5) for _ in range(500)]
+    used, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    logs = sum(sys.getsizeof(line) for fight in fights for line in fight.lines)
+    assert used > logs
+    size = (used - logs) / len(fights) / 1000
+    figure(f"{ruleset}: an open duel, beyond its log", f"{size:.1f} kB (target 20)")
+
+
+def test_help(report):
+    command = [Path(sys.executable).with_name("affray"), "--help"]
+    ran = report.time("--help", lambda: subprocess.run(command, capture_output=True), rounds=21)
+    assert b"audit" in ran.stdout
+    report.ratio("affray --help / importing its three libraries", "--help", "imports", "<= 1.5")
+
+
+def test_imports(report):
+    program = "import msgspec, transitions, click; print('done')"
+    assert report.time("imports", lambda: python(program), rounds=21).strip() == b"done"
