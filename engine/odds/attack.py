@@ -1,0 +1,94 @@
+"""The damage that one attack of a log could have done, as things stood before its dice."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from affray.engine.fold import evolve
+from affray.engine.odds.alike import posture
+from affray.engine.odds.tree import Tree, table_copy
+from affray.engine.state import Round, State
+from affray.events.commands import Declaration, Declare, Event
+from affray.events.consequences import Judged, Measured, RollAsked, Rolled, StatusChanged
+
+# The roll that opens an attack, and all that belong to it.
+ATTACKS = {
+    "combat": ("combat", "resist", "critical"),
+    "attack": ("attack", "defense", "damage"),
+    "free_attack": ("free_attack", "free_defense", "free_damage"),
+    "harm": ("harm",),
+}
+
+Known = dict[Hashable, dict[int, Fraction]]
+
+
+def damage_settled(event: Event) -> tuple[str, str, int] | None:
+    """Who attacked whom, and for how much, if this event is the one that settles it."""
+    match event:
+        case Judged(who, against):
+            return who, against, event.damage + event.extra
+        case Measured(who, against, damage=int(amount)):
+            return who, against, amount
+        case Rolled(who, "damage" | "free_damage" | "harm", against):
+            return who, against, max(event.total, 0)
+    return None
+
+
+def attack_odds(state: State, roll: Rolled, known: Known) -> dict[int, Fraction]:
+    """The chance of each amount, from `state` just before the attack's first `roll`.
+
+    `known` keeps the answers of one fight, since most of its attacks are alike.
+    """
+    pair = _alone(state, roll)
+    sheets = [(who.id, who.weapon, *who.stats.values()) for who in pair.combatants.values()]
+    key = posture(pair, anywhere=True), *sheets, *pair.this_round.groups.items()
+    if key not in known:
+
+        def note(event: Event) -> Hashable:
+            settled = damage_settled(event)
+            return settled if settled and settled[:2] == (roll.who, roll.against) else None
+
+        odds = defaultdict[int, Fraction](Fraction)
+        for leaf in Tree({}, note, purposes=ATTACKS[roll.purpose]).leaves(table_copy(pair)):
+            odds[leaf.notes[0][2]] += leaf.chance
+        known[key] = dict(sorted(odds.items()))
+    return known[key]
+
+
+def _alone(state: State, roll: Rolled) -> State:
+    """The fight of these two only, paused at that roll, however many others there are."""
+    now, who, against = state.this_round, roll.who, roll.against
+    declared = {name: _reduced(state, name, roll) for name in sorted((who, against))}
+    swept = [name for one in declared.values() for name in one.targets if name not in declared]
+    pair = State(state.start, state.rules, longest_reach=state.longest_reach)
+    pair.round, pair.phase = state.round, state.phase
+    for name in dict.fromkeys([*declared, *swept]):
+        pair.combatants[name] = replace(state.combatants[name], status="fled", conditions={})
+    for name in declared:
+        pair.combatants[name].conditions = state.combatants[name].conditions
+        evolve(pair, StatusChanged(name, "standing", "C12"))
+    pair.ids = sorted(pair.combatants)
+    group = against, state.combatants[who].side
+    pair.this_round = Round(
+        declares={name: Declare(name, one, by="gm") for name, one in declared.items()},
+        groups={group: now.groups[group]} if group in now.groups else {},
+        order=now.order[now.turn : now.turn + 1],
+        turn=0 if now.order else -1,
+    )
+    # An interposer's roll can bar this one, so it is made again even if it came first.
+    if against < who and (against, "combat", who, 0) in now.rolls and declared[against].targets:
+        who, against = against, who
+    pair.asked = RollAsked(0, who, roll.purpose, against, roll.dice)
+    return pair
+
+
+def _reduced(state: State, name: str, roll: Rolled) -> Declaration:
+    """Its declaration, less whatever cannot bear on this attack's damage."""
+    declared = replace(state.declaration(name), does=(), note="", force=False)
+    if name == roll.who:
+        return replace(declared, interpose=False)
+    if roll.purpose == "combat" and not (declared.interpose and roll.who in declared.targets):
+        return replace(declared, targets=())
+    return declared

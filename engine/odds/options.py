@@ -1,0 +1,70 @@
+"""A combatant's options for one round, ranked by their exact odds."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from affray.engine.odds.plans import Plans
+from affray.engine.odds.round import RoundOdds, checked, round_odds
+from affray.engine.odds.tree import Unsolvable, round_opened
+from affray.engine.requests import is_legal, menu_for
+from affray.engine.state import HOLD, State
+from affray.events.commands import Declaration
+
+_MOST_VALUES = 12  # of one option, such as the ways to split a defense
+
+
+class Option(Struct, frozen=True):
+    """The hit points that the enemies, and the combatant itself, can expect to lose.
+
+    An option with too many dice to work out has no `odds`, and comes last.
+    """
+
+    declaration: Declaration
+    odds: RoundOdds | None = None
+    dealt: Fraction = Fraction()
+    taken: Fraction = Fraction()
+
+
+def rank_options(state: State, who: str, against: str, plans: Plans) -> list[Option]:
+    """The best first, by `dealt` less `taken`. Everyone else keeps to its plan."""
+    start = round_opened(state)
+    checked(start, plans)
+    tried = [one for one in _candidates(start, who, against) if is_legal(start, who, one)]
+    if who in plans:
+        tried.append(plans[who])
+    options = [_weighed(state, who, {**plans, who: one}) for one in dict.fromkeys(tried)]
+    if not any(option.odds for option in options):
+        raise Unsolvable("every option can go too many ways to work out exactly")
+    return sorted(options, key=lambda option: (not option.odds, option.taken - option.dealt))
+
+
+def _candidates(state: State, who: str, against: str) -> Iterator[Declaration]:
+    """Each weapon, with each option by itself and each width of sweep. Then the other actions."""
+    held = menu_for(state, who)
+    for weapon in held.weapons:
+        menu = menu_for(state, who, weapon)
+        attack = Declaration(targets=(against,), weapon="" if weapon == held.weapon else weapon)
+        yield attack
+        for option, values in menu.options.items():
+            for value in values[:_MOST_VALUES]:
+                listed = isinstance(getattr(attack, option), tuple)
+                yield replace(attack, **{option: (value,) if listed else value})
+        targets = (against, *(enemy for enemy in menu.in_reach if enemy != against))
+        for width in range(2, min(menu.max_targets, len(targets), _MOST_VALUES) + 1):
+            yield replace(attack, targets=targets[:width])
+    yield HOLD
+    yield Declaration("retreat")
+
+
+def _weighed(state: State, who: str, plans: Plans) -> Option:
+    try:
+        odds = round_odds(state, plans)
+    except Unsolvable:
+        return Option(plans[who])
+    everyone = state.combatants
+    lost = {name: one.expected(everyone[name].hp) for name, one in odds.combatants.items()}
+    enemies = (name for name in lost if everyone[name].side != everyone[who].side)
+    return Option(plans[who], odds, sum((lost[name] for name in enemies), Fraction()), lost[who])
