@@ -1,10 +1,10 @@
 """Where two logs part, and how two events differ."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any, Literal
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct
 from msgspec.structs import asdict
 
 from affray.events.codec import encode
@@ -100,11 +100,3 @@ def brief(value: object, limit: int = _BRIEF) -> str:
     """A value as a log spells it, cut to fit a message."""
     text = encode(value).decode()
     return text if len(text) <= limit else text[: limit - 1] + "…"
-
-
-def settings(record: object, without: Collection[str] = ()) -> str:
-    """The fields that a record gives, as in `heal = 4, target = "ayla"`."""
-    given = to_builtins(record)
-    return ", ".join(
-        f"{key} = {encode(given[key]).decode()}" for key in given if key not in without
-    )

@@ -11,9 +11,9 @@ from affray.cli.workers import worker_options
 from affray.events.text import inert
 from affray.replays.audit import Audit
 from affray.replays.audit.batch import Unusable, audit_all, find_logs
-from affray.replays.audit.findings import counted
 from affray.replays.audit.kept import Kept
 from affray.replays.diff import brief
+from affray.replays.story.words import counted
 from affray.replays.workers import executor
 
 if TYPE_CHECKING:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from affray.events.commands import Act, Command, Declare, Rule
 from affray.events.consequences import Unopened
 from affray.replays.audit.report import Audit, Finding, Listed
-from affray.replays.diff import settings
+from affray.replays.story import sentence
+from affray.replays.story.words import counted
 
 Findings = Iterator[Finding]
 
@@ -17,10 +17,6 @@ def findings(audit: Audit) -> Findings:
     if audit.length:
         for topic in _dice, _seals, _players, _gm, _end, _vouching:
             yield from topic(audit)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _rounds(numbers: Sequence[int]) -> str:
@@ -150,27 +146,11 @@ def _gm(audit: Audit) -> Findings:
         so_far = f" before line {audit.line}" if audit.line else ""
         yield Finding("gm", "shown", f"The GM did not step in{so_far}.")
     for entry in audit.gm:
-        yield Finding("gm", "note", f"{_place(entry)}: {_intervention(entry)}.", entry.line)
+        yield Finding("gm", "note", f"{_place(entry)}: {sentence(entry.event)}", entry.line)
 
 
 def _place(entry: Listed) -> str:
     return f"Line {entry.line}, round {entry.round}"
-
-
-def _intervention(entry: Listed) -> str:
-    match entry.event:
-        case Act(author=author, reason=reason) as act:
-            deed = settings(act, ("type", "author", "reason", *Command.__struct_fields__))
-            return f"{author} stepped in with {deed} ({reason or 'no reason given'})"
-        case Rule(actor=actor, does=()):
-            return f"the GM ruled that {actor}'s action does nothing"
-        case Rule(actor=actor, does=does):
-            return f"the GM ruled on {actor}'s action: {'; '.join(map(settings, does))}"
-    assert isinstance(entry.event, Declare)
-    actor, declared = entry.event.actor, entry.event.declaration
-    if declared.modifier:
-        return f"the GM gave {actor}'s attack a modifier of {declared.modifier:+}"
-    return f"the GM declared what {actor}'s action does: {'; '.join(map(settings, declared.does))}"
 
 
 def _end(audit: Audit) -> Findings:

@@ -32,7 +32,7 @@ class Misfit(Struct, frozen=True):
 
 
 class Branch:
-    """`bot` answers whatever the log has no fitting answer for, which is counted in `improvised`."""
+    """`bot` gives what the log has no fitting command for, and `improvised` counts that."""
 
     def __init__(self, fight: Fight, changes: Changes, bot: Bot) -> None:
         self.misfits: list[Misfit] = []

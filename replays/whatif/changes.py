@@ -12,8 +12,8 @@ from affray.events.lenient import convert, keyed
 from affray.events.limits import MAX_TEXT, Name, RoundNumber
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet, Weapon
-from affray.replays.diff import settings
 from affray.replays.spelling import referred
+from affray.replays.story.orders import intent
 from affray.replays.whatif.timeline import Timeline
 
 T = TypeVar("T")
@@ -74,15 +74,27 @@ class Changes:
 
     def _told(self) -> Iterator[str]:
         if self.rules:
-            yield f"the rules have {settings(self.rules)}"
+            yield f"the rules have {_settings(self.rules)}"
         for who, stats in self._stats.items():
-            yield f"{who} has {settings(stats)}"
+            yield f"{who} has {_settings(stats)}"
         for number, declarations in self.declare.items():
             for who, declaration in declarations.items():
-                yield f"in round {number}, {who} declares {settings(declaration) or 'to hold'}"
+                yield f"in round {number}, {who} {intent(declaration, str)}"
         for number, choices in self.choose.items():
             for who, answers in choices.items():
                 yield f"in round {number}, {who} chooses {' and then '.join(answers)}"
+
+
+def _settings(given: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} = {_written(value)}" for key, value in given.items())
+
+
+def _written(value: object) -> str:
+    if isinstance(value, Mapping):
+        return f"{{ {_settings(value)} }}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_written, value))}]"
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _only(given: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:

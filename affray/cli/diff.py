@@ -1,0 +1,59 @@
+"""`affray diff`."""
+
+from collections.abc import Iterator
+
+import click
+
+from affray.cli.output import json_option, print_json
+from affray.events.text import inert
+from affray.replays import diff as logs
+from affray.replays.story import sentence
+from affray.replays.story.words import counted
+
+_MOST_FIELDS = 20
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b")
+@json_option
+def diff(a: str, b: str, as_json: bool) -> None:
+    """Show where two logs of one fight part.
+
+    Events are compared, so how a file is formatted makes no difference. This does not say which
+    log is right: `affray audit` checks each. The exit status is 1 unless they are the same.
+    """
+    found = logs.diff(a, b)
+    if as_json:
+        print_json(found)
+    else:
+        for line in _told(found):
+            print(inert(line))
+    raise click.exceptions.Exit(0 if found.relation == "same" else 1)
+
+
+def _told(found: logs.Diff) -> Iterator[str]:
+    shared = counted(found.shared, "event")
+    if found.relation == "same":
+        yield f"The logs are the same: {shared}."
+        return
+    if found.relation == "prefix":
+        yield f"One log is the start of the other. They share {shared}, into round {found.round}."
+    elif found.shared:
+        yield f"The logs share {shared}, and part in round {found.round}."
+    else:
+        yield "The logs differ from their first line."
+    yield ""
+    for label, fork in ("A", found.a), ("B", found.b):
+        if fork.event:
+            yield f"{label}  {fork.file}, line {fork.line}: {sentence(fork.event)}"
+        elif fork.damaged:
+            yield f"{label}  {fork.file}, line {fork.line}: {fork.damaged}"
+        else:
+            yield f"{label}  {fork.file} ends after line {fork.line - 1}."
+    if found.fields:
+        yield ""
+    for field in found.fields[:_MOST_FIELDS]:
+        yield f"   {field.path}: A has {logs.brief(field.a)}, B has {logs.brief(field.b)}"
+    if len(found.fields) > _MOST_FIELDS:
+        yield f"   and {len(found.fields) - _MOST_FIELDS:,} more; --json has them all"

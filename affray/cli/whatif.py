@@ -1,0 +1,226 @@
+"""`affray whatif`."""
+
+import shlex
+import tomllib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+from msgspec.structs import asdict
+
+from affray.cli.output import console, force_option, json_option, print_json
+from affray.events.errors import BadInput, located, quoted
+from affray.events.files import using, write_whole
+from affray.events.limits import MAX_TEXT
+from affray.events.text import inert
+from affray.replays import whatif as branching
+from affray.replays.diff import brief
+from affray.replays.story import sentence
+from affray.replays.story.words import counted
+
+_MOST_LISTED = 8
+
+
+@click.command()
+@click.argument("log")
+@click.option("--rule", "rules", metavar="KEY=VALUE", multiple=True, help="Change a rule option.")
+@click.option(
+    "--stat",
+    "stats",
+    type=(str, str),
+    metavar="ID KEY=VALUE",
+    multiple=True,
+    help="Change a stat, or the first weapon's damage, bonus, reach or range.",
+)
+@click.option(
+    "--declare",
+    "declares",
+    type=(int, str, str),
+    metavar="ROUND ID FIELDS",
+    multiple=True,
+    help="Replace a declaration, whole.",
+)
+@click.option(
+    "--choose",
+    "chooses",
+    type=(int, str, str),
+    metavar="ROUND ID ANSWER",
+    multiple=True,
+    help="Change the first choice that offers this answer.",
+)
+@click.option(
+    "--bot",
+    default="sensible",
+    show_default=True,
+    metavar="NAME",
+    help="Who plays where no recorded command fits.",
+)
+@click.option("--seed", metavar="S", help="For new rolls, where the log has no seed.")
+@click.option("-o", "--output", metavar="LOG", help="Write the branch, which names its parent.")
+@force_option
+@json_option
+def whatif(
+    log: str,
+    rules: tuple[str, ...],
+    stats: tuple[tuple[str, str], ...],
+    declares: tuple[tuple[int, str, str], ...],
+    chooses: tuple[tuple[int, str, str], ...],
+    bot: str,
+    seed: str | None,
+    output: str | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Play a log again with the same dice and one thing changed.
+
+    It shows the first difference and both endings, which rolls are new, and where a recorded
+    command no longer fits. Settings are written as in a scenario, or more simply:
+
+    \b
+      affray whatif fight.jsonl --rule criticals=true
+      affray whatif fight.jsonl --stat ayla ac=17
+      affray whatif fight.jsonl --declare 2 ayla "targets=orc,wolf defend=true"
+      affray whatif fight.jsonl --choose 3 troll riposte
+    """
+    if not (rules or stats or declares or chooses):
+        raise click.UsageError("say what to change, with --rule, --stat, --declare or --choose")
+    declare: dict[int, dict[str, Any]] = {}
+    for number, who, fields in declares:
+        if who in declare.setdefault(number, {}):
+            raise BadInput(f"{quoted(who)} is given twice in round {number}; keep one", "--declare")
+        declare[number][who] = _settings([fields], "--declare")
+    choose: dict[int, dict[str, list[str]]] = {}
+    for number, who, answer in chooses:
+        choose.setdefault(number, {}).setdefault(who, []).append(answer)
+    found = branching.whatif(
+        log,
+        rules=_settings(rules, "--rule"),
+        stats={who: _settings([s for w, s in stats if w == who], "--stat") for who, _ in stats},
+        declare=declare,
+        choose=choose,
+        bot=bot,
+        seed=seed,
+    )
+    if output is not None:
+        with using(output):
+            if Path(output).exists() and Path(output).samefile(log):
+                raise BadInput("the branch would replace its parent; name another file")
+        write_whole(output, found.branch.lines, overwrite=force)
+    if as_json:
+        print_json(asdict(found) | {"branch": output})
+    else:
+        _print(found, output)
+
+
+def _settings(texts: Sequence[str], option: str) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    with located(option):
+        for text in texts:
+            if len(text) > MAX_TEXT:
+                raise BadInput(f"this is longer than the limit of {MAX_TEXT:,} characters")
+            for part in _tables(text):
+                _add(table, part)
+    return table
+
+
+def _tables(text: str) -> Iterator[dict[str, Any]]:
+    """The inside of a TOML inline table, or else words such as `targets=orc,wolf`."""
+    inside = text.strip()[1:-1] if text.strip().startswith("{") else text
+    try:
+        yield tomllib.loads(f"given = {{{inside}}}")["given"]
+        return
+    except (ValueError, RecursionError):
+        pass
+    try:
+        words = shlex.split("=".join(part.strip() for part in text.split("=")))
+    except ValueError:
+        raise BadInput(f"{quoted(text)} has a quotation mark that is not closed") from None
+    for word in words:
+        key, equals, written = word.rstrip(",").partition("=")
+        if not key or not equals:
+            raise BadInput(f"{quoted(word)} is not KEY=VALUE; write it like ac=17 or defend=true")
+        items = written.removeprefix("[").removesuffix("]").split(",")
+        value: Any = items if len(items) > 1 and key != "note" else written.strip("[]")
+        for name in reversed(key.split(".")):
+            value = {name: value}
+        yield value
+
+
+def _add(table: dict[str, Any], more: dict[str, Any]) -> None:
+    for key, value in more.items():
+        if key not in table:
+            table[key] = value
+        elif isinstance(value, dict) and isinstance(table[key], dict):
+            _add(table[key], value)
+        else:
+            raise BadInput(f"{quoted(key)} is given twice; keep one")
+
+
+def _print(found: branching.WhatIf, output: str | None) -> None:
+    out, state = console(), found.branch.state
+    out.print(inert(f"What if {found.change}?"), style="bold")
+    if first := found.difference:
+        out.print(f"\nThe first difference is in round {first.round}, at line {first.line}:")
+        was, now = sentence(first.was, state), sentence(first.now, state)
+        out.print(f"  was  {was}\n  now  {now}")
+        for field in first.fields if was == now else ():
+            out.print(inert(f"       {field.path}: was {brief(field.a)}, now {brief(field.b)}"))
+    else:
+        out.print("\nNothing happens otherwise.")
+    out.print()
+    _print_endings(found)
+    lists = {
+        counted(len(found.new_rolls), "new roll"): [
+            f"Round {new.round}: {sentence(new.roll, state)}" for new in found.new_rolls
+        ],
+        f"{counted(len(found.misfits), 'recorded command')} that did not fit": [
+            f"Line {one.line}, round {one.round}: {sentence(one.command, state)} "
+            f"Now {inert(one.why)}."
+            for one in found.misfits
+        ],
+    }
+    for heading, entries in lists.items():
+        if entries:
+            out.print(f"\n{heading}:")
+            for entry in entries[:_MOST_LISTED]:
+                out.print(f"  {entry}")
+            if len(entries) > _MOST_LISTED:
+                out.print(f"  and {len(entries) - _MOST_LISTED:,} more; --json has them all")
+    out.print()
+    if not found.new_rolls:
+        out.print("No roll is new.")
+    if found.improvised:
+        out.print(f"A bot gave {counted(found.improvised, 'command')} where the log had none.")
+    elif not found.misfits:
+        out.print("Every recorded command that was reached still fits.")
+    if output is not None:
+        out.print(inert(f"Wrote {output}."))
+
+
+def _print_endings(found: branching.WhatIf) -> None:
+    from rich.cells import cell_len, set_cell_size
+
+    everyone = found.branch.state.combatants
+    rows = [("", "was", "now"), ("ending", _ending(found.was), _ending(found.now))]
+    for who in found.was["combatants"] | found.now["combatants"]:
+        name = everyone[who].name if who in everyone else who
+        rows.append((name, _state_of(found.was, who), _state_of(found.now, who)))
+    cells = [[inert(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    out = console()
+    for row in cells:
+        line = "   ".join(map(set_cell_size, row, widths)).rstrip()
+        out.print(f"  {line}", style="dim" if row[1] == row[2] else "")
+
+
+def _ending(result: dict[str, Any]) -> str:
+    outcome = {"won": f"{result['winner']} won", "draw": "a draw", "ongoing": "not over"}
+    return f"{outcome[result['outcome']]} after {counted(result['rounds'], 'round')}"
+
+
+def _state_of(result: dict[str, Any], who: str) -> str:
+    if not (combatant := result["combatants"].get(who)):
+        return "never joined"
+    status = [] if combatant["status"] == "standing" else [combatant["status"]]
+    return ", ".join([f"{combatant['hp']} hp", *status, *combatant["conditions"]])
