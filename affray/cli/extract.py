@@ -7,8 +7,9 @@ from pathlib import Path
 import click
 
 from affray.cli.output import force_option
+from affray.cli.paths import check_distinct
 from affray.events.errors import BadInput, quoted
-from affray.events.files import using, write_whole
+from affray.events.files import write_whole
 from affray.events.text import inert
 from affray.replays.extract import extract as scenario_of
 
@@ -28,11 +29,9 @@ def extract(log: str, rounds: str | None, output: str | None, force: bool) -> No
     """
     first, last = (1, None) if rounds is None else _span(rounds)
     if output is not None:
-        with using(output):
-            if Path(output).suffix.lower() in (".json", ".jsonl", ".yaml", ".yml"):
-                raise BadInput("the scenario is written in TOML; name a .toml file")
-            if Path(output).exists() and Path(log).exists() and Path(output).samefile(log):
-                raise BadInput("the scenario would replace the log; name another file")
+        check_distinct(output, log)
+        if Path(output).suffix.lower() in (".json", ".jsonl", ".yaml", ".yml"):
+            raise BadInput("the scenario is written in TOML; name a .toml file", file=output)
     text = scenario_of(log, first, last).encode()
     if output is None:
         sys.stdout.buffer.write(text)  # TOML is UTF-8, whatever the terminal's encoding

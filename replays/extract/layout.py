@@ -46,7 +46,7 @@ def _combatant(sheet: Sheet) -> Table:
     for weapon in fields.get("weapons", ()):
         if weapon.get("reach") == DEFAULT_REACH:
             del weapon["reach"]
-    stats = fields.pop("stats", {})
+    stats: Table = fields.pop("stats", {})
     first = [key for key in ("id", "name", "side", "hp", "max_hp") if key in fields]
     return {key: fields[key] for key in first} | stats | fields
 

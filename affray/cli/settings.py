@@ -1,0 +1,33 @@
+"""Options of the form NAME=VALUE."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from affray.events.errors import BadInput, quoted
+from affray.events.limits import MAX_NESTING
+from affray.replays.documents import parse_document
+
+
+def parse_settings(pairs: Iterable[str], option: str) -> dict[str, Any]:
+    """A table of them. A dotted name nests, and a value is TOML's, or else plain text."""
+    settings: dict[str, Any] = {}
+    for pair in pairs:
+        name, equals, text = (part.strip() for part in pair.partition("="))
+        *parents, key = (part.strip() for part in name.split(".", MAX_NESTING))
+        if not (equals and text and key and all(parents)):
+            raise BadInput(f"{quoted(pair)} is not of the form NAME=VALUE", option)
+        table: Any = settings
+        for parent in parents:
+            table = table.setdefault(parent, {}) if isinstance(table, dict) else None
+        if not isinstance(table, dict) or key in table:
+            raise BadInput(f"{quoted(name)} is given twice; keep one", option)
+        table[key] = _value(text)
+    return settings
+
+
+def _value(text: str) -> Any:
+    try:
+        document = parse_document(f"value = {text}", "toml")
+    except BadInput:
+        return text
+    return document["value"] if len(document) == 1 else text

@@ -1,0 +1,94 @@
+"""The pytest plugin. Every run of pytest loads it, so it imports the engine only when needed."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+from affray.testing.regression import FightRegression
+
+if TYPE_CHECKING:
+    from affray.replays.checking.upgrade import Upgrade
+
+_FOLDERS = pytest.StashKey[list[Path]]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addini(
+        "affray_paths", "Folders of Affray scenarios and logs to collect as tests.", type="paths"
+    )
+    group = parser.getgroup("affray")
+    group.addoption(
+        "--affray-update",
+        action="store_true",
+        help="Record the fights that `fight_regression` checks, in place of comparing them.",
+    )
+    group.addoption(
+        "--affray-revision",
+        metavar="N|latest",
+        help="Also play collected scenarios and logs under this revision of their rules.",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "affray: a scenario or log from `affray_paths`")
+    config.stash[_FOLDERS] = [Path(os.path.normpath(one)) for one in config.getini("affray_paths")]
+
+
+def pytest_sessionstart(session: pytest.Session) -> None:
+    config = session.config
+    here = config.invocation_params.dir
+    runs_all = config.args_source is not pytest.Config.ArgsSource.ARGS and here == config.rootpath
+    for folder in config.stash[_FOLDERS]:
+        if not folder.is_dir():
+            raise pytest.UsageError(f"affray_paths: there is no folder {folder}")
+        # A folder beside `testpaths` would silently never be reached.
+        if runs_all and not any(folder.is_relative_to(here / arg) for arg in config.args):
+            config.args.append(str(folder))
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+    if not any(map(file_path.is_relative_to, parent.config.stash[_FOLDERS])):
+        return None
+    from affray.replays.checking.search import is_candidate
+
+    return FightFile.from_parent(parent, path=file_path) if is_candidate(file_path) else None
+
+
+@pytest.fixture
+def fight_regression(request: pytest.FixtureRequest) -> FightRegression:
+    """`check(fight)` compares an Affray fight with its log in recordings/, beside the test."""
+    module = request.path
+    test = request.node.nodeid.partition("::")[2].replace("::", ".")
+    update = request.config.getoption("affray_update")
+    return FightRegression(module.parent / "recordings" / module.stem, test, update=update)
+
+
+class FightFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        from affray.replays.checking import has_test
+        from affray.replays.checking.search import is_log
+
+        if has_test(str(self.path)):
+            item = FightItem.from_parent(self, name="log" if is_log(str(self.path)) else "expect")
+            item.add_marker("affray")
+            yield item
+
+
+class FightItem(pytest.Item):
+    def runtest(self) -> None:
+        from affray.replays.checking import check
+
+        checked = check(str(self.path), self._upgrade())
+        if checked.status != "passed":
+            pytest.fail("\n".join(checked.report), pytrace=False)
+
+    def _upgrade(self) -> "Upgrade | None":
+        from affray.replays.checking.upgrade import Upgrade
+
+        return Upgrade.parse(self.config.getoption("affray_revision"), {})
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.nodeid.partition("::")[0] or self.path.name

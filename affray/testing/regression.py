@@ -1,0 +1,68 @@
+"""Comparing a fight that a test has played with its stored log."""
+
+import re
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from affray.events.log import LogSource
+    from affray.replays.fight import Fight
+
+_UPDATE = "run pytest with --affray-update"
+_LONGEST_NAME = 80
+
+
+class FightRegression:
+    """What the `fight_regression` fixture gives. `folder` holds the test module's recordings."""
+
+    def __init__(self, folder: Path, test: str, *, update: bool = False) -> None:
+        self.folder = folder
+        self._test, self._update = test, update
+        self._checked: set[str] = set()
+
+    def check(self, fight: "Fight | LogSource", name: str = "") -> None:
+        """Fail unless a fight, or a log, has the recording's rolls, choices and consequences.
+
+        A test that checks several fights gives each a `name`.
+        """
+        __tracebackhide__ = True
+        from affray.events.errors import AffrayError
+        from affray.events.files import write_whole
+        from affray.replays.checking.departure import fight_departure
+        from affray.replays.fight import Fight
+        from affray.replays.folding import read_log
+
+        if name in self._checked:
+            pytest.fail("this test checks several fights; give each a `name` of its own")
+        self._checked.add(name)
+        path = self.folder / f"{_file_name(f'{self._test}-{name}' if name else self._test)}.jsonl"
+        lines = fight.lines if isinstance(fight, Fight) else [one[1] for one in read_log(fight)]
+        if self._update:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            write_whole(path, lines, overwrite=True)
+            return
+        if not path.exists():
+            pytest.fail(f"there is no recording {path}; to make it, {_UPDATE}")
+        try:
+            found = fight_departure(path, lines)
+        except AffrayError as error:
+            problem = f"the recording cannot be used: {error}\nTo make it again, {_UPDATE}."
+        else:
+            if not found:
+                return
+            rule = f" ({found.rule})" if found.rule else ""
+            heading = f"the fight departs from its recording at {found.place}{rule}"
+            advice = f"If the change is meant, {_UPDATE}."
+            problem = "\n".join([heading, *found.report(), f"The recording is {path}", advice])
+        pytest.fail(problem)
+
+
+def _file_name(test: str) -> str:
+    """A name that every file system takes, and tells from every other test's."""
+    plain = re.sub(r"[^a-z0-9_.-]+", "-", test.lower()).strip("-.")[:_LONGEST_NAME]
+    if plain == test:
+        return plain
+    return f"{plain}-{sha256(test.encode(errors='backslashreplace')).hexdigest()[:8]}"

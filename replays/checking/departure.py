@@ -1,0 +1,128 @@
+"""The first event at which a fight departs from its recording, in words, with the rule to blame."""
+
+import re
+from collections import Counter
+from itertools import zip_longest
+
+from msgspec import Struct
+
+from affray.engine.state import State
+from affray.events.commands import Event
+from affray.events.consequences import PhaseChanged, RollAsked, Term
+from affray.events.log import LogSource
+from affray.replays.checking.gist import SUMS, gist, happenings
+from affray.replays.diff import brief, fields_apart
+from affray.replays.rereading import rereadable
+from affray.replays.rerun import Change, Rerun
+from affray.replays.story import sentence
+
+_CITED = re.compile(r"\(([A-Z][0-9]+h?)\)$")
+_FIELDS_TOLD = 4
+_ROLLED_UNDER = {
+    "combat": "G3",
+    "resist": "G5h",
+    "critical": "G14",
+    "attack": "S2",
+    "defense": "S3",
+    "damage": "S5h",
+    "harm": "S8h",
+    "free_attack": "S9h",
+    "free_defense": "S3",
+    "free_damage": "S5h",
+}
+
+
+class Departure(Struct, frozen=True):
+    """`line` is the recording's. `recorded` and `now` are sentences, and `rule` may be empty."""
+
+    line: int
+    round: int
+    rule: str
+    recorded: str
+    now: str
+    values: str = ""
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line}, round {self.round}"
+
+    def report(self) -> list[str]:
+        lines = [f"recorded: {self.recorded}", f"now:      {self.now}"]
+        return [*lines, f"changed:  {self.values}"] if self.values else lines
+
+
+class _Rerun(Rerun):
+    def _agrees(self, line: bytes, recorded: Event, event: Event, number: int) -> bool:
+        return super()._agrees(line, recorded, event, number) or gist(recorded) == gist(event)
+
+
+def rerun_departure(log: LogSource, change: Change | None = None) -> Departure | None:
+    """Where a log's commands, played again with its dice, first give something else."""
+    with rereadable(log) as source:
+        rerun = _Rerun(source, change)
+        cited = Counter(rule_of(event) for _, _, event in rerun)
+    if not (found := rerun.difference):
+        return None
+    if found.expected is not None:
+        return _between(found.line, found.recorded, found.expected, rerun.state, cited)
+    refused_by = _CITED.search(found.problem)
+    rule = refused_by[1] if refused_by else rule_of(found.recorded)
+    recorded = sentence(found.recorded, rerun.state)
+    return Departure(found.line, found.round, rule, recorded, found.problem)
+
+
+def fight_departure(recording: LogSource, fight: LogSource) -> Departure | None:
+    """Where one log first departs from another."""
+    cited: Counter[str] = Counter()
+    line = 0
+    for old, new in zip_longest(happenings(recording), happenings(fight)):
+        if old is None:
+            return Departure(line + 1, new[2].round, "", "nothing more", sentence(*new[1:]))
+        line, recorded, state = old
+        if new is None:
+            return Departure(line, state.round, "", sentence(recorded, state), "nothing more")
+        if gist(recorded) != gist(new[1]):
+            return _between(line, recorded, new[1], state, cited)
+        cited[rule_of(recorded)] += 1
+    return None
+
+
+def _between(
+    line: int, recorded: Event, now: Event, state: State, cited: Counter[str]
+) -> Departure:
+    fields = fields_apart(gist(recorded), gist(now))
+    values = [f"{field.path} {brief(field.a)} → {brief(field.b)}" for field in fields]
+    more = ["…"] if len(values) > _FIELDS_TOLD else []
+    return Departure(
+        line=line,
+        round=state.round,
+        rule=_to_blame(recorded, now, cited),
+        recorded=sentence(recorded, state),
+        now=sentence(now, state),
+        values=", ".join(values[:_FIELDS_TOLD] + more),
+    )
+
+
+def _to_blame(recorded: Event, now: Event, cited: Counter[str]) -> str:
+    if type(recorded) is type(now):
+        old, new = _terms(recorded), _terms(now)
+        for term in (*new, *old):
+            if (term in old) != (term in new):
+                return term[2]
+    # One of the two came in or dropped out, and the other is the fight going on as usual.
+    rules = filter(None, (rule_of(now), rule_of(recorded)))
+    return min(rules, key=cited.__getitem__, default="")
+
+
+def rule_of(event: Event) -> str:
+    """The rule that it cites or, if it only leads up to an event, the one which that will cite."""
+    match event:
+        case RollAsked(purpose=purpose):
+            return _ROLLED_UNDER.get(purpose, "")
+        case PhaseChanged("ended"):
+            return "C9"
+    return getattr(event, "rule", "")
+
+
+def _terms(event: Event) -> list[Term]:
+    return [term for field in SUMS for term in getattr(event, field, ())]
