@@ -1,11 +1,12 @@
 """Scenarios: an encounter, a transcript of a fight, or a regression test."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from affray.engine.bots import find_bot
 from affray.engine.opening import muster
@@ -19,6 +20,7 @@ from affray.events.limits import MAX_ROUNDS, Labels, Name, Stat, Text, Whole, Wo
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet
 from affray.replays.documents import read_document
+from affray.replays.expectations import read_expect
 from affray.replays.roster import RosterReader
 
 _KEYS = (
@@ -77,9 +79,14 @@ class Scenario(Struct, frozen=True, dict=True):
             with located("rules"):
                 rules = ruleset.resolve(self.rules)
             sheets = convert(self.combatants, tuple[Sheet, ...], "combatants")
-            for bot in {self.bot, *self.bots.values()} - {""}:
+            for bot in sorted({self.bot, *self.bots.values()} - {""}):
                 find_bot(bot)
             return Setup(rules, muster(rules, sheets))
+
+    @cached_property
+    def ids(self) -> frozenset[str]:
+        """Of its roster, and of those whom its GM brings in."""
+        return _ids(self.combatants, self.rounds)
 
     def casting(self) -> dict[str, str]:
         """The bots that it names, by combatant or side."""
@@ -112,6 +119,11 @@ def seed_text(seed: object) -> str:
     return convert(seed, Text, "seed")
 
 
+def _ids(combatants: Iterable[Sheet], rounds: Iterable[ScriptedRound] | None) -> frozenset[str]:
+    acts = (act for one in rounds or () for act in (*one.gm, *(cut.act for cut in one.interrupt)))
+    return frozenset(sheet.id for sheet in (*combatants, *(act.add for act in acts if act.add)))
+
+
 def _read(document: object, file: str) -> Scenario:
     given = {key: value for key, value in keyed(document, _KEYS).items() if value is not None}
     for key in ("ruleset", "combatants"):
@@ -126,6 +138,9 @@ def _read(document: object, file: str) -> Scenario:
     if "rounds" in given:
         listed = convert(given["rounds"], _Rounds, "rounds")
         rounds = tuple(_round(entry, number, reader) for number, entry in enumerate(listed, 1))
+    ids = _ids(combatants, rounds)
+    if rounds:
+        rounds = tuple(_expecting(one, number, ids) for number, one in enumerate(rounds, 1))
     return Scenario(
         ruleset=ruleset.name,
         combatants=combatants,
@@ -136,7 +151,7 @@ def _read(document: object, file: str) -> Scenario:
         bots=reader.bots,
         meta=convert(given.get("meta", {}), Labels, "meta"),
         rounds=rounds,
-        expect=convert(given.get("expect", {}), dict[str, Any], "expect"),
+        expect=read_expect(given.get("expect", {}), ids),
         file=file,
         sealed=convert(given.get("sealed", False), bool, "sealed"),
     )
@@ -160,6 +175,11 @@ def _round(entry: object, number: int, reader: RosterReader) -> ScriptedRound:
             with located(f"interrupt.{index}"):
                 interruptions += _interruptions(act, reader)
         return convert(given | {"gm": acts, "interrupt": interruptions}, ScriptedRound)
+
+
+def _expecting(scripted: ScriptedRound, number: int, ids: frozenset[str]) -> ScriptedRound:
+    with located(f"rounds.{number}"):
+        return replace(scripted, expect=read_expect(scripted.expect, ids, refusable=False))
 
 
 def _interruptions(entry: object, reader: RosterReader) -> list[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """Explanations: a line, with the lines that led to it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -81,11 +81,16 @@ def explain(source: LogSource, line: int) -> Explanation:
 
 
 def account(
-    source: LogSource, *, round: int | None = None, who: str | None = None
+    source: LogSource,
+    *,
+    round: int | None = None,
+    who: str | None = None,
+    kinds: Collection[str] = (),
 ) -> list[Explanation]:
     """What happened in a round, to a combatant, or both, with nothing explained twice.
 
-    A round that was rewound is given as often as it was played.
+    A round that was rewound is given as often as it was played. `kinds` are the types of
+    event to keep, if not all.
     """
     latest, cast = 0, None
 
@@ -94,11 +99,12 @@ def account(
         latest, cast = max(latest, played.number), played.cast
         if round not in (None, played.number):
             return []
+        entries = [e for e in played.entries if not kinds or type_of(e.event) in kinds]
         if who is None:
-            return _endpoints(played.entries)
+            return _endpoints(entries)
         # Whoever is meant is settled anew each round, as the GM may add someone.
         meant = cast.find(who)
-        found = _endpoints(e for e in played.entries if meant in concerned(e.event))
+        found = _endpoints(e for e in entries if meant in concerned(e.event))
         fell = played.causes.last("status", meant) if round and not found else None
         return [fell] if fell else found
 
@@ -205,5 +211,5 @@ def _explained(entry: Entry, name: Cast) -> Explanation:
         sentence=said(entry.event, name),
         combatants=concerned(entry.event),
         reasons=steps,
-        rules=tuple(map(cite, dict.fromkeys(step.rule for step in steps if step.rule))),
+        rules=tuple(inert(cite(rule)) for rule in dict.fromkeys(s.rule for s in steps) if rule),
     )

@@ -73,7 +73,7 @@ def _success(verdict: Judged, extra: Sequence[Rolled]) -> str:
         return "unsuccessful"
     done = f"{verdict.damage} damage"
     if verdict.total - verdict.ac > verdict.cap:
-        done += f" (the cap; it was {verdict.total - verdict.ac} over)"
+        done += f" (capped, from {verdict.total - verdict.ac})"
     if not verdict.critical:
         return f"successful, for {done}"
     if not (verdict.extra or extra):

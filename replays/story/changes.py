@@ -1,8 +1,10 @@
 """What befell a combatant, and what came to nothing, in words."""
 
+from collections.abc import Sequence
+
 from affray.engine.ground import SQUARE, toward
 from affray.events import consequences as did
-from affray.replays.story.words import COMPASS, Names, square
+from affray.replays.story.words import COMPASS, Names, listed, square
 
 _CONDITIONS = {
     "blind": "blinded",
@@ -50,9 +52,13 @@ def afflicted(effect: str) -> str:
     return _CONDITIONS.get(effect, f"under {effect}")
 
 
-def damaged(event: did.Damaged, name: Names) -> str:
-    source = name(event.source) if event.source else "the GM"
-    return f"{name(event.who)} takes {event.amount} damage from {source}, leaving {event.hp} hp."
+def damaged(blows: Sequence[did.Damaged], name: Names) -> str:
+    """Blows that land on one combatant together."""
+    parts = listed(
+        f"{blow.amount}{'' if index else ' damage'} from {name(blow.source) or 'the GM'}"
+        for index, blow in enumerate(blows)
+    )
+    return f"{name(blows[0].who)} takes {parts}, leaving {blows[-1].hp} hp."
 
 
 def healed(event: did.Healed, name: Names) -> str:
@@ -123,6 +129,8 @@ def lapsed(event: did.Lapsed, name: Names) -> str:
     return f"{whose} {what} comes to nothing: {why}."
 
 
-def chased(event: did.Chased, name: Names, pursuers: str) -> str:
+def chased(event: did.Chased, name: Names) -> str:
     way = f" {COMPASS.get(event.direction, event.direction)}" if event.direction else ""
-    return f"{name(event.who)} turns to run{way}, and {pursuers} can follow."
+    return (
+        f"{name(event.who)} turns to run{way}, and {listed(map(name, event.pursuers))} can follow."
+    )

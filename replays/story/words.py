@@ -105,7 +105,7 @@ def _added(terms: Iterable[Term]) -> str:
 
 
 def worked(roll: Rolled) -> str:
-    """A roll with its working, as in "15 + 3 CR − 2 sweep = 16"."""
+    """A roll with its working, as in "15 + 3 CR = 18"."""
     parts = " + ".join(map(str, roll.faces)) + _added(roll.terms)
     return parts if parts == str(roll.total) else f"{parts} = {number(roll.total)}"
 

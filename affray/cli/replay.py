@@ -1,0 +1,107 @@
+"""`affray replay`: tell a fight from its log, or make a page of it."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from affray.cli.output import force_option, json_option, print_json
+from affray.cli.paths import check_distinct
+from affray.cli.telling import tell
+from affray.events.commands import Act
+from affray.events.consequences import PhaseChanged
+from affray.events.errors import BadInput, UnsoundLog, located
+from affray.events.files import write_whole
+from affray.events.log import LogSource
+from affray.events.text import inert
+from affray.replays import folding
+
+
+@click.command("replay")
+@click.argument("log", type=click.Path(readable=False))
+@click.option(
+    "--round", "last_round", metavar="N", type=click.IntRange(0), help="Stop after round N."
+)
+@click.option("--line", "last_line", metavar="N", type=click.IntRange(1), help="Stop after line N.")
+@click.option(
+    "--html",
+    metavar="FILE",
+    type=click.Path(readable=False),
+    help="Write a page to send to others.",
+)
+@force_option
+@json_option
+def replay(
+    log: str,
+    last_round: int | None,
+    last_line: int | None,
+    html: str | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Check the hash chain of LOG, and tell its fight.
+
+    No rule is played: `affray audit` does that. The numbers in the margin are lines of the log, for
+    `affray explain`. Of a round that was rewound, --round means the last playing.
+    """
+    if [last_round, last_line, html].count(None) < 2:
+        raise click.UsageError("give only one of --round, --line and --html")
+    source: LogSource = log
+    damage = None
+    with located(file=log):
+        if (last_round, last_line, html) != (None, None, None):
+            source = _rereadable(log)
+        if html is not None:
+            _write_page(source, log, html, force)
+        elif last_round is not None or last_line is not None:
+            last_line, damage = _stop(source, last_round, last_line)
+        if as_json:
+            print_json(_result(source, last_line))
+        elif html is None:
+            tell(source, last_line)
+        if damage:
+            raise damage
+
+
+def _rereadable(log: str) -> LogSource:
+    """A pipe can be read only once."""
+    return [line for _, line, _ in folding.read_log(log)] if Path(log).is_fifo() else log
+
+
+def _write_page(source: LogSource, log: str, html: str, force: bool) -> None:
+    from affray.replays.page import replay_page
+
+    check_distinct(html, log)
+    write_whole(html, [replay_page(source).encode()], overwrite=force)
+    print(f"Wrote {inert(html)}. It opens in any browser, offline.", file=sys.stderr)
+
+
+def _result(source: LogSource, last_line: int | None) -> object:
+    if last_line is None:
+        return folding.replay(source).result()
+    return next(state for line, _, state in folding.states(source) if line == last_line).result()
+
+
+def _stop(
+    source: LogSource, last_round: int | None, last_line: int | None
+) -> tuple[int, UnsoundLog | None]:
+    """The last line to tell, and any damage beyond it, to be reported after the telling."""
+    stop, line, playing, latest, damage = 0, 0, 0, 0, None
+    try:
+        for line, _, event in folding.read_log(source):
+            if isinstance(event, Act) and event.rewind:
+                playing = -1
+            if playing == last_round or (last_line is not None and line <= last_line):
+                stop = line
+            if isinstance(event, PhaseChanged) and event.phase == "declare":
+                playing, latest = event.round, max(latest, event.round)
+                stop = line if playing == last_round else stop
+    except UnsoundLog as error:
+        if not stop or (last_line is None and playing == last_round) or line < (last_line or 0):
+            raise
+        damage = error
+    if last_round is not None and last_round > latest:
+        raise BadInput(f"there is no round {last_round}; give one from 0 to {latest:,}")
+    if last_line is not None and not (stop and last_line <= line):
+        raise BadInput(f"there is no line {last_line}; give one from 1 to {line:,}")
+    return stop, damage

@@ -1,0 +1,100 @@
+"""`affray run`: play a scenario, and tell the fight."""
+
+import sys
+
+import click
+
+from affray.cli.output import force_option, json_option, print_json
+from affray.cli.paths import check_distinct, find_scenario
+from affray.cli.telling import Rows, tell
+from affray.events.errors import BadInput
+from affray.events.files import write_whole
+from affray.events.text import inert
+from affray.replays.samples import SAMPLES
+from affray.replays.scenario import Scenario, load_scenario
+from affray.replays.spelling import referred
+from affray.replays.story.words import counted
+from affray.replays.trial import Trial, try_scenario
+
+
+@click.command("run", epilog=f"The samples are {', '.join(SAMPLES)}.")
+@click.argument("source", metavar="SCENARIO", type=click.Path(readable=False))
+@click.option("--seed", metavar="S", help="Roll from this seed, and not the scenario's.")
+@click.option(
+    "-o", "--output", metavar="LOG", type=click.Path(readable=False), help="Write the log."
+)
+@force_option
+@click.option("--finish", is_flag=True, help="Let bots go on after the script.")
+@click.option(
+    "--bot",
+    "bots",
+    metavar="[WHO=]BOT",
+    multiple=True,
+    help="The bot, sensible or random, for everyone or for one side or combatant.",
+)
+@json_option
+def run(
+    source: str,
+    seed: str | None,
+    output: str | None,
+    force: bool,
+    finish: bool,
+    bots: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Play SCENARIO, a TOML, JSON or YAML file or a sample's name, and tell the fight.
+
+    Its `rounds` are played as written; with none, bots play the fight out. Where a figure differs
+    from an `expect`, the arithmetic behind it is shown, and the exit status is 1. The numbers in
+    the margin are lines of the log, for `affray explain`.
+    """
+    scenario = load_scenario(find_scenario(source))
+    if bots and scenario.rounds is not None and not finish:
+        raise BadInput("this has a script, so no bot would play; add --finish", file=source)
+    if output is not None:
+        check_distinct(output, scenario.file)
+    trial = try_scenario(scenario, seed, finish, _casting(scenario, bots))
+    if output is not None:
+        write_whole(output, trial.fight.lines, overwrite=force)
+    if as_json:
+        print_json(trial.fight.result())
+        for line in trial.report():
+            print(line, file=sys.stderr)
+    else:
+        tell(trial.fight.lines)
+        _judge(trial)
+    if output is not None:
+        sys.stdout.flush()
+        wrote = f"Wrote {inert(output)} ({counted(len(trial.fight.lines), 'line')})."
+        print(wrote, file=sys.stderr)
+    if trial.mismatches:
+        raise click.exceptions.Exit(1)
+
+
+def _casting(scenario: Scenario, given: tuple[str, ...]) -> dict[str, str]:
+    sides = {sheet.side for sheet in scenario.combatants}
+    casting = scenario.casting()
+    for who, _, bot in sorted((one.rpartition("=") for one in given), key=lambda one: bool(one[0])):
+        if not who:
+            casting = dict.fromkeys(sides, bot)
+            continue
+        who = referred(who, sides | scenario.ids)
+        for sheet in scenario.combatants:  # a side's bot replaces its members' own
+            if sheet.side == who and casting.get(sheet.id) == scenario.bots.get(sheet.id):
+                casting.pop(sheet.id, None)
+        casting[who] = bot
+    return casting
+
+
+def _judge(trial: Trial) -> None:
+    rows = Rows(begun=True)
+    rows.gap()
+    if trial.mismatches:
+        first, *rest = trial.report()
+        rows.row((first, "bold red"))
+        for line in rest:
+            rows.row((line, ""))
+    elif trial.refusal:
+        rows.row((f"Refused as expected ({trial.refusal.code}): {trial.refusal}", "green"))
+    elif trial.checked:
+        rows.row(("Every figure is as expected.", "green"))

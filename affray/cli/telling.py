@@ -1,0 +1,252 @@
+"""Telling a fight in the terminal, round by round. Piped, it is plain text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from affray.cli.output import console
+from affray.engine.fold import evolve, first_state
+from affray.engine.state import Combatant, State
+from affray.events import consequences as did
+from affray.events.commands import Event, Start
+from affray.events.log import LogSource
+from affray.events.sheets import Weapon
+from affray.events.text import inert
+from affray.replays.folding import states
+from affray.replays.story import ending
+from affray.replays.story.changes import afflicted
+from affray.replays.story.narrator import Narrator
+from affray.replays.story.words import Cast, counted, die_name, listed, number, stat_name
+
+Span = tuple[str, str]  # text and its style
+
+_BAR = 12
+_CROWD = 16  # beyond this many, a round's bars are only for those whom it changed
+_WIDEST_NAME = 28
+_STYLES = {
+    "plan": "cyan",
+    "quiet": "dim",
+    "harm": "red",
+    "fall": "bold",
+    "heal": "green",
+    "effect": "yellow",
+    "gm": "magenta",
+}
+_CHANGES = (did.Damaged, did.Healed, did.StatusChanged, did.StatSet, did.ConditionGained)
+_DICE = {
+    ("seed",): "dice from seed {}",
+    ("entered",): "dice entered at the table",
+    ("entered", "seed"): "dice entered at the table, or from seed {}",
+    ("committed",): "committed dice",
+    ("borrowed", "seed"): "dice borrowed from its parent",
+}
+
+
+class Rows:
+    """Text on its way to stdout, with at most one blank row between parts."""
+
+    def __init__(self, begun: bool = False) -> None:
+        self._out = console()
+        self._plain = not self._out.is_terminal
+        self._gap, self._begun = False, begun
+
+    def gap(self) -> None:
+        self._gap = self._begun
+
+    def row(self, *spans: Span, margin: str = "") -> None:
+        """In a terminal, what does not fit goes on under the end of the `margin`."""
+        file = self._out.file
+        if self._gap:
+            file.write("\n")
+        self._gap, self._begun = False, True
+        if self._plain:
+            file.write((margin + "".join([text for text, _ in spans])).rstrip() + "\n")
+            return
+        from rich.text import Text
+
+        room = max(self._out.width - len(margin), 20)
+        for part in Text.assemble(*spans).wrap(self._out, room):
+            part.rstrip()
+            self._out.print(Text.assemble((margin, "dim"), part), soft_wrap=True)
+            margin = " " * len(margin)
+
+
+class Teller:
+    """Tells a fight from its first event on. It holds one round at most."""
+
+    def __init__(self) -> None:
+        self._rows = Rows()
+        self._state: State | None = None
+        self._line = 0
+        self._heading = ""  # held back until its round has something to tell
+        self._changed: dict[str, None] = {}
+        self._rounds: set[int] = set()
+        self._tone = ""
+
+    def follow(self, events: Iterable[Event]) -> None:
+        """Tell the next events of a fight in play. Declarations stay hidden until contest."""
+        for event in events:
+            if self._state is None:
+                assert isinstance(event, Start)
+                state = first_state(event)
+            else:
+                evolve(state := self._state, event)
+            self.hear(self._line + 1, event, state)
+        if self._state:
+            self._tell()
+
+    def hear(self, line: int, event: Event, state: State) -> None:
+        """Take an event, with the state after it."""
+        if self._state is None:
+            self._state, self._cast = state, Cast(state)
+            self._narrator = Narrator(self._cast)
+            self._introduce(state)
+        self._line = line
+        if isinstance(event, did.Joined):
+            self._cast.enter(event.sheet.id, event.sheet.name)
+        elif isinstance(event, _CHANGES):
+            self._changed[event.who] = None
+        self._narrator.hear(line, event)
+        if isinstance(event, did.PhaseChanged) and event.phase == "declare":
+            self._close_round()
+            again = ", again" if event.round in self._rounds else ""
+            self._rounds.add(event.round)
+            self._heading = f"Round {event.round}{again}"
+        elif isinstance(event, did.Ended):
+            self._close_round()
+            self._announce(state)
+
+    def close(self) -> None:
+        """Tell whatever is left of a fight that has not ended."""
+        if state := self._state:
+            self._narrator.open_plans()
+            if state.ended:
+                self._tell()
+            else:
+                self._close_round()
+                self._announce(state)
+
+    def _announce(self, state: State) -> None:
+        self._rows.gap()
+        self._rows.row((ending(state), "bold"))
+        self._rows.gap()
+        self._tone = ""
+
+    def _introduce(self, state: State) -> None:
+        start, rows = state.start, self._rows
+        if title := start.meta.get("title"):
+            rows.row((inert(title), "bold"))
+        defaults = type(state.rules).resolve({})
+        options = [
+            option if value is True else f"{option} = {str(value).lower()}"
+            for option, value in start.rules.items()
+            if isinstance(value, int | str) and value != getattr(defaults, option)
+        ]
+        facts = [
+            f"The {start.ruleset} rules" + (f" with {listed(options)}" if options else ""),
+            _DICE[start.dice].format(start.seed),
+            *(["sealed declarations"] if start.sealed else []),
+        ]
+        rows.row((inert("; ".join(facts) + "."), ""))
+        if start.parent:
+            rows.row((inert(f"A what-if: {start.parent.change}"), "magenta"))
+        rows.gap()
+        for spans in _bars(state, self._cast, list(state.combatants.values()), stats=True):
+            rows.row(*spans, margin="  ")
+
+    def _tell(self) -> None:
+        rows = self._rows
+        for line, text, tone in self._narrator.take():
+            if self._heading:
+                rows.gap()
+                rows.row((self._heading, "bold underline"))
+                self._heading = ""
+            elif (tone == "plan") != (self._tone == "plan"):
+                rows.gap()
+            self._tone = tone
+            rows.row((text, _STYLES.get(tone, "")), margin=f"{line:>5}  ")
+
+    def _close_round(self) -> None:
+        state = self._state
+        assert state
+        self._tell()
+        if self._tone:
+            shown = list(state.combatants.values())
+            if len(shown) > _CROWD:
+                shown = [who for who in shown if who.id in self._changed]
+            self._rows.gap()
+            for spans in _bars(state, self._cast, shown):
+                self._rows.row(*spans, margin=" " * 7)
+            if len(state.combatants) > _CROWD:
+                counts = (f"{len(ids):,} of {side}" for side, ids in sorted(state.sides.items()))
+                self._rows.row((inert(f"Standing: {listed(counts)}."), ""), margin=" " * 7)
+        self._changed, self._tone = {}, ""
+
+
+def tell(source: LogSource, last_line: int | None = None) -> None:
+    """Tell a log, as it is read, to its end or to `last_line`."""
+    teller = Teller()
+    for line, event, state in states(source):
+        teller.hear(line, event, state)
+        if line == last_line:
+            break
+    teller.close()
+
+
+def print_standing(state: State) -> None:
+    """Everyone's hit points, as bars."""
+    rows = Rows()
+    for spans in _bars(state, Cast(state), list(state.combatants.values())):
+        rows.row(*spans, margin="  ")
+
+
+def _bars(
+    state: State, name: Cast, shown: Sequence[Combatant], stats: bool = False
+) -> Iterator[list[Span]]:
+    if not shown:
+        return
+    sides: dict[str, int] = {}
+    shown = sorted(shown, key=lambda who: sides.setdefault(who.side, len(sides)))
+    columns = zip(
+        shown,
+        _padded([inert(name(who.id)) for who in shown]),
+        _padded([inert(who.side) for who in shown]),
+        strict=True,
+    )
+    width = max(len(f"{who.hp}/{who.max_hp}") for who in shown)
+    for who, called, side in columns:
+        share = min(max(who.hp / max(who.max_hp, 1), 0), 1)
+        # Anyone with a point left shows some bar, and anyone hurt shows some gap.
+        full = min(max(round(share * _BAR), share > 0), _BAR - (share < 1))
+        colour = "green" if share > 0.5 else "yellow" if share > 0.25 else "red"
+        yield [
+            (f"{called}  ", "" if who.stands else "dim"),
+            (f"{side}  ", "dim"),
+            ("█" * full, colour if who.stands else "dim"),
+            ("░" * (_BAR - full), "dim"),
+            (f" {f'{who.hp}/{who.max_hp}':>{width}}  ", ""),
+            (inert(_figures(who)), "dim") if stats else (inert(_plight(who)), "yellow"),
+        ]
+
+
+def _padded(cells: list[str]) -> list[str]:
+    from rich.cells import cell_len
+
+    width = min(max(map(cell_len, cells)), _WIDEST_NAME)
+    return [cell + " " * (width - cell_len(cell)) for cell in cells]
+
+
+def _figures(who: Combatant) -> str:
+    stats = [f"{stat_name(stat)} {number(value)}" for stat, value in who.stats.items() if value]
+    return "; ".join(filter(None, [", ".join(stats), ", ".join(map(_weapon, who.weapons))]))
+
+
+def _weapon(weapon: Weapon) -> str:
+    reach = f" ({weapon.reach} ft)" if weapon.reach > 5 else ""
+    far = f" (range {weapon.range} ft)" if weapon.range else reach
+    return f"{weapon.name} {die_name(weapon.damage)}{far}"
+
+
+def _plight(who: Combatant) -> str:
+    if not who.stands:
+        return who.status
+    dropped = [f"{counted(len(who.dropped), 'weapon')} dropped"] if who.dropped else []
+    return ", ".join([*map(afflicted, sorted(who.conditions)), *dropped])

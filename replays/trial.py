@@ -1,0 +1,121 @@
+"""A scenario played and held to what it expects."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from affray.engine.bots import Bots, play_out
+from affray.events.errors import Refused
+from affray.replays.expectations import Mismatch, compare
+from affray.replays.explain import Explanation, account
+from affray.replays.explain.layout import working
+from affray.replays.fight import Fight
+from affray.replays.scenario import Scenario
+from affray.replays.script import Script
+
+_MOST_SHOWN = 8
+
+_HEALTH = ("damaged", "healed", "status_changed", "stat_set", "judged", "measured", "lapsed")
+_BEHIND = {
+    "hp": _HEALTH,
+    "status": _HEALTH,
+    "at": ("moved", "lapsed", "contested"),
+    "weapon": ("wielded", "disarmed", "lapsed", "measured", "judged", "contested"),
+    "conditions": ("condition_gained", "lapsed", "measured", "judged", "contested"),
+    "items": ("robbed", "lapsed", "measured", "judged", "contested"),
+}
+
+
+class Trial(Struct, frozen=True):
+    """`mismatches` are those of the first `expect` that failed, where the script was stopped.
+
+    `since` is how long the log was when the first of those figures was last seen to be right.
+    """
+
+    fight: Fight
+    mismatches: tuple[Mismatch, ...] = ()
+    refusal: Refused | None = None
+    checked: int = 0  # how many `expect` tables held
+    since: int = 0
+
+    def evidence(self) -> list[Explanation]:
+        """What made the first figure that differs what it is."""
+        first = self.mismatches[0]
+        if first.who not in self.fight.state.combatants:
+            return []
+        return [
+            found
+            for found in account(self.fight.lines, who=first.who, kinds=_BEHIND[first.figure])
+            if found.line > self.since and not found.undone_by and _bears_on(first, found)
+        ]
+
+    def report(self) -> list[str]:
+        """The first mismatch with the arithmetic behind it, and then the others, as lines."""
+        if not self.mismatches:
+            return []
+        first, *others = self.mismatches
+        lines = [str(first)]
+        if first.figure == "refused" and self.refusal:
+            lines += ["", f"  {self.refusal}"]
+        evidence = self.evidence()
+        if len(evidence) > _MOST_SHOWN:
+            lines += ["", f"  The last {_MOST_SHOWN} of {len(evidence):,} things that bear on it:"]
+        for found in evidence[-_MOST_SHOWN:]:
+            lines += ["", f"  Round {found.round}: {found.sentence}"]
+            lines += [f"  {row}" for row in working(found)]
+        if first.who and not evidence:
+            lines += ["", "  Nothing in the fight has changed that figure."]
+        return [*lines, *([""] if others else []), *map(str, others)]
+
+
+def _bears_on(mismatch: Mismatch, found: Explanation) -> bool:
+    """An attack bears on its target, and anything else on its subject."""
+    if found.type == "robbed" or (found.type == "contested" and mismatch.figure == "at"):
+        return True
+    if found.type == "lapsed":
+        return mismatch.who == found.combatants[0 if mismatch.figure == "at" else -1]
+    is_attack = found.type in ("judged", "measured", "contested")
+    return mismatch.who == found.combatants[-1 if is_attack else 0]
+
+
+def try_scenario(
+    scenario: Scenario, seed: str | int | None = None, finish: bool = False, bot: Bots = None
+) -> Trial:
+    """Play the script, or with none let bots play, and check every `expect`.
+
+    With `finish`, bots go on once the script's expectations have held. `bot` takes the place of
+    the scenario's. A refusal that the scenario does not expect is raised.
+    """
+    script = Script(scenario, seed, finish)
+    fight, ids, bots = script.fight, scenario.ids, bot or scenario.casting()
+    right_at: dict[tuple[str, str], int] = {}
+    checked, refusal = 0, None
+
+    def check(expect: dict[str, Any], number: int | None) -> Trial | None:
+        nonlocal checked
+        if not expect:
+            return None
+        result = fight.result() | {"refused": refusal and refusal.code}
+        if wrong := compare(expect, result, ids=ids, round=number):
+            since = right_at.get((wrong[0].who, wrong[0].figure), 0)
+            return Trial(fight, tuple(wrong), refusal, checked, since)
+        checked += 1
+        for who, figures in expect.get("combatants", {}).items():
+            right_at.update({(who, figure): len(fight.lines) for figure in figures})
+        return None
+
+    try:
+        for number, scripted in script:
+            if failed := check(scripted.expect, number):
+                return failed
+    except Refused as refused:
+        if "refused" not in scenario.expect:
+            raise
+        refusal = refused
+    if scenario.rounds is None:
+        play_out(fight, bots)
+    if failed := check(scenario.expect, None):
+        return failed
+    if finish:
+        play_out(fight, bots)
+    return Trial(fight, (), refusal, checked)
