@@ -1,0 +1,97 @@
+"""The routes that need no token: health, samples, bots, and the API's own description."""
+
+from functools import cache
+from typing import Any, Literal
+
+from msgspec import Struct
+from starlette.responses import Response
+
+from affray.engine.bots import BOTS
+from affray.events.errors import Refused, quoted, suggest
+from affray.replays.samples import SAMPLES, sample_path
+from affray.replays.scenario import load_scenario
+from affray.server.endpoints import Call, Table
+from affray.server.fights import FIGHTS
+from affray.server.openapi import SCHEMAS, document, json_schema
+
+TOML = "application/toml"
+
+
+class Healthy(Struct, frozen=True):
+    status: Literal["ok"]
+
+
+class Sample(Struct, frozen=True):
+    """Give its `name` as a new fight's `scenario`."""
+
+    name: str
+    description: str
+    ruleset: str
+    sides: tuple[str, ...]
+
+
+ABOUT = Table()
+route = ABOUT.route
+
+
+# Free, or a flood through a proxy would make the proxy think that the server is down.
+@route("GET", "/health", "nobody", answer=Healthy, cost=0)
+async def check_health(call: Call) -> object:
+    """Learn whether the server can read its store."""
+    await call.services.health.check()
+    return Healthy("ok")
+
+
+@route("GET", "/samples", "nobody", answer=list[Sample])
+async def list_samples(call: Call) -> object:
+    """List the sample scenarios."""
+    return [_sample(name) for name in SAMPLES]
+
+
+@route("GET", "/samples/{name}", "nobody", media=TOML)
+async def get_sample(call: Call) -> object:
+    """Read a sample scenario."""
+    return Response(sample_path(_named(call, SAMPLES, "sample")).read_bytes(), media_type=TOML)
+
+
+@route("GET", "/bots", "nobody", answer=list[str])
+async def list_bots(call: Call) -> object:
+    """List the bots that can take a side."""
+    return list(BOTS)
+
+
+@route("GET", "/openapi.json", "nobody", answer=dict[str, Any])
+async def get_openapi(call: Call) -> object:
+    """Read this document."""
+    return _document() | {"servers": [{"url": call.request.scope.get("root_path") or "/"}]}
+
+
+@route("GET", "/schemas", "nobody", answer=list[str])
+async def list_schemas(call: Call) -> object:
+    """List the names of the JSON Schemas."""
+    return list(SCHEMAS)
+
+
+@route("GET", "/schemas/{name}.json", "nobody", answer=dict[str, Any])
+async def get_schema(call: Call) -> object:
+    """Read a JSON Schema that stands alone."""
+    return json_schema(_named(call, SCHEMAS, "schema"))
+
+
+def _named(call: Call, known: dict[str, Any], what: str) -> str:
+    name: str = call.request.path_params["name"]
+    if name not in known:
+        raise Refused("not_found", f"there is no {what} {quoted(name)}{suggest(name, known)}")
+    return name
+
+
+@cache
+def _sample(name: str) -> Sample:
+    scenario = load_scenario(sample_path(name))
+    sides = dict.fromkeys(sheet.side for sheet in scenario.combatants)
+    return Sample(name, SAMPLES[name], scenario.ruleset, tuple(sides))
+
+
+@cache
+def _document() -> dict[str, Any]:
+    return document([*FIGHTS, *ABOUT])

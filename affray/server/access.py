@@ -1,0 +1,101 @@
+"""Who is asking, and whether they have asked too much."""
+
+import hmac
+import re
+from collections.abc import Hashable
+from hashlib import sha256
+from ipaddress import IPv6Network, ip_address
+from typing import Literal
+
+from starlette.requests import Request
+
+from affray.events.errors import BadInput, Refused
+from affray.hosting import GM, SPECTATOR, Host, Who
+from affray.server.limits import Throttle
+
+# Whose token a route takes: nobody's, any of the fight's, its GM's or the operator's, or only that.
+Needs = Literal["nobody", "viewer", "manager", "operator"]
+
+MIN_TOKEN = 16
+_TOKEN = re.compile(f"[!-~]{{{MIN_TOKEN},500}}")
+
+
+def check_operator_token(token: str) -> str:
+    if not isinstance(token, str) or not _TOKEN.fullmatch(token):
+        raise BadInput(
+            f"the operator's token must be {MIN_TOKEN} to 500 characters of ASCII, without spaces"
+        )
+    return token
+
+
+class Access:
+    """A token that has proved good spends its own allowance, and any other its address's.
+
+    So players behind one address do not slow each other, and a flood of guesses shuts none out.
+    """
+
+    def __init__(self, host: Host, operator_token: str | None, rate: float) -> None:
+        self._host = host
+        self._operator = None
+        if operator_token is not None:
+            self._operator = _hashed(check_operator_token(operator_token))
+        self._tokens = Throttle(rate)
+        self._addresses = Throttle(rate)
+
+    async def admit(self, request: Request, needs: Needs, cost: int) -> Who:
+        """The caller's place in the fight. Outside a fight, that is a spectator's."""
+        if needs == "nobody":
+            if cost:
+                self._addresses.charge(_address(request), cost)
+            return SPECTATOR
+        token = _bearer(request)
+        client = _hashed(token)
+        if needs != "viewer" and self._operator and hmac.compare_digest(client, self._operator):
+            return GM
+        known = client in self._tokens
+        if known:
+            self._tokens.charge(client, cost)
+        else:
+            self._addresses.check(_address(request))
+        try:
+            who = await self._identify(request, needs, token)
+        except Refused:
+            if not known:
+                self._addresses.charge(_address(request), cost)
+            raise
+        if not known:
+            self._tokens.charge(client, cost)
+        if needs == "manager" and who is not GM:
+            raise Refused("gm_only", "this needs the GM's token, or the operator's")
+        return who
+
+    async def _identify(self, request: Request, needs: Needs, token: str) -> Who:
+        if needs == "operator" and not self._operator:
+            raise Refused("operator_only", "this server's own program creates and lists its fights")
+        if not token:
+            raise Refused("bad_token", "give a token in the header `Authorization: Bearer TOKEN`")
+        if needs == "operator":
+            raise Refused("bad_token", "this needs the operator's token")
+        return await self._host.aio.identify(request.path_params["fight"], token)
+
+
+def _bearer(request: Request) -> str:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def _hashed(token: str) -> bytes:
+    return sha256(token.encode()).digest()
+
+
+def _address(request: Request) -> Hashable:
+    name = request.client.host if request.client else ""
+    if ":" not in name:
+        return name
+    try:
+        address = ip_address(name)
+    except ValueError:
+        return name
+    # One subscriber to IPv6 has a whole /64.
+    mapped = getattr(address, "ipv4_mapped", None)
+    return str(mapped) if mapped else IPv6Network((int(address), 64), strict=False)

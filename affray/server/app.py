@@ -1,0 +1,41 @@
+"""The Starlette application."""
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.routing import Route
+
+from affray.events.errors import AffrayError
+from affray.hosting import Host
+from affray.server.about import ABOUT
+from affray.server.endpoints import Endpoint, Path, Services
+from affray.server.errors import on_error
+from affray.server.fights import FIGHTS
+from affray.server.headers import DefaultHeaders
+from affray.server.limits import Limits
+from affray.server.pages import page_routes
+
+
+def create_app(
+    host: Host, *, operator_token: str | None = None, limits: Limits | None = None
+) -> Starlette:
+    """The HTTP API and the play page, to run or to mount in another ASGI application.
+
+    It needs no lifespan: the host fires its own deadlines, and whoever opened the host closes it.
+    With no `operator_token`, fights are created and listed only through `host`.
+    """
+    services = Services(host, operator_token, limits or Limits())
+    by_path: dict[str, list[Endpoint]] = {}
+    for endpoint in *FIGHTS, *ABOUT:
+        by_path.setdefault(endpoint.path, []).append(endpoint)
+    routes = []
+    for path, endpoints in by_path.items():
+        served = Path(services, endpoints)
+        routes.append(Route(path, served, methods=list(served.methods), name=path))
+    app = Starlette(
+        routes=[*routes, *page_routes()],
+        middleware=[Middleware(DefaultHeaders)],
+        exception_handlers=dict.fromkeys([AffrayError, HTTPException, Exception], on_error),
+    )
+    app.state.streams = services.streams
+    return app

@@ -1,0 +1,171 @@
+"""The routes of fights. Each is one call to the host, which alone decides who may see what."""
+
+from functools import partial
+from typing import Annotated, Literal, TypeVar
+
+from msgspec import Meta, Struct
+from msgspec.structs import asdict
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response
+
+from affray.engine.requests import Menu
+from affray.events.errors import BadInput
+from affray.events.lenient import convert
+from affray.events.limits import Name, Whole, Word
+from affray.events.receipts import Receipt
+from affray.events.stores import Listing
+from affray.hosting import GM, SPECTATOR
+from affray.hosting.answers import Accepted, Checked, Tokens, View
+from affray.hosting.commands import DeclareCommand, HostCommand, NewFight, Seat, parse_json
+from affray.replays.explain import Explanation, explain
+from affray.replays.page import replay_page
+from affray.server.endpoints import Call, Table
+
+T = TypeVar("T")
+
+LOG = "application/jsonl"
+HTML = "text/html"
+WHOLE_LOG = 5  # the cost of an answer that reads every line
+
+
+class Invitation(Struct, frozen=True, forbid_unknown_fields=True):
+    """Whose token to make. `holds` makes a new seat, or changes what a seat holds."""
+
+    role: Literal["seat", "spectator", "gm"] = "seat"
+    seat: Name | None = None
+    holds: Seat | None = None
+
+
+class Invited(Struct, frozen=True):
+    """The host keeps only its hash, so it is given once."""
+
+    token: str
+
+
+class FightsQuery(Struct):
+    after: Annotated[Word, Meta(description="The last id of the page before.")] = ""
+    limit: Annotated[int, Meta(ge=1, le=1_000)] = 100
+
+
+class ViewQuery(Struct):
+    after: Annotated[Whole, Meta(description="The `position` of the last view.")] = 0
+
+
+class MenuQuery(Struct):
+    actor: Name
+    weapon: Annotated[Word, Meta(description="Another than the one in hand.")] = ""
+
+
+class LineQuery(Struct):
+    line: Annotated[int, Meta(ge=1, le=2**53 - 1)]
+
+
+FIGHTS = Table()
+route = FIGHTS.route
+
+
+@route("POST", "/fights/{fight}/commands", "viewer", body=HostCommand, answer=Accepted)
+async def send_command(call: Call) -> object:
+    """Send a command. It is stored for good before the answer comes."""
+    return await call.host.aio.send(call.fight, call.who, call.body)
+
+
+@route("POST", "/fights", "operator", body=NewFight, answer=Tokens, status=201)
+async def create_fight(call: Call) -> object:
+    """Create a fight, and get its tokens."""
+    new = await run_in_threadpool(_read, call.body, NewFight)
+    return await call.host.aio.create(**asdict(new))
+
+
+@route("GET", "/fights", "operator", query=FightsQuery, answer=list[Listing])
+async def list_fights(call: Call) -> object:
+    """List a page of fights, in order of id."""
+    return await call.host.aio.fights(call.query.after, call.query.limit)
+
+
+@route("GET", "/fights/{fight}", "viewer", query=ViewQuery, answer=View)
+async def get_view(call: Call) -> object:
+    """See the fight, with a page of its events."""
+    return await call.host.aio.view(call.fight, call.who, call.query.after)
+
+
+@route(
+    *("GET", "/fights/{fight}/stream", "viewer"),
+    query=ViewQuery,
+    answer=View,
+    media="text/event-stream",
+)
+async def stream_views(call: Call) -> object:
+    """Follow the fight as server-sent events.
+
+    Each `view` event holds a View, and has its `position` as its id. Resume with `after`, or with
+    the header `Last-Event-ID`, which wins. A `problem` event holds a Problem, and is the last.
+    """
+    last = call.request.headers.get("last-event-id")
+    after = convert(last, Whole, "Last-Event-ID") if last else call.query.after
+    return partial(call.services.streams.run, call.fight, call.who, after)
+
+
+@route("GET", "/fights/{fight}/menu", "viewer", query=MenuQuery, answer=Menu)
+async def get_menu(call: Call) -> object:
+    """See what one of your combatants may declare."""
+    return await call.host.aio.menu(call.fight, call.who, call.query.actor, call.query.weapon)
+
+
+@route("POST", "/fights/{fight}/check", "viewer", body=DeclareCommand, answer=Checked)
+async def check_declaration(call: Call) -> object:
+    """Check a declaration without making it."""
+    return await call.host.aio.check(call.fight, call.who, call.body)
+
+
+@route("GET", "/fights/{fight}/log", "viewer", media=LOG, cost=WHOLE_LOG)
+async def get_log(call: Call) -> object:
+    """Download the lines of the log that you may read."""
+    lines = await call.host.aio.export(call.fight, call.who)
+    return _download(b"".join(lines), f"{call.fight}.jsonl", LOG)
+
+
+@route("GET", "/fights/{fight}/receipt", "viewer", answer=Receipt)
+async def get_receipt(call: Call) -> object:
+    """Get the host's signature on the length and head of the log that you may read."""
+    return await call.host.aio.receipt(call.fight, call.who)
+
+
+@route(
+    *("GET", "/fights/{fight}/explanation", "viewer"),
+    query=LineQuery,
+    answer=Explanation,
+    cost=WHOLE_LOG,
+)
+async def explain_line(call: Call) -> object:
+    """Learn why a line of the log came out as it did."""
+    lines = await call.host.aio.export(call.fight, call.who)
+    return await run_in_threadpool(explain, lines, call.query.line)
+
+
+@route("GET", "/fights/{fight}/replay", "viewer", media=HTML, cost=10 * WHOLE_LOG)
+async def get_replay(call: Call) -> object:
+    """Download the replay page. It is made to be passed on, so it holds only the public log."""
+    lines = await call.host.aio.export(call.fight, SPECTATOR)
+    page = await run_in_threadpool(replay_page, lines)
+    return _download(page.encode(), f"{call.fight}.html", HTML)
+
+
+@route("POST", "/fights/{fight}/tokens", "manager", body=Invitation, answer=Invited, status=201)
+async def replace_token(call: Call) -> object:
+    """Make a token for a seat, the spectators or the GM. The one that it replaces is revoked."""
+    asked = _read(call.body, Invitation)
+    if (asked.role == "seat") != (asked.seat is not None) or (asked.holds and not asked.seat):
+        raise BadInput('give a `seat`, or else only the `role` "spectator" or "gm"')
+    who = asked.seat or (GM if asked.role == "gm" else SPECTATOR)
+    return Invited(await call.host.aio.invite(call.fight, who, asked.holds))
+
+
+def _read(body: bytes, kind: type[T]) -> T:
+    return convert(parse_json(body), kind)
+
+
+def _download(content: bytes, name: str, media: str) -> Response:
+    # The host knows the fight, so its id holds nothing that a header would need escaped.
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, headers=headers, media_type=media)
