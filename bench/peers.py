@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import make_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import icepool
 import msgspec
@@ -20,13 +20,23 @@ class Recording(Aggregate):
     def __init__(self):
         self.hp = {}
 
-    @dataclass(frozen=True)
-    class Happened(Aggregate.Event):
-        fields: dict[str, Any]
 
-        def apply(self, recording):
-            if self.fields["type"] == "damaged":
-                recording.hp[self.fields["who"]] = self.fields["hp"]
+def _event_class(struct):
+    """An eventsourcing event with the fields of one of Affray's."""
+    name = struct.__name__
+    namespace = {}
+    if name == "Damaged":
+        namespace["apply"] = lambda event, recording: recording.hp.update({event.who: event.hp})
+    fields = [(field, Any, None) for field in struct.__struct_fields__]
+    made = make_dataclass(name, fields, bases=(Aggregate.Event,), namespace=namespace, frozen=True)
+    made.__module__ = __name__
+    globals()[name] = made  # where eventsourcing looks it up again
+    return made
+
+
+EVENT_CLASSES = {
+    struct.__struct_config__.tag: _event_class(struct) for struct in get_args(AnyEvent)
+}
 
 
 def application(path=None):
@@ -37,13 +47,13 @@ def application(path=None):
 
 
 def by_command(lines):
-    """A log's events as plain values, in a list for each command."""
+    """A log's events as classes and their values, in a list for each command."""
     commands = []
     for line in lines:
         event = json.loads(line)["event"]
         if "by" in event:
             commands.append([])
-        commands[-1].append(event)
+        commands[-1].append((EVENT_CLASSES[event.pop("type")], event))
     return commands
 
 
@@ -51,8 +61,8 @@ def save(app, commands):
     """One save for each command."""
     recording = Recording()
     for events in commands:
-        for fields in events:
-            recording.trigger_event(Recording.Happened, fields=fields)
+        for kind, fields in events:
+            recording.trigger_event(kind, **fields)
         app.save(recording)
     return recording.id
 

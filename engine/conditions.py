@@ -6,8 +6,6 @@ from affray.events.consequences import Term
 
 
 def in_force(state: State, who: Combatant) -> list[tuple[str, Condition]]:
-    if not who.conditions:
-        return []
     return [
         (name, state.rules.effects[name])
         for name, (first, _) in sorted(who.conditions.items())
@@ -16,10 +14,14 @@ def in_force(state: State, who: Combatant) -> list[tuple[str, Condition]]:
 
 
 def attack_terms(state: State, who: Combatant, rule: str) -> list[Term]:
+    if not who.conditions:
+        return []
     return [(name, does.attack, rule) for name, does in in_force(state, who) if does.attack]
 
 
 def defense_terms(state: State, who: Combatant, rule: str) -> list[Term]:
+    if not who.conditions:
+        return []
     return [(name, does.defense, rule) for name, does in in_force(state, who) if does.defense]
 
 

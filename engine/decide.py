@@ -16,7 +16,7 @@ from affray.engine.declarations import (
     combatant,
     require_offered,
 )
-from affray.engine.fold import evolve, fold
+from affray.engine.fold import ASSIGNMENTS, fold
 from affray.engine.notation import parse_dice
 from affray.engine.rounds import close_stage, open_round, pick_up
 from affray.engine.ruleset import Events
@@ -55,10 +55,11 @@ def perform(table: Table, command: Command) -> list[Event]:
 
 
 def enact(state: State, happening: Iterable[Event]) -> list[Event]:
-    events = []
+    events, assignment = [], ASSIGNMENTS.get
     for event in happening:
         events.append(event)
-        evolve(state, event)
+        if assign := assignment(type(event)):  # `evolve`, without the call
+            assign(state, event)
     return events
 
 
@@ -120,7 +121,7 @@ def check_declare(table: Table, command: Declare) -> str:
     if stage == "open":
         _check_opening(table, command)
     else:
-        _require_default(command, command.by != "default" or command.declaration == HOLD)
+        _require_default(command, command.declaration == HOLD)
         check_declaration(state, command.actor, command.declaration, command.by)
     return stage
 

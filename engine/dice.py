@@ -29,12 +29,10 @@ def faces_of(
 ) -> tuple[int, ...]:
     now = state.this_round
     turn = now.order[now.turn] if now.turn >= 0 else ""
-    return tuple(
-        [
-            face(key, (state.round, turn, who, purpose, against, number), dice.sides)
-            for number in range(die, die + dice.number)
-        ]
-    )
+    faces: tuple[int, ...] = ()
+    for number in range(die, die + dice.number):
+        faces += (face(key, (state.round, turn, who, purpose, against, number), dice.sides),)
+    return faces
 
 
 def seed_key(seed: str) -> bytes:

@@ -1,5 +1,6 @@
 """A fight in memory: commands go in, and events come out. Its log is all that it keeps."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, Self, TypeVar, overload
@@ -158,8 +159,7 @@ class CoreFight:
         happening = decide(table, _well_formed(command))
         accepted, length = next(happening), len(lines)  # any refusal has come by now
         try:
-            evolve(state, accepted)
-            events = [accepted, *enact(state, happening)]
+            events = enact(state, itertools.chain((accepted,), happening))
             lines += chain(events, lines[-1][HASH] if lines else b"")
             while proceed and state.phase == "declare" and not state.awaited:
                 more = perform(table, Proceed(by="default"))

@@ -22,7 +22,8 @@ _NAMES = {step: name for name, step in DIRECTIONS.items()}
 
 
 def distance(one: Square, other: Square) -> int:
-    return SQUARE * max(abs(one[0] - other[0]), abs(one[1] - other[1]))
+    dx, dy = abs(one[0] - other[0]), abs(one[1] - other[1])
+    return SQUARE * (dx if dx > dy else dy)  # `max` would double the cost
 
 
 def toward(origin: Square, goal: Square) -> str:

@@ -8,7 +8,7 @@
 
 from typing import Any, Literal
 
-from transitions import Machine
+from transitions import EventData, Machine, Transition
 
 from affray.events.consequences import Phase
 
@@ -30,8 +30,21 @@ TABLE: dict[str, Any] = {
     ],
 }
 
+
+class _Step(Transition):
+    """The table has no conditions or callbacks, and looking for them is most of a trigger's cost."""
+
+    def execute(self, event_data: EventData) -> bool:
+        event_data.model.state = self.dest  # type: ignore[attr-defined]
+        return True
+
+
+class _PhaseMachine(Machine):
+    transition_cls = _Step
+
+
 # One machine serves every fight and thread: it holds no model, and `queued` stays off.
-MACHINE = Machine(model=None, **TABLE)
+MACHINE = _PhaseMachine(model=None, **TABLE)
 
 
 class _Marker:

@@ -1,19 +1,20 @@
 """The table at which a command is decided: the state, the dice, and the ways to pause."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from affray.engine.dice import Cup
 from affray.engine.notation import Dice
 from affray.engine.phases import Trigger, advance
 from affray.engine.ruleset import NONE
-from affray.engine.state import Combatant, State
+from affray.engine.state import Combatant, Round, State
 from affray.events.commands import Choose, Declaration, Event, Roll, Source
 from affray.events.consequences import Asked, ChoiceAsked, PhaseChanged, RollAsked, Rolled, Term
 
 D20 = Dice(1, 20)
 
+Plan = tuple[Combatant, Declaration]
 History = Callable[[], Iterable[Event]]
 
 
@@ -31,13 +32,15 @@ class Decided(Exception):
 class Table:
     """`history` gives the events before this command, for the few rules that look back."""
 
-    __slots__ = ("answer", "cup", "history", "state")
+    __slots__ = ("_plans", "_plans_of", "answer", "cup", "history", "state")
 
     def __init__(self, state: State, cup: Cup, history: History = tuple) -> None:
         self.state = state
         self.cup = cup
         self.history = history
         self.answer: Roll | Choose | None = None
+        self._plans: list[Plan] = []
+        self._plans_of: Round | None = None
 
     def enter(self, trigger: Trigger) -> PhaseChanged:
         return PhaseChanged(advance(self.state.phase, trigger), self.state.round)
@@ -46,13 +49,18 @@ class Table:
         if len(self.state.sides) <= 1:
             raise Decided
 
-    def declared(self, since: str = "") -> Iterator[tuple[Combatant, Declaration]]:
-        """Those who have declared, standing or not, in id order from `since`."""
-        state = self.state
-        ids, declares = state.ids, state.this_round.declares
-        for index in range(bisect_left(ids, since), len(ids)):
-            if declare := declares.get(ids[index]):
-                yield state.combatants[declare.actor], declare.declaration
+    def declared(self, since: str = "") -> Sequence[Plan]:
+        """Those who have declared, standing or not, in id order from `since`. Not before contest."""
+        now = self.state.this_round
+        if self._plans_of is not now:
+            everyone = self.state.combatants
+            self._plans = [
+                (everyone[who], now.declares[who].declaration) for who in sorted(now.declares)
+            ]
+            self._plans_of = now
+        if not since:
+            return self._plans
+        return self._plans[bisect_left(self._plans, since, key=lambda plan: plan[0].id) :]
 
     def roll(
         self,
@@ -76,11 +84,13 @@ class Table:
             faces = answer.faces
         if faces is None:
             faces, source = self.cup.throw(state, who, purpose, against, plain, die)
-        kept = [term for term in terms if term[1]]
-        if dice.modifier:
-            kept.append(("dice", dice.modifier, rule))
-        total = sum(faces) + sum([term[1] for term in kept])
-        return Rolled(who, purpose, against, written, faces, source, tuple(kept), total, rule, die)
+        kept: tuple[Term, ...] = ()
+        total = sum(faces)
+        for term in (*terms, ("dice", dice.modifier, rule)):
+            if term[1]:
+                kept += (term,)
+                total += term[1]
+        return Rolled(who, purpose, against, written, faces, source, kept, total, rule, die)
 
     def choose(
         self,

@@ -30,7 +30,7 @@ def chain(events: Iterable[Event], head: bytes = b"") -> list[bytes]:
     lines = []
     for event in events:
         body = encode(event)
-        head = link(head, body)
+        head = sha256(head + body).hexdigest().encode()  # `link`, without the call
         lines.append(LINE % (head, body))
     return lines
 

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from affray.events.limits import MAX_LIST, Count, Labels, Name, Place, Points, Speed, Stat, Word
 
 
-class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """Whatever a log holds. Defaults are left out of its bytes, so a default never changes."""
 
 

@@ -9,7 +9,7 @@ from affray.engine.greatswords.stats import roll_terms, runs_from
 from affray.engine.ground import can_strike, in_melee, next_step, pace, threatens
 from affray.engine.ruleset import Events, Pause
 from affray.engine.state import Combatant, State
-from affray.engine.table import D20, Table
+from affray.engine.table import D20, Plan, Table
 from affray.events.commands import Declaration
 from affray.events.consequences import (
     Beleaguered,
@@ -23,8 +23,6 @@ from affray.events.consequences import (
 
 if TYPE_CHECKING:
     from affray.engine.greatswords import Greatswords
-
-Plans = list[tuple[Combatant, Declaration]]
 
 
 def take_ground(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:
@@ -57,7 +55,7 @@ def _flees(state: State, who: Combatant) -> bool:
     return is_clear and not is_immobile(state, who)
 
 
-def _walk(state: State, plans: Plans) -> Events:
+def _walk(state: State, plans: list[Plan]) -> Events:
     walkers: list[tuple[Combatant, Combatant | Square]] = []
     for who, declared in plans:
         if declared.to:

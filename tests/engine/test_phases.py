@@ -37,7 +37,7 @@ def test_every_phase_change_is_a_trigger_of_the_machine(ruleset, monkeypatch):
     def watch():
         seen.append(True)
 
-    monkeypatch.setattr(phases.MACHINE, "_after_state_change", [watch])
+    monkeypatch.setattr(phases.MACHINE, "_finalize_event", [watch])
     changes = []
     for number in range(10):
         entered = [
