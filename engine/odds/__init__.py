@@ -1,6 +1,5 @@
 """Exact odds, found by playing the engine's own rules on every face that can matter."""
 
-from affray.engine.odds.attack import attack_odds, damage_settled
 from affray.engine.odds.duel import DuelOdds, duel_odds
 from affray.engine.odds.options import Option, rank_options
 from affray.engine.odds.round import Prospect, RoundOdds, round_odds
@@ -12,8 +11,6 @@ __all__ = [
     "Prospect",
     "RoundOdds",
     "Unsolvable",
-    "attack_odds",
-    "damage_settled",
     "duel_odds",
     "rank_options",
     "round_odds",

@@ -15,12 +15,14 @@ from itertools import accumulate
 from msgspec.structs import replace
 
 from affray.engine.notation import Dice
+from affray.engine.ruleset import Condition
 from affray.engine.state import Combatant, State
 from affray.events.consequences import Judged, RollAsked, Rolled, Square
 
 Faces = tuple[int, ...]
 Throws = tuple[tuple[Faces, int], ...]  # faces, and how many throws they stand for
 
+_ONLY_LAST = Condition(last=True)  # spent once the order is set
 _ANSWERS = {"defense": "attack", "free_defense": "free_attack"}
 
 
@@ -55,25 +57,22 @@ def posture(state: State, *, anywhere: bool) -> Hashable:
         return ("ended", state.winner)
     everyone = state.combatants.values()
     origin = next(iter(everyone)).at if anywhere else (0, 0)
-    bearings = tuple([_bearing(who, origin, state.round) for who in everyone])
+    bearings = tuple([_bearing(state, who, origin) for who in everyone])
     initiatives = [who.stats["initiative"] for who in everyone if "initiative" in who.stats]
     parity = state.round % 2 if len(set(initiatives)) < len(initiatives) else 0
     return bearings, parity, _progress(state) if isinstance(state.asked, RollAsked) else None
 
 
-def _bearing(who: Combatant, origin: Square, now: int) -> Hashable:
-    return (
-        who.status,
-        who.at[0] - origin[0],
-        who.at[1] - origin[1],
-        who.slot,
-        who.dropped,
-        who.items,
-        who.disengaged == now - 1,
-        frozenset(
-            [(name, first > now, last - now) for name, (first, last) in who.conditions.items()]
-        ),
-    )
+def _bearing(state: State, who: Combatant, origin: Square) -> Hashable:
+    now, effects = state.round, state.rules.effects
+    conditions = [
+        (name, first > now, last - now)
+        for name, (first, last) in who.conditions.items()
+        if not (last == now and state.this_round.order and effects[name] == _ONLY_LAST)
+    ]
+    at = who.at[0] - origin[0], who.at[1] - origin[1]
+    just_disengaged = who.disengaged == now - 1
+    return who.status, at, who.slot, who.dropped, who.items, just_disengaged, frozenset(conditions)
 
 
 def _progress(state: State) -> Hashable:

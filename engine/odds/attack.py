@@ -6,8 +6,9 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
+from affray.engine.conditions import in_force
 from affray.engine.fold import evolve
-from affray.engine.odds.alike import posture
+from affray.engine.ground import can_strike
 from affray.engine.odds.tree import Tree, table_copy
 from affray.engine.state import Round, State
 from affray.events.commands import Declaration, Declare, Event
@@ -21,7 +22,6 @@ ATTACKS = {
     "harm": ("harm",),
 }
 
-Known = dict[Hashable, dict[int, Fraction]]
 
 
 def damage_settled(event: Event) -> tuple[str, str, int] | None:
@@ -36,25 +36,36 @@ def damage_settled(event: Event) -> tuple[str, str, int] | None:
     return None
 
 
-def attack_odds(state: State, roll: Rolled, known: Known) -> dict[int, Fraction]:
-    """The chance of each amount, from `state` just before the attack's first `roll`.
+def attack_odds(state: State, roll: Rolled) -> dict[int, Fraction]:
+    """The chance of each amount, from `state` just before the attack's first `roll`."""
 
-    `known` keeps the answers of one fight, since most of its attacks are alike.
-    """
-    pair = _alone(state, roll)
-    sheets = [(who.id, who.weapon, *who.stats.values()) for who in pair.combatants.values()]
-    key = posture(pair, anywhere=True), *sheets, *pair.this_round.groups.items()
-    if key not in known:
+    def note(event: Event) -> Hashable:
+        settled = damage_settled(event)
+        return settled if settled and settled[:2] == (roll.who, roll.against) else None
 
-        def note(event: Event) -> Hashable:
-            settled = damage_settled(event)
-            return settled if settled and settled[:2] == (roll.who, roll.against) else None
+    odds = defaultdict[int, Fraction](Fraction)
+    tree = Tree({}, note, purposes=ATTACKS[roll.purpose])
+    for leaf in tree.leaves(table_copy(_alone(state, roll))):
+        odds[leaf.notes[0][2]] += leaf.chance
+    return dict(sorted(odds.items()))
 
-        odds = defaultdict[int, Fraction](Fraction)
-        for leaf in Tree({}, note, purposes=ATTACKS[roll.purpose]).leaves(table_copy(pair)):
-            odds[leaf.notes[0][2]] += leaf.chance
-        known[key] = dict(sorted(odds.items()))
-    return known[key]
+
+def likeness(state: State, roll: Rolled) -> Hashable:
+    """Two attacks of one fight that agree in this have the same odds, whoever makes them."""
+    pair = state.combatants[roll.who], state.combatants[roll.against]
+    sheets = [
+        (who.weapon, *who.stats.values(), *in_force(state, who), _anonymous(state, who.id, roll))
+        for who in pair
+    ]
+    reaches = can_strike(pair[0], pair[0].at, pair[1]), can_strike(pair[1], pair[1].at, pair[0])
+    groups = state.this_round.groups
+    crowds = [groups.get((other.id, who.side)) for who, other in (pair, pair[::-1])]
+    return roll.purpose, roll.terms, *sheets, reaches, *crowds
+
+
+def _anonymous(state: State, name: str, roll: Rolled) -> Hashable:
+    declared = _reduced(state, name, roll)
+    return len(declared.targets), replace(declared, targets=(), to=None)
 
 
 def _alone(state: State, roll: Rolled) -> State:
@@ -70,10 +81,10 @@ def _alone(state: State, roll: Rolled) -> State:
         pair.combatants[name].conditions = state.combatants[name].conditions
         evolve(pair, StatusChanged(name, "standing", "C12"))
     pair.ids = sorted(pair.combatants)
-    group = against, state.combatants[who].side
+    groups = (against, state.combatants[who].side), (who, state.combatants[against].side)
     pair.this_round = Round(
         declares={name: Declare(name, one, by="gm") for name, one in declared.items()},
-        groups={group: now.groups[group]} if group in now.groups else {},
+        groups={group: now.groups[group] for group in groups if group in now.groups},
         order=now.order[now.turn : now.turn + 1],
         turn=0 if now.order else -1,
     )

@@ -34,7 +34,7 @@ from affray.events.commands import Choose, Command, Event, Roll
 from affray.events.consequences import ChoiceAsked, Contested, Judged, RollAsked, StatSet
 from affray.events.errors import BadInput
 
-MOST_PLAYS = 60_000  # some seconds' work
+MOST_PLAYS = 80_000  # some seconds' work
 UNLIKELIEST = 10**9  # an exploding die is followed until its run is rarer than one in this many
 _UNFELLABLE = 10**15
 _NO_CUP = Cup(b"")

@@ -1,0 +1,122 @@
+"""A log's attacks, each with the odds that it had, and the faces that were rolled."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from transitions import MachineError
+
+from affray.engine.fold import evolve
+from affray.engine.notation import parse_dice
+from affray.engine.odds.attack import ATTACKS, attack_odds, damage_settled, likeness
+from affray.engine.odds.tree import Unsolvable
+from affray.engine.state import Combatant, State
+from affray.events.commands import Event
+from affray.events.consequences import PhaseChanged, Rewound, Rolled
+from affray.events.errors import Refused
+from affray.events.log import LogSource
+from affray.replays.folding import UNFOLDABLE, opened, read_log, unfoldable
+
+
+class Odds:
+    """The chance of each amount of damage. Attacks that are alike share one."""
+
+    def __init__(self, exact: dict[int, Fraction]) -> None:
+        self.chances = {amount: float(chance) for amount, chance in exact.items()}
+        self.mean = float(sum(amount * chance for amount, chance in exact.items()))
+        self.variance = sum((n - self.mean) ** 2 * chance for n, chance in self.chances.items())
+
+
+@dataclass(slots=True)
+class Attack:
+    """`hp` is what the target had."""
+
+    line: int
+    round: int
+    who: str
+    against: str
+    hp: int
+    odds: Odds
+    faces: tuple[int, ...] = ()
+    damage: int = 0
+
+    @property
+    def swing(self) -> float:
+        chances = self.odds.chances.items()
+        done = min(self.damage, self.hp)
+        return sum((done - min(amount, self.hp)) * chance for amount, chance in chances)
+
+
+@dataclass(slots=True)
+class _Round:
+    attacks: list[Attack] = field(default_factory=list)
+    faces: list[tuple[str, int, int]] = field(default_factory=list)  # who, sides and face
+
+
+class Reading:
+    """What one log has to say about luck."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.head = ""
+        self.combatants: list[Combatant] = []
+        self.unweighed = 0
+        self._rounds = defaultdict[int, _Round](_Round)
+        self._unsettled: dict[tuple[str, str], Attack] = {}
+        self._known: dict[Hashable, Odds | None] = {}
+
+    def attacks(self) -> Iterator[Attack]:
+        return (attack for played in self._rounds.values() for attack in played.attacks)
+
+    def faces(self) -> Counter[tuple[str, int, int]]:
+        return Counter(face for played in self._rounds.values() for face in played.faces)
+
+    def see(self, line: int, event: Event, state: State) -> None:
+        """`state` is as it was before the event."""
+        if isinstance(event, Rolled):
+            self._rolled(line, event, state)
+        elif isinstance(event, PhaseChanged) and event.phase == "declare":
+            self._unsettled.clear()
+        elif isinstance(event, Rewound):
+            for number in [number for number in self._rounds if number >= event.round]:
+                del self._rounds[number]
+        if (settled := damage_settled(event)) and (attack := self._unsettled.pop(settled[:2], None)):
+            attack.damage = settled[2]
+            self._rounds[state.round].attacks.append(attack)
+
+    def _rolled(self, line: int, roll: Rolled, state: State) -> None:
+        dice, who, against = parse_dice(roll.dice), roll.who, roll.against
+        if not dice.can_show(roll.faces) or not {who, against} <= state.combatants.keys():
+            raise unfoldable(line, self.file)
+        self._rounds[state.round].faces += [(who, dice.sides, face) for face in roll.faces]
+        if roll.purpose in ATTACKS and (odds := self._odds(roll, state)):
+            hp = state.combatants[against].hp
+            self._unsettled[who, against] = Attack(line, state.round, who, against, hp, odds)
+        pair = (against, who) if roll.purpose.endswith("defense") else (who, against)
+        if roll.purpose != "resist" and (attack := self._unsettled.get(pair)):
+            attack.faces += roll.faces
+
+    def _odds(self, roll: Rolled, state: State) -> Odds | None:
+        if (key := likeness(state, roll)) not in self._known:
+            try:
+                self._known[key] = Odds(attack_odds(state, roll))
+            except Unsolvable:
+                self._known[key] = None
+        self.unweighed += self._known[key] is None
+        return self._known[key]
+
+
+def read_fight(source: LogSource) -> Reading:
+    reader = read_log(source)
+    reading, entries = Reading(reader.name), iter(reader)
+    number, _, start = next(entries)
+    state = opened(start, number, reader.name)
+    for number, _, event in entries:
+        try:
+            reading.see(number, event, state)
+            evolve(state, event)
+        except (*UNFOLDABLE, Refused, MachineError) as error:
+            raise unfoldable(number, reader.name) from error
+    reading.head, reading.combatants = reader.head, list(state.combatants.values())
+    return reading

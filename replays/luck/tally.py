@@ -1,0 +1,57 @@
+"""Where a total of damage stands among all that the same attacks could have done."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import NormalDist
+
+from msgspec import Struct
+
+from affray.replays.luck.reading import Attack
+
+_MOST_STEPS = 300_000  # by then there are dozens of attacks, and their sum is close to normal
+_TAIL = 1e-13
+
+
+class Tally(Struct, frozen=True):
+    """`percentile` is the chance of less `damage`, plus half the chance of as much, in percent.
+
+    It is `exact`, or else taken from the normal curve. With no attacks there is none.
+    """
+
+    attacks: int
+    damage: int
+    expected: float
+    percentile: float | None
+    exact: bool
+
+
+def tally(attacks: Sequence[Attack], less: Sequence[Attack] = ()) -> Tally:
+    signed = [*((1, attack) for attack in attacks), *((-1, attack) for attack in less)]
+    damage = sum(sign * attack.damage for sign, attack in signed)
+    expected = float(sum(sign * attack.odds.mean for sign, attack in signed))
+    if not signed:
+        return Tally(0, 0, 0.0, None, exact=True)
+    if totals := _totals(signed):
+        below = sum(chance for total, chance in totals.items() if total < damage)
+        share = below + totals.get(damage, 0) / 2
+    else:
+        spread = sum(attack.odds.variance for _, attack in signed) ** 0.5
+        share = NormalDist(expected, spread).cdf(damage)
+    return Tally(len(signed), damage, expected, 100 * min(share, 1), exact=bool(totals))
+
+
+def _totals(signed: list[tuple[int, Attack]]) -> dict[int, float]:
+    """The chance of each total, or nothing if that is too much work."""
+    totals, steps = {0: 1.0}, 0
+    for (sign, odds), count in Counter((sign, attack.odds) for sign, attack in signed).items():
+        for _ in range(count):
+            steps += len(totals) * (len(odds.chances) - 1)
+            if steps > _MOST_STEPS:
+                return {}
+            summed: dict[int, float] = {}
+            for amount, chance in odds.chances.items():
+                for total, so_far in totals.items():
+                    total += sign * amount
+                    summed[total] = summed.get(total, 0) + so_far * chance
+            totals = {total: chance for total, chance in summed.items() if chance > _TAIL}
+    return totals
