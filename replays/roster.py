@@ -12,7 +12,7 @@ from affray.engine.ruleset import Ruleset
 from affray.events.errors import BadInput, located
 from affray.events.lenient import convert, keyed, loose
 from affray.events.limits import MAX_COMBATANTS, Name, Text
-from affray.events.sheets import Sheet
+from affray.events.sheets import Sheet, Weapon
 
 if TYPE_CHECKING:
     from affray.replays.bestiary import Bestiary
@@ -54,6 +54,7 @@ class RosterReader:
         for key, value in stats.items():
             convert(value, int | str, key)  # type: ignore[arg-type]
         sheet = convert({key: given[key] for key in _SHEET_KEYS if key in given}, Sheet)
+        _check_lengths(given.get("weapons", ()))
         # "Party" and "party " must not end up at each other's throats.
         side = self._sides.setdefault(loose(sheet.side), sheet.side)
         sheets = self._counted(replace(sheet, side=side, stats=stats), given.get("count"))
@@ -97,6 +98,17 @@ class RosterReader:
             del fields["cr"]  # or it would win over the Hit Dice or level that override it
         slug = "-".join(re.findall(r"\w+", fields["name"].casefold())) or fields["name"]
         return {"id": slug} | fields | given
+
+
+def _check_lengths(weapons: object) -> None:
+    """In a Weapon, 0 stands for "not given", so one that was written would pass for 5 ft."""
+    for number, weapon in enumerate(convert(weapons, list[Any]), 1):
+        if isinstance(weapon, Mapping):
+            given = keyed(weapon, Weapon.__struct_fields__)
+            feet = {key: given[key] for key in ("reach", "range") if given.get(key) is not None}
+            if feet and not any(convert(value, int) for value in feet.values()):
+                problem = "this is in feet, and the next square is 5 ft away; give 5 or more"
+                raise BadInput(problem, f"weapons.{number}.{min(feet)}")
 
 
 def _stat(value: Any) -> Any:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from affray.engine.steps.attack import BASE_RUNG
 from affray.events import commands as asks
 from affray.events import consequences as did
-from affray.replays.explain.causes import Entry
+from affray.replays.explain.ledger import Entry
 from affray.replays.story.blows import purpose
 from affray.replays.story.sentences import said
 from affray.replays.story.words import Names, counted, die_name, listed, number, signed
@@ -30,8 +31,8 @@ _TERMS = {
     ("modifier", "C11"): "the GM's modifier",
     ("dice", "G14"): "the dice's own modifier",
     ("passive", "S3h"): "passive defense",
-    ("tie_rung", "S5h"): "the rung of a tie",
-    ("steps", "S4h"): "the steps",
+    ("tie_rung", "S5h"): "to start from: the rung of a tie",
+    ("steps", "S4h"): "for the steps",
 }
 _BARS = {
     "fumble": "A natural 1 is a fumble, which does no damage and wins no contest.",
@@ -87,7 +88,7 @@ def _remarks(entry: Entry, name: Names) -> Said:
 
 def _terms(terms: Iterable[did.Term]) -> Said:
     for what, amount, rule in terms:
-        gloss = _TERMS.get((what, rule), f"the cost of {what}" if rule == "S6" else what)
+        gloss = _TERMS.get((what, rule), f"for the goal {what}" if rule == "S6" else what)
         yield f"{signed(amount)} {gloss}", rule
 
 
@@ -114,8 +115,8 @@ def _judgement(verdict: did.Judged, name: Names) -> Said:
     if margin <= 0:
         yield f"{total} is not above AC {ac}, so the roll does {verdict.damage} damage.", "G3"
     else:
-        cap = f"{'over' if margin > verdict.cap else 'within'} the {verdict.weapon}'s cap"
-        working = f"{total} less AC {ac} is {margin}, {cap} of {verdict.cap}"
+        cap = f"{'over' if margin > verdict.cap else 'within'} the cap"
+        working = f"{total} less AC {ac} is {margin}, {cap} of {verdict.cap} ({verdict.weapon})"
         yield f"{working}: {verdict.damage} damage.", verdict.rule
     if verdict.extra:
         yield f"A natural 20 is a critical, and adds {verdict.extra} past the cap.", "G14"
@@ -136,9 +137,9 @@ def _measure(verdict: did.Measured, name: Names) -> Said:
     yield from _terms(verdict.scale)
     yield f"= rung {number(verdict.rung)}", ""
     if isinstance(verdict.damage, str):
-        style = f", and the style by {counted(abs(verdict.size), 'size')}" if verdict.size else ""
-        base = f"the {verdict.weapon}'s base die of {die_name(verdict.base)}"
-        yield f"The rung slides {base}{style}: it does {die_name(verdict.damage)}.", verdict.rule
+        base = f"The base die ({verdict.weapon}) is {die_name(verdict.base)}, at rung {BASE_RUNG}."
+        style = f", with {signed(verdict.size)} in size for the style," if verdict.size else ""
+        yield f"{base} Rung {verdict.rung}{style} does {die_name(verdict.damage)}.", verdict.rule
     elif verdict.damage:
         yield (
             f"That rung does {counted(verdict.damage, 'point')}, whatever the weapon.",

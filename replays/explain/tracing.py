@@ -1,7 +1,7 @@
 """Explanations: a line, with the lines that led to it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,7 +15,8 @@ from affray.events.lenient import convert
 from affray.events.log import LogSource
 from affray.events.text import inert
 from affray.replays.citations import cite
-from affray.replays.explain.causes import Causes, Entry
+from affray.replays.explain.causes import enter
+from affray.replays.explain.ledger import Entry, Ledger
 from affray.replays.explain.reasons import reasons
 from affray.replays.folding import states
 from affray.replays.story.narrator import joined_steps
@@ -58,7 +59,7 @@ class _Round(NamedTuple):
     number: int
     entries: list[Entry]
     cast: Cast
-    causes: Causes
+    book: Ledger
 
 
 def explanations(source: LogSource) -> list[Explanation]:
@@ -105,7 +106,7 @@ def account(
         # Whoever is meant is settled anew each round, as the GM may add someone.
         meant = cast.find(who)
         found = _endpoints(e for e in entries if meant in concerned(e.event))
-        fell = played.causes.last("status", meant) if round and not found else None
+        fell = played.book.last("status", meant) if round and not found else None
         return [fell] if fell else found
 
     found = _gathered(source, pick)
@@ -134,18 +135,22 @@ def concerned(event: Event) -> tuple[str, ...]:
 
 
 def _rounds(source: LogSource) -> Iterator[_Round]:
-    causes, played = Causes(), None
+    played = None
     for line, event, state in states(source):
         if played is None:
-            played = _Round(1, [], Cast(state), causes)
+            played = _Round(1, [], Cast(state), Ledger(state.rules.effects))
         elif isinstance(event, did.Joined):
             played.cast.enter(event.sheet.id, event.sheet.name)
-        elif isinstance(event, did.PhaseChanged) and event.phase == "declare" and causes.round:
+        elif _opens_round(event) and played.book.round:
             yield played
             played = played._replace(number=event.round, entries=[])
-        played.entries.append(causes.enter(line, event))
+        played.entries.append(enter(played.book, line, event))
     assert played
     yield played
+
+
+def _opens_round(event: Event) -> TypeGuard[did.PhaseChanged]:
+    return isinstance(event, did.PhaseChanged) and event.phase == "declare"
 
 
 def _gathered(source: LogSource, pick: Callable[[_Round], list[Entry]]) -> list[Explanation]:
@@ -167,7 +172,8 @@ def _undo(found: list[Explanation], opened_at: int, rewind: int) -> None:
 
 def _trace(entry: Entry) -> list[Entry]:
     """The entry, what came of it and all that led to either, in the log's order."""
-    pending, seen = [entry], {}
+    pending = [entry]
+    seen: dict[int, Entry] = {}
     while (sequel := pending[-1].sequel) and not isinstance(entry.event, asks.Command):
         pending.append(sequel)
     while pending:
@@ -183,11 +189,11 @@ def _endpoints(entries: Iterable[Entry]) -> list[Entry]:
     kept: dict[int, Entry] = {}
     walks: dict[str, Entry] = {}
     for entry in entries:
-        if isinstance(step := entry.event, did.Moved) and step.gait == "walk":
-            if (walk := walks.get(step.who)) and isinstance(walk.event, did.Moved):
+        if isinstance(move := entry.event, did.Moved) and move.gait == "walk":
+            if (walk := walks.get(move.who)) and isinstance(walk.event, did.Moved):
                 del kept[walk.line]
-                entry = replace(entry, event=joined_steps(walk.event, step))
-            walks[step.who] = entry
+                entry = replace(entry, event=joined_steps(walk.event, move))
+            walks[move.who] = entry
         if isinstance(entry.event, _OUTCOMES):
             kept[entry.line] = entry
     for entry in list(kept.values()):
@@ -206,7 +212,7 @@ def _explained(entry: Entry, name: Cast) -> Explanation:
     )
     return Explanation(
         line=entry.line,
-        round=max(entry.round, 1),
+        round=entry.event.round if isinstance(entry.event, did.Committed) else entry.round or 1,
         type=type_of(entry.event),
         sentence=said(entry.event, name),
         combatants=concerned(entry.event),

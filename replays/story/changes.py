@@ -49,7 +49,7 @@ _WIELDS = {"switch": "switches to", "recover": "picks up", "fallback": "falls ba
 
 def afflicted(effect: str) -> str:
     """What follows "is"."""
-    return _CONDITIONS.get(effect, f"under {effect}")
+    return _CONDITIONS.get(effect, f"under “{effect}”")
 
 
 def damaged(blows: Sequence[did.Damaged], name: Names) -> str:
@@ -101,9 +101,10 @@ def robbed(event: did.Robbed, name: Names) -> str:
 
 
 def condition_gained(event: did.ConditionGained, name: Names) -> str:
-    by = "" if event.source in ("", event.who) else f" by {name(event.source)}"
+    by = "" if event.source in ("", event.who) else name(event.source)
     if event.cause == "fumble":
-        by = " by the fumble"
+        by = "the fumble"
+    by = by and f" {'by' if event.effect in _CONDITIONS else 'from'} {by}"
     rounds = f"round {event.last}"
     if event.first != event.last:
         rounds = f"rounds {event.first} to {event.last}"

@@ -155,7 +155,7 @@ def _likeness(event: Event) -> Hashable:
     """What the events that can be told as one have in common."""
     match event:
         case asks.Declare():
-            return (event.declaration,)
+            return event.declaration, event.declaration.defend is True  # which equals 1
         case did.Damaged():
             return (event.who,)
         case did.Moved(gait="walk"):

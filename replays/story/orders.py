@@ -88,7 +88,7 @@ def deeds(does: Deeds, name: Names) -> str:
 
 def answer(word: str) -> str:
     """What follows "chooses"."""
-    return f"to push {COMPASS[word]}" if word in COMPASS else _ANSWERS.get(word, word)
+    return f"to push {COMPASS[word]}" if word in COMPASS else _ANSWERS.get(word, f"“{word}”")
 
 
 def ruling(act: Act, name: Names) -> str:

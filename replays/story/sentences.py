@@ -12,6 +12,7 @@ from affray.events.text import inert
 from affray.replays.story import blows, changes, orders
 from affray.replays.story.words import Names, counted, die_name, listed, number, square, stat_name
 
+_MOST_NAMED = 8
 _STAGES = {"declare": "declare", "seal": "seal a declaration", "open": "open a seal"}
 _CHOICES = {
     "force": "where to push {}",
@@ -70,7 +71,7 @@ def _phase_changed(event: did.PhaseChanged, name: Names) -> str:
 def _declarations_asked(event: did.DeclarationsAsked, name: Names) -> str:
     if not event.actors:
         return "Nobody is able to declare."
-    many = len(event.actors) > 8
+    many = len(event.actors) > _MOST_NAMED
     who = counted(len(event.actors), "combatant") if many else listed(map(name, event.actors))
     return f"The fight waits for {who} to {_STAGES[event.stage]}."
 
@@ -100,6 +101,12 @@ def _ordered(event: did.Ordered, name: Names) -> str:
     last = set(event.last)
     turns = (name(who) + (" (made to go last)" if who in last else "") for who in event.order)
     return f"The order of turns is {listed(turns)}."
+
+
+def _beleaguered(event: did.Beleaguered, name: Names) -> str:
+    many = len(event.group) > _MOST_NAMED
+    group = f"{len(event.group):,} of {event.side}" if many else listed(map(name, event.group))
+    return f"{group} beleaguer {name(event.who)}."
 
 
 def _joined(event: did.Joined, name: Names) -> str:
@@ -156,7 +163,7 @@ _SENTENCES: dict[type[Event], Callable[[Any, Names], str]] = {
     did.Restored: lambda e, name: (
         f"{name(e.who)} is as before: {e.status}, with {e.hp} hp, at {square(e.at)}."
     ),
-    did.Beleaguered: lambda e, name: f"{listed(map(name, e.group))} beleaguer {name(e.who)}.",
+    did.Beleaguered: _beleaguered,
     did.Contested: blows.contested,
     did.Judged: blows.judged,
     did.Disengaged: lambda e, name: f"{name(e.who)} disengages.",
