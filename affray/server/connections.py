@@ -16,10 +16,9 @@ LINGER_SECONDS = 1.0
 class Connection(HttpToolsProtocol):
     """uvicorn's own takes any number of sockets, and waits for ever for headers of any length."""
 
-    def __init__(self, most: int, patience: float = REQUEST_SECONDS, **given: Any) -> None:
+    def __init__(self, most: int, **given: Any) -> None:
         super().__init__(**given)
         self._most = most
-        self._patience = patience
         self._timer: asyncio.TimerHandle | None = None
         self._head_bytes = 0
         self._refused = False
@@ -59,7 +58,7 @@ class Connection(HttpToolsProtocol):
 
     def _await_request(self) -> None:
         if self._timer is None:
-            self._timer = self.loop.call_later(self._patience, self.transport.abort)
+            self._timer = self.loop.call_later(REQUEST_SECONDS, self.transport.abort)
 
     def _stop_timer(self) -> None:
         if self._timer is not None:

@@ -54,7 +54,7 @@ def public_body(error: AffrayError) -> bytes:
 
 
 async def on_error(request: Request, error: Exception) -> Response:
-    headers = {}
+    headers: dict[str, str] = {}
     if isinstance(error, AffrayError):
         code, body = error.code, public_body(error)
     elif isinstance(error, HTTPException) and error.status_code == 405:

@@ -1,0 +1,27 @@
+import json
+
+from click.testing import CliRunner
+
+from affray.hosting import GM, Host
+from bench import load
+
+
+def test_a_short_run_plays_counts_and_audits():
+    options = "--store sqlite --fights 100 --connections 4 --streams 2 --seconds 0.25 --rate 80"
+    done = CliRunner().invoke(load.main, [*options.split(), "--json"], catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    result = json.loads(done.output)
+    assert (result["fights"], result["paced"]["commands"], result["failed_logs"]) == (100, 20, [])
+    # Before the clock starts, every four fights get 0 + 1 + 2 + 3 commands.
+    assert result["acknowledged"] == 150 + 20 + result["flat_out"]["commands"]
+
+
+def test_its_audit_catches_a_lost_command_and_a_changed_one():
+    with Host("memory:") as host:
+        fight = host.create(load.SCENARIO).fight
+        for number, (side, actor, _) in enumerate(load.TURNS[:2]):
+            host.send(fight, side, {"type": "declare", "actor": actor, "id": str(number)})
+        lines = host.export(fight, GM)
+    assert load.is_whole(lines, 2)
+    assert not load.is_whole(lines[:-1], 2)
+    assert not load.is_whole([*lines[:-1], lines[-1].replace(b"orc", b"bob")], 2)
