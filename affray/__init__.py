@@ -4,7 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from affray.engine.bots import View as View
+    from affray import events as events
+    from affray.engine.bots import BotView as BotView
     from affray.engine.bots import play_out as play_out
     from affray.engine.requests import Menu as Menu
     from affray.engine.requests import Request as Request
@@ -45,7 +46,7 @@ _HOMES = {
     "Sheet": "events.sheets",
     "State": "engine.state",
     "UnsoundLog": "events.errors",
-    "View": "engine.bots",
+    "BotView": "engine.bots",
     "Weapon": "events.sheets",
     "audit": "replays.audit",
     "diff": "replays.diff",
@@ -58,9 +59,11 @@ _HOMES = {
 }
 
 if not TYPE_CHECKING:  # or a checker would take any misspelt name for one of these
-    __all__ = sorted(_HOMES)
+    __all__ = sorted([*_HOMES, "events"])
 
     def __getattr__(name):
+        if name == "events":
+            return import_module("affray.events")
         if name not in _HOMES:
             raise AttributeError(f"module 'affray' has no attribute {name!r}")
         value = globals()[name] = getattr(import_module(f"affray.{_HOMES[name]}"), name)

@@ -1,4 +1,4 @@
-"""After pytest-benchmark's tables, each figure is printed beside its target. A miss fails nothing."""
+"""After pytest-benchmark's tables, each figure is shown with its target. A miss fails nothing."""
 
 import pytest
 

@@ -20,7 +20,14 @@ from affray.events.sheets import Sheet, Weapon
 DEFAULT_SQUARES: tuple[Square, ...] = ((0, 0), (1, 0), (0, 1), (1, 1))
 DEFAULT_REACH = 5
 
-_SOURCES = {("seed",), ("entered",), ("entered", "seed"), ("committed",), ("borrowed", "seed")}
+_SOURCES = {
+    ("seed",),
+    ("entered",),
+    ("entered", "seed"),
+    ("committed",),
+    ("borrowed", "seed"),
+    ("borrowed", "entered", "seed"),
+}
 
 
 def opening(rules: Ruleset, roster: Sequence[Sheet], **fields: Any) -> Start:

@@ -32,7 +32,7 @@ TABLE: dict[str, Any] = {
 
 
 class _Step(Transition):
-    """The table has no conditions or callbacks, and looking for them is most of a trigger's cost."""
+    """The table has no conditions or callbacks, and looking for them is most of the cost."""
 
     def execute(self, event_data: EventData) -> bool:
         event_data.model.state = self.dest  # type: ignore[attr-defined]

@@ -56,8 +56,8 @@ class Ruleset(Struct, frozen=True):
     revision: ClassVar[int]
     stats: ClassVar[Mapping[str, int]]  # each stat in play, with its default
     sheet_only: ClassVar[tuple[str, ...]] = ()  # stats that only serve to work out others
-    options: ClassVar[tuple[str, ...]]  # the fields of a declaration that are this ruleset's own
-    attack_options: ClassVar[tuple[str, ...]]  # those of them that need an attack
+    options: ClassVar[tuple[str, ...]] = ()  # the fields of a declaration that are its own
+    attack_options: ClassVar[tuple[str, ...]] = ()  # those of them that need an attack
 
     max_rounds: Annotated[int, Meta(ge=0, le=MAX_ROUNDS)] = 100
     walking: bool = True
@@ -120,13 +120,12 @@ class Ruleset(Struct, frozen=True):
 
     def offers(self, actor: "Combatant") -> dict[str, tuple[Any, ...]]:
         """The values worth trying for each of `options`. `check` says which are legal."""
-        raise NotImplementedError
+        return {}
 
     def check(
         self, state: "State", actor: "Combatant", weapon: Weapon, declaration: Declaration
     ) -> None:
         """Raise Refused if this ruleset forbids a declaration that the common rules allow."""
-        raise NotImplementedError
 
     def play(self, table: "Table", pause: Pause | None) -> Events:
         """A round from contest to the end of aftermath, or the rest of it after `pause`."""

@@ -50,7 +50,7 @@ class Table:
             raise Decided
 
     def declared(self, since: str = "") -> Sequence[Plan]:
-        """Those who have declared, standing or not, in id order from `since`. Not before contest."""
+        """From contest on: those who declared, standing or not, in id order from `since`."""
         now = self.state.this_round
         if self._plans_of is not now:
             everyone = self.state.combatants

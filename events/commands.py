@@ -34,6 +34,11 @@ Source = Literal["seed", "entered", "committed", "borrowed"]
 class Event(Record, frozen=True, tag_field="type"):
     """One line of a log."""
 
+    @property
+    def type(self) -> str:
+        """Its name in the log, such as "rolled"."""
+        return str(self.__struct_config__.tag)
+
 
 class Command(Event, frozen=True, kw_only=True):
     """`seat`, `id` and `time` (milliseconds) are a host's: the rules never read them."""

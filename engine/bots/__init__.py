@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from affray.engine.bots.erratic import erratic
 from affray.engine.bots.sensible import sensible
-from affray.engine.bots.view import View
+from affray.engine.bots.view import BotView
 from affray.engine.decide import perform
 from affray.engine.fight import CoreFight
 from affray.engine.requests import Request, default_for, first_request
@@ -17,10 +17,10 @@ from affray.events.codec import encode
 from affray.events.commands import Choose, Command, Declaration, Declare, Forfeit, Roll, Seal
 from affray.events.errors import BadInput, quoted, suggest
 
-__all__ = ["BOTS", "Bot", "Bots", "View", "command_for", "find_bot", "play_out", "play_table"]
+__all__ = ["BOTS", "Bot", "Bots", "BotView", "command_for", "find_bot", "play_out", "play_table"]
 
 # A declaration for a request to declare, and one of its `options` for a choice.
-Bot = Callable[[View, Request], Declaration | str]
+Bot = Callable[[BotView, Request], Declaration | str]
 # One for everybody, or some by combatant or side. Whoever is left out is played sensibly.
 Bots = Bot | str | Mapping[str, Bot | str] | None
 
@@ -40,7 +40,7 @@ def command_for(bot: Bot, state: State, key: bytes, request: Request) -> Command
         default = default_for(state, request)
         assert default
         return default
-    answer = bot(View(state, key, request), request)
+    answer = bot(BotView(state, key, request), request)
     if request.kind == "choose" and isinstance(answer, str):
         return Choose(actor, answer, by="bot")
     if request.kind == "choose" or not isinstance(answer, Declaration):

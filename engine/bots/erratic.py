@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from affray.engine.bots.view import View
+from affray.engine.bots.view import BotView
 from affray.engine.requests import Request
 from affray.events.commands import Declaration
 
@@ -16,7 +16,7 @@ _ACTIONS = ("attack",) * 18 + ("hold", "move", "move", "retreat", "recover", "re
 _OFFSETS = range(-6, 7)
 
 
-def erratic(view: View, request: Request) -> Declaration | str:
+def erratic(view: BotView, request: Request) -> Declaration | str:
     if request.kind == "choose":
         return view.pick(request.options)
     me, enemies = view.me, [enemy.id for enemy in view.enemies()]
@@ -45,10 +45,10 @@ def erratic(view: View, request: Request) -> Declaration | str:
     return plan
 
 
-def _one_in_four(view: View) -> bool:
+def _one_in_four(view: BotView) -> bool:
     return view.pick(range(4)) == 0
 
 
-def _tried(view: View, plan: Declaration, option: str, value: object) -> Declaration:
+def _tried(view: BotView, plan: Declaration, option: str, value: object) -> Declaration:
     changed = replace(plan, **{option: value})
     return changed if view.is_legal(changed) else plan

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from affray.engine.bots.view import View
+from affray.engine.bots.view import BotView
 from affray.engine.ground import distance, reaches, threatens
 from affray.engine.notation import parse_dice
 from affray.engine.requests import Request
@@ -19,7 +19,7 @@ from affray.events.sheets import Weapon
 Ideas = Iterator[dict[str, Any]]
 
 
-def sensible(view: View, request: Request) -> Declaration | str:
+def sensible(view: BotView, request: Request) -> Declaration | str:
     if request.kind == "choose":
         return request.default
     me, enemies = view.me, view.enemies()
@@ -63,7 +63,7 @@ def _best_target(me: Combatant, weapon: Weapon, enemies: list[Combatant]) -> Com
     return min(enemies, key=order)
 
 
-def _greatswords(view: View, weapon: Weapon, target: Combatant, enemies: list[Combatant]) -> Ideas:
+def _greatswords(view: BotView, weapon: Weapon, target: Combatant, enemies: list[Combatant]) -> Ideas:
     me, gap = view.me, distance(view.me.at, target.at)
     # Waiting only every other round keeps two cautious sides from waiting for ever.
     will_charge = 0 < target.weapon.reach < weapon.reach and gap <= target.speed + weapon.reach
@@ -83,7 +83,7 @@ def _greatswords(view: View, weapon: Weapon, target: Combatant, enemies: list[Co
         yield {"defend": True}
 
 
-def _steps(view: View, weapon: Weapon, target: Combatant, enemies: list[Combatant]) -> Ideas:
+def _steps(view: BotView, weapon: Weapon, target: Combatant, enemies: list[Combatant]) -> Ideas:
     me = view.me
     if me.stats["parry"] > me.stats["dodge"]:
         yield {"defense": "parry"}

@@ -18,7 +18,7 @@ _GLANCE = 12  # how many of a crowd one looks at
 _NEARBY = (5, 15, 40)  # feet
 
 
-class View:
+class BotView:
     """It shows no declaration, seed or key. `me` is the combatant to play. Change nothing."""
 
     def __init__(self, state: State, key: bytes, request: Request) -> None:
