@@ -1,0 +1,117 @@
+"""A corrected rule is a second revision beside the first, and breaks no old log."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+import affray
+from affray.cli import main
+from affray.engine.greatswords import Greatswords
+from affray.engine.rulesets import RULESETS
+from affray.engine.steps import Steps
+from affray.replays.script import play_script
+from tests.rules.table import attack, ayla, orc, rat, rolls, turn
+
+
+class KinderSweeps(Greatswords, frozen=True):
+    """G8: 1 off for each further target, and an option that the first revision lacks."""
+
+    revision = 2
+    sweep_penalty: int = 1
+
+    def combat_terms(self, state, actor, declaration, target):
+        sweep = ("sweep", -self.sweep_penalty * (len(declaration.targets) - 1), "G8")
+        terms = super().combat_terms(state, actor, declaration, target)
+        return [sweep if term[0] == "sweep" else term for term in terms]
+
+
+class WholeSteps(Steps, frozen=True):
+    """S4h: rounded toward zero."""
+
+    revision = 2
+
+    def steps_in(self, margin):
+        return int(margin / self.step_size)
+
+
+@pytest.fixture
+def release(monkeypatch):
+    """Call it to bring out the second revisions, for this test alone."""
+    for name in ("greatswords", "steps"):
+        monkeypatch.setitem(RULESETS, name, dict(RULESETS[name]))
+    return lambda: [affray.register(ruleset) for ruleset in (KinderSweeps, WholeSteps)]
+
+
+def fight(ruleset, scripted, **top):
+    document = {"ruleset": ruleset, "combatants": [ayla(), orc(), rat()], "rounds": [scripted]}
+    return play_script(affray.load_scenario(document | top))
+
+
+def sweep(**top):
+    return fight("greatswords", turn(ayla=attack("orc", "rat", dice=[15, 15])), **top)
+
+
+def affray_test(*words):
+    return CliRunner().invoke(main, ["test", *map(str, words)], catch_exceptions=False)
+
+
+def test_new_fights_take_the_latest_unless_pinned(release):
+    old = sweep()
+    release()
+    assert (sweep().state.start.revision, sweep().state.combatants["orc"].hp) == (2, 16)
+    assert sweep(revision=1).lines == old.lines
+    assert old.state.combatants["orc"].hp == 17
+
+
+def test_an_old_log_is_audited_and_resumed_under_its_own_revision(release):
+    old = sweep()
+    release()
+    assert affray.audit(old.lines).sound
+    assert affray.audit(sweep().lines).sound
+    resumed = affray.Fight.resume(old.lines)
+    resumed.declare("ayla", targets=["orc", "rat"])
+    resumed.declare("orc")
+    resumed.declare("rat")
+    resumed.roll("ayla", 15)
+    resumed.roll("ayla", 15)
+    assert resumed.state.combatants["orc"].hp == 14
+
+
+def test_a_log_of_a_later_revision_is_unusable_and_not_unsound(release):
+    release()
+    lines = sweep().lines
+    del RULESETS["greatswords"][2]
+    with pytest.raises(affray.BadInput, match=r"no revision 2 of greatswords.*upgrade Affray"):
+        affray.audit(lines)
+
+
+def test_a_revision_cannot_be_replaced():
+    class Forgetful(Greatswords, frozen=True):
+        pass
+
+    with pytest.raises(affray.BadInput, match="has a revision 1 already"):
+        affray.register(Forgetful)
+
+
+def test_an_upgrade_is_previewed_on_a_folder_by_rule(release, tmp_path):
+    sweep().save(tmp_path / "sweep.jsonl")
+    fight("greatswords", turn(ayla=attack("orc", dice=[15]))).save(tmp_path / "plain.jsonl")
+    fight("steps", turn(ayla=attack("orc", dice=[11, 2]), orc=rolls(10))).save(tmp_path / "1.jsonl")
+    fight("steps", turn(ayla=attack("orc", dice=[13, 2]), orc=rolls(10))).save(tmp_path / "3.jsonl")
+    release()
+    assert affray_test(tmp_path).stdout == "4 passed\n"
+
+    preview = affray_test(tmp_path, "--revision", "latest")
+    headings = [line for line in preview.stdout.splitlines() if line[:1].strip()]
+    assert preview.exit_code == 1
+    assert headings == [
+        "G8 Sweep (published rule): 1 fight",
+        "S4h Steps (house ruling): 1 fight",
+        "2 unchanged, 2 would change",
+    ]
+    assert "sweep.jsonl: line 10, round 1" in preview.stdout
+
+    as_before = affray_test(tmp_path, "--revision", 2, "--rule", "sweep_penalty=2", "--json")
+    statuses = [json.loads(line)["status"] for line in as_before.stdout.splitlines()]
+    assert statuses == ["changed", "passed", "passed", "passed"]
