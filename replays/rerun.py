@@ -27,6 +27,8 @@ from affray.replays.rereading import rereadable
 from affray.replays.revealed import RevealedCup, Unfounded
 
 Change = Callable[[Start], Start]
+# Whether a recorded event may stand for the one that the rules give, though they differ.
+Alike = Callable[[Event, Event], bool]
 
 _FIELDS_TOLD = 3
 
@@ -41,13 +43,15 @@ class Difference(Struct, frozen=True):
     expected: Event | None = None
 
 
-def first_difference(source: LogSource, change: Change | None = None) -> Difference | None:
+def first_difference(
+    source: LogSource, change: Change | None = None, *, alike: Alike | None = None
+) -> Difference | None:
     """Where a log first departs from what its commands give under `change(start)`, if anywhere.
 
     For another revision, pass `partial(restarted, revision=2)`. Damage raises UnsoundLog.
     """
     with rereadable(source) as log:
-        rerun = Rerun(log, change)
+        rerun = Rerun(log, change, alike=alike)
         for _ in rerun:
             pass
         return rerun.difference
@@ -87,11 +91,13 @@ class Rerun:
     `source` must be rereadable, since committed dice look ahead and a rewind looks back.
     """
 
-    def __init__(self, source: LogSource, change: Change | None = None) -> None:
+    def __init__(
+        self, source: LogSource, change: Change | None = None, *, alike: Alike | None = None
+    ) -> None:
         self.difference: Difference | None = None
         self.mid_command = False  # whether the log stops before its last command's last event
         self._source, self._reader = source, read_log(source)
-        self._respelt = False
+        self._alike, self._respelt = alike, False
         self._before = 0  # how many events come before the command being decided
         self._entries = iter(self._reader)
         self._first = number, _, start = next(self._entries)
@@ -155,9 +161,10 @@ class Rerun:
             check_line(line, number)  # the decoder lets the last of two equal keys win
         except UnsoundLog as error:
             raise UnsoundLog(error.problem, number, self._reader.name) from None
-        agrees = encode(recorded) == encode(event)
-        self._respelt |= agrees and encode(event) != line[BODY]
-        return agrees
+        if encode(recorded) != encode(event):
+            return self._alike is not None and self._alike(recorded, event)
+        self._respelt |= encode(event) != line[BODY]
+        return True
 
     def _uncalled_for(self, recorded: Event) -> str:
         due = "is over" if self.state.ended else f"waits for {awaiting(self.state)}"

@@ -1,8 +1,6 @@
 """`affray whatif`."""
 
-import shlex
-import tomllib
-from collections.abc import Iterator, Sequence
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +8,9 @@ import click
 from msgspec.structs import asdict
 
 from affray.cli.output import console, force_option, json_option, print_json
-from affray.events.errors import BadInput, located, quoted
+from affray.cli.settings import parse_settings
+from affray.events.errors import BadInput, quoted
 from affray.events.files import using, write_whole
-from affray.events.limits import MAX_TEXT
 from affray.events.text import inert
 from affray.replays import whatif as branching
 from affray.replays.diff import brief
@@ -20,16 +18,18 @@ from affray.replays.story import sentence
 from affray.replays.story.words import counted
 
 _MOST_LISTED = 8
+_NEXT_FIELD = re.compile(r",?\s(?=\w+ ?=)")
+_LISTS = ("targets", "goals", "to")
 
 
 @click.command()
 @click.argument("log")
-@click.option("--rule", "rules", metavar="KEY=VALUE", multiple=True, help="Change a rule option.")
+@click.option("--rule", "rules", metavar="NAME=VALUE", multiple=True, help="Change a rule option.")
 @click.option(
     "--stat",
     "stats",
     type=(str, str),
-    metavar="ID KEY=VALUE",
+    metavar="ID NAME=VALUE",
     multiple=True,
     help="Change a stat, or the first weapon's damage, bonus, reach or range.",
 )
@@ -89,14 +89,16 @@ def whatif(
     for number, who, fields in declares:
         if who in declare.setdefault(number, {}):
             raise BadInput(f"{quoted(who)} is given twice in round {number}; keep one", "--declare")
-        declare[number][who] = _settings([fields], "--declare")
+        declare[number][who] = _declaration(fields)
     choose: dict[int, dict[str, list[str]]] = {}
     for number, who, answer in chooses:
         choose.setdefault(number, {}).setdefault(who, []).append(answer)
     found = branching.whatif(
         log,
-        rules=_settings(rules, "--rule"),
-        stats={who: _settings([s for w, s in stats if w == who], "--stat") for who, _ in stats},
+        rules=parse_settings(rules, "--rule"),
+        stats={
+            who: parse_settings([s for w, s in stats if w == who], "--stat") for who, _ in stats
+        },
         declare=declare,
         choose=choose,
         bot=bot,
@@ -113,48 +115,19 @@ def whatif(
         _print(found, output)
 
 
-def _settings(texts: Sequence[str], option: str) -> dict[str, Any]:
-    table: dict[str, Any] = {}
-    with located(option):
-        for text in texts:
-            if len(text) > MAX_TEXT:
-                raise BadInput(f"this is longer than the limit of {MAX_TEXT:,} characters")
-            for part in _tables(text):
-                _add(table, part)
-    return table
-
-
-def _tables(text: str) -> Iterator[dict[str, Any]]:
-    """The inside of a TOML inline table, or else words such as `targets=orc,wolf`."""
-    inside = text.strip()[1:-1] if text.strip().startswith("{") else text
-    try:
-        yield tomllib.loads(f"given = {{{inside}}}")["given"]
-        return
-    except (ValueError, RecursionError):
-        pass
-    try:
-        words = shlex.split("=".join(part.strip() for part in text.split("=")))
-    except ValueError:
-        raise BadInput(f"{quoted(text)} has a quotation mark that is not closed") from None
-    for word in words:
-        key, equals, written = word.rstrip(",").partition("=")
-        if not key or not equals:
-            raise BadInput(f"{quoted(word)} is not KEY=VALUE; write it like ac=17 or defend=true")
-        items = written.removeprefix("[").removesuffix("]").split(",")
-        value: Any = items if len(items) > 1 and key != "note" else written.strip("[]")
-        for name in reversed(key.split(".")):
-            value = {name: value}
-        yield value
-
-
-def _add(table: dict[str, Any], more: dict[str, Any]) -> None:
-    for key, value in more.items():
-        if key not in table:
-            table[key] = value
-        elif isinstance(value, dict) and isinstance(table[key], dict):
-            _add(table[key], value)
-        else:
-            raise BadInput(f"{quoted(key)} is given twice; keep one")
+def _declaration(fields: str) -> dict[str, Any]:
+    """The inside of a scenario's table, or more simply `targets=orc,wolf defend=true`."""
+    inside = fields.strip().removeprefix("{").removesuffix("}")
+    table = parse_settings([f"fields={{{inside}}}"], "--declare")["fields"]
+    if isinstance(table, dict):
+        return table
+    table = parse_settings(_NEXT_FIELD.split(inside.strip()), "--declare")
+    return {
+        key: [item.strip() for item in value.strip("[]").split(",")]
+        if isinstance(value, str) and key.lower() in _LISTS
+        else value
+        for key, value in table.items()
+    }
 
 
 def _print(found: branching.WhatIf, output: str | None) -> None:

@@ -40,7 +40,7 @@ def _examine(rerun: Rerun, kept: Kept, report: Audit) -> None:
     start = state.start
     report.ruleset, report.revision, report.sources = start.ruleset, start.revision, start.dice
     report.fight, report.host_key, report.sealed = start.fight, start.host_key, start.sealed
-    report.parent = start.parent and start.parent.head
+    report.parent = start.parent.head if start.parent else None
     length, last = 0, b""
     try:
         for number, line, event in kept.watch(rerun, report) if kept else rerun:
