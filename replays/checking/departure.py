@@ -10,7 +10,7 @@ from affray.engine.state import State
 from affray.events.commands import Event
 from affray.events.consequences import PhaseChanged, RollAsked, Term
 from affray.events.log import LogSource
-from affray.replays.checking.gist import SUMS, gist, happenings
+from affray.replays.checking.gist import SUMS, alike, gist, happenings
 from affray.replays.diff import brief, fields_apart
 from affray.replays.rereading import rereadable
 from affray.replays.rerun import Change, Rerun
@@ -51,15 +51,10 @@ class Departure(Struct, frozen=True):
         return [*lines, f"changed:  {self.values}"] if self.values else lines
 
 
-class _Rerun(Rerun):
-    def _agrees(self, line: bytes, recorded: Event, event: Event, number: int) -> bool:
-        return super()._agrees(line, recorded, event, number) or gist(recorded) == gist(event)
-
-
 def rerun_departure(log: LogSource, change: Change | None = None) -> Departure | None:
     """Where a log's commands, played again with its dice, first give something else."""
     with rereadable(log) as source:
-        rerun = _Rerun(source, change)
+        rerun = Rerun(source, change, alike=alike)
         cited = Counter(rule_of(event) for _, _, event in rerun)
     if not (found := rerun.difference):
         return None
@@ -81,7 +76,7 @@ def fight_departure(recording: LogSource, fight: LogSource) -> Departure | None:
         line, recorded, state = old
         if new is None:
             return Departure(line, state.round, "", sentence(recorded, state), "nothing more")
-        if gist(recorded) != gist(new[1]):
+        if not alike(recorded, new[1]):
             return _between(line, recorded, new[1], state, cited)
         cited[rule_of(recorded)] += 1
     return None

@@ -42,6 +42,10 @@ def gist(event: Event) -> Event:
     return event
 
 
+def alike(one: Event, other: Event) -> bool:
+    return gist(one) == gist(other)
+
+
 @cache
 def _blanks(kind: type[Event]) -> dict[str, Any]:
     return {field: blank for field, blank in _BLANKS.items() if field in kind.__struct_fields__}

@@ -7,13 +7,15 @@ from pathlib import Path
 
 from affray.engine.rulesets import find_ruleset
 from affray.events.consequences import Rolled
-from affray.events.errors import BadInput, Refused, quoted
-from affray.events.limits import MAX_SCENARIO_BYTES
+from affray.events.errors import BadInput, Refused, located
+from affray.events.lenient import convert
+from affray.events.limits import MAX_ROUNDS, MAX_SCENARIO_BYTES, RoundNumber
 from affray.events.log import LogSource
 from affray.replays.extract import layout
 from affray.replays.extract.staging import staged
 from affray.replays.extract.toml import assignment, comment
 from affray.replays.extract.transcript import Played, Result, Transcript
+from affray.replays.rereading import rereadable
 from affray.replays.scenario import load_scenario
 from affray.replays.script import Script
 
@@ -25,43 +27,42 @@ def extract(log: LogSource, first: int = 1, last: int | None = None) -> str:
     cannot set the stage for round `first`, it begins earlier.
     """
     file = os.fspath(log) if isinstance(log, str | os.PathLike) else ""
-    transcript = Transcript(log)
-    last = _checked_range(transcript, first, last, file)
-    earlier = 0
-    while True:
-        draft = _Draft(transcript, max(first - earlier, 1), last)
-        text = "\n".join([*map(comment, draft.remarks(Path(file).name, first)), *draft.lines(), ""])
-        if len(text.encode()) > MAX_SCENARIO_BYTES:
-            raise BadInput("this is too long for one scenario; take fewer rounds", file=file)
-        if not (fault := draft.fault_in(text)):
-            return text
-        if draft.first == 1:
-            raise BadInput(f"the rules do not give this log ({fault}); audit it", file=file)
-        earlier = earlier * 2 or 1
+    first = convert(first, RoundNumber, "rounds")
+    last = None if last is None else convert(last, RoundNumber, "rounds")
+    if last and first > last:
+        raise BadInput(f"round {first} comes after round {last}; swap them", "rounds")
+    with located(file=file), rereadable(log) as source:
+        earlier = 0
+        while True:
+            transcript = Transcript(source, max(first - earlier, 1), last or MAX_ROUNDS)
+            _check_has(transcript, last or first)
+            draft = _Draft(transcript)
+            remarks = map(comment, draft.remarks(Path(file).name, first))
+            text = "\n".join([*remarks, *draft.lines(), ""])
+            if len(text.encode()) > MAX_SCENARIO_BYTES:
+                raise BadInput("this is too long for one scenario; take fewer rounds")
+            if not (fault := draft.fault_in(text)):
+                return text
+            if draft.first == 1:
+                raise BadInput(f"the rules do not give this log ({fault}); audit it")
+            earlier = earlier * 2 or 1
 
 
-def _checked_range(transcript: Transcript, first: int, last: int | None, file: str) -> int:
-    most = len(transcript.rounds)
-    if not most:
-        raise BadInput("no round has been played in this log yet", file=file)
-    last = most if last is None else last
-    for number in (first, last):
-        if type(number) is not int or not 1 <= number <= most:
-            problem = f"there is no round {quoted(number)}; give from 1 to {most}"
-            raise BadInput(problem, file=file)
-    if first > last:
-        raise BadInput(f"round {first} comes after round {last}; swap them")
-    return last
+def _check_has(transcript: Transcript, number: int) -> None:
+    if transcript.length < 1:
+        raise BadInput("no round has been played in this log yet")
+    if number > transcript.length or not transcript.rounds:
+        raise BadInput(f"there is no round {number}; give from 1 to {transcript.length}")
 
 
 class _Draft:
-    def __init__(self, transcript: Transcript, first: int, last: int) -> None:
-        self.first, self._last, self._transcript = first, last, transcript
-        self._rounds = transcript.rounds[first - 1 : last]
-        self._reaches_end = last == len(transcript.rounds)
+    def __init__(self, transcript: Transcript) -> None:
+        self._transcript, self._rounds = transcript, transcript.rounds
+        self.first, self._last = self._rounds[0].number, self._rounds[-1].number
+        self._reaches_end = self._last == transcript.length
         # Ties in the order of turns go one way in odd rounds, and the other in even ones (S1h).
-        self._idle = int(first % 2 == 0 and any(one.has_turns for one in self._rounds))
-        self._skipped = first - 1 - self._idle
+        self._idle = int(self.first % 2 == 0 and any(one.has_turns for one in self._rounds))
+        self._skipped = self.first - 1 - self._idle
 
     def remarks(self, name: str, wanted: int) -> Iterator[str]:
         first, last, transcript = self.first, self._last, self._transcript

@@ -7,7 +7,7 @@ from msgspec import Struct
 from affray.engine.state import Combatant, State
 from affray.events import commands as asks
 from affray.events import consequences as did
-from affray.events.commands import Act, Declaration, Deeds, Event, Start
+from affray.events.commands import Act, Declaration, Deeds, Event
 from affray.events.log import LogSource
 from affray.replays.folding import states
 from affray.replays.scenario import Interruption
@@ -16,12 +16,12 @@ Result = dict[str, Any]
 
 
 class Played(Struct):
-    """One round as it stands. `opening` has everyone as they were when it opened."""
+    """One round as it stands. The first one kept has everyone as they were at its `opening`."""
 
     number: int
     line: int
-    opening: list[Combatant]
-    before: Result
+    opening: list[Combatant] = []
+    before: Result = {}
     after: Result = {}
     last_line: int = 0
     handed_in: list[str | Act] = []  # during declare: who declared or sealed, and the GM's acts
@@ -57,50 +57,63 @@ class Played(Struct):
 
 
 class Transcript:
-    """`rounds` lacks the playings that were rewound, and `rewinds` has the lines that did it."""
+    """A log's `rounds` from `first` to `last`, of the `length` that it has in all.
 
-    start: Start
+    Playings that were rewound are left out, and `rewinds` has the lines that did it.
+    """
 
-    def __init__(self, log: LogSource) -> None:
+    def __init__(self, log: LogSource, first: int, last: int) -> None:
         self.rounds: list[Played] = []
         self.rewinds: list[int] = []
         self.afterwords: list[Act] = []
-        self.ended: did.Ended | None = None
-        self.is_cut = False  # whether the log stops among a command's events
+        self._kept = range(first, last + 1)
+        self._now = Played(0, 0)
         self._opening_seals = False
         for line, event, state in states(log):
             self._read(line, event, state)
-        self.start = state.start
-        if self.rounds and not self.rounds[-1].finished:
-            going = self.rounds[-1]
-            going.after, going.last_line = state.result(), line
-            self.is_cut = not _is_at_rest(event, state)
-            if self.is_cut or not (going.contested or going.acts_before_contest()):
-                self.rounds.pop()
+        self.start, self.ended, self.length = state.start, state.ended, state.round
+        # Whether the log stops among a command's events.
+        self.is_cut = not (state.ended or _is_at_rest(event, state))
+        if not state.ended:
+            now = self._now
+            now.after, now.last_line = state.result(), line
+            if self.is_cut or not (now.contested or now.acts_before_contest()):
+                self.length -= 1
+                self._drop_from(now.number)
+
+    def _drop_from(self, number: int) -> None:
+        del self.rounds[max(number - self._kept.start, 0) :]
 
     def _read(self, line: int, event: Event, state: State) -> None:
         match event:
             case did.PhaseChanged("declare", number):
-                self._finish(line - 1, state, number - 1)
-                del self.rounds[number - 1 :]
-                opening = list(state.copy().combatants.values())
-                self.rounds.append(Played(number, line, opening, state.result()))
+                if self._now.number == number - 1:
+                    self._finish(line - 1, state)
+                self._open(Played(number, line), state)
             case did.Ended():
-                self.ended = event
-                self._finish(line, state, state.round)
+                self._finish(line, state)
             case Act(rewind=int()):
                 self.rewinds.append(line)
-                self.ended, self.afterwords = None, []
-            case Act() if self.ended:
+                self.afterwords.clear()
+            case Act() if state.ended:
                 self.afterwords.append(event)
             case did.DeclarationsAsked(stage=stage):
                 self._opening_seals = stage == "open"
-            case _ if self.rounds:
-                self._note(event, self.rounds[-1])
+            case _:
+                self._note(event, self._now)
 
-    def _finish(self, line: int, state: State, number: int) -> None:
-        if self.rounds and (played := self.rounds[-1]).number == number:
-            played.after, played.last_line, played.finished = state.result(), line, True
+    def _open(self, played: Played, state: State) -> None:
+        self._now = played
+        self._drop_from(played.number)
+        if played.number in self._kept:
+            if not self.rounds:
+                played.opening = list(state.copy().combatants.values())
+            played.before = self.rounds[-1].after if self.rounds else state.result()
+            self.rounds.append(played)
+
+    def _finish(self, line: int, state: State) -> None:
+        if (now := self._now).number in self._kept:
+            now.after, now.last_line, now.finished = state.result(), line, True
 
     def _note(self, event: Event, now: Played) -> None:
         match event:

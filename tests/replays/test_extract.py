@@ -242,7 +242,7 @@ def test_a_log_that_the_rules_do_not_give_is_not_made_a_test():
 
 @pytest.mark.parametrize(
     ("rounds", "problem"),
-    [((3,), "no round 3; give from 1 to 2"), ((0, 1), "no round 0"), ((2, 1), "swap them")],
+    [((3,), "no round 3; give from 1 to 2"), ((0, 1), "0 is out of range"), ((2, 1), "swap them")],
 )
 def test_rounds_that_it_lacks(rounds, problem):
     with pytest.raises(affray.BadInput, match=problem):
