@@ -1,0 +1,131 @@
+"""`affray play`: a fight from menus in the terminal."""
+
+import shlex
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+
+import click
+
+from affray.cli import INTERRUPTED
+from affray.cli.paths import find_scenario
+from affray.cli.play.game import Customs, Game
+from affray.cli.play.logfile import LogFile
+from affray.cli.play.seats import Seats
+from affray.events.errors import BadInput
+from affray.events.files import encoding_of, using
+from affray.events.lenient import convert
+from affray.events.limits import Name
+from affray.events.log import looks_like_log
+from affray.events.text import inert
+from affray.replays.fight import DiceMode, Fight, fresh_seed
+from affray.replays.samples import SAMPLES
+from affray.replays.scenario import load_scenario
+
+
+@click.command("play", epilog=f"The samples are {', '.join(SAMPLES)}.")
+@click.argument("source", metavar="SCENARIO|SAMPLE|LOG")
+@click.option(
+    "--bot",
+    "bots",
+    metavar="SIDE[=NAME]",
+    multiple=True,
+    help="Let a bot, sensible or random, play this side, one combatant, or `all`.",
+)
+@click.option(
+    "--dice",
+    type=click.Choice(["seed", "entered"], case_sensitive=False),
+    help="Roll from a seed (the default), or ask for the faces rolled at the table.",
+)
+@click.option("--bots-roll", is_flag=True, help="With entered dice, bots roll their own.")
+@click.option("--seed", metavar="S", help="Roll from this seed, and not the scenario's.")
+@click.option("--author", metavar="NAME", default="GM", help="Who gives the GM's acts.")
+@click.option("--pause", is_flag=True, help="Wait for Enter before a round that only bots play.")
+@click.option("-o", "--output", metavar="LOG", help="The new log. It never replaces a file.")
+def play(
+    source: str,
+    bots: tuple[str, ...],
+    dice: DiceMode | None,
+    bots_roll: bool,
+    seed: str | None,
+    author: str,
+    pause: bool,
+    output: str | None,
+) -> None:
+    """Play a scenario or a sample from menus, or go on from a log.
+
+    Answer with a menu's numbers or with words, such as `attack orc defend`. At any prompt, `gm`
+    steps in and `help` says more. The log is saved after every command, so leave when you like.
+    """
+    customs = Customs(convert(author, Name, "--author"), pause, bots_roll)
+    path = find_scenario(source)
+    with closing(LogFile()) as log:
+        if _is_log(path):
+            if dice or seed is not None:
+                raise BadInput("a log keeps its own dice; drop --dice and --seed", file=source)
+            seats = Seats({})
+            fight = log.resume(source, output, lambda fight: _seat(fight, seats, bots))
+        else:
+            fight, seats = _start(path, dice or "seed", seed, log)
+            _seat(fight, seats, bots)
+            if output is None:
+                log.create_like(fight, Path(Path(path).name).with_suffix(".jsonl"))
+            else:
+                log.create(fight, output)
+        try:
+            with suppress(EOFError):
+                Game(fight, log, seats, customs).play()
+        except KeyboardInterrupt:
+            log.save(fight)
+            raise click.exceptions.Exit(INTERRUPTED) from None
+        finally:
+            with suppress(OSError):
+                sys.stdout.flush()
+            print(inert(_farewell(fight, log, seats, customs)), file=sys.stderr)
+
+
+def _is_log(path: str | Path) -> bool:
+    with using(path):
+        if not Path(path).is_file():
+            Path(path).stat()
+            if Path(path).is_dir():
+                raise IsADirectoryError
+            return False  # a pipe can be read only once, and cannot be added to
+        with Path(path).open("rb") as file:
+            start = file.read(256)
+    text = start.decode(encoding_of(start), "ignore").encode()
+    return Path(path).suffix.lower() == ".jsonl" or looks_like_log(text)
+
+
+def _start(path: str | Path, dice: DiceMode, seed: str | None, log: LogFile) -> tuple[Fight, Seats]:
+    scenario = load_scenario(path)
+    if seed is None and scenario.seed is None:
+        seed = fresh_seed()  # with entered dice too, for the rolls that nobody types
+    if scenario.rounds:
+        log.notices.append(
+            "The scenario's script is not played. To go on after it, play the log that "
+            "`affray run -o` writes."
+        )
+    return Fight.start(scenario, seed=seed, dice=dice), Seats(scenario.casting())
+
+
+def _seat(fight: Fight, seats: Seats, bots: tuple[str, ...]) -> None:
+    for wish in bots:
+        try:
+            seats.hand_over(fight.state, wish)
+        except BadInput as error:
+            raise BadInput(error.problem, "--bot") from None
+
+
+def _farewell(fight: Fight, log: LogFile, seats: Seats, customs: Customs) -> str:
+    path = log.path
+    named = f"./{path}" if path.startswith("-") else path
+    if fight.over and log.has_all_of(fight):
+        return f"The log is in {path}. To check it: {shlex.join(['affray', 'audit', named])}"
+    again = ["affray", "play", named]
+    for name, bot in seats.players(fight.state).items():
+        if bot:
+            again += ["--bot", name if bot == "sensible" else f"{name}={bot}"]
+    again += ["--bots-roll"] * customs.bots_roll + ["--pause"] * customs.pause
+    again += ["--author", customs.author] * (customs.author != "GM")
+    return f"The log is in {path}. To go on: {shlex.join(again)}"

@@ -1,0 +1,81 @@
+"""The state of the field: who stands where, and with what."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import zip_longest
+from string import ascii_uppercase
+
+from rich.text import Text
+
+from affray.cli.play.terminal import Terminal
+from affray.engine.state import Combatant, State
+from affray.events.consequences import Square
+from affray.events.sheets import Weapon
+from affray.events.text import inert
+from affray.replays.story.words import Cast, die_name, listed, number, square, stat_name
+
+_COLOURS = ("bold blue", "bold red", "bold green", "bold yellow")
+_MOST_ROWS = 16
+_MOST_COLUMNS = 20
+
+
+def weapon_text(weapon: Weapon) -> str:
+    span = f"range {weapon.range} ft" if weapon.range else f"reach {weapon.reach} ft"
+    is_usual = not weapon.range and weapon.reach == 5
+    return f"{weapon.name} {die_name(weapon.damage)}" + ("" if is_usual else f" ({span})")
+
+
+def plight(who: Combatant) -> list[str]:
+    if not who.stands:
+        return [who.status]
+    conditions = (f"{name} through round {last}" for name, (_, last) in who.conditions.items())
+    return [*conditions, *(f"dropped {who.weapons[slot].name}" for slot in who.dropped)]
+
+
+def show_sheet(terminal: Terminal, state: State, who: Combatant) -> None:
+    name = who.name if who.name == who.id else f"{who.name} ({who.id})"
+    terminal.say(f"{name}, of {who.side}", "bold")
+    stats = (f"{stat_name(stat)} {number(value)}" for stat, value in who.stats.items())
+    facts = [f"{who.hp}/{who.max_hp} hp", f"at {square(who.at)}", f"speed {who.speed} ft", *stats]
+    terminal.say("  " + ", ".join([*facts, *plight(who)]))
+    carried = [one for slot, one in enumerate(who.weapons) if slot not in (who.slot, *who.dropped)]
+    others = [*map(weapon_text, carried), *who.items]
+    carries = f"; carries {listed(others)}" if others else ""
+    terminal.say(f"  In hand: {weapon_text(who.weapon)}{carries}")
+
+
+def show_ground(terminal: Terminal, state: State) -> None:
+    """A letter for each square that someone stands on, on a map if that is small. North is up."""
+    crowds: dict[Square, list[Combatant]] = defaultdict(list)
+    for who in state.combatants.values():
+        if who.stands:
+            crowds[who.at].append(who)
+    if not 0 < len(crowds) <= len(ascii_uppercase):
+        return
+    sides, name = list(dict.fromkeys(who.side for who in state.combatants.values())), Cast(state)
+    marks, legend = {}, []
+    for letter, (at, crowd) in zip(ascii_uppercase, crowds.items(), strict=False):
+        marks[at] = Text(letter, _COLOURS[sides.index(crowd[0].side) % len(_COLOURS)])
+        names = [name(who.id) for who in crowd[: 4 if len(crowd) == 4 else 3]]
+        more = [f"{len(crowd) - 3} more"] if len(crowd) > 4 else []
+        legend.append(Text.assemble(marks[at], inert(f" {square(at)} {listed([*names, *more])}")))
+    rows = list(_map(marks))
+    width = max((row.cell_len for row in rows), default=0)
+    for row, entry in zip_longest(rows, legend, fillvalue=Text()):
+        line = Text.assemble(row, " " * (width - row.cell_len + 4), entry)
+        line.rstrip()
+        terminal.say(line)
+
+
+def _map(marks: dict[Square, Text]) -> Iterator[Text]:
+    xs, ys = (range(min(values), max(values) + 1) for values in zip(*marks, strict=True))
+    if len(xs) > _MOST_COLUMNS or len(ys) > _MOST_ROWS:
+        return
+    margin = max(len(str(y)) for y in ys) + 2
+    cell = max(len(str(x)) for x in xs) + 1
+    for y in reversed(ys):
+        row = Text.assemble((f"{y:>{margin}} ", "dim"))
+        for x in xs:
+            row += Text.assemble(" " * (cell - 1), marks.get((x, y), ("·", "dim")))
+        yield row
+    yield Text.assemble((" " * (margin + 1) + "".join(f"{x:>{cell}}" for x in xs), "dim"))

@@ -1,0 +1,272 @@
+"""A fight at the terminal: bots answer what is theirs, and people are asked the rest."""
+
+import io
+from collections.abc import Callable
+from contextlib import redirect_stdout
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from affray.cli.play.acts import READERS, read_act
+from affray.cli.play.field import show_ground, show_sheet
+from affray.cli.play.logfile import LogFile
+from affray.cli.play.menus import show_help
+from affray.cli.play.questions import ASKING, Declaring, Question
+from affray.cli.play.seats import Seats
+from affray.cli.play.terminal import Terminal
+from affray.cli.play.words import Abandoned, Words, sides_of
+from affray.cli.telling import Teller, print_standing
+from affray.engine.bots import command_for, find_bot
+from affray.engine.declarations import able
+from affray.engine.requests import Request
+from affray.events.commands import Act, Command, Declaration, Declare
+from affray.events.consequences import PhaseChanged
+from affray.events.errors import BadInput, Refused
+from affray.events.lenient import convert, loose
+from affray.events.limits import Name
+from affray.replays.fight import Fight
+from affray.replays.story import sentence
+
+
+class Customs(Struct):
+    """How this table likes to play. None of it is in the log."""
+
+    author: str
+    pause: bool
+    bots_roll: bool
+
+
+class Game:
+    def __init__(self, fight: Fight, log: LogFile, seats: Seats, customs: Customs) -> None:
+        self._fight, self._log, self._seats, self._customs = fight, log, seats, customs
+        self._terminal, self._teller = Terminal(), Teller()
+        self._terminal.completions = self._completions
+        self._question = Question(fight.state)
+        self._request: Request | None = None
+        self._last: dict[str, Declaration] = {}
+        self._first = ""  # whom the table wants to declare for next
+        self._holding = customs.pause  # whether bots must wait for Enter
+        self._round_shown: object = None
+        self._ground_shown: object = None
+        self._has_quit = False
+        self._is_stale = False  # whether the question at hand must be put anew
+        self._commands: dict[str, Callable[[Words], Command | None]] = {
+            "gm": lambda words: read_act(fight.state, words, customs.author),
+            "author": self._sign,
+            "as": self._switch,
+            "auto": self._stand_in,
+            "bot": self._hand_over,
+            "human": self._take_back,
+            "look": self._look,
+            "menu": lambda words: self._question.show(self._terminal),
+            **dict.fromkeys(("help", "?"), lambda words: show_help(self._terminal, fight.state)),
+            **dict.fromkeys(("quit", "exit", "q"), self._quit),
+        }
+
+    def play(self) -> None:
+        """Until someone quits. The end of input raises EOFError."""
+        self._open()
+        state = self._fight.state
+        while not self._has_quit:
+            if state.ended:
+                over = "The GM may still add a note or rewind (`gm`). Enter leaves."
+                self._has_quit |= self._ask(Question(state, over))
+            elif request := self._for_people():
+                self._show_round()
+                self._ask(self._question_for(request), request)
+            elif self._holding:
+                self._show_round()
+                self._holding = not self._ask(Question(state, "Enter lets the bots play it."))
+            else:
+                self._play_bots()
+
+    def _open(self) -> None:
+        fight, say = self._fight, self._terminal.say
+        events = list(fight.events)
+        declares = [event for event in events if isinstance(event, Declare)]
+        self._last = {declare.actor: declare.declaration for declare in declares}
+        rounds = [
+            line
+            for line, event in enumerate(events)
+            if isinstance(event, PhaseChanged) and event.phase == "declare"
+        ]
+        # A long fight is told again only from its last finished round.
+        told = rounds[-2] + 1 if len(rounds) > 3 else 0
+        with redirect_stdout(io.StringIO()):
+            self._teller.follow(events[:told])
+        self._teller.follow(events[told:])
+        say()
+        self._pass_on_notices()
+        say(f"{self._seats.summary(fight.state)} The log is {self._log.path}.")
+        had_bots = any(declare.by == "bot" for declare in declares)
+        if had_bots and not any(self._seats.players(fight.state).values()) and not fight.over:
+            say("Bots have played in this fight. `bot SIDE` hands a side to one again.", "yellow")
+        say("Type numbers or words. `gm` steps in, `help` says more, and `quit` leaves.", "dim")
+
+    def _for_people(self) -> Request | None:
+        """People declare before bots do, so that a bot sees whatever the GM changes meanwhile."""
+        if self._first:
+            request = replace(self._fight.pending[0], actor=self._first)
+            self._first = ""
+            return request
+        return next((one for one in self._fight.pending if not self._bot_for(one)), None)
+
+    def _bot_for(self, request: Request) -> str | None:
+        state = self._fight.state
+        bots_roll = self._customs.bots_roll and "seed" in state.start.dice
+        if request.kind == "rule" or (request.kind == "roll" and not bots_roll):
+            return None
+        return self._seats.bot_of(state.combatants[request.actor])
+
+    def _play_bots(self) -> None:
+        """All that is pending now is theirs."""
+        for request in list(self._fight.pending):
+            self._send(self._bot_command(self._bot_for(request) or "", request))
+
+    def _bot_command(self, bot: str, request: Request) -> Command:
+        return command_for(find_bot(bot), self._fight.state, self._fight.key_for("bots"), request)
+
+    def _question_for(self, request: Request) -> Question:
+        if request.kind == "declare":
+            return Declaring(self._fight.state, request, self._last.get(request.actor))
+        return ASKING[request.kind](self._fight.state, request)
+
+    def _show_round(self) -> None:
+        state, terminal = self._fight.state, self._terminal
+        if state.phase != "declare" or self._round_shown is state.this_round:
+            return
+        self._round_shown = state.this_round
+        terminal.say()
+        terminal.say(
+            f"── Declarations for round {state.round} ".ljust(terminal.width - 1, "─"), "blue"
+        )
+        ground = {who.id: who.at for who in state.combatants.values() if who.stands}
+        if ground != self._ground_shown:
+            self._ground_shown = ground
+            show_ground(terminal, state)
+
+    def _ask(self, question: Question, request: Request | None = None) -> bool:
+        """Ask until something changes. It says whether that was an answer to the question."""
+        terminal = self._terminal
+        self._question, self._request, self._is_stale = question, request, False
+        question.show(terminal)
+        line = ""
+        while not self._is_stale:
+            words = Words(line or terminal.ask(question.prompt), terminal)
+            line = ""
+            try:
+                run = self._commands.get(loose(words.peek()))
+                command = self._run(run, words) if run else self._answer(question, words)
+            except Abandoned as abandoned:
+                line = abandoned.line
+                continue
+            except (BadInput, Refused) as error:
+                terminal.complain(error)
+                continue
+            if (command and self._accepted(command)) or not (command or run):
+                return not run
+        return False
+
+    def _run(self, run: Callable[[Words], Command | None], words: Words) -> Command | None:
+        words.word("")
+        return run(words)
+
+    def _answer(self, question: Question, words: Words) -> Command | None:
+        typed = words.peek()
+        try:
+            return question.answer(words)
+        except BadInput as error:
+            if loose(typed) in READERS and self._request and self._request.kind != "rule":
+                raise BadInput(f"that is the GM's to do; begin with `gm {loose(typed)}`") from error
+            raise
+
+    def _accepted(self, command: Command) -> bool:
+        state = self._fight.state
+        this_round = state.this_round
+        try:
+            self._send(command)
+        except Refused as refusal:
+            self._terminal.complain(refusal)
+            return False
+        if isinstance(command, Declare) and state.this_round is this_round:
+            self._holding = False  # people have had their say in this round
+            if state.phase == "declare" and self._for_people():
+                self._terminal.say(f"  {sentence(command, state)}", "cyan")  # it is told only later
+        return True
+
+    def _send(self, command: Command) -> None:
+        state = self._fight.state
+        before = state.this_round
+        events = self._fight.send(command)
+        self._log.save(self._fight)  # before anything is told, as the terminal may be gone
+        if isinstance(command, Declare):
+            self._last[command.actor] = command.declaration
+        if state.this_round is not before:
+            is_rewind = isinstance(command, Act) and bool(command.rewind)
+            self._holding = self._customs.pause or is_rewind
+        self._teller.follow(events)
+        self._pass_on_notices()
+
+    def _pass_on_notices(self) -> None:
+        while self._log.notices:
+            self._terminal.say(self._log.notices.pop(0), "yellow")
+
+    def _completions(self) -> list[str]:
+        state = self._fight.state
+        known = (self._commands, READERS, state.combatants, sides_of(state), state.rules.effects)
+        return [*self._question.words(), "because", *(word for table in known for word in table)]
+
+    def _sign(self, words: Words) -> None:
+        author = words.rest() or words.ask_text("Who gives the GM's acts?")
+        self._customs.author = convert(author or self._customs.author, Name)
+        self._terminal.say(f"The GM's acts are signed {self._customs.author}.")
+
+    def _switch(self, words: Words) -> Command | None:
+        state = self._fight.state
+        if state.phase != "declare":
+            raise BadInput("declarations are closed; `gm rewind` opens a round again")
+        standing = (who for who in state.combatants.values() if who.stands)
+        who = able(state, words.combatant("As whom?", state, standing)).id
+        if words:
+            request = replace(self._fight.pending[0], actor=who)
+            return Declaring(state, request, None).answer(words)
+        self._first, self._is_stale = who, True
+        return None
+
+    def _stand_in(self, words: Words) -> Command:
+        words.finish()
+        if not self._request or self._request.kind == "rule":
+            raise BadInput("there is nothing here for a bot to answer")
+        actor = self._fight.state.combatants[self._request.actor]
+        return self._bot_command(self._seats.stand_in(actor), self._request)
+
+    def _hand_over(self, words: Words) -> None:
+        self._seats.hand_over(self._fight.state, self._which_side(words))
+        self._reseated()
+
+    def _take_back(self, words: Words) -> None:
+        self._seats.take_back(self._fight.state, self._which_side(words))
+        self._reseated()
+
+    def _which_side(self, words: Words) -> str:
+        return words.rest() or words.pick("Which side?", "side", sides_of(self._fight.state))
+
+    def _reseated(self) -> None:
+        self._terminal.say(self._seats.summary(self._fight.state))
+        self._is_stale = True
+
+    def _look(self, words: Words) -> None:
+        state, terminal = self._fight.state, self._terminal
+        if words:
+            name = words.pick("", "combatant or side", sides_of(state) | callings(state))
+            for who in state.combatants.values():
+                if name in (who.id, who.side):
+                    show_sheet(terminal, state, who)
+        else:
+            print_standing(state)
+            terminal.say()
+            show_ground(terminal, state)
+
+    def _quit(self, words: Words) -> None:
+        words.finish()
+        self._has_quit = self._is_stale = True

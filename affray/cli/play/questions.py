@@ -1,0 +1,147 @@
+"""Each kind of request as a question: what is shown, and the command that a line makes."""
+
+from affray.cli.play.declaring import DIRECTIONS, Draft, Part, read_deeds, vocabulary
+from affray.cli.play.menus import show_menu
+from affray.cli.play.terminal import Terminal
+from affray.cli.play.words import Abandoned, Words, table_of
+from affray.engine.requests import Request, is_legal, menu_for
+from affray.engine.state import State
+from affray.events.commands import Choose, Command, Declaration, Declare, Roll, Rule
+from affray.events.consequences import ChoiceAsked
+from affray.events.lenient import convert
+from affray.events.text import inert
+from affray.replays.story import orders, sentence
+from affray.replays.story.words import COMPASS, Cast, die_name
+
+
+class Question:
+    """A prompt that waits for nothing but Enter. `answer` then gives no command."""
+
+    prompt = "GM>"
+
+    def __init__(self, state: State, text: str = "") -> None:
+        self._state, self._text = state, text
+
+    def show(self, terminal: Terminal) -> None:
+        terminal.say(self._text, "dim")
+
+    def words(self) -> list[str]:
+        """What Tab may complete."""
+        return []
+
+    def answer(self, words: Words) -> Command | None:
+        words.finish("the fight asks for nothing here, and `help` lists what you can do")
+        return None
+
+
+class Asking(Question):
+    def __init__(self, state: State, request: Request) -> None:
+        super().__init__(state)
+        self._request, self._name = request, Cast(state)
+        self.prompt = f"{self._name(request.actor)}>"
+
+    def _show_request(self, terminal: Terminal) -> None:
+        assert self._state.asked
+        terminal.say()
+        terminal.say(sentence(self._state.asked, self._state), "bold")
+
+
+class Declaring(Asking):
+    """Enter repeats `last`, if that is still legal."""
+
+    def __init__(self, state: State, request: Request, last: Declaration | None) -> None:
+        super().__init__(state, request)
+        can_repeat = last and last.action != "other" and is_legal(state, request.actor, last)
+        self._last = last if can_repeat else None
+        self._entries: list[Part] = []
+
+    def show(self, terminal: Terminal) -> None:
+        self._entries = show_menu(terminal, self._state, menu_for(self._state, self._request.actor))
+        if self._last:
+            terminal.say(f"  Enter     as before: {orders.intent(self._last, self._name)}", "dim")
+
+    def words(self) -> list[str]:
+        actor = self._state.combatants[self._request.actor]
+        return [word for table in vocabulary(self._state, actor) for word in table]
+
+    def answer(self, words: Words) -> Command:
+        actor = self._state.combatants[self._request.actor]
+        declared = Draft(self._state, actor, self._entries, words).read() if words else self._last
+        if declared is None:
+            raise Abandoned
+        is_ruled = declared.does or declared.modifier  # C11
+        return Declare(actor.id, declared, by="gm" if is_ruled else "seat")
+
+
+class Choosing(Asking):
+    def show(self, terminal: Terminal) -> None:
+        request = self._request
+        assert isinstance(self._state.asked, ChoiceAsked)
+        asked = sentence(self._state.asked, self._state)
+        terminal.say()
+        terminal.say(asked.rpartition(": ")[0] + ".", "bold")
+        words = [COMPASS.get(one, one) if self._is_push else one for one in request.options]
+        words[request.options.index(request.default)] += " (Enter)"
+        terminal.offer(enumerate(words, 1))
+
+    @property
+    def _is_push(self) -> bool:
+        return self._request.purpose == "force"
+
+    def words(self) -> list[str]:
+        return list(self._request.options)
+
+    def answer(self, words: Words) -> Command:
+        request = self._request
+        if words.at_number:
+            answer = words.take_entry(list(request.options))
+        elif words:
+            tables = table_of(request.options), DIRECTIONS if self._is_push else {}
+            answer = words.take(*tables) or words.word("")
+        else:
+            answer = request.default
+        words.finish("give one answer")
+        return Choose(request.actor, answer, by="seat")
+
+
+class Rolling(Asking):
+    def __init__(self, state: State, request: Request) -> None:
+        super().__init__(state, request)
+        self.prompt = f"{self._name(request.actor)}'s {die_name(request.dice)}>"
+
+    def show(self, terminal: Terminal) -> None:
+        self._show_request(terminal)
+        what = "the face" if self._request.dice.startswith("1d") else "each die's face"
+        rolled = ", or press Enter to have it rolled" if "seed" in self._state.start.dice else ""
+        terminal.say(f"  Type {what}, with nothing added{rolled}.", "dim")
+
+    def answer(self, words: Words) -> Command:
+        faces = []
+        while words:
+            faces.append(words.number(""))
+            words.skip("+", "and")
+        return convert({"actor": self._request.actor, "faces": faces or None, "by": "seat"}, Roll)
+
+
+class Ruling(Asking):
+    def __init__(self, state: State, request: Request) -> None:
+        super().__init__(state, request)
+        self.prompt = "It does>"
+
+    def show(self, terminal: Terminal) -> None:
+        self._show_request(terminal)
+        if self._request.note:
+            terminal.say(f"  “{inert(self._request.note)}”")
+        how = "damage WHO N, heal WHO N or effect WHO NAME, several to a line; Enter for nothing"
+        terminal.say(f"  {how}", "dim")
+
+    def words(self) -> list[str]:
+        return ["nothing"]
+
+    def answer(self, words: Words) -> Command:
+        if words.skip("nothing", "none"):
+            words.finish()
+        return Rule(self._request.actor, read_deeds(self._state, words), by="gm")
+
+
+ASKING: dict[str, type[Asking]] = {"choose": Choosing, "roll": Rolling, "rule": Ruling}

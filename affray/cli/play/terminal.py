@@ -1,0 +1,83 @@
+"""Asking and saying, at a terminal or through pipes."""
+
+import io
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from rich.text import Text
+
+from affray.cli.output import console
+from affray.events.text import inert
+
+_WIDEST = 100
+
+
+class Terminal:
+    """What is given as `str` is made inert here. Whoever builds a `Text` does that first."""
+
+    def __init__(self) -> None:
+        self.console = console()
+        self.completions: Callable[[], Iterable[str]] = tuple
+        self._is_live = bool(sys.stdin and sys.stdin.isatty())
+        if isinstance(sys.stdin, io.TextIOWrapper):
+            sys.stdin.reconfigure(errors="replace")
+        if self._is_live and sys.stdout.isatty():
+            self._edit_lines()
+
+    @property
+    def width(self) -> int:
+        return min(self.console.width, _WIDEST)
+
+    def say(self, text: str | Text = "", style: str = "") -> None:
+        self.console.print(text if isinstance(text, Text) else Text(inert(text), style))
+
+    def complain(self, problem: object) -> None:
+        self.say(f"Refused: {problem}", "red")
+
+    def offer(self, entries: Iterable[tuple[int, str]], heading: str = "") -> None:
+        """Entries with their numbers, as many to a line as fit."""
+        line = Text.assemble((f"  {heading:<8}" if heading else "", "dim"))
+        indent = line.cell_len
+        for number, entry in entries:
+            cell = Text.assemble((f"{number:>4} ", "bold cyan"), inert(entry))
+            if line.cell_len > indent and line.cell_len + cell.cell_len > self.width:
+                self.say(line)
+                line = Text(" " * indent)
+            line += cell
+        self.say(line)
+
+    def ask(self, prompt: str) -> str:
+        """A line. It raises EOFError at the end of input."""
+        prompt = inert(prompt) + " "
+        try:
+            line = input(prompt) if self._is_live else _piped(prompt)
+        except (EOFError, KeyboardInterrupt):
+            print()
+            raise
+        return line.strip()
+
+    def _edit_lines(self) -> None:
+        """Arrow keys, history and Tab, where the platform has them."""
+        with suppress(ImportError):
+            import readline
+
+            readline.set_completer(self._complete)
+            readline.set_completer_delims(" ,=")
+            is_editline = "libedit" in (readline.__doc__ or "")
+            readline.parse_and_bind("bind ^I rl_complete" if is_editline else "tab: complete")
+
+    def _complete(self, start: str, index: int) -> str | None:
+        words = {word for word in self.completions() if word.isprintable()}
+        fits = sorted(word for word in words if word.casefold().startswith(start.casefold()))
+        return fits[index] + " " if index < len(fits) else None
+
+
+def _piped(prompt: str) -> str:
+    """The line is echoed, so that the output reads as the terminal would."""
+    print(prompt, end="", flush=True)
+    if not (line := sys.stdin.readline() if sys.stdin else ""):
+        raise EOFError
+    line = line.removeprefix("\ufeff")
+    print(inert(line.strip()))
+    return line
