@@ -26,6 +26,7 @@ from affray.hosting.commands import (
     Seat,
 )
 from affray.hosting.host import Host
+from affray.hosting.moving import export_fight, import_fight
 from affray.hosting.seating import GM, SPECTATOR, Role, Who
 from affray.hosting.subscriptions import Subscription
 
@@ -61,4 +62,6 @@ __all__ = [
     "Tokens",
     "View",
     "Who",
+    "export_fight",
+    "import_fight",
 ]

@@ -198,7 +198,8 @@ def call_back(subscription: Subscription, callback: Callable[[View], object]) ->
                 continue
             except AffrayError as error:
                 logger.warning("a subscription has ended: %s", error)
-                return subscription.close()
+                subscription.close()
+                continue
             try:
                 if view:
                     callback(view)

@@ -6,7 +6,7 @@ from typing import cast
 from msgspec.structs import replace
 
 from affray.engine.requests import Pending, Request
-from affray.engine.state import Combatant, Round, State
+from affray.engine.state import Combatant, State
 from affray.events.codec import HASH, AnyEvent, event_of
 from affray.events.commands import Act, Declaration, Event, Start
 from affray.events.consequences import Joined
@@ -29,12 +29,10 @@ def view_of(hosted: HostedFight, who: Who, after: int | None) -> View:
     length = _length(hosted, who)
     first = length if after is None else min(after, length)
     position = min(first + PAGE, length)
-    # Sentences are told from a state that has nothing to give away.
-    public = replace(state, start=replace(start, seed=None, parent=None), this_round=Round())
 
     def told(line: int | None, event: Event) -> EventView:
         event = _unseeded(event) if who is GM else _without_meta(_unseeded(event))
-        return EventView(line, cast("AnyEvent", event), sentence(event, public))
+        return EventView(line, cast("AnyEvent", event), sentence(event, state))
 
     return View(
         fight=hosted.name,

@@ -1,0 +1,143 @@
+"""`affray export` and `affray import`."""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from affray.cli.output import force_option, json_option, print_error, print_json
+from affray.events.errors import BadInput, Refused, UnsoundLog
+from affray.events.files import read_text, using, write_whole
+from affray.events.limits import MAX_LOG_BYTES
+from affray.events.stores import DEFAULT_STORE, Conflict, Listing, Store, open_store
+from affray.events.text import inert
+from affray.hosting.answers import Tokens
+from affray.hosting.moving import export_fight, import_fight
+
+store_option = click.option(
+    "--store", "url", metavar="URL", default=DEFAULT_STORE, show_default=True, help="The store."
+)
+
+
+@click.command()
+@click.argument("fight", required=False)
+@store_option
+@click.option("--all", "everything", is_flag=True, help="Write every fight into the folder -o.")
+@click.option("-o", "--output", metavar="PATH", help="Write the log here, not to stdout.")
+@click.option("--private", metavar="FILE", help="Also write its secrets, to play on elsewhere.")
+@force_option
+@json_option
+def export(
+    fight: str | None,
+    url: str,
+    everything: bool,
+    output: str | None,
+    private: str | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Write a stored fight's whole log, hidden declarations included. With no FIGHT, list them."""
+    if everything and (fight or private or not output):
+        raise click.UsageError("--all goes with -o FOLDER, and with no FIGHT or --private")
+    if not (fight or everything) and (output or private):
+        raise click.UsageError("name the FIGHT to write, or give --all")
+    if output and private and os.path.realpath(output) == os.path.realpath(private):
+        raise click.UsageError("the log and the private file need different names")
+    with open_store(url, create=False) as store:
+        if fight:
+            _write(store, fight, output, private, force, as_json)
+        elif output:
+            _write_all(store, output, force, as_json)
+        else:
+            for listing in _listings(store):
+                if as_json:
+                    print_json(listing)
+                else:
+                    print(f"{listing.fight}  {'ended' if listing.ended else 'ongoing'}")
+
+
+def _listings(store: Store) -> Iterator[Listing]:
+    after = ""
+    while page := store.fights(after, 1000):
+        yield from page
+        after = page[-1].fight
+
+
+def _write(
+    store: Store, fight: str, output: str | None, private: str | None, force: bool, as_json: bool
+) -> None:
+    lines, secrets = export_fight(store, fight)
+    if private is not None:
+        write_whole(private, [secrets], overwrite=force, mode=0o600)
+    if output is None:
+        sys.stdout.buffer.writelines(lines)
+        return
+    write_whole(output, lines, overwrite=force)
+    if as_json:
+        print_json({"fight": fight, "file": output, "length": len(lines)})
+    else:
+        print(f"Wrote {inert(output)}: {len(lines):,} events")
+
+
+def _write_all(store: Store, folder: str, force: bool, as_json: bool) -> None:
+    with using(folder):
+        Path(folder).mkdir(exist_ok=True)
+    status = 0
+    for listing in _listings(store):
+        try:
+            _write(
+                store,
+                listing.fight,
+                str(Path(folder, f"{listing.fight}.jsonl")),
+                None,
+                force,
+                as_json,
+            )
+        except (BadInput, Refused, UnsoundLog) as error:
+            status = max(status, _reported(error))
+    sys.exit(status)
+
+
+@click.command("import")
+@click.argument("logs", metavar="LOG...", nargs=-1, required=True)
+@store_option
+@click.option("--id", "fight", default="", help="Store it under this id, not its own.")
+@click.option("--private", metavar="FILE", help="What `export --private` wrote with this log.")
+@json_option
+def import_(logs: list[str], url: str, fight: str, private: str | None, as_json: bool) -> None:
+    """Audit logs and store them. A stored fight is never replaced."""
+    if len(logs) > 1 and (fight or private):
+        raise click.UsageError("--id and --private go with one LOG")
+    secrets = None if private is None else read_text(private, MAX_LOG_BYTES >> 5).encode()
+    status = 0
+    with open_store(url) as store:
+        for log in logs:
+            try:
+                name, tokens = import_fight(store, log, fight=fight, private=secrets)
+            except Conflict as error:
+                status = _reported(BadInput(f"{error}; give another --id", file=log))
+            except (BadInput, UnsoundLog) as error:
+                status = max(status, _reported(error))
+            else:
+                _tell_imported(log, name, tokens, as_json)
+    sys.exit(status)
+
+
+def _tell_imported(log: str, name: str, tokens: Tokens | None, as_json: bool) -> None:
+    if as_json:
+        print_json(tokens or {"fight": name})
+    elif tokens:
+        print(f"Stored {inert(log)} as {name}. Its tokens are shown only now:")
+        seats = [(f"seat {seat}", token) for seat, token in tokens.seats.items()]
+        for who, token in ("gm", tokens.gm), ("spectator", tokens.spectator), *seats:
+            print(f"  {token}  {inert(who)}")
+    else:
+        print(f"Stored {inert(log)} as {name}. Its tokens still work.")
+
+
+def _reported(error: Exception) -> int:
+    """Say what is wrong with one of several files, and give the exit status for it."""
+    print_error(error)
+    return 1 if isinstance(error, UnsoundLog) else 2

@@ -1,0 +1,175 @@
+"""A host's methods as JSON calls, for a program that runs Affray beside itself.
+
+That program is the operator, and needs no token to create, list or invite. Every other call
+carries the token of the player that it is made for.
+"""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, Literal
+
+from msgspec.structs import asdict
+
+from affray.events.errors import AffrayError, BadInput, quoted, suggest
+from affray.events.lenient import convert
+from affray.events.limits import Name, Whole, Word
+from affray.events.nesting import check_nesting
+from affray.events.sheets import Record
+from affray.events.stores import StoreUnavailable
+from affray.hosting.answers import Problem
+from affray.hosting.commands import NewFight, Seat, parse_json
+from affray.hosting.host import Host
+from affray.hosting.seating import Role, Who
+from affray.hosting.subscriptions import RETRY_SECONDS, Subscription
+
+Ref = str | int | None
+
+
+class _Page(Record, frozen=True):
+    after: Word = ""
+    limit: Whole = 100
+
+
+class _Invitation(Record, frozen=True):
+    fight: Name
+    role: Literal["seat", "gm", "spectator"] = "seat"
+    seat: Word = ""
+    holds: Seat | None = None
+
+
+class _Caller(Record, frozen=True):
+    fight: Name
+    token: Name
+
+
+class _Command(_Caller, frozen=True):
+    command: dict[str, Any]
+
+
+class _Look(_Caller, frozen=True):
+    after: Whole = 0
+
+
+class _Menu(_Caller, frozen=True):
+    actor: Name
+    weapon: Word = ""
+
+
+OPS: dict[str, type[Record]] = {
+    "create": NewFight,
+    "fights": _Page,
+    "invite": _Invitation,
+    "send": _Command,
+    "check": _Command,
+    "view": _Look,
+    "menu": _Menu,
+    "export": _Caller,
+    "receipt": _Caller,
+    "subscribe": _Look,
+    "unsubscribe": Record,
+}
+
+
+class Calls:
+    """Answers calls in order. All subscriptions `write` from one other thread."""
+
+    def __init__(self, host: Host, write: Callable[[object], None]) -> None:
+        self._host = host
+        self._write = write
+        self._following: dict[Ref, tuple[Subscription, Future[None]]] = {}
+        self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        self._loop = self._runner.get_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+
+    def answer(self, line: bytes) -> None:
+        ref: Ref = None
+        try:
+            fields = parse_json(line)
+            if not isinstance(fields, dict):
+                raise BadInput('a call is an object, such as {"op": "fights"}')
+            if not isinstance(given := fields.pop("ref", None), Ref):
+                raise BadInput("give text or a whole number", "ref")
+            ref = given
+            check_nesting(fields)
+            op = convert(fields.pop("op", ""), Word, "op")
+            if op not in OPS:
+                raise BadInput(f"{quoted(op)} is not a call{suggest(op, OPS)}", "op")
+            call: Any = convert(fields, OPS[op])
+            if op == "subscribe":
+                self._subscribe(ref, call)
+            else:
+                self._write({"ref": ref, "result": self._result(op, ref, call)})
+        except AffrayError as error:
+            self._write({"ref": ref, "error": Problem.of(error)})
+
+    def _result(self, op: str, ref: Ref, call: Any) -> object:
+        host = self._host
+        match op:
+            case "create":
+                return host.create(**asdict(call))
+            case "fights":
+                return host.fights(call.after, call.limit)
+            case "invite":
+                if bool(call.seat) != (call.role == "seat"):
+                    raise BadInput("give either a `seat` or a `role`")
+                return {"token": host.invite(call.fight, call.seat or Role(call.role), call.holds)}
+            case "unsubscribe":
+                self._unsubscribe(ref)
+                return None
+        fight, who = call.fight, self._caller(call)
+        match op:
+            case "send":
+                return host.send(fight, who, call.command)
+            case "check":
+                return host.check(fight, who, call.command)
+            case "view":
+                return host.view(fight, who, call.after)
+            case "menu":
+                return host.menu(fight, who, call.actor, call.weapon)
+            case "export":
+                return b"".join(host.export(fight, who)).decode()
+        return host.receipt(fight, who)
+
+    def _caller(self, call: _Caller) -> Who:
+        return self._host.identify(call.fight, call.token)
+
+    def _subscribe(self, ref: Ref, call: _Look) -> None:
+        if ref is None or ref in self._following:
+            raise BadInput("a subscription needs a `ref` that no other has", "ref")
+        subscription = self._host.subscribe(call.fight, self._caller(call), call.after)
+        self._write({"ref": ref, "result": None})
+        self._write({"ref": ref, "view": subscription.get()})
+        relay = asyncio.run_coroutine_threadsafe(self._relay(ref, subscription), self._loop)
+        self._following[ref] = subscription, relay
+
+    async def _relay(self, ref: Ref, subscription: Subscription) -> None:
+        while not subscription.closed:
+            try:
+                async for view in subscription:
+                    self._write({"ref": ref, "view": view})
+            except StoreUnavailable:
+                await asyncio.sleep(RETRY_SECONDS)
+            except AffrayError as error:
+                subscription.close()
+                self._write({"ref": ref, "error": Problem.of(error)})
+
+    def _unsubscribe(self, ref: Ref) -> None:
+        if ref not in self._following:
+            raise BadInput(f"there is no subscription {quoted(ref)}", "ref")
+        subscription, relay = self._following.pop(ref)
+        subscription.close()
+        relay.result()
+
+    def close(self) -> None:
+        """Stop following, once each subscriber has been told all that has happened."""
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._runner.close()
+        for ref, (subscription, _) in self._following.items():
+            with subscription, suppress(AffrayError):
+                while view := subscription.get(0):
+                    self._write({"ref": ref, "view": view})

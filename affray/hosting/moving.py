@@ -1,0 +1,71 @@
+"""Taking a fight out of one store, and putting it into another."""
+
+import msgspec
+from msgspec import Struct
+
+from affray.events.codec import HASH, event_of
+from affray.events.errors import BadInput, UnsoundLog, located
+from affray.events.log import LogSource
+from affray.events.stores import Entry, Store
+from affray.events.stores.base import SCHEMA
+from affray.hosting.answers import Tokens
+from affray.hosting.creating import fresh_id
+from affray.hosting.hosted import HostedFight, Note, Terms
+from affray.hosting.seating import Seating
+from affray.replays.audit import audit
+from affray.replays.fight import Fight
+from affray.replays.folding import read_log, replay
+
+
+class Private(Struct, frozen=True, forbid_unknown_fields=True):
+    """All that a store keeps beside the log that ends in `head`."""
+
+    schema: int
+    head: str
+    note: Note
+    deadline: int | None
+
+
+def export_fight(store: Store, fight: str) -> tuple[list[bytes], bytes]:
+    """A fight's whole log, and the secrets with which another store can go on with it."""
+    hosted = HostedFight(store, fight)
+    hosted.refresh()
+    note = Note(hosted.terms, hosted.seating, list(hosted.answers.values()))
+    private = Private(SCHEMA, hosted.lines[-1][HASH].decode(), note, hosted.deadline)
+    return hosted.lines, msgspec.json.encode(private) + b"\n"
+
+
+def import_fight(
+    store: Store, log: LogSource, *, fight: str = "", private: bytes | None = None
+) -> tuple[str, Tokens | None]:
+    """Audit a log and store it. Returns its id, and new tokens unless `private` has the old."""
+    reader = read_log(log)
+    lines = [line for _, line, _ in reader]
+    with located(file=reader.name):
+        if not (report := audit(lines)).sound:
+            raise UnsoundLog(report.problem or "the audit failed", report.line or 1)
+        kept = None if private is None else _read_private(private, reader.head)
+        secret = kept.note.terms.secret if kept and kept.note.terms else None
+        if secret or "committed" not in getattr(event_of(lines[0]), "dice", ()):
+            lines = Fight.resume(lines, secret=secret).lines  # it may stop inside a command
+    state = replay(lines)
+    name = fight or state.start.fight or fresh_id()
+    if kept:
+        note, deadline, tokens = kept.note, kept.deadline, None
+    else:
+        seating, tokens = Seating.around(state).inviting_all(name)
+        note, deadline = Note(Terms(), seating), None
+    store.append(name, 0, Entry(lines, msgspec.json.encode(note), deadline, bool(state.ended)))
+    return name, tokens
+
+
+def _read_private(data: bytes, head: str) -> Private:
+    try:
+        private = msgspec.json.decode(data, type=Private)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        private = None  # its message could quote a secret
+    if not (private and private.schema == SCHEMA and private.note.terms and private.note.seating):
+        raise BadInput("its private file is not one that this Affray's `export --private` wrote")
+    if private.head != head:
+        raise BadInput("its private file is of another log; export both with one command")
+    return private
