@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from affray import events as events
     from affray.engine.bots import BotView as BotView
     from affray.engine.bots import play_out as play_out
+    from affray.engine.odds import Unsolvable as Unsolvable
     from affray.engine.requests import Menu as Menu
     from affray.engine.requests import Request as Request
     from affray.engine.ruleset import Ruleset as Ruleset
@@ -25,8 +26,14 @@ if TYPE_CHECKING:
     from affray.replays.diff import diff as diff
     from affray.replays.fight import Fight as Fight
     from affray.replays.folding import replay as replay
+    from affray.replays.luck import luck as luck
+    from affray.replays.odds import duel_odds as duel_odds
+    from affray.replays.odds import rank_options as rank_options
+    from affray.replays.odds import round_odds as round_odds
     from affray.replays.scenario import Scenario as Scenario
     from affray.replays.scenario import load_scenario as load_scenario
+    from affray.replays.simulation import play_trial as play_trial
+    from affray.replays.simulation import simulate as simulate
     from affray.replays.story import sentence as sentence
     from affray.replays.whatif import whatif as whatif
 
@@ -35,6 +42,7 @@ _HOMES = {
     "AffrayError": "events.errors",
     "Audit": "replays.audit",
     "BadInput": "events.errors",
+    "BotView": "engine.bots",
     "Declaration": "events.commands",
     "Fight": "replays.fight",
     "Menu": "engine.requests",
@@ -45,16 +53,22 @@ _HOMES = {
     "Scenario": "replays.scenario",
     "Sheet": "events.sheets",
     "State": "engine.state",
+    "Unsolvable": "engine.odds",
     "UnsoundLog": "events.errors",
-    "BotView": "engine.bots",
     "Weapon": "events.sheets",
     "audit": "replays.audit",
     "diff": "replays.diff",
+    "duel_odds": "replays.odds",
     "load_scenario": "replays.scenario",
+    "luck": "replays.luck",
     "play_out": "engine.bots",
+    "play_trial": "replays.simulation",
+    "rank_options": "replays.odds",
     "register": "engine.rulesets",
     "replay": "replays.folding",
+    "round_odds": "replays.odds",
     "sentence": "replays.story",
+    "simulate": "replays.simulation",
     "whatif": "replays.whatif",
 }
 

@@ -23,7 +23,6 @@ ATTACKS = {
 }
 
 
-
 def damage_settled(event: Event) -> tuple[str, str, int] | None:
     """Who attacked whom, and for how much, if this event is the one that settles it."""
     match event:

@@ -80,11 +80,15 @@ def table_copy(state: State) -> State:
     return unfellable(state)
 
 
-def round_opened(state: State) -> State:
-    """A `table_copy` in which nobody has declared yet."""
+def check_round_start(state: State) -> None:
     if state.phase != "declare":
         when = "is over" if state.ended else "is in the middle of a round"
         raise BadInput(f"the fight {when}, and odds are worked out from a round's start")
+
+
+def round_opened(state: State) -> State:
+    """A `table_copy` in which nobody has declared yet."""
+    check_round_start(state)
     state = table_copy(state)
     enact(state, open_round(Table(state, _NO_CUP), state.round, None))
     return state

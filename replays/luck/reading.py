@@ -81,7 +81,9 @@ class Reading:
         elif isinstance(event, Rewound):
             for number in [number for number in self._rounds if number >= event.round]:
                 del self._rounds[number]
-        if (settled := damage_settled(event)) and (attack := self._unsettled.pop(settled[:2], None)):
+        if (settled := damage_settled(event)) and (
+            attack := self._unsettled.pop(settled[:2], None)
+        ):
             attack.damage = settled[2]
             self._rounds[state.round].attacks.append(attack)
 
