@@ -21,7 +21,7 @@ class Limits(Struct, frozen=True, kw_only=True):
 
     body: int = 1 << 20
     rate: float = 50
-    streams: int = 5_000
+    streams: int = 8_000
     streams_each: int = 100
 
     def __post_init__(self) -> None:

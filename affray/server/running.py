@@ -1,6 +1,7 @@
 """Running the application on uvicorn, as `affray serve` does."""
 
 import errno
+import gc
 import logging
 import os
 import signal
@@ -78,6 +79,7 @@ def run(
 ) -> None:
     """Serve until SIGINT or SIGTERM. Commands that are under way finish, and streams end."""
     _log_to_stderr()
+    _collect_seldom()
     config = uvicorn.Config(
         app,
         http=cast("Any", partial(Connection, connections)),
@@ -103,6 +105,12 @@ class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         cast("Starlette", self.config.app).state.streams.close()
         await super().shutdown(sockets)
+
+
+def _collect_seldom() -> None:
+    """A full collection stops every request while it walks all the fights in memory."""
+    gc.freeze()
+    gc.set_threshold(5_000, 5, 50)
 
 
 def _log_to_stderr() -> None:
