@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import click
 
@@ -10,7 +9,8 @@ from affray.cli.figures import print_table, say
 from affray.cli.output import json_option, print_json, progress
 from affray.events.errors import BadInput
 from affray.replays import luck as weighing
-from affray.replays.luck import Luck, Tally
+from affray.replays.audit.batch import Unusable, find_logs
+from affray.replays.luck import Fortune, Luck, Tally
 from affray.replays.story.words import counted
 
 
@@ -31,22 +31,18 @@ def luck(logs: tuple[str, ...], top: int, as_json: bool) -> None:
     Give several logs, or a folder of them, to weigh a campaign: one id is taken to be one
     combatant. The faces are taken as they stand; `affray audit` says whether they are genuine.
     """
-    found = weighing.luck(
-        _with_progress([log for path in logs for log in _logs_in(path)]), swings=top
-    )
+    found = weighing.luck(_with_progress(find_logs(logs)), swings=top)
     if as_json:
         print_json(found)
     else:
         _show(found)
 
 
-def _logs_in(path: str) -> list[str]:
-    return [path]
-
-
-def _with_progress(logs: Sequence[str]) -> Iterator[str]:
+def _with_progress(logs: Sequence[str | Unusable]) -> Iterator[str]:
     with progress("Reading", len(logs)) as advance:
         for log in logs:
+            if isinstance(log, Unusable):
+                raise BadInput(log.error, file=log.file)
             yield log
             advance(1)
 
@@ -54,8 +50,13 @@ def _with_progress(logs: Sequence[str]) -> Iterator[str]:
 def _figures(tally: Tally) -> tuple[str, str, str]:
     if tally.percentile is None:
         return "", "", ""
-    place = f"{min(max(tally.percentile, 1), 99):.0f}"
-    place = "<1" if tally.percentile < 1 else ">99" if tally.percentile > 99 else place
+    place = (
+        "<1"
+        if tally.percentile < 1
+        else ">99"
+        if tally.percentile > 99
+        else f"{tally.percentile:.0f}"
+    )
     return f"{tally.damage:,}", f"{tally.expected:,.1f}", place
 
 
@@ -64,25 +65,27 @@ def _show(found: Luck) -> None:
     names = [f"{w.name} ({w.id})" if uses[w.name] > 1 else w.name for w in found.combatants]
     attacks = sum(who.dealt.attacks for who in found.combatants)
     say(f"{counted(attacks, 'attack')} in {counted(found.fights, 'fight')}", "bold")
-    rows = [("", "dealt", "expected", "percentile", "taken", "expected", "percentile", "luck")]
+    rows = [
+        ("", "mean d20", "dealt", "expected", "percentile", "taken", "expected", "percentile", "")
+    ]
     for name, who in zip(names, found.combatants, strict=True):
-        rows.append((name, *_figures(who.dealt), *_figures(who.taken), who.verdict))
-    print_table(rows, "<>>>>>><")
+        rows.append((name, _mean_d20(who), *_figures(who.dealt), *_figures(who.taken), who.verdict))
+    print_table(rows, "<>>>>>>><")
     if found.unweighed:
         say(f"{counted(found.unweighed, 'attack')} had too many dice to work out.")
     if found.swings:
         say()
         say("The rolls that mattered most", "bold")
-        rows = [
-            (f"{s.file + ', ' if found.fights > 1 else ''}line {s.line}", s.text)  # type: ignore[misc]
-            for s in found.swings
-        ]
-        print_table(rows, "<<", heading=False)
+        files = [f"{swing.file}, " if found.fights > 1 else "" for swing in found.swings]
+        swings = [(f"{f}line {s.line}", s.text) for f, s in zip(files, found.swings, strict=True)]
+        print_table(swings, "<<", heading=False)
     say()
     say("The dice", "bold")
     dice = [("everyone", test.text) for test in found.dice]
     for name, who in zip(names, found.combatants, strict=True):
-        dice += [
-            (name, test.text) for test in who.dice if test.sides == 20 or test.p_value is not None
-        ]
+        dice += [(name, test.text) for test in who.dice if test.verdict != "too_few"]
     print_table(dice or [("None was rolled.", "")], "<<", heading=False)
+
+
+def _mean_d20(who: Fortune) -> str:
+    return next((f"{test.mean:.1f}" for test in who.dice if test.sides == 20), "")

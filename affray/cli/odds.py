@@ -9,7 +9,8 @@ import click
 from affray.cli.figures import bar, percent, print_table, say
 from affray.cli.output import json_option, print_json
 from affray.cli.paths import find_scenario
-from affray.cli.variants import parse_each, parse_rules, rule_option, stat_option
+from affray.cli.variants import parse_changes, rule_option, stat_option
+from affray.cli.whatif import _declaration as parse_declaration
 from affray.engine.conditions import can_declare
 from affray.engine.odds import DuelOdds, Option, Prospect, RoundOdds
 from affray.engine.state import State
@@ -76,8 +77,11 @@ def odds(
             raise BadInput(
                 "a log cannot change; `affray whatif -o` makes a changed one", file=source
             )
-        found = variant(path, parse_rules(rules), parse_each(stats, "--stat"))
-    at, declare = exact.position(found, number), parse_each(declares, "--declare")
+        found = variant(path, **parse_changes(rules, stats))
+    declare = {who: parse_declaration(fields) for who, fields in declares}
+    if len(declare) < len(declares):
+        raise BadInput("a combatant is given twice; put its fields in one text", "--declare")
+    at = exact.position(found, number)
     if duel:
         fought = exact.duel_odds(at, declare=declare)
         print_json(_duel_json(fought)) if as_json else _show_duel(at.state, fought)

@@ -13,7 +13,7 @@ from affray.cli.figures import bar, percent, print_table, say
 from affray.cli.output import force_option, json_option, print_json, progress
 from affray.cli.paths import check_distinct, find_scenario
 from affray.cli.run import _casting as casting
-from affray.cli.variants import parse_each, parse_rules, rule_option, stat_option
+from affray.cli.variants import parse_changes, rule_option, stat_option
 from affray.cli.workers import worker_options
 from affray.events.errors import BadInput, quoted
 from affray.events.files import using, write_whole
@@ -130,12 +130,8 @@ def _steps(
     rules: Sequence[str], stats: Sequence[tuple[str, str]], sweep: str | None = None
 ) -> tuple[str, list[Step]]:
     """The name that is swept, if any, and the changes for each of its values."""
-
-    def step(rules: Sequence[str], stats: Sequence[tuple[str, str]]) -> Step:
-        return {"rules": parse_rules(rules), "stats": parse_each(stats, "--stat")}
-
     if sweep is None:
-        return "", [step(rules, stats)]
+        return "", [parse_changes(rules, stats)]
     name, _, written = (part.strip() for part in sweep.rpartition("="))
     who, _, stat = name.rpartition(".")
     if not (who and stat and written):
@@ -143,10 +139,12 @@ def _steps(
         raise BadInput(problem, "--sweep")
     if name.startswith("rules."):
         option = name.removeprefix("rules.")
-        steps = [step([*rules, f"{option}={value}"], stats) for value in _values(written)]
+        steps = [parse_changes([*rules, f"{option}={value}"], stats) for value in _values(written)]
     else:
-        steps = [step(rules, [*stats, (who, f"{stat}={value}")]) for value in _values(written)]
-    added = flattened(**steps[0]).keys() - flattened(**step(rules, stats)).keys()
+        steps = [
+            parse_changes(rules, [*stats, (who, f"{stat}={value}")]) for value in _values(written)
+        ]
+    added = flattened(**steps[0]).keys() - flattened(**parse_changes(rules, stats)).keys()
     if not all(len(added) == 1 and added <= flattened(**one).keys() for one in steps):
         raise BadInput("give plain values, with commas between them", "--sweep")
     return added.pop(), steps

@@ -14,7 +14,7 @@ Faces = Counter[tuple[int, int]]  # by sides and face
 
 
 class Fairness(Struct, frozen=True):
-    """`counts` are by face. `p_value` is how often fair dice are this uneven, given `needed` rolls."""
+    """`p_value` is how often fair dice give `counts` this uneven. It takes `needed` rolls."""
 
     sides: int
     rolls: int
@@ -27,7 +27,7 @@ class Fairness(Struct, frozen=True):
 
 
 def fairness(rollers: Sequence[Faces]) -> list[tuple[Fairness, ...]]:
-    """Each roller's dice, the largest first. The more are tested, the more it takes to be suspect."""
+    """Each roller's dice, the largest first. With more tests, it takes more to be suspect."""
     counted = [
         [
             tuple(faces[sides, face] for face in range(1, sides + 1))
