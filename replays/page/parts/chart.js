@@ -4,7 +4,7 @@ import { clamp, el, fill, named, setVars, svg } from "./dom.js";
 
 const MOST_LINES = 6;
 const DASHES = ["none", "7 3", "2 3", "9 3 2 3", "4 6"];
-const [TOP, BOTTOM] = [6, 18];
+const [TOP, BOTTOM] = [14, 18];
 
 /** The [index, hp] at which the sum of some tracks changes. */
 function summed(tracks) {
@@ -80,7 +80,7 @@ export class Chart {
     });
     const axis = [
       svg("path", { class: "grid", d: `M0 ${y(0)}H${width}` }),
-      svg("text", { class: "most", x: width - 2, y: TOP + 12 }, `${most} hp`),
+      svg("text", { x: 0, y: TOP - 5 }, `${most} hp`),
       svg("path", { class: "grid", d: `M0 ${y(most)}H${width}` }),
     ];
     fill(this.#picture, this.#roundMarks(chronicle, x, height), axis, lines);

@@ -116,7 +116,7 @@ export class Chronicle {
 
   /** The index of a line by its number, or of the nearest before it. */
   indexOf(number) {
-    return Math.max(0, this.lines.findLastIndex((line) => line.number <= number));
+    return Math.max(0, this.lines.findLastIndex((line) => line.number !== null && line.number <= number));
   }
 
   combatant(id, index = this.last) {

@@ -76,7 +76,7 @@ export function checkbox(label, attributes = {}) {
 export function reveal(box, child) {
   const outer = box.getBoundingClientRect();
   const inner = child.getBoundingClientRect();
-  const margin = Math.min(48, Math.max(0, (outer.height - inner.height) / 2));
+  const margin = Math.max(0, (outer.height - inner.height) * 0.35);
   if (inner.top < outer.top + margin) box.scrollTop += inner.top - outer.top - margin;
   else if (inner.bottom > outer.bottom - margin) box.scrollTop += inner.bottom - outer.bottom + margin;
 }

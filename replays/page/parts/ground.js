@@ -2,7 +2,7 @@
 
 import { Camera, crowds } from "./camera.js";
 import { parties } from "./chronicle.js";
-import { el, fill, setVars, svg } from "./dom.js";
+import { clamp, el, fill, setVars, svg } from "./dom.js";
 import { letters, makeToken, updateToken } from "./token.js";
 
 const STEADY_CELL = 44; // pixels; if the whole fight fits at this size, the camera stays still
@@ -137,7 +137,10 @@ export class Ground {
     const [name, text] = callout(event) ?? [];
     if (name && spots.has(event.who)) {
       const { x, y, radius } = spots.get(event.who);
-      drawn.push(svg("text", { class: `callout ${name}`, x, y: Math.max(20, y - radius - 9) }, text));
+      const half = 9 + text.length * 4.6;
+      const [left, top] = [clamp(x, half, this.#camera.size[0] - half), Math.max(14, y - radius - 9)];
+      const badge = svg("rect", { x: left - half, y: top - 12, width: 2 * half, height: 24, rx: 12 });
+      drawn.push(svg("g", { class: `callout ${name}` }, badge, svg("text", { x: left, y: top + 5 }, text)));
     }
     fill(this.#layers.action, drawn);
   }

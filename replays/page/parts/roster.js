@@ -3,6 +3,8 @@
 import { card, el, fill, named, setVars, svg } from "./dom.js";
 import { makeToken, updateToken } from "./token.js";
 
+const ROOMY = 6; // with more combatants, only the one selected shows its stats
+
 function particulars(who, inFull) {
   const notes = [who.status === "standing" ? who.weapon : who.status, ...who.conditions];
   const stats = Object.entries({ ...who.stats, speed: who.speed }).filter(([, value]) => value);
@@ -29,7 +31,7 @@ export class Roster {
     const cast = JSON.stringify(combatants.map(({ id }) => id));
     if (cast !== this.#cast) this.#build(chronicle, combatants);
     this.#cast = cast;
-    for (const who of combatants) this.#update(this.#rows.get(who.id), who, who.id === selected);
+    for (const who of combatants) this.#update(this.#rows.get(who.id), who, who.id === selected, combatants.length <= ROOMY);
     for (const [side, tally] of this.#tallies) {
       const members = combatants.filter((who) => who.side === side);
       fill(tally, `${members.filter(({ status }) => status === "standing").length} of ${members.length} standing`);
@@ -39,7 +41,7 @@ export class Roster {
   #build(chronicle, combatants) {
     this.#rows.clear();
     this.#tallies.clear();
-    this.node.classList.toggle("crowded", combatants.length > 8);
+    this.node.classList.toggle("crowded", combatants.length > ROOMY);
     const groups = [...new Set(combatants.map(({ side }) => side))].map((side) => {
       this.#tallies.set(side, el("small"));
       const rows = combatants.filter((who) => who.side === side).map((who) => this.#row(who, chronicle));
@@ -61,7 +63,7 @@ export class Roster {
     return el("li", {}, row.button);
   }
 
-  #update(row, who, selected) {
+  #update(row, who, selected, roomy) {
     if (row.who === who && row.selected === selected) return;
     Object.assign(row, { who, selected });
     row.button.setAttribute("aria-pressed", selected);
@@ -69,6 +71,6 @@ export class Roster {
     setVars(row.button, { life: (100 * who.hp) / who.max_hp });
     updateToken(row.token, who);
     fill(row.hp, who.hp, el("span", {}, `/${who.max_hp}`), el("span", { class: "unseen" }, " hp,"));
-    fill(row.notes, particulars(who, selected));
+    fill(row.notes, particulars(who, selected || roomy));
   }
 }

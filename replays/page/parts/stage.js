@@ -19,12 +19,13 @@ export class Stage {
   /**
    * `explain(line)` gives its explanation, perhaps in a promise, and `linkTo(number)` a line's URL.
    * `moved(line)` hears when the reader goes to a line, and `point(square)` of a click on the ground.
+   * `aim(id)` may take a click on a token, which otherwise selects it.
    */
-  constructor({ explain, linkTo, moved = () => {}, point = () => {} }) {
+  constructor({ explain, linkTo = null, moved = () => {}, aim = () => false, point = () => {} }) {
     Object.assign(this, { linkTo, moved });
     const pick = (id) => this.select(id === this.selected ? null : id);
     this.timeline = new Timeline(this);
-    this.ground = new Ground({ pick, point });
+    this.ground = new Ground({ pick: (id) => aim(id) || pick(id), point });
     this.roster = new Roster({ pick });
     this.chart = new Chart({ scrub: (index) => this.scrub(index) });
     this.story = new Story(this);
@@ -41,6 +42,7 @@ export class Stage {
   /** Show a chronicle, or the same one now that it has grown. */
   load(chronicle, index) {
     this.chronicle = chronicle;
+    this.node.classList.toggle("few", chronicle.tracks.size <= 3);
     this.#list();
     this.seek(index);
   }
@@ -67,13 +69,18 @@ export class Stage {
 
   /** A link that goes to a line, and can be copied or opened in a new tab. */
   link(number, attributes, ...children) {
+    return this.linkAt(this.chronicle.indexOf(number), attributes, children);
+  }
+
+  linkAt(index, attributes, ...children) {
     const onclick = (click) => {
-      if (click.ctrlKey || click.metaKey || click.shiftKey) return;
+      if (this.linkTo && (click.ctrlKey || click.metaKey || click.shiftKey)) return;
       click.preventDefault();
-      this.goToLine(number);
-      if (!click.currentTarget.closest(".story")) this.why.node.scrollIntoView({ block: "nearest" });
+      const far = click.currentTarget.closest(".stage") === null;
+      this.go(index);
+      if (far) this.why.focus();
     };
-    return el("a", { href: this.linkTo(number), ...attributes, onclick }, children);
+    return el("a", { href: this.linkTo?.(this.chronicle.lines[index].number) ?? "#", ...attributes, onclick }, children);
   }
 
   /** The index of the next line told, forward (1) or back (-1), or null. */
@@ -83,20 +90,21 @@ export class Stage {
   }
 
   step(way) {
-    this.go(this.neighbour(way) ?? this.index);
+    this.go(this.neighbour(way) ?? (way > 0 ? this.chronicle.last : 0));
   }
 
   /** Go to the first line told of the next round, or of this one or the last. */
   leap(way) {
     const firsts = this.#listed.filter((line, place) => line.round !== this.#listed[place - 1]?.round);
     const line = way > 0 ? firsts.find(({ index }) => index > this.index) : firsts.findLast(({ index }) => index < this.index);
-    this.go(line?.index ?? (way > 0 ? Math.max(this.index, this.#listed.at(-1)?.index ?? 0) : 0));
+    this.go(line?.index ?? (way > 0 ? this.chronicle.last : 0));
   }
 
   /** Go to the line told at or before `index`. One notch forward still reaches the next. */
   scrub(index) {
     const nudged = index === this.index + 1 && document.activeElement === this.timeline.slider;
-    this.go((nudged ? this.neighbour(1) : this.neighbour(-1, index + 1)) ?? this.index);
+    if (nudged) this.step(1);
+    else this.go(index === this.chronicle.last ? index : (this.neighbour(-1, index + 1) ?? 0));
   }
 
   select(id) {

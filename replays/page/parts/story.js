@@ -63,8 +63,8 @@ export class Story {
     const { actor, targets } = parties(event);
     const subject = chronicle.combatant("cause" in event ? targets[0] : actor, index);
     const names = [subject && chronicle.hueOf(subject.side), WEIGHTY.has(event.type) && "weighty", quiet && "quiet", fault && "faulty"];
-    const link = this.stage.link(
-      number,
+    const link = this.stage.linkAt(
+      index,
       { class: names.filter(Boolean).join(" "), "data-line": number },
       el("span", { class: "number" }, number),
       " ",

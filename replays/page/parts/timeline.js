@@ -34,7 +34,7 @@ export class Timeline {
 
   show(chronicle, index) {
     const { number, round, text } = chronicle.lines[index];
-    const place = `${round ? `Round ${round.number}` : "Start"} · line ${number}`;
+    const place = `${round ? `Round ${round.number}` : "Start"}${number ? ` · line ${number}` : ""}`;
     Object.assign(this.slider, { max: chronicle.last, value: index });
     this.slider.setAttribute("aria-valuetext", `${place}: ${text}`);
     fill(this.#place, place);

@@ -38,14 +38,19 @@ export class Why {
     fill(this.#title, line.text);
     fill(this.#fault, line.fault ?? line.warning);
     fill(this.#raw, line.raw ?? JSON.stringify(line.event, null, 1).replace(/\n\s*/g, " "));
-    fill(this.#link, icon("link"), `Line ${line.number}`).href = this.stage.linkTo(line.number);
+    if (this.stage.linkTo) fill(this.#link, icon("link"), `Line ${line.number}`).href = this.stage.linkTo(line.number);
+    if (this.#reasons.contains(document.activeElement)) this.focus();
     this.#box.scrollTop = 0;
     this.#tell({}, line);
     const explanation = await this.explain(line);
     if (line === this.#line) this.#tell(explanation, line);
   }
 
-  #tell({ reasons = [], rules = [], undone_by: undoneBy }, line) {
+  focus() {
+    this.#box.focus();
+  }
+
+  #tell({ reasons = [], rules = [], undone_by: undoneBy, withheld }, line) {
     const link = (number) => this.stage.link(number, { "aria-label": `Line ${number}` }, number);
     const row = ({ text, rule }) => el("p", { class: /^[+−=]/.test(text) && "term" }, el("span", {}, text), rule && [" ", citation(rule, rules)]);
     const steps = [...new Set(reasons.map((reason) => reason.line))].map((number) => {
@@ -54,6 +59,6 @@ export class Why {
     });
     fill(this.#reasons, steps);
     fill(this.#rules, rules.map((rule) => el("li", { class: isHouse(rule) ? "cite house" : "cite" }, rule)));
-    fill(this.#undone, undoneBy && ["The GM's rewind at line ", link(undoneBy), " undid this."]);
+    fill(this.#undone, undoneBy && ["The GM's rewind at line ", link(undoneBy), " undid this."], withheld && `No explanation yet: ${withheld}.`);
   }
 }

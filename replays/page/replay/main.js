@@ -64,7 +64,7 @@ function headline(chronicle) {
 async function showReplay() {
   const { audit, luck, name } = data;
   const download = el("button", { type: "button", onclick: () => saveFile(name, log) }, icon("download"), "Download the log");
-  fill(byId("badges"), auditPill(audit), download);
+  fill(byId("badges"), download);
   if (!audit.sound) byId("reports").before(faultNotice(audit, audit.line && textOf(audit.line).slice(0, LONGEST_QUOTE)));
   const chronicle = chronicleOf(data);
   const stage = chronicle.lines.length ? openStage(chronicle) : null;
@@ -73,7 +73,7 @@ async function showReplay() {
   const column = el("div", {}, auditCard(audit, link));
   fill(byId("reports"), column, luck && luckCard(luck, chronicle, link));
   const chain = await checkChain(rawLines);
-  download.before(chainPill(chain));
+  fill(byId("badges"), auditPill(audit, chain), chainPill(chain), download);
   column.append(logCard(chain, data));
 }
 

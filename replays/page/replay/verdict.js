@@ -11,7 +11,8 @@ const STANDINGS = new Map([
 
 const pill = (id, tone, text) => el("a", { id, class: `pill ${tone}`, href: "#audit" }, icon(tone), text);
 
-export function auditPill({ sound, complete, line }) {
+export function auditPill({ sound, complete, line }, chain) {
+  if (sound && chain.broken) return pill("verdict", "bad", "Audit: not to be trusted");
   if (!sound) return pill("verdict", "bad", line ? `Audit: unsound at line ${line}` : "Audit: unsound");
   return complete ? pill("verdict", "good", "Audit: sound") : pill("verdict", "doubt", "Audit: sound, not complete");
 }

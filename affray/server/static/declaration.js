@@ -1,0 +1,82 @@
+// The form for one declaration. All that it offers comes from the engine's menus.
+
+import { deedsInput } from "./deeds.js";
+import { chips, dropdown, group, numberInput, squareInput, switched, textInput, tick, worded } from "./forms.js";
+
+const LISTS = ["goals"]; // the options whose value is a list
+
+/** A menu for each weapon. Asking only for the one picked would tell the host of a sealed choice. */
+export async function menusFor(client, actor) {
+  const inHand = await client.get("menu", { actor });
+  const others = inHand.weapons.filter((weapon) => weapon !== inHand.weapon);
+  return [inHand, ...(await Promise.all(others.map((weapon) => client.get("menu", { actor, weapon }))))];
+}
+
+function optionInput(option, values, was) {
+  if (LISTS.includes(option)) return chips(worded(option), values.map((value) => [value, value]), was ?? [], true);
+  if (values.length === 1 && values[0] === true) return tick(worded(option), was === true);
+  return dropdown(worded(option), [[null, "–"], ...values.map((value) => [value, value === true ? "in full" : value])], was);
+}
+
+function targetsInput(view, menu, was = []) {
+  const many = menu.max_targets > 1;
+  const ordered = [...menu.in_reach, ...menu.targets.filter((id) => !menu.in_reach.includes(id))];
+  const options = ordered.map((id) => [id, view.nameOf(id), `${view.combatants.get(id)?.hp} hp${menu.in_reach.includes(id) ? "" : ", out of reach"}`]);
+  const kept = was.filter((id) => ordered.includes(id));
+  const { node, inputs, read } = chips(many ? `Targets, up to ${menu.max_targets}` : "Target", options, kept.length ? kept : ordered.slice(0, 1), many);
+  node.classList.add("targets");
+  node.addEventListener("token", (event) => {
+    if (!inputs.has(event.detail)) return;
+    inputs.get(event.detail).click();
+    event.preventDefault();
+  });
+  return { node, read: () => [read()].flat() };
+}
+
+function itemInput(view, menu) {
+  const items = new Set(menu.targets.flatMap((id) => view.combatants.get(id)?.items ?? []));
+  const snatches = Object.values(menu.options).flat().includes("snatch");
+  return snatches && items.size > 0 && dropdown("Item to snatch", [[null, "–"], ...[...items].map((item) => [item, item])]);
+}
+
+function actionInput(view, menu, action, was) {
+  const isGM = view.role === "gm";
+  const main = group({
+    targets: action === "attack" && targetsInput(view, menu, was.targets),
+    to: action === "move" && squareInput(`To, ${menu.max_steps} squares a round,`, was.to ?? view.combatants.get(menu.actor).at),
+    note: action === "other" && textInput("What it does, for the GM to rule on", { maxlength: 4000, required: true, value: was.note }),
+    does: action === "other" && isGM && deedsInput(view),
+  });
+  const offered = Object.entries(menu.options).filter(([option]) => menu.goes_with?.[option].includes(action) ?? true);
+  const options = group(
+    {
+      ...Object.fromEntries(offered.map(([option, values]) => [option, optionInput(option, values, was[option])])),
+      item: action === "attack" && itemInput(view, menu),
+      modifier: action === "attack" && isGM && numberInput("Modifier"),
+    },
+    "columns",
+  );
+  main.node.append(options.node);
+  const read = () => Object.entries({ action, ...main.read(), ...options.read() }).filter(([, value]) => value !== 0);
+  return { node: main.node, read: () => Object.fromEntries(read()) };
+}
+
+/** `was` is a declaration to start from, as far as the menus still offer it. */
+export function declarationInput(view, menus, was = {}) {
+  const withMenu = (menu) => {
+    const actions = menu.actions.map((action) => [action, worded(action)]);
+    const choice = chips("Action", actions, [was.action, menu.actions[0]]);
+    const { node, read } = switched(choice, (action) => actionInput(view, menu, action, action === was.action ? was : {}));
+    return { node, read: () => (menu === menus[0] ? read() : { ...read(), weapon: menu.weapon }) };
+  };
+  if (menus.length === 1) return withMenu(menus[0]);
+  const weapons = menus.map((menu) => [menu, menu.weapon]);
+  return switched(chips("Weapon", weapons, [menus.find(({ weapon }) => weapon === was.weapon), menus[0]]), withMenu);
+}
+
+/** A declaration in a few words. */
+export function summary(view, { action, targets = [], to, note, does, ...options }) {
+  const rest = Object.entries(options).map(([option, value]) => (value === true ? option : `${option} ${value}`));
+  const doing = [action ?? (targets.length ? "attack" : "hold"), targets.map(view.nameOf).join(", "), to && `to ${to.join(", ")}`, note];
+  return [doing.filter(Boolean).join(" "), ...rest].join(" · ");
+}

@@ -1,0 +1,11 @@
+// The play page. A link's fragment names the fight and holds its token, so no server log sees it.
+
+import { Client } from "./client.js";
+import { showLobby } from "./lobby.js";
+import { Table } from "./table.js";
+
+const given = new URLSearchParams(location.hash.slice(1));
+addEventListener("hashchange", () => location.reload());
+
+if (given.has("fight")) new Table(new Client(given.get("fight"), given.get("token") ?? "")).watch();
+else showLobby();

@@ -1,0 +1,38 @@
+"""Scenarios that strain a page: awkward names, and crowds."""
+
+import affray
+from affray.engine.bots import play_out
+
+MARKUP = "</script><b>x"
+IDS = ["__proto__", "constructor", "<!--<script>", "10", "2", "鬼😀"]
+NAMES = [MARKUP, "<img src=x onerror=alert(1)>", "$data ${script}", "ليلى", "Åsa", "👩‍👩‍👧 \u202eevil"]
+
+
+def fighter(id, side, **more):
+    weapons = [{"name": "sword", "damage": 8}]
+    return {"id": id, "side": side, "hp": 8, "ac": 10, "cr": 3, "weapons": weapons} | more
+
+
+def awkward():
+    sides = ["__proto__", MARKUP]
+    weapons = [{"name": MARKUP, "damage": 8}]
+    return {
+        "ruleset": "greatswords",
+        "meta": {"title": f"</title>{MARKUP}"},
+        "combatants": [
+            fighter(id, sides[place % 2], name=name, weapons=weapons, items=[MARKUP])
+            for place, (id, name) in enumerate(zip(IDS, NAMES, strict=True))
+        ],
+    }
+
+
+def crowd(each=20):
+    """With no map, each side stands on one square."""
+    combatants = [fighter("guard", "keep", count=each), fighter("orc", "horde", count=each)]
+    return {"ruleset": "greatswords", "rules": {"max_rounds": 3}, "combatants": combatants}
+
+
+def fought(scenario):
+    fight = affray.Fight.start(scenario, seed=1)
+    play_out(fight)
+    return fight
