@@ -14,7 +14,7 @@ from affray.cli.play.menus import show_help
 from affray.cli.play.questions import ASKING, Declaring, Question
 from affray.cli.play.seats import Seats
 from affray.cli.play.terminal import Terminal
-from affray.cli.play.words import Abandoned, Words, sides_of
+from affray.cli.play.words import Abandoned, Words, callings, sides_of
 from affray.cli.telling import Teller, print_standing
 from affray.engine.bots import command_for, find_bot
 from affray.engine.declarations import able
@@ -71,7 +71,7 @@ class Game:
             if state.ended:
                 over = "The GM may still add a note or rewind (`gm`). Enter leaves."
                 self._has_quit |= self._ask(Question(state, over))
-            elif request := self._for_people():
+            elif request := self._switched() or self._for_people():
                 self._show_round()
                 self._ask(self._question_for(request), request)
             elif self._holding:
@@ -103,12 +103,12 @@ class Game:
             say("Bots have played in this fight. `bot SIDE` hands a side to one again.", "yellow")
         say("Type numbers or words. `gm` steps in, `help` says more, and `quit` leaves.", "dim")
 
+    def _switched(self) -> Request | None:
+        who, self._first = self._first, ""
+        return replace(self._fight.pending[0], actor=who) if who else None
+
     def _for_people(self) -> Request | None:
         """People declare before bots do, so that a bot sees whatever the GM changes meanwhile."""
-        if self._first:
-            request = replace(self._fight.pending[0], actor=self._first)
-            self._first = ""
-            return request
         return next((one for one in self._fight.pending if not self._bot_for(one)), None)
 
     def _bot_for(self, request: Request) -> str | None:

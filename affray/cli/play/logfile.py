@@ -26,10 +26,10 @@ class LogFile:
         self._identity = (0, 0)
 
     def create(self, fight: Fight, path: str) -> None:
-        self._hold(path)
         with using(path):
             if os.path.lexists(path):
                 raise BadInput("this file exists; name another or, to go on from it, play it")
+        self._hold(path)
         write_whole(path, fight.lines)
         self._adopt(path, fight)
 

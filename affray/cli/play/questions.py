@@ -7,9 +7,7 @@ from affray.cli.play.words import Abandoned, Words, table_of
 from affray.engine.requests import Request, is_legal, menu_for
 from affray.engine.state import State
 from affray.events.commands import Choose, Command, Declaration, Declare, Roll, Rule
-from affray.events.consequences import ChoiceAsked
 from affray.events.lenient import convert
-from affray.events.text import inert
 from affray.replays.story import orders, sentence
 from affray.replays.story.words import COMPASS, Cast, die_name
 
@@ -76,10 +74,7 @@ class Declaring(Asking):
 class Choosing(Asking):
     def show(self, terminal: Terminal) -> None:
         request = self._request
-        assert isinstance(self._state.asked, ChoiceAsked)
-        asked = sentence(self._state.asked, self._state)
-        terminal.say()
-        terminal.say(asked.rpartition(": ")[0] + ".", "bold")
+        self._show_request(terminal)
         words = [COMPASS.get(one, one) if self._is_push else one for one in request.options]
         words[request.options.index(request.default)] += " (Enter)"
         terminal.offer(enumerate(words, 1))
@@ -113,7 +108,7 @@ class Rolling(Asking):
         self._show_request(terminal)
         what = "the face" if self._request.dice.startswith("1d") else "each die's face"
         rolled = ", or press Enter to have it rolled" if "seed" in self._state.start.dice else ""
-        terminal.say(f"  Type {what}, with nothing added{rolled}.", "dim")
+        terminal.hint(f"  Type {what}, with nothing added{rolled}.")
 
     def answer(self, words: Words) -> Command:
         faces = []
@@ -131,9 +126,8 @@ class Ruling(Asking):
     def show(self, terminal: Terminal) -> None:
         self._show_request(terminal)
         if self._request.note:
-            terminal.say(f"  “{inert(self._request.note)}”")
-        how = "damage WHO N, heal WHO N or effect WHO NAME, several to a line; Enter for nothing"
-        terminal.say(f"  {how}", "dim")
+            terminal.say(f"  “{self._request.note}”")
+        terminal.say("  Any of: damage WHO N, heal WHO N, effect WHO NAME. Enter: nothing.", "dim")
 
     def words(self) -> list[str]:
         return ["nothing"]

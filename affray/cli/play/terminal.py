@@ -19,6 +19,8 @@ class Terminal:
     def __init__(self) -> None:
         self.console = console()
         self.completions: Callable[[], Iterable[str]] = tuple
+        self._hints: set[str] = set()
+        self._fits: list[str] = []
         self._is_live = bool(sys.stdin and sys.stdin.isatty())
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(errors="replace")
@@ -31,6 +33,12 @@ class Terminal:
 
     def say(self, text: str | Text = "", style: str = "") -> None:
         self.console.print(text if isinstance(text, Text) else Text(inert(text), style))
+
+    def hint(self, text: str) -> None:
+        """Say it the first time only."""
+        if text not in self._hints:
+            self._hints.add(text)
+            self.say(text, "dim")
 
     def complain(self, problem: object) -> None:
         self.say(f"Refused: {problem}", "red")
@@ -68,9 +76,10 @@ class Terminal:
             readline.parse_and_bind("bind ^I rl_complete" if is_editline else "tab: complete")
 
     def _complete(self, start: str, index: int) -> str | None:
-        words = {word for word in self.completions() if word.isprintable()}
-        fits = sorted(word for word in words if word.casefold().startswith(start.casefold()))
-        return fits[index] + " " if index < len(fits) else None
+        if not index:
+            words = {word for word in self.completions() if word.isprintable()}
+            self._fits = sorted(one for one in words if one.casefold().startswith(start.casefold()))
+        return self._fits[index] + " " if index < len(self._fits) else None
 
 
 def _piped(prompt: str) -> str:
