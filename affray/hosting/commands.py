@@ -1,6 +1,6 @@
 """What a client may ask of a host. Who is asking is never the client's to say."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
@@ -22,6 +22,7 @@ from affray.events.limits import (
     Whole,
     Word,
 )
+from affray.events.nesting import check_nesting
 from affray.events.sheets import Record
 
 Names = Annotated[tuple[Name, ...], Meta(max_length=MAX_COMBATANTS)]
@@ -145,24 +146,29 @@ HostCommand = (
 CommandSource = HostCommand | Mapping[str, Any] | bytes
 
 _KINDS = {kind.__struct_config__.tag: kind for kind in get_args(HostCommand)}
-_decode = msgspec.json.Decoder(HostCommand).decode
+_decode: Callable[[bytes], HostCommand] = msgspec.json.Decoder(HostCommand).decode
 _ILL_FORMED = (msgspec.MsgspecError, TypeError, ValueError, OverflowError, RecursionError)
 
 
 def read_command(source: CommandSource) -> HostCommand:
     """A checked command, from one that is typed, a dict, or JSON."""
     try:
-        # Even a typed one goes through JSON, since constructors check nothing.
-        command: HostCommand = _decode(
-            source if isinstance(source, bytes) else msgspec.json.encode(source)
-        )
-        return command
-    except _ILL_FORMED:
-        pass  # the slower reader takes what people type, and says what is wrong with the rest
-    try:
-        return _read_leniently(parse_json(source) if isinstance(source, bytes) else source)
-    except BadInput as error:
+        try:
+            command = _read_strictly(source)
+        except _ILL_FORMED:
+            # The slower reader takes what people type, and says what is wrong with the rest.
+            plain = parse_json(source) if isinstance(source, bytes) else source
+            command = _read_strictly(_read_leniently(plain))
+        if isinstance(command, GMCommand):
+            check_nesting(command.add)
+    except _ILL_FORMED as error:
         raise Refused("malformed", str(error)) from None
+    return command
+
+
+def _read_strictly(source: object) -> HostCommand:
+    """Even a typed command goes through JSON, since constructors check nothing."""
+    return _decode(source if isinstance(source, bytes) else msgspec.json.encode(source))
 
 
 def _read_leniently(source: object) -> HostCommand:

@@ -12,7 +12,7 @@ from typing import Self, TypeVar
 
 from affray.engine.requests import Menu, menu_for
 from affray.events.codec import HASH
-from affray.events.errors import AffrayError, BadInput, MissingExtra, Refused
+from affray.events.errors import BadInput, MissingExtra, Refused
 from affray.events.files import StrPath
 from affray.events.lenient import convert
 from affray.events.limits import Name, Whole, Word
@@ -37,6 +37,7 @@ T = TypeVar("T")
 
 THREADS = 64
 TICK_SECONDS = 0.25
+STUCK_SECONDS = 60  # before a deadline that could not be met is tried again
 
 
 def system_clock() -> int:
@@ -69,7 +70,7 @@ class Host:
         self._stop = threading.Event()
         self._bells = Bells(self.store, self._stop)
         self._pool = ThreadPoolExecutor(THREADS, "affray")
-        self._stuck: set[str] = set()
+        self._stuck: dict[str, float] = {}
         self.aio = AsyncHost(self, self._shelf, self._pool)
         self._timer = threading.Thread(target=self._keep_time, name="affray-timer", daemon=True)
         if timer:
@@ -142,8 +143,6 @@ class Host:
 
     def identify(self, fight: str, token: str) -> Who:
         """Whose token this is."""
-        if not isinstance(token, str):
-            raise Refused("bad_token", "a token is text")
         if who := self._shelf.bearer(fight, token):
             return who
         with self._reading(fight) as hosted:
@@ -244,21 +243,25 @@ class Host:
     def tick(self, now: int | None = None) -> list[str]:
         """Have every late seat take its default, as of `now`. Returns the fights moved on."""
         when = self._now() if now is None else convert(now, Whole, "now")
-        moved = []
-        for fight in self.store.due(when):
-            if self._stop.is_set():
-                break
-            try:
-                if self._change(fight, lambda hosted: play.meet_deadline(hosted, when)):
-                    moved.append(fight)
-                self._stuck.discard(fight)
-            except StoreUnavailable:
-                raise
-            except Exception:  # one damaged fight must not stop the others' clocks
-                if fight not in self._stuck:
-                    self._stuck.add(fight)
-                    logger.exception("the deadline of the fight %s cannot be met", fight)
-        return moved
+        due = self.store.due(when)
+        return [fight for fight in due if not self._stop.is_set() and self._hurry(fight, when)]
+
+    def _hurry(self, fight: str, now: int) -> bool:
+        def work(hosted: HostedFight) -> bool:
+            hosted.refresh()  # another process may have set this deadline
+            return play.meet_deadline(hosted, now)
+
+        if self._stuck.get(fight, 0) > time.monotonic():
+            return False
+        self._stuck.pop(fight, None)
+        try:
+            return self._change(fight, work)
+        except StoreUnavailable:
+            raise
+        except Exception:  # one damaged fight must not stop the others' clocks
+            logger.exception("the deadline of the fight %s cannot be met", fight)
+            self._stuck[fight] = time.monotonic() + STUCK_SECONDS
+            return False
 
     def _keep_time(self) -> None:
         failing = False
@@ -266,9 +269,9 @@ class Host:
             try:
                 self.tick()
                 failing = False
-            except AffrayError as error:
+            except Exception as error:
                 if not failing:
-                    logger.warning("deadlines wait for the store: %s", error)
+                    logger.warning("deadlines are held up: %s", error)
                 failing = True
 
 

@@ -104,7 +104,7 @@ class Seating(Struct, frozen=True, dict=True):
         return self.bots.get(who.id, self.bots.get(who.side)) or None
 
     def bearer(self, token: str) -> Who | None:
-        hashed = _hashed(token)
+        hashed = _hashed(str(token))
         everyone: list[Who] = [GM, SPECTATOR, *self.seats]
         for who in everyone:
             if hmac.compare_digest(hashed, self.tokens.get(key_of(who), "")):

@@ -54,7 +54,7 @@ class Shelf:
 
     def bearer(self, fight: str, token: str) -> Who | None:
         """Whose token this is, if that is known without waiting for a lock or the store."""
-        hosted = self._fights.get(fight)
+        hosted = self._fights.get(fight) if isinstance(fight, str) else None
         if hosted and hosted.confirmed and time.monotonic() - hosted.confirmed < TRUST_SECONDS:
             return hosted.seating.bearer(token)
         return None

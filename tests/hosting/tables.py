@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 import affray
-from affray.events.codec import event_of, type_of
+from affray.events.codec import event_of
 from affray.hosting import GM
 
 SALT = "a salt of more than sixteen characters"
@@ -36,11 +36,11 @@ def play_round(host, fight):
 
 def logged(host, fight, kind):
     events = map(event_of, host.export(fight, GM))
-    return [event for event in events if type_of(event) == kind]
+    return [event for event in events if event.type == kind]
 
 
 def kinds(told):
-    return [type_of(each.event) for each in told]
+    return [each.event.type for each in told]
 
 
 @contextmanager

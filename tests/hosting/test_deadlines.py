@@ -70,8 +70,8 @@ def test_there_is_no_deadline_without_a_default(host):
 
 def test_a_side_is_given_to_a_bot_and_taken_back(host, fight):
     host.send(fight, "party", attack("ayla"))
-    assert host.send(fight, GM, {"type": "bot", "target": "raiders", "bot": "random"}).round == 2
-    assert host.view(fight, "party").combatants["orc"].bot == "random"
+    assert host.send(fight, GM, {"type": "bot", "target": "raiders", "bot": "sensible"}).round == 2
+    assert host.view(fight, "party").combatants["orc"].bot == "sensible"
     host.send(fight, GM, {"type": "bot", "target": "orc"})
     host.send(fight, "party", attack("ayla"))
     assert [d.by for d in logged(host, fight, "declare")] == ["seat", "bot", "bot", "seat"]

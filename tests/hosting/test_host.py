@@ -124,10 +124,13 @@ RULED = {"action": "other", "does": [{"target": "orc", "damage": 99}]}
         ("party", 7, "malformed"),
         (GM, {"type": "gm", "add": {"id": "x", "side": "x", "hp": 1, "count": 2}}, "bad_act"),
         (GM, {"type": "gm", "add": {"from": "Orc", "bestiary": "monsters.csv"}}, "bad_act"),
+        (GM, {"type": "gm", "add": {"id": "\ud800"}}, "malformed"),
+        (GM, {"type": "gm", "add": {"id": object()}}, "malformed"),
+        (GM, b'{"type":"gm","add":{"id":%b}}' % (b"[" * 99 + b"]" * 99), "malformed"),
         (GM, {"type": "bot", "target": "pirates", "bot": "random"}, "unknown_option"),
         (GM, {"type": "bot", "target": "party", "bot": "random", "request": 0}, "stale"),
     ],
-    ids=lambda value: repr(value)[:40],
+    ids=lambda value: ascii(value)[:30],
 )
 def test_a_refused_command_changes_nothing(host, fight, who, command, code):
     before = host.view(fight, GM)
