@@ -10,7 +10,7 @@ from affray.engine.bots import Bot, command_for
 from affray.engine.declarations import check_declaration
 from affray.engine.requests import Request, first_request
 from affray.engine.seals import seal_of
-from affray.events.commands import Act, Choose, Command, Declare, Seal
+from affray.events.commands import Act, Choose, Command, Declare, Roll, Rule, Seal
 from affray.events.consequences import DeclarationsAsked
 from affray.events.errors import BadInput, Refused, quoted
 from affray.events.lenient import spelt
@@ -117,9 +117,9 @@ class Branch:
             self._unasked(given)
 
     def _unasked(self, given: Given) -> None:
-        if not isinstance(given.command, Act):
+        if isinstance(given.command, Choose | Rule):
             self._misfit(given, "it is no longer asked for")
-        elif self._give(given) and given.command.note is None:
+        elif isinstance(given.command, Act) and self._give(given) and given.command.note is None:
             self._misfit(given, "the round no longer pauses there, so it is made after the round")
 
     def _give(self, given: Given, stage: str = "") -> bool:
@@ -127,6 +127,8 @@ class Branch:
         try:
             if isinstance(command, Act):
                 command = replace(command, add=command.add and self._changes.sheet(command.add))
+            elif isinstance(command, Roll):
+                command = replace(command, faces=None)  # they are borrowed, not entered anew
             elif stage and not self._asking(stage):
                 raise Refused("not_asked", "it is no longer asked for")
             elif isinstance(command, Declare) and stage != "open":

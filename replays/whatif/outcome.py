@@ -31,7 +31,7 @@ from affray.replays.whatif.timeline import Timeline
 
 Placed = tuple[int, int, Event]  # with its round and line
 
-# How a fight was run, as against what happened in it. A branch has no keys or entered dice.
+# How a fight was run, as against what happened in it. A branch has no keys of its own.
 _PROCEDURE = (Command, Asked, Committed, Mixed, Revealed, Unopened)
 _ENVELOPE_BYTES = 100
 
@@ -118,7 +118,9 @@ def _start(timeline: Timeline, changes: Changes, seed: str | int | None) -> Star
     own_seed = timeline.head if start.seed is None else start.seed
     branching = replace(
         changed,
-        dice=("borrowed", "seed"),
+        dice=("borrowed", "entered", "seed")
+        if timeline.interrupts_a_roll
+        else ("borrowed", "seed"),
         seed=own_seed if seed is None else seed_text(seed),
         parent=timeline.as_parent(str(changes)),
         # It is not the host's fight, and must not pass for it.

@@ -7,7 +7,7 @@ from msgspec import Struct
 from affray.engine.requests import Request, first_request
 from affray.engine.state import State
 from affray.events.codec import HASH
-from affray.events.commands import Act, Command, Event, Lent, Parent, Proceed, Roll
+from affray.events.commands import Act, Command, Event, Lent, Parent, Proceed
 from affray.events.consequences import DeclarationsAsked, PhaseChanged, Revealed, Rolled
 from affray.events.errors import UnsoundLog
 from affray.events.log import LogSource
@@ -66,8 +66,8 @@ class Timeline:
             playing.contested |= event.phase == "contest"
         elif isinstance(event, Revealed):
             self._keys[event.round] = event.dice_key
-        elif isinstance(event, Roll | Proceed) or (isinstance(event, Act) and event.rewind):
-            pass  # faces are lent, and a round that was rewound is dropped
+        elif isinstance(event, Proceed) or (isinstance(event, Act) and event.rewind):
+            pass  # a round that was rewound is dropped, with the act that did it
         elif isinstance(event, Command) and isinstance(state.asked, DeclarationsAsked):
             stage = playing.stages.setdefault(state.asked.stage, {})
             place = getattr(event, "actor", line)
@@ -75,6 +75,12 @@ class Timeline:
             stage[place] = Given(line, event)
         elif isinstance(event, Command):
             playing.later.append((cue_of(first_request(state)), Given(line, event)))
+
+    @property
+    def interrupts_a_roll(self) -> bool:
+        """Whether the GM acted while a roll was awaited. A branch must then pause at rolls too."""
+        later = (entry for playing in self.rounds for entry in playing.later)
+        return any(cue[0] == "roll" and isinstance(given.command, Act) for cue, given in later)
 
     def events(self) -> Iterator[tuple[int, int, Event]]:
         """Each with its round and line."""

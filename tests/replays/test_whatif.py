@@ -1,0 +1,223 @@
+import random
+
+import pytest
+
+import affray
+from affray.events.commands import Act, Choose
+from affray.replays.samples import sample_log
+from tests.fights import played, playing
+from tests.forging import DUEL, forged, fought, hosted, line_of, plain
+
+# Ayla (CR 3, AC 15, cap 8) rolls 14, 14 while defending, and 20. The orc (CR 1, AC 14, 11 hp,
+# cap 6) rolls 18, 16 and 16. She wins in round 3, with 8 of her 14 hp.
+FIGHTER = sample_log("fighter")
+
+
+def hit_points(result):
+    return {who: one["hp"] for who, one in result["combatants"].items()}
+
+
+def faces(lines):
+    return [event["faces"] for event in plain(lines) if event["type"] == "rolled"]
+
+
+def riposte_missed():
+    """Ayla's 2 is five steps under the orc's dodge of 17, and the orc lets its reaction go."""
+    fight = affray.Fight.start(
+        {
+            "ruleset": "steps",
+            "combatants": [
+                {k: v for k, v in one.items() if k != "ac"} for one in DUEL["combatants"]
+            ],
+        },
+        dice="entered",
+    )
+    fight.declare("ayla", targets=["orc"])
+    fight.declare("orc", defense="dodge")
+    fight.roll("ayla", [2])
+    fight.roll("orc", [17])
+    fight.choose("orc", "none")
+    return fight
+
+
+@pytest.mark.parametrize("number", range(40))
+def test_with_no_change_nothing_differs(number):
+    found = affray.whatif(played(number).lines)
+    assert (found.difference, found.new_rolls, found.misfits, found.improvised) == (None, (), (), 0)
+    assert found.now == found.was
+
+
+@pytest.mark.parametrize("number", range(40))
+def test_any_branch_passes_the_audit(number):
+    rng = random.Random(number)
+    fight = next(iter(playing(number)))
+    lines = played(number).lines
+    length = rng.choice([len(lines), rng.randint(1, len(lines))])
+    stats = {rng.choice(fight.state.ids): {"hp": rng.choice([1, 50]), "speed": 10}}
+    found = affray.whatif(lines[:length], stats=stats, bot="random")
+    report = affray.audit(found.branch.lines)
+    assert report.sound
+    assert report.complete or length < len(lines)
+    assert report.rolls.entered == report.rolls.verified == 0
+
+
+def test_a_stat():
+    found = affray.whatif(FIGHTER, stats={"Ayla": {"AC": "17"}})
+    assert found.change == "ayla has AC = 17"
+    first = found.difference
+    assert (first.round, first.was.damage, first.now.damage) == (1, 4, 2)
+    assert (hit_points(found.was), hit_points(found.now)) == (
+        {"ayla": 8, "orc": 0},
+        {"ayla": 12, "orc": 0},
+    )
+    assert (found.new_rolls, found.misfits, found.improvised) == ((), (), 0)
+
+
+def test_a_weapon_and_a_fight_that_goes_on():
+    found = affray.whatif(FIGHTER, stats={"ayla": {"damage": 4}})
+    assert (found.difference.was.cap, found.difference.now.cap) == (8, 4)
+    assert found.now["outcome"] != "ongoing"
+    assert min(new.round for new in found.new_rolls) == 4
+    assert found.improvised >= 2
+
+
+def test_a_fight_that_ends_sooner():
+    found = affray.whatif(FIGHTER, stats={"orc": {"hp": 3}})
+    assert (found.now["rounds"], hit_points(found.now)) == (1, {"ayla": 10, "orc": 0})
+    assert found.branch.state.combatants["orc"].max_hp == 3
+
+
+def test_a_declaration():
+    found = affray.whatif(FIGHTER, declare={2: {"ayla": {"targets": "ORC"}}})
+    assert (found.difference.round, found.difference.now.total) == (2, 17)
+    assert hit_points(found.now) == {"ayla": 6, "orc": 0}
+
+
+def test_a_rule_option_and_the_roll_that_it_adds():
+    found = affray.whatif(FIGHTER, rules={"criticals": True})
+    assert found.difference.round == 3
+    assert [(new.round, new.roll.purpose) for new in found.new_rolls] == [(3, "critical")]
+    assert found.branch.events[found.new_rolls[0].line - 1] == found.new_rolls[0].roll
+
+
+def test_a_choice():
+    found = affray.whatif(riposte_missed().lines, choose={1: {"orc": "Riposte"}})
+    assert found.new_rolls[0].roll.purpose == "free_attack"
+    assert (found.misfits, found.now["outcome"], found.now["rounds"]) == ((), "ongoing", 1)
+
+
+def test_a_choice_that_is_no_longer_asked():
+    lines = riposte_missed().lines
+    (misfit,) = affray.whatif(lines, stats={"ayla": {"attack": 14}}).misfits
+    assert (misfit.line, misfit.command) == (
+        line_of(lines, "choose"),
+        Choose("orc", "none", by="gm"),
+    )
+
+
+@pytest.mark.parametrize("sealed", [False, True])
+def test_a_command_that_no_longer_fits_is_named_and_a_bot_steps_in(sealed):
+    wolf = {"id": "wolf", "side": "raiders", "hp": 50}
+    scenario = DUEL | {"combatants": [*DUEL["combatants"], wolf]}
+    fight = hosted(0, scenario, sealed=sealed)
+    fight.gm(damage=10, target="orc")
+    for move in [fight.seal, fight.declare] if sealed else [fight.declare]:
+        move("ayla", targets=["orc"], salt="a")
+        move("orc", salt="b")
+        move("wolf", salt="c")
+    found = affray.whatif(fight.lines, stats={"orc": {"hp": 10}})
+    assert [(one.line, one.why) for one in found.misfits] == [
+        (line_of(fight.lines, "declare", 1), "orc cannot be attacked: it is down (C1)"),
+        (line_of(fight.lines, "declare", 2), "orc cannot act: it is down (C1)"),
+    ]
+    assert found.improvised == 1
+
+
+@pytest.mark.parametrize("sealed", [False, True])
+def test_committed_dice_keep_their_faces_though_the_salts_change(sealed):
+    parent = hosted(3, sealed=sealed, host_key="a" * 64)
+    found = affray.whatif(parent.lines, declare={2: {"ayla": {"targets": "orc", "defend": True}}})
+    assert faces(found.branch.lines) == faces(parent.lines)
+    start = found.branch.state.start
+    assert (start.parent.head, start.parent.length) == (parent.head, len(parent.lines))
+    assert (start.parent.fight, start.fight, start.host_key) == ("f1", "", None)
+    report = affray.audit(found.branch.lines)
+    assert (report.sound, report.rolls.borrowed, report.parent) == (True, 6, parent.head)
+    assert any("proves nothing about fairness" in finding.text for finding in report.findings())
+
+
+def test_a_roll_that_was_not_made_comes_from_the_rounds_own_key():
+    fight = hosted(0)
+    fight.declare("ayla", salt="ayla 1")
+    fight.declare("orc", salt="orc 1")
+    attack = {"ayla": {"targets": "orc"}, "orc": {"targets": "ayla"}}
+    found = affray.whatif(fight.lines, declare={1: attack})
+    assert [list(new.roll.faces) for new in found.new_rolls] == faces(hosted(1).lines)
+
+
+def test_faces_not_yet_revealed_are_lent():
+    lines = hosted(2).lines
+    cut = lines[: line_of(lines, "revealed", 2) - 1]
+    assert faces(affray.whatif(cut, stats={"orc": {"ac": 5}}).branch.lines) == faces(cut)
+
+
+def test_only_the_last_playing_of_a_round_counts():
+    fight = hosted(2)
+    fight.gm(damage=5, target="orc")
+    fight.gm(rewind=2)
+    found = affray.whatif(fought(fight, 1).lines)
+    assert found.now == fight.result()
+    assert not any(isinstance(event, Act) for event in found.branch.events)
+
+
+def test_a_branch_can_be_branched_resumed_and_made_again(tmp_path):
+    first = affray.whatif(FIGHTER, stats={"orc": {"ac": 16}})
+    assert affray.whatif(FIGHTER, stats={"orc": {"ac": 16}}).branch.lines == first.branch.lines
+    first.branch.save(path := tmp_path / "branch.jsonl")
+    assert affray.Fight.resume(path).result() == first.now
+    back = affray.whatif(path, stats={"orc": {"ac": 14}})
+    assert back.now == first.was
+    assert back.branch.state.start.parent.head == first.branch.head
+
+
+def test_one_who_joined_later_can_be_changed():
+    fight = hosted(0)
+    fight.gm(add={"id": "wolf", "side": "raiders", "hp": 5})
+    assert hit_points(affray.whatif(fight.lines, stats={"wolf": {"hp": 9}}).now)["wolf"] == 9
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"rules": {"critical": True}}, "did you mean 'criticals'"),
+        ({"rules": {"max_rounds": -1}}, "out of range"),
+        ({"stats": {"alya": {"ac": 1}}}, "did you mean 'ayla'"),
+        ({"stats": {"ayla": {"dodge": 1}}}, "unknown key 'dodge'"),
+        ({"stats": {"ayla": {"hp": 0}}}, "out of range"),
+        ({"stats": {"ayla": {"ac": "high"}}}, "whole number"),
+        ({"stats": {"ayla": {"damage": "much"}}}, "not dice"),
+        ({"stats": {"ayla": 3}}, "a table"),
+        ({"declare": {1: {"ayla": {"targets": "ayla"}}}}, "cannot attack itself"),
+        ({"declare": {9: {"ayla": {}}}}, "stops in round 3"),
+        ({"choose": {1: {"ayla": "follow"}}}, "offered no choice"),
+        ({"bot": "clever"}, "not on offer"),
+    ],
+)
+def test_a_change_that_cannot_be_made(change, words):
+    with pytest.raises(affray.BadInput, match=words):
+        affray.whatif(FIGHTER, **change)
+
+
+def test_a_seed_rolls_only_what_is_new():
+    one, other = (affray.whatif(FIGHTER, stats={"orc": {"hp": 40}}, seed=s) for s in (1, 2))
+    assert faces(one.branch.lines)[:6] == faces(other.branch.lines)[:6]
+    assert faces(one.branch.lines) != faces(other.branch.lines)
+    with pytest.raises(affray.BadInput, match="has a seed"):
+        affray.whatif(one.branch.lines, seed=3)
+
+
+def test_a_forged_log_has_no_what_if():
+    lines = hosted().lines
+    with pytest.raises(affray.UnsoundLog) as raised:
+        affray.whatif(forged(lines, line_of(lines, "judged"), ac=1))
+    assert raised.value.line == line_of(lines, "judged")
