@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from affray.replays.checking.upgrade import Upgrade
 
 _FOLDERS = pytest.StashKey[list[Path]]()
+_UPGRADE = pytest.StashKey["Upgrade | None"]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -35,6 +36,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "affray: a scenario or log from `affray_paths`")
     config.stash[_FOLDERS] = [Path(os.path.normpath(one)) for one in config.getini("affray_paths")]
+    revision = config.getoption("affray_revision")
+    config.stash[_UPGRADE] = None if revision is None else _upgrade_to(revision)
+
+
+def _upgrade_to(revision: str) -> "Upgrade | None":
+    from affray.events.errors import BadInput
+    from affray.replays.checking.upgrade import Upgrade
+
+    try:
+        return Upgrade.parse(revision, {})
+    except BadInput as error:
+        raise pytest.UsageError(f"--affray-revision: {error.problem}") from None
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
@@ -81,14 +94,9 @@ class FightItem(pytest.Item):
     def runtest(self) -> None:
         from affray.replays.checking import check
 
-        checked = check(str(self.path), self._upgrade())
+        checked = check(str(self.path), self.config.stash[_UPGRADE])
         if checked.status != "passed":
             pytest.fail("\n".join(checked.report), pytrace=False)
-
-    def _upgrade(self) -> "Upgrade | None":
-        from affray.replays.checking.upgrade import Upgrade
-
-        return Upgrade.parse(self.config.getoption("affray_revision"), {})
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.nodeid.partition("::")[0] or self.path.name

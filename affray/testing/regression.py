@@ -56,8 +56,16 @@ class FightRegression:
             rule = f" ({found.rule})" if found.rule else ""
             heading = f"the fight departs from its recording at {found.place}{rule}"
             advice = f"If the change is meant, {_UPDATE}."
+            if _seed(path) != _seed(lines):
+                advice = f"Its seed is not the recording's; give the fight a fixed one. {advice}"
             problem = "\n".join([heading, *found.report(), f"The recording is {path}", advice])
         pytest.fail(problem)
+
+
+def _seed(log: "LogSource") -> str | None:
+    from affray.replays.folding import states
+
+    return next(states(log))[2].start.seed
 
 
 def _file_name(test: str) -> str:

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import zip_longest
+from typing import Any
 
 from msgspec import Struct
 
@@ -10,11 +12,13 @@ from affray.engine.state import State
 from affray.events.commands import Event
 from affray.events.consequences import PhaseChanged, RollAsked, Term
 from affray.events.log import LogSource
+from affray.events.text import inert
 from affray.replays.checking.gist import SUMS, alike, gist, happenings
-from affray.replays.diff import brief, fields_apart
+from affray.replays.diff import Field, brief, fields_apart
+from affray.replays.folding import replay
 from affray.replays.rereading import rereadable
 from affray.replays.rerun import Change, Rerun
-from affray.replays.story import sentence
+from affray.replays.story import ending, sentence
 
 _CITED = re.compile(r"\(([A-Z][0-9]+h?)\)$")
 _FIELDS_TOLD = 4
@@ -51,6 +55,10 @@ class Departure(Struct, frozen=True):
         return [*lines, f"changed:  {self.values}"] if self.values else lines
 
 
+class _Ending(Event, frozen=True):
+    result: dict[str, Any]
+
+
 def rerun_departure(log: LogSource, change: Change | None = None) -> Departure | None:
     """Where a log's commands, played again with its dice, first give something else."""
     with rereadable(log) as source:
@@ -67,7 +75,7 @@ def rerun_departure(log: LogSource, change: Change | None = None) -> Departure |
 
 
 def fight_departure(recording: LogSource, fight: LogSource) -> Departure | None:
-    """Where one log first departs from another."""
+    """Where one log first departs from another. Both must be rereadable."""
     cited: Counter[str] = Counter()
     line = 0
     for old, new in zip_longest(happenings(recording), happenings(fight)):
@@ -79,23 +87,29 @@ def fight_departure(recording: LogSource, fight: LogSource) -> Departure | None:
         if not alike(recorded, new[1]):
             return _between(line, recorded, new[1], state, cited)
         cited[rule_of(recorded)] += 1
+    # What no event touched, such as a bystander's hit points, is still part of the result.
+    then, now = replay(recording), replay(fight)
+    if fields := fields_apart(_Ending(then.result()), _Ending(now.result())):
+        return Departure(line, then.round, "", ending(then), ending(now), _told(fields))
     return None
 
 
 def _between(
     line: int, recorded: Event, now: Event, state: State, cited: Counter[str]
 ) -> Departure:
-    fields = fields_apart(gist(recorded), gist(now))
-    values = [f"{field.path} {brief(field.a)} → {brief(field.b)}" for field in fields]
-    more = ["…"] if len(values) > _FIELDS_TOLD else []
     return Departure(
         line=line,
         round=state.round,
         rule=_to_blame(recorded, now, cited),
         recorded=sentence(recorded, state),
         now=sentence(now, state),
-        values=", ".join(values[:_FIELDS_TOLD] + more),
+        values=_told(fields_apart(gist(recorded), gist(now))),
     )
+
+
+def _told(fields: Sequence[Field]) -> str:
+    told = [f"{one.path} {brief(one.a)} → {brief(one.b)}" for one in fields[:_FIELDS_TOLD]]
+    return inert(", ".join([*told, "…"] if len(fields) > _FIELDS_TOLD else told))
 
 
 def _to_blame(recorded: Event, now: Event, cited: Counter[str]) -> str:

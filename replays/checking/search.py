@@ -15,7 +15,7 @@ _LOG_SUFFIXES = (".jsonl", ".ndjson")
 _NOT_A_PROJECTS_OWN = ("node_modules", "__pycache__", "site-packages")
 # Not parsed, so that a scenario with a syntax error is reported, and not passed over.
 _SCENARIO_KEY = re.compile(
-    r"""(?:^|[{,])[\s\[]{0,80}["']?[ \t]*(?:ruleset|combatants)[ \t]*["']?[ \t]*[=:\]]""",
+    r"""(?:^|[{,\r])[\s\[]{0,80}["']?[ \t]*(?:ruleset|combatants)[ \t]*["']?[ \t]*[=:\]]""",
     re.IGNORECASE | re.MULTILINE,
 )
 

@@ -36,12 +36,13 @@ def log(tmp_path, monkeypatch):
 
 def test_folders_are_searched_and_other_files_passed_over():
     write("a/b/one.toml", PASSING, "utf-16")
+    write("a/b/two.toml", f"# old line ends\r{PASSING}".replace("\n", "\r"))
     write("a/encounter.toml", ENCOUNTER)
     write("a/.hidden/two.toml", FAILING)
     write("pyproject.toml", '[project]\nname = "a game"')
     write("a/tsconfig.json", "{ // no JSON\n}")
     shown = affray("test .")
-    assert (shown.exit_code, shown.output) == (0, "2 passed, 1 skipped for lack of `expect`\n")
+    assert (shown.exit_code, shown.output) == (0, "3 passed, 1 skipped for lack of `expect`\n")
 
 
 def test_a_failure_shows_its_arithmetic_and_stops_nothing():

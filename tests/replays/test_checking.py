@@ -55,6 +55,11 @@ def test_a_fight_that_is_longer_or_shorter_differs():
     assert fight_departure(longer.lines, duel().lines).now == "nothing more"
 
 
+def test_a_figure_that_no_event_touches_is_compared_too():
+    found = fight_departure(duel().lines, duel(hp=7).lines)
+    assert found.values == "result.combatants.ayla.hp 20 → 7"
+
+
 def test_a_rerun_minds_amounts_and_not_citations():
     def forged(**change):
         return chain(replace(e, **change) if isinstance(e, Damaged) else e for e in duel().events)

@@ -160,10 +160,14 @@ def test_a_later_revision_is_previewed_on_pinned_fights(project):
     assert failed(outcomes) == {"fights/deep/sweep.toml::expect"}
 
 
-def test_a_misspelt_folder_is_an_error(project):
-    status, _, shown = project.pytest("-o", "affray_paths=fihgts")
+@pytest.mark.parametrize(
+    ("word", "said"),
+    [("-oaffray_paths=fihgts", "there is no folder"), ("--affray-revision=x", "number or latest")],
+)
+def test_a_misspelling_is_an_error(project, word, said):
+    status, _, shown = project.pytest(word)
     assert status == pytest.ExitCode.USAGE_ERROR
-    assert "affray_paths: there is no folder" in shown
+    assert said in shown
 
 
 def test_a_project_that_does_not_use_it_does_not_load_the_engine(tmp_path):
@@ -206,3 +210,14 @@ def test_a_damaged_recording_fails_in_words(tmp_path):
     Path(tmp_path, "t.jsonl").write_bytes(b"".join(duel(12).lines).replace(b"[12]", b"[13]"))
     with pytest.raises(pytest.fail.Exception, match=r"cannot be used: .*hash chain breaks"):
         FightRegression(tmp_path, "t").check(duel(13))
+
+
+def test_a_fight_without_a_fixed_seed_is_told_so(tmp_path):
+    def played(seed):
+        fight = affray.Fight.start(greatswords.load([ayla(), orc()]), seed=seed)
+        affray.play_out(fight)
+        return fight
+
+    FightRegression(tmp_path, "t", update=True).check(played(1))
+    with pytest.raises(pytest.fail.Exception, match="give the fight a fixed one"):
+        FightRegression(tmp_path, "t").check(played(2))
