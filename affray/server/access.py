@@ -50,7 +50,7 @@ class Access:
             return SPECTATOR
         token = _bearer(request)
         client = _hashed(token)
-        if needs != "viewer" and self._operator and hmac.compare_digest(client, self._operator):
+        if needs != "viewer" and self._is_operator(client):
             return GM
         known = client in self._tokens
         if known:
@@ -68,6 +68,18 @@ class Access:
         if needs == "manager" and who is not GM:
             raise Refused("gm_only", "this needs the GM's token, or the operator's")
         return who
+
+    async def confirm(self, request: Request) -> None:
+        """Check the token again, once the host has read the fight from the store.
+
+        `admit` trusts memory, which does not know that another server has replaced a token.
+        """
+        token = _bearer(request)
+        if not self._is_operator(_hashed(token)):
+            await self._host.aio.identify(request.path_params["fight"], token)
+
+    def _is_operator(self, client: bytes) -> bool:
+        return self._operator is not None and hmac.compare_digest(client, self._operator)
 
     async def _identify(self, request: Request, needs: Needs, token: str) -> Who:
         if needs == "operator" and not self._operator:

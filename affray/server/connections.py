@@ -9,12 +9,13 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from affray.server.errors import error_body
 
 MAX_HEAD_BYTES = 64 << 10
+MAX_PIPELINED = 100
 REQUEST_SECONDS = 30.0
 LINGER_SECONDS = 1.0
 
 
 class Connection(HttpToolsProtocol):
-    """uvicorn's own takes any number of sockets, and waits for ever for headers of any length."""
+    """uvicorn's own takes any number of sockets and of queued requests, of any length and pace."""
 
     def __init__(self, most: int, **given: Any) -> None:
         super().__init__(**given)
@@ -26,6 +27,7 @@ class Connection(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         if len(self.connections) > self._most:
+            self.connections.discard(self)  # or those who are turned away would keep others out
             self._refuse(503, "busy", "the server has all the connections that it may; try again")
         else:
             self._await_request()
@@ -40,7 +42,9 @@ class Connection(HttpToolsProtocol):
         self._await_request()
         self._head_bytes += len(data)
         super().data_received(data)
-        if self._head_bytes > MAX_HEAD_BYTES:
+        if len(self.pipeline) > MAX_PIPELINED:
+            self.transport.abort()
+        elif self._head_bytes > MAX_HEAD_BYTES:
             self._refuse(431, "too_large", f"the headers are over {MAX_HEAD_BYTES:,} bytes")
 
     def on_message_begin(self) -> None:
@@ -55,6 +59,8 @@ class Connection(HttpToolsProtocol):
         self._head_bytes = 0
         self._stop_timer()
         super().on_message_complete()
+        if self.cycle.response_complete:  # it was refused early, so uvicorn will set no timer
+            self._await_request()
 
     def _await_request(self) -> None:
         if self._timer is None:

@@ -93,6 +93,8 @@ class Path:
         body = await _body(request, services.limits.body) if endpoint.body else b""
         fight = scope["path_params"].get("fight", "")
         answer = await endpoint.handler(Call(services, request, fight, who, query, body))
+        if endpoint.needs == "viewer" and endpoint.method == "GET":
+            await services.access.confirm(request)
         if not callable(answer):
             answer = Response(msgspec.json.encode(answer), endpoint.status, media_type=JSON)
         await answer(scope, receive, send)

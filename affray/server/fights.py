@@ -103,7 +103,8 @@ async def stream_views(call: Call) -> object:
     """
     last = call.request.headers.get("last-event-id")
     after = convert(last, Whole, "Last-Event-ID") if last else call.query.after
-    return partial(call.services.streams.run, call.fight, call.who, after)
+    confirm = partial(call.services.access.confirm, call.request)
+    return partial(call.services.streams.run, call.fight, call.who, after, confirm)
 
 
 @route("GET", "/fights/{fight}/menu", "viewer", query=MenuQuery, answer=Menu)
@@ -158,6 +159,9 @@ async def replace_token(call: Call) -> object:
     if (asked.role == "seat") != (asked.seat is not None) or (asked.holds and not asked.seat):
         raise BadInput('give a `seat`, or else only the `role` "spectator" or "gm"')
     who = asked.seat or (GM if asked.role == "gm" else SPECTATOR)
+    # Or a GM's token that another server has just revoked could make itself a successor here.
+    await call.host.aio.view(call.fight, GM, None)
+    await call.services.access.confirm(call.request)
     return Invited(await call.host.aio.invite(call.fight, who, asked.holds))
 
 

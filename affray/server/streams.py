@@ -4,7 +4,7 @@ import asyncio
 import signal
 import threading
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Hashable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from time import monotonic
@@ -44,12 +44,21 @@ class Streams:
             subscription.close()
 
     async def run(
-        self, fight: str, who: Who, after: int, scope: Scope, receive: Receive, send: Send
+        self,
+        fight: str,
+        who: Who,
+        after: int,
+        confirm: Callable[[], Awaitable[None]],
+        scope: Scope,
+        receive: Receive,
+        send: Send,
     ) -> None:
+        """A subscription lasts as long as the token that `who` has now: `confirm` that it is so."""
         with self._counted((fight, who)):
             subscription = await self._host.aio.subscribe(fight, who, after)
             self._open.add(subscription)
             try:
+                await confirm()
                 if monotonic() < self._closed_until:
                     raise Refused("busy", "the server is stopping; try again")
                 # Whatever is wrong from the start gets a status of its own.

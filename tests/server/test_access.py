@@ -4,9 +4,10 @@ import re
 
 import pytest
 
+from affray.hosting import GM, Host
 from affray.server.fights import FIGHTS
-from tests.server.clients import bearer, create, duel, problem
-from tests.server.running import OPERATOR
+from tests.server.clients import bearer, client, create, duel, problem
+from tests.server.running import OPERATOR, serving
 
 OF_A_FIGHT = [each for each in FIGHTS if "{fight}" in each.path]
 
@@ -57,6 +58,22 @@ def test_a_new_token_revokes_the_old_and_ends_its_stream(table):
     assert problem(table.get("party")) == (401, "bad_token")
     table.tokens["party"] = new
     assert table.view("party")["seat"] == "party"
+
+
+def test_a_token_that_another_server_revoked_reads_nothing_and_makes_no_other(tmp_path):
+    store = f"file:{tmp_path}"
+    with serving(store) as server, client(server.url) as http, Host(store) as other:
+        for ask in (
+            lambda table: table.get("gm"),
+            lambda table: table.get("gm", "log"),
+            lambda table: http.head(
+                f"fights/{table.id}/stream", headers=bearer(table.tokens["gm"])
+            ),
+            lambda table: table.post("gm", "tokens", role="gm"),
+        ):
+            table = create(http)
+            other.invite(table.id, GM)
+            assert ask(table).status_code == 401
 
 
 def test_the_operator_can_replace_a_lost_gm_token(http, table):

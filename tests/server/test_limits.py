@@ -1,6 +1,6 @@
 import socket
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import pytest
 
@@ -9,6 +9,8 @@ from affray.server import Limits, limits
 from affray.server.errors import TooFast
 from tests.server.clients import bearer, client, create, problem
 from tests.server.running import serving, started
+
+CLOSE = b"Connection: close\r\n\r\n"
 
 
 def until(status, ask):
@@ -117,6 +119,19 @@ def test_headers_are_limited(shared_server):
         assert connection.recv(100).startswith(b"HTTP/1.1 431 ")
 
 
+def test_requests_cannot_be_queued_without_end(shared_server):
+    def answered(requests):
+        request, heard = b"GET /bots HTTP/1.1\r\n", b""
+        with connect(shared_server) as connection, suppress(ConnectionResetError):
+            connection.sendall((request + b"\r\n") * (requests - 1) + request + CLOSE)
+            while chunk := connection.recv(1 << 16):
+                heard += chunk
+        return heard.count(b"HTTP/1.1 200 ")
+
+    assert answered(50) == 50
+    assert answered(1000) < 1000
+
+
 def test_a_request_that_never_finishes_is_dropped_but_a_stream_is_not():
     impatient = (
         "from affray.server import connections; connections.REQUEST_SECONDS = 0.5;"
@@ -137,6 +152,11 @@ def test_a_request_that_never_finishes_is_dropped_but_a_stream_is_not():
             stalled[1].sendall(half[:20].encode())
             stalled[2].sendall(half.encode())
             assert [connection.recv(100) for connection in stalled] == [b""] * 3
+            refused = held.enter_context(connect(server))
+            refused.sendall(b"POST /fights HTTP/1.1\r\nContent-Length: 2\r\n\r\n")
+            assert refused.recv(100).startswith(b"HTTP/1.1 401 ")
+            refused.sendall(b"{}")
+            assert refused.makefile("rb").read().endswith(b"}")  # the rest, and then the end
             table.attack("party")
             assert next(stream)["event"] == "view"
         server.stop()

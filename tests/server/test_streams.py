@@ -61,7 +61,8 @@ def test_a_quiet_stream_is_kept_alive(monkeypatch):
                 all_streams.close()
 
         scope = {"type": "http", "method": "GET"}
-        await all_streams.run(host.create("troll").fight, GM, 0, scope, asyncio.Event().wait, send)
+        fight, never = host.create("troll").fight, asyncio.Event().wait
+        await all_streams.run(fight, GM, 0, lambda: asyncio.sleep(0), scope, never, send)
         return sent
 
     with Host("memory:") as host:
