@@ -112,6 +112,9 @@ class Draft:
             raise BadInput(f"a declaration has one {field}, and this gives {both}; keep one")
         elif field == "action":
             self._follow(value)
+        can_flee = field == "disengage" or part == Part("action", "retreat")
+        if can_flee and "direction" in self._tables[0] and (way := self._words.take(DIRECTIONS)):
+            self._add(Part("direction", way))
 
     def _follow(self, action: str) -> None:
         words, fields = self._words, self._fields

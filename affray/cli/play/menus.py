@@ -1,6 +1,7 @@
 """What is on offer: a declaration's numbered menu, and the help."""
 
 from collections.abc import Iterator
+from itertools import count
 from typing import Any, NamedTuple
 
 from affray.cli.play.declaring import Part, enemies_of
@@ -34,6 +35,7 @@ _DECLARING = (
     ("other drinks a potion", "the GM is then asked what it does"),
     ("as ayla", "declare for another, or change a declaration"),
 )
+_ROLLING = (("3 5", "each die's face, with nothing added"),)
 _ANYWHERE = (
     ("look [WHO]", "the field, or a combatant's or side's sheets"),
     ("menu", "the question again"),
@@ -62,24 +64,26 @@ class _Entry(NamedTuple):
     is_offered: bool
 
 
-def show_menu(terminal: Terminal, state: State, menu: Menu) -> list[Part]:
-    """Print it, and return what each of its numbers stands for.
+def numbered(state: State, menu: Menu) -> list[Part]:
+    """What each number stands for.
 
-    What is not on offer now is left out but keeps its number, so that the others keep theirs.
+    What is not on offer now is not shown but keeps its number, so that the others keep theirs.
     """
+    return [entry.part for entries in _sections(state, menu).values() for entry in entries]
+
+
+def show_menu(terminal: Terminal, state: State, menu: Menu) -> None:
     actor = state.combatants[menu.actor]
     facts = [f"{actor.hp}/{actor.max_hp} hp", f"at {square(actor.at)}", weapon_text(actor.weapon)]
     terminal.say()
     terminal.say(f"{Cast(state)(actor.id)}: {', '.join([*facts, *plight(actor)])}", "bold")
-    parts: list[Part] = []
+    numbers = count(1)
     for heading, entries in _sections(state, menu).items():
-        numbered = enumerate(entries, len(parts) + 1)
-        if offered := [(number, entry.label) for number, entry in numbered if entry.is_offered]:
+        pairs = zip(entries, numbers, strict=False)
+        if offered := [(number, entry.label) for entry, number in pairs if entry.is_offered]:
             terminal.offer(offered, heading)
-        parts += [entry.part for entry in entries]
         if heading == "Attack" and (more := len(menu.targets) - len(offered)):
             terminal.say(f"{'':15}and {more:,} more, by name", "dim")
-    return parts
 
 
 def _sections(state: State, menu: Menu) -> dict[str, list[_Entry]]:
@@ -142,7 +146,9 @@ def show_help(terminal: Terminal, state: State) -> None:
         *_EXAMPLES.get(state.rules.name, ()),
         *_DECLARING,
     )
-    sections = {"To declare": declaring, "At any prompt": _ANYWHERE}
+    sections = {"To declare": declaring, "To roll": _ROLLING, "At any prompt": _ANYWHERE}
+    if "entered" not in state.start.dice:
+        del sections["To roll"]
     sections["The GM, at any prompt. End an act with `because` and the reason."] = _GM
     for heading, rows in sections.items():
         terminal.say()

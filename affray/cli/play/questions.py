@@ -1,7 +1,7 @@
 """Each kind of request as a question: what is shown, and the command that a line makes."""
 
-from affray.cli.play.declaring import DIRECTIONS, Draft, Part, read_deeds, vocabulary
-from affray.cli.play.menus import show_menu
+from affray.cli.play.declaring import DIRECTIONS, Draft, read_deeds, vocabulary
+from affray.cli.play.menus import numbered, show_menu
 from affray.cli.play.terminal import Terminal
 from affray.cli.play.words import Abandoned, Words, table_of
 from affray.engine.requests import Request, is_legal, menu_for
@@ -51,10 +51,10 @@ class Declaring(Asking):
         super().__init__(state, request)
         can_repeat = last and last.action != "other" and is_legal(state, request.actor, last)
         self._last = last if can_repeat else None
-        self._entries: list[Part] = []
+        self._menu = menu_for(state, request.actor)
 
     def show(self, terminal: Terminal) -> None:
-        self._entries = show_menu(terminal, self._state, menu_for(self._state, self._request.actor))
+        show_menu(terminal, self._state, self._menu)
         if self._last:
             terminal.say(f"  Enter     as before: {orders.intent(self._last, self._name)}", "dim")
 
@@ -64,7 +64,8 @@ class Declaring(Asking):
 
     def answer(self, words: Words) -> Command:
         actor = self._state.combatants[self._request.actor]
-        declared = Draft(self._state, actor, self._entries, words).read() if words else self._last
+        entries = numbered(self._state, self._menu)
+        declared = Draft(self._state, actor, entries, words).read() if words else self._last
         if declared is None:
             raise Abandoned
         is_ruled = declared.does or declared.modifier  # C11

@@ -88,13 +88,12 @@ class Words:
         """What the longest name that comes next stands for, in the first table that has it."""
         for length in range(min(len(self._words), _LONGEST_NAME), 0, -1):
             parts = [self.peek(each) for each in range(length)]
-            phrase = self._line[self._words[0].start() : self._words[length - 1].end()]
+            typed = self._line[self._words[0].start() : self._words[length - 1].end()]
             for table in tables:
-                if length == 1:
-                    phrase = parts[0]
-                elif phrase not in table and all(part in table for part in parts):
-                    continue  # "1 2" is two names, even where there is a "12"
-                if (name := spelt(referred(phrase, table), table)) in table:
+                name = spelt(referred(typed if length > 1 else parts[0], table), table)
+                # "1 2" is two names, even where there is a "12".
+                are_several = length > 1 and name.isalnum() and all(one in table for one in parts)
+                if name in table and not are_several:
                     self._drop(length)
                     return table[name]
         return None
