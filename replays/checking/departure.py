@@ -56,6 +56,8 @@ class Departure(Struct, frozen=True):
 
 
 class _Ending(Event, frozen=True):
+    """A result, in the form that `fields_apart` compares."""
+
     result: dict[str, Any]
 
 

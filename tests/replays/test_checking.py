@@ -19,7 +19,7 @@ def test_wording_and_bookkeeping_are_not_compared():
     plain.declare("ayla", targets=["orc"])
     plain.declare("orc")
     plain.roll("ayla", 13)
-    wordy = greatswords.start([orc(name="Grish"), ayla(magic=2, meta={"player": "7"})])
+    wordy = greatswords.start([ayla(magic=2, meta={"player": "7"}), orc(name="Grish")])
     wordy.declare("orc", action="retreat", by="seat")
     wordy.gm(note="it rains")
     wordy.declare("orc", action="hold", note="on second thoughts", salt="pepper")
