@@ -17,6 +17,7 @@ Kind = Literal["toml", "json", "yaml"]
 SUFFIXES: dict[str, Kind] = {".toml": "toml", ".json": "json", ".yaml": "yaml", ".yml": "yaml"}
 
 _IS_A_LOG = "this is a log, not a scenario; `affray replay` tells it and `affray audit` checks it"
+_FENCE = re.compile(r"\s*+```\w*+[ \t]*+(?=\n)")
 _FIRST_LINE = re.compile(r"^[ \t]*+([^#\s].*)", re.MULTILINE)
 _JSON_TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|[{}]')
 # tomllib takes quadratic time over a dotted key, so a very long one must not reach it.
@@ -51,7 +52,7 @@ def read_document(path: StrPath) -> Any:
         suffix = Path(path).suffix.lower()
         if suffix == ".jsonl":
             raise BadInput(_IS_A_LOG)
-        text = read_text(path, MAX_SCENARIO_BYTES)
+        text = _unfenced(read_text(path, MAX_SCENARIO_BYTES))
         return parse_document(text, SUFFIXES.get(suffix))
 
 
@@ -70,12 +71,29 @@ def parse_document(text: str, kind: Kind | None = None) -> Any:
         document = _PARSERS[kind](text)
     except RecursionError as error:
         raise too_deep() from error
-    except BadInput:
+    except BadInput as error:
+        _blame_no_break_space(text, error)
         raise
     except ValueError as error:  # from int(), which neither parser gives a place
         raise BadInput("a number has thousands of digits; shorten it") from error
     check_nesting(document)
     return document
+
+
+def _unfenced(text: str) -> str:
+    """Without the fence of the Markdown block that it was copied from. Lines keep their place."""
+    opening = _FENCE.match(text)
+    if opening and (rest := text[opening.end() :].rstrip()).endswith("\n```"):
+        return "\n" * opening[0].count("\n") + rest.removesuffix("```")
+    return text
+
+
+def _blame_no_break_space(text: str, error: BadInput) -> None:
+    """It looks like any space, so the parser's own complaint would be baffling."""
+    if found := re.match(r"line (\d+)", error.place):
+        line = text.split("\n", int(found[1]))[int(found[1]) - 1 :][:1]
+        if "\xa0" in "".join(line):
+            error.problem += ". This line has a no-break space; type a plain one"
 
 
 def _sniff(text: str) -> Kind:

@@ -69,7 +69,13 @@ class Mismatch(Struct, frozen=True):
 
     def __str__(self) -> str:
         expected, found = _shown(self.expected), _shown(self.found)
-        return inert(f"{self.place}: expected {expected}, but the rules give {found}")
+        if self.figure == "refused":
+            found = f"the refusal was {found}" if self.found else "nothing was refused"
+        elif self.who and self.found is None:
+            found = f"{self.who} is not in the fight"
+        else:
+            found = f"the rules give {found}"
+        return inert(f"{self.place}: expected {expected}, but {found}")
 
 
 def _shown(value: object) -> str:

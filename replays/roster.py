@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from msgspec import Meta
 from msgspec.structs import replace
 
+from affray.engine.bots import find_bot
 from affray.engine.ruleset import Ruleset
 from affray.events.errors import BadInput, located
 from affray.events.lenient import convert, keyed, loose
-from affray.events.limits import MAX_COMBATANTS, Name, Text
+from affray.events.limits import MAX_COMBATANTS, Name, Stat, Text
 from affray.events.sheets import Sheet, Weapon
 
 if TYPE_CHECKING:
@@ -52,16 +53,15 @@ class RosterReader:
             given = self._from_bestiary(given)
         stats = {key: _stat(given[key]) for key in stat_keys if key in given}
         for key, value in stats.items():
-            convert(value, int | str, key)  # type: ignore[arg-type]
+            convert(value, Stat | Name, key)  # type: ignore[arg-type]
         sheet = convert({key: given[key] for key in _SHEET_KEYS if key in given}, Sheet)
         _check_lengths(given.get("weapons", ()))
         # "Party" and "party " must not end up at each other's throats.
         side = self._sides.setdefault(loose(sheet.side), sheet.side)
         sheets = self._counted(replace(sheet, side=side, stats=stats), given.get("count"))
         if "bot" in given:
-            self.bots |= dict.fromkeys(
-                (one.id for one in sheets), convert(given["bot"], Name, "bot")
-            )
+            find_bot(bot := convert(given["bot"], Name, "bot"))
+            self.bots |= dict.fromkeys((one.id for one in sheets), bot)
         return sheets
 
     def _counted(self, sheet: Sheet, count: object) -> list[Sheet]:

@@ -1,12 +1,11 @@
 """Scenarios: an encounter, a transcript of a fight, or a regression test."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Struct
-from msgspec.structs import replace
 
 from affray.engine.bots import find_bot
 from affray.engine.opening import muster
@@ -81,12 +80,20 @@ class Scenario(Struct, frozen=True, dict=True):
             sheets = convert(self.combatants, tuple[Sheet, ...], "combatants")
             for bot in sorted({self.bot, *self.bots.values()} - {""}):
                 find_bot(bot)
-            return Setup(rules, muster(rules, sheets))
+            setup = Setup(rules, muster(rules, sheets))
+            read_expect(self.expect, self.ids)
+            for number, scripted in enumerate(self.rounds or (), 1):
+                with located(f"rounds.{number}"):
+                    read_expect(scripted.expect, self.ids, refusable=False)
+            return setup
 
     @cached_property
     def ids(self) -> frozenset[str]:
         """Of its roster, and of those whom its GM brings in."""
-        return _ids(self.combatants, self.rounds)
+        acts = [act for scripted in self.rounds or () for act in scripted.gm]
+        acts += [one.act for scripted in self.rounds or () for one in scripted.interrupt]
+        joiners = [act.add for act in acts if act.add]
+        return frozenset(sheet.id for sheet in (*self.combatants, *joiners))
 
     def casting(self) -> dict[str, str]:
         """The bots that it names, by combatant or side."""
@@ -116,12 +123,9 @@ def load_scenario(source: ScenarioSource) -> Scenario:
 
 def seed_text(seed: object) -> str:
     """A seed is kept as text, so 7 and "7" are the same."""
+    if isinstance(seed, float) and seed.is_integer() and abs(seed) < 2**53:
+        seed = int(seed)  # some JSON writers have no other kind of number
     return convert(seed, Text, "seed")
-
-
-def _ids(combatants: Iterable[Sheet], rounds: Iterable[ScriptedRound] | None) -> frozenset[str]:
-    acts = (act for one in rounds or () for act in (*one.gm, *(cut.act for cut in one.interrupt)))
-    return frozenset(sheet.id for sheet in (*combatants, *(act.add for act in acts if act.add)))
 
 
 def _read(document: object, file: str) -> Scenario:
@@ -138,9 +142,6 @@ def _read(document: object, file: str) -> Scenario:
     if "rounds" in given:
         listed = convert(given["rounds"], _Rounds, "rounds")
         rounds = tuple(_round(entry, number, reader) for number, entry in enumerate(listed, 1))
-    ids = _ids(combatants, rounds)
-    if rounds:
-        rounds = tuple(_expecting(one, number, ids) for number, one in enumerate(rounds, 1))
     return Scenario(
         ruleset=ruleset.name,
         combatants=combatants,
@@ -151,7 +152,7 @@ def _read(document: object, file: str) -> Scenario:
         bots=reader.bots,
         meta=convert(given.get("meta", {}), Labels, "meta"),
         rounds=rounds,
-        expect=read_expect(given.get("expect", {}), ids),
+        expect=convert(given.get("expect", {}), dict[str, Any], "expect"),
         file=file,
         sealed=convert(given.get("sealed", False), bool, "sealed"),
     )
@@ -164,22 +165,18 @@ _ACT_KEYS = tuple(key for key in Act.__struct_fields__ if key not in ("by", "sea
 
 def _round(entry: object, number: int, reader: RosterReader) -> ScriptedRound:
     with located(f"rounds.{number}"):
-        given = keyed(entry or {}, ScriptedRound.__struct_fields__)
+        given = keyed({} if entry is None else entry, ScriptedRound.__struct_fields__)
+        given = {key: value for key, value in given.items() if value is not None}
         acts = []
-        for index, act in enumerate(convert(given.pop("gm", None) or [], list[Any], "gm"), 1):
+        for index, act in enumerate(convert(given.pop("gm", []), list[Any], "gm"), 1):
             with located(f"gm.{index}"):
                 acts += _acts(act, reader)
         interruptions = []
-        listed = convert(given.pop("interrupt", None) or [], list[Any], "interrupt")
+        listed = convert(given.pop("interrupt", []), list[Any], "interrupt")
         for index, act in enumerate(listed, 1):
             with located(f"interrupt.{index}"):
                 interruptions += _interruptions(act, reader)
         return convert(given | {"gm": acts, "interrupt": interruptions}, ScriptedRound)
-
-
-def _expecting(scripted: ScriptedRound, number: int, ids: frozenset[str]) -> ScriptedRound:
-    with located(f"rounds.{number}"):
-        return replace(scripted, expect=read_expect(scripted.expect, ids, refusable=False))
 
 
 def _interruptions(entry: object, reader: RosterReader) -> list[dict[str, Any]]:

@@ -40,20 +40,21 @@ class Script:
         """Yields each round, with its place in the script from 1, once it has been played."""
         rounds = self.scenario.rounds or ()
         for number, scripted in enumerate(rounds, 1):
-            with self._at(f"rounds.{number}"):
+            with _at(f"rounds.{number}", self.scenario.file):
                 if scripted.stop is not None and number < len(rounds):
                     raise BadInput("only the last round can stop unfinished; drop this", "stop")
                 _Playing(self.fight, scripted, self._seeded).play()
             yield number, scripted
 
-    @contextmanager
-    def _at(self, place: str) -> Iterator[None]:
-        try:
-            with located(place, self.scenario.file):
-                yield
-        except Refused as refusal:
-            where = ": ".join(filter(None, (self.scenario.file, place, refusal.message)))
-            raise Refused(refusal.code, where) from None
+
+@contextmanager
+def _at(place: str, file: str = "") -> Iterator[None]:
+    try:
+        with located(place, file):
+            yield
+    except Refused as refusal:
+        where = ": ".join(filter(None, (file, place, refusal.message)))
+        raise Refused(refusal.code, where) from None
 
 
 def play_script(scenario: Scenario, seed: str | int | None = None) -> Fight:
@@ -83,8 +84,9 @@ class _Playing:
 
     def play(self) -> None:
         scripted, state = self._scripted, self._state
-        for act in scripted.gm:
-            self._step_in(act)
+        for index, act in enumerate(scripted.gm, 1):
+            with _at(f"gm.{index}"):
+                self._step_in(act)
         is_played = any(
             (scripted.declare, scripted.dice, scripted.choose, scripted.rule, scripted.interrupt)
         )
@@ -139,7 +141,11 @@ class _Playing:
     def _hand_in(self, actors: Iterable[str]) -> None:
         state = self._state
         # The last declaration that is needed opens contest, so all are checked before any is made.
-        fresh = {who: self._checked(who) for who in actors if who not in self._declares}
+        fresh = {}
+        for who in actors:
+            if who not in self._declares and who not in fresh:
+                with _at(f"declare.{who}"):
+                    fresh[who] = self._checked(who)
         self._declares |= fresh
         for who, declare in fresh.items():
             if state.start.sealed:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from affray.engine.declarations import ACTIONS
 from affray.engine.state import State
 from affray.events.commands import Act, Declaration, Deeds
+from affray.events.errors import BadInput
 from affray.events.lenient import loose, spelt
 
 
@@ -60,12 +61,15 @@ def respell_act(state: State, act: Act) -> Act:
     effects = state.rules.effect_names()
     stats = ("hp", "max_hp", "speed", *state.rules.stats)
     sides = {who.side for who in state.combatants.values()} if act.winner or act.add else ()
+    values = act.set and {spelt(stat, stats): value for stat, value in act.set.items()}
+    if values and len(values) < len(act.set or ()):
+        raise BadInput("a stat is given twice; keep one", "set")
     return replace(
         act,
         target=referred(act.target, state.combatants),
         effect=act.effect and spelt(act.effect, effects),
         lift=act.lift and spelt(act.lift, effects),
-        set=act.set and {spelt(stat, stats): value for stat, value in act.set.items()},
+        set=values,
         winner=act.winner and referred(act.winner, sides),
         add=act.add and replace(act.add, side=referred(act.add.side, sides)),
     )

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from affray.engine.bots import Bots, play_out
 from affray.events.errors import Refused
-from affray.replays.expectations import Mismatch, compare
+from affray.replays.expectations import Mismatch, compare, read_expect
 from affray.replays.explain import Explanation, account
 from affray.replays.explain.layout import working
 from affray.replays.fight import Fight
@@ -64,7 +64,8 @@ class Trial(Struct, frozen=True):
             lines += ["", f"  Round {found.round}: {found.sentence}"]
             lines += [f"  {row}" for row in working(found)]
         if first.who and not evidence:
-            lines += ["", "  Nothing in the fight has changed that figure."]
+            since = "it was last as expected" if self.since else "the fight began"
+            lines += ["", f"  Nothing has changed that figure since {since}."]
         return [*lines, *([""] if others else []), *map(str, others)]
 
 
@@ -100,7 +101,7 @@ def try_scenario(
             since = right_at.get((wrong[0].who, wrong[0].figure), 0)
             return Trial(fight, tuple(wrong), refusal, checked, since)
         checked += 1
-        for who, figures in expect.get("combatants", {}).items():
+        for who, figures in read_expect(expect, ids).get("combatants", {}).items():
             right_at.update({(who, figure): len(fight.lines) for figure in figures})
         return None
 
@@ -109,7 +110,7 @@ def try_scenario(
             if failed := check(scripted.expect, number):
                 return failed
     except Refused as refused:
-        if "refused" not in scenario.expect:
+        if "refused" not in read_expect(scenario.expect, ids):
             raise
         refusal = refused
     if scenario.rounds is None:

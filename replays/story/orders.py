@@ -4,7 +4,16 @@ from collections.abc import Iterator
 
 from affray.engine.declarations import action_of
 from affray.events.commands import Act, Declaration, Deeds
-from affray.replays.story.words import COMPASS, Names, counted, listed, number, square, stat_name
+from affray.replays.story.words import (
+    COMPASS,
+    Names,
+    counted,
+    listed,
+    number,
+    signed,
+    square,
+    stat_name,
+)
 
 _ACTIONS = {"hold": "holds", "recover": "goes for a dropped weapon", "retreat": "retreats"}
 _DEFENSES = {"dodge": "will dodge", "parry": "will parry", "counter": "will counter"}
@@ -68,7 +77,7 @@ def _options(declared: Declaration) -> Iterator[str]:
     if declared.item:
         yield f"has an eye on the {declared.item}"
     if declared.modifier:
-        yield f"has {number(declared.modifier)} from the GM"
+        yield f"has {signed(declared.modifier)} from the GM"
     if declared.defense:
         yield _DEFENSES.get(declared.defense, declared.defense)
     if declared.note and declared.action != "other":

@@ -66,7 +66,7 @@ def test_a_round_after_the_end_may_hold_only_the_gms_acts():
 def test_a_refusal_names_the_round_and_leaves_it_undeclared():
     rounds = [STRIKE, turn(ayla=attack("orc"), orc=attack("rat"))]
     script = Script(greatswords.load([ayla(), orc(), rat()], *rounds))
-    with pytest.raises(affray.Refused, match=r"rounds\.2: orc cannot attack its ally"):
+    with pytest.raises(affray.Refused, match=r"rounds\.2: declare\.orc: orc cannot attack"):
         list(script)
     assert not script.fight.state.this_round.declares
 

@@ -1,0 +1,103 @@
+import re
+from typing import get_args
+
+import pytest
+
+import affray
+from affray.events.codec import AnyEvent
+from affray.events.commands import Act, Declaration, Declare, Proceed
+from affray.events.consequences import Beleaguered, Ended, Judged, Moved, Rolled
+from affray.replays.story import ending
+from tests.fights import played
+from tests.scenarios import duel
+
+FIGHTS = [played(number) for number in range(40)]
+AC_14 = (("ac", 14, "G1"),)
+
+
+def test_every_kind_of_event_has_a_sentence():
+    rare = Proceed(by="gm"), Beleaguered("orc", "party", ("ayla", "bob"), "G9h")
+    events = [*rare, *(event for fight in FIGHTS for event in fight.events)]
+    assert {type(event) for event in events} == set(get_args(AnyEvent))
+    for event in events:
+        assert re.fullmatch(r"\w[^{}\n]+[.]", text := affray.sentence(event)), text
+        assert "None" not in text
+        assert "  " not in text
+
+
+def test_nothing_is_told_as_a_hit_or_a_miss():
+    for fight in FIGHTS:
+        for event in fight.events:
+            assert not re.search(r"\b(hit|miss)", affray.sentence(event), re.IGNORECASE)
+
+
+@pytest.mark.parametrize(
+    ("event", "words"),
+    [
+        (
+            Rolled(
+                "ayla", "combat", "orc", "1d20", (15,), "seed", (("sweep", -2, "G8"),), 13, "G3"
+            ),
+            "Ayla rolls 15 − 2 sweep = 13 against Orc.",
+        ),
+        (
+            Rolled("ayla", "damage", "orc", "2d8", (3, 4), "seed", (), 7, "S5h"),
+            "Ayla rolls 3 + 4 = 7 on 2d8 for damage to Orc.",
+        ),
+        (
+            Judged("ayla", "orc", "sword", 17, AC_14, 14, 8, 3, "G3"),
+            "Ayla rolls 17 against Orc's AC 14: successful, for 3 damage.",
+        ),
+        (
+            Judged("ayla", "orc", "sword", 14, AC_14, 14, 8, 0, "G3"),
+            "Ayla rolls 14 against Orc's AC 14: unsuccessful.",
+        ),
+        (
+            Judged("ayla", "orc", "sword", 23, AC_14, 14, 8, 8, "G3", "", True, 5),
+            "Ayla rolls 23 against Orc's AC 14: "
+            "a critical, for 8 damage (capped, from 9) and 5 more.",
+        ),
+        (
+            Moved("orc", "force", (1, 0), (2, 1), 1, "G13", "ayla"),
+            "Orc is forced 5 ft north-east by Ayla, to [2, 1].",
+        ),
+        (
+            Declare("ayla", Declaration(targets=("orc", "x"), defend=True, force=True), by="gm"),
+            "Ayla sweeps Orc and x, defends, and tries to force a step.",
+        ),
+        (
+            Act("Mo", "a potion", "ayla", heal=4, by="gm"),
+            "Mo, as GM, heals Ayla by 4 (“a potion”).",
+        ),
+        (Ended(None, 1, "max_rounds", "C9"), "A draw after 1 round, which is the limit."),
+    ],
+)
+def test_the_words(event, words):
+    assert affray.sentence(event, affray.Fight.start(duel()).state) == words
+
+
+def test_without_a_state_ids_stand_for_names():
+    assert affray.sentence(Declare("ayla", by="gm")) == "ayla holds."
+
+
+def test_a_name_stays_text():
+    state = affray.Fight.start(duel(orc={"name": "{other}\x1b[2J\n"})).state
+    walk = Moved("ayla", "walk", (0, 0), (1, 0), 1, "C5", "orc")
+    assert affray.sentence(walk, state) == r"Ayla walks 5 ft toward {other}\x1b[2J\n, to [1, 0]."
+
+
+def test_what_is_no_event():
+    with pytest.raises(affray.BadInput, match="not an event"):
+        affray.sentence({"type": "rolled"})
+
+
+def test_how_far_a_fight_has_come():
+    fight = affray.Fight.start(duel(), dice="entered")
+    assert ending(fight.state) == "No round has been fought yet."
+    fight.declare("ayla", targets=["orc"])
+    fight.declare("orc")
+    assert ending(fight.state) == "The fight goes on, in the contest phase of round 1."
+    fight.roll("ayla", 2)
+    assert ending(fight.state) == "The fight goes on after 1 round."
+    fight.gm(end=True, winner="foes")
+    assert ending(fight.state) == "Victory for foes after 1 round, by the GM's word."
