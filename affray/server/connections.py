@@ -12,6 +12,7 @@ MAX_HEAD_BYTES = 64 << 10
 MAX_PIPELINED = 100
 REQUEST_SECONDS = 30.0
 LINGER_SECONDS = 1.0
+GRACE_SECONDS = 5
 
 
 class Connection(HttpToolsProtocol):
@@ -35,6 +36,11 @@ class Connection(HttpToolsProtocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._stop_timer()
         super().connection_lost(exc)
+
+    def shutdown(self) -> None:
+        """A client that has stopped reading or writing must not hold the server up."""
+        super().shutdown()
+        self.loop.call_later(GRACE_SECONDS, self.transport.abort)
 
     def data_received(self, data: bytes) -> None:
         if self._refused:

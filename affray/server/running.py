@@ -17,10 +17,9 @@ from starlette.applications import Starlette
 
 from affray.events.errors import BadInput, quoted
 from affray.events.text import inert
-from affray.server.connections import Connection
+from affray.server.connections import GRACE_SECONDS, Connection
 
 BACKLOG = 2048
-GRACE_SECONDS = 5
 KEEP_ALIVE_SECONDS = 75  # longer than a proxy's 60, or it would reuse a connection as that closes
 SPARE_FILES = 128  # for the store, and for connections that are being turned away
 
@@ -90,7 +89,7 @@ def run(
         server_header=False,
         backlog=BACKLOG,
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
-        timeout_graceful_shutdown=GRACE_SECONDS,
+        timeout_graceful_shutdown=2 * GRACE_SECONDS,
     )
     server = _Server(config)
     # uvicorn raises the signal again once it has stopped, which by default would kill the process

@@ -8,7 +8,7 @@ import pytest
 
 from affray.events.receipts import HostKey
 from tests.server.clients import bearer, client, create, views_until
-from tests.server.running import OPERATOR, serving
+from tests.server.running import OPERATOR, serving, started
 
 
 def refusal(folder, *options, python=("-m", "affray"), token=OPERATOR):
@@ -73,6 +73,21 @@ def test_it_stops_cleanly_with_streams_open_and_goes_on_after_a_restart(tmp_path
         table.attack("raiders")
         with table.stream("party", after=position) as stream:
             assert views_until(stream, round=2)[0]["events"][0]["line"] == position + 1
+
+
+def test_a_client_that_has_stalled_does_not_spoil_the_shutdown():
+    hasty = (
+        "from affray.server import connections, running; connections.GRACE_SECONDS = 0.2;"
+        "from affray.cli import main; main()"
+    )
+    with (
+        started("-c", hasty, "serve", "--store", "memory:", "--port", "0") as server,
+        socket.create_connection(("127.0.0.1", server.port), timeout=30) as stalled,
+    ):
+        head = f"Authorization: Bearer {OPERATOR}\r\nContent-Length: 9\r\nExpect: 100-continue"
+        stalled.sendall(f"POST /fights HTTP/1.1\r\n{head}\r\n\r\n".encode())
+        assert stalled.recv(100).startswith(b"HTTP/1.1 100 ")
+        assert (server.stop(), server.stderr) == (0, "")
 
 
 def test_a_busy_port_is_a_clear_error(tmp_path):
