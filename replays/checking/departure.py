@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from affray.engine.state import State
 from affray.events.commands import Event
-from affray.events.consequences import PhaseChanged, RollAsked, Term
+from affray.events.consequences import DeclarationsAsked, PhaseChanged, RollAsked, Term
 from affray.events.log import LogSource
 from affray.events.text import inert
 from affray.replays.checking.gist import SUMS, alike, gist, happenings
@@ -130,6 +130,8 @@ def rule_of(event: Event) -> str:
     match event:
         case RollAsked(purpose=purpose):
             return _ROLLED_UNDER.get(purpose, "")
+        case DeclarationsAsked():
+            return "C6"
         case PhaseChanged("ended"):
             return "C9"
     return getattr(event, "rule", "")

@@ -13,8 +13,8 @@ from affray.events.commands import Choose, Command, Declare, Event
 from affray.events.log import LogSource
 from affray.replays.folding import states
 
-# A sum's parts are labelled and cited, so only its total counts.
-SUMS = ("terms", "armor", "scale", "passive")
+# A sum's parts are labelled and cited, so only its total counts. Each feeds those after it.
+SUMS = ("terms", "armor", "passive", "scale")
 _BLANKS: dict[str, Any] = {
     **dict.fromkeys((*SUMS, "keys"), ()),
     **dict.fromkeys(("rule", "note", "seat", "id", "salt"), ""),

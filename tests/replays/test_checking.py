@@ -76,6 +76,10 @@ def test_any_log_is_unchanged_under_its_own_rules(number):
 
 
 CRITICAL = [ayla(), orc()], turn(ayla=attack("orc", dice=[20, 3]))
+COUNTER = (
+    [ayla(), orc(hp=1)],
+    turn(ayla=attack("orc", dice=[5]), orc={"defense": "counter"}),
+)
 DISARM = [ayla(), orc()], turn(ayla=attack("orc", goals=["disarm"], dice=[17]), orc=rolls(10))
 
 
@@ -89,6 +93,7 @@ DISARM = [ayla(), orc()], turn(ayla=attack("orc", goals=["disarm"], dice=[17]), 
         (lambda: steps(*DISARM).fight, {"step_size": 2}, "S4h"),
         (lambda: steps(*DISARM).fight, {"goals": {"disarm": 4}}, "S6"),
         (lambda: steps(*DISARM).fight, {"styles": {"strike": {"roll": 1}}}, "S2h"),
+        (lambda: steps(*COUNTER).fight, {"passive": 9}, "S3h"),
     ],
 )
 def test_a_changed_option_is_blamed_on_its_rule(fight, options, rule):
