@@ -29,7 +29,8 @@ class Menu(Struct, frozen=True):
     """What `actor` may declare with `weapon` in hand.
 
     `targets` are its enemies, and `in_reach` those in reach or range without a step. `options` has
-    each option's legal values, taken one at a time: `Fight.check` says whether several go together.
+    each option's legal values, and `goes_with` the actions that it may join. Options are taken one
+    at a time: `Fight.check` says whether several go together.
     """
 
     actor: str
@@ -41,6 +42,7 @@ class Menu(Struct, frozen=True):
     max_targets: int
     max_steps: int
     options: dict[str, tuple[Any, ...]]
+    goes_with: dict[str, tuple[str, ...]]
 
 
 class Request(Struct, frozen=True, dict=True, omit_defaults=True):
@@ -152,15 +154,19 @@ def menu_for(state: State, who: str, weapon_name: str = "") -> Menu:
     trials["move"] = replace(trials["move"], to=actor.at)
     actions = tuple(action for action in ACTIONS if is_legal(state, who, trials[action]))
 
-    def fits(option: str, value: object) -> bool:
-        changed = (replace(trials[action], **{option: value}) for action in actions)
-        return any(is_legal(state, who, trial) for trial in changed)
-
-    options = {
-        # An option that takes a list offers its entries.
-        option: tuple(v[0] if isinstance(v, tuple) else v for v in values if fits(option, v))
-        for option, values in state.rules.offers(actor).items()
-    }
+    options, goes_with = {}, {}
+    for option, values in state.rules.offers(actor).items():
+        fits = [
+            (
+                value,
+                [a for a in actions if is_legal(state, who, replace(trials[a], **{option: value}))],
+            )
+            for value in values
+        ]
+        if legal := [value for value, fitting in fits if fitting]:
+            # An option that takes a list offers its entries.
+            options[option] = tuple(v[0] if isinstance(v, tuple) else v for v in legal)
+            goes_with[option] = tuple(dict.fromkeys(a for _, fitting in fits for a in fitting))
     held = [one.name for slot, one in enumerate(actor.weapons) if slot not in actor.dropped]
     span = weapon.range or weapon.reach
     return Menu(
@@ -172,5 +178,6 @@ def menu_for(state: State, who: str, weapon_name: str = "") -> Menu:
         in_reach=tuple(enemy.id for enemy in enemies if distance(actor.at, enemy.at) <= span),
         max_targets=state.rules.most_targets(weapon),
         max_steps=pace(actor),
-        options={option: values for option, values in options.items() if values},
+        options=options,
+        goes_with=goes_with,
     )

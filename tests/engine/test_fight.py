@@ -203,6 +203,8 @@ def test_a_greatswords_menu_offers_what_the_rules_allow():
     assert menu.options["defend"] == (True, 1, 2)
     assert menu.options["interpose"] == (True,)
     assert "on_critical" not in menu.options
+    assert (menu.goes_with["force"], menu.goes_with["direction"]) == (("attack",), ("retreat",))
+    assert "retreat" not in menu.goes_with["defend"]
     archery = fight.menu("ayla", "bow")
     assert (archery.max_targets, set(archery.options)) == (1, {"defend", "direction"})
     assert "move" not in fight.menu("orc").actions, "the spear threatens it"
