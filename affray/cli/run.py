@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from affray.cli.bots import bot_option, casting
 from affray.cli.output import force_option, json_option, print_json
 from affray.cli.paths import check_distinct, find_scenario
 from affray.cli.telling import Rows, tell
@@ -11,8 +12,7 @@ from affray.events.errors import BadInput
 from affray.events.files import write_whole
 from affray.events.text import inert
 from affray.replays.samples import SAMPLES
-from affray.replays.scenario import Scenario, load_scenario
-from affray.replays.spelling import referred
+from affray.replays.scenario import load_scenario
 from affray.replays.story.words import counted
 from affray.replays.trial import Trial, try_scenario
 
@@ -25,13 +25,7 @@ from affray.replays.trial import Trial, try_scenario
 )
 @force_option
 @click.option("--finish", is_flag=True, help="Let bots go on after the script.")
-@click.option(
-    "--bot",
-    "bots",
-    metavar="[WHO=]BOT",
-    multiple=True,
-    help="The bot, sensible or random, for everyone or for one side or combatant.",
-)
+@bot_option
 @json_option
 def run(
     source: str,
@@ -53,7 +47,7 @@ def run(
         raise BadInput("this has a script, so no bot would play; add --finish", file=source)
     if output is not None:
         check_distinct(output, scenario.file)
-    trial = try_scenario(scenario, seed, finish, _casting(scenario, bots))
+    trial = try_scenario(scenario, seed, finish, casting(scenario, bots))
     if output is not None:
         write_whole(output, trial.fight.lines, overwrite=force)
     if as_json:
@@ -69,21 +63,6 @@ def run(
         print(wrote, file=sys.stderr)
     if trial.mismatches:
         raise click.exceptions.Exit(1)
-
-
-def _casting(scenario: Scenario, given: tuple[str, ...]) -> dict[str, str]:
-    sides = {sheet.side for sheet in scenario.combatants}
-    casting = scenario.casting()
-    for who, _, bot in sorted((one.rpartition("=") for one in given), key=lambda one: bool(one[0])):
-        if not who:
-            casting = dict.fromkeys(sides, bot)
-            continue
-        who = referred(who, sides | scenario.ids)
-        for sheet in scenario.combatants:  # a side's bot replaces its members' own
-            if sheet.side == who and casting.get(sheet.id) == scenario.bots.get(sheet.id):
-                casting.pop(sheet.id, None)
-        casting[who] = bot
-    return casting
 
 
 def _judge(trial: Trial) -> None:

@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from affray.cli.figures import bar, percent, print_table, say
+from affray.cli.bots import bot_option, casting
 from affray.cli.output import force_option, json_option, print_json, progress
 from affray.cli.paths import check_distinct, find_scenario
-from affray.cli.run import _casting as casting
 from affray.cli.variants import parse_changes, rule_option, stat_option
 from affray.cli.workers import worker_options
 from affray.events.errors import BadInput, quoted
@@ -53,13 +53,7 @@ Step = dict[str, Any]  # the `rules` and `stats` of one simulation
     multiple=True,
     help="Simulate each value of WHO.STAT or rules.OPTION, on the same dice.",
 )
-@click.option(
-    "--bot",
-    "bots",
-    metavar="[WHO=]BOT",
-    multiple=True,
-    help="The bot, sensible or random, for everyone or for one side or combatant.",
-)
+@bot_option
 @click.option("--csv", "table", metavar="FILE", help="Write the figures as a table.")
 @click.option("--plot", metavar="FILE", help="Draw them, as PNG, SVG or PDF.")
 @click.option("--trial", metavar="N", type=click.IntRange(1), help="Play only this trial.")
