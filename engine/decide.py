@@ -193,7 +193,7 @@ def _roll(table: Table, command: Roll) -> Events:
         raise Refused(
             "bad_faces",
             f"{awaiting(state)} cannot show {quoted(list(command.faces))}: "
-            f"give {dice.number} from 1 to {dice.sides}",
+            f"give one face for each die, from 1 to {dice.sides}",
         )
     yield command
     table.answer = command

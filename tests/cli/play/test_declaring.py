@@ -156,7 +156,7 @@ def test_the_gm_is_asked_what_other_does():
 def test_entered_dice_and_a_choice():
     lines = ["orc force", "ayla", "21", "14", "3", "w", "north east"]
     shown = play(duel("greatswords"), *lines, options="--dice entered")
-    assert "cannot show [21]" in shown
+    assert "cannot show [21]: give one face for each die, from 1 to 20" in shown
     assert "the answer 'w' is not on offer" in shown  # Ayla stands there
     orc = affray.replay(LOG).combatants["orc"]
     assert (orc.hp, orc.at) == (30 - (14 - 10), (2, 1))
