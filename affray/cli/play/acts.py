@@ -96,7 +96,8 @@ def _note(state: State, words: Words) -> Fields:
 
 
 def _end(state: State, words: Words) -> Fields:
-    endings = {"draw": {}} | {side: {"winner": side} for side in sides_of(state)}
+    endings: dict[str, Fields] = {"draw": {}}
+    endings |= {side: {"winner": side} for side in sides_of(state)}
     return {"end": True} | words.pick("Who has won?", "side", endings)
 
 

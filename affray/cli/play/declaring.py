@@ -36,7 +36,7 @@ def vocabulary(state: State, actor: Combatant) -> list[dict[str, Part]]:
     keywords = {action: Part("action", action) for action in ACTIONS}
     keywords |= {word: keywords[action] for word, action in _SYNONYMS.items()}
     keywords |= {field: Part(field) for field in ("weapon", "item", "note", "modifier")}
-    values = {}
+    values: dict[str, Part] = {}
     for option, offered in state.rules.offers(actor).items():
         keywords[option] = Part(option, True if offered == (True,) else None)
         if option == "direction":
@@ -146,7 +146,7 @@ class Draft:
             return enemies[0].id
         return self._words.combatant("Against whom?", self._state, enemies[:MOST_LISTED])
 
-    def _value_for(self, field: str) -> object:
+    def _value_for(self, field: str) -> Any:
         words, state, actor = self._words, self._state, self._actor
         match field:
             case "defend":

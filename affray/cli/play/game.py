@@ -19,7 +19,7 @@ from affray.cli.telling import Teller, print_standing
 from affray.engine.bots import command_for, find_bot
 from affray.engine.declarations import able
 from affray.engine.requests import Request
-from affray.events.commands import Act, Command, Declaration, Declare
+from affray.events.commands import Act, Command, Declaration, Declare, Event
 from affray.events.consequences import PhaseChanged
 from affray.events.errors import BadInput, Refused
 from affray.events.lenient import convert, loose
@@ -44,6 +44,7 @@ class Game:
         self._question = Question(fight.state)
         self._request: Request | None = None
         self._last: dict[str, Declaration] = {}
+        self._untold: list[Event] = []
         self._first = ""  # whom the table wants to declare for next
         self._holding = customs.pause  # whether bots must wait for Enter
         self._round_shown: object = None
@@ -72,10 +73,8 @@ class Game:
                 over = "The GM may still add a note or rewind (`gm`). Enter leaves."
                 self._has_quit |= self._ask(Question(state, over))
             elif request := self._switched() or self._for_people():
-                self._show_round()
                 self._ask(self._question_for(request), request)
             elif self._holding:
-                self._show_round()
                 self._holding = not self._ask(Question(state, "Enter lets the bots play it."))
             else:
                 self._play_bots()
@@ -149,6 +148,8 @@ class Game:
         """Ask until something changes. It says whether that was an answer to the question."""
         terminal = self._terminal
         self._question, self._request, self._is_stale = question, request, False
+        self._tell()
+        self._show_round()
         question.show(terminal)
         line = ""
         while not self._is_stale:
@@ -197,14 +198,19 @@ class Game:
     def _send(self, command: Command) -> None:
         state = self._fight.state
         before = state.this_round
-        events = self._fight.send(command)
+        self._untold += self._fight.send(command)
         self._log.save(self._fight)  # before anything is told, as the terminal may be gone
         if isinstance(command, Declare):
             self._last[command.actor] = command.declaration
         if state.this_round is not before:
             is_rewind = isinstance(command, Act) and bool(command.rewind)
             self._holding = self._customs.pause or is_rewind
-        self._teller.follow(events)
+            self._tell()
+
+    def _tell(self) -> None:
+        """As late as may be, since a roll is best told together with what it came to."""
+        self._teller.follow(self._untold)
+        self._untold = []
         self._pass_on_notices()
 
     def _pass_on_notices(self) -> None:

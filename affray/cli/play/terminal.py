@@ -58,12 +58,15 @@ class Terminal:
     def ask(self, prompt: str) -> str:
         """A line. It raises EOFError at the end of input."""
         prompt = inert(prompt) + " "
-        try:
-            line = input(prompt) if self._is_live else _piped(prompt)
-        except (EOFError, KeyboardInterrupt):
-            print()
-            raise
-        return line.strip()
+        while True:
+            try:
+                line = input(prompt) if self._is_live else _piped(prompt)
+            except (EOFError, KeyboardInterrupt):
+                print()
+                raise
+            if "\ufffd" not in line:  # or a garbled note would be in the log for good
+                return line.strip()
+            self.complain(f"this is not {sys.stdin.encoding} text; type it again")
 
     def _edit_lines(self) -> None:
         """Arrow keys, history and Tab, where the platform has them."""

@@ -8,8 +8,10 @@ import time
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import affray
+from affray.cli import main
 from affray.replays.samples import sample_log
 from tests.cli.play.table import LOG, declared, duel, greatswords, logged, play, run
 from tests.fights import random_scenario
@@ -71,6 +73,13 @@ def test_names_stay_inert():
     shown = play(scenario, *lines, "", "bot", "2", "look raiders")
     assert r"[red]\x1b[2J\u202e\nx" in shown
     assert not {"\x1b", "\u202e"} & set(shown)
+
+
+def test_piped_input_may_come_from_windows_but_must_be_text():
+    typed = b"\xef\xbb\xbfgm note caf\xc3\xa9\r\ngm note caf\xe9\r\n"
+    shown = CliRunner().invoke(main, "play troll", input=typed).stdout
+    assert "text; type it again" in shown
+    assert [act["note"] for act in logged("gm", "troll.jsonl")] == ["café"]
 
 
 WORDS = (

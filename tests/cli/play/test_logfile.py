@@ -7,7 +7,7 @@ import pytest
 import affray
 from affray.cli.play.logfile import LogFile
 from affray.events.errors import BadInput
-from tests.cli.play.table import LOG, duel, play, run
+from tests.cli.play.table import LOG, declared, duel, play, run
 
 
 def files():
@@ -36,7 +36,7 @@ def test_a_fight_in_two_sittings_has_the_bytes_of_one():
     assert run(again, "", "hold").exit_code == 0
     run("play fight.json --bot raiders=random -o whole", "orc defend", "", "hold")
     assert LOG.read_bytes() == Path("whole").read_bytes()
-    assert affray.replay(LOG).round == 4
+    assert len(declared()) == 3
     assert files() == ["fight.json", "fight.jsonl", "whole"]
 
 
