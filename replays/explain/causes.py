@@ -66,7 +66,7 @@ def _judgement(book: Ledger, verdict: did.Judged) -> Found:
     return (
         book.now("combat", who, other),
         book.past("weapon", who),
-        book.now("plan", other) if len(verdict.armor) > 1 else None,
+        book.now("plan", other),
         book.now("interpose", other, who) if verdict.barred == "fended_off" else None,
         *_behind(book, other, verdict.armor),
         *book.each("critical", who, other),
