@@ -5,7 +5,14 @@ from affray.engine.bots import play_out
 
 MARKUP = "</script><b>x"
 IDS = ["__proto__", "constructor", "<!--<script>", "10", "2", "鬼😀"]
-NAMES = [MARKUP, "<img src=x onerror=alert(1)>", "$data ${script}", "ليلى", "Åsa", "👩‍👩‍👧 \u202eevil"]
+NAMES = [
+    MARKUP,
+    "<img src=x onerror=alert(1)>",
+    "$data ${script}",
+    "ليلى",
+    "Åsa",
+    "👩‍👩‍👧 \u202eevil",
+]
 
 
 def fighter(id, side, **more):

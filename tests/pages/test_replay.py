@@ -156,7 +156,9 @@ def test_the_state_shown_at_every_line_is_the_folds(show):
             continue
         page = show(lines)
         page.get_by_label("Every line").check()
-        for rows, (_, _, state) in zip(page.evaluate(SCRUB, len(lines)), states(lines), strict=True):
+        for rows, (_, _, state) in zip(
+            page.evaluate(SCRUB, len(lines)), states(lines), strict=True
+        ):
             assert sorted(id for id, *_ in rows) == state.ids
             for id, status, hp, notes in rows:
                 who = state.combatants[id]
@@ -237,7 +239,9 @@ def test_the_browser_checks_the_chain_and_does_not_take_the_pages_word(visit, tm
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_log_that_an_editor_saved_is_checked_as_hashed_and_kept_as_it_is(show, tmp_path, encoding):
+def test_a_log_that_an_editor_saved_is_checked_as_hashed_and_kept_as_it_is(
+    show, tmp_path, encoding
+):
     path = tmp_path / "saved.jsonl"
     path.write_bytes(TROLL.read_bytes().decode().replace("\n", "\r\n\r\n").encode(encoding))
     page = show(path, f"#line-{2 * BLOW - 1}")

@@ -16,9 +16,9 @@ export function sealOf(fight, round, actor, declaration, salt) {
 }
 
 export class Declarer {
-  /** `alarm(text)` hears what the player must know. */
-  constructor(client, view, alarm) {
-    Object.assign(this, { client, alarm });
+  /** `lines` grows with the log, and `alarm(text)` hears what the player must know. */
+  constructor(client, view, lines, alarm) {
+    Object.assign(this, { client, lines, alarm });
     this.drawer = new Drawer(view.fight, view.role, view.seat, "declarations");
   }
 
@@ -40,10 +40,12 @@ export class Declarer {
     const { actor, declaration, salt } = made;
     await this.client.send({ type: "declare", actor, declaration, salt, request: view.request });
     this.drawer.put(salt, { ...made, accepted: true });
+    this.verify(); // the stream may have outrun the answer
   }
 
   /** Once a round's declarations are public, see that the log holds ours, salt and all. */
-  verify(lines) {
+  verify() {
+    const { lines } = this;
     const shown = lines.findLast(({ event }) => event.type === "phase_changed" && event.phase !== "declare");
     for (const { actor, declaration, salt, after, accepted } of this.drawer.all().values()) {
       if (!(shown?.number > after)) continue;

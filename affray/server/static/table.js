@@ -67,7 +67,7 @@ export class Table {
     if (arriving) this.#build();
     this.stage.load(this.chronicle, arriving ? this.chronicle.last : Math.min(this.stage.index, this.chronicle.last));
     if (this.#live) this.#keepUp(matchMedia("(prefers-reduced-motion)").matches || document.hidden ? 0 : CATCHING_UP);
-    this.declarer.verify(this.#lines);
+    this.declarer.verify();
     this.desk.show();
     this.#headline();
     this.#tick();
@@ -80,7 +80,7 @@ export class Table {
   }
 
   #build() {
-    this.declarer = new Declarer(this.client, this.view, (text) => fill(byId("alarm"), text));
+    this.declarer = new Declarer(this.client, this.view, this.#lines, (text) => fill(byId("alarm"), text));
     this.desk = new Desk(this);
     this.stage = new Stage({
       explain: (line) => this.#explain(line),
