@@ -37,7 +37,7 @@ KILLS_A_FIGHT = 10
 
 # A fork of a clean process starts at once, and inherits no connection.
 processes = multiprocessing.get_context("forkserver")
-processes.set_forkserver_preload(["bench.soak", "psycopg"])
+processes.set_forkserver_preload(["affray.hosting", "click", "psycopg", "tests.postgres"])
 
 
 class Ledger:

@@ -1,4 +1,4 @@
-"""Durable commands on SQLite, one after another, each synced before it is acknowledged."""
+"""Durable commands on SQLite, beside eventsourcing. Both sync their WAL for each command."""
 
 import itertools
 
@@ -7,51 +7,43 @@ import pytest
 from affray.hosting import GM, Host
 from bench import peers, work
 
-ROUNDS = 300
-COMMANDS = (2 * ROUNDS, "commands")
+ROUNDS = 250
+
+pytestmark = pytest.mark.parametrize("ruleset", work.RULESETS)
 
 
-@pytest.fixture
-def fresh_path(tmp_path):
-    numbers = itertools.count()
-    return lambda: tmp_path / f"{next(numbers)}.db"
-
-
-def hosted(path):
-    host = Host(f"sqlite:{path}", timer=False)
-    return host, host.create(work.armies("greatswords"), dice="seed", seed=1).fight
-
-
-def play(opened):
-    host, fight = opened
+def host_duel(host, ruleset):
+    """Each seat sends its commands with an id and a salt, and the dice are committed."""
+    fight, ids = host.create(work.armies(ruleset)).fight, map(str, itertools.count())
     for _ in range(ROUNDS):
-        for who in ("red-0", "blue-0"):
-            declaration = {"targets": [work.opponent(who)]}
-            host.send(fight, GM, {"type": "declare", "actor": who, "declaration": declaration})
-    return opened
+        for side in "red", "blue":
+            attack = {"targets": [work.opponent(f"{side}-0")]}
+            command = {"type": "declare", "actor": f"{side}-0", "declaration": attack}
+            accepted = host.send(fight, side, command | {"id": next(ids), "salt": "5a17" * 8})
+        while accepted.phase != "declare":
+            actor = host.view(fight, GM, None).pending[0].actor
+            command = {"type": "choose", "actor": actor, "answer": "none", "id": next(ids)}
+            accepted = host.send(fight, GM, command)
+    return fight
 
 
-def test_host(report, fresh_path):
-    opened = []
-
-    def setup():
-        opened.append(hosted(fresh_path()))
-        return opened[-1]
-
-    host, fight = report.time("durable commands", play, setup=setup, per=COMMANDS)
-    assert host.view(fight, GM, None).round == ROUNDS + 1
-    for host, _ in opened:
-        host.close()
-    report.ratio(
-        "durable commands / eventsourcing", "eventsourcing on SQLite", "durable commands", ">= 1.5"
-    )
+@pytest.fixture(scope="module")
+def commands():
+    """Dice differ from fight to fight, so in `steps` the number of choices differs a little."""
+    with Host("memory:") as host:
+        logs = {ruleset: host.export(host_duel(host, ruleset), GM) for ruleset in work.RULESETS}
+    return {ruleset: peers.by_command(lines) for ruleset, lines in logs.items()}
 
 
-def test_eventsourcing(report, fresh_path):
-    _, *commands = peers.by_command(work.played("greatswords", ROUNDS).lines)
-    assert report.time(
-        "eventsourcing on SQLite",
-        lambda app: peers.save(app, commands),
-        setup=lambda: peers.application(fresh_path()),
-        per=COMMANDS,
-    )
+def test_durable_commands(report, ruleset, commands, tmp_path):
+    name, per = f"{ruleset}: durable commands", (len(commands[ruleset]), "commands")
+    with Host(tmp_path / "fights.db") as host:
+        fight = report.time(name, lambda: host_duel(host, ruleset), per=per)
+        assert host.view(fight, GM, None).round == ROUNDS + 1
+    report.ratio(f"{name} / eventsourcing", f"{ruleset}: eventsourcing on SQLite", name, ">= 1.5")
+
+
+def test_eventsourcing_on_sqlite(report, ruleset, commands, tmp_path):
+    name, per = f"{ruleset}: eventsourcing on SQLite", (len(commands[ruleset]), "commands")
+    app = peers.application(tmp_path / "peer.db")
+    assert report.time(name, lambda: peers.save(app, commands[ruleset]), per=per)

@@ -14,7 +14,7 @@ from affray.engine.state import State
 from affray.events.codec import BODY, HASH, LINE, event_of, link
 from affray.events.commands import Event
 from affray.events.errors import BadInput, Refused, UnsoundLog, located, quoted
-from affray.events.stores import Conflict, Entry, Store
+from affray.events.stores import Conflict, Entry, Store, StoreUnavailable
 from affray.hosting.answers import Accepted
 from affray.hosting.curtain import Curtain
 from affray.hosting.seating import Seating
@@ -173,9 +173,13 @@ class HostedFight:
                 if self.version == version and not (refused and self._is_still_at(length)):
                     self._take_back(length)
                 # Each new try follows somebody's success, so this ends.
-                outdated = isinstance(error, Conflict) or (refused and not fresh)
-                if not (outdated and self.refresh()):
-                    raise
+                lost = isinstance(error, Conflict)
+                if not ((lost or (refused and not fresh)) and self.refresh()):
+                    if not lost:
+                        raise
+                    self._forget()  # as after a torn write is set aside, or a backup restored
+                    problem = f"the store has less of the fight {quoted(self.name)} than it had"
+                    raise StoreUnavailable(problem) from None
                 fresh = True
 
     def _is_still_at(self, length: int) -> bool:

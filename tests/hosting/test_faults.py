@@ -87,6 +87,16 @@ def test_a_torn_write_is_set_aside_and_the_fight_goes_on(tmp_path, caplog):
     assert affray.audit(tmp_path / "a.jsonl").sound
 
 
+def test_a_running_host_goes_on_from_a_log_that_lost_its_end(tmp_path):
+    with Host(tmp_path) as host:
+        play_round(host, host.create(duel(), fight="a").fight)
+        (tmp_path / "a.jsonl").write_bytes((tmp_path / "a.jsonl").read_bytes()[:-9])
+        with refused("store_unavailable"):
+            host.send("a", "party", attack("ayla"))
+        assert host.send("a", "raiders", attack("orc", request=1)).round == 2
+    assert affray.audit(tmp_path / "a.jsonl").sound
+
+
 def test_a_damaged_fight_is_refused_and_others_go_on(tmp_path, clock, caplog):
     with Host(tmp_path, clock=clock, timer=False) as host:
         for name in "ab":
