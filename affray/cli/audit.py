@@ -1,6 +1,8 @@
 """`affray audit`."""
 
+import sys
 from collections import Counter
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 import click
@@ -61,7 +63,10 @@ def audit(
         jobs = 1
     out = None if as_json else console()
     tally: Counter[bool | None] = Counter()
-    with executor(jobs, scheduler) as pool, progress("Auditing", len(logs)) as advance:
+    # On a terminal the verdicts show the progress themselves.
+    quiet = alone or sys.stdout.isatty()
+    bar = nullcontext(lambda done: None) if quiet else progress("Auditing", len(logs))
+    with executor(jobs, scheduler) as pool, bar as advance:
         for outcome in audit_all(logs, pool, kept.head, kept.receipt):
             tally[outcome.sound] += 1
             advance(1)
@@ -72,11 +77,11 @@ def audit(
             elif out is None:
                 print_json(asdict(outcome) | {"findings": outcome.findings()})
             elif alone if full is None else full:
-                print_report(out, outcome)
+                _print_report(out, outcome)
                 if not alone:
                     out.print()
             else:
-                print_verdict(out, outcome)
+                _print_verdict(out, outcome, _caveats(outcome))
     if out and not alone:
         unusable = f", {tally[None]:,} unusable" if tally[None] else ""
         total = counted(len(logs), "log")
@@ -84,13 +89,27 @@ def audit(
     raise click.exceptions.Exit(2 if tally[None] else 1 if tally[False] else 0)
 
 
-def print_verdict(out: "Console", report: Audit) -> None:
+def _caveats(report: Audit) -> str:
+    """What one line must not leave out, since a forgery could hide in it."""
+    counts = {
+        "entered roll": report.rolls.entered,
+        "unrevealed roll": report.rolls.unrevealed,
+        "foreseeable roll": report.rolls.foreseeable,
+        "unopened seal": len(report.unopened),
+        "GM act": len(report.gm),
+    }
+    caveats = ["a what-if"] if report.parent else []
+    caveats += [counted(number, what) for what, number in counts.items() if number]
+    return f" ({', '.join(caveats)})" if caveats and report.sound else ""
+
+
+def _print_verdict(out: "Console", report: Audit, caveats: str = "") -> None:
     style = "bold green" if report.complete else "bold yellow" if report.sound else "bold red"
-    out.print(inert(f"{report.file}: {report.verdict}"), style=style, soft_wrap=True)
+    out.print(inert(f"{report.file}: {report.verdict}{caveats}"), style=style, soft_wrap=True)
 
 
-def print_report(out: "Console", report: Audit) -> None:
-    print_verdict(out, report)
+def _print_report(out: "Console", report: Audit) -> None:
+    _print_verdict(out, report)
     for label, event in ("recorded", report.recorded), ("the rules", report.expected):
         if event:
             out.print(inert(f"  {label:<9}  {brief(event, _LONGEST_EVENT)}"), soft_wrap=True)

@@ -1,11 +1,15 @@
 """Options of the form NAME=VALUE."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 from affray.events.errors import BadInput, quoted
 from affray.events.limits import MAX_NESTING
 from affray.replays.documents import parse_document
+
+_NEXT_FIELD = re.compile(r",?\s(?=\w+ ?=)")
+_LISTS = ("targets", "goals", "to")
 
 
 def parse_settings(pairs: Iterable[str], option: str) -> dict[str, Any]:
@@ -23,6 +27,21 @@ def parse_settings(pairs: Iterable[str], option: str) -> dict[str, Any]:
             raise BadInput(f"{quoted(name)} is given twice; keep one", option)
         table[key] = _value(text)
     return settings
+
+
+def parse_declaration(fields: str) -> dict[str, Any]:
+    """The inside of a scenario's table, or more simply `targets=orc,wolf defend=true`."""
+    inside = fields.strip().removeprefix("{").removesuffix("}")
+    table = parse_settings([f"fields={{{inside}}}"], "--declare")["fields"]
+    if isinstance(table, dict):
+        return table
+    table = parse_settings(_NEXT_FIELD.split(inside.strip()), "--declare")
+    return {
+        key: [item.strip() for item in value.strip("[]").split(",")]
+        if isinstance(value, str) and key.lower() in _LISTS
+        else value
+        for key, value in table.items()
+    }
 
 
 def _value(text: str) -> Any:

@@ -72,13 +72,15 @@ def _dice(audit: Audit) -> Findings:
 def _committed(audit: Audit) -> Findings:
     rolls = audit.rolls
     if rolls.verified:
+        mixed = f", mixed with {counted(audit.salts, 'salt')}" if audit.salts else ""
         yield Finding(
             "dice",
             "shown",
             f"{counted(rolls.verified, 'roll')} came from keys that the host committed to before "
-            f"declarations, mixed with {counted(audit.salts, 'salt')}.",
+            f"declarations{mixed}.",
         )
-    yield Finding("dice", "shown", "No face was entered by hand.")
+    if audit.sound:
+        yield Finding("dice", "shown", "No face was entered by hand.")
     if rolls.unrevealed:
         yield Finding(
             "dice",

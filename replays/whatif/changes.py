@@ -3,23 +3,19 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, TypeVar
 
-from msgspec.structs import asdict, replace
-
 from affray.engine.ruleset import Ruleset
 from affray.events.commands import Act, Declaration
 from affray.events.errors import BadInput, located, quoted, suggest
-from affray.events.lenient import convert, keyed
+from affray.events.lenient import convert
 from affray.events.limits import MAX_TEXT, Name, RoundNumber
 from affray.events.nesting import check_nesting
-from affray.events.sheets import Sheet, Weapon
+from affray.events.sheets import Sheet
+from affray.replays.restat import restat
 from affray.replays.spelling import referred
 from affray.replays.story.orders import intent
 from affray.replays.whatif.timeline import Timeline
 
 T = TypeVar("T")
-
-_OF_THE_SHEET = ("hp", "max_hp", "speed", "at")
-_OF_THE_WEAPON = ("damage", "bonus", "reach", "range")
 
 
 class Changes:
@@ -46,27 +42,11 @@ class Changes:
             self.choose = {number: _by_id(given, sheets) for number, given in chosen.items()}
 
     def sheet(self, sheet: Sheet) -> Sheet:
-        """A combatant as it enters the changed fight. A weapon's stats are its first weapon's."""
+        """A combatant as it enters the changed fight."""
         if sheet.id not in self._stats:
             return sheet
         with located(f"stats.{sheet.id}"):
-            known = (*_OF_THE_SHEET, *self._ruleset.stats, *_OF_THE_WEAPON)
-            given = keyed(self._stats[sheet.id], known)
-            fields = asdict(sheet) | _only(given, _OF_THE_SHEET)
-            fields["stats"] = sheet.stats | _only(given, self._ruleset.stats)
-            if arms := _only(given, _OF_THE_WEAPON):
-                if not sheet.weapons:
-                    raise BadInput("it has no weapon to change")
-                span = {"reach": 0, "range": 0} if arms.keys() & {"reach", "range"} else {}
-                first = convert(asdict(sheet.weapons[0]) | span | arms, Weapon)
-                fields["weapons"] = (first, *sheet.weapons[1:])
-            changed = convert(fields, Sheet)
-        if "max_hp" in given and "hp" not in given:
-            return replace(changed, hp=min(changed.hp, changed.max_hp or changed.hp))
-        if "max_hp" not in given and sheet.max_hp:  # one that began unhurt still does
-            unhurt = sheet.hp == sheet.max_hp
-            return replace(changed, max_hp=changed.hp if unhurt else max(changed.hp, sheet.max_hp))
-        return changed
+            return restat(self._ruleset, sheet, self._stats[sheet.id])
 
     def __str__(self) -> str:
         text = "; ".join(self._told()) or "nothing"
@@ -95,10 +75,6 @@ def _written(value: object) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_written, value))}]"
     return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _only(given: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:
-    return {key: value for key, value in given.items() if key in keys}
 
 
 def _by_id(given: Mapping[str, T], ids: Collection[str]) -> dict[str, T]:

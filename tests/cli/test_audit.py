@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from affray.cli import main
 from affray.events.receipts import HostKey
 from affray.replays.samples import sample_log
-from tests.forging import forged, hosted, line_of
+from tests.forging import forged, fought, hosted, line_of
 
 
 def affray(words):
@@ -37,7 +37,14 @@ def test_a_sound_log_gets_a_whole_report(lines):
     assert done.stdout.startswith("good.jsonl: sound and complete\n")
     for words in "Shown", "Not shown", "6 rolls had faces entered", json.loads(lines[-1])["hash"]:
         assert words in done.stdout
-    assert affray("audit good.jsonl --brief").stdout == "good.jsonl: sound and complete\n"
+
+
+def test_one_line_still_says_what_is_taken_on_trust():
+    fight = hosted(1)
+    fight.gm(rewind=1)
+    write("again.jsonl", fought(fight, 1).lines)
+    shown = affray("audit again.jsonl --brief").stdout
+    assert shown == "again.jsonl: sound, but not complete (2 foreseeable rolls, 1 GM act)\n"
 
 
 def test_a_forged_log_shows_what_was_recorded_and_what_the_rules_give(lines):
@@ -69,11 +76,19 @@ def test_a_folder_is_searched_past_bad_files(lines, jobs):
     assert (done.exit_code, done.stderr.count("Error: ")) == (2, 2)
 
 
+def test_a_cluster_gives_the_same_reports():
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=1, processes=False, **local) as cluster:
+        done = affray(f"audit . --json --scheduler {cluster.scheduler_address}")
+    assert (done.exit_code, done.stdout) == (1, affray("audit . --json -j 1").stdout)
+
+
 def test_several_logs_get_a_line_each():
     done = affray("audit . -j 1")
     assert done.exit_code == 1
     assert done.stdout.splitlines()[1:] == [
-        "good.jsonl: sound and complete",
+        "good.jsonl: sound and complete (6 entered rolls)",
         "2 logs: 1 sound, 1 unsound",
     ]
     assert affray("audit . -j 1 --full").stdout.count("Not shown") == 2
