@@ -34,6 +34,8 @@ class Ledger:
     def __init__(self, effects: Mapping[str, Condition]) -> None:
         self.round = 0
         self.command: Entry | None = None
+        # An event's own count of lines would be off in a log that has gained blank ones.
+        self.opened_at: dict[int, int] = {}
         self._effects = effects
         self._now: dict[Hashable, Entry] = {}
         self._many: dict[Hashable, list[Entry]] = {}
@@ -68,6 +70,7 @@ class Ledger:
     def file(self, line: int, event: Event, causes: tuple[Entry, ...]) -> Entry:
         if isinstance(event, did.PhaseChanged) and event.phase == "declare":
             self.round, self._now, self._many = event.round, {}, {}
+            self.opened_at[event.round] = line
         entry = Entry(line, self.round, event, causes)
         if isinstance(event, asks.Command):
             self.command = entry
@@ -76,7 +79,7 @@ class Ledger:
             self._lasting.setdefault(key, deque(maxlen=_DEPTH)).append(entry)
         elif isinstance(event, did.Rewound):
             for changes in self._lasting.values():
-                while changes and changes[-1].line > event.line:
+                while changes and changes[-1].line > self.opened_at.get(event.round, 0):
                     changes.pop()
         return entry
 

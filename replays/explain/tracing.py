@@ -160,7 +160,8 @@ def _gathered(source: LogSource, pick: Callable[[_Round], list[Entry]]) -> list[
         found += [_explained(entry, played.cast) for entry in pick(played)]
         for entry in played.entries:
             if isinstance(entry.event, did.Rewound):
-                _undo(found, entry.event.line, (entry.causes or [entry])[0].line)
+                opened_at = played.book.opened_at.get(entry.event.round, 0)
+                _undo(found, opened_at, (entry.causes or [entry])[0].line)
     return found
 
 

@@ -121,6 +121,10 @@ def test_a_rewound_round_is_marked_and_its_effects_are_forgotten():
     assert "to 9" not in text(after)
     assert explain(log, before.line) == before
     assert not any(one.undone_by for one in account(log, round=1))
+    spaced = [part for line in log for part in (line, b"\n")]
+    assert [bool(one.undone_by) for one in explanations(spaced)] == [
+        bool(one.undone_by) for one in explanations(log)
+    ]
 
 
 def test_a_replaced_declaration_says_so():
