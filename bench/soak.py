@@ -118,7 +118,7 @@ def race(url, ledger, *, writers, commands, shared):
         raise RuntimeError("a writer failed")
 
 
-def victim(url, ledger, fights, unanswered, writing):
+def victim(url, ledger, fights, unanswered):
     def write_or_die():
         try:
             write(host, ledger, fights)
@@ -129,7 +129,6 @@ def victim(url, ledger, fights, unanswered, writing):
     host = Host(url)
     for sent in unanswered:
         send(host, ledger, *sent)
-    writing.send(True)
     with ThreadPoolExecutor(THREADS) as pool:
         for _ in range(THREADS):
             pool.submit(write_or_die)
@@ -141,13 +140,13 @@ def kill(url, ledger, *, kills):
     for number in range(kills):
         if number % KILLS_A_FIGHT == 0:
             fights = new_fights(url, THREADS)
-        started, writing = processes.Pipe(duplex=False)
-        process = processes.Process(target=victim, args=(url, ledger, fights, unanswered, writing))
+        # One in five dies as it starts and recovers. The rest are some commands in, however slow.
+        size = ledger.path.stat().st_size + (rng.randint(1, 6000) if number % 5 != 4 else 0)
+        process = processes.Process(target=victim, args=(url, ledger, fights, unanswered))
         process.start()
-        writing.close()
-        if number % 5 != 4:  # or it dies as it opens the store and recovers
-            started.recv()
-        time.sleep(rng.uniform(0, 0.06))
+        while ledger.path.stat().st_size < size and process.is_alive():
+            time.sleep(0.002)
+        time.sleep(rng.uniform(0, 0.03))
         process.kill()
         process.join()
         if process.exitcode >= 0:

@@ -123,7 +123,7 @@ class Calls:
         fight, who = call.fight, self._caller(call)
         match op:
             case "send":
-                return host.send(fight, who, call.command)
+                return host.send(fight, who, call.command, token=call.token)
             case "check":
                 return host.check(fight, who, call.command)
             case "view":

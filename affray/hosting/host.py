@@ -148,7 +148,7 @@ class Host:
         with self._reading(fight) as hosted:
             if who := hosted.seating.bearer(token):
                 return who
-        raise Refused("bad_token", "this is not a token of this fight")
+        raise _bad_token()
 
     def invite(self, fight: str, who: Who, seat: Seat | None = None) -> str:
         """A new token, which replaces any that `who` had.
@@ -170,10 +170,21 @@ class Host:
 
         return self._change(fight, work)
 
-    def send(self, fight: str, who: Who, command: CommandSource) -> Accepted:
-        """Give a command: typed, a dict or JSON. It is durable when this returns."""
+    def send(
+        self, fight: str, who: Who, command: CommandSource, *, token: str | None = None
+    ) -> Accepted:
+        """Give a command: typed, a dict or JSON. It is durable when this returns.
+
+        With a `token`, it lands only if that is still `who`'s, whichever process has replaced it.
+        """
         read = read_command(command)
-        return self._change(fight, lambda hosted: play.obey(hosted, who, read, self._now()))
+
+        def work(hosted: HostedFight) -> Accepted:
+            if token is not None and not hosted.seating.is_token_of(who, token):
+                raise _bad_token()
+            return play.obey(hosted, who, read, self._now())
+
+        return self._change(fight, work)
 
     def check(self, fight: str, who: Who, command: CommandSource) -> Checked:
         """Raise Refused if this declaration would be. In a sealed fight, work out its seal."""
@@ -273,6 +284,10 @@ class Host:
                 if not failing:
                     logger.warning("deadlines are held up: %s", error)
                 failing = True
+
+
+def _bad_token() -> Refused:
+    return Refused("bad_token", "this is not a token of this fight")
 
 
 def _position(after: int | None) -> int | None:

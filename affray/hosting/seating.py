@@ -104,12 +104,11 @@ class Seating(Struct, frozen=True, dict=True):
         return self.bots.get(who.id, self.bots.get(who.side)) or None
 
     def bearer(self, token: str) -> Who | None:
-        hashed = _hashed(str(token))
         everyone: list[Who] = [GM, SPECTATOR, *self.seats]
-        for who in everyone:
-            if hmac.compare_digest(hashed, self.tokens.get(key_of(who), "")):
-                return who
-        return None
+        return next((who for who in everyone if self.is_token_of(who, token)), None)
+
+    def is_token_of(self, who: Who, token: str) -> bool:
+        return hmac.compare_digest(_hashed(str(token)), self.tokens.get(key_of(who), ""))
 
     def require_present(self, who: Who) -> None:
         if not isinstance(who, Role) and not (isinstance(who, str) and who in self.seats):

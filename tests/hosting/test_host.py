@@ -249,6 +249,17 @@ def test_a_new_token_revokes_the_old(host, other, monkeypatch):
         assert each.identify(tokens.fight, new) is GM
 
 
+def test_a_token_that_another_host_replaced_lands_no_command(host, other):
+    tokens = host.create(duel())
+    fight, old = tokens.fight, tokens.seats["party"]
+    seat = other.identify(fight, old)
+    new = host.invite(fight, "party")
+    with refused("bad_token"):
+        other.send(fight, seat, attack("ayla"), token=old)
+    assert logged(host, fight, "declare") == []
+    other.send(fight, seat, attack("ayla"), token=new)
+
+
 def test_a_menu_and_a_check_are_for_ones_own(host, fight):
     assert host.menu(fight, "party", "ayla").targets == ("orc",)
     assert host.check(fight, "party", attack("ayla")).seal is None
