@@ -21,6 +21,7 @@ Span = tuple[str, str]  # text and its style
 _BAR = 12
 _CROWD = 16  # beyond this many, a round's bars are only for those whom it changed
 _WIDEST_NAME = 28
+_ROOM = 20  # the narrowest that text is wrapped to
 _STYLES = {
     "plan": "cyan",
     "quiet": "dim",
@@ -51,8 +52,8 @@ class Rows:
     def gap(self) -> None:
         self._gap = self._begun
 
-    def row(self, *spans: Span, margin: str = "") -> None:
-        """In a terminal, what does not fit goes on under the end of the `margin`."""
+    def row(self, *spans: Span, margin: str = "", hang: bool = False) -> None:
+        """A terminal wraps a long row after the `margin` or, with `hang`, under its last span."""
         file = self._out.file
         if self._gap:
             file.write("\n")
@@ -62,11 +63,16 @@ class Rows:
             return
         from rich.text import Text
 
-        room = max(self._out.width - len(margin), 20)
-        for part in Text.assemble(*spans).wrap(self._out, room):
+        lead, rest = Text.assemble((margin, "dim")), Text.assemble(*spans)
+        if (
+            hang
+            and (columns := lead + Text.assemble(*spans[:-1])).cell_len <= self._out.width - _ROOM
+        ):
+            lead, rest = columns, Text.assemble(spans[-1])
+        for part in rest.wrap(self._out, max(self._out.width - lead.cell_len, _ROOM)):
             part.rstrip()
-            self._out.print(Text.assemble((margin, "dim"), part), soft_wrap=True)
-            margin = " " * len(margin)
+            self._out.print(lead + part, soft_wrap=True)
+            lead = Text(" " * lead.cell_len)
 
 
 class Teller:
@@ -150,7 +156,7 @@ class Teller:
             rows.row((inert(f"A what-if: {start.parent.change}"), "magenta"))
         rows.gap()
         for spans in _bars(state, self._cast, list(state.combatants.values()), stats=True):
-            rows.row(*spans, margin="  ")
+            rows.row(*spans, margin="  ", hang=True)
 
     def _tell(self) -> None:
         rows = self._rows
@@ -174,7 +180,7 @@ class Teller:
                 shown = [who for who in shown if who.id in self._changed]
             self._rows.gap()
             for spans in _bars(state, self._cast, shown):
-                self._rows.row(*spans, margin=" " * 7)
+                self._rows.row(*spans, margin=" " * 7, hang=True)
             if len(state.combatants) > _CROWD:
                 counts = (f"{len(ids):,} of {side}" for side, ids in sorted(state.sides.items()))
                 self._rows.row((inert(f"Standing: {listed(counts)}."), ""), margin=" " * 7)
@@ -195,7 +201,7 @@ def print_standing(state: State) -> None:
     """Everyone's hit points, as bars."""
     rows = Rows()
     for spans in _bars(state, Cast(state), list(state.combatants.values())):
-        rows.row(*spans, margin="  ")
+        rows.row(*spans, margin="  ", hang=True)
 
 
 def _bars(

@@ -102,6 +102,9 @@ def test_a_terminal_wraps_under_the_margin():
     shown = re.sub(r"\x1b\[[\d;]*m", "", cli("run", "fighter", terminal=True).stdout)
     assert max(map(len, shown.splitlines())) <= 60
     assert "\n       successful, for 3 damage.\n" in shown
+    assert "14/14  AC 15, CR 3; sword d8\n" in shown
+    shown = re.sub(r"\x1b\[[\d;]*m", "", cli("run", "troll", terminal=True).stdout)
+    assert f"20/20  attack 6, dodge 2,\n{' ' * 39}initiative 2" in shown
 
 
 def test_a_live_fight_keeps_declarations_back_until_contest(capsys):
