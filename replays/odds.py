@@ -133,7 +133,7 @@ def _read(state: State, who: str, fields: object, foe: str) -> Declaration:
 def position(source: OddsSource, number: int | None = None) -> Position:
     """The start of a round: by default a scenario's or a log's first, or a fight's present one."""
     if number is not None:
-        number = convert(number, RoundNumber, "round")  # type: ignore[arg-type]
+        number = convert(number, RoundNumber, "round")
     if isinstance(source, Position):
         at = source
     elif isinstance(source, CoreFight) and number is not None:

@@ -90,7 +90,7 @@ def _recounted(scenario: Scenario, name: str, count: object) -> Scenario:
     called = first.name.removesuffix(" 1") if stem != first.id else first.name
     copies = [
         replace(first, id=f"{stem}-{each}", name=called and f"{called} {each}")
-        for each in range(1, convert(count, _Count, "count") + 1)  # type: ignore[arg-type]
+        for each in range(1, convert(count, _Count, "count") + 1)
     ]
     sheets = [
         sheet

@@ -9,22 +9,24 @@ import click
 from affray.cli.figures import bar, percent, print_table, say
 from affray.cli.output import json_option, print_json
 from affray.cli.paths import find_scenario
+from affray.cli.settings import parse_declaration
 from affray.cli.variants import parse_changes, rule_option, stat_option
-from affray.cli.whatif import _declaration as parse_declaration
 from affray.engine.conditions import can_declare
 from affray.engine.odds import DuelOdds, Option, Prospect, RoundOdds
 from affray.engine.state import State
 from affray.events.commands import Declaration
 from affray.events.errors import BadInput
 from affray.replays import odds as exact
+from affray.replays.story.changes import afflicted
 from affray.replays.story.orders import intent
-from affray.replays.story.words import Cast, counted
+from affray.replays.story.words import Cast
 from affray.replays.variants import variant
 
 _MOST_ROWS = 20
-_SHORT = 10**12  # a fraction with a larger denominator tells a reader nothing
+_SHORT = 10**5  # a fraction with a larger denominator tells a reader nothing
 _WORDS = {"down": "falls", "fled": "flees", "closed": "closes in", "disarm": "disarmed"}
 _WORDS |= {"snatch": "robbed", "set_back": "set back", "fended_off": "fended off"}
+_WORDS |= {"forced": "pushed", "disengaged": "disengages"}
 
 
 @click.command("odds")
@@ -145,6 +147,10 @@ def _show_plans(heading: str, state: State, plans: Mapping[str, Declaration]) ->
     say()
 
 
+def _worded(effect: str) -> str:
+    return _WORDS.get(effect) or afflicted(effect)
+
+
 def _chance(chance: Fraction) -> tuple[str, str]:
     return percent(chance, 2), str(chance) if 1 < chance.denominator < _SHORT else ""
 
@@ -191,7 +197,7 @@ def _rows_of(prospect: Prospect) -> list[tuple[str, ...]]:
     if tail:
         rest = sum((prospect.damage[amount] for amount in tail), Fraction())
         chances[_MOST_ROWS - 1 :] = [(f"{tail[0]} or more", rest)]
-    chances += [(_WORDS.get(effect, effect), p) for effect, p in prospect.effects.items()]
+    chances += [(_worded(effect), p) for effect, p in prospect.effects.items()]
     return [(what, *_chance(chance), bar(chance)) for what, chance in chances]
 
 
@@ -208,7 +214,7 @@ def _show_options(
             rows.append((doing, "", "", "", "too many dice to work out"))
             continue
         chances = [
-            f"{name(who)} {_WORDS.get(effect, effect)} {percent(chance, 0)}"
+            f"{name(who)} {_worded(effect)} {percent(chance, 0)}"
             for who, prospect in option.odds.combatants.items()
             for effect, chance in prospect.effects.items()
         ]
@@ -218,6 +224,6 @@ def _show_options(
         )
     print_table(rows, "<>>><")
     say()
-    say(f"{counted(len(options), 'option')}, ranked by the hit points lost this round.")
+    say("Ranked by the hit points lost in this round. Options that change nothing are not shown.")
     left_out = max(option.odds.left_out for option in options if option.odds)
     _show_left_out(left_out, "for long runs of exploding dice")

@@ -50,7 +50,11 @@ class _Survey:
         self._numbers = {tree.posture(start): 0}
 
     def stations(self) -> list[Station]:
-        return [self._station(state) for state in self._states]  # which grows meanwhile
+        stations = []
+        for state in self._states:  # which grows meanwhile
+            stations.append(self._station(state))
+            self._tree.foresee(len(self._states) / len(stations))
+        return stations
 
     def _station(self, state: State) -> Station:
         moves = defaultdict[Move, Fraction](Fraction)

@@ -164,11 +164,15 @@ def _lingering(chain: list[Station]) -> dict[int, dict[int, Fraction]]:
         n: {~n: Fraction(1)} | {to if to in live else ~to: p for to, p in idle[n].items()}
         for n in live
     }
+    steps = 0
     for number in sorted(live, reverse=True):
         leaving = 1 - rows[number].pop(number, Fraction())
         pivot = rows[number] = {to: p / leaving for to, p in rows[number].items()}
         for row in rows.values():
             if through := row.pop(number, None):
+                steps += len(pivot) * (20 + through.denominator.bit_length() // 10)
+                if steps > MOST_STEPS:
+                    raise Unsolvable("the two can circle in too many ways to work out exactly")
                 for to, p in pivot.items():
                     row[to] = row.get(to, 0) + through * p
     return {number: {~to: p for to, p in row.items()} for number, row in rows.items()}

@@ -29,16 +29,27 @@ class Option(Struct, frozen=True):
 
 
 def rank_options(state: State, who: str, against: str, plans: Plans) -> list[Option]:
-    """The best first, by `dealt` less `taken`. Everyone else keeps to its plan."""
+    """The best first, by `dealt` less `taken`, but flight after all that stays in the fight.
+
+    Everyone else keeps to its plan. Of options with the same odds, only the plainest is kept.
+    """
     start = round_opened(state)
     checked(start, plans)
     tried = [one for one in _candidates(start, who, against) if is_legal(start, who, one)]
-    if who in plans:
-        tried.append(plans[who])
-    options = [_weighed(state, who, {**plans, who: one}) for one in dict.fromkeys(tried)]
+    options: list[Option] = []
+    for one in dict.fromkeys([*tried, plans[who]]):
+        option = _weighed(state, who, {**plans, who: one})
+        known = [other.odds.combatants for other in options if other.odds]
+        if one == plans[who] or not option.odds or option.odds.combatants not in known:
+            options.append(option)
     if not any(option.odds for option in options):
         raise Unsolvable("every option can go too many ways to work out exactly")
-    return sorted(options, key=lambda option: (not option.odds, option.taken - option.dealt))
+
+    def rank(option: Option) -> tuple[bool, bool, Fraction]:
+        flees = bool(option.odds and "fled" in option.odds.combatants[who].effects)
+        return not option.odds, flees, option.taken - option.dealt
+
+    return sorted(options, key=rank)
 
 
 def _candidates(state: State, who: str, against: str) -> Iterator[Declaration]:

@@ -136,7 +136,11 @@ class Tree:
     def spend(self, plays: float) -> None:
         """Count work before it is done, so that too much is refused at once."""
         self._plays += plays
-        if self._plays > MOST_PLAYS:
+        self.foresee(1)
+
+    def foresee(self, times: float) -> None:
+        """Give up now if so many `times` the work done so far would be too much."""
+        if self._plays * times > MOST_PLAYS:
             raise Unsolvable("this can go too many ways to work out exactly")
 
     def leaves(self, start: State) -> list[Leaf]:

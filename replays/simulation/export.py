@@ -82,11 +82,12 @@ def _errors(estimates: Sequence[Estimate]) -> list[list[float]]:
 
 
 def _draw_sweep(runs: Sequence[Simulation], swept: str, rates: Any, lengths: Any) -> None:
+    settings = [run.changes[swept] for run in runs]
+    places = settings if all(type(one) is int for one in settings) else range(len(runs))
+
     def draw(axes: Any, estimates: list[Estimate], **style: str) -> Any:
         values = [estimate.value for estimate in estimates]
-        return axes.errorbar(
-            range(len(runs)), values, _errors(estimates), marker="o", capsize=3, **style
-        )
+        return axes.errorbar(places, values, _errors(estimates), marker="o", capsize=3, **style)
 
     sides = list(runs[0].wins)
     lines = [draw(rates, [run.win_rates[side] for run in runs]) for side in sides]
@@ -96,9 +97,9 @@ def _draw_sweep(runs: Sequence[Simulation], swept: str, rates: Any, lengths: Any
     rates.yaxis.set_major_formatter("{x:.0%}")
     draw(lengths, [run.rounds.mean for run in runs], color="black")
     lengths.set(ylim=(0, None), ylabel="mean rounds")
-    ticks = range(0, len(runs), 1 + len(runs) // 12)
+    every = 1 + len(runs) // 12
     for axes in rates, lengths:
-        axes.set_xticks(ticks, [_label(runs[tick].changes[swept]) for tick in ticks])
+        axes.set_xticks(places[::every], [_label(one) for one in settings[::every]])
         axes.set_xlabel(_label(swept))
 
 

@@ -42,7 +42,7 @@ def simulate(
     their dice, whatever is changed. `progress` is called with each number of trials done.
     """
     played = variant(scenario, rules, stats)
-    trials = convert(trials, _Trials, "trials")  # type: ignore[arg-type]
+    trials = convert(trials, _Trials, "trials")
     seed = seed_for(played, seed)
     start = Fight.start(played, seed=_trial_seed(seed, trials)).state.start
     play = partial(_play_batch, start, bots or played.casting(), seed)
@@ -66,7 +66,7 @@ def play_trial(
 ) -> Fight:
     """One trial of a simulation, counted from 1, as a whole fight with its log."""
     played = variant(scenario, rules, stats)
-    number = convert(number, _Trials, "trial")  # type: ignore[arg-type]
+    number = convert(number, _Trials, "trial")
     fight = Fight.start(played, seed=_trial_seed(seed_text(seed), number))
     play_out(fight, bots or played.casting())
     return fight

@@ -1,0 +1,143 @@
+"""The odds take short cuts. Here the engine plays without any, and must agree."""
+
+import random
+from collections import Counter, defaultdict
+from fractions import Fraction
+from itertools import product
+
+import pytest
+
+import affray
+from affray.engine.bots import command_for, find_bot
+from affray.engine.decide import perform
+from affray.engine.dice import Cup, seed_key
+from affray.engine.notation import Dice, parse_dice
+from affray.engine.odds import duel_odds, round_odds
+from affray.engine.odds.alike import sums_of
+from affray.engine.odds.plans import commands_for
+from affray.engine.requests import default_for, first_request
+from affray.engine.table import Table
+from affray.events.commands import Declaration, Deed, Roll
+from tests.duels import duel, fighter
+from tests.fights import random_scenario
+
+
+def played(state, commands, cup=None):
+    table, events = Table(state, cup or Cup(b"")), []
+    for command in commands:
+        events += perform(table, command)
+    while (request := first_request(state)) and request.kind == "choose":
+        events += perform(table, default_for(state, request))
+    return events
+
+
+def every_round(state, commands, chance=Fraction(1), before=()):
+    state = state.copy()
+    events = [*before, *played(state, commands)]
+    request = first_request(state)
+    if not request or request.kind != "roll":
+        yield chance, events
+        return
+    dice = parse_dice(request.dice)
+    for faces in product(range(1, dice.sides + 1), repeat=dice.number):
+        roll = Roll(request.actor, faces, by="gm")
+        yield from every_round(state, [roll], chance / dice.sides**dice.number, events)
+
+
+def check_round(scenario, plans):
+    state = affray.Fight.start(scenario, dice="entered").state
+    odds = round_odds(state, plans)
+    damage, effects = defaultdict(Counter), defaultdict(Counter)
+    for chance, events in every_round(state, commands_for(state, plans)):
+        taken = Counter()
+        for event in events:
+            if event.type == "damaged":
+                taken[event.who] += event.amount
+        for who in odds.combatants.keys() | taken:
+            damage[who][taken[who]] += chance
+        for who, effect in set(filter(None, map(effect_of, events))):
+            effects[who][effect] += chance
+    assert {who: one.damage for who, one in odds.combatants.items()} == damage
+    assert {who: one.effects for who, one in odds.combatants.items() if one.effects} == effects
+
+
+def effect_of(event):
+    names = {"disarmed": "disarm", "robbed": "snatch", "disengaged": "disengaged"}
+    moves = {"force": "forced", "set_back": "set_back", "close": "closed"}
+    name = {
+        "condition_gained": lambda: event.effect,
+        "status_changed": lambda: event.status,
+        "moved": lambda: event.steps and moves.get(event.gait),
+        "judged": lambda: event.barred == "fended_off" and "fended_off",
+    }.get(event.type, lambda: names.get(event.type))()
+    return name and (event.who, name)
+
+
+def random_duel(number, ruleset, **rules):
+    """A scenario of two, and what the random bot would have each declare."""
+    scenario = random_scenario(random.Random(number), ruleset)
+    scenario["rules"] |= rules
+    pair = [one for one in scenario["combatants"] if one["id"] in "ab"]
+    scenario["combatants"] = [one | {"hp": one["hp"] // 3} for one in pair]
+    fight = affray.Fight.start(scenario, seed=number)
+    key, bot = fight.key_for("bots"), find_bot("random")
+    return scenario, {
+        r.actor: command_for(bot, fight.state, key, r).declaration for r in fight.pending
+    }
+
+
+@pytest.mark.parametrize("number", range(16))
+def test_a_random_round_of_greatswords(number):
+    check_round(*random_duel(number, "greatswords", exploding=False))
+
+
+def test_a_sweep_of_one_who_defends_and_one_who_runs():
+    scenario = duel("greatswords", {"cr": 4}, {"cr": 2, "hp": 2}, fumbles=True)
+    scenario["combatants"].append(fighter("c", "blue", ac=16, shield=1))
+    sweep = Declaration(targets=("b", "c"))
+    check_round(scenario, {"a": sweep, "b": Declaration(defend=True), "c": Declaration("retreat")})
+
+
+def test_turns_in_steps_where_a_fall_cuts_the_round_short():
+    rules = {"ladder": ["d2", "d3"], "step_size": 8, "reactions": {"unbalance": 1, "harm": 2}}
+    scenario = duel("steps", {"hp": 2, "damage": 2}, {"hp": 3, "damage": 3, "dodge": 2}, **rules)
+    scenario["combatants"].append(fighter("c", "blue", damage=2))
+    spell = Declaration("other", does=(Deed("a", damage=1),))
+    check_round(scenario, {"a": Declaration(targets=("b",), goals=("maim",)), "c": spell})
+
+
+def sampled(scenario, plans, trials):
+    opened, ends = affray.Fight.start(scenario, seed=0).state, Counter()
+    for trial in range(trials):
+        state, cup = opened.copy(), Cup(seed_key(str(trial)))
+        while not state.ended:
+            played(state, commands_for(state, plans), cup)
+        ends[state.winner] += 1
+    return ends
+
+
+def check_duel(scenario, plans, trials):
+    odds = duel_odds(affray.Fight.start(scenario, seed=0).state, plans)
+    ends = sampled(scenario, plans, trials)
+    for end, chance in {**odds.win, None: odds.draw}.items():
+        spread = float(trials * chance * (1 - chance)) ** 0.5
+        assert abs(ends[end] - trials * chance) <= 4 * spread + (0 < chance < 1)
+
+
+@pytest.mark.parametrize("number", range(3, 8))
+def test_a_random_duel_ends_as_often_as_the_odds_say(number):
+    check_duel(*random_duel(number, "greatswords"), trials=300)
+
+
+def test_a_duel_of_reactions_goals_and_a_parry_that_a_disarm_ends():
+    first, second = {"hp": 7, "parry": 9, "initiative": 1}, {"hp": 9, "attack": 6, "dodge": 3}
+    parry = Declaration(targets=("b",), defense="parry")
+    plans = {"a": parry, "b": Declaration(targets=("a",), goals=("disarm",))}
+    check_duel(duel("steps", first, second), plans, trials=500)
+
+
+@pytest.mark.parametrize("dice", [Dice(1, 1), Dice(1, 20), Dice(3, 1), Dice(2, 4), Dice(4, 5)])
+def test_each_sum_stands_for_all_its_throws(dice):
+    throws = product(range(1, dice.sides + 1), repeat=dice.number)
+    assert {sum(faces): count for faces, count in sums_of(dice)} == Counter(map(sum, throws))
+    assert all(dice.can_show(faces) for faces, _ in sums_of(dice))

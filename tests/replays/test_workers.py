@@ -1,0 +1,34 @@
+import os
+import socket
+
+import pytest
+
+from affray import AffrayError, BadInput
+from affray.replays import workers
+from affray.replays.workers import executor
+
+
+def test_one_job_is_this_process_and_more_are_others():
+    with executor(1) as here, executor(2) as others:
+        assert here.submit(os.getpid).result() == os.getpid() != others.submit(os.getpid).result()
+        assert isinstance(here.submit(int, "x").exception(), ValueError)
+
+
+def test_a_worker_that_dies():
+    with pytest.raises(AffrayError, match="a worker died"), executor(2) as pool:
+        pool.submit(os._exit, 1).result()
+
+
+@pytest.mark.parametrize("given", [(0, None), (10**6, None), (2, "unused"), (None, " ")])
+def test_bad_choices(given):
+    with pytest.raises(BadInput), executor(*given):
+        pass
+
+
+def test_a_scheduler_that_does_not_answer(monkeypatch):
+    monkeypatch.setattr(workers, "_PATIENCE", 0.3)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(BadInput, match="no Dask scheduler"), executor(scheduler=address):
+            pass
