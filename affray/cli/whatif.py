@@ -1,6 +1,5 @@
 """`affray whatif`."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ import click
 from msgspec.structs import asdict
 
 from affray.cli.output import console, force_option, json_option, print_json
-from affray.cli.settings import parse_settings
+from affray.cli.settings import parse_declaration, parse_settings
 from affray.events.errors import BadInput, quoted
 from affray.events.files import using, write_whole
 from affray.events.text import inert
@@ -18,8 +17,6 @@ from affray.replays.story import sentence
 from affray.replays.story.words import counted
 
 _MOST_LISTED = 8
-_NEXT_FIELD = re.compile(r",?\s(?=\w+ ?=)")
-_LISTS = ("targets", "goals", "to")
 
 
 @click.command()
@@ -89,7 +86,7 @@ def whatif(
     for number, who, fields in declares:
         if who in declare.setdefault(number, {}):
             raise BadInput(f"{quoted(who)} is given twice in round {number}; keep one", "--declare")
-        declare[number][who] = _declaration(fields)
+        declare[number][who] = parse_declaration(fields)
     choose: dict[int, dict[str, list[str]]] = {}
     for number, who, answer in chooses:
         choose.setdefault(number, {}).setdefault(who, []).append(answer)
@@ -113,21 +110,6 @@ def whatif(
         print_json(asdict(found) | {"branch": output})
     else:
         _print(found, output)
-
-
-def _declaration(fields: str) -> dict[str, Any]:
-    """The inside of a scenario's table, or more simply `targets=orc,wolf defend=true`."""
-    inside = fields.strip().removeprefix("{").removesuffix("}")
-    table = parse_settings([f"fields={{{inside}}}"], "--declare")["fields"]
-    if isinstance(table, dict):
-        return table
-    table = parse_settings(_NEXT_FIELD.split(inside.strip()), "--declare")
-    return {
-        key: [item.strip() for item in value.strip("[]").split(",")]
-        if isinstance(value, str) and key.lower() in _LISTS
-        else value
-        for key, value in table.items()
-    }
 
 
 def _print(found: branching.WhatIf, output: str | None) -> None:
