@@ -2,6 +2,7 @@
 
     python quickstart.py demo     play the demo
     python quickstart.py test     run the tests; further arguments go to pytest
+    python quickstart.py bench    run the benchmarks; further arguments go to pytest
     python quickstart.py setup    only install, with every extra and the development tools
 
 AFFRAY_VENV names another folder for the environment.
@@ -49,7 +50,7 @@ def install(extras: str) -> None:
     done.touch()
 
 
-def test(arguments: list[str]) -> None:
+def pytest(arguments: list[str]) -> None:
     os.chdir(ROOT)
     if not LINKED:
         # The tests' helpers come from the checkout, but it must not hide the installed package.
@@ -57,13 +58,13 @@ def test(arguments: list[str]) -> None:
         (packages / "affray-tests.pth").write_text(str(ROOT))
         os.environ["PYTHONSAFEPATH"] = "1"
         arguments = ["-o", "pythonpath=", *arguments]
-    run(PYTHON, "-m", "pytest", "-n", "auto", *arguments)
+    run(PYTHON, "-m", "pytest", *arguments)
 
 
 def main(task: str = "", *arguments: str) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - nothing else has checked yet
         sys.exit("Affray needs Python 3.11 or later.")
-    if task not in ("demo", "test", "setup"):
+    if task not in ("demo", "test", "bench", "setup"):
         print(__doc__, file=sys.stderr)
         sys.exit(2)
     install("" if task == "demo" else "[dev]")
@@ -73,7 +74,9 @@ def main(task: str = "", *arguments: str) -> None:
         activate = PROGRAMS / "activate" if os.name == "nt" else f". {PROGRAMS / 'activate'}"
         print(f"\nTo have the `affray` command in this shell: {activate}", file=sys.stderr)
     elif task == "test":
-        test(list(arguments))
+        pytest(["-n", "auto", *arguments])
+    elif task == "bench":
+        pytest(["bench", "--benchmark-columns=median,min,rounds", *arguments])
 
 
 if __name__ == "__main__":
