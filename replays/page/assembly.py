@@ -18,6 +18,7 @@ PARTS = Path(__file__).with_name("parts")
 """The scripts and styles that the play page shares."""
 
 _OWN = Path(__file__).with_name("replay")
+_STYLES = ("theme", "base", "stage", "ground", "roster", "story")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
@@ -38,7 +39,8 @@ def replay_page(source: LogSource) -> str:
 @cache
 def _code() -> dict[str, str]:
     script = "\n".join(_modules(_OWN / "main.js", {}).values())
-    style = "\n".join(map(_read, [PARTS / "base.css", PARTS / "stage.css", _OWN / "replay.css"]))
+    sheets = [*(PARTS / f"{name}.css" for name in _STYLES), _OWN / "replay.css"]
+    style = "\n".join(map(_read, sheets))
     policy = (
         f"default-src 'none'; script-src {_allowing(script)}; style-src {_allowing(style)}; "
         "img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"

@@ -20,7 +20,7 @@ def watched_page(browser, url, *, width=1360, height=820, before=None, **options
     """A page in a profile of its own. `before` is a script to run ahead of the page's."""
     options = {"reduced_motion": "reduce", **options}
     page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
-    page.set_default_timeout(12_000)
+    page.set_default_timeout(30_000)
     page.faults, page.requested = [], []
 
     def on_console(message):

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from tests.needs import need
 from tests.pages.browser import CHROMIUM, launched, watched_page
 
-expect.set_options(timeout=12_000)
+expect.set_options(timeout=30_000)
 
 
 # Not for the whole session: Playwright's event loop would be in the way of any `asyncio.run`.

@@ -132,6 +132,7 @@ def test_a_refusal_is_shown_and_a_declaration_can_be_changed(visit, server):
     fight = Hosted(server, "spear-wall")
     page = visit(fight.link("watch"))
     expect(desk(page).locator("h3")).to_have_text("Sergeant")
+    pick(page, "Several targets")
     page.locator(".ground [data-id=ringleader]").click()
     desk(page).get_by_role("button", name="Declare").click()
     expect(desk(page).get_by_role("alert").first).to_contain_text("reach for a sweep (G8)")

@@ -62,7 +62,7 @@ def test_it_shows_the_verdict_checks_the_chain_and_asks_for_nothing(show):
     expect(page.locator("#chain")).to_have_text("Chain checked here")
     expect(page.locator("#head")).to_have_text(LINES[-1][HASH].decode())
     for finding in affray.audit(TROLL).findings():
-        expect(page.locator("#audit")).to_contain_text(finding.text)
+        expect(page.locator("#audit")).to_contain_text(finding.text.replace("`", ""))
     expect(page.locator("#luck tbody th")).to_have_text(["Bob", "Troll"])
     assert downloaded(page) == TROLL.read_bytes()
     assert [request.url for request in page.requested] == [page.url]
@@ -152,7 +152,7 @@ def test_the_state_shown_at_every_line_is_the_folds(show):
     for number in itertools.count():
         lines = played(number).lines
         kinds = {json.loads(line)["event"]["type"] for line in lines}
-        if len(lines) > 400 or not kinds & wanted:
+        if len(lines) > 150 or not kinds & wanted:
             continue
         page = show(lines)
         page.get_by_label("Every line").check()

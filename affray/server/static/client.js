@@ -11,26 +11,39 @@ export class Problem extends Error {
   }
 }
 
-const unreachable = () => new Problem({ code: "unreachable", message: "The server does not answer." }, true);
+const unreachable = () =>
+  new Problem({ code: "unreachable", message: "The server does not answer." }, true);
 
 export function randomHex(bytes = 16) {
-  return Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
 }
 
 export const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 
-const pause = (failures) => sleep(Math.min(LONGEST_PAUSE, 150 * 2 ** failures) * (0.5 + Math.random() / 2));
+const pause = (failures) =>
+  sleep(Math.min(LONGEST_PAUSE, 150 * 2 ** failures) * (0.5 + Math.random() / 2));
 
 /** The server's good response. With a `body` it is a POST. */
 async function call(path, { token, body, signal } = {}) {
-  if (/[^!-~]/.test(token ?? "")) throw new Problem({ code: "bad_token", message: "That is not a token." });
+  if (/[^!-~]/.test(token ?? ""))
+    throw new Problem({ code: "bad_token", message: "That is not a token." });
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
-  const post = body && { method: "POST", body: JSON.stringify(body), headers: { ...headers, "Content-Type": "application/json" } };
-  const response = await fetch(path, { headers, signal, cache: "no-store", ...post }).catch(() => null);
+  const post = body && {
+    method: "POST",
+    body: JSON.stringify(body),
+    headers: { ...headers, "Content-Type": "application/json" },
+  };
+  const response = await fetch(path, { headers, signal, cache: "no-store", ...post }).catch(
+    () => null,
+  );
   if (!response) throw unreachable();
   if (response.ok) return response;
   const { status } = response;
-  const problem = await response.json().catch(() => ({ code: "error", message: `The server answers ${status}.` }));
+  const problem = await response
+    .json()
+    .catch(() => ({ code: "error", message: `The server answers ${status}.` }));
   throw new Problem(problem, [429, 502, 503, 504].includes(status));
 }
 
@@ -53,19 +66,24 @@ async function persistently(attempt) {
 /** Each server-sent event as [name, data]. A comment has no name. */
 async function* serverEvents(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let unread = ""; ; ) {
+  for (let unread = ""; ;) {
     const { done, value } = await reader.read().catch(() => ({ done: true }));
     if (done) return;
     const frames = (unread + value).split("\n\n");
     unread = frames.pop();
     for (const frame of frames) {
-      const field = (name) => frame.split("\n").find((line) => line.startsWith(`${name}: `))?.slice(name.length + 2);
+      const field = (name) =>
+        frame
+          .split("\n")
+          .find((line) => line.startsWith(`${name}: `))
+          ?.slice(name.length + 2);
       yield [field("event"), JSON.parse(field("data") ?? "null")];
     }
   }
 }
 
-export const linkFor = (fight, token) => new URL(`#${new URLSearchParams({ fight, token })}`, location.href).href;
+export const linkFor = (fight, token) =>
+  new URL(`#${new URLSearchParams({ fight, token })}`, location.href).href;
 
 /** One token's way to one fight. */
 export class Client {
@@ -74,7 +92,9 @@ export class Client {
   }
 
   get(what, query = {}) {
-    return persistently(() => ask(`${this.path}/${what}?${new URLSearchParams(query)}`, { token: this.token }));
+    return persistently(() =>
+      ask(`${this.path}/${what}?${new URLSearchParams(query)}`, { token: this.token }),
+    );
   }
 
   post(what, body) {
@@ -112,7 +132,10 @@ export class Client {
     const connection = new AbortController();
     let watchdog = setTimeout(() => connection.abort(), SILENCE);
     try {
-      const response = await call(`${this.path}/stream?after=${after}`, { token: this.token, signal: connection.signal });
+      const response = await call(`${this.path}/stream?after=${after}`, {
+        token: this.token,
+        signal: connection.signal,
+      });
       // A `problem` ends the stream, and connecting again tells whether it lasts.
       for await (const [name, view] of serverEvents(response)) {
         clearTimeout(watchdog);

@@ -6,13 +6,16 @@ import { sha256 } from "./parts/sha256.js";
 
 /** Compact JSON with sorted keys, as the engine writes what it seals. */
 function canonical(value) {
-  const sorted = (table) => Object.fromEntries(Object.entries(table).sort(([a], [b]) => (a < b ? -1 : 1)));
+  const sorted = (table) =>
+    Object.fromEntries(Object.entries(table).sort(([a], [b]) => (a < b ? -1 : 1)));
   return JSON.stringify(value, (_, part) => (part?.constructor === Object ? sorted(part) : part));
 }
 
 /** `declaration` must leave out its defaults, as a log does. */
 export function sealOf(fight, round, actor, declaration, salt) {
-  return sha256(new TextEncoder().encode(canonical(["affray seal", fight, round, actor, declaration, salt])));
+  return sha256(
+    new TextEncoder().encode(canonical(["affray seal", fight, round, actor, declaration, salt])),
+  );
 }
 
 export class Declarer {
@@ -27,13 +30,18 @@ export class Declarer {
     const made = { actor, declaration, salt: randomHex(), after: view.position };
     if (!view.sealed) return this.open(view, made);
     made.seal = sealOf(view.fight, view.round, actor, declaration, made.salt);
-    if (!this.drawer.put(made.salt, made)) this.alarm("This browser stores nothing, so a reload before your seals open would lose them.");
+    if (!this.drawer.put(made.salt, made))
+      this.alarm(
+        "This browser stores nothing, so a reload before your seals open would lose them.",
+      );
     await this.client.send({ type: "seal", actor, seal: made.seal, request: view.request });
   }
 
   /** What lies behind a combatant's seal, if this browser made it. */
   behind(view, actor) {
-    return [...this.drawer.all().values()].find(({ seal }) => seal && seal === view.seals.get(actor));
+    return [...this.drawer.all().values()].find(
+      ({ seal }) => seal && seal === view.seals.get(actor),
+    );
   }
 
   async open(view, made) {
@@ -46,12 +54,21 @@ export class Declarer {
   /** Once a round's declarations are public, see that the log holds ours, salt and all. */
   verify() {
     const { lines } = this;
-    const shown = lines.findLast(({ event }) => event.type === "phase_changed" && event.phase !== "declare");
+    const shown = lines.findLast(
+      ({ event }) => event.type === "phase_changed" && event.phase !== "declare",
+    );
     for (const { actor, declaration, salt, after, accepted } of this.drawer.all().values()) {
       if (!(shown?.number > after)) continue;
-      const logged = lines.findLast(({ event }) => event.type === "declare" && event.salt === salt)?.event;
-      if (accepted && canonical([logged?.actor, logged?.declaration]) !== canonical([actor, declaration])) {
-        this.alarm(`The host accepted a declaration for ${actor} with the salt ${salt}, and its log does not hold it as you gave it.`);
+      const logged = lines.findLast(
+        ({ event }) => event.type === "declare" && event.salt === salt,
+      )?.event;
+      if (
+        accepted &&
+        canonical([logged?.actor, logged?.declaration]) !== canonical([actor, declaration])
+      ) {
+        this.alarm(
+          `The host accepted a declaration for ${actor} with the salt ${salt}, and its log does not hold it as you gave it.`,
+        );
       }
       this.drawer.drop(salt);
     }

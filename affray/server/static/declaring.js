@@ -21,16 +21,27 @@ export class Declaring {
     const { view, declarer } = this.table;
     const owed = view.yours.map(({ actor }) => actor);
     const made = view.sealed ? view.seals : view.declarations;
-    const mine = [...view.combatants.values()].filter(({ id, yours, bot, status }) => owed.includes(id) || (yours && !bot && status === "standing" && made.has(id)));
+    const mine = [...view.combatants.values()].filter(
+      ({ id, yours, bot, status }) =>
+        owed.includes(id) || (yours && !bot && status === "standing" && made.has(id)),
+    );
     const open = this.#chosen ? mine.map(({ id }) => id) : owed;
     if (!open.includes(this.#actor)) [this.#actor, this.#chosen] = [owed[0] ?? null, false];
-    const rows = mine.filter(({ id }) => id !== this.#actor).map(({ id }) => {
-      const declaration = view.sealed ? declarer.behind(view, id)?.declaration : made.get(id);
-      return this.#row(id, owed.includes(id) ? null : declaration ? summary(view, declaration) : "sealed");
-    });
-    const focused = this.#list.contains(document.activeElement) && document.activeElement.dataset.id;
+    const rows = mine
+      .filter(({ id }) => id !== this.#actor)
+      .map(({ id }) => {
+        const declaration = view.sealed ? declarer.behind(view, id)?.declaration : made.get(id);
+        return this.#row(
+          id,
+          owed.includes(id) ? null : declaration ? summary(view, declaration) : "sealed",
+        );
+      });
+    const focused =
+      this.#list.contains(document.activeElement) && document.activeElement.dataset.id;
     fill(this.#list, rows);
-    [...this.#list.querySelectorAll("button")].find(({ dataset }) => dataset.id === focused)?.focus();
+    [...this.#list.querySelectorAll("button")]
+      .find(({ dataset }) => dataset.id === focused)
+      ?.focus();
     const drawn = JSON.stringify([view.request, this.#actor]);
     if (drawn !== this.#drawn) this.#draw((this.#drawn = drawn));
   }
@@ -41,8 +52,29 @@ export class Declaring {
       this.show();
     };
     const [name, verb] = [this.table.view.nameOf(id), declared ? "Change" : "Choose"];
-    const button = el("button", { type: "button", class: "plain", "data-id": id, "aria-label": `${verb} for ${name}`, onclick }, verb);
-    return el("li", {}, el("span", {}, el("b", {}, named(name)), " ", el("small", {}, declared ?? "has yet to declare")), button);
+    const button = el(
+      "button",
+      {
+        type: "button",
+        class: "plain",
+        "data-id": id,
+        "aria-label": `${verb} for ${name}`,
+        onclick,
+      },
+      verb,
+    );
+    return el(
+      "li",
+      {},
+      el(
+        "span",
+        {},
+        el("b", {}, named(name)),
+        " ",
+        el("small", {}, declared ?? "has yet to declare"),
+      ),
+      button,
+    );
   }
 
   async #draw(drawn) {
@@ -65,7 +97,13 @@ export class Declaring {
     const hostChecks = view.sealed && tick("Have the host check it first, and so read it");
     const declare = async (who = actor) => {
       const declaration = input.read();
-      if (hostChecks && hostChecks.read()) await client.post("check", { type: "declare", actor: who, declaration, salt: "only to be checked" });
+      if (hostChecks && hostChecks.read())
+        await client.post("check", {
+          type: "declare",
+          actor: who,
+          declaration,
+          salt: "only to be checked",
+        });
       this.#drafts.set(who, declaration);
       await declarer.declare(view, who, declaration);
       if (this.#actor === who && this.#chosen) {
@@ -74,14 +112,27 @@ export class Declaring {
       }
     };
     const { side } = view.combatants.get(actor);
-    const fellows = () => this.table.view.yours.map((request) => request.actor).filter((id) => id !== actor && view.combatants.get(id)?.side === side);
+    const fellows = () =>
+      this.table.view.yours
+        .map((request) => request.actor)
+        .filter((id) => id !== actor && view.combatants.get(id)?.side === side);
     // The actor goes last, so that its form is still there to show why another was refused.
     const declareAll = async () => {
       for (const who of [...fellows(), actor]) await declare(who);
     };
     const made = form(
-      [el("h3", { tabindex: -1 }, named(view.nameOf(actor))), input.node, hostChecks && [hostChecks.node, el("small", {}, "If the rules refuse it when its seal opens, it holds.")]],
-      [[view.sealed ? "Seal" : "Declare", declare], !view.sealed && fellows().length > 0 && ["Same for the rest", declareAll]],
+      [
+        el("h3", { tabindex: -1 }, named(view.nameOf(actor))),
+        input.node,
+        hostChecks && [
+          hostChecks.node,
+          el("small", {}, "If the rules refuse it when its seal opens, it holds."),
+        ],
+      ],
+      [
+        [view.sealed ? "Seal" : "Declare", declare],
+        !view.sealed && fellows().length > 0 && ["Same for the rest", declareAll],
+      ],
     );
     made.addEventListener("change", () => this.#drafts.set(actor, input.read()));
     return made;

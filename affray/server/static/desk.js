@@ -6,15 +6,26 @@ import { Declaring } from "./declaring.js";
 import { card, counted, el, fill, icon, saveFile } from "./parts/dom.js";
 import { seatingOf, seatsPanel } from "./seats.js";
 
-const AWAITED = { declare: "to declare", seal: "to seal", open: "to open a seal", choose: "to choose", roll: "to roll" };
-const DOWNLOADS = [["Replay page", "replay", "html"], ["Log", "log", "jsonl"], ["Receipt", "receipt", "receipt.json"]];
+const AWAITED = {
+  declare: "to declare",
+  seal: "to seal",
+  open: "to open a seal",
+  choose: "to choose",
+  roll: "to roll",
+};
+const DOWNLOADS = [
+  ["Replay page", "replay", "html"],
+  ["Log", "log", "jsonl"],
+  ["Receipt", "receipt", "receipt.json"],
+];
 
 function waitingFor(view) {
   const [first] = view.pending;
   if (!first) return "The fight is over.";
   if (!(first.kind in AWAITED)) return "Waiting for the GM's ruling.";
   const names = view.pending.map(({ actor }) => view.nameOf(actor));
-  const who = names.length > 3 ? counted(names.length, "combatant") : new Intl.ListFormat("en").format(names);
+  const who =
+    names.length > 3 ? counted(names.length, "combatant") : new Intl.ListFormat("en").format(names);
   return `Waiting for ${who} ${AWAITED[first.kind]}.`;
 }
 
@@ -32,15 +43,30 @@ export class Desk {
     const { role, round, declarations } = table.view;
     if (role === "gm") {
       this.acts = actsPanel(table);
-      this.#panels.set("Step in", el("div", { class: "fields" }, this.acts.node)).set("Seats", el("div", { class: "fields" }));
+      this.#panels
+        .set("Step in", el("div", { class: "fields" }, this.acts.node))
+        .set("Seats", el("div", { class: "fields" }));
     }
-    this.tabs = [...this.#panels.keys()].map((name) => el("button", { type: "button", onclick: () => this.#turnTo(name) }, name));
-    const tabs = role === "gm" && el("div", { class: "tabs", role: "group", "aria-label": "The GM's panels" }, this.tabs);
-    const title = { gm: "GM", seat: "Your move", spectator: "Watching" }[role];
-    this.node = card("desk", title, tabs, el("div", { class: "scroll" }, [...this.#panels.values()]), this.#downloads());
+    this.tabs = [...this.#panels.keys()].map((name) =>
+      el("button", { type: "button", onclick: () => this.#turnTo(name) }, name),
+    );
+    const tabs =
+      role === "gm" &&
+      el("div", { class: "tabs", role: "group", "aria-label": "The GM's panels" }, this.tabs);
+    const title = { gm: "GM", seat: "Your seat", spectator: "Watching" }[role];
+    this.node = card(
+      "desk",
+      title,
+      tabs,
+      el("div", { class: "scroll" }, [...this.#panels.values()]),
+      this.#downloads(),
+    );
     this.#turnTo(role === "gm" && round === 1 && !declarations.size ? "Seats" : "Play");
     for (const name of ["focusin", "pointerdown"]) {
-      document.addEventListener(name, ({ target }) => (this.#hadFocus = this.#asked.contains(target)));
+      document.addEventListener(
+        name,
+        ({ target }) => (this.#hadFocus = this.#asked.contains(target)),
+      );
     }
   }
 
@@ -48,7 +74,9 @@ export class Desk {
     const { view } = this.table;
     const waiting = waitingFor(view);
     if (waiting !== this.#status.textContent) fill(this.#status, waiting);
-    this.node.classList.toggle("wanted", view.yours.length > 0);
+    const wanted = view.yours.some(({ kind }) => view.role !== "gm" || kind === "rule");
+    this.node.classList.toggle("wanted", wanted);
+    this.tabs[0].classList.toggle("wanted", wanted);
     this.node.dataset.request = view.request;
     if (view.role !== "spectator" && ["declare", "seal"].includes(view.pending[0]?.kind)) {
       if (!this.declaring.node.isConnected) fill(this.#asked, this.declaring.node);
@@ -61,29 +89,37 @@ export class Desk {
   /** A form goes once it is answered. Whoever was in it is put in the next. */
   regainFocus() {
     if (!this.#hadFocus || document.activeElement !== document.body) return;
-    (this.#asked.querySelector("h3 + p + .columns input") ?? this.#asked.querySelector("h3"))?.focus({ preventScroll: true });
+    (
+      this.#asked.querySelector("h3 + p + .columns input") ?? this.#asked.querySelector("h3")
+    )?.focus({ preventScroll: true });
   }
 
   /** Offer a click on a token or a square to the open form. Returns whether it was taken. */
   offer(kind, detail) {
-    const input = this.node.querySelector(`.scroll > :not([hidden]) ${kind === "token" ? ".targets" : ".square"}`);
+    const input = this.node.querySelector(
+      `.scroll > :not([hidden]) ${kind === "token" ? ".targets" : ".square"}`,
+    );
     return input?.dispatchEvent(new CustomEvent(kind, { detail, cancelable: true })) === false;
   }
 
   /** Forms that are still asked for are left in place, with whatever is typed in them. */
   #showAnswers(requests) {
     const was = this.#answers;
-    this.#answers = new Map(requests.map((request) => {
-      const key = `${request.id} ${request.actor}`;
-      return [key, was.get(key) ?? answerForm(this.table, request)];
-    }));
+    this.#answers = new Map(
+      requests.map((request) => {
+        const key = `${request.id} ${request.actor}`;
+        return [key, was.get(key) ?? answerForm(this.table, request)];
+      }),
+    );
     const forms = new Set(this.#answers.values());
     for (const node of [...this.#asked.children]) if (!forms.delete(node)) node.remove();
     this.#asked.append(...forms);
   }
 
   async #showGM(view) {
-    const cast = JSON.stringify([...view.combatants.values()].map(({ id, conditions }) => [id, Object.keys(conditions)]));
+    const cast = JSON.stringify(
+      [...view.combatants.values()].map(({ id, conditions }) => [id, Object.keys(conditions)]),
+    );
     const seating = seatingOf(view);
     if (cast !== this.#drawn.cast && !this.#panels.get("Step in").querySelector("input:focus")) {
       this.acts.refresh();
@@ -111,7 +147,10 @@ export class Desk {
     const buttons = DOWNLOADS.map(([text, what, suffix]) => {
       const onclick = () => {
         fill(refusal);
-        client.download(what).then((blob) => saveFile(`${client.fight}.${suffix}`, blob), ({ message }) => fill(refusal, message));
+        client.download(what).then(
+          (blob) => saveFile(`${client.fight}.${suffix}`, blob),
+          ({ message }) => fill(refusal, message),
+        );
       };
       return el("button", { type: "button", class: "plain", onclick }, icon("download"), text);
     });

@@ -1,6 +1,6 @@
 // Form controls. Each is {node, read}, and `read()` gives its value as the server takes it.
 
-import { checkbox, el, fill, named } from "./parts/dom.js";
+import { checkbox, coded, el, fill, named } from "./parts/dom.js";
 
 let groups = 0;
 
@@ -16,7 +16,11 @@ export function textInput(label, attributes = {}) {
 
 export function numberInput(label, attributes = {}) {
   const input = el("input", { type: "number", step: 1, ...attributes });
-  return { node: labelled(label, input), input, read: () => (input.value ? input.valueAsNumber : null) };
+  return {
+    node: labelled(label, input),
+    input,
+    read: () => (input.value ? input.valueAsNumber : null),
+  };
 }
 
 export function tick(label, checked = false) {
@@ -26,22 +30,43 @@ export function tick(label, checked = false) {
 
 /** `options` are [value, text]. */
 export function dropdown(label, options, chosen) {
-  const select = el("select", {}, options.map(([value, text]) => el("option", { selected: value === chosen }, text)));
+  const select = el(
+    "select",
+    {},
+    options.map(([value, text]) => el("option", { selected: value === chosen }, text)),
+  );
   return { node: labelled(label, select), read: () => options[select.selectedIndex]?.[0] };
 }
 
-/** One of `options` or, with `many`, a list of them in the order picked. Each is [value, text, aside]. */
-export function chips(label, options, chosen, many = false) {
+/** One of `options`, each [value, text, aside]. With `most`, a list of them in the order picked. */
+export function chips(label, options, chosen, most = 0) {
+  const many = most > 0;
   const name = `chips-${groups++}`;
-  let picked = chosen.filter((value) => options.some(([offered]) => offered === value)).slice(0, many ? undefined : 1);
+  let picked = chosen
+    .filter((value) => options.some(([offered]) => offered === value))
+    .slice(0, most || 1);
   const inputs = new Map();
   const nodes = options.map(([value, text, aside]) => {
     const onchange = ({ target }) => {
       const others = many ? picked.filter((other) => other !== value) : [];
       picked = target.checked ? [...others, value] : others;
+      if (many && picked.length > most) inputs.get(picked.shift()).checked = false;
     };
-    inputs.set(value, el("input", { type: many ? "checkbox" : "radio", name, checked: picked.includes(value), onchange }));
-    return el("label", { class: "chip" }, inputs.get(value), el("span", {}, named(text), aside && [" ", el("small", {}, aside)]));
+    inputs.set(
+      value,
+      el("input", {
+        type: many ? "checkbox" : "radio",
+        name,
+        checked: picked.includes(value),
+        onchange,
+      }),
+    );
+    return el(
+      "label",
+      { class: "chip" },
+      inputs.get(value),
+      el("span", {}, named(text), aside && [" ", el("small", {}, aside)]),
+    );
   });
   const node = el("fieldset", { class: "chips" }, el("legend", {}, label), el("div", {}, nodes));
   return { node, inputs, read: () => (many ? picked : picked[0]) };
@@ -49,11 +74,28 @@ export function chips(label, options, chosen, many = false) {
 
 /** A square, typed or taken from a click on the ground. */
 export function squareInput(label, at = [], required = true) {
-  const parts = ["x (east)", "y (north)"].map((axis, index) => numberInput(axis, { value: at[index], required }));
+  const parts = ["x (east)", "y (north)"].map((axis, index) =>
+    numberInput(axis, { value: at[index], required }),
+  );
   const legend = el("legend", {}, label, el("small", {}, " or click the ground"));
-  const node = el("fieldset", { class: "square" }, legend, el("div", { class: "columns" }, parts.map((part) => part.node)));
-  node.addEventListener("square", ({ detail }) => parts.forEach(({ input }, index) => (input.value = detail[index])));
-  return { node, read: () => (parts.some((part) => part.read() !== null) ? parts.map((part) => part.read() ?? 0) : null) };
+  const node = el(
+    "fieldset",
+    { class: "square" },
+    legend,
+    el(
+      "div",
+      { class: "columns" },
+      parts.map((part) => part.node),
+    ),
+  );
+  node.addEventListener("square", ({ detail }) =>
+    parts.forEach(({ input }, index) => (input.value = detail[index])),
+  );
+  return {
+    node,
+    read: () =>
+      parts.some((part) => part.read() !== null) ? parts.map((part) => part.read() ?? 0) : null,
+  };
 }
 
 /** Controls by key, read as one object. What is absent, empty or false is left out. */
@@ -61,7 +103,11 @@ export function group(controls, name = "fields") {
   const present = Object.entries(controls).filter(([, control]) => control);
   const given = ([, value]) => value === 0 || (value && value.length !== 0);
   return {
-    node: el("div", { class: name }, present.map(([, { node }]) => node)),
+    node: el(
+      "div",
+      { class: name },
+      present.map(([, { node }]) => node),
+    ),
     read: () => Object.fromEntries(present.map(([key, { read }]) => [key, read()]).filter(given)),
   };
 }
@@ -79,7 +125,11 @@ export function switched(first, make) {
 /** A form whose `buttons` are [text, action]. It waits for the action, and shows why it failed. */
 export function form(content, buttons) {
   const refusal = el("p", { class: "notice bad", role: "alert" });
-  const actions = new Map(buttons.filter(Boolean).map(([text, action], place) => [el("button", { class: !place && "primary" }, text), action]));
+  const actions = new Map(
+    buttons
+      .filter(Boolean)
+      .map(([text, action], place) => [el("button", { class: !place && "primary" }, text), action]),
+  );
   const onsubmit = async (event) => {
     event.preventDefault();
     if (node.hasAttribute("aria-busy")) return;
@@ -88,11 +138,16 @@ export function form(content, buttons) {
     try {
       await actions.get(event.submitter)();
     } catch (problem) {
-      fill(refusal, problem.message);
+      fill(refusal, coded(problem.message));
     } finally {
       node.removeAttribute("aria-busy");
     }
   };
-  const node = el("form", { class: "fields", onsubmit }, content, el("div", { class: "submit" }, refusal, el("div", { class: "row" }, [...actions.keys()])));
+  const node = el(
+    "form",
+    { class: "fields", onsubmit },
+    content,
+    el("div", { class: "submit" }, refusal, el("div", { class: "row" }, [...actions.keys()])),
+  );
   return node;
 }

@@ -15,7 +15,9 @@ const byId = (id) => document.getElementById(id);
 
 /** A view with its tables as maps, since an id may be any text, even "__proto__". */
 function mapped(view) {
-  const [combatants, declarations, seals] = [view.combatants, view.declarations, view.seals].map((table) => new Map(Object.entries(table)));
+  const [combatants, declarations, seals] = [view.combatants, view.declarations, view.seals].map(
+    (table) => new Map(Object.entries(table)),
+  );
   const bearers = new Map();
   for (const { name } of combatants.values()) bearers.set(name, (bearers.get(name) ?? 0) + 1);
   const nameOf = (id) => {
@@ -34,7 +36,11 @@ export class Table {
   #timer = null;
   #connection = el("span", { id: "connection", class: "pill", role: "status" });
   #clock = el("span", { class: "pill doubt", role: "timer", hidden: true });
-  #backToLive = el("button", { type: "button", hidden: true, onclick: () => this.#keepUp(0) }, "Back to now");
+  #backToLive = el(
+    "button",
+    { type: "button", hidden: true, onclick: () => this.#keepUp(0) },
+    "Back to now",
+  );
 
   constructor(client) {
     this.client = client;
@@ -44,17 +50,24 @@ export class Table {
 
   async watch() {
     try {
-      await this.client.follow((view) => (view ? this.#see(mapped(view)) : this.#connected("doubt", "Reconnecting")));
+      await this.client.follow((view) =>
+        view ? this.#see(mapped(view)) : this.#connected("doubt", "Reconnecting"),
+      );
     } catch (problem) {
       this.#connected("bad", "Not connected");
       this.desk?.node.remove();
       const advice = problem.code === "bad_token" ? " Ask the GM for a new link." : "";
-      fill(byId("alarm"), `This fight cannot be shown: ${problem.message}.${advice} `, el("a", { href: "." }, "Start another"));
+      fill(
+        byId("alarm"),
+        `This fight cannot be shown: ${problem.message}.${advice} `,
+        el("a", { href: "." }, "Start another"),
+      );
     }
   }
 
   #connected(tone, text) {
-    if (this.#connection.textContent !== text) fill(this.#connection, icon(tone), text).className = `pill ${tone}`;
+    if (this.#connection.textContent !== text)
+      fill(this.#connection, icon(tone), text).className = `pill ${tone}`;
   }
 
   #see(view) {
@@ -65,8 +78,14 @@ export class Table {
     this.view = view;
     this.#extendChronicle(view.meanwhile.map(lineOf));
     if (arriving) this.#build();
-    this.stage.load(this.chronicle, arriving ? this.chronicle.last : Math.min(this.stage.index, this.chronicle.last));
-    if (this.#live) this.#keepUp(matchMedia("(prefers-reduced-motion)").matches || document.hidden ? 0 : CATCHING_UP);
+    this.stage.load(
+      this.chronicle,
+      arriving ? this.chronicle.last : Math.min(this.stage.index, this.chronicle.last),
+    );
+    if (this.#live)
+      this.#keepUp(
+        matchMedia("(prefers-reduced-motion)").matches || document.hidden ? 0 : CATCHING_UP,
+      );
     this.declarer.verify();
     this.desk.show();
     this.#headline();
@@ -76,11 +95,14 @@ export class Table {
   /** Lines with no number yet come again in their place, so a chronicle with any is made anew. */
   #extendChronicle(meanwhile) {
     if (this.chronicle.lines.at(-1)?.number === null) this.chronicle = new Chronicle();
-    for (const line of [...this.#lines.slice(this.chronicle.lines.length), ...meanwhile]) this.chronicle.add(line);
+    for (const line of [...this.#lines.slice(this.chronicle.lines.length), ...meanwhile])
+      this.chronicle.add(line);
   }
 
   #build() {
-    this.declarer = new Declarer(this.client, this.view, this.#lines, (text) => fill(byId("alarm"), text));
+    this.declarer = new Declarer(this.client, this.view, this.#lines, (text) =>
+      fill(byId("alarm"), text),
+    );
     this.desk = new Desk(this);
     this.stage = new Stage({
       explain: (line) => this.#explain(line),
@@ -116,20 +138,32 @@ export class Table {
     if (line.quiet || line.number === null) return {};
     await sleep(this.#live ? 2 * SLOWEST_STEP : 150);
     if (this.stage.chronicle.lines[this.stage.index] !== line) return {};
-    return this.client.get("explanation", { line: line.number }).catch(({ message }) => ({ withheld: message }));
+    return this.client
+      .get("explanation", { line: line.number })
+      .catch(({ message }) => ({ withheld: message }));
   }
 
   #headline() {
     const { role, seat, round, ruleset, sealed, outcome, yours } = this.view;
-    const you = { gm: "You are the GM", seat: ["You play ", el("b", {}, named(seat))], spectator: "You are watching" }[role];
+    const you = {
+      gm: "You are the GM",
+      seat: ["You play ", el("b", {}, named(seat))],
+      spectator: "You are watching",
+    }[role];
     fill(byId("title"), titleOf(this.chronicle));
-    fill(byId("outcome"), outcome === "ongoing" ? `Round ${round}` : outcomeOf(this.chronicle), ` · ${ruleset}${sealed ? ", sealed" : ""} · `, you);
+    fill(
+      byId("outcome"),
+      outcome === "ongoing" ? `Round ${round}` : outcomeOf(this.chronicle),
+      ` · ${ruleset}${sealed ? ", sealed" : ""} · `,
+      you,
+    );
     document.title = `${role === "seat" && yours.length ? "Your move · " : ""}${byId("title").textContent} · Affray`;
   }
 
   #tick() {
     const deadline = this.view?.deadline;
     this.#clock.hidden = !deadline;
-    if (deadline) fill(this.#clock, `${Math.max(0, Math.ceil((deadline - Date.now()) / 1000))} s left`);
+    if (deadline)
+      fill(this.#clock, `${Math.max(0, Math.ceil((deadline - Date.now()) / 1000))} s left`);
   }
 }

@@ -4,7 +4,7 @@ import { clamp } from "./dom.js";
 
 const SMALLEST_CELL = 30;
 const LARGEST_TOKEN = 78;
-const MARGIN = 0.5; // in cells
+const MARGIN = 22; // pixels
 
 function boundsOf(squares) {
   const box = { west: Infinity, east: -Infinity, south: Infinity, north: -Infinity };
@@ -32,11 +32,18 @@ export function crowds(combatants, keyOf = String) {
 export class Camera {
   constructor(squares, crowd, width, height) {
     const { west, east, south, north } = boundsOf(squares);
-    const room = (pixels) => Math.max(2, Math.floor(pixels / SMALLEST_CELL) - 2 * MARGIN - 1);
-    this.span = Math.max(1, Math.ceil((east - west) / room(width)), Math.ceil((north - south) / room(height)));
+    const room = (pixels) => Math.max(2, Math.floor((pixels - 2 * MARGIN) / SMALLEST_CELL) - 2);
+    this.span = Math.max(
+      1,
+      Math.ceil((east - west) / room(width)),
+      Math.ceil((north - south) / room(height)),
+    );
     const [left, bottom] = this.cellOf([west, south]);
     const [right, top] = this.cellOf([east, north]);
-    const fit = Math.min(width / (right - left + 1 + 2 * MARGIN), height / (top - bottom + 1 + MARGIN));
+    const fit = Math.min(
+      (width - 2 * MARGIN) / (right - left + 1),
+      (height - 2 * MARGIN) / (top - bottom + 1),
+    );
     this.cell = clamp(fit, 1, LARGEST_TOKEN * (Math.ceil(Math.sqrt(crowd)) + 0.6));
     this.middle = [(left + right) / 2, (bottom + top) / 2];
     this.size = [width, height];
@@ -62,14 +69,22 @@ export class Camera {
     ];
   }
 
-  /** Each combatant's {x, y, radius, alone} by id. Those who share a cell stand in rows. */
+  /**
+   * Each combatant's {x, y, radius, room} by id. `room` is the width that is free for its name.
+   * Those who share a cell stand in rows.
+   */
   spots(combatants) {
     const spots = new Map();
+    const taken = new Set(combatants.map(({ at }) => String(this.cellOf(at))));
     for (const crowd of crowds(combatants, (square) => String(this.cellOf(square)))) {
       const [x, y] = this.pointOf(crowd[0].at);
       const columns = Math.ceil(Math.sqrt(crowd.length));
       const rows = Math.ceil(crowd.length / columns);
       const pitch = Math.min(LARGEST_TOKEN, (this.cell * 0.94) / columns);
+      const [east, north] = this.cellOf(crowd[0].at);
+      const free = (dx, dy) => !taken.has(String([east + dx, north + dy]));
+      const fits = crowd.length === 1 && (this.cell > pitch + 34 || free(0, -1));
+      const wide = [-1, 1].every((dx) => free(dx, 0) && free(dx, -1));
       crowd.forEach((who, place) => {
         const row = Math.floor(place / columns);
         const abreast = Math.min(columns, crowd.length - row * columns);
@@ -77,7 +92,7 @@ export class Camera {
           x: x + ((place % columns) - (abreast - 1) / 2) * pitch,
           y: y + (row - (rows - 1) / 2) * pitch,
           radius: pitch * 0.45,
-          alone: crowd.length === 1,
+          room: fits ? this.cell * (wide ? 1.9 : 1) : 0,
         });
       });
     }

@@ -18,7 +18,9 @@ function summed(tracks) {
     }
   }
   let total = 0;
-  return [...changes].sort(([a], [b]) => a - b).map(([index, change]) => [index, (total += change)]);
+  return [...changes]
+    .sort(([a], [b]) => a - b)
+    .map(([index, change]) => [index, (total += change)]);
 }
 
 function seriesOf(chronicle, selected) {
@@ -26,7 +28,13 @@ function seriesOf(chronicle, selected) {
   const few = tracks.length <= MOST_LINES;
   const one = (track, dash) => {
     const { id, name, side } = track[0][1];
-    return { name, side, dash, points: summed([track]), faint: selected !== null && id !== selected };
+    return {
+      name,
+      side,
+      dash,
+      points: summed([track]),
+      faint: selected !== null && id !== selected,
+    };
   };
   if (!few && chronicle.tracks.has(selected)) return [one(chronicle.tracks.get(selected), 0)];
   return chronicle.sides.flatMap((side) => {
@@ -45,28 +53,37 @@ export class Chart {
   constructor({ scrub }) {
     const follow = ({ clientX, buttons }) => {
       const { left, width } = this.node.getBoundingClientRect();
-      if (buttons === 1) scrub(Math.round(clamp((clientX - left) / width, 0, 1) * this.#shown[0].last));
+      if (buttons === 1)
+        scrub(Math.round(clamp((clientX - left) / width, 0, 1) * this.#shown[0].last));
     };
     const onpointerdown = (event) => {
       this.node.setPointerCapture(event.pointerId);
       follow(event);
     };
     const onpointermove = (event) => this.node.hasPointerCapture(event.pointerId) && follow(event);
-    this.node = el("div", { class: "chart", onpointerdown, onpointermove }, this.#picture, el("span", { class: "cursor" }));
+    this.node = el(
+      "div",
+      { class: "chart", onpointerdown, onpointermove },
+      this.#picture,
+      el("span", { class: "cursor" }),
+    );
     new ResizeObserver(() => this.#shown && this.show(...this.#shown)).observe(this.node);
   }
 
   show(chronicle, index, selected) {
     const { clientWidth: width, clientHeight: height } = this.node;
     const drawn = JSON.stringify([width, height, chronicle.last, selected]);
-    if (drawn !== this.#drawn || chronicle !== this.#shown[0]) this.#draw(chronicle, selected, width, height);
+    if (drawn !== this.#drawn || chronicle !== this.#shown[0])
+      this.#draw(chronicle, selected, width, height);
     [this.#drawn, this.#shown] = [drawn, [chronicle, index, selected]];
     setVars(this.node, { at: index / Math.max(1, chronicle.last) });
   }
 
   #draw(chronicle, selected, width, height) {
     const series = seriesOf(chronicle, selected);
-    const most = series.flatMap(({ points }) => points).reduce((high, [, hp]) => Math.max(high, hp), 1);
+    const most = series
+      .flatMap(({ points }) => points)
+      .reduce((high, [, hp]) => Math.max(high, hp), 1);
     const x = (index) => ((index / Math.max(1, chronicle.last)) * width).toFixed(1);
     const y = (hp) => (height - BOTTOM - (hp / most) * (height - TOP - BOTTOM)).toFixed(1);
     const stroke = ({ side, dash, faint }, d) => {
@@ -84,10 +101,16 @@ export class Chart {
       svg("path", { class: "grid", d: `M0 ${y(most)}H${width}` }),
     ];
     fill(this.#picture, this.#roundMarks(chronicle, x, height), axis, lines);
-    const ends = series.map(({ name, points }) => `${name} from ${points[0][1]} to ${points.at(-1)[1]}`);
+    const ends = series.map(
+      ({ name, points }) => `${name} from ${points[0][1]} to ${points.at(-1)[1]}`,
+    );
     this.#picture.setAttribute("aria-label", `Hit points over time: ${ends.join("; ")}.`);
-    const key = (each) => svg("svg", { viewBox: "0 0 22 6", "aria-hidden": "true" }, stroke(each, "M0 3H22"));
-    fill(this.legend, series.slice(0, 8).map((each) => el("li", {}, key(each), named(each.name))));
+    const key = (each) =>
+      svg("svg", { viewBox: "0 0 22 6", "aria-hidden": "true" }, stroke(each, "M0 3H22"));
+    fill(
+      this.legend,
+      series.slice(0, 8).map((each) => el("li", {}, key(each), named(each.name))),
+    );
   }
 
   #roundMarks(chronicle, x, height) {
@@ -97,7 +120,10 @@ export class Chart {
       if (left < free) return null;
       const label = place ? String(number) : `Round ${number}`;
       free = left + label.length * 7 + 14;
-      return [svg("path", { class: "grid", d: `M${left} ${TOP}V${height}` }), svg("text", { x: left + 4, y: height - 4 }, label)];
+      return [
+        svg("path", { class: "grid", d: `M${left} ${TOP}V${height}` }),
+        svg("text", { x: left + 4, y: height - 4 }, label),
+      ];
     });
   }
 }

@@ -5,7 +5,9 @@ const HUES = 8;
 
 // The story leaves these out, unless the reader asks for every line.
 const BOOKKEEPING = new Set(
-  "phase_changed declarations_asked roll_asked roll seal proceed committed mixed revealed restored turn_began".split(" "),
+  "phase_changed declarations_asked roll_asked roll seal proceed committed mixed revealed restored turn_began".split(
+    " ",
+  ),
 );
 
 const without = (list, entry) => list.filter((_, index) => index !== list.indexOf(entry));
@@ -19,10 +21,14 @@ const ASSIGNMENTS = new Map(
     status_changed: ({ status }) => ({ status }),
     wielded: ({ weapon }) => ({ weapon }),
     robbed: ({ item }, was) => ({ items: without(was.items, item) }),
-    condition_gained: ({ effect }, was) => ({ conditions: [...without(was.conditions, effect), effect] }),
+    condition_gained: ({ effect }, was) => ({
+      conditions: [...without(was.conditions, effect), effect],
+    }),
     condition_lost: ({ effect }, was) => ({ conditions: without(was.conditions, effect) }),
     stat_set: ({ stat, value }, was) =>
-      ["hp", "max_hp", "speed"].includes(stat) ? { [stat]: value } : { stats: { ...was.stats, [stat]: value } },
+      ["hp", "max_hp", "speed"].includes(stat)
+        ? { [stat]: value }
+        : { stats: { ...was.stats, [stat]: value } },
     restored: ({ hp, max_hp, speed, at, stats, status, items, slot, conditions }, was) => ({
       ...{ hp, max_hp, speed, at, stats, status, items },
       weapon: was.weapons[slot]?.name ?? "unarmed",
@@ -67,6 +73,8 @@ export class Chronicle {
   /** For each id, every [index, combatant] at which it changed. Null means that it is gone. */
   tracks = new Map();
   sides = [];
+  /** The south-west and north-east corners of all the ground that anyone has stood on. */
+  corners = null;
   #walks = new Map();
 
   add(line) {
@@ -76,13 +84,20 @@ export class Chronicle {
       this.rounds.push({ number: event.round, index });
       this.#walks.clear();
     }
-    this.lines.push({ ...line, index, round: this.rounds.at(-1), quiet: BOOKKEEPING.has(event.type) });
+    this.lines.push({
+      ...line,
+      index,
+      round: this.rounds.at(-1),
+      quiet: BOOKKEEPING.has(event.type),
+    });
     if (event.gait === "walk") this.#joinSteps(this.lines[index]);
     if (event.type === "start") for (const sheet of event.roster) this.#enter(sheet);
     if (event.type === "joined") this.#enter(event.sheet);
     if (event.type === "rewound") for (const id of event.gone ?? []) this.#set(id, null);
-    if (ASSIGNMENTS.has(event.type)) this.#change(event.who, (was) => ASSIGNMENTS.get(event.type)(event, was));
-    if (event.type === "robbed") this.#change(event.source, (was) => ({ items: [...was.items, event.item] }));
+    if (ASSIGNMENTS.has(event.type))
+      this.#change(event.who, (was) => ASSIGNMENTS.get(event.type)(event, was));
+    if (event.type === "robbed")
+      this.#change(event.source, (was) => ({ items: [...was.items, event.item] }));
   }
 
   /** A walk is logged a step at a time, and told by its last. */
@@ -108,6 +123,13 @@ export class Chronicle {
 
   #set(id, combatant) {
     this.tracks.get(id).push([this.last, combatant]);
+    if (!combatant) return;
+    const { at } = combatant;
+    const [low, high] = this.corners ?? [at, at];
+    this.corners = [
+      at.map((n, axis) => Math.min(n, low[axis])),
+      at.map((n, axis) => Math.max(n, high[axis])),
+    ];
   }
 
   get last() {
@@ -116,7 +138,10 @@ export class Chronicle {
 
   /** The index of a line by its number, or of the nearest before it. */
   indexOf(number) {
-    return Math.max(0, this.lines.findLastIndex((line) => line.number !== null && line.number <= number));
+    return Math.max(
+      0,
+      this.lines.findLastIndex((line) => line.number !== null && line.number <= number),
+    );
   }
 
   combatant(id, index = this.last) {
@@ -138,7 +163,9 @@ export class Chronicle {
 
   /** The event that ended the fight, unless a rewind has opened it again. */
   get ending() {
-    const last = this.lines.findLast(({ event }) => event.type === "ended" || event.type === "rewound");
+    const last = this.lines.findLast(
+      ({ event }) => event.type === "ended" || event.type === "rewound",
+    );
     return last?.event.type === "ended" ? last.event : null;
   }
 }

@@ -38,7 +38,12 @@ export function setVars(node, vars) {
 /** A user's name, kept from reordering the text around it. */
 export const named = (text) => el("bdi", {}, text);
 
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+/** A message from Python, with the words that it puts in backticks set as code. */
+export const coded = (text = "") =>
+  text.split(/`(\w[\w -]*)`/).map((part, place) => (place % 2 ? el("code", {}, part) : part));
+
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
@@ -65,7 +70,12 @@ export function icon(name) {
 /** A titled region of the page. `extras` stand beside the title. */
 export function card(name, title, extras, ...body) {
   const head = el("header", {}, el("h2", { id: `${name}-title` }, title), extras);
-  return el("section", { class: `card ${name}`, id: name, "aria-labelledby": `${name}-title` }, head, body);
+  return el(
+    "section",
+    { class: `card ${name}`, id: name, "aria-labelledby": `${name}-title` },
+    head,
+    body,
+  );
 }
 
 export function checkbox(label, attributes = {}) {
@@ -78,7 +88,8 @@ export function reveal(box, child) {
   const inner = child.getBoundingClientRect();
   const margin = Math.max(0, (outer.height - inner.height) * 0.35);
   if (inner.top < outer.top + margin) box.scrollTop += inner.top - outer.top - margin;
-  else if (inner.bottom > outer.bottom - margin) box.scrollTop += inner.bottom - outer.bottom + margin;
+  else if (inner.bottom > outer.bottom - margin)
+    box.scrollTop += inner.bottom - outer.bottom + margin;
 }
 
 export function saveFile(name, content) {

@@ -6,12 +6,16 @@ import { clamp, el, fill, setVars, svg } from "./dom.js";
 import { letters, makeToken, updateToken } from "./token.js";
 
 const STEADY_CELL = 44; // pixels; if the whole fight fits at this size, the camera stays still
+const LETTER = 8; // pixels
 const BEND = 0.3;
 
 /** A curved arrow between two spots, from the edge of one to the edge of the other. */
 function arrow(from, to) {
   const angle = Math.atan2(to.y - from.y, to.x - from.x);
-  const edge = (spot, turn) => [spot.x + Math.cos(turn) * spot.radius, spot.y + Math.sin(turn) * spot.radius];
+  const edge = (spot, turn) => [
+    spot.x + Math.cos(turn) * spot.radius,
+    spot.y + Math.sin(turn) * spot.radius,
+  ];
   const [x1, y1] = edge(from, angle - BEND * 2);
   const [x2, y2] = edge(to, angle + Math.PI + BEND * 2);
   const lift = BEND * Math.min(120, Math.hypot(to.x - from.x, to.y - from.y));
@@ -21,7 +25,11 @@ function arrow(from, to) {
     "g",
     { class: "blow" },
     svg("path", { class: "shaft", d: `M${x1} ${y1}Q${cx} ${cy} ${x2} ${y2}` }),
-    svg("path", { class: "head", d: "M2 0l-11 -5.5v11z", transform: `translate(${x2} ${y2}) rotate(${heading})` }),
+    svg("path", {
+      class: "head",
+      d: "M2 0l-11 -5.5v11z",
+      transform: `translate(${x2} ${y2}) rotate(${heading})`,
+    }),
   );
 }
 
@@ -29,7 +37,8 @@ function arrow(from, to) {
 function callout(event) {
   if (event.type === "damaged") return ["hurt", `−${event.amount}`];
   if (event.type === "healed") return ["helped", `+${event.amount}`];
-  if (event.type === "rolled") return ["rolled", `${event.dice}: ${event.faces.slice(0, 6).join(" ")}`];
+  if (event.type === "rolled")
+    return ["rolled", `${event.dice}: ${event.faces.slice(0, 6).join(" ")}`];
   if (event.type === "condition_gained") return ["rolled", letters(event.effect, 16)];
   return null;
 }
@@ -38,7 +47,9 @@ export class Ground {
   #tokens = new Map();
   #shown = null;
   #camera = null;
-  #layers = Object.fromEntries(["grid", "trails", "tokens", "names", "action"].map((name) => [name, svg("g")]));
+  #layers = Object.fromEntries(
+    ["grid", "trails", "tokens", "names", "action"].map((name) => [name, svg("g")]),
+  );
   #scale = el("span", { class: "scale", "aria-hidden": "true" });
 
   /** `pick(id)` hears of a click on a token, and `point(square)` of one beside it. */
@@ -49,7 +60,11 @@ export class Ground {
       const { left, top } = this.node.getBoundingClientRect();
       if (!target.closest(".token")) point(this.#camera.squareAt([clientX - left, clientY - top]));
     };
-    const picture = svg("svg", { role: "img", "aria-label": label, onclick }, Object.values(this.#layers));
+    const picture = svg(
+      "svg",
+      { role: "img", "aria-label": label, onclick },
+      Object.values(this.#layers),
+    );
     this.node = el("div", { class: "ground" }, picture, this.#scale);
     new ResizeObserver(() => this.#shown && this.show(...this.#shown)).observe(this.node);
   }
@@ -74,11 +89,15 @@ export class Ground {
 
   #aim(chronicle, combatants, moves) {
     const crowd = crowds(combatants).reduce((most, { length }) => Math.max(most, length), 1);
-    const camera = (squares) => new Camera(squares, crowd, this.node.clientWidth, this.node.clientHeight);
-    const whole = camera([...chronicle.tracks.values()].flat().flatMap(([, who]) => (who ? [who.at] : [])));
+    const camera = (squares) =>
+      new Camera(squares, crowd, this.node.clientWidth, this.node.clientHeight);
+    const whole = camera(chronicle.corners);
     if (whole.span === 1 && whole.cell >= STEADY_CELL * Math.sqrt(crowd)) return whole;
     const present = combatants.filter(({ status }) => status !== "fled");
-    return camera([...(present.length ? present : combatants).map(({ at }) => at), ...moves.map(({ origin }) => origin)]);
+    return camera([
+      ...(present.length ? present : combatants).map(({ at }) => at),
+      ...moves.map(({ origin }) => origin),
+    ]);
   }
 
   #drawGrid(square) {
@@ -98,14 +117,20 @@ export class Ground {
     const names = [];
     for (const who of combatants) {
       const { node, token, title } = this.#tokens.get(who.id) ?? this.#addToken(who, chronicle);
-      const { x, y, radius, alone } = spots.get(who.id);
+      const { x, y, radius, room } = spots.get(who.id);
       setVars(node, { x: `${x}px`, y: `${y}px`, zoom: radius / 20 });
       updateToken(token, who);
       token.classList.toggle("selected", who.id === selected);
       fill(title, `${who.name}: ${who.hp} of ${who.max_hp} hp, at ${who.at.join(", ")}`);
-      if (alone && this.#camera.cell > 2 * radius + 30) {
-        const short = letters(who.name, 14);
-        names.push(svg("text", { class: "name", x, y: y + radius + 16 }, short === who.name ? short : `${short}…`));
+      if (room > 5 * LETTER) {
+        const short = letters(who.name, Math.floor(room / LETTER));
+        names.push(
+          svg(
+            "text",
+            { class: "name", x, y: y + radius + 16 },
+            short === who.name ? short : `${short}…`,
+          ),
+        );
       }
     }
     fill(this.#layers.names, names);
@@ -113,34 +138,61 @@ export class Ground {
 
   #addToken(who, chronicle) {
     const [token, title] = [makeToken(who, chronicle), svg("title")];
-    const node = svg("g", { class: "placed", "data-id": who.id, onclick: () => this.pick(who.id) }, title, token);
+    const node = svg(
+      "g",
+      { class: "placed", "data-id": who.id, onclick: () => this.pick(who.id) },
+      title,
+      token,
+    );
     this.#layers.tokens.append(node);
     return this.#tokens.set(who.id, { node, token, title }).get(who.id);
   }
 
   #drawTrails(moves, spots, hueOf) {
     const paths = new Map();
-    for (const { who, origin } of moves) paths.set(who, [...(paths.get(who) ?? []), this.#camera.pointOf(origin)]);
-    const trails = [...paths].filter(([id]) => spots.has(id)).map(([id, points]) => {
-      const [[cx, cy], { x, y }] = [points[0], spots.get(id)];
-      const line = svg("polyline", { class: "shaft", points: [...points, [x, y]].join(" ") });
-      return svg("g", { class: `trail ${hueOf(id)}` }, line, svg("circle", { class: "head", cx, cy, r: 4 }));
-    });
+    for (const { who, origin } of moves)
+      paths.set(who, [...(paths.get(who) ?? []), this.#camera.pointOf(origin)]);
+    const trails = [...paths]
+      .filter(([id]) => spots.has(id))
+      .map(([id, points]) => {
+        const [[cx, cy], { x, y }] = [points[0], spots.get(id)];
+        const line = svg("polyline", { class: "shaft", points: [...points, [x, y]].join(" ") });
+        return svg(
+          "g",
+          { class: `trail ${hueOf(id)}` },
+          line,
+          svg("circle", { class: "head", cx, cy, r: 4 }),
+        );
+      });
     fill(this.#layers.trails, trails);
   }
 
   #drawAction(event, spots) {
     const { actor, targets } = parties(event);
     for (const [id, { token }] of this.#tokens) token.classList.toggle("acting", id === actor);
-    const aimed = spots.has(actor) && event.type !== "moved" ? targets.filter((id) => id !== actor && spots.has(id)) : [];
+    const aimed =
+      spots.has(actor) && event.type !== "moved"
+        ? targets.filter((id) => id !== actor && spots.has(id))
+        : [];
     const drawn = aimed.map((id) => arrow(spots.get(actor), spots.get(id)));
     const [name, text] = callout(event) ?? [];
     if (name && spots.has(event.who)) {
       const { x, y, radius } = spots.get(event.who);
       const half = 9 + text.length * 4.6;
-      const [left, top] = [clamp(x, half, this.#camera.size[0] - half), Math.max(14, y - radius - 9)];
-      const badge = svg("rect", { x: left - half, y: top - 12, width: 2 * half, height: 24, rx: 12 });
-      drawn.push(svg("g", { class: `callout ${name}` }, badge, svg("text", { x: left, y: top + 5 }, text)));
+      const [left, top] = [
+        clamp(x, half, this.#camera.size[0] - half),
+        Math.max(14, y - radius - 9),
+      ];
+      const badge = svg("rect", {
+        x: left - half,
+        y: top - 12,
+        width: 2 * half,
+        height: 24,
+        rx: 12,
+      });
+      drawn.push(
+        svg("g", { class: `callout ${name}` }, badge, svg("text", { x: left, y: top + 5 }, text)),
+      );
     }
     fill(this.#layers.action, drawn);
   }

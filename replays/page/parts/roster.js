@@ -1,6 +1,6 @@
 // The combatants by side: what the ground shows, in words. Pressing one follows it.
 
-import { card, el, fill, named, setVars, svg } from "./dom.js";
+import { card, el, fill, named, reveal, setVars, svg } from "./dom.js";
 import { makeToken, updateToken } from "./token.js";
 
 const ROOMY = 6; // with more combatants, only the one selected shows its stats
@@ -8,10 +8,18 @@ const ROOMY = 6; // with more combatants, only the one selected shows its stats
 function particulars(who, inFull) {
   const notes = [who.status === "standing" ? who.weapon : who.status, ...who.conditions];
   const stats = Object.entries({ ...who.stats, speed: who.speed }).filter(([, value]) => value);
-  const rest = [`at ${who.at.join(", ")}`, ...stats.map((stat) => stat.join(" ")), ...who.items];
+  const rest = [
+    `at ${who.at.join(", ")}`,
+    ...stats.map((stat) => stat.join("\u00a0")),
+    ...who.items,
+  ];
   return [
     notes.flatMap((note, place) => [place > 0 && " · ", named(note)]),
-    el("span", { class: inFull ? "rest" : "unseen" }, ` ${(inFull ? rest : rest.slice(0, 1)).join(" · ")}`),
+    el(
+      "span",
+      { class: inFull ? "rest" : "unseen" },
+      ` ${(inFull ? rest : rest.slice(0, 1)).join(" · ")}`,
+    ),
   ];
 }
 
@@ -31,20 +39,27 @@ export class Roster {
     const cast = JSON.stringify(combatants.map(({ id }) => id));
     if (cast !== this.#cast) this.#build(chronicle, combatants);
     this.#cast = cast;
-    for (const who of combatants) this.#update(this.#rows.get(who.id), who, who.id === selected, combatants.length <= ROOMY);
+    for (const who of combatants)
+      this.#update(this.#rows.get(who.id), who, who.id === selected, combatants.length <= ROOMY);
     for (const [side, tally] of this.#tallies) {
       const members = combatants.filter((who) => who.side === side);
-      fill(tally, `${members.filter(({ status }) => status === "standing").length} of ${members.length} standing`);
+      fill(
+        tally,
+        `${members.filter(({ status }) => status === "standing").length} of ${members.length} standing`,
+      );
     }
   }
 
   #build(chronicle, combatants) {
     this.#rows.clear();
     this.#tallies.clear();
+    this.node.classList.toggle("thronged", combatants.length > 18);
     this.node.classList.toggle("crowded", combatants.length > ROOMY);
     const groups = [...new Set(combatants.map(({ side }) => side))].map((side) => {
       this.#tallies.set(side, el("small"));
-      const rows = combatants.filter((who) => who.side === side).map((who) => this.#row(who, chronicle));
+      const rows = combatants
+        .filter((who) => who.side === side)
+        .map((who) => this.#row(who, chronicle));
       const title = el("h3", {}, named(side), " ", this.#tallies.get(side));
       return el("div", { class: chronicle.hueOf(side) }, title, el("ul", {}, rows));
     });
@@ -52,7 +67,11 @@ export class Roster {
   }
 
   #row(who, chronicle) {
-    const row = { token: makeToken(who, chronicle), hp: el("span", { class: "hp" }), notes: el("small") };
+    const row = {
+      token: makeToken(who, chronicle),
+      hp: el("span", { class: "hp" }),
+      notes: el("small"),
+    };
     row.button = el(
       "button",
       { type: "button", "data-id": who.id, title: who.id, onclick: () => this.pick(who.id) },
@@ -65,8 +84,10 @@ export class Roster {
 
   #update(row, who, selected, roomy) {
     if (row.who === who && row.selected === selected) return;
+    if (selected && !row.selected) reveal(this.#list, row.button);
     Object.assign(row, { who, selected });
     row.button.setAttribute("aria-pressed", selected);
+    row.button.classList.toggle("brief", !selected && !who.conditions.length);
     row.button.dataset.status = who.status;
     setVars(row.button, { life: (100 * who.hp) / who.max_hp });
     updateToken(row.token, who);

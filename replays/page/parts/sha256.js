@@ -3,7 +3,8 @@
 
 function firstPrimes(count) {
   const primes = [];
-  for (let n = 2; primes.length < count; n++) if (primes.every((prime) => n % prime)) primes.push(n);
+  for (let n = 2; primes.length < count; n++)
+    if (primes.every((prime) => n % prime)) primes.push(n);
   return primes;
 }
 
@@ -29,7 +30,12 @@ function compress(hash, w) {
   }
   let [a, b, c, d, e, f, g, h] = hash;
   for (let t = 0; t < 64; t++) {
-    const t1 = h + (turned(e, 6) ^ turned(e, 11) ^ turned(e, 25)) + ((e & f) ^ (~e & g)) + ROUND_CONSTANTS[t] + w[t];
+    const t1 =
+      h +
+      (turned(e, 6) ^ turned(e, 11) ^ turned(e, 25)) +
+      ((e & f) ^ (~e & g)) +
+      ROUND_CONSTANTS[t] +
+      w[t];
     const t2 = (turned(a, 2) ^ turned(a, 13) ^ turned(a, 22)) + ((a & b) ^ (a & c) ^ (b & c));
     [h, g, f, e, d, c, b, a] = [g, f, e, (d + t1) | 0, c, b, a, (t1 + t2) | 0];
   }

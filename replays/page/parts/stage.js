@@ -33,7 +33,13 @@ export class Stage {
     this.node = el(
       "div",
       { class: "stage" },
-      el("section", { class: "card field", "aria-label": "Ground" }, this.ground.node, this.#caption, this.timeline.controls),
+      el(
+        "section",
+        { class: "card field", "aria-label": "Ground" },
+        this.ground.node,
+        this.#caption,
+        this.timeline.controls,
+      ),
       card("course", "Hit points", this.chart.legend, this.chart.node, this.timeline.slider),
       [this.story.node, this.why.node, this.roster.node],
     );
@@ -50,9 +56,13 @@ export class Stage {
   seek(index) {
     const { chronicle, selected } = this;
     this.index = index;
-    for (const part of [this.timeline, this.ground, this.roster, this.chart, this.why]) part.show(chronicle, index, selected);
+    for (const part of [this.timeline, this.ground, this.roster, this.chart, this.why])
+      part.show(chronicle, index, selected);
     this.story.show(chronicle, index, selected, this.#listed);
     const { text } = chronicle.lines[index];
+    // The slider and the story speak for themselves.
+    const spoken = document.activeElement.matches(".stage [type=range], .story a");
+    this.#caption.setAttribute("aria-live", spoken ? "off" : "polite");
     if (text !== this.#caption.textContent) fill(this.#caption, el("span", {}, text));
   }
 
@@ -80,12 +90,19 @@ export class Stage {
       this.go(index);
       if (far) this.why.focus();
     };
-    return el("a", { href: this.linkTo?.(this.chronicle.lines[index].number) ?? "#", ...attributes, onclick }, children);
+    return el(
+      "a",
+      { href: this.linkTo?.(this.chronicle.lines[index].number) ?? "#", ...attributes, onclick },
+      children,
+    );
   }
 
   /** The index of the next line told, forward (1) or back (-1), or null. */
   neighbour(way, from = this.index) {
-    const line = way > 0 ? this.#listed.find(({ index }) => index > from) : this.#listed.findLast(({ index }) => index < from);
+    const line =
+      way > 0
+        ? this.#listed.find(({ index }) => index > from)
+        : this.#listed.findLast(({ index }) => index < from);
     return line?.index ?? null;
   }
 
@@ -95,8 +112,13 @@ export class Stage {
 
   /** Go to the first line told of the next round, or of this one or the last. */
   leap(way) {
-    const firsts = this.#listed.filter((line, place) => line.round !== this.#listed[place - 1]?.round);
-    const line = way > 0 ? firsts.find(({ index }) => index > this.index) : firsts.findLast(({ index }) => index < this.index);
+    const firsts = this.#listed.filter(
+      (line, place) => line.round !== this.#listed[place - 1]?.round,
+    );
+    const line =
+      way > 0
+        ? firsts.find(({ index }) => index > this.index)
+        : firsts.findLast(({ index }) => index < this.index);
     this.go(line?.index ?? (way > 0 ? this.chronicle.last : 0));
   }
 
@@ -118,7 +140,8 @@ export class Stage {
   }
 
   #list() {
-    const told = ({ event, quiet }) => (this.#everyLine || !quiet) && (this.selected === null || involves(event, this.selected));
+    const told = ({ event, quiet }) =>
+      (this.#everyLine || !quiet) && (this.selected === null || involves(event, this.selected));
     this.#listed = this.chronicle.lines.filter((line) => line.fault || told(line));
   }
 }

@@ -16,7 +16,9 @@ export class Story {
 
   constructor(stage) {
     this.stage = stage;
-    const all = checkbox("Every line", { onchange: ({ target }) => stage.showEveryLine(target.checked) });
+    const all = checkbox("Every line", {
+      onchange: ({ target }) => stage.showEveryLine(target.checked),
+    });
     this.node = card("story", "Story", all, this.#filter, this.#box);
     new ResizeObserver(() => this.#current && reveal(this.#box, this.#current)).observe(this.#box);
   }
@@ -24,7 +26,8 @@ export class Story {
   /** `listed` holds the lines to tell, and is a new array whenever they change. */
   show(chronicle, index, selected, listed) {
     const focused = this.#list.contains(document.activeElement);
-    if (listed !== this.#listed || !this.#links.has(index)) this.#draw(chronicle, index, selected, listed);
+    if (listed !== this.#listed || !this.#links.has(index))
+      this.#draw(chronicle, index, selected, listed);
     for (const [at, link] of this.#links) {
       setFlag(link, "aria-current", at === index && "step");
       link.tabIndex = at === index ? 0 : -1;
@@ -43,26 +46,47 @@ export class Story {
     const lines = [...before.slice(-STRETCH), chronicle.lines[index], ...after.slice(0, STRETCH)];
     const more = (count, word, line) => {
       const onclick = () => this.stage.go(line.index);
-      return count > 0 && el("li", {}, el("button", { type: "button", class: "more", onclick }, counted(count, `${word} line`)));
+      return (
+        count > 0 &&
+        el(
+          "li",
+          {},
+          el("button", { type: "button", class: "more", onclick }, counted(count, `${word} line`)),
+        )
+      );
     };
     fill(
       this.#list,
       more(before.length - STRETCH, "earlier", before.at(-STRETCH - 1)),
       lines.map((line, place) => [
-        line.round && line.round !== lines[place - 1]?.round && el("li", { class: "heading" }, el("h3", {}, `Round ${line.round.number}`)),
+        line.round &&
+          line.round !== lines[place - 1]?.round &&
+          el("li", { class: "heading" }, el("h3", {}, `Round ${line.round.number}`)),
         el("li", {}, this.#link(chronicle, line)),
       ]),
       more(after.length - STRETCH, "later", after[STRETCH]),
     );
     this.#filter.hidden = selected === null;
-    const clear = el("button", { type: "button", class: "plain", onclick: () => this.stage.select(null) }, "Show everyone");
-    fill(this.#filter, selected !== null && [el("span", {}, "Following ", named(chronicle.nameOf(selected))), clear]);
+    const clear = el(
+      "button",
+      { type: "button", class: "plain", onclick: () => this.stage.select(null) },
+      "Show everyone",
+    );
+    fill(
+      this.#filter,
+      selected !== null && [el("span", {}, "Following ", named(chronicle.nameOf(selected))), clear],
+    );
   }
 
   #link(chronicle, { index, number, event, text, quiet, fault }) {
     const { actor, targets } = parties(event);
     const subject = chronicle.combatant("cause" in event ? targets[0] : actor, index);
-    const names = [subject && chronicle.hueOf(subject.side), WEIGHTY.has(event.type) && "weighty", quiet && "quiet", fault && "faulty"];
+    const names = [
+      subject && chronicle.hueOf(subject.side),
+      WEIGHTY.has(event.type) && "weighty",
+      quiet && "quiet",
+      fault && "faulty",
+    ];
     const link = this.stage.linkAt(
       index,
       { class: names.filter(Boolean).join(" "), "data-line": number },

@@ -11,7 +11,11 @@ export class Timeline {
   constructor(stage) {
     this.stage = stage;
     const button = (name, label, onclick) =>
-      el("button", { type: "button", class: `round ${name}`, "aria-label": label, title: label, onclick }, icon(name));
+      el(
+        "button",
+        { type: "button", class: `round ${name}`, "aria-label": label, title: label, onclick },
+        icon(name),
+      );
     this.playButton = button("play", "Play", () => this.toggle());
     this.slider = el("input", {
       type: "range",
@@ -37,7 +41,7 @@ export class Timeline {
     const place = `${round ? `Round ${round.number}` : "Start"}${number ? ` · line ${number}` : ""}`;
     Object.assign(this.slider, { max: chronicle.last, value: index });
     this.slider.setAttribute("aria-valuetext", `${place}: ${text}`);
-    fill(this.#place, place);
+    fill(this.#place, place.replace(/ (\d)/g, "\u00a0$1"));
   }
 
   toggle() {
@@ -66,10 +70,15 @@ export class Timeline {
   #press(event) {
     const { stage } = this;
     const { target, key, shiftKey } = event;
-    const typing = target.closest("form, input:not([type=range], [type=checkbox]), select, textarea");
+    const typing = target.closest(
+      "form, input:not([type=range], [type=checkbox]), select, textarea",
+    );
     if (typing || event.ctrlKey || event.metaKey || event.altKey || !stage.node.isConnected) return;
     const move = (way) => () => (shiftKey ? stage.leap(way) : stage.step(way));
-    const keys = new Map([["ArrowLeft", move(-1)], ["ArrowRight", move(1)]]);
+    const keys = new Map([
+      ["ArrowLeft", move(-1)],
+      ["ArrowRight", move(1)],
+    ]);
     // These scroll the page, so they are taken only inside the timeline and the story.
     if (target === this.slider || target.closest(".story ol")) {
       const up = target === this.slider ? 1 : -1;

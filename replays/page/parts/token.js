@@ -4,7 +4,9 @@ import { setVars, svg } from "./dom.js";
 
 /** The first `most` characters as a reader counts them, so that no accent or emoji is split. */
 export function letters(text, most) {
-  const all = Intl.Segmenter ? [...new Intl.Segmenter().segment(text)].map((part) => part.segment) : [...text];
+  const all = Intl.Segmenter
+    ? [...new Intl.Segmenter().segment(text)].map((part) => part.segment)
+    : [...text];
   return all.slice(0, most).join("");
 }
 
@@ -41,5 +43,6 @@ export function makeToken(who, chronicle) {
 export function updateToken(token, who) {
   token.dataset.status = who.status;
   token.classList.toggle("afflicted", who.conditions.length > 0);
-  setVars(token, { life: (100 * who.hp) / who.max_hp });
+  // The ring is 100 long, and a whole one overlaps itself so that no seam shows.
+  setVars(token, { life: (101 * who.hp) / who.max_hp });
 }

@@ -1,6 +1,6 @@
 // Why the present line came out as it did: its explanation, and the event as the log has it.
 
-import { card, el, fill, icon } from "./dom.js";
+import { card, coded, el, fill, icon } from "./dom.js";
 
 const isHouse = (citation) => citation.includes("house ruling");
 
@@ -36,9 +36,10 @@ export class Why {
     if (line === this.#line) return;
     this.#line = line;
     fill(this.#title, line.text);
-    fill(this.#fault, line.fault ?? line.warning);
+    fill(this.#fault, coded(line.fault ?? line.warning));
     fill(this.#raw, line.raw ?? JSON.stringify(line.event, null, 1).replace(/\n\s*/g, " "));
-    if (this.stage.linkTo) fill(this.#link, icon("link"), `Line ${line.number}`).href = this.stage.linkTo(line.number);
+    if (this.stage.linkTo)
+      fill(this.#link, icon("link"), `Line ${line.number}`).href = this.stage.linkTo(line.number);
     if (this.#reasons.contains(document.activeElement)) this.focus();
     this.#box.scrollTop = 0;
     this.#tell({}, line);
@@ -52,13 +53,31 @@ export class Why {
 
   #tell({ reasons = [], rules = [], undone_by: undoneBy, withheld }, line) {
     const link = (number) => this.stage.link(number, { "aria-label": `Line ${number}` }, number);
-    const row = ({ text, rule }) => el("p", { class: /^[+−=]/.test(text) && "term" }, el("span", {}, text), rule && [" ", citation(rule, rules)]);
+    const row = ({ text, rule }) =>
+      el(
+        "p",
+        { class: /^[+−=]/.test(text) && "term" },
+        el("span", {}, text),
+        rule && [" ", citation(rule, rules)],
+      );
     const steps = [...new Set(reasons.map((reason) => reason.line))].map((number) => {
       const rows = reasons.filter((reason) => reason.line === number).map(row);
-      return el("li", { class: number === line.number && "present" }, link(number), el("div", {}, rows));
+      return el(
+        "li",
+        { class: number === line.number && "present" },
+        link(number),
+        el("div", {}, rows),
+      );
     });
     fill(this.#reasons, steps);
-    fill(this.#rules, rules.map((rule) => el("li", { class: isHouse(rule) ? "cite house" : "cite" }, rule)));
-    fill(this.#undone, undoneBy && ["The GM's rewind at line ", link(undoneBy), " undid this."], withheld && `No explanation yet: ${withheld}.`);
+    fill(
+      this.#rules,
+      rules.map((rule) => el("li", { class: isHouse(rule) ? "cite house" : "cite" }, rule)),
+    );
+    fill(
+      this.#undone,
+      undoneBy && ["The GM's rewind at line ", link(undoneBy), " undid this."],
+      withheld && `No explanation yet: ${withheld}.`,
+    );
   }
 }

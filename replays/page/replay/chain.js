@@ -15,7 +15,7 @@ export function decoded(base64) {
 
 export function splitLines(bytes) {
   const lines = [];
-  for (let start = 0; start < bytes.length; ) {
+  for (let start = 0; start < bytes.length;) {
     const found = bytes.indexOf(10, start);
     const end = found < 0 ? bytes.length : found;
     lines.push(bytes.subarray(start, end));
@@ -34,7 +34,8 @@ export async function checkChain(lines) {
     writer.encodeInto(head, hashed);
     hashed.set(line.subarray(BODY, -1), head.length);
     const claimed = reader.decode(line.subarray(0, BODY)).match(ENVELOPE)?.[1];
-    if (line.at(-1) !== 125 || sha256(hashed) !== claimed) return { head, length, broken: index + 1 };
+    if (line.at(-1) !== 125 || sha256(hashed) !== claimed)
+      return { head, length, broken: index + 1 };
     head = claimed;
     if (++length % LINES_AT_A_TIME === 0) await new Promise((resume) => setTimeout(resume));
   }

@@ -3,31 +3,63 @@
 import { card, el, named } from "../parts/dom.js";
 
 function tallyCell({ attacks, damage, expected }) {
-  return el("td", {}, attacks ? [el("b", {}, damage), el("small", {}, ` / ${expected.toFixed(1)}`)] : "–");
+  return el(
+    "td",
+    {},
+    attacks ? [el("b", {}, damage), el("small", {}, ` / ${expected.toFixed(1)}`)] : "–",
+  );
 }
 
 function fortunes(combatants, chronicle) {
-  const heads = ["Combatant", "Dealt / expected", "Taken / expected", "Luck"].map((head) => el("th", { scope: "col" }, head));
+  const heads = ["Combatant", "Dealt / expected", "Taken / expected", "Luck"].map((head) =>
+    el("th", { scope: "col" }, head),
+  );
   const rows = combatants.map(({ name, side, dealt, taken, verdict }) =>
-    el("tr", {}, el("th", { scope: "row", class: chronicle.hueOf(side) }, named(name)), tallyCell(dealt), tallyCell(taken), el("td", {}, verdict)),
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row", class: chronicle.hueOf(side) }, named(name)),
+      tallyCell(dealt),
+      tallyCell(taken),
+      el("td", {}, verdict),
+    ),
   );
   const table = el("table", {}, el("thead", {}, el("tr", {}, heads)), el("tbody", {}, rows));
-  return el("div", { class: "fortunes", tabindex: 0, role: "group", "aria-label": "Damage against expectation" }, table);
+  return el(
+    "div",
+    { class: "fortunes", tabindex: 0, role: "group", "aria-label": "Damage against expectation" },
+    table,
+  );
 }
 
 function histogram({ sides, counts, text }) {
   const most = Math.max(1, ...counts);
-  const bars = counts.map((count, face) => el("i", { title: `${face + 1}: ${count}`, vars: { share: count / most } }));
-  return el("li", {}, sides <= 30 && el("span", { class: "faces", "aria-hidden": "true" }, bars), el("span", {}, text));
+  const bars = counts.map((count, face) =>
+    el("i", { title: `${face + 1}: ${count}`, vars: { share: count / most } }),
+  );
+  return el(
+    "li",
+    {},
+    sides <= 30 && el("span", { class: "faces", "aria-hidden": "true" }, bars),
+    el("span", {}, text),
+  );
 }
 
 export function luckCard({ combatants, swings, dice }, chronicle, link) {
-  const part = (title, list) => list.children.length > 0 && el("div", {}, el("h3", {}, title), list);
+  const part = (title, list) =>
+    list.children.length > 0 && el("div", {}, el("h3", {}, title), list);
   const body = el(
     "div",
     { class: "body" },
     fortunes(combatants, chronicle),
-    part("The rolls that mattered most", el("ul", { class: "swings" }, swings.map(({ text, line }) => el("li", {}, text, " ", link(line))))),
+    part(
+      "The rolls that mattered most",
+      el(
+        "ul",
+        { class: "swings" },
+        swings.map(({ text, line }) => el("li", {}, text, " ", link(line))),
+      ),
+    ),
     part("The dice", el("ul", { class: "dice" }, dice.map(histogram))),
   );
   return card("luck", "Luck", null, body);

@@ -21,18 +21,29 @@ function chronicleOf({ lines, audit }) {
   for (const [number, text, ...explanation] of lines) {
     const line = { number, text, explanation, event: JSON.parse(textOf(number)).event };
     if (number === audit.line) line.fault = audit.problem;
-    if (audit.line && number > audit.line) line.warning = `The audit stopped at line ${audit.line}, so nothing vouches for this.`;
+    if (audit.line && number > audit.line)
+      line.warning = `The audit stopped at line ${audit.line}, so nothing vouches for this.`;
     chronicle.add(line);
   }
   if (chronicle.lines.length && audit.line > chronicle.lines.at(-1).number) {
     const raw = textOf(audit.line).slice(0, LONGEST_QUOTE);
-    chronicle.add({ number: audit.line, text: "This line cannot be used.", event: {}, fault: audit.problem, raw });
+    chronicle.add({
+      number: audit.line,
+      text: "This line cannot be used.",
+      event: {},
+      fault: audit.problem,
+      raw,
+    });
   }
   return chronicle;
 }
 
 function explain({ explanation: [reasons = [], rules = [], undoneBy] = [] }) {
-  return { reasons: reasons.map((at) => data.reasons[at]), rules: rules.map((at) => data.rules[at]), undone_by: undoneBy };
+  return {
+    reasons: reasons.map((at) => data.reasons[at]),
+    rules: rules.map((at) => data.rules[at]),
+    undone_by: undoneBy,
+  };
 }
 
 function openStage(chronicle) {
@@ -63,9 +74,17 @@ function headline(chronicle) {
 
 async function showReplay() {
   const { audit, luck, name } = data;
-  const download = el("button", { type: "button", onclick: () => saveFile(name, log) }, icon("download"), "Download the log");
+  const download = el(
+    "button",
+    { type: "button", onclick: () => saveFile(name, log) },
+    icon("download"),
+    el("span", {}, "Download the log"),
+  );
   fill(byId("badges"), download);
-  if (!audit.sound) byId("reports").before(faultNotice(audit, audit.line && textOf(audit.line).slice(0, LONGEST_QUOTE)));
+  if (!audit.sound)
+    byId("reports").before(
+      faultNotice(audit, audit.line && textOf(audit.line).slice(0, LONGEST_QUOTE)),
+    );
   const chronicle = chronicleOf(data);
   const stage = chronicle.lines.length ? openStage(chronicle) : null;
   if (stage) headline(chronicle);
