@@ -25,6 +25,8 @@ LogSource = StrPath | Iterable[bytes]
 
 _CHUNK = 1 << 18
 _OPENING = re.compile(rb'\s*\{\s*"(?:hash|event)"\s*:')
+# Some JSON writers spell 1 as 1.0. Strings are matched first, so that they are left alone.
+_TRAILING_ZEROS = re.compile(rb'("(?:[^"\\]|\\.)*+"?)|([0-9])\.0++(?![0-9eE])')
 _NO_SOURCE = "give a log as a path, or as its lines in bytes"
 _UNREADABLE = (msgspec.DecodeError, ValueError, RecursionError)
 
@@ -107,6 +109,8 @@ class LogReader:
         text = line.removeprefix(codecs.BOM_UTF8).strip()
         if text == b"{":
             text = _gather(rest)
+        if b".0" in text:
+            text = _TRAILING_ZEROS.sub(lambda found: found[1] or found[2], text)
         if text and not self._head:
             self._check_start(text, number)
         restored = text and _as_hashed(text, self._head, number)

@@ -18,6 +18,8 @@ from affray.events.sheets import Weapon
 
 Ideas = Iterator[dict[str, Any]]
 
+_LARGEST_GANG = 6
+
 
 def sensible(view: BotView, request: Request) -> Declaration | str:
     if request.kind == "choose":
@@ -26,7 +28,7 @@ def sensible(view: BotView, request: Request) -> Declaration | str:
     weapon = _best_weapon(me, enemies[0])
     if me.dropped and _worth(me.weapons[me.dropped[0]]) > _worth(weapon) + 2:
         return Declaration("recover")
-    target = _best_target(me, weapon, enemies)
+    target = _best_target(view, weapon, enemies)
     plan = Declaration(targets=(target.id,), weapon="" if weapon is me.weapon else weapon.name)
     tactics = _TACTICS.get(view.rules.name)
     # The one check decides what is allowed, so an idea needs only to be worth having.
@@ -52,18 +54,28 @@ def _best_weapon(me: Combatant, nearest: Combatant) -> Weapon:
     return max(held, key=merit, default=me.weapon)
 
 
-def _best_target(me: Combatant, weapon: Weapon, enemies: list[Combatant]) -> Combatant:
-    """The weakest that it can strike from here, else one that keeps it off, else the nearest."""
-    span = weapon.range or weapon.reach
+def _best_target(view: BotView, weapon: Weapon, enemies: list[Combatant]) -> Combatant:
+    """One that it can strike from here, else one that keeps it off, else the nearest."""
+    me, span = view.me, weapon.range or weapon.reach
 
-    def order(enemy: Combatant) -> tuple[int, bool, int, int]:
+    def remoteness(enemy: Combatant) -> tuple[bool, bool, int]:
         gap = distance(me.at, enemy.at)
-        return gap > span, gap > span and not threatens(enemy, me), max(gap, span), enemy.hp
+        return gap > span, gap > span and not threatens(enemy, me), max(gap, span)
 
-    return min(enemies, key=order)
+    least = min(map(remoteness, enemies))
+    weakest_first = sorted((e for e in enemies if remoteness(e) == least), key=lambda e: e.hp)
+    # Allies fill these places by rank, so each enemy gets about as many as it takes to fell it.
+    places = [
+        enemy
+        for enemy in weakest_first
+        for _ in range(min(1 + 3 * enemy.hp // max(_worth(weapon), 1), _LARGEST_GANG))
+    ]
+    return places[view.rank % len(places)]
 
 
-def _greatswords(view: BotView, weapon: Weapon, target: Combatant, enemies: list[Combatant]) -> Ideas:
+def _greatswords(
+    view: BotView, weapon: Weapon, target: Combatant, enemies: list[Combatant]
+) -> Ideas:
     me, gap = view.me, distance(view.me.at, target.at)
     # Waiting only every other round keeps two cautious sides from waiting for ever.
     will_charge = 0 < target.weapon.reach < weapon.reach and gap <= target.speed + weapon.reach

@@ -45,6 +45,11 @@ class BotView:
     def has_allies(self) -> bool:
         return len(self._state.sides.get(self.me.side, ())) > 1
 
+    @property
+    def rank(self) -> int:
+        """How many standing allies come before it in id order."""
+        return bisect_left(self._state.sides.get(self.me.side, ()), self.me.id)
+
     def menu(self, weapon: str = "") -> Menu:
         """All that it may declare. This lists every enemy, so in a large fight prefer `enemies`."""
         return menu_for(self._state, self.me.id, weapon)
@@ -59,7 +64,7 @@ class BotView:
         if sum(map(len, armies)) > _GLANCE:
             armies = self._nearby() or armies
         # Neighbours in the ranks look at the same few, so that they gang up but do not all pile on.
-        rank = bisect_left(state.sides.get(me.side, ()), me.id)
+        rank = self.rank
         seen = [state.combatants[who] for ids in armies for who in _glance(ids, rank)]
         return sorted(seen, key=lambda enemy: (distance(me.at, enemy.at), enemy.id))
 

@@ -29,6 +29,11 @@ def test_allies_beleaguer_one_target():
     assert plan(fight) == plan(fight, "bo") == Declaration(targets=("rat",), beleaguer=True)
 
 
+def test_a_gang_does_not_waste_itself_on_one_who_is_nearly_down():
+    fight = steps.start([ayla(count=3), orc(), rat(hp=1)])
+    assert [plan(fight, f"ayla-{n}").targets for n in (1, 2, 3)] == [("rat",), ("orc",), ("orc",)]
+
+
 def test_it_meets_a_charge_with_its_spear():
     assert plan(greatswords.start([ayla(0, 0, weapons=[SPEAR]), orc(5, 0)])).interpose
 

@@ -52,6 +52,11 @@ def test_a_clean_log_from_a_path_or_its_lines(saved):
             assert (reader.name, reader.reformatted) == (name, False)
 
 
+def test_text_that_looks_like_a_float_is_left_alone():
+    lines = logs.lines(meta={"version": 'a \\" 1.0'})
+    assert [line for _, line, _ in LogReader(line.rstrip() for line in lines)] == lines
+
+
 def test_lines_are_taken_only_as_they_are_wanted():
     source = iter(LINES)
     next(iter(LogReader(source)))
@@ -66,6 +71,7 @@ REFORMATTED = {
     "blank lines": b"\n" + DATA.replace(b"\n", b"\n \n"),
     "trailing spaces": DATA.replace(b"\n", b" \t\n"),
     "python": dumped(),
+    "whole floats": DATA.replace(b":1,", b":1.0,").replace(b":2}", b":2.00}"),
     "sorted": dumped(sort_keys=True, separators=(",", ":"), ensure_ascii=False),
     "pretty": dumped(indent=2),
     "pretty crlf": dumped(indent="\t", sort_keys=True).replace(b"\n", b"\r\n"),
@@ -111,7 +117,7 @@ def test_line_numbers_are_an_editors(saved, monkeypatch):
         ([LINES[0], LINES[1].replace(b'"hash"', b'"hush"')], 2, "damaged"),
         ([LINES[0], LINES[1].replace(b"}\n", b',"note":1}\n')], 2, "damaged"),
         ([LINES[0], LINES[1].replace(b'"round":1', b'"round":2,"round":1')], 2, "twice"),
-        ([LINES[0], LINES[1].replace(b'"round":1', b'"round":1.0')], 2, "whole number"),
+        ([LINES[0], LINES[1].replace(b'"round":1', b'"round":1.5')], 2, "whole number"),
         (forged(2, b'"round":1', b'"round":"one"'), 2, "no valid event"),
         (forged(4, b"proceed", b"dance"), 4, "no valid event"),
         (forged(4, b"}", b',"extra":1}'), 4, "no valid event"),
