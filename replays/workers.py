@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
+from threading import Thread
 from typing import Any, TypeVar
 
 from affray.events.errors import AffrayError, BadInput, import_extra, quoted
@@ -61,10 +62,7 @@ def executor(jobs: int | None = None, scheduler: str | None = None) -> Iterator[
 def _processes(jobs: int) -> Iterator[Executor]:
     from concurrent.futures import ProcessPoolExecutor
 
-    # Ctrl-C is for the parent to answer, or each worker would print a traceback.
-    pool = ProcessPoolExecutor(
-        jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
+    pool = ProcessPoolExecutor(jobs, initializer=_serve_parent)
     try:
         pool.submit(int)  # where workers are forked, it happens now, while there is one thread
         yield pool
@@ -72,6 +70,19 @@ def _processes(jobs: int) -> Iterator[Executor]:
         raise AffrayError("a worker died, perhaps for lack of memory; try fewer jobs") from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _serve_parent() -> None:
+    """Leave Ctrl-C for the parent to answer, and do not outlive a parent that is killed."""
+    from multiprocessing import parent_process
+
+    def follow() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=follow, daemon=True).start()
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """`affray odds`: exact odds of a round, of a combatant's options, or of a duel."""
 
 from collections.abc import Mapping, Sequence
+from decimal import ROUND_UP, Context
 from fractions import Fraction
 from typing import Any
 
@@ -158,7 +159,8 @@ def _chance(chance: Fraction) -> tuple[str, str]:
 def _show_left_out(left_out: Fraction, why: str) -> None:
     if left_out:
         say()
-        say(f"Left out: at most {float(left_out):.1e} of the probability, {why}.", "dim")
+        most = Context(prec=2, rounding=ROUND_UP).divide(*left_out.as_integer_ratio())
+        say(f"Left out: at most {most:e} of the probability, {why}.", "dim")
 
 
 def _show_duel(state: State, duel: DuelOdds) -> None:
@@ -175,8 +177,7 @@ def _show_duel(state: State, duel: DuelOdds) -> None:
         say("It may last for ever.")
     else:
         say(f"It lasts {float(duel.rounds):.2f} rounds on average.")
-    at_limit = f"for fights that reach round {limit:,} and for rounding"
-    _show_left_out(duel.left_out, at_limit if limit else "for rounding")
+    _show_left_out(duel.left_out, f"for {'the round limit or ' if limit else ''}rounding")
 
 
 def _show_round(state: State, odds: RoundOdds) -> None:

@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from affray.cli.figures import bar, percent, print_table, say
 from affray.cli.bots import bot_option, casting
+from affray.cli.figures import bar, percent, print_table, say
 from affray.cli.output import force_option, json_option, print_json, progress
 from affray.cli.paths import check_distinct, find_scenario
 from affray.cli.variants import parse_changes, rule_option, stat_option

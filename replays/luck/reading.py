@@ -89,7 +89,7 @@ class Reading:
 
     def _rolled(self, line: int, roll: Rolled, state: State) -> None:
         dice, who, against = parse_dice(roll.dice), roll.who, roll.against
-        if not dice.can_show(roll.faces) or not {who, against} <= state.combatants.keys():
+        if not dice.can_show(roll.faces) or len(state.combatants.keys() & {who, against}) < 2:
             raise unfoldable(line, self.file)
         self._rounds[state.round].faces += [(who, dice.sides, face) for face in roll.faces]
         if roll.purpose in ATTACKS and (odds := self._odds(roll, state)):

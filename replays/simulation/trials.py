@@ -48,7 +48,7 @@ def simulate(
     play = partial(_play_batch, start, bots or played.casting(), seed)
     count = Count()
     with located(file=played.file):
-        for batch in (executor or Here()).map(play, _batches(trials)):
+        for batch in (executor or Here()).map(play, _batches(trials, len(start.roster))):
             count.add(batch)
             if progress:
                 progress(batch.lengths.total())
@@ -81,9 +81,9 @@ def _trial_seed(seed: str, number: int) -> str:
     return f"{seed}/{number}"
 
 
-def _batches(trials: int) -> list[range]:
+def _batches(trials: int, combatants: int) -> list[range]:
     """Enough that workers finish together and a bar moves, and so few that traffic is nothing."""
-    size = max(min(trials // 64, 200), trials // 10_000, 1)
+    size = max(min(trials // 64, 400 // combatants), trials // 10_000, 1)
     return [range(first, min(first + size, trials + 1)) for first in range(1, trials + 1, size)]
 
 

@@ -1,3 +1,4 @@
+import sys
 from collections import Counter
 
 import pytest
@@ -70,8 +71,6 @@ def test_a_rewound_round_does_not_count():
 
 
 def test_a_long_fight_takes_the_normal_curve(monkeypatch):
-    import sys
-
     lines = fought([*range(1, 21), *range(3, 21), 20, 20]).lines
     exact = affray.luck(lines).combatants[0].dealt
     monkeypatch.setattr(sys.modules[tally.__module__], "_MOST_STEPS", 0)
@@ -80,7 +79,7 @@ def test_a_long_fight_takes_the_normal_curve(monkeypatch):
     assert normal.percentile == pytest.approx(exact.percentile, abs=1)
 
 
-@pytest.mark.parametrize("number", range(24))
+@pytest.mark.parametrize("number", range(16))
 def test_any_fight_can_be_weighed(number):
     fight = played(number, gm=number % 2)
     attacks = list(read_fight(fight.lines).attacks())

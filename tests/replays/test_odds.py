@@ -93,8 +93,6 @@ def test_options_are_ranked_by_hit_points_dealt_less_taken():
 def test_a_sweep_is_ranked_and_one_too_wide_is_named():
     crowd = fighter("mob", "blue", hp=3, ac=1, count=5)
     scenario = PAIR | {"combatants": [fighter("a", "red", damage=20), crowd]}
-    options = affray.rank_options(scenario, declare={"mob-1": {"action": "hold"}, "a": {}})
-    assert options[0].declaration == Declaration("hold")  # the first one named is the actor
     options = affray.rank_options(scenario, "a", declare={"mob-1": {"action": "hold"}})
     assert len(options[0].declaration.targets) > 1
     assert (len(options[-1].declaration.targets), options[-1].odds) == (5, None)

@@ -1,5 +1,7 @@
 import os
 import socket
+import subprocess
+import sys
 
 import pytest
 
@@ -32,3 +34,16 @@ def test_a_scheduler_that_does_not_answer(monkeypatch):
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         with pytest.raises(BadInput, match="no Dask scheduler"), executor(scheduler=address):
             pass
+
+
+def test_workers_do_not_outlive_a_parent_that_is_killed():
+    program = (
+        "import os\n"
+        "from affray.replays.workers import executor\n"
+        "with executor(2) as pool:\n"
+        "    print(pool.submit(abs, -1).result(), flush=True)\n"
+        "    os._exit(9)\n"
+    )
+    # The output ends only when the last worker has let go of it.
+    done = subprocess.run([sys.executable, "-c", program], stdout=subprocess.PIPE, timeout=60)
+    assert (done.returncode, done.stdout.strip()) == (9, b"1")

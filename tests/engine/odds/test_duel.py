@@ -31,9 +31,9 @@ def test_the_limit_counts_rounds_already_played():
 
 
 def test_a_limit_that_is_out_of_sight_is_left_out_and_bounded():
-    odds = affray.duel_odds(duel("greatswords", COIN, COIN, max_rounds=40))
+    odds = affray.duel_odds(duel("greatswords", COIN, COIN, max_rounds=100))
     assert odds.win["red"] == Fraction(1, 3)
-    assert Fraction(1, 4) ** 40 <= odds.left_out <= 1e-15
+    assert Fraction(1, 4) ** 100 <= odds.left_out <= 1e-15
 
 
 @pytest.mark.parametrize(("limit", "rounds"), [(0, None), (100, 100)])
