@@ -151,6 +151,6 @@ def _verdict(report: Audit) -> Verdict:
         verdict=report.verdict,
         line=report.line,
         problem=report.problem,
-        expected=report.expected and encode(report.expected).decode(),
+        expected=encode(report.expected).decode() if report.expected else None,
         findings=report.findings(),
     )

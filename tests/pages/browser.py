@@ -1,4 +1,4 @@
-"""Headless Chromium, and pages that keep a note of all that they ask for and all that goes wrong."""
+"""Headless Chromium, and pages that note all that they ask for and all that goes wrong."""
 
 import shutil
 from contextlib import contextmanager

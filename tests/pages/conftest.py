@@ -17,7 +17,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Opens a URL. Any script error, or anything that the security policy blocks, fails the test."""
+    """Opens a URL. A script error, or anything that the security policy blocks, fails the test."""
     pages = []
 
     def visit(url, **options):

@@ -1,5 +1,7 @@
 """People at the play page."""
 
+from pathlib import Path
+
 import httpx
 from playwright.sync_api import expect
 
@@ -35,9 +37,6 @@ class Hosted:
     def events(self, kind):
         return [each["event"] for each in self.view()["events"] if each["event"]["type"] == kind]
 
-    def send(self, **command):
-        self._call("POST", f"fights/{self.name}/commands", self.tokens["gm"], json=command)
-
 
 def desk(page):
     return page.locator(".desk")
@@ -48,6 +47,12 @@ def press(page, name):
     button = desk(page).get_by_role("button", name=name, exact=True).element_handle()
     button.click()
     page.wait_for_function("button => !button.isConnected", arg=button)
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=name, exact=True).click()
+    return Path(started.value.path())
 
 
 def pick(page, label):

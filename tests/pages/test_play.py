@@ -1,14 +1,13 @@
 """The play page, against a real server."""
 
 import json
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 import affray
 from tests.pages import casts
-from tests.pages.players import Hosted, desk, pick, press, step_in
+from tests.pages.players import Hosted, desk, download, pick, press, step_in
 from tests.server.running import OPERATOR, serving
 
 BLADES = [{"name": "sword", "damage": "d8"}, {"name": "axe", "damage": "d12"}]
@@ -102,9 +101,10 @@ def test_a_gm_starts_a_sample_gives_a_side_to_a_bot_and_hands_out_the_other(visi
     expect(player.locator("#alarm")).to_contain_text("Ask the GM for a new link")
     player.goto(gm.get_by_role("textbox", name="Link for party").input_value())
     expect(player.locator("#connection")).to_have_text("Live")
-    with player.expect_download() as download:
-        player.get_by_role("button", name="Log").click()
-    assert affray.audit(Path(download.value.path())).sound
+    log, receipt = (download(player, name) for name in ("Log", "Receipt"))
+    report = affray.audit(log, receipt=receipt)
+    assert (report.sound, report.receipt_line) == (True, report.length)
+    assert 'id="data"' in download(watcher, "Replay page").read_text(encoding="utf-8")
 
 
 def test_an_uploaded_scenario_plays_with_its_names_as_text(visit, server):
@@ -178,6 +178,20 @@ def test_seals_are_made_in_the_browser_and_open_after_a_reload(visit, server):
     }
     assert affray.audit(fight.lines()).seals_opened == 2
     expect(party.locator("#alarm")).to_be_empty()
+
+
+def test_a_sealed_declaration_that_the_rules_refuse_is_checked_first_or_given_up(visit, server):
+    fight = Hosted(server, casts.crowd(1), sealed=True, bots={"horde": "sensible"})
+    page = visit(fight.link("keep"))
+    desk(page).get_by_label("Direction").select_option("n")
+    pick(page, "Have the host check it")
+    desk(page).get_by_role("button", name="Seal").click()
+    expect(desk(page).get_by_role("alert").first).to_contain_text("goes with retreat or disengage")
+    desk(page).get_by_label("Have the host check it").uncheck()
+    press(page, "Seal")
+    expect(desk(page)).to_contain_text("The seal cannot be opened")
+    press(page, "Leave it unopened, and hold")
+    assert [event["who"] for event in fight.events("unopened")] == ["guard-1"]
 
 
 def test_a_seat_notices_a_host_that_changes_its_salt(visit, server):

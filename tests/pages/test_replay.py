@@ -4,7 +4,6 @@ import hashlib
 import itertools
 import json
 from base64 import b64encode
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -18,6 +17,7 @@ from affray.replays.samples import sample_log
 from tests.fights import played
 from tests.logs import bodies, rehash
 from tests.pages import casts
+from tests.pages.players import download
 
 TROLL = sample_log("troll")
 LINES = TROLL.read_bytes().splitlines(keepends=True)
@@ -44,9 +44,7 @@ def present(page):
 
 
 def downloaded(page):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download the log").click()
-    return Path(download.value.path()).read_bytes()
+    return download(page, "Download the log").read_bytes()
 
 
 def with_a_harder_blow():

@@ -15,7 +15,7 @@ import {
 
 const LISTS = ["goals"]; // the options whose value is a list
 
-/** A menu for each weapon. Asking only for the one picked would tell the host of a sealed choice. */
+/** A menu for each weapon, as asking for the one picked would give a sealed choice away. */
 export async function menusFor(client, actor) {
   const inHand = await client.get("menu", { actor });
   const others = inHand.weapons.filter((weapon) => weapon !== inHand.weapon);
@@ -122,7 +122,7 @@ function actionInput(view, menu, action, was) {
     "columns",
   );
   main.node.append(flags.node, options.node);
-  // A seal is over the declaration as it will be logged, without defaults such as a modifier of 0.
+  // A seal is over the declaration as it is logged, without defaults such as a modifier of 0.
   const read = () =>
     Object.entries({ action, ...main.read(), ...flags.read(), ...options.read() }).filter(
       ([, value]) => value !== 0,

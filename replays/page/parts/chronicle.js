@@ -4,11 +4,10 @@
 const HUES = 8;
 
 // The story leaves these out, unless the reader asks for every line.
-const BOOKKEEPING = new Set(
-  "phase_changed declarations_asked roll_asked roll seal proceed committed mixed revealed restored turn_began".split(
-    " ",
-  ),
-);
+const BOOKKEEPING = new Set([
+  ...["phase_changed", "turn_began", "declarations_asked", "roll_asked", "roll", "proceed"],
+  ...["seal", "committed", "mixed", "revealed", "restored"],
+]);
 
 const without = (list, entry) => list.filter((_, index) => index !== list.indexOf(entry));
 
