@@ -90,8 +90,10 @@ def matchup(
     given = {_standing(state, who): fields for who, fields in written.items()}
     if len(given) < len(written):
         raise BadInput("a combatant is given twice; keep one", "declare")
-    standing = (who.id for who in state.combatants.values() if who.stands)
-    actor = next(iter(given or standing)) if actor is None else _standing(state, actor)
+    if actor is None:
+        foes = None if against is None else state.combatants[_standing(state, against)].side
+        actor = next(who.id for who in state.combatants.values() if who.stands and who.side != foes)
+    actor = _standing(state, actor)
     side = state.combatants[actor].side
     if against is None:
         own = _read(state, actor, given[actor], "") if actor in given else at.declared.get(actor)

@@ -1,8 +1,9 @@
 """Trials, and how they are shared out. Each has a seed of its own, whoever plays it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from functools import partial
+from itertools import islice
 from typing import Annotated
 
 from msgspec import Meta
@@ -22,6 +23,7 @@ from affray.replays.variants import Rules, Stats, flattened, variant
 from affray.replays.workers import Here
 
 MAX_TRIALS = 1_000_000_000
+_MOST_QUEUED = 4_000
 _Trials = Annotated[int, Meta(ge=1, le=MAX_TRIALS)]
 
 
@@ -46,12 +48,13 @@ def simulate(
     seed = seed_for(played, seed)
     start = Fight.start(played, seed=_trial_seed(seed, trials)).state.start
     play = partial(_play_batch, start, bots or played.casting(), seed)
-    count = Count()
+    count, batches = Count(), _batches(trials, len(start.roster))
     with located(file=played.file):
-        for batch in (executor or Here()).map(play, _batches(trials, len(start.roster))):
-            count.add(batch)
-            if progress:
-                progress(batch.lengths.total())
+        while some := list(islice(batches, _MOST_QUEUED)):
+            for batch in (executor or Here()).map(play, some):
+                count.add(batch)
+                if progress:
+                    progress(batch.lengths.total())
     return summed_up(count, start.roster, seed, flattened(rules, stats))
 
 
@@ -81,10 +84,10 @@ def _trial_seed(seed: str, number: int) -> str:
     return f"{seed}/{number}"
 
 
-def _batches(trials: int, combatants: int) -> list[range]:
-    """Enough that workers finish together and a bar moves, and so few that traffic is nothing."""
-    size = max(min(trials // 64, 400 // combatants), trials // 10_000, 1)
-    return [range(first, min(first + size, trials + 1)) for first in range(1, trials + 1, size)]
+def _batches(trials: int, combatants: int) -> Iterator[range]:
+    """So small that workers finish together and stop soon, and so large that traffic is nothing."""
+    size = max(min(trials // 64, 400 // combatants), 1)
+    return (range(first, min(first + size, trials + 1)) for first in range(1, trials + 1, size))
 
 
 def _play_batch(start: Start, bots: Bots, seed: str, numbers: range) -> Count:

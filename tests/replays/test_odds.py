@@ -32,6 +32,14 @@ def test_by_default_the_first_two_attack_each_other():
     assert falls(odds) == Fraction(6, 20)
 
 
+@pytest.mark.parametrize(
+    ("given", "actor"),
+    [({"declare": {"b": {}}}, "a"), ({"against": "a"}, "b"), ({"actor": "B"}, "b")],
+)
+def test_who_acts(given, actor):
+    assert next(iter(affray.round_odds(PAIR, **given).declarations)) == actor
+
+
 def test_a_later_round_of_a_script_or_its_log(tmp_path):
     fight = play_script(affray.load_scenario(SCRIPT))
     fight.save(tmp_path / "log")
@@ -107,7 +115,7 @@ def test_flight_is_not_the_best_option():
     ("given", "error", "message"),
     [
         ({"actor": "z"}, Refused, "no combatant 'z'"),
-        ({"against": "a"}, Refused, "no enemy"),
+        ({"actor": "a", "against": "a"}, Refused, "no enemy"),
         ({"declare": {"a": {"interpose": True}}}, Refused, "reach"),
         ({"declare": {"a": {"defned": True}}}, BadInput, "declare.a: .*did you mean 'defend'"),
         ({"declare": {"a": {}, "A": {}}}, BadInput, "twice"),
