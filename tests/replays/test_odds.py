@@ -106,6 +106,12 @@ def test_a_sweep_is_ranked_and_one_too_wide_is_named():
     assert (len(options[-1].declaration.targets), options[-1].odds) == (5, None)
 
 
+def test_options_against_an_answer_with_too_many_dice():
+    scenario = duel("greatswords", {}, {"damage": "100d10000"}, criticals=True)
+    with pytest.raises(affray.Unsolvable, match="every option"):
+        affray.rank_options(scenario)
+
+
 def test_flight_is_not_the_best_option():
     options = affray.rank_options(duel("steps", {"initiative": 1}, {"attack": 9}))
     assert (options[-1].declaration.action, options[-1].taken) == ("retreat", 0)

@@ -104,6 +104,12 @@ def test_what_is_beyond_it_points_to_simulate(first, second, declare, problem):
         affray.duel_odds(scenario, declare=declare)
 
 
+def test_a_short_duel_is_solved_whatever_the_hit_points():
+    giant = COIN | {"hp": 10**9}
+    odds = affray.duel_odds(duel("greatswords", giant, giant, max_rounds=3))
+    assert (odds.unfinished, odds.rounds, odds.left_out) == (1, 3, 0)
+
+
 def test_a_duel_is_of_the_two_who_still_stand():
     scenario = duel("greatswords", COIN, COIN, max_rounds=0)
     scenario["combatants"].insert(0, fighter("c", "blue"))

@@ -98,6 +98,13 @@ def test_a_sweep_of_one_who_defends_and_one_who_runs():
     check_round(scenario, {"a": sweep, "b": Declaration(defend=True), "c": Declaration("retreat")})
 
 
+def test_a_snatch_while_disengaging_and_a_spell_on_a_bystander():
+    scenario = duel("greatswords", {}, {"items": ["key"]}, criticals=True)
+    scenario["combatants"].append(fighter("c", "red"))
+    thief = Declaration(targets=("b",), disengage=True, on_critical="snatch")
+    check_round(scenario, {"a": thief, "b": Declaration("other", does=(Deed("c", effect="stun"),))})
+
+
 def test_turns_in_steps_where_a_fall_cuts_the_round_short():
     rules = {"ladder": ["d2", "d3"], "step_size": 8, "reactions": {"unbalance": 1, "harm": 2}}
     scenario = duel("steps", {"hp": 2, "damage": 2}, {"hp": 3, "damage": 3, "dodge": 2}, **rules)
