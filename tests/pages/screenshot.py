@@ -15,13 +15,9 @@ PICTURE = Path(__file__).parents[2] / "docs" / "images" / "replay.png"
 
 
 def picture_of(browser, folder):
-    """The spear wall, at the first blow that the sergeant takes."""
+    """The spear wall, at its first blow."""
     log = sample_log("spear-wall")
-    blow = next(
-        each.line
-        for each in explanations(log)
-        if each.type == "damaged" and each.combatants[0] == "sergeant"
-    )
+    blow = next(each.line for each in explanations(log) if each.type == "damaged")
     file = Path(folder, "replay.html")
     file.write_text(replay_page(log), encoding="utf-8")
     page = watched_page(browser, f"{file.as_uri()}#line-{blow}", width=1360, height=820)

@@ -129,7 +129,9 @@ def test_an_uploaded_scenario_plays_with_its_names_as_text(visit, server):
 
 
 def test_a_refusal_is_shown_and_a_declaration_can_be_changed(visit, server):
-    fight = Hosted(server, "spear-wall")
+    watch = [casts.fighter(id, "watch", name=id.title(), at=[0, 0]) for id in ("sergeant", "spear")]
+    mob = [casts.fighter(id, "mob", at=[6, 0]) for id in ("looter", "ringleader")]
+    fight = Hosted(server, {"ruleset": "greatswords", "combatants": watch + mob})
     page = visit(fight.link("watch"))
     expect(desk(page).locator("h3")).to_have_text("Sergeant")
     pick(page, "Several targets")
@@ -139,7 +141,7 @@ def test_a_refusal_is_shown_and_a_declaration_can_be_changed(visit, server):
     pick(page, "Move")
     page.locator(".ground").click(position={"x": 5, "y": 5})
     to = [int(desk(page).get_by_label(axis).input_value()) for axis in ("x (east)", "y (north)")]
-    assert to[0] <= 0 < 2 <= to[1]
+    assert to[0] <= 0 < to[1]  # the north-west corner
     press(page, "Declare")
     expect(desk(page).locator("h3")).to_be_focused()
     assert fight.view()["declarations"] == {"sergeant": {"action": "move", "to": to}}

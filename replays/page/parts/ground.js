@@ -5,7 +5,7 @@ import { parties } from "./chronicle.js";
 import { clamp, el, fill, setVars, svg } from "./dom.js";
 import { letters, makeToken, updateToken } from "./token.js";
 
-const STEADY_CELL = 44; // pixels; if the whole fight fits at this size, the camera stays still
+const READABLE_CELL = 44; // pixels, for one token
 const LETTER = 8; // pixels
 const BEND = 0.3;
 
@@ -78,7 +78,7 @@ export class Ground {
       .slice(line.round?.index ?? 0, index + 1)
       .map(({ event }) => event)
       .filter(({ type, steps }) => type === "moved" && steps > 0);
-    this.#camera = this.#aim(chronicle, combatants, moves);
+    this.#camera = this.#aim(chronicle, combatants, moves, line.event.type === "moved");
     const spots = this.#camera.spots(combatants);
     const hueOf = (id) => chronicle.hueOf(chronicle.combatant(id, index)?.side);
     this.#drawGrid(combatants[0].at);
@@ -87,17 +87,18 @@ export class Ground {
     this.#drawAction(line.event, spots);
   }
 
-  #aim(chronicle, combatants, moves) {
+  /** The widest view in which tokens can be read: the fight's, this round's, or this moment's. */
+  #aim(chronicle, combatants, moves, moving) {
     const crowd = crowds(combatants).reduce((most, { length }) => Math.max(most, length), 1);
     const camera = (squares) =>
       new Camera(squares, crowd, this.node.clientWidth, this.node.clientHeight);
+    const readable = ({ span, cell }) => span === 1 && cell >= READABLE_CELL * Math.sqrt(crowd);
     const whole = camera(chronicle.corners);
-    if (whole.span === 1 && whole.cell >= STEADY_CELL * Math.sqrt(crowd)) return whole;
+    if (readable(whole)) return whole;
     const present = combatants.filter(({ status }) => status !== "fled");
-    return camera([
-      ...(present.length ? present : combatants).map(({ at }) => at),
-      ...moves.map(({ origin }) => origin),
-    ]);
+    const squares = (present.length ? present : combatants).map(({ at }) => at);
+    const round = camera([...squares, ...moves.map(({ origin }) => origin)]);
+    return moving || round.span > 1 || readable(round) ? round : camera(squares);
   }
 
   #drawGrid(square) {
