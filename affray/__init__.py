@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from affray.replays.simulation import play_trial as play_trial
     from affray.replays.simulation import simulate as simulate
     from affray.replays.story import sentence as sentence
+    from affray.replays.trial import Trial as Trial
+    from affray.replays.trial import run as run
     from affray.replays.whatif import whatif as whatif
 
 # Each name is imported when it is first used, so that `affray --help` and pytest start quickly.
@@ -53,6 +55,7 @@ _HOMES = {
     "Scenario": "replays.scenario",
     "Sheet": "events.sheets",
     "State": "engine.state",
+    "Trial": "replays.trial",
     "Unsolvable": "engine.odds",
     "UnsoundLog": "events.errors",
     "Weapon": "events.sheets",
@@ -67,6 +70,7 @@ _HOMES = {
     "register": "engine.rulesets",
     "replay": "replays.folding",
     "round_odds": "replays.odds",
+    "run": "replays.trial",
     "sentence": "replays.story",
     "simulate": "replays.simulation",
     "whatif": "replays.whatif",

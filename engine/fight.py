@@ -14,7 +14,7 @@ from affray.engine.fold import evolve, first_state, fold
 from affray.engine.opening import cup_for
 from affray.engine.requests import Menu, Pending, Request, default_for, menu_for
 from affray.engine.seals import seal_of
-from affray.engine.state import State
+from affray.engine.state import HOLD, State
 from affray.engine.table import Table
 from affray.events.codec import HASH, chain, decode, encode, event_of
 from affray.events.commands import (
@@ -31,7 +31,7 @@ from affray.events.commands import (
     Seal,
     Start,
 )
-from affray.events.errors import BadInput, Refused, UnsoundLog, quoted
+from affray.events.errors import BadInput, Refused, UnknownKey, UnsoundLog, quoted
 from affray.events.lenient import convert
 
 T = TypeVar("T")
@@ -115,6 +115,13 @@ class CoreFight:
         state = self.state
         return f"<Fight of {state.rules.name}: round {state.round}, {state.phase}>"
 
+    def __copy__(self) -> Self:
+        """A fight that goes on from here by itself, to try something out."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), lines=self.lines[:])
+        twin._table = Table(self.state.copy(), self._table.cup, partial(map, event_of, twin.lines))
+        return twin
+
     @property
     def state(self) -> State:
         """The fold of the log. Read it, and never change it."""
@@ -154,6 +161,8 @@ class CoreFight:
         """Give any command. With `proceed`, a round in which nobody can declare is played too."""
         table = self._table
         state, lines = table.state, self.lines
+        if request is not None and type(request) is not int:
+            raise Refused("malformed", f"`request` takes a request's `id`, not {quoted(request)}")
         if request is not None and request != state.request:
             raise Refused("stale", f"request {quoted(request)} is past; this is {state.request}")
         happening = decide(table, _well_formed(command))
@@ -168,46 +177,54 @@ class CoreFight:
         except BaseException:
             del lines[length:]
             if lines:
-                table.state = fold(table.history())
+                state.become(fold(table.history()))
             raise
         return events
 
-    def check(self, actor: str, *, by: Giver = "gm", **declaration: Any) -> None:
+    def check(
+        self, actor: str, declaration: Declaration = HOLD, *, by: Giver = "gm", **fields: Any
+    ) -> None:
         """Raise Refused if this declaration would be. Nothing is declared."""
-        command = _well_formed(Declare(actor, _typed(declaration, Declaration), by=by))
+        command = _well_formed(Declare(actor, _declared(declaration, fields), by=by))
         if self.over:
             raise Refused("fight_over", "the fight is over")
         if self.state.start.sealed and self.state.phase == "declare":
-            check_declaration(self.state, actor, command.declaration, by)
+            check_declaration(self.state, command.actor, command.declaration, by)
         else:
             check_declare(self._table, command)
 
     def declare(
         self,
         actor: str,
+        declaration: Declaration = HOLD,
         *,
         request: int | None = None,
         by: Giver = "gm",
         salt: str = "",
-        **declaration: Any,
+        **fields: Any,
     ) -> list[Event]:
-        """Declare for this round, or replace a declaration. In a sealed fight, open the seal."""
-        command = Declare(actor, _typed(declaration, Declaration), salt, by=by)
+        """Declare for this round, or replace a declaration. In a sealed fight, open the seal.
+
+        Give a `Declaration`, or its fields by name.
+        """
+        command = Declare(actor, _declared(declaration, fields), salt, by=by)
         return self.send(command, request=request)
 
     def seal(
         self,
         actor: str,
+        declaration: Declaration = HOLD,
         *,
         salt: str,
         request: int | None = None,
         by: Giver = "gm",
-        **declaration: Any,
+        **fields: Any,
     ) -> list[Event]:
         """Post the seal of a legal declaration. `declare` opens it, with the same `salt`."""
-        self.check(actor, by=by, **declaration)
+        self.check(actor, declaration, by=by, **fields)
         state = self.state
-        opening = _well_formed(Declare(actor, _typed(declaration, Declaration), salt, by=by))
+        opening = _well_formed(Declare(actor, _declared(declaration, fields), salt, by=by))
+        actor, salt = opening.actor, opening.salt
         seal = seal_of(state.start.fight, state.round, actor, opening.declaration, salt)
         return self.send(Seal(actor, seal, by=by), request=request)
 
@@ -252,6 +269,15 @@ def _commitment_in(event: Event) -> tuple[str, int]:
     return getattr(event, "commitment", ""), getattr(event, "round", 0)
 
 
+def _declared(declaration: Declaration, fields: dict[str, Any]) -> Declaration:
+    if declaration is HOLD:
+        return _typed(fields, Declaration)
+    if not isinstance(declaration, Declaration):
+        problem = f"{quoted(declaration)} is not a Declaration; name its fields, as in action=…"
+        raise Refused("malformed", problem)
+    return _typed(msgspec.structs.asdict(declaration) | fields, Declaration)
+
+
 def _typed(fields: dict[str, Any], kind: type[T]) -> T:
     try:
         return msgspec.convert(fields, kind)
@@ -260,7 +286,7 @@ def _typed(fields: dict[str, Any], kind: type[T]) -> T:
     try:
         return convert(fields, kind)
     except BadInput as error:
-        code = "unknown_option" if error.problem.startswith("unknown key") else "malformed"
+        code = "unknown_option" if isinstance(error, UnknownKey) else "malformed"
         raise Refused(code, str(error)) from None
 
 
@@ -270,5 +296,11 @@ def _well_formed(command: T) -> T:
         raise Refused("malformed", f"{quoted(command)} is not a command")
     try:
         return decode(encode(command))  # type: ignore[return-value]
+    except _ILL_FORMED:
+        pass  # as in `_typed`: an id may be a number, and one target needs no list
+    try:
+        return decode(encode(convert(command, type(command))))  # type: ignore[return-value]
+    except BadInput as error:
+        raise Refused("malformed", str(error)) from None
     except _ILL_FORMED as error:
         raise Refused("malformed", f"this command cannot be logged: {error}") from None

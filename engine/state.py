@@ -161,6 +161,18 @@ class State(Struct):
         }
         return twin  # type: ignore[no-any-return]
 
+    def become(self, other: "State") -> None:
+        """Take over `other`, in place, for whoever holds this state or one of its combatants."""
+        for who in other.combatants.keys() & self.combatants.keys():
+            _overwrite(self.combatants[who], other.combatants[who])
+            other.combatants[who] = self.combatants[who]
+        _overwrite(self, other)
+
+
+def _overwrite(struct: Struct, other: Struct) -> None:
+    for name in struct.__struct_fields__:
+        setattr(struct, name, getattr(other, name))
+
 
 def _copied(struct: Struct) -> Any:
     twin = copy(struct)

@@ -1,11 +1,14 @@
 """The errors that Affray raises on purpose. Each has a `code` that programs can rely on."""
 
 import importlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from types import ModuleType
 
+from affray.events.synonyms import ours
 from affray.events.text import inert
+
+_MOST_OFFERED = 25
 
 
 class AffrayError(Exception):
@@ -27,6 +30,12 @@ class BadInput(AffrayError, ValueError):
 
     def __str__(self) -> str:
         return _message(self.file, self.place, self.problem)
+
+
+class UnknownKey(BadInput):
+    """A table has a `key` that it does not take."""
+
+    key = ""
 
 
 class UnsoundLog(AffrayError):
@@ -101,13 +110,30 @@ def quoted(value: object) -> str:
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown word: the nearest known one, or what is on offer."""
-    import difflib  # only errors need it, and it is slow to load
-
-    names = {name.casefold(): name for name in sorted(known)}
-    if close := difflib.get_close_matches(word[:200].casefold(), names, n=1):
-        return f"; did you mean {quoted(names[close[0]])}?"
+    """The end of a message about an unknown word: the nearest known ones, or what is on offer."""
+    names = sorted(set(known))
+    if close := nearest(word, names):
+        return f"; did you mean {' or '.join(map(quoted, close))}?"
     if not names:
         return "; there is none to choose from"
-    shown = ", ".join(quoted(name) for name in list(names.values())[:20])
-    return f"; choose from {shown}{', …' if len(names) > 20 else ''}"
+    shown = ", ".join(map(quoted, names[:_MOST_OFFERED]))
+    return f"; choose from {shown}{', …' if len(names) > _MOST_OFFERED else ''}"
+
+
+def nearest(word: str, known: Collection[str]) -> list[str]:
+    """The known words most like `word`: one, a few that tie, or none that is near."""
+    from difflib import SequenceMatcher  # only errors need it, and it is slow to load
+
+    word = word[:200].casefold()
+    if meant := [own for own in ours(word) if own in known]:
+        return meant
+    matcher, best = SequenceMatcher(b=word), 0.6
+    found: list[str] = []
+    for name in sorted(known):
+        matcher.set_seq1(name.casefold())
+        if matcher.quick_ratio() >= best and (ratio := matcher.ratio()) >= best:
+            if ratio > best:
+                best, found = ratio, []
+            found.append(name)
+    # Two letters swapped are too much of a short word for the ratio, as in "ph".
+    return (found or [name for name in sorted(known) if name.casefold() == word[::-1]])[:3]

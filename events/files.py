@@ -11,6 +11,8 @@ from affray.events.errors import BadInput, located
 
 StrPath = str | os.PathLike[str]
 
+_SHOWN = 40  # characters of a name that is no name
+
 
 @contextmanager
 def using(path: StrPath) -> Iterator[None]:
@@ -21,12 +23,21 @@ def using(path: StrPath) -> Iterator[None]:
     try:
         with located(file=name):
             yield
-    except FileNotFoundError as error:
-        raise BadInput("there is no such file or folder; check the path", file=name) from error
-    except IsADirectoryError as error:
-        raise BadInput("this is a folder; name a file", file=name) from error
     except OSError as error:
-        raise BadInput((error.strerror or str(error)).lower(), file=name) from error
+        if "\n" in name and len(name) > _SHOWN and not os.path.lexists(name):
+            problem = "this looks like what a file holds; give its path"
+            raise BadInput(problem, file=name[:_SHOWN] + "…") from None
+        raise BadInput(_trouble(error, name), file=name) from error
+
+
+def _trouble(error: OSError, name: str) -> str:
+    if isinstance(error, IsADirectoryError):
+        return "this is a folder; name a file"
+    if not isinstance(error, FileNotFoundError):
+        return (error.strerror or str(error)).lower()
+    if name == "-":
+        return "there is no such file; to read a pipe, name /dev/stdin"
+    return "there is no such file or folder; check the path"
 
 
 def _is_a_name(name: str) -> bool:
@@ -83,6 +94,8 @@ def write_whole(
 ) -> None:
     """Write all of a file or none of it. One that exists is kept, unless it is the same."""
     with using(path):
+        if path == "-":
+            raise BadInput("this is written whole, so not to a pipe; name a file")
         target = Path(os.path.realpath(path))
         with suppress(FileNotFoundError):
             present = Path(path).stat().st_mode

@@ -6,20 +6,21 @@ Whatever does not fit is a BadInput that names its place.
 
 import re
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, KeysView, Mapping, ValuesView
 from functools import cache
 from typing import Any, TypeVar, cast
 
 import msgspec
 from msgspec import inspect as kinds
 
-from affray.events.errors import BadInput, located, quoted, suggest
+from affray.events.errors import BadInput, UnknownKey, located, quoted, suggest
 
 T = TypeVar("T")
 
 # "1.000" is a thousand in much of the world, so it is not read as 1.
 _WHOLE = re.compile(r"([+-]?) ?([0-9]{1,30})(?:\.0{0,2})?")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_LISTS = (list, tuple, KeysView, ValuesView)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -50,10 +51,12 @@ def convert(value: object, target: type[T], place: str = "") -> T:
 def keyed(value: object, known: Collection[str]) -> dict[str, Any]:
     """A table with its keys spelt as in `known`. Any other key, or one given twice, is an error."""
     table = {}
-    for written, item in _table(value).items():
+    for written, item in _table(value, known).items():
         key = spelt(str(written), known)
         if key not in known:
-            raise BadInput(f"unknown key {quoted(written)}{suggest(key.strip(), known)}")
+            error = UnknownKey(f"unknown key {quoted(written)}{suggest(key.strip(), known)}")
+            error.key = key
+            raise error
         if key in table:
             raise BadInput(f"{quoted(key)} is given twice; keep one")
         table[key] = item
@@ -159,11 +162,12 @@ def _either(value: object, kind: kinds.UnionType) -> Any:
     raise errors[-1]
 
 
-def _table(value: object) -> Mapping[Any, Any]:
+def _table(value: object, keys: Collection[str] = ()) -> Mapping[Any, Any]:
     if isinstance(value, msgspec.Struct):
         return msgspec.structs.asdict(value)
     if not isinstance(value, Mapping):
-        raise _mismatch("a table of keys and values", value)
+        like = f" (such as {' and '.join(map(quoted, list(keys)[:2]))})" if keys else ""
+        raise _mismatch(f"a table of keys{like} and values", value)
     return value
 
 
@@ -199,7 +203,7 @@ def _mapping(value: object, kind: kinds.DictType) -> dict[Any, Any]:
 
 
 def _items(value: object, kind: kinds.VarTupleType | kinds.ListType) -> list[Any]:
-    listed = value if isinstance(value, list | tuple) else [value]
+    listed = list(value) if isinstance(value, _LISTS) else [value]
     _bounded(len(listed), kind.max_length)
     items = []
     for number, item in enumerate(listed, 1):

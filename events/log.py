@@ -27,7 +27,11 @@ _CHUNK = 1 << 18
 _OPENING = re.compile(rb'\s*\{\s*"(?:hash|event)"\s*:')
 # Some JSON writers spell 1 as 1.0. Strings are matched first, so that they are left alone.
 _TRAILING_ZEROS = re.compile(rb'("(?:[^"\\]|\\.)*+"?)|([0-9])\.0++(?![0-9eE])')
-_NO_SOURCE = "give a log as a path, or as its lines in bytes"
+_ARRAY = re.compile(rb'\[\s*(?:$|\{\s*"(?:hash|event)"\s*:)')
+_NO_SOURCE = (
+    "give a log as a path, or as its lines in bytes, such as `fight.lines`, a file opened with "
+    '"rb", or `data.splitlines()`'
+)
 _UNREADABLE = (msgspec.DecodeError, ValueError, RecursionError)
 
 
@@ -118,6 +122,11 @@ class LogReader:
         return restored
 
     def _check_start(self, text: bytes, number: int) -> None:
+        if _ARRAY.match(text):
+            raise BadInput(
+                "this is a JSON array, and a log has an object a line. If a log was reformatted "
+                "so, `jq -c '.[]'` undoes it"
+            )
         if not looks_like_log(text):
             raise BadInput(
                 'this is not a log, whose lines begin {"hash":. '

@@ -4,7 +4,18 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from affray.events.limits import MAX_LIST, Count, Labels, Name, Place, Points, Speed, Stat, Word
+from affray.events.limits import (
+    MAX_LIST,
+    MAX_REACH,
+    Count,
+    Labels,
+    Name,
+    Place,
+    Points,
+    Speed,
+    Stat,
+    Word,
+)
 
 
 class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -17,7 +28,7 @@ class Weapon(Record, frozen=True):
     name: Name
     damage: int | Name
     bonus: Stat = 0
-    reach: Annotated[int, Meta(ge=0, le=30)] = 0
+    reach: Annotated[int, Meta(ge=0, le=MAX_REACH)] = 0
     range: Count = 0
     natural: bool = False
 

@@ -75,6 +75,8 @@ class Mismatch(Struct, frozen=True):
             found = f"{self.who} is not in the fight"
         else:
             found = f"the rules give {found}"
+            if self.figure == "hp" and self.expected < 0:
+                found += " (hit points stop at 0, C1)"
         return inert(f"{self.place}: expected {expected}, but {found}")
 
 

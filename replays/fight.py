@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
+from msgspec.structs import replace
+
 from affray.engine.fight import CoreFight
 from affray.engine.opening import opening
 from affray.events.commands import Event, Source
@@ -12,9 +14,11 @@ from affray.events.files import StrPath, write_whole
 from affray.events.lenient import convert
 from affray.events.limits import Digest, Labels, Word
 from affray.events.log import LogSource
+from affray.events.sheets import Sheet
 from affray.replays.folding import UNFOLDABLE, read_log, unfoldable
 from affray.replays.roster import RosterReader
 from affray.replays.scenario import ScenarioSource, load_scenario, seed_text
+from affray.replays.spelling import referred
 
 DiceMode = Literal["seed", "entered", "committed"]
 
@@ -105,6 +109,9 @@ class Fight(CoreFight):
                 raise Refused("bad_act", f"add: {error}") from None
             if more:
                 raise Refused("bad_act", "add one combatant at a time")
+        if isinstance(joiner := act.get("add"), Sheet) and isinstance(joiner.side, str):
+            sides = {who.side for who in self.state.combatants.values()}
+            act["add"] = replace(joiner, side=referred(joiner.side, sides))
         return super().gm(author=author, request=request, **act)
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:

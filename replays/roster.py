@@ -12,7 +12,7 @@ from affray.engine.bots import find_bot
 from affray.engine.ruleset import Ruleset
 from affray.events.errors import BadInput, located
 from affray.events.lenient import convert, keyed, loose
-from affray.events.limits import MAX_COMBATANTS, Name, Stat, Text
+from affray.events.limits import MAX_COMBATANTS, MAX_REACH, Name, Stat, Text
 from affray.events.sheets import Sheet, Weapon
 
 if TYPE_CHECKING:
@@ -36,6 +36,11 @@ class RosterReader:
         self._count = 0
 
     def read_all(self, entries: object) -> tuple[Sheet, ...]:
+        if _is_by_id(entries):
+            raise BadInput(
+                "this is a table by id; give a list, with an `id` in each entry (in TOML, each "
+                "under [[combatants]])"
+            )
         sheets = []
         for number, entry in enumerate(convert(entries, _Entries), 1):
             with located(_label(entry, number)):
@@ -45,7 +50,10 @@ class RosterReader:
     def read(self, entry: object) -> list[Sheet]:
         """The combatants that one entry stands for."""
         if isinstance(entry, Sheet):
-            return [entry]
+            stats = entry.stats
+            if isinstance(stats, Mapping):
+                stats = {stat: _stat(value) for stat, value in stats.items()}
+            return [self._sided(convert(replace(entry, stats=stats), Sheet))]
         stat_keys = (*self._ruleset.stats, *self._ruleset.sheet_only)
         known = (*_SHEET_KEYS, *stat_keys, "count", "bot", "from", "bestiary")
         given = {key: value for key, value in keyed(entry, known).items() if value is not None}
@@ -54,15 +62,17 @@ class RosterReader:
         stats = {key: _stat(given[key]) for key in stat_keys if key in given}
         for key, value in stats.items():
             convert(value, Stat | Name, key)  # type: ignore[arg-type]
-        sheet = convert({key: given[key] for key in _SHEET_KEYS if key in given}, Sheet)
         _check_lengths(given.get("weapons", ()))
-        # "Party" and "party " must not end up at each other's throats.
-        side = self._sides.setdefault(loose(sheet.side), sheet.side)
-        sheets = self._counted(replace(sheet, side=side, stats=stats), given.get("count"))
+        sheet = convert({key: given[key] for key in _SHEET_KEYS if key in given}, Sheet)
+        sheets = self._counted(self._sided(replace(sheet, stats=stats)), given.get("count"))
         if "bot" in given:
             find_bot(bot := convert(given["bot"], Name, "bot"))
             self.bots |= dict.fromkeys((one.id for one in sheets), bot)
         return sheets
+
+    def _sided(self, sheet: Sheet) -> Sheet:
+        # "Party" and "party " must not end up at each other's throats.
+        return replace(sheet, side=self._sides.setdefault(loose(sheet.side), sheet.side))
 
     def _counted(self, sheet: Sheet, count: object) -> list[Sheet]:
         number = 1 if count is None else convert(count, _Count, "count")
@@ -104,11 +114,22 @@ def _check_lengths(weapons: object) -> None:
     """In a Weapon, 0 stands for "not given", so one that was written would pass for 5 ft."""
     for number, weapon in enumerate(convert(weapons, list[Any]), 1):
         if isinstance(weapon, Mapping):
-            given = keyed(weapon, Weapon.__struct_fields__)
-            feet = {key: given[key] for key in ("reach", "range") if given.get(key) is not None}
-            if feet and not any(convert(value, int) for value in feet.values()):
-                problem = "this is in feet, and the next square is 5 ft away; give 5 or more"
-                raise BadInput(problem, f"weapons.{number}.{min(feet)}")
+            with located(f"weapons.{number}"):
+                given = keyed(weapon, Weapon.__struct_fields__)
+                keys = [key for key in ("reach", "range") if given.get(key) is not None]
+                feet = {key: convert(given[key], int, key) for key in keys}
+                if feet and (not any(feet.values()) or min(feet.values()) < 0):
+                    problem = "this is in feet, and the next square is 5 ft away; give 5 or more"
+                    raise BadInput(problem, min(feet, key=feet.__getitem__))
+                if feet.get("reach", 0) > MAX_REACH:
+                    problem = f"the limit is {MAX_REACH} ft; give a missile weapon a `range`"
+                    raise BadInput(problem, "reach")
+
+
+def _is_by_id(entries: object) -> bool:
+    """As TOML's [combatants.ayla] makes it. A lone combatant has plain values too."""
+    values = list(entries.values()) if isinstance(entries, Mapping) else []
+    return bool(values) and all(isinstance(value, Mapping) for value in values)
 
 
 def _stat(value: Any) -> Any:
@@ -118,5 +139,5 @@ def _stat(value: Any) -> Any:
 
 def _label(entry: object, number: int) -> str:
     """What to call an entry in an error: its id, if it has a usable one."""
-    name = entry.get("id") if isinstance(entry, Mapping) else None
+    name = entry.get("id") if isinstance(entry, Mapping) else getattr(entry, "id", None)
     return name if isinstance(name, str) and 0 < len(name.strip()) <= 60 else str(number)

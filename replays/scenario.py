@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
 
 from affray.engine.bots import find_bot
 from affray.engine.opening import muster
 from affray.engine.ruleset import Ruleset
 from affray.engine.rulesets import find_ruleset
 from affray.events.commands import Act, Declaration, Deeds
-from affray.events.errors import BadInput, located, quoted
+from affray.events.errors import BadInput, UnknownKey, located, quoted
 from affray.events.files import StrPath
 from affray.events.lenient import convert, keyed
 from affray.events.limits import MAX_ROUNDS, Labels, Name, Stat, Text, Whole, Word
@@ -20,6 +21,7 @@ from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet
 from affray.replays.documents import read_document
 from affray.replays.expectations import read_expect
+from affray.replays.misplaced import home_of
 from affray.replays.roster import RosterReader
 
 _KEYS = (
@@ -109,16 +111,32 @@ def load_scenario(source: ScenarioSource) -> Scenario:
 
     A dict is untrusted: it cannot name a bestiary file.
     """
-    if isinstance(source, Scenario):
-        scenario = source
-    elif isinstance(source, str | os.PathLike):
-        with located(file=os.fspath(source)):
-            scenario = _read(read_document(source), os.fspath(source))
-    else:
-        check_nesting(source)
-        scenario = _read(source, "")
-    scenario.setup  # noqa: B018  (an error belongs here, not where the fight starts)
+    try:
+        if isinstance(source, Scenario):
+            scenario = source if "setup" in vars(source) else _reread(source)
+        elif isinstance(source, str | os.PathLike):
+            with located(file=os.fspath(source)):
+                scenario = _read(read_document(source), os.fspath(source))
+        else:
+            check_nesting(source)
+            scenario = _read(source, "")
+        scenario.setup  # noqa: B018  (an error belongs here, not where the fight starts)
+    except UnknownKey as error:
+        if home := home_of(error.key, error.place):
+            error.problem += f"{'' if error.problem.endswith('?') else '.'} {home}"
+        raise
     return scenario
+
+
+def _reread(built: Scenario) -> Scenario:
+    """Nothing checks a Struct as it is built, so it is read as a file would be."""
+    fields = asdict(built)
+    file = os.fspath(fields.pop("file"))
+    with located(file=file):
+        bots = convert(fields.pop("bots") or {}, dict[Name, Name], "bots")
+        scenario = _read(fields, file)
+    scenario = replace(scenario, bots=scenario.bots | bots)
+    return built if scenario == built else scenario
 
 
 def seed_text(seed: object) -> str:
@@ -165,6 +183,8 @@ _ACT_KEYS = tuple(key for key in Act.__struct_fields__ if key not in ("by", "sea
 
 def _round(entry: object, number: int, reader: RosterReader) -> ScriptedRound:
     with located(f"rounds.{number}"):
+        if isinstance(entry, ScriptedRound):
+            return entry
         given = keyed({} if entry is None else entry, ScriptedRound.__struct_fields__)
         given = {key: value for key, value in given.items() if value is not None}
         acts = []

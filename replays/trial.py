@@ -5,13 +5,14 @@ from typing import Any
 from msgspec import Struct
 
 from affray.engine.bots import Bots, play_out
-from affray.events.errors import Refused
+from affray.events.errors import BadInput, Refused
 from affray.replays.expectations import Mismatch, compare, read_expect
 from affray.replays.explain import Explanation, account
 from affray.replays.explain.layout import working
 from affray.replays.fight import Fight
-from affray.replays.scenario import Scenario
+from affray.replays.scenario import Scenario, ScenarioSource, load_scenario
 from affray.replays.script import Script
+from affray.replays.slips import behind
 
 _MOST_SHOWN = 8
 
@@ -37,6 +38,10 @@ class Trial(Struct, frozen=True):
     refusal: Refused | None = None
     checked: int = 0  # how many `expect` tables held
     since: int = 0
+
+    def __bool__(self) -> bool:
+        """Whether every `expect` held."""
+        return not self.mismatches
 
     def evidence(self) -> list[Explanation]:
         """What made the first figure that differs what it is."""
@@ -79,6 +84,17 @@ def _bears_on(mismatch: Mismatch, found: Explanation) -> bool:
     return mismatch.who == found.combatants[-1 if is_attack else 0]
 
 
+def run(
+    scenario: ScenarioSource,
+    *,
+    seed: str | int | None = None,
+    finish: bool = False,
+    bots: Bots = None,
+) -> Trial:
+    """Play a scenario as `affray run` does. The result is true if every `expect` held."""
+    return try_scenario(load_scenario(scenario), seed, finish, bots)
+
+
 def try_scenario(
     scenario: Scenario, seed: str | int | None = None, finish: bool = False, bot: Bots = None
 ) -> Trial:
@@ -105,18 +121,31 @@ def try_scenario(
             right_at.update({(who, figure): len(fight.lines) for figure in figures})
         return None
 
+    number, length = 0, len(fight.lines)
     try:
         for number, scripted in script:
-            if failed := check(scripted.expect, number):
+            length = len(fight.lines)
+            if (failed := check(scripted.expect, number)) is not None:
                 return failed
-    except Refused as refused:
-        if "refused" not in read_expect(scenario.expect, ids):
-            raise
-        refusal = refused
+    except (BadInput, Refused) as error:
+        if not isinstance(error, Refused) or "refused" not in read_expect(scenario.expect, ids):
+            assert scenario.rounds
+            raise _with(behind(error, fight, scenario.rounds[number], length), error) from None
+        refusal = error
     if scenario.rounds is None:
         play_out(fight, bots)
-    if failed := check(scenario.expect, None):
+    if (failed := check(scenario.expect, None)) is not None:
         return failed
     if finish:
         play_out(fight, bots)
     return Trial(fight, (), refusal, checked)
+
+
+def _with(why: str, error: BadInput | Refused) -> BadInput | Refused:
+    if not why:
+        return error
+    said = error.message if isinstance(error, Refused) else error.problem
+    said = f"{said}{'' if said.endswith('?') else '.'} {why}"
+    if isinstance(error, Refused):
+        return Refused(error.code, said)
+    return BadInput(said, error.place, error.file)

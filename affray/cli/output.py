@@ -2,9 +2,11 @@
 
 import codecs
 import io
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -84,6 +86,9 @@ def progress(doing: str, total: int | None = None) -> Iterator[Callable[[int], N
 def tolerate_any_encoding() -> None:
     """Where a stream lacks a character, write a plainer one or its escape."""
     codecs.register_error("affray.plainer", _plainer)
+    for name in "stdout", "stderr":
+        if getattr(sys, name) is None:  # closed by the caller, who wants only the exit status
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="affray.plainer")

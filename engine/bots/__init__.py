@@ -16,8 +16,9 @@ from affray.engine.table import Table
 from affray.events.codec import encode
 from affray.events.commands import Choose, Command, Declaration, Declare, Forfeit, Roll, Seal
 from affray.events.errors import BadInput, quoted, suggest
+from affray.events.lenient import convert
 
-__all__ = ["BOTS", "Bot", "Bots", "BotView", "command_for", "find_bot", "play_out", "play_table"]
+__all__ = ["BOTS", "Bot", "BotView", "Bots", "command_for", "find_bot", "play_out", "play_table"]
 
 # A declaration for a request to declare, and one of its `options` for a choice.
 Bot = Callable[[BotView, Request], Declaration | str]
@@ -47,6 +48,7 @@ def command_for(bot: Bot, state: State, key: bytes, request: Request) -> Command
         raise BadInput(f"a bot that was asked to {request.kind} for {actor} gave {quoted(answer)}")
     if request.kind == "declare" and not state.commitment:
         return Declare(actor, answer, by="bot")
+    answer = convert(answer, Declaration)  # the seal is of what the log will hold
     salt = hmac.digest(key, encode(("salt", state.round, actor)), "sha256")[:16].hex()
     seal = seal_of(state.start.fight, state.round, actor, answer, salt)
     if request.kind == "seal":

@@ -10,7 +10,16 @@ from affray.events.commands import Event
 from affray.events.errors import BadInput, quoted
 from affray.events.text import inert
 from affray.replays.story import blows, changes, orders
-from affray.replays.story.words import Names, counted, die_name, listed, number, square, stat_name
+from affray.replays.story.words import (
+    Names,
+    called,
+    counted,
+    die_name,
+    listed,
+    number,
+    square,
+    stat_name,
+)
 
 _MOST_NAMED = 8
 _STAGES = {"declare": "declare", "seal": "seal a declaration", "open": "open a seal"}
@@ -29,7 +38,7 @@ def sentence(event: Event, state: State | None = None) -> str:
     if type(event) not in _SENTENCES:
         raise BadInput(f"{quoted(event)} is not an event; give one of `fight.events`")
     everyone = state.combatants if state else {}
-    return said(event, lambda who: everyone[who].name if who in everyone else who)
+    return said(event, lambda who: called(who, everyone[who].name if who in everyone else ""))
 
 
 def said(event: Event, name: Names) -> str:

@@ -48,8 +48,8 @@ class Cast:
     def enter(self, who: str, name: str) -> None:
         if who in self._names:  # it joined in a round that was rewound
             self._uses[self._names[who]] -= 1
-        self._names[who] = name or who
-        self._uses[name or who] += 1
+        self._names[who] = called(who, name)
+        self._uses[self._names[who]] += 1
 
     @property
     def ids(self) -> Collection[str]:
@@ -65,6 +65,10 @@ class Cast:
     def __call__(self, who: str) -> str:
         name = self._names.get(who, who)
         return f"{name} ({who})" if self._uses[name] > 1 else name
+
+
+def called(who: str, name: str) -> str:
+    return name if name.strip() else who
 
 
 def listed(words: Iterable[str], last: str = "and") -> str:

@@ -1,5 +1,8 @@
 import json
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -74,3 +77,15 @@ def test_no_file_is_replaced_unasked_and_the_source_never(words):
     cli(*words, "out", "--force")
     assert b"Ayla" in Path("out").read_bytes()
     assert "being read" in cli(*words, words[1], "--force", status=2).stderr
+
+
+def test_a_blank_name_gives_way_to_the_id():
+    story = cli("run", written(duel(exchange(14, 1), orc={"name": " "}))).stdout
+    assert "Ayla attacks orc." in story
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
+def test_with_standard_output_closed_the_log_is_still_written():
+    command = '"$0" -m affray run fighter -o fight.jsonl >&-'
+    assert subprocess.run(["sh", "-c", command, sys.executable]).returncode == 0
+    assert Path("fight.jsonl").read_bytes() == sample_log("fighter").read_bytes()

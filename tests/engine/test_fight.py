@@ -1,3 +1,4 @@
+import copy
 import pickle
 
 import pytest
@@ -131,6 +132,7 @@ def test_an_exception_in_mid_round_leaves_state_and_log_as_they_were(failure, mo
     fight, undisturbed = duel(steps, seed=1), duel(steps, seed=1)
     fight.declare("ayla", targets=["orc"])
     lines, state = list(fight.lines), fight.state.copy()
+    held, held_orc = fight.state, fight.state.combatants["orc"]
     throws = iter([20, 1, 8])  # Ayla has done her damage when the dice give out
 
     def face(*_):
@@ -143,6 +145,8 @@ def test_an_exception_in_mid_round_leaves_state_and_log_as_they_were(failure, mo
         with pytest.raises(failure if isinstance(failure, type) else type(failure)):
             fight.declare("orc", targets=["ayla"])
     assert (fight.lines, fight.state) == (lines, state)
+    assert held is fight.state
+    assert held_orc is fight.state.combatants["orc"]
     fight.declare("orc", targets=["ayla"])
     both_attack(undisturbed)
     assert fight.lines == undisturbed.lines
@@ -279,3 +283,59 @@ def test_saving_again_extends_its_own_log_and_keeps_any_other_file(tmp_path):
     assert path.read_bytes() == b"".join(fight.lines)
     other.save(path, overwrite=True)
     assert affray.replay(path) == other.state
+
+
+@pytest.mark.parametrize("sealed", [False, True])
+def test_a_declaration_is_the_same_however_it_is_given(sealed):
+    def lines(*given, **fields):
+        fight = duel(seed=7, sealed=sealed)
+        fight.check("ayla", *given, **fields)
+        (fight.seal if sealed else fight.declare)("ayla", *given, salt="pepper", **fields)
+        return fight.lines
+
+    named = lines(targets=["orc"], defend=True)
+    assert lines(Declaration(targets=("orc",), defend=True)) == named
+    assert lines(Declaration(targets="orc"), defend=True) == named
+    assert lines(targets={"orc": 1}.keys(), defend=True) == named
+    with refused("malformed"):
+        lines("retreat")
+
+
+@pytest.mark.parametrize("sealed", [False, True])
+def test_an_id_may_be_a_number_and_a_bots_one_target_needs_no_list(sealed):
+    scenario = greatswords.load([ayla() | {"id": 1}, orc() | {"id": 2}])
+    fight = affray.Fight.start(scenario, seed=7, sealed=sealed)
+    if not sealed:
+        assert fight.declare(1, targets=[2])[0].actor == "1"
+    affray.play_out(fight, lambda view, _: Declaration(targets=view.enemies()[0].id))
+    assert fight.state.outcome == "won"
+    assert affray.audit(fight.lines).sound
+
+
+def test_what_is_no_requests_id_is_not_called_stale():
+    fight = duel(seed=7)
+    for request in "1", fight.pending[0], True:
+        with refused("malformed"):
+            fight.declare("ayla", request=request)
+
+
+@pytest.mark.parametrize("play", [greatswords, steps])
+def test_a_copy_goes_on_by_itself(play):
+    fight = duel(play, dice="entered", seed=7)
+    both_attack(fight)
+    fight.roll(fight.pending[0].actor)
+    twin, lines = copy.copy(fight), list(fight.lines)
+    affray.play_out(twin)
+    twin.gm(rewind=1)
+    assert (fight.lines, fight.state) == (lines, affray.replay(lines))
+    affray.play_out(fight)
+    fight.gm(rewind=1)
+    assert fight.lines == twin.lines
+
+
+@pytest.mark.parametrize("kind", [dict, affray.Sheet])
+def test_one_who_joins_a_side_in_another_case_is_no_third_side(kind):
+    fight = duel(seed=7)
+    side = fight.state.combatants["orc"].side
+    fight.gm(add=kind(id="wolf", side=f" {side.upper()}", hp=3))
+    assert fight.state.sides[side] == ["orc", "wolf"]

@@ -60,8 +60,23 @@ def test_quoted_is_short_and_inert():
 def test_suggestions():
     assert suggest("GOBLN", ["Goblin", "troll"]) == "; did you mean 'Goblin'?"
     assert suggest("x", ["troll", "ayla"]) == "; choose from 'ayla', 'troll'"
-    assert suggest("x", map(str, range(10, 40))).endswith("'29', …")
+    assert suggest("x", map(str, range(10, 40))).endswith("'34', …")
     assert suggest("x", []) == "; there is none to choose from"
+
+
+@pytest.mark.parametrize(
+    ("word", "known", "meant"),
+    [
+        ("Armor Class", ["ac", "class"], "'ac'"),
+        ("team", ["items", "side"], "'side'"),
+        ("north-east", ["n", "ne", "e"], "'ne'"),
+        ("ph", ["hp", "id"], "'hp'"),
+        ("goblin", ["goblin-2", "goblin-10", "goblin-1"], "'goblin-1' or 'goblin-2'"),
+        ("ORC", ["Orc", "orc"], "'Orc' or 'orc'"),
+    ],
+)
+def test_a_suggestion_knows_other_games_words_and_names_each_that_ties(word, known, meant):
+    assert suggest(word, known) == f"; did you mean {meant}?"
 
 
 @pytest.mark.parametrize("name", ["Åsa", "鬼", "שרה", "👩\u200d🚀", "a\xa0b", "[red]:x:", "a\\b"])

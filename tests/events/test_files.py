@@ -107,3 +107,19 @@ def test_replacing_keeps_a_link_and_a_files_privacy(path):
     write_whole(link, [b"new"], overwrite=True)
     assert (link.is_symlink(), path.read_bytes()) == (True, b"new")
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_dash_is_no_pipe_and_leaves_no_file_of_that_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(BadInput, match="not to a pipe"):
+        write_whole("-", [b"log"])
+    with pytest.raises(BadInput, match="/dev/stdin"):
+        read_text("-", 100)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("lines", [5, 5000])
+def test_a_files_contents_given_as_its_path_are_not_echoed(lines):
+    with pytest.raises(BadInput, match="give its path") as caught:
+        read_text('ruleset = "steps"\n' * lines, 100)
+    assert len(str(caught.value)) < 120

@@ -216,3 +216,10 @@ def test_no_edit_yields_a_line_that_was_not_written(at, cut, added):
         edited = (DATA[:at] + added + DATA[at + cut :]).splitlines(keepends=True)
         read.extend(line for _, line, _ in LogReader(edited))
     assert read == LINES[: len(read)]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_log_gathered_into_one_array_is_said_to_be_reformatted(saved, indent):
+    array = json.dumps([json.loads(line) for line in LINES], indent=indent)
+    with pytest.raises(BadInput, match=r"JSON array.*reformatted"):
+        list(LogReader(saved(array.encode())))

@@ -278,3 +278,31 @@ class TestFromABestiary:
         }
         with pytest.raises(affray.BadInput, match="only a scenario in a file"):
             affray.load_scenario(scenario)
+
+
+def test_typed_objects_are_read_as_a_file_is():
+    sheets = [
+        affray.Sheet(
+            1, "Party", "5", stats={"hit_dice": 1.5}, weapons=[affray.Weapon("axe", "D6")]
+        ),
+        affray.Sheet(2, "party ", 5),
+        {"id": "orc", "count": 2, "side": "foes", "hp": 3, "ac": 12},
+    ]
+    typed = affray.Scenario("Greatswords", sheets, rules=None, revision="1", rounds=[{}], seed=7)
+    plain = [
+        {"id": "1", "side": "Party", "hp": 5, "cr": 1, "weapons": {"name": "axe", "damage": "1d6"}},
+        {"id": "2", "side": "Party", "hp": 5},
+        sheets[2],
+    ]
+    document = {"ruleset": "greatswords", "combatants": plain, "rounds": [{}], "seed": 7}
+    assert affray.run(typed).fight.lines == affray.run(document).fight.lines
+
+
+@pytest.mark.parametrize(
+    "field", ["combatants", "rules", "revision", "seed", "bot", "bots", "meta", "rounds", "expect"]
+)
+@pytest.mark.parametrize("wrong", [1.5, [object()], len])
+def test_a_typed_scenario_with_a_wrong_field_is_bad_input(field, wrong):
+    sheets = (affray.Sheet("a", "x", 5), affray.Sheet("b", "y", 5))
+    with pytest.raises(affray.BadInput, match=field):
+        affray.load_scenario(affray.Scenario("steps", **{"combatants": sheets, field: wrong}))

@@ -138,3 +138,12 @@ def test_bots_finish_only_after_the_script_has_been_checked():
     assert not tried(scenario).fight.over
     trial = tried(scenario, finish=True)
     assert (trial.fight.over, trial.mismatches) == (True, ())
+
+
+def test_a_run_is_true_only_if_every_figure_held():
+    def run(hp):
+        return affray.run(duel(exchange(14, 1, expect={"combatants": {"orc": {"hp": hp}}})))
+
+    assert run(17)
+    assert not run(16)
+    assert run(-1).report()[0].endswith("the rules give 17 (hit points stop at 0, C1)")

@@ -1,0 +1,36 @@
+"""Other games' words for ours. They are never accepted, only answered with "did you mean"."""
+
+_OTHER_WORDS = {
+    "ac": "armor armour armorclass armourclass",
+    "at": "position pos square location",
+    "combatants": "characters creatures fighters roster",
+    "cr": "combatrating attack attackbonus tohit bab",
+    "count": "number quantity",
+    "dice": "rolls",
+    "down": "dead dying killed slain unconscious",
+    "hit_dice": "hd",
+    "hp": "hitpoints health",
+    "items": "inventory equipment gear",
+    "mage": "wizard magicuser",
+    "meta": "notes description comment",
+    "retreat": "flee run withdraw",
+    "side": "team faction",
+    "speed": "move movement",
+    "standing": "alive up",
+    "targets": "attack attacks against sweep",
+    "thief": "rogue",
+    "n": "north",
+    "ne": "northeast",
+    "e": "east",
+    "se": "southeast",
+    "s": "south",
+    "sw": "southwest",
+    "w": "west",
+    "nw": "northwest",
+}
+
+
+def ours(word: str) -> list[str]:
+    """What `word` may stand for."""
+    letters = "".join(filter(str.isalnum, word.casefold()))
+    return [own for own, others in _OTHER_WORDS.items() if letters in others.split()]
