@@ -95,6 +95,9 @@ def _caveats(report: Audit) -> str:
         "entered roll": report.rolls.entered,
         "unrevealed roll": report.rolls.unrevealed,
         "foreseeable roll": report.rolls.foreseeable,
+        "unsalted round": len(report.unsalted_rounds),
+        "redrawn round": len(report.redrawn_rounds),
+        "takeover": len(report.taken_over),
         "unopened seal": len(report.unopened),
         "GM act": len(report.gm),
     }
@@ -109,7 +112,7 @@ def _print_verdict(out: "Console", report: Audit, caveats: str = "") -> None:
 
 
 def _print_report(out: "Console", report: Audit) -> None:
-    _print_verdict(out, report)
+    _print_verdict(out, report, " (a what-if)" if report.parent and report.sound else "")
     for label, event in ("recorded", report.recorded), ("the rules", report.expected):
         if event:
             out.print(inert(f"  {label:<9}  {brief(event, _LONGEST_EVENT)}"), soft_wrap=True)

@@ -9,7 +9,7 @@ from affray.events.log import LogSource
 from affray.events.receipts import Receipt
 from affray.replays.audit.kept import Kept, Unvouched
 from affray.replays.audit.report import Audit
-from affray.replays.audit.tally import NOTES
+from affray.replays.audit.tally import NOTES, Tally
 from affray.replays.rereading import rereadable
 from affray.replays.rerun import Rerun
 
@@ -36,7 +36,7 @@ def audit(
 
 
 def _examine(rerun: Rerun, kept: Kept, report: Audit) -> None:
-    state, note_for = rerun.state, NOTES.get
+    state, tally, note_for = rerun.state, Tally(report, rerun), NOTES.get
     start = state.start
     report.ruleset, report.revision, report.sources = start.ruleset, start.revision, start.dice
     report.fight, report.host_key, report.sealed = start.fight, start.host_key, start.sealed
@@ -46,7 +46,7 @@ def _examine(rerun: Rerun, kept: Kept, report: Audit) -> None:
         for number, line, event in kept.watch(rerun, report) if kept else rerun:
             length, last = length + 1, line
             if note := note_for(type(event)):
-                note(report, rerun, number, event)
+                note(tally, number, event)
     finally:
         report.length, report.head = length, last[HASH].decode()
         report.round, report.reformatted = state.round, rerun.reformatted

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from affray.events.commands import Choose, Declare, Forfeit, Seal
 from affray.events.consequences import Unopened
-from affray.replays.audit.report import Audit, Finding, Listed
+from affray.replays.audit.report import MOST_NAMED, Audit, Finding, Listed
 from affray.replays.story import sentence
 from affray.replays.story.words import counted
 
 Findings = Iterator[Finding]
 
-_ROUNDS_NAMED = 12
+_GIVERS = {"gm": "the GM", "bot": "a bot", "default": "the default"}
 
 
 def findings(audit: Audit) -> Findings:
@@ -21,9 +22,12 @@ def findings(audit: Audit) -> Findings:
 
 def _rounds(numbers: Sequence[int]) -> str:
     distinct = sorted(set(numbers))
-    named = ", ".join(map(str, distinct[:_ROUNDS_NAMED]))
-    more = f" and {len(distinct) - _ROUNDS_NAMED:,} more" if len(distinct) > _ROUNDS_NAMED else ""
-    return f"round{'s' if len(distinct) > 1 else ''} {named}{more}"
+    return _named("round", distinct[:MOST_NAMED], len(distinct))
+
+
+def _named(noun: str, first: Sequence[int], total: int) -> str:
+    more = f" and {total - len(first):,} more" if total > len(first) else ""
+    return f"{noun}{'s' if total > 1 else ''} {', '.join(map(str, first))}{more}"
 
 
 def _soundness(audit: Audit) -> Findings:
@@ -79,7 +83,7 @@ def _committed(audit: Audit) -> Findings:
             f"{counted(rolls.verified, 'roll')} came from keys that the host committed to before "
             f"declarations{mixed}.",
         )
-    if audit.sound:
+    if audit.sound and not rolls.unrevealed:
         yield Finding("dice", "shown", "No face was entered by hand.")
     if rolls.unrevealed:
         yield Finding(
@@ -94,15 +98,26 @@ def _committed(audit: Audit) -> Findings:
             f"{counted(rolls.foreseeable, 'roll')} came from a key that was public already, and "
             f"could be foreseen: a rewind replayed {_rounds(audit.foreseeable_rounds)}.",
         )
-    if audit.unsalted_rounds:
+    if audit.redrawn_rounds:
         yield Finding(
             "dice",
             "unshown",
-            f"No player's salt went into {_rounds(audit.unsalted_rounds)}, so the host could "
+            f"A rewind during declarations drew new dice for {_rounds(audit.redrawn_rounds)}. The "
+            "host could have seen the old ones, and thrown them away.",
+        )
+    if audit.unsalted_rounds:
+        new = "new " if audit.repeated_salts else ""
+        yield Finding(
+            "dice",
+            "unshown",
+            f"No player's {new}salt went into {_rounds(audit.unsalted_rounds)}, so the host could "
             "have chosen those dice.",
         )
     if audit.empty_salts:
         yield Finding("dice", "note", f"{counted(audit.empty_salts, 'declaration')} had no salt.")
+    if audit.repeated_salts:
+        repeated = counted(audit.repeated_salts, "salt")
+        yield Finding("dice", "note", f"{repeated} repeated the one before, and could be foreseen.")
     if audit.salts:
         yield Finding(
             "dice", "unshown", "A salt protects only a player who made it, and finds it in the log."
@@ -120,31 +135,49 @@ def _seals(audit: Audit) -> Findings:
         return
     opened = counted(audit.seals_opened, "declaration")
     yield Finding("seals", "shown", f"{opened} matched a seal posted before any was opened.")
+    dice = " Either can change the round's dice." if "committed" in audit.sources else ""
     for entry in audit.unopened:
         assert isinstance(entry.event, Unopened)
         yield Finding(
             "seals",
             "unshown",
             f"{_place(entry)}: {entry.event.who}'s seal was never opened. The log cannot say "
-            "whether the player held the opening back, or the host dropped it.",
+            f"whether the player held the opening back, or the host dropped it.{dice}",
             entry.line,
         )
 
 
 def _players(audit: Audit) -> Findings:
     if audit.defaults:
-        times = counted(audit.defaults, "time")
-        yield Finding("players", "note", f"The default was taken {times}, for want of an answer.")
+        yield Finding(
+            "players",
+            "note",
+            f"The default was taken at {_named('line', audit.default_lines, audit.defaults)}, "
+            "where the log has no answer.",
+            audit.default_lines[0],
+        )
+    for entry in audit.taken_over:
+        command = entry.event
+        assert isinstance(command, Declare | Seal | Forfeit | Choose)
+        yield Finding(
+            "players",
+            "note",
+            f"{_place(entry)}: {_GIVERS[command.by]} took over from {command.actor}'s player: "
+            f"{sentence(command)}",
+            entry.line,
+        )
     if audit.replaced:
         what = counted(audit.replaced, "seal" if audit.sealed else "declaration")
         yield Finding("players", "note", f"{what} replaced an earlier one.")
     yield Finding(
-        "players", "unshown", "Commands are taken as given: each player must check their own."
+        "players",
+        "unshown",
+        "The roster, options and commands are taken as given: each player must check their own.",
     )
 
 
 def _gm(audit: Audit) -> Findings:
-    if not audit.gm:
+    if not (audit.gm or audit.taken_over):
         so_far = f" before line {audit.line}" if audit.line else ""
         yield Finding("gm", "shown", f"The GM did not step in{so_far}.")
     for entry in audit.gm:

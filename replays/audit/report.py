@@ -10,6 +10,8 @@ Check = Literal["chain", "rules", "receipt"]
 Topic = Literal["chain", "rules", "dice", "seals", "players", "gm", "end", "receipt"]
 Standing = Literal["shown", "note", "unshown", "failed"]
 
+MOST_NAMED = 12  # rounds or lines, in one sentence
+
 
 class Finding(Struct, frozen=True):
     """One sentence of a report: something that was shown, is worth knowing, was not, or failed."""
@@ -71,14 +73,18 @@ class Audit(Struct, kw_only=True):
     rolls: Rolls = field(default_factory=Rolls)
     salts: int = 0
     empty_salts: int = 0
-    unsalted_rounds: list[int] = []
+    repeated_salts: int = 0  # the same as that combatant's last
+    unsalted_rounds: list[int] = []  # with no salt that the host could not have known
     foreseeable_rounds: list[int] = []
+    redrawn_rounds: list[int] = []  # rewound during declare, which gives them other dice
 
     sealed: bool = False
     seals_opened: int = 0
     unopened: list[Listed] = []
     replaced: int = 0  # declarations and seals that took the place of an earlier one
     defaults: int = 0
+    default_lines: list[int] = []  # the first few
+    taken_over: list[Listed] = []  # where someone else began to decide for a player's combatant
     gm: list[Listed] = []  # acts, rulings, and declarations with `does` or a `modifier`
 
     head_line: int | None = None  # the last line that a kept head vouches for,

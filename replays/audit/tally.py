@@ -15,74 +15,112 @@ from affray.events.commands import (
     Seal,
 )
 from affray.events.consequences import Mixed, Rolled, Unopened
-from affray.replays.audit.report import Audit, Listed
+from affray.replays.audit.report import MOST_NAMED, Audit, Listed
 from affray.replays.rerun import Rerun
 
 
-def _rolled(report: Audit, rerun: Rerun, line: int, event: Rolled) -> None:
-    rolls, state = report.rolls, rerun.state
-    if event.source == "seed":
-        rolls.seeded += 1
-    elif event.source == "entered":
-        rolls.entered += 1
-    elif event.source == "borrowed":
-        rolls.borrowed += 1
-    elif state.round in state.reused_keys:
-        rolls.foreseeable += 1
-        if state.round not in report.foreseeable_rounds[-1:]:
-            report.foreseeable_rounds.append(state.round)
-    elif rerun.revealed and rerun.revealed.knows(state.round):
-        rolls.verified += 1
-    else:
-        rolls.unrevealed += 1
+class Tally:
+    """Each method is shown its event before the fight's state has taken it in."""
+
+    def __init__(self, report: Audit, rerun: Rerun) -> None:
+        self._report, self._state, self._revealed = report, rerun.state, rerun.revealed
+        self._salts: dict[str, str] = {}  # each combatant's last
+        self._seated: set[str] = set()  # those whose last word came from a player's seat
+
+    def _listed(self, line: int, event: Event) -> Listed:
+        return Listed(line, self._state.round, event)
+
+    def rolled(self, line: int, event: Rolled) -> None:
+        report, number = self._report, self._state.round
+        rolls = report.rolls
+        if event.source == "seed":
+            rolls.seeded += 1
+        elif event.source == "entered":
+            rolls.entered += 1
+        elif event.source == "borrowed":
+            rolls.borrowed += 1
+        elif number in self._state.reused_keys:
+            rolls.foreseeable += 1
+            if number not in report.foreseeable_rounds[-1:]:
+                report.foreseeable_rounds.append(number)
+        elif self._revealed and self._revealed.knows(number):
+            rolls.verified += 1
+        else:
+            rolls.unrevealed += 1
+
+    def mixed(self, line: int, event: Mixed) -> None:
+        report, unforeseen = self._report, False
+        for who, declare in self._state.this_round.declares.items():
+            if not declare.salt:
+                report.empty_salts += 1
+                continue
+            # A host that can tell a salt in advance can commit to a key that suits it.
+            is_repeated = self._salts.get(who) == declare.salt
+            self._salts[who] = declare.salt
+            report.salts += 1
+            report.repeated_salts += is_repeated
+            unforeseen |= not is_repeated and declare.by != "bot"  # a bot is the host's own
+        if not unforeseen:
+            report.unsalted_rounds.append(self._state.round)
+
+    def answered(self, line: int, event: Command) -> None:
+        if event.by == "default":
+            self._report.defaults += 1
+            if len(self._report.default_lines) < MOST_NAMED:
+                self._report.default_lines.append(line)
+
+    def decided(self, line: int, event: Declare | Seal | Forfeit | Choose) -> None:
+        """A decision that is a player's to make, where the combatant has one."""
+        is_timely = isinstance(event, Choose) or event.actor in self._state.awaited
+        self._report.replaced += not is_timely
+        if event.by == "default" and is_timely:
+            self.answered(line, event)
+        elif event.by == "seat":
+            self._seated.add(event.actor)
+        elif event.actor in self._seated and not _is_ruled(event):
+            self._seated.remove(event.actor)
+            self._report.taken_over.append(self._listed(line, event))
+
+    def declared(self, line: int, event: Declare) -> None:
+        if self._report.sealed:
+            self._report.seals_opened += 1  # the seal was the decision
+        else:
+            self.decided(line, event)
+        if _is_ruled(event):
+            self._report.gm.append(self._listed(line, event))
+
+    def unopened(self, line: int, event: Unopened) -> None:
+        self._report.unopened.append(self._listed(line, event))
+
+    def ruled(self, line: int, event: Rule) -> None:
+        if event.by == "default":
+            self.answered(line, event)
+        else:
+            self._report.gm.append(self._listed(line, event))
+
+    def stepped_in(self, line: int, event: Act) -> None:
+        state, now = self._state, self._state.this_round
+        self._report.gm.append(self._listed(line, event))
+        # An opening that the host has read need not be in the log, so a seal is enough.
+        is_unfixed = state.phase == "declare" and state.commitment
+        if event.rewind and is_unfixed and (now.declares or now.seals):
+            self._report.redrawn_rounds.append(state.round)
 
 
-def _mixed(report: Audit, rerun: Rerun, line: int, event: Mixed) -> None:
-    declares = rerun.state.this_round.declares
-    salters = [declare.by for declare in declares.values() if declare.salt]
-    report.salts += len(salters)
-    report.empty_salts += len(declares) - len(salters)
-    if set(salters) <= {"bot"}:  # a bot is the host's own
-        report.unsalted_rounds.append(rerun.state.round)
+def _is_ruled(event: Command) -> bool:
+    """Whether it is a declaration with something in it that only the GM may add."""
+    return isinstance(event, Declare) and bool(event.declaration.does or event.declaration.modifier)
 
 
-def _answered(report: Audit, rerun: Rerun, line: int, event: Command) -> None:
-    report.defaults += event.by == "default"
-
-
-def _declared(report: Audit, rerun: Rerun, line: int, event: Declare) -> None:
-    state = rerun.state
-    report.defaults += event.by == "default"
-    report.replaced += event.actor not in state.awaited
-    report.seals_opened += report.sealed
-    if event.declaration.does or event.declaration.modifier:
-        report.gm.append(Listed(line, state.round, event))
-
-
-def _sealed(report: Audit, rerun: Rerun, line: int, event: Seal) -> None:
-    report.replaced += event.actor in rerun.state.this_round.seals
-
-
-def _unopened(report: Audit, rerun: Rerun, line: int, event: Unopened) -> None:
-    report.unopened.append(Listed(line, rerun.state.round, event))
-
-
-def _stepped_in(report: Audit, rerun: Rerun, line: int, event: Act | Rule) -> None:
-    if event.by == "default":
-        report.defaults += 1
-    else:
-        report.gm.append(Listed(line, rerun.state.round, event))
-
-
-NOTES: dict[type[Event], Callable[[Audit, Rerun, int, Any], None]] = {
-    Rolled: _rolled,
-    Mixed: _mixed,
-    Declare: _declared,
-    Seal: _sealed,
-    Unopened: _unopened,
-    Act: _stepped_in,
-    Rule: _stepped_in,
-    Forfeit: _answered,
-    Choose: _answered,
-    Roll: _answered,
+NOTES: dict[type[Event], Callable[[Tally, int, Any], None]] = {
+    Rolled: Tally.rolled,
+    Mixed: Tally.mixed,
+    Declare: Tally.declared,
+    Seal: Tally.decided,
+    Forfeit: Tally.decided,
+    Choose: Tally.decided,
+    Roll: Tally.answered,
+    Unopened: Tally.unopened,
+    Rule: Tally.ruled,
+    Act: Tally.stepped_in,
 }
