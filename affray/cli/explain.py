@@ -35,10 +35,10 @@ def explain(log: str, line: int | None, number: int | None, who: str | None, as_
         for explanation in found:
             print_json(explanation)
     else:
-        _show(found)
+        print_explanations(found)
 
 
-def _show(found: list[Explanation]) -> None:
+def print_explanations(found: list[Explanation]) -> None:
     rows = Rows()
     if not found:
         rows.row(("The log has nothing on that.", ""))

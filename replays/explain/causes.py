@@ -136,6 +136,8 @@ def _lapse(book: Ledger, lapse: did.Lapsed) -> Iterator[Entry | None]:
         yield book.now("fumbled", who) if who == target else None
     elif lapse.rule.startswith(("S5", "S6", "S8")):
         yield _comeback(book, who)
+    elif lapse.rule == "C11":
+        yield book.now(asks.Rule, who)
     yield book.now("plan", who)
     if lapse.why == "not_standing":
         yield book.last("status", who)
@@ -146,6 +148,9 @@ def _lapse(book: Ledger, lapse: did.Lapsed) -> Iterator[Entry | None]:
         yield from book.conditions(who, "immobile")
     elif lapse.what == "disengage":
         yield from book.each("disengage", who)
+        yield from book.each("lapsed", who)
+    elif lapse.why in ("natural_weapon", "already_disarmed", "weapon_dropped"):
+        yield book.past("disarmed", target or who)
 
 
 def _status(book: Ledger, change: did.StatusChanged) -> Found:
@@ -169,6 +174,11 @@ def _loss(book: Ledger, lost: did.ConditionLost) -> Found:
     return book.condition(lost.who, lost.effect), fell
 
 
+def _end(book: Ledger, end: did.Ended) -> Found:
+    last = book.now(did.StatusChanged) if end.why == "last_standing" else None
+    return (last and last.alone(),)
+
+
 _FINDERS: dict[type[Event], Callable[[Ledger, Any], Found]] = {
     did.Rolled: _roll,
     did.Judged: _judgement,
@@ -186,6 +196,8 @@ _FINDERS: dict[type[Event], Callable[[Ledger, Any], Found]] = {
     did.Disengaged: lambda book, e: book.each("disengage", e.who),
     did.Beleaguered: lambda book, e: [book.now("plan", member) for member in e.group],
     did.Ordered: lambda book, e: [one for who in e.last for one in book.conditions(who, "last")],
+    did.Unopened: lambda book, e: [book.now(asks.Seal, e.who), book.now("plan", e.who)],
+    did.Ended: _end,
     did.Restored: lambda book, e: [book.command],
     asks.Choose: lambda book, e: [book.now(did.ChoiceAsked)],
     asks.Rule: lambda book, e: [book.now("plan", e.actor)],

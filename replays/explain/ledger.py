@@ -9,6 +9,9 @@ from affray.engine.ruleset import Condition
 from affray.events import commands as asks
 from affray.events import consequences as did
 from affray.events.commands import Event
+from affray.replays.story.narrator import joined_steps
+
+Remark = tuple[str, str]  # a text and its rule id
 
 # How many changes of one thing are remembered, to find the one that a rewind brings back.
 _DEPTH = 16
@@ -22,6 +25,7 @@ class Entry(Struct, eq=False):
     event: Event
     causes: tuple["Entry", ...] = ()
     sequel: "Entry | None" = None
+    circumstances: tuple[Remark, ...] = ()
 
     def alone(self) -> "Entry":
         """Without its own causes, so that a trace does not run back through the whole fight."""
@@ -47,6 +51,11 @@ class Ledger:
 
     def each(self, *what: str) -> Sequence[Entry]:
         return self._many.get(what, ())
+
+    def walk(self, who: str) -> did.Moved | None:
+        """All its steps so far this round, as one."""
+        entry = self.now("walk", who)
+        return entry.event if entry and isinstance(entry.event, did.Moved) else None
 
     def last(self, *what: str) -> Entry | None:
         """The last change, not since undone, to such as ("status", who)."""
@@ -104,12 +113,18 @@ class Ledger:
             case did.Damaged():
                 self._many.setdefault(("damaged", event.who), []).append(entry)
             case did.Moved(gait="walk"):
-                now["walk", event.who] = entry
+                so_far = self.walk(event.who)
+                whole = joined_steps(so_far, event) if so_far else event
+                now["walk", event.who] = Entry(entry.line, self.round, whole, entry.causes)
+            case did.Lapsed(what="attack"):
+                self._many.setdefault(("lapsed", event.who), []).append(entry)
+            case did.StatusChanged():
+                now[type(event),] = entry
             case did.Beleaguered():
                 now.update({("group", member): entry for member in event.group})
             case did.Measured() | did.ChoiceAsked():
                 now[type(event),] = entry
-            case asks.Rule() | asks.Choose():
+            case asks.Rule() | asks.Choose() | asks.Seal():
                 now[type(event), event.actor] = entry
             case did.Healed() | did.Chased() | did.Disengaged() | did.Disarmed():
                 now[type(event), event.who] = entry
@@ -125,6 +140,8 @@ def _lasting_key(event: Event) -> tuple[str, ...]:
             return "status", event.who
         case did.Wielded():
             return "weapon", event.who
+        case did.Disarmed():
+            return "disarmed", event.who
         case did.Disengaged():
             return "disengaged", event.who
     return ()

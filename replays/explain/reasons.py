@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from affray.engine.steps.attack import BASE_RUNG
 from affray.events import commands as asks
 from affray.events import consequences as did
-from affray.replays.explain.ledger import Entry
+from affray.replays.explain.ledger import Entry, Remark
 from affray.replays.story.blows import purpose
 from affray.replays.story.sentences import said
 from affray.replays.story.words import Names, counted, die_name, listed, number, signed
 
-Said = Iterator[tuple[str, str]]  # each a text and its rule id
+Said = Iterator[Remark]
 
 _SOURCES = {
     "seed": "from the seed",
@@ -43,10 +43,16 @@ _BARS = {
 _COMMAND_RULES = {
     asks.Declare: "C6",
     asks.Forfeit: "C6",
+    asks.Seal: "C6",
+    did.Unopened: "C6",
     asks.Choose: "C8",
     asks.Rule: "C11",
     asks.Act: "C12",
     did.Restored: "C12",
+}
+_FLIGHTS = {
+    "G11h": "One who retreats while not in melee, or in the round after disengaging, has fled.",
+    "S10h": "One who retreats has fled when its turn comes.",
 }
 _GAITS = {
     "set_back": "One who walked up to an interposer, and was fended off, steps back.",
@@ -67,6 +73,7 @@ def reasons(entry: Entry, name: Names) -> Said:
     else:
         yield said(event, name), getattr(event, "rule", _COMMAND_RULES.get(type(event), ""))
         yield from _remarks(entry, name)
+    yield from entry.circumstances
 
 
 def _remarks(entry: Entry, name: Names) -> Said:
@@ -79,11 +86,20 @@ def _remarks(entry: Entry, name: Names) -> Said:
             yield "Only the higher total wins a contest, whatever the AC.", event.rule
         case did.Moved() if event.gait in _GAITS:
             yield _GAITS[event.gait], event.rule
+        case did.StatusChanged() if event.rule in _FLIGHTS:
+            yield _FLIGHTS[event.rule], event.rule
+        case did.Unopened():
+            yield "A declaration counts only once its seal is opened.", "C6"
+        case did.Ended(why="last_standing"):
+            yield "It ends once at most one side stands, and the rest of the round with it.", "C9"
         case did.Ordered():
             turns = zip(event.order, event.initiative, strict=False)
-            figures = (f"{name(who)} {number(initiative)}" for who, initiative in turns)
+            figures = (f"{name(who)} ({number(initiative)})" for who, initiative in turns)
             yield f"Initiative: {listed(figures)}.", event.rule
-            yield "Ties go in id order in odd rounds, and in reverse in even ones.", event.rule
+            if len(set(event.initiative)) < len(event.initiative):
+                yield "Ties go in id order in odd rounds, and in reverse in even ones.", event.rule
+            if event.last:
+                yield f"A condition puts {listed(map(name, event.last))} last.", event.rule
 
 
 def _terms(terms: Iterable[did.Term]) -> Said:
@@ -149,4 +165,5 @@ def _measure(verdict: did.Measured, name: Names) -> Said:
         goals = ", and no goal succeeds" if verdict.goals else ""
         yield f"Below rung 1 there is no damage{goals}.", verdict.rule
     if verdict.depth and not verdict.free and not verdict.passive:
-        yield f"The attack ends {verdict.depth} below zero: its depth, for reactions.", "S8h"
+        aside = ", without its goals' costs" if verdict.goals else ""
+        yield f"The attack ends {verdict.depth} below zero{aside}: its depth, for reactions.", "S8h"

@@ -16,6 +16,7 @@ from affray.events.log import LogSource
 from affray.events.text import inert
 from affray.replays.citations import cite
 from affray.replays.explain.causes import enter
+from affray.replays.explain.circumstances import circumstances
 from affray.replays.explain.ledger import Entry, Ledger
 from affray.replays.explain.reasons import reasons
 from affray.replays.folding import states
@@ -28,7 +29,7 @@ _OUTCOMES = (
     *(asks.Declare, asks.Forfeit, asks.Choose, asks.Act, did.Unopened, did.Skipped, did.Lapsed),
     *(did.Rolled, did.Contested, did.Judged, did.Measured, did.Damaged, did.Healed),
     *(did.StatusChanged, did.Moved, did.Wielded, did.Disarmed, did.Robbed, did.ConditionGained),
-    *(did.StatSet, did.Joined, did.Ordered),
+    *(did.StatSet, did.Joined, did.Ordered, did.Ended),
 )
 
 
@@ -107,7 +108,9 @@ def account(
         meant = cast.find(who)
         found = _endpoints(e for e in entries if meant in concerned(e.event))
         fell = played.book.last("status", meant) if round and not found else None
-        return [fell] if fell else found
+        # The end may be why its turn never came.
+        ended = [e for e in entries if found and isinstance(e.event, did.Ended)]
+        return [fell] if fell else sorted(found + ended, key=lambda entry: entry.line)
 
     found = _gathered(source, pick)
     assert cast
@@ -144,7 +147,9 @@ def _rounds(source: LogSource) -> Iterator[_Round]:
         elif _opens_round(event) and played.book.round:
             yield played
             played = played._replace(number=event.round, entries=[])
-        played.entries.append(enter(played.book, line, event))
+        entry = enter(played.book, line, event)
+        entry.circumstances = tuple(circumstances(event, state, played.book, played.cast))
+        played.entries.append(entry)
     assert played
     yield played
 
@@ -193,7 +198,7 @@ def _endpoints(entries: Iterable[Entry]) -> list[Entry]:
         if isinstance(move := entry.event, did.Moved) and move.gait == "walk":
             if (walk := walks.get(move.who)) and isinstance(walk.event, did.Moved):
                 del kept[walk.line]
-                entry = replace(entry, event=joined_steps(walk.event, move))
+                entry = replace(entry, event=joined_steps(walk.event, move), circumstances=())
             walks[move.who] = entry
         if isinstance(entry.event, _OUTCOMES):
             kept[entry.line] = entry
