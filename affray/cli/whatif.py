@@ -8,6 +8,9 @@ from msgspec.structs import asdict
 
 from affray.cli.output import console, force_option, json_option, print_json
 from affray.cli.settings import parse_declaration, parse_settings
+from affray.engine.state import State
+from affray.events.commands import Event
+from affray.events.consequences import PhaseChanged, TurnBegan
 from affray.events.errors import BadInput, quoted
 from affray.events.files import using, write_whole
 from affray.events.text import inert
@@ -117,7 +120,7 @@ def _print(found: branching.WhatIf, output: str | None) -> None:
     out.print(inert(f"What if {found.change}?"), style="bold")
     if first := found.difference:
         out.print(f"\nThe first difference is in round {first.round}, at line {first.line}:")
-        was, now = sentence(first.was, state), sentence(first.now, state)
+        was, now = _happening(first.was, state), _happening(first.now, state)
         out.print(f"  was  {was}\n  now  {now}")
         for field in first.fields if was == now else ():
             out.print(inert(f"       {field.path}: was {brief(field.a)}, now {brief(field.b)}"))
@@ -146,11 +149,19 @@ def _print(found: branching.WhatIf, output: str | None) -> None:
     if not found.new_rolls:
         out.print("No roll is new.")
     if found.improvised:
-        out.print(f"A bot gave {counted(found.improvised, 'command')} where the log had none.")
+        out.print(
+            f"A bot gave {counted(found.improvised, 'command')} where the log had none, the first "
+            f"in round {found.improvised_from}. Players might have done otherwise."
+        )
     elif not found.misfits:
         out.print("Every recorded command that was reached still fits.")
     if output is not None:
         out.print(inert(f"Wrote {output}."))
+
+
+def _happening(event: Event, state: State) -> str:
+    is_blank = isinstance(event, PhaseChanged | TurnBegan)
+    return "Nothing happens there." if is_blank else sentence(event, state)
 
 
 def _print_endings(found: branching.WhatIf) -> None:

@@ -16,6 +16,7 @@ from affray.events.errors import BadInput, Refused, quoted
 from affray.events.lenient import spelt
 from affray.replays.fight import Fight
 from affray.replays.spelling import respell_declaration
+from affray.replays.story.words import listed
 from affray.replays.whatif.changes import Changes
 from affray.replays.whatif.timeline import Cue, Given, Playing, Timeline, cue_of
 
@@ -37,6 +38,7 @@ class Branch:
     def __init__(self, fight: Fight, changes: Changes, bot: Bot) -> None:
         self.misfits: list[Misfit] = []
         self.improvised = 0
+        self.improvised_from: int | None = None
         self._fight, self._changes, self._bot = fight, changes, bot
         self._key = fight.key_for("bots")
         self._round = 0
@@ -98,7 +100,9 @@ class Branch:
             waiting[cue].append(given)
         chosen = self._changes.choose.get(self._round, {})
         answers = {who: deque(changed) for who, changed in chosen.items()}
+        offered: defaultdict[str, dict[str, None]] = defaultdict(dict)
         while state.phase != "declare" and (request := first_request(state)):
+            offered[request.actor].update(dict.fromkeys(request.options))
             due = waiting[cue_of(request)]
             acts_first = due and isinstance(due[0].command, Act)
             if not acts_first and (answer := _answer(request, answers.get(request.actor))):
@@ -112,6 +116,8 @@ class Branch:
         for who, left in answers.items():
             if left:
                 problem = f"{who} is offered no choice of {quoted(left[0])} in round {self._round}"
+                if offers := offered.get(who):
+                    problem += f"; there it may choose {listed(offers, 'or')}"
                 raise BadInput(problem, "choose")
         for given in sorted((given for due in waiting.values() for given in due), key=_line):
             self._unasked(given)
@@ -155,7 +161,9 @@ class Branch:
         return Seal(who, seal, by=declare.by)
 
     def _improvise(self, request: Request) -> None:
-        self.improvised += request.kind not in ("open", "roll", "proceed")
+        if request.kind not in ("open", "roll", "proceed"):
+            self.improvised += 1
+            self.improvised_from = self.improvised_from or self._round
         self._send(command_for(self._bot, self._fight.state, self._key, request))
 
     def _send(self, command: Command) -> None:

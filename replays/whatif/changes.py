@@ -1,6 +1,6 @@
 """What a what-if changes, checked and put into the fight's own spelling."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
 from affray.engine.ruleset import Ruleset
@@ -11,8 +11,8 @@ from affray.events.limits import MAX_TEXT, Name, RoundNumber
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet
 from affray.replays.restat import restat
-from affray.replays.spelling import referred
 from affray.replays.story.orders import intent
+from affray.replays.story.words import Cast
 from affray.replays.whatif.timeline import Timeline
 
 T = TypeVar("T")
@@ -25,21 +25,20 @@ class Changes:
         self, timeline: Timeline, rules: object, stats: object, declare: object, choose: object
     ) -> None:
         check_nesting([rules, stats, declare, choose])
-        start = timeline.state.start
         self._ruleset: Ruleset = timeline.state.rules
         joined = [e.add for _, _, e in timeline.events() if isinstance(e, Act) and e.add]
-        sheets = {sheet.id: sheet for sheet in (*start.roster, *joined)}
+        self._cast = cast = Cast(timeline.state)
         self.rules = convert(rules, dict[str, Any], "rules")
         with located("stats"):
-            self._stats = _by_id(convert(stats, dict[Name, dict[str, Any]]), sheets)
+            self._stats = _by_id(convert(stats, dict[Name, dict[str, Any]]), cast)
         for sheet in joined:
             self.sheet(sheet)  # or a mistake would show only if the fight got so far
         with located("declare"):
             declared = convert(declare, dict[RoundNumber, dict[Name, Declaration]])
-            self.declare = {number: _by_id(given, sheets) for number, given in declared.items()}
+            self.declare = {number: _by_id(given, cast) for number, given in declared.items()}
         with located("choose"):
             chosen = convert(choose, dict[RoundNumber, dict[Name, tuple[Name, ...]]])
-            self.choose = {number: _by_id(given, sheets) for number, given in chosen.items()}
+            self.choose = {number: _by_id(given, cast) for number, given in chosen.items()}
 
     def sheet(self, sheet: Sheet) -> Sheet:
         """A combatant as it enters the changed fight."""
@@ -53,16 +52,17 @@ class Changes:
         return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"
 
     def _told(self) -> Iterator[str]:
+        name = self._cast
         if self.rules:
             yield f"the rules have {_settings(self.rules)}"
         for who, stats in self._stats.items():
-            yield f"{who} has {_settings(stats)}"
+            yield f"{name(who)} has {_settings(stats)}"
         for number, declarations in self.declare.items():
             for who, declaration in declarations.items():
-                yield f"in round {number}, {who} {intent(declaration, str)}"
+                yield f"in round {number}, {name(who)} {intent(declaration, name)}"
         for number, choices in self.choose.items():
             for who, answers in choices.items():
-                yield f"in round {number}, {who} chooses {' and then '.join(answers)}"
+                yield f"in round {number}, {name(who)} chooses {' and then '.join(answers)}"
 
 
 def _settings(given: Mapping[str, Any]) -> str:
@@ -77,11 +77,11 @@ def _written(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _by_id(given: Mapping[str, T], ids: Collection[str]) -> dict[str, T]:
+def _by_id(given: Mapping[str, T], cast: Cast) -> dict[str, T]:
     table = {}
     for reference, value in given.items():
-        if (who := referred(reference, ids)) not in ids:
-            raise BadInput(f"there is no combatant {quoted(who)}{suggest(who, ids)}")
+        if (who := cast.find(reference)) not in cast.ids:
+            raise BadInput(f"there is no combatant {quoted(who)}{suggest(who, cast.ids)}")
         if who in table:
             raise BadInput(f"{quoted(who)} is given twice; keep one")
         table[who] = value

@@ -58,7 +58,8 @@ class NewRoll(Struct, frozen=True):
 class WhatIf(Struct, frozen=True):
     """`was` and `now` are the two results. `branch.save(path)` writes a log that names its parent.
 
-    `improvised` counts the commands that a bot gave, for want of a recorded one that fitted.
+    `improvised` counts the commands that a bot gave, for want of a recorded one that fitted,
+    and `improvised_from` is the round of the first.
     """
 
     change: str
@@ -68,6 +69,7 @@ class WhatIf(Struct, frozen=True):
     new_rolls: tuple[NewRoll, ...]
     misfits: tuple[Misfit, ...]
     improvised: int
+    improvised_from: int | None
     branch: Fight
 
 
@@ -105,6 +107,7 @@ def whatif(
         ),
         misfits=tuple(branch.misfits),
         improvised=branch.improvised,
+        improvised_from=branch.improvised_from,
         branch=fight,
     )
 

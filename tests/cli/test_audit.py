@@ -180,3 +180,13 @@ def test_a_declaration_may_be_typed_in_several_ways(fields):
 )
 def test_whatif_refuses_what_it_cannot_read(words):
     assert affray(f"whatif good.jsonl {words}").exit_code == 2
+
+
+def test_a_what_if_never_passes_for_the_fight_itself():
+    affray("whatif good.jsonl --stat ayla ac=17 -o branch.jsonl")
+    assert "complete (a what-if)\n" in affray("audit branch.jsonl").stdout
+
+
+def test_whatif_does_not_set_a_roll_against_a_change_of_phase():
+    done = affray("whatif good.jsonl --declare 1 orc action=hold")
+    assert "now  Nothing happens there." in done.stdout

@@ -63,7 +63,7 @@ def test_any_branch_passes_the_audit(number):
 
 def test_a_stat():
     found = affray.whatif(FIGHTER, stats={"Ayla": {"AC": "17"}})
-    assert found.change == "ayla has AC = 17"
+    assert found.change == "Ayla has AC = 17"
     first = found.difference
     assert (first.round, first.was.damage, first.now.damage) == (1, 4, 2)
     assert (hit_points(found.was), hit_points(found.now)) == (
@@ -221,3 +221,19 @@ def test_a_forged_log_has_no_what_if():
     with pytest.raises(affray.UnsoundLog) as raised:
         affray.whatif(forged(lines, line_of(lines, "judged"), ac=1))
     assert raised.value.line == line_of(lines, "judged")
+
+
+def test_a_combatant_may_be_called_by_its_name():
+    ayla, orc = DUEL["combatants"]
+    lines = hosted(1, DUEL | {"combatants": [ayla, orc | {"name": "Old Grish"}]}).lines
+    assert affray.whatif(lines, stats={"old grish": {"hp": 1}}).change == "Old Grish has hp = 1"
+
+
+def test_the_round_is_named_in_which_a_bot_took_over():
+    assert affray.whatif(FIGHTER, stats={"orc": {"hp": 40}}).improvised_from == 4
+    assert affray.whatif(FIGHTER, stats={"ayla": {"hp": 40}}).improvised_from is None
+
+
+def test_an_answer_not_on_offer_is_met_with_those_that_are():
+    with pytest.raises(affray.BadInput, match=r"it may choose riposte, disarm, unbalance or none"):
+        affray.whatif(riposte_missed().lines, choose={1: {"orc": "harm"}})
