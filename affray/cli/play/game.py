@@ -7,11 +7,12 @@ from contextlib import redirect_stdout
 from msgspec import Struct
 from msgspec.structs import replace
 
+from affray.cli.explain import print_explanations
 from affray.cli.play.acts import READERS, read_act
 from affray.cli.play.field import show_ground, show_sheet
 from affray.cli.play.logfile import LogFile
 from affray.cli.play.menus import show_help
-from affray.cli.play.questions import ASKING, Declaring, Question
+from affray.cli.play.questions import Choosing, Declaring, Question, Rolling, Ruling
 from affray.cli.play.seats import Seats
 from affray.cli.play.terminal import Terminal
 from affray.cli.play.words import Abandoned, Words, callings, sides_of
@@ -24,6 +25,7 @@ from affray.events.consequences import PhaseChanged
 from affray.events.errors import BadInput, Refused
 from affray.events.lenient import convert, loose
 from affray.events.limits import Name
+from affray.replays.explain import account, explain
 from affray.replays.fight import Fight
 from affray.replays.story import sentence
 
@@ -59,6 +61,7 @@ class Game:
             "bot": self._hand_over,
             "human": self._take_back,
             "look": self._look,
+            "why": self._why,
             "menu": lambda words: self._question.show(self._terminal),
             **dict.fromkeys(("help", "?"), lambda words: show_help(self._terminal, fight.state)),
             **dict.fromkeys(("quit", "exit", "q"), self._quit),
@@ -126,9 +129,12 @@ class Game:
         return command_for(find_bot(bot), self._fight.state, self._fight.key_for("bots"), request)
 
     def _question_for(self, request: Request) -> Question:
+        state = self._fight.state
         if request.kind == "declare":
-            return Declaring(self._fight.state, request, self._last.get(request.actor))
-        return ASKING[request.kind](self._fight.state, request)
+            return Declaring(state, request, self._last.get(request.actor))
+        if request.kind == "roll":
+            return Rolling(state, request, self._fight.events)
+        return Choosing(state, request) if request.kind == "choose" else Ruling(state, request)
 
     def _show_round(self) -> None:
         state, terminal = self._fight.state, self._terminal
@@ -272,6 +278,23 @@ class Game:
             print_standing(state)
             terminal.say()
             show_ground(terminal, state)
+
+    def _why(self, words: Words) -> None:
+        """A line, or else a combatant's last round. Declarations stay hidden until contest."""
+        state, lines = self._fight.state, self._fight.lines
+        is_declaring = state.phase == "declare"
+        if words.at_number:
+            found = [explain(lines, words.number(""))]
+            is_current = found[0].round == state.round and not found[0].undone_by
+            if is_declaring and is_current and found[0].type == "declare":
+                raise BadInput("a declaration is told only once all are in")
+        else:
+            who = words.combatant("Whose round?", state, state.combatants.values())
+            if not (number := state.rounds if is_declaring or state.ended else state.round):
+                raise BadInput("no round has been played yet")
+            found = [one for one in account(lines, round=number, who=who) if not one.undone_by]
+        words.finish()
+        print_explanations(found)
 
     def _quit(self, words: Words) -> None:
         words.finish()

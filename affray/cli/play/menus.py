@@ -38,6 +38,7 @@ _DECLARING = (
 _ROLLING = (("3 5", "each die's face, with nothing added"),)
 _ANYWHERE = (
     ("look [WHO]", "the field, or a combatant's or side's sheets"),
+    ("why LINE, why WHO", "explain a line, or a combatant's last round"),
     ("menu", "the question again"),
     ("auto", "let a bot give this one answer"),
     ("bot SIDE[=NAME]", "hand over to a bot; `human SIDE` takes it back"),

@@ -1,15 +1,18 @@
 """Each kind of request as a question: what is shown, and the command that a line makes."""
 
+from collections.abc import Iterable
+
 from affray.cli.play.declaring import DIRECTIONS, Draft, read_deeds, vocabulary
 from affray.cli.play.menus import numbered, show_menu
 from affray.cli.play.terminal import Terminal
 from affray.cli.play.words import Abandoned, Words, table_of
 from affray.engine.requests import Request, is_legal, menu_for
 from affray.engine.state import State
-from affray.events.commands import Choose, Command, Declaration, Declare, Roll, Rule
+from affray.events.commands import Choose, Command, Declaration, Declare, Event, Roll, Rule
+from affray.events.consequences import PhaseChanged, Rolled
 from affray.events.lenient import convert
 from affray.replays.story import orders, sentence
-from affray.replays.story.words import COMPASS, Cast, die_name
+from affray.replays.story.words import COMPASS, Cast, die_name, listed
 
 
 class Question:
@@ -101,22 +104,44 @@ class Choosing(Asking):
 
 
 class Rolling(Asking):
-    def __init__(self, state: State, request: Request) -> None:
+    """After a rewind, Enter gives the faces that were entered for this roll before."""
+
+    def __init__(self, state: State, request: Request, events: Iterable[Event]) -> None:
         super().__init__(state, request)
+        self._before = _rolled_before(state, request, events)
         self.prompt = f"{self._name(request.actor)}'s {die_name(request.dice)}>"
 
     def show(self, terminal: Terminal) -> None:
         self._show_request(terminal)
         what = "the face" if self._request.dice.startswith("1d") else "each die's face"
         rolled = ", or press Enter to have it rolled" if "seed" in self._state.start.dice else ""
-        terminal.hint(f"  Type {what}, with nothing added{rolled}.")
+        terminal.hint(f"  Type {what}, with nothing added{'' if self._before else rolled}.")
+        if self._before:
+            faces = listed(map(str, self._before.faces))
+            terminal.say(f"  Enter     as before the rewind: {faces}", "dim")
 
     def answer(self, words: Words) -> Command:
         faces = []
         while words:
             faces.append(words.number(""))
             words.skip("+", "and")
+        if not faces and self._before and self._before.source == "entered":
+            faces = list(self._before.faces)
         return convert({"actor": self._request.actor, "faces": faces or None, "by": "seat"}, Roll)
+
+
+def _rolled_before(state: State, request: Request, events: Iterable[Event]) -> Rolled | None:
+    """This roll, as it was last made in a playing of the round that was rewound."""
+    roll = (request.actor, request.purpose, request.against)
+    die = sum(len(made.faces) for key, made in state.this_round.rolls.items() if key[:3] == roll)
+    wanted, number, found = (state.round, *roll, request.dice, die), 0, None
+    for one in events:
+        if isinstance(one, PhaseChanged):
+            number = one.round
+        elif isinstance(one, Rolled):
+            is_wanted = (number, one.who, one.purpose, one.against, one.dice, one.die) == wanted
+            found = one if is_wanted else found
+    return found
 
 
 class Ruling(Asking):
@@ -137,6 +162,3 @@ class Ruling(Asking):
         if words.skip("nothing", "none"):
             words.finish()
         return Rule(self._request.actor, read_deeds(self._state, words), by="gm")
-
-
-ASKING: dict[str, type[Asking]] = {"choose": Choosing, "roll": Rolling, "rule": Ruling}

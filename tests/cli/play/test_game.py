@@ -138,3 +138,22 @@ def test_leaving_a_terminal_any_way_leaves_a_log_to_go_on_from(ending, status):
     assert ending == "kill" or b"affray play troll.jsonl --bot monsters" in said
     assert affray.audit("troll.jsonl").sound
     assert "round 2" in run("play troll.jsonl").stdout
+
+
+def test_why_explains_a_line_or_a_combatants_last_round():
+    lines = ["why ayla", "attack", "why 4", "attack", "14", "2", "why 9", "why orc", "why 999"]
+    shown = play(duel("greatswords"), *lines, options="--dice entered")
+    assert "no round has been played yet" in shown
+    assert "a declaration is told only once all are in" in shown
+    assert shown.count("14 less AC 10 is 4, within the cap of 8") == 2
+    assert "there is no event at line 999" in shown
+
+
+def test_after_a_rewind_enter_gives_the_faces_that_were_entered():
+    again = ["gm rewind 1 because the second was misread", "attack", "attack", "", "12"]
+    shown = play(
+        duel("greatswords"), "attack", "attack", "14", "2", *again, options="--dice entered"
+    )
+    assert "as before the rewind: 14" in shown
+    faces = [(roll["faces"], roll["source"]) for roll in logged("rolled")]
+    assert faces == [([face], "entered") for face in (14, 2, 14, 12)]
