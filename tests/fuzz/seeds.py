@@ -1,0 +1,187 @@
+"""Good inputs for each target, from which the fuzzer sets out."""
+
+import json
+import tomllib
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from affray.events.commands import Command
+from affray.events.errors import import_extra
+from affray.events.receipts import HostKey
+from affray.replays.extract import extract
+from affray.replays.samples import SAMPLES, sample_path
+from affray.replays.whatif import whatif
+from tests.cli.play.table import duel, greatswords
+from tests.fights import SECRET, played
+from tests.forging import hosted, plain
+
+CASES = sorted((Path(__file__).parents[1] / "cases").glob("*.toml"))
+_LONGEST = 90
+
+
+def _json(documents):
+    return [json.dumps(document).encode() for document in documents]
+
+
+@cache
+def _fights():
+    """Short random fights, of which each has an event or a field that none before it has."""
+    seen, fights = set(), []
+    for number in range(150):
+        fight = played(number)
+        shapes = {(event["type"], key) for event in plain(fight.lines) for key in event}
+        shapes |= {(fight.state.rules.name, fight.state.start.dice, fight.state.start.sealed)}
+        if len(fight.lines) <= _LONGEST and not shapes <= seen:
+            seen |= shapes
+            fights.append(fight)
+    return fights
+
+
+def _toml():
+    files = [*CASES, *map(sample_path, SAMPLES)]
+    return [file.read_text("utf-8") for file in files] + [extract(f.lines) for f in _fights()]
+
+
+def scenario_files():
+    texts = _toml()[::3]
+    tables = list(map(tomllib.loads, texts))
+    dump = import_extra("yaml", "yaml").safe_dump
+    texts += [json.dumps(table, indent=1) for table in tables]
+    texts += [dump(table, default_flow_style=None) for table in tables]
+    texts += [
+        f"```toml\n{texts[0]}\n```",
+        "%YAML 1.1\n---\nruleset: !!str steps\nseed: 0x1F\nmeta: {on: 2020-01-02, at: 1:30}\n"
+        "combatants:\n- &a {id: a, side: x, hp: 1_0}\n- {<<: *a, id: b, side: z, name: ~}\n",
+    ]
+    return [text.encode() for text in texts] + [texts[0].encode("utf-16")]
+
+
+def scenarios():
+    return _json([*map(tomllib.loads, _toml()), greatswords(criticals=True)])
+
+
+def dice():
+    return [text.encode() for text in ("d20", "2D4", "1d6 + 1", "12", "+3", "3d8−2", "１ｄ６")]
+
+
+def log_files():
+    lines = hosted(1).lines
+    whole, objects = b"".join(lines), list(map(json.loads, lines))
+    return [
+        whole,
+        b"".join(hosted(1, dice="entered", secret=None, sealed=True).lines),
+        whole.replace(b"\n", b"\r\n\r\n"),
+        whole.replace(b'"hp":60', b'"hp":60.0'),
+        whole.decode().encode("utf-16"),
+        "\n".join(json.dumps(one, indent=2, sort_keys=True) for one in objects).encode(),
+    ]
+
+
+def logs():
+    branch = whatif(hosted(2).lines, stats={"orc": {"hp": 9}}).branch
+    return _json(plain(fight.lines) for fight in [*_fights(), branch])
+
+
+def bestiaries():
+    rows = [
+        ["Name", "AC", "HD", "Attacks", "Damage", "Move", "HP", "Attack bonus"],
+        ["Mudling", "14 (12)", "1-1", "1 spear", "1d6 or by weapon", "20' Swim 35'", "", "+1"],
+        [
+            "Heron, Giant*",
+            "5 [14]",
+            "3+1**",
+            "2 claws, 1 bite",
+            "1d4/1d4/1d8",
+            "120' (40')",
+            "",
+            "",
+        ],
+        ["Eel", "12", "½", "two claws and a bite", "claw 1d4; bite: 1d6", "Fly 60 ft.", "4", ""],
+        ["eel", "13", "2 to 4", "3 (2 claws, 1 bite)", "1d4 (x2)/1d8", "9 m", "9 (2d8)", ""],
+        ["Wisp", "18", "1d4 hp", "2 × claw (1d4 + paralysis), 1 × bite (1-6)", "", '12"', "", ""],
+        ["Ogre", "11", "7d10 + 21", "1 slam", "5 (1d6 + 2) bludgeoning each", "40/20", "59", "6"],
+    ]
+    tables = [[rows[0], row] for row in rows[1:]] + [rows]
+    texts = ["\n".join(mark.join(row) for row in table) for table in tables for mark in "\t|"]
+    texts += ["\r\n".join(",".join(f'"{cell}"' for cell in row) for row in rows[:4])]
+    texts += ["sep=;\nMonsters\nMonster;DAC;CR;HP;Dmg\nRat;7;1;2,5;2-8\n"]
+    objects = [dict(zip(rows[0], row, strict=True)) for row in rows[1:3]]
+    bat = {"ac": [{"value": 12}], "hp": 3, "damage": ["1d4", 2], "speed": {"walk": 5, "fly": 30}}
+    return [text.encode() for text in texts] + _json([objects, {"monsters": objects}, {"Bat": bat}])
+
+
+def _sent(command):
+    """A logged command as a client gives it."""
+    fields = msgspec.to_builtins(command)
+    del fields["by"]
+    if "add" in fields:
+        fields["add"] |= fields["add"].pop("stats")
+    return {"op": "send", "token": "gm", "command": fields}
+
+
+def conversations():
+    """Calls to a host. The target fills in the fight, and the token for a seat's name."""
+    talks = []
+    for fight in _fights():
+        start, *commands = [event for event in fight.events if isinstance(event, Command)]
+        roster = [sheet | sheet.pop("stats") for sheet in msgspec.to_builtins(start.roster)]
+        scenario = {"ruleset": start.ruleset, "rules": start.rules, "combatants": roster}
+        create = {"op": "create", "scenario": scenario, "sealed": start.sealed, "seed": 1}
+        create["dice"] = "entered" if "entered" in start.dice else "seed"
+        talks.append([create, *map(_sent, commands[:12])])
+    attack = {"type": "declare", "actor": "ayla", "declaration": {"targets": ["orc"]}}
+    attack |= {"id": "first", "salt": "a salt of more than sixteen characters"}
+    seats = {"ann": {"combatants": ["ayla"]}, "bo": {"sides": ["raiders"]}}
+    calls = [
+        {"op": "subscribe", "ref": 1, "token": "spectator", "after": 0},
+        {"op": "menu", "token": "ann", "actor": "ayla", "weapon": "sword"},
+        {"op": "check", "token": "ann", "command": attack},
+        {"op": "send", "token": "ann", "command": attack | {"request": 2}},
+        {"op": "send", "token": "ann", "command": attack},
+        {"op": "send", "token": "gm", "command": {"type": "bot", "target": "orc", "bot": "random"}},
+        {"op": "invite", "seat": "cy", "holds": {"sides": ["raiders"]}},
+        {"op": "invite", "role": "spectator"},
+        {"op": "view", "token": "ann", "after": 2, "ref": "look"},
+        {"op": "export", "token": "gm"},
+        {"op": "receipt", "token": "ann"},
+        {"op": "unsubscribe", "ref": 1},
+        {"op": "fights", "after": "a", "limit": 5},
+    ]
+    for options in {}, {"sealed": True}, {"bots": {"raiders": "sensible"}, "time_limit": 1}:
+        create = {"op": "create", "scenario": duel(), "seats": seats, "dice": "seed", "seed": 1}
+        talks.append([create | options, *calls])
+    talks.append([{"op": "create", "scenario": json.dumps(duel()), "seats": seats}, *calls])
+    return _json(talks)
+
+
+def wire_lines():
+    calls = [call for talk in conversations()[-2:] for call in json.loads(talk)]
+    commands = [call.get("command") for talk in conversations() for call in json.loads(talk)]
+    by_shape = {tuple(command): command for command in commands if command}
+    return _json([*calls, *by_shape.values()])
+
+
+def receipts():
+    key = HostKey.derive(SECRET[:32])
+    fight = hosted(1, host_key=key.public)
+    receipt = msgspec.json.encode(key.sign("f1", len(fight.lines), fight.head))
+    return [receipt, msgspec.json.format(receipt), receipt.decode().encode("utf-16")]
+
+
+def typed():
+    """The first line picks the table: its length says which."""
+    games = [
+        "attack orc defend\nhold\nlook\nhelp\n1\n2\nauto\nas orc ayla defend\nlook raiders\nquit",
+        "orc force\nayla\n14\n3 + 5\n1\n20\n\nw\nnorth east\nas ayla attack 1 2\nretreat\nrecover",
+        "move 3 4\nother waves does heal ayla 3\nattack goblin-1, goblin-2 with sword defend 2\n"
+        "orc disarm heavy parry\norc maneuver grapple modifier -2\nsnatch gold ring\nback",
+        "gm damage orc 5 because it fell\ngm heal ayla 3\n\ngm set ayla hp=4\n\ngm place w 2 1\n\n"
+        "gm effect ayla blind for 2 rounds\n\ngm lift blind from ayla\n\ngm note Thunder: loud",
+        "gm add wolf side Raiders hp 7 ac 13 weapon bite d6 reach 10 natural at 3 4\n\n"
+        "gm add orc-2 like orc\n\ngm remove orc because it ran\ngm rewind 1\n\ngm end draw\n",
+        "author Lee\ngm\n2\n9\norc\n3\nfiat\ngm add\nwolf\nraiders\n7\nac 13\n\n"
+        'bot raiders\nhuman orc\nbot party=random\nattack "Grey Wolf"\nother\n1\ndamage orc 3',
+    ]
+    return [f"{'.' * table}\n{game}\n".encode() for game in games for table in range(4)]

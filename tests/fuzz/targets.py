@@ -1,0 +1,230 @@
+"""One target for each parser. It is given bytes in an empty folder, and may raise AffrayError."""
+
+import json
+from collections.abc import Callable
+from contextlib import chdir, closing, suppress
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import msgspec
+from click.testing import CliRunner
+
+import affray
+from affray.cli import main
+from affray.engine.notation import parse_dice
+from affray.events.codec import event_of
+from affray.events.commands import Command
+from affray.events.receipts import HostKey, Receipt
+from affray.hosting import GM, Host
+from affray.hosting.calls import Calls
+from affray.replays.bestiary import read_bestiary
+from affray.replays.documents import read_document
+from affray.replays.trial import try_scenario
+from tests.cli.play.table import duel, greatswords
+from tests.fights import SECRET
+from tests.forging import hosted
+from tests.fuzz import seeds
+from tests.fuzz.mutations import Values, Words
+from tests.logs import rehash
+
+# A vast fight takes long by right, and would pass for a hang.
+_CROWD = 12
+_ROUNDS = 30
+
+
+def _file(name, data):
+    Path(name).write_bytes(data)
+    return name
+
+
+def _affray(*words, typed=b""):
+    return CliRunner().invoke(main, words, input=typed, catch_exceptions=False)
+
+
+def _honest(lines):
+    """What Affray wrote, it must find sound."""
+    audit = affray.audit(lines)
+    assert audit.sound, audit.problem
+
+
+def _play(document):
+    if isinstance(document, str):  # which would be taken for a path
+        return
+    loaded = affray.load_scenario(document)
+    if len(loaded.ids) <= _CROWD:
+        if loaded.rounds is None and loaded.setup.rules.max_rounds > _ROUNDS:
+            loaded = msgspec.structs.replace(loaded, rules=loaded.rules | {"max_rounds": _ROUNDS})
+        trial = try_scenario(loaded, 1 if loaded.seed is None else None)
+        trial.report()
+        _honest(trial.fight.lines)
+
+
+def scenario_file(data):
+    for name in "fight", "fight.toml", "fight.json", "fight.yaml":
+        with suppress(affray.AffrayError):
+            document = read_document(_file(name, data))
+            if not isinstance(document, str):
+                affray.load_scenario(document)
+
+
+def scenario(data):
+    _play(json.loads(data))
+
+
+def dice(data):
+    parsed = parse_dice(data.decode(errors="surrogateescape"))
+    assert str(parsed) == str(parse_dice(str(parsed)))
+
+
+def log_file(data):
+    log = _file("fight.jsonl", data)
+    for read in affray.replay, affray.audit, affray.Fight.resume:
+        for source in log, data.split(b"\n"):
+            with suppress(affray.AffrayError):
+                read(source)
+    affray.diff(log, _signed().lines)
+
+
+def _read_every_way(lines, other):
+    log, other = _file("a.jsonl", b"".join(lines)), _file("b.jsonl", b"".join(other))
+    for words in ["replay"], ["audit"], ["luck"], ["extract"], ["diff", other]:
+        _affray(*words, log)
+    _affray("replay", log, "--html", "page.html", "--force")
+    _affray("explain", log, "--round", "1")
+    with suppress(affray.AffrayError):
+        state = affray.replay(lines)
+        if state.rules.max_rounds <= _ROUNDS:
+            _affray("whatif", log, "--stat", state.ids[0], "speed=10", "--seed", "1")
+
+
+def _resumed(lines):
+    return affray.Fight.resume(lines, secret=SECRET if b'"committed"' in lines[0] else None)
+
+
+def log(data):
+    """A forgery with a faultless chain, and then the honest log that its commands would write."""
+    events = json.loads(data)
+    bodies = (json.dumps(event, separators=(",", ":"), ensure_ascii=False) for event in events)
+    forged = rehash(body.encode(errors="surrogatepass") for body in bodies) or [b""]
+    honest = forged
+    with suppress(affray.AffrayError):
+        _resumed(forged)
+    with suppress(affray.AffrayError):
+        fight = _resumed(forged[:1])
+        for line in forged[1:]:
+            with suppress(affray.Refused, msgspec.DecodeError, UnicodeError):
+                if isinstance(command := event_of(line), Command):
+                    fight.send(command)
+        honest = list(fight.lines)
+    _read_every_way(forged, honest)
+    if honest != forged and len(data) % 2:
+        _read_every_way(honest, forged)
+
+
+def bestiary(data):
+    for name in "monsters.csv", "monsters.json":
+        with suppress(affray.AffrayError):
+            read = read_bestiary(_file(name, data))
+            for reference in read.references()[:_CROWD]:
+                with suppress(affray.AffrayError):
+                    read.fields(reference)
+    _affray("bestiary", "monsters.csv", *["--json"] * (len(data) % 2))
+
+
+def _host(clock=lambda: 0):
+    return Host("memory:", key=HostKey.derive(SECRET[:32]), clock=clock, timer=False)
+
+
+def wire(data):
+    """Calls as `affray stdio` takes them, a second apart. A bad one gets an answer too."""
+    tokens, answers = {}, []
+
+    def write(answer):
+        answers.append(json.loads(msgspec.json.encode(answer)))
+        if isinstance(made := answers[-1].get("result"), dict) and "spectator" in made:
+            tokens.update(made["seats"], gm=made["gm"], spectator=made["spectator"])
+
+    with _host(lambda: 1000 * len(answers)) as host:
+        with closing(Calls(host, write)) as calls:
+            for call in json.loads(data):
+                if isinstance(call, dict):
+                    if call.get("op") not in ("fights", "unsubscribe"):
+                        call.setdefault("fight", "f")
+                    if "token" in call:
+                        call["token"] = tokens.get(str(call["token"]), call["token"])
+                before = len(answers)
+                calls.answer(json.dumps(call).encode())
+                assert len(answers) > before
+                host.tick()
+        _honest(list(host.export("f", GM)))
+
+
+def wire_line(data):
+    """One line of `affray stdio`, which is also sent as a command."""
+    with _host() as host:
+        host.create(duel(), fight="f", dice="seed", seed=1)
+        with closing(Calls(host, msgspec.json.encode)) as calls:
+            calls.answer(data)
+        commands = [data]
+        with suppress(ValueError, RecursionError):
+            commands.append(json.loads(data))
+        for command in commands:
+            for who in GM, "party":
+                for give in host.check, host.send:
+                    with suppress(affray.AffrayError):
+                        give("f", who, command)
+
+
+@cache
+def _signed():
+    return hosted(1, host_key=HostKey.derive(SECRET[:32]).public)
+
+
+def receipt(data):
+    loaded = Receipt.load(_file("receipt.json", data))
+    audit = affray.audit(_signed().lines, receipt=loaded)
+    audit.findings()
+    assert not loaded.verify() or (loaded.head, loaded.fight) == (_signed().head, "f1")
+
+
+_TABLES = [
+    (greatswords(criticals=True, split_defense=True, max_rounds=_ROUNDS), []),
+    (duel("steps"), []),
+    (duel("greatswords"), ["--dice", "entered"]),
+    (duel("steps"), ["--dice", "entered", "--bot", "raiders"]),
+]
+
+
+def typed(data):
+    first, _, lines = data.partition(b"\n")
+    table, options = _TABLES[len(first) % len(_TABLES)]
+    fight = _file("fight.json", json.dumps(table).encode())
+    result = _affray("play", fight, *options, typed=b"\n".join(lines.split(b"\n")[:60]))
+    assert result.exit_code == 0, result.output[-300:]
+    _honest("fight.jsonl")
+
+
+class Target(NamedTuple):
+    read: Callable[[bytes], None]
+    seeds: Callable[[], list[bytes]]
+    mutator: type[Words | Values]
+
+    def run(self, data):
+        with TemporaryDirectory() as folder, chdir(folder):
+            self.read(data)
+
+
+TARGETS = {
+    "scenario-file": Target(scenario_file, seeds.scenario_files, Words),
+    "scenario": Target(scenario, seeds.scenarios, Values),
+    "dice": Target(dice, seeds.dice, Words),
+    "log-file": Target(log_file, seeds.log_files, Words),
+    "log": Target(log, seeds.logs, Values),
+    "bestiary": Target(bestiary, seeds.bestiaries, Words),
+    "wire-line": Target(wire_line, seeds.wire_lines, Words),
+    "wire": Target(wire, seeds.conversations, Values),
+    "receipt": Target(receipt, seeds.receipts, Words),
+    "typed": Target(typed, seeds.typed, Words),
+}
