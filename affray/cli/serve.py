@@ -7,11 +7,12 @@ from ipaddress import ip_address
 
 import click
 
+from affray.cli.stores import store_option
 from affray.events.errors import import_extra, located
 from affray.events.files import read_text
 from affray.events.receipts import HostKey
-from affray.events.stores import DEFAULT_STORE
 from affray.events.text import inert
+from affray.hosting import Host
 
 TOKEN_VARIABLE = "AFFRAY_OPERATOR_TOKEN"
 _MAX_TOKEN_FILE = 1 << 20
@@ -22,14 +23,7 @@ _MAX_TOKEN_FILE = 1 << 20
 @click.option(
     "--port", metavar="N", type=click.IntRange(0, 65535), default=8000, help="0 finds a free one."
 )
-@click.option(
-    "--store",
-    metavar="URL",
-    default=DEFAULT_STORE,
-    envvar="AFFRAY_STORE",
-    show_envvar=True,
-    help="memory:, file:FOLDER, sqlite:FILE or postgresql://…",
-)
+@store_option
 @click.option("--token-file", metavar="FILE", help="Read the operator's token from here.")
 @click.option("--key", metavar="FILE", help="Sign with this key, not one kept in the store.")
 @click.option(
@@ -52,7 +46,7 @@ _MAX_TOKEN_FILE = 1 << 20
 def serve(
     address: str,
     port: int,
-    store: str,
+    url: str,
     token_file: str | None,
     key: str | None,
     rate: float,
@@ -68,7 +62,6 @@ def serve(
     """
     for module in "starlette", "uvicorn", "httptools":
         import_extra(module, "server")
-    from affray.hosting import Host
     from affray.server import Limits, create_app, running
 
     given = _given_token(token_file)
@@ -80,7 +73,7 @@ def serve(
     limits = Limits(body=max_body, rate=rate, streams=streams, streams_each=max_streams)
 
     # The port comes first, so that a mistake in it leaves no new store behind.
-    with running.listen(address, port) as listener, Host(store, key=signer) as host:
+    with running.listen(address, port) as listener, Host(url, key=signer) as host:
 
         def announce() -> None:
             print(f"Serving on {running.url_of(listener)}")

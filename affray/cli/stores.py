@@ -17,7 +17,14 @@ from affray.hosting.answers import Tokens
 from affray.hosting.moving import export_fight, import_fight
 
 store_option = click.option(
-    "--store", "url", metavar="URL", default=DEFAULT_STORE, show_default=True, help="The store."
+    "--store",
+    "url",
+    metavar="URL",
+    default=DEFAULT_STORE,
+    envvar="AFFRAY_STORE",
+    show_default=True,
+    show_envvar=True,
+    help="memory:, file:FOLDER, sqlite:FILE or postgresql://…",
 )
 
 

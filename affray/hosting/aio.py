@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 from functools import partial, wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
+from affray.events.stores import StoreUnavailable
 from affray.hosting.seating import Who
 from affray.hosting.shelf import Shelf
 
@@ -23,8 +24,12 @@ class AsyncHost:
         def awaitable(method: Callable[P, T]) -> Callable[P, Coroutine[Any, Any, T]]:
             @wraps(method)
             async def call(*args: P.args, **kwargs: P.kwargs) -> T:
-                work = partial(method, *args, **kwargs)
-                return await asyncio.get_running_loop().run_in_executor(pool, work)
+                loop = asyncio.get_running_loop()
+                try:
+                    result = loop.run_in_executor(pool, partial(method, *args, **kwargs))
+                except RuntimeError as error:
+                    raise StoreUnavailable(f"the host is closed: {error}") from None
+                return await result
 
             return call
 
@@ -42,5 +47,6 @@ class AsyncHost:
         self.subscribe = awaitable(host.subscribe)
         self.tick = awaitable(host.tick)
 
-    async def identify(self, fight: str, token: str) -> Who:
-        return self._shelf.bearer(fight, token) or await self._identify(fight, token)
+    async def identify(self, fight: str, token: str, *, cached: bool = False) -> Who:
+        who = self._shelf.bearer(fight, token) if cached else None
+        return who or await self._identify(fight, token)

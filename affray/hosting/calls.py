@@ -5,6 +5,7 @@ carries the token of the player that it is made for.
 """
 
 import asyncio
+import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -22,8 +23,10 @@ from affray.events.stores import StoreUnavailable
 from affray.hosting.answers import Problem
 from affray.hosting.commands import NewFight, Seat, parse_json
 from affray.hosting.host import Host
-from affray.hosting.seating import Role, Who
+from affray.hosting.seating import Role
 from affray.hosting.subscriptions import RETRY_SECONDS, Subscription
+
+logger = logging.getLogger("affray")
 
 Ref = str | int | None
 
@@ -105,6 +108,11 @@ class Calls:
                 self._write({"ref": ref, "result": self._result(op, ref, call)})
         except AffrayError as error:
             self._write({"ref": ref, "error": Problem.of(error)})
+        except Exception as error:
+            if isinstance(error, OSError):  # nobody reads the answers
+                raise
+            logger.exception("a call failed")  # the other fights go on
+            self._write({"ref": ref, "error": Problem("internal", "Affray failed; see its stderr")})
 
     def _result(self, op: str, ref: Ref, call: Any) -> object:
         host = self._host
@@ -120,7 +128,8 @@ class Calls:
             case "unsubscribe":
                 self._unsubscribe(ref)
                 return None
-        fight, who = call.fight, self._caller(call)
+        fight = call.fight
+        who = host.identify(fight, call.token, cached=op == "send")  # `send` checks it again
         match op:
             case "send":
                 return host.send(fight, who, call.command, token=call.token)
@@ -134,15 +143,16 @@ class Calls:
                 return b"".join(host.export(fight, who)).decode()
         return host.receipt(fight, who)
 
-    def _caller(self, call: _Caller) -> Who:
-        return self._host.identify(call.fight, call.token)
-
     def _subscribe(self, ref: Ref, call: _Look) -> None:
-        if ref is None or ref in self._following:
+        if ref is None or (ref in self._following and not self._following[ref][0].closed):
             raise BadInput("a subscription needs a `ref` that no other has", "ref")
-        subscription = self._host.subscribe(call.fight, self._caller(call), call.after)
+        who = self._host.identify(call.fight, call.token)
+        subscription = self._host.subscribe(call.fight, who, call.after)
+        # A subscription lasts as long as the token that `who` has now, which may be a new one.
+        self._host.identify(call.fight, call.token, cached=True)
+        first = subscription.get()
         self._write({"ref": ref, "result": None})
-        self._write({"ref": ref, "view": subscription.get()})
+        self._write({"ref": ref, "view": first})
         relay = asyncio.run_coroutine_threadsafe(self._relay(ref, subscription), self._loop)
         self._following[ref] = subscription, relay
 

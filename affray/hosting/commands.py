@@ -143,7 +143,7 @@ HostCommand = (
     | GMCommand
     | BotCommand
 )
-CommandSource = HostCommand | Mapping[str, Any] | bytes
+CommandSource = HostCommand | Mapping[str, Any] | bytes | str
 
 _KINDS = {kind.__struct_config__.tag: kind for kind in get_args(HostCommand)}
 _decode: Callable[[bytes], HostCommand] = msgspec.json.Decoder(HostCommand).decode
@@ -153,6 +153,7 @@ _ILL_FORMED = (msgspec.MsgspecError, TypeError, ValueError, OverflowError, Recur
 def read_command(source: CommandSource) -> HostCommand:
     """A checked command, from one that is typed, a dict, or JSON."""
     try:
+        source = source.encode() if isinstance(source, str) else source
         try:
             command = _read_strictly(source)
         except _ILL_FORMED:

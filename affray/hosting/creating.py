@@ -12,9 +12,9 @@ from affray.hosting.commands import NewFight
 from affray.hosting.hosted import HostedFight, Terms
 from affray.hosting.seating import Seating
 from affray.replays.documents import parse_document
-from affray.replays.fight import Fight
+from affray.replays.fight import Fight, fresh_seed
 from affray.replays.samples import SAMPLES, sample_path
-from affray.replays.scenario import ScenarioSource
+from affray.replays.scenario import ScenarioSource, load_scenario
 
 
 def fresh_id() -> str:
@@ -28,9 +28,12 @@ def create_fight(
     check_id(name)
     if new.dice == "committed" and new.seed is not None:
         raise BadInput('committed dice have no seed; leave it out, or ask for "seed" dice', "seed")
+    seed = new.seed
+    if seed is None and new.dice != "committed" and _has_published_seed(scenario):
+        seed = fresh_seed()
     fight = Fight.start(
         _from_text(scenario) if isinstance(scenario, str) else scenario,
-        seed=new.seed,
+        seed=seed,
         dice=new.dice,
         sealed=new.sealed,
         fight_id=name,
@@ -41,6 +44,12 @@ def create_fight(
     hosted = HostedFight(store, name)
     play.begin(hosted, fight, Terms(fight.secret, new.time_limit), seating, now)
     return hosted, tokens
+
+
+def _has_published_seed(scenario: ScenarioSource) -> bool:
+    """Any player can read a sample, and could foresee its dice and its bots."""
+    is_sample = isinstance(scenario, str) and scenario in SAMPLES
+    return is_sample and load_scenario(sample_path(str(scenario))).seed is not None
 
 
 def _from_text(text: str) -> ScenarioSource:

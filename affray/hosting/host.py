@@ -1,6 +1,5 @@
 """The host: many fights in one store, for any number of threads."""
 
-import logging
 import os
 import threading
 import time
@@ -17,7 +16,7 @@ from affray.events.files import StrPath
 from affray.events.lenient import convert
 from affray.events.limits import Name, Whole, Word
 from affray.events.receipts import HostKey, Receipt
-from affray.events.stores import DEFAULT_STORE, Listing, Store, StoreUnavailable, open_store
+from affray.events.stores import DEFAULT_STORE, Listing, Store, open_store
 from affray.hosting import play
 from affray.hosting.aio import AsyncHost
 from affray.hosting.answers import Accepted, Checked, Tokens, View
@@ -27,17 +26,14 @@ from affray.hosting.hosted import HostedFight, Note
 from affray.hosting.seating import Role, Who, key_of
 from affray.hosting.shelf import Shelf
 from affray.hosting.subscriptions import Bells, Subscription, call_back
+from affray.hosting.timer import Timer
 from affray.hosting.views import log_of, view_of
 from affray.replays.fight import DiceMode
 from affray.replays.scenario import ScenarioSource
 
-logger = logging.getLogger("affray")
-
 T = TypeVar("T")
 
 THREADS = 64
-TICK_SECONDS = 0.25
-STUCK_SECONDS = 60  # before a deadline that could not be met is tried again
 
 
 def system_clock() -> int:
@@ -62,6 +58,10 @@ class Host:
         cache: int = 2000,
     ) -> None:
         cache = convert(cache, Whole, "cache")
+        if not isinstance(key, HostKey | None):
+            raise BadInput("give a HostKey, such as `HostKey.load(path)`", "key")
+        if not (clock is None or callable(clock)):
+            raise BadInput("give a function that returns milliseconds", "clock")
         self.store = store if isinstance(store, Store) else open_store(store)
         self._owns_store = self.store is not store
         self._given_key = key
@@ -70,11 +70,10 @@ class Host:
         self._stop = threading.Event()
         self._bells = Bells(self.store, self._stop)
         self._pool = ThreadPoolExecutor(THREADS, "affray")
-        self._stuck: dict[str, float] = {}
         self.aio = AsyncHost(self, self._shelf, self._pool)
-        self._timer = threading.Thread(target=self._keep_time, name="affray-timer", daemon=True)
+        self._timer = Timer(self.store, self._hurry, self._stop)
         if timer:
-            self._timer.start()
+            self._timer.start(self._now)
 
     def __repr__(self) -> str:
         return f"<Host of {self.store.name}>"
@@ -89,8 +88,7 @@ class Host:
         """End subscriptions, finish the commands in hand, and close a store opened by URL."""
         self._stop.set()
         self._bells.close()
-        if self._timer.ident is not None:
-            self._timer.join()
+        self._timer.join()
         self._pool.shutdown()
         if self._owns_store:
             self.store.close()
@@ -141,9 +139,12 @@ class Host:
         after = convert(after, Word, "after").partition("\0")[0]  # PostgreSQL's text has no NUL
         return self.store.fights(after, convert(limit, Whole, "limit"))
 
-    def identify(self, fight: str, token: str) -> Who:
-        """Whose token this is."""
-        if who := self._shelf.bearer(fight, token):
+    def identify(self, fight: str, token: str, *, cached: bool = False) -> Who:
+        """Whose token this is.
+
+        `cached` saves a read, and may take one that another process revoked five seconds ago.
+        """
+        if cached and (who := self._shelf.bearer(fight, token)):
             return who
         with self._reading(fight) as hosted:
             if who := hosted.seating.bearer(token):
@@ -247,43 +248,21 @@ class Host:
                 return view_of(hosted, who, position), max(hosted.version, version)
 
         subscription = Subscription(look, after, bell, self._stop, self._pool)
-        if callback:
+        if callback is not None:
             call_back(subscription, callback)
         return subscription
 
     def tick(self, now: int | None = None) -> list[str]:
         """Have every late seat take its default, as of `now`. Returns the fights moved on."""
         when = self._now() if now is None else convert(now, Whole, "now")
-        due = self.store.due(when)
-        return [fight for fight in due if not self._stop.is_set() and self._hurry(fight, when)]
+        return self._timer.tick(when)
 
     def _hurry(self, fight: str, now: int) -> bool:
         def work(hosted: HostedFight) -> bool:
             hosted.refresh()  # another process may have set this deadline
             return play.meet_deadline(hosted, now)
 
-        if self._stuck.get(fight, 0) > time.monotonic():
-            return False
-        self._stuck.pop(fight, None)
-        try:
-            return self._change(fight, work)
-        except StoreUnavailable:
-            raise
-        except Exception:  # one damaged fight must not stop the others' clocks
-            logger.exception("the deadline of the fight %s cannot be met", fight)
-            self._stuck[fight] = time.monotonic() + STUCK_SECONDS
-            return False
-
-    def _keep_time(self) -> None:
-        failing = False
-        while not self._stop.wait(TICK_SECONDS):
-            try:
-                self.tick()
-                failing = False
-            except Exception as error:
-                if not failing:
-                    logger.warning("deadlines are held up: %s", error)
-                failing = True
+        return self._change(fight, work)
 
 
 def _bad_token() -> Refused:

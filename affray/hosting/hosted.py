@@ -1,6 +1,7 @@
 """One stored fight, held in memory. The store has the truth, and this follows it."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from threading import Lock
 from typing import TypeVar
@@ -12,7 +13,8 @@ from affray.engine.fight import CoreFight
 from affray.engine.fold import evolve, fold
 from affray.engine.state import State
 from affray.events.codec import BODY, HASH, LINE, event_of, link
-from affray.events.commands import Event
+from affray.events.commands import Declare, Event, Seal
+from affray.events.consequences import DeclarationsAsked
 from affray.events.errors import BadInput, Refused, UnsoundLog, located, quoted
 from affray.events.stores import Conflict, Entry, Store, StoreUnavailable
 from affray.hosting.answers import Accepted
@@ -72,6 +74,7 @@ class HostedFight:
         self.lines: list[bytes] = []
         self.curtain = Curtain()
         self.answers: dict[tuple[str, str], Answer] = {}
+        self.declared: Counter[str] = Counter()  # how often each has answered this request
         self.deadline: int | None = None
         self.confirmed = 0.0  # when the store last agreed, by the monotonic clock
         self._fight: CoreFight | None = None
@@ -135,6 +138,11 @@ class HostedFight:
 
     def _absorb(self, events: Sequence[Event], note: Note, deadline: int | None) -> None:
         self.curtain.follow(events)
+        for event in events:
+            if isinstance(event, Declare | Seal):
+                self.declared[event.actor] += 1
+            elif isinstance(event, DeclarationsAsked):
+                self.declared.clear()
         if note.terms:
             self.terms = note.terms
         if note.seating:

@@ -28,7 +28,7 @@ class Private(Struct, frozen=True, forbid_unknown_fields=True):
 
 def export_fight(store: Store, fight: str) -> tuple[list[bytes], bytes]:
     """A fight's whole log, and the secrets with which another store can go on with it."""
-    hosted = HostedFight(store, fight)
+    hosted = HostedFight(_checked(store), fight)
     hosted.refresh()
     note = Note(hosted.terms, hosted.seating, list(hosted.answers.values()))
     private = Private(SCHEMA, hosted.lines[-1][HASH].decode(), note, hosted.deadline)
@@ -39,7 +39,7 @@ def import_fight(
     store: Store, log: LogSource, *, fight: str = "", private: bytes | None = None
 ) -> tuple[str, Tokens | None]:
     """Audit a log and store it. Returns its id, and new tokens unless `private` has the old."""
-    reader = read_log(log)
+    store, reader = _checked(store), read_log(log)
     lines = [line for _, line, _ in reader]
     with located(file=reader.name):
         if not (report := audit(lines)).sound:
@@ -57,6 +57,12 @@ def import_fight(
         note, deadline = Note(Terms(), seating), None
     store.append(name, 0, Entry(lines, msgspec.json.encode(note), deadline, bool(state.ended)))
     return name, tokens
+
+
+def _checked(store: object) -> Store:
+    if not isinstance(store, Store):
+        raise BadInput("give a Store, such as `host.store`", "store")
+    return store
 
 
 def _read_private(data: bytes, head: str) -> Private:

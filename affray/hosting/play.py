@@ -16,6 +16,7 @@ from affray.engine.seals import seal_of
 from affray.engine.state import State
 from affray.events.codec import encode
 from affray.events.commands import Act, Choose, Command, Declare, Event, Forfeit, Roll, Rule, Seal
+from affray.events.consequences import DeclarationsAsked
 from affray.events.errors import BadInput, Refused, located, quoted
 from affray.events.sheets import Sheet
 from affray.hosting import commands as wire
@@ -28,6 +29,7 @@ from affray.replays.roster import RosterReader
 BOT_COMMANDS = 1000
 AT_ONCE = 0  # the deadline of a fight that waits for them
 MIN_SALT = 16
+MAX_DECLARATIONS = 1000
 
 _LOGGED_AS: dict[type[wire.BaseCommand], type[Command]] = {
     wire.DeclareCommand: Declare,
@@ -60,12 +62,16 @@ def obey(hosted: HostedFight, who: Who, command: wire.HostCommand, now: int) -> 
         raise Refused("gm_only", "only the GM may rule, step in, or call in a bot (C11, C12)")
 
     fight, request = hosted.fight, state.request
+    if who is not GM and isinstance(command, wire.DeclareCommand | wire.SealCommand):
+        _require_room(hosted, command.actor)
     if isinstance(command, wire.BotCommand):
         events = []
         seating = _recast(seating, state, command)
     else:
         events = fight.send(_as_logged(state, who, command, now), request=command.request)
-    if isinstance(command, wire.GMCommand):
+    if isinstance(command, wire.BotCommand) or (
+        isinstance(command, wire.GMCommand) and state.request != request
+    ):
         events += _bots_seal_again(fight, seating, now)
     events += _bots_answer(fight, seating, now)
 
@@ -93,6 +99,15 @@ def rehearse(hosted: HostedFight, who: Who, command: wire.HostCommand) -> Checke
         message = f"a seal could be guessed without a `salt` of {MIN_SALT} random characters"
         raise Refused("malformed", message)
     return Checked(seal_of(state.start.fight, state.round, actor, declaration, command.salt))
+
+
+def _require_room(hosted: HostedFight, actor: str) -> None:
+    """Every declaration stays in the log, so one seat could otherwise fill the host's memory."""
+    if hosted.declared[actor] >= MAX_DECLARATIONS:
+        message = (
+            f"{actor} has declared {MAX_DECLARATIONS:,} times for this request; the last stands"
+        )
+        raise Refused("too_many", message)
 
 
 def _require_current(state: State, command: wire.BaseCommand) -> None:
@@ -186,8 +201,20 @@ def _bots_seal_again(fight: CoreFight, seating: Seating, now: int) -> list[Event
 
 
 def _ask_bots(fight: CoreFight, seating: Seating, requests: list[Request], now: int) -> list[Event]:
-    key, events = fight.key_for("bots"), []
+    key, events = _bots_key(fight), []
     for request in requests:
         bot = find_bot(seating.bot_of(fight.state.combatants[request.actor]) or "")
         events += fight.send(replace(command_for(bot, fight.state, key, request), time=now))
     return events
+
+
+def _bots_key(fight: CoreFight) -> bytes:
+    """Each call for seals has its own, and so its own salts.
+
+    With the same salt, a second seal would show whether the bot had changed its mind. After a
+    rewind that salt would be public, and the seal could be guessed against.
+    """
+    if not fight.state.start.sealed:
+        return fight.key_for("bots")
+    calls = (event for event in reversed(fight.events) if isinstance(event, DeclarationsAsked))
+    return fight.key_for("bots", next(call.request for call in calls if call.stage == "seal"))

@@ -1,6 +1,7 @@
 """Following a fight. A subscriber pulls views, so nothing queues for one that lags."""
 
 import asyncio
+import inspect
 import logging
 import threading
 import time
@@ -12,7 +13,7 @@ from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
-from affray.events.errors import AffrayError
+from affray.events.errors import AffrayError, BadInput
 from affray.events.stores import Store, StoreUnavailable
 from affray.hosting.answers import View
 
@@ -76,12 +77,16 @@ class Bells:
             return list(self._bells)
 
     def _watch(self) -> None:
+        failing = False
         while not self._stop.is_set():
             try:
                 for fight, version in self._store.watch(self._followed, self._stop):
+                    failing = False
                     self.ring(fight, version)
-            except StoreUnavailable as error:
-                logger.warning("subscribers cannot hear of other processes: %s", error)
+            except Exception as error:  # nothing would start this thread again
+                if not failing:
+                    logger.warning("subscribers cannot hear of other processes: %s", error)
+                failing = True
                 self._stop.wait(RETRY_SECONDS)
 
     def close(self) -> None:
@@ -185,9 +190,17 @@ class Subscription:
     def __exit__(self, *error: object) -> None:
         self.close()
 
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        self.close()
+
 
 def call_back(subscription: Subscription, callback: Callable[[View], object]) -> None:
     """Give each view to `callback` on a thread of its own, where it can hold nobody up."""
+    if not callable(callback) or inspect.iscoroutinefunction(callback):
+        raise BadInput("give a plain function; in asyncio, read with `async for`", "callback")
 
     def deliver() -> None:
         while not subscription.closed:

@@ -48,7 +48,7 @@ class Access:
             if cost:
                 self._addresses.charge(_address(request), cost)
             return SPECTATOR
-        token = _bearer(request)
+        token = bearer(request)
         client = _hashed(token)
         if needs != "viewer" and self._is_operator(client):
             return GM
@@ -69,14 +69,14 @@ class Access:
             raise Refused("gm_only", "this needs the GM's token, or the operator's")
         return who
 
-    async def confirm(self, request: Request) -> None:
-        """Check the token again, once the host has read the fight from the store.
+    async def confirm(self, request: Request, *, cached: bool = True) -> None:
+        """Check the token again: `cached` will do if the host has just read the fight.
 
         `admit` trusts memory, which does not know that another server has replaced a token.
         """
-        token = _bearer(request)
+        token = bearer(request)
         if not self._is_operator(_hashed(token)):
-            await self._host.aio.identify(request.path_params["fight"], token)
+            await self._host.aio.identify(request.path_params["fight"], token, cached=cached)
 
     def _is_operator(self, client: bytes) -> bool:
         return self._operator is not None and hmac.compare_digest(client, self._operator)
@@ -88,10 +88,10 @@ class Access:
             raise Refused("bad_token", "give a token in the header `Authorization: Bearer TOKEN`")
         if needs == "operator":
             raise Refused("bad_token", "this needs the operator's token")
-        return await self._host.aio.identify(request.path_params["fight"], token)
+        return await self._host.aio.identify(request.path_params["fight"], token, cached=True)
 
 
-def _bearer(request: Request) -> str:
+def bearer(request: Request) -> str:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else ""
 

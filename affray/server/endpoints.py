@@ -65,6 +65,11 @@ class Endpoint(Struct, frozen=True):
     media: str = JSON
     status: int = 200
     cost: int = 1
+    changes: bool = False  # then its handler checks the token, as the change is made
+
+    @property
+    def reads(self) -> bool:
+        return self.needs == "viewer" and not self.changes
 
 
 class Table(list[Endpoint]):
@@ -92,8 +97,13 @@ class Path:
         query = endpoint.query and convert(dict(request.query_params), endpoint.query)
         body = await _body(request, services.limits.body) if endpoint.body else b""
         fight = scope["path_params"].get("fight", "")
-        answer = await endpoint.handler(Call(services, request, fight, who, query, body))
-        if endpoint.needs == "viewer" and endpoint.method == "GET":
+        try:
+            answer = await endpoint.handler(Call(services, request, fight, who, query, body))
+        except (BadInput, Refused):  # even a refusal can tell something of the fight
+            if endpoint.reads:
+                await services.access.confirm(request)
+            raise
+        if endpoint.reads:
             await services.access.confirm(request)
         if not callable(answer):
             answer = Response(msgspec.json.encode(answer), endpoint.status, media_type=JSON)

@@ -17,7 +17,10 @@ CODES = {
     403: ("gm_only", "hidden", "not_yours", "operator_only"),
     404: ("not_found", "unknown_fight"),
     405: ("wrong_method",),
-    409: ("conflict", "fight_over", "id_reused", "no_receipt", "not_asked", "read_only", "stale"),
+    409: (
+        *("conflict", "fight_over", "id_reused", "no_receipt"),
+        *("not_asked", "read_only", "stale", "too_many"),
+    ),
     413: ("too_large",),
     429: ("too_fast",),
     500: ("internal", "unsound_log"),

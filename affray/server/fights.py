@@ -19,6 +19,7 @@ from affray.hosting.answers import Accepted, Checked, Tokens, View
 from affray.hosting.commands import DeclareCommand, HostCommand, NewFight, Seat, parse_json
 from affray.replays.explain import Explanation, explain
 from affray.replays.page import replay_page
+from affray.server.access import bearer
 from affray.server.endpoints import Call, Table
 
 T = TypeVar("T")
@@ -64,10 +65,12 @@ FIGHTS = Table()
 route = FIGHTS.route
 
 
-@route("POST", "/fights/{fight}/commands", "viewer", body=HostCommand, answer=Accepted)
+@route(
+    *("POST", "/fights/{fight}/commands", "viewer"), body=HostCommand, answer=Accepted, changes=True
+)
 async def send_command(call: Call) -> object:
     """Send a command. It is stored for good before the answer comes."""
-    return await call.host.aio.send(call.fight, call.who, call.body)
+    return await call.host.aio.send(call.fight, call.who, call.body, token=bearer(call.request))
 
 
 @route("POST", "/fights", "operator", body=NewFight, answer=Tokens, status=201)
@@ -160,8 +163,7 @@ async def replace_token(call: Call) -> object:
         raise BadInput('give a `seat`, or else only the `role` "spectator" or "gm"')
     who = asked.seat or (GM if asked.role == "gm" else SPECTATOR)
     # Or a GM's token that another server has just revoked could make itself a successor here.
-    await call.host.aio.view(call.fight, GM, None)
-    await call.services.access.confirm(call.request)
+    await call.services.access.confirm(call.request, cached=False)
     return Invited(await call.host.aio.invite(call.fight, who, asked.holds))
 
 

@@ -23,6 +23,7 @@ DEFAULT_STORE = "sqlite:affray.db"
 
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+):(.*)", re.DOTALL)  # one letter is a drive
 _DATABASE = re.compile(r"\.(db|sqlite3?)(\?|$)", re.IGNORECASE)
+_CONNINFO = re.compile(r"\s*(host|hostaddr|port|dbname|user|password|service)\s*=")
 
 
 def open_store(url: StrPath, *, create: bool = True) -> Store:
@@ -30,7 +31,11 @@ def open_store(url: StrPath, *, create: bool = True) -> Store:
 
     A plain path is an SQLite file if it ends in .db, .sqlite or .sqlite3, and otherwise a folder.
     """
-    text = os.fspath(url)
+    text = os.fspath(url) if isinstance(url, str | os.PathLike) else None
+    if not isinstance(text, str):
+        raise BadInput(f"a store is named by a URL or a path, as in {DEFAULT_STORE}", "store")
+    if _CONNINFO.match(text):  # or it would become a folder with the password in its name
+        raise BadInput("name PostgreSQL by a URL, as in postgresql://USER@HOST/DATABASE", "store")
     if found := _SCHEME.fullmatch(text):
         scheme, rest = found[1].lower(), found[2]
     elif text in ("memory", ":memory:"):

@@ -1,9 +1,10 @@
 """Fights in PostgreSQL, for many processes and machines."""
 
+import socket
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
-from threading import Event, Lock
+from contextlib import contextmanager, suppress
+from threading import Event, Lock, Thread
 from typing import Any
 
 import psycopg
@@ -36,6 +37,7 @@ DEFAULTS = {
     "tcp_user_timeout": 30_000,
 }
 RECHECK_SECONDS = 5  # for a notification that a connection pooler has swallowed
+ANSWER_SECONDS = 30.0  # for a server or a pooler that is there, and says nothing
 
 TABLES = f"""
 CREATE TABLE affray_schema (version integer NOT NULL);
@@ -73,6 +75,34 @@ RETURNING fight, pg_notify(%s, fight || ' ' || version)
 """
 
 
+class _Session:
+    """A connection that is cut when an answer is overdue, since the driver would wait for ever."""
+
+    def __init__(self, db: Connection) -> None:
+        self.db = db
+        self._due: float | None = None
+        self._done = Event()
+        line = socket.fromfd(db.fileno(), socket.AF_INET, socket.SOCK_STREAM)
+        Thread(target=self._guard, args=[line], name="affray-postgres", daemon=True).start()
+
+    def _guard(self, line: socket.socket) -> None:
+        with line, suppress(OSError):
+            while not self._done.wait(ANSWER_SECONDS / 10):
+                if (due := self._due) and due < time.monotonic():
+                    line.shutdown(socket.SHUT_RDWR)
+
+    def query(self, statement: str, values: tuple[object, ...]) -> list[Any]:
+        self._due = time.monotonic() + ANSWER_SECONDS
+        try:
+            return self.db.execute(statement, values, prepare=True, binary=True).fetchall()
+        finally:
+            self._due = None
+
+    def close(self) -> None:
+        self._done.set()
+        self.db.close()
+
+
 class PostgresStore(Store):
     """The tables go in the first schema of the search path. A lost connection is made again."""
 
@@ -88,7 +118,8 @@ class PostgresStore(Store):
         host, database = (str(self._settings.get(key, "")) for key in ("host", "dbname"))
         self.name = f"postgresql://{host.rpartition('@')[2]}/{database.rpartition('@')[2]}"
         self._lock = Lock()
-        self._db: Connection | None = None
+        self._session: _Session | None = None
+        self._timed_out = 0.0
         self._closed = False
         self._group = GroupCommit(self._commit)
         with self._failing(), self._connect() as db, db.transaction():
@@ -124,12 +155,24 @@ class PostgresStore(Store):
             raise StoreUnavailable(f"{self.name}: {problem}") from None
 
     def _query(self, statement: str, *values: object) -> list[Any]:
+        asked = time.monotonic()
         with self._lock, self._failing():
             if self._closed:
                 raise StoreUnavailable(f"{self.name}: the store is closed")
-            if self._db is None or self._db.closed:
-                self._db = self._connect()
-            return self._db.execute(statement, values, prepare=True, binary=True).fetchall()
+            if asked < self._timed_out:  # or each in the queue would wait its own full time
+                raise StoreUnavailable(f"{self.name}: connection timeout expired")
+            if self._session is None or self._session.db.closed:
+                self._session = self._reconnect()
+            return self._session.query(statement, values)
+
+    def _reconnect(self) -> _Session:
+        if self._session:
+            self._session.close()
+        try:
+            return _Session(self._connect())
+        except psycopg.errors.ConnectionTimeout:
+            self._timed_out = time.monotonic()
+            raise
 
     def _commit(self, rows: list[Row]) -> set[str]:
         columns = map(list, zip(*rows, strict=True))
@@ -183,5 +226,5 @@ class PostgresStore(Store):
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            if self._db is not None:
-                self._db.close()
+            if self._session:
+                self._session.close()

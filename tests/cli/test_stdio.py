@@ -1,4 +1,5 @@
 import json
+from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
@@ -6,6 +7,8 @@ from click.testing import CliRunner
 import affray
 from affray.cli import main
 from affray.events.receipts import Receipt
+from affray.hosting import GM, Host
+from affray.hosting.calls import Calls
 from tests.hosting.tables import attack, duel
 
 
@@ -107,3 +110,35 @@ def test_a_bad_line_gets_an_error_and_the_next_an_answer(talk, seats, monkeypatc
     *errors, last = talk(*(line for line, _ in bad), b" ", b'\xef\xbb\xbf{"op":"fights"}\r')
     assert [error["error"]["code"] for error in errors] == [code for _, code in bad]
     assert len(last["result"]) == 1
+
+
+@pytest.mark.parametrize("op", ["view", "export", "receipt", "subscribe"])
+def test_a_token_revoked_by_another_process_reads_nothing(op):
+    answers = []
+    with Host("memory:") as host, Host(host.store) as other:
+        tokens = host.create(duel())
+        other.invite(tokens.fight, GM)
+        call = {"ref": 1, "op": op, "fight": tokens.fight, "token": tokens.gm}
+        with closing(Calls(host, answers.append)) as calls:
+            calls.answer(json.dumps(call).encode())
+    assert [answer["error"].code for answer in answers] == ["bad_token"]
+
+
+def test_a_fault_of_ours_fails_only_its_call(talk, seats, monkeypatch, caplog):
+    monkeypatch.setattr(Host, "view", lambda *_: 1 / 0)
+    failed, listed = talk({"ref": 7, "op": "view", **seats["party"]}, {"op": "fights"})
+    assert (failed["ref"], failed["error"]["code"], len(listed["result"])) == (7, "internal", 1)
+    assert "ZeroDivisionError" in caplog.text
+
+
+def test_every_command_takes_its_store_from_the_environment(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runner = CliRunner(env={"AFFRAY_STORE": "file:elsewhere"})
+    runner.invoke(main, ["stdio"], b'{"op": "create", "scenario": "troll", "fight": "a"}')
+    runner.invoke(main, ["export", "a", "-o", "a.jsonl"])
+    runner.invoke(main, ["import", "a.jsonl", "--id", "b"])
+    assert sorted(path.name for path in tmp_path.glob("elsewhere/*.jsonl")) == [
+        "a.jsonl",
+        "b.jsonl",
+    ]
+    assert not (tmp_path / "affray.db").exists()

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import affray
-from affray.hosting import GM, SPECTATOR, Host
+from affray.hosting import GM, SPECTATOR, Host, StoreUnavailable
 from tests.hosting.tables import SALT, attack, duel, logged, refused
 
 
@@ -99,3 +99,29 @@ def test_a_bot_seals_again_when_the_gm_removes_its_target(host):
         host.send(fight, GM, {"type": "gm", "remove": True, "target": gone})
         host.send(fight, "party", {"type": "forfeit", "actor": left})
         assert [d.declaration.targets for d in logged(host, fight, "declare")] == [(left,)]
+
+
+def test_a_bot_that_takes_over_a_sealed_combatant_seals_for_itself(host):
+    fight = host.create(duel(), sealed=True).fight
+    host.send(fight, "raiders", {"type": "seal", "actor": "orc", "seal": "0" * 64})
+    host.send(fight, GM, {"type": "bot", "target": "orc", "bot": "sensible"})
+    host.send(fight, "party", {"type": "forfeit", "actor": "ayla"})
+    assert [opened.actor for opened in logged(host, fight, "declare")] == ["orc"]
+
+
+def test_a_fight_that_cannot_be_stored_holds_up_no_other_deadline(host, clock, monkeypatch):
+    for name in "a", "b":
+        host.create(duel(), fight=name, time_limit=1)
+    append = host.store.append
+
+    def failing(fight, *rest):
+        if fight == "a":
+            raise StoreUnavailable("its file cannot be written")
+        append(fight, *rest)
+
+    monkeypatch.setattr(host.store, "append", failing)
+    with refused("store_unavailable"):
+        host.tick(clock.now + 1000)
+    assert [host.view(name, GM).round for name in "ab"] == [1, 2]
+    monkeypatch.undo()
+    assert host.tick(clock.now + 1000) == ["a"]

@@ -13,8 +13,9 @@ from affray.engine.requests import Request
 from affray.events.stores import open_store
 from affray.hosting import GM, SPECTATOR, Host, export_fight, import_fight
 from affray.hosting.views import PAGE
+from affray.replays.samples import sample_path
 from tests.fights import random_act, random_scenario
-from tests.hosting.tables import SALT, Clock, attack, duel, kinds, play_round, refused
+from tests.hosting.tables import SALT, Clock, attack, duel, kinds, logged, play_round, refused
 
 
 def answer(call, *arguments):
@@ -208,3 +209,32 @@ def test_a_long_log_comes_by_pages(host, fight):
     assert host.view(fight, SPECTATOR, None).events == []
     with refused("bad_input"):
         host.view(fight, SPECTATOR, -1)
+
+
+def test_a_bots_second_seal_does_not_show_that_it_kept_its_mind(host):
+    fight = host.create(duel(), sealed=True, bots={"orc": "sensible"}).fight
+    first = host.view(fight, "party").seals["orc"]
+    host.send(fight, GM, {"type": "gm", "damage": 1, "target": "ayla"})
+    assert host.view(fight, "party").seals["orc"] != first
+    host.send(fight, GM, {"type": "gm", "note": "it rains"})
+    host.send(fight, "party", {"type": "forfeit", "actor": "ayla"})
+    assert [opened.declaration.targets for opened in logged(host, fight, "declare")] == [("ayla",)]
+
+
+def test_after_a_rewind_a_bots_seal_cannot_be_guessed_with_its_old_salt(host):
+    fight = host.create(duel(), sealed=True, bots={"orc": "sensible"}).fight
+    for _ in range(2):
+        host.send(fight, "party", {"type": "forfeit", "actor": "ayla"})
+        host.send(fight, GM, {"type": "gm", "rewind": 1})
+    first, second = logged(host, fight, "declare")
+    assert first.declaration == second.declaration
+    assert first.salt != second.salt
+
+
+@pytest.mark.parametrize("dice", ["seed", "entered"])
+def test_a_hosted_sample_does_not_use_its_published_seed(host, dice):
+    def seed(**options):
+        return logged(host, host.create("troll", dice=dice, **options).fight, "start")[0].seed
+
+    assert len({seed(), seed(), affray.load_scenario(sample_path("troll")).seed, None}) == 4
+    assert seed(seed=5) == "5"

@@ -9,7 +9,17 @@ import pytest
 
 import affray
 from affray.events.codec import event_of
-from affray.hosting import GM, SPECTATOR, Accepted, DeclareCommand, Host, HostKey, Seat
+from affray.hosting import (
+    GM,
+    SPECTATOR,
+    Accepted,
+    DeclareCommand,
+    Host,
+    HostKey,
+    Seat,
+    export_fight,
+    import_fight,
+)
 from affray.hosting.hosted import HostedFight
 from affray.replays.samples import sample_path
 from tests.hosting.tables import SALT, attack, duel, logged, play_round, refused
@@ -238,11 +248,10 @@ def test_newcomers_go_to_their_sides_seat_and_a_new_side_can_be_invited(host, fi
         host.invite(fight, "pirates")
 
 
-def test_a_new_token_revokes_the_old(host, other, monkeypatch):
+def test_a_new_token_revokes_the_old(host, other):
     tokens = host.create(duel())
     other.identify(tokens.fight, tokens.gm)
     new = host.invite(tokens.fight, GM)
-    monkeypatch.setattr("affray.hosting.shelf.TRUST_SECONDS", 0)
     for each in host, other:
         with refused("bad_token"):
             each.identify(tokens.fight, tokens.gm)
@@ -330,3 +339,54 @@ def test_asyncio(host):
         return await host.aio.view(tokens.fight, SPECTATOR)
 
     assert asyncio.run(play()).round == 2
+
+
+def test_a_seat_cannot_grow_a_log_without_end(host, other, fight, monkeypatch):
+    monkeypatch.setattr("affray.hosting.play.MAX_DECLARATIONS", 3)
+    for number in range(3):
+        last = host.send(fight, "party", attack("ayla", id=str(number)))
+    for each in host, other:
+        with refused("too_many"):
+            each.send(fight, "party", attack("ayla"))
+        assert each.send(fight, "party", attack("ayla", id="2")) == last
+    host.send(fight, "raiders", attack("orc"))
+    assert play_round(host, fight).round == 3
+
+
+def test_a_command_may_be_json_text(host, fight):
+    host.send(fight, "party", '{"type": "declare", "actor": "ayla"}')
+    assert [declared.actor for declared in logged(host, fight, "declare")] == ["ayla"]
+    for text in "ayla", '{"type": "gm", "note": "\ud800"}':
+        with refused("malformed"):
+            host.send(fight, GM, text)
+
+
+def test_a_closed_host_says_so_to_asyncio(host, fight):
+    host.close()
+    with refused("store_unavailable"):
+        asyncio.run(host.aio.view(fight, GM))
+
+
+def test_a_wrong_argument_is_refused_at_once(host, fight):
+    async def never_awaited(view): ...
+
+    for mistake in (
+        lambda: Host(None),
+        lambda: Host("memory:", key="host.key"),
+        lambda: Host("memory:", clock=5),
+        lambda: host.subscribe(fight, GM, callback=never_awaited),
+        lambda: host.subscribe(fight, GM, callback="print"),
+        lambda: export_fight(host, fight),
+        lambda: import_fight("memory:", host.export(fight, GM)),
+    ):
+        with refused("bad_input"):
+            mistake()
+
+
+def test_a_subscription_is_closed_by_async_with(host, fight):
+    async def follow():
+        async with await host.aio.subscribe(fight, GM) as views:
+            return views, await views.aget()
+
+    views, view = asyncio.run(follow())
+    assert (views.closed, view.round) == (True, 1)

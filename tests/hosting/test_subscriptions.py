@@ -121,3 +121,20 @@ def test_async_reading_loses_nothing_to_timeouts_or_cancelling(host, fight):
         return views
 
     assert lines(*asyncio.run(follow())) == [*range(1, len(host.export(fight, GM)) + 1)]
+
+
+def test_other_processes_are_heard_again_after_any_failure(host, other, fight, monkeypatch, caplog):
+    monkeypatch.setattr("affray.hosting.subscriptions.RETRY_SECONDS", 0)
+    watch, failures = host.store.watch, [OSError("lost")] * 3
+
+    def failing(*arguments):
+        if failures:
+            raise failures.pop()
+        return watch(*arguments)
+
+    monkeypatch.setattr(host.store, "watch", failing)
+    with host.subscribe(fight, GM) as views:
+        views.get()
+        other.send(fight, GM, {"type": "gm", "end": True})
+        assert views.get(30).outcome == "draw"
+    assert caplog.text.count("cannot hear") == 1

@@ -12,6 +12,14 @@ from tests.server.running import OPERATOR, serving
 OF_A_FIGHT = [each for each in FIGHTS if "{fight}" in each.path]
 
 
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    """A client of a server, and another host of that server's store."""
+    url = f"file:{tmp_path_factory.mktemp('shared')}"
+    with serving(url) as server, client(server.url) as http, Host(url, timer=False) as other:
+        yield http, other
+
+
 @pytest.mark.parametrize("endpoint", FIGHTS, ids=lambda each: each.handler.__name__)
 def test_every_route_of_fights_needs_its_token_in_the_header(http, table, endpoint):
     path, good = endpoint.path.format(fight=table.id), table.tokens["gm"]
@@ -151,3 +159,19 @@ def test_tokens_are_long_and_all_different(http):
     tokens = [token for _ in range(5) for token in create(http).tokens.values()]
     assert len(set(tokens)) == 20
     assert all(re.fullmatch(r"[\w.-]{22,}", token) for token in tokens)
+
+
+@pytest.mark.parametrize("endpoint", OF_A_FIGHT, ids=lambda each: each.handler.__name__)
+def test_a_token_revoked_on_another_server_gets_nothing(shared, endpoint):
+    http, other = shared
+    table = create(http)  # so this server has just seen the token
+    other.invite(table.id, GM)
+    route = endpoint.path.partition("{fight}")[2].strip("/")
+    if endpoint.method == "GET":
+        query = {"menu": {"actor": "ayla"}, "explanation": {"line": 99}}.get(route, {})
+        answer = table.get("gm", route, **query)
+    else:
+        body = {"role": "gm"} if route == "tokens" else {"type": "declare", "actor": "ayla"}
+        answer = table.post("gm", route, **body)
+    assert problem(answer) == (401, "bad_token")
+    assert other.store.versions([table.id]) == {table.id: 2}

@@ -4,7 +4,10 @@ import errno
 import os
 import sqlite3
 import stat
-from contextlib import closing
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from threading import Barrier
 
 import pytest
 
@@ -215,6 +218,8 @@ def test_urls_name_paths(tmp_path, monkeypatch, url, made):
     [
         ("", "no path"),
         ("sqlite://", "no path"),
+        (None, "a URL or a path"),
+        ("host=127.0.0.1 password=hunter2", "by a URL"),
         ("sqlit:a.db", "did you mean 'sqlite'"),
         ("mysql://me:hunter2@db/x", "unknown kind of store 'mysql'"),
         ("sqlite:a.db?mode=ro", "only \\?shared=true"),
@@ -230,3 +235,40 @@ def test_a_bad_url_says_why(tmp_path, monkeypatch, url, problem):
         open_store(url)
     assert "hunter2" not in str(caught.value)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_database_that_does_not_answer_fails_the_command(monkeypatch):
+    with postgres_url() as url, open_store(url) as store:
+        import psycopg
+
+        with psycopg.connect(url) as blocker, monkeypatch.context() as patch:
+            blocker.execute("LOCK TABLE affray_entries")
+            patch.setattr("affray.events.stores.postgres.ANSWER_SECONDS", 0.2)
+            with pytest.raises(StoreUnavailable):
+                store.append("a", 0, ENTRIES[0])
+        with suppress(Conflict):  # the first try may land unheard
+            store.append("a", 0, ENTRIES[0])
+        assert store.read("a") == ENTRIES[:1]
+
+
+def test_those_who_queue_for_a_lost_database_share_one_timeout(monkeypatch):
+    with postgres_url() as url, open_store(url) as store, ThreadPoolExecutor(8) as pool:
+        import psycopg
+
+        tries, together = [], Barrier(8)
+
+        def silent(**settings):
+            tries.append(settings)
+            time.sleep(0.5)
+            raise psycopg.errors.ConnectionTimeout
+
+        def read(_):
+            together.wait()
+            with pytest.raises(StoreUnavailable):
+                store.read("a")
+
+        with monkeypatch.context() as patch:
+            patch.setattr(psycopg, "connect", silent)
+            list(pool.map(read, range(8)))
+        assert len(tries) < 4
+        assert store.read("a") == []
