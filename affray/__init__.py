@@ -19,17 +19,22 @@ if TYPE_CHECKING:
     from affray.events.errors import MissingExtra as MissingExtra
     from affray.events.errors import Refused as Refused
     from affray.events.errors import UnsoundLog as UnsoundLog
+    from affray.events.receipts import Receipt as Receipt
     from affray.events.sheets import Sheet as Sheet
     from affray.events.sheets import Weapon as Weapon
     from affray.replays.audit import Audit as Audit
     from affray.replays.audit import audit as audit
+    from affray.replays.bestiary import read_bestiary as read_bestiary
     from affray.replays.diff import diff as diff
+    from affray.replays.explain import explain as explain
+    from affray.replays.extract import extract as extract
     from affray.replays.fight import Fight as Fight
     from affray.replays.folding import replay as replay
     from affray.replays.luck import luck as luck
     from affray.replays.odds import duel_odds as duel_odds
     from affray.replays.odds import rank_options as rank_options
     from affray.replays.odds import round_odds as round_odds
+    from affray.replays.page import replay_page as replay_page
     from affray.replays.scenario import Scenario as Scenario
     from affray.replays.scenario import load_scenario as load_scenario
     from affray.replays.simulation import play_trial as play_trial
@@ -49,6 +54,7 @@ _HOMES = {
     "Fight": "replays.fight",
     "Menu": "engine.requests",
     "MissingExtra": "events.errors",
+    "Receipt": "events.receipts",
     "Refused": "events.errors",
     "Request": "engine.requests",
     "Ruleset": "engine.ruleset",
@@ -62,13 +68,17 @@ _HOMES = {
     "audit": "replays.audit",
     "diff": "replays.diff",
     "duel_odds": "replays.odds",
+    "explain": "replays.explain",
+    "extract": "replays.extract",
     "load_scenario": "replays.scenario",
     "luck": "replays.luck",
     "play_out": "engine.bots",
     "play_trial": "replays.simulation",
     "rank_options": "replays.odds",
+    "read_bestiary": "replays.bestiary",
     "register": "engine.rulesets",
     "replay": "replays.folding",
+    "replay_page": "replays.page",
     "round_odds": "replays.odds",
     "run": "replays.trial",
     "sentence": "replays.story",

@@ -1,0 +1,123 @@
+"""The public surface, a line for each thing. `python -m tests.surface` adds new ones to its record.
+
+Nothing is ever taken out of surface.txt: each line is a promise to programs that users have written.
+"""
+
+import inspect
+import re
+from importlib import import_module
+from pathlib import Path
+from typing import get_args
+
+import click
+from starlette.testclient import TestClient
+
+from affray.cli import main
+from affray.events.codec import AnyEvent
+from affray.hosting import Host
+from affray.server import create_app
+from affray.server.errors import CODES
+
+ROOT = Path(__file__).parents[1]
+RECORD = Path(__file__).with_name("surface.txt")
+MODULES = ("affray", "affray.engine", "affray.hosting", "affray.server", "affray.testing")
+# These classes have further members for the project's own use. Only the ones named are public.
+ONLY = {
+    "Fight": "start resume save pending over state events lines head secret result menu check "
+    "declare seal choose roll rule gm default send",
+    "State": "combatants rules phase round rounds outcome winner start declaration result copy",
+    "Scenario": "ruleset combatants rules revision seed bot bots meta expect casting",
+    "Table": "state enter declared roll choose check_end",
+    "Host": "aio check close create export fights identify invite menu receipt send subscribe tick "
+    "view",
+}
+
+
+def names():
+    return {module: import_module(module).__all__ for module in MODULES}
+
+
+def commands():
+    context = click.Context(main)
+    return {
+        name: [
+            flag
+            for option in main.get_command(context, name).params
+            if isinstance(option, click.Option)
+            for flag in (*option.opts, *option.secondary_opts)
+        ]
+        for name in main.list_commands(context)
+    }
+
+
+def routes():
+    with Host("memory:") as host, TestClient(create_app(host)) as client:
+        paths = client.get("/openapi.json").json()["paths"]
+    return [f"{method.upper()} {path}" for path, methods in paths.items() for method in methods]
+
+
+def error_codes():
+    sources = [*ROOT.glob("e*/**/*.py"), *ROOT.glob("replays/**/*.py"), *ROOT.glob("affray/*/*.py")]
+    text = "".join(path.read_text(encoding="utf-8") for path in sources)
+    raised = re.findall(r'(?:Refused\(\s*|    code = )"([a-z_]+)"', text)
+    return sorted({*raised, *(code for codes in CODES.values() for code in codes)})
+
+
+def _callable(name, function):
+    """A parameter that may be given by position is promised its place as well as its name."""
+    yield name
+    given = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    for place, parameter in enumerate(given, 1):
+        where = f" at {place}" if parameter.kind is parameter.POSITIONAL_OR_KEYWORD else ""
+        if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            yield f"{name}({parameter.name}{where})"
+
+
+def _class(name, cls):
+    yield name
+    if cls.__name__ in ("Host", "Limits"):
+        yield from _callable(name, cls)
+    own = [base for base in cls.__mro__ if base.__module__.startswith("affray")]
+    members = {member for base in own for member in vars(base) if not member.startswith("_")}
+    for member in ONLY[cls.__name__].split() if cls.__name__ in ONLY else sorted(members):
+        value = getattr(cls, member, None)
+        if inspect.isfunction(value) or inspect.ismethod(value):
+            yield from _callable(f"{name}.{member}", value)
+        elif member in members or member in ("aio", "lines"):  # those two are set by __init__
+            yield f"{name}.{member}"
+
+
+def _python():
+    for module, exported in names().items():
+        for name in exported:
+            value = getattr(import_module(module), name)
+            if inspect.isclass(value):
+                yield from _class(f"{module}.{name}", value)
+            elif inspect.isfunction(value):
+                yield from _callable(f"{module}.{name}", value)
+            else:
+                yield f"{module}.{name}"
+    for event in get_args(AnyEvent):
+        yield f"affray.events.{event.__name__}: {event.__struct_config__.tag}"
+        yield from (f"affray.events.{event.__name__}.{field}" for field in event.__struct_fields__)
+
+
+def surface():
+    return {
+        *_python(),
+        *(
+            f"$ affray {name} {flag}".strip()
+            for name, flags in commands().items()
+            for flag in ["", *flags]
+        ),
+        *routes(),
+        *(f"error {code}" for code in error_codes()),
+    }
+
+
+def recorded():
+    return set(RECORD.read_text(encoding="utf-8").splitlines())
+
+
+if __name__ == "__main__":
+    RECORD.write_text("\n".join(sorted(recorded() | surface())) + "\n", encoding="utf-8")
