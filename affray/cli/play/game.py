@@ -74,7 +74,8 @@ class Game:
         while not self._has_quit:
             if state.ended:
                 over = "The GM may still add a note or rewind (`gm`). Enter leaves."
-                self._has_quit |= self._ask(Question(state, over))
+                if self._ask(Question(state, over)):
+                    return
             elif request := self._switched() or self._for_people():
                 self._ask(self._question_for(request), request)
             elif self._holding:

@@ -157,3 +157,8 @@ def test_after_a_rewind_enter_gives_the_faces_that_were_entered():
     assert "as before the rewind: 14" in shown
     faces = [(roll["faces"], roll["source"]) for roll in logged("rolled")]
     assert faces == [([face], "entered") for face in (14, 2, 14, 12)]
+
+
+def test_quit_leaves_a_fight_that_is_over():
+    play(duel(), "gm end draw because dusk", "quit", "gm note never read")
+    assert len(logged("gm")) == 1
