@@ -16,7 +16,7 @@ from affray.events.log import LogSource
 from affray.events.text import inert
 from affray.replays.citations import cite
 from affray.replays.explain.causes import enter
-from affray.replays.explain.circumstances import circumstances
+from affray.replays.explain.circumstances import circumstances, mark_forestalled
 from affray.replays.explain.ledger import Entry, Ledger
 from affray.replays.explain.reasons import reasons
 from affray.replays.folding import states
@@ -162,6 +162,7 @@ def _gathered(source: LogSource, pick: Callable[[_Round], list[Entry]]) -> list[
     """The explanations of the entries picked from each round. Only one round is held at a time."""
     found: list[Explanation] = []
     for played in _rounds(source):
+        mark_forestalled(played.entries, played.cast)
         found += [_explained(entry, played.cast) for entry in pick(played)]
         for entry in played.entries:
             if isinstance(entry.event, did.Rewound):

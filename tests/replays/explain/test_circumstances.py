@@ -128,3 +128,41 @@ def test_a_seal_never_opened_is_traced_to_its_seal():
 def test_a_forged_id_is_no_obstacle(forgery):
     log = log_of(apart(9))
     assert len(explanations(forged(log, lines_of(log, "lapsed")[0], **forgery))) == len(log)
+
+
+@pytest.mark.parametrize(
+    "act", [{"target": "ayla", "damage": 20}, {"target": "orc", "place": [9, 9]}]
+)
+def test_an_attack_that_the_gm_forestalled_says_so(act):
+    scenario = apart(1)
+    squire = {"id": "squire", "side": "party", "hp": 5, "at": [0, 0]}
+    fight = affray.Fight.start(
+        scenario | {"combatants": [*scenario["combatants"], squire]}, dice="entered"
+    )
+    fight.declare("ayla", targets=["orc"])
+    fight.declare("orc")
+    fight.declare("squire")
+    fight.gm(**act)
+    told = "\n".join(map(text, account(fight.lines, round=1, who="ayla")))
+    assert f"The GM stepped in at line {line_of(fight.lines, 'gm')}." in told
+
+
+def test_an_attacker_felled_in_mid_turn_is_the_one_who_is_gone():
+    scenario = steps(ATTACK, {})
+    scenario["combatants"].append({"id": "squire", "side": "party", "hp": 5})
+    fight = affray.Fight.start(scenario, dice="entered")
+    fight.declare("ayla", targets=["orc"])
+    fight.declare("orc")
+    fight.declare("squire")
+    fight.gm(target="ayla", damage=20)
+    line = line_of(fight.lines, "lapsed")
+    found = explain(forged(fight.lines, line, why="target_gone", target="orc"), line)
+    assert "orc still stands: it is ayla who does not." in text(found)
+
+
+def test_a_roll_still_awaited_is_not_called_forestalled():
+    fight = affray.Fight.start(duel(), dice="entered")
+    fight.declare("ayla", targets=["orc"])
+    fight.declare("orc")
+    fight.gm(target="orc", damage=1)
+    assert "No roll" not in text(explain(fight.lines, line_of(fight.lines, "declare")))
