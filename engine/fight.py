@@ -33,6 +33,7 @@ from affray.events.commands import (
 )
 from affray.events.errors import BadInput, Refused, UnknownKey, UnsoundLog, quoted
 from affray.events.lenient import convert
+from affray.events.limits import MAX_LINE_BYTES
 
 T = TypeVar("T")
 
@@ -174,6 +175,9 @@ class CoreFight:
                 more = perform(table, Proceed(by="default"))
                 lines += chain(more, lines[-1][HASH])
                 events += more
+            if max(map(len, lines[length:])) > MAX_LINE_BYTES:  # which no reader would take
+                limit = f"{MAX_LINE_BYTES >> 20} MiB"
+                raise Refused("malformed", f"this is beyond the limit of {limit} for a log's line")
         except BaseException:
             del lines[length:]
             if lines:

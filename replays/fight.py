@@ -76,7 +76,10 @@ class Fight(CoreFight):
             host_key=None if host_key is None else convert(host_key, Digest, "host_key"),
             meta=convert(scenario.meta, Labels, "meta"),
         )
-        fight = cls.open(start, secret)
+        try:
+            fight = cls.open(start, secret)
+        except Refused as refusal:
+            raise BadInput(refusal.message, file=scenario.file) from None
         fight.secret = secret
         return fight
 

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from affray.engine.bots import find_bot
 from affray.engine.ruleset import Ruleset
+from affray.events.codec import encode
 from affray.events.errors import BadInput, located
 from affray.events.lenient import convert, keyed, loose
-from affray.events.limits import MAX_COMBATANTS, MAX_REACH, Name, Stat, Text
+from affray.events.limits import MAX_COMBATANTS, MAX_LINE_BYTES, MAX_REACH, Name, Stat, Text
 from affray.events.sheets import Sheet, Weapon
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class RosterReader:
         self._bestiaries: dict[str, Bestiary] = {}
         self._sides: dict[str, str] = {}
         self._count = 0
+        self._bytes = 0
 
     def read_all(self, entries: object) -> tuple[Sheet, ...]:
         if _is_by_id(entries):
@@ -53,7 +55,7 @@ class RosterReader:
             stats = entry.stats
             if isinstance(stats, Mapping):
                 stats = {stat: _stat(value) for stat, value in stats.items()}
-            return [self._sided(convert(replace(entry, stats=stats), Sheet))]
+            return self._counted(self._sided(convert(replace(entry, stats=stats), Sheet)), None)
         stat_keys = (*self._ruleset.stats, *self._ruleset.sheet_only)
         known = (*_SHEET_KEYS, *stat_keys, "count", "bot", "from", "bestiary")
         given = {key: value for key, value in keyed(entry, known).items() if value is not None}
@@ -79,6 +81,12 @@ class RosterReader:
         self._count += number
         if self._count > MAX_COMBATANTS:
             raise BadInput(f"the limit is {MAX_COMBATANTS:,} combatants")
+        self._bytes += number * len(encode(sheet))  # before `count` makes gigabytes of it
+        if self._bytes > MAX_LINE_BYTES:
+            raise BadInput(
+                f"the roster is beyond the limit of {MAX_LINE_BYTES >> 20} MiB for a line of the "
+                "log; shorten its `meta`, `weapons` or `items`"
+            )
         if count is None:
             return [sheet]
         return [

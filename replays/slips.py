@@ -29,7 +29,11 @@ def behind(error: BadInput | Refused, fight: Fight, scripted: ScriptedRound, sin
     if isinstance(error, BadInput):
         if listed := _LISTED.fullmatch(error.place):
             return _doings(fight, listed[1], since)
-        return _fall(fight, None) if state.ended and len(fight.lines) == since else ""
+        if not state.ended or len(fight.lines) > since or state.ended.why == "gm":
+            return ""
+        if state.ended.why == "max_rounds":
+            return "Or raise `max_rounds` in `rules`, which ended it (C9)."
+        return _fall(fight, None)
     if (request := first_request(state)) and request.kind == "choose":
         return _doings(fight, request.actor, since)
     if error.code in ("cannot_act", "bad_target"):

@@ -306,3 +306,21 @@ def test_a_typed_scenario_with_a_wrong_field_is_bad_input(field, wrong):
     sheets = (affray.Sheet("a", "x", 5), affray.Sheet("b", "y", 5))
     with pytest.raises(affray.BadInput, match=field):
         affray.load_scenario(affray.Scenario("steps", **{"combatants": sheets, field: wrong}))
+
+
+def test_a_count_cannot_swell_the_roster_past_what_a_log_can_hold():
+    meta = dict.fromkeys(map(str, range(1000)), "x" * 4000)
+    with pytest.raises(affray.BadInput, match=r"combatants\.orc: the roster is beyond the limit"):
+        affray.load_scenario(duel(orc={"count": 9999, "meta": meta}))
+
+
+def test_no_line_is_written_that_a_reader_would_refuse():
+    meta = dict.fromkeys(map(str, range(1000)), "x" * 4000)
+    with pytest.raises(affray.BadInput, match="16 MiB"):
+        affray.Fight.start(duel(orc={"count": 4, "meta": meta}, meta=meta))
+    fight = affray.Fight.start(duel())
+    lines = list(fight.lines)
+    escaped = dict.fromkeys(meta, "\0" * 4000)
+    with pytest.raises(affray.Refused, match="16 MiB"):
+        fight.gm(add=affray.Sheet("wolf", "foes", 3, meta=escaped))
+    assert (fight.lines, fight.state) == (lines, affray.replay(lines))

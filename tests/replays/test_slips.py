@@ -69,3 +69,8 @@ def test_a_round_after_the_end_is_told_the_last_blow():
 
 def test_an_error_that_no_sum_caused_is_left_alone():
     assert error_of(duel({"declare": {"alya": {}}})).endswith("did you mean 'ayla'?")
+
+
+def test_a_round_after_the_limit_is_told_the_limit_and_no_earlier_fall():
+    scenario = steps(strike([10, 9], 6), {}) | {"rules": {"max_rounds": 1}}
+    assert error_of(scenario).endswith("Or raise `max_rounds` in `rules`, which ended it (C9).")
