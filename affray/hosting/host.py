@@ -108,9 +108,9 @@ class Host:
             hosted.refresh()
             yield hosted
 
-    def _change(self, fight: str, work: Callable[[HostedFight], T]) -> T:
+    def _change(self, fight: str, work: Callable[[HostedFight], T], *, fresh: bool = False) -> T:
         with self._shelf.holding(fight) as hosted:
-            result = hosted.change(lambda: work(hosted))
+            result = hosted.change(lambda: work(hosted), fresh=fresh)
             version = hosted.version
         self._bells.ring(fight, version)
         return result
@@ -258,11 +258,8 @@ class Host:
         return self._timer.tick(when)
 
     def _hurry(self, fight: str, now: int) -> bool:
-        def work(hosted: HostedFight) -> bool:
-            hosted.refresh()  # another process may have set this deadline
-            return play.meet_deadline(hosted, now)
-
-        return self._change(fight, work)
+        # Another process may have set this deadline.
+        return self._change(fight, lambda hosted: play.meet_deadline(hosted, now), fresh=True)
 
 
 def _bad_token() -> Refused:

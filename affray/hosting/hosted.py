@@ -72,6 +72,7 @@ class HostedFight:
     def _forget(self) -> None:
         self.version = 0
         self.lines: list[bytes] = []
+        self._stored = 0  # how many of them the store has; any more are not yet committed
         self.curtain = Curtain()
         self.answers: dict[tuple[str, str], Answer] = {}
         self.declared: Counter[str] = Counter()  # how often each has answered this request
@@ -150,6 +151,7 @@ class HostedFight:
         for answer in note.answers:
             self.answers[answer.sender, answer.id] = answer
         self.deadline = deadline
+        self._stored += len(events)
         self.version += 1
 
     def commit(self, events: Sequence[Event], note: Note, deadline: int | None) -> None:
@@ -164,22 +166,21 @@ class HostedFight:
             raise
         self.confirmed = time.monotonic()
 
-    def change(self, work: Callable[[], T]) -> T:
+    def change(self, work: Callable[[], T], *, fresh: bool = False) -> T:
         """Run `work`, which commits at most once, until it has been done on the latest state.
 
-        A fight that only this host writes to is never read back.
+        Unless it must be `fresh`, a fight that only this host writes to is never read back.
         """
-        fresh = self._contended or not self.version
+        fresh = fresh or self._contended or not self.version
         if fresh:
             self.refresh()
         while True:
-            version, length = self.version, len(self.lines)
             try:
                 return work()
             except BaseException as error:
                 refused = isinstance(error, Refused | BadInput)
-                if self.version == version and not (refused and self._is_still_at(length)):
-                    self._take_back(length)
+                if self.version and not (refused and self._is_as_stored()):
+                    self._take_back()
                 # Each new try follows somebody's success, so this ends.
                 lost = isinstance(error, Conflict)
                 if not ((lost or (refused and not fresh)) and self.refresh()):
@@ -190,12 +191,13 @@ class HostedFight:
                     raise StoreUnavailable(problem) from None
                 fresh = True
 
-    def _is_still_at(self, length: int) -> bool:
+    def _is_as_stored(self) -> bool:
         # A fight that fails inside a command folds a new state, and leaves the old half changed.
-        return len(self.lines) == length and (not self._fight or self._fight.state is self.state)
+        whole = not self._fight or self._fight.state is self.state
+        return whole and len(self.lines) == self._stored
 
-    def _take_back(self, length: int) -> None:
+    def _take_back(self) -> None:
         self._contended = True  # an append that failed may yet have landed
         self._fight = None
-        del self.lines[length:]
+        del self.lines[self._stored :]
         self.state = fold(map(event_of, self.lines))

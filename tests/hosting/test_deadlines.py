@@ -1,6 +1,7 @@
 """What happens without a player: deadlines and bots."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -125,3 +126,27 @@ def test_a_fight_that_cannot_be_stored_holds_up_no_other_deadline(host, clock, m
     assert [host.view(name, GM).round for name in "ab"] == [1, 2]
     monkeypatch.undo()
     assert host.tick(clock.now + 1000) == ["a"]
+
+
+@pytest.mark.parametrize("mishap", ["race", "outage"])
+def test_a_host_that_is_behind_takes_back_defaults_that_did_not_land(
+    host, other, clock, monkeypatch, mishap
+):
+    fight = host.create(duel(), time_limit=1).fight
+    other.view(fight, GM)
+    host.send(fight, "party", attack("ayla"))
+
+    def append(*arguments):
+        monkeypatch.undo()
+        if mishap == "outage":
+            raise StoreUnavailable("the disk is full")
+        host.send(fight, GM, {"type": "gm", "note": "just in time"})
+        host.store.append(*arguments)
+
+    monkeypatch.setattr(host.store, "append", append)
+    with suppress(StoreUnavailable):
+        other.tick(clock.now + 1000)
+    assert other.view(fight, GM).round == (2 if mishap == "race" else 1)
+    other.send(fight, GM, {"type": "gm", "end": True})
+    assert other.export(fight, GM) == host.export(fight, GM)
+    assert affray.audit(host.export(fight, GM)).sound
