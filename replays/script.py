@@ -195,9 +195,11 @@ class _Playing:
         if request.kind == "roll":
             self._roll(request, self._dice.get(who))
         elif request.kind == "rule":
-            self._send(Rule(who, respell_deeds(self._state, self._rulings[who]), by="gm"))
+            with _at(f"rule.{who}"):
+                self._send(Rule(who, respell_deeds(self._state, self._rulings[who]), by="gm"))
         elif answers := self._answers.get(who):
-            self._send(Choose(who, spelt(answers.popleft(), request.options), by="gm"))
+            with _at(f"choose.{who}"):
+                self._send(Choose(who, spelt(answers.popleft(), request.options), by="gm"))
         else:
             self._send(Choose(who, request.default, by="default"))
 

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from affray.engine.declarations import ACTIONS
 from affray.events.errors import BadInput, quoted
+from affray.events.lenient import spelt
 from affray.events.limits import MAX_NESTING
 from affray.replays.documents import parse_document
 
@@ -30,12 +32,15 @@ def parse_settings(pairs: Iterable[str], option: str) -> dict[str, Any]:
 
 
 def parse_declaration(fields: str) -> dict[str, Any]:
-    """The inside of a scenario's table, or more simply `targets=orc,wolf defend=true`."""
+    """The inside of a scenario's table, or more simply `targets=orc,wolf defend=true` or `hold`."""
     inside = fields.strip().removeprefix("{").removesuffix("}")
     table = parse_settings([f"fields={{{inside}}}"], "--declare")["fields"]
     if isinstance(table, dict):
         return table
-    table = parse_settings(_NEXT_FIELD.split(inside.strip()), "--declare")
+    first, *others = _NEXT_FIELD.split(inside.strip())
+    if spelt(first, ACTIONS) in ACTIONS:
+        first = f"action={first}"
+    table = parse_settings([first, *others], "--declare")
     return {
         key: [item.strip() for item in value.strip("[]").split(",")]
         if isinstance(value, str) and key.lower() in _LISTS

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from affray.cli import main
-from affray.cli.settings import parse_settings
+from affray.cli.settings import parse_declaration, parse_settings
 from affray.events.errors import BadInput
 from affray.replays.samples import sample_log
 
@@ -134,6 +134,11 @@ def test_settings():
     for pairs in (["a=1", "a=2"], ["a=1", "a.b.c=2"], ["a.b=1", "a=2"], ["=1"], ["a..b=1"], ["a="]):
         with pytest.raises(BadInput):
             parse_settings(pairs, "--rule")
+
+
+def test_a_declaration_may_begin_with_its_action():
+    assert parse_declaration("retreat") == {"action": "retreat"}
+    assert parse_declaration("retreat direction=n") == {"action": "retreat", "direction": "n"}
 
 
 def test_an_extract_passes_as_a_test_and_is_not_overwritten():

@@ -71,6 +71,12 @@ def test_a_refusal_names_the_round_and_leaves_it_undeclared():
     assert not script.fight.state.this_round.declares
 
 
+def test_a_refused_answer_is_placed():
+    forcing = turn(ayla=attack("orc", force=True, dice=[9], choose=["up"]), orc={"dice": [2]})
+    with pytest.raises(affray.Refused, match=r"choose\.ayla: the answer 'up'"):
+        play(forcing)
+
+
 def test_one_who_cannot_act_is_refused_even_where_nobody_can():
     stuns = [{"effect": "stun", "target": who} for who in ("ayla", "orc", "rat")]
     assert play({"gm": stuns}).state.rounds == 1
