@@ -1,0 +1,81 @@
+"""The frozen logs. If one of these tests fails, mend the engine: a log here is never made again.
+
+A new event type or rule id needs a new log, with a line of its own in frozen.json.
+"""
+
+import ast
+import json
+import re
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import get_args
+
+import pytest
+
+import affray
+import affray.engine
+from affray.engine.gm import KINDS, kind_of
+from affray.engine.rulesets import RULESETS
+from affray.events.codec import AnyEvent, chain
+from affray.events.commands import Act, Source, Start
+from affray.events.consequences import RollAsked, Rolled
+from affray.replays.checking.departure import rule_of
+from affray.replays.checking.gist import SUMS
+from affray.replays.extract import extract
+from affray.replays.folding import read_log
+
+HERE = Path(__file__).parent
+FROZEN = json.loads((HERE / "frozen.json").read_bytes())
+
+
+@cache
+def events(kind=object):
+    logs = (read_log(HERE / name) for name in FROZEN)
+    return [event for log in logs for _, _, event in log if isinstance(event, kind)]
+
+
+def rule_ids_in_the_engine():
+    sources = Path(affray.engine.__file__).parent.rglob("*.py")
+    nodes = (node for source in sources for node in ast.walk(ast.parse(source.read_bytes())))
+    texts = {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
+    return {text for text in texts if re.fullmatch("[CGS][0-9]+h?", text)}
+
+
+def test_the_logs_are_the_ones_that_were_frozen():
+    hashes = {log.name: sha256(log.read_bytes()).hexdigest() for log in HERE.glob("*.jsonl")}
+    assert hashes == {name: frozen["sha256"] for name, frozen in FROZEN.items()}
+
+
+@pytest.mark.parametrize("name", FROZEN)
+def test_a_frozen_log_means_what_it_did(name):
+    log = HERE / name
+    report = affray.audit(log)
+    assert (report.sound, report.complete) == (True, True)
+    assert b"".join(chain(event for _, _, event in read_log(log))) == log.read_bytes()
+    result = affray.replay(log).result()
+    hp = {who: figures["hp"] for who, figures in result["combatants"].items()}
+    assert [result["winner"], result["rounds"], hp] == FROZEN[name]["result"]
+    assert f"rounds = {result['rounds']}\n" in extract(log)
+
+
+def test_every_event_type_is_covered():
+    assert set(map(type, events())) == set(get_args(AnyEvent))
+
+
+def test_every_rule_id_is_covered():
+    cited = {event.rule for event in events() if hasattr(event, "rule")}
+    terms = [term for event in events() for field in SUMS for term in getattr(event, field, ())]
+    assert cited | {rule for _, _, rule in terms} == rule_ids_in_the_engine()
+
+
+def test_every_revision_dice_source_and_gm_act_is_covered():
+    revisions = {(name, number) for name, numbers in RULESETS.items() for number in numbers}
+    assert {(start.ruleset, start.revision) for start in events(Start)} == revisions
+    assert {roll.source for roll in events(Rolled)} == set(get_args(Source))
+    assert set(map(kind_of, events(Act))) == set(KINDS)
+
+
+def test_a_wanted_roll_is_blamed_on_the_rule_that_the_roll_cites():
+    for roll in events(Rolled):
+        assert rule_of(RollAsked(1, roll.who, roll.purpose, roll.against, roll.dice)) == roll.rule
