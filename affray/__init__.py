@@ -90,6 +90,8 @@ if not TYPE_CHECKING:  # or a checker would take any misspelt name for one of th
     __all__ = sorted([*_HOMES, "events"])
 
     def __getattr__(name):
+        if name == "__version__":
+            return import_module("importlib.metadata").version("affray")
         if name == "events":
             return import_module("affray.events")
         if name not in _HOMES:

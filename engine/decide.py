@@ -121,7 +121,7 @@ def check_declare(table: Table, command: Declare) -> str:
     if stage == "open":
         _check_opening(table, command)
     else:
-        _require_default(command, command.declaration == HOLD)
+        _require_default(command, command.declaration == HOLD and command.actor in state.awaited)
         check_declaration(state, command.actor, command.declaration, command.by)
     return stage
 

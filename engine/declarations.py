@@ -15,6 +15,7 @@ from affray.events.errors import Refused, quoted, suggest
 from affray.events.sheets import Weapon
 
 ACTIONS = ("attack", "hold", "move", "retreat", "recover", "other")
+_GONE = {"down": "is down", "fled": "has fled"}
 _COMMON = ("action", "targets", "weapon", "to", "item", "note", "does", "modifier")
 
 
@@ -34,7 +35,7 @@ def able(state: State, who: str) -> Combatant:
     """That combatant, if it may declare this round."""
     actor = combatant(state, who)
     if actor.status != "standing":
-        raise Refused("cannot_act", f"{who} cannot act: it is {actor.status} (C1)")
+        raise Refused("cannot_act", f"{who} cannot act: it {_GONE[actor.status]} (C1)")
     if actor.conditions and (condition := skipping(state, actor)):
         raise Refused("cannot_act", f"{who} loses this round to {condition} (C7)")
     return actor
@@ -130,7 +131,9 @@ def _check_targets(state: State, actor: Combatant, targets: tuple[str, ...]) -> 
             whom = "itself" if target is actor else f"its ally {name}"
             raise Refused("bad_target", f"{actor.id} cannot attack {whom} (C10)")
         if target.status != "standing":
-            raise Refused("bad_target", f"{name} cannot be attacked: it is {target.status} (C1)")
+            raise Refused(
+                "bad_target", f"{name} cannot be attacked: it {_GONE[target.status]} (C1)"
+            )
     if len(targets) > 1 and len(set(targets)) < len(targets):
         raise Refused("bad_target", f"{actor.id} names a target twice (C10)")
 

@@ -229,6 +229,8 @@ class CoreFight:
         state = self.state
         opening = _well_formed(Declare(actor, _declared(declaration, fields), salt, by=by))
         actor, salt = opening.actor, opening.salt
+        if not salt:
+            raise Refused("bad_seal", "a seal with no salt can be guessed; give a random one")
         seal = seal_of(state.start.fight, state.round, actor, opening.declaration, salt)
         return self.send(Seal(actor, seal, by=by), request=request)
 

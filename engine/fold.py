@@ -155,6 +155,11 @@ def _skipped(state: State, event: did.Skipped) -> None:
     state.this_round.declares.pop(event.who, None)
 
 
+@_folds
+def _lapsed(state: State, event: did.Lapsed) -> None:
+    state.this_round.lapses.add((event.who, event.what, event.target))
+
+
 # Dice
 
 

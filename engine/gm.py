@@ -150,7 +150,7 @@ def _end(table: Table, act: Act) -> Events:
 def _rewind(table: Table, act: Act) -> Events:
     assert act.rewind
     if act.rewind > table.state.round:
-        raise Refused("bad_act", f"this is round {table.state.round}, so {act.rewind} is not past")
+        raise Refused("bad_act", f"rewind to a round from 1 to {table.state.round}")
     return rewind(table, act.rewind)
 
 

@@ -76,6 +76,7 @@ class Round(Struct):
     rulings: dict[str, Deeds] = {}
     salts: str = ""  # their digest, once mixed
     rolls: dict[tuple[str, str, str, int], Rolled] = {}  # by roller, purpose, opponent and die
+    lapses: set[tuple[str, str, str]] = set()  # who, what and against whom
     moves: dict[tuple[str, str], int] = {}  # the last move's steps, by mover and gait
     groups: dict[tuple[str, str], int] = {}  # how many beleaguer, by target and side
     contests: dict[tuple[str, str, str], str] = {}  # the winner, by kind, challenger and opponent

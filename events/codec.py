@@ -38,7 +38,3 @@ def chain(events: Iterable[Event], head: bytes = b"") -> list[bytes]:
 def event_of(line: bytes) -> Event:
     """The event in a line that is known to be well formed."""
     return decode(line[BODY])
-
-
-def type_of(event: Event) -> str:
-    return str(event.__struct_config__.tag)

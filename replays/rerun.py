@@ -15,7 +15,7 @@ from affray.engine.fold import ASSIGNMENTS, first_state
 from affray.engine.opening import cup_for, muster, options_of
 from affray.engine.rulesets import find_ruleset
 from affray.engine.table import Table
-from affray.events.codec import BODY, encode, type_of
+from affray.events.codec import BODY, encode
 from affray.events.commands import Command, Event, Start
 from affray.events.errors import Refused, UnsoundLog, located
 from affray.events.lenient import spelt
@@ -168,7 +168,7 @@ class Rerun:
 
     def _uncalled_for(self, recorded: Event) -> str:
         due = "is over" if self.state.ended else f"waits for {awaiting(self.state)}"
-        return f"`{type_of(recorded)}` is recorded, but nothing causes it: the fight {due}"
+        return f"`{recorded.type}` is recorded, but nothing causes it: the fight {due}"
 
     def _differ(
         self, number: int, problem: str, recorded: Event, expected: Event | None = None
@@ -178,9 +178,9 @@ class Rerun:
 
 def contrast(recorded: Event, expected: Event) -> str:
     """How a recorded event differs from the one that the rules give, in words."""
-    kind = type_of(recorded)
+    kind = recorded.type
     if not (fields := fields_apart(recorded, expected)):
-        return f"`{kind}` is recorded, where the rules give `{type_of(expected)}`"
+        return f"`{kind}` is recorded, where the rules give `{expected.type}`"
     told = [
         f"`{field.path}` {brief(field.a)} where the rules give {brief(field.b)}"
         for field in fields[:_FIELDS_TOLD]

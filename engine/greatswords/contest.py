@@ -39,9 +39,7 @@ def take_ground(rules: "Greatswords", table: Table, pause: Pause | None) -> Even
     groups: dict[tuple[str, str], list[str]] = {}
     for who, declared in plans:
         for name in declared.targets:
-            target = state.combatants[name]
-            if not _rolls_against(who, declared, target):
-                why: Hindrance = "too_far" if target.stands else "target_gone"
+            if why := _hindrance(who, declared, state.combatants[name]):
                 yield Lapsed(who.id, "attack", why, "C6", name)
             elif declared.beleaguer:
                 groups.setdefault((name, who.side), []).append(who.id)
@@ -75,19 +73,27 @@ def _walk(state: State, plans: list[Plan]) -> Events:
                 yield Moved(who.id, "walk", who.at, step, 1, "C5", other)
 
 
-def _rolls_against(who: Combatant, declared: Declaration, target: Combatant) -> bool:
-    return target.stands and (
-        can_strike(who, who.at, target) or (declared.disengage and threatens(target, who))
-    )
+def _hindrance(who: Combatant, declared: Declaration, target: Combatant) -> Hindrance | None:
+    """Why it makes no roll against one of its targets."""
+    if who.status != "standing":
+        return "not_standing"
+    if target.status != "standing":
+        return "target_gone"
+    if can_strike(who, who.at, target) or (declared.disengage and threatens(target, who)):
+        return None
+    return "too_far"
 
 
 def combat_rolls(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:
-    state = table.state
-    made = state.this_round.rolls
+    state, now = table.state, table.state.this_round
     for who, declared in table.declared(pause.actor if pause else ""):
-        for name in declared.targets if who.stands else ():
+        for name in declared.targets:
+            if (who.id, "combat", name, 0) in now.rolls or (who.id, "attack", name) in now.lapses:
+                continue
             target = state.combatants[name]
-            if (who.id, "combat", name, 0) not in made and _rolls_against(who, declared, target):
+            if why := _hindrance(who, declared, target):  # the GM stepped in during a pause
+                yield Lapsed(who.id, "attack", why, "C12", name)
+            else:
                 terms = rules.combat_terms(state, who, declared, target)
                 yield table.roll(who.id, "combat", name, D20, terms, "G3")
 

@@ -9,7 +9,7 @@ from affray.engine.notation import parse_dice
 from affray.engine.ruleset import NONE, Events
 from affray.engine.state import HOLD, NO_SLOT, Combatant, State
 from affray.engine.table import D20, Table
-from affray.events.consequences import Lapsed, Measured, Moved, Term
+from affray.events.consequences import Hindrance, Lapsed, Measured, Moved, Term
 from affray.events.sheets import Weapon
 
 if TYPE_CHECKING:
@@ -27,7 +27,8 @@ def exchange(rules: "Steps", table: Table, attacker: Combatant, at: str) -> Even
     state = table.state
     defender = state.combatants[state.declaration(attacker.id).targets[0]]
     if not (attacker.stands and defender.stands):  # the GM stepped in during a pause
-        yield Lapsed(attacker.id, "attack", "target_gone", "C12", defender.id)
+        why: Hindrance = "target_gone" if attacker.stands else "not_standing"
+        yield Lapsed(attacker.id, "attack", why, "C12", defender.id)
         return
     if at in ("attack", "defense", "damage"):
         yield from _attack(rules, table, attacker, defender, at, free=False)

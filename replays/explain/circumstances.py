@@ -3,15 +3,15 @@
 A log that is explained need not be sound, so nothing here counts on an id or a die being known.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from affray.engine import ground
 from affray.engine.conditions import skipping
 from affray.engine.state import Combatant, State
 from affray.events import consequences as did
-from affray.events.commands import Act, Declare, Event
-from affray.replays.explain.ledger import Entry, Ledger, Remark
+from affray.events.commands import Event
+from affray.replays.explain.ledger import Ledger, Remark
 from affray.replays.story.words import Names, die_name, listed
 
 Said = Iterator[Remark]
@@ -27,8 +27,6 @@ def circumstances(event: Event, state: State, book: Ledger, name: Names) -> Said
         target = state.combatants.get(event.target)
         if event.why == "still_threatened":
             yield from _unbeaten(state, who, name)
-        elif event.why == "target_gone" and target and target.stands:
-            yield f"{name(target.id)} still stands: it is {name(who.id)} who does not.", "C1"
         elif event.why in ("too_far", "held_off") and target:
             yield _gap(who, target, name)
             yield from _halt(state, book, who, event.why, name)
@@ -40,34 +38,6 @@ def circumstances(event: Event, state: State, book: Ledger, name: Names) -> Said
             yield from _slide(event, getattr(state.rules, "ladder", ()))
             yield from _undeclared(event, state, name)
             yield from _comeback(event, state, who, other, name)
-
-
-def mark_forestalled(entries: Sequence[Entry], name: Names) -> None:
-    """Say so where the GM stepped in during a round, and a declared attack left no trace."""
-    if isinstance(entries[-1].event, did.RollAsked | did.ChoiceAsked | did.RulingAsked):
-        return  # the roll may be yet to come
-    plans: dict[str, Entry] = {}
-    acts: dict[str, int] = {}  # the line of the last, by whom it touched
-    traced: set[tuple[str, str]] = set()
-    is_contest = False
-    for entry in entries:
-        match event := entry.event:
-            case Declare():
-                plans[event.actor] = entry
-            case did.PhaseChanged(phase="contest"):
-                is_contest = True
-            case Act(note=None) if is_contest:
-                acts[event.target] = entry.line
-            case did.Rolled(purpose="combat" | "attack"):
-                traced.add((event.who, event.against))
-            case did.Lapsed():
-                traced.add((event.who, event.target))
-    for who, plan in plans.items() if acts else ():
-        assert isinstance(plan.event, Declare)
-        for target in plan.event.declaration.targets:
-            if (who, target) not in traced and (line := acts.get(who) or acts.get(target)):
-                text = f"No roll against {name(target)} follows. The GM stepped in at line {line}."
-                plan.circumstances += ((text, "C12"),)
 
 
 def _some(ids: Iterable[str], name: Names) -> str:

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from affray.events import commands as asks
 from affray.events import consequences as did
-from affray.events.codec import type_of
 from affray.events.commands import Event
 from affray.events.errors import BadInput, quoted, suggest
 from affray.events.lenient import convert
@@ -16,7 +15,7 @@ from affray.events.log import LogSource
 from affray.events.text import inert
 from affray.replays.citations import cite
 from affray.replays.explain.causes import enter
-from affray.replays.explain.circumstances import circumstances, mark_forestalled
+from affray.replays.explain.circumstances import circumstances
 from affray.replays.explain.ledger import Entry, Ledger
 from affray.replays.explain.reasons import reasons
 from affray.replays.folding import states
@@ -101,7 +100,7 @@ def account(
         latest, cast = max(latest, played.number), played.cast
         if round not in (None, played.number):
             return []
-        entries = [e for e in played.entries if not kinds or type_of(e.event) in kinds]
+        entries = [e for e in played.entries if not kinds or e.event.type in kinds]
         if who is None:
             return _endpoints(entries)
         # Whoever is meant is settled anew each round, as the GM may add someone.
@@ -162,7 +161,6 @@ def _gathered(source: LogSource, pick: Callable[[_Round], list[Entry]]) -> list[
     """The explanations of the entries picked from each round. Only one round is held at a time."""
     found: list[Explanation] = []
     for played in _rounds(source):
-        mark_forestalled(played.entries, played.cast)
         found += [_explained(entry, played.cast) for entry in pick(played)]
         for entry in played.entries:
             if isinstance(entry.event, did.Rewound):
@@ -220,7 +218,7 @@ def _explained(entry: Entry, name: Cast) -> Explanation:
     return Explanation(
         line=entry.line,
         round=entry.event.round if isinstance(entry.event, did.Committed) else entry.round or 1,
-        type=type_of(entry.event),
+        type=entry.event.type,
         sentence=said(entry.event, name),
         combatants=concerned(entry.event),
         reasons=steps,

@@ -164,6 +164,14 @@ def test_a_default_must_be_the_default():
     assert fight.default(fight.pending[0])[0] == Choose("ayla", "e", by="default")
 
 
+def test_a_default_does_not_replace_a_declaration():
+    fight = duel(seed=1)
+    late = fight.pending[0]
+    fight.declare("ayla", targets=["orc"])
+    with refused("malformed"):
+        fight.default(late)
+
+
 def test_the_default_declaration_holds_and_the_default_ruling_does_nothing():
     fight = duel(seed=1)
     fight.declare("ayla", action="other", note="a prayer", by="seat")

@@ -48,6 +48,11 @@ def test_an_opening_must_match_its_seal():
             fight.declare("ayla", targets=["orc"], **change)
 
 
+def test_a_seal_needs_a_salt():
+    with refused("bad_seal"):
+        sealed().seal("orc", salt="")
+
+
 def test_a_copied_seal_cannot_be_opened_by_another():
     fight = sealed()
     fight.seal("ayla", salt="a")

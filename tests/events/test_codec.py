@@ -1,4 +1,4 @@
-from affray.events.codec import BODY, HASH, chain, encode, event_of, type_of
+from affray.events.codec import BODY, HASH, chain, encode, event_of
 from affray.events.commands import Proceed
 from tests import logs
 
@@ -23,4 +23,4 @@ def test_the_order_of_a_table_does_not_change_the_bytes():
 def test_events_come_back_with_their_types():
     events = [event_of(line) for line in logs.lines()]
     assert events == logs.events()
-    assert list(map(type_of, events)) == ["start", "phase_changed", "declare", "proceed"]
+    assert [event.type for event in events] == ["start", "phase_changed", "declare", "proceed"]

@@ -136,6 +136,27 @@ def test_removing_a_target_in_mid_roll_goes_on_to_the_next_roller(play):
     assert waiting(fight) == [("roll", "orc")]
 
 
+@both
+def test_an_attacker_felled_in_mid_roll_is_logged_as_the_one_who_is_gone(play):
+    fight = play.start([ayla(), bo(), orc()])
+    fight.declare("ayla", targets=["orc"])
+    hold_all(fight)
+    events = fight.gm(damage=20, target="ayla")
+    assert Lapsed("ayla", "attack", "not_standing", "C12", "orc") in events
+
+
+def test_placing_in_mid_roll_can_spoil_an_attack_but_not_revive_one():
+    fight = greatswords.start([ayla(0, 0), orc(1, 0), rat(9, 0)], walking=False)
+    for who, target in (("ayla", "orc"), ("orc", "ayla"), ("rat", "ayla")):
+        fight.declare(who, targets=[target])
+    events = fight.gm(place=[8, 0], target="ayla")
+    assert [(event.who, event.why) for event in events if isinstance(event, Lapsed)] == [
+        ("ayla", "too_far"),
+        ("orc", "too_far"),
+    ]
+    assert fight.state.round == 2
+
+
 def test_a_roll_already_made_does_nothing_to_one_who_is_then_removed():
     fight = greatswords.start([ayla(), orc(), rat()])
     fight.declare("ayla", targets=["rat"])

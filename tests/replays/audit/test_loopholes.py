@@ -57,8 +57,7 @@ def test_a_players_declaration_replaced_by_the_default():
     fight.declare("ayla", targets=["orc"], by="seat")
     fight.declare("ayla", by="seat")
     report = affray.audit(forged(fight.lines, len(fight.lines), by="default"))
-    assert not report.defaults
-    assert not report.sound or "the default took over from ayla's" in told(report, "note")
+    assert (report.sound, report.line) == (False, len(fight.lines))
 
 
 def test_a_gm_who_plays_only_the_monsters_takes_over_from_nobody():

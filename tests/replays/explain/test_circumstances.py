@@ -144,7 +144,7 @@ def test_an_attack_that_the_gm_forestalled_says_so(act):
     fight.declare("squire")
     fight.gm(**act)
     told = "\n".join(map(text, account(fight.lines, round=1, who="ayla")))
-    assert f"The GM stepped in at line {line_of(fight.lines, 'gm')}." in told
+    assert told.index("The GM ") < told.index("Ayla's attack comes to nothing")
 
 
 def test_an_attacker_felled_in_mid_turn_is_the_one_who_is_gone():
