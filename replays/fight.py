@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any, Literal, Self
 
 from msgspec.structs import replace
@@ -15,7 +16,7 @@ from affray.events.lenient import convert
 from affray.events.limits import Digest, Labels, Word
 from affray.events.log import LogSource
 from affray.events.sheets import Sheet
-from affray.replays.folding import UNFOLDABLE, read_log, unfoldable
+from affray.replays.folding import UNPLAYABLE, opened, read_log, unfoldable
 from affray.replays.roster import RosterReader
 from affray.replays.scenario import ScenarioSource, load_scenario, seed_text
 from affray.replays.spelling import referred
@@ -88,16 +89,19 @@ class Fight(CoreFight):
         """Go on from a log: a path, or its lines. It checks the chain, but it is no audit."""
         reader = read_log(log)
         with located(file=reader.name):
+            entries = iter(reader)
+            number, _, start = first = next(entries)
+            opened(start, number)
             try:
-                entries = ((line, event) for _, line, event in reader)
-                fight = cls.take_up(entries, None if secret is None else _checked(secret))
+                lines = ((line, event) for _, line, event in chain([first], entries))
+                fight = cls.take_up(lines, None if secret is None else _checked(secret))
+                if fight.state.phase == "declare" and not fight.state.awaited:
+                    fight.default(fight.pending[0])
             except (BadInput, UnsoundLog):
                 raise
-            except (Refused, *UNFOLDABLE) as error:
+            except UNPLAYABLE as error:
                 raise unfoldable(reader.length) from error
         fight.secret = secret
-        if fight.state.phase == "declare" and not fight.state.awaited:
-            fight.default(fight.pending[0])
         return fight
 
     def gm(self, *, author: str = "GM", request: int | None = None, **act: Any) -> list[Event]:

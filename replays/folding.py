@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 from typing import Any
 
+from transitions import MachineError
+
 from affray.engine.fold import ASSIGNMENTS, evolve, first_state
 from affray.engine.opening import check_opening
 from affray.engine.rulesets import find_ruleset
 from affray.engine.state import State
 from affray.events.commands import Event, Start
-from affray.events.errors import BadInput, UnsoundLog
+from affray.events.errors import BadInput, Refused, UnsoundLog
 from affray.events.log import LogReader, LogSource
 
 # What the fold raises for an event that names someone or something that the fight does not have.
 UNFOLDABLE = (LookupError, ValueError, AssertionError)
+# What the rules raise when they are played on from a state that they could not have reached.
+UNPLAYABLE = (*UNFOLDABLE, ArithmeticError, AttributeError, MachineError, Refused, TypeError)
 
 
 def read_log(source: LogSource) -> LogReader:

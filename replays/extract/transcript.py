@@ -9,7 +9,7 @@ from affray.events import commands as asks
 from affray.events import consequences as did
 from affray.events.commands import Act, Declaration, Deeds, Event
 from affray.events.log import LogSource
-from affray.replays.folding import states
+from affray.replays.folding import states, unfoldable
 from affray.replays.scenario import Interruption
 
 Result = dict[str, Any]
@@ -87,6 +87,8 @@ class Transcript:
     def _read(self, line: int, event: Event, state: State) -> None:
         match event:
             case did.PhaseChanged("declare", number):
+                if state.ended or not 1 <= number <= self._now.number + 1:
+                    raise unfoldable(line)
                 if self._now.number == number - 1:
                     self._finish(line - 1, state)
                 self._open(Played(number, line), state)

@@ -5,8 +5,6 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from transitions import MachineError
-
 from affray.engine.fold import evolve
 from affray.engine.notation import parse_dice
 from affray.engine.odds.attack import ATTACKS, attack_odds, damage_settled, likeness
@@ -14,9 +12,8 @@ from affray.engine.odds.tree import Unsolvable
 from affray.engine.state import Combatant, State
 from affray.events.commands import Event
 from affray.events.consequences import PhaseChanged, Rewound, Rolled
-from affray.events.errors import Refused
 from affray.events.log import LogSource
-from affray.replays.folding import UNFOLDABLE, opened, read_log, unfoldable
+from affray.replays.folding import UNPLAYABLE, opened, read_log, unfoldable
 
 
 class Odds:
@@ -93,6 +90,8 @@ class Reading:
             raise unfoldable(line, self.file)
         self._rounds[state.round].faces += [(who, dice.sides, face) for face in roll.faces]
         if roll.purpose in ATTACKS and (odds := self._odds(roll, state)):
+            if not odds.chances:  # by the rules, there was no such attack
+                raise unfoldable(line, self.file)
             hp = state.combatants[against].hp
             self._unsettled[who, against] = Attack(line, state.round, who, against, hp, odds)
         pair = (against, who) if roll.purpose.endswith("defense") else (who, against)
@@ -118,7 +117,7 @@ def read_fight(source: LogSource) -> Reading:
         try:
             reading.see(number, event, state)
             evolve(state, event)
-        except (*UNFOLDABLE, Refused, MachineError) as error:
+        except UNPLAYABLE as error:
             raise unfoldable(number, reader.name) from error
     reading.head, reading.combatants = reader.head, list(state.combatants.values())
     return reading

@@ -89,14 +89,25 @@ def log_file(data):
 
 def _read_every_way(lines, other):
     log, other = _file("a.jsonl", b"".join(lines)), _file("b.jsonl", b"".join(other))
-    for words in ["replay"], ["audit"], ["luck"], ["extract"], ["diff", other]:
-        _affray(*words, log)
-    _affray("replay", log, "--html", "page.html", "--force")
-    _affray("explain", log, "--round", "1")
-    with suppress(affray.AffrayError):
-        state = affray.replay(lines)
-        if state.rules.max_rounds <= _ROUNDS:
-            _affray("whatif", log, "--stat", state.ids[0], "speed=10", "--seed", "1")
+    is_sound = _affray("audit", log).exit_code == 0
+    _affray("diff", log, other)
+    readers = [["replay"], ["extract"], ["explain", "--round", "1"]]
+    # Odds take ten times as long as the rest, and the page has them only for a sound log.
+    if with_odds := Path(log).stat().st_size % 8 == 0:
+        readers.append(["luck"])
+    if with_odds or not is_sound:
+        readers.append(["replay", "--html", "page.html", "--force"])
+    start = event_of(lines[0]) if is_sound else None
+    if not start or start.rules["max_rounds"] <= _ROUNDS:
+        who = start.roster[0].id if start else "a"
+        readers.append(["whatif", "--stat", who, "speed=10", "--seed", "1"])
+    for words in readers:
+        result = _affray(*words, log)
+        if is_sound:
+            assert result.exit_code != 1, result.stderr
+            assert "audit it" not in result.stderr, result.stderr
+    if with_odds:
+        _affray("play", log, typed=b"auto\n" * 4)
 
 
 def _resumed(lines):

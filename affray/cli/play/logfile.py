@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from affray.events.commands import Start
 from affray.events.errors import BadInput, UnsoundLog, located
 from affray.events.files import using, write_whole
+from affray.replays.audit import audit
 from affray.replays.fight import Fight
 from affray.replays.folding import read_log
 
@@ -45,6 +46,9 @@ class LogFile:
             _check_playable(path)
             data = Path(path).read_bytes()
             fight, torn = _taken_up(path, data)
+            # The rules cannot be played on from a state that they could not have reached.
+            if not (report := audit(fight.lines)).sound:
+                raise UnsoundLog(report.problem or "the audit failed", report.line or 1)
         vet(fight)
         whole, kept = b"".join(fight.lines), data[: len(data) - len(torn)]
         if copy is not None:

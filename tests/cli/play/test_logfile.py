@@ -8,6 +8,7 @@ import affray
 from affray.cli.play.logfile import LogFile
 from affray.events.errors import BadInput
 from tests.cli.play.table import LOG, declared, duel, play, run
+from tests.forging import hashed, plain
 
 
 def files():
@@ -106,6 +107,18 @@ def test_a_missing_last_newline_is_no_tear():
     LOG.write_bytes(whole[:-1])
     assert "cut short" not in run(f"play {LOG}").stdout
     assert LOG.read_bytes() == whole
+
+
+def test_a_forged_log_is_not_played_on():
+    play(duel(), "gm add imp like orc", "", "gm note it grins")
+    events = plain(LOG.read_bytes().splitlines())
+    line = [event["type"] for event in events].index("joined") + 1
+    events[line - 1]["sheet"]["stats"] = {}
+    LOG.write_bytes(forgery := b"".join(hashed(events)))
+    result = run(f"play {LOG} --bot all")
+    assert result.exit_code == 1
+    assert f"{LOG}: line {line}: " in result.stderr
+    assert LOG.read_bytes() == forgery
 
 
 def test_other_damage_is_an_error_and_changes_nothing():
