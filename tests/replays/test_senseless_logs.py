@@ -17,7 +17,7 @@ def unsound_at(read, lines):
     return caught.value.line
 
 
-@pytest.mark.parametrize("change", [{"stats": {}}, {"at": None}])
+@pytest.mark.parametrize("change", [{"stats": {"cr": 0}}, {"at": [0, 0]}])
 def test_resume_refuses_an_opening_that_is_not_written_out(change):
     start, *rest = plain(honest(0))
     start["roster"] = [sheet | change for sheet in start["roster"]]
