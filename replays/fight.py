@@ -17,8 +17,8 @@ from affray.events.limits import Digest, Labels, Word
 from affray.events.log import LogSource
 from affray.events.sheets import Sheet
 from affray.replays.folding import UNPLAYABLE, opened, read_log, unfoldable
-from affray.replays.roster import RosterReader
 from affray.replays.scenario import ScenarioSource, load_scenario, seed_text
+from affray.replays.scenario.roster import RosterReader
 from affray.replays.spelling import referred
 
 DiceMode = Literal["seed", "entered", "committed"]

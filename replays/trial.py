@@ -6,11 +6,11 @@ from msgspec import Struct
 
 from affray.engine.bots import Bots, play_out
 from affray.events.errors import BadInput, Refused
-from affray.replays.expectations import Mismatch, compare, read_expect
 from affray.replays.explain import Explanation, account
 from affray.replays.explain.layout import working
 from affray.replays.fight import Fight
 from affray.replays.scenario import Scenario, ScenarioSource, load_scenario
+from affray.replays.scenario.expectations import Mismatch, compare, read_expect
 from affray.replays.script import Script
 from affray.replays.slips import behind
 

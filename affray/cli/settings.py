@@ -8,7 +8,7 @@ from affray.engine.declarations import ACTIONS
 from affray.events.errors import BadInput, quoted
 from affray.events.lenient import spelt
 from affray.events.limits import MAX_NESTING
-from affray.replays.documents import parse_document
+from affray.replays.scenario.documents import parse_document
 
 _NEXT_FIELD = re.compile(r",?\s(?=\w+ ?=)")
 _LISTS = ("targets", "goals", "to")

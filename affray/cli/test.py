@@ -13,7 +13,7 @@ from affray.events.text import inert
 from affray.replays.checking import Check, check
 from affray.replays.checking.search import search
 from affray.replays.checking.upgrade import Upgrade
-from affray.replays.citations import cite
+from affray.replays.explain.citations import cite
 from affray.replays.story.words import counted
 
 if TYPE_CHECKING:

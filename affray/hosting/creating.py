@@ -11,10 +11,10 @@ from affray.hosting.answers import Tokens
 from affray.hosting.commands import NewFight
 from affray.hosting.hosted import HostedFight, Terms
 from affray.hosting.seating import Seating
-from affray.replays.documents import parse_document
 from affray.replays.fight import Fight, fresh_seed
 from affray.replays.samples import SAMPLES, sample_path
 from affray.replays.scenario import ScenarioSource, load_scenario
+from affray.replays.scenario.documents import parse_document
 
 
 def fresh_id() -> str:

@@ -23,7 +23,7 @@ from affray.hosting import commands as wire
 from affray.hosting.answers import Accepted, Checked
 from affray.hosting.hosted import Answer, HostedFight, Note, Terms
 from affray.hosting.seating import GM, Seating, Who, key_of
-from affray.replays.roster import RosterReader
+from affray.replays.scenario.roster import RosterReader
 
 # Bots that are left alone play this many commands at a time, and go on at the next tick.
 BOT_COMMANDS = 1000

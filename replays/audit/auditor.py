@@ -10,8 +10,8 @@ from affray.events.receipts import Receipt
 from affray.replays.audit.kept import Kept, Unvouched
 from affray.replays.audit.report import Audit
 from affray.replays.audit.tally import NOTES, Tally
-from affray.replays.rereading import rereadable
 from affray.replays.rerun import Rerun
+from affray.replays.rerun.rereading import rereadable
 
 
 def audit(

@@ -11,7 +11,7 @@ from affray.events.lenient import convert
 from affray.events.receipts import Receipt
 from affray.replays.audit.report import Audit
 from affray.replays.rerun import Rerun
-from affray.replays.revealed import is_digest
+from affray.replays.rerun.revealed import is_digest
 
 
 class Unvouched(Exception):

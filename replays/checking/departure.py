@@ -16,8 +16,8 @@ from affray.events.text import inert
 from affray.replays.checking.gist import SUMS, alike, gist, happenings
 from affray.replays.diff import Field, brief, fields_apart
 from affray.replays.folding import replay
-from affray.replays.rereading import rereadable
 from affray.replays.rerun import Change, Rerun
+from affray.replays.rerun.rereading import rereadable
 from affray.replays.story import ending, sentence
 
 _CITED = re.compile(r"\(([A-Z][0-9]+h?)\)$")

@@ -9,7 +9,7 @@ from affray.events.errors import BadInput
 from affray.events.files import encoding_of, using
 from affray.events.limits import MAX_SCENARIO_BYTES
 from affray.events.log import looks_like_log
-from affray.replays.documents import SUFFIXES
+from affray.replays.scenario.documents import SUFFIXES
 
 _LOG_SUFFIXES = (".jsonl", ".ndjson")
 _NOT_A_PROJECTS_OWN = ("node_modules", "__pycache__", "site-packages")

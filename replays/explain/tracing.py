@@ -13,9 +13,9 @@ from affray.events.errors import BadInput, quoted, suggest
 from affray.events.lenient import convert
 from affray.events.log import LogSource
 from affray.events.text import inert
-from affray.replays.citations import cite
 from affray.replays.explain.causes import enter
 from affray.replays.explain.circumstances import circumstances
+from affray.replays.explain.citations import cite
 from affray.replays.explain.ledger import Entry, Ledger
 from affray.replays.explain.reasons import reasons
 from affray.replays.folding import states

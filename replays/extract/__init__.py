@@ -15,7 +15,7 @@ from affray.replays.extract import layout
 from affray.replays.extract.staging import staged
 from affray.replays.extract.toml import assignment, comment
 from affray.replays.extract.transcript import Played, Result, Transcript
-from affray.replays.rereading import rereadable
+from affray.replays.rerun.rereading import rereadable
 from affray.replays.scenario import load_scenario
 from affray.replays.script import Script
 

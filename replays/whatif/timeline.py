@@ -11,8 +11,8 @@ from affray.events.commands import Act, Command, Event, Lent, Parent, Proceed
 from affray.events.consequences import DeclarationsAsked, PhaseChanged, Revealed, Rolled
 from affray.events.errors import UnsoundLog
 from affray.events.log import LogSource
-from affray.replays.rereading import rereadable
 from affray.replays.rerun import Rerun
+from affray.replays.rerun.rereading import rereadable
 
 # What a fight waits for. It finds a command's place when the round has taken another course.
 Cue = tuple[str, str, str, str]

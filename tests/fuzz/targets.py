@@ -20,7 +20,7 @@ from affray.events.receipts import HostKey, Receipt
 from affray.hosting import GM, Host
 from affray.hosting.calls import Calls
 from affray.replays.bestiary import read_bestiary
-from affray.replays.documents import read_document
+from affray.replays.scenario.documents import read_document
 from affray.replays.trial import try_scenario
 from tests.cli.play.table import duel, greatswords
 from tests.fights import SECRET

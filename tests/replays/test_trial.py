@@ -1,7 +1,7 @@
 import pytest
 
 import affray
-from affray.replays.expectations import compare
+from affray.replays.scenario.expectations import compare
 from affray.replays.trial import try_scenario
 from tests.scenarios import CASES, duel, exchange
 

@@ -9,7 +9,7 @@ import pytest
 
 import affray
 from affray.events.commands import Forfeit
-from affray.replays import revealed
+from affray.replays.rerun import revealed
 from tests.fights import played
 from tests.forging import DUEL, forged, fought, hashed, hosted, line_of, plain
 from tests.logs import bodies, rehash

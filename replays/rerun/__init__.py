@@ -23,8 +23,8 @@ from affray.events.log import LogSource, check_line
 from affray.events.sheets import Sheet
 from affray.replays.diff import brief, fields_apart
 from affray.replays.folding import opened, read_log
-from affray.replays.rereading import rereadable
-from affray.replays.revealed import RevealedCup, Unfounded
+from affray.replays.rerun.rereading import rereadable
+from affray.replays.rerun.revealed import RevealedCup, Unfounded
 
 Change = Callable[[Start], Start]
 # Whether a recorded event may stand for the one that the rules give, though they differ.

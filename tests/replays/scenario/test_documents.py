@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from affray.events.errors import BadInput, MissingExtra
 from affray.events.limits import MAX_SCENARIO_BYTES
-from affray.replays.documents import parse_document, read_document
+from affray.replays.scenario.documents import parse_document, read_document
 from tests import logs
 
 MEANT = {"ruleset": "steps", "combatants": [{"id": "Åsa", "hp": 12, "natural": True}]}

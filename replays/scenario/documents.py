@@ -164,7 +164,7 @@ def _refuse_repeated_key(text: str) -> None:
 
 def _yaml(text: str) -> Any:
     import_extra("yaml", "yaml")
-    from affray.replays.plain_yaml import parse_yaml
+    from affray.replays.scenario.plain_yaml import parse_yaml
 
     return parse_yaml(text)
 

@@ -19,10 +19,10 @@ from affray.events.lenient import convert, keyed
 from affray.events.limits import MAX_ROUNDS, Labels, Name, Stat, Text, Whole, Word
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet
-from affray.replays.documents import read_document
-from affray.replays.expectations import read_expect
-from affray.replays.misplaced import home_of
-from affray.replays.roster import RosterReader
+from affray.replays.scenario.documents import read_document
+from affray.replays.scenario.expectations import read_expect
+from affray.replays.scenario.misplaced import home_of
+from affray.replays.scenario.roster import RosterReader
 
 _KEYS = (
     *("ruleset", "revision", "rules", "seed", "bot", "bestiary", "meta"),

@@ -1,6 +1,6 @@
 import pytest
 
-from affray.replays.citations import cite
+from affray.replays.explain.citations import cite
 
 
 @pytest.mark.parametrize(
