@@ -4,6 +4,8 @@ This is all that the odds assume about the rules, and the tests check it against
 
 - Hit points are read only to fall or to heal.
 - Several dice count by their sum, and an attack against a defense by its margin.
+- A face between two that are judged alike is judged so too, and damage rises with its dice.
+- One who holds, and whom nobody names, only keeps its side standing, blocks and threatens.
 - Once a roll is judged or measured, only the result is read again.
 - The ground is the same everywhere, and so is every round, but for tied initiative (S1h).
 """
@@ -17,13 +19,12 @@ from msgspec.structs import replace
 from affray.engine.notation import Dice
 from affray.engine.ruleset import Condition
 from affray.engine.state import Combatant, State
-from affray.events.consequences import Judged, RollAsked, Rolled, Square
+from affray.events.consequences import Judged, RollAsked, Square
 
 Faces = tuple[int, ...]
 Throws = tuple[tuple[Faces, int], ...]  # faces, and how many throws they stand for
 
 _ONLY_LAST = Condition(last=True)  # spent once the order is set
-_ANSWERS = {"defense": "attack", "free_defense": "free_attack"}
 
 
 @lru_cache(maxsize=64)
@@ -39,12 +40,6 @@ def _showing(dice: Dice, over: int) -> Faces:
     """Faces that come to `over` more than the least."""
     most = dice.sides - 1
     return tuple(1 + min(max(over - die * most, 0), most) for die in range(dice.number))
-
-
-def opposed_roll(state: State, asked: RollAsked) -> Rolled | None:
-    """The attack that the roll asked for is a defense against."""
-    purpose = _ANSWERS.get(asked.purpose, "")
-    return state.this_round.rolls.get((asked.against, purpose, asked.actor, 0))
 
 
 def verdict_of(judged: Judged) -> Hashable:
@@ -92,10 +87,8 @@ def _progress(state: State) -> Hashable:
 def live_rolls(state: State) -> Hashable:
     """The rolls that the rules have yet to read."""
     now, asked = state.this_round, state.asked
-    if not isinstance(asked, RollAsked):
+    if not isinstance(asked, RollAsked) or now.order:  # a defense is thrown with its attack
         return None
-    if now.order:
-        return (attack := opposed_roll(state, asked)) and attack.total
     return tuple(
         [
             (label, roll.faces)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from affray.engine.conditions import in_force
 from affray.engine.fold import evolve
 from affray.engine.ground import can_strike
+from affray.engine.odds.crowd import among
 from affray.engine.odds.tree import Tree, table_copy
 from affray.engine.state import Round, State
 from affray.events.commands import Declaration, Declare, Event
@@ -72,14 +73,9 @@ def _alone(state: State, roll: Rolled) -> State:
     now, who, against = state.this_round, roll.who, roll.against
     declared = {name: _reduced(state, name, roll) for name in sorted((who, against))}
     swept = [name for one in declared.values() for name in one.targets if name not in declared]
-    pair = State(state.start, state.rules, longest_reach=state.longest_reach)
-    pair.round, pair.phase = state.round, state.phase
-    for name in dict.fromkeys([*declared, *swept]):
-        pair.combatants[name] = replace(state.combatants[name], status="fled", conditions={})
-    for name in declared:
-        pair.combatants[name].conditions = state.combatants[name].conditions
-        evolve(pair, StatusChanged(name, "standing", "C12"))
-    pair.ids = sorted(pair.combatants)
+    pair = among(state, dict.fromkeys([*declared, *swept]))
+    for name in swept:
+        evolve(pair, StatusChanged(name, "fled", "C12"))
     groups = (against, state.combatants[who].side), (who, state.combatants[against].side)
     pair.this_round = Round(
         declares={name: Declare(name, one, by="gm") for name, one in declared.items()},

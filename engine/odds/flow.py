@@ -5,8 +5,11 @@ that would take thousands of digits, shares are rounded down, and what is spilt 
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from itertools import accumulate
 from math import lcm, log2
+from operator import add, itemgetter, mul
 from typing import NamedTuple
 
 from affray.engine.odds.chain import Move, Station
@@ -31,40 +34,56 @@ class Poured(NamedTuple):
 
 
 def without_limit(chain: list[Station], hp: Hp) -> Poured:
-    """Hit points only fall, so each pair of them is visited once, from the top down."""
+    """Hit points only fall, so each pair of them is visited once, from the top down.
+
+    `poured` lists what leaves each station at each pair, in that order. A move then always comes
+    from the same distance back, and all that flows into a station is gathered in one sum.
+    """
     lingering = _lingering(chain)
     scale = lcm(*(visits.denominator for row in lingering.values() for visits in row.values()))
-    stays = {
-        number: [(to, int(visits * scale)) for to, visits in row.items()]
-        for number, row in lingering.items()
-    }
-    basin = _Basin(chain, idle=False)
-    steps = hp[0] * hp[1] * (sum(map(len, stays.values())) + basin.moves)
+    basin, count = _Basin(chain, hp, idle=False), len(chain)
+    steps = hp[0] * hp[1] * (sum(map(len, lingering.values())) + basin.moves)
     whole = _amount(scale * basin.parts, sum(hp) - 1, steps)
-    held: Held = defaultdict(lambda: defaultdict(int))
-    held[hp][0] = whole
-    unfinished = 0
+    onward = [
+        (number, move, share)
+        for number, shares in enumerate(basin.shares)
+        for move, share in shares.items()
+        if move.to >= 0 and move.first < hp[0] and move.second < hp[1]
+    ]
+    margin = max((move.second for _, move, _ in onward), default=0) * count
+    width = margin + hp[1] * count
+    sources: list[dict[int, int]] = [Counter() for _ in chain]
+    stays: list[dict[int, int]] = [{} for _ in chain]
+    for number, move, share in onward:
+        sources[move.to][number - move.first * width - move.second * count] += share
+    for number in range(count):
+        for to, times in lingering.get(number, {number: Fraction(1)}).items():
+            stays[to][number] = int(times * scale)
+    inflows, visits = list(map(_weighted_sum, sources)), list(map(_weighted_sum, stays))
+
+    memory = width * (1 + max((move.first for _, move, _ in onward), default=0))
+    poured, arrived = [0] * memory, [whole // scale] + [0] * (count - 1)
     for first in range(hp[0], 0, -1):
+        poured += [0] * margin
         for second in range(hp[1], 0, -1):
-            visits = defaultdict[int, int](int)
-            for number, amount in held.pop((first, second), {}).items():
-                if number not in stays:
-                    unfinished += amount
-                    continue
-                amount //= scale
-                for to, times in stays[number]:
-                    visits[to] += amount * times
-            for number, amount in visits.items():
-                if number in stays:
-                    basin.pour(number, first, second, amount, held)
-                else:
-                    unfinished += amount
-    return basin.result(whole, unfinished)
+            if (first, second) != hp:
+                arrived = [inflow(poured) // scale for inflow in inflows]
+            poured += [visit(arrived) // basin.parts for visit in visits]
+        basin.record(first, poured[margin - width :])
+        del poured[:-memory]
+    stuck = (basin.passed(number) for number in range(count) if number not in lingering)
+    return basin.result(whole, sum(stuck))
+
+
+def _weighted_sum(weights: dict[int, int]) -> Callable[[list[int]], int]:
+    """Of a list's items at those indexes."""
+    items, factors = itemgetter(*weights, -1, -1), list(weights.values())  # always a tuple
+    return lambda amounts: sum(map(mul, factors, items(amounts)))
 
 
 def within_limit(chain: list[Station], hp: Hp, limit: int) -> Poured:
     """Leg by leg, for `limit` rounds."""
-    basin = _Basin(chain, idle=True)
+    basin = _Basin(chain, hp, idle=True)
     legs = 1 if all(station.opens_round for station in chain) else 2
     whole = _amount(basin.parts, legs * limit, steps_within(chain, hp, limit))
     opening: Held = {hp: defaultdict(int, {0: whole})}
@@ -101,39 +120,47 @@ def _amount(parts: int, splits: int, steps: int) -> int:
 
 
 class _Basin:
-    """Shares an amount among a station's moves, and keeps what ends the fight."""
+    """Records what leaves each station, in `parts`, and from that finds what ended the fight.
 
-    def __init__(self, chain: list[Station], *, idle: bool) -> None:
+    All hit points that no one move can take are recorded as the least of them.
+    """
+
+    def __init__(self, chain: list[Station], hp: Hp, *, idle: bool) -> None:
         moving = [
             {move: p for move, p in one.moves.items() if idle or not _is_idle(move)}
             for one in chain
         ]
         self.parts = lcm(*(p.denominator for moves in moving for p in moves.values()))
         self.moves = sum(map(len, moving))
-        self._shares = [
-            [(*move, int(p * self.parts)) for move, p in moves.items()] for moves in moving
+        self.shares = [
+            {move: p.numerator * (self.parts // p.denominator) for move, p in moves.items()}
+            for moves in moving
         ]
         self._chain = chain
-        self._ends = Counter[int]()
-        self._rounds = 0
+        self._onward = [
+            [(move.first, move.second, move.to, n) for move, n in shares.items() if move.to >= 0]
+            for shares in self.shares
+        ]
+        self._rows = min(hp[0], 1 + max(move.first for one in chain for move in one.moves))
+        self._columns = min(hp[1], 1 + max(move.second for one in chain for move in one.moves))
+        self._left = [defaultdict[int, list[int]](lambda: [0] * self._columns) for _ in chain]
 
     def pour(self, number: int, first: int, second: int, amount: int, into: Held) -> None:
-        if self._chain[number].opens_round:
-            self._rounds += amount
         part = amount // self.parts
-        ends = [0, 0, 0]
-        for hurt, other_hurt, to, falls, share in self._shares[number]:
-            if hurt >= first or other_hurt >= second:
-                for most, other_most, end in falls:
-                    if first <= most and second <= other_most:
-                        ends[end] += share
-                        break
-            elif to < 0:
-                ends[to] += share
-            else:
+        self._left[number][min(first, self._rows)][min(second, self._columns) - 1] += part
+        for hurt, other_hurt, to, share in self._onward[number]:
+            if hurt < first and other_hurt < second:
                 into[first - hurt, second - other_hurt][to] += part * share
-        for end, share in enumerate(ends, -len(ends)):
-            self._ends[end] += part * share
+
+    def record(self, first: int, parts: list[int]) -> None:
+        """`parts` has every station's, for each of the second's hit points from the top down."""
+        row, safe = min(first, self._rows), self._columns - 1
+        for number, left in enumerate(self._left):
+            rising = parts[number :: len(self._left)][::-1]
+            left[row] = list(map(add, left[row], [*rising[:safe], sum(rising[safe:])]))
+
+    def passed(self, number: int) -> int:
+        return self.parts * sum(map(sum, self._left[number].values()))
 
     def result(self, whole: int, unfinished: int) -> Poured:
         def share(amount: int) -> Fraction:
@@ -141,9 +168,34 @@ class _Basin:
                 return Fraction(amount, whole)
             return Fraction(amount * _ROUNDED // whole, _ROUNDED)
 
-        exact = self._ends.total() + unfinished == whole
-        ends = {end: share(self._ends[end]) for end in range(-3, 0)}
-        return Poured(ends, share(unfinished), share(self._rounds))
+        ends = dict.fromkeys(range(-3, 0), 0)
+        for number in range(len(self._chain)):
+            for end, amount in self._endings(number):
+                ends[end] += amount
+        exact = sum(ends.values()) + unfinished == whole
+        rounds = sum(self.passed(n) for n, one in enumerate(self._chain) if one.opens_round)
+        return Poured({end: share(ends[end]) for end in ends}, share(unfinished), share(rounds))
+
+    def _endings(self, number: int) -> Iterator[tuple[int, int]]:
+        # What left with no more than these hit points.
+        below = [[0] * (self._columns + 1)]
+        for first in range(1, self._rows + 1):
+            row = accumulate(self._left[number][first], initial=0)
+            below.append(list(map(add, below[-1], row)))
+        for move, share in self.shares[number].items():
+            # Its falls are a grid, read row by row. Each takes what those before it have left.
+            fallen = above = row_end = done = 0
+            for most, other_most, end in move.falls:
+                first, second = min(most, self._rows), min(other_most, self._columns)
+                if first > row_end:
+                    above, row_end, done = row_end, first, 0
+                if second > done:
+                    upper, lower = below[first], below[above]
+                    part = upper[second] - lower[second] - upper[done] + lower[done]
+                    yield end, part * share
+                    fallen, done = fallen + part, second
+            if move.to < 0:
+                yield move.to, (below[-1][-1] - fallen) * share
 
 
 def _is_idle(move: Move) -> bool:

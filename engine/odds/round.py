@@ -9,8 +9,9 @@ from msgspec import Struct
 
 from affray.engine.conditions import can_declare
 from affray.engine.declarations import check_declaration, combatant
+from affray.engine.odds.crowd import thinned
 from affray.engine.odds.plans import Plans
-from affray.engine.odds.tree import Leaf, Notes, Tree, Unsolvable, round_opened
+from affray.engine.odds.tree import Leaf, Notes, Tree, Unsolvable, check_round_start, round_opened
 from affray.engine.state import State
 from affray.events import consequences as did
 from affray.events.commands import Declaration, Event
@@ -70,8 +71,10 @@ def checked(state: State, plans: Plans) -> dict[str, Declaration]:
 
 def round_odds(state: State, plans: Plans) -> RoundOdds:
     """The odds of the round that `state` has opened. Whoever has no plan holds."""
+    check_round_start(state)
+    declarations = checked(state, plans)
+    state = thinned(state, plans)
     start = round_opened(state)
-    declarations = checked(start, plans)
     named = [*plans, *(target for plan in plans.values() for target in plan.targets)]
     prospects = {who: Prospect({}, {}) for who in named}
     stories = _Teller(state, Tree(plans, _note)).stories(start)

@@ -5,42 +5,42 @@ played, and states that are alike are merged. Nobody falls, so that one tree ser
 `retrace` then asks the rules what a fall would have changed.
 """
 
-from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from fractions import Fraction
 from math import lcm
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from affray.engine.decide import enact, perform
-from affray.engine.dice import Cup
+from affray.engine.decide import enact
 from affray.engine.fold import evolve
-from affray.engine.notation import Dice, parse_dice
-from affray.engine.odds.alike import (
-    Faces,
-    Throws,
-    live_rolls,
-    opposed_roll,
-    posture,
-    sums_of,
-    verdict_of,
-)
+from affray.engine.notation import parse_dice
+from affray.engine.odds.alike import Throws, live_rolls, posture, sums_of
 from affray.engine.odds.plans import Plans, commands_for
+from affray.engine.odds.throws import (
+    NO_CUP,
+    Pair,
+    Path,
+    asked_of,
+    branches,
+    give,
+    kinds_of_face,
+    plays_for,
+    throw,
+    ways_in,
+)
 from affray.engine.rounds import open_round
 from affray.engine.state import State
 from affray.engine.table import Table
-from affray.events.commands import Choose, Command, Event, Roll
-from affray.events.consequences import ChoiceAsked, Contested, Judged, RollAsked, StatSet
+from affray.events.commands import Event
+from affray.events.consequences import RollAsked, StatSet
 from affray.events.errors import BadInput
 
 MOST_PLAYS = 80_000  # some seconds' work
 UNLIKELIEST = 10**9  # an exploding die is followed until its run is rarer than one in this many
 _UNFELLABLE = 10**15
-_NO_CUP = Cup(b"")
 
 Notes = tuple[Any, ...]
-Path = tuple[Faces, ...]
 
 
 class Unsolvable(BadInput):
@@ -64,7 +64,7 @@ class Leaf(NamedTuple):
 
 class _Node(NamedTuple):
     state: State
-    ways: Counter[Notes]
+    ways: dict[Notes, int]
     paths: dict[Notes, Path]
 
 
@@ -90,7 +90,7 @@ def round_opened(state: State) -> State:
     """A `table_copy` in which nobody has declared yet."""
     check_round_start(state)
     state = table_copy(state)
-    enact(state, open_round(Table(state, _NO_CUP), state.round, None))
+    enact(state, open_round(Table(state, NO_CUP), state.round, None))
     return state
 
 
@@ -146,9 +146,9 @@ class Tree:
     def leaves(self, start: State) -> list[Leaf]:
         """Their chances come to 1, less what is left out."""
         leg, leaves = _leg_of(start), dict[Hashable, Leaf]()
-        kinds: dict[tuple[str, str], Throws] = {}
+        kinds: dict[Pair, Throws] = {}
         state, notes = self._begin(start.copy())
-        first = _Node(state, Counter({notes: 1}), {notes: ()})
+        first = _Node(state, {notes: 1}, {notes: ()})
         layer, whole = {(self.posture(state), live_rolls(state)): first}, 1
         while layer:
             for (stance, rolls), node in list(layer.items()):
@@ -171,8 +171,8 @@ class Tree:
         leg = _leg_of(start)
         state, notes = self._begin(_with_hp(start.copy(), hp))
         for faces in path:
-            if asked := self._asked(state, leg):
-                notes += self._noted(self._give(state, Roll(asked.actor, faces, by="gm")))
+            if self._asked(state, leg):
+                notes += self._noted(throw(state, faces))
         return unfellable(state), notes
 
     def _asked(self, state: State, leg: tuple[int, int]) -> RollAsked | None:
@@ -184,51 +184,43 @@ class Tree:
     def _begin(self, state: State) -> tuple[State, Notes]:
         self.spend(len(state.combatants))
         commands = commands_for(state, self._plans) if state.phase == "declare" else []
-        return state, self._noted([event for one in commands for event in self._give(state, one)])
-
-    def _give(self, state: State, command: Command) -> list[Event]:
-        table = Table(state, _NO_CUP)
-        events = perform(table, command)
-        while isinstance(asked := state.asked, ChoiceAsked):
-            events += perform(table, Choose(asked.actor, asked.default, by="default"))
-        return events
+        return state, self._noted([event for one in commands for event in give(state, one)])
 
     def _noted(self, events: list[Event]) -> Notes:
         return tuple(filter(None, map(self._note, events)))
 
-    def _throw_all(self, layer: _Layer, kinds: dict[tuple[str, str], Throws]) -> tuple[_Layer, int]:
+    def _throw_all(self, layer: _Layer, kinds: dict[Pair, Throws]) -> tuple[_Layer, int]:
         """The layer one roll later, and into how many parts each of its ways was split."""
-        throws = {key: self._throws(node.state, kinds) for key, node in layer.items()}
-        parts = lcm(*(sum(n for _, n in some) for some in throws.values() if some))
-        self.spend(sum(_plays_for(layer[key].state, some) for key, some in throws.items()))
+        rolls = [
+            (node, asked_of(node.state), throws)
+            for node in layer.values()
+            if (throws := self._throws(node.state, kinds))
+        ]
+        parts = lcm(*(ways_in(asked, throws) for _, asked, throws in rolls))
+        for node, asked, throws in rolls:
+            crowd = (len(node.state.combatants) + 6) / 8  # slower to copy than a duel
+            self.spend(plays_for(asked, throws) * crowd + len(throws) * len(node.ways) / 100)
         following: _Layer = {}
-        played: dict[Hashable, tuple[_Node, Notes]] = {}
-        for key, node in layer.items():
-            asked = node.state.asked
-            assert isinstance(asked, RollAsked)
-            attack, total = opposed_roll(node.state, asked), sum(n for _, n in throws[key])
-            self.spend(len(throws[key]) * len(node.ways) / 100)
-            for faces, count in throws[key]:
-                same = (key[0], attack.total - faces[0]) if attack else (key, faces)
-                if same not in played:
-                    state = node.state.copy()
-                    noted = self._noted(self._give(state, Roll(asked.actor, faces, by="gm")))
-                    place = self.posture(state), live_rolls(state)
-                    played[same] = following.setdefault(place, _Node(state, Counter(), {})), noted
-                child, noted = played[same]
-                for notes, ways in node.ways.items():
-                    child.ways[notes + noted] += ways * count * (parts // total)
-                    child.paths.setdefault(notes + noted, (*node.paths[notes], faces))
+        for node, asked, throws in rolls:
+            each, last = parts // ways_in(asked, throws), None
+            for path, count, state, events in branches(node.state, throws, self._note):
+                if state is not last:
+                    last, place = state, (self.posture(state), live_rolls(state))
+                    child = following.setdefault(place, _Node(state, {}, {}))
+                noted = self._noted(events)
+                for before, ways in node.ways.items():
+                    if (notes := before + noted) not in child.ways:
+                        child.ways[notes], child.paths[notes] = 0, node.paths[before] + path
+                    child.ways[notes] += ways * count * each
         return following, parts
 
-    def _throws(self, state: State, kinds: dict[tuple[str, str], Throws]) -> Throws:
+    def _throws(self, state: State, kinds: dict[Pair, Throws]) -> Throws:
         """The throws worth playing for the roll that is asked, or none if it is left out."""
-        asked = state.asked
-        assert isinstance(asked, RollAsked)
+        asked = asked_of(state)
         dice = parse_dice(asked.dice)
         if asked.purpose == "combat":
             if (pair := (asked.actor, asked.against)) not in kinds:
-                kinds[pair] = self._kinds_of_face(state, asked, dice)
+                kinds |= kinds_of_face(state, self.spend)
             return kinds[pair]
         if asked.purpose == "critical":
             label, rolls = (asked.actor, asked.purpose, asked.against), state.this_round.rolls
@@ -239,34 +231,3 @@ class Tree:
                 return (((1,) * dice.number, 1),)
         self.spend(dice.number * dice.maximum / 100)
         return sums_of(dice)
-
-    def _kinds_of_face(self, state: State, asked: RollAsked, dice: Dice) -> Throws:
-        """A combat roll's faces that are judged alike, as one. In a contest, each face counts."""
-        pair = {asked.actor, asked.against}
-        kinds: dict[Hashable, list[Faces]] = {}
-        for faces, _ in sums_of(dice):
-            for event in self._probe(state.copy(), Roll(asked.actor, faces, by="gm")):
-                if isinstance(event, Contested) and {event.who, event.against} == pair:
-                    return sums_of(dice)
-                if isinstance(event, Judged) and (event.who, event.against) == (
-                    asked.actor,
-                    asked.against,
-                ):
-                    kinds.setdefault(verdict_of(event), []).append(faces)
-                    break
-        return tuple((alike[0], len(alike)) for alike in kinds.values())
-
-    def _probe(self, state: State, roll: Roll) -> Iterator[Event]:
-        """What follows from a roll if every later die shows 1."""
-        yield from self._give(state, roll)
-        while isinstance(asked := state.asked, RollAsked):
-            self.spend(1)
-            ones = (1,) * parse_dice(asked.dice).number
-            yield from self._give(state, Roll(asked.actor, ones, by="gm"))
-
-
-def _plays_for(state: State, throws: Throws) -> float:
-    """In plays of a duel. A crowd is slower to copy, and most defenses repeat a margin."""
-    assert isinstance(state.asked, RollAsked)
-    plays = 2 if opposed_roll(state, state.asked) else len(throws)
-    return plays * (len(state.combatants) + 6) / 8
