@@ -18,7 +18,7 @@ from affray.events.log import LogSource
 from affray.events.sheets import Sheet
 from affray.replays.folding import UNPLAYABLE, opened, read_log, unfoldable
 from affray.replays.scenario import ScenarioSource, load_scenario, seed_text
-from affray.replays.scenario.roster import RosterReader
+from affray.replays.scenario.roster import read_newcomer
 from affray.replays.spelling import referred
 
 DiceMode = Literal["seed", "entered", "committed"]
@@ -110,12 +110,7 @@ class Fight(CoreFight):
         `add` takes a Sheet, or one combatant as a scenario writes it.
         """
         if isinstance(act.get("add"), Mapping) and "stats" not in act["add"]:
-            try:
-                act["add"], *more = RosterReader(type(self.state.rules)).read(act["add"])
-            except BadInput as error:
-                raise Refused("bad_act", f"add: {error}") from None
-            if more:
-                raise Refused("bad_act", "add one combatant at a time")
+            act["add"] = read_newcomer(type(self.state.rules), act["add"])
         if isinstance(joiner := act.get("add"), Sheet) and isinstance(joiner.side, str):
             sides = {who.side for who in self.state.combatants.values()}
             act["add"] = replace(joiner, side=referred(joiner.side, sides))

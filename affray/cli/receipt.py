@@ -1,15 +1,14 @@
 """`affray receipt`."""
 
 from collections import deque
-from pathlib import Path
 from typing import cast
 
 import click
 
 from affray.cli.output import force_option, json_option, print_json
+from affray.cli.paths import check_distinct
 from affray.events.commands import Start
 from affray.events.errors import BadInput
-from affray.events.files import using
 from affray.events.log import LogReader
 from affray.events.receipts import HostKey
 from affray.events.text import inert
@@ -36,9 +35,8 @@ def receipt(log: str, key: str, output: str | None, force: bool, as_json: bool) 
     deque(lines, maxlen=0)
     signed = signer.sign(start.fight, reader.length, reader.head)
     if output is not None:
-        with using(output):
-            if Path(output).exists() and any(map(Path(output).samefile, (log, key))):
-                raise BadInput("the receipt would replace the log or the key; name another file")
+        check_distinct(output, log)
+        check_distinct(output, key)
         signed.save(output, overwrite=force)
     if as_json or output is None:
         print_json(signed)

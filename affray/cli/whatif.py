@@ -1,18 +1,19 @@
 """`affray whatif`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 from msgspec.structs import asdict
 
 from affray.cli.output import console, force_option, json_option, print_json
-from affray.cli.settings import parse_declaration, parse_settings
+from affray.cli.paths import check_distinct
+from affray.cli.settings import parse_declaration
+from affray.cli.variants import parse_changes, rule_option
 from affray.engine.state import State
 from affray.events.commands import Event
 from affray.events.consequences import PhaseChanged, TurnBegan
 from affray.events.errors import BadInput, quoted
-from affray.events.files import using, write_whole
+from affray.events.files import write_whole
 from affray.events.text import inert
 from affray.replays import whatif as branching
 from affray.replays.diff import brief
@@ -24,7 +25,7 @@ _MOST_LISTED = 8
 
 @click.command()
 @click.argument("log")
-@click.option("--rule", "rules", metavar="NAME=VALUE", multiple=True, help="Change a rule option.")
+@rule_option
 @click.option(
     "--stat",
     "stats",
@@ -95,19 +96,14 @@ def whatif(
         choose.setdefault(number, {}).setdefault(who, []).append(answer)
     found = branching.whatif(
         log,
-        rules=parse_settings(rules, "--rule"),
-        stats={
-            who: parse_settings([s for w, s in stats if w == who], "--stat") for who, _ in stats
-        },
+        **parse_changes(rules, stats),
         declare=declare,
         choose=choose,
         bot=bot,
         seed=seed,
     )
     if output is not None:
-        with using(output):
-            if Path(output).exists() and Path(output).samefile(log):
-                raise BadInput("the branch would replace its parent; name another file")
+        check_distinct(output, log)
         write_whole(output, found.branch.lines, overwrite=force)
     if as_json:
         print_json(asdict(found) | {"branch": output})

@@ -2,7 +2,7 @@
 
 from affray.engine.requests import Menu, Request
 from affray.events.receipts import HostKey, Receipt
-from affray.events.stores import Conflict, Listing, StoreUnavailable
+from affray.events.stores import Conflict, Entry, Listing, Store, StoreUnavailable
 from affray.hosting.answers import (
     Accepted,
     Checked,
@@ -40,6 +40,7 @@ __all__ = [
     "CombatantView",
     "Conflict",
     "DeclareCommand",
+    "Entry",
     "EventView",
     "ForfeitCommand",
     "GMCommand",
@@ -57,6 +58,7 @@ __all__ = [
     "RuleCommand",
     "SealCommand",
     "Seat",
+    "Store",
     "StoreUnavailable",
     "Subscription",
     "Tokens",

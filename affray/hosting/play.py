@@ -4,7 +4,6 @@ Each function here makes one entry in the store, so a crash cannot leave a bot u
 """
 
 from hashlib import sha256
-from typing import Any
 
 from msgspec.structs import asdict, replace
 
@@ -17,13 +16,12 @@ from affray.engine.state import State
 from affray.events.codec import encode
 from affray.events.commands import Act, Choose, Command, Declare, Event, Forfeit, Roll, Rule, Seal
 from affray.events.consequences import DeclarationsAsked
-from affray.events.errors import BadInput, Refused, located, quoted
-from affray.events.sheets import Sheet
+from affray.events.errors import BadInput, Refused, quoted
 from affray.hosting import commands as wire
 from affray.hosting.answers import Accepted, Checked
 from affray.hosting.hosted import Answer, HostedFight, Note, Terms
 from affray.hosting.seating import GM, Seating, Who, key_of
-from affray.replays.scenario.roster import RosterReader
+from affray.replays.scenario.roster import read_newcomer
 
 # Bots that are left alone play this many commands at a time, and go on at the next tick.
 BOT_COMMANDS = 1000
@@ -133,21 +131,10 @@ def _as_logged(state: State, who: Who, command: wire.BaseCommand, now: int) -> C
     fields = asdict(command)
     del fields["request"]
     if fields.get("add") is not None:
-        fields["add"] = _newcomer(state, fields["add"])
+        fields["add"] = read_newcomer(type(state.rules), fields["add"])
     if isinstance(who, str):
         return _LOGGED_AS[type(command)](by="seat", seat=who, time=now, **fields)
     return _LOGGED_AS[type(command)](by="gm", time=now, **fields)
-
-
-def _newcomer(state: State, entry: dict[str, Any]) -> Sheet:
-    try:
-        with located("add"):
-            sheet, *more = RosterReader(type(state.rules)).read(entry)
-    except BadInput as error:
-        raise Refused("bad_act", str(error)) from None
-    if more:
-        raise Refused("bad_act", "one act adds one combatant; leave out `count`")
-    return sheet
 
 
 def _recast(seating: Seating, state: State, command: wire.BotCommand) -> Seating:

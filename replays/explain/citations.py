@@ -41,9 +41,6 @@ TITLES = {
     "S10": "Retreat",
 }
 
-# These have no published part, so they are house rulings with or without the `h`.
-_WHOLLY_HOUSE = {"G7", "G16", "S7", "S9", "S10"}
-
 
 def cite(rule_id: str) -> str:
     """A rule's id, title and standing, such as "G8h Sweep (house ruling)".
@@ -55,7 +52,7 @@ def cite(rule_id: str) -> str:
         return rule_id
     if rule.startswith("C"):
         standing = "Affray's own rule"
-    elif rule != rule_id or rule in _WHOLLY_HOUSE:
+    elif rule != rule_id:
         standing = "house ruling"
     else:
         standing = "published rule"

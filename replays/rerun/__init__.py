@@ -23,7 +23,6 @@ from affray.events.log import LogSource, check_line
 from affray.events.sheets import Sheet
 from affray.replays.diff import brief, fields_apart
 from affray.replays.folding import opened, read_log
-from affray.replays.rerun.rereading import rereadable
 from affray.replays.rerun.revealed import RevealedCup, Unfounded
 
 Change = Callable[[Start], Start]
@@ -41,20 +40,6 @@ class Difference(Struct, frozen=True):
     problem: str
     recorded: Event
     expected: Event | None = None
-
-
-def first_difference(
-    source: LogSource, change: Change | None = None, *, alike: Alike | None = None
-) -> Difference | None:
-    """Where a log first departs from what its commands give under `change(start)`, if anywhere.
-
-    For another revision, pass `partial(restarted, revision=2)`. Damage raises UnsoundLog.
-    """
-    with rereadable(source) as log:
-        rerun = Rerun(log, change, alike=alike)
-        for _ in rerun:
-            pass
-        return rerun.difference
 
 
 def restarted(

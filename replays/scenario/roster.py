@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from affray.engine.bots import find_bot
 from affray.engine.ruleset import Ruleset
 from affray.events.codec import encode
-from affray.events.errors import BadInput, located
+from affray.events.errors import BadInput, Refused, located
 from affray.events.lenient import convert, keyed, loose
 from affray.events.limits import MAX_COMBATANTS, MAX_LINE_BYTES, MAX_REACH, Name, Stat, Text
 from affray.events.sheets import Sheet, Weapon
@@ -116,6 +116,18 @@ class RosterReader:
             del fields["cr"]  # or it would win over the Hit Dice or level that override it
         slug = "-".join(re.findall(r"\w+", fields["name"].casefold())) or fields["name"]
         return {"id": slug} | fields | given
+
+
+def read_newcomer(ruleset: type[Ruleset], entry: object) -> Sheet:
+    """The one combatant that a GM act adds to a fight in play."""
+    try:
+        with located("add"):
+            sheet, *more = RosterReader(ruleset).read(entry)
+    except BadInput as error:
+        raise Refused("bad_act", str(error)) from None
+    if more:
+        raise Refused("bad_act", "one act adds one combatant; leave out `count`")
+    return sheet
 
 
 def _check_lengths(weapons: object) -> None:

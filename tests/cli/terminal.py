@@ -8,6 +8,10 @@ from click.testing import CliRunner
 from affray.cli import main
 
 
+def affray(words):
+    return CliRunner().invoke(main, words, catch_exceptions=False)
+
+
 def cli(*words, status=0, terminal=False):
     env = {"FORCE_COLOR": "1" if terminal else None, "TTY_COMPATIBLE": None, "NO_COLOR": None}
     env |= {"COLUMNS": "60", "TERM": "xterm"}

@@ -5,16 +5,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from affray.cli import main
 from affray.events.receipts import HostKey
 from affray.replays.samples import sample_log
+from tests.cli.terminal import affray
 from tests.forging import forged, fought, hosted, line_of
-
-
-def affray(words):
-    return CliRunner().invoke(main, words, catch_exceptions=False)
 
 
 def write(name, lines):
@@ -23,8 +18,7 @@ def write(name, lines):
 
 
 @pytest.fixture(autouse=True)
-def lines(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def lines():
     shutil.copy(sample_log("fighter"), "good.jsonl")
     lines = Path("good.jsonl").read_bytes().splitlines(keepends=True)
     write("bad.jsonl", forged(lines, line_of(lines, "damaged"), amount=7))

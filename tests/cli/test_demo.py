@@ -3,15 +3,8 @@ import re
 import shlex
 from pathlib import Path
 
-import pytest
-
 import affray
 from tests.cli.terminal import cli
-
-
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def test_the_demo_can_be_run_again_and_its_suggestions_work():

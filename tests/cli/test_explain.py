@@ -1,12 +1,5 @@
-import pytest
-
 from tests.cli.terminal import cli, result_of, saved
 from tests.scenarios import duel, exchange, lines_of, log_of
-
-
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def test_explain():

@@ -2,20 +2,14 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from affray.cli import main
 from affray.events.receipts import HostKey, Receipt
 from tests import logs
-
-
-def affray(words):
-    return CliRunner().invoke(main, words, catch_exceptions=False)
+from tests.cli.terminal import affray
 
 
 @pytest.fixture(autouse=True)
-def public(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def public():
     key = json.loads(affray("keygen --json").stdout)["host_key"]
     Path("log").write_bytes(b"".join(logs.lines(fight="f1", host_key=key)))
     return key

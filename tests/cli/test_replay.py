@@ -9,11 +9,6 @@ from tests.cli.terminal import cli, result_of, saved
 from tests.scenarios import duel, exchange, lines_of, log_of
 
 
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def test_replay_stops_at_a_round_or_a_line():
     log = log_of(duel(exchange(12, 2), exchange(13, 2), exchange(14, 2)))
 

@@ -12,11 +12,6 @@ from tests.cli.terminal import cli, result_of, saved, written
 from tests.scenarios import case, duel, exchange, log_of
 
 
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_sample_runs_by_name_and_replays_the_same(name):
     story = cli("run", name, "-o", "fight.jsonl").stdout

@@ -19,9 +19,8 @@ def affray(*words):
 
 
 @pytest.fixture(autouse=True)
-def tokens(tmp_path, monkeypatch):
+def tokens():
     """The default store holds the fight `a`, in the middle of its second round."""
-    monkeypatch.chdir(tmp_path)
     with Host() as host:
         tokens = host.create(duel(), fight="a", time_limit=3600)
         play_round(host, "a")

@@ -13,11 +13,6 @@ from tests.logs import bodies, rehash
 from tests.scenarios import BOTH, case, duel, exchange, log_of
 
 
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def test_a_round_is_told_with_its_arithmetic_and_bars():
     assert told(duel(exchange(14, 14), orc={"hp": 12})) == (
         "The greatswords rules; dice entered at the table.\n"

@@ -3,11 +3,17 @@ from functools import partial
 import pytest
 
 import affray
-from affray.replays.rerun import first_difference, restarted
+from affray.replays.rerun import Rerun, restarted
 from tests.fights import played
 from tests.forging import forged, hosted, line_of
 
 SOURCES = [{}, {"dice": "seed", "secret": None, "seed": 1}, {"dice": "entered", "secret": None}]
+
+
+def first_difference(lines, change=None, **options):
+    rerun = Rerun(lines, change, **options)
+    list(rerun)
+    return rerun.difference
 
 
 @pytest.mark.parametrize("number", range(10))

@@ -8,7 +8,6 @@ from affray.replays.explain.citations import cite
     [
         ("G8", "G8 Sweep (published rule)"),
         ("G8h", "G8h Sweep (house ruling)"),
-        ("S9", "S9 Free attacks (house ruling)"),
         ("C4", "C4 Melee (Affray's own rule)"),
         ("X1h", "X1h"),
     ],
