@@ -76,7 +76,7 @@ def test_one_added_like_another_is_unhurt_and_played_by_its_sides_bot():
 @pytest.mark.parametrize(
     ("typed", "why"),
     [
-        ("gm rewind 5", "5 is not past"),
+        ("gm rewind 5", "rewind to a round from 1 to 1"),
         ("gm heal ayla 0", "out of range"),
         ("gm heal ayla 3 a potion", "put `because` before a reason"),
         ("gm smite orc", "there is no GM act 'smite'"),

@@ -102,7 +102,7 @@ def test_numbers_stay_when_an_entry_is_not_on_offer():
     before, after = shown.split("because it ran")
     assert "1 goblin-1" in before
     assert "1 goblin-1" not in after.split("ayla>")[0]
-    assert "goblin-1 cannot be attacked: it is fled" in after
+    assert "goblin-1 cannot be attacked: it has fled" in after
     assert declared() == [{"targets": ["goblin-2"]}]
 
 
