@@ -156,8 +156,7 @@ def test_an_attacker_felled_in_mid_turn_is_the_one_who_is_gone():
     fight.declare("squire")
     fight.gm(target="ayla", damage=20)
     line = line_of(fight.lines, "lapsed")
-    found = explain(forged(fight.lines, line, why="target_gone", target="orc"), line)
-    assert "orc still stands: it is ayla who does not." in text(found)
+    assert "comes to nothing: ayla is out of the fight." in text(explain(fight.lines, line))
 
 
 def test_a_roll_still_awaited_is_not_called_forestalled():
