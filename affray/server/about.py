@@ -10,7 +10,7 @@ from affray.engine.bots import BOTS
 from affray.events.errors import Refused, quoted, suggest
 from affray.replays.samples import SAMPLES, sample_path
 from affray.replays.scenario import load_scenario
-from affray.server.endpoints import Call, Table
+from affray.server.endpoints import Call, Endpoints
 from affray.server.fights import FIGHTS
 from affray.server.openapi import SCHEMAS, document, json_schema
 
@@ -30,7 +30,7 @@ class Sample(Struct, frozen=True):
     sides: tuple[str, ...]
 
 
-ABOUT = Table()
+ABOUT = Endpoints()
 route = ABOUT.route
 
 

@@ -8,7 +8,7 @@ from starlette.routing import Route
 from affray.events.errors import AffrayError
 from affray.hosting import Host
 from affray.server.about import ABOUT
-from affray.server.endpoints import Endpoint, Path, Services
+from affray.server.endpoints import Endpoint, Resource, Services
 from affray.server.errors import on_error
 from affray.server.fights import FIGHTS
 from affray.server.headers import DefaultHeaders
@@ -30,7 +30,7 @@ def create_app(
         by_path.setdefault(endpoint.path, []).append(endpoint)
     routes = []
     for path, endpoints in by_path.items():
-        served = Path(services, endpoints)
+        served = Resource(services, endpoints)
         routes.append(Route(path, served, methods=list(served.methods), name=path))
     app = Starlette(
         routes=[*routes, *page_routes()],

@@ -72,7 +72,7 @@ class Endpoint(Struct, frozen=True):
         return self.needs == "viewer" and not self.changes
 
 
-class Table(list[Endpoint]):
+class Endpoints(list[Endpoint]):
     def route(
         self, method: str, path: str, needs: Needs, **more: Any
     ) -> Callable[[Handler], Handler]:
@@ -83,7 +83,7 @@ class Table(list[Endpoint]):
         return add
 
 
-class Path:
+class Resource:
     """The ASGI application of the endpoints that share a path."""
 
     def __init__(self, services: Services, endpoints: list[Endpoint]) -> None:

@@ -36,7 +36,7 @@ _PUBLIC = {
     "unsound_log": "this fight's stored log is damaged; the server's log says where",
 }
 
-log = logging.getLogger("affray.server")
+logger = logging.getLogger("affray.server")
 
 
 class TooFast(Refused):
@@ -52,7 +52,7 @@ def error_body(code: str, message: str) -> bytes:
 def public_body(error: AffrayError) -> bytes:
     """What a client is told of an error. The operator is told the rest."""
     if error.code in _PUBLIC:
-        log.error("%s", error)
+        logger.error("%s", error)
     return error_body(error.code, _PUBLIC.get(error.code) or str(error))
 
 

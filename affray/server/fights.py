@@ -20,7 +20,7 @@ from affray.hosting.commands import DeclareCommand, HostCommand, NewFight, Seat,
 from affray.replays.explain import Explanation, explain
 from affray.replays.page import replay_page
 from affray.server.access import bearer
-from affray.server.endpoints import Call, Table
+from affray.server.endpoints import Call, Endpoints
 
 T = TypeVar("T")
 
@@ -61,12 +61,12 @@ class LineQuery(Struct):
     line: Annotated[int, Meta(ge=1, le=2**53 - 1)]
 
 
-FIGHTS = Table()
+FIGHTS = Endpoints()
 route = FIGHTS.route
 
 
 @route(
-    *("POST", "/fights/{fight}/commands", "viewer"), body=HostCommand, answer=Accepted, changes=True
+    "POST", "/fights/{fight}/commands", "viewer", body=HostCommand, answer=Accepted, changes=True
 )
 async def send_command(call: Call) -> object:
     """Send a command. It is stored for good before the answer comes."""
@@ -93,7 +93,9 @@ async def get_view(call: Call) -> object:
 
 
 @route(
-    *("GET", "/fights/{fight}/stream", "viewer"),
+    "GET",
+    "/fights/{fight}/stream",
+    "viewer",
     query=ViewQuery,
     answer=View,
     media="text/event-stream",
@@ -136,7 +138,9 @@ async def get_receipt(call: Call) -> object:
 
 
 @route(
-    *("GET", "/fights/{fight}/explanation", "viewer"),
+    "GET",
+    "/fights/{fight}/explanation",
+    "viewer",
     query=LineQuery,
     answer=Explanation,
     cost=WHOLE_LOG,
