@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import make_dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
@@ -79,10 +80,15 @@ def bare_loop(path):
     return head.decode()
 
 
-def icepool_duel(hp=20, ac=14, cr=3, cap=6):
-    """The chance that the first of two equal fighters wins, rerolling rounds without damage."""
+def _blows(ac=14, cr=3, cap=6):
+    """What two equal fighters do to each other in a round, rerolling those without damage."""
     damage = (icepool.d20 + cr - ac).clip(0, cap)
-    blows = icepool.map(lambda a, b: (a, b) if a or b else icepool.Reroll, damage, damage)
+    return icepool.map(lambda a, b: (a, b) if a or b else icepool.Reroll, damage, damage)
+
+
+def icepool_duel(hp=20):
+    """The chance that the first wins, by icepool's own repeated `map`. It beats repeat="inf"."""
+    blows = _blows()
 
     def one_round(first, second):
         if not (first and second):
@@ -91,3 +97,18 @@ def icepool_duel(hp=20, ac=14, cr=3, cap=6):
 
     end = icepool.Die([(hp, hp)]).map(one_round, star=True, repeat=2 * hp)
     return end.map(lambda first, second: first > 0, star=True).probability(True)
+
+
+def icepool_recursion(hp=20):
+    """The same, by a memoised recursion that is written for this one question."""
+    blows = _blows()
+
+    @cache
+    def wins(first, second):
+        if first <= 0 or second <= 0:
+            return icepool.Die([first > 0])
+        return blows.map(
+            lambda a, b: wins(max(first - a, 0), max(second - b, 0)), star=True
+        ).simplify()
+
+    return wins(hp, hp).probability(True)

@@ -16,10 +16,15 @@ def test_duel(report):
         fighter["weapons"] = [{"name": "sword", "damage": 6}]
     assert float(report.time("exact duel", lambda: affray.duel_odds(duel)).win["red"]) == WIN
     report.ratio("exact duel / icepool", "icepool duel", "exact duel", ">= 10")
+    report.ratio("exact duel / a recursion on icepool", "icepool recursion", "exact duel", ">= 10")
 
 
 def test_icepool(report):
     assert float(report.time("icepool duel", peers.icepool_duel, rounds=3)) == WIN
+
+
+def test_icepool_recursion(report):
+    assert float(report.time("icepool recursion", peers.icepool_recursion)) == WIN
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
