@@ -40,19 +40,39 @@ class Script:
         """Yields each round, with its place in the script from 1, once it has been played."""
         rounds = self.scenario.rounds or ()
         for number, scripted in enumerate(rounds, 1):
-            with _at(f"rounds.{number}", self.scenario.file):
+            with _in_round(number, self.scenario.file):
                 if scripted.stop is not None and number < len(rounds):
                     raise BadInput("only the last round can stop unfinished; drop this", "stop")
                 _Playing(self.fight, scripted, self._seeded).play()
             yield number, scripted
 
 
+class _RefusedAt(Refused):
+    """A refusal on its way out of a round, with its place in that round."""
+
+    def __init__(self, refusal: Refused, place: str) -> None:
+        super().__init__(refusal.code, refusal.message)
+        self.place = place
+
+
 @contextmanager
-def _at(place: str, file: str = "") -> Iterator[None]:
+def _at(place: str) -> Iterator[None]:
+    try:
+        with located(place):
+            yield
+    except Refused as refusal:
+        raise _RefusedAt(refusal, place) from None
+
+
+@contextmanager
+def _in_round(number: int, file: str) -> Iterator[None]:
+    place = f"rounds.{number}"
     try:
         with located(place, file):
             yield
     except Refused as refusal:
+        if isinstance(refusal, _RefusedAt):
+            place += f".{refusal.place}"
         where = ": ".join(filter(None, (file, place, refusal.message)))
         raise Refused(refusal.code, where) from None
 
@@ -128,7 +148,7 @@ class _Playing:
                 problem = "once all have declared the round goes on, so give a `pause`"
                 raise BadInput(problem, self._next_interruption())
             self._hand_in(after)
-            self._step_in(interruptions.popleft().act)
+            self._interrupt()
         if self._stage() == "proceed":
             self._hand_in(self._written)  # only to refuse them
             self._send(Proceed(by="default"))
@@ -136,7 +156,9 @@ class _Playing:
             self._hand_in([*state.awaited, *self._written])
         while self._stage() == "open":
             if not self._interrupted(0):
-                self._send(self._declares[next(iter(state.awaited))])
+                who = next(iter(state.awaited))
+                with _at(f"declare.{who}"):
+                    self._send(self._declares[who])
 
     def _hand_in(self, actors: Iterable[str]) -> None:
         state = self._state
@@ -169,8 +191,12 @@ class _Playing:
     def _interrupted(self, pause: int) -> bool:
         """Make the next interruption, if it belongs at this pause."""
         if is_due := bool(self._interruptions) and self._interruptions[0].pause == pause:
-            self._step_in(self._interruptions.popleft().act)
+            self._interrupt()
         return is_due
+
+    def _interrupt(self) -> None:
+        with _at(self._next_interruption()):
+            self._step_in(self._interruptions.popleft().act)
 
     def _answer(self) -> None:
         state = self._state

@@ -30,6 +30,11 @@ def _named(noun: str, first: Sequence[int], total: int) -> str:
     return f"{noun}{'s' if total > 1 else ''} {', '.join(map(str, first))}{more}"
 
 
+def _before(audit: Audit) -> str:
+    """An audit says nothing of what follows a bad line."""
+    return f" before line {audit.line}" if audit.line else ""
+
+
 def _soundness(audit: Audit) -> Findings:
     if audit.failed:
         place = f"Line {audit.line}" if audit.line else "Not vouched for"
@@ -37,7 +42,7 @@ def _soundness(audit: Audit) -> Findings:
     if not audit.length:
         return
     events = counted(audit.length, "event")
-    before = f" before line {audit.line}" if audit.line else ""
+    before = _before(audit)
     yield Finding("chain", "shown", f"The hash chain holds over {events}{before}.")
     if audit.reformatted:
         yield Finding("chain", "note", "The file was reformatted, and no value was changed by it.")
@@ -70,7 +75,7 @@ def _dice(audit: Audit) -> Findings:
     if "committed" in audit.sources:
         yield from _committed(audit)
     elif not (rolls.seeded or rolls.entered or audit.parent):
-        yield Finding("dice", "note", "No dice were rolled.")
+        yield Finding("dice", "note", f"No dice were rolled{_before(audit)}.")
 
 
 def _committed(audit: Audit) -> Findings:
@@ -178,8 +183,7 @@ def _players(audit: Audit) -> Findings:
 
 def _gm(audit: Audit) -> Findings:
     if not (audit.gm or audit.taken_over):
-        so_far = f" before line {audit.line}" if audit.line else ""
-        yield Finding("gm", "shown", f"The GM did not step in{so_far}.")
+        yield Finding("gm", "shown", f"The GM did not step in{_before(audit)}.")
     for entry in audit.gm:
         yield Finding("gm", "note", f"{_place(entry)}: {sentence(entry.event)}", entry.line)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from affray.engine.ground import SQUARE, toward
+from affray.engine.ruleset import AT_ONCE
 from affray.events import consequences as did
 from affray.replays.story.words import COMPASS, Names, listed, square
 
@@ -52,6 +53,11 @@ def afflicted(effect: str) -> str:
     return _CONDITIONS.get(effect, f"under “{effect}”")
 
 
+def inflict(effect: str) -> str:
+    """What follows "tries to". A scenario's own effect may be any word, and no verb."""
+    return effect if effect in _CONDITIONS or effect in AT_ONCE else f"inflict “{effect}”"
+
+
 def damaged(blows: Sequence[did.Damaged], name: Names) -> str:
     """Blows that land on one combatant together."""
     parts = listed(
@@ -64,7 +70,8 @@ def damaged(blows: Sequence[did.Damaged], name: Names) -> str:
 def healed(event: did.Healed, name: Names) -> str:
     source = name(event.source) if event.source else "the GM"
     by = "" if event.source == event.who else f" from {source}"
-    return f"{name(event.who)} gets {event.amount} hp of healing{by}, and has {event.hp}."
+    result = "which stops at the maximum of" if event.hp < event.amount else "and has"
+    return f"{name(event.who)} gets {event.amount} hp of healing{by}, {result} {event.hp}."
 
 
 def status_changed(event: did.StatusChanged, name: Names) -> str:

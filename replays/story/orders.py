@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from affray.engine.declarations import action_of
 from affray.events.commands import Act, Declaration, Deeds
+from affray.replays.story.changes import inflict
 from affray.replays.story.words import (
     COMPASS,
     Names,
@@ -69,11 +70,11 @@ def _options(declared: Declaration) -> Iterator[str]:
     if declared.force:
         yield "tries to force a step"
     if declared.maneuver:
-        yield f"tries to {declared.maneuver}"
+        yield f"tries to {inflict(declared.maneuver)}"
     if declared.on_critical:
-        yield f"will {declared.on_critical} on a critical"
+        yield f"will {inflict(declared.on_critical)} on a critical"
     if declared.goals:
-        yield f"aims to {listed(_GOALS.get(goal, goal) for goal in declared.goals)}"
+        yield f"aims to {listed(_GOALS.get(goal) or inflict(goal) for goal in declared.goals)}"
     if declared.item:
         yield f"has an eye on the {declared.item}"
     if declared.modifier:

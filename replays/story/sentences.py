@@ -133,7 +133,7 @@ _SENTENCES: dict[type[Event], Callable[[Any, Names], str]] = {
     asks.Start: _start,
     asks.Declare: lambda e, name: f"{name(e.actor)} {orders.intent(e.declaration, name)}.",
     asks.Seal: lambda e, name: f"{name(e.actor)} seals a declaration.",
-    asks.Forfeit: lambda e, name: f"{name(e.actor)} gives no declaration, and holds.",
+    asks.Forfeit: lambda e, name: f"{name(e.actor)} opens no seal, and holds.",
     asks.Proceed: lambda e, name: "The round goes on with no declarations.",
     asks.Choose: _choose,
     asks.Roll: _roll,

@@ -66,7 +66,7 @@ def test_a_round_after_the_end_may_hold_only_the_gms_acts():
 def test_a_refusal_names_the_round_and_leaves_it_undeclared():
     rounds = [STRIKE, turn(ayla=attack("orc"), orc=attack("rat"))]
     script = Script(greatswords.load([ayla(), orc(), rat()], *rounds))
-    with pytest.raises(affray.Refused, match=r"rounds\.2: declare\.orc: orc cannot attack"):
+    with pytest.raises(affray.Refused, match=r"rounds\.2\.declare\.orc: orc cannot attack"):
         list(script)
     assert not script.fight.state.this_round.declares
 
@@ -125,3 +125,23 @@ def test_a_script_may_stop_within_its_last_round():
     assert (fight.state.rounds, hp(fight, "orc")) == (0, 18)
     with unusable("rounds.1.stop: only the last round"):
         play({"stop": 0}, {})
+
+
+PUSH = turn(ayla=attack("orc", force=True, dice=[19]), orc=attack("ayla", dice=[2]))
+
+
+@pytest.mark.parametrize(
+    ("scripted", "sealed", "place"),
+    [
+        (PUSH | {"choose": {"ayla": ["sideways"]}}, False, "choose.ayla"),
+        (STRIKE | {"gm": [{"rewind": 9}]}, False, "gm.1"),
+        (STRIKE | {"interrupt": [{"after": [], "rewind": 9}]}, False, "interrupt.1"),
+        (STRIKE | {"interrupt": [{"pause": 1, "rewind": 9}]}, False, "interrupt.1"),
+        (turn(orc=attack("rat")), True, "declare.orc"),
+    ],
+)
+def test_a_refusal_is_placed_as_any_other_error_is(scripted, sealed, place):
+    with pytest.raises(affray.Refused) as refusal:
+        play(scripted, sealed=sealed)
+    assert type(refusal.value) is affray.Refused
+    assert str(refusal.value).startswith(f"rounds.1.{place}: ")

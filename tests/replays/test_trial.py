@@ -128,7 +128,7 @@ def test_refusals():
         tried(duel({}, expect={"refused": "immobile"})).report()[0].endswith("nothing was refused")
     )
     with pytest.raises(
-        affray.Refused, match=r"rounds\.1: declare\.ayla: ayla cannot attack itself"
+        affray.Refused, match=r"rounds\.1\.declare\.ayla: ayla cannot attack itself"
     ):
         tried(duel(illegal))
 

@@ -289,3 +289,10 @@ def test_a_report_claims_no_more_than_was_shown():
     assert shown(hosted(dice="entered", secret=None).lines) == {"chain", "rules", "gm"}
     assert shown(hosted(sealed=True).lines) == {"chain", "rules", "gm", "dice", "seals"}
     assert shown([hosted().lines[0][:-9]]) == set()
+
+
+def test_nothing_is_said_of_the_dice_beyond_a_bad_line(lines):
+    first = [event["type"] for event in plain(lines)].index("rolled")
+    torn = [*lines[:first], lines[first].replace(b'"faces":[', b'"faces":[1'), *lines[first + 1 :]]
+    assert f"No dice were rolled before line {first + 1}." in told(torn)
+    assert "No dice were rolled." in told(lines[:2])

@@ -5,8 +5,8 @@ import pytest
 
 import affray
 from affray.events.codec import AnyEvent
-from affray.events.commands import Act, Declaration, Declare, Proceed
-from affray.events.consequences import Beleaguered, Ended, Judged, Moved, Rolled
+from affray.events.commands import Act, Declaration, Declare, Forfeit, Proceed
+from affray.events.consequences import Beleaguered, Ended, Healed, Judged, Moved, Rolled
 from affray.replays.story import ending
 from tests.fights import played
 from tests.scenarios import duel
@@ -69,6 +69,28 @@ def test_nothing_is_told_as_a_hit_or_a_miss():
             Act("Mo", "a potion", "ayla", heal=4, by="gm"),
             "Mo, as GM, heals Ayla by 4 (“a potion”).",
         ),
+        (
+            Declare("ayla", Declaration(targets=("orc",), maneuver="dazed"), by="gm"),
+            "Ayla attacks Orc, and tries to inflict “dazed”.",
+        ),
+        (
+            Declare("ayla", Declaration(targets=("orc",), on_critical="dazed"), by="gm"),
+            "Ayla attacks Orc, and will inflict “dazed” on a critical.",
+        ),
+        (
+            Declare(
+                "ayla",
+                Declaration(targets=("orc",), goals=("close", "disarm", "maim", "dazed")),
+                by="gm",
+            ),
+            "Ayla attacks Orc, and aims to close in, disarm, maim and inflict “dazed”.",
+        ),
+        (Forfeit("orc", by="default"), "Orc opens no seal, and holds."),
+        (
+            Healed("orc", 99, 11, "", "gm", "C12"),
+            "Orc gets 99 hp of healing from the GM, which stops at the maximum of 11.",
+        ),
+        (Healed("orc", 4, 4, "", "gm", "C12"), "Orc gets 4 hp of healing from the GM, and has 4."),
         (Ended(None, 1, "max_rounds", "C9"), "A draw after 1 round, which is the limit."),
     ],
 )
