@@ -43,3 +43,14 @@ def fought(scenario):
     fight = affray.Fight.start(scenario, seed=1)
     play_out(fight)
     return fight
+
+
+def battle_line():
+    """Forty on two columns of eight squares, with up to seven on a square."""
+    depths = [7, 1, 1, 5, 2, 2, 1, 1]
+    combatants = [
+        fighter(f"{side}-{y}", side, count=count, at=[x, y])
+        for x, side in enumerate(["keep", "horde"])
+        for y, count in enumerate(depths)
+    ]
+    return {"ruleset": "greatswords", "combatants": combatants}

@@ -1,6 +1,8 @@
 """The play page, against a real server."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -159,7 +161,7 @@ def test_seals_are_made_in_the_browser_and_open_after_a_reload(visit, server):
     pick(party, "axe")
     pick(party, "maim")
     pick(party, "disarm")
-    desk(party).get_by_label("Style").select_option("heavy")
+    desk(party).get_by_label("Style").select_option("heavy (roll −2, die +1)")
     press(party, "Seal")
     sent = [json.loads(request.post_data) for request in party.requested if request.post_data]
     assert [sorted(body) for body in sent] == [["actor", "id", "request", "seal", "type"]]
@@ -180,6 +182,76 @@ def test_seals_are_made_in_the_browser_and_open_after_a_reload(visit, server):
     }
     assert affray.audit(fight.lines()).seals_opened == 2
     expect(party.locator("#alarm")).to_be_empty()
+
+
+@pytest.mark.parametrize("first_id", ["", "its-own"])
+def test_a_seal_opens_in_a_fight_that_is_hosted_under_another_id(visit, tmp_path, first_id):
+    log, store = tmp_path / "fight.jsonl", f"sqlite:{tmp_path / 'fights.db'}"
+    log.write_bytes(
+        b"".join(affray.Fight.start(DUEL, seed=1, sealed=True, fight_id=first_id).lines)
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "affray",
+        "import",
+        log,
+        "--store",
+        store,
+        "--id",
+        "moved",
+        "--json",
+    ]
+    seats = json.loads(subprocess.check_output(command))["seats"]
+    with serving(store) as server:
+        pages = [visit(f"{server.url}#fight=moved&token={token}") for token in seats.values()]
+        for page in pages:
+            press(page, "Seal")
+        expect(pages[0].locator(".story")).to_contain_text("Ayla attacks Orc")
+        expect(pages[0].locator(".story")).to_contain_text("Orc attacks Ayla")
+
+
+def test_menus_give_the_figures_that_a_choice_turns_on(visit, server):
+    pike = {"name": "pike", "damage": "d6", "reach": 10, "bonus": -1}
+    ayla, orc = DUEL["combatants"]
+    scenario = DUEL | {"combatants": [ayla | {"weapons": [pike, BLADES[1]]}, orc]}
+    page = visit(Hosted(server, scenario | {"rules": {"goals": {"stun": 5}}}).link("party"))
+    for words in (
+        "pike 1d6, bonus −1, reach 10 ft",
+        "axe 1d12",
+        "stun costs 5",
+        "quick (roll +2, die −1)",
+    ):
+        expect(desk(page)).to_contain_text(words)
+    expect(page.locator(".roster [data-id=orc]")).to_contain_text("sword (1d8)")
+
+
+def test_a_crowd_is_asked_and_offered_in_the_order_that_people_count(visit, server):
+    page = visit(Hosted(server, casts.crowd(11)).link("keep"))
+    expect(page.locator(".targets bdi")).to_have_text([f"orc-{n}" for n in range(1, 12)])
+    press(page, "Declare")
+    expect(desk(page).locator("h3")).to_have_text("guard-2")
+
+
+def test_a_click_finds_its_square_where_crowded_cells_are_drawn_larger(visit, server):
+    scenario = casts.battle_line()
+    scenario["combatants"].insert(0, casts.fighter("scout", "wild", at=[-3, 2]))
+    page = visit(Hosted(server, scenario).link("wild"))
+    pick(page, "Move")
+    expect(page.locator(".scale")).to_contain_text("drawn larger")
+    box = page.locator(".ground [data-id=keep-1-1] .track").bounding_box()
+    page.mouse.click(box["x"] - box["width"], box["y"] + box["height"] / 2)
+    to = [desk(page).get_by_label(axis).input_value() for axis in ("x (east)", "y (north)")]
+    assert to == ["0", "1"]
+
+
+def test_a_phone_turns_to_the_ground_when_the_round_is_fought(visit, server):
+    fight = Hosted(server, casts.crowd(1), bots={"horde": "sensible"})
+    page = visit(fight.link("keep"), width=390, height=500)
+    desk(page).get_by_role("button", name="Declare").scroll_into_view_if_needed()
+    expect(page.locator(".ground")).not_to_be_in_viewport(ratio=0.5)
+    press(page, "Declare")
+    expect(page.locator(".ground")).to_be_in_viewport(ratio=1)
 
 
 def test_a_sealed_declaration_that_the_rules_refuse_is_checked_first_or_given_up(visit, server):

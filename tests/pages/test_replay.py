@@ -163,7 +163,7 @@ def test_the_state_shown_at_every_line_is_the_folds(show):
                 assert (status, hp) == (who.status, f"{who.hp}/{who.max_hp} hp,")
                 held, _, place = notes.partition(" at ")
                 first, *conditions = held.split(" · ")
-                assert first == (who.weapon.name if who.stands else who.status)
+                assert first.partition(" (")[0] == (who.weapon.name if who.stands else who.status)
                 assert sorted(conditions) == sorted(who.conditions)
                 assert place.split(" · ")[0] == "{}, {}".format(*who.at)
         if not (wanted := wanted - kinds):
@@ -279,6 +279,48 @@ def test_every_token_is_in_view_and_clear_of_the_others(show, scenario, width):
     for one, other in itertools.combinations(tokens, 2):
         assert max(abs(one["x"] - other["x"]), abs(one["y"] - other["y"])) >= one["width"]
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_crowded_battle_line_spreads_out_until_its_tokens_can_be_read(show, width):
+    fight = affray.Fight.start(casts.battle_line(), seed=1)
+    page = show(fight.lines, width=width)
+    boxes = [
+        (who, page.locator(f".ground [data-id='{who.id}'] .track").evaluate_all(BOXES)[0])
+        for who in fight.state.combatants.values()
+    ]
+    assert min(box["width"] for _, box in boxes) >= 24
+    for (one, here), (other, there) in itertools.permutations(boxes, 2):
+        assert max(abs(here["x"] - there["x"]), abs(here["y"] - there["y"])) >= here["width"]
+        assert one.at[0] >= other.at[0] or here["x"] < there["x"]
+        assert one.at[1] >= other.at[1] or here["y"] > there["y"]
+    expect(page.locator(".scale")).to_contain_text("5 ft · crowded ones are drawn larger")
+
+
+def test_a_what_if_says_so_and_what_was_changed(show):
+    page = show(affray.whatif(TROLL, stats={"bob": {"dodge": 9}}).branch.lines)
+    expect(page.locator("h1")).to_contain_text("What if: ")
+    expect(page.locator("#verdict")).to_have_text("Audit: sound, a what-if")
+    expect(page.locator("#what-if")).to_contain_text("What was changed: Bob has dodge")
+    assert show(TROLL).locator("#what-if").count() == 0
+
+
+def test_a_short_first_round_leaves_room_for_the_label_of_the_second(show):
+    fight = affray.Fight.start(casts.crowd(1), seed=1)
+    for who in fight.state.ids:
+        fight.declare(who)
+    for _ in range(50):
+        fight.gm(note="They circle.")
+    page = show(fight.lines, width=390)
+    expect(page.locator(".chart text")).to_have_text(["1", "2", "8 hp"])
+
+
+def test_healing_floats_as_what_it_restored(show):
+    fight = affray.Fight.start(casts.crowd(1), seed=1)
+    fight.gm(target="orc-1", damage=3)
+    fight.gm(target="orc-1", heal=99)
+    line = [event.type for event in fight.events].index("healed") + 1
+    expect(show(fight.lines, f"#line-{line}").locator(".callout")).to_have_text("+3")
 
 
 def test_a_long_story_is_drawn_in_part_and_reached_in_full(show):

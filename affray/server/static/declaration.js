@@ -12,6 +12,7 @@ import {
   tick,
   worded,
 } from "./forms.js";
+import { figuresOf, signed } from "./parts/roster.js";
 
 const LISTS = ["goals"]; // the options whose value is a list
 
@@ -27,25 +28,38 @@ export async function menusFor(client, actor) {
 
 const isFlag = (values) => values.length === 1 && values[0] === true;
 
-function optionInput(option, values, was) {
+/** What the fight's own options say of a style or a goal. */
+function termsOf({ styles, goals }, option, value) {
+  if (option === "goals") return `costs ${goals[value]}`;
+  if (option !== "style") return "";
+  const { roll, size } = styles[value];
+  return [roll && `roll ${signed(roll)}`, size && `die ${signed(size)}`].filter(Boolean).join(", ");
+}
+
+function optionInput(rules, option, values, was) {
   if (LISTS.includes(option))
     return chips(
       worded(option),
-      values.map((value) => [value, value]),
+      values.map((value) => [value, value, termsOf(rules, option, value)]),
       was ?? [],
       values.length,
     );
   if (isFlag(values)) return tick(worded(option), was === true);
+  const text = (value) => {
+    const terms = termsOf(rules, option, value);
+    return value === true ? "in full" : terms ? `${value} (${terms})` : value;
+  };
   return dropdown(
     worded(option),
-    [[null, "–"], ...values.map((value) => [value, value === true ? "in full" : value])],
+    [[null, "–"], ...values.map((value) => [value, text(value)])],
     was,
   );
 }
 
 function targetsInput(view, menu, was = []) {
   const near = new Set(menu.in_reach);
-  const ordered = [...near, ...menu.targets.filter((id) => !near.has(id))];
+  const enemies = view.inOrder(menu.targets);
+  const ordered = [true, false].flatMap((close) => enemies.filter((id) => near.has(id) === close));
   const options = ordered.map((id) => [
     id,
     view.nameOf(id),
@@ -110,7 +124,7 @@ function actionInput(view, menu, action, was) {
     Object.fromEntries(
       offered
         .filter(([, values]) => isFlag(values) === flags)
-        .map(([option, values]) => [option, optionInput(option, values, was[option])]),
+        .map(([option, values]) => [option, optionInput(view.rules, option, values, was[option])]),
     );
   const flags = group(inputs(true), "ticks");
   const options = group(
@@ -141,7 +155,11 @@ export function declarationInput(view, menus, was = {}) {
     return { node, read: () => (menu === menus[0] ? read() : { ...read(), weapon: menu.weapon }) };
   };
   if (menus.length === 1) return withMenu(menus[0]);
-  const weapons = menus.map((menu) => [menu, menu.weapon]);
+  const weapons = menus.map((menu) => [
+    menu,
+    menu.weapon,
+    figuresOf(view.combatants.get(menu.actor), menu.weapon),
+  ]);
   return switched(
     chips("Weapon", weapons, [menus.find(({ weapon }) => weapon === was.weapon), menus[0]]),
     withMenu,

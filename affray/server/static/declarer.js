@@ -29,7 +29,9 @@ export class Declarer {
   async declare(view, actor, declaration) {
     const made = { actor, declaration, salt: randomHex(), after: view.position };
     if (!view.sealed) return this.open(view, made);
-    made.seal = sealOf(view.fight, view.round, actor, declaration, made.salt);
+    // The id in the log's first line, which an imported fight need not be hosted under.
+    const { fight = "" } = this.lines[0].event;
+    made.seal = sealOf(fight, view.round, actor, declaration, made.salt);
     if (!this.drawer.put(made.salt, made))
       this.alarm(
         "This browser stores nothing, so a reload before your seals open would lose them.",

@@ -19,9 +19,10 @@ export class Declaring {
 
   show() {
     const { view, declarer } = this.table;
-    const owed = view.yours.map(({ actor }) => actor);
+    const owed = view.inOrder(view.yours.map(({ actor }) => actor));
     const made = view.sealed ? view.seals : view.declarations;
-    const mine = [...view.combatants.values()].filter(
+    const everyone = view.inOrder([...view.combatants.keys()]).map((id) => view.combatants.get(id));
+    const mine = everyone.filter(
       ({ id, yours, bot, status }) =>
         owed.includes(id) || (yours && !bot && status === "standing" && made.has(id)),
     );

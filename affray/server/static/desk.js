@@ -86,6 +86,11 @@ export class Desk {
     this.regainFocus();
   }
 
+  /** Whether the last thing that the player touched was a form that the fight asked for. */
+  get inUse() {
+    return this.#hadFocus;
+  }
+
   /** A form goes once it is answered. Whoever was in it is put in the next. */
   regainFocus() {
     if (!this.#hadFocus || document.activeElement !== document.body) return;

@@ -6,9 +6,9 @@ import { card, el, fill } from "./parts/dom.js";
 import { keepTokens } from "./seats.js";
 
 const DICE = [
-  ["committed", "Committed: every roll can be checked afterwards"],
+  ["committed", "Committed: any roll can be checked"],
   ["entered", "Entered: real dice, typed in"],
-  ["seed", "From a seed: the same fight can be played again"],
+  ["seed", "From a seed: it can be played again"],
 ];
 const SEEDS = {
   seed: "Seed (a fresh one, if empty)",

@@ -10,6 +10,7 @@ import { Stage } from "./parts/stage.js";
 
 const CATCHING_UP = 3000; // the most milliseconds that it takes to show what has just happened
 const SLOWEST_STEP = 550;
+const AS_READ = new Intl.Collator("en", { numeric: true });
 
 const byId = (id) => document.getElementById(id);
 
@@ -24,7 +25,9 @@ function mapped(view) {
     const name = combatants.get(id)?.name ?? id;
     return bearers.get(name) > 1 ? `${name} (${id})` : name;
   };
-  return { ...view, combatants, declarations, seals, nameOf };
+  // The engine sorts ids as text, and so has "orc-10" before "orc-2".
+  const inOrder = (ids) => ids.toSorted((a, b) => AS_READ.compare(nameOf(a), nameOf(b)));
+  return { ...view, combatants, declarations, seals, nameOf, inOrder };
 }
 
 const lineOf = ({ line, event, sentence }) => ({ number: line, event, text: sentence });
@@ -75,6 +78,8 @@ export class Table {
     this.#lines.push(...view.events.map(lineOf));
     if (view.position < view.length) return;
     const arriving = !this.view;
+    const fought =
+      !arriving && (view.round > this.view.round || view.outcome !== this.view.outcome);
     this.view = view;
     this.#extendChronicle(view.meanwhile.map(lineOf));
     if (arriving) this.#build();
@@ -86,6 +91,9 @@ export class Table {
       this.#keepUp(
         matchMedia("(prefers-reduced-motion)").matches || document.hidden ? 0 : CATCHING_UP,
       );
+    // On a phone the ground is above the desk, and one who has just declared would miss the round.
+    if (fought && this.#live && this.desk.inUse)
+      this.stage.ground.node.scrollIntoView({ block: "nearest" });
     this.declarer.verify();
     this.desk.show();
     this.#headline();

@@ -1,101 +1,167 @@
 // Where squares and tokens go on the screen.
 
+import { Axis } from "./axis.js";
 import { clamp } from "./dom.js";
 
+// All in pixels. A token's pitch is the room that it takes in a row.
 const SMALLEST_CELL = 30;
-const LARGEST_TOKEN = 78;
-const MARGIN = 22; // pixels
+const LARGEST_PITCH = 78;
+const READABLE_PITCH = 40;
+const MARGIN = 22;
+const PADDING = 5; // in a cell, so that its crowd stands apart from the next
 
-function boundsOf(squares) {
-  const box = { west: Infinity, east: -Infinity, south: Infinity, north: -Infinity };
-  for (const [x, y] of squares) {
-    box.west = Math.min(box.west, x);
-    box.east = Math.max(box.east, x);
-    box.south = Math.min(box.south, y);
-    box.north = Math.max(box.north, y);
-  }
-  return box;
+function rangeOf(numbers) {
+  return numbers.reduce(
+    ([low, high], n) => [Math.min(low, n), Math.max(high, n)],
+    [Infinity, -Infinity],
+  );
 }
 
-/** The combatants in each place, where `keyOf` says which squares count as one. */
-export function crowds(combatants, keyOf = String) {
-  const found = new Map();
-  for (const who of combatants) {
-    const key = keyOf(who.at);
-    if (!found.has(key)) found.set(key, []);
-    found.get(key).push(who);
-  }
-  return [...found.values()];
+const upTo = (most) => Array.from({ length: most }, (_, n) => n + 1);
+const bestOf = (ways) => ways.reduce((best, way) => (way.pitch > best.pitch ? way : best));
+
+/** How `count` tokens stand in a cell: as large as they can be, and then as near a square. */
+function ranksOf(count, width, height, largest) {
+  const square = Math.ceil(Math.sqrt(count));
+  const ways = [square, ...upTo(count)].map((abreast) => {
+    const deep = Math.ceil(count / abreast);
+    const pitch = Math.min(largest, (width - PADDING) / abreast, (height - PADDING) / deep);
+    return { abreast: Math.ceil(count / deep), deep, pitch };
+  });
+  return bestOf(ways);
 }
 
 /** Shows `squares` in a box of pixels. Where they lie far apart, a cell covers `span` squares. */
 export class Camera {
-  constructor(squares, crowd, width, height) {
-    const { west, east, south, north } = boundsOf(squares);
-    const room = (pixels) => Math.max(2, Math.floor((pixels - 2 * MARGIN) / SMALLEST_CELL) - 2);
-    this.span = Math.max(
-      1,
-      Math.ceil((east - west) / room(width)),
-      Math.ceil((north - south) / room(height)),
-    );
-    const [left, bottom] = this.cellOf([west, south]);
-    const [right, top] = this.cellOf([east, north]);
-    const fit = Math.min(
-      (width - 2 * MARGIN) / (right - left + 1),
-      (height - 2 * MARGIN) / (top - bottom + 1),
-    );
-    this.cell = clamp(fit, 1, LARGEST_TOKEN * (Math.ceil(Math.sqrt(crowd)) + 0.6));
-    this.middle = [(left + right) / 2, (bottom + top) / 2];
+  /** Whether crowded rows and columns are drawn wider than the rest. */
+  stretched = false;
+  #largest = LARGEST_PITCH;
+  #crowds = new Map();
+  #ranges;
+
+  constructor(squares, combatants, width, height) {
     this.size = [width, height];
+    const spans = this.size.map((pixels, axis) => {
+      const [low, high] = rangeOf(squares.map((square) => square[axis]));
+      const room = Math.max(2, Math.floor((pixels - 2 * MARGIN) / SMALLEST_CELL) - 2);
+      return Math.ceil((high - low) / room);
+    });
+    this.span = Math.max(1, ...spans);
+    this.#ranges = [0, 1].map((axis) => rangeOf(squares.map((at) => this.#cellOf(at)[axis])));
+    for (const who of combatants) {
+      const cell = this.#cellOf(who.at);
+      if (!this.#crowds.has(String(cell))) this.#crowds.set(String(cell), { cell, members: [] });
+      this.#crowds.get(String(cell)).members.push(who);
+    }
+    const fits = this.#ranges.map(
+      ([first, last], axis) => (this.size[axis] - 2 * MARGIN) / (last - first + 1),
+    );
+    const roomy = LARGEST_PITCH * (Math.ceil(Math.sqrt(this.#throng)) + 0.6);
+    const cell = clamp(Math.min(...fits), 2 * PADDING, roomy);
+    this.axes = this.#ranges.map((range, axis) => new Axis(range, this.size[axis], cell));
   }
 
-  cellOf([x, y]) {
-    return [Math.floor(x / this.span), Math.floor(y / this.span)];
+  /** A square's column and row. Rows are counted downward, and north is up. */
+  #cellOf([x, y]) {
+    return [Math.floor(x / this.span), -Math.floor(y / this.span)];
   }
 
-  /** The middle of a square's cell. North is up. */
+  /** Those who fled may be out of view. */
+  get #crowdsInView() {
+    return [...this.#crowds.values()].filter(({ cell }) =>
+      this.#ranges.every(([first, last], axis) => first <= cell[axis] && cell[axis] <= last),
+    );
+  }
+
+  /** The most who share a cell. */
+  get #throng() {
+    return Math.max(1, ...this.#crowdsInView.map(({ members }) => members.length));
+  }
+
+  #ranksOf({ cell, members }) {
+    const sizes = this.axes.map((each, axis) => each.sizeOf(cell[axis]));
+    return ranksOf(members.length, ...sizes, this.#largest);
+  }
+
+  /** The pitch of the smallest token. */
+  get #pitch() {
+    return Math.min(...this.#crowdsInView.map((crowd) => this.#ranksOf(crowd).pitch));
+  }
+
+  get readable() {
+    return this.#pitch >= READABLE_PITCH;
+  }
+
+  /** Where crowds make tokens too small to read, give their rows and columns more of the box. */
+  stretch() {
+    if (this.readable) return this;
+    const { pitch, needs } = bestOf(upTo(this.#throng).map((abreast) => this.#fitted(abreast)));
+    if (pitch < 1.1 * this.#pitch) return this;
+    [this.stretched, this.#largest] = [true, pitch];
+    this.axes = this.#ranges.map((range, axis) => {
+      const wide = [...needs[axis]].map(([cell, tokens]) => [cell, tokens * pitch + PADDING]);
+      return new Axis(range, this.size[axis], pitch + PADDING, new Map(wide));
+    });
+    return this;
+  }
+
+  /** With at most `abreast` to a rank: how many tokens each column and row needs, and how large. */
+  #fitted(abreast) {
+    const needs = [new Map(), new Map()];
+    for (const { cell, members } of this.#crowdsInView) {
+      const deep = Math.ceil(members.length / abreast);
+      [Math.ceil(members.length / deep), deep].forEach((tokens, axis) =>
+        needs[axis].set(cell[axis], Math.max(tokens, needs[axis].get(cell[axis]) ?? 1)),
+      );
+    }
+    const pitches = this.#ranges.map(([first, last], axis) => {
+      const cells = last - first + 1;
+      const tokens = [...needs[axis].values()].reduce((sum, need) => sum + need - 1, cells);
+      return (this.size[axis] - 2 * MARGIN - cells * PADDING) / tokens;
+    });
+    return { needs, pitch: Math.min(LARGEST_PITCH, ...pitches) };
+  }
+
+  /** The middle of a square's cell. */
   pointOf(square) {
-    const [x, y] = this.cellOf(square);
-    return [
-      this.size[0] / 2 + (x - this.middle[0]) * this.cell,
-      this.size[1] / 2 - (y - this.middle[1]) * this.cell,
-    ];
+    return this.#cellOf(square).map((cell, axis) => this.axes[axis].middleOf(cell));
   }
 
-  squareAt([left, top]) {
-    return [
-      Math.round(this.middle[0] + (left - this.size[0] / 2) / this.cell) * this.span,
-      Math.round(this.middle[1] - (top - this.size[1] / 2) / this.cell) * this.span,
-    ];
+  squareAt(point) {
+    const [column, row] = point.map((pixel, axis) => this.axes[axis].cellAt(pixel));
+    return [column * this.span, 0 - row * this.span];
   }
 
   /**
    * Each combatant's {x, y, radius, room} by id. `room` is the width that is free for its name.
    * Those who share a cell stand in rows.
    */
-  spots(combatants) {
+  spots() {
     const spots = new Map();
-    const taken = new Set(combatants.map(({ at }) => String(this.cellOf(at))));
-    for (const crowd of crowds(combatants, (square) => String(this.cellOf(square)))) {
-      const [x, y] = this.pointOf(crowd[0].at);
-      const columns = Math.ceil(Math.sqrt(crowd.length));
-      const rows = Math.ceil(crowd.length / columns);
-      const pitch = Math.min(LARGEST_TOKEN, (this.cell * 0.94) / columns);
-      const [east, north] = this.cellOf(crowd[0].at);
-      const free = (dx, dy) => !taken.has(String([east + dx, north + dy]));
-      const fits = crowd.length === 1 && (this.cell > pitch + 34 || free(0, -1));
-      const wide = [-1, 1].every((dx) => free(dx, 0) && free(dx, -1));
-      crowd.forEach((who, place) => {
-        const row = Math.floor(place / columns);
-        const abreast = Math.min(columns, crowd.length - row * columns);
+    for (const crowd of this.#crowds.values()) {
+      const { members } = crowd;
+      const [x, y] = this.pointOf(members[0].at);
+      const { abreast, deep, pitch } = this.#ranksOf(crowd);
+      const room = this.#roomForNames(crowd, deep, pitch);
+      members.forEach((who, place) => {
+        const rank = Math.floor(place / abreast);
+        const beside = Math.min(abreast, members.length - rank * abreast);
         spots.set(who.id, {
-          x: x + ((place % columns) - (abreast - 1) / 2) * pitch,
-          y: y + (row - (rows - 1) / 2) * pitch,
+          x: x + ((place % abreast) - (beside - 1) / 2) * pitch,
+          y: y + (rank - (deep - 1) / 2) * pitch,
           radius: pitch * 0.45,
-          room: fits ? this.cell * (wide ? 1.9 : 1) : 0,
+          room,
         });
       });
     }
     return spots;
+  }
+
+  #roomForNames({ cell: [column, row], members }, deep, pitch) {
+    const free = (dx, dy) => !this.#crowds.has(String([column + dx, row + dy]));
+    const [width, height] = [this.axes[0].sizeOf(column), this.axes[1].sizeOf(row)];
+    if (this.stretched || deep > 1 || !(height > pitch + 34 || free(0, 1))) return 0;
+    if (members.length > 1) return pitch >= LARGEST_PITCH ? pitch : 0;
+    return width * ([-1, 1].every((dx) => free(dx, 0) && free(dx, 1)) ? 1.9 : 1);
   }
 }

@@ -5,6 +5,7 @@ import { clamp, el, fill, named, setVars, svg } from "./dom.js";
 const MOST_LINES = 6;
 const DASHES = ["none", "7 3", "2 3", "9 3 2 3", "4 6"];
 const [TOP, BOTTOM] = [14, 18];
+const ROOM_FOR_WORD = 56; // pixels, for "Round 1"
 
 /** The [index, hp] at which the sum of some tracks changes. */
 function summed(tracks) {
@@ -115,11 +116,13 @@ export class Chart {
 
   #roundMarks(chronicle, x, height) {
     let free = -Infinity;
+    const [first, second] = chronicle.rounds.slice(0, 2).map(({ index }) => Number(x(index)));
+    const worded = !(second - first < ROOM_FOR_WORD);
     return chronicle.rounds.map(({ number, index }, place) => {
       const left = Number(x(index));
       if (left < free) return null;
-      const label = place ? String(number) : `Round ${number}`;
-      free = left + label.length * 7 + 14;
+      const label = worded && !place ? `Round ${number}` : String(number);
+      free = left + label.length * 7 + 7;
       return [
         svg("path", { class: "grid", d: `M${left} ${TOP}V${height}` }),
         svg("text", { x: left + 4, y: height - 4 }, label),

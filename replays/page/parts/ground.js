@@ -1,11 +1,10 @@
 // The ground: tokens on their squares, this round's movement, and who does what to whom.
 
-import { Camera, crowds } from "./camera.js";
+import { Camera } from "./camera.js";
 import { parties } from "./chronicle.js";
 import { clamp, el, fill, setVars, svg } from "./dom.js";
 import { letters, makeToken, updateToken } from "./token.js";
 
-const READABLE_CELL = 44; // pixels, for one token
 const LETTER = 8; // pixels
 const BEND = 0.3;
 
@@ -33,12 +32,12 @@ function arrow(from, to) {
   );
 }
 
-/** The figure that floats over a token, as [class, text]. */
-function callout(event) {
+/** The figure that floats over a token, as [class, text]. `was` is its combatant until then. */
+function callout(event, was) {
   if (event.type === "damaged") return ["hurt", `−${event.amount}`];
-  if (event.type === "healed") return ["helped", `+${event.amount}`];
+  if (event.type === "healed") return ["helped", `+${event.hp - was.hp}`];
   if (event.type === "rolled")
-    return ["rolled", `${event.dice}: ${event.faces.slice(0, 6).join(" ")}`];
+    return ["rolled", `${event.dice.replace(/^1d/, "d")}: ${event.faces.slice(0, 6).join(" ")}`];
   if (event.type === "condition_gained") return ["rolled", letters(event.effect, 16)];
   return null;
 }
@@ -79,36 +78,38 @@ export class Ground {
       .map(({ event }) => event)
       .filter(({ type, steps }) => type === "moved" && steps > 0);
     this.#camera = this.#aim(chronicle, combatants, moves, line.event.type === "moved");
-    const spots = this.#camera.spots(combatants);
+    const spots = this.#camera.spots();
     const hueOf = (id) => chronicle.hueOf(chronicle.combatant(id, index)?.side);
-    this.#drawGrid(combatants[0].at);
+    this.#drawGrid();
     this.#drawTokens(chronicle, combatants, spots, selected);
     this.#drawTrails(moves, spots, hueOf);
-    this.#drawAction(line.event, spots);
+    this.#drawAction(line.event, chronicle.combatant(line.event.who, index - 1), spots);
   }
 
   /** The widest view in which tokens can be read: the fight's, this round's, or this moment's. */
   #aim(chronicle, combatants, moves, moving) {
-    const crowd = crowds(combatants).reduce((most, { length }) => Math.max(most, length), 1);
     const camera = (squares) =>
-      new Camera(squares, crowd, this.node.clientWidth, this.node.clientHeight);
-    const readable = ({ span, cell }) => span === 1 && cell >= READABLE_CELL * Math.sqrt(crowd);
+      new Camera(squares, combatants, this.node.clientWidth, this.node.clientHeight);
     const whole = camera(chronicle.corners);
-    if (readable(whole)) return whole;
+    if (whole.span === 1 && whole.readable) return whole;
     const present = combatants.filter(({ status }) => status !== "fled");
     const squares = (present.length ? present : combatants).map(({ at }) => at);
     const round = camera([...squares, ...moves.map(({ origin }) => origin)]);
-    return moving || round.span > 1 || readable(round) ? round : camera(squares);
+    return (moving || round.readable ? round : camera(squares)).stretch();
   }
 
-  #drawGrid(square) {
-    const { cell, span, size } = this.#camera;
-    const [x, y] = this.#camera.pointOf(square).map((middle) => (middle - cell / 2) % cell);
-    let d = "";
-    for (let left = x; left < size[0]; left += cell) d += `M${Math.round(left) + 0.5} 0V${size[1]}`;
-    for (let top = y; top < size[1]; top += cell) d += `M0 ${Math.round(top) + 0.5}H${size[0]}`;
+  #drawGrid() {
+    const { axes, span, size, stretched } = this.#camera;
+    const d = [
+      ...axes[0].edges.map((left) => `M${Math.round(left) + 0.5} 0V${size[1]}`),
+      ...axes[1].edges.map((top) => `M0 ${Math.round(top) + 0.5}H${size[0]}`),
+    ].join("");
     fill(this.#layers.grid, svg("path", { class: "grid", d }));
-    fill(this.#scale, `North is up · a cell is ${(5 * span).toLocaleString("en")} ft`);
+    fill(
+      this.#scale,
+      `North is up · a cell is ${(5 * span).toLocaleString("en")} ft`,
+      stretched && " · crowded ones are drawn larger",
+    );
   }
 
   #drawTokens(chronicle, combatants, spots, selected) {
@@ -168,7 +169,7 @@ export class Ground {
     fill(this.#layers.trails, trails);
   }
 
-  #drawAction(event, spots) {
+  #drawAction(event, was, spots) {
     const { actor, targets } = parties(event);
     for (const [id, { token }] of this.#tokens) token.classList.toggle("acting", id === actor);
     const aimed =
@@ -176,7 +177,7 @@ export class Ground {
         ? targets.filter((id) => id !== actor && spots.has(id))
         : [];
     const drawn = aimed.map((id) => arrow(spots.get(actor), spots.get(id)));
-    const [name, text] = callout(event) ?? [];
+    const [name, text] = callout(event, was) ?? [];
     if (name && spots.has(event.who)) {
       const { x, y, radius } = spots.get(event.who);
       const half = 9 + text.length * 4.6;

@@ -4,17 +4,37 @@ import { card, el, fill, named, reveal, setVars, svg } from "./dom.js";
 import { makeToken, updateToken } from "./token.js";
 
 const ROOMY = 6; // with more combatants, only the one selected shows its stats
+const ACRONYMS = new Set(["ac", "cr"]);
+
+export const signed = (amount) => (amount < 0 ? `−${-amount}` : `+${amount}`);
+
+/** What a combatant's sheet says of one of its weapons, as in "1d8, reach 10 ft". */
+export function figuresOf({ weapons }, name) {
+  const { damage, bonus, reach, range } = weapons.find((weapon) => weapon.name === name) ?? {};
+  const far = range ? `range\u00a0${range}\u00a0ft` : reach > 5 && `reach\u00a0${reach}\u00a0ft`;
+  return [damage, bonus && `bonus\u00a0${signed(bonus)}`, far].filter(Boolean).join(", ");
+}
 
 function particulars(who, inFull) {
-  const notes = [who.status === "standing" ? who.weapon : who.status, ...who.conditions];
+  const held = who.status === "standing" ? who.weapon : who.status;
   const stats = Object.entries({ ...who.stats, speed: who.speed }).filter(([, value]) => value);
+  const figures = inFull && who.status === "standing" && figuresOf(who, who.weapon);
   const rest = [
     `at ${who.at.join(", ")}`,
-    ...stats.map((stat) => stat.join("\u00a0")),
+    ...stats.map(
+      ([stat, value]) => `${ACRONYMS.has(stat) ? stat.toUpperCase() : stat}\u00a0${value}`,
+    ),
     ...who.items,
   ];
   return [
-    notes.flatMap((note, place) => [place > 0 && " · ", named(note)]),
+    el(
+      "span",
+      { class: "held" },
+      named(held),
+      figures && ` (${figures})`,
+      who.conditions.length > 0 && " · ",
+    ),
+    who.conditions.map((condition, place) => [place > 0 && " · ", named(condition)]),
     el(
       "span",
       { class: inFull ? "rest" : "unseen" },

@@ -49,6 +49,7 @@ export class Stage {
   load(chronicle, index) {
     this.chronicle = chronicle;
     this.node.classList.toggle("few", chronicle.tracks.size <= 3);
+    this.node.classList.toggle("many", chronicle.tracks.size > 12);
     this.#list();
     this.seek(index);
   }

@@ -6,7 +6,7 @@ import { outcomeOf, titleOf } from "../parts/headline.js";
 import { Stage } from "../parts/stage.js";
 import { checkChain, decoded, splitLines } from "./chain.js";
 import { luckCard } from "./luck.js";
-import { auditCard, auditPill, chainPill, faultNotice, logCard } from "./verdict.js";
+import { auditCard, auditPill, chainPill, faultNotice, logCard, whatIfNotice } from "./verdict.js";
 
 const LONGEST_QUOTE = 2000;
 
@@ -65,8 +65,8 @@ function openStage(chronicle) {
 }
 
 function headline(chronicle) {
-  const { ruleset } = chronicle.lines[0].event;
-  fill(byId("title"), titleOf(chronicle));
+  const { ruleset, parent } = chronicle.lines[0].event;
+  fill(byId("title"), parent && "What if: ", titleOf(chronicle));
   const outcome = data.audit.sound ? outcomeOf(chronicle) : "No result can be trusted";
   fill(byId("outcome"), outcome, ` · ${ruleset} · ${counted(chronicle.tracks.size, "combatant")}`);
   document.title = `${byId("title").textContent} · Affray replay`;
@@ -86,13 +86,15 @@ async function showReplay() {
       faultNotice(audit, audit.line && textOf(audit.line).slice(0, LONGEST_QUOTE)),
     );
   const chronicle = chronicleOf(data);
+  const parent = chronicle.lines[0]?.event.parent;
+  if (parent) byId("reports").before(whatIfNotice(parent));
   const stage = chronicle.lines.length ? openStage(chronicle) : null;
   if (stage) headline(chronicle);
   const link = (number) => stage?.link(number, {}, `line ${number}`);
   const column = el("div", {}, auditCard(audit, link));
   fill(byId("reports"), column, luck && luckCard(luck, chronicle, link));
   const chain = await checkChain(rawLines);
-  fill(byId("badges"), auditPill(audit, chain), chainPill(chain), download);
+  fill(byId("badges"), auditPill(audit, chain, parent), chainPill(chain), download);
   column.append(logCard(chain, data));
 }
 

@@ -1,6 +1,6 @@
 // What the audit found when the page was made, and what this browser finds of the chain.
 
-import { card, coded, counted, el, icon } from "../parts/dom.js";
+import { card, coded, counted, el, icon, named } from "../parts/dom.js";
 
 const STANDINGS = new Map([
   ["failed", ["Failed", "bad", "bad"]],
@@ -12,10 +12,12 @@ const STANDINGS = new Map([
 const pill = (id, tone, text) =>
   el("a", { id, class: `pill ${tone}`, href: "#audit" }, icon(tone), text);
 
-export function auditPill({ sound, complete, line }, chain) {
+/** `parent` is what a what-if's first line says of the fight that it branched from. */
+export function auditPill({ sound, complete, line }, chain, parent) {
   if (sound && chain.broken) return pill("verdict", "bad", "Audit: not to be trusted");
   if (!sound)
     return pill("verdict", "bad", line ? `Audit: unsound at line ${line}` : "Audit: unsound");
+  if (parent) return pill("verdict", "doubt", "Audit: sound, a what-if");
   return complete
     ? pill("verdict", "good", "Audit: sound")
     : pill("verdict", "doubt", "Audit: sound, not complete");
@@ -40,6 +42,15 @@ export function faultNotice({ line, problem, expected }, raw) {
     ),
     raw && [el("small", {}, "The line reads"), el("pre", {}, raw)],
     expected && [el("small", {}, "The rules give"), el("pre", {}, expected)],
+  );
+}
+
+export function whatIfNotice({ change }) {
+  return el(
+    "p",
+    { id: "what-if", class: "notice doubt" },
+    el("b", {}, "This is a what-if, and not the fight that was played."),
+    change && [" What was changed: ", named(change), "."],
   );
 }
 
