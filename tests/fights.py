@@ -1,4 +1,4 @@
-"""Random legal fights, each the same for the same number."""
+"""Honest fights: a duel as a host plays it, and random ones that follow from a number."""
 
 import random
 
@@ -10,6 +10,32 @@ from affray.events.commands import Declaration, Declare, Forfeit, Roll
 SECRET = b"a secret that only tests may know"
 EFFECTS = ["blind", "maim", "grapple", "hobble", "stun", "unbalance", "dazed", "disarm"]
 SIDES = ["red", "blue", "green"]
+DUEL = {
+    "ruleset": "greatswords",
+    "combatants": [
+        {"id": who, "side": side, "hp": 60, "ac": 11, "weapons": [{"name": "axe", "damage": 8}]}
+        for who, side in (("ayla", "party"), ("orc", "raiders"))
+    ],
+}
+FOES = {"ayla": "orc", "orc": "ayla"}
+
+
+def hosted(rounds=3, scenario=DUEL, **options):
+    options = {"dice": "committed", "secret": SECRET, "fight_id": "f1"} | options
+    return fought(affray.Fight.start(scenario, **options), rounds)
+
+
+def fought(fight, rounds):
+    """The two attack each other, and any roll that is asked for shows 13."""
+    for _ in range(rounds):
+        moves = [fight.seal, fight.declare] if fight.state.start.sealed else [fight.declare]
+        number = fight.state.round
+        for move in moves:
+            for who, foe in FOES.items():
+                move(who, targets=[foe], salt=f"{who} {number}", by="seat")
+        while not fight.over and fight.pending[0].kind == "roll":
+            fight.roll(fight.pending[0].actor, [13])
+    return fight
 
 
 def random_combatant(rng, ruleset, name, side):

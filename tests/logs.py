@@ -1,6 +1,7 @@
-"""A short log that needs no engine, and ways to forge one."""
+"""A short log that needs no engine, and ways to read and forge any log."""
 
 import hashlib
+import json
 
 from affray.events.codec import chain
 from affray.events.commands import Declaration, Declare, Proceed, Start
@@ -41,3 +42,28 @@ def rehash(bodies):
 
 def bodies(log):
     return [line.partition(b'"event":')[2].removesuffix(b"}\n") for line in log]
+
+
+def plain(lines):
+    return [json.loads(line)["event"] for line in lines]
+
+
+def hashed(events):
+    """A log of these events with a faultless chain."""
+    return rehash(json.dumps(e, separators=(",", ":"), ensure_ascii=False).encode() for e in events)
+
+
+def lines_of(lines, kind, **fields):
+    """The numbers of the lines that hold such an event."""
+    wanted = {"type": kind, **fields}.items()
+    return [number for number, event in enumerate(plain(lines), 1) if event.items() >= wanted]
+
+
+def line_of(lines, kind, nth=1):
+    return lines_of(lines, kind)[nth - 1]
+
+
+def forged(lines, number, **changes):
+    events = plain(lines)
+    events[number - 1] |= changes
+    return hashed(events)

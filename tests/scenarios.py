@@ -1,6 +1,5 @@
 """Small scenarios whose arithmetic can be followed by eye."""
 
-import json
 from pathlib import Path
 
 import affray
@@ -33,10 +32,3 @@ def case(name):
 
 def log_of(scenario):
     return play_script(affray.load_scenario(scenario)).lines
-
-
-def lines_of(log, kind, **fields):
-    """The numbers of the lines that hold such an event."""
-    events = [json.loads(line)["event"] for line in log]
-    wanted = {"type": kind, **fields}.items()
-    return [number for number, event in enumerate(events, 1) if event.items() >= wanted]

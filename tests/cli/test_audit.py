@@ -9,7 +9,8 @@ import pytest
 from affray.events.receipts import HostKey
 from affray.replays.samples import sample_log
 from tests.cli.terminal import affray
-from tests.forging import forged, fought, hosted, line_of
+from tests.fights import fought, hosted
+from tests.logs import forged, line_of
 
 
 def write(name, lines):

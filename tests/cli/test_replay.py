@@ -6,7 +6,8 @@ import pytest
 
 from affray.replays.samples import sample_log
 from tests.cli.terminal import cli, result_of, saved
-from tests.scenarios import duel, exchange, lines_of, log_of
+from tests.logs import lines_of
+from tests.scenarios import duel, exchange, log_of
 
 
 def test_replay_stops_at_a_round_or_a_line():

@@ -10,8 +10,8 @@ import pytest
 
 import affray
 from affray.engine import dice
-from tests.fights import SECRET, played, playing
-from tests.forging import DUEL, hosted, plain
+from tests.fights import DUEL, SECRET, hosted, played, playing
+from tests.logs import plain
 
 PAGE = (Path(__file__).parents[2] / "docs" / "trust.md").read_text(encoding="utf-8")
 VECTORS = re.findall(r"^\| `(\w+[(.].+)` \| `([0-9a-f]+)` \|$", PAGE, re.M)

@@ -14,8 +14,8 @@ from affray.replays.extract import extract
 from affray.replays.samples import SAMPLES, sample_path
 from affray.replays.whatif import whatif
 from tests.cli.play.table import duel, greatswords
-from tests.fights import SECRET, played
-from tests.forging import hosted, plain
+from tests.fights import SECRET, hosted, played
+from tests.logs import plain
 
 CASES = sorted((Path(__file__).parents[1] / "cases").glob("*.toml"))
 _LONGEST = 90

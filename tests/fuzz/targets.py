@@ -23,8 +23,7 @@ from affray.replays.bestiary import read_bestiary
 from affray.replays.scenario.documents import read_document
 from affray.replays.trial import try_scenario
 from tests.cli.play.table import duel, greatswords
-from tests.fights import SECRET
-from tests.forging import hosted
+from tests.fights import SECRET, hosted
 from tests.fuzz import seeds
 from tests.fuzz.mutations import Values, Words
 from tests.logs import rehash

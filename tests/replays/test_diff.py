@@ -2,7 +2,8 @@ import json
 
 import affray
 from affray.replays.diff import Field
-from tests.forging import forged, fought, hosted, line_of
+from tests.fights import fought, hosted
+from tests.logs import forged, line_of
 
 
 def test_formatting_makes_no_difference():

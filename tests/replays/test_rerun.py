@@ -4,8 +4,8 @@ import pytest
 
 import affray
 from affray.replays.rerun import Rerun, restarted
-from tests.fights import played
-from tests.forging import forged, hosted, line_of
+from tests.fights import hosted, played
+from tests.logs import forged, line_of
 
 SOURCES = [{}, {"dice": "seed", "secret": None, "seed": 1}, {"dice": "entered", "secret": None}]
 

@@ -4,7 +4,8 @@ import pytest
 
 import affray
 from affray.replays.extract import extract
-from tests.forging import DUEL, forged, hashed, hosted, line_of, plain
+from tests.fights import DUEL, hosted
+from tests.logs import forged, hashed, line_of, plain
 
 
 def honest(rounds=3, **options):

@@ -5,8 +5,8 @@ import pytest
 import affray
 from affray.events.commands import Act, Choose
 from affray.replays.samples import sample_log
-from tests.fights import played, playing
-from tests.forging import DUEL, forged, fought, hosted, line_of, plain
+from tests.fights import DUEL, fought, hosted, played, playing
+from tests.logs import forged, line_of, plain
 
 # Ayla (CR 3, AC 15, cap 8) rolls 14, 14 while defending, and 20. The orc (CR 1, AC 14, 11 hp,
 # cap 6) rolls 18, 16 and 16. She wins in round 3, with 8 of her 14 hp.

@@ -8,7 +8,7 @@ import affray
 from affray.cli.play.logfile import LogFile
 from affray.events.errors import BadInput
 from tests.cli.play.table import LOG, declared, duel, play, run
-from tests.forging import hashed, plain
+from tests.logs import hashed, plain
 
 
 def files():

@@ -10,9 +10,8 @@ import pytest
 import affray
 from affray.events.commands import Forfeit
 from affray.replays.rerun import revealed
-from tests.fights import played
-from tests.forging import DUEL, forged, fought, hashed, hosted, line_of, plain
-from tests.logs import bodies, rehash
+from tests.fights import DUEL, fought, hosted, played
+from tests.logs import bodies, forged, hashed, line_of, plain, rehash
 
 COMMANDS = {"start", "declare", "seal", "forfeit", "proceed", "choose", "roll", "rule", "gm"}
 

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 import affray
 from affray.engine.dice import CommittedCup
 from affray.events.receipts import HostKey
-from tests.fights import SECRET
-from tests.forging import DUEL, forged, fought, hashed, hosted, line_of, plain
+from tests.fights import DUEL, SECRET, fought, hosted
+from tests.logs import forged, hashed, line_of, plain
 
 
 def caught(lines, line, words, **kept):

@@ -4,7 +4,8 @@ import pytest
 
 import affray
 from affray.events.commands import Declaration, Declare
-from tests.forging import FOES, forged, fought, hosted, line_of, plain
+from tests.fights import FOES, fought, hosted
+from tests.logs import forged, line_of, plain
 
 
 def told(report, standing):

@@ -6,7 +6,8 @@ from affray.events.codec import chain, event_of
 from affray.events.consequences import Judged
 from affray.replays.explain import account, explain, explanations
 from tests.fights import played
-from tests.scenarios import BOTH, case, duel, exchange, lines_of, log_of
+from tests.logs import lines_of
+from tests.scenarios import BOTH, case, duel, exchange, log_of
 
 
 def why(scenario, kind, **fields):
