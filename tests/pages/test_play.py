@@ -1,6 +1,7 @@
 """The play page, against a real server."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -252,6 +253,20 @@ def test_a_phone_turns_to_the_ground_when_the_round_is_fought(visit, server):
     expect(page.locator(".ground")).not_to_be_in_viewport(ratio=0.5)
     press(page, "Declare")
     expect(page.locator(".ground")).to_be_in_viewport(ratio=1)
+
+
+def test_the_keyboard_and_the_screen_follow_what_is_asked(visit, server):
+    fight = Hosted(server, DUEL, dice="entered", time_limit=5400)
+    party, horde = visit(fight.link("party"), width=390, height=500), visit(fight.link("horde"))
+    expect(party.get_by_role("timer")).to_have_text(re.compile(r"(8\d|90) min left"))
+    pick(horde, "Hold")
+    press(horde, "Declare")
+    expect(desk(horde).get_by_role("button", name="Change for Orc")).to_be_focused()
+    press(party, "Declare")
+    expect(desk(party).get_by_label("Face")).to_be_focused()
+    expect(desk(party).locator("h3")).to_be_in_viewport(ratio=1)
+    party.keyboard.press("Enter")
+    expect(desk(party)).to_contain_text("Enter what each die shows, from 1 to 20.")
 
 
 def test_a_sealed_declaration_that_the_rules_refuse_is_checked_first_or_given_up(visit, server):

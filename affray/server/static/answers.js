@@ -27,8 +27,11 @@ function roll({ view }, { actor, purpose, against, dice }, send) {
   const inputs = Array.from({ length: Number(count || 1) }, (_, die) =>
     numberInput(count > 1 ? `Die ${die + 1}` : "Face", { min: 1, max: sides }),
   );
-  const enter = () =>
-    send({ type: "roll", faces: inputs.map(({ read }) => read()).filter((face) => face !== null) });
+  const enter = () => {
+    const faces = inputs.map(({ read }) => read());
+    if (faces.includes(null)) throw new Error(`Enter what each die shows, from 1 to ${sides}.`);
+    return send({ type: "roll", faces });
+  };
   const question = el(
     "p",
     {},

@@ -49,11 +49,13 @@ function optionInput(rules, option, values, was) {
     const terms = termsOf(rules, option, value);
     return value === true ? "in full" : terms ? `${value} (${terms})` : value;
   };
-  return dropdown(
+  const input = dropdown(
     worded(option),
     [[null, "–"], ...values.map((value) => [value, text(value)])],
     was,
   );
+  input.node.classList.toggle("wide", option === "style");
+  return input;
 }
 
 function targetsInput(view, menu, was = []) {

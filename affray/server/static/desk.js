@@ -33,6 +33,7 @@ export class Desk {
   #answers = new Map();
   #drawn = {};
   #hadFocus = false;
+  #roundTouched = null;
   #status = el("p", { class: "status", role: "status" });
   #asked = el("div", { class: "fields" });
   #panels = new Map([["Play", el("div", { class: "fields" }, this.#status, this.#asked)]]);
@@ -63,10 +64,10 @@ export class Desk {
     );
     this.#turnTo(role === "gm" && round === 1 && !declarations.size ? "Seats" : "Play");
     for (const name of ["focusin", "pointerdown"]) {
-      document.addEventListener(
-        name,
-        ({ target }) => (this.#hadFocus = this.#asked.contains(target)),
-      );
+      document.addEventListener(name, ({ target }) => {
+        this.#hadFocus = this.#asked.contains(target);
+        this.#roundTouched = table.view.round;
+      });
     }
   }
 
@@ -94,9 +95,14 @@ export class Desk {
   /** A form goes once it is answered. Whoever was in it is put in the next. */
   regainFocus() {
     if (!this.#hadFocus || document.activeElement !== document.body) return;
-    (
-      this.#asked.querySelector("h3 + p + .columns input") ?? this.#asked.querySelector("h3")
-    )?.focus({ preventScroll: true });
+    const { round, yours } = this.table.view;
+    const heading = this.#asked.querySelector("h3");
+    // A new round is left to show itself first.
+    if (round === this.#roundTouched) heading?.scrollIntoView({ block: "nearest" });
+    const next = yours.length
+      ? (this.#asked.querySelector("h3 + p + .columns input") ?? heading)
+      : (heading ?? this.#asked.querySelector(".orders button"));
+    next?.focus({ preventScroll: true });
   }
 
   /** Offer a click on a token or a square to the open form. Returns whether it was taken. */

@@ -32,6 +32,13 @@ function mapped(view) {
 
 const lineOf = ({ line, event, sentence }) => ({ number: line, event, text: sentence });
 
+function timeLeft(deadline) {
+  const seconds = Math.max(0, Math.ceil((deadline - Date.now()) / 1000));
+  if (seconds < 120) return `${seconds} s left`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 120 ? `${minutes} min left` : `${Math.floor(minutes / 60)} h left`;
+}
+
 export class Table {
   chronicle = new Chronicle();
   #lines = [];
@@ -171,7 +178,6 @@ export class Table {
   #tick() {
     const deadline = this.view?.deadline;
     this.#clock.hidden = !deadline;
-    if (deadline)
-      fill(this.#clock, `${Math.max(0, Math.ceil((deadline - Date.now()) / 1000))} s left`);
+    if (deadline) fill(this.#clock, timeLeft(deadline));
   }
 }
