@@ -201,7 +201,7 @@ def _one_trial(
 
 
 def _interval(found: Estimate) -> str:
-    return f"{found.low:.1%} to {found.high:.1%}"
+    return f"{percent(found.low)} to {percent(found.high)}"
 
 
 def _written(value: object) -> str:
@@ -244,8 +244,10 @@ def _show_run(run: Simulation) -> None:
     print_table(rows, "<>>>><")
     say()
     mean, counts = run.rounds.mean, run.rounds.counts
+    # One trial has no spread to go by.
+    interval = f" ({mean.low:.2f} to {mean.high:.2f})" if run.trials > 1 else ""
     say(
-        f"A fight lasts {mean.value:.2f} rounds on average ({mean.low:.2f} to {mean.high:.2f}). "
+        f"A fight lasts {mean.value:.2f} rounds on average{interval}. "
         f"The median is {run.rounds.median:,}, and the longest took {max(counts):,}."
     )
     if run.unfinished:

@@ -59,8 +59,13 @@ def duel_odds(state: State, plans: Plans) -> DuelOdds:
 
     # A limit that next to no fight reaches is not worth playing up to, round by round.
     beyond = chance_to_outlast(chain, hp, limit) if limit else 0
-    is_quick = steps_within(chain, hp, limit) < MOST_STEPS // 5
-    if beyond > (NEGLIGIBLE if is_quick else _SMALL):
+    steps = steps_within(chain, hp, limit)
+    if beyond > (NEGLIGIBLE if steps < MOST_STEPS // 5 else _SMALL):
+        if steps > MOST_STEPS:
+            raise Unsolvable(
+                f"this duel may last to round {state.rules.max_rounds:,}, its limit, which is too "
+                "far to follow exactly; try the rule max_rounds=0"
+            )
         poured, doubt = within_limit(chain, hp, limit), Fraction()
     else:
         poured, doubt = without_limit(chain, hp), _power_of_ten_above(beyond)

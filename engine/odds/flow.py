@@ -19,6 +19,7 @@ MOST_STEPS = 25_000_000  # some seconds' work
 NEGLIGIBLE = 1e-15
 _MOST_BITS = 13_000  # Python will not print a number of more than 4,300 digits
 _BITS_A_STEP = 1_500  # how much of a long number can be worked on in the time of a short one
+_GATHERED = 2  # how many moves one sum gathers in the time of a step
 _ROUNDED = 1 << 128
 
 Hp = tuple[int, int]
@@ -40,10 +41,19 @@ def without_limit(chain: list[Station], hp: Hp) -> Poured:
     from the same distance back, and all that flows into a station is gathered in one sum.
     """
     lingering = _lingering(chain)
-    scale = lcm(*(visits.denominator for row in lingering.values() for visits in row.values()))
     basin, count = _Basin(chain, hp, idle=False), len(chain)
-    steps = hp[0] * hp[1] * (sum(map(len, lingering.values())) + basin.moves)
-    whole = _amount(scale * basin.parts, sum(hp) - 1, steps)
+    # Of what arrives at each station, how much is one part of what then leaves this one.
+    stays: list[dict[int, Fraction]] = [{} for _ in chain]
+    for number in range(count):
+        for to, times in lingering.get(number, {number: Fraction(1)}).items():
+            stays[to][number] = times / basin.parts
+    scales = [lcm(*(times.denominator for times in row.values())) for row in stays]
+    steps = hp[0] * hp[1] * (sum(map(len, stays)) + basin.moves) // _GATHERED
+    whole = basin.amount(lcm(*scales), sum(hp) - 1, steps)
+    visits = [
+        (_weighted_sum({number: int(times * scale) for number, times in row.items()}), scale)
+        for row, scale in zip(stays, scales, strict=True)
+    ]
     onward = [
         (number, move, share)
         for number, shares in enumerate(basin.shares)
@@ -53,22 +63,18 @@ def without_limit(chain: list[Station], hp: Hp) -> Poured:
     margin = max((move.second for _, move, _ in onward), default=0) * count
     width = margin + hp[1] * count
     sources: list[dict[int, int]] = [Counter() for _ in chain]
-    stays: list[dict[int, int]] = [{} for _ in chain]
     for number, move, share in onward:
         sources[move.to][number - move.first * width - move.second * count] += share
-    for number in range(count):
-        for to, times in lingering.get(number, {number: Fraction(1)}).items():
-            stays[to][number] = int(times * scale)
-    inflows, visits = list(map(_weighted_sum, sources)), list(map(_weighted_sum, stays))
+    inflows = list(map(_weighted_sum, sources))
 
     memory = width * (1 + max((move.first for _, move, _ in onward), default=0))
-    poured, arrived = [0] * memory, [whole // scale] + [0] * (count - 1)
+    poured, arrived = [0] * memory, [whole] + [0] * (count - 1)
     for first in range(hp[0], 0, -1):
         poured += [0] * margin
         for second in range(hp[1], 0, -1):
             if (first, second) != hp:
-                arrived = [inflow(poured) // scale for inflow in inflows]
-            poured += [visit(arrived) // basin.parts for visit in visits]
+                arrived = [inflow(poured) for inflow in inflows]
+            poured += [visit(arrived) // scale for visit, scale in visits]
         basin.record(first, poured[margin - width :])
         del poured[:-memory]
     stuck = (basin.passed(number) for number in range(count) if number not in lingering)
@@ -85,7 +91,7 @@ def within_limit(chain: list[Station], hp: Hp, limit: int) -> Poured:
     """Leg by leg, for `limit` rounds."""
     basin = _Basin(chain, hp, idle=True)
     legs = 1 if all(station.opens_round for station in chain) else 2
-    whole = _amount(basin.parts, legs * limit, steps_within(chain, hp, limit))
+    whole = basin.amount(basin.parts, legs * limit, steps_within(chain, hp, limit))
     opening: Held = {hp: defaultdict(int, {0: whole})}
     for _ in range(limit):
         held, opening = opening, defaultdict(lambda: defaultdict(int))
@@ -108,15 +114,6 @@ def steps_within(chain: list[Station], hp: Hp, limit: int) -> int:
     first = min(hp[0], 1 + max(move.first for move in moves) * limit)
     second = min(hp[1], 1 + max(move.second for move in moves) * limit)
     return first * second * len(moves) * limit
-
-
-def _amount(parts: int, splits: int, steps: int) -> int:
-    """What to pour in, if it is to be split into `parts` that many times."""
-    if steps > MOST_STEPS:
-        raise Unsolvable("there are too many hit points or rounds to work out exactly")
-    bits = log2(parts) * splits
-    exact = bits < _MOST_BITS and steps * (1 + bits / _BITS_A_STEP) < MOST_STEPS
-    return parts**splits if exact else parts * _ROUNDED
 
 
 class _Basin:
@@ -144,6 +141,14 @@ class _Basin:
         self._rows = min(hp[0], 1 + max(move.first for one in chain for move in one.moves))
         self._columns = min(hp[1], 1 + max(move.second for one in chain for move in one.moves))
         self._left = [defaultdict[int, list[int]](lambda: [0] * self._columns) for _ in chain]
+
+    def amount(self, parts: int, splits: int, steps: int) -> int:
+        """What to pour in, if it is to be split into `parts` that many times."""
+        if steps > MOST_STEPS:
+            raise Unsolvable("there are too many hit points to work out exactly")
+        bits = log2(parts) * splits
+        exact = bits < _MOST_BITS and steps * (1 + bits / _BITS_A_STEP) < MOST_STEPS
+        return parts**splits if exact else self.parts * _ROUNDED
 
     def pour(self, number: int, first: int, second: int, amount: int, into: Held) -> None:
         part = amount // self.parts

@@ -14,6 +14,7 @@ from affray.engine.state import HOLD, State
 from affray.events.commands import Declaration
 
 _MOST_VALUES = 12  # of one option, such as the ways to split a defense
+_RAREST = 10**6  # exploding dice that are rarer than one in this many change no choice
 
 
 class Option(Struct, frozen=True):
@@ -72,7 +73,7 @@ def _candidates(state: State, who: str, against: str) -> Iterator[Declaration]:
 
 def _weighed(state: State, who: str, plans: Plans) -> Option:
     try:
-        odds = round_odds(state, plans)
+        odds = round_odds(state, plans, _RAREST)
     except Unsolvable:
         return Option(plans[who])
     everyone = state.combatants

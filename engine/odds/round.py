@@ -11,7 +11,15 @@ from affray.engine.conditions import can_declare
 from affray.engine.declarations import check_declaration, combatant
 from affray.engine.odds.crowd import thinned
 from affray.engine.odds.plans import Plans
-from affray.engine.odds.tree import Leaf, Notes, Tree, Unsolvable, check_round_start, round_opened
+from affray.engine.odds.tree import (
+    UNLIKELIEST,
+    Leaf,
+    Notes,
+    Tree,
+    Unsolvable,
+    check_round_start,
+    round_opened,
+)
 from affray.engine.state import State
 from affray.events import consequences as did
 from affray.events.commands import Declaration, Event
@@ -69,7 +77,7 @@ def checked(state: State, plans: Plans) -> dict[str, Declaration]:
     return dict(plans)
 
 
-def round_odds(state: State, plans: Plans) -> RoundOdds:
+def round_odds(state: State, plans: Plans, rarest: int = UNLIKELIEST) -> RoundOdds:
     """The odds of the round that `state` has opened. Whoever has no plan holds."""
     check_round_start(state)
     declarations = checked(state, plans)
@@ -77,7 +85,7 @@ def round_odds(state: State, plans: Plans) -> RoundOdds:
     start = round_opened(state)
     named = [*plans, *(target for plan in plans.values() for target in plan.targets)]
     prospects = {who: Prospect({}, {}) for who in named}
-    stories = _Teller(state, Tree(plans, _note)).stories(start)
+    stories = _Teller(state, Tree(plans, _note, rarest=rarest)).stories(start)
     for story in stories:
         touched = {who for who, _ in (*story.damage, *story.effects)}
         for who in sorted(touched - prospects.keys()):

@@ -37,7 +37,7 @@ from affray.events.consequences import RollAsked, StatSet
 from affray.events.errors import BadInput
 
 MOST_PLAYS = 80_000  # some seconds' work
-UNLIKELIEST = 10**9  # an exploding die is followed until its run is rarer than one in this many
+UNLIKELIEST = 10**9  # exploding dice are followed until they are rarer than one in this many
 _UNFELLABLE = 10**15
 
 Notes = tuple[Any, ...]
@@ -112,8 +112,8 @@ def _leg_of(state: State) -> tuple[int, int]:
 class Tree:
     """`note` says what matters about an event, if anything does. Choices take their defaults.
 
-    Past `enough` damage an exploding die no longer matters. Without it, rare runs are left out.
-    With `purposes`, a leg ends at any other roll.
+    Past `enough` damage an exploding die no longer matters. Without it, a round whose runs are
+    rarer than one in `rarest` is left out. With `purposes`, a leg ends at any other roll.
     """
 
     def __init__(
@@ -122,11 +122,13 @@ class Tree:
         note: Callable[[Event], Hashable],
         enough: int | None = None,
         purposes: Collection[str] = (),
+        rarest: int = UNLIKELIEST,
     ) -> None:
         self._plans = plans
         self._note = note
         self._enough = enough
         self._purposes = purposes
+        self._rarest = rarest
         self._anywhere = not any(plan.to for plan in plans.values())
         self._plays = 0.0
 
@@ -225,9 +227,19 @@ class Tree:
         if asked.purpose == "critical":
             label, rolls = (asked.actor, asked.purpose, asked.against), state.this_round.rolls
             run = [roll.total for key, roll in rolls.items() if key[:3] == label]
-            if self._enough is None and dice.sides ** (dice.number * len(run)) > UNLIKELIEST:
+            if self._enough is None and run and _rarity(state) > self._rarest:
                 return ()
             if self._enough is not None and sum(run) >= self._enough:
                 return (((1,) * dice.number, 1),)
         self.spend(dice.number * dice.maximum / 100)
         return sums_of(dice)
+
+
+def _rarity(state: State) -> int:
+    """One in how many rounds has these natural 20s, and critical dice that explode as often."""
+    rarity = 1
+    for roll in state.this_round.rolls.values():
+        dice = parse_dice(roll.dice)
+        if roll.purpose in ("combat", "critical") and sum(roll.faces) == dice.maximum:
+            rarity *= dice.sides**dice.number
+    return rarity

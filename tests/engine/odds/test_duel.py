@@ -110,6 +110,12 @@ def test_a_short_duel_is_solved_whatever_the_hit_points():
     assert (odds.unfinished, odds.rounds, odds.left_out) == (1, 3, 0)
 
 
+def test_a_duel_that_only_its_round_limit_puts_out_of_reach_says_so():
+    giant = {"hp": 200, "ac": 15, "cr": 5, "damage": 12}
+    with pytest.raises(affray.Unsolvable, match=r"round 100, its limit.*max_rounds=0"):
+        affray.duel_odds(duel("greatswords", giant, giant))
+
+
 def test_a_duel_is_of_the_two_who_still_stand():
     scenario = duel("greatswords", COIN, COIN, max_rounds=0)
     scenario["combatants"].insert(0, fighter("c", "blue"))

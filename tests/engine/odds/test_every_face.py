@@ -14,6 +14,7 @@ from affray.engine.dice import Cup, seed_key
 from affray.engine.notation import Dice, parse_dice
 from affray.engine.odds import duel_odds, round_odds
 from affray.engine.odds.alike import sums_of
+from affray.engine.odds.crowd import thinned
 from affray.engine.odds.plans import commands_for
 from affray.engine.requests import default_for, first_request
 from affray.engine.table import Table
@@ -111,6 +112,51 @@ def test_turns_in_steps_where_a_fall_cuts_the_round_short():
     scenario["combatants"].append(fighter("c", "blue", damage=2))
     spell = Declaration("other", does=(Deed("a", damage=1),))
     check_round(scenario, {"a": Declaration(targets=("b",), goals=("maim",)), "c": spell})
+
+
+def crowd(number, ruleset):
+    """Two with random declarations on a map, and bystanders near and far."""
+    scenario, plans = random_duel(number, ruleset, exploding=False)
+    dice, pair = random.Random(number), scenario["combatants"]
+    placed = affray.Fight.start(scenario).state.combatants
+    x, y = placed["b"].at
+    for one in pair:
+        one["at"] = placed[one["id"]].at
+    taken = {tuple(one["at"]) for one in pair}
+    for index, far in enumerate([1, 1, 2, 3, 5, 40]):
+        at = x + dice.randint(-far, far), y + dice.randint(-far, far)
+        side, reach = dice.choice(pair[:2])["side"], dice.choice([5, 10])
+        if at not in taken:
+            taken.add(at)
+            pair += [fighter(f"c{index}{twin}", side, reach=reach, at=at) for twin in "xy"]
+    return scenario, plans
+
+
+@pytest.mark.parametrize("number", range(8))
+def test_a_random_round_among_bystanders(number):
+    check_round(*crowd(number, "greatswords"))
+
+
+@pytest.mark.parametrize("at", [[0, 1], [0, 6], [0, 7], [-1, 0]])
+def test_a_bystander_threatens_from_as_far_as_its_reach(at):
+    scenario = duel("greatswords", {"at": [0, 0]}, {"at": [1, 0]})
+    scenario["combatants"].append(fighter("pike", "blue", reach=30, at=at))
+    check_round(scenario, {"a": Declaration(targets=("b",), disengage=True)})
+
+
+def test_a_bystander_stops_a_long_walk_and_a_distant_one_keeps_its_side_standing():
+    scenario = duel("greatswords", {"at": [0, 0], "speed": 100}, {"at": [18, 0], "hp": 1})
+    scenario["combatants"] += [fighter("c", "blue", at=[15, 1]), fighter("d", "blue", at=[0, 99])]
+    check_round(scenario, {"a": Declaration(targets=("b",))})
+    del scenario["combatants"][2]
+    check_round(scenario, {"a": Declaration(targets=("b",), force=True)})
+
+
+def test_a_battle_is_thinned_to_those_who_can_matter():
+    scenario = duel("greatswords", {"count": 500}, {"count": 500})
+    plans = {"a-7": Declaration(targets=("b-9",))}
+    kept = thinned(affray.Fight.start(scenario).state, plans)
+    assert kept.ids == ["a-1", "a-7", "b-1", "b-9"]
 
 
 def sampled(scenario, plans, trials):

@@ -127,11 +127,20 @@ def test_one_who_is_felled_makes_no_counter():
 def test_a_round_of_exploding_dice_says_what_it_leaves_out():
     scenario = duel("greatswords", {"cr": 3}, {"ac": 14}, criticals=True, exploding=True)
     odds = affray.round_odds(scenario, declare={"a": {}, "b": {"action": "hold"}})
-    # Twelve sixes are the shortest run that is rarer than one in a thousand million.
-    assert odds.left_out == Fraction(1, 20) / 6**12
-    expected = chances(combat_roll(3, 14, 6, d(6).explode(depth=11)))
-    assert expected.pop(6 + 12 * 6) == odds.left_out
+    # A 20 and ten sixes are the shortest run that is rarer than one in a thousand million.
+    assert odds.left_out == Fraction(1, 20) / 6**10
+    expected = chances(combat_roll(3, 14, 6, d(6).explode(depth=9)))
+    assert expected.pop(6 + 10 * 6) == odds.left_out
     assert odds.combatants["b"].damage == expected
+
+
+def test_two_who_explode_are_cut_off_alike_and_within_what_is_left_out():
+    stats = {"cr": 3, "ac": 14, "damage": 4}
+    odds = affray.round_odds(duel("greatswords", stats, stats, criticals=True, exploding=True))
+    assert odds.combatants["a"] == odds.combatants["b"]
+    assert 0 < odds.left_out < Fraction(1, 10**7)
+    for amount, chance in chances(combat_roll(3, 14, 4, d(4).explode(depth=20))).items():
+        assert 0 <= chance - odds.combatants["a"].damage.get(amount, 0) <= odds.left_out
 
 
 def test_a_goal_and_the_reactions_to_it():
