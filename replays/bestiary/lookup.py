@@ -2,33 +2,46 @@
 
 import os
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from affray.events.errors import BadInput, quoted, suggest
 from affray.events.files import StrPath, using
 from affray.events.lenient import loose
-from affray.replays.bestiary.monsters import Monster, Unreadable, read_monsters, unstarred
-from affray.replays.bestiary.table import read_rows
+from affray.replays.bestiary.monsters import (
+    Monster,
+    Unreadable,
+    read_despite,
+    read_monsters,
+    unstarred,
+)
+from affray.replays.bestiary.table import Row, read_rows
 
 
 class Bestiary:
     """Every row of a file, in order."""
 
-    def __init__(self, file: str, rows: list[Monster | Unreadable]) -> None:
+    def __init__(self, file: str, written: list[Row]) -> None:
         self.file = file
-        self.rows = rows
+        self.rows = read_monsters(written)
+        self._written = written
         self._named: dict[str, list[Monster | Unreadable]] = {}
-        for row in rows:
+        for row in self.rows:
             self._named.setdefault(_key(row.name), []).append(row)
 
-    def fields(self, name: str) -> dict[str, Any]:
-        """The scenario fields of the monster so named. `Name #2` is the second of that name."""
+    def fields(self, name: str, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """The scenario fields of the monster so named. `Name #2` is the second of that name.
+
+        A cell that cannot be read is no error if `overrides` has its field.
+        """
         row = self._find(name)
+        if isinstance(row, Unreadable) and overrides:
+            row = read_despite(self._written, self.rows.index(row), overrides)
         if isinstance(row, Unreadable):
             raise BadInput(
                 f"{quoted(row.name)} ({self.file}, {row.place}) cannot be read: {row.error}"
             )
-        return row.fields()
+        return {**row.fields(), **(overrides or {})}
 
     def references(self) -> list[str]:
         """What a scenario's `from` says to take each row."""
@@ -78,7 +91,7 @@ def read_bestiary(path: StrPath) -> Bestiary:
     """Read a CSV or JSON table. A row that cannot be read is kept with its cause."""
     with using(path):
         rows = read_rows(path)
-    return Bestiary(os.fspath(path), read_monsters(rows))
+    return Bestiary(os.fspath(path), rows)
 
 
 def _key(name: str) -> str:

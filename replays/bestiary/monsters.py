@@ -1,8 +1,10 @@
 """Rows read as monsters."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import combinations
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec import Struct
@@ -30,6 +32,14 @@ _LABELS = {
     "speed": "Movement",
 }
 _USUAL_SPEED = 30  # C1
+# For each field, cells that can always be read, in place of those that an override makes needless.
+_STAND_INS = {
+    "weapons": {"damage": "1d6", "attacks": ""},
+    "ac": {"ascending_ac": "10"},
+    "hp": {"hp": "1"},
+    "cr": {"cr": "0"},
+    "speed": {"speed": "30'"},
+}
 
 
 class Monster(Struct, frozen=True):
@@ -70,11 +80,24 @@ def read_monsters(rows: list[Row]) -> list[Monster | Unreadable]:
     return [_read(row, habits) for row in rows]
 
 
+def read_despite(rows: list[Row], index: int, overridden: Collection[str]) -> Monster | Unreadable:
+    """A row, passing over as few as it must of the cells whose fields are overridden."""
+    row, habits = rows[index], _habits(rows)
+    stand_ins = [cells for field, cells in _STAND_INS.items() if field in overridden]
+    for number in range(len(stand_ins) + 1):
+        for some in combinations(stand_ins, number):
+            cells = row.cells | {column: cell for one in some for column, cell in one.items()}
+            if isinstance(read := _read(row._replace(cells=cells), habits), Monster):
+                return read
+    return read
+
+
 class _Habits(NamedTuple):
     """What a lone cell cannot tell, but its column can."""
 
     ascending: bool  # a bare AC below 10 is poor armor, not good
     per_turn: bool  # in `60' (20')`, the second figure is the speed
+    in_threes: bool  # moves of 6, 9 and 12 are not in feet
 
 
 def _habits(rows: list[Row]) -> _Habits:
@@ -84,11 +107,16 @@ def _habits(rows: list[Row]) -> _Habits:
                 yield read(plain(row.cells.get(name, "")))
 
     bare = [armor.ac for armor in column("ac", stats.armor) if not armor.twofold]
-    pairs = [move for move in column("speed", stats.movement) if move.second]
+    moves = list(column("speed", stats.movement))
+    pairs = [move for move in moves if move.second]
+    figures = {move.bare for move in moves if move.bare}
+    # Feet come in fives, and inches and metres in threes or halves of three.
+    threes = sum(figure * 2 % 3 == 0 and figure % 5 != 0 for figure in figures)
     thirds = sum(move.third is not None for move in pairs)
     return _Habits(
         sum(ac > stats.UNARMORED for ac in bare) >= sum(ac < stats.UNARMORED for ac in bare),
         thirds * 2 > len(pairs) and any(move.surely_per_turn for move in pairs),
+        threes > max(1, sum(figure % 5 == 0 and figure % 3 != 0 for figure in figures)),
     )
 
 
@@ -220,7 +248,7 @@ class _Reading:
         return found
 
     def speed(self, per_turn: bool) -> int:
-        move = self.read("speed", stats.movement)
+        move = self.read("speed", partial(stats.movement, in_threes=self.habits.in_threes))
         if move is None:
             self.notes.append(f"no movement, so speed {_USUAL_SPEED}")
             return _USUAL_SPEED

@@ -79,6 +79,8 @@ def attack_phrases(text: str, *, with_damage: bool) -> list[Choice]:
     # In `3 (2 claws, 1 bite)` the first figure is only the total.
     if found := re.fullmatch(r"\d+ ?\(((?:\d+ )?[a-z][^()]*[,/][^()]*)\)", text):
         text = text if _DICE.search(text) or " or " in text else found[1]
+    # `dragon: (bite (3d4) or breath (3d6))` is one head's choice, as it would be unbracketed.
+    text = re.sub(r": ?\(([^()]+\([^()]*\) or [^()]+(?:\([^()]*\))?)\)", r": \1", text)
     text = _NEXT_ATTACK.sub(" plus ", _DICE.sub(_unbroken, text))
     choices: list[Choice] = []
     for joint, part, spare in _pieces(text):

@@ -30,8 +30,8 @@ _HIT_DICE = re.compile(
 )
 _MOVE = re.compile(
     r"(?P<way>[^\d.-]*)(?P<first>\d+(?:[.,]\d(?!\d))?)(?!\d|[.,]\d|d\d| ?(?:-|to) ?\d) ?"
-    r"(?:(?P<inches>\"|'')|'|f(?:ee|oo)?t\b\.?|(?P<metres>m\b|met(?:er|re)s?)|(?P<squares>sq\w*)"
-    r"|(?P<other>y(?:ar)?ds?|mph|km|miles?|hex))?"
+    r"(?:(?P<inches>\"|'')|(?P<feet>'|f(?:ee|oo)?t\b\.?)|(?P<metres>m\b|met(?:er|re)s?)"
+    r"|(?P<squares>sq\w*)|(?P<other>y(?:ar)?ds?|mph|km|miles?|hex))?"
     r"(?: ?\( ?(?P<second>\d+) ?(?:'|ft\.?|feet)? ?\))?(?P<rest>.*)"
 )
 # Feet a round in one of each unit. An inch on the table is ten feet a turn, a third of it a round.
@@ -57,6 +57,7 @@ class Movement(NamedTuple):
     second: int | None = None  # the figure in parentheses
     note: str = ""
     other_ways: str = ""
+    bare: Fraction | None = None  # the figure, if it has no unit
 
     @property
     def third(self) -> int | None:
@@ -122,8 +123,11 @@ def rating(text: str) -> int:
     return int(text.replace(" ", ""))
 
 
-def movement(text: str) -> Movement:
-    """Walking, where that is named, and else the first way of moving."""
+def movement(text: str, *, in_threes: bool = False) -> Movement:
+    """Walking, where that is named, and else the first way of moving.
+
+    `in_threes` says that a figure with no unit is in inches or metres, which come to the same.
+    """
     if text in ("none", "nil", "immobile", "stationary"):
         return Movement(0)
     before, walk, after = text.partition("walk")
@@ -133,14 +137,16 @@ def movement(text: str) -> Movement:
     if not found or found["other"]:
         raise BadInput("is not one distance in feet; write feet a round, like 30'")
     unit = next((unit for unit in _FEET if found[unit]), "")
-    feet = round(Fraction(found["first"].replace(",", ".")) * _FEET.get(unit, 1))
+    figure = Fraction(found["first"].replace(",", "."))
+    is_bare = not (unit or found["feet"] or found["second"])
+    feet = round(figure * _FEET.get("inches" if is_bare and in_threes else unit, 1))
     note = ""
-    if unit or (feet % 5 and found["first"] == text):
+    if unit or (is_bare and (in_threes or feet % 5)):
         note = f"movement {found['first']} {unit}".strip() + f" is taken as {feet}'"
     elif (way := found["way"].strip(" :(")) and not way.startswith("walk"):
         note = f"speed is from {quoted(way)}"
     second = int(found["second"]) if found["second"] else None
-    return Movement(feet, second, note, found["rest"].strip(" ,;/."))
+    return Movement(feet, second, note, found["rest"].strip(" ,;/."), figure if is_bare else None)
 
 
 def _mean(written: str) -> Fraction:

@@ -55,3 +55,31 @@ def test_a_row_given_twice_needs_no_number(read):
 def test_a_name_that_gives_no_monster(read, name, message):
     with pytest.raises(BadInput, match=message):
         read(TABLE).fields(name)
+
+
+def test_an_override_stands_in_for_a_cell_that_cannot_be_read(read):
+    weapons = [{"name": "touch", "damage": 2}]
+    fields = read(TABLE).fields("Wisp", {"weapons": weapons, "hp": 9})
+    assert fields == {"name": "Wisp", "hp": 9, "ac": 18, "cr": 1, "speed": 60, "weapons": weapons}
+    with pytest.raises(BadInput, match="Damage 'Confusion'"):
+        read(TABLE).fields("Wisp", {"ac": 12, "hp": 9})
+
+
+@pytest.mark.parametrize(
+    ("moves", "speeds"),
+    [
+        (["9", "12", "15", "6 (fly 18)", "30'"], [30, 40, 50, 20, 30]),
+        (["7.5", "9", "12"], [25, 30, 40]),
+        (["30", "40", "20", "6", "12"], [30, 40, 20, 6, 12]),
+        (["30", "60", "15", "3"], [30, 60, 15, 3]),
+    ],
+)
+def test_bare_moves_that_come_in_threes_are_not_feet(read, moves, speeds):
+    rows = [f"Mudling,12,1,1d6,{move}" for move in moves]
+    table = read("\n".join(["Name,AC,HD,Damage,Move", *rows]))
+    assert [one.speed for one in table.rows] == speeds
+
+
+def test_a_head_with_a_choice_of_attacks(row):
+    read = row(Attacks="2 x claw (1d2), 1 x newt: (bite (2d4) or breath (2d6))", Damage=None)
+    assert (read.damage, read.left_out) == (12, ("breath (2d6)",))
