@@ -96,8 +96,10 @@ class _Draft:
             yield from ("", f"[[rounds]]  {comment('all hold, so that the next round is even')}")
         for played in self._rounds:
             where = f"round {played.number}, lines {played.line} to {played.last_line}"
-            if staging:
-                where += f"; the first {len(staging)} of the GM's acts set the stage"
+            if len(staging) == 1:
+                where += "; the GM's first act sets the stage"
+            elif staging:
+                where += f"; the GM's first {len(staging)} acts set the stage"
             yield from ("", f"[[rounds]]  {comment(where)}")
             yield from layout.script(played, staging)
             yield from layout.changes(played)

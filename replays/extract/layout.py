@@ -106,10 +106,19 @@ def _dice(played: Played) -> Lines:
 
 
 def changes(played: Played) -> Lines:
-    """A round's `expect`: the figures that it changed."""
+    """A round's `expect`: the figures that it changed, and the hit points that its rolls risked.
+
+    Without those, a miss that a new rule turned into a wound could pass unseen.
+    """
+    at_risk = {roll.against for roll in played.rolls}
     for who, figures in played.after["combatants"].items():
         before = played.before["combatants"].get(who, {})
-        if changed := {key: value for key, value in figures.items() if value != before.get(key)}:
+        changed = {
+            key: value
+            for key, value in figures.items()
+            if value != before.get(key) or (key == "hp" and who in at_risk)
+        }
+        if changed:
             yield assignment("expect", "combatants", who, value=changed)
 
 

@@ -16,6 +16,7 @@ from affray.replays.extract import extract
 from affray.replays.folding import states
 from affray.replays.script import play_script
 from tests import fights
+from tests.duels import duel
 from tests.rules.table import (
     KNIFE,
     SPEAR,
@@ -159,6 +160,18 @@ def test_it_reads_as_a_person_would_write_it():
         'combatants.orc = { hp = 1, status = "standing", at = [1, 0], weapon = "sword", '
         "conditions = [], items = [] }",
     ]
+
+
+def test_a_round_pins_the_hit_points_of_one_who_was_missed():
+    fight = affray.Fight.start(duel("greatswords", {}, {"hp": 6}), dice="entered")
+    for face in (10, 20):  # a miss by nothing, and then a blow that fells
+        fight.declare("a", targets=["b"])
+        fight.declare("b")
+        fight.roll("a", [face])
+    scenario = tomllib.loads(extract(fight.lines))
+    assert affray.run(scenario)
+    scenario["combatants"][0]["cr"] = 1
+    assert not affray.run(scenario)
 
 
 def test_a_later_round_starts_with_its_conditions_dropped_weapons_and_fallen():

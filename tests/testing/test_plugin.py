@@ -199,6 +199,13 @@ def test_each_of_a_tests_fights_has_a_recording(tmp_path):
     assert affray.replay(tmp_path / "test_duel-again.jsonl").combatants["orc"].hp == 17
 
 
+def test_what_run_returns_is_checked_as_its_fight(tmp_path):
+    FightRegression(tmp_path, "test_run", update=True).check(affray.Trial(duel(12)))
+    FightRegression(tmp_path, "test_run").check(duel(12))
+    with pytest.raises(pytest.fail.Exception, match="departs from its recording"):
+        FightRegression(tmp_path, "test_run").check(affray.Trial(duel(13)))
+
+
 def test_tests_of_any_name_get_files_of_their_own(tmp_path):
     tests = ["t[a/b]", "t[a:b]", "t[A/b]", "t[../../x]", "t[鬼]", "t[魔]", "t" * 400, "t" * 401]
     for test in tests:
