@@ -35,13 +35,13 @@ if TYPE_CHECKING:
     from affray.replays.odds import rank_options as rank_options
     from affray.replays.odds import round_odds as round_odds
     from affray.replays.page import replay_page as replay_page
+    from affray.replays.run import Run as Run
+    from affray.replays.run import run as run
     from affray.replays.scenario import Scenario as Scenario
     from affray.replays.scenario import load_scenario as load_scenario
     from affray.replays.simulation import play_trial as play_trial
     from affray.replays.simulation import simulate as simulate
     from affray.replays.story import sentence as sentence
-    from affray.replays.trial import Trial as Trial
-    from affray.replays.trial import run as run
     from affray.replays.whatif import whatif as whatif
 
 # Each name is imported when it is first used, so that `affray --help` and pytest start quickly.
@@ -58,10 +58,10 @@ _HOMES = {
     "Refused": "events.errors",
     "Request": "engine.requests",
     "Ruleset": "engine.ruleset",
+    "Run": "replays.run",
     "Scenario": "replays.scenario",
     "Sheet": "events.sheets",
     "State": "engine.state",
-    "Trial": "replays.trial",
     "Unsolvable": "engine.odds",
     "UnsoundLog": "events.errors",
     "Weapon": "events.sheets",
@@ -80,7 +80,7 @@ _HOMES = {
     "replay": "replays.folding",
     "replay_page": "replays.page",
     "round_odds": "replays.odds",
-    "run": "replays.trial",
+    "run": "replays.run",
     "sentence": "replays.story",
     "simulate": "replays.simulation",
     "whatif": "replays.whatif",

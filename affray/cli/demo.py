@@ -16,9 +16,9 @@ from affray.events.files import using, write_whole
 from affray.events.text import inert
 from affray.replays.audit import audit
 from affray.replays.fight import Fight
+from affray.replays.run import run
 from affray.replays.samples import sample_path
 from affray.replays.scenario import load_scenario
-from affray.replays.trial import try_scenario
 
 _SHOWN = ("fighter", "troll")
 _FOLDER = "affray-demo"
@@ -44,7 +44,7 @@ def demo(seed: str | None, output: str | None, force: bool, as_json: bool) -> No
     fights, files = {}, {}
     for name in _SHOWN:
         scenario = load_scenario(sample_path(name))
-        fights[name] = try_scenario(scenario, None if scenario.rounds else seed).fight
+        fights[name] = run(scenario, seed=None if scenario.rounds else seed).fight
         files[f"{name}.toml"] = sample_path(name).read_bytes()
         files[f"{name}.jsonl"] = b"".join(fights[name].lines)
     folder = _write(files, output, force)

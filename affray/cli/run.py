@@ -11,10 +11,10 @@ from affray.cli.telling import Rows, tell
 from affray.events.errors import BadInput
 from affray.events.files import write_whole
 from affray.events.text import inert
+from affray.replays import run as running
 from affray.replays.samples import SAMPLES
 from affray.replays.scenario import load_scenario
 from affray.replays.story.words import counted
-from affray.replays.trial import Trial, try_scenario
 
 
 @click.command("run", epilog=f"The samples are {', '.join(SAMPLES)}.")
@@ -47,33 +47,33 @@ def run(
         raise BadInput("this has a script, so no bot would play; add --finish", file=source)
     if output is not None:
         check_distinct(output, scenario.file)
-    trial = try_scenario(scenario, seed, finish, casting(scenario, bots))
+    played = running.run(scenario, seed=seed, finish=finish, bots=casting(scenario, bots))
     if output is not None:
-        write_whole(output, trial.fight.lines, overwrite=force)
+        write_whole(output, played.fight.lines, overwrite=force)
     if as_json:
-        print_json(trial.fight.result())
-        for line in trial.report():
+        print_json(played.fight.result())
+        for line in played.report():
             print(line, file=sys.stderr)
     else:
-        tell(trial.fight.lines)
-        _judge(trial)
+        tell(played.fight.lines)
+        _judge(played)
     if output is not None:
         sys.stdout.flush()
-        wrote = f"Wrote {inert(output)} ({counted(len(trial.fight.lines), 'line')})."
+        wrote = f"Wrote {inert(output)} ({counted(len(played.fight.lines), 'line')})."
         print(wrote, file=sys.stderr)
-    if trial.mismatches:
+    if played.mismatches:
         raise click.exceptions.Exit(1)
 
 
-def _judge(trial: Trial) -> None:
+def _judge(played: running.Run) -> None:
     rows = Rows(begun=True)
     rows.gap()
-    if trial.mismatches:
-        first, *rest = trial.report()
+    if played.mismatches:
+        first, *rest = played.report()
         rows.row((first, "bold red"))
         for line in rest:
             rows.row((line, ""))
-    elif trial.refusal:
-        rows.row((f"Refused as expected ({trial.refusal.code}): {trial.refusal}", "green"))
-    elif trial.checked:
+    elif played.refusal:
+        rows.row((f"Refused as expected ({played.refusal.code}): {played.refusal}", "green"))
+    elif played.checked:
         rows.row(("Every figure is as expected.", "green"))

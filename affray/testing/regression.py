@@ -10,7 +10,7 @@ import pytest
 if TYPE_CHECKING:
     from affray.events.log import LogSource
     from affray.replays.fight import Fight
-    from affray.replays.trial import Trial
+    from affray.replays.run import Run
 
 _UPDATE = "run pytest with --affray-update"
 _LONGEST_NAME = 80
@@ -24,7 +24,7 @@ class FightRegression:
         self._test, self._update = test, update
         self._checked: set[str] = set()
 
-    def check(self, fight: "Fight | Trial | LogSource", name: str = "") -> None:
+    def check(self, fight: "Fight | Run | LogSource", name: str = "") -> None:
         """Fail unless a fight, or a log, has the recording's rolls, choices and consequences.
 
         A test that checks several fights gives each a `name`.
@@ -35,13 +35,13 @@ class FightRegression:
         from affray.replays.checking.departure import fight_departure
         from affray.replays.fight import Fight
         from affray.replays.folding import read_log
-        from affray.replays.trial import Trial
+        from affray.replays.run import Run
 
         if name in self._checked:
             pytest.fail("this test checks several fights; give each a `name` of its own")
         self._checked.add(name)
         path = self.folder / f"{_file_name(f'{self._test}-{name}' if name else self._test)}.jsonl"
-        fight = fight.fight if isinstance(fight, Trial) else fight
+        fight = fight.fight if isinstance(fight, Run) else fight
         lines = fight.lines if isinstance(fight, Fight) else [one[1] for one in read_log(fight)]
         if self._update:
             self.folder.mkdir(parents=True, exist_ok=True)

@@ -9,9 +9,9 @@ from affray.events.text import inert
 from affray.replays.checking.departure import Departure, rerun_departure
 from affray.replays.checking.search import is_log
 from affray.replays.checking.upgrade import Upgrade
+from affray.replays.run import run
 from affray.replays.scenario import Scenario, load_scenario
 from affray.replays.script import has_entered_dice
-from affray.replays.trial import try_scenario
 
 Status = Literal["passed", "failed", "changed", "skipped", "unusable"]
 
@@ -67,23 +67,23 @@ def _check_scenario(scenario: Scenario, upgrade: Upgrade | None) -> Check:
         return Check(file, "skipped", ("it has no `expect`, so there is nothing to check",))
     seed = SEED if scenario.seed is None and not has_entered_dice(scenario) else None
     try:
-        trial = try_scenario(scenario, seed)
+        played = run(scenario, seed=seed)
     except Refused as refusal:
         return Check(file, "failed", (_refused(file, refusal),))
-    if report := trial.report():
+    if report := played.report():
         return Check(file, "failed", tuple(report))
     if not upgrade:
         return Check(file, "passed")
     upgraded = upgrade.of_scenario(scenario)
     try:
-        report = try_scenario(upgraded, seed).report()
+        report = run(upgraded, seed=seed).report()
     except Refused as refusal:
         report = [_refused(file, refusal)]
     except BadInput as error:  # the script's dice or choices no longer fit
         report = [_without(file, error)]
     if not report:
         return Check(file, "passed")
-    if found := rerun_departure(trial.fight.lines, upgrade.of_start):
+    if found := rerun_departure(played.fight.lines, upgrade.of_start):
         report = [f"round {found.round}", *found.report(), report[0]]
     return Check(file, "changed", tuple(report), found)
 

@@ -21,7 +21,6 @@ from affray.hosting import GM, Host
 from affray.hosting.calls import Calls
 from affray.replays.bestiary import read_bestiary
 from affray.replays.scenario.documents import read_document
-from affray.replays.trial import try_scenario
 from tests.cli.play.table import duel, greatswords
 from tests.fights import SECRET, hosted
 from tests.fuzz import seeds
@@ -55,9 +54,9 @@ def _play(document):
     if len(loaded.ids) <= _CROWD:
         if loaded.rounds is None and loaded.setup.rules.max_rounds > _ROUNDS:
             loaded = msgspec.structs.replace(loaded, rules=loaded.rules | {"max_rounds": _ROUNDS})
-        trial = try_scenario(loaded, 1 if loaded.seed is None else None)
-        trial.report()
-        _honest(trial.fight.lines)
+        run = affray.run(loaded, seed=1 if loaded.seed is None else None)
+        run.report()
+        _honest(run.fight.lines)
 
 
 def scenario_file(data):

@@ -11,7 +11,6 @@ import yaml
 import affray
 from affray.replays.script import play_script
 from affray.replays.spelling import referred
-from affray.replays.trial import try_scenario
 from tests.scenarios import duel
 
 CLEAN = """\
@@ -54,7 +53,7 @@ LOG = play_script(affray.load_scenario(DATA)).lines
 def play(tmp_path):
     def play(content, name="fight.toml"):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return try_scenario(affray.load_scenario(tmp_path / name)).fight
+        return affray.run(tmp_path / name).fight
 
     return play
 
@@ -230,7 +229,7 @@ def test_junk_anywhere_is_played_or_refused_cleanly(junk):
             part = part[key]
         part[last] = junk
         try:
-            try_scenario(affray.load_scenario(scenario)).report()
+            affray.run(scenario).report()
         except affray.AffrayError:
             refused += 1
     assert refused

@@ -200,10 +200,10 @@ def test_each_of_a_tests_fights_has_a_recording(tmp_path):
 
 
 def test_what_run_returns_is_checked_as_its_fight(tmp_path):
-    FightRegression(tmp_path, "test_run", update=True).check(affray.Trial(duel(12)))
+    FightRegression(tmp_path, "test_run", update=True).check(affray.Run(duel(12)))
     FightRegression(tmp_path, "test_run").check(duel(12))
     with pytest.raises(pytest.fail.Exception, match="departs from its recording"):
-        FightRegression(tmp_path, "test_run").check(affray.Trial(duel(13)))
+        FightRegression(tmp_path, "test_run").check(affray.Run(duel(13)))
 
 
 def test_tests_of_any_name_get_files_of_their_own(tmp_path):

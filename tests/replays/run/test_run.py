@@ -2,7 +2,6 @@ import pytest
 
 import affray
 from affray.replays.scenario.expectations import compare
-from affray.replays.trial import try_scenario
 from tests.scenarios import CASES, duel, exchange
 
 RESULT = {
@@ -22,18 +21,14 @@ RESULT = {
 }
 
 
-def tried(scenario, **options):
-    return try_scenario(affray.load_scenario(scenario), **options)
-
-
 def hp(**points):
     return {"combatants": {who: {"hp": value} for who, value in points.items()}}
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
 def test_the_worked_cases_hold(path):
-    trial = tried(path)
-    assert (trial.report(), bool(trial.checked)) == ([], True)
+    run = affray.run(path)
+    assert (run.report(), bool(run.checked)) == ([], True)
 
 
 def test_figures_may_be_typed_as_loosely_as_the_rest():
@@ -89,7 +84,7 @@ def test_what_no_result_could_hold_is_bad_input(expect, message):
 
 
 def test_the_first_wrong_round_stops_the_script_and_shows_what_came_since_the_last_right_one():
-    trial = tried(
+    run = affray.run(
         duel(
             exchange(12, 19, expect=hp(orc=19)),
             exchange(13, 19),
@@ -97,47 +92,49 @@ def test_the_first_wrong_round_stops_the_script_and_shows_what_came_since_the_la
             exchange(2, 2, expect=hp(orc=0)),
         )
     )
-    first, *_, last = trial.report()
+    first, *_, last = run.report()
     assert first == "rounds.3.expect.combatants.orc.hp: expected 13, but the rules give 14"
     assert last == "rounds.3.expect.rounds: expected 9, but the rules give 3"
-    assert [found.sentence for found in trial.evidence()] == [
+    assert [found.sentence for found in run.evidence()] == [
         "Orc takes 2 damage from Ayla, leaving 17 hp.",
         "Orc takes 3 damage from Ayla, leaving 14 hp.",
     ]
 
 
 def test_damage_that_the_table_gave_and_the_rules_do_not():
-    report = "\n".join(tried(duel(exchange(11, 2, expect=hp(orc=19)))).report())
+    report = "\n".join(affray.run(duel(exchange(11, 2, expect=hp(orc=19)))).report())
     assert "14 is not above AC 14, so the roll does 0 damage." in report
 
 
 def test_one_who_joins_may_be_expected_but_is_not_there_before():
     wolf = {"gm": {"add": {"id": "wolf", "side": "foes", "hp": 5}}}
-    assert not tried(duel({}, wolf, expect=hp(wolf=5))).mismatches
-    [report] = tried(duel({"expect": hp(wolf=5)}, wolf)).report()[:1]
+    assert not affray.run(duel({}, wolf, expect=hp(wolf=5))).mismatches
+    [report] = affray.run(duel({"expect": hp(wolf=5)}, wolf)).report()[:1]
     assert report.endswith("expected 5, but wolf is not in the fight")
 
 
 def test_refusals():
     illegal = {"declare": {"ayla": {"targets": "ayla"}}}
-    assert not tried(duel(illegal, expect={"Refused": "Bad Target"})).mismatches
-    other = tried(duel(illegal, expect={"refused": "immobile"})).report()
+    assert not affray.run(duel(illegal, expect={"Refused": "Bad Target"})).mismatches
+    other = affray.run(duel(illegal, expect={"refused": "immobile"})).report()
     assert other[0] == 'expect.refused: expected "immobile", but the refusal was "bad_target"'
     assert "ayla cannot attack itself" in other[2]
     assert (
-        tried(duel({}, expect={"refused": "immobile"})).report()[0].endswith("nothing was refused")
+        affray.run(duel({}, expect={"refused": "immobile"}))
+        .report()[0]
+        .endswith("nothing was refused")
     )
     with pytest.raises(
         affray.Refused, match=r"rounds\.1\.declare\.ayla: ayla cannot attack itself"
     ):
-        tried(duel(illegal))
+        affray.run(duel(illegal))
 
 
 def test_bots_finish_only_after_the_script_has_been_checked():
     scenario = duel(exchange(14, 2), expect={"outcome": "ongoing", **hp(orc=17)})
-    assert not tried(scenario).fight.over
-    trial = tried(scenario, finish=True)
-    assert (trial.fight.over, trial.mismatches) == (True, ())
+    assert not affray.run(scenario).fight.over
+    run = affray.run(scenario, finish=True)
+    assert (run.fight.over, run.mismatches) == (True, ())
 
 
 def test_a_run_is_true_only_if_every_figure_held():

@@ -9,10 +9,10 @@ from affray.events.errors import BadInput, Refused
 from affray.replays.explain import Explanation, account
 from affray.replays.explain.layout import working
 from affray.replays.fight import Fight
-from affray.replays.scenario import Scenario, ScenarioSource, load_scenario
+from affray.replays.run.slips import behind
+from affray.replays.scenario import ScenarioSource, load_scenario
 from affray.replays.scenario.expectations import Mismatch, compare, read_expect
 from affray.replays.script import Script
-from affray.replays.slips import behind
 
 _MOST_SHOWN = 8
 
@@ -27,7 +27,7 @@ _BEHIND = {
 }
 
 
-class Trial(Struct, frozen=True):
+class Run(Struct, frozen=True):
     """`mismatches` are those of the first `expect` that failed, where the script was stopped.
 
     `since` is how long the log was when the first of those figures was last seen to be right.
@@ -90,32 +90,26 @@ def run(
     seed: str | int | None = None,
     finish: bool = False,
     bots: Bots = None,
-) -> Trial:
-    """Play a scenario as `affray run` does. The result is true if every `expect` held."""
-    return try_scenario(load_scenario(scenario), seed, finish, bots)
-
-
-def try_scenario(
-    scenario: Scenario, seed: str | int | None = None, finish: bool = False, bot: Bots = None
-) -> Trial:
+) -> Run:
     """Play the script, or with none let bots play, and check every `expect`.
 
-    With `finish`, bots go on once the script's expectations have held. `bot` takes the place of
-    the scenario's. A refusal that the scenario does not expect is raised.
+    The result is true if every `expect` held. With `finish`, bots then go on. `bots` take the
+    place of the scenario's. A refusal that the scenario does not expect is raised.
     """
+    scenario = load_scenario(scenario)
     script = Script(scenario, seed, finish)
-    fight, ids, bots = script.fight, scenario.ids, bot or scenario.casting()
+    fight, ids, bots = script.fight, scenario.ids, bots or scenario.casting()
     right_at: dict[tuple[str, str], int] = {}
     checked, refusal = 0, None
 
-    def check(expect: dict[str, Any], number: int | None) -> Trial | None:
+    def check(expect: dict[str, Any], number: int | None) -> Run | None:
         nonlocal checked
         if not expect:
             return None
         result = fight.result() | {"refused": refusal and refusal.code}
         if wrong := compare(expect, result, ids=ids, round=number):
             since = right_at.get((wrong[0].who, wrong[0].figure), 0)
-            return Trial(fight, tuple(wrong), refusal, checked, since)
+            return Run(fight, tuple(wrong), refusal, checked, since)
         checked += 1
         for who, figures in read_expect(expect, ids).get("combatants", {}).items():
             right_at.update({(who, figure): len(fight.lines) for figure in figures})
@@ -138,7 +132,7 @@ def try_scenario(
         return failed
     if finish:
         play_out(fight, bots)
-    return Trial(fight, (), refusal, checked)
+    return Run(fight, (), refusal, checked)
 
 
 def _with(why: str, error: BadInput | Refused) -> BadInput | Refused:
