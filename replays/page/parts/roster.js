@@ -38,7 +38,7 @@ function particulars(who, inFull) {
     el(
       "span",
       { class: inFull ? "rest" : "unseen" },
-      ` ${(inFull ? rest : rest.slice(0, 1)).join("\u00a0· ")}`,
+      ` ${(inFull ? rest : rest.slice(0, 1)).join(" · ")}`,
     ),
   ];
 }
