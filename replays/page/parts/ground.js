@@ -47,7 +47,7 @@ export class Ground {
   #shown = null;
   #camera = null;
   #layers = Object.fromEntries(
-    ["grid", "trails", "tokens", "names", "action"].map((name) => [name, svg("g")]),
+    ["grid", "trails", "tokens", "blows", "names", "callout"].map((name) => [name, svg("g")]),
   );
   #scale = el("span", { class: "scale", "aria-hidden": "true" });
 
@@ -176,7 +176,11 @@ export class Ground {
       spots.has(actor) && event.type !== "moved"
         ? targets.filter((id) => id !== actor && spots.has(id))
         : [];
-    const drawn = aimed.map((id) => arrow(spots.get(actor), spots.get(id)));
+    fill(
+      this.#layers.blows,
+      aimed.map((id) => arrow(spots.get(actor), spots.get(id))),
+    );
+    fill(this.#layers.callout);
     const [name, text] = callout(event, was) ?? [];
     if (name && spots.has(event.who)) {
       const { x, y, radius } = spots.get(event.who);
@@ -192,10 +196,10 @@ export class Ground {
         height: 24,
         rx: 12,
       });
-      drawn.push(
+      fill(
+        this.#layers.callout,
         svg("g", { class: `callout ${name}` }, badge, svg("text", { x: left, y: top + 5 }, text)),
       );
     }
-    fill(this.#layers.action, drawn);
   }
 }
