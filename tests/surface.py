@@ -1,6 +1,6 @@
 """The public surface, a line for each thing. `python -m tests.surface` adds new ones to its record.
 
-Nothing is ever taken out of surface.txt: each line is a promise to programs that users have written.
+Nothing is ever taken out of surface.txt: each line is a promise to users.
 """
 
 import inspect
