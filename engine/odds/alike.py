@@ -6,19 +6,23 @@ This is all that the odds assume about the rules, and the tests check it against
 - Several dice count by their sum, and an attack against a defense by its margin.
 - A face between two that are judged alike is judged so too, and damage rises with its dice.
 - One who holds, and whom nobody names, only keeps its side standing, blocks and threatens.
+- In `greatswords` with no contest or effect declared, one fares by the rolls against it alone,
+  and by whether it fumbles at all.
 - Once a roll is judged or measured, only the result is read again.
 - The ground is the same everywhere, and so is every round, but for tied initiative (S1h).
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from itertools import accumulate
 
 from msgspec.structs import replace
 
+from affray.engine.greatswords import Greatswords
 from affray.engine.notation import Dice
 from affray.engine.ruleset import Condition
 from affray.engine.state import Combatant, State
+from affray.events.commands import Declaration
 from affray.events.consequences import Judged, RollAsked, Square
 
 Faces = tuple[int, ...]
@@ -40,6 +44,23 @@ def _showing(dice: Dice, over: int) -> Faces:
     """Faces that come to `over` more than the least."""
     most = dice.sides - 1
     return tuple(1 + min(max(over - die * most, 0), most) for die in range(dice.number))
+
+
+def fare_apart(state: State, plans: Iterable[Declaration]) -> bool:
+    """Whether each combatant's round can be worked out by itself, with `throws_beside`."""
+    return isinstance(state.rules, Greatswords) and not any(
+        plan.interpose or plan.disengage or plan.force or plan.maneuver or plan.on_critical
+        for plan in plans
+    )
+
+
+def throws_beside(state: State, asked: RollAsked, who: str) -> Throws:
+    """A combat roll that is not against `who`, as far as it can matter to it."""
+    assert isinstance(state.rules, Greatswords)
+    own = (roll for roll in state.this_round.rolls.values() if roll.who == who)
+    if asked.actor == who and state.rules.fumbles and all(roll.faces != (1,) for roll in own):
+        return ((1,), 1), ((2,), 19)
+    return (((2,), 1),)
 
 
 def verdict_of(judged: Judged) -> Hashable:

@@ -1,13 +1,13 @@
 """A combatant's options for one round, ranked by their exact odds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.engine.odds.plans import Plans
-from affray.engine.odds.round import RoundOdds, checked, round_odds
+from affray.engine.odds.round import Prospect, RoundOdds, checked, is_touched, round_odds
 from affray.engine.odds.tree import Unsolvable, round_opened
 from affray.engine.requests import is_legal, menu_for
 from affray.engine.state import HOLD, State
@@ -37,11 +37,13 @@ def rank_options(state: State, who: str, against: str, plans: Plans) -> list[Opt
     start = round_opened(state)
     checked(start, plans)
     tried = [one for one in _candidates(start, who, against) if is_legal(start, who, one)]
-    options: list[Option] = []
+    options, weighed = list[Option](), dict[Declaration, Option]()
     for one in dict.fromkeys([*tried, plans[who]]):
-        option = _weighed(state, who, {**plans, who: one})
-        known = [other.odds.combatants for other in options if other.odds]
-        if one == plans[who] or not option.odds or option.odds.combatants not in known:
+        if one != plans[who] and _is_too_wide(one, weighed):
+            continue
+        option = weighed[one] = _weighed(state, who, {**plans, who: one})
+        known = [_touched(other.odds) for other in options if other.odds]
+        if one == plans[who] or not option.odds or _touched(option.odds) not in known:
             options.append(option)
     if not any(option.odds for option in options):
         raise Unsolvable("every option can go too many ways to work out exactly")
@@ -53,9 +55,23 @@ def rank_options(state: State, who: str, against: str, plans: Plans) -> list[Opt
     return sorted(options, key=rank)
 
 
+def _is_too_wide(sweep: Declaration, weighed: Mapping[Declaration, Option]) -> bool:
+    """Whether the two sweeps next narrower do no more than an attack on one, or were not tried."""
+    if len(sweep.targets) < 4:
+        return False
+    single, *narrower = (
+        weighed.get(replace(sweep, targets=sweep.targets[:n])) for n in (1, -2, -1)
+    )
+    return not any(one and single and one.dealt > single.dealt for one in narrower)
+
+
+def _touched(odds: RoundOdds) -> dict[str, Prospect]:
+    return {who: one for who, one in odds.combatants.items() if is_touched(one)}
+
+
 def _candidates(state: State, who: str, against: str) -> Iterator[Declaration]:
-    """Each weapon, with each option by itself and each width of sweep. Then the other actions."""
-    held = menu_for(state, who)
+    """Each weapon with each option by itself, the other actions, and each width of sweep."""
+    held, sweeps = menu_for(state, who), list[Declaration]()
     for weapon in held.weapons:
         menu = menu_for(state, who, weapon)
         attack = Declaration(targets=(against,), weapon="" if weapon == held.weapon else weapon)
@@ -64,11 +80,11 @@ def _candidates(state: State, who: str, against: str) -> Iterator[Declaration]:
             for value in values[:_MOST_VALUES]:
                 listed = isinstance(getattr(attack, option), tuple)
                 yield replace(attack, **{option: (value,) if listed else value})
-        targets = (against, *(enemy for enemy in menu.in_reach if enemy != against))
-        for width in range(2, min(menu.max_targets, len(targets), _MOST_VALUES) + 1):
-            yield replace(attack, targets=targets[:width])
-    yield HOLD
-    yield Declaration("retreat")
+        others = set(menu.in_reach) - {against}
+        targets = (against, *(enemy for enemy in state.combatants if enemy in others))
+        widths = range(2, min(menu.max_targets, len(targets), _MOST_VALUES) + 1)
+        sweeps += (replace(attack, targets=targets[:width]) for width in widths)
+    yield from (HOLD, Declaration("retreat"), *sweeps)
 
 
 def _weighed(state: State, who: str, plans: Plans) -> Option:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from affray.engine.conditions import can_declare
 from affray.engine.declarations import check_declaration, combatant
+from affray.engine.odds.alike import fare_apart
 from affray.engine.odds.crowd import thinned
 from affray.engine.odds.plans import Plans
 from affray.engine.odds.tree import (
@@ -83,26 +84,31 @@ def round_odds(state: State, plans: Plans, rarest: int = UNLIKELIEST) -> RoundOd
     declarations = checked(state, plans)
     state = thinned(state, plans)
     start = round_opened(state)
-    named = [*plans, *(target for plan in plans.values() for target in plan.targets)]
-    prospects = {who: Prospect({}, {}) for who in named}
-    stories = _Teller(state, Tree(plans, _note, rarest=rarest)).stories(start)
-    for story in stories:
-        touched = {who for who, _ in (*story.damage, *story.effects)}
-        for who in sorted(touched - prospects.keys()):
-            prospects[who] = Prospect({}, {})
+    named = dict.fromkeys([*plans, *(target for one in plans.values() for target in one.targets)])
+    teller = _Teller(state, Tree(plans, _note, rarest=rarest))
+    together = None if fare_apart(state, plans.values()) else teller.stories(start)
+    prospects, left_out = {}, Fraction()
+    for who in named | dict.fromkeys(deed.target for one in plans.values() for deed in one.does):
+        stories = together or teller.stories(start, only=who)
+        left_out = max(left_out, 1 - sum(stories.values(), Fraction()))
+        prospect = _prospect(who, stories)
+        if who in named or is_touched(prospect):
+            prospects[who] = prospect
+    return RoundOdds(declarations, prospects, left_out)
+
+
+def is_touched(prospect: Prospect) -> bool:
+    return any(prospect.damage) or bool(prospect.effects)
+
+
+def _prospect(who: str, stories: dict[_Story, Fraction]) -> Prospect:
+    damage, effects = defaultdict[int, Fraction](Fraction), defaultdict[str, Fraction](Fraction)
     for story, chance in stories.items():
-        damage = dict(story.damage)
-        for who, prospect in prospects.items():
-            amount = damage.get(who, 0)
-            prospect.damage[amount] = prospect.damage.get(amount, 0) + chance
-        for who, effect in story.effects:
-            effects = prospects[who].effects
-            effects[effect] = effects.get(effect, 0) + chance
-    ordered = {
-        who: Prospect(dict(sorted(one.damage.items())), dict(sorted(one.effects.items())))
-        for who, one in prospects.items()
-    }
-    return RoundOdds(declarations, ordered, 1 - sum(stories.values(), Fraction()))
+        damage[dict(story.damage).get(who, 0)] += chance
+        for victim, effect in story.effects:
+            if victim == who:
+                effects[effect] += chance
+    return Prospect(dict(sorted(damage.items())), dict(sorted(effects.items())))
 
 
 def blow_in(event: Event) -> Blow | None:
@@ -133,13 +139,13 @@ class _Teller:
         self._hp = {who.id: who.hp for who in state.combatants.values()}
         self._tree = tree
 
-    def stories(self, start: State) -> dict[_Story, Fraction]:
+    def stories(self, start: State, only: str = "") -> dict[_Story, Fraction]:
         told = defaultdict[_Story, Fraction](Fraction)
         open_legs = [(start, {_Story(): Fraction(1)})]
         while open_legs:
             later: dict[Hashable, tuple[State, dict[_Story, Fraction]]] = {}
             for state, stories in open_legs:
-                for after, story, chance in self._leg(state, stories):
+                for after, story, chance in self._leg(state, stories, only):
                     if after.state.ended or after.state.round > start.round:
                         told[story] += chance
                     else:
@@ -149,9 +155,9 @@ class _Teller:
         return told
 
     def _leg(
-        self, state: State, stories: dict[_Story, Fraction]
+        self, state: State, stories: dict[_Story, Fraction], only: str
     ) -> Iterator[tuple[Leaf, _Story, Fraction]]:
-        leaves = self._tree.leaves(state)
+        leaves = self._tree.leaves(state, only)
         self._tree.spend(len(leaves) * len(stories) / 10)
         for leaf in leaves:
             by_falls = {frozenset[tuple[str, int]](): leaf}

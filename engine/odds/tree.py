@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from affray.engine.decide import enact
 from affray.engine.fold import evolve
 from affray.engine.notation import parse_dice
-from affray.engine.odds.alike import Throws, live_rolls, posture, sums_of
+from affray.engine.odds.alike import Throws, live_rolls, posture, sums_of, throws_beside
 from affray.engine.odds.plans import Plans, commands_for
 from affray.engine.odds.throws import (
     NO_CUP,
@@ -131,6 +131,7 @@ class Tree:
         self._rarest = rarest
         self._anywhere = not any(plan.to for plan in plans.values())
         self._plays = 0.0
+        self._kinds: dict[Hashable, dict[Pair, Throws]] = {}  # by the posture that a leg begins in
 
     def posture(self, state: State) -> Hashable:
         return posture(state, anywhere=self._anywhere)
@@ -145,10 +146,10 @@ class Tree:
         if self._plays * times > MOST_PLAYS:
             raise Unsolvable("this can go too many ways to work out exactly")
 
-    def leaves(self, start: State) -> list[Leaf]:
-        """Their chances come to 1, less what is left out."""
+    def leaves(self, start: State, only: str = "") -> list[Leaf]:
+        """Their chances come to 1, less what is left out. They may be true of `only` one."""
         leg, leaves = _leg_of(start), dict[Hashable, Leaf]()
-        kinds: dict[Pair, Throws] = {}
+        kinds = self._kinds.setdefault(self.posture(start), {})
         state, notes = self._begin(start.copy())
         first = _Node(state, {notes: 1}, {notes: ()})
         layer, whole = {(self.posture(state), live_rolls(state)): first}, 1
@@ -163,7 +164,7 @@ class Tree:
                         if known := leaves.get((stance, notes)):
                             leaf = known._replace(chance=known.chance + leaf.chance)
                         leaves[stance, notes] = leaf
-            layer, parts = self._throw_all(layer, kinds)
+            layer, parts = self._throw_all(layer, kinds, only)
             whole *= parts
         return list(leaves.values())
 
@@ -191,12 +192,12 @@ class Tree:
     def _noted(self, events: list[Event]) -> Notes:
         return tuple(filter(None, map(self._note, events)))
 
-    def _throw_all(self, layer: _Layer, kinds: dict[Pair, Throws]) -> tuple[_Layer, int]:
+    def _throw_all(self, layer: _Layer, kinds: dict[Pair, Throws], only: str) -> tuple[_Layer, int]:
         """The layer one roll later, and into how many parts each of its ways was split."""
         rolls = [
             (node, asked_of(node.state), throws)
             for node in layer.values()
-            if (throws := self._throws(node.state, kinds))
+            if (throws := self._throws(node.state, kinds, only))
         ]
         parts = lcm(*(ways_in(asked, throws) for _, asked, throws in rolls))
         for node, asked, throws in rolls:
@@ -216,11 +217,13 @@ class Tree:
                     child.ways[notes] += ways * count * each
         return following, parts
 
-    def _throws(self, state: State, kinds: dict[Pair, Throws]) -> Throws:
+    def _throws(self, state: State, kinds: dict[Pair, Throws], only: str) -> Throws:
         """The throws worth playing for the roll that is asked, or none if it is left out."""
         asked = asked_of(state)
         dice = parse_dice(asked.dice)
         if asked.purpose == "combat":
+            if only and only != asked.against:
+                return throws_beside(state, asked, only)
             if (pair := (asked.actor, asked.against)) not in kinds:
                 kinds |= kinds_of_face(state, self.spend)
             return kinds[pair]

@@ -98,12 +98,22 @@ def test_options_are_ranked_by_hit_points_dealt_less_taken():
     assert not any(option.declaration.beleaguer for option in rest)  # alone, it changes nothing
 
 
-def test_a_sweep_is_ranked_and_one_too_wide_is_named():
-    crowd = fighter("mob", "blue", hp=3, ac=1, count=5)
-    scenario = PAIR | {"combatants": [fighter("a", "red", damage=20), crowd]}
+def test_each_width_of_sweep_is_ranked_until_it_can_do_nothing():
+    crowd = fighter("mob", "blue", hp=3, ac=10, count=12)
+    scenario = PAIR | {"combatants": [fighter("a", "red", damage=24), crowd]}
     options = affray.rank_options(scenario, "a", declare={"mob-1": {"action": "hold"}})
-    assert len(options[0].declaration.targets) > 1
-    assert (len(options[-1].declaration.targets), options[-1].odds) == (5, None)
+    sweeps = {len(one.declaration.targets): one for one in options if one.declaration.targets[1:]}
+    # Against each of n, 12 - 2n faces wound: one for 1, one for 2, and the rest for all 3.
+    assert {n: one.dealt for n, one in sweeps.items()} == {
+        n: n * Fraction(3 * (11 - 2 * n), 20) for n in (2, 3, 4, 5)
+    }
+    assert sweeps[3].declaration.targets == ("mob-1", "mob-2", "mob-3")
+
+
+def test_an_option_with_too_many_dice_is_named_and_comes_last():
+    scenario = duel("greatswords", {"damage": "100d10000"}, {}, criticals=True)
+    options = affray.rank_options(scenario)
+    assert (bool(options[0].odds), options[-1].odds) == (True, None)
 
 
 def test_options_against_an_answer_with_too_many_dice():

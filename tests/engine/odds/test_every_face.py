@@ -99,6 +99,14 @@ def test_a_sweep_of_one_who_defends_and_one_who_runs():
     check_round(scenario, {"a": sweep, "b": Declaration(defend=True), "c": Declaration("retreat")})
 
 
+@pytest.mark.parametrize("effect", ["stun", "disarm"])
+def test_a_sweep_that_is_answered_and_may_fumble_twice(effect):
+    scenario = duel("greatswords", {"hp": 3}, {"hp": 2}, fumbles=True, fumble_effect=effect)
+    scenario["combatants"].append(fighter("c", "blue", ac=12, hp=4))
+    plans = {"a": Declaration(targets=("b", "c")), "b": Declaration(targets=("a",))}
+    check_round(scenario, plans)
+
+
 def test_a_snatch_while_disengaging_and_a_spell_on_a_bystander():
     scenario = duel("greatswords", {}, {"items": ["key"]}, criticals=True)
     scenario["combatants"].append(fighter("c", "red"))
