@@ -1,9 +1,11 @@
 """The state of a fight. Everyone may read it, and only the fold changes it."""
 
 from copy import copy
-from typing import Any, Self
+from functools import cache
+from typing import Any, Self, get_origin
 
 from msgspec import Struct, field
+from msgspec.structs import fields
 
 from affray.engine.ruleset import Ruleset
 from affray.events.commands import Declaration, Declare, Deeds, Start
@@ -177,7 +179,11 @@ def _overwrite(struct: Struct, other: Struct) -> None:
 
 def _copied(struct: Struct) -> Any:
     twin = copy(struct)
-    for name in struct.__struct_fields__:
-        if isinstance(value := getattr(struct, name), dict | set | list):
-            setattr(twin, name, value.copy())
+    for name in _containers(type(struct)):
+        setattr(twin, name, getattr(struct, name).copy())
     return twin
+
+
+@cache
+def _containers(kind: type[Struct]) -> list[str]:
+    return [one.name for one in fields(kind) if get_origin(one.type) in (dict, set, list)]

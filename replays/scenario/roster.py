@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from affray.replays.bestiary import Bestiary
 
 _SHEET_KEYS = tuple(key for key in Sheet.__struct_fields__ if key != "stats")
+_IN_A_BESTIARY = {"weapons", "ac", "hp", "cr", "speed"}
 _Count = Annotated[int, Meta(ge=1, le=MAX_COMBATANTS)]
 _Entries = Annotated[list[Any], Meta(max_length=MAX_COMBATANTS)]
 
@@ -110,10 +111,11 @@ class RosterReader:
             raise BadInput('name the table to look in, as in bestiary = "monsters.csv"', "from")
         if path not in self._bestiaries:
             self._bestiaries[path] = read_bestiary(Path(self._file).parent / path)
+        overrides = {key: given[key] for key in given.keys() & _IN_A_BESTIARY}
         with located("from"):
-            fields = self._bestiaries[path].fields(convert(given["from"], Name))
+            fields = self._bestiaries[path].fields(convert(given["from"], Name), overrides)
         if given.keys() & set(self._ruleset.sheet_only):
-            del fields["cr"]  # or it would win over the Hit Dice or level that override it
+            fields.pop("cr", None)  # or it would win over the Hit Dice or level that override it
         slug = "-".join(re.findall(r"\w+", fields["name"].casefold())) or fields["name"]
         return {"id": slug} | fields | given
 

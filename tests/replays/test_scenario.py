@@ -323,3 +323,14 @@ def test_no_line_is_written_that_a_reader_would_refuse():
     with pytest.raises(affray.Refused, match="16 MiB"):
         fight.gm(add=affray.Sheet("wolf", "foes", 3, meta=escaped))
     assert (fight.lines, fight.state) == (lines, affray.replay(lines))
+
+
+def test_a_scenario_may_override_the_cell_of_a_bestiary_that_cannot_be_read(tmp_path):
+    (tmp_path / "monsters.csv").write_text("Name,AC,HD,Damage\nShade,15,3,a chill\n")
+    (tmp_path / "crypt.toml").write_text(
+        'ruleset = "greatswords"\nbestiary = "monsters.csv"\ncombatants = [\n'
+        '{ from = "Shade", side = "dead", weapons = { name = "touch", damage = 4 } },\n'
+        '{ id = "ayla", side = "party", hp = 9 }]'
+    )
+    shade = affray.Fight.start(tmp_path / "crypt.toml").state.combatants["shade"]
+    assert (shade.stats["ac"], shade.stats["cr"], shade.weapon.damage) == (15, 3, 4)
