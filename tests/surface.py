@@ -27,10 +27,12 @@ ONLY = {
     "declare seal choose roll rule gm default send",
     "State": "combatants rules phase round rounds outcome winner start declaration result copy",
     "Scenario": "ruleset combatants rules revision seed bot bots meta expect casting",
+    "Run": "fight mismatches refusal report",
     "Table": "state enter declared roll choose check_end",
     "Host": "aio check close create export fights identify invite menu receipt send subscribe tick "
     "view",
 }
+NOT = {"Audit": {"fail"}, "Blame": {"lapsed"}, "HostKey": {"derive"}}
 
 
 def names():
@@ -79,7 +81,8 @@ def _class(name, cls):
         yield from _callable(name, cls)
     own = [base for base in cls.__mro__ if base.__module__.startswith("affray")]
     members = {member for base in own for member in vars(base) if not member.startswith("_")}
-    for member in ONLY[cls.__name__].split() if cls.__name__ in ONLY else sorted(members):
+    public = set(ONLY.get(cls.__name__, "").split()) or members - NOT.get(cls.__name__, set())
+    for member in public:
         value = getattr(cls, member, None)
         if inspect.isfunction(value) or inspect.ismethod(value):
             yield from _callable(f"{name}.{member}", value)
