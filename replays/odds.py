@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -18,12 +17,12 @@ from affray.engine.state import State
 from affray.events.commands import Declaration
 from affray.events.consequences import PhaseChanged
 from affray.events.errors import BadInput, Refused, located, quoted
-from affray.events.files import using
 from affray.events.lenient import convert, keyed
 from affray.events.limits import Name, RoundNumber
-from affray.events.log import LogSource, looks_like_log
+from affray.events.log import LogSource
 from affray.events.nesting import check_nesting
 from affray.replays.folding import states
+from affray.replays.logfiles import begins_as_log
 from affray.replays.scenario import Scenario, ScenarioSource, ScriptedRound, load_scenario
 from affray.replays.script import Script
 from affray.replays.spelling import referred, respell_act, respell_declaration
@@ -143,7 +142,7 @@ def position(source: OddsSource, number: int | None = None) -> Position:
     elif isinstance(source, CoreFight | State):
         # What has been declared so far is hidden, so the odds must not give it away.
         at = Position(source if isinstance(source, State) else source.state, {})
-    elif isinstance(source, str | os.PathLike) and is_log(source):
+    elif isinstance(source, str | os.PathLike) and begins_as_log(source):
         with located(file=os.fspath(source)):
             at = _in_log(source, number or 1)
     else:
@@ -152,15 +151,6 @@ def position(source: OddsSource, number: int | None = None) -> Position:
         raise BadInput(f"this is the state of round {at.state.round}", "round")
     check_round_start(at.state)
     return at
-
-
-def is_log(path: str | os.PathLike[str]) -> bool:
-    with using(path):
-        if not Path(path).is_file():  # a pipe can be read only once
-            return False
-        with Path(path).open("rb") as file:
-            # Whatever its encoding, all that is looked for is ASCII.
-            return looks_like_log(file.read(1024).translate(None, b"\0\xef\xbb\xbf\xfe\xff"))
 
 
 def _in_log(log: LogSource, number: int) -> Position:

@@ -18,10 +18,11 @@ from affray.engine.state import State
 from affray.events.commands import Declaration
 from affray.events.errors import BadInput
 from affray.replays import odds as exact
+from affray.replays.logfiles import begins_as_log
+from affray.replays.scenario.variants import variant
 from affray.replays.story.changes import afflicted
 from affray.replays.story.orders import intent
 from affray.replays.story.words import Cast
-from affray.replays.variants import variant
 
 _MOST_ROWS = 20
 _SHORT = 10**5  # a fraction with a larger denominator tells a reader nothing
@@ -76,7 +77,7 @@ def odds(
         raise click.UsageError("--duel goes without ACTOR, --against and --rank")
     found: exact.OddsSource = (path := find_scenario(source))
     if rules or stats:
-        if exact.is_log(path):
+        if begins_as_log(path):
             raise BadInput(
                 "a log cannot change; `affray whatif -o` makes a changed one", file=source
             )

@@ -20,11 +20,11 @@ from affray.events.files import using, write_whole
 from affray.events.text import inert
 from affray.replays import simulation
 from affray.replays.scenario import Scenario, load_scenario
+from affray.replays.scenario.variants import flattened, variant
 from affray.replays.simulation import Estimate, Simulation, export
 from affray.replays.simulation.trials import MAX_TRIALS, seed_for
 from affray.replays.story import ending
 from affray.replays.story.words import counted, listed
-from affray.replays.variants import flattened, variant
 from affray.replays.workers import executor
 
 _MOST_STEPS = 200

@@ -82,7 +82,7 @@ def fight_regression(request: pytest.FixtureRequest) -> FightRegression:
 class FightFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         from affray.replays.checking import has_test
-        from affray.replays.checking.search import is_log
+        from affray.replays.logfiles import is_log
 
         if has_test(str(self.path)):
             item = FightItem.from_parent(self, name="log" if is_log(str(self.path)) else "expect")

@@ -13,8 +13,8 @@ from affray.events.errors import BadInput
 from affray.events.receipts import Receipt
 from affray.replays.audit.auditor import audit
 from affray.replays.audit.report import Audit
+from affray.replays.logfiles import LOG_SUFFIXES
 
-_SUFFIXES = (".jsonl", ".ndjson")
 _MOST_IN_A_TASK = 32
 _FEWEST_TASKS = 64
 
@@ -45,7 +45,7 @@ def _search(folder: str) -> Iterator[str | Unusable]:
     for parent, folders, names in os.walk(folder, onerror=errors.append):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(names):
-            if name.lower().endswith(_SUFFIXES) and not name.startswith("."):
+            if name.lower().endswith(LOG_SUFFIXES) and not name.startswith("."):
                 path = Path(parent, name)
                 # Reading a pipe that nobody writes to would wait for ever.
                 yield Unusable(str(path), "this is a pipe") if path.is_fifo() else str(path)

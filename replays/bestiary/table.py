@@ -12,6 +12,7 @@ from affray.events.errors import BadInput, located, quoted
 from affray.events.files import StrPath, read_text
 from affray.events.limits import MAX_SCENARIO_BYTES
 from affray.replays.bestiary import columns
+from affray.replays.scenario.documents import invalid_json
 
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 100
@@ -140,9 +141,7 @@ def _json_rows(text: str) -> Iterator[Row]:
             return _under_header(grid)
         return iter([_entry(n, *found) for n, found in enumerate(_entries(top), 1)])
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        mend = "check the quotes, and remove any comment or comma before a closing bracket"
-        raise BadInput(f"this is not JSON ({error.msg.lower()}); {mend}", place) from error
+        raise invalid_json(error) from error
     except RecursionError as error:
         raise BadInput("this is nested too deeply to be a bestiary") from error
 

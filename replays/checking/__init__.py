@@ -7,8 +7,8 @@ from msgspec import Struct
 from affray.events.errors import AffrayError, BadInput, Refused, UnsoundLog
 from affray.events.text import inert
 from affray.replays.checking.departure import Departure, rerun_departure
-from affray.replays.checking.search import is_log
 from affray.replays.checking.upgrade import Upgrade
+from affray.replays.logfiles import is_log
 from affray.replays.run import run
 from affray.replays.scenario import Scenario, load_scenario
 from affray.replays.script import has_entered_dice

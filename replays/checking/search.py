@@ -8,10 +8,9 @@ from pathlib import Path
 from affray.events.errors import BadInput
 from affray.events.files import encoding_of, using
 from affray.events.limits import MAX_SCENARIO_BYTES
-from affray.events.log import looks_like_log
+from affray.replays.logfiles import LOG_SUFFIXES, is_log
 from affray.replays.scenario.documents import SUFFIXES
 
-_LOG_SUFFIXES = (".jsonl", ".ndjson")
 _NOT_A_PROJECTS_OWN = ("node_modules", "__pycache__", "site-packages")
 # Not parsed, so that a scenario with a syntax error is reported, and not passed over.
 _SCENARIO_KEY = re.compile(
@@ -38,23 +37,15 @@ def search(folder: str) -> Iterator[str]:
 def is_candidate(path: Path) -> bool:
     """Whether a file that was come across is meant as a log or a scenario."""
     suffix = path.suffix.lower()
-    if path.name.startswith(".") or suffix not in (*_LOG_SUFFIXES, *SUFFIXES) or path.is_fifo():
+    if path.name.startswith(".") or suffix not in (*LOG_SUFFIXES, *SUFFIXES) or path.is_fifo():
         return False
     try:
-        return is_log(str(path)) or bool(_SCENARIO_KEY.search(_text(path, MAX_SCENARIO_BYTES)))
+        return is_log(path) or bool(_SCENARIO_KEY.search(_text(path)))
     except BadInput:
         return True  # checking it will say why it cannot be read
 
 
-def is_log(file: str) -> bool:
-    path = Path(file)
-    if path.suffix.lower() in _LOG_SUFFIXES:
-        return True
-    # A pipe can be read only once, and is not looked into.
-    return os.path.isfile(file) and looks_like_log(_text(path, 256).encode())  # noqa: PTH113
-
-
-def _text(path: Path, size: int) -> str:
+def _text(path: Path) -> str:
     with using(path), path.open("rb") as file:
-        start = file.read(size)
+        start = file.read(MAX_SCENARIO_BYTES)
     return start.decode(encoding_of(start), errors="replace")

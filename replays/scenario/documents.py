@@ -143,8 +143,12 @@ def _json(text: str) -> Any:
     try:
         return json.loads(text, object_pairs_hook=table)
     except json.JSONDecodeError as error:
-        cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise _invalid("JSON", cause, _JSON_MENDS, _place(text, error.pos)) from error
+        raise invalid_json(error) from error
+
+
+def invalid_json(error: json.JSONDecodeError) -> BadInput:
+    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    return _invalid("JSON", cause, _JSON_MENDS, _place(error.doc, error.pos))
 
 
 def _refuse_repeated_key(text: str) -> None:

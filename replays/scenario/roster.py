@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _SHEET_KEYS = tuple(key for key in Sheet.__struct_fields__ if key != "stats")
 _IN_A_BESTIARY = {"weapons", "ac", "hp", "cr", "speed"}
-_Count = Annotated[int, Meta(ge=1, le=MAX_COMBATANTS)]
+Headcount = Annotated[int, Meta(ge=1, le=MAX_COMBATANTS)]
 _Entries = Annotated[list[Any], Meta(max_length=MAX_COMBATANTS)]
 
 
@@ -78,7 +78,7 @@ class RosterReader:
         return replace(sheet, side=self._sides.setdefault(loose(sheet.side), sheet.side))
 
     def _counted(self, sheet: Sheet, count: object) -> list[Sheet]:
-        number = 1 if count is None else convert(count, _Count, "count")
+        number = 1 if count is None else convert(count, Headcount, "count")
         self._count += number
         if self._count > MAX_COMBATANTS:
             raise BadInput(f"the limit is {MAX_COMBATANTS:,} combatants")
@@ -88,12 +88,7 @@ class RosterReader:
                 f"the roster is beyond the limit of {MAX_LINE_BYTES >> 20} MiB for a line of the "
                 "log; shorten its `meta`, `weapons` or `items`"
             )
-        if count is None:
-            return [sheet]
-        return [
-            replace(sheet, id=f"{sheet.id}-{each}", name=sheet.name and f"{sheet.name} {each}")
-            for each in range(1, number + 1)
-        ]
+        return [sheet] if count is None else numbered(sheet, number)
 
     def _from_bestiary(self, given: dict[str, Any]) -> dict[str, Any]:
         from affray.replays.bestiary import read_bestiary  # few scenarios need it
@@ -118,6 +113,14 @@ class RosterReader:
             fields.pop("cr", None)  # or it would win over the Hit Dice or level that override it
         slug = "-".join(re.findall(r"\w+", fields["name"].casefold())) or fields["name"]
         return {"id": slug} | fields | given
+
+
+def numbered(sheet: Sheet, count: int) -> list[Sheet]:
+    """So many alike, each with its number after its id and its name."""
+    return [
+        replace(sheet, id=f"{sheet.id}-{each}", name=sheet.name and f"{sheet.name} {each}")
+        for each in range(1, count + 1)
+    ]
 
 
 def read_newcomer(ruleset: type[Ruleset], entry: object) -> Sheet:

@@ -18,8 +18,8 @@ from affray.events.errors import located
 from affray.events.lenient import convert
 from affray.replays.fight import Fight, fresh_seed
 from affray.replays.scenario import Scenario, ScenarioSource, seed_text
+from affray.replays.scenario.variants import Rules, Stats, flattened, variant
 from affray.replays.simulation.figures import Count, Simulation, summed_up
-from affray.replays.variants import Rules, Stats, flattened, variant
 from affray.replays.workers import Here
 
 MAX_TRIALS = 1_000_000_000

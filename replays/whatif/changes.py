@@ -10,7 +10,7 @@ from affray.events.lenient import convert
 from affray.events.limits import MAX_TEXT, Name, RoundNumber
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet
-from affray.replays.restat import restat
+from affray.replays.scenario.restat import restat
 from affray.replays.story.orders import intent
 from affray.replays.story.words import Cast
 from affray.replays.whatif.timeline import Timeline

@@ -16,8 +16,7 @@ STATS = {"hp": 20, "ac": 14, "cr": 3}
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def folder():
     Path("duel.json").write_text(json.dumps(duel("greatswords", STATS, STATS, max_rounds=0)))
 
 

@@ -2,12 +2,11 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from affray.cli import main
 from affray.cli.settings import parse_declaration, parse_settings
 from affray.events.errors import BadInput
 from affray.replays.samples import sample_log
+from tests.cli.terminal import affray
 
 ENCOUNTER = """
 ruleset = "greatswords"
@@ -18,18 +17,13 @@ PASSING = ENCOUNTER + ROUND + "expect.combatants.orc.hp = 8"
 FAILING = ENCOUNTER + ROUND + "expect.combatants.orc.hp = 7"
 
 
-def affray(words):
-    return CliRunner().invoke(main, words, catch_exceptions=False)
-
-
 def write(name, text, encoding="utf-8"):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text(text, encoding=encoding)
 
 
 @pytest.fixture(autouse=True)
-def log(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def log():
     Path("logs").mkdir()
     Path("logs/troll.jsonl").write_bytes(sample_log("troll").read_bytes())
 

@@ -6,9 +6,9 @@ import pytest
 
 import affray
 from affray.replays.samples import sample_path
+from affray.replays.scenario.variants import variant
 from affray.replays.simulation.export import csv_of, plot_of
 from affray.replays.simulation.figures import rate
-from affray.replays.variants import variant
 from affray.replays.workers import executor
 from tests.duels import attacker, duel, fighter
 

@@ -13,12 +13,12 @@ from affray.cli.play.game import Customs, Game
 from affray.cli.play.logfile import LogFile
 from affray.cli.play.seats import Seats
 from affray.events.errors import BadInput
-from affray.events.files import encoding_of, using
+from affray.events.files import using
 from affray.events.lenient import convert
 from affray.events.limits import Name
-from affray.events.log import looks_like_log
 from affray.events.text import inert
 from affray.replays.fight import DiceMode, Fight, fresh_seed
+from affray.replays.logfiles import is_log
 from affray.replays.samples import SAMPLES
 from affray.replays.scenario import load_scenario
 
@@ -60,7 +60,7 @@ def play(
     customs = Customs(convert(author, Name, "--author"), pause, bots_roll)
     path = find_scenario(source)
     with closing(LogFile()) as log:
-        if _is_log(path):
+        if _can_resume(path):
             if dice or seed is not None:
                 raise BadInput("a log keeps its own dice; drop --dice and --seed", file=source)
             seats = Seats({})
@@ -84,17 +84,14 @@ def play(
             print(inert(_farewell(fight, log, seats, customs)), file=sys.stderr)
 
 
-def _is_log(path: str | Path) -> bool:
+def _can_resume(path: str | Path) -> bool:
     with using(path):
         if not Path(path).is_file():
             Path(path).stat()
             if Path(path).is_dir():
                 raise IsADirectoryError
             return False  # a pipe can be read only once, and cannot be added to
-        with Path(path).open("rb") as file:
-            start = file.read(256)
-    text = start.decode(encoding_of(start), "ignore").encode()
-    return Path(path).suffix.lower() == ".jsonl" or looks_like_log(text)
+    return is_log(path)
 
 
 def _start(path: str | Path, dice: DiceMode, seed: str | None, log: LogFile) -> tuple[Fight, Seats]:

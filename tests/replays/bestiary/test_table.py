@@ -128,7 +128,7 @@ def test_a_cell_may_span_lines(read):
         ("Title\nName,HD,Damage\n", "m.csv", "line 2: the header lacks 'Armor Class'"),
         ("Name,AC,HD,HD,Damage\n", "m.csv", "line 1: 'HD' is given twice"),
         (b"PK\x03\x04\x00\x00\xff", "m.xlsx", "save the sheet as CSV"),
-        ('[{"name": }]', "m.json", "line 1, column 11: this is not JSON"),
+        ('[{"name": }]', "m.json", "line 1, column 11: this is not valid JSON"),
         ("[" * 100_000, "m.json", "nested too deeply"),
         ("[]", "m.json", "no stat blocks"),
         ("7", "m.json", "no stat blocks"),

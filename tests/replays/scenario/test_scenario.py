@@ -236,7 +236,7 @@ def test_junk_anywhere_is_played_or_refused_cleanly(junk):
 
 
 class TestFromABestiary:
-    manual = (Path(__file__).parents[2] / "docs" / "bestiaries.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "bestiaries.md").read_text(encoding="utf-8")
     examples = dict(re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL))
 
     @pytest.fixture(autouse=True)

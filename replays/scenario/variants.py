@@ -2,27 +2,26 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated, Any
+from typing import Any
 
-from msgspec import Meta
 from msgspec.structs import replace
 
 from affray.engine.opening import opening
 from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import convert, keyed
-from affray.events.limits import MAX_COMBATANTS, Name
+from affray.events.limits import Name
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet
 from affray.replays.rerun import restarted
-from affray.replays.restat import changeable, restat
 from affray.replays.scenario import Scenario, ScenarioSource, load_scenario
+from affray.replays.scenario.restat import changeable, restat
+from affray.replays.scenario.roster import Headcount, numbered
 from affray.replays.spelling import referred
 
 Rules = Mapping[str, Any] | None
 Stats = Mapping[str, Mapping[str, Any]] | None
 
 _NUMBERED = re.compile(r"(.+)-[0-9]+", re.DOTALL)
-_Count = Annotated[int, Meta(ge=1, le=MAX_COMBATANTS)]
 
 
 def variant(source: ScenarioSource, rules: Rules = None, stats: Stats = None) -> Scenario:
@@ -88,10 +87,7 @@ def _recounted(scenario: Scenario, name: str, count: object) -> Scenario:
         raise BadInput(f"{quoted(name)} is of several kinds; name one of them", "count")
     stem = _stem(first.id) or first.id
     called = first.name.removesuffix(" 1") if stem != first.id else first.name
-    copies = [
-        replace(first, id=f"{stem}-{each}", name=called and f"{called} {each}")
-        for each in range(1, convert(count, _Count, "count") + 1)
-    ]
+    copies = numbered(replace(first, id=stem, name=called), convert(count, Headcount, "count"))
     sheets = [
         sheet
         for one in scenario.combatants
