@@ -1,51 +1,63 @@
-"""After pytest-benchmark's tables, each figure is shown with its target. A miss fails nothing."""
+"""Timing one thing beside another, and the report of each figure with its target.
+
+A shared machine's speed drifts by a third within a minute. So the two take turns, and the ratio is
+the median over those pairs. A miss is reported, and fails nothing.
+"""
+
+from statistics import median
+from time import perf_counter
 
 import pytest
 
-_SECONDS = {}
-_RATIOS = {}
-_FIGURES = {}
-
-
-class Report:
-    def __init__(self, benchmark):
-        self._benchmark = benchmark
-
-    def time(self, name, work, *, setup=None, rounds=9, per=None):
-        """Time `work`, and keep its median under `name`. `per` is how much it does, and of what."""
-        self._benchmark.name = name
-        prepare = setup and (lambda: ((setup(),), {}))
-        result = self._benchmark.pedantic(work, setup=prepare, rounds=rounds, warmup_rounds=1)
-        if self._benchmark.stats:
-            _SECONDS[name] = self._benchmark.stats.stats.median
-            if per:
-                _FIGURES[name] = f"{per[0] / _SECONDS[name]:,.0f} {per[1]} a second"
-        return result
-
-    def ratio(self, title, numerator, denominator, target):
-        """Report one named time over another. `target` is as in ">= 10"."""
-        _RATIOS[title] = (numerator, denominator, target)
+_REPORT = []
 
 
 @pytest.fixture
-def report(benchmark):
-    return Report(benchmark)
+def beside(benchmark):
+    def compare(title, work, other, target, *, rounds=15, count=None):
+        """Time both, and return their results. `count` is how many things each does.
+
+        With a target such as ">= 10", the figure is how many times faster `work` is than `other`.
+        With "<= 12", it is how many times longer it takes.
+        """
+        theirs, results = [], [other()]
+
+        def take_a_turn():
+            results.clear()
+            started = perf_counter()
+            results.append(other())
+            theirs.append(perf_counter() - started)
+
+        result = benchmark.pedantic(work, setup=take_a_turn, rounds=rounds, warmup_rounds=1)
+        if benchmark.stats:
+            _REPORT.append(_row(title, benchmark.stats.stats.data, theirs[1:], target, count))
+        return result, results[0]
+
+    return compare
+
+
+def _row(title, ours, theirs, target, count):
+    sign, bound = target.split()
+    speedup = median(their / our for our, their in zip(ours, theirs, strict=True))
+    ratio = speedup if sign == ">=" else 1 / speedup
+    met = ratio >= float(bound) if sign == ">=" else ratio <= float(bound)
+    shown = [
+        f"{count / median(times):,.0f}/s" if count else f"{median(times) * 1000:,.1f} ms"
+        for times in (ours, theirs)
+    ]
+    return (
+        f"{title:58}{shown[0]:>12}{shown[1]:>12}{ratio:8.2f}  {target:7}{'' if met else 'MISSED'}"
+    )
 
 
 @pytest.fixture
 def figure():
     """Report something that is not a time."""
-    return _FIGURES.__setitem__
+    return lambda title, text: _REPORT.append(f"{title:58}{text}")
 
 
 def pytest_terminal_summary(terminalreporter):
-    terminalreporter.section("figures")
-    for name, text in _FIGURES.items():
-        terminalreporter.line(f"{name:64} {text}")
-    terminalreporter.section("against the targets (medians)")
-    for title, (numerator, denominator, target) in _RATIOS.items():
-        if {numerator, denominator} <= _SECONDS.keys():
-            ratio = _SECONDS[numerator] / _SECONDS[denominator]
-            sign, bound = target.split()
-            met = ratio >= float(bound) if sign == ">=" else ratio <= float(bound)
-            terminalreporter.line(f"{title:64} {ratio:6.2f}  {target:7} {'' if met else 'MISSED'}")
+    terminalreporter.section("against the targets")
+    terminalreporter.line(f"{'':58}{'this':>12}{'beside':>12}{'ratio':>8}  target")
+    for row in _REPORT:
+        terminalreporter.line(row)

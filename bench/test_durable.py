@@ -27,23 +27,16 @@ def host_duel(host, ruleset):
     return fight
 
 
-@pytest.fixture(scope="module")
-def commands():
-    """Dice differ from fight to fight, so in `steps` the number of choices differs a little."""
-    with Host("memory:") as host:
-        logs = {ruleset: host.export(host_duel(host, ruleset), GM) for ruleset in work.RULESETS}
-    return {ruleset: peers.by_command(lines) for ruleset, lines in logs.items()}
-
-
-def test_durable_commands(report, ruleset, commands, tmp_path):
-    name, per = f"{ruleset}: durable commands", (len(commands[ruleset]), "commands")
-    with Host(tmp_path / "fights.db") as host:
-        fight = report.time(name, lambda: host_duel(host, ruleset), per=per)
-        assert host.view(fight, GM, None).round == ROUNDS + 1
-    report.ratio(f"{name} / eventsourcing", f"{ruleset}: eventsourcing on SQLite", name, ">= 1.5")
-
-
-def test_eventsourcing_on_sqlite(report, ruleset, commands, tmp_path):
-    name, per = f"{ruleset}: eventsourcing on SQLite", (len(commands[ruleset]), "commands")
+def test_durable_commands(beside, ruleset, tmp_path):
     app = peers.application(tmp_path / "peer.db")
-    assert report.time(name, lambda: peers.save(app, commands[ruleset]), per=per)
+    with Host(tmp_path / "fights.db") as host:
+        # Dice differ from fight to fight, so in `steps` the number of choices differs a little.
+        commands = peers.by_command(host.export(host_duel(host, ruleset), GM))
+        fight, _ = beside(
+            f"{ruleset}: durable commands, beside eventsourcing",
+            lambda: host_duel(host, ruleset),
+            lambda: peers.save(app, commands),
+            ">= 1.5",
+            count=len(commands),
+        )
+        assert host.view(fight, GM, None).round == ROUNDS + 1

@@ -19,7 +19,7 @@ def python(program):
 
 @pytest.fixture(scope="module")
 def million(tmp_path_factory):
-    fight = work.played("greatswords", 13_000, size=20)
+    fight = work.played("greatswords", 14_000, size=20)
     assert len(fight.lines) > 1_000_000
     path = tmp_path_factory.mktemp("long") / "million.jsonl"
     fight.save(path)
@@ -47,13 +47,12 @@ def test_an_open_duel(figure, ruleset):
     figure(f"{ruleset}: an open duel, beyond its log", f"{size:.1f} kB (target 20)")
 
 
-def test_help(report):
+def test_help(beside):
     command = [Path(sys.executable).with_name("affray"), "--help"]
-    ran = report.time("--help", lambda: subprocess.run(command, capture_output=True), rounds=21)
+    ran, _ = beside(
+        "affray --help, beside importing its three libraries",
+        lambda: subprocess.run(command, capture_output=True),
+        lambda: python("import msgspec, transitions, click"),
+        "<= 1.5",
+    )
     assert b"audit" in ran.stdout
-    report.ratio("affray --help / importing its three libraries", "--help", "imports", "<= 1.5")
-
-
-def test_imports(report):
-    program = "import msgspec, transitions, click; print('done')"
-    assert report.time("imports", lambda: python(program), rounds=21).strip() == b"done"
