@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sqlite3
 from dataclasses import make_dataclass
 from functools import cache
 from pathlib import Path
@@ -78,6 +79,16 @@ def bare_loop(path):
             assert head == line[9:73]
             decode(body)
     return head.decode()
+
+
+def bare_table(path):
+    """The least that a durable command can cost: one synced row, with no rules and no index."""
+    db = sqlite3.connect(path, isolation_level=None)
+    db.executescript(
+        "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+        "CREATE TABLE entries (log BLOB)"
+    )
+    return db
 
 
 def _blows(ac=14, cr=3, cap=6):

@@ -1,6 +1,7 @@
 """Durable commands on SQLite, beside eventsourcing. Both sync their WAL for each command."""
 
 import itertools
+from contextlib import closing
 
 import pytest
 
@@ -40,3 +41,21 @@ def test_durable_commands(beside, ruleset, tmp_path):
             count=len(commands),
         )
         assert host.view(fight, GM, None).round == ROUNDS + 1
+
+
+def test_the_disk_alone(beside, ruleset, tmp_path):
+    """Not Affray: how much of the target is left once the same bytes have been synced."""
+    with Host("memory:") as host:
+        fight = host_duel(host, ruleset)
+        commands = peers.by_command(host.export(fight, GM))
+        rows = [[b"".join(entry.lines) + entry.note] for entry in host.store.read(fight)]
+    app = peers.application(tmp_path / "peer.db")
+    with closing(peers.bare_table(tmp_path / "bare.db")) as db:
+        inserted, _ = beside(
+            f"{ruleset}: bare synced inserts, beside eventsourcing",
+            lambda: db.executemany("INSERT INTO entries VALUES (?)", rows).rowcount,
+            lambda: peers.save(app, commands),
+            ">= 1.5",
+            count=len(commands),
+        )
+    assert inserted == len(commands)

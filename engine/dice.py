@@ -13,12 +13,17 @@ Throw = tuple[tuple[int, ...], Source]
 _SPAN = 1 << 32
 
 
+def keyed_hash(key: bytes, message: bytes) -> bytes:
+    # `hmac.digest` is no faster, and lets go of the GIL: a busy host would change threads each die.
+    return hmac.new(key, message, "sha256").digest()
+
+
 def face(key: bytes, label: tuple[object, ...], sides: int) -> int:
     """A face from 1 to `sides`. `label` lacks its last part, the attempt."""
     fair = _SPAN - _SPAN % sides  # numbers from here up would favour the low faces
     attempt = 0
     while True:
-        number = int.from_bytes(hmac.digest(key, encode((*label, attempt)), "sha256")[:4])
+        number = int.from_bytes(keyed_hash(key, encode((*label, attempt)))[:4])
         if number < fair:
             return number % sides + 1
         attempt += 1
@@ -48,7 +53,7 @@ def salts_digest(salts: dict[str, str]) -> str:
 
 
 def dice_key(round_key: bytes, salts: str) -> bytes:
-    return hmac.digest(round_key, salts.encode(), "sha256")
+    return keyed_hash(round_key, salts.encode())
 
 
 class Cup:
@@ -64,17 +69,17 @@ class Cup:
 
     def key_for(self, *use: object) -> bytes:
         """A key for some other use, such as a bot's, that tells nothing about the dice."""
-        return hmac.digest(self._key, encode(("affray use", *use)), "sha256")
+        return keyed_hash(self._key, encode(("affray use", *use)))
 
 
 class CommittedCup(Cup):
     """Rolls from round keys that a host derives from its secret, mixed with the players' salts."""
 
     def __init__(self, secret: bytes, fight: str) -> None:
-        super().__init__(hmac.digest(secret, encode(("affray fight", fight)), "sha256"))
+        super().__init__(keyed_hash(secret, encode(("affray fight", fight))))
 
     def round_key(self, number: int) -> bytes:
-        return hmac.digest(self._key, encode(("affray round", number)), "sha256")
+        return keyed_hash(self._key, encode(("affray round", number)))
 
     def commitment(self, number: int) -> str:
         return commitment_to(self.round_key(number))

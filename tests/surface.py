@@ -81,6 +81,7 @@ def _class(name, cls):
         yield from _callable(name, cls)
     own = [base for base in cls.__mro__ if base.__module__.startswith("affray")]
     members = {member for base in own for member in vars(base) if not member.startswith("_")}
+    members |= getattr(cls, "__abstractmethods__", set())  # a user's subclass must write these
     public = set(ONLY.get(cls.__name__, "").split()) or members - NOT.get(cls.__name__, set())
     for member in public:
         value = getattr(cls, member, None)

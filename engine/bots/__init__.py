@@ -1,12 +1,12 @@
 """Bots: functions that answer a combatant's requests from what it can see."""
 
-import hmac
 from collections.abc import Callable, Mapping
 
 from affray.engine.bots.erratic import erratic
 from affray.engine.bots.sensible import sensible
 from affray.engine.bots.view import BotView
 from affray.engine.decide import perform
+from affray.engine.dice import keyed_hash
 from affray.engine.fight import CoreFight
 from affray.engine.requests import Request, default_for, first_request
 from affray.engine.ruleset import word_of
@@ -49,7 +49,7 @@ def command_for(bot: Bot, state: State, key: bytes, request: Request) -> Command
     if request.kind == "declare" and not state.commitment:
         return Declare(actor, answer, by="bot")
     answer = convert(answer, Declaration)  # the seal is of what the log will hold
-    salt = hmac.digest(key, encode(("salt", state.round, actor)), "sha256")[:16].hex()
+    salt = keyed_hash(key, encode(("salt", state.round, actor)))[:16].hex()
     seal = seal_of(state.start.fight, state.round, actor, answer, salt)
     if request.kind == "seal":
         return Seal(actor, seal, by="bot")

@@ -1,10 +1,10 @@
 """What a bot sees: public state, from where one combatant stands, and luck of its own."""
 
-import hmac
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
+from affray.engine.dice import keyed_hash
 from affray.engine.ground import crowds_near, distance
 from affray.engine.requests import Menu, Request, is_legal, menu_for
 from affray.engine.ruleset import Ruleset
@@ -86,7 +86,7 @@ class BotView:
         if self._luck.bit_length() < 96:
             self._draws += 1
             label = encode((*self._label, self._draws))
-            self._luck = int.from_bytes(hmac.digest(self._key, label, "sha256"))
+            self._luck = int.from_bytes(keyed_hash(self._key, label))
         self._luck, index = divmod(self._luck, len(options))
         return options[index]
 
