@@ -6,9 +6,10 @@
 - The fight can end in any phase, and only a rewind leaves `ended`.
 """
 
+from functools import cached_property
 from typing import Any, Literal
 
-from transitions import EventData, Machine, Transition
+from transitions import EventData, Machine, State, Transition
 
 from affray.events.consequences import Phase
 
@@ -39,8 +40,20 @@ class _Step(Transition):
         return True
 
 
+class _Phase(State):
+    """No phase is an Enum, which the library would otherwise ask at each use of its name."""
+
+    @cached_property
+    def name(self) -> str:
+        return str(self.value)
+
+
 class _PhaseMachine(Machine):
+    state_cls = _Phase
     transition_cls = _Step
+
+    def get_model_state(self, model: Any) -> State:
+        return self.states[model.state]
 
 
 # One machine serves every fight and thread: it holds no model, and `queued` stays off.

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 def set_back(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:
     yield table.enter("settle")
     state, now = table.state, table.state.this_round
+    if not now.contests:
+        return
     fended = sorted(
         (name, interposer)
         for (kind, interposer, name), winner in now.contests.items()
