@@ -2,9 +2,11 @@
 
 import itertools
 from contextlib import closing
+from functools import partial
 
 import pytest
 
+from affray.events.stores.memory import MemoryStore
 from affray.hosting import GM, Host
 from bench import peers, work
 
@@ -43,19 +45,36 @@ def test_durable_commands(beside, ruleset, tmp_path):
         assert host.view(fight, GM, None).round == ROUNDS + 1
 
 
-def test_the_disk_alone(beside, ruleset, tmp_path):
-    """Not Affray: how much of the target is left once the same bytes have been synced."""
-    with Host("memory:") as host:
-        fight = host_duel(host, ruleset)
-        commands = peers.by_command(host.export(fight, GM))
-        rows = [[b"".join(entry.lines) + entry.note] for entry in host.store.read(fight)]
+class BareStore(MemoryStore):
+    """It syncs each entry as cheaply as SQLite can, and never reads one back."""
+
+    def __init__(self, db):
+        super().__init__()
+        self.db = db
+
+    def insert(self, entry):
+        self.db.execute("INSERT INTO entries VALUES (?)", [b"".join(entry.lines) + entry.note])
+
+    def _append(self, fight, version, entry):
+        self.insert(entry)
+        return super()._append(fight, version, entry)
+
+
+@pytest.mark.parametrize("part", ["the disk alone", "the host alone", "host and bare disk"])
+def test_where_the_time_goes(beside, ruleset, part, tmp_path):
     app = peers.application(tmp_path / "peer.db")
-    with closing(peers.bare_table(tmp_path / "bare.db")) as db:
-        inserted, _ = beside(
-            f"{ruleset}: bare synced inserts, beside eventsourcing",
-            lambda: db.executemany("INSERT INTO entries VALUES (?)", rows).rowcount,
-            lambda: peers.save(app, commands),
-            ">= 1.5",
-            count=len(commands),
-        )
-    assert inserted == len(commands)
+    with closing(peers.bare_table(tmp_path / "bare.db")) as db, Host("memory:") as in_memory:
+        fight = host_duel(in_memory, ruleset)
+        entries, store = in_memory.store.read(fight), BareStore(db)
+        commands = peers.by_command(in_memory.export(fight, GM))
+        with Host(store) as on_disk:
+            parts = {
+                "the disk alone": lambda: [store.insert(entry) for entry in entries],
+                "the host alone": lambda: host_duel(in_memory, ruleset),
+                "host and bare disk": lambda: host_duel(on_disk, ruleset),
+            }
+            title = f"{ruleset}: {part}, beside eventsourcing"
+            peer = partial(peers.save, app, commands)
+            beside(title, parts[part], peer, ">= 1.5", count=len(commands))
+        [(synced,)] = db.execute("SELECT count(*) FROM entries")
+    assert bool(synced) == (part != "the host alone")

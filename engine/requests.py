@@ -67,7 +67,10 @@ class Request(Struct, frozen=True, dict=True, omit_defaults=True):
         state = self.__dict__.get("state")
         if self.kind not in ("declare", "seal"):
             raise Refused("not_asked", f"a request to {self.kind} has no menu")
-        if state is None or state.request != self.id:
+        if state is None:
+            message = "this request is a copy, as in a host's view, and has no fight to ask"
+            raise Refused("not_asked", f"{message}; call `host.menu(fight, who, actor)`")
+        if state.request != self.id:
             raise Refused("stale", "the fight has moved on since this request")
         return menu_for(state, self.actor)
 

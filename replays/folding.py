@@ -57,9 +57,9 @@ def states(source: LogSource) -> Iterator[tuple[int, Event, State]]:
         yield number, event, state
 
 
-def replay(source: LogSource) -> State:
-    """The state that a log ends in. `source` is a path or the log's lines, and is streamed."""
-    reader = read_log(source)
+def replay(log: LogSource) -> State:
+    """The state that a log ends in. `log` is a path or the log's lines, and is streamed."""
+    reader = read_log(log)
     entries = iter(reader)
     number, _, start = next(entries)
     state, assignment = opened(start, number, reader.name), ASSIGNMENTS.get

@@ -23,6 +23,7 @@ from affray.events.log import LogSource
 from affray.events.nesting import check_nesting
 from affray.replays.folding import states
 from affray.replays.logfiles import begins_as_log
+from affray.replays.samples import find_scenario
 from affray.replays.scenario import Scenario, ScenarioSource, ScriptedRound, load_scenario
 from affray.replays.script import Script
 from affray.replays.spelling import referred, respell_act, respell_declaration
@@ -135,6 +136,7 @@ def position(source: OddsSource, number: int | None = None) -> Position:
     """The start of a round: by default a scenario's or a log's first, or a fight's present one."""
     if number is not None:
         number = convert(number, RoundNumber, "round")
+    source = find_scenario(source) if isinstance(source, str) else source
     if isinstance(source, Position):
         at = source
     elif isinstance(source, CoreFight) and number is not None:

@@ -7,13 +7,15 @@ import inspect
 import re
 from importlib import import_module
 from pathlib import Path
-from typing import get_args
+from typing import get_args, get_type_hints
 
 import click
+from msgspec import Struct
 from starlette.testclient import TestClient
 
 from affray.cli import main
 from affray.events.codec import AnyEvent
+from affray.events.commands import Event
 from affray.hosting import Host
 from affray.server import create_app
 from affray.server.errors import CODES
@@ -23,16 +25,31 @@ RECORD = Path(__file__).with_name("surface.txt")
 MODULES = ("affray", "affray.engine", "affray.hosting", "affray.server", "affray.testing")
 # These classes have further members for the project's own use. Only the ones named are public.
 ONLY = {
-    "Fight": "start resume save pending over state events lines head secret result menu check "
-    "declare seal choose roll rule gm default send",
+    "Fight": "start resume save pending over state events head secret result menu check "
+    "declare seal choose roll rule gm default",
     "State": "combatants rules phase round rounds outcome winner start declaration result copy",
-    "Scenario": "ruleset combatants rules revision seed bot bots meta expect casting",
+    "Scenario": "ruleset combatants rules revision seed bot bots meta expect",
     "Run": "fight mismatches refusal report",
     "Table": "state enter declared roll choose check_end",
-    "Host": "aio check close create export fights identify invite menu receipt send subscribe tick "
+    "Host": "check close create export fights identify invite menu receipt send subscribe tick "
     "view",
+    "BotView": "combatants enemies is_legal menu pick round rules",
 }
-NOT = {"Audit": {"fail"}, "Blame": {"lapsed"}, "HostKey": {"derive"}}
+# These are set on an instance or a subclass, and so are looked for in the class's source.
+SET = {
+    "Fight": "lines",
+    "Host": "aio store",
+    "BotView": "me",
+    "Ruleset": "name revision stats",
+    "Store": "name",
+    "BadInput": "file place problem",
+    "UnsoundLog": "file line problem",
+    "Refused": "message",
+}
+NOT = {"Audit": "fail", "Blame": "lapsed", "HostKey": "derive"} | dict.fromkeys(
+    ("Ruleset", "Greatswords", "Steps"),
+    "attack_options effect_names enlist reserved_words resolve settled sheet_only tables",
+)
 
 
 def names():
@@ -82,16 +99,37 @@ def _class(name, cls):
     own = [base for base in cls.__mro__ if base.__module__.startswith("affray")]
     members = {member for base in own for member in vars(base) if not member.startswith("_")}
     members |= getattr(cls, "__abstractmethods__", set())  # a user's subclass must write these
-    public = set(ONLY.get(cls.__name__, "").split()) or members - NOT.get(cls.__name__, set())
+    only, private = (set(table.get(cls.__name__, "").split()) for table in (ONLY, NOT))
+    public = only or members - private
     for member in public:
         value = getattr(cls, member, None)
         if inspect.isfunction(value) or inspect.ismethod(value):
             yield from _callable(f"{name}.{member}", value)
-        elif member in members or member in ("aio", "lines"):  # those two are set by __init__
+        elif member in members:
+            yield f"{name}.{member}"
+    source = "".join(map(inspect.getsource, own))
+    for member in SET.get(cls.__name__, "").split():
+        if re.search(rf"self\.{member} = |^    {member}: ", source, re.MULTILINE):
             yield f"{name}.{member}"
 
 
+def _returned(path, hint, documented, within=()):
+    """The fields that the manual names, of a result whose class has no public name."""
+    for part in get_args(hint):
+        yield from _returned(path, part, documented, within)
+    if not inspect.isclass(hint) or not issubclass(hint, Struct) or hint in within:
+        return
+    if issubclass(hint, Event) or any(hint.__name__ in listed for listed in names().values()):
+        return
+    for field, kind in get_type_hints(hint).items():
+        if field in documented:
+            yield f"{path}.{field}"
+            yield from _returned(f"{path}.{field}", kind, documented, (*within, hint))
+
+
 def _python():
+    manual = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+    documented = set(re.findall(r"[`.](\w+)", manual))
     for module, exported in names().items():
         for name in exported:
             value = getattr(import_module(module), name)
@@ -99,6 +137,8 @@ def _python():
                 yield from _class(f"{module}.{name}", value)
             elif inspect.isfunction(value):
                 yield from _callable(f"{module}.{name}", value)
+                returns = value.__annotations__.get("return")
+                yield from _returned(f"{module}.{name}()", returns, documented)
             else:
                 yield f"{module}.{name}"
     for event in get_args(AnyEvent):

@@ -1,29 +1,66 @@
-"""`--bot`, for the commands in which bots play a scenario."""
+"""`--bot`, which every command reads alike: WHO=BOT, or either half."""
+
+from collections.abc import Collection, Mapping, Sequence
 
 import click
 
+from affray.engine.bots import BOTS
+from affray.engine.ruleset import word_of
+from affray.engine.state import State
+from affray.events.errors import BadInput, nearest, quoted, suggest
+from affray.events.lenient import loose, spelt
 from affray.replays.scenario import Scenario
 from affray.replays.spelling import referred
+
+EVERYONE = "all"
+
+Sides = Mapping[str, str]  # each combatant's
 
 bot_option = click.option(
     "--bot",
     "bots",
-    metavar="[WHO=]BOT",
+    metavar="WHO=BOT",
     multiple=True,
-    help="The bot, sensible or random, for everyone or for one side or combatant.",
+    help="The bot, sensible or random, of a side, a combatant or `all`. Either half will do.",
 )
 
 
-def casting(scenario: Scenario, given: tuple[str, ...]) -> dict[str, str]:
-    """Each wish takes the place of the scenario's bots, and of the wishes before it."""
-    sides = {sheet.side for sheet in scenario.combatants}
-    bots = scenario.casting()
-    for wish in given:
-        who, _, bot = wish.rpartition("=")
-        if who:
-            who = referred(who, sides | scenario.ids)
-            members = {sheet.id for sheet in scenario.combatants if sheet.side == who}
-            bots = {name: bots[name] for name in bots if name not in members} | {who: bot}
-        else:
-            bots = dict.fromkeys(sides, bot)
-    return bots
+def sides_in(state: State) -> Sides:
+    return {who.id: who.side for who in state.combatants.values()}
+
+
+def whom(reference: str, sides: Sides, others: Collection[str] = ()) -> str:
+    """The side or id that is meant, or "" for everyone. `others` may be suggested too."""
+    names = {*sides, *sides.values()}
+    if (name := referred(reference, names)) in names:
+        return name
+    if loose(reference) == EVERYONE:
+        return ""
+    few = {*sides.values(), EVERYONE, *others}  # to list, where nothing is near
+    mend = suggest(reference, names | few if nearest(reference, names) else few)
+    what = "side, combatant or bot" if others else "side or combatant"
+    raise BadInput(f"there is no {what} {quoted(reference)}{mend}")
+
+
+def read_wish(wish: str, sides: Sides) -> tuple[str, str]:
+    """Who, as `whom` gives it, and the bot, or "" for the usual one."""
+    who, _, bot = wish.rpartition("=")
+    names = {*sides, *sides.values()}
+    if referred(wish, names) in names or not (who or spelt(bot, BOTS) in BOTS):
+        return whom(wish, sides, BOTS), ""
+    return who and whom(who, sides), bot.strip() and word_of(bot, BOTS, "bot")
+
+
+def recast(bots: Mapping[str, str], sides: Sides, wishes: Sequence[str]) -> dict[str, str]:
+    """Each wish for a bot takes the place of `bots`, and of the wishes before it."""
+    cast = dict(bots)
+    for who, bot in (read_wish(wish, sides) for wish in wishes):
+        if bot and who:
+            cast = {name: cast[name] for name in cast if sides.get(name) != who} | {who: bot}
+        elif bot:
+            cast = dict.fromkeys(sides.values(), bot)
+    return cast
+
+
+def casting(scenario: Scenario, wishes: Sequence[str]) -> dict[str, str]:
+    return recast(scenario.casting(), scenario.sides, wishes)

@@ -31,7 +31,7 @@ def luck(logs: tuple[str, ...], top: int, as_json: bool) -> None:
     Give several logs, or a folder of them, to weigh a campaign: one id is taken to be one
     combatant. The faces are taken as they stand; `affray audit` says whether they are genuine.
     """
-    found = weighing.luck(_with_progress(find_logs(logs)), swings=top)
+    found = weighing.luck(_with_progress(find_logs(logs)), top=top)
     if as_json:
         print_json(found)
     else:

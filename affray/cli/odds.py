@@ -9,7 +9,6 @@ import click
 
 from affray.cli.figures import bar, percent, print_table, say
 from affray.cli.output import json_option, print_json
-from affray.cli.paths import find_scenario
 from affray.cli.settings import parse_declaration
 from affray.cli.variants import parse_changes, rule_option, stat_option
 from affray.engine.conditions import can_declare
@@ -19,6 +18,7 @@ from affray.events.commands import Declaration
 from affray.events.errors import BadInput
 from affray.replays import odds as exact
 from affray.replays.logfiles import begins_as_log
+from affray.replays.samples import find_scenario
 from affray.replays.scenario.variants import variant
 from affray.replays.story.changes import afflicted
 from affray.replays.story.orders import intent

@@ -6,7 +6,7 @@ import click
 
 from affray.cli.bots import bot_option, casting
 from affray.cli.output import force_option, json_option, print_json
-from affray.cli.paths import check_distinct, find_scenario
+from affray.cli.paths import check_distinct
 from affray.cli.telling import Rows, tell
 from affray.events.errors import BadInput
 from affray.events.files import write_whole
@@ -42,7 +42,7 @@ def run(
     from an `expect`, the arithmetic behind it is shown, and the exit status is 1. The numbers in
     the margin are lines of the log, for `affray explain`.
     """
-    scenario = load_scenario(find_scenario(source))
+    scenario = load_scenario(source)
     if bots and scenario.rounds is not None and not finish:
         raise BadInput("this has a script, so no bot would play; add --finish", file=source)
     if output is not None:

@@ -40,7 +40,7 @@ _MAX_TOKEN_FILE = 1 << 20
     "--max-connections", metavar="N", type=click.IntRange(2), default=10_000, help="In all."
 )
 @click.option(
-    "--max-streams", metavar="N", type=click.IntRange(1), default=100, help="For each token."
+    "--max-streams-each", metavar="N", type=click.IntRange(1), default=100, help="For each token."
 )
 @click.option("--access-log", is_flag=True, help="Log each request on stderr.")
 def serve(
@@ -52,7 +52,7 @@ def serve(
     rate: float,
     max_body: int,
     max_connections: int,
-    max_streams: int,
+    max_streams_each: int,
     access_log: bool,
 ) -> None:
     """Host fights over HTTP, with a page to play them on.
@@ -70,7 +70,7 @@ def serve(
     connections = running.allow_connections(max_connections)
     # Streams stay open, so they may not take the connections that commands need.
     streams = connections * 4 // 5
-    limits = Limits(body=max_body, rate=rate, streams=streams, streams_each=max_streams)
+    limits = Limits(body=max_body, rate=rate, streams=streams, streams_each=max_streams_each)
 
     # The port comes first, so that a mistake in it leaves no new store behind.
     with running.listen(address, port) as listener, Host(url, key=signer) as host:

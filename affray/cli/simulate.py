@@ -12,7 +12,7 @@ import click
 from affray.cli.bots import bot_option, casting
 from affray.cli.figures import bar, percent, print_table, say
 from affray.cli.output import force_option, json_option, print_json, progress
-from affray.cli.paths import check_distinct, find_scenario
+from affray.cli.paths import check_distinct
 from affray.cli.variants import parse_changes, rule_option, stat_option
 from affray.cli.workers import worker_options
 from affray.events.errors import BadInput, quoted
@@ -92,7 +92,7 @@ def simulate(
         raise click.UsageError("sweep one thing at a time; --rule and --stat change others")
     if (trial is None and output is not None) or (trial and (sweeps or table or plot)):
         raise click.UsageError("-o needs --trial, which goes without --sweep, --csv and --plot")
-    scenario = load_scenario(find_scenario(source))
+    scenario = load_scenario(source)
     swept, steps = _steps(rules, stats, *sweeps)
     for step in steps:  # a mistake is better found before the long wait
         step["bots"] = casting(variant(scenario, **step), bots)

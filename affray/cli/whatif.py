@@ -5,10 +5,11 @@ from typing import Any
 import click
 from msgspec.structs import asdict
 
+from affray.cli.bots import bot_option, recast, sides_in
 from affray.cli.output import console, force_option, json_option, print_json
 from affray.cli.paths import check_distinct
 from affray.cli.settings import parse_declaration
-from affray.cli.variants import parse_changes, rule_option
+from affray.cli.variants import parse_changes, rule_option, stat_option
 from affray.engine.state import State
 from affray.events.commands import Event
 from affray.events.consequences import PhaseChanged, TurnBegan
@@ -17,6 +18,8 @@ from affray.events.files import write_whole
 from affray.events.text import inert
 from affray.replays import whatif as branching
 from affray.replays.diff import brief
+from affray.replays.folding import replay
+from affray.replays.rerun.rereading import rereadable
 from affray.replays.story import sentence
 from affray.replays.story.words import counted
 
@@ -26,14 +29,7 @@ _MOST_LISTED = 8
 @click.command()
 @click.argument("log")
 @rule_option
-@click.option(
-    "--stat",
-    "stats",
-    type=(str, str),
-    metavar="ID NAME=VALUE",
-    multiple=True,
-    help="Change a stat, or the first weapon's damage, bonus, reach or range.",
-)
+@stat_option
 @click.option(
     "--declare",
     "declares",
@@ -50,13 +46,7 @@ _MOST_LISTED = 8
     multiple=True,
     help="Change the first choice that offers this answer.",
 )
-@click.option(
-    "--bot",
-    default="sensible",
-    show_default=True,
-    metavar="NAME",
-    help="Who plays where no recorded command fits.",
-)
+@bot_option
 @click.option("--seed", metavar="S", help="For new rolls, where the log has no seed.")
 @click.option("-o", "--output", metavar="LOG", help="Write the branch, which names its parent.")
 @force_option
@@ -67,7 +57,7 @@ def whatif(
     stats: tuple[tuple[str, str], ...],
     declares: tuple[tuple[int, str, str], ...],
     chooses: tuple[tuple[int, str, str], ...],
-    bot: str,
+    bots: tuple[str, ...],
     seed: str | None,
     output: str | None,
     force: bool,
@@ -76,7 +66,7 @@ def whatif(
     """Play a log again with the same dice and one thing changed.
 
     It shows the first difference and both endings, which rolls are new, and where a recorded
-    command no longer fits. Settings are written as in a scenario, or more simply:
+    command no longer fits: there a bot plays. Settings are written as in a scenario, or simply:
 
     \b
       affray whatif fight.jsonl --rule criticals=true
@@ -94,14 +84,12 @@ def whatif(
     choose: dict[int, dict[str, list[str]]] = {}
     for number, who, answer in chooses:
         choose.setdefault(number, {}).setdefault(who, []).append(answer)
-    found = branching.whatif(
-        log,
-        **parse_changes(rules, stats),
-        declare=declare,
-        choose=choose,
-        bot=bot,
-        seed=seed,
-    )
+    changes = parse_changes(rules, stats)
+    with rereadable(log) as source:
+        cast = recast({}, sides_in(replay(source)), bots) if bots else None
+        found = branching.whatif(
+            source, **changes, declare=declare, choose=choose, bots=cast, seed=seed
+        )
     if output is not None:
         check_distinct(output, log)
         write_whole(output, found.branch.lines, overwrite=force)

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from affray.events.commands import Declaration, Deeds
-from affray.events.errors import BadInput, Refused, quoted, suggest
+from affray.events.errors import BadInput, Refused, UnknownKey, quoted, suggest
 from affray.events.lenient import convert
 from affray.events.limits import (
     MAX_COMBATANTS,
@@ -163,7 +163,8 @@ def read_command(source: CommandSource) -> HostCommand:
         if isinstance(command, GMCommand):
             check_nesting(command.add)
     except _ILL_FORMED as error:
-        raise Refused("malformed", str(error)) from None
+        is_option = isinstance(error, UnknownKey) and error.place.startswith("declaration")
+        raise Refused("unknown_option" if is_option else "malformed", str(error)) from None
     return command
 
 

@@ -105,7 +105,7 @@ def _require_room(hosted: HostedFight, actor: str) -> None:
         message = (
             f"{actor} has declared {MAX_DECLARATIONS:,} times for this request; the last stands"
         )
-        raise Refused("too_many", message)
+        raise Refused("too_many_declarations", message)
 
 
 def _require_current(state: State, command: wire.BaseCommand) -> None:

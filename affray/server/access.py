@@ -83,7 +83,7 @@ class Access:
 
     async def _identify(self, request: Request, needs: Needs, token: str) -> Who:
         if needs == "operator" and not self._operator:
-            raise Refused("operator_only", "this server's own program creates and lists its fights")
+            raise Refused("no_operator", "this server's own program creates and lists its fights")
         if not token:
             raise Refused("bad_token", "give a token in the header `Authorization: Bearer TOKEN`")
         if needs == "operator":

@@ -14,12 +14,12 @@ REFUSED_BY_THE_RULES = 422
 CODES = {
     400: ("bad_input", "malformed", "unknown_seat"),
     401: ("bad_token",),
-    403: ("gm_only", "hidden", "not_yours", "operator_only"),
+    403: ("gm_only", "hidden", "not_yours", "no_operator"),
     404: ("not_found", "unknown_fight"),
     405: ("wrong_method",),
     409: (
         *("conflict", "fight_over", "id_reused", "no_receipt"),
-        *("not_asked", "read_only", "stale", "too_many"),
+        *("not_asked", "read_only", "stale", "too_many_declarations"),
     ),
     413: ("too_large",),
     429: ("too_fast",),

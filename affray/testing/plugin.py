@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from affray.testing.regression import FightRegression
+from affray.testing.regression import FightRegression, require_passing
 
 if TYPE_CHECKING:
     from affray.replays.checking.upgrade import Upgrade
@@ -29,7 +29,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--affray-revision",
         metavar="N|latest",
-        help="Also play collected scenarios and logs under this revision of their rules.",
+        help="Also play scenarios, logs and recordings under this revision of their rules.",
     )
 
 
@@ -75,8 +75,9 @@ def fight_regression(request: pytest.FixtureRequest) -> FightRegression:
     """`check(fight)` compares an Affray fight with its log in recordings/, beside the test."""
     module = request.path
     test = request.node.nodeid.partition("::")[2].replace("::", ".")
-    update = request.config.getoption("affray_update")
-    return FightRegression(module.parent / "recordings" / module.stem, test, update=update)
+    update, upgrade = request.config.getoption("affray_update"), request.config.stash[_UPGRADE]
+    folder = module.parent / "recordings" / module.stem
+    return FightRegression(folder, test, update=update, upgrade=upgrade)
 
 
 class FightFile(pytest.File):
@@ -92,11 +93,7 @@ class FightFile(pytest.File):
 
 class FightItem(pytest.Item):
     def runtest(self) -> None:
-        from affray.replays.checking import check
-
-        checked = check(str(self.path), self.config.stash[_UPGRADE])
-        if checked.status != "passed":
-            pytest.fail("\n".join(checked.report), pytrace=False)
+        require_passing(self.path, self.config.stash[_UPGRADE])
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.nodeid.partition("::")[0] or self.path.name

@@ -9,6 +9,7 @@ import pytest
 
 if TYPE_CHECKING:
     from affray.events.log import LogSource
+    from affray.replays.checking.upgrade import Upgrade
     from affray.replays.fight import Fight
     from affray.replays.run import Run
 
@@ -19,9 +20,11 @@ _LONGEST_NAME = 80
 class FightRegression:
     """What the `fight_regression` fixture gives. `folder` holds the test module's recordings."""
 
-    def __init__(self, folder: Path, test: str, *, update: bool = False) -> None:
+    def __init__(
+        self, folder: Path, test: str, *, update: bool = False, upgrade: "Upgrade | None" = None
+    ) -> None:
         self.folder = folder
-        self._test, self._update = test, update
+        self._test, self._update, self._upgrade = test, update, upgrade
         self._checked: set[str] = set()
 
     def check(self, fight: "Fight | Run | LogSource", name: str = "") -> None:
@@ -55,6 +58,8 @@ class FightRegression:
             problem = f"the recording cannot be used: {error}\nTo make it again, {_UPDATE}."
         else:
             if not found:
+                if self._upgrade:
+                    require_passing(path, self._upgrade)
                 return
             rule = f" ({found.rule})" if found.rule else ""
             heading = f"the fight departs from its recording at {found.place}{rule}"
@@ -63,6 +68,15 @@ class FightRegression:
                 advice = f"Its seed is not the recording's; give the fight a fixed one. {advice}"
             problem = "\n".join([heading, *found.report(), f"The recording is {path}", advice])
         pytest.fail(problem)
+
+
+def require_passing(path: Path, upgrade: "Upgrade | None") -> None:
+    """Fail unless a scenario or a log passes `affray test`."""
+    from affray.replays.checking import check
+
+    checked = check(str(path), upgrade)
+    if checked.status != "passed":
+        pytest.fail("\n".join(checked.report), pytrace=False)
 
 
 def _seed(log: "LogSource") -> str | None:

@@ -18,7 +18,17 @@ from affray.events.commands import Choose, Command, Declaration, Declare, Forfei
 from affray.events.errors import BadInput, quoted, suggest
 from affray.events.lenient import convert
 
-__all__ = ["BOTS", "Bot", "BotView", "Bots", "command_for", "find_bot", "play_out", "play_table"]
+__all__ = [
+    "BOTS",
+    "Bot",
+    "BotView",
+    "Bots",
+    "cast_of",
+    "command_for",
+    "find_bot",
+    "play_out",
+    "play_table",
+]
 
 # A declaration for a request to declare, and one of its `options` for a choice.
 Bot = Callable[[BotView, Request], Declaration | str]
@@ -69,12 +79,13 @@ def play_table(table: Table, bots: Bots = None) -> None:
 
 
 def _play(state: State, key: bytes, bots: Bots, send: Callable[[Command], object]) -> None:
-    cast = _cast(state, bots)
+    cast = cast_of(state, bots)
     while request := first_request(state):
         send(command_for(cast.get(request.actor, sensible), state, key, request))
 
 
-def _cast(state: State, bots: Bots) -> dict[str, Bot]:
+def cast_of(state: State, bots: Bots) -> dict[str, Bot]:
+    """Each combatant's bot."""
     if not isinstance(bots, Mapping):
         return dict.fromkeys(state.ids, find_bot(bots or sensible))
     known = {name for who in state.combatants.values() for name in (who.id, who.side)}

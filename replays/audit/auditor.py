@@ -15,19 +15,19 @@ from affray.replays.rerun.rereading import rereadable
 
 
 def audit(
-    source: LogSource, head: str | None = None, receipt: Receipt | StrPath | None = None
+    log: LogSource, head: str | None = None, receipt: Receipt | StrPath | None = None
 ) -> Audit:
     """Check a log's chain, play its commands again, and compare every event.
 
-    `source` is a path or the log's lines, and is streamed. A `head` or a `receipt` that someone
+    `log` is a path or the log's lines, and is streamed. A `head` or a `receipt` that someone
     kept also catches a log that was cut short or replaced. An unsound log is a result, and only
     what cannot be audited, such as a log of a newer format, raises BadInput.
     """
     kept = Kept(head, receipt)
-    report = Audit(file=os.fspath(source) if isinstance(source, str | os.PathLike) else "")
-    with rereadable(source) as log:
+    report = Audit(file=os.fspath(log) if isinstance(log, str | os.PathLike) else "")
+    with rereadable(log) as lines:
         try:
-            _examine(Rerun(log), kept, report)
+            _examine(Rerun(lines), kept, report)
         except UnsoundLog as error:
             report.fail("chain", error.line, error.problem)
         except Unvouched as error:

@@ -67,7 +67,7 @@ def explanations(source: LogSource) -> list[Explanation]:
     return _gathered(source, lambda played: played.entries)
 
 
-def explain(source: LogSource, line: int) -> Explanation:
+def explain(log: LogSource, line: int) -> Explanation:
     """Why the event at `line`, counted from 1, came out as it did."""
     wanted, length = convert(line, int, "line"), 0
 
@@ -76,7 +76,7 @@ def explain(source: LogSource, line: int) -> Explanation:
         length = played.entries[-1].line
         return [entry for entry in played.entries if entry.line == wanted]
 
-    if found := _gathered(source, pick):
+    if found := _gathered(log, pick):
         return found[0]
     raise BadInput(f"there is no event at line {wanted}; give a line from 1 to {length:,}")
 

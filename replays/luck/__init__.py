@@ -60,12 +60,12 @@ class Luck(Struct, frozen=True):
     unweighed: int
 
 
-def luck(sources: LogSource | Iterable[LogSource], *, swings: int = 5) -> Luck:
+def luck(logs: LogSource | Iterable[LogSource], *, top: int = 5) -> Luck:
     """The luck of one log or several, in which one id is taken to be one combatant.
 
     A log given twice counts once, and rounds that were rewound do not count.
     """
-    fights = list({fight.head: fight for fight in map(read_fight, _each(sources))}.values())
+    fights = list({fight.head: fight for fight in map(read_fight, _each(logs))}.values())
     if not fights:
         raise BadInput("give at least one log")
     dealt, taken = defaultdict[str, list[Attack]](list), defaultdict[str, list[Attack]](list)
@@ -91,7 +91,7 @@ def luck(sources: LogSource | Iterable[LogSource], *, swings: int = 5) -> Luck:
         for who, dice in zip(everyone.values(), own, strict=True)
     ]
     largest = nlargest(
-        swings,
+        top,
         ((fight, attack) for fight in fights for attack in fight.attacks() if attack.swing),
         key=lambda found: abs(found[1].swing),
     )

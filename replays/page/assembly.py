@@ -23,13 +23,13 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 
-def replay_page(source: LogSource) -> str:
+def replay_page(log: LogSource) -> str:
     """The HTML of a page that shows a log, its explanations and its audit, and holds its bytes.
 
-    `source` is a path or the log's lines. An unsound log gives a page that shows the bad line.
+    `log` is a path or the log's lines. An unsound log gives a page that shows the bad line.
     What is no log at all raises BadInput.
     """
-    content = content_of(source)
+    content = content_of(log)
     # With no `<` in it, nothing that a user wrote can end the element that holds the data.
     data = msgspec.json.encode(content).decode().replace("<", r"\u003c")
     template = Template(_read(_OWN / "replay.html"))

@@ -1,8 +1,11 @@
 """The sample fights: each a scenario, and the log that playing it writes."""
 
+import os
 from pathlib import Path
 
 from affray.engine.ruleset import word_of
+from affray.events.errors import BadInput, suggest
+from affray.events.lenient import spelt
 
 SAMPLES = {
     "fighter": "A fighter against AC 14: one d20 decides success and damage (greatswords).",
@@ -18,3 +21,14 @@ def sample_path(name: str) -> Path:
 
 def sample_log(name: str) -> Path:
     return sample_path(name).with_suffix(".jsonl")
+
+
+def find_scenario(name: str) -> str | Path:
+    """The file of that name or, where there is none, the sample."""
+    if os.path.lexists(name) and not os.path.isdir(name):  # noqa: PTH112  (it never raises)
+        return name
+    if spelt(name, SAMPLES) in SAMPLES:
+        return sample_path(name)
+    if name.replace("-", "").isalnum() and not os.path.lexists(name):
+        raise BadInput(f"there is no such file or sample{suggest(name, SAMPLES)}", file=name)
+    return name

@@ -19,6 +19,7 @@ from affray.events.lenient import convert, keyed
 from affray.events.limits import MAX_ROUNDS, Labels, Name, Stat, Text, Whole, Word
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet
+from affray.replays.samples import find_scenario
 from affray.replays.scenario.documents import read_document
 from affray.replays.scenario.expectations import read_expect
 from affray.replays.scenario.misplaced import home_of
@@ -91,11 +92,15 @@ class Scenario(Struct, frozen=True, dict=True):
 
     @cached_property
     def ids(self) -> frozenset[str]:
-        """Of its roster, and of those whom its GM brings in."""
+        return frozenset(self.sides)
+
+    @cached_property
+    def sides(self) -> dict[str, str]:
+        """The side of everyone in its roster, and of those whom its GM brings in."""
         acts = [act for scripted in self.rounds or () for act in scripted.gm]
         acts += [one.act for scripted in self.rounds or () for one in scripted.interrupt]
         joiners = [act.add for act in acts if act.add]
-        return frozenset(sheet.id for sheet in (*self.combatants, *joiners))
+        return {sheet.id: sheet.side for sheet in (*self.combatants, *joiners)}
 
     def casting(self) -> dict[str, str]:
         """The bots that it names, by combatant or side."""
@@ -107,7 +112,7 @@ ScenarioSource = Scenario | Mapping[str, Any] | StrPath
 
 
 def load_scenario(source: ScenarioSource) -> Scenario:
-    """A scenario from a TOML, JSON or YAML file, or from a dict of the same shape.
+    """A scenario from a TOML, JSON or YAML file, a dict of the same shape, or a sample's name.
 
     A dict is untrusted: it cannot name a bestiary file.
     """
@@ -115,8 +120,9 @@ def load_scenario(source: ScenarioSource) -> Scenario:
         if isinstance(source, Scenario):
             scenario = source if "setup" in vars(source) else _reread(source)
         elif isinstance(source, str | os.PathLike):
-            with located(file=os.fspath(source)):
-                scenario = _read(read_document(source), os.fspath(source))
+            path = find_scenario(source) if isinstance(source, str) else source
+            with located(file=os.fspath(path)):
+                scenario = _read(read_document(path), os.fspath(path))
         else:
             check_nesting(source)
             scenario = _read(source, "")

@@ -1,31 +1,26 @@
 """A scenario with other rule options or stats, to see what they do to the odds."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from msgspec.structs import replace
 
 from affray.engine.opening import opening
-from affray.events.errors import BadInput, located, quoted, suggest
+from affray.events.errors import BadInput, located, quoted
 from affray.events.lenient import convert, keyed
 from affray.events.limits import Name
 from affray.events.nesting import check_nesting
-from affray.events.sheets import Sheet
 from affray.replays.rerun import restarted
 from affray.replays.scenario import Scenario, ScenarioSource, load_scenario
-from affray.replays.scenario.restat import changeable, restat
+from affray.replays.scenario.restat import changeable, named, restat, stem_of
 from affray.replays.scenario.roster import Headcount, numbered
-from affray.replays.spelling import referred
 
 Rules = Mapping[str, Any] | None
 Stats = Mapping[str, Mapping[str, Any]] | None
 
-_NUMBERED = re.compile(r"(.+)-[0-9]+", re.DOTALL)
-
 
 def variant(source: ScenarioSource, rules: Rules = None, stats: Stats = None) -> Scenario:
-    """`stats` are by combatant, by side, or by the id that a counted group shares."""
+    """`stats` are by whatever `named` takes."""
     scenario = load_scenario(source)
     check_nesting([rules, stats])
     if rules:
@@ -58,34 +53,18 @@ def _restated(scenario: Scenario, name: str, changes: Mapping[str, Any]) -> Scen
     given = keyed(changes, (*changeable(rules), "count"))
     if "count" in given:
         scenario = _recounted(scenario, name, given.pop("count"))
-    ids = {sheet.id for sheet in _named(scenario.combatants, name)}
+    ids = {sheet.id for sheet in named(scenario.combatants, name)}
     sheets = [restat(rules, one, given) if one.id in ids else one for one in scenario.combatants]
     return replace(scenario, combatants=tuple(sheets))
 
 
-def _stem(text: str) -> str:
-    return found[1] if (found := _NUMBERED.fullmatch(text)) else ""
-
-
-def _named(sheets: Sequence[Sheet], name: str) -> list[Sheet]:
-    known = {word for one in sheets for word in (one.id, _stem(one.id), one.side) if word}
-    name = referred(name, known)
-    if name not in known:
-        raise BadInput(f"there is no such combatant, group or side{suggest(name, known)}")
-    return (
-        [one for one in sheets if one.id == name]
-        or [one for one in sheets if _stem(one.id) == name]
-        or [one for one in sheets if one.side == name]
-    )
-
-
 def _recounted(scenario: Scenario, name: str, count: object) -> Scenario:
     """Copies of the first, numbered as `count` numbers them, so that each keeps its dice."""
-    group = _named(scenario.combatants, name)
+    group = named(scenario.combatants, name)
     first, gone = group[0], {one.id for one in group}
-    if len({_stem(one.id) or one.id for one in group}) > 1:
+    if len({stem_of(one.id) or one.id for one in group}) > 1:
         raise BadInput(f"{quoted(name)} is of several kinds; name one of them", "count")
-    stem = _stem(first.id) or first.id
+    stem = stem_of(first.id) or first.id
     called = first.name.removesuffix(" 1") if stem != first.id else first.name
     copies = numbered(replace(first, id=stem, name=called), convert(count, Headcount, "count"))
     sheets = [

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.engine.bots import Bot, command_for
+from affray.engine.bots.sensible import sensible
 from affray.engine.declarations import check_declaration
 from affray.engine.requests import Request, first_request
 from affray.engine.seals import seal_of
@@ -33,13 +34,13 @@ class Misfit(Struct, frozen=True):
 
 
 class Branch:
-    """`bot` gives what the log has no fitting command for, and `improvised` counts that."""
+    """`cast` gives what the log has no fitting command for, and `improvised` counts that."""
 
-    def __init__(self, fight: Fight, changes: Changes, bot: Bot) -> None:
+    def __init__(self, fight: Fight, changes: Changes, cast: Mapping[str, Bot]) -> None:
         self.misfits: list[Misfit] = []
         self.improvised = 0
         self.improvised_from: int | None = None
-        self._fight, self._changes, self._bot = fight, changes, bot
+        self._fight, self._changes, self._cast = fight, changes, cast
         self._key = fight.key_for("bots")
         self._round = 0
         self._sealed: dict[str | int, Given] = {}  # the openings of this round's seals
@@ -164,7 +165,8 @@ class Branch:
         if request.kind not in ("open", "roll", "proceed"):
             self.improvised += 1
             self.improvised_from = self.improvised_from or self._round
-        self._send(command_for(self._bot, self._fight.state, self._key, request))
+        bot = self._cast.get(request.actor, sensible)
+        self._send(command_for(bot, self._fight.state, self._key, request))
 
     def _send(self, command: Command) -> None:
         # The GM may have acted even in a round in which nobody could declare.

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 from affray.engine.ruleset import Ruleset
 from affray.events.commands import Act, Declaration
 from affray.events.errors import BadInput, located, quoted, suggest
-from affray.events.lenient import convert
+from affray.events.lenient import convert, keyed
 from affray.events.limits import MAX_TEXT, Name, RoundNumber
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet
-from affray.replays.scenario.restat import restat
+from affray.replays.scenario.restat import changeable, named, restat
 from affray.replays.story.orders import intent
 from affray.replays.story.words import Cast
 from affray.replays.whatif.timeline import Timeline
@@ -29,8 +29,12 @@ class Changes:
         joined = [e.add for _, _, e in timeline.events() if isinstance(e, Act) and e.add]
         self._cast = cast = Cast(timeline.state)
         self.rules = convert(rules, dict[str, Any], "rules")
-        with located("stats"):
-            self._stats = _by_id(convert(stats, dict[Name, dict[str, Any]]), cast)
+        self._stats: dict[str, dict[str, Any]] = {}
+        for name, given in convert(stats, dict[Name, dict[str, Any]], "stats").items():
+            with located(f"stats.{name}"):
+                for sheet in named([*timeline.state.start.roster, *joined], name):
+                    changes = keyed(given, changeable(self._ruleset))
+                    self._stats.setdefault(sheet.id, {}).update(changes)
         for sheet in joined:
             self.sheet(sheet)  # or a mistake would show only if the fight got so far
         with located("declare"):

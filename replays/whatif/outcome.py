@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from affray.engine.bots import Bot, find_bot
+from affray.engine.bots import Bots, cast_of
 from affray.events.codec import encode
 from affray.events.commands import Command, Event, Start
 from affray.events.consequences import (
@@ -74,25 +74,25 @@ class WhatIf(Struct, frozen=True):
 
 
 def whatif(
-    source: LogSource,
+    log: LogSource,
     *,
     rules: Mapping[str, Any] | None = None,
     stats: Mapping[str, Mapping[str, Any]] | None = None,
     declare: Mapping[int, Mapping[str, Any]] | None = None,
     choose: Mapping[int, Mapping[str, Any]] | None = None,
-    bot: Bot | str = "sensible",
+    bots: Bots = None,
     seed: str | int | None = None,
 ) -> WhatIf:
     """Play a sound log again with the same dice, and with other options, stats or commands.
 
     As in `stats={"ayla": {"ac": 16}}`, `declare={2: {"ayla": {"defend": True}}}` or
-    `choose={2: {"ayla": "follow"}}`. `bot` plays where no recorded command fits, and `seed`
+    `choose={2: {"ayla": "follow"}}`. `bots` play where no recorded command fits, and `seed`
     rolls what neither the log's seed nor its revealed keys can.
     """
-    timeline = Timeline(source)
+    timeline = Timeline(log)
     changes = Changes(timeline, rules or {}, stats or {}, declare or {}, choose or {})
     fight = Fight.open(_start(timeline, changes, seed))
-    branch = Branch(fight, changes, find_bot(bot))
+    branch = Branch(fight, changes, cast_of(timeline.state, bots))
     branch.play(timeline)
     rolled = {_label(number, e) for number, _, e in timeline.events() if isinstance(e, Rolled)}
     return WhatIf(

@@ -141,6 +141,14 @@ def test_diff(lines):
     assert affray("diff good.jsonl gone.jsonl").exit_code == 2
 
 
+def test_whatif_takes_a_bot_for_one_side():
+    def branch(options):
+        assert affray(f"whatif good.jsonl --stat orc hp=99 -o b --force {options}").exit_code == 0
+        return Path("b").read_bytes()
+
+    assert branch("--bot raiders=random") == branch("--bot orc=random") != branch("")
+
+
 def test_whatif_shows_both_endings_and_writes_a_branch():
     done = affray("whatif good.jsonl --stat ayla ac=17 -o branch.jsonl")
     assert done.exit_code == 0

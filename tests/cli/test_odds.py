@@ -127,7 +127,7 @@ def test_names_cannot_drive_the_terminal():
         ("simulate duel.json --plot x.bmp", ".png"),
         ("simulate duel.json --csv none/x.csv", "no such file or folder"),
         ("simulate duel.json --csv duel.json --force", "being read"),
-        ("simulate duel.json --bot clever", "not on offer"),
+        ("simulate duel.json --bot clever", "no side, combatant or bot"),
     ],
 )
 def test_bad_input(line, message):

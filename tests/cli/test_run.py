@@ -35,6 +35,7 @@ def test_the_seed_the_bot_and_finish():
     assert log() == log("--seed", 7) == log("--bot", "Sensible") != log("--seed", 8)
     assert log("--bot", "party=random") == log("--bot", "BOB=random") != log()
     assert log("--bot", "random") == log("--bot", "bob=random", "--bot", "troll=random")
+    assert log("--bot", "random") == log("--bot", "all=random") != log("--bot", "monsters") == log()
     assert "did you mean 'random'" in cli("run", "troll", "--bot", "randum", status=2).stderr
     script = written(duel(exchange(2, 2)))
     assert "add --finish" in cli("run", script, "--bot", "random", status=2).stderr

@@ -26,6 +26,15 @@ from tests.hosting.tables import SALT, attack, duel, logged, play_round, refused
 from tests.postgres import DURABLE, store_url
 
 
+def test_a_request_in_a_view_says_where_its_menu_is(host):
+    host.create(duel(), fight="ambush")
+    [request] = host.view("ambush", "party").yours
+    with pytest.raises(affray.Refused, match=r"call `host\.menu") as raised:
+        _ = request.menu
+    assert raised.value.code == "not_asked"
+    assert host.menu("ambush", "party", request.actor).targets == ("orc",)
+
+
 def test_a_fight_has_committed_dice_and_a_seat_for_each_side(host):
     tokens = host.create(duel(seed=7), fight="ambush")
     start = event_of(host.export("ambush", GM)[0])
@@ -121,6 +130,7 @@ RULED = {"action": "other", "does": [{"target": "orc", "damage": 99}]}
         ("party", {"type": "rule", "actor": "ayla"}, "gm_only"),
         ("party", {"type": "bot", "target": "raiders", "bot": "random"}, "gm_only"),
         ("party", attack("ayla", declaration=RULED), "gm_only"),
+        ("party", attack("ayla", declaration={"target": "orc"}), "unknown_option"),
         ("party", attack("ayla", by="gm"), "malformed"),
         ("party", attack("ayla", seat="raiders"), "malformed"),
         ("party", attack("ayla", time=1), "malformed"),
@@ -346,7 +356,7 @@ def test_a_seat_cannot_grow_a_log_without_end(host, other, fight, monkeypatch):
     for number in range(3):
         last = host.send(fight, "party", attack("ayla", id=str(number)))
     for each in host, other:
-        with refused("too_many"):
+        with refused("too_many_declarations"):
             each.send(fight, "party", attack("ayla"))
         assert each.send(fight, "party", attack("ayla", id="2")) == last
     host.send(fight, "raiders", attack("orc"))

@@ -54,16 +54,43 @@ def test_any_branch_passes_the_audit(number):
     lines = played(number).lines
     length = rng.choice([len(lines), rng.randint(1, len(lines))])
     stats = {rng.choice(fight.state.ids): {"hp": rng.choice([1, 50]), "speed": 10}}
-    found = affray.whatif(lines[:length], stats=stats, bot="random")
+    found = affray.whatif(lines[:length], stats=stats, bots="random")
     report = affray.audit(found.branch.lines)
     assert report.sound
     assert report.complete or length < len(lines)
     assert report.rolls.entered == report.rolls.verified == 0
 
 
+@pytest.mark.parametrize(
+    ("who", "changed"),
+    [("rat", ["rat-1", "rat-2"]), ("Vermin", ["bat", "rat-1", "rat-2"]), ("old  fang", ["bat"])],
+)
+def test_a_stat_is_changed_for_the_same_combatants_as_in_a_simulation(who, changed):
+    roster = [
+        {"id": "ayla", "side": "party", "hp": 9},
+        {"id": "bat", "name": "Old Fang", "side": "vermin", "hp": 9},
+        {"id": "rat", "count": 2, "side": "vermin", "hp": 9},
+    ]
+    scenario, stats = {"ruleset": "greatswords", "combatants": roster}, {who: {"hp": 1}}
+    branch = affray.whatif(affray.Fight.start(scenario).lines, stats=stats).branch
+    for fight in branch, affray.play_trial(scenario, 1, seed=1, stats=stats):
+        assert sorted(one.id for one in fight.state.start.roster if one.hp == 1) == changed
+
+
+def test_each_side_may_have_a_bot_of_its_own():
+    def runs(view, request):
+        return affray.Declaration("retreat")
+
+    # With 50 hp the orc outlasts the log's three rounds.
+    found = affray.whatif(FIGHTER, stats={"orc": {"hp": 50}}, bots={"raiders": runs})
+    improvised = [e for e in found.branch.events if e.type == "declare" and e.by == "bot"]
+    assert {e.actor for e in improvised if e.declaration.action == "retreat"} == {"orc"}
+    assert "ayla" in {e.actor for e in improvised}
+
+
 def test_a_stat():
     found = affray.whatif(FIGHTER, stats={"Ayla": {"AC": "17"}})
-    assert found.change == "Ayla has AC = 17"
+    assert found.change == "Ayla has ac = 17"
     first = found.difference
     assert (first.round, first.was.damage, first.now.damage) == (1, 4, 2)
     assert (hit_points(found.was), hit_points(found.now)) == (
@@ -200,7 +227,7 @@ def test_one_who_joined_later_can_be_changed():
         ({"declare": {1: {"ayla": {"targets": "ayla"}}}}, "cannot attack itself"),
         ({"declare": {9: {"ayla": {}}}}, "stops in round 3"),
         ({"choose": {1: {"ayla": "follow"}}}, "offered no choice"),
-        ({"bot": "clever"}, "not on offer"),
+        ({"bots": "clever"}, "not on offer"),
     ],
 )
 def test_a_change_that_cannot_be_made(change, words):

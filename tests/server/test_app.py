@@ -28,7 +28,7 @@ def test_it_works_when_mounted_and_lets_the_outer_server_stop():
         links = re.findall(r'(?:src|href)="([^":#]+)"', page.text)
         assert {http.get(page.url.join(link)).status_code for link in links} == {200}
         for headers in {}, bearer(OPERATOR):
-            assert problem(http.get("fights", headers=headers)) == (403, "operator_only")
+            assert problem(http.get("fights", headers=headers)) == (403, "no_operator")
         assert problem(http.get("nowhere")) == (404, "not_found")
 
         table = Table(http, http.post(page.url.join("/start")).json())

@@ -76,7 +76,7 @@ def test_one_who_floods_slows_nobody_else():
 
 @pytest.fixture(scope="module")
 def small():
-    options = "--max-body", "1000", "--max-connections", "5", "--max-streams", "2"
+    options = "--max-body", "1000", "--max-connections", "5", "--max-streams-each", "2"
     with serving("memory:", "--rate", "0", *options) as server:
         yield server
 

@@ -155,9 +155,14 @@ def test_a_later_revision_is_previewed_on_pinned_fights(project):
     project.write("conftest.py", RULES + second)
     for scenario in project.root.rglob("*.toml"):
         scenario.write_text("revision = 1" + scenario.read_text())
-    assert project.pytest("fights")[0] == 0
-    _, outcomes, _ = project.pytest("fights", "--affray-revision", "latest")
-    assert failed(outcomes) == {"fights/deep/sweep.toml::expect"}
+    project.write("tests/test_fights.py", TESTS.replace('"house",', '"house", "revision": 1,'))
+    assert project.pytest("--affray-update")[0] == 0
+    assert project.pytest()[0] == 0
+    _, outcomes, _ = project.pytest("--affray-revision", "latest")
+    assert failed(outcomes) == {
+        "fights/deep/sweep.toml::expect",
+        "tests/test_fights.py::test_sweep",
+    }
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from affray.cli import INTERRUPTED
-from affray.cli.paths import find_scenario
+from affray.cli.bots import bot_option
 from affray.cli.play.game import Customs, Game
 from affray.cli.play.logfile import LogFile
 from affray.cli.play.seats import Seats
@@ -19,19 +19,13 @@ from affray.events.limits import Name
 from affray.events.text import inert
 from affray.replays.fight import DiceMode, Fight, fresh_seed
 from affray.replays.logfiles import is_log
-from affray.replays.samples import SAMPLES
+from affray.replays.samples import SAMPLES, find_scenario
 from affray.replays.scenario import load_scenario
 
 
 @click.command("play", epilog=f"The samples are {', '.join(SAMPLES)}.")
 @click.argument("source", metavar="SCENARIO|SAMPLE|LOG")
-@click.option(
-    "--bot",
-    "bots",
-    metavar="SIDE[=NAME]",
-    multiple=True,
-    help="Let a bot, sensible or random, play this side, one combatant, or `all`.",
-)
+@bot_option
 @click.option(
     "--dice",
     type=click.Choice(["seed", "entered"], case_sensitive=False),
@@ -53,6 +47,8 @@ def play(
     output: str | None,
 ) -> None:
     """Play a scenario or a sample from menus, or go on from a log.
+
+    You play whomever --bot does not name.
 
     Answer with a menu's numbers or with words, such as `attack orc defend`. At any prompt, `gm`
     steps in and `help` says more. The log is saved after every command, so leave when you like.

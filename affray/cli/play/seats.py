@@ -1,14 +1,9 @@
 """Who plays each combatant: the people at the terminal, or a bot."""
 
-from affray.engine.bots import BOTS
-from affray.engine.ruleset import word_of
+from affray.cli.bots import read_wish, sides_in, whom
 from affray.engine.state import Combatant, State
-from affray.events.errors import BadInput, quoted, suggest
-from affray.events.lenient import loose
-from affray.replays.spelling import referred
 from affray.replays.story.words import listed
 
-EVERYONE = "all"
 _USUAL = "sensible"
 
 
@@ -30,29 +25,19 @@ class Seats:
         return self._casting.get(who.id) or self._casting.get(who.side) or _USUAL
 
     def hand_over(self, state: State, wish: str) -> None:
-        """`wish` is a side, an id or `all`, and perhaps `=` and a bot's name."""
-        who, _, bot = wish.rpartition("=")
-        if not who or referred(wish, _names(state)) in _names(state):
-            who, bot = wish, ""
-        self._give(state, who, bot.strip() and word_of(bot, BOTS, "bot"))
+        self._give(state, *read_wish(wish, sides_in(state)))
 
     def take_back(self, state: State, who: str) -> None:
-        self._give(state, who, None)
+        self._give(state, whom(who, sides_in(state)), None)
 
-    def _give(self, state: State, reference: str, bot: str | None) -> None:
-        names = _names(state)
-        if (name := referred(reference, names)) in names:
-            for who in state.combatants.values():
-                if who.side == name:
-                    self._given.pop(who.id, None)
-            self._given[name] = bot
-        elif loose(reference) == EVERYONE:
+    def _give(self, state: State, name: str, bot: str | None) -> None:
+        if not name:
             self._given, self._rest = {}, bot
-        else:
-            sides = {who.side for who in state.combatants.values()}
-            near = suggest(reference, names)
-            mend = near if "did you mean" in near else suggest(reference, {*sides, EVERYONE})
-            raise BadInput(f"there is no side or combatant {quoted(reference)}{mend}")
+            return
+        for who in state.combatants.values():
+            if who.side == name:
+                self._given.pop(who.id, None)
+        self._given[name] = bot
 
     def players(self, state: State) -> dict[str, str | None]:
         """The bot of each side or, where a side is not all played alike, of each of its members."""
@@ -73,7 +58,3 @@ class Seats:
             f"{f'The {bot} bot plays' if bot else 'You play'} {listed(names)}."
             for bot, names in groups.items()
         )
-
-
-def _names(state: State) -> set[str]:
-    return {name for who in state.combatants.values() for name in (who.id, who.side)}
