@@ -21,7 +21,8 @@ bot_option = click.option(
     "bots",
     metavar="WHO=BOT",
     multiple=True,
-    help="The bot, sensible or random, of a side, a combatant or `all`. Either half will do.",
+    help="Give a side, a combatant or `all` to a bot, sensible or random. WHO alone gets the usual "
+    "bot, and BOT alone plays all.",
 )
 
 

@@ -48,7 +48,7 @@ def play(
 ) -> None:
     """Play a scenario or a sample from menus, or go on from a log.
 
-    You play whomever --bot does not name.
+    You play everyone but those given to a --bot, as in `--bot monsters`.
 
     Answer with a menu's numbers or with words, such as `attack orc defend`. At any prompt, `gm`
     steps in and `help` says more. The log is saved after every command, so leave when you like.
