@@ -20,7 +20,7 @@ def beside(benchmark):
         With a target such as ">= 10", the figure is how many times faster `work` is than `other`.
         With "<= 12", it is how many times longer it takes.
         """
-        theirs, results = [], [other()]
+        theirs, results = [], []
 
         def take_a_turn():
             results.clear()

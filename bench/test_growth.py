@@ -38,7 +38,7 @@ def test_bots(beside, ruleset, ground):
 
 
 def test_a_late_round(beside, ruleset):
-    late, early = work.played(ruleset, 4999), iter([work.played(ruleset, 4) for _ in range(17)])
+    late, early = work.played(ruleset, 4999), iter([work.played(ruleset, 4) for _ in range(16)])
     fights = beside(
         f"{ruleset}: 50 rounds from round 5,000, beside round 5",
         lambda: work.play(late, 50),

@@ -16,7 +16,7 @@ from affray.engine.requests import Menu, Pending, Request, default_for, menu_for
 from affray.engine.seals import seal_of
 from affray.engine.state import HOLD, State
 from affray.engine.table import Table
-from affray.events.codec import HASH, chain, decode, encode, event_of
+from affray.events.codec import HASH, ILL_FORMED, chain, decode, encode, event_of
 from affray.events.commands import (
     Act,
     Choose,
@@ -36,8 +36,6 @@ from affray.events.lenient import convert
 from affray.events.limits import MAX_LINE_BYTES
 
 T = TypeVar("T")
-
-_ILL_FORMED = (msgspec.MsgspecError, TypeError, ValueError, OverflowError, RecursionError)
 
 
 class EventList(Sequence[Event]):
@@ -287,7 +285,7 @@ def _declared(declaration: Declaration, fields: dict[str, Any]) -> Declaration:
 def _typed(fields: dict[str, Any], kind: type[T]) -> T:
     try:
         return msgspec.convert(fields, kind)
-    except _ILL_FORMED:
+    except ILL_FORMED:
         pass  # the slower reader takes what people type, and says what is wrong with the rest
     try:
         return convert(fields, kind)
@@ -302,11 +300,11 @@ def _well_formed(command: T) -> T:
         raise Refused("malformed", f"{quoted(command)} is not a command")
     try:
         return decode(encode(command))  # type: ignore[return-value]
-    except _ILL_FORMED:
+    except ILL_FORMED:
         pass  # as in `_typed`: an id may be a number, and one target needs no list
     try:
         return decode(encode(convert(command, type(command))))  # type: ignore[return-value]
     except BadInput as error:
         raise Refused("malformed", str(error)) from None
-    except _ILL_FORMED as error:
+    except ILL_FORMED as error:
         raise Refused("malformed", f"this command cannot be logged: {error}") from None

@@ -18,6 +18,8 @@ BODY = slice(83, -2)
 # Sorted tables keep the bytes independent of the order in which a scenario listed its keys.
 encode = msgspec.json.Encoder(order="deterministic").encode
 decode: Callable[[bytes], Event] = msgspec.json.Decoder(AnyEvent).decode
+# What msgspec raises for a value that it cannot encode, decode or convert.
+ILL_FORMED = (msgspec.MsgspecError, TypeError, ValueError, OverflowError, RecursionError)
 
 
 def link(head: bytes, body: bytes) -> bytes:

@@ -30,13 +30,17 @@ def sides_in(state: State) -> Sides:
     return {who.id: who.side for who in state.combatants.values()}
 
 
+def _name_in(sides: Sides, reference: str) -> str:
+    """The side or id that `reference` fits, or "" if none does."""
+    names = {*sides, *sides.values()}
+    return name if (name := referred(reference, names)) in names else ""
+
+
 def whom(reference: str, sides: Sides, others: Collection[str] = ()) -> str:
     """The side or id that is meant, or "" for everyone. `others` may be suggested too."""
-    names = {*sides, *sides.values()}
-    if (name := referred(reference, names)) in names:
+    if (name := _name_in(sides, reference)) or loose(reference) == EVERYONE:
         return name
-    if loose(reference) == EVERYONE:
-        return ""
+    names = {*sides, *sides.values()}
     few = {*sides.values(), EVERYONE, *others}  # to list, where nothing is near
     mend = suggest(reference, names | few if nearest(reference, names) else few)
     what = "side, combatant or bot" if others else "side or combatant"
@@ -45,9 +49,10 @@ def whom(reference: str, sides: Sides, others: Collection[str] = ()) -> str:
 
 def read_wish(wish: str, sides: Sides) -> tuple[str, str]:
     """Who, as `whom` gives it, and the bot, or "" for the usual one."""
+    if name := _name_in(sides, wish):
+        return name, ""
     who, _, bot = wish.rpartition("=")
-    names = {*sides, *sides.values()}
-    if referred(wish, names) in names or not (who or spelt(bot, BOTS) in BOTS):
+    if not who and spelt(bot, BOTS) not in BOTS:
         return whom(wish, sides, BOTS), ""
     return who and whom(who, sides), bot.strip() and word_of(bot, BOTS, "bot")
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, get_args
 import msgspec
 from msgspec import Meta
 
+from affray.events.codec import ILL_FORMED
 from affray.events.commands import Declaration, Deeds
 from affray.events.errors import BadInput, Refused, UnknownKey, quoted, suggest
 from affray.events.lenient import convert
@@ -147,7 +148,6 @@ CommandSource = HostCommand | Mapping[str, Any] | bytes | str
 
 _KINDS = {kind.__struct_config__.tag: kind for kind in get_args(HostCommand)}
 _decode: Callable[[bytes], HostCommand] = msgspec.json.Decoder(HostCommand).decode
-_ILL_FORMED = (msgspec.MsgspecError, TypeError, ValueError, OverflowError, RecursionError)
 
 
 def read_command(source: CommandSource) -> HostCommand:
@@ -156,13 +156,13 @@ def read_command(source: CommandSource) -> HostCommand:
         source = source.encode() if isinstance(source, str) else source
         try:
             command = _read_strictly(source)
-        except _ILL_FORMED:
+        except ILL_FORMED:
             # The slower reader takes what people type, and says what is wrong with the rest.
             plain = parse_json(source) if isinstance(source, bytes) else source
             command = _read_strictly(_read_leniently(plain))
         if isinstance(command, GMCommand):
             check_nesting(command.add)
-    except _ILL_FORMED as error:
+    except ILL_FORMED as error:
         is_option = isinstance(error, UnknownKey) and error.place.startswith("declaration")
         raise Refused("unknown_option" if is_option else "malformed", str(error)) from None
     return command
@@ -192,5 +192,5 @@ def parse_json(data: bytes) -> object:
         return msgspec.json.decode(data)
     except RecursionError:
         raise BadInput("this JSON nests too deep") from None
-    except _ILL_FORMED as error:
+    except ILL_FORMED as error:
         raise BadInput(f"this is not JSON in UTF-8 ({error})") from None

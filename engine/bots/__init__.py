@@ -1,5 +1,6 @@
 """Bots: functions that answer a combatant's requests from what it can see."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 from affray.engine.bots.erratic import erratic
@@ -81,11 +82,15 @@ def play_table(table: Table, bots: Bots = None) -> None:
 def _play(state: State, key: bytes, bots: Bots, send: Callable[[Command], object]) -> None:
     cast = cast_of(state, bots)
     while request := first_request(state):
-        send(command_for(cast.get(request.actor, sensible), state, key, request))
+        send(command_for(cast[request.actor], state, key, request))
 
 
 def cast_of(state: State, bots: Bots) -> dict[str, Bot]:
-    """Each combatant's bot."""
+    """Each combatant's bot. Anyone else is played sensibly."""
+    return defaultdict(lambda: sensible, _chosen(state, bots))
+
+
+def _chosen(state: State, bots: Bots) -> dict[str, Bot]:
     if not isinstance(bots, Mapping):
         return dict.fromkeys(state.ids, find_bot(bots or sensible))
     known = {name for who in state.combatants.values() for name in (who.id, who.side)}

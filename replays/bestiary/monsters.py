@@ -40,6 +40,7 @@ _STAND_INS = {
     "cr": {"cr": "0"},
     "speed": {"speed": "30'"},
 }
+OVERRIDABLE = _STAND_INS.keys()
 
 
 class Monster(Struct, frozen=True):

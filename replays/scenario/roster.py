@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from affray.replays.bestiary import Bestiary
 
 _SHEET_KEYS = tuple(key for key in Sheet.__struct_fields__ if key != "stats")
-_IN_A_BESTIARY = {"weapons", "ac", "hp", "cr", "speed"}
 Headcount = Annotated[int, Meta(ge=1, le=MAX_COMBATANTS)]
 _Entries = Annotated[list[Any], Meta(max_length=MAX_COMBATANTS)]
 
@@ -91,7 +90,7 @@ class RosterReader:
         return [sheet] if count is None else numbered(sheet, number)
 
     def _from_bestiary(self, given: dict[str, Any]) -> dict[str, Any]:
-        from affray.replays.bestiary import read_bestiary  # few scenarios need it
+        from affray.replays.bestiary import OVERRIDABLE, read_bestiary  # few scenarios need it
 
         path = convert(given.get("bestiary", self._bestiary), Text, "bestiary")
         if self._ruleset.name != "greatswords":
@@ -106,7 +105,7 @@ class RosterReader:
             raise BadInput('name the table to look in, as in bestiary = "monsters.csv"', "from")
         if path not in self._bestiaries:
             self._bestiaries[path] = read_bestiary(Path(self._file).parent / path)
-        overrides = {key: given[key] for key in given.keys() & _IN_A_BESTIARY}
+        overrides = {key: given[key] for key in given.keys() & OVERRIDABLE}
         with located("from"):
             fields = self._bestiaries[path].fields(convert(given["from"], Name), overrides)
         if given.keys() & set(self._ruleset.sheet_only):

@@ -7,7 +7,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.engine.bots import Bot, command_for
-from affray.engine.bots.sensible import sensible
 from affray.engine.declarations import check_declaration
 from affray.engine.requests import Request, first_request
 from affray.engine.seals import seal_of
@@ -165,8 +164,7 @@ class Branch:
         if request.kind not in ("open", "roll", "proceed"):
             self.improvised += 1
             self.improvised_from = self.improvised_from or self._round
-        bot = self._cast.get(request.actor, sensible)
-        self._send(command_for(bot, self._fight.state, self._key, request))
+        self._send(command_for(self._cast[request.actor], self._fight.state, self._key, request))
 
     def _send(self, command: Command) -> None:
         # The GM may have acted even in a round in which nobody could declare.

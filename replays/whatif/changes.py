@@ -30,11 +30,12 @@ class Changes:
         self._cast = cast = Cast(timeline.state)
         self.rules = convert(rules, dict[str, Any], "rules")
         self._stats: dict[str, dict[str, Any]] = {}
+        sheets = [*timeline.state.start.roster, *joined]
         for name, given in convert(stats, dict[Name, dict[str, Any]], "stats").items():
             with located(f"stats.{name}"):
-                for sheet in named([*timeline.state.start.roster, *joined], name):
-                    changes = keyed(given, changeable(self._ruleset))
-                    self._stats.setdefault(sheet.id, {}).update(changes)
+                group, changes = named(sheets, name), keyed(given, changeable(self._ruleset))
+            for sheet in group:
+                self._stats.setdefault(sheet.id, {}).update(changes)
         for sheet in joined:
             self.sheet(sheet)  # or a mistake would show only if the fight got so far
         with located("declare"):
