@@ -5,6 +5,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from affray import events as events
+    from affray.analysis.odds import duel_odds as duel_odds
+    from affray.analysis.odds import rank_options as rank_options
+    from affray.analysis.odds import round_odds as round_odds
+    from affray.analysis.simulation import play_trial as play_trial
+    from affray.analysis.simulation import simulate as simulate
+    from affray.bestiary import read_bestiary as read_bestiary
     from affray.engine.bots import BotView as BotView
     from affray.engine.bots import play_out as play_out
     from affray.engine.odds import Unsolvable as Unsolvable
@@ -22,27 +28,21 @@ if TYPE_CHECKING:
     from affray.events.receipts import Receipt as Receipt
     from affray.events.sheets import Sheet as Sheet
     from affray.events.sheets import Weapon as Weapon
+    from affray.regression.extract import extract as extract
+    from affray.regression.run import Run as Run
+    from affray.regression.run import run as run
     from affray.replays.audit import Audit as Audit
     from affray.replays.audit import audit as audit
-    from affray.replays.bestiary import read_bestiary as read_bestiary
     from affray.replays.diff import diff as diff
     from affray.replays.explain import explain as explain
-    from affray.replays.extract import extract as extract
     from affray.replays.fight import Fight as Fight
     from affray.replays.folding import replay as replay
     from affray.replays.luck import luck as luck
-    from affray.replays.odds import duel_odds as duel_odds
-    from affray.replays.odds import rank_options as rank_options
-    from affray.replays.odds import round_odds as round_odds
     from affray.replays.page import replay_page as replay_page
-    from affray.replays.run import Run as Run
-    from affray.replays.run import run as run
-    from affray.replays.scenario import Scenario as Scenario
-    from affray.replays.scenario import load_scenario as load_scenario
-    from affray.replays.simulation import play_trial as play_trial
-    from affray.replays.simulation import simulate as simulate
     from affray.replays.story import sentence as sentence
     from affray.replays.whatif import whatif as whatif
+    from affray.scenarios import Scenario as Scenario
+    from affray.scenarios import load_scenario as load_scenario
 
 # Each name is imported when it is first used, so that `affray --help` and pytest start quickly.
 _HOMES = {
@@ -58,8 +58,8 @@ _HOMES = {
     "Refused": "events.errors",
     "Request": "engine.requests",
     "Ruleset": "engine.ruleset",
-    "Run": "replays.run",
-    "Scenario": "replays.scenario",
+    "Run": "regression.run",
+    "Scenario": "scenarios",
     "Sheet": "events.sheets",
     "State": "engine.state",
     "Unsolvable": "engine.odds",
@@ -67,22 +67,22 @@ _HOMES = {
     "Weapon": "events.sheets",
     "audit": "replays.audit",
     "diff": "replays.diff",
-    "duel_odds": "replays.odds",
+    "duel_odds": "analysis.odds",
     "explain": "replays.explain",
-    "extract": "replays.extract",
-    "load_scenario": "replays.scenario",
+    "extract": "regression.extract",
+    "load_scenario": "scenarios",
     "luck": "replays.luck",
     "play_out": "engine.bots",
-    "play_trial": "replays.simulation",
-    "rank_options": "replays.odds",
-    "read_bestiary": "replays.bestiary",
+    "play_trial": "analysis.simulation",
+    "rank_options": "analysis.odds",
+    "read_bestiary": "bestiary",
     "register": "engine.rulesets",
     "replay": "replays.folding",
     "replay_page": "replays.page",
-    "round_odds": "replays.odds",
-    "run": "replays.run",
+    "round_odds": "analysis.odds",
+    "run": "regression.run",
     "sentence": "replays.story",
-    "simulate": "replays.simulation",
+    "simulate": "analysis.simulation",
     "whatif": "replays.whatif",
 }
 

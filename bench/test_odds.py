@@ -3,8 +3,8 @@
 import pytest
 
 import affray
-from affray.replays.samples import sample_path
-from affray.replays.workers import executor
+from affray.analysis.workers import executor
+from affray.scenarios.samples import sample_path
 from bench import peers, work
 
 WIN = pytest.approx(0.46422503247599156, abs=1e-15)

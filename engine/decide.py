@@ -16,9 +16,10 @@ from affray.engine.declarations import (
     combatant,
     require_offered,
 )
+from affray.engine.effects import stop_standing
 from affray.engine.fold import ASSIGNMENTS, fold
 from affray.engine.notation import parse_dice
-from affray.engine.rounds import close_stage, open_round, pick_up
+from affray.engine.rounds import close_stage, end_with_last_side, open_round, pick_up
 from affray.engine.ruleset import Events
 from affray.engine.seals import seal_of
 from affray.engine.state import HOLD, State
@@ -27,6 +28,7 @@ from affray.events.commands import (
     Act,
     Choose,
     Command,
+    Concede,
     Declare,
     Event,
     Forfeit,
@@ -210,6 +212,16 @@ def _rule(table: Table, command: Rule) -> Events:
     yield from pick_up(table)
 
 
+def _concede(table: Table, command: Concede) -> Events:
+    state = table.state
+    require_offered("side", command.side, state.sides)
+    _require_default(command, False)
+    yield command
+    for who in list(state.sides[command.side]):
+        yield from stop_standing(state.combatants[who], "fled", "C9")
+    yield from pick_up(table) if len(state.sides) > 1 else end_with_last_side(table)
+
+
 _DECIDERS: dict[type[Command], Callable[[Table, Any], Events]] = {
     Start: _start,
     Declare: _declare,
@@ -219,5 +231,6 @@ _DECIDERS: dict[type[Command], Callable[[Table, Any], Events]] = {
     Choose: _choose,
     Roll: _roll,
     Rule: _rule,
+    Concede: _concede,
     Act: gm.step_in,
 }

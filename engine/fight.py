@@ -21,6 +21,7 @@ from affray.events.commands import (
     Act,
     Choose,
     Command,
+    Concede,
     Declaration,
     Declare,
     Event,
@@ -251,6 +252,10 @@ class CoreFight:
     def rule(self, actor: str, does: object = (), *, request: int | None = None) -> list[Event]:
         """Say what a player's `other` action does (C11)."""
         return self.send(_typed({"actor": actor, "does": does, "by": "gm"}, Rule), request=request)
+
+    def concede(self, side: str, *, request: int | None = None, by: Giver = "gm") -> list[Event]:
+        """Give up for a whole side (C9)."""
+        return self.send(Concede(side, by=by), request=request)
 
     def gm(self, *, author: str = "GM", request: int | None = None, **act: Any) -> list[Event]:
         """Step in (C12), as in `gm(heal=4, target="ayla", reason="a potion")`."""

@@ -1,6 +1,6 @@
 """A fight's first event: its options resolved and its roster complete (C1 to C3)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from affray.engine.dice import BorrowedCup, CommittedCup, Cup, seed_key
 from affray.engine.notation import parse_dice
 from affray.engine.ruleset import Ruleset
-from affray.engine.rulesets import rules_of
+from affray.engine.rulesets import find_ruleset, rules_of
 from affray.events.codec import encode
 from affray.events.commands import FORMAT, Start
 from affray.events.consequences import Square
 from affray.events.errors import BadInput, located, quoted
+from affray.events.lenient import spelt
 from affray.events.limits import MAX_COMBATANTS
 from affray.events.sheets import Sheet, Weapon
 
@@ -41,6 +42,33 @@ def opening(rules: Ruleset, roster: Sequence[Sheet], **fields: Any) -> Start:
         roster=tuple(roster),
         **fields,
     )
+
+
+def restarted(
+    start: Start,
+    *,
+    revision: int | None = None,
+    rules: Mapping[str, Any] | None = None,
+    roster: Sequence[Sheet] | None = None,
+) -> Start:
+    """A first event with another revision, some other options or another roster."""
+    ruleset = find_ruleset(start.ruleset, start.revision if revision is None else revision)
+    kept = {name: value for name, value in start.rules.items() if name in ruleset.__struct_fields__}
+    with located("rules"):
+        resolved = ruleset.resolve(_merged(kept, rules or {}))
+    return replace(
+        start,
+        revision=ruleset.revision,
+        rules=options_of(resolved),
+        roster=muster(resolved, start.roster if roster is None else roster),
+    )
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if not (isinstance(old, Mapping) and isinstance(new, Mapping)):
+        return new
+    changes = {spelt(str(name), old): value for name, value in new.items()}
+    return {**old, **{name: _merged(old.get(name), value) for name, value in changes.items()}}
 
 
 def options_of(rules: Ruleset) -> dict[str, Any]:

@@ -173,6 +173,12 @@ class Rule(Command, frozen=True, tag="rule"):
     does: Deeds = ()
 
 
+class Concede(Command, frozen=True, tag="concede"):
+    """A side gives up, and all of it who stand leave the fight (C9)."""
+
+    side: Name
+
+
 class Act(Command, frozen=True, tag="gm"):
     """The GM steps in (C12), with exactly one of the fields from `damage` to `rewind`."""
 
@@ -194,4 +200,4 @@ class Act(Command, frozen=True, tag="gm"):
     winner: Name | None = None  # with `end`: a side, or none for a draw
 
 
-AnyCommand = Start | Declare | Seal | Forfeit | Proceed | Choose | Roll | Rule | Act
+AnyCommand = Start | Declare | Seal | Forfeit | Proceed | Choose | Roll | Rule | Concede | Act

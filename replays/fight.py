@@ -17,9 +17,9 @@ from affray.events.limits import Digest, Labels, Word
 from affray.events.log import LogSource
 from affray.events.sheets import Sheet
 from affray.replays.folding import UNPLAYABLE, opened, read_log, unfoldable
-from affray.replays.scenario import ScenarioSource, load_scenario, seed_text
-from affray.replays.scenario.roster import read_newcomer
-from affray.replays.spelling import referred
+from affray.scenarios import ScenarioSource, load_scenario, seed_text
+from affray.scenarios.roster import read_newcomer
+from affray.scenarios.spelling import referred
 
 DiceMode = Literal["seed", "entered", "committed"]
 

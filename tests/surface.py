@@ -76,7 +76,11 @@ def routes():
 
 
 def error_codes():
-    sources = [*ROOT.glob("e*/**/*.py"), *ROOT.glob("replays/**/*.py"), *ROOT.glob("affray/*/*.py")]
+    sources = [
+        *ROOT.glob("e*/**/*.py"),
+        *ROOT.glob("replays/**/*.py"),
+        *ROOT.glob("affray/**/*.py"),
+    ]
     text = "".join(path.read_text(encoding="utf-8") for path in sources)
     raised = re.findall(r'(?:Refused\(\s*|    code = )"([a-z_]+)"', text)
     return sorted({*raised, *(code for codes in CODES.values() for code in codes)})

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 from msgspec.structs import asdict
 
+from affray.analysis.workers import executor
 from affray.cli.output import console, json_option, print_error, print_json, progress
 from affray.cli.workers import worker_options
 from affray.events.text import inert
@@ -16,7 +17,6 @@ from affray.replays.audit.batch import Unusable, audit_all, find_logs
 from affray.replays.audit.kept import Kept
 from affray.replays.diff import brief
 from affray.replays.story.words import counted
-from affray.replays.workers import executor
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -3,9 +3,9 @@
 import click
 import msgspec
 
+from affray.bestiary import Bestiary, Monster, read_bestiary
 from affray.cli.output import console, json_option, print_json
 from affray.events.text import inert
-from affray.replays.bestiary import Bestiary, Monster, read_bestiary
 
 _WIDEST_NAME = 36  # a longer one pushes its own figures along, and nobody else's
 

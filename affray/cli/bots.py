@@ -9,8 +9,8 @@ from affray.engine.ruleset import word_of
 from affray.engine.state import State
 from affray.events.errors import BadInput, nearest, quoted, suggest
 from affray.events.lenient import loose, spelt
-from affray.replays.scenario import Scenario
-from affray.replays.spelling import referred
+from affray.scenarios import Scenario
+from affray.scenarios.spelling import referred
 
 EVERYONE = "all"
 

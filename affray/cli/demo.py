@@ -14,11 +14,11 @@ from affray.events.consequences import Damaged
 from affray.events.errors import BadInput
 from affray.events.files import using, write_whole
 from affray.events.text import inert
+from affray.regression.run import run
 from affray.replays.audit import audit
 from affray.replays.fight import Fight
-from affray.replays.run import run
-from affray.replays.samples import sample_path
-from affray.replays.scenario import load_scenario
+from affray.scenarios import load_scenario
+from affray.scenarios.samples import sample_path
 
 _SHOWN = ("fighter", "troll")
 _FOLDER = "affray-demo"

@@ -11,7 +11,7 @@ from affray.cli.paths import check_distinct
 from affray.events.errors import BadInput, quoted
 from affray.events.files import write_whole
 from affray.events.text import inert
-from affray.replays.extract import extract as scenario_of
+from affray.regression.extract import extract as scenario_of
 
 _RANGE = re.compile(r"([0-9]{1,9})?(?:(-|–|\.\.|:|to)([0-9]{1,9})?)?")
 

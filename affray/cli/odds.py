@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from affray.analysis import odds as exact
 from affray.cli.figures import bar, percent, print_table, say
 from affray.cli.output import json_option, print_json
 from affray.cli.settings import parse_declaration
@@ -16,13 +17,12 @@ from affray.engine.odds import DuelOdds, Option, Prospect, RoundOdds
 from affray.engine.state import State
 from affray.events.commands import Declaration
 from affray.events.errors import BadInput
-from affray.replays import odds as exact
 from affray.replays.logfiles import begins_as_log
-from affray.replays.samples import find_scenario
-from affray.replays.scenario.variants import variant
 from affray.replays.story.changes import afflicted
 from affray.replays.story.orders import intent
 from affray.replays.story.words import Cast
+from affray.scenarios.samples import find_scenario
+from affray.scenarios.variants import variant
 
 _MOST_ROWS = 20
 _SHORT = 10**5  # a fraction with a larger denominator tells a reader nothing

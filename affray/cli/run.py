@@ -11,10 +11,10 @@ from affray.cli.telling import Rows, tell
 from affray.events.errors import BadInput
 from affray.events.files import write_whole
 from affray.events.text import inert
-from affray.replays import run as running
-from affray.replays.samples import SAMPLES
-from affray.replays.scenario import load_scenario
+from affray.regression import run as running
 from affray.replays.story.words import counted
+from affray.scenarios import load_scenario
+from affray.scenarios.samples import SAMPLES
 
 
 @click.command("run", epilog=f"The samples are {', '.join(SAMPLES)}.")

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from affray.engine.declarations import ACTIONS
+from affray.events.documents import parse_document
 from affray.events.errors import BadInput, quoted
 from affray.events.lenient import spelt
 from affray.events.limits import MAX_NESTING
-from affray.replays.scenario.documents import parse_document
 
 _NEXT_FIELD = re.compile(r",?\s(?=\w+ ?=)")
 _LISTS = ("targets", "goals", "to")

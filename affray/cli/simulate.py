@@ -9,6 +9,10 @@ from typing import Any
 
 import click
 
+from affray.analysis import simulation
+from affray.analysis.simulation import Estimate, Simulation, export
+from affray.analysis.simulation.trials import MAX_TRIALS, seed_for
+from affray.analysis.workers import executor
 from affray.cli.bots import bot_option, casting
 from affray.cli.figures import bar, percent, print_table, say
 from affray.cli.output import force_option, json_option, print_json, progress
@@ -18,14 +22,10 @@ from affray.cli.workers import worker_options
 from affray.events.errors import BadInput, quoted
 from affray.events.files import using, write_whole
 from affray.events.text import inert
-from affray.replays import simulation
-from affray.replays.scenario import Scenario, load_scenario
-from affray.replays.scenario.variants import flattened, variant
-from affray.replays.simulation import Estimate, Simulation, export
-from affray.replays.simulation.trials import MAX_TRIALS, seed_for
 from affray.replays.story import ending
 from affray.replays.story.words import counted, listed
-from affray.replays.workers import executor
+from affray.scenarios import Scenario, load_scenario
+from affray.scenarios.variants import flattened, variant
 
 _MOST_STEPS = 200
 _RANGE = re.compile(r"([+-]?[0-9]{1,9}) *\.\. *([+-]?[0-9]{1,9})(?: *: *([1-9][0-9]{0,8}))?")

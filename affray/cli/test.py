@@ -10,9 +10,9 @@ from affray.cli.output import console, json_option, print_error, print_json, pro
 from affray.cli.settings import parse_settings
 from affray.events.errors import BadInput
 from affray.events.text import inert
-from affray.replays.checking import Check, check
-from affray.replays.checking.search import search
-from affray.replays.checking.upgrade import Upgrade
+from affray.regression.checking import Check, check
+from affray.regression.checking.search import search
+from affray.regression.checking.upgrade import Upgrade
 from affray.replays.explain.citations import cite
 from affray.replays.story.words import counted
 

@@ -9,7 +9,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def worker_options(command: F) -> F:
-    """Adds `jobs` and `scheduler`, to be passed to `affray.replays.workers.executor`."""
+    """Adds `jobs` and `scheduler`, to be passed to `affray.analysis.workers.executor`."""
     jobs = click.option(
         "-j",
         "--jobs",

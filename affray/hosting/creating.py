@@ -2,6 +2,7 @@
 
 import secrets
 
+from affray.events.documents import parse_document
 from affray.events.errors import BadInput
 from affray.events.receipts import HostKey
 from affray.events.stores import Store
@@ -12,9 +13,8 @@ from affray.hosting.commands import NewFight
 from affray.hosting.hosted import HostedFight, Terms
 from affray.hosting.seating import Seating
 from affray.replays.fight import Fight, fresh_seed
-from affray.replays.samples import SAMPLES, sample_path
-from affray.replays.scenario import ScenarioSource, load_scenario
-from affray.replays.scenario.documents import parse_document
+from affray.scenarios import ScenarioSource, load_scenario
+from affray.scenarios.samples import SAMPLES, sample_path
 
 
 def fresh_id() -> str:

@@ -29,7 +29,7 @@ from affray.hosting.subscriptions import Bells, Subscription, call_back
 from affray.hosting.timer import Timer
 from affray.hosting.views import log_of, view_of
 from affray.replays.fight import DiceMode
-from affray.replays.scenario import ScenarioSource
+from affray.scenarios import ScenarioSource
 
 T = TypeVar("T")
 

@@ -21,7 +21,7 @@ from affray.hosting import commands as wire
 from affray.hosting.answers import Accepted, Checked
 from affray.hosting.hosted import Answer, HostedFight, Note, Terms
 from affray.hosting.seating import GM, Seating, Who, key_of
-from affray.replays.scenario.roster import read_newcomer
+from affray.scenarios.roster import read_newcomer
 
 # Bots that are left alone play this many commands at a time, and go on at the next tick.
 BOT_COMMANDS = 1000

@@ -8,8 +8,8 @@ from starlette.responses import Response
 
 from affray.engine.bots import BOTS
 from affray.events.errors import Refused, quoted, suggest
-from affray.replays.samples import SAMPLES, sample_path
-from affray.replays.scenario import load_scenario
+from affray.scenarios import load_scenario
+from affray.scenarios.samples import SAMPLES, sample_path
 from affray.server.endpoints import Call, Endpoints
 from affray.server.fights import FIGHTS
 from affray.server.openapi import SCHEMAS, document, json_schema

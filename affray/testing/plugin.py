@@ -10,7 +10,7 @@ import pytest
 from affray.testing.regression import FightRegression, require_passing
 
 if TYPE_CHECKING:
-    from affray.replays.checking.upgrade import Upgrade
+    from affray.regression.checking.upgrade import Upgrade
 
 _FOLDERS = pytest.StashKey[list[Path]]()
 _UPGRADE = pytest.StashKey["Upgrade | None"]()
@@ -42,7 +42,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def _upgrade_to(revision: str) -> "Upgrade | None":
     from affray.events.errors import BadInput
-    from affray.replays.checking.upgrade import Upgrade
+    from affray.regression.checking.upgrade import Upgrade
 
     try:
         return Upgrade.parse(revision, {})
@@ -65,7 +65,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
     if not any(map(file_path.is_relative_to, parent.config.stash[_FOLDERS])):
         return None
-    from affray.replays.checking.search import is_candidate
+    from affray.regression.checking.search import is_candidate
 
     return FightFile.from_parent(parent, path=file_path) if is_candidate(file_path) else None
 
@@ -82,7 +82,7 @@ def fight_regression(request: pytest.FixtureRequest) -> FightRegression:
 
 class FightFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        from affray.replays.checking import has_test
+        from affray.regression.checking import has_test
         from affray.replays.logfiles import is_log
 
         if has_test(str(self.path)):

@@ -9,9 +9,9 @@ import pytest
 
 if TYPE_CHECKING:
     from affray.events.log import LogSource
-    from affray.replays.checking.upgrade import Upgrade
+    from affray.regression.checking.upgrade import Upgrade
+    from affray.regression.run import Run
     from affray.replays.fight import Fight
-    from affray.replays.run import Run
 
 _UPDATE = "run pytest with --affray-update"
 _LONGEST_NAME = 80
@@ -35,10 +35,10 @@ class FightRegression:
         __tracebackhide__ = True
         from affray.events.errors import AffrayError
         from affray.events.files import write_whole
-        from affray.replays.checking.departure import fight_departure
+        from affray.regression.checking.departure import fight_departure
+        from affray.regression.run import Run
         from affray.replays.fight import Fight
         from affray.replays.folding import read_log
-        from affray.replays.run import Run
 
         if name in self._checked:
             pytest.fail("this test checks several fights; give each a `name` of its own")
@@ -72,7 +72,7 @@ class FightRegression:
 
 def require_passing(path: Path, upgrade: "Upgrade | None") -> None:
     """Fail unless a scenario or a log passes `affray test`."""
-    from affray.replays.checking import check
+    from affray.regression.checking import check
 
     checked = check(str(path), upgrade)
     if checked.status != "passed":

@@ -3,24 +3,19 @@
 An audit does so under the log's own first event. A regression test does so under a changed one.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from affray.engine.decide import awaiting, decide
 from affray.engine.fold import ASSIGNMENTS, first_state
-from affray.engine.opening import cup_for, muster, options_of
-from affray.engine.rulesets import find_ruleset
+from affray.engine.opening import cup_for
 from affray.engine.table import Table
 from affray.events.codec import BODY, encode
 from affray.events.commands import Command, Event, Start
-from affray.events.errors import Refused, UnsoundLog, located
-from affray.events.lenient import spelt
+from affray.events.errors import Refused, UnsoundLog
 from affray.events.log import LogSource, check_line
-from affray.events.sheets import Sheet
 from affray.replays.diff import brief, fields_apart
 from affray.replays.folding import opened, read_log
 from affray.replays.rerun.revealed import RevealedCup, Unfounded
@@ -40,33 +35,6 @@ class Difference(Struct, frozen=True):
     problem: str
     recorded: Event
     expected: Event | None = None
-
-
-def restarted(
-    start: Start,
-    *,
-    revision: int | None = None,
-    rules: Mapping[str, Any] | None = None,
-    roster: Sequence[Sheet] | None = None,
-) -> Start:
-    """A first event with another revision, some other options or another roster."""
-    ruleset = find_ruleset(start.ruleset, start.revision if revision is None else revision)
-    kept = {name: value for name, value in start.rules.items() if name in ruleset.__struct_fields__}
-    with located("rules"):
-        resolved = ruleset.resolve(_merged(kept, rules or {}))
-    return replace(
-        start,
-        revision=ruleset.revision,
-        rules=options_of(resolved),
-        roster=muster(resolved, start.roster if roster is None else roster),
-    )
-
-
-def _merged(old: Any, new: Any) -> Any:
-    if not (isinstance(old, Mapping) and isinstance(new, Mapping)):
-        return new
-    changes = {spelt(str(name), old): value for name, value in new.items()}
-    return {**old, **{name: _merged(old.get(name), value) for name, value in changes.items()}}
 
 
 class Rerun:

@@ -75,7 +75,7 @@ def healed(event: did.Healed, name: Names) -> str:
 
 
 def status_changed(event: did.StatusChanged, name: Names) -> str:
-    leaves = "leaves the fight" if event.rule == "C12" else "flees the fight"
+    leaves = "leaves the fight" if event.rule in ("C9", "C12") else "flees the fight"
     does = {"down": "goes down", "standing": "is up again", "fled": leaves}[event.status]
     return f"{name(event.who)} {does}."
 

@@ -29,7 +29,9 @@ class Beat(NamedTuple):
 
 
 _TONES: dict[type[Event], Tone] = {
-    **dict.fromkeys((asks.Act, asks.Rule, did.Joined, did.StatSet, did.Rewound), "gm"),
+    **dict.fromkeys(
+        (asks.Act, asks.Concede, asks.Rule, did.Joined, did.StatSet, did.Rewound), "gm"
+    ),
     **dict.fromkeys((asks.Choose, did.Rolled, did.Moved, did.Wielded, did.Disengaged), "plain"),
     **dict.fromkeys((did.Contested, did.Judged, did.Measured, did.Beleaguered), "plain"),
     **dict.fromkeys((did.Lapsed, did.ConditionLost, did.Ordered, did.Chased), "quiet"),

@@ -138,6 +138,7 @@ _SENTENCES: dict[type[Event], Callable[[Any, Names], str]] = {
     asks.Choose: _choose,
     asks.Roll: _roll,
     asks.Rule: _rule,
+    asks.Concede: lambda e, name: f"The side {e.side} concedes.",
     asks.Act: orders.ruling,
     did.PhaseChanged: _phase_changed,
     did.Ended: _ended,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from affray.engine.state import State
 from affray.events.consequences import Rolled, Square, Term
 from affray.events.lenient import loose
-from affray.replays.spelling import referred
+from affray.scenarios.spelling import referred
 
 Names = Callable[[str], str]
 

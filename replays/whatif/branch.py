@@ -15,10 +15,10 @@ from affray.events.consequences import DeclarationsAsked
 from affray.events.errors import BadInput, Refused, quoted
 from affray.events.lenient import spelt
 from affray.replays.fight import Fight
-from affray.replays.spelling import respell_declaration
 from affray.replays.story.words import listed
 from affray.replays.whatif.changes import Changes
 from affray.replays.whatif.timeline import Cue, Given, Playing, Timeline, cue_of
+from affray.scenarios.spelling import respell_declaration
 
 _CHANGED = 0  # the line of a command that no log holds
 

@@ -10,10 +10,10 @@ from affray.events.lenient import convert, keyed
 from affray.events.limits import MAX_TEXT, Name, RoundNumber
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet
-from affray.replays.scenario.restat import changeable, named, restat
 from affray.replays.story.orders import intent
 from affray.replays.story.words import Cast
 from affray.replays.whatif.timeline import Timeline
+from affray.scenarios.restat import changeable, named, restat
 
 T = TypeVar("T")
 

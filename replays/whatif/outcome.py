@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.engine.bots import Bots, cast_of
+from affray.engine.opening import restarted
 from affray.events.codec import encode
 from affray.events.commands import Command, Event, Start
 from affray.events.consequences import (
@@ -23,11 +24,10 @@ from affray.events.limits import MAX_LINE_BYTES
 from affray.events.log import LogSource
 from affray.replays.diff import Field, fields_apart
 from affray.replays.fight import Fight
-from affray.replays.rerun import restarted
-from affray.replays.scenario import seed_text
 from affray.replays.whatif.branch import Branch, Misfit
 from affray.replays.whatif.changes import Changes
 from affray.replays.whatif.timeline import Timeline
+from affray.scenarios import seed_text
 
 Placed = tuple[int, int, Event]  # with its round and line
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from affray.events.receipts import HostKey
-from affray.replays.samples import sample_log
+from affray.scenarios.samples import sample_log
 from tests.cli.terminal import affray
 from tests.fights import fought, hosted
 from tests.logs import forged, line_of

@@ -1,6 +1,6 @@
 from tests.cli.terminal import cli, result_of, saved
 from tests.logs import lines_of
-from tests.scenarios import duel, exchange, log_of
+from tests.scripts import duel, exchange, log_of
 
 
 def test_explain():

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from affray.cli import main
 from affray.cli.figures import percent
-from affray.replays.samples import sample_log
+from affray.scenarios.samples import sample_log
 from tests.duels import duel, fighter
 
 STATS = {"hp": 20, "ac": 14, "cr": 3}

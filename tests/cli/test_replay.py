@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from affray.replays.samples import sample_log
+from affray.scenarios.samples import sample_log
 from tests.cli.terminal import cli, result_of, saved
 from tests.logs import lines_of
-from tests.scenarios import duel, exchange, log_of
+from tests.scripts import duel, exchange, log_of
 
 
 def test_replay_stops_at_a_round_or_a_line():

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from affray.replays.samples import SAMPLES, sample_log
+from affray.scenarios.samples import SAMPLES, sample_log
 from tests.cli.terminal import cli, result_of, saved, written
-from tests.scenarios import case, duel, exchange, log_of
+from tests.scripts import case, duel, exchange, log_of
 
 
 @pytest.mark.parametrize("name", SAMPLES)

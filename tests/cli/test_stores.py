@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from affray import audit
 from affray.cli import main
 from affray.hosting import GM, Host
-from affray.replays.samples import sample_log
+from affray.scenarios.samples import sample_log
 from tests.hosting.tables import attack, duel, play_round, refused
 from tests.postgres import DURABLE, store_url
 

@@ -10,7 +10,7 @@ from affray.replays.explain import account, explanations
 from tests.cli.terminal import cli, told, written
 from tests.fights import played
 from tests.logs import bodies, rehash
-from tests.scenarios import BOTH, case, duel, exchange, log_of
+from tests.scripts import BOTH, case, duel, exchange, log_of
 
 
 def test_a_round_is_told_with_its_arithmetic_and_bars():

@@ -5,7 +5,7 @@ import pytest
 
 from affray.cli.settings import parse_declaration, parse_settings
 from affray.events.errors import BadInput
-from affray.replays.samples import sample_log
+from affray.scenarios.samples import sample_log
 from tests.cli.terminal import affray
 
 ENCOUNTER = """

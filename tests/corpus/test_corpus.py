@@ -20,9 +20,9 @@ from affray.engine.rulesets import RULESETS
 from affray.events.codec import AnyEvent, chain
 from affray.events.commands import Act, Source, Start
 from affray.events.consequences import RollAsked, Rolled
-from affray.replays.checking.departure import rule_of
-from affray.replays.checking.gist import SUMS
-from affray.replays.extract import extract
+from affray.regression.checking.departure import rule_of
+from affray.regression.checking.gist import SUMS
+from affray.regression.extract import extract
 from affray.replays.folding import read_log
 
 HERE = Path(__file__).parent

@@ -10,7 +10,7 @@ from msgspec import inspect
 from affray.events import commands, limits
 from affray.events.codec import AnyEvent
 from affray.events.sheets import Sheet, Weapon
-from affray.replays.samples import sample_log
+from affray.scenarios.samples import sample_log
 
 PAGE = (Path(__file__).parents[2] / "docs" / "log-format.md").read_text(encoding="utf-8")
 ROWS = {name.strip("`"): fields for name, fields in re.findall(r"^\| (.+?) \|(.*?)\|", PAGE, re.M)}

@@ -10,7 +10,7 @@ from affray.cli import main
 from affray.engine.greatswords import Greatswords
 from affray.engine.rulesets import RULESETS
 from affray.engine.steps import Steps
-from affray.replays.script import play_script
+from affray.regression.script import play_script
 from tests.rules.table import attack, ayla, orc, rat, rolls, turn
 
 

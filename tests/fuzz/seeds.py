@@ -10,9 +10,9 @@ import msgspec
 from affray.events.commands import Command
 from affray.events.errors import import_extra
 from affray.events.receipts import HostKey
-from affray.replays.extract import extract
-from affray.replays.samples import SAMPLES, sample_path
+from affray.regression.extract import extract
 from affray.replays.whatif import whatif
+from affray.scenarios.samples import SAMPLES, sample_path
 from tests.cli.play.table import duel, greatswords
 from tests.fights import SECRET, hosted, played
 from tests.logs import plain

@@ -12,15 +12,15 @@ import msgspec
 from click.testing import CliRunner
 
 import affray
+from affray.bestiary import read_bestiary
 from affray.cli import main
 from affray.engine.notation import parse_dice
 from affray.events.codec import event_of
 from affray.events.commands import Command
+from affray.events.documents import read_document
 from affray.events.receipts import HostKey, Receipt
 from affray.hosting import GM, Host
 from affray.hosting.calls import Calls
-from affray.replays.bestiary import read_bestiary
-from affray.replays.scenario.documents import read_document
 from tests.cli.play.table import duel, greatswords
 from tests.fights import SECRET, hosted
 from tests.fuzz import seeds

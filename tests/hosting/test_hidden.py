@@ -13,7 +13,7 @@ from affray.engine.requests import Request
 from affray.events.stores import open_store
 from affray.hosting import GM, SPECTATOR, Host, export_fight, import_fight
 from affray.hosting.views import PAGE
-from affray.replays.samples import sample_path
+from affray.scenarios.samples import sample_path
 from tests.fights import random_act, random_scenario
 from tests.hosting.tables import SALT, Clock, attack, duel, kinds, logged, play_round, refused
 

@@ -21,7 +21,7 @@ from affray.hosting import (
     import_fight,
 )
 from affray.hosting.hosted import HostedFight
-from affray.replays.samples import sample_path
+from affray.scenarios.samples import sample_path
 from tests.hosting.tables import SALT, attack, duel, logged, play_round, refused
 from tests.postgres import DURABLE, store_url
 

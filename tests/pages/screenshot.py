@@ -8,7 +8,7 @@ from PIL import Image  # it comes with matplotlib
 
 from affray.replays.explain import explanations
 from affray.replays.page import replay_page
-from affray.replays.samples import sample_log
+from affray.scenarios.samples import sample_log
 from tests.pages.browser import launched, watched_page
 
 PICTURE = Path(__file__).parents[2] / "docs" / "images" / "replay.png"

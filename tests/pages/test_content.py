@@ -4,7 +4,7 @@ import pytest
 
 from affray import BadInput
 from affray.replays.page import content, replay_page
-from affray.replays.samples import sample_log, sample_path
+from affray.scenarios.samples import sample_log, sample_path
 from tests.logs import bodies, rehash
 
 TROLL = sample_log("troll")

@@ -13,7 +13,7 @@ from affray.events.codec import HASH
 from affray.replays.explain import explain
 from affray.replays.folding import states
 from affray.replays.page import replay_page
-from affray.replays.samples import sample_log
+from affray.scenarios.samples import sample_log
 from tests.fights import played
 from tests.logs import bodies, rehash
 from tests.pages import casts

@@ -6,10 +6,10 @@ import pytest
 import affray
 from affray.engine.fold import evolve, first_state
 from affray.engine.odds.attack import ATTACKS, attack_odds, likeness
+from affray.regression.script import play_script
 from affray.replays.luck import tally
 from affray.replays.luck.fairness import chi_squared_tail, fairness
 from affray.replays.luck.reading import read_fight
-from affray.replays.script import play_script
 from tests import logs
 from tests.duels import duel
 from tests.fights import played

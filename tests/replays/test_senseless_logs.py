@@ -3,7 +3,7 @@
 import pytest
 
 import affray
-from affray.replays.extract import extract
+from affray.regression.extract import extract
 from tests.fights import DUEL, hosted
 from tests.logs import forged, hashed, line_of, plain
 

@@ -4,7 +4,7 @@ import pytest
 
 import affray
 from affray.events.commands import Act, Choose
-from affray.replays.samples import sample_log
+from affray.scenarios.samples import sample_log
 from tests.fights import DUEL, fought, hosted, played, playing
 from tests.logs import forged, line_of, plain
 

@@ -6,7 +6,7 @@ import pytest
 import affray
 from affray.events.receipts import Receipt
 from affray.replays.page import replay_page
-from affray.replays.samples import SAMPLES, sample_path
+from affray.scenarios.samples import SAMPLES, sample_path
 from tests.server.clients import bearer, create, duel, problem
 from tests.server.running import OPERATOR
 

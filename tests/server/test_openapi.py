@@ -3,7 +3,7 @@ import re
 
 from jsonschema import Draft202012Validator
 
-from affray.replays.samples import SAMPLES, sample_log
+from affray.scenarios.samples import SAMPLES, sample_log
 from tests.server.clients import bearer, create, problem
 from tests.server.running import OPERATOR
 

@@ -19,8 +19,8 @@ from affray.events.limits import Name
 from affray.events.text import inert
 from affray.replays.fight import DiceMode, Fight, fresh_seed
 from affray.replays.logfiles import is_log
-from affray.replays.samples import SAMPLES, find_scenario
-from affray.replays.scenario import load_scenario
+from affray.scenarios import load_scenario
+from affray.scenarios.samples import SAMPLES, find_scenario
 
 
 @click.command("play", epilog=f"The samples are {', '.join(SAMPLES)}.")

@@ -16,9 +16,9 @@ from affray.events.commands import Act
 from affray.events.errors import BadInput
 from affray.events.lenient import convert, loose
 from affray.events.limits import Text
-from affray.replays.scenario.roster import RosterReader
-from affray.replays.spelling import respell_act
 from affray.replays.story.words import Cast
+from affray.scenarios.roster import RosterReader
+from affray.scenarios.spelling import respell_act
 
 Fields = dict[str, Any]
 

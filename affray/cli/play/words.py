@@ -10,8 +10,8 @@ from affray.cli.play.terminal import Terminal
 from affray.engine.state import Combatant, State
 from affray.events.errors import BadInput, quoted, suggest
 from affray.events.lenient import convert, loose, spelt
-from affray.replays.spelling import referred
 from affray.replays.story.words import Cast
+from affray.scenarios.spelling import referred
 
 T = TypeVar("T")
 

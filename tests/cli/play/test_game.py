@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 import affray
 from affray.cli import main
-from affray.replays.samples import sample_log
+from affray.scenarios.samples import sample_log
 from tests.cli.play.table import LOG, declared, duel, greatswords, logged, play, run
 from tests.fights import random_scenario
 

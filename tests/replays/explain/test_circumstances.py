@@ -6,7 +6,7 @@ import affray
 from affray.replays.explain import account, explain, explanations
 from tests.fights import hosted
 from tests.logs import forged, line_of, lines_of
-from tests.scenarios import BOTH, case, duel, exchange, log_of
+from tests.scripts import BOTH, case, duel, exchange, log_of
 
 ATTACK = {"ayla": {"targets": "orc"}}
 SPEAR = {"weapons": [{"name": "spear", "damage": 6, "reach": 10}]}

@@ -7,7 +7,7 @@ from affray.events.consequences import Judged
 from affray.replays.explain import account, explain, explanations
 from tests.fights import played
 from tests.logs import lines_of
-from tests.scenarios import BOTH, case, duel, exchange, log_of
+from tests.scripts import BOTH, case, duel, exchange, log_of
 
 
 def why(scenario, kind, **fields):

@@ -9,7 +9,7 @@ from affray.events.commands import Act, Declaration, Declare, Forfeit, Proceed
 from affray.events.consequences import Beleaguered, Ended, Healed, Judged, Moved, Rolled
 from affray.replays.story import ending
 from tests.fights import played
-from tests.scenarios import duel
+from tests.scripts import duel
 
 FIGHTS = [played(number) for number in range(40)]
 AC_14 = (("ac", 14, "G1"),)

@@ -1,0 +1,1 @@
+"""Chances: exact odds, simulation, and the processes that share the work."""

@@ -1,0 +1,187 @@
+"""Exact odds for a scenario, a log, or a fight in play."""
+
+import os
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from affray.engine import odds as exact
+from affray.engine.declarations import combatant
+from affray.engine.fight import CoreFight
+from affray.engine.ground import nearest_enemy
+from affray.engine.odds.duel import duellists
+from affray.engine.odds.tree import check_round_start
+from affray.engine.state import State
+from affray.events.commands import Declaration
+from affray.events.consequences import PhaseChanged
+from affray.events.errors import BadInput, Refused, located, quoted
+from affray.events.lenient import convert, keyed
+from affray.events.limits import Name, RoundNumber
+from affray.events.log import LogSource
+from affray.events.nesting import check_nesting
+from affray.regression.script import Script
+from affray.replays.folding import states
+from affray.replays.logfiles import begins_as_log
+from affray.scenarios import Scenario, ScenarioSource, ScriptedRound, load_scenario
+from affray.scenarios.samples import find_scenario
+from affray.scenarios.spelling import referred, respell_act, respell_declaration
+
+Declarations = Mapping[str, Declaration | Mapping[str, Any]] | None
+
+
+class Position(NamedTuple):
+    """The start of a round, with what the script or the log declares in it."""
+
+    state: State
+    declared: Mapping[str, Declaration]
+
+
+OddsSource = ScenarioSource | CoreFight | State | Position
+
+
+def round_odds(
+    source: OddsSource,
+    actor: str | None = None,
+    *,
+    against: str | None = None,
+    declare: Declarations = None,
+    round: int | None = None,
+) -> exact.RoundOdds:
+    """What one round may do to `actor` and its opponent, while everyone else holds.
+
+    Each of the two does what `declare` says, else what the script or log says, else it attacks
+    the other. `declare` can bring in others too.
+    """
+    at = position(source, round)
+    return exact.round_odds(at.state, matchup(at, actor, against, declare)[2])
+
+
+def rank_options(
+    source: OddsSource,
+    actor: str | None = None,
+    *,
+    against: str | None = None,
+    declare: Declarations = None,
+    round: int | None = None,
+) -> list[exact.Option]:
+    """What `actor` could declare against its opponent's answer, the best first."""
+    at = position(source, round)
+    return exact.rank_options(at.state, *matchup(at, actor, against, declare))
+
+
+def duel_odds(
+    source: OddsSource, *, declare: Declarations = None, round: int | None = None
+) -> exact.DuelOdds:
+    """How a fight of two ends, if each makes the same declaration every round."""
+    at = position(source, round)
+    one, other = duellists(at.state)
+    return exact.duel_odds(at.state, matchup(at, one, other, declare)[2])
+
+
+def matchup(
+    at: Position, actor: str | None, against: str | None, declare: Declarations
+) -> tuple[str, str, dict[str, Declaration]]:
+    """The actor, its opponent, and the declarations of all who do not hold."""
+    state = at.state
+    check_nesting(declare)
+    written = convert(declare or {}, dict[Name, Any], "declare")
+    given = {_standing(state, who): fields for who, fields in written.items()}
+    if len(given) < len(written):
+        raise BadInput("a combatant is given twice; keep one", "declare")
+    if actor is None:
+        foes = None if against is None else state.combatants[_standing(state, against)].side
+        actor = next(who.id for who in state.combatants.values() if who.stands and who.side != foes)
+    actor = _standing(state, actor)
+    side = state.combatants[actor].side
+    if against is None:
+        own = _read(state, actor, given[actor], "") if actor in given else at.declared.get(actor)
+        rivals = [
+            *(own.targets if own else ()),
+            *(w for w in given if state.combatants[w].side != side),
+        ]
+        against = rivals[0] if rivals else nearest_enemy(state, state.combatants[actor]).id
+    against = _standing(state, against)
+    if state.combatants[against].side == side:
+        raise Refused("bad_target", f"{against} is no enemy of {actor} (C10)")
+    plans = {}
+    for who in dict.fromkeys([actor, against, *given]):
+        foe = against if state.combatants[who].side == side else actor
+        if who in given:
+            plans[who] = _read(state, who, given[who], foe)
+        else:
+            plans[who] = at.declared.get(who, Declaration(targets=(foe,)))
+    return actor, against, plans
+
+
+def _standing(state: State, reference: str) -> str:
+    who = combatant(state, referred(convert(reference, Name), state.combatants))
+    if not who.stands:
+        raise Refused("cannot_act", f"{who.id} is {who.status} (C1)")
+    return who.id
+
+
+def _read(state: State, who: str, fields: object, foe: str) -> Declaration:
+    """Fields that name neither an action nor targets are those of an attack on `foe`."""
+    with located(f"declare.{who}"):
+        if foe and not isinstance(fields, Declaration):
+            fields = keyed(fields, Declaration.__struct_fields__)
+            if fields.get("action", "attack") == "attack":
+                fields.setdefault("targets", [foe])
+        return respell_declaration(state, who, convert(fields, Declaration))
+
+
+def position(source: OddsSource, number: int | None = None) -> Position:
+    """The start of a round: by default a scenario's or a log's first, or a fight's present one."""
+    if number is not None:
+        number = convert(number, RoundNumber, "round")
+    source = find_scenario(source) if isinstance(source, str) else source
+    if isinstance(source, Position):
+        at = source
+    elif isinstance(source, CoreFight) and number is not None:
+        at = _in_log(source.lines, number)
+    elif isinstance(source, CoreFight | State):
+        # What has been declared so far is hidden, so the odds must not give it away.
+        at = Position(source if isinstance(source, State) else source.state, {})
+    elif isinstance(source, str | os.PathLike) and begins_as_log(source):
+        with located(file=os.fspath(source)):
+            at = _in_log(source, number or 1)
+    else:
+        at = _in_script(load_scenario(source), number or 1)
+    if number not in (None, at.state.round):
+        raise BadInput(f"this is the state of round {at.state.round}", "round")
+    check_round_start(at.state)
+    return at
+
+
+def _in_log(log: LogSource, number: int) -> Position:
+    """As the round stood just before its contest, in its last playing."""
+    found, last = None, 0
+    for _, event, state in states(log):
+        last = state.round
+        if last == number and isinstance(event, PhaseChanged) and event.phase == "contest":
+            if not state.this_round.order:  # or it is a later attack of the same round
+                declared = {who: state.declaration(who) for who in state.this_round.declares}
+                found = Position(replace(state.copy(), phase="declare"), declared)
+        elif last <= number and isinstance(event, PhaseChanged) and event.phase == "declare":
+            found = None
+    if not found and last != number:
+        raise BadInput(f"there is no round {number}; give one from 1 to {last:,}", "round")
+    return found or Position(state, {})
+
+
+def _in_script(scenario: Scenario, number: int) -> Position:
+    """After the rounds before it, and the GM's acts that open it."""
+    *before, this = islice((*(scenario.rounds or ()), ScriptedRound()), number)
+    if len(before) + 1 < number:
+        problem = f"the script does not reach round {quoted(number)}; give up to {len(before) + 1}"
+        raise BadInput(problem, "round", scenario.file)
+    script = Script(replace(scenario, rounds=tuple(before)))
+    for _ in script:
+        pass
+    for act in this.gm:
+        script.fight.send(respell_act(script.fight.state, act), proceed=False)
+    state = script.fight.state
+    by_id = {referred(who, state.combatants): one for who, one in this.declare.items()}
+    return Position(state, {w: respell_declaration(state, w, one) for w, one in by_id.items()})

@@ -1,0 +1,100 @@
+"""Trials, and how they are shared out. Each has a seed of its own, whoever plays it."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from functools import partial
+from itertools import islice
+from typing import Annotated
+
+from msgspec import Meta
+
+from affray.analysis.simulation.figures import Count, Simulation, summed_up
+from affray.analysis.workers import Here
+from affray.engine.bots import Bots, play_out, play_table
+from affray.engine.decide import perform
+from affray.engine.dice import Cup, seed_key
+from affray.engine.fold import first_state
+from affray.engine.table import Table
+from affray.events.commands import Start
+from affray.events.errors import located
+from affray.events.lenient import convert
+from affray.replays.fight import Fight, fresh_seed
+from affray.scenarios import Scenario, ScenarioSource, seed_text
+from affray.scenarios.variants import Rules, Stats, flattened, variant
+
+MAX_TRIALS = 1_000_000_000
+_MOST_QUEUED = 4_000
+_Trials = Annotated[int, Meta(ge=1, le=MAX_TRIALS)]
+
+
+def simulate(
+    scenario: ScenarioSource,
+    trials: int = 1000,
+    *,
+    seed: str | int | None = None,
+    rules: Rules = None,
+    stats: Stats = None,
+    bots: Bots = None,
+    executor: Executor | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> Simulation:
+    """Let bots play a scenario from its start, without its script, in `executor` or else here.
+
+    `rules` and `stats` change it, as in `stats={"ayla": {"ac": 16}}`. Runs with one seed share
+    their dice, whatever is changed. `progress` is called with each number of trials done.
+    """
+    played = variant(scenario, rules, stats)
+    trials = convert(trials, _Trials, "trials")
+    seed = seed_for(played, seed)
+    start = Fight.start(played, seed=_trial_seed(seed, trials)).state.start
+    play = partial(_play_batch, start, bots or played.casting(), seed)
+    count, batches = Count(), _batches(trials, len(start.roster))
+    with located(file=played.file):
+        while some := list(islice(batches, _MOST_QUEUED)):
+            for batch in (executor or Here()).map(play, some):
+                count.add(batch)
+                if progress:
+                    progress(batch.lengths.total())
+    return summed_up(count, start.roster, seed, flattened(rules, stats))
+
+
+def play_trial(
+    scenario: ScenarioSource,
+    number: int,
+    *,
+    seed: str | int,
+    rules: Rules = None,
+    stats: Stats = None,
+    bots: Bots = None,
+) -> Fight:
+    """One trial of a simulation, counted from 1, as a whole fight with its log."""
+    played = variant(scenario, rules, stats)
+    number = convert(number, _Trials, "trial")
+    fight = Fight.start(played, seed=_trial_seed(seed_text(seed), number))
+    play_out(fight, bots or played.casting())
+    return fight
+
+
+def seed_for(scenario: Scenario, seed: str | int | None) -> str:
+    """The one given, the scenario's, or a fresh one."""
+    return seed_text(next(one for one in (seed, scenario.seed, fresh_seed()) if one is not None))
+
+
+def _trial_seed(seed: str, number: int) -> str:
+    return f"{seed}/{number}"
+
+
+def _batches(trials: int, combatants: int) -> Iterator[range]:
+    """So small that workers finish together and stop soon, and so large that traffic is nothing."""
+    size = max(min(trials // 64, 400 // combatants), 1)
+    return (range(first, min(first + size, trials + 1)) for first in range(1, trials + 1, size))
+
+
+def _play_batch(start: Start, bots: Bots, seed: str, numbers: range) -> Count:
+    opened, count = first_state(start), Count()
+    perform(Table(opened, Cup(b"")), start)  # which rolls nothing
+    for number in numbers:
+        table = Table(opened.copy(), Cup(seed_key(_trial_seed(seed, number))))
+        play_table(table, bots)
+        count.record(number, table.state)
+    return count

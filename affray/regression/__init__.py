@@ -1,0 +1,1 @@
+"""Scripted fights and recorded logs as regression tests."""

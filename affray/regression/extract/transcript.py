@@ -1,0 +1,155 @@
+"""A log read as a script's rounds: what was declared, rolled, chosen and ruled in each."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from affray.engine.state import Combatant, State
+from affray.events import commands as asks
+from affray.events import consequences as did
+from affray.events.commands import Act, Declaration, Deeds, Event
+from affray.events.log import LogSource
+from affray.replays.folding import states, unfoldable
+from affray.scenarios import Interruption
+
+Result = dict[str, Any]
+
+
+class Played(Struct):
+    """One round as it stands. The first one kept has everyone as they were at its `opening`."""
+
+    number: int
+    line: int
+    opening: list[Combatant] = []
+    before: Result = {}
+    after: Result = {}
+    last_line: int = 0
+    handed_in: list[str | Act] = []  # during declare: who declared or sealed, and the GM's acts
+    declared: dict[str, Declaration] = {}
+    paused: list[Interruption] = []
+    rolls: list[did.Rolled] = []
+    choices: dict[str, list[str]] = {}
+    rulings: dict[str, Deeds] = {}
+    answered: int = 0  # its rolls, choices and rulings
+    contested: bool = False
+    has_turns: bool = False
+    finished: bool = False
+
+    def acts_before_contest(self) -> list[Act]:
+        early = [entry for entry in self.handed_in if isinstance(entry, Act)]
+        return early + [one.act for one in self.paused if one.pause == 0]
+
+    def acts_in_order(self) -> tuple[list[Act], list[Interruption]]:
+        """The GM's acts before any declaration that stood, and those after."""
+        last = {entry: at for at, entry in enumerate(self.handed_in) if isinstance(entry, str)}
+        first: list[Act] = []
+        later: list[Interruption] = []
+        since: list[str] = []
+        for at, entry in enumerate(self.handed_in):
+            if isinstance(entry, str):
+                since += [entry] if last[entry] == at else []
+            elif since or later:
+                later.append(Interruption(entry, after=tuple(since)))
+                since = []
+            else:
+                first.append(entry)
+        return first, later + self.paused
+
+
+class Transcript:
+    """A log's `rounds` from `first` to `last`, of the `length` that it has in all.
+
+    Playings that were rewound are left out, and `rewinds` has the lines that did it.
+    """
+
+    def __init__(self, log: LogSource, first: int, last: int) -> None:
+        self.rounds: list[Played] = []
+        self.rewinds: list[int] = []
+        self.afterwords: list[Act] = []
+        self._kept = range(first, last + 1)
+        self._now = Played(0, 0)
+        self._opening_seals = False
+        for line, event, state in states(log):
+            self._read(line, event, state)
+        self.start, self.ended, self.length = state.start, state.ended, state.round
+        # Whether the log stops among a command's events.
+        self.is_cut = not (state.ended or _is_at_rest(event, state))
+        if not state.ended:
+            now = self._now
+            now.after, now.last_line = state.result(), line
+            if self.is_cut or not (now.contested or now.acts_before_contest()):
+                self.length -= 1
+                self._drop_from(now.number)
+
+    def _drop_from(self, number: int) -> None:
+        del self.rounds[max(number - self._kept.start, 0) :]
+
+    def _read(self, line: int, event: Event, state: State) -> None:
+        match event:
+            case did.PhaseChanged("declare", number):
+                if state.ended or not 1 <= number <= self._now.number + 1:
+                    raise unfoldable(line)
+                if self._now.number == number - 1:
+                    self._finish(line - 1, state)
+                self._open(Played(number, line), state)
+            case did.Ended():
+                self._finish(line, state)
+            case Act(rewind=int()):
+                self.rewinds.append(line)
+                self.afterwords.clear()
+            case Act() if state.ended:
+                self.afterwords.append(event)
+            case did.DeclarationsAsked(stage=stage):
+                self._opening_seals = stage == "open"
+            case _:
+                self._note(event, self._now)
+
+    def _open(self, played: Played, state: State) -> None:
+        self._now = played
+        self._drop_from(played.number)
+        if played.number in self._kept:
+            if not self.rounds:
+                played.opening = list(state.copy().combatants.values())
+            played.before = self.rounds[-1].after if self.rounds else state.result()
+            self.rounds.append(played)
+
+    def _finish(self, line: int, state: State) -> None:
+        if (now := self._now).number in self._kept:
+            now.after, now.last_line, now.finished = state.result(), line, True
+
+    def _note(self, event: Event, now: Played) -> None:
+        match event:
+            case Act() if now.contested:
+                now.paused.append(Interruption(event, pause=now.answered + 1))
+            case Act() if self._opening_seals:
+                now.paused.append(Interruption(event, pause=0))
+            case Act():
+                now.handed_in.append(event)
+            case asks.Declare(actor, declaration):
+                now.declared[actor] = declaration
+                if not self._opening_seals:
+                    now.handed_in.append(actor)
+            case asks.Seal(actor) | asks.Forfeit(actor) if not self._opening_seals:
+                now.handed_in.append(actor)
+            case did.PhaseChanged("contest"):
+                now.contested = True
+            case did.Ordered():
+                now.has_turns = True
+            case did.RulingAsked(actor=actor):
+                now.rulings[actor] = ()
+            case asks.Rule(actor, does):
+                now.rulings[actor] = does
+                now.answered += 1
+            case asks.Choose(actor, answer):
+                now.choices.setdefault(actor, []).append(answer)
+                now.answered += 1
+            case did.Rolled():
+                now.rolls.append(event)
+                now.answered += 1
+
+
+def _is_at_rest(last: Event, state: State) -> bool:
+    """Whether a command's events can end with this one, in a fight that goes on."""
+    if isinstance(last, asks.Declare | asks.Seal | asks.Forfeit):
+        return bool(state.awaited)
+    return isinstance(last, did.Asked) or (isinstance(last, Act) and last.note is not None)

@@ -1,0 +1,145 @@
+"""A scenario played and held to what it expects."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from affray.engine.bots import Bots, play_out
+from affray.events.errors import BadInput, Refused
+from affray.regression.run.slips import behind
+from affray.regression.script import Script
+from affray.replays.explain import Explanation, account
+from affray.replays.explain.layout import working
+from affray.replays.fight import Fight
+from affray.scenarios import ScenarioSource, load_scenario
+from affray.scenarios.expectations import Mismatch, compare, read_expect
+
+_MOST_SHOWN = 8
+
+_HEALTH = ("damaged", "healed", "status_changed", "stat_set", "judged", "measured", "lapsed")
+_BEHIND = {
+    "hp": _HEALTH,
+    "status": _HEALTH,
+    "at": ("moved", "lapsed", "contested"),
+    "weapon": ("wielded", "disarmed", "lapsed", "measured", "judged", "contested"),
+    "conditions": ("condition_gained", "lapsed", "measured", "judged", "contested"),
+    "items": ("robbed", "lapsed", "measured", "judged", "contested"),
+}
+
+
+class Run(Struct, frozen=True):
+    """`mismatches` are those of the first `expect` that failed, where the script was stopped.
+
+    `since` is how long the log was when the first of those figures was last seen to be right.
+    """
+
+    fight: Fight
+    mismatches: tuple[Mismatch, ...] = ()
+    refusal: Refused | None = None
+    checked: int = 0  # how many `expect` tables held
+    since: int = 0
+
+    def __bool__(self) -> bool:
+        """Whether every `expect` held."""
+        return not self.mismatches
+
+    def evidence(self) -> list[Explanation]:
+        """What made the first figure that differs what it is."""
+        first = self.mismatches[0]
+        if first.who not in self.fight.state.combatants:
+            return []
+        return [
+            found
+            for found in account(self.fight.lines, who=first.who, kinds=_BEHIND[first.figure])
+            if found.line > self.since and not found.undone_by and _bears_on(first, found)
+        ]
+
+    def report(self) -> list[str]:
+        """The first mismatch with the arithmetic behind it, and then the others, as lines."""
+        if not self.mismatches:
+            return []
+        first, *others = self.mismatches
+        lines = [str(first)]
+        if first.figure == "refused" and self.refusal:
+            lines += ["", f"  {self.refusal}"]
+        evidence = self.evidence()
+        if len(evidence) > _MOST_SHOWN:
+            lines += ["", f"  The last {_MOST_SHOWN} of {len(evidence):,} things that bear on it:"]
+        for found in evidence[-_MOST_SHOWN:]:
+            lines += ["", f"  Round {found.round}: {found.sentence}"]
+            lines += [f"  {row}" for row in working(found)]
+        if first.who and not evidence:
+            since = "it was last as expected" if self.since else "the fight began"
+            lines += ["", f"  Nothing has changed that figure since {since}."]
+        return [*lines, *([""] if others else []), *map(str, others)]
+
+
+def _bears_on(mismatch: Mismatch, found: Explanation) -> bool:
+    """An attack bears on its target, and anything else on its subject."""
+    if found.type == "robbed" or (found.type == "contested" and mismatch.figure == "at"):
+        return True
+    if found.type == "lapsed":
+        return mismatch.who == found.combatants[0 if mismatch.figure == "at" else -1]
+    is_attack = found.type in ("judged", "measured", "contested")
+    return mismatch.who == found.combatants[-1 if is_attack else 0]
+
+
+def run(
+    scenario: ScenarioSource,
+    *,
+    seed: str | int | None = None,
+    finish: bool = False,
+    bots: Bots = None,
+) -> Run:
+    """Play the script, or with none let bots play, and check every `expect`.
+
+    The result is true if every `expect` held. With `finish`, bots then go on. `bots` take the
+    place of the scenario's. A refusal that the scenario does not expect is raised.
+    """
+    scenario = load_scenario(scenario)
+    script = Script(scenario, seed, finish)
+    fight, ids, bots = script.fight, scenario.ids, bots or scenario.casting()
+    right_at: dict[tuple[str, str], int] = {}
+    checked, refusal = 0, None
+
+    def check(expect: dict[str, Any], number: int | None) -> Run | None:
+        nonlocal checked
+        if not expect:
+            return None
+        result = fight.result() | {"refused": refusal and refusal.code}
+        if wrong := compare(expect, result, ids=ids, round=number):
+            since = right_at.get((wrong[0].who, wrong[0].figure), 0)
+            return Run(fight, tuple(wrong), refusal, checked, since)
+        checked += 1
+        for who, figures in read_expect(expect, ids).get("combatants", {}).items():
+            right_at.update({(who, figure): len(fight.lines) for figure in figures})
+        return None
+
+    number, length = 0, len(fight.lines)
+    try:
+        for number, scripted in script:
+            length = len(fight.lines)
+            if (failed := check(scripted.expect, number)) is not None:
+                return failed
+    except (BadInput, Refused) as error:
+        if not isinstance(error, Refused) or "refused" not in read_expect(scenario.expect, ids):
+            assert scenario.rounds
+            raise _with(behind(error, fight, scenario.rounds[number], length), error) from None
+        refusal = error
+    if scenario.rounds is None:
+        play_out(fight, bots)
+    if (failed := check(scenario.expect, None)) is not None:
+        return failed
+    if finish:
+        play_out(fight, bots)
+    return Run(fight, (), refusal, checked)
+
+
+def _with(why: str, error: BadInput | Refused) -> BadInput | Refused:
+    if not why:
+        return error
+    said = error.message if isinstance(error, Refused) else error.problem
+    said = f"{said}{'' if said.endswith('?') else '.'} {why}"
+    if isinstance(error, Refused):
+        return Refused(error.code, said)
+    return BadInput(said, error.place, error.file)

@@ -1,0 +1,290 @@
+"""Playing a scenario's scripted rounds."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import count
+from typing import TypeVar
+
+from affray.engine.decide import awaiting
+from affray.engine.declarations import able, action_of, check_declaration
+from affray.engine.requests import Request, first_request
+from affray.engine.seals import seal_of
+from affray.events.commands import Act, Choose, Command, Declare, Proceed, Roll, Rule, Seal
+from affray.events.errors import BadInput, Refused, located, quoted, suggest
+from affray.events.lenient import spelt
+from affray.replays.fight import Fight, fresh_seed
+from affray.scenarios import Scenario, ScriptedRound
+from affray.scenarios.spelling import referred, respell_act, respell_declaration, respell_deeds
+
+T = TypeVar("T")
+
+
+class Script:
+    """A scenario being played. Iterate to play it, a round at a time, on `fight`.
+
+    With `finish`, the fight has a seed in any case, so that bots can go on after the script.
+    """
+
+    def __init__(self, scenario: Scenario, seed: str | int | None = None, finish: bool = False):
+        self.scenario = scenario
+        self._seeded = seed is not None or scenario.seed is not None
+        entered = has_entered_dice(scenario)
+        if finish and not self._seeded:
+            seed = fresh_seed()
+        self.fight = Fight.start(
+            scenario, seed=seed, dice="entered" if entered else "seed", sealed=scenario.sealed
+        )
+
+    def __iter__(self) -> Iterator[tuple[int, ScriptedRound]]:
+        """Yields each round, with its place in the script from 1, once it has been played."""
+        rounds = self.scenario.rounds or ()
+        for number, scripted in enumerate(rounds, 1):
+            with _in_round(number, self.scenario.file):
+                if scripted.stop is not None and number < len(rounds):
+                    raise BadInput("only the last round can stop unfinished; drop this", "stop")
+                _Playing(self.fight, scripted, self._seeded).play()
+            yield number, scripted
+
+
+class _RefusedAt(Refused):
+    """A refusal on its way out of a round, with its place in that round."""
+
+    def __init__(self, refusal: Refused, place: str) -> None:
+        super().__init__(refusal.code, refusal.message)
+        self.place = place
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        with located(place):
+            yield
+    except Refused as refusal:
+        raise _RefusedAt(refusal, place) from None
+
+
+@contextmanager
+def _in_round(number: int, file: str) -> Iterator[None]:
+    place = f"rounds.{number}"
+    try:
+        with located(place, file):
+            yield
+    except Refused as refusal:
+        if isinstance(refusal, _RefusedAt):
+            place += f".{refusal.place}"
+        where = ": ".join(filter(None, (file, place, refusal.message)))
+        raise Refused(refusal.code, where) from None
+
+
+def play_script(scenario: Scenario, seed: str | int | None = None) -> Fight:
+    """The fight after the scenario's rounds. It raises Refused if the script breaks a rule."""
+    script = Script(scenario, seed)
+    deque(script, maxlen=0)
+    return script.fight
+
+
+def has_entered_dice(scenario: Scenario) -> bool:
+    """Whether its fight waits for each roll, as it must where `pause` or `stop` counts them."""
+    return any(
+        scripted.dice or scripted.stop or any(one.pause for one in scripted.interrupt)
+        for scripted in scenario.rounds or ()
+    )
+
+
+class _Playing:
+    """One scripted round as it is played. All that it lists must be used."""
+
+    def __init__(self, fight: Fight, scripted: ScriptedRound, seeded: bool) -> None:
+        self._fight, self._state = fight, fight.state
+        self._scripted, self._seeded = scripted, seeded
+        self._interruptions = deque(scripted.interrupt)
+        self._declares: dict[str, Declare] = {}
+        self._ruled: set[str] = set()
+
+    def play(self) -> None:
+        scripted, state = self._scripted, self._state
+        for index, act in enumerate(scripted.gm, 1):
+            with _at(f"gm.{index}"):
+                self._step_in(act)
+        is_played = any(
+            (scripted.declare, scripted.dice, scripted.choose, scripted.rule, scripted.interrupt)
+        )
+        if state.ended and (is_played or not scripted.gm):
+            raise BadInput(f"the fight was over after {state.rounds} round(s); drop this one")
+        if scripted.stop == 0 and is_played:
+            raise BadInput("0 stops before the declarations, so keep only `gm`", "stop")
+        if state.ended or scripted.stop == 0:
+            return
+        # The GM may bring someone in during the round, who can then roll and choose in it.
+        known = {*state.combatants, *(one.act.add.id for one in scripted.interrupt if one.act.add)}
+        self._written = _by_id(known, scripted.declare, "declare")
+        self._rulings = _by_known_id(known, scripted.rule, "rule")
+        self._dice = _queues(known, scripted.dice, "dice")
+        self._answers = _queues(known, scripted.choose, "choose")
+        self._round = state.this_round
+        self._declare()
+        self._answer()
+        self._check_spent()
+
+    def _send(self, command: Command) -> None:
+        # A round in which nobody can declare is still one of the script's.
+        self._fight.send(command, proceed=False)
+
+    def _step_in(self, act: Act) -> None:
+        self._send(respell_act(self._state, act))
+
+    def _stage(self) -> str:
+        """What this round waits for, or "" once it is over."""
+        request = first_request(self._state)
+        return request.kind if request and self._state.this_round is self._round else ""
+
+    def _declare(self) -> None:
+        state, interruptions = self._state, self._interruptions
+        handing_in = ("declare", "seal", "proceed")
+        while interruptions and interruptions[0].pause is None and self._stage() in handing_in:
+            after = [referred(who, state.combatants) for who in interruptions[0].after]
+            if after and not state.awaited.keys() - {*after, *self._declares}:
+                problem = "once all have declared the round goes on, so give a `pause`"
+                raise BadInput(problem, self._next_interruption())
+            self._hand_in(after)
+            self._interrupt()
+        if self._stage() == "proceed":
+            self._hand_in(self._written)  # only to refuse them
+            self._send(Proceed(by="default"))
+        elif self._stage() in handing_in:
+            self._hand_in([*state.awaited, *self._written])
+        while self._stage() == "open":
+            if not self._interrupted(0):
+                who = next(iter(state.awaited))
+                with _at(f"declare.{who}"):
+                    self._send(self._declares[who])
+
+    def _hand_in(self, actors: Iterable[str]) -> None:
+        state = self._state
+        # The last declaration that is needed opens contest, so all are checked before any is made.
+        fresh = {}
+        for who in actors:
+            if who not in self._declares and who not in fresh:
+                with _at(f"declare.{who}"):
+                    fresh[who] = self._checked(who)
+        self._declares |= fresh
+        for who, declare in fresh.items():
+            if state.start.sealed:
+                seal = seal_of(state.start.fight, state.round, who, declare.declaration, "")
+                self._send(Seal(who, seal, by=declare.by))
+            else:
+                self._send(declare)
+
+    def _checked(self, who: str) -> Declare:
+        state = self._state
+        able(state, who)
+        if who not in self._written:
+            return Declare(who, by="gm" if state.start.sealed else "default")
+        declaration = respell_declaration(state, who, self._written[who])
+        is_ruled = who in self._rulings and action_of(declaration) == "other"
+        declare = Declare(who, declaration, by="seat" if is_ruled else "gm")
+        if not state.start.sealed:  # a seal is checked when it is opened
+            check_declaration(state, who, declaration, declare.by)
+        return declare
+
+    def _interrupted(self, pause: int) -> bool:
+        """Make the next interruption, if it belongs at this pause."""
+        if is_due := bool(self._interruptions) and self._interruptions[0].pause == pause:
+            self._interrupt()
+        return is_due
+
+    def _interrupt(self) -> None:
+        with _at(self._next_interruption()):
+            self._step_in(self._interruptions.popleft().act)
+
+    def _answer(self) -> None:
+        state = self._state
+        for pause in count(1):
+            while self._stage():
+                request = first_request(state)
+                assert request
+                if request.kind == "rule":
+                    self._ruled.add(request.actor)
+                if not self._interrupted(pause):
+                    break
+            else:
+                if self._scripted.stop:
+                    raise BadInput(f"the round was over before pause {self._scripted.stop}", "stop")
+                return
+            if pause == self._scripted.stop:
+                return
+            self._give(request)
+
+    def _give(self, request: Request) -> None:
+        who = request.actor
+        if request.kind == "roll":
+            self._roll(request, self._dice.get(who))
+        elif request.kind == "rule":
+            with _at(f"rule.{who}"):
+                self._send(Rule(who, respell_deeds(self._state, self._rulings[who]), by="gm"))
+        elif answers := self._answers.get(who):
+            with _at(f"choose.{who}"):
+                self._send(Choose(who, spelt(answers.popleft(), request.options), by="gm"))
+        else:
+            self._send(Choose(who, request.default, by="default"))
+
+    def _roll(self, request: Request, faces: deque[int] | None) -> None:
+        who, place = request.actor, f"dice.{request.actor}"
+        roll = f"{awaiting(self._state)} against {request.against}"
+        if faces is None:
+            if not self._seeded:
+                raise BadInput(f"there is no face for {roll}; list it, or give a seed", place)
+            self._send(Roll(who, by="gm"))
+            return
+        number = int(request.dice.partition("d")[0])
+        if len(faces) < number:
+            raise BadInput(f"a face is missing for {roll}; add one for each die", place)
+        try:
+            self._send(Roll(who, tuple(faces.popleft() for _ in range(number)), by="gm"))
+        except Refused as refusal:
+            raise BadInput(refusal.message, place) from None
+
+    def _next_interruption(self) -> str:
+        return f"interrupt.{len(self._scripted.interrupt) - len(self._interruptions) + 1}"
+
+    def _check_spent(self) -> None:
+        if self._interruptions:
+            problem = "the round never came to this; list interruptions in the order they happen"
+            raise BadInput(problem, self._next_interruption())
+        for who in sorted(self._written.keys() - self._declares.keys()):
+            problem = "an interruption closed the declarations before this; name it in `after`"
+            raise BadInput(problem, f"declare.{who}")
+        for who in sorted(self._rulings.keys() - self._ruled):
+            problem = f"no ruling was asked for, as {who} took no `other` action; remove it"
+            raise BadInput(problem, f"rule.{who}")
+        _check_spent(self._dice, "dice", "made no further roll")
+        _check_spent(self._answers, "choose", "was given no further choice")
+
+
+def _by_id(known: set[str], given: Mapping[str, T], place: str) -> dict[str, T]:
+    table = {}
+    for reference, value in given.items():
+        if (who := referred(reference, known)) in table:
+            raise BadInput(f"{quoted(who)} is given twice; keep one", place)
+        table[who] = value
+    return table
+
+
+def _by_known_id(known: set[str], given: Mapping[str, T], place: str) -> dict[str, T]:
+    table = _by_id(known, given, place)
+    for who in table:
+        if who not in known:
+            raise BadInput(f"there is no combatant {quoted(who)}{suggest(who, known)}", place)
+    return table
+
+
+def _queues(known: set[str], given: Mapping[str, tuple[T, ...]], place: str) -> dict[str, deque[T]]:
+    return {who: deque(values) for who, values in _by_known_id(known, given, place).items()}
+
+
+def _check_spent(queues: Mapping[str, deque[T]], place: str, because: str) -> None:
+    for who, left in queues.items():
+        if left:
+            problem = f"{quoted(list(left))} is left over, as {who} {because}; remove it"
+            raise BadInput(problem, f"{place}.{who}")

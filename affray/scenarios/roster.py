@@ -1,0 +1,167 @@
+"""A scenario's combatants as people write them: flat, counted, or taken from a bestiary."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from affray.engine.bots import find_bot
+from affray.engine.ruleset import Ruleset
+from affray.events.codec import encode
+from affray.events.errors import BadInput, Refused, located
+from affray.events.lenient import convert, keyed, loose
+from affray.events.limits import MAX_COMBATANTS, MAX_LINE_BYTES, MAX_REACH, Name, Stat, Text
+from affray.events.sheets import Sheet, Weapon
+
+if TYPE_CHECKING:
+    from affray.bestiary import Bestiary
+
+_SHEET_KEYS = tuple(key for key in Sheet.__struct_fields__ if key != "stats")
+Headcount = Annotated[int, Meta(ge=1, le=MAX_COMBATANTS)]
+_Entries = Annotated[list[Any], Meta(max_length=MAX_COMBATANTS)]
+
+
+class RosterReader:
+    """`file` is the scenario's. With none, no other file is read either."""
+
+    def __init__(self, ruleset: type[Ruleset], file: str = "", bestiary: str = "") -> None:
+        self.bots: dict[str, str] = {}
+        self._ruleset = ruleset
+        self._file = file
+        self._bestiary = bestiary
+        self._bestiaries: dict[str, Bestiary] = {}
+        self._sides: dict[str, str] = {}
+        self._count = 0
+        self._bytes = 0
+
+    def read_all(self, entries: object) -> tuple[Sheet, ...]:
+        if _is_by_id(entries):
+            raise BadInput(
+                "this is a table by id; give a list, with an `id` in each entry (in TOML, each "
+                "under [[combatants]])"
+            )
+        sheets = []
+        for number, entry in enumerate(convert(entries, _Entries), 1):
+            with located(_label(entry, number)):
+                sheets += self.read(entry)
+        return tuple(sheets)
+
+    def read(self, entry: object) -> list[Sheet]:
+        """The combatants that one entry stands for."""
+        if isinstance(entry, Sheet):
+            stats = entry.stats
+            if isinstance(stats, Mapping):
+                stats = {stat: _stat(value) for stat, value in stats.items()}
+            return self._counted(self._sided(convert(replace(entry, stats=stats), Sheet)), None)
+        stat_keys = (*self._ruleset.stats, *self._ruleset.sheet_only)
+        known = (*_SHEET_KEYS, *stat_keys, "count", "bot", "from", "bestiary")
+        given = {key: value for key, value in keyed(entry, known).items() if value is not None}
+        if "from" in given:
+            given = self._from_bestiary(given)
+        stats = {key: _stat(given[key]) for key in stat_keys if key in given}
+        for key, value in stats.items():
+            convert(value, Stat | Name, key)  # type: ignore[arg-type]
+        _check_lengths(given.get("weapons", ()))
+        sheet = convert({key: given[key] for key in _SHEET_KEYS if key in given}, Sheet)
+        sheets = self._counted(self._sided(replace(sheet, stats=stats)), given.get("count"))
+        if "bot" in given:
+            find_bot(bot := convert(given["bot"], Name, "bot"))
+            self.bots |= dict.fromkeys((one.id for one in sheets), bot)
+        return sheets
+
+    def _sided(self, sheet: Sheet) -> Sheet:
+        # "Party" and "party " must not end up at each other's throats.
+        return replace(sheet, side=self._sides.setdefault(loose(sheet.side), sheet.side))
+
+    def _counted(self, sheet: Sheet, count: object) -> list[Sheet]:
+        number = 1 if count is None else convert(count, Headcount, "count")
+        self._count += number
+        if self._count > MAX_COMBATANTS:
+            raise BadInput(f"the limit is {MAX_COMBATANTS:,} combatants")
+        self._bytes += number * len(encode(sheet))  # before `count` makes gigabytes of it
+        if self._bytes > MAX_LINE_BYTES:
+            raise BadInput(
+                f"the roster is beyond the limit of {MAX_LINE_BYTES >> 20} MiB for a line of the "
+                "log; shorten its `meta`, `weapons` or `items`"
+            )
+        return [sheet] if count is None else numbered(sheet, number)
+
+    def _from_bestiary(self, given: dict[str, Any]) -> dict[str, Any]:
+        from affray.bestiary import OVERRIDABLE, read_bestiary  # few scenarios need it
+
+        path = convert(given.get("bestiary", self._bestiary), Text, "bestiary")
+        if self._ruleset.name != "greatswords":
+            raise BadInput("a bestiary's stats are those of `greatswords`", "from")
+        if not self._file:
+            raise BadInput(
+                "only a scenario in a file may read a bestiary; in a dict, give the fields that "
+                "`read_bestiary(path).fields(name)` returns",
+                "from",
+            )
+        if not path:
+            raise BadInput('name the table to look in, as in bestiary = "monsters.csv"', "from")
+        if path not in self._bestiaries:
+            self._bestiaries[path] = read_bestiary(Path(self._file).parent / path)
+        overrides = {key: given[key] for key in given.keys() & OVERRIDABLE}
+        with located("from"):
+            fields = self._bestiaries[path].fields(convert(given["from"], Name), overrides)
+        if given.keys() & set(self._ruleset.sheet_only):
+            fields.pop("cr", None)  # or it would win over the Hit Dice or level that override it
+        slug = "-".join(re.findall(r"\w+", fields["name"].casefold())) or fields["name"]
+        return {"id": slug} | fields | given
+
+
+def numbered(sheet: Sheet, count: int) -> list[Sheet]:
+    """So many alike, each with its number after its id and its name."""
+    return [
+        replace(sheet, id=f"{sheet.id}-{each}", name=sheet.name and f"{sheet.name} {each}")
+        for each in range(1, count + 1)
+    ]
+
+
+def read_newcomer(ruleset: type[Ruleset], entry: object) -> Sheet:
+    """The one combatant that a GM act adds to a fight in play."""
+    try:
+        with located("add"):
+            sheet, *more = RosterReader(ruleset).read(entry)
+    except BadInput as error:
+        raise Refused("bad_act", str(error)) from None
+    if more:
+        raise Refused("bad_act", "one act adds one combatant; leave out `count`")
+    return sheet
+
+
+def _check_lengths(weapons: object) -> None:
+    """In a Weapon, 0 stands for "not given", so one that was written would pass for 5 ft."""
+    for number, weapon in enumerate(convert(weapons, list[Any]), 1):
+        if isinstance(weapon, Mapping):
+            with located(f"weapons.{number}"):
+                given = keyed(weapon, Weapon.__struct_fields__)
+                keys = [key for key in ("reach", "range") if given.get(key) is not None]
+                feet = {key: convert(given[key], int, key) for key in keys}
+                if feet and (not any(feet.values()) or min(feet.values()) < 0):
+                    problem = "this is in feet, and the next square is 5 ft away; give 5 or more"
+                    raise BadInput(problem, min(feet, key=feet.__getitem__))
+                if feet.get("reach", 0) > MAX_REACH:
+                    problem = f"the limit is {MAX_REACH} ft; give a missile weapon a `range`"
+                    raise BadInput(problem, "reach")
+
+
+def _is_by_id(entries: object) -> bool:
+    """As TOML's [combatants.ayla] makes it. A lone combatant has plain values too."""
+    values = list(entries.values()) if isinstance(entries, Mapping) else []
+    return bool(values) and all(isinstance(value, Mapping) for value in values)
+
+
+def _stat(value: Any) -> Any:
+    """Hit Dice may be a fraction, which a sheet holds as text."""
+    return str(value) if isinstance(value, float) and not value.is_integer() else value
+
+
+def _label(entry: object, number: int) -> str:
+    """What to call an entry in an error: its id, if it has a usable one."""
+    name = entry.get("id") if isinstance(entry, Mapping) else getattr(entry, "id", None)
+    return name if isinstance(name, str) and 0 < len(name.strip()) <= 60 else str(number)

@@ -1,6 +1,0 @@
-"""Playing a scenario many times, with bots, and counting the results."""
-
-from affray.replays.simulation.figures import Estimate, Simulation
-from affray.replays.simulation.trials import play_trial, simulate
-
-__all__ = ["Estimate", "Simulation", "play_trial", "simulate"]

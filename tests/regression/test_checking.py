@@ -1,0 +1,107 @@
+import pytest
+from msgspec.structs import replace
+
+import affray
+from affray.events.codec import chain
+from affray.events.consequences import Damaged, Rolled
+from affray.regression.checking.departure import fight_departure, rerun_departure
+from affray.regression.checking.upgrade import Upgrade
+from tests import fights
+from tests.rules.table import attack, ayla, greatswords, orc, rolls, steps, turn
+
+
+def duel(face=13, **fields):
+    return greatswords([ayla(**fields), orc()], turn(ayla=attack("orc", dice=[face]))).fight
+
+
+def test_wording_and_bookkeeping_are_not_compared():
+    plain = greatswords.start([ayla(cr=2), orc()])
+    plain.declare("ayla", targets=["orc"])
+    plain.declare("orc")
+    plain.roll("ayla", 13)
+    wordy = greatswords.start([ayla(magic=2, meta={"player": "7"}), orc(name="Grish")])
+    wordy.declare("orc", action="retreat", by="seat")
+    wordy.gm(note="it rains")
+    wordy.declare("orc", action="hold", note="on second thoughts", salt="pepper")
+    wordy.declare("ayla", action="attack", targets=["orc"], by="bot")
+    wordy.roll("ayla", 13)
+    assert fight_departure(plain.lines, wordy.lines) is None
+
+
+def test_a_face_is_the_same_from_any_source():
+    seeded = affray.Fight.start(greatswords.load([ayla(), orc()]), seed=1)
+    seeded.declare("ayla", targets=["orc"])
+    [roll] = [event for event in seeded.declare("orc") if isinstance(event, Rolled)]
+    assert fight_departure(seeded.lines, duel(*roll.faces).lines) is None
+
+
+def test_the_first_event_that_differs_is_told():
+    found = fight_departure(duel(13).lines, duel(14).lines)
+    assert isinstance(duel().events[found.line - 1], Rolled)
+    assert (found.round, found.rule) == (1, "G3")
+    assert found.values == "faces [13] → [14], total 13 → 14"
+    assert ("13" in found.recorded, "14" in found.now) == (True, True)
+
+
+def test_another_declaration_is_a_difference():
+    other = greatswords([ayla(), orc()], turn(ayla=attack("orc", defend=True, dice=[13]))).fight
+    assert fight_departure(duel().lines, other.lines).values == "declaration.defend false → true"
+
+
+def test_a_fight_that_is_longer_or_shorter_differs():
+    longer = duel()
+    longer.gm(damage=1, target="orc")
+    assert fight_departure(duel().lines, longer.lines).recorded == "nothing more"
+    assert fight_departure(longer.lines, duel().lines).now == "nothing more"
+
+
+def test_a_figure_that_no_event_touches_is_compared_too():
+    found = fight_departure(duel().lines, duel(hp=7).lines)
+    assert found.values == "result.combatants.ayla.hp 20 → 7"
+
+
+def test_a_rerun_minds_amounts_and_not_citations():
+    def forged(**change):
+        return chain(replace(e, **change) if isinstance(e, Damaged) else e for e in duel().events)
+
+    assert rerun_departure(forged(rule="G7h")) is None
+    assert rerun_departure(forged(amount=4)).values == "amount 4 → 3"
+
+
+@pytest.mark.parametrize("number", range(12))
+def test_any_log_is_unchanged_under_its_own_rules(number):
+    lines = fights.played(number).lines
+    assert rerun_departure(lines, Upgrade("latest").of_start) is None
+    assert fight_departure(lines, lines) is None
+
+
+CRITICAL = [ayla(), orc()], turn(ayla=attack("orc", dice=[20, 3]))
+COUNTER = (
+    [ayla(), orc(hp=1)],
+    turn(ayla=attack("orc", dice=[5]), orc={"defense": "counter"}),
+)
+DISARM = [ayla(), orc()], turn(ayla=attack("orc", goals=["disarm"], dice=[17]), orc=rolls(10))
+
+
+@pytest.mark.parametrize(
+    ("fight", "options", "rule"),
+    [
+        (lambda: duel(20), {"criticals": True}, "G14"),
+        (lambda: greatswords(*CRITICAL, criticals=True).fight, {"criticals": False}, "G14"),
+        (lambda: duel(1), {"fumbles": True}, "G14h"),
+        (duel, {"max_rounds": 1}, "C9"),
+        (lambda: steps(*DISARM).fight, {"step_size": 2}, "S4h"),
+        (lambda: steps(*DISARM).fight, {"goals": {"disarm": 4}}, "S6"),
+        (lambda: steps(*DISARM).fight, {"styles": {"strike": {"roll": 1}}}, "S2h"),
+        (lambda: steps(*COUNTER).fight, {"passive": 9}, "S3h"),
+    ],
+)
+def test_a_changed_option_is_blamed_on_its_rule(fight, options, rule):
+    assert rerun_departure(fight().lines, Upgrade(rules=options).of_start).rule == rule
+
+
+def test_an_option_that_alters_nothing_in_a_fight_leaves_it_unchanged():
+    tie = steps([ayla(), orc()], turn(ayla=attack("orc", dice=[10]), orc=rolls(10))).fight
+    upgrade = Upgrade(rules={"step_size": 4, "criticals": True})
+    assert rerun_departure(tie.lines, upgrade.of_start) is None
+    assert rerun_departure(duel(19).lines, upgrade.of_start) is None
