@@ -10,11 +10,11 @@ from functools import partial
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 import msgspec
 
-from affray.events.codec import BODY, HASH, LINE, decode, encode, link
+from affray.events.codec import BODY, HASH, LINE, AnyEvent, decode, encode, link
 from affray.events.commands import FORMAT, Event
 from affray.events.errors import BadInput, UnsoundLog, located, quoted
 from affray.events.files import StrPath, encoding_of, using
@@ -38,6 +38,10 @@ _UNREADABLE = (msgspec.DecodeError, ValueError, RecursionError)
 class _Envelope(msgspec.Struct, forbid_unknown_fields=True):
     hash: str
     event: msgspec.Raw
+
+
+class _Typed(msgspec.Struct):
+    type: str
 
 
 _open_envelope = msgspec.json.Decoder(_Envelope).decode
@@ -71,7 +75,7 @@ class LogReader:
         self.length, self.reformatted, self._head = 0, False, b""
         head = b""
         with located(file=self.name):
-            lines = enumerate(self._lines(), 1)
+            lines = enumerate(self.raw_lines(), 1)
             for number, line in lines:
                 body = line[BODY]
                 digest = sha256(head + body).hexdigest().encode()  # `link`, without the call
@@ -82,14 +86,15 @@ class LogReader:
                 try:
                     event = decode(body)
                 except _UNREADABLE as error:
-                    raise _no_event(error, number) from error
+                    raise _no_event(error, body, number) from error
                 self._head = head = digest
                 self.length += 1
                 yield number, line, event
             if not head:
                 raise BadInput("this is empty; give a log, such as `affray run -o` writes")
 
-    def _lines(self) -> Iterator[bytes]:
+    def raw_lines(self) -> Iterator[bytes]:
+        """Its lines as they are, unchecked but for their size."""
         if isinstance(self._source, str | os.PathLike):
             return chain.from_iterable(_batches(self._chunks(self._source)))
         if not isinstance(self._source, Iterable):
@@ -148,6 +153,23 @@ class LogReader:
                 raise UnsoundLog("the first event names no known format", number)
             if self._vet:
                 self._vet(start)
+
+
+def split_torn(source: LogSource) -> tuple[list[bytes], bytes]:
+    """A log's lines, unchecked, and apart from them a last line that a crash cut short, or b"".
+
+    Such a line has no line ending and is not whole JSON. Other damage is left for a reader to find.
+    """
+    reader = LogReader(source)
+    with located(file=reader.name):
+        lines = list(reader.raw_lines())
+    # A lone brace closes a pretty-printed event.
+    if len(lines) > 1 and lines[-1].strip() not in (b"", b"}") and lines[-1][-1] not in b"\r\n":
+        try:
+            msgspec.json.decode(lines[-1])
+        except _UNREADABLE:
+            return lines[:-1], lines[-1]
+    return lines, b""
 
 
 def looks_like_log(start: bytes) -> bool:
@@ -263,8 +285,20 @@ def _damaged(error: Exception, number: int) -> UnsoundLog:
     return UnsoundLog(f"this line is damaged or cut short ({_cause(error)})", number)
 
 
-def _no_event(error: Exception, number: int) -> UnsoundLog:
-    return UnsoundLog(f"this line holds no valid event ({_cause(error)})", number)
+def _no_event(error: Exception, body: bytes, number: int) -> UnsoundLog:
+    problem = f"this line holds no valid event ({_cause(error)})"
+    # Still unsound, or a forger would gain by an unknown word.
+    if isinstance(error, msgspec.ValidationError) and _is_unknown_type(body):
+        problem += "; it may be from a newer release of Affray"
+    return UnsoundLog(problem, number)
+
+
+def _is_unknown_type(body: bytes) -> bool:
+    try:
+        kind = msgspec.json.decode(body, type=_Typed).type
+    except _UNREADABLE:
+        return False
+    return all(kind != known.__struct_config__.tag for known in get_args(AnyEvent))
 
 
 def _cause(error: Exception) -> str:

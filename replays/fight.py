@@ -14,7 +14,7 @@ from affray.events.errors import BadInput, Refused, UnsoundLog, located
 from affray.events.files import StrPath, write_whole
 from affray.events.lenient import convert
 from affray.events.limits import Digest, Labels, Word
-from affray.events.log import LogSource
+from affray.events.log import LogSource, split_torn
 from affray.events.sheets import Sheet
 from affray.replays.folding import UNPLAYABLE, opened, read_log, unfoldable
 from affray.scenarios import ScenarioSource, load_scenario, seed_text
@@ -85,10 +85,17 @@ class Fight(CoreFight):
         return fight
 
     @classmethod
-    def resume(cls, log: LogSource, *, secret: bytes | None = None) -> Self:
-        """Go on from a log: a path, or its lines. It checks the chain, but it is no audit."""
+    def resume(
+        cls, log: LogSource, *, secret: bytes | None = None, drop_torn: bool = False
+    ) -> Self:
+        """Go on from a log: a path, or its lines. It checks the chain, but it is no audit.
+
+        `drop_torn` leaves out a last line that a crash cut short. The file is not changed.
+        """
         reader = read_log(log)
         with located(file=reader.name):
+            if drop_torn:
+                reader = read_log(split_torn(log)[0])
             entries = iter(reader)
             number, _, start = first = next(entries)
             opened(start, number)

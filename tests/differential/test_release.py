@@ -41,7 +41,7 @@ def same_cases(release, kind, count):
 def test_random_fights_give_the_same_logs_refusals_and_menus(release):
     interrupted, acts, commands = set(), set(), set()
     for case in same_cases(release, "fight", 160):
-        for event in map(json.loads, case["lines"]):
+        for event in [json.loads(line)["event"] for line in case["lines"]]:
             if event["type"].endswith("_asked"):
                 pause = event.get("stage") or event["type"]
             elif event["type"] == "gm":

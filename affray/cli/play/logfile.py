@@ -9,8 +9,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from affray.events.commands import Start
-from affray.events.errors import BadInput, UnsoundLog, located
+from affray.events.errors import BadInput, UnsoundLog
 from affray.events.files import using, write_whole
+from affray.events.log import split_torn
 from affray.replays.audit import audit
 from affray.replays.fight import Fight
 from affray.replays.folding import read_log
@@ -45,7 +46,8 @@ class LogFile:
         with using(path):
             _check_playable(path)
             data = Path(path).read_bytes()
-            fight, torn = _taken_up(path, data)
+            lines, torn = split_torn(path)
+            fight = Fight.resume(lines)
             # The rules cannot be played on from a state that they could not have reached.
             if not (report := audit(fight.lines)).sound:
                 raise UnsoundLog(report.problem or "the audit failed", report.line or 1)
@@ -163,15 +165,3 @@ def _check_playable(path: str) -> None:
         f"this fight can go on only where it is hosted, as {secret}; "
         "`affray replay` tells it, and `affray whatif` branches from it"
     )
-
-
-def _taken_up(path: str, data: bytes) -> tuple[Fight, bytes]:
-    """The fight, and a last line that was never finished. Any other damage is an error."""
-    try:
-        return Fight.resume(path), b""
-    except UnsoundLog as error:
-        *lines, last = data.splitlines(keepends=True)
-        if not lines or error.line != len(lines) + 1 or last.endswith((b"\n", b"\r")):
-            raise
-    with located(file=path):
-        return Fight.resume(lines), last
