@@ -233,3 +233,24 @@ def test_a_fight_without_a_fixed_seed_is_told_so(tmp_path):
     FightRegression(tmp_path, "t", update=True).check(played(1))
     with pytest.raises(pytest.fail.Exception, match="give the fight a fixed one"):
         FightRegression(tmp_path, "t").check(played(2))
+
+
+def test_an_old_pytest_runs_other_tests_and_says_why_not_ours(tmp_path):
+    project = Project(tmp_path)
+    old = """
+        import pytest
+
+        pytest.version_tuple = (6, 2, 5)
+        del pytest.StashKey, pytest.Parser, pytest.Config, pytest.FixtureRequest
+    """
+    project.write("old.py", old)
+    project.write("test_other.py", "def test_sum():\n    assert 1 + 1 == 2\n")
+    project.write("test_ours.py", "def test_fight(fight_regression):\n    pass\n")
+    assert project.pytest("-pold", "test_other.py")[:2] == (
+        0,
+        {"test_other.py::test_sum": "PASSED"},
+    )
+    for words in ["test_ours.py"], ["test_other.py", "-o", "affray_paths=."]:
+        status, _, printed = project.pytest("-pold", *words)
+        assert status
+        assert "needs pytest 7.2 or later" in printed
