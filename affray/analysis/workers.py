@@ -1,10 +1,11 @@
 """Where long work is done: here, on this machine's cores, or on a Dask cluster."""
 
+import logging
 import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import contextmanager
 from threading import Thread
 from typing import Any, TypeVar
@@ -106,3 +107,21 @@ def _cluster(address: str) -> Iterator[Executor]:
             yield client.get_executor(pure=False)
         except distributed.KilledWorker as error:
             raise AffrayError("the cluster's workers died; is Affray installed on each?") from error
+        except Exception as error:
+            # Dask cancels what was under way, and raises various errors for what is sent later.
+            if not isinstance(error, CancelledError) and client.status == "running":
+                raise
+            with _unlogged("distributed.client"):  # which logs a traceback as it stops reconnecting
+                client.close()
+            lost = f"the Dask scheduler at {quoted(address)} was lost before the work was done"
+            raise AffrayError(f"{lost}; check it, and run this again") from error
+
+
+@contextmanager
+def _unlogged(name: str) -> Iterator[None]:
+    logger = logging.getLogger(name)
+    was, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was

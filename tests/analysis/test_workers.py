@@ -36,6 +36,32 @@ def test_a_scheduler_that_does_not_answer(monkeypatch):
             pass
 
 
+def test_a_scheduler_that_is_lost_ends_a_command_with_one_line_and_status_2():
+    scheduler = (
+        "import asyncio, os, distributed\n"
+        "async def main():\n"
+        "    local = {'host': '127.0.0.1', 'dashboard_address': '127.0.0.1:0'}\n"
+        "    scheduler = await distributed.Scheduler(**local)\n"
+        "    await distributed.Worker(scheduler.address, nthreads=1, **local)\n"
+        "    print(scheduler.address, flush=True)\n"
+        "    while not scheduler.tasks:\n"
+        "        await asyncio.sleep(0.01)\n"
+        "    os._exit(9)\n"
+        "asyncio.run(main())\n"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+    with subprocess.Popen([sys.executable, "-c", scheduler], **pipes) as doomed:
+        try:
+            address = doomed.stdout.readline().strip()
+            words = ["-m", "affray", "simulate", "troll", "-n", "50000", "--scheduler", address]
+            done = subprocess.run([sys.executable, *words], capture_output=True, timeout=90)
+        finally:
+            doomed.kill()
+    assert (done.returncode, done.stdout) == (2, b"")
+    assert b"was lost before the work was done" in done.stderr.splitlines()[-1]
+    assert b"Traceback" not in done.stderr
+
+
 def test_workers_do_not_outlive_a_parent_that_is_killed():
     program = (
         "import os\n"
