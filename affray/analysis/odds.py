@@ -21,12 +21,12 @@ from affray.events.lenient import convert, keyed
 from affray.events.limits import Name, RoundNumber
 from affray.events.log import LogSource
 from affray.events.nesting import check_nesting
-from affray.regression.script import Script
+from affray.regression.script import Script, respelt
 from affray.replays.folding import states
 from affray.replays.logfiles import begins_as_log
 from affray.scenarios import Scenario, ScenarioSource, ScriptedRound, load_scenario
 from affray.scenarios.samples import find_scenario
-from affray.scenarios.spelling import referred, respell_act, respell_declaration
+from affray.scenarios.spelling import referred, respell_declaration
 
 Declarations = Mapping[str, Declaration | Mapping[str, Any]] | None
 
@@ -181,7 +181,7 @@ def _in_script(scenario: Scenario, number: int) -> Position:
     for _ in script:
         pass
     for act in this.gm:
-        script.fight.send(respell_act(script.fight.state, act), proceed=False)
+        script.fight.send(respelt(script.fight.state, act), proceed=False)
     state = script.fight.state
     by_id = {referred(who, state.combatants): one for who, one in this.declare.items()}
     return Position(state, {w: respell_declaration(state, w, one) for w, one in by_id.items()})

@@ -6,11 +6,14 @@ from contextlib import contextmanager
 from itertools import count
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from affray.engine.decide import awaiting
 from affray.engine.declarations import able, action_of, check_declaration
 from affray.engine.requests import Request, first_request
 from affray.engine.seals import seal_of
-from affray.events.commands import Act, Choose, Command, Declare, Proceed, Roll, Rule, Seal
+from affray.engine.state import State
+from affray.events.commands import Act, Choose, Command, Concede, Declare, Proceed, Roll, Rule, Seal
 from affray.events.errors import BadInput, Refused, located, quoted, suggest
 from affray.events.lenient import spelt
 from affray.replays.fight import Fight, fresh_seed
@@ -18,6 +21,10 @@ from affray.scenarios import Scenario, ScriptedRound
 from affray.scenarios.spelling import referred, respell_act, respell_declaration, respell_deeds
 
 T = TypeVar("T")
+
+
+class ScriptMisfit(BadInput):
+    """The fight went another way than its script. In a test that once passed, a rule changed."""
 
 
 class Script:
@@ -77,6 +84,14 @@ def _in_round(number: int, file: str) -> Iterator[None]:
         raise Refused(refusal.code, where) from None
 
 
+def respelt(state: State, act: Act | Concede) -> Act | Concede:
+    """An entry of `gm` or `interrupt`, in the fight's own spelling."""
+    if isinstance(act, Concede):
+        sides = {who.side for who in state.combatants.values()}
+        return replace(act, side=referred(act.side, sides))
+    return respell_act(state, act)
+
+
 def play_script(scenario: Scenario, seed: str | int | None = None) -> Fight:
     """The fight after the scenario's rounds. It raises Refused if the script breaks a rule."""
     script = Script(scenario, seed)
@@ -111,13 +126,14 @@ class _Playing:
             (scripted.declare, scripted.dice, scripted.choose, scripted.rule, scripted.interrupt)
         )
         if state.ended and (is_played or not scripted.gm):
-            raise BadInput(f"the fight was over after {state.rounds} round(s); drop this one")
+            raise ScriptMisfit(f"the fight was over after {state.rounds} round(s); drop this one")
         if scripted.stop == 0 and is_played:
             raise BadInput("0 stops before the declarations, so keep only `gm`", "stop")
         if state.ended or scripted.stop == 0:
             return
         # The GM may bring someone in during the round, who can then roll and choose in it.
-        known = {*state.combatants, *(one.act.add.id for one in scripted.interrupt if one.act.add)}
+        acts = [one.act for one in scripted.interrupt if isinstance(one.act, Act)]
+        known = {*state.combatants, *(act.add.id for act in acts if act.add)}
         self._written = _by_id(known, scripted.declare, "declare")
         self._rulings = _by_known_id(known, scripted.rule, "rule")
         self._dice = _queues(known, scripted.dice, "dice")
@@ -131,8 +147,8 @@ class _Playing:
         # A round in which nobody can declare is still one of the script's.
         self._fight.send(command, proceed=False)
 
-    def _step_in(self, act: Act) -> None:
-        self._send(respell_act(self._state, act))
+    def _step_in(self, act: Act | Concede) -> None:
+        self._send(respelt(self._state, act))
 
     def _stage(self) -> str:
         """What this round waits for, or "" once it is over."""
@@ -210,7 +226,8 @@ class _Playing:
                     break
             else:
                 if self._scripted.stop:
-                    raise BadInput(f"the round was over before pause {self._scripted.stop}", "stop")
+                    problem = f"the round was over before pause {self._scripted.stop}"
+                    raise ScriptMisfit(problem, "stop")
                 return
             if pause == self._scripted.stop:
                 return
@@ -234,16 +251,16 @@ class _Playing:
         roll = f"{awaiting(self._state)} against {request.against}"
         if faces is None:
             if not self._seeded:
-                raise BadInput(f"there is no face for {roll}; list it, or give a seed", place)
+                raise ScriptMisfit(f"there is no face for {roll}; list it, or give a seed", place)
             self._send(Roll(who, by="gm"))
             return
         number = int(request.dice.partition("d")[0])
         if len(faces) < number:
-            raise BadInput(f"a face is missing for {roll}; add one for each die", place)
+            raise ScriptMisfit(f"a face is missing for {roll}; add one for each die", place)
         try:
             self._send(Roll(who, tuple(faces.popleft() for _ in range(number)), by="gm"))
         except Refused as refusal:
-            raise BadInput(refusal.message, place) from None
+            raise ScriptMisfit(refusal.message, place) from None
 
     def _next_interruption(self) -> str:
         return f"interrupt.{len(self._scripted.interrupt) - len(self._interruptions) + 1}"
@@ -251,13 +268,13 @@ class _Playing:
     def _check_spent(self) -> None:
         if self._interruptions:
             problem = "the round never came to this; list interruptions in the order they happen"
-            raise BadInput(problem, self._next_interruption())
+            raise ScriptMisfit(problem, self._next_interruption())
         for who in sorted(self._written.keys() - self._declares.keys()):
             problem = "an interruption closed the declarations before this; name it in `after`"
             raise BadInput(problem, f"declare.{who}")
         for who in sorted(self._rulings.keys() - self._ruled):
             problem = f"no ruling was asked for, as {who} took no `other` action; remove it"
-            raise BadInput(problem, f"rule.{who}")
+            raise ScriptMisfit(problem, f"rule.{who}")
         _check_spent(self._dice, "dice", "made no further roll")
         _check_spent(self._answers, "choose", "was given no further choice")
 
@@ -287,4 +304,4 @@ def _check_spent(queues: Mapping[str, deque[T]], place: str, because: str) -> No
     for who, left in queues.items():
         if left:
             problem = f"{quoted(list(left))} is left over, as {who} {because}; remove it"
-            raise BadInput(problem, f"{place}.{who}")
+            raise ScriptMisfit(problem, f"{place}.{who}")

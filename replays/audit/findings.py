@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from affray.events.commands import Choose, Declare, Forfeit, Seal
+from affray.events.commands import Choose, Concede, Declare, Forfeit, Seal
 from affray.events.consequences import Unopened
 from affray.replays.audit.report import MOST_NAMED, Audit, Finding, Listed
 from affray.replays.story import sentence
@@ -171,6 +171,11 @@ def _players(audit: Audit) -> Findings:
             f"{sentence(command)}",
             entry.line,
         )
+    for entry in audit.conceded:
+        assert isinstance(entry.event, Concede)
+        giver = _GIVERS.get(entry.event.by, "a player")
+        conceded = f"{_place(entry)}: {giver} conceded for the side {entry.event.side}."
+        yield Finding("players", "note", conceded, entry.line)
     if audit.replaced:
         what = counted(audit.replaced, "seal" if audit.sealed else "declaration")
         yield Finding("players", "note", f"{what} replaced an earlier one.")
@@ -182,7 +187,8 @@ def _players(audit: Audit) -> Findings:
 
 
 def _gm(audit: Audit) -> Findings:
-    if not (audit.gm or audit.taken_over):
+    conceded = any(getattr(entry.event, "by", "") == "gm" for entry in audit.conceded)
+    if not (audit.gm or audit.taken_over or conceded):
         yield Finding("gm", "shown", f"The GM did not step in{_before(audit)}.")
     for entry in audit.gm:
         yield Finding("gm", "note", f"{_place(entry)}: {sentence(entry.event)}", entry.line)

@@ -92,6 +92,8 @@ class Audit(Struct, kw_only=True):
     signer: str | None = None
     vouched: int = 0  # how many events either covers
 
+    conceded: list[Listed] = []
+
     def __bool__(self) -> bool:
         """So that `assert audit(log)` means what it says."""
         return self.sound

@@ -7,6 +7,7 @@ from affray.events.commands import (
     Act,
     Choose,
     Command,
+    Concede,
     Declare,
     Event,
     Forfeit,
@@ -98,6 +99,9 @@ class Tally:
         else:
             self._report.gm.append(self._listed(line, event))
 
+    def conceded(self, line: int, event: Concede) -> None:
+        self._report.conceded.append(self._listed(line, event))
+
     def stepped_in(self, line: int, event: Act) -> None:
         state, now = self._state, self._state.this_round
         self._report.gm.append(self._listed(line, event))
@@ -122,5 +126,6 @@ NOTES: dict[type[Event], Callable[[Tally, int, Any], None]] = {
     Roll: Tally.answered,
     Unopened: Tally.unopened,
     Rule: Tally.ruled,
+    Concede: Tally.conceded,
     Act: Tally.stepped_in,
 }

@@ -10,14 +10,14 @@ from affray.engine.bots import Bot, command_for
 from affray.engine.declarations import check_declaration
 from affray.engine.requests import Request, first_request
 from affray.engine.seals import seal_of
-from affray.events.commands import Act, Choose, Command, Declare, Roll, Rule, Seal
+from affray.events.commands import Act, Choose, Command, Concede, Declare, Roll, Rule, Seal
 from affray.events.consequences import DeclarationsAsked
 from affray.events.errors import BadInput, Refused, quoted
 from affray.events.lenient import spelt
 from affray.replays.fight import Fight
 from affray.replays.story.words import listed
 from affray.replays.whatif.changes import Changes
-from affray.replays.whatif.timeline import Cue, Given, Playing, Timeline, cue_of
+from affray.replays.whatif.timeline import UNASKED, Cue, Given, Playing, Timeline, cue_of
 from affray.scenarios.spelling import respell_declaration
 
 _CHANGED = 0  # the line of a command that no log holds
@@ -104,7 +104,7 @@ class Branch:
         while state.phase != "declare" and (request := first_request(state)):
             offered[request.actor].update(dict.fromkeys(request.options))
             due = waiting[cue_of(request)]
-            acts_first = due and isinstance(due[0].command, Act)
+            acts_first = due and isinstance(due[0].command, UNASKED)
             if not acts_first and (answer := _answer(request, answers.get(request.actor))):
                 self._send(Choose(request.actor, answer, by="gm"))
                 if due:
@@ -125,7 +125,9 @@ class Branch:
     def _unasked(self, given: Given) -> None:
         if isinstance(given.command, Choose | Rule):
             self._misfit(given, "it is no longer asked for")
-        elif isinstance(given.command, Act) and self._give(given) and given.command.note is None:
+        elif isinstance(given.command, Act) and given.command.note is not None:
+            self._give(given)
+        elif isinstance(given.command, UNASKED) and self._give(given):
             self._misfit(given, "the round no longer pauses there, so it is made after the round")
 
     def _give(self, given: Given, stage: str = "") -> bool:
@@ -135,7 +137,7 @@ class Branch:
                 command = replace(command, add=command.add and self._changes.sheet(command.add))
             elif isinstance(command, Roll):
                 command = replace(command, faces=None)  # they are borrowed, not entered anew
-            elif stage and not self._asking(stage):
+            elif stage and not isinstance(command, Concede) and not self._asking(stage):
                 raise Refused("not_asked", "it is no longer asked for")
             elif isinstance(command, Declare) and stage != "open":
                 command = self._declaration(given.line, command)

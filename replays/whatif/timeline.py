@@ -7,7 +7,7 @@ from msgspec import Struct
 from affray.engine.requests import Request, first_request
 from affray.engine.state import State
 from affray.events.codec import HASH
-from affray.events.commands import Act, Command, Event, Lent, Parent, Proceed
+from affray.events.commands import Act, Command, Concede, Event, Lent, Parent, Proceed
 from affray.events.consequences import DeclarationsAsked, PhaseChanged, Revealed, Rolled
 from affray.events.errors import UnsoundLog
 from affray.events.log import LogSource
@@ -16,6 +16,8 @@ from affray.replays.rerun.rereading import rereadable
 
 # What a fight waits for. It finds a command's place when the round has taken another course.
 Cue = tuple[str, str, str, str]
+# The commands that answer no request, and may come at any pause.
+UNASKED = (Act, Concede)
 
 
 def cue_of(request: Request | None) -> Cue:
@@ -31,7 +33,7 @@ class Given(Struct, frozen=True):
 
 
 class Playing(Struct):
-    """One round. Each stage of declare has, in order, commands by actor and GM acts by line."""
+    """One round. Each stage of declare has, in order, commands by actor and the rest by line."""
 
     stages: dict[str, dict[str | int, Given]] = {}
     later: list[tuple[Cue, Given]] = []
@@ -78,9 +80,9 @@ class Timeline:
 
     @property
     def interrupts_a_roll(self) -> bool:
-        """Whether the GM acted while a roll was awaited. A branch must then pause at rolls too."""
+        """Whether anyone stepped in at a roll. A branch must then pause at rolls too."""
         later = (entry for playing in self.rounds for entry in playing.later)
-        return any(cue[0] == "roll" and isinstance(given.command, Act) for cue, given in later)
+        return any(cue[0] == "roll" and isinstance(given.command, UNASKED) for cue, given in later)
 
     def events(self) -> Iterator[tuple[int, int, Event]]:
         """Each with its round and line."""

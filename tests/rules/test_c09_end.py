@@ -2,6 +2,7 @@
 
 import pytest
 
+import affray
 from tests.rules.table import (
     attack,
     ayla,
@@ -13,6 +14,7 @@ from tests.rules.table import (
     move,
     orc,
     rat,
+    refused,
     retreat,
     rolls,
     scratch,
@@ -117,3 +119,90 @@ def test_a_win_in_the_last_round_is_a_win(play):
         "party",
         1,
     )
+
+
+def statuses(fight):
+    assert affray.audit(fight.lines).sound
+    assert affray.Fight.resume(fight.lines).pending == fight.pending
+    return {who: one.status for who, one in fight.state.combatants.items()}
+
+
+def paused(kind, *others):
+    """Round 1 of `steps`, waiting for that kind of answer from the party or the foes."""
+    scenario = steps.load([ayla(initiative=5), orc(), *others])
+    fight = affray.Fight.start(scenario, dice="entered", sealed=kind in ("seal", "open"))
+    everyone = list(fight.state.combatants)
+    if kind == "open":
+        for who in everyone:
+            fight.seal(who, salt=who)
+    elif kind in ("rule", "roll", "choose"):
+        plan = {"action": "other", "note": "a spell"} if kind == "rule" else attack("orc")
+        for who in everyone:
+            fight.declare(who, by="seat", **(plan if who == "ayla" else {}))
+    if kind == "choose":  # a miss by 19 gives the orc a reaction
+        fight.roll("ayla", 1)
+        fight.roll("orc", 20)
+    assert fight.pending[0].kind == kind
+    return fight
+
+
+PAUSES = pytest.mark.parametrize("kind", ["declare", "seal", "open", "rule", "roll", "choose"])
+
+
+@PAUSES
+def test_a_side_can_concede_at_any_pause_and_the_round_counts_from_contest(kind):
+    fight = paused(kind, rat())
+    fight.concede("foes", by="seat")
+    assert statuses(fight) == {"ayla": "standing", "orc": "fled", "rat": "fled"}
+    rounds = 0 if kind in ("declare", "seal", "open") else 1
+    assert (fight.state.winner, fight.state.rounds, waiting(fight)) == ("party", rounds, [])
+
+
+@PAUSES
+def test_when_a_third_side_concedes_the_others_are_asked_what_they_were(kind):
+    fight = paused(kind, wolf())
+    asked = [one for one in waiting(fight) if one[1] != "wolf"]
+    fight.concede("wild")
+    assert (statuses(fight)["wolf"], waiting(fight)) == ("fled", asked)
+
+
+@pytest.mark.parametrize("kind", ["rule", "roll", "choose"])
+def test_when_the_awaited_side_concedes_the_others_play_on(kind):
+    fight = paused(kind, wolf())
+    awaited, other = ("foes", "ayla") if kind == "choose" else ("party", "orc")
+    fight.concede(awaited)
+    assert statuses(fight)[other] == "standing"
+    assert (fight.state.round, waiting(fight)) == (2, [("declare", other), ("declare", "wolf")])
+
+
+def test_a_concession_closes_the_seals_if_only_that_side_owed_one():
+    fight = paused("seal", wolf())
+    fight.seal("ayla", salt="a")
+    fight.seal("orc", salt="o")
+    fight.concede("wild")
+    assert statuses(fight)["wolf"] == "fled"
+    assert waiting(fight) == [("open", "ayla"), ("open", "orc")]
+
+
+@both
+def test_the_fallen_of_a_side_that_concedes_stay_down(play):
+    fight = play.start([ayla(), orc(), rat()])
+    fight.gm(damage=20, target="rat")
+    fight.concede("foes")
+    assert statuses(fight) == {"ayla": "standing", "orc": "fled", "rat": "down"}
+
+
+@both
+def test_only_a_side_that_stands_can_concede_and_never_by_default(play):
+    fight = play.start([ayla(), orc(), wolf()])
+    fight.concede("wild")
+    lines = fight.lines[:]
+    for side in "wild", "nobody":
+        with refused("unknown_option"):
+            fight.concede(side)
+    with pytest.raises(affray.Refused):
+        fight.concede("foes", by="default")
+    assert fight.lines == lines
+    fight.concede("foes")
+    with refused("fight_over"):
+        fight.concede("party")

@@ -20,7 +20,7 @@ from affray.cli.telling import Teller, print_standing
 from affray.engine.bots import command_for, find_bot
 from affray.engine.declarations import able
 from affray.engine.requests import Request
-from affray.events.commands import Act, Command, Declaration, Declare, Event
+from affray.events.commands import Act, Command, Concede, Declaration, Declare, Event
 from affray.events.consequences import PhaseChanged
 from affray.events.errors import BadInput, Refused
 from affray.events.lenient import convert, loose
@@ -55,6 +55,7 @@ class Game:
         self._is_stale = False  # whether the question at hand must be put anew
         self._commands: dict[str, Callable[[Words], Command | None]] = {
             "gm": lambda words: read_act(fight.state, words, customs.author),
+            "concede": self._concede,
             "author": self._sign,
             "as": self._switch,
             "auto": self._stand_in,
@@ -245,6 +246,11 @@ class Game:
             return Declaring(state, request, None).answer(words)
         self._first, self._is_stale = who, True
         return None
+
+    def _concede(self, words: Words) -> Command:
+        side = words.pick("Which side concedes?", "side", sides_of(self._fight.state))
+        words.finish()
+        return Concede(side, by="gm")
 
     def _stand_in(self, words: Words) -> Command:
         words.finish()

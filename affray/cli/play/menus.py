@@ -42,6 +42,7 @@ _ANYWHERE = (
     ("menu", "the question again"),
     ("auto", "let a bot give this one answer"),
     ("bot SIDE[=NAME]", "hand over to a bot; `human SIDE` takes it back"),
+    ("concede SIDE", "give up for a side"),
     ("quit", "leave; the log is saved after every command"),
 )
 _GM = (

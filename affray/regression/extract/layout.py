@@ -8,10 +8,10 @@ from msgspec import to_builtins
 from affray.engine.opening import DEFAULT_REACH, DEFAULT_SQUARES, options_of
 from affray.engine.ruleset import Ruleset
 from affray.engine.state import HOLD
-from affray.events.commands import Act
+from affray.events.commands import Act, Concede
 from affray.events.sheets import Sheet
 from affray.regression.extract.toml import assignment
-from affray.regression.extract.transcript import Played, Result
+from affray.regression.extract.transcript import Played, Result, Unasked
 from affray.scenarios import Interruption
 
 Lines = Iterator[str]
@@ -51,12 +51,14 @@ def _combatant(sheet: Sheet) -> Table:
     return {key: fields[key] for key in first} | stats | fields
 
 
-def acts(made: Sequence[Act]) -> Lines:
+def acts(made: Sequence[Unasked]) -> Lines:
     if made:
         yield assignment("gm", value=[_act(act) for act in made])
 
 
-def _act(act: Act) -> Table:
+def _act(act: Unasked) -> Table:
+    if isinstance(act, Concede):
+        return {"concede": act.side}
     fields: Table = to_builtins(act)
     for hosts in ("type", "by", "seat", "id", "time"):
         fields.pop(hosts, None)

@@ -7,12 +7,13 @@ from msgspec import Struct
 from affray.engine.state import Combatant, State
 from affray.events import commands as asks
 from affray.events import consequences as did
-from affray.events.commands import Act, Declaration, Deeds, Event
+from affray.events.commands import Act, Concede, Declaration, Deeds, Event
 from affray.events.log import LogSource
 from affray.replays.folding import states, unfoldable
 from affray.scenarios import Interruption
 
 Result = dict[str, Any]
+Unasked = Act | Concede  # what a script lists under `gm` and `interrupt`
 
 
 class Played(Struct):
@@ -24,7 +25,7 @@ class Played(Struct):
     before: Result = {}
     after: Result = {}
     last_line: int = 0
-    handed_in: list[str | Act] = []  # during declare: who declared or sealed, and the GM's acts
+    handed_in: list[str | Unasked] = []  # during declare: who declared or sealed, and the GM's acts
     declared: dict[str, Declaration] = {}
     paused: list[Interruption] = []
     rolls: list[did.Rolled] = []
@@ -35,14 +36,14 @@ class Played(Struct):
     has_turns: bool = False
     finished: bool = False
 
-    def acts_before_contest(self) -> list[Act]:
-        early = [entry for entry in self.handed_in if isinstance(entry, Act)]
+    def acts_before_contest(self) -> list[Unasked]:
+        early = [entry for entry in self.handed_in if not isinstance(entry, str)]
         return early + [one.act for one in self.paused if one.pause == 0]
 
-    def acts_in_order(self) -> tuple[list[Act], list[Interruption]]:
+    def acts_in_order(self) -> tuple[list[Unasked], list[Interruption]]:
         """The GM's acts before any declaration that stood, and those after."""
         last = {entry: at for at, entry in enumerate(self.handed_in) if isinstance(entry, str)}
-        first: list[Act] = []
+        first: list[Unasked] = []
         later: list[Interruption] = []
         since: list[str] = []
         for at, entry in enumerate(self.handed_in):
@@ -119,11 +120,11 @@ class Transcript:
 
     def _note(self, event: Event, now: Played) -> None:
         match event:
-            case Act() if now.contested:
+            case Act() | Concede() if now.contested:
                 now.paused.append(Interruption(event, pause=now.answered + 1))
-            case Act() if self._opening_seals:
+            case Act() | Concede() if self._opening_seals:
                 now.paused.append(Interruption(event, pause=0))
-            case Act():
+            case Act() | Concede():
                 now.handed_in.append(event)
             case asks.Declare(actor, declaration):
                 now.declared[actor] = declaration

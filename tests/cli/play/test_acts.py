@@ -106,3 +106,10 @@ def test_a_rewind_after_the_end_waits_before_bots_play_on():
     shown = play(duel(), "gm rewind 1 because again", "gm end draw", "", options="--bot all")
     assert "Enter lets the bots play" in shown
     assert [event["why"] for event in logged("ended")] == ["last_standing", "gm"]
+
+
+def test_a_side_concedes_at_any_prompt():
+    printed = play(duel(), "concede nobody", "concede Raiders", "")
+    assert logged("concede") == [{"side": "raiders", "by": "gm"}]
+    assert "The side raiders concedes." in printed
+    assert affray.replay(LOG).winner == "party"
