@@ -2,14 +2,15 @@
 
 import sys
 from collections import Counter
-from contextlib import nullcontext
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 import click
 from msgspec.structs import asdict
 
 from affray.analysis.workers import executor
-from affray.cli.output import console, json_option, print_error, print_json, progress
+from affray.cli.output import console, json_option, print_error, print_json
+from affray.cli.progress import progress
 from affray.cli.workers import worker_options
 from affray.events.text import inert
 from affray.replays.audit import Audit
@@ -63,11 +64,11 @@ def audit(
         jobs = 1
     out = None if as_json else console()
     tally: Counter[bool | None] = Counter()
-    # On a terminal the verdicts show the progress themselves.
-    quiet = alone or sys.stdout.isatty()
-    bar = nullcontext(lambda done: None) if quiet else progress("Auditing", len(logs))
-    with executor(jobs, scheduler) as pool, bar as advance:
+    with executor(jobs, scheduler) as pool, ExitStack() as showing:
+        advance = showing.enter_context(progress("Auditing", None if alone else len(logs)))
         for outcome in audit_all(logs, pool, kept.head, kept.receipt):
+            if alone or sys.stdout.isatty():  # from here the verdicts show the progress themselves
+                showing.close()
             tally[outcome.sound] += 1
             advance(1)
             if isinstance(outcome, Unusable):
@@ -98,6 +99,7 @@ def _caveats(report: Audit) -> str:
         "unsalted round": len(report.unsalted_rounds),
         "redrawn round": len(report.redrawn_rounds),
         "takeover": len(report.taken_over),
+        "concession": len(report.conceded),
         "unopened seal": len(report.unopened),
         "GM act": len(report.gm),
     }

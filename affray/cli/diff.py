@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import click
 
 from affray.cli.output import json_option, print_json
+from affray.cli.progress import progress
 from affray.events.text import inert
 from affray.replays import diff as logs
 from affray.replays.story import sentence
@@ -23,7 +24,8 @@ def diff(a: str, b: str, as_json: bool) -> None:
     Events are compared, so how a file is formatted makes no difference. This does not say which
     log is right: `affray audit` checks each. The exit status is 1 unless they are the same.
     """
-    found = logs.diff(a, b)
+    with progress("Comparing"):
+        found = logs.diff(a, b)
     if as_json:
         print_json(found)
     else:

@@ -3,6 +3,7 @@
 import click
 
 from affray.cli.output import json_option, print_json
+from affray.cli.progress import progress
 from affray.cli.telling import Rows
 from affray.events.errors import located
 from affray.replays import explain as tracing
@@ -26,7 +27,7 @@ def explain(log: str, line: int | None, number: int | None, who: str | None, as_
     """
     if (line is None) == (number is None and who is None):
         raise click.UsageError("give --line N, or else --round N, --who ID or both")
-    with located(file=log):
+    with located(file=log), progress("Reading"):
         if line is None:
             found = tracing.account(log, round=number, who=who)
         else:

@@ -8,6 +8,7 @@ import click
 
 from affray.cli.output import force_option
 from affray.cli.paths import check_distinct
+from affray.cli.progress import progress
 from affray.events.errors import BadInput, quoted
 from affray.events.files import write_whole
 from affray.events.text import inert
@@ -32,7 +33,8 @@ def extract(log: str, rounds: str | None, output: str | None, force: bool) -> No
         check_distinct(output, log)
         if Path(output).suffix.lower() in (".json", ".jsonl", ".yaml", ".yml"):
             raise BadInput("the scenario is written in TOML; name a .toml file", file=output)
-    text = scenario_of(log, first, last).encode()
+    with progress("Extracting"):
+        text = scenario_of(log, first, last).encode()
     if output is None:
         sys.stdout.buffer.write(text)  # TOML is UTF-8, whatever the terminal's encoding
     else:

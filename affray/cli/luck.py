@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 import click
 
 from affray.cli.figures import print_table, say
-from affray.cli.output import json_option, print_json, progress
+from affray.cli.output import json_option, print_json
+from affray.cli.progress import Advance, progress
 from affray.events.errors import BadInput
 from affray.replays import luck as weighing
 from affray.replays.audit.batch import Unusable, find_logs
@@ -31,20 +32,21 @@ def luck(logs: tuple[str, ...], top: int, as_json: bool) -> None:
     Give several logs, or a folder of them, to weigh a campaign: one id is taken to be one
     combatant. The faces are taken as they stand; `affray audit` says whether they are genuine.
     """
-    found = weighing.luck(_with_progress(find_logs(logs)), top=top)
+    files = find_logs(logs)
+    with progress("Weighing", len(files)) as advance:
+        found = weighing.luck(_counted_off(files, advance), top=top)
     if as_json:
         print_json(found)
     else:
         _show(found)
 
 
-def _with_progress(logs: Sequence[str | Unusable]) -> Iterator[str]:
-    with progress("Reading", len(logs)) as advance:
-        for log in logs:
-            if isinstance(log, Unusable):
-                raise BadInput(log.error, file=log.file)
-            yield log
-            advance(1)
+def _counted_off(logs: Sequence[str | Unusable], advance: Advance) -> Iterator[str]:
+    for log in logs:
+        if isinstance(log, Unusable):
+            raise BadInput(log.error, file=log.file)
+        yield log
+        advance(1)
 
 
 def _figures(tally: Tally) -> tuple[str, str, str]:

@@ -10,6 +10,7 @@ import click
 from affray.analysis import odds as exact
 from affray.cli.figures import bar, percent, print_table, say
 from affray.cli.output import json_option, print_json
+from affray.cli.progress import progress
 from affray.cli.settings import parse_declaration
 from affray.cli.variants import parse_changes, rule_option, stat_option
 from affray.engine.conditions import can_declare
@@ -85,19 +86,23 @@ def odds(
     declare = {who: parse_declaration(fields) for who, fields in declares}
     if len(declare) < len(declares):
         raise BadInput("a combatant is given twice; put its fields in one text", "--declare")
-    at = exact.position(found, number)
+    with progress("Reading"):
+        at = exact.position(found, number)
     if duel:
-        fought = exact.duel_odds(at, declare=declare)
+        with progress("Working out the duel"):
+            fought = exact.duel_odds(at, declare=declare)
         print_json(_duel_json(fought)) if as_json else _show_duel(at.state, fought)
     elif rank:
-        options = exact.rank_options(at, actor, against=against, declare=declare)
+        with progress("Ranking the options"):
+            options = exact.rank_options(at, actor, against=against, declare=declare)
         if as_json:
             for option in options:
                 print_json(_option_json(option))
         else:
             _show_options(at.state, *exact.matchup(at, actor, against, declare), options)
     else:
-        one = exact.round_odds(at, actor, against=against, declare=declare)
+        with progress("Working out the round"):
+            one = exact.round_odds(at, actor, against=against, declare=declare)
         print_json(_round_json(one)) if as_json else _show_round(at.state, one)
 
 

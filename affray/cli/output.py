@@ -4,8 +4,6 @@ import codecs
 import io
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -60,27 +58,6 @@ def print_json(value: object) -> None:
 
 def print_error(error: object) -> None:
     print(f"Error: {inert(str(error))}", file=sys.stderr)
-
-
-@contextmanager
-def progress(doing: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-    """A bar on stderr, if that is a terminal. Call what it yields with each amount done."""
-    if not sys.stderr.isatty():
-        yield lambda done: None
-        return
-    from rich import progress as bars
-
-    with bars.Progress(
-        bars.TextColumn("{task.description}", markup=False),
-        bars.BarColumn(),
-        bars.MofNCompleteColumn(),
-        bars.TimeRemainingColumn(),
-        console=console(stderr=True),
-        transient=True,
-        redirect_stdout=sys.stdout.isatty(),  # above the bar, but never out of a pipe
-    ) as bar:
-        task = bar.add_task(inert(doing), total=total)
-        yield lambda done: bar.advance(task, done)
 
 
 def tolerate_any_encoding() -> None:

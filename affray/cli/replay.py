@@ -7,6 +7,7 @@ import click
 
 from affray.cli.output import force_option, json_option, print_json
 from affray.cli.paths import check_distinct
+from affray.cli.progress import progress
 from affray.cli.telling import tell
 from affray.events.commands import Act
 from affray.events.consequences import PhaseChanged
@@ -54,9 +55,12 @@ def replay(
         if html is not None:
             _write_page(source, log, html, force)
         elif last_round is not None or last_line is not None:
-            last_line, damage = _stop(source, last_round, last_line)
+            with progress("Reading"):
+                last_line, damage = _stop(source, last_round, last_line)
         if as_json:
-            print_json(_result(source, last_line))
+            with progress("Reading"):
+                result = _result(source, last_line)
+            print_json(result)
         elif html is None:
             tell(source, last_line)
         if damage:
@@ -72,7 +76,8 @@ def _write_page(source: LogSource, log: str, html: str, force: bool) -> None:
     from affray.replays.page import replay_page
 
     check_distinct(html, log)
-    write_whole(html, [replay_page(source).encode()], overwrite=force)
+    with progress("Making the page"):
+        write_whole(html, [replay_page(source).encode()], overwrite=force)
     print(f"Wrote {inert(html)}. It opens in any browser, offline.", file=sys.stderr)
 
 

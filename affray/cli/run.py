@@ -1,17 +1,22 @@
 """`affray run`: play a scenario, and tell the fight."""
 
 import sys
+from functools import partial
 
 import click
 
 from affray.cli.bots import bot_option, casting
 from affray.cli.output import force_option, json_option, print_json
 from affray.cli.paths import check_distinct
+from affray.cli.progress import progress
 from affray.cli.telling import Rows, tell
 from affray.events.errors import BadInput
 from affray.events.files import write_whole
+from affray.events.limits import MAX_ROUNDS
 from affray.events.text import inert
 from affray.regression import run as running
+from affray.regression.script import Script
+from affray.replays.fight import Fight
 from affray.replays.story.words import counted
 from affray.scenarios import load_scenario
 from affray.scenarios.samples import SAMPLES
@@ -47,7 +52,9 @@ def run(
         raise BadInput("this has a script, so no bot would play; add --finish", file=source)
     if output is not None:
         check_distinct(output, scenario.file)
-    played = running.run(scenario, seed=seed, finish=finish, bots=casting(scenario, bots))
+    cast, script = casting(scenario, bots), Script(scenario, seed, finish)
+    with progress("Playing", status=partial(_how_far, script.fight)):
+        played = running.run_script(script, finish, cast)
     if output is not None:
         write_whole(output, played.fight.lines, overwrite=force)
     if as_json:
@@ -63,6 +70,11 @@ def run(
         print(wrote, file=sys.stderr)
     if played.mismatches:
         raise click.exceptions.Exit(1)
+
+
+def _how_far(fight: Fight) -> str:
+    last = fight.state.rules.max_rounds or MAX_ROUNDS
+    return f"round {fight.state.round:,} of at most {last:,}, {counted(len(fight.lines), 'line')}"
 
 
 def _judge(played: running.Run) -> None:

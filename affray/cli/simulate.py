@@ -15,22 +15,24 @@ from affray.analysis.simulation.trials import MAX_TRIALS, seed_for
 from affray.analysis.workers import executor
 from affray.cli.bots import bot_option, casting
 from affray.cli.figures import bar, percent, print_table, say
-from affray.cli.output import force_option, json_option, print_json, progress
+from affray.cli.output import force_option, json_option, print_json
 from affray.cli.paths import check_distinct
-from affray.cli.variants import parse_changes, rule_option, stat_option
+from affray.cli.progress import progress
+from affray.cli.variants import parse_changes, revision_option, rule_option, stat_option
 from affray.cli.workers import worker_options
 from affray.events.errors import BadInput, quoted
 from affray.events.files import using, write_whole
 from affray.events.text import inert
+from affray.replays.revisions import read_revision, revised_scenario
 from affray.replays.story import ending
 from affray.replays.story.words import counted, listed
-from affray.scenarios import Scenario, load_scenario
+from affray.scenarios import Scenario
 from affray.scenarios.variants import flattened, variant
 
 _MOST_STEPS = 200
 _RANGE = re.compile(r"([+-]?[0-9]{1,9}) *\.\. *([+-]?[0-9]{1,9})(?: *: *([1-9][0-9]{0,8}))?")
 
-Step = dict[str, Any]  # the `rules` and `stats` of one simulation
+Step = dict[str, Any]  # the `rules`, `stats`, `bots` and `revision` of one simulation
 
 
 @click.command("simulate")
@@ -44,6 +46,7 @@ Step = dict[str, Any]  # the `rules` and `stats` of one simulation
     help="How many fights to play. By default 1,000.",
 )
 @click.option("--seed", metavar="S", help="By default the scenario's, or a fresh one.")
+@revision_option
 @rule_option
 @stat_option
 @click.option(
@@ -65,6 +68,7 @@ def simulate(
     source: str,
     trials: int,
     seed: str | None,
+    revision: str | None,
     rules: tuple[str, ...],
     stats: tuple[tuple[str, str], ...],
     sweeps: tuple[str, ...],
@@ -92,10 +96,11 @@ def simulate(
         raise click.UsageError("sweep one thing at a time; --rule and --stat change others")
     if (trial is None and output is not None) or (trial and (sweeps or table or plot)):
         raise click.UsageError("-o needs --trial, which goes without --sweep, --csv and --plot")
-    scenario = load_scenario(source)
+    scenario = revised_scenario(source, wanted := read_revision(revision))
     swept, steps = _steps(rules, stats, *sweeps)
     for step in steps:  # a mistake is better found before the long wait
         step["bots"] = casting(variant(scenario, **step), bots)
+        step["revision"] = wanted
     kind = "" if plot is None else export.plot_format(plot)
     _check_outputs([path for path in (table, plot) if path is not None], scenario, force)
     if trial:
@@ -190,7 +195,8 @@ def _one_trial(
 ) -> None:
     if (known := scenario.seed if seed is None else seed) is None:
         raise BadInput("give the --seed that the simulation printed", "--trial")
-    fight = simulation.play_trial(scenario, number, seed=known, **step)
+    with progress("Playing"):
+        fight = simulation.play_trial(scenario, number, seed=known, **step)
     if as_json:
         print_json(fight.result())
     else:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from affray.cli.output import console, json_option, print_error, print_json, progress
+from affray.cli.output import console, json_option, print_error, print_json
+from affray.cli.progress import progress
 from affray.cli.settings import parse_settings
 from affray.events.errors import BadInput
 from affray.events.text import inert

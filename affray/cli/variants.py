@@ -10,6 +10,9 @@ from affray.cli.settings import parse_settings
 rule_option = click.option(
     "--rule", "rules", metavar="NAME=VALUE", multiple=True, help="Change a rule option."
 )
+revision_option = click.option(
+    "--revision", metavar="N|latest", help="Play under this revision of the rules."
+)
 stat_option = click.option(
     "--stat",
     "stats",

@@ -8,8 +8,9 @@ from msgspec.structs import asdict
 from affray.cli.bots import bot_option, recast, sides_in
 from affray.cli.output import console, force_option, json_option, print_json
 from affray.cli.paths import check_distinct
+from affray.cli.progress import progress
 from affray.cli.settings import parse_declaration
-from affray.cli.variants import parse_changes, rule_option, stat_option
+from affray.cli.variants import parse_changes, revision_option, rule_option, stat_option
 from affray.engine.state import State
 from affray.events.commands import Event
 from affray.events.consequences import PhaseChanged, TurnBegan
@@ -28,6 +29,7 @@ _MOST_LISTED = 8
 
 @click.command()
 @click.argument("log")
+@revision_option
 @rule_option
 @stat_option
 @click.option(
@@ -53,6 +55,7 @@ _MOST_LISTED = 8
 @json_option
 def whatif(
     log: str,
+    revision: str | None,
     rules: tuple[str, ...],
     stats: tuple[tuple[str, str], ...],
     declares: tuple[tuple[int, str, str], ...],
@@ -74,8 +77,10 @@ def whatif(
       affray whatif fight.jsonl --declare 2 ayla "targets=orc,wolf defend=true"
       affray whatif fight.jsonl --choose 3 troll riposte
     """
-    if not (rules or stats or declares or chooses):
-        raise click.UsageError("say what to change, with --rule, --stat, --declare or --choose")
+    if revision is None and not (rules or stats or declares or chooses):
+        raise click.UsageError(
+            "say what to change, with --rule, --stat, --declare, --choose or --revision"
+        )
     declare: dict[int, dict[str, Any]] = {}
     for number, who, fields in declares:
         if who in declare.setdefault(number, {}):
@@ -84,8 +89,8 @@ def whatif(
     choose: dict[int, dict[str, list[str]]] = {}
     for number, who, answer in chooses:
         choose.setdefault(number, {}).setdefault(who, []).append(answer)
-    changes = parse_changes(rules, stats)
-    with rereadable(log) as source:
+    changes = parse_changes(rules, stats) | {"revision": revision}
+    with progress("Playing"), rereadable(log) as source:
         cast = recast({}, sides_in(replay(source)), bots) if bots else None
         found = branching.whatif(
             source, **changes, declare=declare, choose=choose, bots=cast, seed=seed

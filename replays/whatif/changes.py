@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
-from affray.engine.ruleset import Ruleset
+from affray.engine.rulesets import rules_of
 from affray.events.commands import Act, Declaration
 from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import convert, keyed
 from affray.events.limits import MAX_TEXT, Name, RoundNumber
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet
+from affray.replays.revisions import Revision, revised_start
 from affray.replays.story.orders import intent
 from affray.replays.story.words import Cast
 from affray.replays.whatif.timeline import Timeline
@@ -19,13 +20,21 @@ T = TypeVar("T")
 
 
 class Changes:
-    """`declare` and `choose` are by round, and then by combatant."""
+    """`declare` and `choose` are by round, and then by combatant. `start` is revised."""
 
     def __init__(
-        self, timeline: Timeline, rules: object, stats: object, declare: object, choose: object
+        self,
+        timeline: Timeline,
+        rules: object,
+        stats: object,
+        declare: object,
+        choose: object,
+        revision: Revision,
     ) -> None:
         check_nesting([rules, stats, declare, choose])
-        self._ruleset: Ruleset = timeline.state.rules
+        self.start = revised_start(timeline.state.start, revision)
+        self._is_revised = self.start.revision != timeline.state.start.revision
+        self._ruleset = rules_of(self.start)
         joined = [e.add for _, _, e in timeline.events() if isinstance(e, Act) and e.add]
         self._cast = cast = Cast(timeline.state)
         self.rules = convert(rules, dict[str, Any], "rules")
@@ -58,6 +67,8 @@ class Changes:
 
     def _told(self) -> Iterator[str]:
         name = self._cast
+        if self._is_revised:
+            yield f"the rules are revision {self.start.revision}"
         if self.rules:
             yield f"the rules have {_settings(self.rules)}"
         for who, stats in self._stats.items():

@@ -24,6 +24,7 @@ from affray.events.limits import MAX_LINE_BYTES
 from affray.events.log import LogSource
 from affray.replays.diff import Field, fields_apart
 from affray.replays.fight import Fight
+from affray.replays.revisions import Revision
 from affray.replays.whatif.branch import Branch, Misfit
 from affray.replays.whatif.changes import Changes
 from affray.replays.whatif.timeline import Timeline
@@ -82,15 +83,16 @@ def whatif(
     choose: Mapping[int, Mapping[str, Any]] | None = None,
     bots: Bots = None,
     seed: str | int | None = None,
+    revision: Revision = None,
 ) -> WhatIf:
     """Play a sound log again with the same dice, and with other options, stats or commands.
 
     As in `stats={"ayla": {"ac": 16}}`, `declare={2: {"ayla": {"defend": True}}}` or
     `choose={2: {"ayla": "follow"}}`. `bots` play where no recorded command fits, and `seed`
-    rolls what neither the log's seed nor its revealed keys can.
+    rolls what neither the log's seed nor its revealed keys can. `revision` may be "latest".
     """
     timeline = Timeline(log)
-    changes = Changes(timeline, rules or {}, stats or {}, declare or {}, choose or {})
+    changes = Changes(timeline, rules or {}, stats or {}, declare or {}, choose or {}, revision)
     fight = Fight.open(_start(timeline, changes, seed))
     branch = Branch(fight, changes, cast_of(timeline.state, bots))
     branch.play(timeline)
@@ -113,7 +115,7 @@ def whatif(
 
 
 def _start(timeline: Timeline, changes: Changes, seed: str | int | None) -> Start:
-    start = timeline.state.start
+    start = changes.start
     if seed is not None and start.seed is not None:
         raise BadInput("this log has a seed, and another would change its dice; drop it", "seed")
     roster = [changes.sheet(sheet) for sheet in start.roster]

@@ -10,6 +10,7 @@ from affray.cli import main
 from affray.engine.greatswords import Greatswords
 from affray.engine.rulesets import RULESETS
 from affray.engine.steps import Steps
+from affray.regression.checking.upgrade import Upgrade
 from affray.regression.script import play_script
 from tests.rules.table import attack, ayla, orc, rat, rolls, turn
 
@@ -115,3 +116,65 @@ def test_an_upgrade_is_previewed_on_a_folder_by_rule(release, tmp_path):
     as_before = affray_test(tmp_path, "--revision", 2, "--rule", "sweep_penalty=2", "--json")
     statuses = [json.loads(line)["status"] for line in as_before.stdout.splitlines()]
     assert statuses == ["changed", "passed", "passed", "passed"]
+
+
+class Harsher(Steps, frozen=True):
+    """Only defaults differ: an option's, a table entry's and a stat's."""
+
+    revision = 2
+    stats = Steps.stats | {"initiative": 1}
+    step_size: int = 1
+
+    @classmethod
+    def tables(cls):
+        return super().tables() | {"goals": Steps.tables()["goals"] | {"disarm": 9}}
+
+
+@pytest.fixture
+def harsher(monkeypatch, tmp_path):
+    """A margin of 3 is one step in the first revision, and three in the second."""
+    monkeypatch.setitem(RULESETS, "steps", {1: Steps, 2: Harsher})
+    monkeypatch.chdir(tmp_path)
+    scripted = turn(ayla=attack("orc", dice=[13, 2]), orc=rolls(10))
+    return {"ruleset": "steps", "revision": 1, "combatants": [ayla(), orc()], "rounds": [scripted]}
+
+
+def test_a_preview_notices_a_changed_default_and_keeps_what_was_chosen(harsher, tmp_path):
+    affray.run(harsher).fight.save("default.jsonl")
+    affray.run(harsher | {"rules": {"step_size": 4}}).fight.save("chosen.jsonl")
+    test = harsher | {"expect": {"combatants": {"orc": {"hp": 18}}}}
+    for name, rules in ("default", {}), ("chosen", {"Step Size": 3}):
+        (tmp_path / f"{name}.json").write_text(json.dumps(test | {"rules": rules}))
+    level = Upgrade("latest").of_scenario(affray.load_scenario("default.json")).setup
+    assert (level.rules.step_size, level.roster[0].stats["initiative"]) == (1, 1)
+    assert (
+        Upgrade("latest").of_scenario(affray.load_scenario("chosen.json")).setup[0].step_size == 3
+    )
+    moved = Upgrade("latest").of_start(affray.replay("chosen.jsonl").start)
+    assert (moved.rules["step_size"], moved.rules["goals"]["disarm"]) == (4, 9)
+    assert moved.roster[0].stats["initiative"] == 1
+    assert affray_test("default.jsonl").exit_code == 0
+    assert affray_test("default.jsonl", "--revision", "latest").exit_code == 1
+
+
+def test_a_whatif_and_a_simulation_take_a_revision(harsher, tmp_path):
+    affray.run(harsher).fight.save("old.jsonl")
+    found = affray.whatif("old.jsonl", revision="latest")
+    measured = next(event for event in found.branch.events if event.type == "measured")
+    assert (found.branch.state.start.revision, measured.steps) == (2, 3)
+    assert affray.audit(found.branch.lines).sound
+    shown = CliRunner().invoke(main, ["whatif", "old.jsonl", "--revision", "2"])
+    assert shown.stdout.startswith("What if the rules are revision 2?")
+
+    (tmp_path / "old.json").write_text(json.dumps(harsher))
+    newer = affray.simulate(harsher | {"revision": 2}, 20, seed=1)
+    assert newer.rounds != affray.simulate(harsher, 20, seed=1).rounds
+    assert newer.rounds == affray.simulate(harsher, 20, seed=1, revision="latest").rounds
+    words = ["simulate", "old.json", "-n", "20", "-j", "1", "--seed", "1", "--revision"]
+    shown = json.loads(CliRunner().invoke(main, [*words, "Latest", "--json"]).stdout)
+    assert (shown["changes"], shown["wins"]) == ({"revision": 2}, newer.wins)
+    CliRunner().invoke(main, [*words, "2", "--trial", "1", "-o", "trial.jsonl"])
+    assert affray.replay("trial.jsonl").start.revision == 2
+    for revision, said in ("3", "no revision 3"), ("next", "give a number or latest"):
+        refused = CliRunner().invoke(main, [*words, revision])
+        assert (refused.exit_code, said in refused.stderr) == (2, True)

@@ -7,7 +7,7 @@ from affray.events.consequences import Damaged, Rolled
 from affray.regression.checking.departure import fight_departure, rerun_departure
 from affray.regression.checking.upgrade import Upgrade
 from tests import fights
-from tests.rules.table import attack, ayla, greatswords, orc, rolls, steps, turn
+from tests.rules.table import attack, ayla, bo, greatswords, orc, rat, rolls, steps, turn
 
 
 def duel(face=13, **fields):
@@ -105,3 +105,26 @@ def test_an_option_that_alters_nothing_in_a_fight_leaves_it_unchanged():
     upgrade = Upgrade(rules={"step_size": 4, "criticals": True})
     assert rerun_departure(tie.lines, upgrade.of_start) is None
     assert rerun_departure(duel(19).lines, upgrade.of_start) is None
+
+
+def test_a_departure_shows_the_rolls_that_led_to_it_and_no_others():
+    def exchange(**stats):
+        blows = turn(ayla=attack("orc", dice=[14]), bo=attack("rat", dice=[17]))
+        return greatswords([ayla(), bo(), orc(**stats), rat()], blows).fight.lines
+
+    found = fight_departure(exchange(), exchange(ac=12))
+    assert found.report()[0] == "rolled:   ayla rolls 14 against orc."
+    assert len(found.rolls) == 1
+    found = rerun_departure(steps(*DISARM).fight.lines, Upgrade(rules={"step_size": 2}).of_start)
+    assert [roll.split()[:3] for roll in found.rolls] == [
+        ["ayla", "rolls", "17"],
+        ["orc", "rolls", "10"],
+    ]
+
+
+@pytest.mark.parametrize("expect", [{"winner": "party"}, {"combatants": {"orc": {"hp": 0}}}])
+def test_a_scenario_that_fails_shows_the_roll(expect):
+    rounds = [turn(ayla=attack("orc", dice=[7]))]
+    roster = [ayla(), orc(hp=1)]
+    scenario = {"ruleset": "greatswords", "combatants": roster, "rounds": rounds, "expect": expect}
+    assert "ayla rolls 7" in "\n".join(affray.run(scenario).report())

@@ -19,6 +19,7 @@ from affray.events.commands import Start
 from affray.events.errors import located
 from affray.events.lenient import convert
 from affray.replays.fight import Fight, fresh_seed
+from affray.replays.revisions import Revision, revised_scenario
 from affray.scenarios import Scenario, ScenarioSource, seed_text
 from affray.scenarios.variants import Rules, Stats, flattened, variant
 
@@ -35,6 +36,7 @@ def simulate(
     rules: Rules = None,
     stats: Stats = None,
     bots: Bots = None,
+    revision: Revision = None,
     executor: Executor | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> Simulation:
@@ -42,8 +44,9 @@ def simulate(
 
     `rules` and `stats` change it, as in `stats={"ayla": {"ac": 16}}`. Runs with one seed share
     their dice, whatever is changed. `progress` is called with each number of trials done.
+    `revision` is a number, or "latest".
     """
-    played = variant(scenario, rules, stats)
+    played = variant(revised_scenario(scenario, revision), rules, stats)
     trials = convert(trials, _Trials, "trials")
     seed = seed_for(played, seed)
     start = Fight.start(played, seed=_trial_seed(seed, trials)).state.start
@@ -55,7 +58,8 @@ def simulate(
                 count.add(batch)
                 if progress:
                     progress(batch.lengths.total())
-    return summed_up(count, start.roster, seed, flattened(rules, stats))
+    revised = {} if revision is None else {"revision": start.revision}
+    return summed_up(count, start.roster, seed, revised | flattened(rules, stats))
 
 
 def play_trial(
@@ -66,9 +70,10 @@ def play_trial(
     rules: Rules = None,
     stats: Stats = None,
     bots: Bots = None,
+    revision: Revision = None,
 ) -> Fight:
     """One trial of a simulation, counted from 1, as a whole fight with its log."""
-    played = variant(scenario, rules, stats)
+    played = variant(revised_scenario(scenario, revision), rules, stats)
     number = convert(number, _Trials, "trial")
     fight = Fight.start(played, seed=_trial_seed(seed_text(seed), number))
     play_out(fight, bots or played.casting())

@@ -4,12 +4,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from affray.engine.opening import opening
 from affray.events.errors import AffrayError, BadInput, Refused, UnsoundLog
 from affray.events.text import inert
 from affray.regression.checking.departure import Departure, rerun_departure
 from affray.regression.checking.upgrade import Upgrade
 from affray.regression.run import run
-from affray.regression.script import has_entered_dice
+from affray.regression.script import ScriptMisfit, has_entered_dice
 from affray.replays.logfiles import is_log
 from affray.scenarios import Scenario, load_scenario
 
@@ -35,7 +36,7 @@ def check(file: str, upgrade: Upgrade | None = None) -> Check:
         if is_log(file):
             return _check_log(file, upgrade)
         return _check_scenario(load_scenario(file), upgrade)
-    except UnsoundLog as error:
+    except (ScriptMisfit, UnsoundLog) as error:
         return Check(file, "failed", (_without(file, error),))
     except AffrayError as error:
         return Check(file, "unusable", (_without(file, error),))
@@ -83,7 +84,9 @@ def _check_scenario(scenario: Scenario, upgrade: Upgrade | None) -> Check:
         report = [_without(file, error)]
     if not report:
         return Check(file, "passed")
-    if found := rerun_departure(played.fight.lines, upgrade.of_start):
+    start = played.fight.state.start
+    changed = opening(*upgraded.setup, dice=start.dice, seed=start.seed, sealed=start.sealed)
+    if found := rerun_departure(played.fight.lines, lambda _: changed):
         report = [f"round {found.round}", *found.report(), report[0]]
     return Check(file, "changed", tuple(report), found)
 

@@ -10,7 +10,14 @@ from msgspec import Struct
 
 from affray.engine.state import State
 from affray.events.commands import Event
-from affray.events.consequences import DeclarationsAsked, PhaseChanged, RollAsked, Term
+from affray.events.consequences import (
+    DeclarationsAsked,
+    PhaseChanged,
+    RollAsked,
+    Rolled,
+    Term,
+    TurnBegan,
+)
 from affray.events.log import LogSource
 from affray.events.text import inert
 from affray.regression.checking.gist import SUMS, alike, gist, happenings
@@ -22,6 +29,8 @@ from affray.replays.story import ending, sentence
 
 _CITED = re.compile(r"\(([A-Z][0-9]+h?)\)$")
 _FIELDS_TOLD = 4
+_ROLLS_TOLD = 4
+_PARTIES = ("who", "actor", "against", "target", "source")
 _ROLLED_UNDER = {
     "combat": "G3",
     "resist": "G5h",
@@ -37,7 +46,10 @@ _ROLLED_UNDER = {
 
 
 class Departure(Struct, frozen=True):
-    """`line` is the recording's. `recorded` and `now` are sentences, and `rule` may be empty."""
+    """`line` is the recording's. `recorded` and `now` are sentences, and `rule` may be empty.
+
+    `rolls` are the sentences of the rolls that led to it.
+    """
 
     line: int
     round: int
@@ -45,13 +57,15 @@ class Departure(Struct, frozen=True):
     recorded: str
     now: str
     values: str = ""
+    rolls: tuple[str, ...] = ()
 
     @property
     def place(self) -> str:
         return f"line {self.line}, round {self.round}"
 
     def report(self) -> list[str]:
-        lines = [f"recorded: {self.recorded}", f"now:      {self.now}"]
+        lines = [f"rolled:   {roll}" for roll in self.rolls]
+        lines += [f"recorded: {self.recorded}", f"now:      {self.now}"]
         return [*lines, f"changed:  {self.values}"] if self.values else lines
 
 
@@ -61,25 +75,51 @@ class _Ending(Event, frozen=True):
     result: dict[str, Any]
 
 
+class _Past:
+    """What both fights had in common: the rules cited, and this round's or this turn's rolls."""
+
+    def __init__(self) -> None:
+        self.cited: Counter[str] = Counter()
+        self._rolls: list[Rolled] = []
+
+    def add(self, event: Event) -> None:
+        self.cited[rule_of(event)] += 1
+        match event:
+            case PhaseChanged("declare") | TurnBegan():
+                self._rolls.clear()
+            case Rolled():
+                self._rolls.append(event)
+
+    def rolls_behind(self, state: State, *events: Event) -> tuple[str, ...]:
+        """The rolls between those whom an event names, or else by or against one, or the last."""
+        named = [{getattr(event, field, "") for field in _PARTIES} for event in events]
+        between = [r for r in self._rolls if any({r.who, r.against} <= ids for ids in named)]
+        near = [r for r in self._rolls if any({r.who, r.against} & ids for ids in named)]
+        rolls = between or near or self._rolls[-1:]
+        return tuple(sentence(roll, state) for roll in rolls[-_ROLLS_TOLD:])
+
+
 def rerun_departure(log: LogSource, change: Change | None = None) -> Departure | None:
     """Where a log's commands, played again with its dice, first give something else."""
     with rereadable(log) as source:
         rerun = Rerun(source, change, alike=alike)
-        cited = Counter(rule_of(event) for _, _, event in rerun)
+        past = _Past()
+        for _, _, event in rerun:
+            past.add(event)
     if not (found := rerun.difference):
         return None
     if found.expected is not None:
-        return _between(found.line, found.recorded, found.expected, rerun.state, cited)
+        return _between(found.line, found.recorded, found.expected, rerun.state, past)
     refused_by = _CITED.search(found.problem)
     rule = refused_by[1] if refused_by else rule_of(found.recorded)
     recorded = sentence(found.recorded, rerun.state)
-    return Departure(found.line, found.round, rule, recorded, found.problem)
+    rolls = past.rolls_behind(rerun.state, found.recorded)
+    return Departure(found.line, found.round, rule, recorded, found.problem, rolls=rolls)
 
 
 def fight_departure(recording: LogSource, fight: LogSource) -> Departure | None:
     """Where one log first departs from another. Both must be rereadable."""
-    cited: Counter[str] = Counter()
-    line = 0
+    past, line = _Past(), 0
     for old, new in zip_longest(happenings(recording), happenings(fight)):
         if old is None:
             return Departure(line + 1, new[2].round, "", "nothing more", sentence(*new[1:]))
@@ -87,8 +127,8 @@ def fight_departure(recording: LogSource, fight: LogSource) -> Departure | None:
         if new is None:
             return Departure(line, state.round, "", sentence(recorded, state), "nothing more")
         if not alike(recorded, new[1]):
-            return _between(line, recorded, new[1], state, cited)
-        cited[rule_of(recorded)] += 1
+            return _between(line, recorded, new[1], state, past)
+        past.add(recorded)
     # What no event touched, such as a bystander's hit points, is still part of the result.
     then, now = replay(recording), replay(fight)
     if fields := fields_apart(_Ending(then.result()), _Ending(now.result())):
@@ -96,16 +136,15 @@ def fight_departure(recording: LogSource, fight: LogSource) -> Departure | None:
     return None
 
 
-def _between(
-    line: int, recorded: Event, now: Event, state: State, cited: Counter[str]
-) -> Departure:
+def _between(line: int, recorded: Event, now: Event, state: State, past: _Past) -> Departure:
     return Departure(
         line=line,
         round=state.round,
-        rule=_to_blame(recorded, now, cited),
+        rule=_to_blame(recorded, now, past.cited),
         recorded=sentence(recorded, state),
         now=sentence(now, state),
         values=_told(fields_apart(gist(recorded), gist(now))),
+        rolls=past.rolls_behind(state, recorded, now),
     )
 
 

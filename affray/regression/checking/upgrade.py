@@ -1,23 +1,24 @@
 """Other rules to try recorded fights under: another revision, or changed options."""
 
-from collections.abc import Mapping
-from typing import Any, Literal, Self
+from collections.abc import Collection, Mapping
+from typing import Any, Self
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from affray.engine.opening import opening, restarted
-from affray.engine.rulesets import RULESETS, find_ruleset
+from affray.engine.opening import restarted
+from affray.engine.rulesets import RULESETS
 from affray.events.commands import Start
-from affray.events.errors import BadInput, located, quoted
-from affray.events.lenient import convert, keyed, loose
+from affray.events.errors import located
+from affray.events.lenient import keyed
+from affray.replays.revisions import Revision, read_revision, revised_scenario, revised_start
 from affray.scenarios import Scenario
+from affray.scenarios.variants import variant
 
 
 class Upgrade(Struct, frozen=True):
     """Each fight takes those of `rules` that its ruleset has, so a folder may mix rulesets."""
 
-    revision: int | Literal["latest"] | None = None
+    revision: Revision = None
     rules: dict[str, Any] = {}
 
     @classmethod
@@ -31,24 +32,16 @@ class Upgrade(Struct, frozen=True):
         }
         with located("rules"):
             options = keyed(rules, sorted(known))
-        if revision is None:
-            return cls(None, options) if options else None
-        if loose(revision) == "latest":
-            return cls("latest", options)
-        try:
-            return cls(convert(revision, int), options)
-        except BadInput:
-            raise BadInput(f"give a number or latest, not {quoted(revision)}", "revision") from None
+        return cls(read_revision(revision), options) if options or revision is not None else None
 
     def of_start(self, start: Start) -> Start:
-        wanted = start.revision if self.revision is None else self.revision
-        ruleset = find_ruleset(start.ruleset, None if wanted == "latest" else wanted)
-        rules = {
-            key: value for key, value in self.rules.items() if key in ruleset.__struct_fields__
-        }
-        return restarted(start, revision=ruleset.revision, rules=rules)
+        revised = revised_start(start, self.revision)
+        return restarted(revised, rules=self._among(revised.rules))
 
     def of_scenario(self, scenario: Scenario) -> Scenario:
         with located(file=scenario.file):
-            start = self.of_start(opening(*scenario.setup, dice=()))
-        return replace(scenario, revision=start.revision, rules=start.rules)
+            revised = revised_scenario(scenario, self.revision)
+            return variant(revised, self._among(revised.setup.rules.__struct_fields__))
+
+    def _among(self, options: Collection[str]) -> dict[str, Any]:
+        return {name: value for name, value in self.rules.items() if name in options}

@@ -16,14 +16,17 @@ from affray.scenarios.expectations import Mismatch, compare, read_expect
 
 _MOST_SHOWN = 8
 
-_HEALTH = ("damaged", "healed", "status_changed", "stat_set", "judged", "measured", "lapsed")
+# An account lists a roll by itself only where nothing else that is asked for shows it.
+_ATTACKS = ("rolled", "judged", "measured")
+_HEALTH = ("damaged", "healed", "status_changed", "stat_set", "lapsed", *_ATTACKS)
+_ENDING = ("outcome", "winner", "rounds")
 _BEHIND = {
     "hp": _HEALTH,
     "status": _HEALTH,
     "at": ("moved", "lapsed", "contested"),
-    "weapon": ("wielded", "disarmed", "lapsed", "measured", "judged", "contested"),
-    "conditions": ("condition_gained", "lapsed", "measured", "judged", "contested"),
-    "items": ("robbed", "lapsed", "measured", "judged", "contested"),
+    "weapon": ("wielded", "disarmed", "lapsed", "contested", *_ATTACKS),
+    "conditions": ("condition_gained", "lapsed", "contested", *_ATTACKS),
+    "items": ("robbed", "lapsed", "contested", *_ATTACKS),
 }
 
 
@@ -46,6 +49,9 @@ class Run(Struct, frozen=True):
     def evidence(self) -> list[Explanation]:
         """What made the first figure that differs what it is."""
         first = self.mismatches[0]
+        if first.figure in _ENDING:  # it turns on the last round in which anything was at stake
+            blows = [one for one in account(self.fight.lines, kinds=_HEALTH) if not one.undone_by]
+            return [one for one in blows if one.round == blows[-1].round]
         if first.who not in self.fight.state.combatants:
             return []
         return [
@@ -80,7 +86,7 @@ def _bears_on(mismatch: Mismatch, found: Explanation) -> bool:
         return True
     if found.type == "lapsed":
         return mismatch.who == found.combatants[0 if mismatch.figure == "at" else -1]
-    is_attack = found.type in ("judged", "measured", "contested")
+    is_attack = found.type in ("contested", *_ATTACKS)
     return mismatch.who == found.combatants[-1 if is_attack else 0]
 
 
@@ -96,8 +102,12 @@ def run(
     The result is true if every `expect` held. With `finish`, bots then go on. `bots` take the
     place of the scenario's. A refusal that the scenario does not expect is raised.
     """
-    scenario = load_scenario(scenario)
-    script = Script(scenario, seed, finish)
+    return run_script(Script(load_scenario(scenario), seed, finish), finish, bots)
+
+
+def run_script(script: Script, finish: bool, bots: Bots) -> Run:
+    """`run`, for a caller that watches `script.fight` meanwhile."""
+    scenario = script.scenario
     fight, ids, bots = script.fight, scenario.ids, bots or scenario.casting()
     right_at: dict[tuple[str, str], int] = {}
     checked, refusal = 0, None
@@ -142,4 +152,4 @@ def _with(why: str, error: BadInput | Refused) -> BadInput | Refused:
     said = f"{said}{'' if said.endswith('?') else '.'} {why}"
     if isinstance(error, Refused):
         return Refused(error.code, said)
-    return BadInput(said, error.place, error.file)
+    return type(error)(said, error.place, error.file)
