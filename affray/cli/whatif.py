@@ -89,7 +89,8 @@ def whatif(
     choose: dict[int, dict[str, list[str]]] = {}
     for number, who, answer in chooses:
         choose.setdefault(number, {}).setdefault(who, []).append(answer)
-    changes = parse_changes(rules, stats) | {"revision": revision}
+    changes = parse_changes(rules, stats)
+    changes["revision"] = revision
     with progress("Playing"), rereadable(log) as source:
         cast = recast({}, sides_in(replay(source)), bots) if bots else None
         found = branching.whatif(

@@ -69,7 +69,9 @@ def scenario(rng, ruleset, most=6, most_hp=25):
 def act(rng, ruleset, state, request):
     """A GM act, which may well be refused. It favours those whom the fight is waiting for."""
     everyone = sorted(state.combatants)
-    target = rng.choice([request.actor, request.against, ""]) or rng.choice(everyone)
+    target = rng.choice([request.actor, request.against, ""])
+    if target not in everyone:  # as after a rewind to before it joined
+        target = rng.choice(everyone)
     stat = rng.choice(["hp", "speed", *stats_of(ruleset)])
     conditions = state.combatants[target].conditions
     acts = [
