@@ -1,92 +1,175 @@
-"""Limits that an application cannot set, because they come before it sees a request."""
+"""Limits that an application cannot set, because they come before it sees a request.
+
+uvicorn takes any number of sockets and of queued requests, of any length and pace. So each of its
+protocols stands behind one of ours, which knows it only as an `asyncio.Protocol`.
+"""
 
 import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import ContextVar
 from http import HTTPStatus
-from typing import Any
+from typing import Any, cast
 
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+import httptools
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from affray.server.errors import error_body
+from affray.server.headers import DefaultHeaders
 
 MAX_HEAD_BYTES = 64 << 10
 MAX_PIPELINED = 100
 REQUEST_SECONDS = 30.0
+KEEP_ALIVE_SECONDS = 75  # longer than a proxy's 60, or it would reuse a connection as that closes
 LINGER_SECONDS = 1.0
 GRACE_SECONDS = 5
 
+_TOO_LARGE = error_body("too_large", f"the headers are over {MAX_HEAD_BYTES:,} bytes")
+_BUSY = error_body("busy", "the server has all the connections that it may; try again")
 
-class Connection(HttpToolsProtocol):
-    """uvicorn's own takes any number of sockets and of queued requests, of any length and pace."""
+# A request's task starts from the bytes that its connection passed on, and so inherits this.
+_connection: ContextVar["Connection"] = ContextVar("connection")
 
-    def __init__(self, most: int, **given: Any) -> None:
-        super().__init__(**given)
-        self._most = most
+
+class Connections:
+    """Those that are open, at `most`. `protocol` is uvicorn's class for HTTP."""
+
+    def __init__(self, protocol: Callable[..., asyncio.Protocol], most: int) -> None:
+        self._protocol = protocol
+        self.most = most
+        self.open: set[Connection] = set()
+
+    def accept(self, **given: Any) -> asyncio.Protocol:
+        return Connection(self, self._protocol(**given))
+
+    def abort_soon(self) -> None:
+        """A client that has stopped reading or writing must not hold up a server that stops."""
+
+        def abort() -> None:
+            for connection in list(self.open):
+                connection.transport.abort()
+
+        asyncio.get_running_loop().call_later(GRACE_SECONDS, abort)
+
+
+class Connection(asyncio.Protocol):
+    """It parses requests only to learn where they end. The `on_` methods are httptools' calls."""
+
+    transport: asyncio.Transport
+
+    def __init__(self, connections: Connections, inner: asyncio.Protocol) -> None:
+        self._connections = connections
+        self._inner = inner
+        self._parser: httptools.HttpRequestParser | None = httptools.HttpRequestParser(self)
+        self._loop = asyncio.get_running_loop()
         self._timer: asyncio.TimerHandle | None = None
-        self._head_bytes = 0
-        self._refused = False
+        self._due: float | None = None
+        self._receiving = False
+        self._unanswered = 0
+        self._held_bytes = 0  # since the parser last finished anything
 
-    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
-        if len(self.connections) > self._most:
-            self.connections.discard(self)  # or those who are turned away would keep others out
-            self._refuse(503, "busy", "the server has all the connections that it may; try again")
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast("asyncio.Transport", transport)
+        if len(self._connections.open) >= self._connections.most:
+            self._refuse(503, _BUSY)
         else:
-            self._await_request()
+            self._connections.open.add(self)
+            self._inner.connection_made(transport)
+            self._abort_in(REQUEST_SECONDS)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._stop_timer()
-        super().connection_lost(exc)
+        self._parser = None
+        if self._timer:
+            self._timer.cancel()
+        if self in self._connections.open:
+            self._connections.open.remove(self)
+            self._inner.connection_lost(exc)
 
-    def shutdown(self) -> None:
-        """A client that has stopped reading or writing must not hold the server up."""
-        super().shutdown()
-        self.loop.call_later(GRACE_SECONDS, self.transport.abort)
+    def pause_writing(self) -> None:
+        self._inner.pause_writing()
+
+    def resume_writing(self) -> None:
+        self._inner.resume_writing()
 
     def data_received(self, data: bytes) -> None:
-        if self._refused:
+        if not self._parser:
             return
-        self._await_request()
-        self._head_bytes += len(data)
-        super().data_received(data)
-        if len(self.pipeline) > MAX_PIPELINED:
+        self._held_bytes += len(data)
+        with suppress(httptools.HttpParserError, httptools.HttpParserUpgrade):  # uvicorn answers
+            self._parser.feed_data(data)
+        if self._unanswered > 1 + MAX_PIPELINED:
             self.transport.abort()
-        elif self._head_bytes > MAX_HEAD_BYTES:
-            self._refuse(431, "too_large", f"the headers are over {MAX_HEAD_BYTES:,} bytes")
+        elif self._held_bytes > MAX_HEAD_BYTES:
+            self._refuse(431, _TOO_LARGE)
+        else:
+            _connection.set(self)
+            self._inner.data_received(data)
 
     def on_message_begin(self) -> None:
-        self._await_request()
-        super().on_message_begin()
+        self._receiving = True
+        self._abort_in(REQUEST_SECONDS)
+
+    def on_headers_complete(self) -> None:
+        self._held_bytes = 0
+        self._unanswered += 1
 
     def on_body(self, body: bytes) -> None:
-        self._head_bytes -= len(body)
-        super().on_body(body)
+        self._held_bytes = 0
 
     def on_message_complete(self) -> None:
-        self._head_bytes = 0
-        self._stop_timer()
-        super().on_message_complete()
-        if self.cycle.response_complete:  # it was refused early, so uvicorn will set no timer
-            self._await_request()
+        self._receiving, self._due = False, None
+        if not self._unanswered:  # it was refused before its end
+            self._abort_in(REQUEST_SECONDS)
 
-    def _await_request(self) -> None:
-        if self._timer is None:
-            self._timer = self.loop.call_later(REQUEST_SECONDS, self.transport.abort)
+    def answered(self) -> None:
+        self._unanswered -= 1
+        if not (self._unanswered or self._receiving) and self._parser:
+            self._abort_in(KEEP_ALIVE_SECONDS + GRACE_SECONDS)  # if uvicorn has not closed it
 
-    def _stop_timer(self) -> None:
-        if self._timer is not None:
-            self._timer.cancel()
-            self._timer = None
+    def _abort_in(self, seconds: float) -> None:
+        """One timer serves many requests: it is set again only if it would fire too late."""
+        self._due = due = self._loop.time() + seconds
+        if self._timer is None or self._timer.when() > due:
+            if self._timer:
+                self._timer.cancel()
+            self._timer = self._loop.call_at(due, self._on_timer)
 
-    def _refuse(self, status: int, code: str, message: str) -> None:
-        self._refused = True
-        self._stop_timer()
-        if self.transport.is_closing():
-            return
-        body = error_body(code, message)
-        head = (
-            f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\ncontent-type: application/json\r\n"
-            f"content-length: {len(body)}\r\nconnection: close\r\n\r\n"
-        )
-        self.transport.write(head.encode() + body)
+    def _on_timer(self) -> None:
+        self._timer = None
+        if self._due is not None:
+            if (left := self._due - self._loop.time()) > 0.01:
+                self._abort_in(left)
+            else:
+                self.transport.abort()
+
+    def _refuse(self, status: int, body: bytes) -> None:
+        self._parser = None
+        if not self._unanswered:  # or this would pass for the answer to an earlier request
+            head = (
+                f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\nconnection: close\r\n"
+                f"content-type: application/json\r\ncontent-length: {len(body)}\r\n\r\n"
+            )
+            self.transport.write(head.encode() + body)
         # Closing with the request unread would reset the connection, and lose this answer.
-        self._timer = self.loop.call_later(LINGER_SECONDS, self.transport.abort)
+        self._abort_in(LINGER_SECONDS)
+
+
+def guarded(app: ASGIApp) -> ASGIApp:
+    """`app`, for requests that come through a `Connection`."""
+    too_large = DefaultHeaders(Response(_TOO_LARGE, 431, media_type="application/json"))
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        connection = _connection.get()
+        try:
+            await (too_large if _head_bytes(scope) > MAX_HEAD_BYTES else app)(scope, receive, send)
+        finally:
+            connection.answered()
+
+    return serve
+
+
+def _head_bytes(scope: Scope) -> int:
+    """A head that came whole in one read was never held, so it is measured here."""
+    size = len(scope["raw_path"]) + len(scope["query_string"])
+    return size + sum([len(name) + len(b": \r\n") + len(value) for name, value in scope["headers"]])

@@ -1,5 +1,6 @@
 """Running the application on uvicorn, as `affray serve` does."""
 
+import asyncio
 import errno
 import gc
 import logging
@@ -9,7 +10,6 @@ import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any, cast
 
 import uvicorn
@@ -17,10 +17,9 @@ from starlette.applications import Starlette
 
 from affray.events.errors import BadInput, quoted
 from affray.events.text import inert
-from affray.server.connections import GRACE_SECONDS, Connection
+from affray.server.connections import GRACE_SECONDS, KEEP_ALIVE_SECONDS, Connections, guarded
 
 BACKLOG = 2048
-KEEP_ALIVE_SECONDS = 75  # longer than a proxy's 60, or it would reuse a connection as that closes
 SPARE_FILES = 128  # for the store, and for connections that are being turned away
 
 _MENDS = {
@@ -79,9 +78,12 @@ def run(
     """Serve until SIGINT or SIGTERM. Commands that are under way finish, and streams end."""
     _log_to_stderr()
     _collect_seldom()
+    plain = uvicorn.Config(app, http="httptools", ws="none", log_config=None)
+    plain.load()
+    accepted = Connections(plain.http_protocol_class, connections)
     config = uvicorn.Config(
-        app,
-        http=cast("Any", partial(Connection, connections)),
+        guarded(app),
+        http=cast("Any", accepted.accept),
         ws="none",
         lifespan="off",
         log_config=None,
@@ -91,19 +93,23 @@ def run(
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=2 * GRACE_SECONDS,
     )
-    server = _Server(config)
+    server = uvicorn.Server(config)
+
+    async def serve() -> None:
+        serving = asyncio.create_task(server.serve([listener]))
+        while not (server.should_exit or serving.done()):
+            await asyncio.sleep(0.1)
+        app.state.streams.close()
+        accepted.abort_soon()
+        await serving
+
     # uvicorn raises the signal again once it has stopped, which by default would kill the process
     # before its store is closed.
     for number in signal.SIGINT, signal.SIGTERM:
-        signal.signal(number, server.handle_exit)
+        signal.signal(number, lambda *_: setattr(server, "should_exit", True))
     ready()
-    server.run([listener])
-
-
-class _Server(uvicorn.Server):
-    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        cast("Starlette", self.config.app).state.streams.close()
-        await super().shutdown(sockets)
+    with asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
+        runner.run(serve())
 
 
 def _collect_seldom() -> None:

@@ -113,10 +113,30 @@ def test_connections_are_limited(small):
         until(200, lambda: http.get("health"))
 
 
-def test_headers_are_limited(shared_server):
+@pytest.mark.parametrize(
+    ("head", "status"),
+    [
+        (b"/bots HTTP/1.1\r\nX-Long: " + b"a" * 65_000 + b"\r\n\r\n", 200),
+        (b"/bots HTTP/1.1\r\nX-Long: " + b"a" * 65_536 + b"\r\n\r\n", 431),
+        (b"/bots HTTP/1.1\r\nX-Long: " + b"a" * 100_000 + b"\r\n\r\n", 431),
+        (b"/bots HTTP/1.1\r\n" + b"X-Many: b\r\n" * 9_000 + b"\r\n", 431),
+        (b"/bots?" + b"q" * 40_000 + b" HTTP/1.1\r\nX-Long: " + b"a" * 40_000 + b"\r\n\r\n", 431),
+        (b"/bots HTTP/1.1\r\nX-Unfinished: " + b"a" * 100_000, 431),
+    ],
+    ids=["within", "just over", "long", "many", "with the query", "unfinished"],
+)
+def test_headers_are_limited(shared_server, head, status):
     with connect(shared_server) as connection:
-        connection.sendall(b"GET /health HTTP/1.1\r\nX-Long: " + b"a" * 100_000)
-        assert connection.recv(100).startswith(b"HTTP/1.1 431 ")
+        connection.sendall(b"GET " + head)
+        assert connection.recv(100).startswith(b"HTTP/1.1 %d " % status)
+
+
+def test_the_limits_are_those_of_each_request_and_not_of_its_connection(http, table):
+    for _ in range(150):
+        assert http.get("bots", headers={"X-Long": "a" * 1000}).status_code == 200
+    chunks = iter([b'{"type": "declare", "actor": "ayla"}', *[b" "] * 30_000])
+    headers = bearer(table.tokens["party"])
+    assert http.post(f"fights/{table.id}/commands", content=chunks, headers=headers).is_success
 
 
 def test_requests_cannot_be_queued_without_end(shared_server):
