@@ -1,0 +1,134 @@
+"""A JSON Schema for scenarios, made from the reader's own types and the registered rulesets.
+
+It describes the manual's spelling. The reader takes more, such as `Max HP` or a number in quotes.
+"""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import Annotated, Any, Literal, get_type_hints
+
+import msgspec
+from msgspec import Meta
+
+from affray.engine.bots import BOTS
+from affray.engine.ruleset import Ruleset
+from affray.engine.rulesets import RULESETS
+from affray.events.commands import Act
+from affray.events.limits import MAX_COMBATANTS, MAX_ROUNDS, Labels, Name, Stat, Text
+from affray.events.sheets import Sheet
+from affray.scenarios import _ACT_KEYS, _KEYS, Interruption, Scenario, ScriptedRound
+from affray.scenarios.expectations import _OF_COMBATANT, _OF_FIGHT, Refusal
+from affray.scenarios.roster import _SHEET_KEYS, Headcount
+
+Json = dict[str, Any]
+
+DIALECT = "https://json-schema.org/draft/2020-12/schema"
+_FILE_KEYS = ("bestiary", "from")
+_ABOUT = {
+    "ruleset": "How an attack is decided.",
+    "revision": "The ruleset's revision, if not its latest.",
+    "rules": "The ruleset's options.",
+    "seed": "The same seed gives the same dice.",
+    "bot": "The bot that plays it.",
+    "bestiary": "The table in which `from` looks, by its path from this file.",
+    "from": "A monster of the bestiary, whose stats the other keys override.",
+    "count": "So many alike, numbered from 1.",
+    "meta": "Your own notes, such as a `title`.",
+    "rounds": "A script: what is declared and rolled in each round.",
+    "sealed": "Whether the script's declarations are sealed, and then opened.",
+    "expect": "How it should come out.",
+}
+
+
+def scenario_schema() -> Json:
+    """The schema of a scenario's file, in whichever of TOML, JSON and YAML."""
+    (scenario, _), definitions = schemas("#/$defs/{name}", files=True)
+    return {"$schema": DIALECT, "title": "An Affray scenario", **scenario, "$defs": definitions}
+
+
+def schemas(ref: str, *, files: bool) -> tuple[tuple[Json, Json], dict[str, Json]]:
+    """Those of a scenario and of one combatant, and the definitions that they refer to by `ref`.
+
+    A scenario that is not in a file can name no other `files`.
+    """
+    rulesets = [each for revisions in RULESETS.values() for each in revisions.values()]
+    scenarios, combatants = zip(*(_written(each, files) for each in rulesets), strict=True)
+    found, definitions = msgspec.json.schema_components([*scenarios, *combatants], ref_template=ref)
+    for definition in definitions.values():
+        _as_read(definition)
+    either = {"anyOf": list(found[: len(rulesets)])}, {"anyOf": list(found[len(rulesets) :])}
+    return either, definitions
+
+
+def _written(ruleset: type[Ruleset], files: bool) -> tuple[Any, Any]:
+    """The types of a scenario and of a combatant as people write them, for this ruleset."""
+    latest = ruleset.revision == max(RULESETS[ruleset.name])
+    prefix = re.sub(r"\W|_", "", ruleset.name.title()) + ("" if latest else str(ruleset.revision))
+    bot: Any = Literal[tuple(BOTS)]
+
+    def table(name: str, keys: Collection[str], kinds: Mapping[str, Any], *needed: str) -> Any:
+        taken = (key for key in keys if files or key not in _FILE_KEYS)
+        return _table(prefix + name, {key: kinds.get(key, Any) for key in taken}, needed)
+
+    kinds = {key: kind for key, kind in _fields(Sheet).items() if key in _SHEET_KEYS}
+    kinds |= dict.fromkeys(ruleset.stats, Stat) | dict.fromkeys(ruleset.sheet_only, float | Name)
+    kinds |= {"count": Headcount, "bot": bot, "from": Name, "bestiary": Text}
+    combatant = table("Combatant", kinds, kinds, "side", *(() if files else ("id", "hp")))
+
+    kinds = _fields(Act) | _fields(Interruption) | {"add": combatant}
+    act = table("Act", _ACT_KEYS, kinds)
+    interruption = table("Interruption", (*_ACT_KEYS, "after", "pause"), kinds)
+    kinds = _fields(ScriptedRound) | {"gm": _many(act), "interrupt": _many(interruption)}
+    scripted = table("Round", kinds, kinds | {"expect": _ROUND_EXPECT})
+
+    kinds = _fields(Scenario) | {
+        "ruleset": Literal[ruleset.name],
+        "revision": Literal[ruleset.revision],
+        "rules": ruleset,
+        "bot": bot,
+        "bestiary": Text,
+        "meta": Labels,
+        "combatants": _many(combatant, MAX_COMBATANTS),
+        "rounds": _many(scripted, MAX_ROUNDS),
+        "expect": _EXPECT,
+    }
+    needed = "ruleset", "combatants", *(() if latest else ("revision",))
+    return table("Scenario", _KEYS, kinds, *needed), combatant
+
+
+def _fields(struct: type) -> dict[str, Any]:
+    hints = get_type_hints(struct, include_extras=True)
+    return {field.name: hints[field.name] for field in msgspec.structs.fields(struct)}
+
+
+def _many(kind: Any, most: int | None = None) -> Any:
+    return Annotated[list[kind], Meta(max_length=most)]
+
+
+def _table(name: str, kinds: Mapping[str, Any], needed: Collection[str] = ()) -> Any:
+    fields: list[Any] = []
+    for key, kind in kinds.items():
+        described = Annotated[kind, Meta(description=_ABOUT.get(key))]
+        fields.append((key, described) if key in needed else (key, described, msgspec.UNSET))
+    return msgspec.defstruct(name, fields, kw_only=True)
+
+
+def _as_read(definition: Json) -> None:
+    """The reader refuses a key that it does not know, and takes one item for a list of one."""
+    if "properties" not in definition:
+        return
+    definition["additionalProperties"] = False
+    if "from" in definition["properties"]:
+        definition |= {"if": {"required": ["from"]}, "else": {"required": ["id", "hp"]}}
+    for schema in definition["properties"].values():
+        for listed in schema, schema.get("additionalProperties"):
+            if listed and listed.get("type") == "array" and listed.get("items"):
+                notes = {key: listed.pop(key) for key in {"description", "default"} & set(listed)}
+                either = [dict(listed), listed["items"]]
+                listed.clear()
+                listed |= notes | {"anyOf": either}
+
+
+_FIGURES = _OF_FIGHT | {"combatants": dict[Name, _table("ExpectedCombatant", _OF_COMBATANT)]}  # type: ignore[misc]
+_ROUND_EXPECT = _table("ExpectedRound", _FIGURES)
+_EXPECT = _table("Expected", _FIGURES | {"refused": Refusal})
