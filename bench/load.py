@@ -8,6 +8,9 @@ It then measures twice. *Paced*, commands fall due at a fixed rate, and each one
 from when it fell due, so a server that stalls cannot hide by slowing its clients. *Flat out*, each
 connection sends its next command as soon as the last is answered.
 
+With --against, a server of another checkout runs too. The two take turns flat out, a second each,
+so that a machine whose speed drifts treats them alike. Their ratio is the median over those pairs.
+
 Last, it kills the server with SIGKILL, opens the store, audits every log, and checks that each
 acknowledged command is there exactly once. The exit status is 1 if any of that fails.
 """
@@ -16,14 +19,16 @@ import asyncio
 import gc
 import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
 from collections import deque
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import count
 from math import ceil
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 import msgspec
@@ -72,6 +77,16 @@ class Pace(msgspec.Struct):
     server_cpu: float
 
 
+class Comparison(msgspec.Struct):
+    """CPU milliseconds for each command, flat out. `ratios` are ours to theirs, pair by pair."""
+
+    against: str
+    ours: float
+    theirs: float
+    ratio: float
+    ratios: list[float]
+
+
 class Result(msgspec.Struct):
     store: str
     fights: int
@@ -82,6 +97,7 @@ class Result(msgspec.Struct):
     server_mib: float
     acknowledged: int
     failed_logs: list[str]
+    comparison: Comparison | None
 
 
 class Connection(asyncio.Protocol):
@@ -136,6 +152,17 @@ class Table:
         self.acknowledged += 1
 
 
+class Load(NamedTuple):
+    server: psutil.Process
+    connections: list[Connection]
+    tables: deque[Table]
+
+
+async def connect(server):
+    loop = asyncio.get_running_loop()
+    return (await loop.create_connection(Connection, "127.0.0.1", server.port))[1]
+
+
 async def open_tables(connections, fights):
     tables, numbers = deque(), iter(range(fights))
 
@@ -151,7 +178,8 @@ async def open_tables(connections, fights):
     return tables
 
 
-async def measure(server, connections, tables, seconds, rate=None):
+async def measure(load, seconds, rate=None):
+    server, connections, tables = load
     latencies, numbers, clock = [], count(), time.perf_counter
     cpu, start = sum(server.cpu_times()[:2]), clock()
 
@@ -173,27 +201,45 @@ async def measure(server, connections, tables, seconds, rate=None):
     return Pace(done, done / elapsed, *ranks, cpu * 1000 / done)
 
 
-async def drive(server, fights, connections, streams, seconds, rate):
-    loop, process, opened = asyncio.get_running_loop(), psutil.Process(server.process.pid), []
+async def open_load(held, server, fights, connections, streams):
+    async def kept():
+        connection = await connect(server)
+        held.callback(connection.transport.abort)
+        return connection
 
-    async def connect():
-        opened.append((await loop.create_connection(Connection, "127.0.0.1", server.port))[1])
-        return opened[-1]
+    pool = [await kept() for _ in range(connections)]
+    tables = await open_tables(pool, fights)
+    for table in list(tables)[:streams]:
+        await (await kept()).ask(f"GET /fights/{table.fight}/stream", table.tokens["spectator"])
+    gc.freeze()  # the generator's own pauses would count against the server
+    return Load(psutil.Process(server.process.pid), pool, tables)
 
-    try:
-        pool = [await connect() for _ in range(connections)]
-        tables = await open_tables(pool, fights)
-        for table in list(tables)[:streams]:
-            route = f"GET /fights/{table.fight}/stream"
-            await (await connect()).ask(route, table.tokens["spectator"])
-        gc.freeze()  # the generator's own pauses would count against the server
-        paced = await measure(process, pool, tables, seconds, rate)
-        flat_out = await measure(process, pool, tables, seconds)
-        memory = process.memory_info().rss / (1 << 20)
-    finally:
-        for connection in opened:
-            connection.transport.abort()
-    return tables, paced, flat_out, memory
+
+async def compare(against, ours, theirs, seconds):
+    async def turn(load):
+        """Its CPU includes the views that are still being sent after the last answer."""
+        before = sum(load.server.cpu_times()[:2])
+        commands = (await measure(load, min(seconds, 1))).commands
+        await asyncio.sleep(0.1)
+        return (sum(load.server.cpu_times()[:2]) - before) * 1000 / commands
+
+    pairs = [(await turn(ours), await turn(theirs)) for _ in range(ceil(seconds))]
+    ratios = [one / other for one, other in pairs]
+    medians = map(statistics.median, (*zip(*pairs, strict=True), ratios))
+    return Comparison(against, *medians, ratios)
+
+
+async def drive(server, size, seconds, rate, against=None, other=None):
+    with ExitStack() as held:
+        load = await open_load(held, server, *size)
+        paced, flat_out = await measure(load, seconds, rate), await measure(load, seconds)
+        memory = load.server.memory_info().rss / (1 << 20)
+        beside = None
+        if other:
+            theirs = await open_load(held, other, *size)
+            await measure(theirs, min(seconds, 2))  # ours is warm already
+            beside = await compare(against, load, theirs, seconds)
+    return load.tables, paced, flat_out, memory, beside
 
 
 def is_whole(lines, acknowledged):
@@ -204,12 +250,36 @@ def is_whole(lines, acknowledged):
     return ids == [str(number) for number in range(acknowledged)]
 
 
-def benchmark(kind, folder, fights, connections, streams, seconds, rate):
-    with store_url(kind, folder) as url:
-        with serving(url) as server, asyncio.Runner(loop_factory=fastest_loop) as runner:
-            tables, *figures = runner.run(
-                drive(server, fights, connections, streams, seconds, rate)
-            )
+def checkout_of(against, folder):
+    """A folder that holds another Affray: the one named, or a clone at that revision."""
+    if Path(against, "affray").is_dir():
+        return Path(against).resolve()
+    clone, root = Path(folder, "checkout"), Path(__file__).parents[1]
+
+    def git(*arguments):
+        done = subprocess.run(["git", *arguments], cwd=root, capture_output=True, text=True)
+        if done.returncode:
+            raise click.UsageError(f"{against} is no checkout or revision: {done.stderr.strip()}")
+        return done.stdout.strip()
+
+    commit = git("rev-parse", "--verify", f"{against}^{{commit}}")
+    git("clone", "--shared", "--no-checkout", root, clone)
+    git("-C", clone, "checkout", commit)
+    return clone
+
+
+def benchmark(kind, folder, size, seconds, rate, other):
+    """`size` counts fights, connections and streams. `other` is a checkout's name and folder."""
+    with store_url(kind, tempfile.mkdtemp(dir=folder)) as url:
+        with ExitStack() as held:
+            server, beside = held.enter_context(serving(url)), ()
+            if other:
+                theirs = held.enter_context(store_url(kind, tempfile.mkdtemp(dir=folder)))
+                beside = other[0], held.enter_context(serving(theirs, checkout=other[1]))
+            with asyncio.Runner(loop_factory=fastest_loop) as runner:
+                tables, *figures, comparison = runner.run(
+                    drive(server, size, seconds, rate, *beside)
+                )
             server.process.kill()
         with Host(url, timer=False, cache=1) as host:
             failed = [
@@ -218,7 +288,7 @@ def benchmark(kind, folder, fights, connections, streams, seconds, rate):
                 if not is_whole(host.export(table.fight, GM), table.acknowledged)
             ]
     total = sum(table.acknowledged for table in tables)
-    return Result(kind, len(tables), connections, streams, *figures, total, failed)
+    return Result(kind, len(tables), *size[1:], *figures, total, failed, comparison)
 
 
 def fastest_loop():
@@ -251,6 +321,12 @@ def report(result):
     for name, pace in ("paced", result.paced), ("flat out", result.flat_out):
         times = (f"{time:11.1f}" for time in (pace.p50, pace.p90, pace.p99, pace.worst))
         print(f"  {name:8} {pace.per_second:11,.0f}", *times, f"{pace.server_cpu:11.2f}")
+    if beside := result.comparison:
+        print(
+            f"  In turns with {beside.against}: {beside.ours:.2f} ms of CPU each beside "
+            f"{beside.theirs:.2f}, a ratio of {beside.ratio:.2f} "
+            f"({min(beside.ratios):.2f} to {max(beside.ratios):.2f})."
+        )
     print(
         f"  After SIGKILL, {result.fights - len(result.failed_logs):,} of {result.fights:,} logs "
         f"are sound and hold each acknowledged command once ({result.acknowledged:,} in all).",
@@ -272,17 +348,18 @@ def report(result):
 @click.option("--streams", type=click.IntRange(0), default=0, help="Fights that are watched live.")
 @click.option("--seconds", type=click.FloatRange(0.1), default=20, help="For each measurement.")
 @click.option("--rate", type=click.IntRange(1), default=1000, help="Paced commands a second.")
+@click.option("--against", metavar="FOLDER|REVISION", help="Another checkout, or a git revision.")
 @json_option
-def main(stores, fights, connections, streams, seconds, rate, as_json):
+def main(stores, fights, connections, streams, seconds, rate, against, as_json):
     if max(connections, streams) > fights:
         raise click.UsageError("give at least as many fights as connections, and as streams")
     failed = False
     with tempfile.TemporaryDirectory(prefix="affray-load-") as folder:
         if not as_json:
             print(f"{os.cpu_count()} cores; a sync takes {sync_milliseconds(folder):.2f} ms")
+        other = against and (against, checkout_of(against, folder))
         for kind in stores:
-            place = tempfile.mkdtemp(dir=folder)
-            result = benchmark(kind, place, fights, connections, streams, seconds, rate)
+            result = benchmark(kind, folder, (fights, connections, streams), seconds, rate, other)
             (print_json if as_json else report)(result)
             failed |= bool(result.failed_logs)
     sys.exit(failed)

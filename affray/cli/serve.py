@@ -42,6 +42,13 @@ _MAX_TOKEN_FILE = 1 << 20
 @click.option(
     "--max-streams-each", metavar="N", type=click.IntRange(1), default=100, help="For each token."
 )
+@click.option(
+    "--read-workers",
+    metavar="N",
+    type=click.IntRange(0, 64),
+    default=2,
+    help="Processes that make explanations and replay pages.",
+)
 @click.option("--access-log", is_flag=True, help="Log each request on stderr.")
 def serve(
     address: str,
@@ -53,6 +60,7 @@ def serve(
     max_body: int,
     max_connections: int,
     max_streams_each: int,
+    read_workers: int,
     access_log: bool,
 ) -> None:
     """Host fights over HTTP, with a page to play them on.
@@ -70,7 +78,13 @@ def serve(
     connections = running.allow_connections(max_connections)
     # Streams stay open, so they may not take the connections that commands need.
     streams = connections * 4 // 5
-    limits = Limits(body=max_body, rate=rate, streams=streams, streams_each=max_streams_each)
+    limits = Limits(
+        body=max_body,
+        rate=rate,
+        streams=streams,
+        streams_each=max_streams_each,
+        workers=read_workers,
+    )
 
     # The port comes first, so that a mistake in it leaves no new store behind.
     with running.listen(address, port) as listener, Host(url, key=signer) as host:

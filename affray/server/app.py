@@ -38,4 +38,5 @@ def create_app(
         exception_handlers=dict.fromkeys([AffrayError, HTTPException, Exception], on_error),
     )
     app.state.streams = services.streams
+    app.state.reads = services.reads
     return app

@@ -15,6 +15,7 @@ from affray.hosting import Host, Who
 from affray.server.access import Access, Needs
 from affray.server.health import Health
 from affray.server.limits import Limits
+from affray.server.reads import Reads
 from affray.server.streams import Streams
 
 JSON = "application/json"
@@ -28,6 +29,7 @@ class Services:
         self.limits = limits
         self.access = Access(host, operator_token, limits.rate)
         self.streams = Streams(host, limits)
+        self.reads = Reads(host, int(limits.workers))
         self.health = Health(host.store)
 
 

@@ -17,10 +17,10 @@ from affray.events.stores import Listing
 from affray.hosting import GM, SPECTATOR
 from affray.hosting.answers import Accepted, Checked, Tokens, View
 from affray.hosting.commands import DeclareCommand, HostCommand, NewFight, Seat, parse_json
-from affray.replays.explain import Explanation, explain
-from affray.replays.page import replay_page
+from affray.replays.explain import Explanation
 from affray.server.access import bearer
-from affray.server.endpoints import Call, Endpoints
+from affray.server.downloads import Download, pieces_of_log, pieces_of_page
+from affray.server.endpoints import JSON, Call, Endpoints
 
 T = TypeVar("T")
 
@@ -128,7 +128,7 @@ async def check_declaration(call: Call) -> object:
 async def get_log(call: Call) -> object:
     """Download the lines of the log that you may read."""
     lines = await call.host.aio.export(call.fight, call.who)
-    return _download(b"".join(lines), f"{call.fight}.jsonl", LOG)
+    return Download(pieces_of_log(lines), f"{call.fight}.jsonl", LOG)
 
 
 @route("GET", "/fights/{fight}/receipt", "viewer", answer=Receipt)
@@ -147,16 +147,15 @@ async def get_receipt(call: Call) -> object:
 )
 async def explain_line(call: Call) -> object:
     """Learn why a line of the log came out as it did."""
-    lines = await call.host.aio.export(call.fight, call.who)
-    return await run_in_threadpool(explain, lines, call.query.line)
+    found = await call.services.reads.explanation(call.fight, call.who, call.query.line)
+    return Response(found, media_type=JSON)
 
 
 @route("GET", "/fights/{fight}/replay", "viewer", media=HTML, cost=10 * WHOLE_LOG)
 async def get_replay(call: Call) -> object:
     """Download the replay page. It is made to be passed on, so it holds only the public log."""
-    lines = await call.host.aio.export(call.fight, SPECTATOR)
-    page = await run_in_threadpool(replay_page, lines)
-    return _download(page.encode(), f"{call.fight}.html", HTML)
+    page = await call.services.reads.page(call.fight)
+    return Download(pieces_of_page(page), f"{call.fight}.html", HTML)
 
 
 @route("POST", "/fights/{fight}/tokens", "manager", body=Invitation, answer=Invited, status=201)
@@ -173,9 +172,3 @@ async def replace_token(call: Call) -> object:
 
 def _read(body: bytes, kind: type[T]) -> T:
     return convert(parse_json(body), kind)
-
-
-def _download(content: bytes, name: str, media: str) -> Response:
-    # The host knows the fight, so its id holds nothing that a header would need escaped.
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(content, headers=headers, media_type=media)

@@ -17,12 +17,14 @@ MAX_CLIENTS = 50_000
 class Limits(Struct, frozen=True, kw_only=True):
     """`body` is in bytes. `rate` is requests a second, for each token and for each address that
     shows none; 0 lifts it. `streams` are those open in all, and `streams_each` those of one client.
+    `workers` are the processes that make explanations and pages; with 0, one thread does.
     """
 
     body: int = 1 << 20
     rate: float = 50
     streams: int = 8_000
     streams_each: int = 100
+    workers: int = 2
 
     def __post_init__(self) -> None:
         for name in self.__struct_fields__:

@@ -100,6 +100,7 @@ def run(
         while not (server.should_exit or serving.done()):
             await asyncio.sleep(0.1)
         app.state.streams.close()
+        app.state.reads.refuse_waiting()
         accepted.abort_soon()
         await serving
 

@@ -1,9 +1,10 @@
 import json
+from pathlib import Path
 
 from click.testing import CliRunner
 
 from affray.hosting import GM, Host
-from bench import load
+from bench import fairness, load
 
 
 def test_a_short_run_plays_counts_and_audits():
@@ -25,3 +26,22 @@ def test_its_audit_catches_a_lost_command_and_a_changed_one():
     assert load.is_whole(lines, 2)
     assert not load.is_whole(lines[:-1], 2)
     assert not load.is_whole([*lines[:-1], lines[-1].replace(b"orc", b"bob")], 2)
+
+
+def test_it_compares_itself_with_another_checkout():
+    options = "--store sqlite --fights 40 --connections 1 --seconds 0.2 --rate 10 --json --against"
+    done = CliRunner().invoke(load.main, [*options.split(), str(Path(load.__file__).parents[1])])
+    assert done.exit_code == 0, done.output
+    beside = json.loads(done.output)["comparison"]
+    assert beside["ratios"] == [beside["ours"] / beside["theirs"]]
+
+    done = CliRunner().invoke(load.main, ["--against", "no-such-thing"])
+    assert "no-such-thing is no checkout or revision" in done.output
+
+
+def test_a_short_run_of_the_fairness_benchmark_answers_every_read():
+    done = CliRunner().invoke(
+        fairness.main, ["--short", "10", "--long", "2", "--idle", "3", "--json"]
+    )
+    assert done.exit_code == 0, done.output
+    assert [json.loads(line)["answered"] for line in done.output.splitlines()] == [45, 5, 45]

@@ -29,10 +29,14 @@ class Server:
 
 
 @contextmanager
-def started(*arguments, token=OPERATOR):
-    """Python with these arguments, once it has said where it serves."""
+def started(*arguments, token=OPERATOR, checkout=None):
+    """Python with these arguments, once it has said where it serves.
+
+    `checkout` is the folder of another Affray to run.
+    """
     env = {name: value for name, value in os.environ.items() if name != "AFFRAY_OPERATOR_TOKEN"}
     env |= {"AFFRAY_OPERATOR_TOKEN": token} if token else {}
+    env |= {"PYTHONPATH": str(checkout), "PYTHONSAFEPATH": "1"} if checkout else {}
     command = [sys.executable, *map(str, arguments)]
     with (
         tempfile.TemporaryFile() as errors,
@@ -46,5 +50,5 @@ def started(*arguments, token=OPERATOR):
             run.kill()
 
 
-def serving(store="memory:", *options, port=0, token=OPERATOR):
-    return started("-m", "affray", "serve", "--store", store, "--port", port, *options, token=token)
+def serving(store="memory:", *options, port=0, **more):
+    return started("-m", "affray", "serve", "--store", store, "--port", port, *options, **more)
