@@ -5,6 +5,7 @@ It describes the manual's spelling. The reader takes more, such as `Max HP` or a
 
 import re
 from collections.abc import Collection, Mapping
+from types import GenericAlias
 from typing import Annotated, Any, Literal, get_type_hints
 
 import msgspec
@@ -102,7 +103,7 @@ def _fields(struct: type) -> dict[str, Any]:
 
 
 def _many(kind: Any, most: int | None = None) -> Any:
-    return Annotated[list[kind], Meta(max_length=most)]
+    return Annotated[GenericAlias(list, kind), Meta(max_length=most)]
 
 
 def _table(name: str, kinds: Mapping[str, Any], needed: Collection[str] = ()) -> Any:
@@ -129,6 +130,7 @@ def _as_read(definition: Json) -> None:
                 listed |= notes | {"anyOf": either}
 
 
-_FIGURES = _OF_FIGHT | {"combatants": dict[Name, _table("ExpectedCombatant", _OF_COMBATANT)]}  # type: ignore[misc]
+_EXPECTED_COMBATANT = _table("ExpectedCombatant", _OF_COMBATANT)
+_FIGURES = _OF_FIGHT | {"combatants": GenericAlias(dict, (Name, _EXPECTED_COMBATANT))}
 _ROUND_EXPECT = _table("ExpectedRound", _FIGURES)
 _EXPECT = _table("Expected", _FIGURES | {"refused": Refusal})

@@ -4,15 +4,18 @@ from functools import cache
 from typing import Any, Literal
 
 from msgspec import Struct
+from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from affray.engine.bots import BOTS
+from affray.engine.rulesets import RULESETS
 from affray.events.errors import Refused, quoted, suggest
 from affray.scenarios import load_scenario
 from affray.scenarios.samples import SAMPLES, sample_path
 from affray.server.endpoints import Call, Endpoints
 from affray.server.fights import FIGHTS
-from affray.server.openapi import SCHEMAS, document, json_schema
+from affray.server.openapi import document
+from affray.server.schemas import SCHEMAS, json_schema
 
 TOML = "application/toml"
 
@@ -63,7 +66,8 @@ async def list_bots(call: Call) -> object:
 @route("GET", "/openapi.json", "nobody", answer=dict[str, Any])
 async def get_openapi(call: Call) -> object:
     """Read this document."""
-    return _document() | {"servers": [{"url": call.request.scope.get("root_path") or "/"}]}
+    described = await run_in_threadpool(_described, None, _rulesets())
+    return described | {"servers": [{"url": call.request.scope.get("root_path") or "/"}]}
 
 
 @route("GET", "/schemas", "nobody", answer=list[str])
@@ -75,7 +79,7 @@ async def list_schemas(call: Call) -> object:
 @route("GET", "/schemas/{name}.json", "nobody", answer=dict[str, Any])
 async def get_schema(call: Call) -> object:
     """Read a JSON Schema that stands alone."""
-    return json_schema(_named(call, SCHEMAS, "schema"))
+    return await run_in_threadpool(_described, _named(call, SCHEMAS, "schema"), _rulesets())
 
 
 def _named(call: Call, known: dict[str, Any], what: str) -> str:
@@ -92,6 +96,11 @@ def _sample(name: str) -> Sample:
     return Sample(name, SAMPLES[name], scenario.ruleset, tuple(sides))
 
 
+def _rulesets() -> tuple[object, ...]:
+    return tuple(each for revisions in RULESETS.values() for each in revisions.values())
+
+
 @cache
-def _document() -> dict[str, Any]:
-    return document([*FIGHTS, *ABOUT])
+def _described(schema: str | None, rulesets: tuple[object, ...]) -> dict[str, Any]:
+    """A schema, or else the whole API. A ruleset that is registered later changes either."""
+    return json_schema(schema) if schema else document([*FIGHTS, *ABOUT])

@@ -1,6 +1,7 @@
 """Errors as HTTP: a status, and a body with the code that programs rely on."""
 
 import logging
+from typing import get_args
 
 import msgspec
 from starlette.exceptions import HTTPException
@@ -9,6 +10,7 @@ from starlette.responses import Response
 
 from affray.events.errors import AffrayError, Refused
 from affray.hosting.answers import Problem
+from affray.scenarios.expectations import Refusal
 
 REFUSED_BY_THE_RULES = 422
 CODES = {
@@ -28,6 +30,7 @@ CODES = {
     503: ("busy", "store_unavailable"),
 }
 _STATUS = {code: status for status, codes in CODES.items() for code in codes}
+ALL_CODES = tuple(sorted({*_STATUS, *get_args(Refusal), "bad_faces", "bad_seal"}))
 
 # The errors' own words name paths and hosts, and could quote a hidden line: they go to the log.
 _PUBLIC = {

@@ -1,34 +1,19 @@
-"""The OpenAPI document and the JSON Schemas, generated from the routes and their types."""
+"""The OpenAPI document, generated from the routes and their types."""
 
 import inspect
 import re
 from collections.abc import Sequence
-from functools import cache
 from importlib.metadata import version
-from typing import Any
+from types import UnionType
+from typing import Any, get_args, get_origin
 
 import msgspec
 
-from affray.events.codec import AnyEvent
-from affray.events.receipts import Receipt
-from affray.hosting.answers import Accepted, Problem, Tokens, View
-from affray.hosting.commands import HostCommand, NewFight
+from affray.hosting.answers import Problem
+from affray.scenarios.schema import Json
 from affray.server.endpoints import JSON, Endpoint
 from affray.server.errors import CODES, REFUSED_BY_THE_RULES
-
-Json = dict[str, Any]
-
-DIALECT = "https://json-schema.org/draft/2020-12/schema"
-SCHEMAS: dict[str, Any] = {
-    "new-fight": NewFight,
-    "tokens": Tokens,
-    "command": HostCommand,
-    "accepted": Accepted,
-    "view": View,
-    "event": AnyEvent,
-    "receipt": Receipt,
-    "problem": Problem,
-}
+from affray.server.schemas import describe
 
 _BEARERS = {
     "fight": "The token of one of the fight's seats, of its spectators or of its GM.",
@@ -42,18 +27,10 @@ _SECURITY = {
 }
 
 
-@cache
-def json_schema(name: str) -> Json:
-    return {"$schema": DIALECT} | msgspec.json.schema(SCHEMAS[name])
-
-
 def document(endpoints: Sequence[Endpoint]) -> Json:
-    used = (kind for each in endpoints for kind in (each.body, each.answer) if kind)
-    kinds = list(dict.fromkeys([Problem, *used]))
-    found, components = msgspec.json.schema_components(
-        kinds, ref_template="#/components/schemas/{name}"
-    )
-    schemas = dict(zip(kinds, found, strict=True))
+    taken = [each.body for each in endpoints if each.body]
+    given = [Problem, *(kind for each in endpoints for kind in _kinds(each.answer))]
+    schemas, components = describe(taken, given, "#/components/schemas/")
     paths: dict[str, Json] = {}
     for each in sorted(endpoints, key=lambda each: each.path):
         paths.setdefault(each.path, {})[each.method.lower()] = _operation(each, schemas)
@@ -80,17 +57,18 @@ def document(endpoints: Sequence[Endpoint]) -> Json:
 
 def _operation(endpoint: Endpoint, schemas: dict[Any, Json]) -> Json:
     summary, _, more = (inspect.getdoc(endpoint.handler) or "").partition("\n\n")
-    answer = schemas[endpoint.answer] if endpoint.media == JSON else {"type": "string"}
+    success: Json = {"description": "Success."}
+    if endpoint.media != JSON:
+        success["content"] = _content(endpoint.media, {"type": "string"})
+    elif endpoint.answer:
+        success["content"] = _content(JSON, _answer(endpoint.answer, schemas))
     operation: Json = {
         "operationId": endpoint.handler.__name__,
         "summary": summary,
         "security": [{name: []} for name in _SECURITY[endpoint.needs]],
         "parameters": _parameters(endpoint),
         "responses": {
-            str(endpoint.status): {
-                "description": "Success.",
-                "content": _content(endpoint.media, answer),
-            },
+            str(endpoint.status): success,
             "default": {"$ref": "#/components/responses/Problem"},
         },
     }
@@ -102,6 +80,19 @@ def _operation(endpoint: Endpoint, schemas: dict[Any, Json]) -> Json:
     return operation
 
 
+def _kinds(answer: Any) -> tuple[Any, ...]:
+    """msgspec describes no union of structs without tags, so a list of one is taken apart."""
+    if get_origin(answer) is list and isinstance(items := get_args(answer)[0], UnionType):
+        return get_args(items)
+    return (answer,) if answer else ()
+
+
+def _answer(answer: Any, schemas: dict[Any, Json]) -> Json:
+    if answer in schemas:
+        return schemas[answer]
+    return {"type": "array", "items": {"anyOf": [schemas[kind] for kind in _kinds(answer)]}}
+
+
 def _parameters(endpoint: Endpoint) -> list[Json]:
     parameters = [
         {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
@@ -109,10 +100,14 @@ def _parameters(endpoint: Endpoint) -> list[Json]:
     ]
     if endpoint.query:
         query = msgspec.json.schema(endpoint.query)["$defs"][endpoint.query.__name__]
-        parameters += [
-            {"name": name, "in": "query", "required": name in query["required"], "schema": schema}
-            for name, schema in query["properties"].items()
-        ]
+        for name, schema in query["properties"].items():
+            parameter = {"name": name, "in": "query", "required": name in query["required"]}
+            if "default" in schema and schema["default"] is None:
+                del schema["default"]  # a query has no null: the parameter is left out
+                schema |= next(one for one in schema.pop("anyOf") if one != {"type": "null"})
+            if schema.get("type") == "object":
+                parameter |= {"style": "deepObject", "explode": True}
+            parameters.append(parameter | {"schema": schema})
     return parameters
 
 

@@ -1,10 +1,11 @@
 import json
 import re
+from pathlib import Path
 
 from jsonschema import Draft202012Validator
 
 from affray.scenarios.samples import SAMPLES, sample_log
-from tests.server.clients import bearer, create, problem
+from tests.server.clients import bearer, create, duel, problem
 from tests.server.running import OPERATOR
 
 
@@ -79,3 +80,35 @@ def test_each_route_answers_as_the_document_says(http):
                 if media == "application/json":
                     check(json.loads(response.read()), content[media])
     assert not given
+
+
+def test_every_code_that_can_be_raised_is_in_the_enum(http):
+    root = Path(__file__).parents[2]
+    folders = "engine", "events", "replays", "affray/hosting", "affray/server"
+    text = "".join(
+        path.read_text(encoding="utf-8")
+        for name in folders
+        for path in root.glob(f"{name}/**/*.py")
+    )
+    raised = set(re.findall(r'(?:Refused\(\s*|    code = )"([a-z_]+)"', text))
+    listed = http.get("openapi.json").json()["components"]["schemas"]["ErrorCode"]["enum"]
+    assert raised - set(listed) == {"error", "unsolvable"}  # the base class's, and the odds'
+
+
+def test_a_field_is_required_only_where_it_is_always_present(http):
+    schemas = http.get("openapi.json").json()["components"]["schemas"]
+    assert schemas["NewFight"]["required"] == ["scenario"]
+    assert schemas["Request"]["required"] == ["id", "kind", "actor"]
+    assert "undone_by" in schemas["Explanation"]["required"]
+    # To openapi-typescript, a default says that the field is present.
+    fields = [field for one in schemas.values() for field in one.get("properties", {}).values()]
+    assert not [field for field in fields if "default" in field]
+
+
+def test_a_new_fights_scenario_is_described_and_can_name_no_file(http):
+    fits = validator(http, "new-fight").is_valid
+    assert fits({"scenario": duel()})
+    assert fits({"scenario": "troll"})
+    assert not fits({"scenario": duel() | {"rules": {"critcals": True}}})
+    assert not fits({"scenario": duel() | {"bestiary": "monsters.csv"}})
+    assert validator(http, "scenario").is_valid(duel() | {"bestiary": "monsters.csv"})
