@@ -13,7 +13,7 @@ from affray.cli import COMMANDS, main
 PROGRAM = """
 import sys, types, click
 from affray.cli import COMMANDS, main
-from affray.cli.output import *
+from affray.cli.output import *; from affray.cli.progress import progress
 from affray.events.errors import *
 
 @click.command("import")
