@@ -8,6 +8,7 @@ from ipaddress import IPv6Network, ip_address
 from typing import Literal
 
 from starlette.requests import Request
+from starlette.types import Scope
 
 from affray.events.errors import BadInput, Refused
 from affray.hosting import GM, SPECTATOR, Host, Who
@@ -42,13 +43,12 @@ class Access:
         self._tokens = Throttle(rate)
         self._addresses = Throttle(rate)
 
-    async def admit(self, request: Request, needs: Needs, cost: int) -> Who:
+    async def admit(self, request: Request, token: str, needs: Needs, cost: int) -> Who:
         """The caller's place in the fight. Outside a fight, that is a spectator's."""
         if needs == "nobody":
             if cost:
                 self._addresses.charge(_address(request), cost)
             return SPECTATOR
-        token = bearer(request)
         client = _hashed(token)
         if needs != "viewer" and self._is_operator(client):
             return GM
@@ -69,21 +69,23 @@ class Access:
             raise Refused("gm_only", "this needs the GM's token, or the operator's")
         return who
 
-    async def confirm(self, request: Request, *, cached: bool = True) -> None:
+    async def confirm(self, fight: str, token: str, *, cached: bool = True) -> None:
         """Check the token again: `cached` will do if the host has just read the fight.
 
         `admit` trusts memory, which does not know that another server has replaced a token.
         """
-        token = bearer(request)
-        if not self._is_operator(_hashed(token)):
-            await self._host.aio.identify(request.path_params["fight"], token, cached=cached)
+        if not self.is_operator(token):
+            await self._host.aio.identify(fight, token, cached=cached)
+
+    def is_operator(self, token: str) -> bool:
+        return self._is_operator(_hashed(token))
 
     def _is_operator(self, client: bytes) -> bool:
         return self._operator is not None and hmac.compare_digest(client, self._operator)
 
     async def _identify(self, request: Request, needs: Needs, token: str) -> Who:
         if needs == "operator" and not self._operator:
-            raise Refused("no_operator", "this server's own program creates and lists its fights")
+            raise Refused("no_operator", "this server's own program creates and manages its fights")
         if not token:
             raise Refused("bad_token", "give a token in the header `Authorization: Bearer TOKEN`")
         if needs == "operator":
@@ -91,9 +93,12 @@ class Access:
         return await self._host.aio.identify(request.path_params["fight"], token, cached=True)
 
 
-def bearer(request: Request) -> str:
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else ""
+def bearer(scope: Scope) -> str:
+    for name, value in scope["headers"]:
+        if name == b"authorization":
+            scheme, _, token = str(value, "latin-1").partition(" ")
+            return token.strip() if scheme.lower() == "bearer" else ""
+    return ""
 
 
 def _hashed(token: str) -> bytes:

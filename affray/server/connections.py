@@ -75,7 +75,7 @@ class Connection(asyncio.Protocol):
             self._refuse(503, _BUSY)
         else:
             self._connections.open.add(self)
-            self._inner.connection_made(transport)
+            self._inner.connection_made(cast("asyncio.Transport", _Joining(self.transport)))
             self._abort_in(REQUEST_SECONDS)
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -153,6 +153,35 @@ class Connection(asyncio.Protocol):
             self.transport.write(head.encode() + body)
         # Closing with the request unread would reset the connection, and lose this answer.
         self._abort_in(LINGER_SECONDS)
+
+
+class _Joining:
+    """A transport that sends an answer's head with its body, in one system call and one packet."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._soon = asyncio.get_running_loop().call_soon
+        self._head = b""
+
+    def __getattr__(self, name: str) -> Any:
+        setattr(self, name, found := getattr(self._transport, name))
+        return found
+
+    def write(self, data: bytes) -> None:
+        head, self._head = self._head, b""
+        if not head and data[:5] == b"HTTP/":
+            self._head = data
+            self._soon(self._flush)
+        else:
+            self._transport.write(head + data)
+
+    def _flush(self) -> None:
+        if self._head and not self._transport.is_closing():
+            self.write(b"")
+
+    def close(self) -> None:
+        self._flush()
+        self._transport.close()
 
 
 def guarded(app: ASGIApp) -> ASGIApp:

@@ -18,9 +18,10 @@ _turns: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDict
 class Download(StreamingResponse):
     """A client that stops reading is dropped, or it would hold what it was being sent for good."""
 
-    def __init__(self, pieces: AsyncIterable[bytes], name: str, media: str) -> None:
-        # A name is made from a known fight's id, which holds nothing that would need escaped.
+    def __init__(self, pieces: AsyncIterable[bytes], size: int, name: str, media: str) -> None:
+        # A name is ours or a known fight's id, so it holds nothing that a header would need escaped.
         headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+        headers["Content-Length"] = str(size)
         super().__init__(_in_turns(pieces), headers=headers, media_type=media)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -1,24 +1,25 @@
 """A route is described once. The description serves its requests and writes its OpenAPI."""
 
+import re
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 import msgspec
 from msgspec import Struct
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
-from affray.events.errors import BadInput, Refused
+from affray.events.errors import BadInput, Refused, quoted
 from affray.events.lenient import convert
 from affray.hosting import Host, Who
-from affray.server.access import Access, Needs
+from affray.server.access import Access, Needs, bearer
 from affray.server.health import Health
 from affray.server.limits import Limits
 from affray.server.reads import Reads
 from affray.server.streams import Streams
 
 JSON = "application/json"
+_IS_JSON = b"content-type", JSON.encode()
 
 
 class Services:
@@ -39,6 +40,7 @@ class Call(Struct, frozen=True):
     services: Services
     request: Request
     fight: str
+    token: str
     who: Who
     query: Any
     body: bytes
@@ -69,10 +71,6 @@ class Endpoint(Struct, frozen=True):
     cost: int = 1
     changes: bool = False  # then its handler checks the token, as the change is made
 
-    @property
-    def reads(self) -> bool:
-        return self.needs == "viewer" and not self.changes
-
 
 class Endpoints(list[Endpoint]):
     def route(
@@ -95,31 +93,53 @@ class Resource:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         services, request = self._services, Request(scope, receive)
         endpoint = self.methods.get(scope["method"]) or self.methods["GET"]  # for HEAD
-        who = await services.access.admit(request, endpoint.needs, endpoint.cost)
-        query = endpoint.query and convert(dict(request.query_params), endpoint.query)
-        body = await _body(request, services.limits.body) if endpoint.body else b""
-        fight = scope["path_params"].get("fight", "")
+        token, fight = bearer(scope), scope["path_params"].get("fight", "")
+        who = await services.access.admit(request, token, endpoint.needs, endpoint.cost)
+        query = endpoint.query and convert(_query(request), endpoint.query)
+        body = await _body(receive, services.limits.body) if endpoint.body else b""
+        confirms = endpoint.needs == "viewer" and not endpoint.changes
         try:
-            answer = await endpoint.handler(Call(services, request, fight, who, query, body))
+            answer = await endpoint.handler(Call(services, request, fight, token, who, query, body))
         except (BadInput, Refused):  # even a refusal can tell something of the fight
-            if endpoint.reads:
-                await services.access.confirm(request)
+            if confirms:
+                await services.access.confirm(fight, token)
             raise
-        if endpoint.reads:
-            await services.access.confirm(request)
-        if not callable(answer):
-            answer = Response(msgspec.json.encode(answer), endpoint.status, media_type=JSON)
-        await answer(scope, receive, send)
+        if confirms:
+            await services.access.confirm(fight, token)
+        if callable(answer):
+            await answer(scope, receive, send)
+        else:
+            content = msgspec.json.encode(answer)
+            headers = [(b"content-length", b"%d" % len(content)), _IS_JSON]
+            await send(
+                {"type": "http.response.start", "status": endpoint.status, "headers": headers}
+            )
+            await send({"type": "http.response.body", "body": content})
 
 
-async def _body(request: Request, limit: int) -> bytes:
-    chunks, size = [], 0
-    try:
-        async for chunk in request.stream():
-            size += len(chunk)
-            if size > limit:
-                raise Refused("too_large", f"the body is over the limit of {limit:,} bytes")
-            chunks.append(chunk)
-    except ClientDisconnect:
-        raise BadInput("the body was cut short") from None
+def _query(request: Request) -> dict[str, Any]:
+    """`labels[account]=7` is an entry of the table `labels`."""
+    query: dict[str, Any] = {}
+    tables: dict[str, dict[str, str]] = {}
+    for name, value in request.query_params.multi_items():
+        table, key = query, name
+        if entry := re.fullmatch(r"(\w+)\[(.*)\]", name, re.DOTALL):
+            table, key = tables.setdefault(entry[1], {}), entry[2]
+        # To take the last of two filters would widen what is found, or deleted.
+        if table.get(key, value) != value and (entry or request.method == "DELETE"):
+            raise BadInput(f"{quoted(name)} is given twice; keep one")
+        table[key] = value
+    return tables | query
+
+
+async def _body(receive: Receive, limit: int) -> bytes:
+    chunks, size, more = [], 0, True
+    while more:
+        message = await receive()
+        if message["type"] != "http.request":
+            raise BadInput("the body was cut short")
+        chunks.append(message.get("body", b""))
+        size, more = size + len(chunks[-1]), message.get("more_body", False)
+        if size > limit:
+            raise Refused("too_large", f"the body is over the limit of {limit:,} bytes")
     return b"".join(chunks)

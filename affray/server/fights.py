@@ -18,7 +18,6 @@ from affray.hosting import GM, SPECTATOR
 from affray.hosting.answers import Accepted, Checked, Tokens, View
 from affray.hosting.commands import DeclareCommand, HostCommand, NewFight, Seat, parse_json
 from affray.replays.explain import Explanation
-from affray.server.access import bearer
 from affray.server.downloads import Download, pieces_of_log, pieces_of_page
 from affray.server.endpoints import JSON, Call, Endpoints
 
@@ -70,7 +69,7 @@ route = FIGHTS.route
 )
 async def send_command(call: Call) -> object:
     """Send a command. It is stored for good before the answer comes."""
-    return await call.host.aio.send(call.fight, call.who, call.body, token=bearer(call.request))
+    return await call.host.aio.send(call.fight, call.who, call.body, token=call.token)
 
 
 @route("POST", "/fights", "operator", body=NewFight, answer=Tokens, status=201)
@@ -108,7 +107,7 @@ async def stream_views(call: Call) -> object:
     """
     last = call.request.headers.get("last-event-id")
     after = convert(last, Whole, "Last-Event-ID") if last else call.query.after
-    confirm = partial(call.services.access.confirm, call.request)
+    confirm = partial(call.services.access.confirm, call.fight, call.token)
     return partial(call.services.streams.run, call.fight, call.who, after, confirm)
 
 
@@ -128,7 +127,7 @@ async def check_declaration(call: Call) -> object:
 async def get_log(call: Call) -> object:
     """Download the lines of the log that you may read."""
     lines = await call.host.aio.export(call.fight, call.who)
-    return Download(pieces_of_log(lines), f"{call.fight}.jsonl", LOG)
+    return Download(pieces_of_log(lines), sum(map(len, lines)), f"{call.fight}.jsonl", LOG)
 
 
 @route("GET", "/fights/{fight}/receipt", "viewer", answer=Receipt)
@@ -155,7 +154,7 @@ async def explain_line(call: Call) -> object:
 async def get_replay(call: Call) -> object:
     """Download the replay page. It is made to be passed on, so it holds only the public log."""
     page = await call.services.reads.page(call.fight)
-    return Download(pieces_of_page(page), f"{call.fight}.html", HTML)
+    return Download(pieces_of_page(page), len(page.html), f"{call.fight}.html", HTML)
 
 
 @route("POST", "/fights/{fight}/tokens", "manager", body=Invitation, answer=Invited, status=201)
@@ -166,7 +165,7 @@ async def replace_token(call: Call) -> object:
         raise BadInput('give a `seat`, or else only the `role` "spectator" or "gm"')
     who = asked.seat or (GM if asked.role == "gm" else SPECTATOR)
     # Or a GM's token that another server has just revoked could make itself a successor here.
-    await call.services.access.confirm(call.request, cached=False)
+    await call.services.access.confirm(call.fight, call.token, cached=False)
     return Invited(await call.host.aio.invite(call.fight, who, asked.holds))
 
 

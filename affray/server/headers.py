@@ -24,7 +24,7 @@ class DefaultHeaders:
             if message["type"] == "http.response.start":
                 own = message["headers"]
                 named = dict(own)
-                message["headers"] = [*own, *(pair for pair in _DEFAULTS if pair[0] not in named)]
+                message["headers"] = [*own, *[pair for pair in _DEFAULTS if pair[0] not in named]]
             await send(message)
 
         await self._app(scope, receive, add)

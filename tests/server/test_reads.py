@@ -203,7 +203,7 @@ def test_a_download_comes_whole_in_pieces_and_a_stalled_one_is_dropped(monkeypat
                 await never()
             pieces.append(message.get("body", b""))
 
-        download = downloads.Download(downloads.pieces_of_log(lines), "x.jsonl", "text/plain")
+        download = downloads.Download(downloads.pieces_of_log(lines), 0, "x.jsonl", "text/plain")
         await download({"type": "http"}, never, send)
         return pieces
 
