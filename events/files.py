@@ -1,8 +1,10 @@
 """Reading and writing users' files, so that none is ever half written or silently replaced."""
 
 import codecs
+import errno
 import os
 import stat
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -79,12 +81,26 @@ def decode_text(data: bytes, fallback: str | None = None) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def sync_file(handle: int) -> None:
+    """Make what was written durable. On macOS, `fsync` stops at the drive's cache."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        try:
+            fcntl.fcntl(handle, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:
+            if error.errno not in (errno.ENOTSUP, errno.ENOTTY, errno.EINVAL):  # a network drive
+                raise
+    os.fsync(handle)
+
+
 def sync_folder(folder: Path) -> None:
     """Make a new or renamed file's name durable, where the platform can."""
     if os.name == "posix":
         handle = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(handle)
+            sync_file(handle)
         finally:
             os.close(handle)
 
@@ -107,7 +123,7 @@ def write_whole(
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 file.writelines(chunks)
                 file.flush()
-                os.fsync(file.fileno())
+                sync_file(file.fileno())
             if overwrite:
                 draft.replace(target)
             elif not _claim(draft, target) and not _same(draft, target):

@@ -3,17 +3,19 @@
 import os
 import re
 from pathlib import Path
-from urllib.parse import unquote
 
 from affray.events.errors import BadInput, import_extra, quoted, suggest
 from affray.events.files import StrPath
-from affray.events.stores.base import Conflict, Entry, Listing, Store, StoreUnavailable
+from affray.events.stores.base import Conflict, Entry, ManagedStore, Store, StoreUnavailable
+from affray.events.stores.listings import Filter, Listing
 
 __all__ = [
     "DEFAULT_STORE",
     "Conflict",
     "Entry",
+    "Filter",
     "Listing",
+    "ManagedStore",
     "Store",
     "StoreUnavailable",
     "open_store",
@@ -26,10 +28,11 @@ _DATABASE = re.compile(r"\.(db|sqlite3?)(\?|$)", re.IGNORECASE)
 _CONNINFO = re.compile(r"\s*(host|hostaddr|port|dbname|user|password|service)\s*=")
 
 
-def open_store(url: StrPath, *, create: bool = True) -> Store:
+def open_store(url: StrPath, *, create: bool = True, or_copy: bool = False) -> ManagedStore:
     """Open `memory:`, `file:FOLDER`, `sqlite:FILE` or `postgresql://…`.
 
     A plain path is an SQLite file if it ends in .db, .sqlite or .sqlite3, and otherwise a folder.
+    With `or_copy`, which is for reading, an SQLite file that another process holds is copied.
     """
     text = os.fspath(url) if isinstance(url, str | os.PathLike) else None
     if not isinstance(text, str):
@@ -51,8 +54,11 @@ def open_store(url: StrPath, *, create: bool = True) -> Store:
         case "file":
             from affray.events.stores.folder import FolderStore
 
-            name = unquote(rest[2:]) if rest.startswith("///") else rest.removeprefix("//")
-            return FolderStore(_path(name), create=create)
+            if rest.startswith("///"):
+                from urllib.request import url2pathname  # it knows the platform's drives
+
+                return FolderStore(_path(url2pathname(rest[2:])), create=create)
+            return FolderStore(_path(rest.removeprefix("//")), create=create)
         case "sqlite":
             from affray.events.stores.sqlite import SQLiteStore
 
@@ -62,6 +68,8 @@ def open_store(url: StrPath, *, create: bool = True) -> Store:
                 raise BadInput(f"unknown option {quoted(option)}; SQLite takes only ?shared=true")
             if name == ":memory:":
                 raise BadInput("for a store in memory, use memory:")
+            if or_copy and (copy := SQLiteStore.copy_if_held(_path(name))):
+                return copy
             return SQLiteStore(_path(name), shared=bool(option), create=create)
         case "postgresql" | "postgres":
             import_extra("psycopg", "postgres")

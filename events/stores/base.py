@@ -8,18 +8,23 @@ import io
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from threading import Event
-from typing import Self
+from typing import NamedTuple, Self
 
 from msgspec import Struct
 
-from affray.events.errors import AffrayError, BadInput, quoted
+from affray.events.errors import AffrayError, BadInput, Refused, quoted
+from affray.events.stores.listings import Filter, Listing, Summary
 
-SCHEMA = 1
+SCHEMA = 2
+DELETED = 2**53  # the version of a deleted fight, which no other reaches
+PROBE_BYTES = 16 << 10
 POLL_SECONDS = 0.2
 
 # An id is also a file's name, on systems that ignore case, and a part of a URL.
 FIGHT_ID = re.compile("[a-z0-9][a-z0-9_-]{0,63}")
+_DEVICE = re.compile("con|prn|aux|nul|(com|lpt)[0-9]")  # on Windows, whatever follows a dot
 
 
 class Conflict(AffrayError):
@@ -34,25 +39,44 @@ class StoreUnavailable(AffrayError):
     code = "store_unavailable"
 
 
+class Forked(StoreUnavailable):
+    """The store belongs to the process that this one was forked from."""
+
+
 class Entry(Struct, frozen=True):
     """A command's lines, and what the host keeps beside them.
 
     `note` is private to the host, and no part of the log. `deadline` (milliseconds) and `ended`
     describe the fight until its next entry.
+
+    The rest is for a `ManagedStore`, and is not read back with the entry. `time` is when the fight
+    changed, and `created` when it began. A `summary` replaces the last, and a `result` joins the
+    feed.
     """
 
     lines: Sequence[bytes]
     note: bytes = b""
     deadline: int | None = None
     ended: bool = False
+    time: int | None = None
+    created: int | None = None
+    summary: Summary | None = None
+    result: bytes = b""
 
     def __repr__(self) -> str:
         return f"<Entry of {len(self.lines)} lines>"  # the note holds secrets
 
 
-class Listing(Struct, frozen=True):
+# A fight, the version that it is expected to have, and what to add.
+Write = tuple[str, int, Entry]
+
+
+class FeedItem(NamedTuple):
+    """`result` is empty once the fight is deleted."""
+
+    cursor: int
     fight: str
-    ended: bool
+    result: bytes
 
 
 class Store(ABC):
@@ -62,12 +86,20 @@ class Store(ABC):
 
     def append(self, fight: str, version: int, entry: Entry) -> None:
         """Add to a fight that has `version` entries, or raise Conflict. Version 0 creates it."""
-        check_id(fight)
-        if any(not line.endswith(b"\n") or line.count(b"\n") > 1 for line in entry.lines):
-            raise BadInput("each line of a log has one newline, at its end")
-        if not self._append(fight, version, entry):
-            problem = f"is not at version {version}" if version else "is already in the store"
+        check_entry(fight, entry)
+        if version >= DELETED or not self._append(fight, version, entry):
+            taken = "is already in the store, or was deleted from it"
+            problem = f"is not at version {version}" if version else taken
             raise Conflict(f"the fight {quoted(fight)} {problem}")
+
+    def append_all(self, writes: Sequence[Write]) -> Collection[str]:
+        """Add to different fights, in one sync if the store can. Returns those that landed."""
+        landed = []
+        for write in writes:
+            with suppress(Conflict):
+                self.append(*write)
+                landed.append(write[0])
+        return landed
 
     def read(self, fight: str, after: int = 0) -> list[Entry]:
         """The entries that follow version `after`. A fight that is not here has none."""
@@ -118,6 +150,68 @@ class Store(ABC):
         return f"<{type(self).__name__} {self.name}>"
 
 
+class ManagedStore(Store):
+    """A store that also finds fights, keeps a feed of results, and deletes.
+
+    A deleted fight has the version `DELETED` and no entries. Whoever had some, and reads on from
+    them, is refused with `unknown_fight`.
+    """
+
+    def fights(self, after: str = "", limit: int = 100) -> list[Listing]:
+        return self.find(Filter(), after, limit)
+
+    @abstractmethod
+    def find(self, wanted: Filter, after: str = "", limit: int = 100) -> list[Listing]:
+        """A page of the fights that match, in order of id, from the first past `after`."""
+
+    @abstractmethod
+    def results(self, after: int = 0, limit: int = 100) -> list[FeedItem]:
+        """The feed past a cursor. Cursors count from 1, and none is seen before those below it."""
+
+    @abstractmethod
+    def delete(self, fight: str, version: int) -> bool:
+        """Erase a fight, and keep its id from use. Returns whether it was at that version."""
+
+    @abstractmethod
+    def deleted(self, among: Collection[str] | None = None) -> list[str]:
+        """The ids of the deleted fights, or of those `among` some."""
+
+    @abstractmethod
+    def probe(self) -> None:
+        """Write something durably that is never read, or raise StoreUnavailable."""
+
+    def count_ongoing(self) -> int:
+        return sum(not listing.ended for listing in self.fights(limit=DELETED))
+
+
+def managed(store: Store, feature: str) -> ManagedStore:
+    if not isinstance(store, ManagedStore):
+        kind = type(store).__name__
+        raise Refused("unsupported", f"{feature} needs a ManagedStore, and {kind} is only a Store")
+    return store
+
+
+def unknown_fight(fight: str) -> Refused:
+    return Refused("unknown_fight", f"there is no fight {quoted(fight)}")
+
+
+def entries_of_deleted(fight: str, after: int) -> list[Entry]:
+    if after:
+        raise unknown_fight(fight)
+    return []
+
+
+def check_entry(fight: str, entry: Entry) -> None:
+    check_id(fight)
+    if any(not line.endswith(b"\n") or line.count(b"\n") > 1 for line in entry.lines):
+        raise BadInput("each line of a log has one newline, at its end")
+
+
+def file_stem(fight: str) -> str:
+    """A fight's name in a folder. No id begins with an underscore."""
+    return f"_{fight}" if _DEVICE.fullmatch(fight) else fight
+
+
 def check_id(fight: str) -> None:
     if not FIGHT_ID.fullmatch(fight):
         raise BadInput(
@@ -127,9 +221,9 @@ def check_id(fight: str) -> None:
 
 
 def check_schema(found: object, name: str) -> None:
-    if found != SCHEMA:
+    if found not in range(1, SCHEMA + 1):
         raise BadInput(
-            f"this store has schema version {quoted(found)}, and this Affray knows only {SCHEMA}; "
+            f"this store has schema version {quoted(found)}, and this Affray knows up to {SCHEMA}; "
             "upgrade Affray",
             file=name,
         )

@@ -3,22 +3,19 @@
 from collections.abc import Callable, Collection
 from threading import Lock
 
-from affray.events.stores.base import Entry, StoreUnavailable
+from affray.events.stores.base import Entry, StoreUnavailable, Write
 
 MAX_GROUP_BYTES = 8 << 20
 
-# A fight, its new version, the lines as one, the note, the deadline, and whether it has ended.
-Row = tuple[str, int, bytes, bytes, int | None, bool]
 
+class _Queued:
+    __slots__ = ("outcome", "row", "wake")
 
-class _Write:
-    __slots__ = ("bell", "outcome", "row")
-
-    def __init__(self, row: Row) -> None:
+    def __init__(self, row: Write) -> None:
         self.row = row
         self.outcome: bool | BaseException | None = None
-        self.bell = Lock()  # released when it has an outcome, or when it is its turn to lead
-        self.bell.acquire()
+        self.wake = Lock()  # released when it has an outcome, or when it is its turn to lead
+        self.wake.acquire()
 
 
 class GroupCommit:
@@ -27,20 +24,19 @@ class GroupCommit:
     `commit` writes rows of different fights in one transaction, and names those that landed.
     """
 
-    def __init__(self, commit: Callable[[list[Row]], Collection[str]]) -> None:
+    def __init__(self, commit: Callable[[list[Write]], Collection[str]]) -> None:
         self._commit = commit
         self._lock = Lock()
-        self._queue: list[_Write] = []
+        self._queue: list[_Queued] = []
 
     def append(self, fight: str, version: int, entry: Entry) -> bool:
-        log = b"".join(entry.lines)
-        write = _Write((fight, version + 1, log, entry.note, entry.deadline, entry.ended))
+        write = _Queued((fight, version, entry))
         try:
             with self._lock:
                 self._queue.append(write)
                 first = len(self._queue) == 1
             if not first:
-                write.bell.acquire()
+                write.wake.acquire()
             if write.outcome is None:
                 self._lead()
         finally:
@@ -51,12 +47,12 @@ class GroupCommit:
         return bool(write.outcome)
 
     def _lead(self) -> None:
-        group: dict[str, _Write] = {}
+        group: dict[str, _Queued] = {}
         size = 0
         with self._lock:
             for write in self._queue:
                 group.setdefault(write.row[0], write)
-                size += len(write.row[2])
+                size += sum(map(len, write.row[2].lines))
                 if size > MAX_GROUP_BYTES:
                     break
         try:
@@ -67,13 +63,13 @@ class GroupCommit:
             raise
         self._settle({write: fight in landed for fight, write in group.items()})
 
-    def _settle(self, outcomes: dict[_Write, bool | BaseException]) -> None:
+    def _settle(self, outcomes: dict[_Queued, bool | BaseException]) -> None:
         with self._lock:
             led = bool(self._queue) and self._queue[0] in outcomes
             self._queue = [write for write in self._queue if write not in outcomes]
             if led and self._queue:
-                self._queue[0].bell.release()
+                self._queue[0].wake.release()
             for write, outcome in outcomes.items():
                 write.outcome = outcome
-                if write.bell.locked():
-                    write.bell.release()
+                if write.wake.locked():
+                    write.wake.release()

@@ -11,17 +11,23 @@ from typing import BinaryIO
 from zlib import crc32
 
 import msgspec
+from msgspec.structs import replace
 
 from affray.events.codec import BODY, HASH, LINE, link
 from affray.events.errors import UnsoundLog, located
-from affray.events.files import sync_folder
+from affray.events.files import sync_file, sync_folder
 from affray.events.stores.base import Entry, lines_of
+from affray.events.stores.listings import Summary, survey
 
 logger = logging.getLogger("affray")
 
 
-class Mark(msgspec.Struct, frozen=True):
-    """An entry, whose lines are the log's bytes from `start` to `end`."""
+class Mark(msgspec.Struct, frozen=True, omit_defaults=True):
+    """An entry, whose lines are the log's bytes from `start` to `end`.
+
+    `summary_at` is where in the journal the latest mark with a summary begins. `cursor` is the
+    fight's place in the feed of results.
+    """
 
     version: int
     start: int
@@ -29,6 +35,11 @@ class Mark(msgspec.Struct, frozen=True):
     note: bytes
     deadline: int | None
     ended: bool
+    created: int | None = None
+    updated: int | None = None
+    summary: Summary | None = None
+    summary_at: int = 0
+    cursor: int = 0
 
     def line(self) -> bytes:
         body = msgspec.json.encode(self)
@@ -48,7 +59,7 @@ class Journal:
         if not marks:
             return []
         with self.journal.open("r+b") as journal, self.log.open("rb") as log:
-            os.fsync(journal.fileno())  # its writer may have died between writing and syncing
+            sync_file(journal.fileno())  # its writer may have died between writing and syncing
             log.seek(marks[0].start)
             return [
                 Entry(
@@ -57,13 +68,24 @@ class Journal:
                 for mark in marks
             ]
 
-    def append(self, version: int, entry: Entry) -> bool:
+    def append(self, last: Mark | None, entry: Entry, cursor: int = 0) -> bool:
+        """Add to the `last` mark that `recover` gave."""
         data = b"".join(entry.lines)
-        last = self.recover()
-        if version != (last.version if last else 0):
-            return False
-        start = last.end if last else 0
-        mark = Mark(version + 1, start, start + len(data), entry.note, entry.deadline, entry.ended)
+        before = last or Mark(0, 0, 0, b"", None, False, entry.created)
+        start = before.end
+        mark = Mark(
+            version=before.version + 1,
+            start=start,
+            end=start + len(data),
+            note=entry.note,
+            deadline=entry.deadline,
+            ended=entry.ended,
+            created=before.created,
+            updated=before.updated if entry.time is None else entry.time,
+            summary=entry.summary,
+            summary_at=self.journal.stat().st_size if last and entry.summary else before.summary_at,
+            cursor=cursor or before.cursor,
+        )
         if last is None:
             return self._create(data, mark)
         _extend(self.log, data)
@@ -78,17 +100,31 @@ class Journal:
         draft = self.journal.with_suffix(".draft")
         if self.log.exists() and self.log.read_bytes() != data:
             return False  # somebody's own file
-        write_new(draft, data)
-        draft.replace(self.log)
-        sync_folder(self.log.parent)
-        write_new(draft, mark.line())
-        draft.replace(self.journal)
-        sync_folder(self.journal.parent)
+        put(self.log, data, draft)
+        put(self.journal, mark.line(), draft)
         return True
 
     def last(self) -> Mark:
         """The last mark that is whole. This alone needs no lock."""
         return self._tail()[0][-1]
+
+    def summary(self, last: Mark) -> Summary:
+        if last.summary:
+            return last.summary
+        with self.journal.open("rb") as file:
+            file.seek(last.summary_at)
+            return self._mark(file.readline()[:-1]).summary or Summary()
+
+    def migrate(self, now: int) -> Mark | None:
+        """Give the last mark of schema 1 what a listing needs."""
+        last = self.recover()
+        if last and last.updated is None:
+            summary, created, updated = survey(lines_of(self.log.read_bytes()), last.ended)
+            rest = self.journal.read_bytes()[: -len(last.line())]
+            last = replace(last, created=created, updated=updated or now)
+            last = replace(last, summary=summary, summary_at=len(rest))
+            put(self.journal, rest + last.line(), self.journal.with_suffix(".draft"))
+        return last
 
     def recover(self) -> Mark | None:
         """The last entry's mark, once any torn write is set aside."""
@@ -159,7 +195,7 @@ class Journal:
             write_new(aside, file.read())
             sync_folder(aside.parent)
             file.truncate(start)
-            os.fsync(file.fileno())
+            sync_file(file.fileno())
         logger.warning("%s: a write that was never finished is set aside in %s", path, aside)
 
 
@@ -167,7 +203,18 @@ def write_new(path: Path, data: bytes) -> None:
     with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(data)
         file.flush()
-        os.fsync(file.fileno())
+        sync_file(file.fileno())
+
+
+def put(path: Path, data: bytes, draft: Path) -> None:
+    """Make or replace a file durably, and whole."""
+    write_new(draft, data)
+    move(draft, path)
+
+
+def move(path: Path, target: Path) -> None:
+    path.replace(target)
+    sync_folder(target.parent)
 
 
 def _extend(path: Path, data: bytes) -> None:
@@ -176,7 +223,7 @@ def _extend(path: Path, data: bytes) -> None:
         size = file.seek(0, os.SEEK_END)
         try:
             _write_all(file, data)
-            os.fsync(file.fileno())
+            sync_file(file.fileno())
         except OSError:
             file.truncate(size)
             raise

@@ -1,28 +1,70 @@
 """A store that lasts as long as its process: for tests, and fights that nobody will miss."""
 
-import heapq
+import os
 from collections.abc import Collection
+from itertools import islice
 from threading import Lock
 
-from msgspec.structs import replace
+from affray.events.stores.base import (
+    DELETED,
+    Entry,
+    FeedItem,
+    Forked,
+    ManagedStore,
+    entries_of_deleted,
+)
+from affray.events.stores.listings import Filter, Listing, Summary, listing_of
 
-from affray.events.stores.base import Entry, Listing, Store
+
+class _Fight:
+    __slots__ = ("created", "cursor", "entries", "summary", "updated")
+
+    def __init__(self, created: int | None) -> None:
+        self.entries: list[Entry] = []
+        self.summary = Summary()
+        self.created = created
+        self.updated: int | None = None
+        self.cursor = 0
 
 
-class MemoryStore(Store):
+class MemoryStore(ManagedStore):
     name = "memory:"
 
     def __init__(self) -> None:
         self._lock = Lock()
-        self._entries: dict[str, list[Entry]] = {}
+        self._pid = os.getpid()
+        self._fights: dict[str, _Fight] = {}
+        self._deleted: set[str] = set()
         self._deadlines: dict[str, int] = {}
+        self._results: list[FeedItem] = []
         self._secrets: dict[str, bytes] = {}
 
+    def _locked(self) -> Lock:
+        if self._pid != os.getpid():  # each process would have fights that no other knows
+            raise Forked(
+                "memory: this store is in the process that this one was forked from; "
+                "open it after the fork, or use a store that several processes can share"
+            )
+        return self._lock
+
+    def _version(self, fight: str) -> int:
+        if kept := self._fights.get(fight):
+            return len(kept.entries)
+        return DELETED if fight in self._deleted else 0
+
     def _append(self, fight: str, version: int, entry: Entry) -> bool:
-        with self._lock:
-            if len(self._entries.get(fight, ())) != version:
+        with self._locked():
+            if self._version(fight) != version:
                 return False
-            self._entries.setdefault(fight, []).append(replace(entry, lines=list(entry.lines)))
+            if not version:
+                self._fights[fight] = _Fight(entry.created)
+            kept = self._fights[fight]
+            kept.entries.append(Entry(list(entry.lines), entry.note, entry.deadline, entry.ended))
+            kept.summary = entry.summary or kept.summary
+            kept.updated = kept.updated if entry.time is None else entry.time
+            if entry.result:
+                kept.cursor = len(self._results) + 1
+                self._results.append(FeedItem(kept.cursor, fight, entry.result))
             if entry.deadline is None:
                 self._deadlines.pop(fight, None)
             else:
@@ -30,22 +72,50 @@ class MemoryStore(Store):
             return True
 
     def _read(self, fight: str, after: int) -> list[Entry]:
-        with self._lock:
-            return self._entries.get(fight, [])[after:]
+        with self._locked():
+            if fight in self._deleted:
+                return entries_of_deleted(fight, after)
+            return self._fights[fight].entries[after:] if fight in self._fights else []
 
     def versions(self, fights: Collection[str]) -> dict[str, int]:
-        with self._lock:
-            return {fight: len(self._entries[fight]) for fight in fights if fight in self._entries}
+        with self._locked():
+            return {fight: version for fight in fights if (version := self._version(fight))}
 
-    def fights(self, after: str = "", limit: int = 100) -> list[Listing]:
-        with self._lock:
-            page = heapq.nsmallest(limit, (fight for fight in self._entries if fight > after))
-            return [Listing(fight, self._entries[fight][-1].ended) for fight in page]
+    def find(self, wanted: Filter, after: str = "", limit: int = 100) -> list[Listing]:
+        with self._locked():
+            later = sorted(item for item in self._fights.items() if item[0] > after)
+        listings = (
+            listing_of(fight, kept.entries[-1].ended, kept.created, kept.updated, kept.summary)
+            for fight, kept in later
+        )
+        return list(islice(filter(wanted.matches, listings), limit))
 
     def due(self, now: int) -> list[str]:
-        with self._lock:
+        with self._locked():
             late = [(when, fight) for fight, when in self._deadlines.items() if when <= now]
         return [fight for _, fight in sorted(late)]
 
+    def results(self, after: int = 0, limit: int = 100) -> list[FeedItem]:
+        with self._locked():
+            return self._results[after : after + limit]
+
+    def delete(self, fight: str, version: int) -> bool:
+        with self._locked():
+            if version >= DELETED or self._version(fight) != version:
+                return False
+            self._deleted.add(fight)
+            self._deadlines.pop(fight, None)
+            if (kept := self._fights.pop(fight, None)) and kept.cursor:
+                self._results[kept.cursor - 1] = FeedItem(kept.cursor, fight, b"")
+            return True
+
+    def deleted(self, among: Collection[str] | None = None) -> list[str]:
+        with self._locked():
+            return list(self._deleted if among is None else self._deleted.intersection(among))
+
     def keep(self, name: str, value: bytes) -> bytes:
-        return self._secrets.setdefault(name, value)
+        with self._locked():
+            return self._secrets.setdefault(name, value)
+
+    def probe(self) -> None:
+        self._locked()

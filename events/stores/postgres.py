@@ -2,8 +2,9 @@
 
 import socket
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from threading import Event, Lock, Thread
 from typing import Any
 
@@ -13,17 +14,16 @@ from psycopg.conninfo import conninfo_to_dict
 
 from affray.events.errors import BadInput
 from affray.events.stores.base import (
+    DELETED,
     POLL_SECONDS,
-    SCHEMA,
-    Entry,
-    Listing,
-    Store,
     StoreUnavailable,
+    Write,
     check_schema,
-    lines_of,
     no_store,
 )
-from affray.events.stores.grouping import GroupCommit, Row
+from affray.events.stores.database import DatabaseStore, Run, row_of
+from affray.events.stores.forking import follow_forks
+from affray.events.stores.grouping import GroupCommit
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
@@ -39,9 +39,9 @@ DEFAULTS = {
 RECHECK_SECONDS = 5  # for a notification that a connection pooler has swallowed
 ANSWER_SECONDS = 30.0  # for a server or a pooler that is there, and says nothing
 
-TABLES = f"""
+SCHEMA_1 = """
 CREATE TABLE affray_schema (version integer NOT NULL);
-INSERT INTO affray_schema VALUES ({SCHEMA});
+INSERT INTO affray_schema VALUES (1);
 CREATE TABLE affray_fights (
     id text COLLATE "C" PRIMARY KEY, version bigint NOT NULL, deadline bigint,
     ended boolean NOT NULL
@@ -53,26 +53,52 @@ CREATE TABLE affray_entries (
 );
 CREATE TABLE affray_secrets (name text PRIMARY KEY, value bytea NOT NULL);
 """
+# `deleted` has no default, so a host of schema 1 that is still running can write no more.
+SCHEMA_2 = """
+ALTER TABLE affray_fights ADD created bigint, ADD updated bigint,
+    ADD deleted boolean NOT NULL DEFAULT false;
+ALTER TABLE affray_fights ALTER deleted DROP DEFAULT;
+CREATE INDEX affray_ongoing ON affray_fights (id) WHERE NOT ended;
+CREATE TABLE affray_summaries (fight text COLLATE "C" PRIMARY KEY, summary bytea NOT NULL);
+CREATE TABLE affray_terms (term bytea, fight text COLLATE "C", PRIMARY KEY (term, fight));
+CREATE INDEX affray_terms_of_fights ON affray_terms (fight);
+CREATE TABLE affray_results (
+    cursor bigint PRIMARY KEY, fight text COLLATE "C" NOT NULL UNIQUE, result bytea NOT NULL
+);
+UPDATE affray_schema SET version = 2;
+"""
 
 # One round trip for a whole group. Rows are locked in order of id, so servers cannot deadlock.
 APPEND = """
-WITH given (fight, version, log, note, deadline, ended) AS (
+WITH given (fight, version, log, note, deadline, ended, updated, created) AS (
     SELECT * FROM unnest(
-        %b::text[], %b::bigint[], %b::bytea[], %b::bytea[], %b::bigint[], %b::boolean[]
+        %b::text[], %b::bigint[], %b::bytea[], %b::bytea[], %b::bigint[], %b::boolean[],
+        %b::bigint[], %b::bigint[]
     )
 ), moved AS (
     INSERT INTO affray_fights AS fights
-    SELECT fight, version, deadline, ended FROM given
+    SELECT fight, version, deadline, ended, created, updated, false FROM given
     WHERE version = 1 OR (SELECT true FROM affray_fights WHERE id = fight)
     ORDER BY fight
     ON CONFLICT (id) DO UPDATE
-    SET version = excluded.version, deadline = excluded.deadline, ended = excluded.ended
+    SET version = excluded.version, deadline = excluded.deadline, ended = excluded.ended,
+        updated = coalesce(excluded.updated, fights.updated)
     WHERE fights.version + 1 = excluded.version
     RETURNING id
 )
-INSERT INTO affray_entries SELECT given.* FROM given JOIN moved ON id = fight
+INSERT INTO affray_entries
+SELECT fight, version, log, note, deadline, ended FROM given JOIN moved ON id = fight
 RETURNING fight, pg_notify(%s, fight || ' ' || version)
 """
+
+
+_inherited: list[object] = []  # a parent process's connections, which a child must not close
+
+
+def _run(db: Connection, statement: str, *values: object) -> list[Any]:
+    text = statement.replace("@", "affray_").replace("?", "%s")
+    cursor = db.execute(text, values, prepare=True, binary=True)
+    return cursor.fetchall() if cursor.rownumber is not None else []
 
 
 class _Session:
@@ -91,10 +117,10 @@ class _Session:
                 if (due := self._due) and due < time.monotonic():
                     line.shutdown(socket.SHUT_RDWR)
 
-    def query(self, statement: str, values: tuple[object, ...]) -> list[Any]:
+    def run(self, statement: str, *values: object) -> list[Any]:
         self._due = time.monotonic() + ANSWER_SECONDS
         try:
-            return self.db.execute(statement, values, prepare=True, binary=True).fetchall()
+            return _run(self.db, statement, *values)
         finally:
             self._due = None
 
@@ -103,8 +129,10 @@ class _Session:
         self.db.close()
 
 
-class PostgresStore(Store):
+class PostgresStore(DatabaseStore):
     """The tables go in the first schema of the search path. A lost connection is made again."""
+
+    _AMONG = "= ANY(?)"
 
     def __init__(self, url: str, *, create: bool = True) -> None:
         try:
@@ -115,8 +143,12 @@ class PostgresStore(Store):
                 "this PostgreSQL URL cannot be read; write postgresql://USER:PASSWORD@HOST/DATABASE"
                 ", with any special character percent-encoded"
             ) from None
+        # Whatever the database's own encoding is. Under SQL_ASCII, text would come back as bytes.
+        self._settings["client_encoding"] = "UTF8"
         host, database = (str(self._settings.get(key, "")) for key in ("host", "dbname"))
         self.name = f"postgresql://{host.rpartition('@')[2]}/{database.rpartition('@')[2]}"
+        if "," in host:  # after a failover, the first that answers may be a standby
+            self._settings.setdefault("target_session_attrs", "read-write")
         self._lock = Lock()
         self._session: _Session | None = None
         self._timed_out = 0.0
@@ -128,17 +160,27 @@ class PostgresStore(Store):
             if not db.execute(made, ["affray_schema"]).rowcount:
                 if not create:
                     raise no_store(self.name)
-                db.execute(TABLES)
+                db.execute(SCHEMA_1)
             [(schema, table)] = db.execute(
                 "SELECT max(version), 'affray_schema'::regclass::oid FROM affray_schema"
             )
             check_schema(schema, self.name)
+            if schema == 1:
+                db.execute(SCHEMA_2)
+                self._migrate_from_1(partial(_run, db))
+        self._feed_lock = int.from_bytes(b"Afry") << 32 | table
         self._channel = f"affray_{table}"  # stores in other schemas have channels of their own
+        follow_forks(self)
+
+    def _after_fork_in_child(self) -> None:
+        _inherited.append(self._session)
+        self._lock, self._session, self._group = Lock(), None, GroupCommit(self._commit)
 
     def _connect(self) -> Connection:
         db = psycopg.connect(**self._settings, autocommit=True)
         db.execute(
             "SET default_transaction_isolation = 'read committed';"
+            "SET idle_in_transaction_session_timeout = '30s';"  # a lost host keeps no lock
             "SET enable_seqscan = off;"  # or a plan made while the tables were small would stay
             "SELECT set_config('synchronous_commit', 'on', false)"
             " WHERE current_setting('synchronous_commit') = 'off'"
@@ -154,7 +196,8 @@ class PostgresStore(Store):
             problem = str(error).partition("\n")[0]
             raise StoreUnavailable(f"{self.name}: {problem}") from None
 
-    def _query(self, statement: str, *values: object) -> list[Any]:
+    @contextmanager
+    def _connection(self) -> Iterator[Run]:
         asked = time.monotonic()
         with self._lock, self._failing():
             if self._closed:
@@ -163,7 +206,13 @@ class PostgresStore(Store):
                 raise StoreUnavailable(f"{self.name}: connection timeout expired")
             if self._session is None or self._session.db.closed:
                 self._session = self._reconnect()
-            return self._session.query(statement, values)
+            try:
+                yield self._session.run
+            except BaseException:
+                # This also ends any transaction. After a failover, the connection may be alive and
+                # read-only for good, while a new one would reach the new primary.
+                self._session.close()
+                raise
 
     def _reconnect(self) -> _Session:
         if self._session:
@@ -174,42 +223,22 @@ class PostgresStore(Store):
             self._timed_out = time.monotonic()
             raise
 
-    def _commit(self, rows: list[Row]) -> set[str]:
-        columns = map(list, zip(*rows, strict=True))
-        return {fight for fight, _ in self._query(APPEND, *columns, self._channel)}
+    def _begin(self, run: Run) -> None:
+        run("BEGIN")
 
-    def _append(self, fight: str, version: int, entry: Entry) -> bool:
-        return self._group.append(fight, version, entry)
+    def _insert(self, run: Run, writes: Sequence[Write]) -> set[str]:
+        columns = map(list, zip(*map(row_of, writes), strict=True))
+        return {fight for fight, _ in run(APPEND, *columns, self._channel)}
 
-    def _read(self, fight: str, after: int) -> list[Entry]:
-        rows = self._query(
-            "SELECT log, note, deadline, ended FROM affray_entries"
-            " WHERE fight = %s AND version > %s ORDER BY version",
-            fight,
-            after,
-        )
-        return [Entry(lines_of(log), *rest) for log, *rest in rows]
+    def _is_one_statement(self, writes: Sequence[Write]) -> bool:
+        return True
 
-    def versions(self, fights: Collection[str]) -> dict[str, int]:
-        select = "SELECT id, version FROM affray_fights WHERE id = ANY(%s)"
-        return dict(self._query(select, list(fights)))
+    def _lock_feed(self, run: Run) -> None:
+        # Held until the commit, so cursors are in commit order, as a sequence's would not be.
+        run("SELECT pg_advisory_xact_lock(?)", self._feed_lock)
 
-    def fights(self, after: str = "", limit: int = 100) -> list[Listing]:
-        select = "SELECT id, ended FROM affray_fights WHERE id > %s ORDER BY id LIMIT %s"
-        return [Listing(*row) for row in self._query(select, after, limit)]
-
-    def due(self, now: int) -> list[str]:
-        select = "SELECT id FROM affray_fights WHERE deadline <= %s ORDER BY deadline, id"
-        return [fight for (fight,) in self._query(select, now)]
-
-    def keep(self, name: str, value: bytes) -> bytes:
-        [(kept,)] = self._query(
-            "INSERT INTO affray_secrets VALUES (%s, %s)"
-            " ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING value",
-            name,
-            value,
-        )
-        return bytes(kept)
+    def _announce_deleted(self, run: Run, fight: str) -> None:
+        run("SELECT pg_notify(?, ?)", self._channel, f"{fight} {DELETED}")
 
     def watch(self, wanted: Callable[[], list[str]], stop: Event) -> Iterator[tuple[str, int]]:
         with self._failing(), self._connect() as db:

@@ -6,57 +6,90 @@ The file itself remembers which.
 """
 
 import json
+import os
 import sqlite3
 import time
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Lock
-from typing import Any
+from typing import Any, Self
 
 from affray.events.errors import BadInput
 from affray.events.files import using
 from affray.events.stores.base import (
     SCHEMA,
-    Entry,
-    Listing,
-    Store,
+    Forked,
     StoreUnavailable,
+    Write,
     check_schema,
-    lines_of,
     no_store,
 )
-from affray.events.stores.grouping import GroupCommit, Row
+from affray.events.stores.database import DatabaseStore, Run, row_of
+from affray.events.stores.forking import follow_forks
+from affray.events.stores.grouping import GroupCommit
+from affray.events.stores.holding import Flock, beside, checkpoints_held, copy_held, has_wal
 
 APPLICATION = int.from_bytes(b"Afry")
 OPEN_SECONDS = 3
 WAIT_SECONDS = 30
+CHECKPOINT_CHANGES = 500  # rows, which come to about SQLite's own 1,000 pages
 
-TABLES = (
+SCHEMA_1 = (
     "CREATE TABLE fights (id TEXT PRIMARY KEY, version INTEGER NOT NULL, deadline INTEGER,"
     " ended INTEGER NOT NULL) WITHOUT ROWID",
     "CREATE INDEX deadlines ON fights (deadline) WHERE deadline IS NOT NULL",
     "CREATE TABLE entries (fight TEXT NOT NULL, version INTEGER NOT NULL, log BLOB NOT NULL,"
     " note BLOB NOT NULL, deadline INTEGER, ended INTEGER NOT NULL, UNIQUE (fight, version))",
     "CREATE TABLE secrets (name TEXT PRIMARY KEY, value BLOB NOT NULL)",
-    # With this an append is a single statement.
-    "CREATE TRIGGER appended AFTER INSERT ON entries BEGIN"
-    " REPLACE INTO fights VALUES (new.fight, new.version, new.deadline, new.ended); END",
     f"PRAGMA application_id = {APPLICATION}",
-    f"PRAGMA user_version = {SCHEMA}",
+)
+# With more columns in `entries`, a host of schema 1 that is still running can write no more.
+SCHEMA_2 = (
+    "ALTER TABLE entries ADD updated INTEGER",
+    "ALTER TABLE entries ADD created INTEGER",
+    "ALTER TABLE fights ADD created INTEGER",
+    "ALTER TABLE fights ADD updated INTEGER",
+    "ALTER TABLE fights ADD deleted INTEGER NOT NULL DEFAULT 0",
+    "CREATE TABLE summaries (fight TEXT PRIMARY KEY, summary BLOB NOT NULL)",
+    "CREATE TABLE terms (term BLOB, fight TEXT, PRIMARY KEY (term, fight)) WITHOUT ROWID",
+    "CREATE INDEX terms_of_fights ON terms (fight)",
+    "CREATE TABLE results (cursor INTEGER PRIMARY KEY, fight TEXT NOT NULL UNIQUE,"
+    " result BLOB NOT NULL)",
+    # With this an append is a single statement.
+    "DROP TRIGGER IF EXISTS appended",
+    "CREATE TRIGGER appended AFTER INSERT ON entries BEGIN"
+    " INSERT INTO fights VALUES"
+    " (new.fight, new.version, new.deadline, new.ended, new.created, new.updated, 0)"
+    " ON CONFLICT (id) DO UPDATE SET version = new.version, deadline = new.deadline,"
+    " ended = new.ended, updated = coalesce(new.updated, updated); END",
+    "PRAGMA user_version = 2",
 )
 APPEND = (
-    "INSERT INTO entries SELECT ?, ?, ?, ?, ?, ?"
-    " WHERE ? = 1 + coalesce((SELECT version FROM fights WHERE id = ?), 0)"
+    "INSERT INTO entries SELECT ?, ?, ?, ?, ?, ?, ?, ?"
+    " WHERE ? = coalesce((SELECT version FROM fights WHERE id = ?), 0)"
 )
 
 
-class SQLiteStore(Store):
+class SQLiteStore(DatabaseStore):
+    """A held file keeps its `Flock` until it is closed, and a shared one takes it for each use."""
+
+    _AMONG = "IN (SELECT value FROM json_each(?))"
+
     def __init__(self, path: Path, *, shared: bool = False, create: bool = True) -> None:
         self.name = str(path)
+        self._path, self._shared = path, shared
         self._lock = Lock()
         self._group = GroupCommit(self._commit)
-        with using(path):
+        self._pid = os.getpid()
+        self._db: sqlite3.Connection | None = None
+        self._flock: Flock | None = None
+        self._closed = False
+        self._checkpointed = 0
+        self._temporary: TemporaryDirectory[str] | None = None
+        follow_forks(self)
+        with using(path), self._lock:
             if path.is_dir():
                 raise IsADirectoryError
             if create:
@@ -64,106 +97,201 @@ class SQLiteStore(Store):
                     path.touch(0o600, exist_ok=False)  # it will hold secrets
             elif not path.exists():
                 raise no_store(self.name)
-            self._connect(shared, create)
+            self._flock = Flock(beside(path, "lock"))
+            try:
+                if not self._flock.acquire(WAIT_SECONDS if shared else OPEN_SECONDS):
+                    raise self._held_elsewhere()
+                self._open(create)
+            except BaseException:
+                self._flock.close()
+                raise
+            if self._shared:
+                self._flock.release()
 
-    def _connect(self, shared: bool, create: bool) -> None:
+    @classmethod
+    def copy_if_held(cls, path: Path) -> Self | None:
+        """A copy that lasts until it is closed, if another connection holds the file."""
+        with using(path):
+            if not (path.is_file() and beside(path, "lock").exists()):
+                return None
+            with closing(Flock(beside(path, "lock"))) as lock:
+                if lock.acquire(0) or not has_wal(path):
+                    return None
+            folder = TemporaryDirectory(prefix="affray-")
+            try:
+                copy_held(path, Path(folder.name, "copy.db"))
+                copy = cls(Path(folder.name, "copy.db"), create=False)
+            except BaseException:
+                folder.cleanup()
+                raise
+        copy.name, copy._temporary = str(path), folder
+        return copy
+
+    def _held_elsewhere(self) -> StoreUnavailable:
+        return StoreUnavailable(
+            f"{self.name}: another process holds this store; stop it, or have "
+            "every process open the store with ?shared=true"
+        )
+
+    def _open(self, create: bool) -> None:
         # Where two openers would deadlock, SQLite fails one at once: it starts again.
-        patience = time.monotonic() + (WAIT_SECONDS if shared else OPEN_SECONDS)
+        patience = time.monotonic() + (WAIT_SECONDS if self._shared else OPEN_SECONDS)
         while True:
             try:
-                self._db = sqlite3.connect(
-                    self.name, timeout=0.1, isolation_level=None, check_same_thread=False
-                )
-                try:
-                    return self._prepare(shared, create)
-                except BaseException:
-                    self._db.close()
-                    raise
+                return self._connect(create)
             except sqlite3.Error as error:
                 if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
                     raise BadInput(f"SQLite cannot use this as a store: {error}") from error
                 if time.monotonic() > patience:
-                    raise StoreUnavailable(
-                        f"{self.name}: another process holds this store; stop it, or have "
-                        "every process open the store with ?shared=true"
-                    ) from error
+                    raise self._held_elsewhere() from error
                 time.sleep(0.01)
 
-    def _prepare(self, shared: bool, create: bool) -> None:
-        run = self._db.execute
+    def _connect(self, create: bool) -> None:
+        uri = f"{self._path.absolute().as_uri()}?mode=rw"
+        self._db = sqlite3.connect(
+            uri, uri=True, timeout=0.1, isolation_level=None, check_same_thread=False
+        )
+        self._checkpointed = 0
+        try:
+            self._prepare(create)
+        except BaseException:
+            self._disconnect()
+            raise
+
+    def _disconnect(self) -> None:
+        if self._db:
+            self._db.close()
+            self._db = None
+
+    def _prepare(self, create: bool) -> None:
+        run = self._run
         run("PRAGMA synchronous = FULL")
         run("PRAGMA fullfsync = ON")  # macOS does not reach the disk without it
-        if self._is_made():
-            shared = shared or run("PRAGMA journal_mode").fetchone() != ("wal",)
+        run("PRAGMA secure_delete = ON")
+        if self._schema():
+            self._shared = self._shared or run("PRAGMA journal_mode") != [("wal",)]
         elif not create:
             raise no_store(self.name)
-        if not shared:
+        if not self._shared:
             run("PRAGMA locking_mode = EXCLUSIVE")
-        run(f"PRAGMA journal_mode = {'PERSIST' if shared else 'WAL'}")
-        if not (shared and self._is_made()):
-            with self._db:
-                run("BEGIN EXCLUSIVE")
-                for statement in () if self._is_made() else TABLES:
+        run(f"PRAGMA journal_mode = {'PERSIST' if self._shared else 'WAL'}")
+        run("PRAGMA wal_autocheckpoint = 0")  # `_checkpoint` gives way to whoever copies the file
+        if not self._shared or self._schema() < SCHEMA:
+            run("BEGIN EXCLUSIVE")
+            if (schema := self._schema()) < SCHEMA:
+                for statement in SCHEMA_2 if schema else SCHEMA_1 + SCHEMA_2:
                     run(statement)
+                self._migrate_from_1(run)
+            run("COMMIT")
         run(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
 
-    def _is_made(self) -> bool:
-        application, schema, tables = self._db.execute(
+    def _schema(self) -> int:
+        """Its version, or 0 for an empty file."""
+        [(application, schema, tables)] = self._run(
             "SELECT *, (SELECT count(*) FROM sqlite_master)"
             " FROM pragma_application_id, pragma_user_version"
-        ).fetchone()
+        )
         if application == APPLICATION:
             check_schema(schema, self.name)
         elif application or tables:
             raise BadInput("this database is another program's; give Affray a file of its own")
-        return bool(tables)
+        return int(schema) if tables else 0
 
-    def _query(self, statement: str, *values: object) -> list[Any]:
+    def _before_fork(self) -> None:
+        # A connection must not cross a fork: even closing it in the child can ruin the file.
+        self._lock.acquire()
+        if self._pid == os.getpid():
+            self._disconnect()
+
+    def _after_fork_in_parent(self) -> None:
+        self._lock.release()
+
+    def _after_fork_in_child(self) -> None:
+        self._lock, self._group = Lock(), GroupCommit(self._commit)
+        if self._flock:
+            self._flock.close()
+            self._flock = None
+        if self._shared and not self._db:
+            self._pid = os.getpid()
+
+    def _run(self, statement: str, *values: object) -> list[Any]:
+        assert self._db
+        return self._db.execute(statement.replace("@", ""), values).fetchall()
+
+    @contextmanager
+    def _connection(self) -> Iterator[Run]:
+        if self._pid != os.getpid():
+            raise Forked(
+                f"{self.name}: this store is held by the process that this one was forked from; "
+                "open it after the fork, or add ?shared=true for several processes"
+            )
         with self._lock:
+            if self._closed:
+                raise StoreUnavailable(f"{self.name}: the store is closed")
             try:
-                return self._db.execute(statement, values).fetchall()
-            except sqlite3.Error as error:
+                self._flock = self._flock or Flock(beside(self._path, "lock"))
+                if self._shared and not self._flock.acquire(WAIT_SECONDS):
+                    raise StoreUnavailable(f"{self.name}: another process has kept it locked")
+                if not self._db:
+                    self._connect(create=False)
+                yield self._run
+                self._checkpoint()
+            except (sqlite3.Error, OSError) as error:
+                self._checkpointed = -CHECKPOINT_CHANGES  # on a full disk, that makes room
                 raise StoreUnavailable(f"{self.name}: {error}") from error
+            finally:
+                if self._db and self._db.in_transaction:
+                    with suppress(sqlite3.Error):
+                        self._db.rollback()
+                if self._shared and self._flock:
+                    self._flock.release()
 
-    def _commit(self, rows: list[Row]) -> list[str]:
-        run = self._db.execute
-        with self._lock:
-            try:
-                with self._db:
-                    if len(rows) > 1:  # a lone INSERT takes the write lock just as early
-                        run("BEGIN IMMEDIATE")
-                    return [row[0] for row in rows if run(APPEND, (*row, row[1], row[0])).rowcount]
-            except sqlite3.Error as error:
-                raise StoreUnavailable(f"{self.name}: {error}") from error
+    def _checkpoint(self) -> None:
+        assert self._db
+        if not self._shared and self._db.total_changes >= self._checkpointed + CHECKPOINT_CHANGES:
+            self._checkpointed = self._db.total_changes
+            with suppress(sqlite3.Error, OSError), checkpoints_held(self._path, 0) as held:
+                if held:
+                    self._run("PRAGMA wal_checkpoint")
 
-    def _append(self, fight: str, version: int, entry: Entry) -> bool:
-        return self._group.append(fight, version, entry)
+    def _begin(self, run: Run) -> None:
+        run("BEGIN IMMEDIATE")
 
-    def _read(self, fight: str, after: int) -> list[Entry]:
-        rows = self._query(
-            "SELECT CAST(log AS BLOB), CAST(note AS BLOB), deadline, ended FROM entries"
-            " WHERE fight = ? AND version > ? ORDER BY version",
-            fight,
-            after,
-        )
-        return [Entry(lines_of(log), note, due, bool(ended)) for log, note, due, ended in rows]
+    def _is_one_statement(self, writes: Sequence[Write]) -> bool:
+        return len(writes) == 1
 
-    def versions(self, fights: Collection[str]) -> dict[str, int]:
-        select = "SELECT id, version FROM fights WHERE id IN (SELECT value FROM json_each(?))"
-        return dict(self._query(select, json.dumps(list(fights))))
+    def _insert(self, run: Run, writes: Sequence[Write]) -> list[str]:
+        assert self._db
+        execute = self._db.execute
+        return [
+            write[0]
+            for write in writes
+            if execute(APPEND, (*row_of(write), write[1], write[0])).rowcount
+        ]
 
-    def fights(self, after: str = "", limit: int = 100) -> list[Listing]:
-        select = "SELECT id, ended FROM fights WHERE id > ? ORDER BY id LIMIT ?"
-        return [Listing(fight, bool(ended)) for fight, ended in self._query(select, after, limit)]
+    def _listed(self, fights: Collection[str]) -> str:
+        return json.dumps(list(fights))
 
-    def due(self, now: int) -> list[str]:
-        select = "SELECT id FROM fights WHERE deadline <= ? ORDER BY deadline, id"
-        return [fight for (fight,) in self._query(select, now)]
-
-    def keep(self, name: str, value: bytes) -> bytes:
-        self._query("INSERT OR IGNORE INTO secrets VALUES (?, ?)", name, value)
-        return bytes(self._query("SELECT value FROM secrets WHERE name = ?", name)[0][0])
+    def delete(self, fight: str, version: int) -> bool:
+        if not super().delete(fight, version):
+            return False
+        # The file's freed pages are zeroed, but either kind of journal still has the old ones.
+        with self._connection() as run:
+            if self._shared:
+                run("PRAGMA journal_mode = DELETE")
+                run("PRAGMA journal_mode = PERSIST")
+            else:
+                run("PRAGMA wal_checkpoint(TRUNCATE)")
+        return True
 
     def close(self) -> None:
+        if self._pid != os.getpid():
+            return
         with self._lock:
-            self._db.close()
+            self._closed = True
+            self._disconnect()
+            if self._flock:
+                self._flock.release()
+                self._flock.close()
+        if self._temporary:
+            self._temporary.cleanup()

@@ -154,13 +154,13 @@ def test_a_newer_schema_is_refused(tmp_path):
         urls = [tmp_path / "folder", tmp_path / "fights.db", postgres]
         for url in urls:
             open_store(url).close()
-        (tmp_path / "folder/.private/schema").write_text("2\n")
+        (tmp_path / "folder/.private/schema").write_text("3\n")
         with closing(sqlite3.connect(tmp_path / "fights.db")) as db:
-            db.execute("PRAGMA user_version = 2")
+            db.execute("PRAGMA user_version = 3")
         with psycopg.connect(postgres) as db:
-            db.execute("UPDATE affray_schema SET version = 2")
+            db.execute("UPDATE affray_schema SET version = 3")
         for url in urls:
-            with pytest.raises(BadInput, match=r"schema version 2.*upgrade"):
+            with pytest.raises(BadInput, match=r"schema version 3.*upgrade"):
                 open_store(url)
 
 

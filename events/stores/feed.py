@@ -1,0 +1,55 @@
+"""The feed of results in a folder: a file for each, named by its cursor."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from pathlib import Path
+
+from affray.events.stores.base import DELETED, FeedItem
+from affray.events.stores.journal import move, put
+
+
+class Feed:
+    """The caller holds the feed's lock.
+
+    A result is written as `pending`, is committed by its fight's journal, and then gets its name.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._pending = folder / "pending"
+        self._draft = folder / "draft"
+
+    def _path(self, cursor: int) -> Path:
+        return self._folder / str(cursor)
+
+    def next_cursor(self) -> int:
+        return bisect_left(range(DELETED), True, 1, key=lambda n: not self._path(n).exists())
+
+    def propose(self, fight: str, result: bytes) -> int:
+        put(self._pending, b"%b\n%b" % (fight.encode(), result), self._draft)
+        return self.next_cursor()
+
+    def settle(self, cursor_of: Callable[[str], int | None]) -> None:
+        """Publish what is pending, or drop it if its fight's journal does not have it."""
+        if self._pending.exists():
+            cursor = self.next_cursor()
+            if cursor_of(_item(cursor, self._pending).fight) == cursor:
+                move(self._pending, self._path(cursor))
+            else:
+                self._pending.unlink()
+
+    def read(self, after: int, limit: int) -> list[FeedItem]:
+        cursors = range(after + 1, self.next_cursor())[:limit]
+        return [_item(cursor, self._path(cursor)) for cursor in cursors]
+
+    def erase(self, fight: str, cursor: int | None) -> None:
+        """Leave only its id. With no `cursor`, as of a damaged fight, the feed is searched."""
+        if cursor is None:
+            cursor = next((item.cursor for item in self.read(0, DELETED) if item.fight == fight), 0)
+        if cursor:
+            put(self._path(cursor), fight.encode(), self._draft)
+
+
+def _item(cursor: int, path: Path) -> FeedItem:
+    fight, _, result = path.read_bytes().partition(b"\n")
+    return FeedItem(cursor, fight.decode(), result)

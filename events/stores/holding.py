@@ -1,0 +1,108 @@
+"""Who holds an SQLite file, and how another process may copy it meanwhile.
+
+SQLite's own locks are POSIX's, which a process loses when it closes any handle on the file, as
+copying it does. A `flock` belongs to one handle. On Windows every lock does, so none is added.
+"""
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from affray.events.stores.base import StoreUnavailable
+
+COPY_TRIES = 20
+_WAL_HEADER = 32  # it changes whenever the log starts again from its beginning
+
+
+class Flock:
+    """An exclusive lock on a file that lasts until it is released, or the process ends."""
+
+    def __init__(self, path: Path, *, create: bool = True) -> None:
+        self._handle: int | None = None
+        if sys.platform != "win32":
+            self._handle = os.open(path, os.O_RDWR | (os.O_CREAT if create else 0), 0o600)
+
+    def acquire(self, seconds: float) -> bool:
+        if sys.platform == "win32" or self._handle is None:
+            return True
+        import fcntl
+
+        patience = time.monotonic() + seconds
+        while True:
+            with suppress(BlockingIOError):
+                fcntl.flock(self._handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return True
+            if time.monotonic() >= patience:
+                return False
+            time.sleep(0.002)
+
+    def release(self) -> None:
+        if sys.platform != "win32" and self._handle is not None:
+            import fcntl
+
+            fcntl.flock(self._handle, fcntl.LOCK_UN)
+
+    def close(self) -> None:
+        """After a fork, this leaves the lock with the other process."""
+        if self._handle is not None:
+            os.close(self._handle)
+            self._handle = None
+
+    __del__ = close
+
+
+def beside(path: Path, suffix: str) -> Path:
+    """As SQLite names its own side files: beside the file that any link leads to."""
+    return Path(f"{path.resolve()}-{suffix}")
+
+
+def has_wal(path: Path) -> bool:
+    """Whether the file's header says that it uses a write-ahead log, and so is not shared."""
+    with path.open("rb") as file:
+        return file.read(19)[18:] == b"\2"
+
+
+@contextmanager
+def checkpoints_held(path: Path, seconds: float) -> Iterator[bool]:
+    """Whether the lock was had under which the write-ahead log is checkpointed, or is copied."""
+    try:
+        lock = Flock(beside(path, "wal"), create=False)
+    except FileNotFoundError:
+        lock = None
+    if lock is None:
+        yield False
+        return
+    with closing(lock):
+        try:
+            yield lock.acquire(seconds)
+        finally:
+            lock.release()
+
+
+def copy_held(path: Path, target: Path) -> None:
+    """Copy a file and its write-ahead log while their holder writes.
+
+    Until the log starts again, the file takes only pages that are in the log. So the file, and
+    then the log, are together a moment of the store.
+    """
+
+    def generation() -> object:
+        with suppress(FileNotFoundError), beside(path, "wal").open("rb") as log:
+            if header := log.read(_WAL_HEADER):
+                return header
+        return path.stat().st_mtime_ns
+
+    for _ in range(COPY_TRIES):
+        with checkpoints_held(path, 10):
+            before = generation()
+            shutil.copyfile(path, target)
+            beside(target, "wal").unlink(missing_ok=True)
+            with suppress(FileNotFoundError):
+                shutil.copyfile(beside(path, "wal"), beside(target, "wal"))
+            if generation() == before:
+                return
+    raise StoreUnavailable(f"{path}: it changed each time that it was copied; try again")
