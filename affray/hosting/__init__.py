@@ -2,12 +2,21 @@
 
 from affray.engine.requests import Menu, Request
 from affray.events.receipts import HostKey, Receipt
-from affray.events.stores import Conflict, Entry, Listing, Store, StoreUnavailable
+from affray.events.stores import (
+    Conflict,
+    Entry,
+    Filter,
+    Listing,
+    ManagedStore,
+    Store,
+    StoreUnavailable,
+)
 from affray.hosting.answers import (
     Accepted,
     Checked,
     CombatantView,
     EventView,
+    Finalized,
     Problem,
     Tokens,
     View,
@@ -15,6 +24,8 @@ from affray.hosting.answers import (
 from affray.hosting.commands import (
     BotCommand,
     ChooseCommand,
+    ClockCommand,
+    ConcedeCommand,
     DeclareCommand,
     ForfeitCommand,
     GMCommand,
@@ -27,6 +38,7 @@ from affray.hosting.commands import (
 )
 from affray.hosting.host import Host
 from affray.hosting.moving import export_fight, import_fight
+from affray.hosting.results import EndState, Result, Tombstone
 from affray.hosting.seating import GM, SPECTATOR, Role, Who
 from affray.hosting.subscriptions import Subscription
 
@@ -37,22 +49,29 @@ __all__ = [
     "BotCommand",
     "Checked",
     "ChooseCommand",
+    "ClockCommand",
     "CombatantView",
+    "ConcedeCommand",
     "Conflict",
     "DeclareCommand",
+    "EndState",
     "Entry",
     "EventView",
+    "Filter",
+    "Finalized",
     "ForfeitCommand",
     "GMCommand",
     "Host",
     "HostCommand",
     "HostKey",
     "Listing",
+    "ManagedStore",
     "Menu",
     "NewFight",
     "Problem",
     "Receipt",
     "Request",
+    "Result",
     "Role",
     "RollCommand",
     "RuleCommand",
@@ -62,6 +81,7 @@ __all__ = [
     "StoreUnavailable",
     "Subscription",
     "Tokens",
+    "Tombstone",
     "View",
     "Who",
     "export_fight",

@@ -7,8 +7,8 @@ from functools import partial, wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from affray.events.stores import StoreUnavailable
+from affray.hosting.cache import FightCache
 from affray.hosting.seating import Who
-from affray.hosting.shelf import Shelf
 
 if TYPE_CHECKING:
     from affray.hosting.host import Host
@@ -20,7 +20,7 @@ T = TypeVar("T")
 class AsyncHost:
     """`Host`'s methods, to be awaited. A command that is cancelled may still land."""
 
-    def __init__(self, host: "Host", shelf: Shelf, pool: Executor) -> None:
+    def __init__(self, host: "Host", cache: FightCache, pool: Executor) -> None:
         def awaitable(method: Callable[P, T]) -> Callable[P, Coroutine[Any, Any, T]]:
             @wraps(method)
             async def call(*args: P.args, **kwargs: P.kwargs) -> T:
@@ -33,7 +33,7 @@ class AsyncHost:
 
             return call
 
-        self._shelf = shelf
+        self._cache = cache
         self._identify = awaitable(host.identify)
         self.create = awaitable(host.create)
         self.fights = awaitable(host.fights)
@@ -46,7 +46,15 @@ class AsyncHost:
         self.receipt = awaitable(host.receipt)
         self.subscribe = awaitable(host.subscribe)
         self.tick = awaitable(host.tick)
+        self.finalize = awaitable(host.finalize)
+        self.results = awaitable(host.results)
+        self.label = awaitable(host.label)
+        self.delete = awaitable(host.delete)
+        self.delete_matching = awaitable(host.delete_matching)
+        self.backup = awaitable(host.backup)
+        self.health = awaitable(host.health)
+        self.metrics = awaitable(host.metrics)
 
     async def identify(self, fight: str, token: str, *, cached: bool = False) -> Who:
-        who = self._shelf.bearer(fight, token) if cached else None
+        who = self._cache.bearer(fight, token) if cached else None
         return who or await self._identify(fight, token)

@@ -10,6 +10,7 @@ from affray.events.commands import Declaration, Source
 from affray.events.consequences import Phase, Square, Status
 from affray.events.errors import AffrayError
 from affray.events.sheets import Weapon
+from affray.events.stores.listings import Outcome
 
 
 class Tokens(Struct, frozen=True):
@@ -30,6 +31,13 @@ class Accepted(Struct, frozen=True):
     round: int
     phase: Phase
     request: int
+
+
+class Finalized(Struct, frozen=True):
+    """A fight is final, and its log ends in the hash `head` for good."""
+
+    fight: str
+    head: str
 
 
 class Checked(Struct, frozen=True):
@@ -107,7 +115,7 @@ class View(Struct, frozen=True):
     sealed: bool
     round: int
     phase: Phase
-    outcome: str
+    outcome: Outcome
     winner: str | None
     request: int
     deadline: int | None
@@ -122,3 +130,6 @@ class View(Struct, frozen=True):
     length: int
     head: str | None
     meta: dict[str, str]
+    final: bool = False
+    paused: bool = False
+    time_limit: int | None = None

@@ -1,33 +1,30 @@
 """What a client may ask of a host. Who is asking is never the client's to say."""
 
-from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Literal, get_args
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, reduce
+from hashlib import sha256
+from itertools import combinations
+from operator import or_
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, get_args
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import FieldInfo, fields, replace
 
-from affray.events.codec import ILL_FORMED
-from affray.events.commands import Declaration, Deeds
+from affray.events import commands as logs
+from affray.events.codec import ILL_FORMED, encode
+from affray.events.commands import Act, AnyCommand, Command, Giver, Proceed, Start
 from affray.events.errors import BadInput, Refused, UnknownKey, quoted, suggest
 from affray.events.lenient import convert
-from affray.events.limits import (
-    MAX_COMBATANTS,
-    MAX_DICE,
-    Digest,
-    Name,
-    Place,
-    Points,
-    RoundNumber,
-    Stat,
-    Text,
-    Whole,
-    Word,
-)
+from affray.events.limits import MAX_COMBATANTS, Name, RoundNumber, Text, Whole, Word
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Record
+from affray.events.stores.listings import FightLabels
+
+MAX_SECONDS = 366 * 24 * 3600
 
 Names = Annotated[tuple[Name, ...], Meta(max_length=MAX_COMBATANTS)]
-Seconds = Annotated[int, Meta(ge=1, le=366 * 24 * 3600)]
+Seconds = Annotated[int, Meta(ge=1, le=MAX_SECONDS)]
 
 
 class Seat(Record, frozen=True):
@@ -37,11 +34,20 @@ class Seat(Record, frozen=True):
     combatants: Names = ()
 
 
+class SeatFields(TypedDict, total=False):
+    """A `Seat`, written as a dict."""
+
+    sides: Sequence[str]
+    combatants: Sequence[str]
+
+
 class NewFight(Record, frozen=True):
     """`scenario` is a table, a sample's name, or TOML, JSON or YAML text. It is never a path.
 
     With no `seats`, each side has one. `bots` gives sides or combatants to bots, by name.
-    `time_limit` is the seconds allowed for each request.
+    `time_limit` is the seconds allowed for each request, on a clock that may start `paused`.
+    `abandon_after` ends the fight once that many rounds in a row have passed with no command.
+    `labels` are private. With `auto_finalize`, the fight is final as soon as it ends.
     """
 
     scenario: dict[str, Any] | str
@@ -52,6 +58,10 @@ class NewFight(Record, frozen=True):
     seats: Annotated[dict[Name, Seat], Meta(max_length=MAX_COMBATANTS)] | None = None
     bots: dict[Name, Name] = {}
     time_limit: Seconds | None = None
+    paused: bool = False
+    abandon_after: RoundNumber | None = None
+    labels: FightLabels = {}
+    auto_finalize: bool = False
 
 
 class BaseCommand(Record, frozen=True, kw_only=True, tag_field="type"):
@@ -61,72 +71,6 @@ class BaseCommand(Record, frozen=True, kw_only=True, tag_field="type"):
     request: Whole | None = None
 
 
-class DeclareCommand(BaseCommand, frozen=True, tag="declare"):
-    """Make or replace a declaration, or open a seal. The client's random `salt` enters the dice."""
-
-    actor: Name
-    declaration: Declaration = Declaration()
-    salt: Word = ""
-
-
-class SealCommand(BaseCommand, frozen=True, tag="seal"):
-    """Post the salted hash of a declaration, to be opened once all have posted."""
-
-    actor: Name
-    seal: Digest
-
-
-class ForfeitCommand(BaseCommand, frozen=True, tag="forfeit"):
-    """Post no seal, or leave it unopened. The combatant holds."""
-
-    actor: Name
-
-
-class ChooseCommand(BaseCommand, frozen=True, tag="choose"):
-    """Answer a choice with one of its options."""
-
-    actor: Name
-    answer: Name
-
-
-class RollCommand(BaseCommand, frozen=True, tag="roll"):
-    """Enter a roll's faces. With none, the fight's seed rolls them."""
-
-    actor: Name
-    faces: Annotated[tuple[Stat, ...], Meta(max_length=MAX_DICE)] | None = None
-
-
-class RuleCommand(BaseCommand, frozen=True, tag="rule"):
-    """The GM says what a player's `other` action does (C11)."""
-
-    actor: Name
-    does: Deeds = ()
-
-
-class GMCommand(BaseCommand, frozen=True, tag="gm"):
-    """The GM steps in (C12), with one of the fields from `damage` to `rewind`.
-
-    `add` is one combatant, written as in a scenario.
-    """
-
-    author: Name = "GM"
-    reason: Text = ""
-    target: Word = ""
-    damage: Points | None = None
-    heal: Points | None = None
-    set: dict[Name, int] | None = None
-    place: Place | None = None
-    effect: Name | None = None
-    lift: Name | None = None
-    add: dict[str, Any] | None = None
-    remove: bool = False
-    note: Text | None = None
-    end: bool = False
-    rewind: RoundNumber | None = None
-    rounds: RoundNumber | None = None
-    winner: Name | None = None
-
-
 class BotCommand(BaseCommand, frozen=True, tag="bot"):
     """The GM gives a side or a combatant to a bot, or with no `bot` takes it back."""
 
@@ -134,16 +78,82 @@ class BotCommand(BaseCommand, frozen=True, tag="bot"):
     bot: Word = ""
 
 
-HostCommand = (
-    DeclareCommand
-    | SealCommand
-    | ForfeitCommand
-    | ChooseCommand
-    | RollCommand
-    | RuleCommand
-    | GMCommand
-    | BotCommand
-)
+class ClockCommand(BaseCommand, frozen=True, tag="clock"):
+    """The GM pauses or resumes the clock, or sets the seconds for each request: 0 is no limit."""
+
+    paused: bool | None = None
+    time_limit: Annotated[int, Meta(ge=0, le=MAX_SECONDS)] | None = None
+
+
+# Where a client's field is not the log's. `add` is one combatant, written as in a scenario.
+_AS_SENT: dict[tuple[type, str], tuple[Any, ...]] = {
+    (Act, "author"): (Name, "GM"),
+    (Act, "add"): (dict[str, Any] | None, None),
+}
+
+
+def _as_sent(logged: type[Command]) -> type[BaseCommand]:
+    """A command of the log, without the fields that the host fills in."""
+    own = [one for one in fields(logged) if one.name not in Command.__struct_fields__]
+    specs = [
+        (one.name, *(_AS_SENT.get((logged, one.name)) or (one.type, _default_of(one))))
+        for one in own
+    ]
+    name = "GM" if logged is Act else logged.__name__
+    return msgspec.defstruct(  # type: ignore[return-value]
+        f"{name}Command",
+        specs,
+        bases=(BaseCommand,),
+        module=__name__,
+        namespace={"__doc__": logged.__doc__},
+        tag=logged.__struct_config__.tag,
+        frozen=True,
+    )
+
+
+def _default_of(one: FieldInfo) -> object:
+    if one.default_factory is msgspec.NODEFAULT:
+        return one.default
+    return msgspec.field(default_factory=one.default_factory)
+
+
+LOGGED_AS: dict[type[BaseCommand], type[Command]] = {
+    _as_sent(logged): logged for logged in get_args(AnyCommand) if logged not in (Start, Proceed)
+}
+
+if TYPE_CHECKING:
+    # A type checker cannot follow `_as_sent`, so it is told the same by inheritance.
+    class DeclareCommand(logs.Declare, BaseCommand, frozen=True, kw_only=True):
+        by: Giver = "seat"
+
+    class SealCommand(logs.Seal, BaseCommand, frozen=True, kw_only=True):
+        by: Giver = "seat"
+
+    class ForfeitCommand(logs.Forfeit, BaseCommand, frozen=True, kw_only=True):
+        by: Giver = "seat"
+
+    class ChooseCommand(logs.Choose, BaseCommand, frozen=True, kw_only=True):
+        by: Giver = "seat"
+
+    class RollCommand(logs.Roll, BaseCommand, frozen=True, kw_only=True):
+        by: Giver = "seat"
+
+    class RuleCommand(logs.Rule, BaseCommand, frozen=True, kw_only=True):
+        by: Giver = "gm"
+
+    class ConcedeCommand(logs.Concede, BaseCommand, frozen=True, kw_only=True):
+        by: Giver = "seat"
+
+    class GMCommand(Act, BaseCommand, frozen=True, kw_only=True):
+        by: Giver = "gm"
+        author: Name = "GM"
+        add: dict[str, Any] | None = None  # type: ignore[assignment]
+
+    HostCommand = BaseCommand
+else:
+    globals().update({kind.__name__: kind for kind in LOGGED_AS})
+    HostCommand = reduce(or_, [*LOGGED_AS, BotCommand, ClockCommand])
+
 CommandSource = HostCommand | Mapping[str, Any] | bytes | str
 
 _KINDS = {kind.__struct_config__.tag: kind for kind in get_args(HostCommand)}
@@ -178,13 +188,34 @@ def _read_leniently(source: object) -> HostCommand:
         return convert(source, type(source))  # type: ignore[return-value]
     if not isinstance(source, Mapping):
         raise BadInput('a command is a table, such as {"type": "declare", "actor": "ayla"}')
-    fields = dict(source)
-    kind = fields.pop("type", "")
+    given = dict(source)
+    kind = given.pop("type", "")
     if not isinstance(kind, str) or kind not in _KINDS:
         known = [str(name) for name in _KINDS]
         word = kind if isinstance(kind, str) else ""
         raise BadInput(f"{quoted(kind)} is not a command{suggest(word, known)}", "type")
-    return convert(fields, _KINDS[kind])  # type: ignore[no-any-return]
+    return convert(given, _KINDS[kind])  # type: ignore[no-any-return]
+
+
+def digests(command: HostCommand) -> Iterator[bytes]:
+    """First the command's digest, by value. Then those that release 1.0.0 may have stored for it.
+
+    msgspec leaves a default out only if it is the very same object, and 1.0.0 hashed what was left.
+    """
+    same = {name: d for name, d in _spellable(type(command)) if getattr(command, name) == d}
+    for count in range(len(same) + 1):
+        for spelt_out in combinations(same, count):
+            copies = {
+                n: msgspec.json.decode(encode(same[n]), type=type(same[n])) for n in spelt_out
+            }
+            yield sha256(encode(replace(command, **same | copies))).digest()[:16]
+
+
+@cache
+def _spellable(kind: type[BaseCommand]) -> list[tuple[str, Any]]:
+    """The defaults of which an equal value can be another object."""
+    defaults = ((one.name, one.default) for one in fields(kind))
+    return [(name, d) for name, d in defaults if d and isinstance(d, str | msgspec.Struct)]
 
 
 def parse_json(data: bytes) -> object:

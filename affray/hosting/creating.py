@@ -6,11 +6,13 @@ from affray.events.documents import parse_document
 from affray.events.errors import BadInput
 from affray.events.receipts import HostKey
 from affray.events.stores import Store
-from affray.events.stores.base import check_id
+from affray.events.stores.base import check_id, managed
 from affray.hosting import play
 from affray.hosting.answers import Tokens
+from affray.hosting.bots import Turn
 from affray.hosting.commands import NewFight
-from affray.hosting.hosted import HostedFight, Terms
+from affray.hosting.hosted import HostedFight
+from affray.hosting.notes import Settings
 from affray.hosting.seating import Seating
 from affray.replays.fight import Fight, fresh_seed
 from affray.scenarios import ScenarioSource, load_scenario
@@ -22,12 +24,16 @@ def fresh_id() -> str:
 
 
 def create_fight(
-    store: Store, scenario: ScenarioSource, new: NewFight, key: HostKey | None, now: int
+    store: Store, scenario: ScenarioSource, new: NewFight, key: HostKey | None, turn: Turn
 ) -> tuple[HostedFight, Tokens]:
     name = new.fight or fresh_id()
     check_id(name)
     if new.dice == "committed" and new.seed is not None:
         raise BadInput('committed dice have no seed; leave it out, or ask for "seed" dice', "seed")
+    if new.abandon_after and not new.time_limit:
+        raise BadInput("rounds pass by themselves only with a `time_limit`", "abandon_after")
+    if new.labels:
+        managed(store, "labelling")
     seed = new.seed
     if seed is None and new.dice != "committed" and _has_published_seed(scenario):
         seed = fresh_seed()
@@ -39,10 +45,19 @@ def create_fight(
         fight_id=name,
         host_key=key.public if key else None,
     )
-    seating = Seating.around(fight.state, new.seats).with_bots(fight.state, new.bots)
+    seating = Seating.around(fight.state, new.seats).with_bots(fight.state, new.bots, turn.own_bots)
     seating, tokens = seating.inviting_all(name)
     hosted = HostedFight(store, name)
-    play.begin(hosted, fight, Terms(fight.secret, new.time_limit), seating, now)
+    settings = Settings(
+        secret=fight.secret,
+        time_limit=new.time_limit,
+        created=turn.now,
+        labels=new.labels,
+        auto_finalize=new.auto_finalize,
+        abandon_after=new.abandon_after,
+        paused=new.paused,
+    )
+    play.begin(hosted, fight, settings, seating, turn)
     return hosted, tokens
 
 

@@ -7,7 +7,7 @@ from threading import Lock
 from typing import TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec.structs import replace
 
 from affray.engine.fight import CoreFight
 from affray.engine.fold import evolve, fold
@@ -17,49 +17,25 @@ from affray.events.commands import Declare, Event, Seal
 from affray.events.consequences import DeclarationsAsked
 from affray.events.errors import BadInput, Refused, UnsoundLog, located, quoted
 from affray.events.stores import Conflict, Entry, Store, StoreUnavailable
-from affray.hosting.answers import Accepted
-from affray.hosting.curtain import Curtain
+from affray.events.stores.base import unknown_fight
+from affray.hosting.notes import Answer, Note, Settings, decode_note
+from affray.hosting.results import encode_result, summary_of
 from affray.hosting.seating import Seating
+from affray.hosting.withholding import PublicLines
 from affray.replays.folding import UNFOLDABLE, replay, unfoldable
 
 T = TypeVar("T")
 
 
-class Terms(Struct, frozen=True, omit_defaults=True):
-    """What is settled when a fight is created, and is not in its log."""
-
-    secret: bytes | None = None
-    time_limit: int | None = None
-
-    def __repr__(self) -> str:
-        return "<Terms>"
-
-
-class Answer(Struct, frozen=True, array_like=True):
-    """What a command with an id was told. `digest` tells a retry from another command."""
-
-    sender: str
-    id: str
-    digest: bytes
-    accepted: Accepted
-
-
-class Note(Struct, frozen=True, omit_defaults=True):
-    """What an entry keeps apart from the log. The first has terms and seating."""
-
-    terms: Terms | None = None
-    seating: Seating | None = None
-    answers: Sequence[Answer] = ()
-
-
-_decode_note = msgspec.json.Decoder(Note).decode
+# A long log is folded in pieces, and other threads get the interpreter between them.
+FOLD_LINES = 100
 
 
 class HostedFight:
     """Whoever uses it holds its `lock`. Another process may have moved the fight on."""
 
     state: State
-    terms: Terms
+    settings: Settings
     seating: Seating
 
     def __init__(self, store: Store, name: str) -> None:
@@ -73,10 +49,13 @@ class HostedFight:
         self.version = 0
         self.lines: list[bytes] = []
         self._stored = 0  # how many of them the store has; any more are not yet committed
-        self.curtain = Curtain()
+        self.public = PublicLines()
         self.answers: dict[tuple[str, str], Answer] = {}
         self.declared: Counter[str] = Counter()  # how often each has answered this request
+        self.replaced: Counter[str] = Counter()  # the bytes with which each seat has done so again
+        self.attended = 0
         self.deadline: int | None = None
+        self._ended: object = None  # as of the last entry
         self.confirmed = 0.0  # when the store last agreed, by the monotonic clock
         self._fight: CoreFight | None = None
 
@@ -84,11 +63,15 @@ class HostedFight:
     def fight(self) -> CoreFight:
         """The fight to play. What it is sent must then be committed, within `change`."""
         if self._fight is None:
-            if "committed" in self.state.start.dice and not self.terms.secret:
+            if "committed" in self.state.start.dice and not self.settings.secret:
                 message = "this fight was imported without its dice secret, so it cannot go on"
                 raise Refused("read_only", message)
-            self._fight = CoreFight(self.lines, self.state, self.terms.secret)
+            self._fight = CoreFight(self.lines, self.state, self.settings.secret)
         return self._fight
+
+    @property
+    def head(self) -> str:
+        return self.lines[-1][HASH].decode()
 
     def begin(self, fight: CoreFight) -> None:
         """Take a fight that the first commit is to create."""
@@ -96,9 +79,13 @@ class HostedFight:
 
     def refresh(self) -> bool:
         """Catch up with the store. Returns whether there was anything new."""
-        entries = self._store.read(self.name, self.version)
+        try:
+            entries = self._store.read(self.name, self.version)
+        except Refused:  # it has been deleted
+            self._forget()
+            raise
         if not entries and not self.version:
-            raise Refused("unknown_fight", f"there is no fight {quoted(self.name)}")
+            raise unknown_fight(self.name)
         self._contended |= bool(entries and self.version)
         try:
             with located(file=self.name):
@@ -116,6 +103,8 @@ class HostedFight:
         events = []
         head = self.lines[-1][HASH] if self.lines else b""
         for number, line in enumerate(lines, len(self.lines) + 1):
+            if not number % FOLD_LINES:
+                time.sleep(0)
             head = link(head, line[BODY])
             if line != LINE % (head, line[BODY]):
                 raise UnsoundLog("this line is damaged; restore the store from a backup", number)
@@ -129,8 +118,8 @@ class HostedFight:
 
     def _note_in(self, entry: Entry) -> Note:
         try:
-            note = _decode_note(entry.note or b"{}")
-            if self.version or (note.terms and note.seating):
+            note = decode_note(entry.note or b"{}")
+            if self.version or (note.settings and note.seating):
                 return note
         except (msgspec.DecodeError, UnicodeError):
             pass  # its message could quote a secret
@@ -138,26 +127,45 @@ class HostedFight:
         raise UnsoundLog(problem, len(self.lines))
 
     def _absorb(self, events: Sequence[Event], note: Note, deadline: int | None) -> None:
-        self.curtain.follow(events)
-        for event in events:
+        self.public.follow(events)
+        for number, event in enumerate(events, self._stored):
             if isinstance(event, Declare | Seal):
+                if self.declared[event.actor]:
+                    self.replaced[event.seat] += len(self.lines[number])
                 self.declared[event.actor] += 1
             elif isinstance(event, DeclarationsAsked):
                 self.declared.clear()
-        if note.terms:
-            self.terms = note.terms
+        if note.settings:
+            self.settings = note.settings
         if note.seating:
             self.seating = note.seating
         for answer in note.answers:
             self.answers[answer.sender, answer.id] = answer
-        self.deadline = deadline
+        if note.attended is not None:
+            self.attended = note.attended
+        self.deadline, self._ended = deadline, self.state.ended
         self._stored += len(events)
         self.version += 1
 
-    def commit(self, events: Sequence[Event], note: Note, deadline: int | None) -> None:
+    def commit(self, events: Sequence[Event], note: Note, deadline: int | None, now: int) -> None:
         """Store the events that the fight has just played, or raise Conflict."""
-        lines = self.lines[len(self.lines) - len(events) :]
-        entry = Entry(lines, msgspec.json.encode(note), deadline, self.state.ended is not None)
+        state, settings = self.state, note.settings or self.settings
+        if state.ended and settings.auto_finalize and not settings.final:
+            settings = replace(settings, final=True)
+            note = replace(note, settings=settings)
+        is_result = settings.final and not (self.version and self.settings.final)
+        entry = Entry(
+            self.lines[len(self.lines) - len(events) :],
+            msgspec.json.encode(note),
+            deadline,
+            ended=state.ended is not None,
+            time=now,
+            created=settings.created,
+            summary=summary_of(state, settings)
+            if note.settings or state.ended != self._ended
+            else None,
+            result=encode_result(state, settings, self.head) if is_result else b"",
+        )
         self._store.append(self.name, self.version, entry)
         try:
             self._absorb(events, note, deadline)
@@ -176,7 +184,7 @@ class HostedFight:
             self.refresh()
         while True:
             try:
-                return work()
+                version, result = self.version, work()
             except BaseException as error:
                 refused = isinstance(error, Refused | BadInput)
                 if self.version and not (refused and self._is_as_stored()):
@@ -189,7 +197,11 @@ class HostedFight:
                     self._forget()  # as after a torn write is set aside, or a backup restored
                     problem = f"the store has less of the fight {quoted(self.name)} than it had"
                     raise StoreUnavailable(problem) from None
-                fresh = True
+            else:
+                # An answer from memory alone, as to a retry, may be of a fight that is deleted.
+                if fresh or self.version != version or not self.refresh():
+                    return result
+            fresh = True
 
     def _is_as_stored(self) -> bool:
         # A fight that fails inside a command folds a new state, and leaves the old half changed.

@@ -1,16 +1,20 @@
 """Taking a fight out of one store, and putting it into another."""
 
+import time
+
 import msgspec
 from msgspec import Struct
 
-from affray.events.codec import HASH, event_of
+from affray.events.codec import event_of
 from affray.events.errors import BadInput, UnsoundLog, located
 from affray.events.log import LogSource
 from affray.events.stores import Entry, Store
 from affray.events.stores.base import SCHEMA
 from affray.hosting.answers import Tokens
 from affray.hosting.creating import fresh_id
-from affray.hosting.hosted import HostedFight, Note, Terms
+from affray.hosting.hosted import HostedFight
+from affray.hosting.notes import Note, Settings
+from affray.hosting.results import summary_of
 from affray.hosting.seating import Seating
 from affray.replays.audit import audit
 from affray.replays.fight import Fight
@@ -30,8 +34,10 @@ def export_fight(store: Store, fight: str) -> tuple[list[bytes], bytes]:
     """A fight's whole log, and the secrets with which another store can go on with it."""
     hosted = HostedFight(_checked(store), fight)
     hosted.refresh()
-    note = Note(hosted.terms, hosted.seating, list(hosted.answers.values()))
-    private = Private(SCHEMA, hosted.lines[-1][HASH].decode(), note, hosted.deadline)
+    note = Note(
+        hosted.settings, hosted.seating, list(hosted.answers.values()), hosted.attended or None
+    )
+    private = Private(SCHEMA, hosted.head, note, hosted.deadline)
     return hosted.lines, msgspec.json.encode(private) + b"\n"
 
 
@@ -45,7 +51,7 @@ def import_fight(
         if not (report := audit(lines)).sound:
             raise UnsoundLog(report.problem or "the audit failed", report.line or 1)
         kept = None if private is None else _read_private(private, reader.head)
-        secret = kept.note.terms.secret if kept and kept.note.terms else None
+        secret = kept.note.settings.secret if kept and kept.note.settings else None
         if secret or "committed" not in getattr(event_of(lines[0]), "dice", ()):
             lines = Fight.resume(lines, secret=secret).lines  # it may stop inside a command
     state = replay(lines)
@@ -54,8 +60,18 @@ def import_fight(
         note, deadline, tokens = kept.note, kept.deadline, None
     else:
         seating, tokens = Seating.around(state).inviting_all(name)
-        note, deadline = Note(Terms(), seating), None
-    store.append(name, 0, Entry(lines, msgspec.json.encode(note), deadline, bool(state.ended)))
+        note, deadline = Note(Settings(), seating), None
+    settings, now = note.settings or Settings(), time.time_ns() // 1_000_000
+    entry = Entry(
+        lines,
+        msgspec.json.encode(note),
+        deadline,
+        ended=bool(state.ended),
+        time=now,
+        created=settings.created or now,
+        summary=summary_of(state, settings),  # and no result: a final fight has had its own
+    )
+    store.append(name, 0, entry)
     return name, tokens
 
 
@@ -70,7 +86,9 @@ def _read_private(data: bytes, head: str) -> Private:
         private = msgspec.json.decode(data, type=Private)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         private = None  # its message could quote a secret
-    if not (private and private.schema == SCHEMA and private.note.terms and private.note.seating):
+    if not (
+        private and 1 <= private.schema <= SCHEMA and private.note.settings and private.note.seating
+    ):
         raise BadInput("its private file is not one that this Affray's `export --private` wrote")
     if private.head != head:
         raise BadInput("its private file is of another log; export both with one command")

@@ -3,92 +3,132 @@
 Each function here makes one entry in the store, so a crash cannot leave a bot unasked.
 """
 
-from hashlib import sha256
-
 from msgspec.structs import asdict, replace
 
-from affray.engine.bots import command_for, find_bot
-from affray.engine.conditions import can_declare
 from affray.engine.fight import CoreFight
-from affray.engine.requests import Request, default_for, first_request
+from affray.engine.requests import default_for, first_request
 from affray.engine.seals import seal_of
 from affray.engine.state import State
-from affray.events.codec import encode
-from affray.events.commands import Act, Choose, Command, Declare, Event, Forfeit, Roll, Rule, Seal
-from affray.events.consequences import DeclarationsAsked
+from affray.events.commands import Act, Command, Event
 from affray.events.errors import BadInput, Refused, quoted
 from affray.hosting import commands as wire
-from affray.hosting.answers import Accepted, Checked
-from affray.hosting.hosted import Answer, HostedFight, Note, Terms
+from affray.hosting.answers import Accepted, Checked, Finalized
+from affray.hosting.bots import Turn, asked_of_bots, bots_answer, bots_seal_again
+from affray.hosting.hosted import HostedFight
+from affray.hosting.notes import Answer, Note, Settings
 from affray.hosting.seating import GM, Seating, Who, key_of
 from affray.scenarios.roster import read_newcomer
 
-# Bots that are left alone play this many commands at a time, and go on at the next tick.
-BOT_COMMANDS = 1000
-AT_ONCE = 0  # the deadline of a fight that waits for them
+DUE_NOW = 0  # the deadline of a fight that waits for its bots
 MIN_SALT = 16
 MAX_DECLARATIONS = 1000
-
-_LOGGED_AS: dict[type[wire.BaseCommand], type[Command]] = {
-    wire.DeclareCommand: Declare,
-    wire.SealCommand: Seal,
-    wire.ForfeitCommand: Forfeit,
-    wire.ChooseCommand: Choose,
-    wire.RollCommand: Roll,
-    wire.RuleCommand: Rule,
-    wire.GMCommand: Act,
-}
+# What one seat may add to a log by declaring again: this much, and a little more each round.
+REPLACED_BYTES = 512 << 10
+REPLACED_BYTES_A_ROUND = 256
 
 
-def begin(hosted: HostedFight, fight: CoreFight, terms: Terms, seating: Seating, now: int) -> None:
+def begin(
+    hosted: HostedFight, fight: CoreFight, settings: Settings, seating: Seating, turn: Turn
+) -> None:
     hosted.begin(fight)
-    events = [*fight.events, *_bots_answer(fight, seating, now)]
-    hosted.commit(events, Note(terms, seating), _deadline(fight, terms, seating, now))
+    events = [*fight.events, *bots_answer(fight, seating, turn)]
+    deadline = _deadline(fight, settings, seating, turn.now)
+    hosted.commit(events, Note(settings, seating), deadline, turn.now)
 
 
-def obey(hosted: HostedFight, who: Who, command: wire.HostCommand, now: int) -> Accepted:
-    state, seating = hosted.state, hosted.seating
+def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn: Turn) -> Accepted:
+    state, seating, settings, now = hosted.state, hosted.seating, hosted.settings, turn.now
     seating.require_present(who)
-    sender, digest = key_of(who), sha256(encode(command)).digest()[:16]
+    sender = key_of(who)
     if earlier := hosted.answers.get((sender, command.id)):
-        if earlier.digest != digest:
+        if earlier.digest not in wire.digests(command):
             raise Refused("id_reused", f"the id {quoted(command.id)} was another command's")
         return earlier.accepted
-    if not isinstance(command, wire.RuleCommand | wire.GMCommand | wire.BotCommand):
-        seating.require_holder(who, state, command.actor)
-    elif who is not GM:
-        raise Refused("gm_only", "only the GM may rule, step in, or call in a bot (C11, C12)")
+    _require_open(hosted)
+    _require_entitled(hosted, who, command)
 
-    fight, request = hosted.fight, state.request
-    if who is not GM and isinstance(command, wire.DeclareCommand | wire.SealCommand):
-        _require_room(hosted, command.actor)
+    fight, request, round_, running = hosted.fight, state.request, state.round, hosted.deadline
+    events: list[Event] = []
     if isinstance(command, wire.BotCommand):
-        events = []
-        seating = _recast(seating, state, command)
+        seating = _with_bot(seating, state, command, turn)
+    elif isinstance(command, wire.ClockCommand):
+        settings, running = _with_clock(hosted, command, now)
     else:
         events = fight.send(_as_logged(state, who, command, now), request=command.request)
     if isinstance(command, wire.BotCommand) or (
         isinstance(command, wire.GMCommand) and state.request != request
     ):
-        events += _bots_seal_again(fight, seating, now)
-    events += _bots_answer(fight, seating, now)
+        events += bots_seal_again(fight, seating, turn)
+    attended = min(round_, state.round)  # which is earlier after a rewind
+    events += bots_answer(fight, seating, turn)
 
     accepted = Accepted(state.round, state.phase, state.request)
+    answered = command.id and Answer(sender, command.id, next(wire.digests(command)), accepted)
     note = Note(
+        settings=None if settings is hosted.settings else settings,
         seating=None if seating is hosted.seating else seating,
-        answers=[Answer(sender, command.id, digest, accepted)] if command.id else (),
+        answers=[answered] if answered else (),
+        attended=attended if settings.abandon_after else None,
     )
-    running = hosted.deadline if state.request == request else None
-    hosted.commit(events, note, _deadline(fight, hosted.terms, seating, now, running))
+    deadline = _deadline(
+        fight, settings, seating, now, running if state.request == request else None
+    )
+    hosted.commit(events, note, deadline, now)
     return accepted
 
 
-def rehearse(hosted: HostedFight, who: Who, command: wire.HostCommand) -> Checked:
+def finalize(hosted: HostedFight, now: int) -> Finalized:
+    if not hosted.state.ended:
+        raise Refused("not_ended", "only a fight that has ended can be made final")
+    if not hosted.settings.final:
+        hosted.commit([], Note(replace(hosted.settings, final=True)), None, now)
+    return Finalized(hosted.name, hosted.head)
+
+
+def _require_open(hosted: HostedFight) -> None:
+    if hosted.settings.final:
+        raise Refused("final", "this fight is final, and takes no more commands")
+
+
+def _require_entitled(hosted: HostedFight, who: Who, command: wire.BaseCommand) -> None:
+    """A command for an `actor` or a `side` is its seat's to give. Any other is the GM's."""
+    actor, side = getattr(command, "actor", None), getattr(command, "side", None)
+    if actor and not isinstance(command, wire.RuleCommand):
+        hosted.seating.require_holder(who, hosted.state, actor)
+        if isinstance(who, str) and isinstance(command, wire.DeclareCommand | wire.SealCommand):
+            _require_room(hosted, who, actor)
+    elif side:
+        hosted.seating.require_whole_side(who, hosted.state, side)
+    elif who is not GM:
+        message = "only the GM may rule, step in, call in a bot or set the clock (C11, C12)"
+        raise Refused("gm_only", message)
+
+
+def _with_clock(
+    hosted: HostedFight, command: wire.ClockCommand, now: int
+) -> tuple[Settings, int | None]:
+    """The new settings, and the deadline that goes on running. A new limit starts afresh."""
+    settings, request = hosted.settings, hosted.state.request
+    _require_current(hosted.state, command)
+    if command.paused is None and command.time_limit is None:
+        raise Refused("malformed", "give the clock `paused`, a `time_limit`, or both")
+    left = max(hosted.deadline - now, 0) if hosted.deadline else None
+    if settings.paused:
+        left = settings.time_left if settings.paused_at == request else None
+    if command.time_limit is not None:
+        settings, left = replace(settings, time_limit=command.time_limit or None), None
+    paused = settings.paused if command.paused is None else command.paused
+    settings = replace(settings, paused=paused, paused_at=request, time_left=left)
+    return settings, None if left is None else now + left
+
+
+def check_command(hosted: HostedFight, who: Who, command: wire.HostCommand) -> Checked:
     """Check a declaration, and change nothing."""
     if not isinstance(command, wire.DeclareCommand):
         raise Refused("malformed", "only a `declare` command can be checked")
     state, actor, declaration = hosted.state, command.actor, command.declaration
     hosted.seating.require_holder(who, state, actor)
+    _require_open(hosted)
     _require_current(state, command)
     hosted.fight.check(actor, by="gm" if who is GM else "seat", **asdict(declaration))
     if not state.start.sealed:
@@ -99,13 +139,17 @@ def rehearse(hosted: HostedFight, who: Who, command: wire.HostCommand) -> Checke
     return Checked(seal_of(state.start.fight, state.round, actor, declaration, command.salt))
 
 
-def _require_room(hosted: HostedFight, actor: str) -> None:
-    """Every declaration stays in the log, so one seat could otherwise fill the host's memory."""
+def _require_room(hosted: HostedFight, seat: str, actor: str) -> None:
+    """Every declaration stays in the log, so one seat could otherwise swell it without end."""
     if hosted.declared[actor] >= MAX_DECLARATIONS:
-        message = (
-            f"{actor} has declared {MAX_DECLARATIONS:,} times for this request; the last stands"
-        )
-        raise Refused("too_many_declarations", message)
+        problem = f"{actor} has declared {MAX_DECLARATIONS:,} times for this request"
+    elif hosted.declared[actor] and hosted.replaced[seat] >= (
+        REPLACED_BYTES + REPLACED_BYTES_A_ROUND * hosted.state.round
+    ):
+        problem = f"the seat {quoted(seat)} has replaced as many declarations as a log has room for"
+    else:
+        return
+    raise Refused("too_many_declarations", f"{problem}; the last stands")
 
 
 def _require_current(state: State, command: wire.BaseCommand) -> None:
@@ -114,16 +158,26 @@ def _require_current(state: State, command: wire.BaseCommand) -> None:
         raise Refused("stale", f"request {command.request} is past; this is {state.request}")
 
 
-def meet_deadline(hosted: HostedFight, now: int) -> bool:
-    """Have whoever is late take the default. Returns whether the fight was due."""
+def advance(hosted: HostedFight, turn: Turn) -> bool:
+    """Have whoever is late take the default, and the bots play. Returns whether any was due."""
+    now, settings, seating = turn.now, hosted.settings, hosted.seating
     if hosted.deadline is None or hosted.deadline > now:
         return False
     fight, events = hosted.fight, []
-    for request in fight.pending if hosted.deadline != AT_ONCE else ():
-        if default := default_for(fight.state, request):
-            events += fight.send(replace(default, time=now))
-    events += _bots_answer(fight, hosted.seating, now)
-    hosted.commit(events, Note(), _deadline(fight, hosted.terms, hosted.seating, now))
+    if hosted.deadline != DUE_NOW:
+        for request in fight.pending:
+            if default := default_for(fight.state, request):
+                events += fight.send(replace(default, time=now))
+        unattended = fight.state.rounds - hosted.attended
+        if settings.abandon_after and unattended >= settings.abandon_after and not fight.over:
+            events += fight.send(Act("host", "everyone has left", end=True, by="gm", time=now))
+    elif not turn.seconds:
+        return False
+    events += bots_answer(fight, seating, turn)
+    if not events and (waiting := asked_of_bots(fight, seating)):
+        name = seating.bot_of(fight.state.combatants[waiting[0].actor])
+        raise BadInput(f"this host has no bot {quoted(name)}; give it in `Host(bots=…)`")
+    hosted.commit(events, Note(), _deadline(fight, settings, seating, now), now)
     return True
 
 
@@ -133,75 +187,26 @@ def _as_logged(state: State, who: Who, command: wire.BaseCommand, now: int) -> C
     if fields.get("add") is not None:
         fields["add"] = read_newcomer(type(state.rules), fields["add"])
     if isinstance(who, str):
-        return _LOGGED_AS[type(command)](by="seat", seat=who, time=now, **fields)
-    return _LOGGED_AS[type(command)](by="gm", time=now, **fields)
+        return wire.LOGGED_AS[type(command)](by="seat", seat=who, time=now, **fields)
+    return wire.LOGGED_AS[type(command)](by="gm", time=now, **fields)
 
 
-def _recast(seating: Seating, state: State, command: wire.BotCommand) -> Seating:
+def _with_bot(seating: Seating, state: State, command: wire.BotCommand, turn: Turn) -> Seating:
     _require_current(state, command)
     try:
-        return seating.with_bots(state, {command.target: command.bot})
+        return seating.with_bots(state, {command.target: command.bot}, turn.own_bots)
     except BadInput as error:
         raise Refused("unknown_option", str(error)) from None
 
 
 def _deadline(
-    fight: CoreFight, terms: Terms, seating: Seating, now: int, running: int | None = None
+    fight: CoreFight, settings: Settings, seating: Seating, now: int, running: int | None = None
 ) -> int | None:
-    if _asked_of_bots(fight, seating):
-        return AT_ONCE
-    if not terms.time_limit:
+    if asked_of_bots(fight, seating):
+        return DUE_NOW
+    if settings.paused or not settings.time_limit:
         return None
     request = first_request(fight.state)
     if not request or not default_for(fight.state, request):
         return None
-    return running or now + terms.time_limit * 1000
-
-
-def _asked_of_bots(fight: CoreFight, seating: Seating) -> list[Request]:
-    state = fight.state
-    first = first_request(state) if seating.bots else None
-    # A bot makes no rulings, and cannot throw real dice.
-    if not first or first.kind == "rule" or (first.kind == "roll" and state.start.seed is None):
-        return []
-    actors = state.awaited or [first.actor]
-    return [replace(first, actor=one) for one in actors if seating.bot_of(state.combatants[one])]
-
-
-def _bots_answer(fight: CoreFight, seating: Seating, now: int) -> list[Event]:
-    events, left = [], BOT_COMMANDS
-    while left and (requests := _asked_of_bots(fight, seating)[:left]):
-        left -= len(requests)
-        events += _ask_bots(fight, seating, requests, now)
-    return events
-
-
-def _bots_seal_again(fight: CoreFight, seating: Seating, now: int) -> list[Event]:
-    """A bot opens a seal by deciding again, so it must have sealed on what the GM has changed."""
-    state = fight.state
-    first = first_request(state)
-    if not first or first.kind != "seal":
-        return []
-    sealers = [state.combatants[one] for one in state.this_round.seals]
-    able = [who.id for who in sealers if seating.bot_of(who) and can_declare(state, who)]
-    return _ask_bots(fight, seating, [replace(first, actor=one) for one in able], now)
-
-
-def _ask_bots(fight: CoreFight, seating: Seating, requests: list[Request], now: int) -> list[Event]:
-    key, events = _bots_key(fight), []
-    for request in requests:
-        bot = find_bot(seating.bot_of(fight.state.combatants[request.actor]) or "")
-        events += fight.send(replace(command_for(bot, fight.state, key, request), time=now))
-    return events
-
-
-def _bots_key(fight: CoreFight) -> bytes:
-    """Each call for seals has its own, and so its own salts.
-
-    With the same salt, a second seal would show whether the bot had changed its mind. After a
-    rewind that salt would be public, and the seal could be guessed against.
-    """
-    if not fight.state.start.sealed:
-        return fight.key_for("bots")
-    calls = (event for event in reversed(fight.events) if isinstance(event, DeclarationsAsked))
-    return fight.key_for("bots", next(call.request for call in calls if call.stage == "seal"))
+    return running or now + settings.time_limit * 1000

@@ -65,11 +65,11 @@ class Seating(Struct, frozen=True, dict=True):
         seating._holders  # noqa: B018  (it refuses two seats that claim the same)
         return seating
 
-    def with_bots(self, state: State, bots: Mapping[str, str]) -> Self:
+    def with_bots(self, state: State, bots: Mapping[str, str], own: Collection[str] = ()) -> Self:
         """An empty name takes a combatant or a side back."""
         sides = _sides(state)
         _require("combatant or side", bots, {*state.combatants, *sides})
-        named = {target: bot and word_of(bot, BOTS, "bot") for target, bot in bots.items()}
+        named = {target: bot and word_of(bot, {*BOTS, *own}, "bot") for target, bot in bots.items()}
         whole_sides = named.keys() & sides
         members = {who.id for who in state.combatants.values() if who.side in whole_sides}
         kept = {target: bot for target, bot in self.bots.items() if target not in members}
@@ -121,6 +121,12 @@ class Seating(Struct, frozen=True, dict=True):
             raise Refused("not_yours", "a spectator acts for nobody")
         if who is not GM and self.seat_of(combatant(state, actor)) != who:
             raise Refused("not_yours", f"the seat {quoted(who)} does not hold {quoted(actor)}")
+
+    def require_whole_side(self, who: Who, state: State, side: str) -> None:
+        members = [one for one in state.combatants.values() if one.side == side]
+        if who is SPECTATOR or (who is not GM and any(self.seat_of(m) != who for m in members)):
+            message = f"only the GM, or a seat that holds all of {quoted(side)}, may speak for it"
+            raise Refused("not_yours", message)
 
 
 def _sides(state: State) -> Collection[str]:

@@ -9,11 +9,11 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
 from typing import Self
-from weakref import WeakValueDictionary
+from weakref import WeakSet, WeakValueDictionary
 
 from msgspec.structs import replace
 
-from affray.events.errors import AffrayError, BadInput
+from affray.events.errors import AffrayError, BadInput, Refused
 from affray.events.stores import Store, StoreUnavailable
 from affray.hosting.answers import View
 
@@ -25,15 +25,15 @@ RETRY_SECONDS = 1
 Look = Callable[[int | None, int], tuple[View, int]]
 
 
-class Bell:
-    """Rung when a fight has a new version. It lasts while any subscription holds it."""
+class Notifier:
+    """Notified when a fight has a new version. It lasts while any subscription holds it."""
 
     def __init__(self) -> None:
         self.version = 0
         self._lock = threading.Lock()
         self._listeners: set[Callable[[], object]] = set()
 
-    def ring(self, version: int = 0) -> None:
+    def notify(self, version: int = 0) -> None:
         with self._lock:
             self.version = max(self.version, version)
             listeners = list(self._listeners)
@@ -42,7 +42,7 @@ class Bell:
                 listener()
 
     @contextmanager
-    def heard_by(self, listener: Callable[[], object]) -> Iterator[None]:
+    def listening(self, listener: Callable[[], object]) -> Iterator[None]:
         with self._lock:
             self._listeners.add(listener)
         try:
@@ -52,29 +52,39 @@ class Bell:
                 self._listeners.discard(listener)
 
 
-class Bells:
-    """A bell for each fight that is followed, and a thread that hears other processes."""
+class Notifiers:
+    """A notifier for each fight that is followed, and a thread that hears other processes."""
 
     def __init__(self, store: Store, stop: threading.Event) -> None:
         self._store = store
         self._stop = stop
         self._lock = threading.Lock()
-        self._bells: WeakValueDictionary[str, Bell] = WeakValueDictionary()
+        self._notifiers: WeakValueDictionary[str, Notifier] = WeakValueDictionary()
+        self._subscriptions: WeakSet[Subscription] = WeakSet()
         self._watcher = threading.Thread(target=self._watch, name="affray-watch", daemon=True)
 
-    def of(self, fight: str) -> Bell:
+    def of(self, fight: str) -> Notifier:
         with self._lock:
             if self._watcher.ident is None:
                 self._watcher.start()
-            return self._bells.setdefault(fight, Bell())
+            return self._notifiers.setdefault(fight, Notifier())
 
-    def ring(self, fight: str, version: int) -> None:
-        if (bell := self._bells.get(fight)) and bell.version < version:
-            bell.ring(version)
+    def notify(self, fight: str, version: int) -> None:
+        if (notifier := self._notifiers.get(fight)) and notifier.version < version:
+            notifier.notify(version)
+
+    def count(self) -> int:
+        """How many subscriptions are open."""
+        with self._lock:
+            return sum(not subscription.closed for subscription in self._subscriptions)
+
+    def add(self, subscription: "Subscription") -> None:
+        with self._lock:
+            self._subscriptions.add(subscription)
 
     def _followed(self) -> list[str]:
         with self._lock:
-            return list(self._bells)
+            return list(self._notifiers)
 
     def _watch(self) -> None:
         failing = False
@@ -82,7 +92,7 @@ class Bells:
             try:
                 for fight, version in self._store.watch(self._followed, self._stop):
                     failing = False
-                    self.ring(fight, version)
+                    self.notify(fight, version)
             except Exception as error:  # nothing would start this thread again
                 if not failing:
                     logger.warning("subscribers cannot hear of other processes: %s", error)
@@ -92,9 +102,9 @@ class Bells:
     def close(self) -> None:
         """Wake every subscriber, once `stop` is set."""
         with self._lock:
-            bells = list(self._bells.values())
-        for bell in bells:
-            bell.ring()
+            notifiers = list(self._notifiers.values())
+        for notifier in notifiers:
+            notifier.notify()
         if self._watcher.ident is not None:
             self._watcher.join()
 
@@ -106,9 +116,20 @@ class Subscription:
     """
 
     def __init__(
-        self, look: Look, after: int | None, bell: Bell, stop: threading.Event, pool: Executor
+        self,
+        look: Look,
+        after: int | None,
+        notifier: Notifier,
+        stop: threading.Event,
+        pool: Executor,
     ) -> None:
-        self._look, self._after, self._bell, self._stop, self._pool = look, after, bell, stop, pool
+        self._look, self._after, self._notifier, self._stop, self._pool = (
+            look,
+            after,
+            notifier,
+            stop,
+            pool,
+        )
         self._closed = False
         self._version = 0
         self._last: View | None = None
@@ -119,12 +140,12 @@ class Subscription:
 
     def close(self) -> None:
         self._closed = True
-        self._bell.ring()
+        self._notifier.notify()
 
     def _ready(self) -> bool:
         last = self._last
         unread = not last or last.position < last.length
-        return unread or self.closed or self._bell.version > self._version
+        return unread or self.closed or self._notifier.version > self._version
 
     def _take(self, view: View, version: int) -> View | None:
         """A change that this viewer cannot see, such as a replaced declaration, is no news."""
@@ -136,14 +157,14 @@ class Subscription:
         """The next view, or None if none comes within `timeout` seconds, or this is closed."""
         end = None if timeout is None else time.monotonic() + timeout
         while not self.closed:
-            rung = threading.Event()
-            with self._bell.heard_by(rung.set):
+            woken = threading.Event()
+            with self._notifier.listening(woken.set):
                 if not self._ready():
-                    if rung.wait(None if end is None else end - time.monotonic()):
+                    if woken.wait(None if end is None else end - time.monotonic()):
                         continue
                     break
             with self._unless_closed():
-                if view := self._take(*self._look(self._after, self._bell.version)):
+                if view := self._take(*self._look(self._after, self._notifier.version)):
                     return view
         return None
 
@@ -151,18 +172,18 @@ class Subscription:
         """As `get`. It holds no thread while it waits, and loses nothing if it is cancelled."""
         loop = asyncio.get_running_loop()
         end = None if timeout is None else loop.time() + timeout
-        rung = asyncio.Event()
+        woken = asyncio.Event()
         while not self.closed:
-            rung.clear()
-            with self._bell.heard_by(lambda: loop.call_soon_threadsafe(rung.set)):
+            woken.clear()
+            with self._notifier.listening(lambda: loop.call_soon_threadsafe(woken.set)):
                 if not self._ready():
                     with suppress(TimeoutError):
                         async with asyncio.timeout_at(end):
-                            await rung.wait()
+                            await woken.wait()
                         continue
                     break
             with self._unless_closed():
-                known = self._bell.version
+                known = self._notifier.version
                 seen = await loop.run_in_executor(self._pool, self._look, self._after, known)
                 if view := self._take(*seen):
                     return view
@@ -176,6 +197,10 @@ class Subscription:
         except (StoreUnavailable, RuntimeError):
             if not self.closed:
                 raise
+        except Refused as refusal:
+            if refusal.code == "unknown_fight":  # it has been deleted
+                self.close()
+            raise
 
     def __iter__(self) -> Iterator[View]:
         return iter(self.get, None)

@@ -13,7 +13,8 @@ from affray.events.consequences import Joined
 from affray.events.errors import Refused
 from affray.hosting.answers import CombatantView, EventView, View
 from affray.hosting.hosted import HostedFight
-from affray.hosting.play import AT_ONCE
+from affray.hosting.play import DUE_NOW
+from affray.hosting.results import outcome_of
 from affray.hosting.seating import GM, Role, Seating, Who
 from affray.replays.story import sentence
 
@@ -46,21 +47,24 @@ def view_of(hosted: HostedFight, who: Who, after: int | None) -> View:
         sealed=start.sealed,
         round=state.round,
         phase=state.phase,
-        outcome=state.outcome,
+        outcome=outcome_of(state),
         winner=state.winner,
         request=state.request,
-        deadline=None if hosted.deadline == AT_ONCE else hosted.deadline,
+        deadline=None if hosted.deadline == DUE_NOW else hosted.deadline,
         combatants=combatants,
         pending=pending,
         yours=[request for request in pending if _is_asked(who, request, combatants)],
         declarations=_declarations(state, who, combatants),
         seals=dict(state.this_round.seals),
         events=[told(n + 1, event_of(hosted.lines[n])) for n in range(first, position)],
-        meanwhile=[] if who is GM else [told(None, deepcopy(e)) for e in hosted.curtain.meanwhile],
+        meanwhile=[] if who is GM else [told(None, deepcopy(e)) for e in hosted.public.meanwhile],
         position=position,
         length=length,
         head=None if _hides_seed(state, who) else hosted.lines[length - 1][HASH].decode(),
         meta=dict(start.meta) if who is GM else {},
+        final=hosted.settings.final,
+        paused=hosted.settings.paused,
+        time_limit=hosted.settings.time_limit,
     )
 
 
@@ -72,7 +76,7 @@ def log_of(hosted: HostedFight, who: Who) -> list[bytes]:
 
 
 def _length(hosted: HostedFight, who: Who) -> int:
-    return len(hosted.lines) if who is GM else hosted.curtain.length
+    return len(hosted.lines) if who is GM else hosted.public.length
 
 
 def _hides_seed(state: State, who: Who) -> bool:

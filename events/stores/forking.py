@@ -26,15 +26,15 @@ _forking: list[ForkAware] = []
 
 
 def follow_forks(follower: ForkAware) -> None:
-    with _lock:
-        _followers[next(_numbers)] = follower
+    _followers[next(_numbers)] = follower
 
 
 def _before() -> None:
     _lock.acquire()
-    for follower in list(_followers.values()):
-        follower._before_fork()
-        _forking.append(follower)
+    for reference in _followers.valuerefs():
+        if follower := reference():
+            follower._before_fork()
+            _forking.append(follower)
 
 
 def _after(in_child: bool) -> None:

@@ -22,29 +22,43 @@ class Flock:
     """An exclusive lock on a file that lasts until it is released, or the process ends."""
 
     def __init__(self, path: Path, *, create: bool = True) -> None:
+        self._path = path
+        self._flags = os.O_RDWR | (os.O_CREAT if create else 0)
         self._handle: int | None = None
-        if sys.platform != "win32":
-            self._handle = os.open(path, os.O_RDWR | (os.O_CREAT if create else 0), 0o600)
 
     def acquire(self, seconds: float) -> bool:
-        if sys.platform == "win32" or self._handle is None:
+        if sys.platform == "win32":
             return True
         import fcntl
 
         patience = time.monotonic() + seconds
         while True:
-            with suppress(BlockingIOError):
+            if self._handle is None:
+                self._handle = os.open(self._path, self._flags, 0o600)
+            try:
                 fcntl.flock(self._handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                return True
-            if time.monotonic() >= patience:
-                return False
-            time.sleep(0.002)
+            except BlockingIOError:
+                if time.monotonic() >= patience:
+                    return False
+                time.sleep(0.002)
+            else:
+                with suppress(FileNotFoundError):
+                    if os.path.samestat(os.fstat(self._handle), self._path.stat()):
+                        return True
+                self.close()  # its last holder removed it
 
     def release(self) -> None:
         if sys.platform != "win32" and self._handle is not None:
             import fcntl
 
             fcntl.flock(self._handle, fcntl.LOCK_UN)
+
+    def remove(self) -> None:
+        """Leave no file behind, unless another has it locked."""
+        with suppress(OSError):
+            if self.acquire(0):
+                self._path.unlink()
+        self.close()
 
     def close(self) -> None:
         """After a fork, this leaves the lock with the other process."""
@@ -69,16 +83,12 @@ def has_wal(path: Path) -> bool:
 @contextmanager
 def checkpoints_held(path: Path, seconds: float) -> Iterator[bool]:
     """Whether the lock was had under which the write-ahead log is checkpointed, or is copied."""
-    try:
-        lock = Flock(beside(path, "wal"), create=False)
-    except FileNotFoundError:
-        lock = None
-    if lock is None:
-        yield False
-        return
+    lock, had = Flock(beside(path, "wal"), create=False), False
     with closing(lock):
+        with suppress(FileNotFoundError):
+            had = lock.acquire(seconds)
         try:
-            yield lock.acquire(seconds)
+            yield had
         finally:
             lock.release()
 

@@ -84,12 +84,12 @@ class SQLiteStore(DatabaseStore):
         self._group = GroupCommit(self._commit)
         self._pid = os.getpid()
         self._db: sqlite3.Connection | None = None
-        self._flock: Flock | None = None
         self._closed = False
         self._checkpointed = 0
         self._temporary: TemporaryDirectory[str] | None = None
-        follow_forks(self)
         with using(path), self._lock:
+            self._flock = Flock(beside(path, "lock"))
+            follow_forks(self)
             if path.is_dir():
                 raise IsADirectoryError
             if create:
@@ -97,13 +97,12 @@ class SQLiteStore(DatabaseStore):
                     path.touch(0o600, exist_ok=False)  # it will hold secrets
             elif not path.exists():
                 raise no_store(self.name)
-            self._flock = Flock(beside(path, "lock"))
             try:
                 if not self._flock.acquire(WAIT_SECONDS if shared else OPEN_SECONDS):
                     raise self._held_elsewhere()
                 self._open(create)
             except BaseException:
-                self._flock.close()
+                self._flock.remove()
                 raise
             if self._shared:
                 self._flock.release()
@@ -208,9 +207,7 @@ class SQLiteStore(DatabaseStore):
 
     def _after_fork_in_child(self) -> None:
         self._lock, self._group = Lock(), GroupCommit(self._commit)
-        if self._flock:
-            self._flock.close()
-            self._flock = None
+        self._flock.close()
         if self._shared and not self._db:
             self._pid = os.getpid()
 
@@ -229,7 +226,6 @@ class SQLiteStore(DatabaseStore):
             if self._closed:
                 raise StoreUnavailable(f"{self.name}: the store is closed")
             try:
-                self._flock = self._flock or Flock(beside(self._path, "lock"))
                 if self._shared and not self._flock.acquire(WAIT_SECONDS):
                     raise StoreUnavailable(f"{self.name}: another process has kept it locked")
                 if not self._db:
@@ -243,7 +239,7 @@ class SQLiteStore(DatabaseStore):
                 if self._db and self._db.in_transaction:
                     with suppress(sqlite3.Error):
                         self._db.rollback()
-                if self._shared and self._flock:
+                if self._shared:
                     self._flock.release()
 
     def _checkpoint(self) -> None:
@@ -290,8 +286,6 @@ class SQLiteStore(DatabaseStore):
         with self._lock:
             self._closed = True
             self._disconnect()
-            if self._flock:
-                self._flock.release()
-                self._flock.close()
+            self._flock.remove()
         if self._temporary:
             self._temporary.cleanup()

@@ -51,7 +51,7 @@ def test_a_round(talk, seats):
     assert results[2] == {"round": 2, "phase": "declare", "request": 2}
     log = results["log"].encode().splitlines(keepends=True)
     assert affray.audit(log, receipt=Receipt(**results["receipt"])).sound
-    assert results[None] == [{"fight": "f", "ended": False}]
+    assert [(one["fight"], one["ended"]) for one in results[None]] == [("f", False)]
 
 
 def test_a_subscriber_is_told_all_before_the_end(talk, seats):

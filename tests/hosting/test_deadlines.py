@@ -81,7 +81,7 @@ def test_a_side_is_given_to_a_bot_and_taken_back(host, fight):
 
 @pytest.mark.parametrize("sealed", [False, True])
 def test_bots_alone_play_a_slice_at_a_time(host, other, monkeypatch, sealed):
-    monkeypatch.setattr("affray.hosting.play.BOT_COMMANDS", 3)
+    monkeypatch.setattr("affray.hosting.bots.BOT_COMMANDS", 3)
     sides = {who.side for who in host.view(host.create("brawl").fight, GM).combatants.values()}
     fight = host.create("brawl", sealed=sealed, bots=dict.fromkeys(sides, "sensible")).fight
     assert host.view(fight, GM).outcome == "ongoing"

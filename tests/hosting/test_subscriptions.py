@@ -106,7 +106,7 @@ def test_async_reading_loses_nothing_to_timeouts_or_cancelling(host, fight):
     async def follow():
         subscription = await host.aio.subscribe(fight, SPECTATOR)
         cancelled = asyncio.create_task(subscription.aget())
-        with host._shelf.holding(fight):  # so that it is cancelled in the middle of looking
+        with host._cache.holding(fight):  # so that it is cancelled in the middle of looking
             await asyncio.sleep(0)
             cancelled.cancel()
             await asyncio.wait([cancelled])

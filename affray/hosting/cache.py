@@ -15,7 +15,7 @@ from affray.hosting.seating import Who
 TRUST_SECONDS = 5
 
 
-class Shelf:
+class FightCache:
     """A fight may be dropped while it is in use: two copies race as two processes would."""
 
     def __init__(self, store: Store, size: int) -> None:
@@ -44,6 +44,14 @@ class Shelf:
         with self._lock:
             self._fights[hosted.name] = hosted
         self._tidy(hosted)
+
+    def names(self) -> list[str]:
+        with self._lock:
+            return list(self._fights)
+
+    def drop(self, fight: str) -> None:
+        with self._lock:
+            self._fights.pop(fight, None)
 
     def _tidy(self, used: HostedFight) -> None:
         with self._lock:

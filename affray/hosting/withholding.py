@@ -1,8 +1,8 @@
 """How much of a log is public.
 
-Each line's hash covers all lines before it, and could be guessed against. So the curtain falls
-before a round's first declaration, and nothing behind it is given out by line. It rises at contest,
-or when the fight ends. A rewind leaves it down, since the players may well declare the same again.
+Each line's hash covers all lines before it, and could be guessed against. So the lines from a
+round's first declaration are withheld until contest, or until the fight ends. A rewind releases
+none, since the players may well declare the same again.
 """
 
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ from affray.events.commands import Declare, Event, Forfeit, Seal
 from affray.events.consequences import PhaseChanged, Rewound
 
 
-class Curtain:
+class PublicLines:
     """`length` counts the public lines. `meanwhile` is what else has happened in the open."""
 
     __slots__ = ("_lines", "length", "meanwhile")
@@ -25,11 +25,11 @@ class Curtain:
 
     def follow(self, events: Iterable[Event]) -> None:
         for event in events:
-            down = self.length < self._lines
+            withholding = self.length < self._lines
             self._lines += 1
             if isinstance(event, Declare):
                 continue
-            if not down:
+            if not withholding:
                 self.length = self._lines
             elif isinstance(event, PhaseChanged) and event.phase != "declare":
                 self.length, self.meanwhile = self._lines, []

@@ -1,0 +1,109 @@
+"""The bots of a hosted fight: whose turn it is, and their answers, a slice at a time."""
+
+import logging
+import time
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from affray.engine.bots import BOTS, Bot, command_for, find_bot
+from affray.engine.conditions import can_declare
+from affray.engine.fight import CoreFight
+from affray.engine.requests import Request, default_for, first_request
+from affray.events.commands import Event
+from affray.events.consequences import DeclarationsAsked
+from affray.hosting.seating import Seating
+
+logger = logging.getLogger("affray")
+
+# The most that bots play in one entry. They go on from there at a tick.
+BOT_COMMANDS = 1000
+
+
+class Turn(NamedTuple):
+    """What a change to a fight runs with. `seconds` is the processor time that bots may take."""
+
+    now: int
+    own_bots: Mapping[str, Bot]
+    seconds: float = float("inf")
+
+
+def asked_of_bots(fight: CoreFight, seating: Seating) -> list[Request]:
+    state = fight.state
+    first = first_request(state) if seating.bots else None
+    # A bot makes no rulings, and cannot throw real dice.
+    if not first or first.kind == "rule" or (first.kind == "roll" and state.start.seed is None):
+        return []
+    actors = state.awaited or [first.actor]
+    return [replace(first, actor=one) for one in actors if seating.bot_of(state.combatants[one])]
+
+
+def bots_answer(fight: CoreFight, seating: Seating, turn: Turn) -> list[Event]:
+    events: list[Event] = []
+    if not (seating.bots and turn.seconds):
+        return events
+    # A bot that waits, as on a network, uses no processor, so the wall's clock has a say too.
+    spent, waited = time.thread_time() + turn.seconds, time.monotonic() + 25 * turn.seconds
+    left = BOT_COMMANDS
+    while requests := _answerable(fight, seating, asked_of_bots(fight, seating), turn):
+        key = _key(fight)
+        for request, bot in requests:
+            events += _answer(fight, bot, key, request, turn.now)
+            left -= 1
+            if not left or time.thread_time() > spent or time.monotonic() > waited:
+                return events
+    return events
+
+
+def bots_seal_again(fight: CoreFight, seating: Seating, turn: Turn) -> list[Event]:
+    """A bot opens a seal by deciding again, so it must have sealed on what the GM has changed."""
+    state = fight.state
+    first = first_request(state)
+    if not first or first.kind != "seal":
+        return []
+    sealers = [state.combatants[one] for one in state.this_round.seals]
+    able = [replace(first, actor=who.id) for who in sealers if can_declare(state, who)]
+    key, events = _key(fight), []
+    for request, bot in _answerable(fight, seating, able, turn):
+        events += _answer(fight, bot, key, request, turn.now)
+    return events
+
+
+def _answerable(
+    fight: CoreFight, seating: Seating, requests: list[Request], turn: Turn
+) -> list[tuple[Request, Bot]]:
+    """A bot that this host lacks is left for a host that has it."""
+    named = ((one, seating.bot_of(fight.state.combatants[one.actor]) or "") for one in requests)
+    return [
+        (request, turn.own_bots.get(name) or find_bot(name))
+        for request, name in named
+        if name in turn.own_bots or name in BOTS
+    ]
+
+
+def _answer(fight: CoreFight, bot: Bot, key: bytes, request: Request, now: int) -> list[Event]:
+    """A bot's fault must not fail the command of the player whom it was answering."""
+    try:
+        return fight.send(replace(command_for(bot, fight.state, key, request), time=now))
+    except Exception:
+        logger.exception("the bot of %r failed in the fight %s", request.actor, _name(fight))
+        default = default_for(fight.state, request)
+        is_open = request.kind != "seal" or request.actor in fight.state.awaited
+        return fight.send(replace(default, time=now)) if default and is_open else []
+
+
+def _name(fight: CoreFight) -> str:
+    return repr(fight.state.start.fight)
+
+
+def _key(fight: CoreFight) -> bytes:
+    """Each call for seals has its own, and so its own salts.
+
+    With the same salt, a second seal would show whether the bot had changed its mind. After a
+    rewind that salt would be public, and the seal could be guessed against.
+    """
+    if not fight.state.start.sealed:
+        return fight.key_for("bots")
+    calls = (event for event in reversed(fight.events) if isinstance(event, DeclarationsAsked))
+    return fight.key_for("bots", next(call.request for call in calls if call.stage == "seal"))

@@ -1,0 +1,67 @@
+"""What a fight is listed as, and what the feed says of it once it is final."""
+
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from affray.engine.state import State
+from affray.events.consequences import Square, Status
+from affray.events.stores.base import FeedItem
+from affray.events.stores.listings import Outcome, Summary
+from affray.hosting.notes import Settings
+
+
+class EndState(Struct, frozen=True):
+    """A combatant as the fight left it."""
+
+    side: str
+    hp: int
+    status: Status
+    at: Square
+    weapon: str
+    conditions: list[str]
+    items: list[str]
+
+
+class Result(Struct, frozen=True):
+    """A final fight. Give `cursor` back as `after` for those that follow."""
+
+    cursor: int
+    fight: str
+    labels: dict[str, str]
+    outcome: Literal["won", "draw"]
+    winner: str | None
+    rounds: int
+    combatants: dict[str, EndState]
+    head: str
+
+
+class Tombstone(Struct, frozen=True):
+    """The place in the feed of a fight that has been deleted."""
+
+    cursor: int
+    fight: str
+
+
+def outcome_of(state: State) -> Outcome:
+    return "ongoing" if not state.ended else "draw" if state.winner is None else "won"
+
+
+def summary_of(state: State, settings: Settings) -> Summary:
+    title, ruleset = state.start.meta.get("title", ""), state.start.ruleset
+    return Summary(title, ruleset, outcome_of(state), state.winner, settings.final, settings.labels)
+
+
+def encode_result(state: State, settings: Settings, head: str) -> bytes:
+    result = state.result() | {"labels": settings.labels, "head": head}
+    for who, end in result["combatants"].items():
+        end["side"] = state.combatants[who].side
+    return msgspec.json.encode(result)
+
+
+def decode_result(item: FeedItem) -> Result | Tombstone:
+    if not item.result:
+        return Tombstone(item.cursor, item.fight)
+    place = {"cursor": item.cursor, "fight": item.fight}
+    return msgspec.convert(msgspec.json.decode(item.result) | place, Result)
