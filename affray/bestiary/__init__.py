@@ -1,6 +1,16 @@
-"""Bestiaries: a GM's table of stat blocks, read into combatants for `greatswords`."""
+"""Bestiaries: a GM's stat blocks, read into combatants."""
 
-from affray.bestiary.lookup import Bestiary, read_bestiary
+from affray.bestiary.lookup import Bestiary, parse_bestiary, read_bestiary
 from affray.bestiary.monsters import OVERRIDABLE, Monster, Unreadable
+from affray.bestiary.style import STYLES, Style
 
-__all__ = ["OVERRIDABLE", "Bestiary", "Monster", "Unreadable", "read_bestiary"]
+__all__ = [
+    "OVERRIDABLE",
+    "STYLES",
+    "Bestiary",
+    "Monster",
+    "Style",
+    "Unreadable",
+    "parse_bestiary",
+    "read_bestiary",
+]

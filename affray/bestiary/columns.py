@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from affray.events.errors import BadInput, quoted
 from affray.events.lenient import loose
@@ -22,6 +23,21 @@ _HEADINGS = {
     "damage": "damage, dmg, dam, damage attack, damage per attack, attack damage",
     "speed": "movement, move, mv, speed, movement rate, mov, spd",
 }
+# What a block says besides. These may come twice, and never make a row unreadable.
+_EXTRAS = {
+    "morale": "morale, ml, mor, morale score",
+    "saves": "saves, save, sv, saving throws, saving throw, save as, saves as",
+    "thac0": "thac0, thaco, to hit ac 0",
+    "special": "special, specials, sa, sd, sq, sp, special attacks, special attack, "
+    "special defenses, special defences, special abilities, special qualities, abilities, powers, "
+    "traits, notes, note, type, tags, keywords",
+    "prose": "description, desc, text",
+    "xp": "xp, xp value, xpv, exp, experience, cl xp, level xp value",
+    "no_part_in_a_fight": "al, align, alignment, "
+    "na, no appearing, number appearing, no enc, no encountered, number encountered, "
+    "tt, treasure, treasure type, hoard class, in lair, frequency, int, intelligence, size, sz, "
+    "terrain, climate terrain, habitat, environment, source, page, id, url, image",
+}
 _NEEDED = {
     "Name": {"name"},
     "Armor Class": {"ac", "ascending_ac", "descending_ac"},
@@ -30,6 +46,7 @@ _NEEDED = {
 }
 
 
+@lru_cache(maxsize=1024)
 def _key(heading: str) -> str:
     return re.sub(r"[\W_]", "", loose(heading)).replace("armour", "armor")
 
@@ -39,6 +56,21 @@ _COLUMNS = {
     for column, headings in _HEADINGS.items()
     for rank, heading in enumerate(headings.split(", "))
 }
+
+
+_EXTRA_KINDS = {
+    _key(heading): kind for kind, headings in _EXTRAS.items() for heading in headings.split(", ")
+}
+
+
+def kind(heading: str) -> str:
+    """The column or the kind of extra that a heading names, or nothing."""
+    found = _column(heading)
+    return found[0] if found else _EXTRA_KINDS.get(_key(re.split(r"[(\[]", heading[:100])[0]), "")
+
+
+def is_column(heading: str) -> bool:
+    return _column(heading) is not None
 
 
 def _column(heading: str) -> tuple[str, int] | None:

@@ -3,45 +3,53 @@
 import os
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from affray.bestiary.monsters import (
     Monster,
     Unreadable,
     read_despite,
-    read_monsters,
+    read_monster,
     unstarred,
 )
-from affray.bestiary.table import Row, read_rows
+from affray.bestiary.rows import Row
+from affray.bestiary.style import Style, checked, habits_of
+from affray.bestiary.table import NoStatBlocks, read_rows
 from affray.events.errors import BadInput, quoted, suggest
-from affray.events.files import StrPath, using
+from affray.events.files import StrPath, decode_text, read_text, using
 from affray.events.lenient import loose
+from affray.events.limits import MAX_SCENARIO_BYTES
 
 
 class Bestiary:
     """Every row of a file, in order."""
 
-    def __init__(self, file: str, written: list[Row]) -> None:
+    def __init__(self, file: str, written: list[Row], style: Style | None = None) -> None:
         self.file = file
-        self.rows = read_monsters(written)
+        self._habits = habits_of(written, checked(style))
+        self.rows = [read_monster(row, self._habits) for row in written]
         self._written = written
         self._named: dict[str, list[Monster | Unreadable]] = {}
         for row in self.rows:
             self._named.setdefault(_key(row.name), []).append(row)
 
-    def fields(self, name: str, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    def fields(
+        self, name: str, overrides: Mapping[str, Any] | None = None, *, full: bool = False
+    ) -> dict[str, Any]:
         """The scenario fields of the monster so named. `Name #2` is the second of that name.
 
-        A cell that cannot be read is no error if `overrides` has its field.
+        A cell that cannot be read is no error if `overrides` has its field. `full` adds morale,
+        saves, a routine, tags, and abilities from the pack `basic`.
         """
-        row = self._find(name)
+        row = self._find(name, full)
         if isinstance(row, Unreadable) and overrides:
-            row = read_despite(self._written, self.rows.index(row), overrides)
+            row = read_despite(self._written[self.rows.index(row)], self._habits, overrides)
         if isinstance(row, Unreadable):
             raise BadInput(
                 f"{quoted(row.name)} ({self.file}, {row.place}) cannot be read: {row.error}"
             )
-        return {**row.fields(), **(overrides or {})}
+        return {**row.fields(full=full), **(overrides or {})}
 
     def references(self) -> list[str]:
         """What a scenario's `from` says to take each row."""
@@ -54,9 +62,9 @@ class Bestiary:
             references.append(f"{row.name} #{seen[key]}" if shared else row.name)
         return references
 
-    def _find(self, name: str) -> Monster | Unreadable:
+    def _find(self, name: str, full: bool) -> Monster | Unreadable:
         if rows := self._named.get(_key(name)):
-            if all(_alike(row, rows[0]) for row in rows[1:]):
+            if all(_alike(row, rows[0], full) for row in rows[1:]):
                 return rows[0]
             raise self._several(rows)
         numbered = re.fullmatch(r"(.*)#(\d{1,9})", _key(name))
@@ -87,11 +95,45 @@ class Bestiary:
         )
 
 
-def read_bestiary(path: StrPath) -> Bestiary:
-    """Read a CSV or JSON table. A row that cannot be read is kept with its cause."""
+def read_bestiary(path: StrPath, *, style: Style | None = None) -> Bestiary:
+    """Read a file of stat blocks, or a folder of Markdown pages.
+
+    A row that cannot be read is kept with its cause. `style` is that of the blocks that do not
+    show theirs: in the "old" one a bare AC descends and bare feet are a turn's move.
+    """
     with using(path):
-        rows = read_rows(path)
-    return Bestiary(os.fspath(path), rows)
+        rows = _pages(Path(path)) if Path(path).is_dir() else _file(path)
+    return Bestiary(os.fspath(path), rows, style)
+
+
+def parse_bestiary(text: str | bytes, *, style: Style | None = None) -> Bestiary:
+    """Read pasted text, in any form that a file may have."""
+    data = text.encode(errors="replace") if isinstance(text, str) else text
+    if len(data) > MAX_SCENARIO_BYTES:
+        raise BadInput(f"the text is larger than the limit of {MAX_SCENARIO_BYTES >> 20} MiB")
+    return Bestiary("the text", read_rows(decode_text(data, "cp1252")), style)
+
+
+def _file(path: StrPath) -> list[Row]:
+    text = read_text(path, MAX_SCENARIO_BYTES, fallback="cp1252")
+    return read_rows(text, is_json=Path(path).suffix.lower() in (".json", ".jsonl"))
+
+
+def _pages(folder: Path) -> list[Row]:
+    pages = [page for page in folder.iterdir() if page.suffix.lower() == ".md" and page.is_file()]
+    if sum(page.stat().st_size for page in pages) > MAX_SCENARIO_BYTES:
+        raise BadInput(f"its pages are larger than the limit of {MAX_SCENARIO_BYTES >> 20} MiB")
+    rows = []
+    for page in sorted(pages, key=lambda page: page.name):
+        try:
+            rows += [row._replace(place=f"{page.name}, {row.place}") for row in _file(page)]
+        except NoStatBlocks:
+            continue  # an index or a licence
+        except BadInput as error:
+            rows.append(Row(page.name, {"name": page.stem}, error.problem))
+    if not rows:
+        raise BadInput("this folder has no Markdown page (.md) with a stat block")
+    return rows
 
 
 def _key(name: str) -> str:
@@ -102,7 +144,9 @@ def _words(name: str) -> set[str]:
     return set(re.findall(r"\w+", name.casefold()))
 
 
-def _alike(one: Monster | Unreadable, other: Monster | Unreadable) -> bool:
+def _alike(one: Monster | Unreadable, other: Monster | Unreadable, full: bool) -> bool:
     return (
-        isinstance(one, Monster) and isinstance(other, Monster) and one.fields() == other.fields()
+        isinstance(one, Monster)
+        and isinstance(other, Monster)
+        and one.fields(full=full) == other.fields(full=full)
     )

@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from itertools import combinations
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
-from affray.bestiary import stats
+from affray.bestiary import defences, stats
+from affray.bestiary.omissions import unread
 from affray.bestiary.phrases import attack_phrases, damage_phrases, split_damage
+from affray.bestiary.powers import powers
 from affray.bestiary.routine import Routine, routine
-from affray.bestiary.table import Row
+from affray.bestiary.rows import Row
+from affray.bestiary.sizes import first_size
+from affray.bestiary.style import Habits, may_be_inches, round_of_a_turn
 from affray.bestiary.typed import plain
 from affray.events.errors import BadInput, quoted
 from affray.events.limits import MAX_HP, MAX_NAME, MAX_SIDES, MAX_SPEED, MAX_STAT
@@ -57,17 +61,44 @@ class Monster(Struct, frozen=True):
     left_out: tuple[str, ...]
     notes: tuple[str, ...]
     place: str
+    morale: int | None = None
+    saves: dict[str, int] | None = None
+    range: int | None = None
+    routine: tuple[int | str, ...] = ()
+    abilities: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
 
-    def fields(self) -> dict[str, Any]:
-        """The fields of a scenario's combatant."""
-        return {
+    def __hash__(self) -> int:
+        return hash((self.name, self.place))  # `saves` has no hash
+
+    def fields(self, *, full: bool = False) -> dict[str, Any]:
+        """The fields of a scenario's combatant. `full` adds those that need a pack's rules."""
+        weapon: dict[str, Any] = {
+            "name": self.weapon,
+            "damage": self.damage,
+            "natural": self.natural,
+        }
+        if self.range:
+            weapon["range"] = self.range
+        fields = {
             "name": unstarred(self.name),
             "hp": self.hp,
             "ac": self.ac,
             "cr": self.cr,
             "speed": self.speed,
-            "weapons": [{"name": self.weapon, "damage": self.damage, "natural": self.natural}],
+            "weapons": [weapon],
         }
+        if not full:
+            return fields
+        if self.routine:
+            weapon["damage"] = list(self.routine) if len(self.routine) > 1 else self.routine[0]
+        more = {
+            "morale": self.morale,
+            "saves": dict(self.saves or {}),
+            "tags": list(self.tags),
+            "abilities": list(self.abilities),
+        }
+        return fields | {key: value for key, value in more.items() if value}
 
 
 class Unreadable(Struct, frozen=True):
@@ -76,52 +107,20 @@ class Unreadable(Struct, frozen=True):
     place: str
 
 
-def read_monsters(rows: list[Row]) -> list[Monster | Unreadable]:
-    habits = _habits(rows)
-    return [_read(row, habits) for row in rows]
-
-
-def read_despite(rows: list[Row], index: int, overridden: Collection[str]) -> Monster | Unreadable:
+def read_despite(row: Row, habits: Habits, overridden: Collection[str]) -> Monster | Unreadable:
     """A row, passing over as few as it must of the cells whose fields are overridden."""
-    row, habits = rows[index], _habits(rows)
     stand_ins = [cells for field, cells in _STAND_INS.items() if field in overridden]
     for number in range(len(stand_ins) + 1):
         for some in combinations(stand_ins, number):
-            cells = row.cells | {column: cell for one in some for column, cell in one.items()}
-            if isinstance(read := _read(row._replace(cells=cells), habits), Monster):
+            cells = {column: cell for one in some for column, cell in one.items()}
+            if isinstance(read := read_monster(row, habits, cells), Monster):
                 return read
     return read
 
 
-class _Habits(NamedTuple):
-    """What a lone cell cannot tell, but its column can."""
-
-    ascending: bool  # a bare AC below 10 is poor armor, not good
-    per_turn: bool  # in `60' (20')`, the second figure is the speed
-    in_threes: bool  # moves of 6, 9 and 12 are not in feet
-
-
-def _habits(rows: list[Row]) -> _Habits:
-    def column(name: str, read: Callable[[str], T]) -> Iterator[T]:
-        for row in rows:
-            with suppress(BadInput):
-                yield read(plain(row.cells.get(name, "")))
-
-    bare = [armor.ac for armor in column("ac", stats.armor) if not armor.twofold]
-    moves = list(column("speed", stats.movement))
-    pairs = [move for move in moves if move.second]
-    figures = {move.bare for move in moves if move.bare}
-    # Feet come in fives, and inches and metres in threes or halves of three.
-    threes = sum(figure * 2 % 3 == 0 and figure % 5 != 0 for figure in figures)
-    thirds = sum(move.third is not None for move in pairs)
-    return _Habits(
-        sum(ac > stats.UNARMORED for ac in bare) >= sum(ac < stats.UNARMORED for ac in bare),
-        thirds * 2 > len(pairs) and any(move.surely_per_turn for move in pairs),
-        threes > max(1, sum(figure % 5 == 0 and figure % 3 != 0 for figure in figures)),
-    )
-
-
-def _read(row: Row, habits: _Habits) -> Monster | Unreadable:
+def read_monster(
+    row: Row, habits: Habits, stand_ins: dict[str, str] | None = None
+) -> Monster | Unreadable:
     name = " ".join(row.cells.get("name", "").split())
     try:
         if row.fault:
@@ -130,7 +129,7 @@ def _read(row: Row, habits: _Habits) -> Monster | Unreadable:
             raise BadInput("it has no name; add one")
         if len(name) > MAX_NAME:
             raise BadInput(f"its name is longer than {MAX_NAME} characters")
-        return _Reading(row, habits).monster(name)
+        return _Reading(row, habits, stand_ins or {}).monster(name)
     except BadInput as error:
         return Unreadable(name[:MAX_NAME], error.problem, row.place)
 
@@ -138,15 +137,23 @@ def _read(row: Row, habits: _Habits) -> Monster | Unreadable:
 class _Reading:
     """One row being read, with the notes made on the way."""
 
-    def __init__(self, row: Row, habits: _Habits) -> None:
+    def __init__(self, row: Row, habits: Habits, stand_ins: dict[str, str]) -> None:
         self.row = row
+        self.size = first_size(row)
+        self.cells = row.cells | self.size | stand_ins
+        self.weapon_replaced = "damage" in stand_ins
         self.habits = habits
+        self.old = habits.is_old(row)
         self.notes: list[str] = []
         self.left_out: list[str] = []
 
     def monster(self, name: str) -> Monster:
-        if not any(cell.strip() for column, cell in self.row.cells.items() if column != "name"):
+        if not any(cell.strip() for column, cell in self.cells.items() if column != "name"):
             raise BadInput("it has a name and no stats")
+        if self.size:
+            self.leave_out(
+                "the sizes after the first in Hit Dice", plain(self.row.cells["hit_dice"])
+            )
         armor = self.armor()
         cr, hp = self.strength()
         attack = self.attack()
@@ -161,6 +168,13 @@ class _Reading:
         ):
             if not low <= value <= high:
                 raise BadInput(f"its {label} must be from {low:,} to {high:,}, not {quoted(value)}")
+        morale, saves = self.morale(), self.saves(cr, armor.twofold)
+        if attack.range:
+            self.notes.append(f"it shoots, with a range of {attack.range}'")
+        # Where a stand-in gave the weapon, the cells as written still name what its hit does.
+        hits = None if self.weapon_replaced else attack.on_a_hit
+        found = powers(self.row, hits, self.habits.shared_prose)
+        self.notes += (f"the ability {ability} is assumed" for ability in found.abilities)
         return Monster(
             name=name,
             ac=armor.ac,
@@ -170,15 +184,21 @@ class _Reading:
             speed=speed,
             weapon=attack.name,
             natural=attack.natural,
-            left_out=(*attack.left_out, *self.left_out),
+            left_out=(*attack.left_out, *self.left_out, *unread(self.row)),
             notes=tuple(self.notes),
             place=self.row.place,
+            morale=morale,
+            saves=saves,
+            range=attack.range or None,
+            routine=attack.each,
+            abilities=found.abilities,
+            tags=found.tags,
         )
 
     @contextmanager
     def cell(self, column: str) -> Iterator[str]:
         """The cell's plain text. An error raised meanwhile is told as that cell's."""
-        written = self.row.cells.get(column, "")
+        written = self.cells.get(column, "")
         try:
             yield plain(written)
         except BadInput as error:
@@ -207,11 +227,17 @@ class _Reading:
 
     def either_armor(self, text: str) -> stats.Armor:
         armor = stats.armor(text)
-        if armor.ac < stats.UNARMORED and not armor.twofold:
+        if armor.twofold or armor.ac > stats.UNARMORED:
+            return armor
+        if self.old:
+            descending = stats.descending_armor(text)
+            self.notes.append(f"AC {armor.ac} is taken as descending, which is {descending.ac}")
+            return descending
+        if armor.ac < stats.UNARMORED and self.habits.style != "new":
             if not self.habits.ascending:
                 raise BadInput(
-                    "may be descending; write it like 6 [13], "
-                    "or name the column Descending AC or Ascending AC"
+                    "may be descending; give the style as old (it descends) or new, "
+                    "write it like 6 [13], or name the column Descending AC or Ascending AC"
                 )
             self.notes.append(f"AC {armor.ac} is taken as ascending, like the others")
         return armor
@@ -219,6 +245,8 @@ class _Reading:
     def strength(self) -> tuple[int, int]:
         cr = self.read("cr", stats.rating)
         hp = self.read("hp", stats.hit_points)
+        if others := re.search(r", \d+(?:, \d+)*", self.cells.get("hp", "").partition("(")[0]):
+            self.leave_out("hit points", others[0].strip(", "))
         if (cr is None or hp is None) and (dice := self.read("hit_dice", stats.hit_dice)):
             self.leave_out("Hit Dice", dice.remark)
             return dice.cr if cr is None else cr, dice.hp if hp is None else hp
@@ -250,16 +278,29 @@ class _Reading:
 
     def speed(self, per_turn: bool) -> int:
         move = self.read("speed", partial(stats.movement, in_threes=self.habits.in_threes))
+        if move and self.old and may_be_inches(move):
+            move = self.read("speed", partial(stats.movement, in_threes=True))
         if move is None:
             self.notes.append(f"no movement, so speed {_USUAL_SPEED}")
             return _USUAL_SPEED
         self.leave_out("movement", move.other_ways)
         if move.note:
             self.notes.append(move.note)
-        if move.third and (per_turn or self.habits.per_turn or move.surely_per_turn):
-            self.notes.append(f"{move.feet}' is taken as a turn's move, {move.third}' as a round's")
-            return move.third
-        return move.feet
+        if feet := round_of_a_turn(move, self.habits, old=self.old, descending=per_turn):
+            self.notes.append(f"{move.feet}' is taken as a turn's move, {feet}' as a round's")
+        return feet or move.feet
+
+    def morale(self) -> int | None:
+        written = self.row.extra("morale")
+        score, remark = defences.morale(written) if self.habits.morale_on_2d6 else (None, written)
+        self.leave_out("morale", remark)
+        return score
+
+    def saves(self, cr: int, descending: bool) -> dict[str, int] | None:
+        found = defences.saves(self.row.extra("saves"), old=self.old or descending, cr=cr)
+        self.leave_out("saves", found.remark)
+        self.notes += filter(None, [found.note])
+        return found.targets
 
 
 def unstarred(name: str) -> str:

@@ -1,10 +1,39 @@
-"""What a row says of its attacks beyond the blows that count, in the row's own words."""
+"""What a row says beyond the figures that are read, in the row's own words."""
 
+from collections.abc import Iterator
+
+from affray.bestiary import columns
 from affray.bestiary.phrases import Blow, Choice
+from affray.bestiary.rows import Row, is_blank
 from affray.bestiary.words import same, stem, words_of
+
+_LONGEST = 200
+_LONGEST_NOTE = 60  # of a longer one, its heading is enough
+_READ_ONCE = ("morale", "saves")
+
+
+def unread(row: Row) -> Iterator[str]:
+    """The cells that bear on a fight and give no figure."""
+    seen = set()
+    for heading, text in row.extras:
+        kind = columns.kind(heading)
+        first = kind not in seen
+        seen.add(kind)
+        if is_blank(text) or kind in ("thac0", "xp", "no_part_in_a_fight"):
+            continue
+        if kind == "prose":
+            yield from ["its description"] * first
+        elif not (first and kind in _READ_ONCE):
+            told = " ".join(
+                (text if kind == "special" or not heading else f"{heading}: {text}").split()
+            )
+            if kind != "special" and heading and len(text) > _LONGEST_NOTE:
+                told = " ".join(heading.split())
+            yield told if len(told) <= _LONGEST else told[: _LONGEST - 1] + "…"
 
 
 def left_out(attacks: list[Choice], damages: list[Choice], blows: list[Blow]) -> list[str]:
+    """What the attacks have beyond the blows that count."""
     used = {phrase.text for blow in blows for phrase in (blow.attack, blow.damage)}
     names = {stem(word) for blow in blows for word in blow.attack.words}
     told: set[str] = set()

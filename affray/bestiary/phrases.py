@@ -12,9 +12,9 @@ from affray.events.errors import BadInput, quoted
 
 # What follows a figure that is not the damage of one blow.
 _NOT_A_BLOW = (
-    r" ?(?:/ ?|per |a |each |every )(?:round|rd|turn|day)"
+    r" ?(?:hp ?)?(?:/ ?|per |a |each |every )(?:round|rd|turn|day)"
     r"| ?(?:round|rd|turn|minute|min|hour|hr|day|week|year)s?\b"
-    r"| ?(?:(?:points?|pts?) (?:of )?)?(?:levels?|energy"
+    r"| ?(?:(?:points?|pts?\.?) (?:of )?)?(?:levels?|energy"
     r"|str|strength|con|constitution|dex|dexterity|wis|wisdom|int|intelligence|cha|charisma)\b"
     r"| ?(?:'|%|ft\b|feet\b)"
 )
@@ -24,7 +24,7 @@ _NUMBER = re.compile(r"(?:^|(?<=\()|(?<=: ))\d{1,3}(?=$|[ )*/])|(?<=[a-z] )\d{1,
 _LASTING = re.compile(_NOT_A_BLOW)
 _JOINT = re.compile(
     r"(?P<otherwise>[,;] ?or\b)|(?P<or>(?<!natural \d\d )\bor\b)"
-    r"|(?P<comma>[,;&]|\band\b)"
+    r"|(?P<comma>[,;&])|(?P<and>\band\b)"
     r"|(?P<slash>/(?! ?(?:round|rd|turn|day|touch|hit|attack)\b))"
     rf"|(?P<plus>\bplus\b|\+(?! ?\d+(?!\d|d\d|{_NOT_A_BLOW}| ?x\b)))"
 )
@@ -39,6 +39,15 @@ _LEADING_TIMES = re.compile(rf"(\d+)(?: ?x(?![a-z]) ?| (?=[a-z][a-z ]*[ (:]+(?:{
 _TRAILING_TIMES = re.compile(r"\(? ?(?<![a-z])x ?(\d+) ?\)?|(?<=[a-z]) \((\d+)\)")
 _ROLLED_COUNT = re.compile(rf"(?:{DICE}) (?:x [a-z ]+|[a-z ]+s )\((?:{DICE})")
 _BRACKETS = re.compile(r"[(\[]((?:[^()\[\]]|\([^()]*\))*)[)\]]")
+_FACTOR = re.compile(r"(?<![\w.])(\d*d\d+(?:[+-]\d+)?) ?x ?(\d+)\b")
+_EITHER_COUNT = re.compile(r"(?:^|(?<=[,;] )|(?<=\[))(\d+) or (\d+)(?= (?:x )?[a-z])")
+# Where a line break was lost: `1 biteor2 claws`, `1d4 butt2d4 trample`, `1d6+1sword`.
+_RUN_TOGETHER = (
+    (re.compile(rf"\b((?:{ORDINARY.replace(' ', '|')}|round)s?)or(?=[ \d])"), r"\1 or"),
+    (re.compile(r"\bor(?=\d|by )"), "or "),
+    (re.compile(r"(?<=[a-z]{3})(?=\d+d\d)"), ", "),
+    (re.compile(rf"(?<=\d)(?=(?:{ORDINARY.replace(' ', '|')}|breath)s?\b)"), " "),
+)
 _FILLER = re.compile(r"(?:,? ?(?:and )?)(?:see|as given) (?:below|text|above)|\*")
 
 
@@ -53,7 +62,9 @@ class Phrase:
     words: list[str]
     count: int | None = None
     damage: Dice | int | None = None
+    factor: int = 1  # the 10 of `1d6 x 10`
     rider: bool = False
+    tied: bool = False  # by a plus or an `and`, to the phrase before it
     remarks: list[str] = field(default_factory=list)
     effects: list[str] = field(default_factory=list)
     spare: bool = False  # it belongs to a whole other routine, which is never taken
@@ -72,10 +83,17 @@ class Blow(NamedTuple):
     damage: Phrase
     times: int
 
+    @property
+    def factor(self) -> int:
+        """For ten tentacles, `1d4 x 10` only says again how many there are."""
+        return 1 if self.damage.factor == self.times else self.damage.factor
+
 
 def attack_phrases(text: str, *, with_damage: bool) -> list[Choice]:
     """`with_damage` says that no other cell gives the damage, as in `2 x claw (1d4)`."""
-    text = re.sub(rf"\b({'|'.join(_SPELT)})\b", lambda word: _SPELT[word[0]], text)
+    text = re.sub(rf"\b({'|'.join(_SPELT)})\b", lambda word: _SPELT[word[0]], _apart(text))
+    text = _EITHER_COUNT.sub(_as_range, re.sub(r"^att(?:acks?)?:? (?=\d+ x)", "", text))
+    text = re.sub(r"\b([a-z]+): (\d+ x) ", r"\2 \1 ", text)  # `goat: 2 x gore`
     # In `3 (2 claws, 1 bite)` the first figure is only the total.
     if found := re.fullmatch(r"\d+ ?\(((?:\d+ )?[a-z][^()]*[,/][^()]*)\)", text):
         text = text if _DICE.search(text) or " or " in text else found[1]
@@ -93,7 +111,7 @@ def attack_phrases(text: str, *, with_damage: bool) -> list[Choice]:
 
 def damage_phrases(text: str) -> list[Choice]:
     choices: list[Choice] = []
-    for joint, part, spare in _pieces(_DICE.sub(_unbroken, text)):
+    for joint, part, spare in _pieces(_DICE.sub(_unbroken, _apart(text))):
         phrase = _damage(part)
         if joint == "plus" and phrase.damage is None and choices:
             choices[-1][-1].effects.append(phrase.text)
@@ -107,9 +125,20 @@ def split_damage(attacks: str) -> tuple[str, str]:
     found = re.fullmatch(r"([^()]+)\(([^()]+)\)", attacks)
     if found and not _DICE.search(found[1]):
         joints = {joint for joint, part in list(_cut(found[2]))[1:] if _DICE.match(part)}
-        if "slash" in joints or "comma" in joints:
+        if joints & {"slash", "comma", "and"}:
             return found[1].strip(), found[2]
     return attacks, ""
+
+
+def _apart(text: str) -> str:
+    for pattern, apart in _RUN_TOGETHER:
+        text = pattern.sub(apart, text)
+    return text
+
+
+def _as_range(counts: re.Match[str]) -> str:
+    """`2 or 4 weapons` is one kind of attack, and `2 or 1 weapon` is two."""
+    return f"{counts[1]} to {counts[2]}" if int(counts[1]) < int(counts[2]) else counts[0]
 
 
 def _unbroken(dice: re.Match[str]) -> str:
@@ -117,7 +146,7 @@ def _unbroken(dice: re.Match[str]) -> str:
 
 
 def _add(choices: list[Choice], phrase: Phrase, joint: str, spare: bool) -> None:
-    phrase.rider, phrase.spare = joint == "plus", spare
+    phrase.rider, phrase.tied, phrase.spare = joint == "plus", joint in ("plus", "and"), spare
     if choices and (joint == "or" or spare):
         choices[-1].append(phrase)
     else:
@@ -130,8 +159,9 @@ def _pieces(text: str) -> Iterator[tuple[str, str, bool]]:
     `or` joins only its neighbours, unless the writer grouped a routine after it: with a comma
     before the `or`, with slashes, or with square brackets.
     """
-    spare = rival = False
+    spare = rival = grouped = False
     for joint, part in _cut(text):
+        spare = spare or (grouped and joint == "or")
         grouped = part.startswith("[") and part.endswith("]")
         spare = spare or joint == "otherwise" or (rival and joint == "slash")
         rival = joint == "or" and part[:1].isdecimal()
@@ -170,6 +200,8 @@ def _attack(text: str, with_damage: bool) -> Phrase:
     phrase = _damage(rest) if with_damage else _labelled(*_times(rest))
     phrase.text = text
     if count is not None:
+        if phrase.count and phrase.count != count and _FACTOR.search(rest):
+            phrase.factor = phrase.count
         phrase.count = count
     if varies:
         phrase.remarks.append(f"all but {count} of {text.partition('(')[0].strip()}")
@@ -187,7 +219,11 @@ def _times(text: str) -> tuple[str, int | None]:
 
 
 def _damage(text: str) -> Phrase:
-    rest, count = _times(text)
+    rest, factor = text, 1
+    # A round figure after dice multiplies them. Any other is a number of attacks.
+    if (scaled := _FACTOR.search(text)) and int(scaled[2]) and int(scaled[2]) % 10 == 0:
+        rest, factor = text[: scaled.end(1)] + text[scaled.end() :], int(scaled[2])
+    rest, count = _times(rest)
     # `5 (1d6+2)` gives the average first.
     rest = re.sub(r"^\d+ ?\((\d*d\d+[^()]*)\)", r"\1", rest)
     found = _DICE.search(rest) or _number(rest)
@@ -200,7 +236,7 @@ def _damage(text: str) -> Phrase:
     if damage and _DICE.search(_BRACKETS.sub("", rest)):
         raise BadInput(f"has several dice in {quoted(text)}; put a comma between attacks")
     phrase = _labelled(rest, count)
-    phrase.text, phrase.damage = text, damage
+    phrase.text, phrase.damage, phrase.factor = text, damage, factor
     return phrase
 
 

@@ -1,5 +1,6 @@
 """A round's attacks as one weapon (G2): which attacks count, and what damage each one does."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,24 +11,32 @@ from affray.bestiary.words import (
     FOLLOW_UPS,
     ORDINARY,
     POWERS,
+    RANGES,
     mentions,
+    missile,
     same,
     words_of,
 )
 from affray.engine.notation import Dice
 from affray.events.errors import BadInput, quoted
-from affray.events.limits import MAX_DICE, MAX_NAME
+from affray.events.limits import MAX_DICE, MAX_LIST, MAX_NAME
 
 
 class Routine(NamedTuple):
+    """`damage` is that of the whole round, and `each` that of each blow."""
+
     name: str
     damage: int | str
     natural: bool
     left_out: list[str]
+    each: tuple[int | str, ...]
+    range: int
+    on_a_hit: list[str]  # the words about the blows that count, and about what rides on them
 
 
 def routine(attacks: list[Choice], damages: list[Choice]) -> Routine:
     """Either list may be empty: then the other's phrases say both things."""
+    damages = _or_by_weapon([phrase for choice in attacks for phrase in choice], damages)
     if attacks and damages:
         blows = _paired(attacks, damages)
     else:
@@ -38,15 +47,85 @@ def routine(attacks: list[Choice], damages: list[Choice]) -> Routine:
     blows = [blow for blow in blows if blow.damage.damage is not None and blow.times]
     if not blows:
         raise BadInput("gives no dice for the damage of a blow; add some, like 1d6")
+    if any(re.search(r"(?:per |/ ?)(?:hd|hit di|level)", blow.damage.text) for blow in blows):
+        raise BadInput("depends on the monster's size; give the dice for this one")
     only = blows[0].damage.damage
     damage: int | str = _total(blows)
-    if len(blows) == blows[0].times == 1 and isinstance(only, Dice):
+    if len(blows) == blows[0].times == blows[0].factor == 1 and isinstance(only, Dice):
         damage = str(only)
     by_weapon = any(phrase.is_a("weapon") for choice in damages for phrase in choice)
     labels = [blow.attack.words or blow.damage.words for blow in blows]
     armed = all(mentions(words, ARMS) if words else by_weapon for words in labels)
     name = _listed(" ".join(words) for words in labels) or ("weapon" if armed else "attack")
-    return Routine(name[:MAX_NAME], damage, not armed, left_out(attacks, damages, blows))
+    omitted = left_out(attacks, damages, blows)
+    each: tuple[int | str, ...] = (damage,)
+    if sum(blow.times for blow in blows) <= MAX_LIST:
+        each = tuple(_written(blow) for blow in blows for _ in range(blow.times))
+    hits = _on_a_hit(attacks, damages, blows)
+    return Routine(name[:MAX_NAME], damage, not armed, omitted, each, _range(blows), hits)
+
+
+def _or_by_weapon(attacks: list[Phrase], damages: list[Choice]) -> list[Choice]:
+    """`1d8, by weapon` is `1d8 or by weapon`, unless each is the damage of an attack."""
+    every = [phrase for choice in damages for phrase in choice]
+    pairs = zip(attacks, every, strict=False)
+    if len(attacks) == len(every) and all(
+        attack.is_a(ARMS) for attack, damage in pairs if damage.text.startswith("by weapon")
+    ):
+        return damages
+    lone = len(attacks) == 1 and attacks[0].is_a("weapon") and len(damages) == 2
+    joined: list[Choice] = []
+    for choice in sorted(damages, key=lambda one: not one[0].damage) if lone else damages:
+        before = joined[-1][-1] if joined else None
+        by_weapon = choice[0].damage is None and choice[0].text.startswith("by weapon")
+        if by_weapon and before and before.damage and (lone or _is_unnamed(before)):
+            joined[-1] = joined[-1] + choice
+        else:
+            joined.append(choice)
+    return joined
+
+
+def _is_unnamed(damage: Phrase) -> bool:
+    return not damage.words or damage.is_a("weapon")
+
+
+def _written(blow: Blow) -> int | str:
+    damage = blow.damage.damage
+    if not isinstance(damage, Dice):
+        return _maximum(blow)
+    if blow.factor == 1:
+        return str(damage)
+    return _maximum(blow) if damage.modifier else f"{damage}x{blow.factor}"
+
+
+def _range(blows: list[Blow]) -> int:
+    """How far it shoots, if every blow is from a bow or a sling."""
+    ranges = []
+    for blow in blows:
+        text = f"{blow.attack.text} {blow.damage.text}"
+        # What follows `or`, as in `weapon (sword or bow)`, is an alternative.
+        if not (kind := missile(text.split(" or ")[0])):
+            return 0
+        stated = re.search(
+            r"(?:range:? ?|(?=[\d/]+ ?(?:'|ft|feet)))((?:\d+'?/)*\d+)(?![\d\"])", text
+        )
+        feet = int(re.findall(r"\d+", stated[1])[-1]) if stated else 0
+        ranges.append(feet if 30 <= feet <= 1000 else RANGES[kind])
+    return min(ranges)
+
+
+def _on_a_hit(attacks: list[Choice], damages: list[Choice], blows: list[Blow]) -> list[str]:
+    used = {phrase for blow in blows for phrase in (blow.attack, blow.damage)}
+    texts = []
+    for choices in attacks, damages:
+        counts = False
+        for phrase in (phrase for choice in choices for phrase in choice):
+            counts = phrase in used or (counts and phrase.rider) or phrase.text == "all"
+            if counts:
+                texts += [phrase.text, *phrase.effects]
+            elif not phrase.damage and phrase.text.startswith(("all ", "each ")):
+                texts.append(phrase.text)
+    return texts
 
 
 def _self_described(choices: list[Choice]) -> list[Blow]:
@@ -55,7 +134,8 @@ def _self_described(choices: list[Choice]) -> list[Blow]:
 
     taken = _taken(choices, [phrase for choice in choices for phrase in choice if hurts(phrase)])
     for phrase in taken:
-        if not hurts(phrase) and phrase.is_a(ORDINARY) and not phrase.remarks and phrase.count:
+        explained = phrase.remarks or phrase.alias or not phrase.count
+        if not hurts(phrase) and phrase.is_a(ORDINARY) and not explained:
             raise BadInput(f"gives no damage for {quoted(phrase.text)}; add it, like (1d6)")
     return [Blow(phrase, phrase, _count(phrase)) for phrase in taken]
 
@@ -64,11 +144,19 @@ def _taken(choices: list[Choice], harmful: Sequence[Phrase]) -> list[Phrase]:
     """The attacks of an ordinary round: of each choice, the first that can do damage."""
     taken: list[Phrase] = []
     counted = choices[0][0].count is not None
-    after_or = False
+    after_or = passed_over = False
     for choice in choices:
         options = [phrase for phrase in choice if not phrase.spare] or choice
         usable = [one for one in options if one in harmful and not one.is_a(POWERS)]
         phrase = (usable or options)[0]
+        # In `1 punch, 1 weapon or 1 trample`, a weapon without dice adds no trample to the punch.
+        lacks_dice = choice[0] not in harmful and not choice[0].is_a(POWERS) and len(choice) > 1
+        if lacks_dice and (phrase.count or phrase is choice[0]) and set(taken) & set(harmful):
+            continue
+        # In `1 tail or 1 tail + bite`, the bite goes with the second tail.
+        if phrase.tied and passed_over:
+            continue
+        passed_over = phrase is not choice[-1] and not choice[-1].is_a(POWERS)
         if phrase.rider:
             incidental = phrase.count is None or phrase.is_a(FOLLOW_UPS)
         else:
@@ -84,8 +172,14 @@ def _taken(choices: list[Choice], harmful: Sequence[Phrase]) -> list[Phrase]:
 def _paired(attacks: list[Choice], damages: list[Choice]) -> list[Blow]:
     """Each attack with its damage: by name where the damage has one, and else by position."""
     every = [phrase for choice in attacks for phrase in choice]
-    named = {attack: _named(attack, damages) for attack in every}
-    harmful = [one for one in every if not named[one] or any(d.damage for d in named[one])]
+    named = _shared_out({attack: _named(attack, damages) for attack in every})
+    # An attack that no damage names may still get some by position, if any is left over.
+    spoken_for = {damage for found in named.values() for damage in found if damage.words}
+    spare = any(one.damage and one not in spoken_for for choice in damages for one in choice)
+    harmful = [
+        one for one in every if any(d.damage for d in named[one]) or (spare and not named[one])
+    ]
+    harmful = harmful or [one for one in every if not named[one]]
     taken = _taken(attacks, harmful)
     claimed = {damage for one in every for damage in named[one] if damage.words or one in taken}
     free = [
@@ -99,6 +193,19 @@ def _paired(attacks: list[Choice], damages: list[Choice]) -> list[Blow]:
         firsts = [choice[0] for choice in attacks if choice[0] in nameless]
         blows += _by_position(wanting, [firsts, wanting, nameless], free, bool(blows))
     return sorted(blows, key=lambda blow: every.index(blow.attack))
+
+
+def _shared_out(named: dict[Phrase, list[Phrase]]) -> dict[Phrase, list[Phrase]]:
+    """Each attack's damage, where the names fit several attacks."""
+    shares = {}
+    for attack, found in named.items():
+        twins = [one for one in named if named[one] == found]
+        if len(twins) == len(found):  # `2 bites or 1 bite`, with `1d10 bite, 1d4 bite`
+            shares[attack] = [found[twins.index(attack)]]
+        else:  # `1d3 hind claw` is not for `2 claws` if there are `2 hind claws` too
+            others = {one for rival in named.values() if rival != found for one in rival}
+            shares[attack] = [one for one in found if one not in others] or found
+    return shares
 
 
 def _unclaimed(choice: Choice, claimed: set[Phrase], *, alone: bool) -> list[Phrase]:
@@ -210,11 +317,12 @@ def _times(attack: Phrase, damage: Phrase) -> int:
 
 
 def _total(blows: list[Blow]) -> int:
-    return sum(_maximum(blow.damage) * blow.times for blow in blows)
+    return sum(_maximum(blow) * blow.times for blow in blows)
 
 
-def _maximum(phrase: Phrase) -> int:
-    return phrase.damage.maximum if isinstance(phrase.damage, Dice) else phrase.damage or 0
+def _maximum(blow: Blow) -> int:
+    damage = blow.damage.damage
+    return (damage.maximum if isinstance(damage, Dice) else damage or 0) * blow.factor
 
 
 def _listed(names: Iterable[str]) -> str:

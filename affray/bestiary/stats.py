@@ -13,6 +13,7 @@ from affray.events.errors import BadInput, quoted
 UNARMORED = 10
 _BOTH_SCALES = 19  # a descending AC and its ascending twin add up to this
 _D8 = Fraction(9, 2)
+_MOST_INCHES = 48
 _WIDEST_TURN = 20  # feet; a larger figure in parentheses is no turning distance
 
 _ARMOR = re.compile(
@@ -58,6 +59,7 @@ class Movement(NamedTuple):
     note: str = ""
     other_ways: str = ""
     bare: Fraction | None = None  # the figure, if it has no unit
+    unit: str = ""  # if the figure was not taken as feet
 
     @property
     def third(self) -> int | None:
@@ -88,8 +90,9 @@ def hit_dice(text: str) -> HitDice:
     """CR is the whole Hit Dice (G1h). Hit points are those stated, or else the average."""
     if re.fullmatch(r"\d{5}", text):  # a date, shown as its number of days
         raise BadInput(IS_A_DATE)
-    if found := re.fullmatch(rf"{_POINTS}{_HP}[* ]*+(?:\(.*\))?", text):
-        return HitDice(0, _average(found[1]))
+    text = text.removeprefix("hd ")
+    if found := re.fullmatch(rf"{_POINTS}{_HP}[* ]*+(?:\((\d+) ?hd\)|\(.*\))?", text):
+        return HitDice(int(found[2] or 0), _average(found[1]))
     if not (found := _HIT_DICE.fullmatch(text)):
         raise BadInput("is not one number of dice; write it like 3, 1-1, 1/2, 2 (9hp) or 1 hp")
     if found["dice"]:
@@ -112,7 +115,8 @@ def hit_dice(text: str) -> HitDice:
 
 def hit_points(text: str) -> int:
     text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
-    if not (found := re.fullmatch(rf"{_POINTS}(?:{_HP})?[* ]*+(?:\(.*\))?", text)):
+    # An adventure gives those of each of a group: `4 each`, or `4, 3, 5`.
+    if not (found := re.fullmatch(rf"{_POINTS}(?:{_HP}| each|(?:, \d+)+)?[* ]*+(?:\(.*\))?", text)):
         raise BadInput("is not hit points; write a number, or dice like 2d8")
     return _average(found[1])
 
@@ -139,14 +143,19 @@ def movement(text: str, *, in_threes: bool = False) -> Movement:
     unit = next((unit for unit in _FEET if found[unit]), "")
     figure = Fraction(found["first"].replace(",", "."))
     is_bare = not (unit or found["feet"] or found["second"])
-    feet = round(figure * _FEET.get("inches" if is_bare and in_threes else unit, 1))
+    slip = found["inches"] == "''" and figure > _MOST_INCHES  # the mark for feet, struck twice
+    taken_as = "inches" if is_bare and in_threes else "" if slip else unit
+    feet = round(figure * _FEET.get(taken_as, 1))
     note = ""
-    if unit or (is_bare and (in_threes or feet % 5)):
+    if slip:
+        note = f"movement {feet}'' is taken as {feet}'"
+    elif unit or (is_bare and (in_threes or feet % 5)):
         note = f"movement {found['first']} {unit}".strip() + f" is taken as {feet}'"
     elif (way := found["way"].strip(" :(")) and not way.startswith("walk"):
         note = f"speed is from {quoted(way)}"
     second = int(found["second"]) if found["second"] else None
-    return Movement(feet, second, note, found["rest"].strip(" ,;/."), figure if is_bare else None)
+    rest = found["rest"].strip(" ,;/.")
+    return Movement(feet, second, note, rest, figure if is_bare else None, taken_as)
 
 
 def _mean(written: str) -> Fraction:

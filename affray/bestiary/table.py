@@ -1,18 +1,17 @@
-"""A CSV or JSON file as rows of text. What the cells mean is not decided here."""
+"""A bestiary's text as rows, whatever its form. What the cells mean is not decided here."""
 
 import csv
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from affray.bestiary import columns
+from affray.bestiary.blocks import block_rows
+from affray.bestiary.rows import Row, row_of
 from affray.events.documents import invalid_json
 from affray.events.errors import BadInput, located, quoted
-from affray.events.files import StrPath, read_text
-from affray.events.limits import MAX_SCENARIO_BYTES
 
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 100
@@ -20,14 +19,6 @@ _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # around a table pasted from a chat or a wiki
 _SPACE = re.compile(r"\s*")
 _RULE = re.compile(r"[\s:=-]*")
-
-
-class Row(NamedTuple):
-    """`cells` are keyed by column. A `fault` means that they cannot be trusted."""
-
-    place: str
-    cells: dict[str, str]
-    fault: str = ""
 
 
 class _Line(NamedTuple):
@@ -40,28 +31,33 @@ class _Object(tuple[tuple[str, Any], ...]):
     """A JSON object as its pairs, so that a name given twice loses neither entry."""
 
 
-def read_rows(path: StrPath) -> list[Row]:
-    text = read_text(path, MAX_SCENARIO_BYTES, fallback="cp1252")
+class NoStatBlocks(BadInput):
+    """The text may be sound, but it is no bestiary."""
+
+
+def read_rows(text: str, *, is_json: bool = False) -> list[Row]:
     if "\0" in text:
         raise BadInput("this is not text; from a spreadsheet, save the sheet as CSV")
     text = _FENCE.sub("", text)
     if not text.strip():
-        raise BadInput("the file is empty")
-    is_json = Path(path).suffix.lower() in (".json", ".jsonl") or _JSON_START.match(text)
-    rows = list(_json_rows(text) if is_json else _csv_rows(text))
+        raise NoStatBlocks("the file is empty")
+    rows = list(_json_rows(text) if is_json or _JSON_START.match(text) else _text_rows(text))
     if not rows:
-        raise BadInput("there are no stat blocks in it; add a row for each monster")
+        raise NoStatBlocks("there are no stat blocks in it; add a row for each monster")
     return rows
 
 
-def _csv_rows(text: str) -> Iterator[Row]:
+def _text_rows(text: str) -> Iterable[Row]:
     lines = [line + "\n" for line in text.split("\n")]
 
     def headings_found(separator: str) -> int:
         top = _split(lines[:_TITLE_LINES], separator)
         return max(len(columns.named(line.cells)) for line in top)
 
-    return _under_header(list(_split(lines, max(_SEPARATORS, key=headings_found))))
+    records = list(_split(lines, max(_SEPARATORS, key=headings_found)))
+    if not any(_is_header(record.cells) for record in records) and (rows := block_rows(text)):
+        return rows
+    return _under_header(records)
 
 
 def _split(lines: list[str], separator: str) -> Iterator[_Line]:
@@ -89,20 +85,19 @@ def _split(lines: list[str], separator: str) -> Iterator[_Line]:
 def _under_header(lines: list[_Line]) -> Iterator[Row]:
     """The rows below the header. A later header starts another table."""
     where: dict[str, int] = {}
-    width = 0
+    header: list[str] = []
     for place, cells, fault in lines:
         if _is_header(cells):
             with located(place):
                 where = columns.positions(cells)
-            width = len(cells)
+            header = cells
         elif where and not _is_filler(cells):
-            if not fault and any(cell.strip() for cell in cells[width:]):
+            if not fault and any(cell.strip() for cell in cells[len(header) :]):
                 fault = (
-                    f"it has {len(cells)} cells under {width} headings; "
+                    f"it has {len(cells)} cells under {len(header)} headings; "
                     "put quotes around a cell that holds the separator"
                 )
-            found = {column: cells[at] for column, at in where.items() if at < len(cells)}
-            yield Row(place, found, fault)
+            yield row_of(place, list(zip(header, cells, strict=False)), where, fault)
     if not where:
         raise _no_header(islice(lines, _TITLE_LINES))
 
@@ -121,8 +116,11 @@ def _no_header(lines: Iterable[_Line]) -> BadInput:
     found = columns.named(nearest.cells)
     wanted = ", ".join(map(quoted, columns.lacking(found)))
     if not found:
-        return BadInput(f"there is no header; add a first row with the columns {wanted}")
-    return BadInput(f"the header lacks {wanted}; add or rename a column", nearest.place)
+        return NoStatBlocks(
+            f"there is no header, and no stat block; add a first row with the columns {wanted}, "
+            "or write a line like 'Rat: AC 12; HD 1; D 1d3'"
+        )
+    return NoStatBlocks(f"the header lacks {wanted}; add or rename a column", nearest.place)
 
 
 def _json_rows(text: str) -> Iterator[Row]:
@@ -191,7 +189,8 @@ def _entry(number: int, key: str, value: object) -> Row:
     except BadInput as error:
         names = (_cell(item) for heading, item in value if "name" in columns.named([heading]))
         return Row(place, {"name": next(names, key)}, error.problem)
-    return Row(place, {"name": key} | {column: _cell(value[at][1]) for column, at in where.items()})
+    row = row_of(place, [(_cell(heading), _cell(item)) for heading, item in value], where)
+    return row._replace(cells={"name": _cell(key)} | row.cells)
 
 
 def _cell(value: object) -> str:

@@ -1,5 +1,6 @@
 """What every cell needs first: one spelling for each mark, and dice in any notation."""
 
+import html
 import re
 import unicodedata
 
@@ -27,16 +28,28 @@ _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(rf"\d+[-. ]+{_MONTH}\b|{_MONTH}[-. ]+\d|\d{{4}}-\d+-\d|\d+[/.]\d+[/.]\d{{4}}")
 # A line that starts with a figure starts an item, unless the one before it is unfinished.
 _NEXT_LINE = re.compile(r"(?<=[\w)])(?<!\bor)(?<!\bto)(?<!\bx)(?<!\band)(?<!\bplus) *\n\s*(?=\d)")
+_TAG = re.compile(r"</?[a-z][a-z0-9]*(?: [^<>]*)?/?>", re.IGNORECASE)
+_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w{2,8};")
 _SIDES = (3, 4, 6, 8, 10, 12, 20)
+
+
+def untagged(text: str) -> str:
+    """Without the HTML that comes along from a web page."""
+    text = _TAG.sub("", _BREAK.sub("\n", text))
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def plain(cell: str) -> str:
     """The cell in lower case with plain marks, or nothing if it only stands for a blank."""
     if len(cell) > MAX_CELL:
         raise BadInput(f"is longer than {MAX_CELL} characters")
-    text = unicodedata.normalize("NFKC", cell.translate(_MARKS)).replace("⁄", "/")
+    text = unicodedata.normalize("NFKC", untagged(cell).translate(_MARKS)).replace("⁄", "/")
     text = " ".join(_NEXT_LINE.sub(", ", text.lower()).split()).removeprefix("'")
     text = re.sub(r'^="(.*)"$', r"\1", text)  # how a spreadsheet is told to keep text as text
+    text = re.sub(r"^- (.+) -$", r"\1", text)  # a book's mark on a cell that spans columns
+    text = re.sub(r"\bwpn(s?)\b", r"weapon\1", text)
+    text = re.sub(r"\bd%", "d100", re.sub(r"(?<=\d)d%", "d100", text))
     text = re.sub(r"\b(\d+) ?d ?(?=\d)", r"\1d", text)
     text = re.sub(r"(?<=\d) ?\* ?(?=\d)", " x ", text)
     text = re.sub(r"^([+-]?\d+)\.0+$", r"\1", text)

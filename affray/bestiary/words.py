@@ -17,6 +17,9 @@ ORDINARY = f"{BODY} {ARMS}"
 POWERS = "breath gaze magic poison special spell venom"
 FOLLOW_UPS = "hug constrict swallow"  # after a plus, these wait on the other attacks
 
+# The longest shot, in feet.
+RANGES = {"shortbow": 150, "longbow": 210, "crossbow": 240, "bow": 150, "arrow": 150, "sling": 160}
+
 _COMPOUNDS = ("ax", "bit", "bow", "hammer", "staff", "sword")  # as in battleaxe and snakebite
 _STEMS = {"hooves": "hoof", "feet": "foot", "knives": "knife", "stinger": "sting"}
 _SMALL_WORDS = frozenset(
@@ -39,6 +42,12 @@ def same(one: str, other: str) -> bool:
     """`claws` is `claw`, and a `snakebite` is a `bite`."""
     short, long = sorted((stem(one), stem(other)), key=len)
     return short == long or (short in _COMPOUNDS and long.endswith(short))
+
+
+def missile(text: str) -> str:
+    """The kind of bow or sling that the text names, if any."""
+    found = re.search(rf"\b({'|'.join(RANGES)})s?\b", re.sub(r"(?<=long|hort|ross)[ -]", "", text))
+    return found[1] if found else ""
 
 
 def mentions(words: Sequence[str], kinds: str) -> bool:

@@ -1,10 +1,13 @@
-"""`affray bestiary`: how each row of a table of monsters is read."""
+"""`affray bestiary`: how each stat block of a file is read."""
+
+import sys
 
 import click
 import msgspec
 
-from affray.bestiary import Bestiary, Monster, read_bestiary
+from affray.bestiary import STYLES, Bestiary, Monster, Style, parse_bestiary, read_bestiary
 from affray.cli.output import console, json_option, print_json
+from affray.events.limits import MAX_SCENARIO_BYTES
 from affray.events.text import inert
 
 _WIDEST_NAME = 36  # a longer one pushes its own figures along, and nobody else's
@@ -12,14 +15,23 @@ _WIDEST_NAME = 36  # a longer one pushes its own figures along, and nobody else'
 
 @click.command("bestiary")
 @click.argument("file", type=click.Path(readable=False))
+@click.option(
+    "--style",
+    type=click.Choice(STYLES),
+    help="For blocks that do not show it. In old, AC descends and feet are a turn's move.",
+)
 @json_option
-def bestiary(file: str, as_json: bool) -> None:
-    """Show how each row of FILE, a CSV or JSON table of monsters, is read.
+def bestiary(file: str, style: Style | None, as_json: bool) -> None:
+    """Show how each stat block in FILE is read.
 
-    A greatswords scenario takes one with `bestiary = "FILE"` and `from = "NAME"`. A row that cannot
-    be read is listed with its cause, and does not stop the others.
+    FILE is CSV, JSON, text or Markdown, a folder of Markdown pages, or - for standard input. A
+    scenario takes a monster with `bestiary = "FILE"` and `from = "NAME"`. A row that cannot be read
+    is listed with its cause, and does not stop the others.
     """
-    read = read_bestiary(file)
+    if file == "-":
+        read = parse_bestiary(sys.stdin.buffer.read(MAX_SCENARIO_BYTES + 1), style=style)
+    else:
+        read = read_bestiary(file, style=style)
     if as_json:
         for reference, row in zip(read.references(), read.rows, strict=True):
             print_json(msgspec.structs.asdict(row) | {"from": reference})
@@ -42,7 +54,7 @@ def _show(read: Bestiary) -> None:
         if isinstance(row, Monster):
             damage = f"{row.damage} ({inert(row.weapon)})"
             line(name, _figures(row.ac, row.cr, row.hp, row.speed, damage))
-            details = {"left out": row.left_out, "note": row.notes}
+            details = {"with packs": _more(row), "left out": row.left_out, "note": row.notes}
             for label, texts in details.items():
                 if texts:
                     out.out(f"  {label}: {inert('; '.join(texts))}", style="dim")
@@ -51,6 +63,20 @@ def _show(read: Bestiary) -> None:
             out.out(f"  {inert(row.error)}", style="red")
     ready = sum(isinstance(row, Monster) for row in read.rows)
     out.out(f"\n{ready:,} of {len(names):,} {'row' if len(names) == 1 else 'rows'} can fight.")
+
+
+def _more(row: Monster) -> tuple[str, ...]:
+    """What reaches a combatant only with `full`."""
+    saves = " ".join(f"{kind[0].upper()}{target}" for kind, target in (row.saves or {}).items())
+    routine = "/".join(map(str, row.routine))
+    parts = {
+        "morale": row.morale,
+        "saves": saves,
+        "routine": routine if routine != str(row.damage) else "",
+        "tags": ", ".join(row.tags),
+        "abilities": ", ".join(row.abilities),
+    }
+    return tuple(f"{label} {value}" for label, value in parts.items() if value)
 
 
 def _figures(ac: object, cr: object, hp: object, speed: object, damage: str) -> str:

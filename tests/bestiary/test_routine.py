@@ -74,7 +74,37 @@ from affray.engine.notation import parse_dice
         ("1 × weapon (1d6 or by weapon)", None, "1d6"),
         ("Bite +4 (1d6 + 2)", None, "1d6+2"),
         ("1d8", None, "1d8"),
+        ("2 or 4 × weapon (1d6)", None, 6 + 6),
+        ("2 × claw (1d2), ram: 2 × butt (1d4)", None, 2 + 2 + 4 + 4),
+        ("2 claws + 2 hind claws", "1d2 claw, 1d3 hind claw", 2 + 2 + 3 + 3),
+        # Dice may be multiplied, but a number of attacks may also be said twice.
+        ("1 × bite (1d6 × 10)", None, 60),
+        ("1 × bite (1d6 × 3)", None, 18),
+        ("2 × claw (1d4), 1 × bite (1d6 × 10)", None, 4 + 4 + 60),
+        ("1", "1d6 x 10", 60),
+        ("10 tentacles", "1d4 x 10", 40),
+        ("2 × claw (1d4 x 2)", None, 4 + 4),
+        ("1 ram", "d%", "1d100"),
+        # What a list, a spanning cell or a lost line break does to the words changes nothing.
+        ("– 2 claws, 1 bite –", "1d6 claw, 1d10 bite", 6 + 6 + 10),
+        ("1 weapon", "1d8, by weapon", "1d8"),
+        ("1 weapon", "by weapon, 1d4", "1d4"),
+        ("1 weapon + special", "1d6, by weapon", "1d6"),
+        ("2 hooves, 1 weapon", "1d4 hoof, 1d8, by weapon +1", 4 + 4 + 8),
+        ("1 weapon or 1 bite", "1d4, by weapon, 1d3 bite", "1d4"),
+        ("1 bite or 2 horns or by weapon", "1d6, 1d8, by weapon", "1d6"),
+        ("2 claws, 1 biteor 3 quills", "1d4 claw, 1d8 bite, 1d6 quill", 4 + 4 + 8),
+        ("1 kick or 1 butt", "1d4 kick2d4 butt", "1d4"),
+        ("1 axe", "1d8+1axe", "1d8+1"),
+        ("2 <b>claws</b>", "<i>1d4</i>&nbsp;claw", 4 + 4),
         # Of alternatives, the first.
+        ("[1 × gore (1d6), 1 × bite] or 1 × weapon (1d6+2)", None, "1d6"),
+        ("[1 × gore (1d6), 1 × bite (1d4)] or 1 × weapon (1d6+2)", None, 6 + 4),
+        ("1 punch, 1 weapon or 1 trample", "1d6 punch, by weapon, 3d6 trample", "1d6"),
+        ("1 tail or 1 tail + bite", "1d6 tail, 1d10 bite", "1d6"),
+        ("2 claws or 1 claw and 1 spear", "1d4 claw, 1d6 spear", 4 + 4),
+        ("2 bites or 1 bite + poison", "1d10 bite, 1d4 bite + poison", 10 + 10),
+        ("1 dive or 2 claws + 1 bite", "1d3 claw, 1d4 bite", 3 + 3 + 4),
         ("1 butt or 1 trample", "1d4 butt, 2d8 trample", "1d4"),
         ("1 butt or 1 trample", "1d4, 2d8", "1d4"),
         ("1 butt or 1 trample", "1d4 or 2d8", "1d4"),
@@ -100,6 +130,8 @@ from affray.engine.notation import parse_dice
         ("1 bite, 1 gaze", "1d6", "1d6"),
         ("1 touch", "1d4 + 1 point Strength loss", "1d4"),
         ("1 touch", "1d4 + 1 level", "1d4"),
+        ("1 touch", "1d4 + 1 pt. CON loss", "1d4"),
+        ("1 bite", "1d4 + 2HP/round", "1d4"),
         ("1 bite", "1d4+2/round", "1d4"),
         ("1 bite + hold", "1d4 + hold", "1d4"),
         ("1 fist", "2d6 + 1d6 fire", "2d6"),
@@ -126,7 +158,8 @@ def test_damage(row, attacks, damage, expected):
         ("1 sting", "paralysis (2d4 turns)", "gives no dice"),
         ("1 touch", "stuns for 1d4 rds", "gives no dice"),
         ("1 touch", "ages 1d6 years", "gives no dice"),
-        ("1", "1d6 x 10", "does not pair off"),
+        ("1", "1d6 x 3", "does not pair off"),
+        ("1 stab", "1d6 per HD", "depends on the monster's size"),
         ("1 bite", "2 x 1d6 bite", "another number of attacks"),
         ("2 claws, 1 bite + hug", "1d6/1d6/2d8", "in two ways"),
         ("0", "1d6", "gives no dice"),
@@ -198,6 +231,40 @@ def test_what_is_left_out_is_said(row, attacks, damage, left_out):
 def test_only_arms_can_be_disarmed(row, attacks, damage, name, natural):
     monster = row(Attacks=attacks, Damage=damage)
     assert (monster.weapon, monster.natural) == (name, natural)
+
+
+@pytest.mark.parametrize(
+    ("attacks", "damage", "routine"),
+    [
+        ("1 bite", "2-8", ("2d4",)),
+        ("2 claws, 1 bite + hug", "1d6 bite, 1d3 claw, 2d8 hug", ("1d3", "1d3", "1d6")),
+        ("1 × beak (1), 1 × kick (1d4)", None, (1, "1d4")),
+        ("1 × claw (1d8), 1 × bite (1d6 × 10)", None, ("1d8", "1d6x10")),
+    ],
+)
+def test_a_routine_has_the_dice_of_each_blow(row, attacks, damage, routine):
+    assert row(Attacks=attacks, Damage=damage).routine == routine
+
+
+@pytest.mark.parametrize(
+    ("attacks", "feet"),
+    [
+        ("1 longbow", 210),
+        ("2 short bows", 150),
+        ("1 light crossbow", 240),
+        ("1 sling or 1 club", 160),
+        ("1 weapon (bow)", 150),
+        ("1 longbow (70'/140'/200')", 200),
+        ("1 sling (range 90)", 90),
+        ("1 club or 1 sling", None),
+        ("1 weapon (axe or bow)", None),
+        ("1 elbow", None),
+    ],
+)
+def test_bows_and_slings_have_a_range(row, attacks, feet):
+    monster = row(Attacks=attacks)
+    assert monster.range == feet
+    assert monster.fields()["weapons"][0].get("range") == feet
 
 
 WORDS = "1|2|0|1d4|d6|1-6|x|claw|bite|breath|weapon|or|and|+|,|/|(|)|[|]|*|.|-| | | |½|'|hp|٣|each"

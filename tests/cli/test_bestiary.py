@@ -58,3 +58,12 @@ def test_a_file_that_is_no_bestiary(bestiary):
     result = bestiary("Name,HD,Damage\nEel,1,1d4\n", "--json")
     assert (result.exit_code, result.stdout) == (2, "")
     assert "monsters.csv: line 1: the header lacks 'Armor Class'" in result.stderr
+
+
+def test_pasted_text_comes_on_standard_input_with_its_style():
+    pasted = "Bogle: AC 6; MV 60'; HD 1; #AT 1 sling; D 1-4; Save F1; ML 7; SD regenerates"
+    result = CliRunner().invoke(main, ["bestiary", "-", "--style", "old", "--json"], input=pasted)
+    saves = {"death": 12, "wands": 13, "paralysis": 14, "breath": 15, "spells": 16}
+    expected = {"ac": 13, "speed": 20, "damage": "1d4", "range": 160, "routine": ["1d4"]}
+    expected |= {"morale": 7, "saves": saves, "abilities": ["regeneration"]}
+    assert json.loads(result.stdout).items() >= expected.items()

@@ -112,6 +112,23 @@ def bestiaries():
     return [text.encode() for text in texts] + _json([objects, {"monsters": objects}, {"Bat": bat}])
 
 
+def stat_blocks():
+    texts = [
+        'Mudlings (3): AC 6; MV 6"; HD 1-1; hp 4, 2, 3; #AT 2;\nD 1-6/1-4; SA poison; ML 7',
+        "Two newts (AC 12, HD 1, #At 1 sling (range 90), Dam 1d4, Mv 30', Sv F1) hide here.",
+        "## Wyrms\nAll hiss.\n**Ash**: AC2[17],HD7**,[2×claw(1d4)+bite(1d6×10)]/breath,"
+        "THAC0 13[+6],MV90'/240'fly,F7,ML8(10),C,XP900; 50'cone fire;undead",
+        "Eel\nArmor Class: 13 to 15 (s)   Morale: 8\nHit Dice: 2 to 4\nAttacks: 1 bite,\n1 weapon\n"
+        "Damage: 1d4 + paralysis, 1d6, by weapon\nSave As: Fighter: 2 to 4\nXP: 2 HD 75; 4 HD 240\n"
+        "\nEels are undead. They take half damage from blades.\nName: Elver\nAC: 7\nHD: 4 or 5",
+        '# Herons\n- **Hide:** Only [silver](/a_(b) "c") or magic harms them.\n\n## Grey Heron\n\n'
+        "| Armour Class | 6 [13] |\n| --- | --- |\n| Hit Dice | 2 / 4 (9 / 18hp) |\n"
+        "| Attacks | 1 × beak (1d6 / 2d6) |\n| Movement | 60’ (20’) |\n"
+        "| Saving Throws | D12 W13 P14 B15 S16 (2) |\n\n### Powers\n- Regenerates<br>1 hp",
+    ]
+    return [text.encode() for text in texts]
+
+
 def _sent(command):
     """A logged command as a client gives it."""
     fields = msgspec.to_builtins(command)

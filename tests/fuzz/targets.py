@@ -12,7 +12,7 @@ import msgspec
 from click.testing import CliRunner
 
 import affray
-from affray.bestiary import read_bestiary
+from affray.bestiary import STYLES, parse_bestiary, read_bestiary
 from affray.cli import main
 from affray.engine.notation import parse_dice
 from affray.events.codec import event_of
@@ -138,8 +138,19 @@ def bestiary(data):
             read = read_bestiary(_file(name, data))
             for reference in read.references()[:_CROWD]:
                 with suppress(affray.AffrayError):
-                    read.fields(reference)
+                    read.fields(reference, full=len(data) % 3 > 0)
     _affray("bestiary", "monsters.csv", *["--json"] * (len(data) % 2))
+
+
+def stat_blocks(data):
+    """Pasted text. Morale and saves are within what their dice can show."""
+    with suppress(affray.AffrayError):
+        read = parse_bestiary(data, style=(None, *STYLES)[len(data) % 3])
+        for reference in read.references()[:_CROWD]:
+            with suppress(affray.AffrayError):
+                fields = read.fields(reference, {"weapons": []} if len(data) % 2 else {}, full=True)
+                assert 2 <= fields.get("morale", 2) <= 12
+                assert all(2 <= target <= 20 for target in fields.get("saves", {}).values())
 
 
 def _host(clock=lambda: 0):
@@ -232,6 +243,7 @@ TARGETS = {
     "log-file": Target(log_file, seeds.log_files, Words),
     "log": Target(log, seeds.logs, Values),
     "bestiary": Target(bestiary, seeds.bestiaries, Words),
+    "stat-blocks": Target(stat_blocks, seeds.stat_blocks, Words),
     "wire-line": Target(wire_line, seeds.wire_lines, Words),
     "wire": Target(wire, seeds.conversations, Values),
     "receipt": Target(receipt, seeds.receipts, Words),
