@@ -21,7 +21,7 @@ import click
 import affray
 from affray.events.codec import event_of
 from affray.events.stores import open_store
-from affray.hosting import GM, Host
+from affray.hosting import GM, Host, Result
 from tests.postgres import DURABLE, SHARED, store_url
 
 SCENARIO = {
@@ -52,7 +52,10 @@ class Ledger:
             file.write(b"\n" + json.dumps(fields).encode() + b"\n")
 
     def last_words(self):
-        """For each command's id: "sent", "accepted" or "refused", its fight, seat and content."""
+        """For each command's id: "sent", "accepted" or "refused", its fight, seat and content.
+
+        What was made "final", "deleted" or "read" from the feed has an id of its own.
+        """
         whole = [line for line in self.path.read_bytes().split(b"\n") if line.endswith(b"}]")]
         return {fields[-1]["id"]: fields for fields in map(json.loads, whole)}
 
@@ -72,10 +75,27 @@ def send(host, ledger, fight, seat, command):
         ledger.note("accepted", fight, seat, command)
 
 
+def finish(host, ledger, rng):
+    """Start a fight, end it and make it final; sometimes delete it. Then read the feed."""
+    automatic = rng.random() < 0.5
+    fight = host.create(SCENARIO, labels={"soak": "short"}, auto_finalize=automatic).fight
+    host.send(fight, GM, {"type": "concede", "side": "red"})
+    if not automatic:
+        host.finalize(fight)
+    ledger.note("final", fight, None, {"id": f"final {fight}"})
+    if rng.random() < 0.3:
+        host.delete(fight)
+        ledger.note("deleted", fight, None, {"id": f"deleted {fight}"})
+    for result in host.results(limit=1_000_000)[-3:]:
+        ledger.note("read", result.fight, result.cursor, {"id": f"read {os.urandom(8).hex()}"})
+
+
 def write(host, ledger, fights, commands=None):
     """Answer what the fights wait for, or add a note. With no number of `commands`, never stop."""
     rng = random.Random()
     for _ in count() if commands is None else range(commands):
+        if rng.random() < 0.15:
+            finish(host, ledger, rng)
         fight = rng.choice(fights)
         request = rng.choice(host.view(fight, GM, None).pending)
         seat, command = request.actor, {"actor": request.actor, "request": request.id}
@@ -141,7 +161,7 @@ def kill(url, ledger, *, kills):
         if number % KILLS_A_FIGHT == 0:
             fights = new_fights(url, THREADS)
         # One in five dies as it starts and recovers. The rest are some commands in, however slow.
-        size = ledger.path.stat().st_size + (rng.randint(1, 6000) if number % 5 != 4 else 0)
+        size = ledger.path.stat().st_size + (rng.randint(1, 8000) if number % 5 != 4 else 0)
         process = processes.Process(target=victim, args=(url, ledger, fights, unanswered))
         process.start()
         while ledger.path.stat().st_size < size and process.is_alive():
@@ -159,17 +179,39 @@ def kill(url, ledger, *, kills):
     return retried
 
 
+def feed_faults(host, ledger):
+    """Where the feed has a gap or a repeat, or differs from the fights or from what was read."""
+    results = host.results(limit=1_000_000)
+    feed = [(result.fight, result.cursor) for result in results]
+    live = sorted(result.fight for result in results if isinstance(result, Result))
+    final = [listing.fight for listing in host.fights(limit=1_000_000, final=True)]
+    told = {word: {fight for fight, *_ in ledger.having(word)} for word in ("final", "deleted")}
+    read = {(fight, cursor) for fight, cursor, _ in ledger.having("read")}
+    checks = {
+        "has a gap": [cursor for _, cursor in feed] == list(range(1, len(feed) + 1)),
+        "has a fight twice": len(dict(feed)) == len(feed),
+        "is not of the final fights": live == final,
+        "lacks a fight that was acknowledged as final": told["final"] <= dict(feed).keys(),
+        "has a fight that was acknowledged as deleted": told["deleted"].isdisjoint(live),
+        "has changed since it was read": read <= set(feed),
+    }
+    return [f"the feed {problem}" for problem, holds in checks.items() if not holds]
+
+
 def faults(url, ledger):
     """Each log that fails its audit, and each command stored more or less often than it should."""
     found, stored = [], Counter()
     with Host(url, timer=False) as host:
+        found += feed_faults(host, ledger)
         for listing in host.fights(limit=1_000_000):
             lines = host.export(listing.fight, GM)
             if not (report := affray.audit(lines)).sound:
                 found.append(f"{listing.fight}, line {report.line}: {report.problem}")
             stored.update(getattr(event_of(line), "id", "") for line in lines)
     for id_, (word, fight, *_) in ledger.last_words().items():
-        if stored[id_] != (1 if word == "accepted" else 0):
+        if word in ("sent", "accepted", "refused") and stored[id_] != (
+            1 if word == "accepted" else 0
+        ):
             found.append(f"{fight}: {id_} was {word}, and is stored {stored[id_]} times")
     return found
 
@@ -190,6 +232,7 @@ def main(kinds, kills, writers):
             print(
                 f"{kind}: {writers} racing writers, {kills} kills, "
                 f"{len(ledger.having('accepted')):,} commands acknowledged, "
+                f"{len(ledger.having('final')):,} fights made final, "
                 f"{retried} sent again after a kill, {len(found)} faults",
                 *found,
                 sep="\n  ",

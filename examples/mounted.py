@@ -7,7 +7,7 @@ from starlette.routing import Mount, Route
 from affray.hosting import Host
 from affray.server import create_app
 
-host = Host("sqlite:fights.db")
+host = Host("sqlite:fights.db?shared=true")  # shared, so that there can be several workers
 
 
 async def enter_cave(request):
@@ -18,7 +18,7 @@ async def enter_cave(request):
 
 @asynccontextmanager
 async def lifespan(app):
-    with host:
+    async with host:
         yield
 
 

@@ -41,6 +41,14 @@ SECTIONS = {
         "export": ("stores", "Write a store's fights out as logs."),
         "import": ("stores", "Put logs into a store."),
     },
+    "Look after a store": {
+        "fights": ("operating", "List and find stored fights."),
+        "finalize": ("operating", "Make ended fights final."),
+        "results": ("operating", "List final fights, in order."),
+        "delete": ("operating", "Erase fights, by id, label or age."),
+        "backup": ("operating", "Copy a store while its game runs."),
+        "restore": ("operating", "Copy a backup into a new store."),
+    },
 }
 COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
 

@@ -2,18 +2,20 @@
 
 import os
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from affray.cli.output import force_option, json_option, print_error, print_json
-from affray.events.errors import BadInput, Refused, UnsoundLog
+from affray.events.errors import BadInput, Refused, UnsoundLog, located
 from affray.events.files import read_text, using, write_whole
 from affray.events.limits import MAX_LOG_BYTES
-from affray.events.stores import DEFAULT_STORE, Conflict, Listing, Store, open_store
+from affray.events.log import split_torn
+from affray.events.stores import DEFAULT_STORE, Conflict, Filter, ManagedStore, Store, open_store
+from affray.events.stores.base import file_stem
 from affray.events.text import inert
 from affray.hosting.answers import Tokens
+from affray.hosting.backups import all_listings
 from affray.hosting.moving import export_fight, import_fight
 
 store_option = click.option(
@@ -52,24 +54,17 @@ def export(
         raise click.UsageError("name the FIGHT to write, or give --all")
     if output and private and os.path.realpath(output) == os.path.realpath(private):
         raise click.UsageError("the log and the private file need different names")
-    with open_store(url, create=False) as store:
+    with open_store(url, create=False, or_copy=True) as store:
         if fight:
             _write(store, fight, output, private, force, as_json)
         elif output:
             _write_all(store, output, force, as_json)
         else:
-            for listing in _listings(store):
+            for listing in all_listings(store, Filter()):
                 if as_json:
                     print_json(listing)
                 else:
                     print(f"{listing.fight}  {'ended' if listing.ended else 'ongoing'}")
-
-
-def _listings(store: Store) -> Iterator[Listing]:
-    after = ""
-    while page := store.fights(after, 1000):
-        yield from page
-        after = page[-1].fight
 
 
 def _write(
@@ -88,16 +83,16 @@ def _write(
         print(f"Wrote {inert(output)}: {len(lines):,} events")
 
 
-def _write_all(store: Store, folder: str, force: bool, as_json: bool) -> None:
+def _write_all(store: ManagedStore, folder: str, force: bool, as_json: bool) -> None:
     with using(folder):
         Path(folder).mkdir(exist_ok=True)
     status = 0
-    for listing in _listings(store):
+    for listing in all_listings(store, Filter()):
         try:
             _write(
                 store,
                 listing.fight,
-                str(Path(folder, f"{listing.fight}.jsonl")),
+                str(Path(folder, f"{file_stem(listing.fight)}.jsonl")),
                 None,
                 force,
                 as_json,
@@ -112,8 +107,11 @@ def _write_all(store: Store, folder: str, force: bool, as_json: bool) -> None:
 @store_option
 @click.option("--id", "fight", default="", help="Store it under this id, not its own.")
 @click.option("--private", metavar="FILE", help="What `export --private` wrote with this log.")
+@click.option("--drop-torn", is_flag=True, help="Leave out a last line that a crash cut short.")
 @json_option
-def import_(logs: list[str], url: str, fight: str, private: str | None, as_json: bool) -> None:
+def import_(
+    logs: list[str], url: str, fight: str, private: str | None, drop_torn: bool, as_json: bool
+) -> None:
     """Audit logs and store them. A stored fight is never replaced."""
     if len(logs) > 1 and (fight or private):
         raise click.UsageError("--id and --private go with one LOG")
@@ -122,7 +120,9 @@ def import_(logs: list[str], url: str, fight: str, private: str | None, as_json:
     with open_store(url) as store:
         for log in logs:
             try:
-                name, tokens = import_fight(store, log, fight=fight, private=secrets)
+                with located(file=log):
+                    source = _without_torn(log) if drop_torn else log
+                    name, tokens = import_fight(store, source, fight=fight, private=secrets)
             except Conflict as error:
                 status = _reported(BadInput(f"{error}; give another --id", file=log))
             except (BadInput, UnsoundLog) as error:
@@ -130,6 +130,13 @@ def import_(logs: list[str], url: str, fight: str, private: str | None, as_json:
             else:
                 _tell_imported(log, name, tokens, as_json)
     sys.exit(status)
+
+
+def _without_torn(log: str) -> list[bytes]:
+    lines, torn = split_torn(log)
+    if torn:
+        print(f"Warning: {inert(log)}: its last line is cut short, and left out.", file=sys.stderr)
+    return lines
 
 
 def _tell_imported(log: str, name: str, tokens: Tokens | None, as_json: bool) -> None:

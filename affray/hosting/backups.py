@@ -101,18 +101,25 @@ def copy_store(source: ManagedStore, target: ManagedStore) -> None:
 
     def copy(fight: str, result: bytes = b"") -> None:
         entries: list[Entry] = []
-        with suppress(Refused):  # deleted meanwhile
-            entries = source.read(fight, copied.get(fight, 0))
+        listing, before = _listing(source, fight) or Listing(fight, True), None
+        while (summary := msgspec.convert(listing, Summary, from_attributes=True)) != before:
+            with suppress(Refused):  # deleted meanwhile
+                entries += source.read(fight, copied.get(fight, 0) + len(entries))
+            # If the summary has changed, the entries that were read may not be the ones it is of.
+            listing, before = _listing(source, fight) or listing, summary
         if not (entries or result):
             return
         copied[fight] = copied.get(fight, 0) + len(entries)
         last = entries[-1] if entries else Entry([], ended=True)
-        listing = _listing(source, fight) or Listing(fight, True)
-        summary = msgspec.convert(listing, Summary, from_attributes=True)
-        lines = [line for entry in entries for line in entry.lines]
         entry = Entry(
-            *(lines, _one_note(fight, entries), last.deadline, last.ended),
-            *(listing.updated, listing.created, summary, result),
+            [line for entry in entries for line in entry.lines],
+            _one_note(fight, entries),
+            last.deadline,
+            last.ended,
+            time=listing.updated,
+            created=listing.created,
+            summary=summary,
+            result=result,
         )
         target.append(fight, target.versions([fight]).get(fight, 0), entry)
 

@@ -1,7 +1,7 @@
 """A host's methods as JSON calls, for a program that runs Affray beside itself.
 
-That program is the operator, and needs no token to create, list or invite. Every other call
-carries the token of the player that it is made for.
+That program is the operator, and needs no token. A call that it makes for a player carries that
+player's.
 """
 
 import asyncio
@@ -16,10 +16,10 @@ from msgspec.structs import asdict
 
 from affray.events.errors import AffrayError, BadInput, quoted, suggest
 from affray.events.lenient import convert
-from affray.events.limits import Name, Whole, Word
+from affray.events.limits import Name, Text, Whole, Word
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Record
-from affray.events.stores import StoreUnavailable
+from affray.events.stores import Filter, StoreUnavailable
 from affray.hosting.answers import Problem
 from affray.hosting.commands import NewFight, Seat, parse_json
 from affray.hosting.host import Host
@@ -31,7 +31,7 @@ logger = logging.getLogger("affray")
 Ref = str | int | None
 
 
-class _Page(Record, frozen=True):
+class _Page(Filter, frozen=True):
     after: Word = ""
     limit: Whole = 100
 
@@ -41,6 +41,35 @@ class _Invitation(Record, frozen=True):
     role: Literal["seat", "gm", "spectator"] = "seat"
     seat: Word = ""
     holds: Seat | None = None
+
+
+class _Cursor(Record, frozen=True):
+    after: Whole = 0
+    limit: Whole = 100
+
+
+class _Labelling(Record, frozen=True):
+    fight: Name
+    labels: dict[Name, Text | None]
+
+
+class _Finalizing(Record, frozen=True):
+    fight: Name
+    token: Name | None = None
+
+
+class _Deletion(Record, frozen=True):
+    fight: Name
+    export: Text | None = None
+
+
+class _Purge(Filter, frozen=True):
+    export: Text | None = None
+
+
+class _Backup(Record, frozen=True):
+    path: Text
+    overwrite: bool = False
 
 
 class _Caller(Record, frozen=True):
@@ -61,9 +90,20 @@ class _Menu(_Caller, frozen=True):
     weapon: Word = ""
 
 
-OPS: dict[str, type[Record]] = {
+# Each of these is the host's method of that name, given the call's fields.
+_METHODS: dict[str, type[Record]] = {
     "create": NewFight,
     "fights": _Page,
+    "label": _Labelling,
+    "finalize": _Finalizing,
+    "results": _Cursor,
+    "delete": _Deletion,
+    "delete_matching": _Purge,
+    "backup": _Backup,
+    "health": Record,
+    "metrics": Record,
+}
+OPS: dict[str, type[Record]] = _METHODS | {
     "invite": _Invitation,
     "send": _Command,
     "check": _Command,
@@ -116,11 +156,9 @@ class Calls:
 
     def _result(self, op: str, ref: Ref, call: Any) -> object:
         host = self._host
+        if op in _METHODS:
+            return getattr(host, op)(**asdict(call))
         match op:
-            case "create":
-                return host.create(**asdict(call))
-            case "fights":
-                return host.fights(call.after, call.limit)
             case "invite":
                 if bool(call.seat) != (call.role == "seat"):
                     raise BadInput("give either a `seat` or a `role`")

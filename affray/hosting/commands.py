@@ -95,7 +95,7 @@ _AS_SENT: dict[tuple[type, str], tuple[Any, ...]] = {
 def _as_sent(logged: type[Command]) -> type[BaseCommand]:
     """A command of the log, without the fields that the host fills in."""
     own = [one for one in fields(logged) if one.name not in Command.__struct_fields__]
-    specs = [
+    specs: list[Any] = [
         (one.name, *(_AS_SENT.get((logged, one.name)) or (one.type, _default_of(one))))
         for one in own
     ]
@@ -185,7 +185,7 @@ def _read_strictly(source: object) -> HostCommand:
 
 def _read_leniently(source: object) -> HostCommand:
     if isinstance(source, BaseCommand):
-        return convert(source, type(source))  # type: ignore[return-value]
+        return convert(source, type(source))
     if not isinstance(source, Mapping):
         raise BadInput('a command is a table, such as {"type": "declare", "actor": "ayla"}')
     given = dict(source)

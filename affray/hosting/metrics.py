@@ -50,7 +50,7 @@ class Metrics:
 
     def command(self, seconds: float, error: BaseException | None = None) -> None:
         if self._registry:
-            code = error and getattr(error, "code", "internal")
+            code = "" if error is None else getattr(error, "code", "internal")
             (self._commands.labels(code) if code else self._accepted).inc()
             self._seconds.observe(seconds)
 

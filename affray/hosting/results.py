@@ -54,10 +54,10 @@ def summary_of(state: State, settings: Settings) -> Summary:
 
 
 def encode_result(state: State, settings: Settings, head: str) -> bytes:
-    result = state.result() | {"labels": settings.labels, "head": head}
+    result = state.result()
     for who, end in result["combatants"].items():
         end["side"] = state.combatants[who].side
-    return msgspec.json.encode(result)
+    return msgspec.json.encode(result | {"labels": settings.labels, "head": head})
 
 
 def decode_result(item: FeedItem) -> Result | Tombstone:

@@ -51,7 +51,7 @@ class Listing(Struct, frozen=True):
 def listing_of(
     fight: str, ended: bool, created: int | None, updated: int | None, summary: Summary
 ) -> Listing:
-    fields = msgspec.structs.asdict(summary) | {"labels": dict(summary.labels)}
+    fields: dict[str, Any] = msgspec.structs.asdict(summary) | {"labels": dict(summary.labels)}
     return Listing(fight, bool(ended), created, updated, **fields)
 
 

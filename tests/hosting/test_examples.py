@@ -1,4 +1,4 @@
-"""The three examples of the manual's page on embedding."""
+"""The examples of the manual's page on embedding."""
 
 import os
 import runpy
@@ -31,7 +31,7 @@ def assert_told_a_whole_fight(output):
         assert len(output.splitlines()) == len(host.export(listing.fight, GM))
 
 
-@pytest.mark.parametrize("name", ["in_process.py", "mounted.py", "stdio.mjs"])
+@pytest.mark.parametrize("name", ["in_process.py", "mounted.py", "stdio.mjs", "rewards.py"])
 def test_the_manual_shows_it_whole(name):
     manual = (ROOT / "docs/embedding.md").read_text("utf-8")
     assert (EXAMPLES / name).read_text("utf-8") in manual

@@ -15,7 +15,7 @@ def test_racing_and_killed_writers_lose_nothing(kind, tmp_path):
     ledger = soak.Ledger(tmp_path / "ledger")
     with store_url(kind, tmp_path) as url:
         soak.race(url, ledger, writers=20, commands=3, shared=kind in SHARED)
-        assert len(ledger.last_words()) == 60
+        assert len(ledger.having("accepted") + ledger.having("refused")) == 60
         soak.kill(url, ledger, kills=5)
         assert soak.faults(url, ledger) == []
 

@@ -7,6 +7,7 @@ import stat
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from pathlib import Path
 from threading import Barrier
 
 import pytest
@@ -272,3 +273,49 @@ def test_those_who_queue_for_a_lost_database_share_one_timeout(monkeypatch):
             list(pool.map(read, range(8)))
         assert len(tries) < 4
         assert store.read("a") == []
+
+
+@pytest.mark.parametrize("syncs", range(12))
+def test_a_result_and_a_deletion_land_whole_wherever_a_folder_dies(folder, monkeypatch, syncs):
+    outcomes = iter([True] * syncs)
+
+    def fsync(handle):
+        if not next(outcomes, False):
+            raise SystemExit  # which no store tidies up after
+
+    with monkeypatch.context() as patch, suppress(SystemExit):
+        patch.setattr(os, "fsync", fsync)
+        folder.append("a", 3, Entry([], result=b"won"))
+        folder.delete("a", 4)
+    with open_store(folder.name) as store:
+        found = len(store.read("a")), store.results(), store.deleted()
+        assert found in [(3, [], []), (4, [(1, "a", b"won")], []), (0, [(1, "a", b"")], ["a"])]
+        assert Path(folder.name, "a.jsonl").exists() == bool(found[0])
+
+
+def test_a_folder_reads_no_fight_that_is_not_due(folder, monkeypatch):
+    folder.append("a", 3, Entry([], deadline=400))
+    folder.append("a", 4, Entry([], deadline=500))
+    monkeypatch.setattr("affray.events.stores.journal.Journal.last", None)
+    assert folder.due(499) == []
+
+
+def test_no_file_of_a_folder_has_the_name_of_a_device(tmp_path):
+    devices = ["aux", "com1", "con", "lpt9", "nul", "prn"]
+    with open_store(tmp_path) as store:
+        for fight in devices:
+            store.append(fight, 0, Entry(LINES[:1], deadline=1))
+        assert store.due(1) == [listing.fight for listing in store.fights()] == devices
+        assert store.delete("nul", 1)
+        assert store.deleted() == ["nul"]
+    assert {path.name.partition(".")[0] for path in tmp_path.rglob("*")}.isdisjoint(devices)
+
+
+def test_on_macos_a_sync_reaches_the_drive(folder, monkeypatch):
+    fcntl, calls = pytest.importorskip("fcntl"), []
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", "darwin")
+        patch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+        patch.setattr(fcntl, "fcntl", lambda handle, call: calls.append(call))
+        folder.append("a", 3, ENTRIES[3])
+    assert calls == [51, 51]  # the log, and the journal

@@ -1,0 +1,171 @@
+"""An operator's commands on a store: fights, finalize, results, delete, backup and restore."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+import click
+
+from affray.cli.output import force_option, json_option, print_json
+from affray.cli.stores import store_option
+from affray.events.errors import BadInput, quoted
+from affray.events.lenient import convert
+from affray.events.stores import Filter, Listing, open_store
+from affray.events.text import inert
+from affray.hosting import Host, Result, Tombstone, backups
+
+F = TypeVar("F", bound=Callable[..., None])
+
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
+
+
+def filter_options(command: F) -> F:
+    options = [
+        click.option("--label", "labels", metavar="NAME=VALUE", multiple=True, help="Has this."),
+        click.option("--title", metavar="TEXT", help="Has exactly this title."),
+        click.option("--ruleset", metavar="NAME", help="Is played by these rules."),
+        click.option("--outcome", metavar="WORD", help="Is ongoing, won or a draw."),
+        click.option("--winner", metavar="SIDE", help="Was won by this side."),
+        click.option("--final/--not-final", default=None, help="Is final, or is not."),
+        click.option(
+            "--older-than", metavar="AGE", help="Unchanged for 90d, 12h, 30m or the like."
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def _filter(labels: list[str], older_than: str | None, **given: Any) -> Filter:
+    table: dict[str, str] = {}
+    for label in labels:
+        name, equals, value = label.partition("=")
+        if not equals or table.setdefault(name, value) != value:
+            raise BadInput(f"write each label once, as NAME=VALUE; not {quoted(label)}", "--label")
+    if older_than is not None:
+        if not (age := re.fullmatch(r"([0-9]{1,9}) ?([smhdw])", older_than.strip())):
+            raise BadInput("give a number and s, m, h, d or w, as in 90d", "--older-than")
+        since = time.time() - int(age[1]) * _SECONDS[age[2]]
+        given["updated_before"] = max(int(since * 1000), 0)
+    return convert(given | {"labels": table}, Filter)
+
+
+@contextmanager
+def _host(url: str, *, reading: bool = False) -> Iterator[Host]:
+    with open_store(url, create=False, or_copy=reading) as store, Host(store, timer=False) as host:
+        yield host
+
+
+def _print_row(*cells: str) -> None:
+    print(inert("  ".join(filter(None, cells))))
+
+
+def _outcome(of: Listing | Result) -> str:
+    return f"won by {of.winner}" if of.winner else of.outcome or "damaged"
+
+
+def _labels(of: Listing | Result) -> str:
+    return " ".join(f"{name}={value}" for name, value in of.labels.items())
+
+
+def _tell(listing: Listing, as_json: bool) -> None:
+    if as_json:
+        return print_json(listing)
+    when = listing.updated and datetime.fromtimestamp(listing.updated / 1000, UTC)
+    return _print_row(
+        listing.fight,
+        f"{when:%Y-%m-%d %H:%M}Z" if when else "",
+        listing.ruleset,
+        _outcome(listing) + ", final" * listing.final,
+        listing.title,
+        _labels(listing),
+    )
+
+
+@click.command()
+@store_option
+@filter_options
+@json_option
+def fights(url: str, as_json: bool, **filters: Any) -> None:
+    """List a store's fights, or those that match all that is given."""
+    wanted = _filter(**filters)
+    with open_store(url, create=False, or_copy=True) as store:
+        for listing in backups.all_listings(store, wanted):
+            _tell(listing, as_json)
+
+
+@click.command()
+@click.argument("names", metavar="FIGHT...", nargs=-1, required=True)
+@store_option
+@json_option
+def finalize(names: list[str], url: str, as_json: bool) -> None:
+    """Make ended fights final, and so add them to the results."""
+    with _host(url) as host:
+        for final in map(host.finalize, names):
+            print_json(final) if as_json else print(f"{final.fight} is final, at {final.head}")
+
+
+@click.command()
+@store_option
+@click.option("--after", metavar="CURSOR", type=click.IntRange(0), default=0, help="Start past it.")
+@json_option
+def results(url: str, after: int, as_json: bool) -> None:
+    """List the final fights, in the order in which they became so."""
+    with _host(url, reading=True) as host:
+        while page := host.results(after, backups.PAGE):
+            for one in page:
+                if as_json:
+                    print_json(one)
+                elif isinstance(one, Tombstone):
+                    _print_row(str(one.cursor), one.fight, "deleted")
+                else:
+                    rounds = f"{one.rounds:,} round{'s' * (one.rounds != 1)}"
+                    _print_row(str(one.cursor), one.fight, _outcome(one), rounds, _labels(one))
+            after = page[-1].cursor
+
+
+@click.command()
+@click.argument("names", metavar="[FIGHT]...", nargs=-1)
+@store_option
+@filter_options
+@click.option("--export", "folder", metavar="FOLDER", help="Write each log and its secrets first.")
+@json_option
+def delete(names: list[str], url: str, folder: str | None, as_json: bool, **filters: Any) -> None:
+    """Erase fights for good: those named, or those that `affray fights` finds the same way."""
+    wanted = _filter(**filters)
+    if bool(names) == (wanted != Filter()):
+        raise click.UsageError("either name the FIGHTs, or pick them, as with --label")
+
+    def tell(fight: str) -> None:
+        print_json({"fight": fight}) if as_json else print(f"Deleted {fight}")
+
+    with open_store(url, create=False) as store, Host(store, timer=False) as host:
+        for fight in names:
+            host.delete(fight, export=folder)
+            tell(fight)
+        for fight in () if names else backups.delete_matching(store, wanted, folder):
+            tell(fight)
+
+
+@click.command()
+@click.argument("file")
+@store_option
+@force_option
+def backup(file: str, url: str, force: bool) -> None:
+    """Copy a whole store into a new SQLite FILE, while its game runs."""
+    with _host(url, reading=True) as host:
+        host.backup(file, overwrite=force)
+    print(f"Wrote {inert(file)}")
+
+
+@click.command()
+@click.argument("file")
+@store_option
+def restore(file: str, url: str) -> None:
+    """Copy a backup into a new store of any kind."""
+    with open_store(f"sqlite:///{file}", create=False) as source, open_store(url) as target:
+        backups.copy_store(source, target)
+        print(f"Restored {inert(file)} into {inert(target.name)}")

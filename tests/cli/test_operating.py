@@ -1,0 +1,100 @@
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from affray.cli import main
+from affray.hosting import GM, Host
+from affray.scenarios.samples import sample_log
+from tests.hosting.tables import duel
+
+
+def affray(*words, given=None):
+    return CliRunner().invoke(main, list(map(str, words)), given, catch_exceptions=False)
+
+
+def first_words(*words):
+    return [line.split()[0] for line in affray(*words).stdout.splitlines()]
+
+
+@pytest.fixture(autouse=True)
+def _stored():
+    with Host(clock=lambda: 86_400_000) as host:
+        host.create(duel(meta={"title": "Ford\x1b[2J"}), fight="old", labels={"account": "ann"})
+        host.send("old", GM, {"type": "concede", "side": "raiders"})
+    with Host() as host:
+        host.create(duel(), fight="new", labels={"account": "max"})
+
+
+def test_from_listing_to_deletion():
+    listed = affray("fights", "--label", "account=ann").stdout
+    assert listed.startswith("old  1970-01-02 00:00Z  greatswords  won by party  Ford")
+    assert "\x1b" not in listed
+    assert first_words("fights", "--older-than", "30d") == ["old"]
+    assert affray("finalize", "new").exit_code == 2
+    assert affray("finalize", "old").stdout.startswith("old is final")
+    assert first_words("fights", "--not-final") == ["new"]
+    assert affray("results").stdout == "1  old  won by party  0 rounds  account=ann\n"
+    assert affray("delete", "--final", "--export", "attic").stdout == "Deleted old\n"
+    assert json.loads(affray("results", "--json").stdout) == {"cursor": 1, "fight": "old"}
+    affray("import", "attic/old.jsonl", "--private", "attic/old.private", "--id", "back")
+    assert first_words("fights", "--final") == ["back"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        [],
+        ["nobody"],
+        ["old", "--label", "account=max"],
+        ["--label", "account"],
+        ["--label", "account=ann", "--label", "account=max"],
+        ["--older-than", "30"],
+        ["--older-than", "1M"],
+        ["--outcome", "lost"],
+    ],
+)
+def test_a_doubtful_delete_deletes_nothing(words):
+    assert affray("delete", *words).exit_code == 2
+    assert first_words("fights") == ["new", "old"]
+
+
+def test_backup_and_export_while_the_default_store_is_held():
+    with Host() as host:
+        host.create(duel(), fight="live")
+        assert affray("export", "live").stdout_bytes == b"".join(host.export("live", GM))
+        assert affray("backup", "copy.db").exit_code == 0
+        assert affray("backup", "affray.db", "--force").exit_code == 2
+        assert affray("restore", "copy.db", "--store", "folder").exit_code == 0
+        assert first_words("fights", "--store", "folder") == ["live", "new", "old"]
+
+
+def test_a_torn_last_line_is_left_out_on_request():
+    whole = sample_log("troll").read_bytes()
+    Path("torn.jsonl").write_bytes(whole[:-20])
+    assert affray("import", "torn.jsonl").exit_code == 1
+    assert "cut short" in affray("import", "torn.jsonl", "--drop-torn", "--id", "t").stderr
+    assert affray("export", "t").stdout_bytes == whole
+
+
+def test_over_stdio():
+    calls = [
+        {"op": "label", "fight": "old", "labels": {"guild": "owls"}},
+        {"op": "finalize", "fight": "old"},
+        {"op": "results"},
+        {"op": "fights", "final": False},
+        {"op": "backup", "path": "copy.db"},
+        {"op": "delete_matching", "labels": {"guild": "owls"}},
+        {"op": "delete", "fight": "new"},
+        {"op": "health"},
+        {"op": "metrics"},
+    ]
+    done = affray("stdio", given="\n".join(map(json.dumps, calls)))
+    labels, final, [result], [ongoing], _, deleted, _, _, metrics = (
+        json.loads(line)["result"] for line in done.stdout.splitlines()
+    )
+    assert labels == result["labels"] == {"account": "ann", "guild": "owls"}
+    assert (final["head"], ongoing["fight"], deleted) == (result["head"], "new", ["old"])
+    assert "affray_open_fights 0.0" in metrics
+    assert first_words("fights", "--store", "copy.db") == ["new", "old"]
