@@ -66,7 +66,7 @@ class _Reader:
 
     def __init__(self, text: str) -> None:
         self.blocks = [_Block("", 1)]
-        lines = [(*written, cut(written[2])) for written in _unwrapped(text)]
+        lines = _unwrapped(text)
         # Beside blocks of many lines, a few figures in a line are only a remark.
         self._paged = any(
             not line.name and line.has_armor_or_dice and len(line.columns) == 1
@@ -166,12 +166,12 @@ def _is_bare(block: _Block) -> bool:
     return bool(block.name) and not (block.fields or block.prose)
 
 
-def _unwrapped(text: str) -> list[tuple[int, str, str]]:
-    """Each line with its number, as written and as plain text. A wrapped field is joined up."""
-    lines: list[tuple[int, str, str]] = []
+def _unwrapped(text: str) -> list[tuple[int, str, str, Line]]:
+    """Each line with its number, as written, as plain text, and cut. Wrapped lines are joined."""
+    lines: list[tuple[int, str, str, Line]] = []
     open_line: Line | None = None
     for number, written in enumerate(text.split("\n"), 1):
-        raw = written.strip().lstrip("> ")[: MAX_LINE * 10]
+        raw = written.replace("\xa0", " ").strip().lstrip("> ")[: MAX_LINE * 10]
         if _RULE.fullmatch(raw):
             open_line = None
             continue
@@ -181,10 +181,10 @@ def _unwrapped(text: str) -> list[tuple[int, str, str]]:
         line = cut(plain)
         is_near = bool(lines) and number - lines[-1][0] < _MOST_WRAPPED
         if open_line and is_near and not bullet and _goes_on(lines[-1][2], open_line, plain, line):
-            first, before, start = lines.pop()
+            first, before, start, _ = lines.pop()
             number, raw, plain = first, before, f"{start} {plain}"
             line = cut(plain)
-        lines.append((number, raw, plain))
+        lines.append((number, raw, plain, line))
         is_stats = len(line.columns) > 1 or (line.fields and not line.name)
         open_line = line if is_stats else None
     return lines

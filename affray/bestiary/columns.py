@@ -38,6 +38,7 @@ _EXTRAS = {
     "tt, treasure, treasure type, hoard class, in lair, frequency, int, intelligence, size, sz, "
     "terrain, climate terrain, habitat, environment, source, page, id, url, image",
 }
+_LONGEST = 100  # characters of a heading that are read
 _NEEDED = {
     "Name": {"name"},
     "Armor Class": {"ac", "ascending_ac", "descending_ac"},
@@ -46,7 +47,6 @@ _NEEDED = {
 }
 
 
-@lru_cache(maxsize=1024)
 def _key(heading: str) -> str:
     return re.sub(r"[\W_]", "", loose(heading)).replace("armour", "armor")
 
@@ -65,8 +65,7 @@ _EXTRA_KINDS = {
 
 def kind(heading: str) -> str:
     """The column or the kind of extra that a heading names, or nothing."""
-    found = _column(heading)
-    return found[0] if found else _EXTRA_KINDS.get(_key(re.split(r"[(\[]", heading[:100])[0]), "")
+    return _kind(heading[:_LONGEST])[0]
 
 
 def is_column(heading: str) -> bool:
@@ -74,8 +73,15 @@ def is_column(heading: str) -> bool:
 
 
 def _column(heading: str) -> tuple[str, int] | None:
-    heading = heading[:100]
-    return _COLUMNS.get(_key(heading)) or _COLUMNS.get(_key(re.split(r"[(\[]", heading)[0]))
+    column, rank = _kind(heading[:_LONGEST])
+    return None if rank is None else (column, rank)
+
+
+@lru_cache(maxsize=1024)
+def _kind(heading: str) -> tuple[str, int | None]:
+    """An extra has no rank."""
+    start = _key(re.split(r"[(\[]", heading)[0])
+    return _COLUMNS.get(_key(heading)) or _COLUMNS.get(start) or (_EXTRA_KINDS.get(start, ""), None)
 
 
 def named(headings: Sequence[str]) -> set[str]:

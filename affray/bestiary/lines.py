@@ -42,7 +42,7 @@ class Line(NamedTuple):
 
 def unmarked(line: str) -> str:
     """Without Markdown's links and emphasis. The star of `1d6*2` stays."""
-    return _EMPHASIS.sub("", _LINK.sub(r"\1", untagged(line))).replace("\xa0", " ").strip()
+    return _EMPHASIS.sub("", _LINK.sub(r"\1", untagged(line))).strip()
 
 
 def cut(text: str) -> Line:
@@ -105,9 +105,9 @@ def _pieces(body: str) -> Iterator[tuple[str, str]]:
     for found in _WITH_COLON.finditer(body):
         words = [word.start() for word in re.finditer(r"\S+", found[1])]
         if (at := next((at for at in words if columns.kind(found[1][at:])), None)) is not None:
-            inside = range(found.start() + at, found.end())
-            cuts = {place: mark for place, mark in cuts.items() if place not in inside}
-            cuts[inside.start] = ""
+            for place in range(found.start() + at, found.end()):
+                cuts.pop(place, None)
+            cuts[found.start() + at] = ""
     start, separator = 0, ""
     for at in sorted(at for at in cuts if depths[at] <= 0):
         if piece := body[start:at].strip():

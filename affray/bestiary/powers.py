@@ -12,7 +12,8 @@ from affray.bestiary.rows import Row
 
 _MOST_TEXT = 20_000  # of a block's words, as many are searched
 _LONGEST_SENTENCE = 600
-_DENIED = r"immun|resist|\b(?:no|not|non|cannot|never|cures?|detects?|neutrali[sz]es?)\b"
+_DENIED = r"immun|resist|vulnerab|unaffected|unharmed|\b(?:no|not|non|cannot|never|cures?|detects?|neutrali[sz]es?)\b"
+_BEGINS_A_LIST = r"(?:immun|resist|vulnerab)\w*:? \w|unaffected|unharmed|\bvs\b|versus|against"
 _NOT_BY_A_WOUND = r"gaze|breath|spit|spray|gas\b|cloud|\bray|aura|spore|\bvs\b|versus"
 _POISON = r"poison|venom"
 _KILLS = (
@@ -84,10 +85,21 @@ def _specials(row: Row) -> Iterator[tuple[str, str]]:
         text = " ".join(whole[: max(min(left, _LONGEST_SENTENCE), 0)].lower().split())
         kind = columns.kind(heading)
         if kind == "special":
-            yield from ((item.strip(), "") for item in re.split(r"[;,](?![^()]*\))|\. ", text))
-        elif not kind and text not in ("", "-", "no", "none", "false", "0", "n"):
+            yield from ((item, "") for item in _items(text))
+        elif not kind and not re.fullmatch(r"[\d\W]*|no?|none|nil|n/a|false", text):
             yield heading[:100].lower(), text
         left -= len(text)
+
+
+def _items(text: str) -> Iterator[str]:
+    """`immune to sleep, poison` is one item, and `paralysis, poison` two."""
+    for clause in re.split(r";(?![^()]*\))|\. ", text):
+        items = [item.strip() for item in re.split(r",(?![^()]*\))", clause)]
+        lists = (
+            n for n, item in enumerate(items) if re.search(_BEGINS_A_LIST, item.partition("(")[0])
+        )
+        end = next(lists, len(items))
+        yield from filter(None, [*items[:end], ", ".join(items[end:])])
 
 
 def _sentences(prose: str) -> list[str]:

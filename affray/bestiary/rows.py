@@ -1,10 +1,17 @@
 """One monster as it was written: what every form of bestiary is cut into."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from affray.bestiary import columns
 from affray.bestiary.typed import untagged
+
+
+_ONE_SAVE = re.compile(
+    r"(?:save[ _](?:vs\.? )?)?(death|poison|wands?|paralysis|breath|spells?|[dwpbs])(?:[ _/].*)?",
+    re.IGNORECASE,
+)
 
 
 class Row(NamedTuple):
@@ -34,7 +41,20 @@ def row_of(
         for heading, text in pairs
         if not columns.is_column(heading)
     )
-    return Row(place, cells, fault, extras)
+    return Row(place, cells, fault, _with_saves_joined(extras))
+
+
+def _with_saves_joined(extras: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
+    """A column for each of the five saves becomes one cell."""
+    saves = {
+        (heading, text): found[1]
+        for heading, text in extras
+        if text.isdecimal() and (found := _ONE_SAVE.fullmatch(heading))
+    }
+    if len(saves) != 5:
+        return extras
+    joined = " ".join(f"{kind} {text}" for (_, text), kind in saves.items())
+    return (("Saves", joined), *(extra for extra in extras if extra not in saves))
 
 
 def is_blank(text: str) -> bool:

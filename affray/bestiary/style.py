@@ -66,7 +66,7 @@ def habits_of(rows: list[Row], style: Style | None) -> Habits:
         per_turn=thirds * 2 > len(pairs) and any(move.surely_per_turn for move in pairs),
         turning=len(pairs) - thirds > max(thirds, _FEW),
         in_threes=threes > max(1, sum(figure % 5 == 0 and figure % 3 != 0 for figure in figures)),
-        morale_on_2d6=sum(score > 12 for score in scores) * 10 <= len(scores),
+        morale_on_2d6=sum(12 < score <= 20 for score in scores) * 10 <= len(scores),
         shared_prose=frozenset(text for text, count in prose.items() if count > 1),
     )
 

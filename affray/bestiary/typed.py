@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from functools import lru_cache
 
 from affray.engine.notation import Dice, parse_dice
 from affray.events.errors import BadInput
@@ -40,6 +41,7 @@ def untagged(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
+@lru_cache(maxsize=1024)
 def plain(cell: str) -> str:
     """The cell in lower case with plain marks, or nothing if it only stands for a blank."""
     if len(cell) > MAX_CELL:

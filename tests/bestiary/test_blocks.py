@@ -88,6 +88,10 @@ def test_a_page_gives_its_introduction_to_the_blocks_below_it():
     ]
 
 
+def test_spaces_that_do_not_break_are_spaces():
+    assert parse_bestiary(PAGE.replace(" ", "\xa0")).rows == parse_bestiary(PAGE).rows
+
+
 def test_lines_take_nothing_from_their_heading_but_say_so():
     (newt,) = parse_bestiary("## Wyrms\nHide: only silver or magic\nNewt: AC 12; HD 1; D 1d3").rows
     assert (newt.abilities, newt.left_out) == ((), ("the text under Wyrms",))

@@ -56,6 +56,12 @@ def test_morale(row, cell, morale, left_out):
     assert (monster.morale, monster.left_out) == (morale, left_out)
 
 
+def test_saves_in_a_column_each(row):
+    monster = row(Death="8", Wands="9", Paralysis="10", Breath="13", Spells="12")
+    assert monster.saves == dict(zip(KINDS, (8, 9, 10, 13, 12), strict=True))
+    assert (monster.abilities, monster.left_out) == ((), ())
+
+
 def test_morale_on_another_scale_is_left_out(read):
     rows = read("Name,AC,HD,Damage,ML\nRat,12,1,1d3,10\nOgre,14,4,2d6,16").rows
     assert [one.morale for one in rows] == [None, None]
@@ -111,6 +117,9 @@ def test_saves_are_right_or_left_out(row, ac, cell, targets):
         ({"Attacks": "1 bite or 1 breath", "Damage": "1d6, 3d6 breath", "SA": "cone of fire"}, []),
         ({"Description": "Unlike a troll, it never regenerates."}, []),
         ({"Poison": "no"}, []),
+        ({"Paralysis": "14"}, []),
+        ({"Special": "immune to sleep, paralysis, poison"}, []),
+        ({"Special": "+2 vs charm, paralysis; poison"}, ["poison"]),
     ],
 )
 def test_a_power_is_mapped_only_where_it_fits(row, cells, abilities):
