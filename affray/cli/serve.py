@@ -65,7 +65,7 @@ def serve(
 ) -> None:
     """Host fights over HTTP, with a page to play them on.
 
-    Creating and listing fights needs the operator's token. It comes from --token-file or
+    Creating and managing fights needs the operator's token. It comes from --token-file or
     AFFRAY_OPERATOR_TOKEN; with neither, one is made and printed. Ctrl-C stops the server.
     """
     for module in "starlette", "uvicorn", "httptools":

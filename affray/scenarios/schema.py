@@ -103,7 +103,8 @@ def _fields(struct: type) -> dict[str, Any]:
 
 
 def _many(kind: Any, most: int | None = None) -> Any:
-    return Annotated[GenericAlias(list, kind), Meta(max_length=most)]
+    listed: Any = GenericAlias(list, (kind,))
+    return Annotated[listed, Meta(max_length=most)]
 
 
 def _table(name: str, kinds: Mapping[str, Any], needed: Collection[str] = ()) -> Any:

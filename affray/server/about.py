@@ -14,6 +14,7 @@ from affray.scenarios import load_scenario
 from affray.scenarios.samples import SAMPLES, sample_path
 from affray.server.endpoints import Call, Endpoints
 from affray.server.fights import FIGHTS
+from affray.server.lifecycle import LIFECYCLE
 from affray.server.openapi import document
 from affray.server.schemas import SCHEMAS, json_schema
 
@@ -40,7 +41,7 @@ route = ABOUT.route
 # Free, or a flood through a proxy would make the proxy think that the server is down.
 @route("GET", "/health", "nobody", answer=Healthy, cost=0)
 async def check_health(call: Call) -> object:
-    """Learn whether the server can read its store."""
+    """Learn whether the server can write to its store."""
     await call.services.health.check()
     return Healthy("ok")
 
@@ -82,6 +83,9 @@ async def get_schema(call: Call) -> object:
     return await run_in_threadpool(_described, _named(call, SCHEMAS, "schema"), _rulesets())
 
 
+ENDPOINTS = *FIGHTS, *LIFECYCLE, *ABOUT
+
+
 def _named(call: Call, known: dict[str, Any], what: str) -> str:
     name: str = call.request.path_params["name"]
     if name not in known:
@@ -103,4 +107,4 @@ def _rulesets() -> tuple[object, ...]:
 @cache
 def _described(schema: str | None, rulesets: tuple[object, ...]) -> dict[str, Any]:
     """A schema, or else the whole API. A ruleset that is registered later changes either."""
-    return json_schema(schema) if schema else document([*FIGHTS, *ABOUT])
+    return json_schema(schema) if schema else document(ENDPOINTS)

@@ -7,10 +7,9 @@ from starlette.routing import Route
 
 from affray.events.errors import AffrayError
 from affray.hosting import Host
-from affray.server.about import ABOUT
+from affray.server.about import ENDPOINTS
 from affray.server.endpoints import Endpoint, Resource, Services
 from affray.server.errors import on_error
-from affray.server.fights import FIGHTS
 from affray.server.headers import DefaultHeaders
 from affray.server.limits import Limits
 from affray.server.pages import page_routes
@@ -22,11 +21,11 @@ def create_app(
     """The HTTP API and the play page, to run or to mount in another ASGI application.
 
     It needs no lifespan: the host fires its own deadlines, and whoever opened the host closes it.
-    With no `operator_token`, fights are created and listed only through `host`.
+    With no `operator_token`, fights are created and managed only through `host`.
     """
     services = Services(host, operator_token, limits or Limits())
     by_path: dict[str, list[Endpoint]] = {}
-    for endpoint in *FIGHTS, *ABOUT:
+    for endpoint in ENDPOINTS:
         by_path.setdefault(endpoint.path, []).append(endpoint)
     routes = []
     for path, endpoints in by_path.items():

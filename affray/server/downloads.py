@@ -19,7 +19,7 @@ class Download(StreamingResponse):
     """A client that stops reading is dropped, or it would hold what it was being sent for good."""
 
     def __init__(self, pieces: AsyncIterable[bytes], size: int, name: str, media: str) -> None:
-        # A name is ours or a known fight's id, so it holds nothing that a header would need escaped.
+        # A name is ours or a known fight's id, so a header need escape nothing in it.
         headers = {"Content-Disposition": f'attachment; filename="{name}"'}
         headers["Content-Length"] = str(size)
         super().__init__(_in_turns(pieces), headers=headers, media_type=media)

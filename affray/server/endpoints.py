@@ -31,7 +31,7 @@ class Services:
         self.access = Access(host, operator_token, limits.rate)
         self.streams = Streams(host, limits)
         self.reads = Reads(host, int(limits.workers))
-        self.health = Health(host.store)
+        self.health = Health(host.health, host.store.name)
 
 
 class Call(Struct, frozen=True):

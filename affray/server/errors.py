@@ -20,13 +20,13 @@ CODES = {
     404: ("not_found", "unknown_fight"),
     405: ("wrong_method",),
     409: (
-        *("conflict", "fight_over", "id_reused", "no_receipt"),
-        *("not_asked", "read_only", "stale", "too_many_declarations"),
+        *("conflict", "fight_over", "final", "id_reused", "no_receipt"),
+        *("not_asked", "not_ended", "read_only", "stale", "too_many_declarations"),
     ),
     413: ("too_large",),
     429: ("too_fast",),
     500: ("internal", "unsound_log"),
-    501: ("missing_extra",),
+    501: ("missing_extra", "unsupported"),
     503: ("busy", "store_unavailable"),
 }
 _STATUS = {code: status for status, codes in CODES.items() for code in codes}

@@ -13,7 +13,6 @@ from affray.events.errors import BadInput
 from affray.events.lenient import convert
 from affray.events.limits import Name, Whole, Word
 from affray.events.receipts import Receipt
-from affray.events.stores import Listing
 from affray.hosting import GM, SPECTATOR
 from affray.hosting.answers import Accepted, Checked, Tokens, View
 from affray.hosting.commands import DeclareCommand, HostCommand, NewFight, Seat, parse_json
@@ -40,11 +39,6 @@ class Invited(Struct, frozen=True):
     """The host keeps only its hash, so it is given once."""
 
     token: str
-
-
-class FightsQuery(Struct):
-    after: Annotated[Word, Meta(description="The last id of the page before.")] = ""
-    limit: Annotated[int, Meta(ge=1, le=1_000)] = 100
 
 
 class ViewQuery(Struct):
@@ -77,12 +71,6 @@ async def create_fight(call: Call) -> object:
     """Create a fight, and get its tokens."""
     new = await run_in_threadpool(_read, call.body, NewFight)
     return await call.host.aio.create(**asdict(new))
-
-
-@route("GET", "/fights", "operator", query=FightsQuery, answer=list[Listing])
-async def list_fights(call: Call) -> object:
-    """List a page of fights, in order of id."""
-    return await call.host.aio.fights(call.query.after, call.query.limit)
 
 
 @route("GET", "/fights/{fight}", "viewer", query=ViewQuery, answer=View)

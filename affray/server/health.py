@@ -1,36 +1,44 @@
-"""Whether the store answers."""
+"""Whether the store takes writes."""
 
 import asyncio
+import os
+import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from threading import Thread
 
-from affray.events.stores import Store, StoreUnavailable
+from affray.events.stores import StoreUnavailable
 
 PATIENCE_SECONDS = 3.0
+REST_SECONDS = 0.2  # between probes, since anyone may ask and each is a durable write
 
 
 class Health:
     """Checks that overlap share one probe, so a store that hangs holds only one thread."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._probe: Future[None] | None = None
+    def __init__(self, probe: Callable[[], object], name: str) -> None:
+        self._probe = probe
+        self._name = name
+        self._verdict: Future[None] | None = None
+        self._process = 0
+        self._rested_at = 0.0
 
     async def check(self) -> None:
-        if self._probe is None or self._probe.done():
-            self._probe = Future()
-            self._probe.set_running_or_notify_cancel()  # one who gives up does not cancel it
-            Thread(target=self._ask, args=[self._probe], name="affray-health", daemon=True).start()
+        if self._verdict is None or self._verdict.done() or self._process != os.getpid():
+            self._verdict, self._process = Future(), os.getpid()
+            self._verdict.set_running_or_notify_cancel()  # one who gives up does not cancel it
+            Thread(None, self._ask, "affray-health", [self._verdict], daemon=True).start()
         try:
-            await asyncio.wait_for(asyncio.wrap_future(self._probe), PATIENCE_SECONDS)
+            await asyncio.wait_for(asyncio.wrap_future(self._verdict), PATIENCE_SECONDS)
         except TimeoutError:
-            problem = f"{self._store.name}: no answer in {PATIENCE_SECONDS:g} s"
-            raise StoreUnavailable(problem) from None
+            raise StoreUnavailable(f"{self._name}: no answer in {PATIENCE_SECONDS:g} s") from None
 
-    def _ask(self, probe: Future[None]) -> None:
+    def _ask(self, verdict: Future[None]) -> None:
+        time.sleep(max(self._rested_at - time.monotonic(), 0))
+        self._rested_at = time.monotonic() + REST_SECONDS
         try:
-            self._store.fights(limit=1)
+            self._probe()
         except Exception as error:
-            probe.set_exception(error)
+            verdict.set_exception(error)
         else:
-            probe.set_result(None)
+            verdict.set_result(None)

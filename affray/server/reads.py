@@ -40,6 +40,12 @@ class Reads:
     def refuse_waiting(self) -> None:
         self._turns.refuse_waiting()
 
+    def forget(self) -> None:
+        """For a fight that is deleted: nothing could ask for its explanations again."""
+        with self._lock:
+            self._explanations.clear()
+            self._explanation_bytes = 0
+
     async def explanation(self, fight: str, who: Who, line: int) -> bytes:
         """As JSON."""
 

@@ -8,8 +8,10 @@ from msgspec import inspect as kinds
 
 from affray.events.codec import AnyEvent
 from affray.events.receipts import Receipt
+from affray.events.stores.listings import Outcome
 from affray.hosting.answers import Accepted, Problem, Tokens, View
 from affray.hosting.commands import HostCommand, NewFight
+from affray.hosting.results import Result
 from affray.scenarios import schema as written
 from affray.scenarios.schema import DIALECT, Json, scenario_schema
 from affray.server.errors import ALL_CODES
@@ -23,6 +25,7 @@ SCHEMAS: dict[str, Any] = {
     "view": View,
     "event": AnyEvent,
     "receipt": Receipt,
+    "result": Result,
     "problem": Problem,
 }
 
@@ -80,9 +83,11 @@ def _narrow(definitions: dict[str, Json], at: str) -> dict[str, Json]:
     if problem := definitions.get("Problem"):
         more["ErrorCode"] = {"type": "string", "enum": list(ALL_CODES)}
         problem["properties"]["code"] = {"$ref": at + "ErrorCode"}
-    for name in definitions.keys() & {"View"}:
-        more["Outcome"] = {"type": "string", "enum": ["ongoing", "won", "draw"]}
-        definitions[name]["properties"]["outcome"] = {"$ref": at + "Outcome"}
+    outcome = msgspec.json.schema(Outcome)
+    for schema in list(_within(definitions)):
+        if schema == outcome:
+            more["Outcome"] = {"type": "string", "enum": schema.pop("enum")}
+            schema["$ref"] = at + "Outcome"
     if definitions.keys() & {"NewFight", "GMCommand"}:
         # Their names are set apart, since a weapon as it is written is not one as it is logged.
         (scenario, combatant), parts = written.schemas(at + "scenario.{name}", files=False)

@@ -7,9 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from affray.server.about import ABOUT
+from affray.server.about import ENDPOINTS
 from affray.server.errors import CODES
-from affray.server.fights import FIGHTS
 from tests.needs import need
 from tests.server.running import OPERATOR
 
@@ -17,8 +16,8 @@ PAGE = (Path(__file__).parents[2] / "docs/server.md").read_text(encoding="utf-8"
 
 
 def test_it_lists_every_route_and_code():
-    routes = set(re.findall(r"`(GET|POST) (/\S*)`", PAGE))
-    assert routes == {(each.method, each.path) for each in (*FIGHTS, *ABOUT)}
+    routes = set(re.findall(r"`(GET|POST|PATCH|DELETE) (/\S*)`", PAGE))
+    assert routes == {(each.method, each.path) for each in ENDPOINTS}
     for status, codes in CODES.items():
         [row] = re.findall(rf"^\| {status}\b.*", PAGE, re.MULTILINE)
         assert tuple(re.findall(r"`([a-z_]+)`", row)) == codes

@@ -46,26 +46,37 @@ def test_every_reference_in_the_document_leads_somewhere(http):
 
 def test_each_route_answers_as_the_document_says(http):
     document = http.get("openapi.json").json()
-    table = create(http)
-    table.play_round()
+    playing = create(http)
+    playing.play_round()
     declare = {"type": "declare", "actor": "ayla"}
     given = {
         "create_fight": {"json": {"scenario": "troll"}},
         "send_command": {"json": declare},
         "check_declaration": {"json": declare},
         "replace_token": {"json": {"role": "spectator"}},
+        "change_labels": {"json": {"account": "7", "guild": None}},
         "get_menu": {"params": {"actor": "ayla"}},
         "explain_line": {"params": {"line": 1}},
     }
-    tokens = {"fight": table.tokens["gm"], "operator": OPERATOR}
 
     def check(value, content):
         root = content["schema"] | {"components": document["components"]}
         Draft202012Validator(root).validate(value)
 
-    for path, operations in document["paths"].items():
-        path = path.format(fight=table.id, name="troll" if "samples" in path else "view")
+    ended, doomed = create(http), create(http)
+    for each in ended, doomed:  # so the feed has a result, and then a tombstone
+        each.send("gm", "gm", end=True)
+    doomed.post("gm", "finalize")
+    tables = {"finalize_fight": ended, "delete_fight": doomed}
+    filters = {"delete_fights": {"params": {"title": "of no fight"}}}
+
+    for template, operations in document["paths"].items():
         for method, operation in operations.items():
+            table = tables.get(operation["operationId"], playing)
+            tokens = {"fight": table.tokens["gm"], "operator": OPERATOR}
+            path = template.format(
+                fight=table.id, name="troll" if "samples" in template else "view"
+            )
             more = given.pop(operation["operationId"], {})
             if "requestBody" in operation:
                 check(more["json"], operation["requestBody"]["content"]["application/json"])
@@ -73,10 +84,11 @@ def test_each_route_answers_as_the_document_says(http):
             assert needed - {"fight", "name"} == more.get("params", {}).keys()
             schemes = [scheme for one in operation["security"] for scheme in one]
             headers = bearer(tokens[schemes[0]]) if schemes else {}
+            more |= filters.get(operation["operationId"], {})
             with http.stream(method, path, headers=headers, **more) as response:
-                content = operation["responses"][str(response.status_code)]["content"]
-                media = response.headers["content-type"].partition(";")[0]
-                assert list(content) == [media]
+                content = operation["responses"][str(response.status_code)].get("content", {})
+                media = response.headers.get("content-type", "").partition(";")[0]
+                assert " ".join(content) == media
                 if media == "application/json":
                     check(json.loads(response.read()), content[media])
     assert not given
@@ -99,6 +111,8 @@ def test_a_field_is_required_only_where_it_is_always_present(http):
     schemas = http.get("openapi.json").json()["components"]["schemas"]
     assert schemas["NewFight"]["required"] == ["scenario"]
     assert schemas["Request"]["required"] == ["id", "kind", "actor"]
+    assert schemas["View"]["properties"]["outcome"] == {"$ref": "#/components/schemas/Outcome"}
+    assert schemas["Outcome"]["enum"] == ["draw", "ongoing", "won"]
     assert "undone_by" in schemas["Explanation"]["required"]
     # To openapi-typescript, a default says that the field is present.
     fields = [field for one in schemas.values() for field in one.get("properties", {}).values()]

@@ -1,0 +1,55 @@
+"""The example client, against types that openapi-typescript makes with its defaults."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from tests.needs import need
+from tests.server.clients import client
+from tests.server.running import OPERATOR, serving
+
+EXAMPLE = Path(__file__).parents[2] / "examples/typescript"
+
+# tsc fails on each marked line that has no error, as on any other that has one.
+CLAIMS = """
+import type { components } from "./affray.js";
+type S = components["schemas"];
+const orc = { id: "orc", side: "raiders", hp: 5 };
+
+export const least: S["NewFight"] = { scenario: "troll" };
+export const terse: S["DeclareCommand"] = { type: "declare", actor: "orc" };
+export const steps: S["Scenario"] = { ruleset: "steps", combatants: [{ ...orc, dodge: 2 }] };
+export const joins: S["GMCommand"] = { type: "gm", add: { ...orc, ac: 12 } };
+export const always = (one: S["Listing"]): string => one.title;
+// @ts-expect-error: a stat of the other ruleset
+export const mixed: S["Scenario"] = { ruleset: "steps", combatants: [{ ...orc, ac: 12 }] };
+// @ts-expect-error: a misspelt key
+export const slip: S["Declaration"] = { tragets: ["orc"] };
+// @ts-expect-error: a field that is left out at its default
+export const omitted = (request: S["Request"]): string => request.purpose;
+// @ts-expect-error: no such outcome
+export const lost = (view: S["View"]) => view.outcome === "lost";
+// @ts-expect-error: no such code
+export const late = (problem: S["Problem"]) => problem.code === "too_late";
+"""
+
+
+def test_the_example_compiles_and_plays_a_fight(tmp_path):
+    npm, node = (need(shutil.which(name), name) for name in ("npm", "node"))
+    made = shutil.ignore_patterns("node_modules", "dist")
+    folder = shutil.copytree(EXAMPLE, tmp_path / "client", ignore=made)
+    (folder / "claims.ts").write_text(CLAIMS, encoding="utf-8")
+
+    def run(*command, **env):
+        given = {"cwd": folder, "env": os.environ | env, "timeout": 300}
+        return subprocess.run(command, capture_output=True, text=True, **given)
+
+    installed = run(npm, "install", "--prefer-offline", "--no-audit", "--no-fund")
+    need(installed.returncode == 0, f"npm's registry ({installed.stderr.strip()[:200]})")
+    with serving("memory:", "--rate", "0") as server, client(server.url) as http:
+        (folder / "openapi.json").write_bytes(http.get("openapi.json").content)
+        built = run(npm, "run", "build")
+        assert built.returncode == 0, built.stdout + built.stderr
+        played = run(node, "dist/client.js", SERVER=server.url.rstrip("/"), OPERATOR=OPERATOR)
+    assert played.stdout.endswith("This account's fight is final.\nWinner: party\n"), played.stderr
