@@ -13,6 +13,8 @@ from affray.hosting.seating import Who
 
 # How long a token that another process has replaced may still be taken here.
 TRUST_SECONDS = 5
+# A round or a view of so many takes a few milliseconds at most.
+SMALL_FIGHT = 16
 
 
 class FightCache:
@@ -39,6 +41,18 @@ class FightCache:
         finally:
             if not hosted.version or len(self._fights) > self._size:
                 self._tidy(hosted)
+
+    def take_if_small(self, fight: str) -> HostedFight | None:
+        """The fight, if it is in memory, small and free. The caller releases its `lock`."""
+        with self._lock:
+            hosted = self._fights.get(fight)
+            if not (hosted and hosted.lock.acquire(blocking=False)):
+                return None
+            self._fights.move_to_end(fight)
+        if hosted.version and len(hosted.state.combatants) <= SMALL_FIGHT:
+            return hosted
+        hosted.lock.release()
+        return None
 
     def add(self, hosted: HostedFight) -> None:
         with self._lock:

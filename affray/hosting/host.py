@@ -8,7 +8,8 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from copy import copy
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from msgspec.structs import replace
@@ -31,14 +32,25 @@ from affray.events.stores import (
     open_store,
 )
 from affray.events.stores.base import DELETED, FIGHT_ID, managed, unknown_fight
+from affray.events.stores.database import DatabaseStore
 from affray.events.stores.forking import ForkAware, follow_forks
 from affray.events.stores.listings import FightLabels
 from affray.hosting import backups, play
-from affray.hosting.aio import AsyncHost
+from affray.hosting.aio import AsyncHost, Threads
 from affray.hosting.answers import Accepted, Checked, Finalized, Tokens, View
+from affray.hosting.batching import Batches
 from affray.hosting.bots import Turn
 from affray.hosting.cache import FightCache
-from affray.hosting.commands import CommandSource, NewFight, Seat, SeatFields, read_command
+from affray.hosting.commands import (
+    BotCommand,
+    CommandSource,
+    GMCommand,
+    NewFight,
+    RuleCommand,
+    Seat,
+    SeatFields,
+    read_command,
+)
 from affray.hosting.creating import create_fight
 from affray.hosting.hosted import HostedFight
 from affray.hosting.metrics import Metrics
@@ -57,6 +69,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 THREADS = 64
+SMALL_COMMAND_BYTES = 8 << 10
+SMALL_VIEW_EVENTS = 100
+_MAY_BE_SLOW = GMCommand, BotCommand, RuleCommand
 SWEEP_SECONDS = 2  # between looks for cached fights that have been deleted
 UNHEALTHY_SECONDS = 5  # after a write has failed, unless another succeeds
 
@@ -106,6 +121,7 @@ class Host(ForkAware):
         self._notifiers = Notifiers(self.store, self._stop)
         self._pool = ThreadPoolExecutor(THREADS, "affray")
         self._failed_write: tuple[float, str] | None = None
+        self._is_down = False
         self._swept = time.monotonic()
         self._metrics = Metrics(
             {
@@ -114,7 +130,9 @@ class Host(ForkAware):
                 "affray_streams": ("Open subscriptions.", self._notifiers.count),
             }
         )
-        self.aio = AsyncHost(self, self._cache, self._pool)
+        self._threads = Threads(self._pool)
+        self._batches = Batches(self.store, self._cache, self._wrote)
+        self.aio = AsyncHost(self, self._cache, self._threads, self._send_in_batch)
         self._timer = Timer(self.store, self._advance, self._stop)
         if self._is_timed:
             self._timer.start(self._now, self._drop_deleted)
@@ -147,6 +165,7 @@ class Host(ForkAware):
         self._stop.set()
         self._notifiers.close()
         self._timer.join()
+        self._batches.close()
         self._pool.shutdown()
         if self._owns_store:
             self.store.close()
@@ -299,10 +318,14 @@ class Host(ForkAware):
 
     def health(self) -> None:
         """Raise StoreUnavailable unless the store can be read and written."""
+        was_down, self._is_down = self._is_down, True
         with self._using_store():
             self.store.fights(limit=1)
             if isinstance(self.store, ManagedStore):
                 self.store.probe()
+        self._is_down = False
+        if was_down:  # the outage that failed the probe is over
+            self._failed_write = None
         # A disk that is nearly full may take the probe, and not a command.
         if (failed := self._failed_write) and time.monotonic() < failed[0] + UNHEALTHY_SECONDS:
             raise StoreUnavailable(failed[1])
@@ -373,6 +396,39 @@ class Host(ForkAware):
         self._metrics.command(time.perf_counter() - began)
         return accepted
 
+    def _may_batch(self) -> bool:
+        """A batch goes past these methods, so there is none if a subclass has replaced one."""
+        store = self.store
+        return (
+            getattr(store._append, "__func__", None) is DatabaseStore._append
+            and getattr(store.append, "__func__", None) is Store.append
+            and getattr(self.send, "__func__", None) is Host.send
+        )
+
+    async def _send_in_batch(
+        self, fight: str, who: Who, command: CommandSource, token: str | None
+    ) -> Accepted | None:
+        """As `send`, or None for a command that is not sure to be quick and simple."""
+
+        def work(hosted: HostedFight) -> Accepted | None:
+            if hosted.seating.bots or isinstance(read := read_command(command), _MAY_BE_SLOW):
+                return None
+            _require_token(hosted, who, token)
+            return play.apply_command(hosted, who, read, self._turn())
+
+        is_long = isinstance(command, bytes | str) and len(command) > SMALL_COMMAND_BYTES
+        if is_long or not self._may_batch():
+            return None
+        began = time.perf_counter()
+        answer = await self._batches.submit(fight, work)
+        if isinstance(answer, Exception):
+            self._metrics.command(time.perf_counter() - began, answer)
+            with self._using_store(writing=True):
+                raise copy(answer)  # the whole batch has the same one
+        if answer:
+            self._metrics.command(time.perf_counter() - began)
+        return answer
+
     def check(self, fight: str, who: Who, command: CommandSource) -> Checked:
         """Raise Refused if this declaration would be. In a sealed fight, work out its seal."""
         read = read_command(command)
@@ -425,15 +481,29 @@ class Host(ForkAware):
             hosted.seating.require_present(who)
             token = hosted.seating.tokens.get(key_of(who))
 
+        def see(hosted: HostedFight, position: int | None, version: int) -> tuple[View, int]:
+            if hosted.seating.tokens.get(key_of(who)) != token:
+                raise Refused("bad_token", "this viewer's token has been replaced")
+            return view_of(hosted, who, position), max(hosted.version, version)
+
         def look(position: int | None, version: int) -> tuple[View, int]:
             with self._cache.holding(fight) as hosted:
                 if hosted.version < max(version, 1):
                     hosted.refresh()
-                if hosted.seating.tokens.get(key_of(who)) != token:
-                    raise Refused("bad_token", "this viewer's token has been replaced")
-                return view_of(hosted, who, position), max(hosted.version, version)
+                return see(hosted, position, version)
 
-        subscription = Subscription(look, after, notifier, self._stop, self._pool)
+        async def look_soon(position: int | None, version: int) -> tuple[View, int]:
+            """A small view costs less to make here than to hand to a thread."""
+            if position and (hosted := self._cache.take_if_small(fight)):
+                try:
+                    unread = len(hosted.lines) - position
+                    if hosted.version >= version and unread <= SMALL_VIEW_EVENTS:
+                        return see(hosted, position, version)
+                finally:
+                    hosted.lock.release()
+            return await self._threads.run(fight, partial(look, position, version))
+
+        subscription = Subscription(look, look_soon, after, notifier, self._stop)
         self._notifiers.add(subscription)
         if callback is not None:
             call_back(subscription, callback)

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from threading import Lock
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -31,6 +31,14 @@ T = TypeVar("T")
 FOLD_LINES = 100
 
 
+class Staged(NamedTuple):
+    """An entry that the store does not have yet, and what it was made from."""
+
+    entry: Entry
+    events: Sequence[Event]
+    note: Note
+
+
 class HostedFight:
     """Whoever uses it holds its `lock`. Another process may have moved the fight on."""
 
@@ -43,6 +51,7 @@ class HostedFight:
         self.lock = Lock()
         self._store = store
         self._contended = False
+        self._staged: list[Staged] | None = None
         self._forget()
 
     def _forget(self) -> None:
@@ -166,13 +175,42 @@ class HostedFight:
             else None,
             result=encode_result(state, settings, self.head) if is_result else b"",
         )
-        self._store.append(self.name, self.version, entry)
+        if self._staged is None:
+            self._store.append(self.name, self.version, entry)
+            self.settle(Staged(entry, events, note))
+        else:
+            self._staged.append(Staged(entry, events, note))
+
+    def stage(self, work: Callable[["HostedFight"], T | None]) -> tuple[Staged, T] | None:
+        """As `change`, for a caller who stores the entry and then calls `settle`.
+
+        None leaves all as it was: the work failed, or made no entry, or needs the store's word.
+        """
+        if self._contended:
+            return None
+        staged: list[Staged] = []
+        self._staged = staged
         try:
-            self._absorb(events, note, deadline)
+            result = work(self)
+        except Exception as error:
+            if not (isinstance(error, Refused | BadInput) and self._is_as_stored()):
+                self._take_back()
+            return None
+        finally:
+            self._staged = None
+        return (staged[0], result) if staged and result else None
+
+    def settle(self, landed: Staged | None) -> None:
+        """Follow the store, which has taken this entry or, with None, may not have."""
+        try:
+            if landed:
+                self._absorb(landed.events, landed.note, landed.entry.deadline)
+                self.confirmed = time.monotonic()
+            else:
+                self._take_back()
         except BaseException:
             self._forget()
             raise
-        self.confirmed = time.monotonic()
 
     def change(self, work: Callable[[], T], *, fresh: bool = False) -> T:
         """Run `work`, which commits at most once, until it has been done on the latest state.

@@ -104,8 +104,12 @@ class Seating(Struct, frozen=True, dict=True):
         return self.bots.get(who.id, self.bots.get(who.side)) or None
 
     def bearer(self, token: str) -> Who | None:
+        return self._bearers.get(_hashed(str(token)))  # timing could tell only of a hash
+
+    @cached_property
+    def _bearers(self) -> dict[str | None, Who]:
         everyone: list[Who] = [GM, SPECTATOR, *self.seats]
-        return next((who for who in everyone if self.is_token_of(who, token)), None)
+        return {self.tokens.get(key_of(who)): who for who in everyone}
 
     def is_token_of(self, who: Who, token: str) -> bool:
         return hmac.compare_digest(_hashed(str(token)), self.tokens.get(key_of(who), ""))

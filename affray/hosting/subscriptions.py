@@ -5,9 +5,9 @@ import inspect
 import logging
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
-from concurrent.futures import Executor
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Self
 from weakref import WeakSet, WeakValueDictionary
 
@@ -118,18 +118,13 @@ class Subscription:
     def __init__(
         self,
         look: Look,
+        look_soon: Callable[[int | None, int], Awaitable[tuple[View, int]]],
         after: int | None,
         notifier: Notifier,
         stop: threading.Event,
-        pool: Executor,
     ) -> None:
-        self._look, self._after, self._notifier, self._stop, self._pool = (
-            look,
-            after,
-            notifier,
-            stop,
-            pool,
-        )
+        self._look, self._look_soon = look, look_soon
+        self._after, self._notifier, self._stop = after, notifier, stop
         self._closed = False
         self._version = 0
         self._last: View | None = None
@@ -172,21 +167,23 @@ class Subscription:
         """As `get`. It holds no thread while it waits, and loses nothing if it is cancelled."""
         loop = asyncio.get_running_loop()
         end = None if timeout is None else loop.time() + timeout
-        woken = asyncio.Event()
         while not self.closed:
-            woken.clear()
-            with self._notifier.listening(lambda: loop.call_soon_threadsafe(woken.set)):
+            woken = loop.create_future()
+            with self._notifier.listening(partial(loop.call_soon_threadsafe, _wake, woken)):
                 if not self._ready():
-                    with suppress(TimeoutError):
-                        async with asyncio.timeout_at(end):
-                            await woken.wait()
-                        continue
-                    break
-            with self._unless_closed():
-                known = self._notifier.version
-                seen = await loop.run_in_executor(self._pool, self._look, self._after, known)
-                if view := self._take(*seen):
-                    return view
+                    timer = None if end is None else loop.call_at(end, _wake, woken)
+                    try:
+                        await woken
+                    finally:
+                        if timer:
+                            timer.cancel()
+            if self._ready() and not self.closed:
+                with self._unless_closed():
+                    seen = await self._look_soon(self._after, self._notifier.version)
+                    if view := self._take(*seen):
+                        return view
+            elif end is not None and loop.time() >= end:
+                break
         return None
 
     @contextmanager
@@ -220,6 +217,11 @@ class Subscription:
 
     async def __aexit__(self, *error: object) -> None:
         self.close()
+
+
+def _wake(woken: asyncio.Future[None]) -> None:
+    if not woken.done():
+        woken.set_result(None)
 
 
 def call_back(subscription: Subscription, callback: Callable[[View], object]) -> None:

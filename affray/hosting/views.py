@@ -3,6 +3,7 @@
 from copy import deepcopy
 from typing import cast
 
+from msgspec import json
 from msgspec.structs import replace
 
 from affray.engine.requests import Pending, Request
@@ -40,7 +41,7 @@ def view_of(hosted: HostedFight, who: Who, after: int | None) -> View:
         role=who.value if isinstance(who, Role) else "seat",
         seat=None if isinstance(who, Role) else who,
         ruleset=start.ruleset,
-        rules=deepcopy(start.rules),
+        rules=json.decode(json.encode(start.rules)),
         stats=tuple(state.rules.stats),
         effects=tuple(state.rules.effect_names()),
         dice=start.dice,
