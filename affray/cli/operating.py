@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -14,6 +15,7 @@ from affray.cli.stores import store_option
 from affray.events.errors import BadInput, quoted
 from affray.events.lenient import convert
 from affray.events.stores import Filter, Listing, open_store
+from affray.events.stores.sqlite import SQLiteStore
 from affray.events.text import inert
 from affray.hosting import Host, Result, Tombstone, backups
 
@@ -166,6 +168,6 @@ def backup(file: str, url: str, force: bool) -> None:
 @store_option
 def restore(file: str, url: str) -> None:
     """Copy a backup into a new store of any kind."""
-    with open_store(f"sqlite:///{file}", create=False) as source, open_store(url) as target:
+    with SQLiteStore(Path(file), create=False) as source, open_store(url) as target:
         backups.copy_store(source, target)
         print(f"Restored {inert(file)} into {inert(target.name)}")

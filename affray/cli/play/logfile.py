@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from affray.events.commands import Start
 from affray.events.errors import BadInput, UnsoundLog
-from affray.events.files import using, write_whole
+from affray.events.files import sync_file, using, write_whole
 from affray.events.log import split_torn
 from affray.replays.audit import audit
 from affray.replays.fight import Fight
@@ -141,7 +141,7 @@ def _append(path: str, data: bytes) -> None:
     with Path(path).open("ab", buffering=0) as file:
         while data:
             data = data[file.write(data) :]
-        os.fsync(file.fileno())
+        sync_file(file.fileno())
 
 
 def _free(path: Path) -> str:

@@ -319,3 +319,14 @@ def test_on_macos_a_sync_reaches_the_drive(folder, monkeypatch):
         patch.setattr(fcntl, "fcntl", lambda handle, call: calls.append(call))
         folder.append("a", 3, ENTRIES[3])
     assert calls == [51, 51]  # the log, and the journal
+
+
+def test_a_file_url_is_read_as_the_platform_does(tmp_path, monkeypatch):
+    """On Windows that makes a drive of /C:."""
+    asked = []
+    monkeypatch.setattr(
+        "urllib.request.url2pathname", lambda url: asked.append(url) or tmp_path.name
+    )
+    monkeypatch.chdir(tmp_path.parent)
+    with open_store("file:///C:/fights") as store:
+        assert (asked, store.name) == (["/C:/fights"], str(tmp_path))
