@@ -12,7 +12,10 @@ from affray.bestiary.rows import Row
 
 _MOST_TEXT = 20_000  # of a block's words, as many are searched
 _LONGEST_SENTENCE = 600
-_DENIED = r"immun|resist|vulnerab|unaffected|unharmed|\b(?:no|not|non|cannot|never|cures?|detects?|neutrali[sz]es?)\b"
+_DENIED = (
+    r"immun|resist|vulnerab|unaffected|unharmed"
+    r"|\b(?:no|not|non|cannot|never|cures?|detects?|neutrali[sz]es?)\b"
+)
 _BEGINS_A_LIST = r"(?:immun|resist|vulnerab)\w*:? \w|unaffected|unharmed|\bvs\b|versus|against"
 _NOT_BY_A_WOUND = r"gaze|breath|spit|spray|gas\b|cloud|\bray|aura|spore|\bvs\b|versus"
 _POISON = r"poison|venom"

@@ -144,19 +144,20 @@ def _taken(choices: list[Choice], harmful: Sequence[Phrase]) -> list[Phrase]:
     """The attacks of an ordinary round: of each choice, the first that can do damage."""
     taken: list[Phrase] = []
     counted = choices[0][0].count is not None
+    blows = {one for one in harmful if not one.is_a(POWERS)}
     after_or = passed_over = False
     for choice in choices:
         options = [phrase for phrase in choice if not phrase.spare] or choice
-        usable = [one for one in options if one in harmful and not one.is_a(POWERS)]
+        usable = [one for one in options if one in blows]
         phrase = (usable or options)[0]
         # In `1 punch, 1 weapon or 1 trample`, a weapon without dice adds no trample to the punch.
         lacks_dice = choice[0] not in harmful and not choice[0].is_a(POWERS) and len(choice) > 1
-        if lacks_dice and (phrase.count or phrase is choice[0]) and set(taken) & set(harmful):
+        if lacks_dice and (phrase.count or phrase is choice[0]) and set(taken) & blows:
             continue
         # In `1 tail or 1 tail + bite`, the bite goes with the second tail.
         if phrase.tied and passed_over:
             continue
-        passed_over = phrase is not choice[-1] and not choice[-1].is_a(POWERS)
+        passed_over = phrase in blows - {choice[-1]} and not choice[-1].is_a(POWERS)
         if phrase.rider:
             incidental = phrase.count is None or phrase.is_a(FOLLOW_UPS)
         else:

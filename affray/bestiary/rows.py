@@ -7,7 +7,6 @@ from typing import NamedTuple
 from affray.bestiary import columns
 from affray.bestiary.typed import untagged
 
-
 _ONE_SAVE = re.compile(
     r"(?:save[ _](?:vs\.? )?)?(death|poison|wands?|paralysis|breath|spells?|[dwpbs])(?:[ _/].*)?",
     re.IGNORECASE,

@@ -104,6 +104,7 @@ from affray.engine.notation import parse_dice
         ("1 tail or 1 tail + bite", "1d6 tail, 1d10 bite", "1d6"),
         ("2 claws or 1 claw and 1 spear", "1d4 claw, 1d6 spear", 4 + 4),
         ("2 bites or 1 bite + poison", "1d10 bite, 1d4 bite + poison", 10 + 10),
+        ("1 gaze (2d8), 1 tongue (grab) or 1 kick (1d6)", None, "1d6"),
         ("1 dive or 2 claws + 1 bite", "1d3 claw, 1d4 bite", 3 + 3 + 4),
         ("1 butt or 1 trample", "1d4 butt, 2d8 trample", "1d4"),
         ("1 butt or 1 trample", "1d4, 2d8", "1d4"),
