@@ -1,6 +1,6 @@
 """What a combatant's conditions do to it now (C7)."""
 
-from affray.engine.ruleset import Condition
+from affray.engine.rules import Condition
 from affray.engine.state import Combatant, State
 from affray.events.consequences import Term
 
@@ -27,7 +27,8 @@ def defense_terms(state: State, who: Combatant, rule: str) -> list[Term]:
 
 def is_immobile(state: State, who: Combatant) -> bool:
     # Unlike the rest of a condition, this takes hold in the round that it is gained.
-    return any(state.rules.effects[name].immobile for name in who.conditions)
+    effects = state.rules.effects
+    return who.helpless or any(effects[name].immobile for name in who.conditions)
 
 
 def goes_last(state: State, who: Combatant) -> bool:
@@ -37,10 +38,17 @@ def goes_last(state: State, who: Combatant) -> bool:
 def skipping(state: State, who: Combatant) -> str:
     """The condition that costs it this round, or "" if none does."""
     for name, does in in_force(state, who):
-        if does.skip:
+        if does.skip or does.helpless:
             return name
     return ""
 
 
+def fleeing(state: State, who: Combatant) -> str:
+    """The condition that makes it retreat this round, or "" if none does."""
+    return next((name for name, does in in_force(state, who) if does.flees), "")
+
+
 def can_declare(state: State, who: Combatant) -> bool:
-    return who.status == "standing" and not (who.conditions and skipping(state, who))
+    if who.status != "standing":
+        return False
+    return not (who.conditions and (skipping(state, who) or fleeing(state, who)))

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from affray.engine import gm
+from affray.engine.asking import PAUSES
 from affray.engine.declarations import (
     able,
     check_declaration,
@@ -17,13 +18,13 @@ from affray.engine.declarations import (
     require_offered,
 )
 from affray.engine.effects import stop_standing
-from affray.engine.fold import ASSIGNMENTS, fold
-from affray.engine.notation import parse_dice
-from affray.engine.rounds import close_stage, end_with_last_side, open_round, pick_up
-from affray.engine.ruleset import Events
+from affray.engine.fold import ASSIGNMENTS, fold, unfold_round
+from affray.engine.notation import parse_dice, sides_of
+from affray.engine.referee import Referee
+from affray.engine.rounds import carry_on, close_stage, interrupt, open_round
+from affray.engine.rules import Events
 from affray.engine.seals import seal_of
 from affray.engine.state import HOLD, State
-from affray.engine.table import Table
 from affray.events.commands import (
     Act,
     Choose,
@@ -39,19 +40,41 @@ from affray.events.commands import (
     Start,
 )
 from affray.events.consequences import ChoiceAsked, DeclarationsAsked, RollAsked, RulingAsked
-from affray.events.errors import Refused, quoted
+from affray.events.errors import AffrayError, Refused, quoted
 
 A = TypeVar("A", ChoiceAsked, RollAsked, RulingAsked)
 
 
-def decide(table: Table, command: Command) -> Events:
-    if table.state.ended and not isinstance(command, Act):
+def decide(table: Referee, command: Command) -> Events:
+    state = table.state
+    if state.ended and not isinstance(command, Act):
         raise Refused("fight_over", "the fight is over")
+    if type(state.asked) not in PAUSES:
+        table.waiting.clear()
+    elif table.ask is not state.asked:
+        _catch_up(table)
     table.answer = None
     return _DECIDERS[type(command)](table, command)
 
 
-def perform(table: Table, command: Command) -> list[Event]:
+def _catch_up(table: Referee) -> None:
+    """Play the open round again, for the rules that wait: as in a copy, or a resumed fight."""
+    state = table.state
+    commands, asked = state.this_round.commands, state.asked
+    unfold_round(state)
+    try:
+        for command in commands:
+            perform(table, command)
+    except Refused:
+        state.asked = None
+    if state.asked != asked:
+        raise AffrayError(
+            f"round {state.round} does not play again as it did. Either the log is unsound, or "
+            f"{state.rules.name} depends on something besides its table"
+        )
+
+
+def perform(table: Referee, command: Command) -> list[Event]:
     """Decide a command and fold its events."""
     return enact(table.state, decide(table, command))
 
@@ -70,8 +93,8 @@ def awaiting(state: State) -> str:
     match state.asked:
         case DeclarationsAsked(stage=stage):
             return {"declare": "declarations", "seal": "seals", "open": "seals to be opened"}[stage]
-        case ChoiceAsked(actor=actor, purpose=purpose):
-            return f"{actor}'s {purpose} choice"
+        case ChoiceAsked(actor=actor, purpose=purpose, ability=ability):
+            return f"{actor}'s {ability or purpose} choice"
         case RollAsked(actor=actor, purpose=purpose, dice=dice):
             return f"{actor}'s {purpose.replace('_', ' ')} roll of {dice}"
         case RulingAsked(actor=actor):
@@ -102,20 +125,20 @@ def _require_default(command: Command, is_default: bool) -> None:
         raise Refused("malformed", "this is given as the default, and is not the default")
 
 
-def _hand_in(table: Table, command: Command, stage: str) -> Events:
+def _hand_in(table: Referee, command: Command, stage: str) -> Events:
     yield command
     if not table.state.awaited:
-        yield from close_stage(table, stage)
+        yield from carry_on(table, close_stage(table, stage))
 
 
-def _start(table: Table, command: Start) -> Events:
+def _start(table: Referee, command: Start) -> Events:
     if table.state.round:
         raise Refused("not_asked", "the fight has started already")
     yield command
     yield from open_round(table, 1, None)
 
 
-def check_declare(table: Table, command: Declare) -> str:
+def check_declare(table: Referee, command: Declare) -> str:
     """Raise Refused unless the fight would take this. Returns the stage that it belongs to."""
     state = table.state
     able(state, command.actor)
@@ -128,7 +151,7 @@ def check_declare(table: Table, command: Declare) -> str:
     return stage
 
 
-def _check_opening(table: Table, command: Declare) -> None:
+def _check_opening(table: Referee, command: Declare) -> None:
     state, actor = table.state, command.actor
     if actor not in state.awaited:
         raise Refused("not_asked", f"{actor} has no seal to open")
@@ -142,24 +165,24 @@ def _check_opening(table: Table, command: Declare) -> None:
         # The GM may have stepped in since. What was legal when it was sealed stands.
         sealed_at = max(
             line
-            for line, event in enumerate(table.history(), 1)
+            for line, event in enumerate(table.past.history(0), 1)
             if isinstance(event, Seal) and event.actor == actor
         )
-        then = fold(islice(table.history(), sealed_at))
+        then = fold(islice(table.past.history(0), sealed_at))
         check_declaration(then, actor, command.declaration, command.by)
 
 
-def _declare(table: Table, command: Declare) -> Events:
+def _declare(table: Referee, command: Declare) -> Events:
     return _hand_in(table, command, check_declare(table, command))
 
 
-def _seal(table: Table, command: Seal) -> Events:
+def _seal(table: Referee, command: Seal) -> Events:
     able(table.state, command.actor)
     _require_default(command, False)
     return _hand_in(table, command, _stage(table.state, "seal"))
 
 
-def _forfeit(table: Table, command: Forfeit) -> Events:
+def _forfeit(table: Referee, command: Forfeit) -> Events:
     able(table.state, command.actor)
     stage = _stage(table.state, "seal", "open")
     if command.actor not in table.state.awaited:
@@ -167,23 +190,23 @@ def _forfeit(table: Table, command: Forfeit) -> Events:
     return _hand_in(table, command, stage)
 
 
-def _proceed(table: Table, command: Proceed) -> Events:
+def _proceed(table: Referee, command: Proceed) -> Events:
     stage = _stage(table.state, "declare", "seal")
     if table.state.awaited:
         raise _not_asked(table.state)
     return _hand_in(table, command, stage)
 
 
-def _choose(table: Table, command: Choose) -> Events:
+def _choose(table: Referee, command: Choose) -> Events:
     asked = _asked_of(table.state, command.actor, ChoiceAsked)
     require_offered("answer", command.answer, asked.options)
     _require_default(command, command.answer == asked.default)
     yield command
     table.answer = command
-    yield from pick_up(table)
+    yield from carry_on(table)
 
 
-def _roll(table: Table, command: Roll) -> Events:
+def _roll(table: Referee, command: Roll) -> Events:
     state = table.state
     if "entered" not in state.start.dice:
         raise Refused("not_asked", "this fight rolls its own dice, and takes no entered faces")
@@ -195,34 +218,35 @@ def _roll(table: Table, command: Roll) -> Events:
         raise Refused(
             "bad_faces",
             f"{awaiting(state)} cannot show {quoted(list(command.faces))}: "
-            f"give one face for each die, from 1 to {dice.sides}",
+            f"give one face for each die, from 1 to {max(sides_of(dice))}",
         )
     yield command
     table.answer = command
-    yield from pick_up(table)
+    yield from carry_on(table)
 
 
-def _rule(table: Table, command: Rule) -> Events:
+def _rule(table: Referee, command: Rule) -> Events:
     if command.by not in ("gm", "default"):
         raise Refused("gm_only", "only the GM may say what an action does (C11)")
     _asked_of(table.state, command.actor, RulingAsked)
     _require_default(command, not command.does)
     check_deeds(table.state, command.does)
     yield command
-    yield from pick_up(table)
+    yield from carry_on(table)
 
 
-def _concede(table: Table, command: Concede) -> Events:
+def _concede(table: Referee, command: Concede) -> Events:
     state = table.state
-    require_offered("side", command.side, state.sides)
+    require_offered("side", command.side, state.contenders())
     _require_default(command, False)
+    members = [state.combatants[who] for who in state.ids]
+    members = [who for who in members if who.side == command.side and who.in_fight]
+    leaving = (event for who in members for event in stop_standing(who, "fled", "C9"))
     yield command
-    for who in list(state.sides[command.side]):
-        yield from stop_standing(state.combatants[who], "fled", "C9")
-    yield from pick_up(table) if len(state.sides) > 1 else end_with_last_side(table)
+    yield from interrupt(table, leaving)
 
 
-_DECIDERS: dict[type[Command], Callable[[Table, Any], Events]] = {
+_DECIDERS: dict[type[Command], Callable[[Referee, Any], Events]] = {
     Start: _start,
     Declare: _declare,
     Seal: _seal,

@@ -4,23 +4,34 @@ It reads the declaration and public state alone, so a refusal never leaks a hidd
 """
 
 from collections.abc import Collection
-from functools import cache
+from itertools import compress
+from operator import attrgetter
 
-from affray.engine.conditions import is_immobile, skipping
+from affray.engine.abilities.aiming import fits, range_of, whom_of
+from affray.engine.abilities.carrying import can_pay, carried
+from affray.engine.abilities.checking import checked_deed
+from affray.engine.actions import ACTIONS, action_of
+from affray.engine.conditions import fleeing, is_immobile, skipping
 from affray.engine.ground import in_melee
-from affray.engine.ruleset import Ruleset
+from affray.engine.rules import Rules
+from affray.engine.ruleset import Ruleset, ruleset_of
 from affray.engine.state import Combatant, State
 from affray.events.commands import Declaration, Deeds, Giver
-from affray.events.errors import Refused, quoted, suggest
+from affray.events.errors import BadInput, Refused, quoted, suggest
 from affray.events.sheets import Weapon
 
-ACTIONS = ("attack", "hold", "move", "retreat", "recover", "other")
 _GONE = {"down": "is down", "fled": "has fled"}
-_COMMON = ("action", "targets", "weapon", "to", "item", "note", "does", "modifier")
-
-
-def action_of(declaration: Declaration) -> str:
-    return declaration.action or ("attack" if declaration.targets else "hold")
+COMMON = ("action", "targets", "weapon", "to", "item", "note", "does", "modifier", "ability")
+_WITH_FIELDS = [name for name in Declaration.__struct_fields__ if name not in (*COMMON, "options")]
+_fields_of = attrgetter(*_WITH_FIELDS)
+# The common parts of a declaration, with the actions that they go with.
+_NEEDS = {
+    "targets": ("attack", "use"),
+    "modifier": ("attack",),
+    "to": ("move", "use"),
+    "does": ("other",),
+    "ability": ("use",),
+}
 
 
 def combatant(state: State, who: str) -> Combatant:
@@ -36,21 +47,21 @@ def able(state: State, who: str) -> Combatant:
     actor = combatant(state, who)
     if actor.status != "standing":
         raise Refused("cannot_act", f"{who} cannot act: it {_GONE[actor.status]} (C1)")
-    if actor.conditions and (condition := skipping(state, actor)):
+    if actor.conditions and (condition := skipping(state, actor) or fleeing(state, actor)):
         raise Refused("cannot_act", f"{who} loses this round to {condition} (C7)")
     return actor
 
 
 def check_declaration(state: State, who: str, declaration: Declaration, by: Giver) -> None:
-    actor = able(state, who)
+    actor, rules = able(state, who), ruleset_of(state)
     action = action_of(declaration)
-    require_offered("action", action, ACTIONS)
-    for option in _foreign_options(type(state.rules)):
-        if getattr(declaration, option):
-            raise Refused("unknown_option", f"{state.rules.name} has no option `{option}`")
+    if action not in ACTIONS:
+        require_offered("action", action, (*ACTIONS, *rules.actions))
+    if given := given_options(declaration):
+        _check_options(rules, actor, declaration, given)
     if by != "gm" and (declaration.does or declaration.modifier):
         raise Refused("gm_only", "only the GM may give `does` or a `modifier` (C11)")
-    _check_fit(state, action, declaration)
+    _check_fit(rules, action, declaration, given)
     if action == "attack":
         _check_targets(state, actor, declaration.targets)
     elif action == "move":
@@ -59,7 +70,17 @@ def check_declaration(state: State, who: str, declaration: Declaration, by: Give
         require_mobile(state, actor, "retreat")
     elif action == "other":
         check_deeds(state, declaration.does)
-    state.rules.check(state, actor, weapon_for(actor, declaration.weapon), declaration)
+    elif action != "use":  # which a ruleset's own action may have
+        for name in declaration.targets:
+            combatant(state, name)
+    weapon = weapon_for(actor, declaration.weapon)
+    if action == "use":
+        _check_use(state, actor, weapon, declaration)
+    elif action == "attack" and weapon.ammo and weapon.ammo not in actor.items:
+        raise Refused("needs_weapon", f"{who} has no {weapon.ammo} left for its {weapon.name} (C2)")
+    if given and not rules.checks_own_options:
+        check_clashes(rules, declaration)
+    rules.check(state, actor, weapon, declaration)
 
 
 def weapon_for(actor: Combatant, name: str) -> Weapon:
@@ -93,33 +114,102 @@ def require_melee_weapon(weapon: Weapon, doing: str) -> None:
 def check_deeds(state: State, deeds: Deeds) -> None:
     for deed in deeds:
         combatant(state, deed.target)
-        if [deed.damage, deed.heal, deed.effect].count(None) != 2:
-            message = "each entry of `does` has exactly one of `damage`, `heal` and `effect` (C11)"
-            raise Refused("conflicting_options", message)
         if deed.effect:
             require_offered("effect", deed.effect, state.rules.effect_names())
+        try:
+            checked_deed(state.rules, deed)
+        except BadInput as error:
+            raise Refused("conflicting_options", f"in `does`, {error} (C11)") from None
 
 
-@cache
-def _foreign_options(ruleset: type[Ruleset]) -> list[str]:
-    own = (*_COMMON, *ruleset.options)
-    return [option for option in Declaration.__struct_fields__ if option not in own]
+def given_options(declaration: Declaration) -> list[str]:
+    """The names of its ruleset's options that it has."""
+    given = list(compress(_WITH_FIELDS, _fields_of(declaration)))
+    return [*given, *declaration.options] if declaration.options else given
 
 
-def _check_fit(state: State, action: str, declaration: Declaration) -> None:
-    if action != "attack":
-        for option in ("targets", "modifier", *state.rules.attack_options):
-            if getattr(declaration, option):
-                raise _misfit(option, "attack", action)
-    if declaration.to and action != "move":
-        raise _misfit("to", "move", action)
-    if declaration.does and action != "other":
-        raise _misfit("does", "other", action)
+def _check_options(
+    rules: Ruleset, actor: Combatant, declaration: Declaration, given: list[str]
+) -> None:
+    for name in given:
+        if name not in rules.declares or (name in declaration.options and name in _WITH_FIELDS):
+            ending = suggest(name, (*COMMON, *rules.declares))
+            raise Refused("unknown_option", f"{rules.name} has no option {quoted(name)}{ending}")
+        if name in declaration.options or (
+            rules.declares[name].values and not rules.checks_own_options
+        ):
+            _check_value(name, declaration.option(name), rules.offers(actor).get(name, ()))
+
+
+def _check_value(name: str, value: object, offered: Collection[object]) -> None:
+    """An option that takes a list is offered its entries, each as a list of one."""
+    for part in [(one,) for one in value] if isinstance(value, tuple) else [value]:
+        if part and offered and not any(part == one and type(part) is type(one) for one in offered):
+            shown = [str(one[0] if isinstance(one, tuple) else one).lower() for one in offered]
+            problem = f"{quoted(value)} is not on offer for `{name}`{suggest(str(value), shown)}"
+            raise Refused("unknown_option", problem)
+
+
+def check_clashes(rules: Rules, declaration: Declaration) -> None:
+    """Refuse options that do not go together, as the ruleset describes them."""
+    action = action_of(declaration)
+    for name in filter(declaration.option, given_options(declaration)):
+        option = rules.declares[name]
+        if option.follows and not (action in option.actions or declaration.option(option.follows)):
+            message = f"`{name}` goes with {' or '.join((*option.actions, option.follows))}"
+            raise Refused("conflicting_options", f"{message} ({option.rule})")
+        for other in option.clashes:
+            if other == "targets":
+                other, clashes = "several targets", len(declaration.targets) > 1
+            else:
+                clashes = other == action or declaration.option(other)
+            if clashes:
+                message = f"{name} and {other} cannot be combined ({option.rule})"
+                raise Refused("conflicting_options", message)
+
+
+def _check_fit(rules: Rules, action: str, declaration: Declaration, given: list[str]) -> None:
+    for part, actions in _NEEDS.items():
+        if action not in actions and getattr(declaration, part):  # noqa: SIM102
+            if not (action in rules.actions and part in ("targets", "to")):
+                raise _misfit(part, actions[0], action)
+    for name in given:
+        option = rules.declares[name]
+        fits_not = option.actions and action not in option.actions and not option.follows
+        if fits_not and declaration.option(name):
+            raise _misfit(name, option.actions[0], action)
 
 
 def _misfit(option: str, needs: str, action: str) -> Refused:
     message = f"`{option}` goes with the action `{needs}`, and this is `{action}` (C10)"
     return Refused("conflicting_options", message)
+
+
+def _check_use(state: State, actor: Combatant, weapon: Weapon, declaration: Declaration) -> None:
+    """Its tests are not tried here, so that a refusal tells nothing of a target (A2, A3)."""
+    name, targets, at = declaration.ability, declaration.targets, declaration.to
+    usable = dict(carried(state, actor, "used", weapon))
+    if name not in usable:
+        message = f"{actor.id} has no ability {quoted(name)} to use{suggest(name, usable)}"
+        raise Refused("unknown_option", message)
+    ability = usable[name]
+    if not can_pay(actor, name, ability):
+        raise Refused("used_up", f"{actor.id} has no use of {name} left (A1)")
+    if not range_of(ability):
+        if at or targets not in ((), (actor.id,)):
+            raise Refused("bad_target", f"{name} is not aimed; give no target or square (A3)")
+    elif ability.area and len(targets) + bool(at) != 1:
+        raise Refused("bad_target", f"aim {name} at one of `targets`, or `to` a square (A3)")
+    elif not ability.area and (at or not (targets or whom_of(ability) == "allies")):
+        raise Refused("bad_target", f"{name} needs `targets`, and no square (A3)")
+    if len(targets) > ability.targets:
+        raise Refused("too_many_targets", f"{name} allows {ability.targets} target(s) (A3)")
+    if len(set(targets)) < len(targets):
+        raise Refused("bad_target", f"{actor.id} names a target twice (C10)")
+    for target in (combatant(state, one) for one in targets if range_of(ability)):
+        if not (target.in_fight if ability.area else fits(ability, actor, target)):
+            why = _GONE.get(target.status, f"is not one of {actor.id}'s {whom_of(ability)}")
+            raise Refused("bad_target", f"{name} cannot be used on {target.id}: it {why} (A3)")
 
 
 def _check_targets(state: State, actor: Combatant, targets: tuple[str, ...]) -> None:
@@ -130,7 +220,7 @@ def _check_targets(state: State, actor: Combatant, targets: tuple[str, ...]) -> 
         if target.side == actor.side:
             whom = "itself" if target is actor else f"its ally {name}"
             raise Refused("bad_target", f"{actor.id} cannot attack {whom} (C10)")
-        if target.status != "standing":
+        if not target.in_fight:
             raise Refused(
                 "bad_target", f"{name} cannot be attacked: it {_GONE[target.status]} (C1)"
             )

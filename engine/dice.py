@@ -1,9 +1,10 @@
 """Faces by label: each is a keyed hash of what the die is for, whatever else was rolled."""
 
 import hmac
+from functools import lru_cache
 from hashlib import sha256
 
-from affray.engine.notation import Dice
+from affray.engine.notation import AnyDice, sides_of
 from affray.engine.state import State
 from affray.events.codec import encode
 from affray.events.commands import Parent, Source
@@ -13,9 +14,16 @@ Throw = tuple[tuple[int, ...], Source]
 _SPAN = 1 << 32
 
 
+@lru_cache(maxsize=64)
+def _keyed(key: bytes) -> hmac.HMAC:
+    return hmac.new(key, digestmod="sha256")
+
+
 def keyed_hash(key: bytes, message: bytes) -> bytes:
-    # `hmac.digest` is no faster, and lets go of the GIL: a busy host would change threads each die.
-    return hmac.new(key, message, "sha256").digest()
+    # `hmac.digest` is slower, and lets go of the GIL: a busy host would change threads each die.
+    hashing = _keyed(key).copy()
+    hashing.update(message)
+    return hashing.digest()
 
 
 def face(key: bytes, label: tuple[object, ...], sides: int) -> int:
@@ -30,13 +38,13 @@ def face(key: bytes, label: tuple[object, ...], sides: int) -> int:
 
 
 def faces_of(
-    key: bytes, state: State, who: str, purpose: str, against: str, dice: Dice, die: int
+    key: bytes, state: State, who: str, purpose: str, against: str, dice: AnyDice, die: int
 ) -> tuple[int, ...]:
     now = state.this_round
     turn = now.order[now.turn] if now.turn >= 0 else ""
     faces: tuple[int, ...] = ()
-    for number in range(die, die + dice.number):
-        faces += (face(key, (state.round, turn, who, purpose, against, number), dice.sides),)
+    for number, sides in enumerate(sides_of(dice), die):
+        faces += (face(key, (state.round, turn, who, purpose, against, number), sides),)
     return faces
 
 
@@ -63,7 +71,7 @@ class Cup:
         self._key = key
 
     def throw(
-        self, state: State, who: str, purpose: str, against: str, dice: Dice, die: int
+        self, state: State, who: str, purpose: str, against: str, dice: AnyDice, die: int
     ) -> Throw:
         return faces_of(self._key, state, who, purpose, against, dice, die), "seed"
 
@@ -85,7 +93,7 @@ class CommittedCup(Cup):
         return commitment_to(self.round_key(number))
 
     def throw(
-        self, state: State, who: str, purpose: str, against: str, dice: Dice, die: int
+        self, state: State, who: str, purpose: str, against: str, dice: AnyDice, die: int
     ) -> Throw:
         if reused := state.reused_keys.get(state.round):
             key = bytes.fromhex(reused)
@@ -106,7 +114,7 @@ class BorrowedCup(Cup):
         }
 
     def throw(
-        self, state: State, who: str, purpose: str, against: str, dice: Dice, die: int
+        self, state: State, who: str, purpose: str, against: str, dice: AnyDice, die: int
     ) -> Throw:
         if faces := self._faces.get((state.round, who, purpose, against, str(dice), die)):
             return faces, "borrowed"

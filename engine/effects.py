@@ -1,10 +1,12 @@
-"""What can be done to a combatant: damage, healing and effects (C1, C2, C7, C11)."""
+"""What can be done to a combatant: damage, healing and effects (C1, C2, C7, C11).
+
+Nothing here rolls or asks. `Table.wound` and `Table.land` add what abilities make of it.
+"""
 
 from typing import NamedTuple
 
-from affray.engine.ruleset import Events
+from affray.engine.rules import Events
 from affray.engine.state import NO_SLOT, Combatant, State
-from affray.events.commands import Deed, Deeds
 from affray.events.consequences import (
     Cause,
     ConditionGained,
@@ -13,6 +15,7 @@ from affray.events.consequences import (
     Disarmed,
     Healed,
     Hindrance,
+    ItemsChanged,
     Lapsed,
     Robbed,
     Status,
@@ -34,7 +37,7 @@ class Blame(NamedTuple):
 
 def damage(victim: Combatant, amount: int, blame: Blame) -> Damaged | Lapsed:
     """The blow alone. `fall` follows, once all that lands with it has landed."""
-    if not victim.stands:
+    if not victim.in_fight:
         return blame.lapsed("damage", "target_gone", victim)
     return Damaged(victim.id, amount, max(victim.hp - amount, 0), *blame)
 
@@ -50,8 +53,8 @@ def wound(victim: Combatant, amount: int, blame: Blame) -> Events:
         yield from fall(victim)
 
 
-def stop_standing(who: Combatant, status: Status, rule: str) -> Events:
-    yield StatusChanged(who.id, status, rule)
+def stop_standing(who: Combatant, status: Status, rule: str, rises: int = 0) -> Events:
+    yield StatusChanged(who.id, status, rule, rises)
     for effect in sorted(who.conditions):
         yield ConditionLost(who.id, effect, "not_standing", "C7")
 
@@ -83,9 +86,13 @@ def inflict(
     else:
         # Only the GM acts before contest, and then the round to come is this one.
         coming = state.round if state.phase == "declare" else state.round + 1
-        first = min(coming, victim.conditions.get(effect, (coming,))[0])
-        last = coming + (rounds or state.rules.effects[effect].rounds) - 1
-        yield ConditionGained(victim.id, effect, first, last, *blame)
+        condition = state.rules.effects[effect]
+        first = state.round if condition.helpless else coming
+        last = coming + (rounds or condition.rounds) - 1
+        held_from, held_until = victim.conditions.get(effect, (first, last))
+        if state.rules.longest_effect:
+            last = max(last, held_until)
+        yield ConditionGained(victim.id, effect, min(first, held_from), last, *blame)
 
 
 def _disarm(victim: Combatant, blame: Blame) -> Events:
@@ -110,16 +117,6 @@ def recover(who: Combatant) -> Wielded | Lapsed:
     return Wielded(who.id, who.weapons[who.dropped[0]].name, who.dropped[0], "recover", "C6")
 
 
-def deeds_of(state: State, who: str) -> Deeds:
-    """What its `other` action does, as the GM declared or ruled it."""
-    return state.this_round.rulings.get(who) or state.declaration(who).does
-
-
-def do(state: State, deed: Deed, blame: Blame) -> Events:
-    target = state.combatants[deed.target]
-    if deed.damage:
-        yield from wound(target, deed.damage, blame)
-    if deed.heal:
-        yield from heal(target, deed.heal, blame)
-    if deed.effect:
-        yield from inflict(state, target, deed.effect, blame)
+def restock(who: Combatant, item: str, more: int, rule: str, ability: str = "") -> ItemsChanged:
+    was = who.items.count(item)
+    return ItemsChanged(who.id, item, was, max(was + more, 0), rule, ability)

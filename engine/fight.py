@@ -1,21 +1,24 @@
 """A fight in memory: commands go in, and events come out. Its log is all that it keeps."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, Self, TypeVar, overload
+from typing import Any, Self, TypeVar, Unpack, overload
 
 import msgspec
 
-from affray.engine.decide import check_declare, decide, enact, perform
+from affray.engine.decide import check_declare, decide, enact
 from affray.engine.declarations import check_declaration
 from affray.engine.dice import CommittedCup
 from affray.engine.fold import evolve, first_state, fold
 from affray.engine.opening import cup_for
+from affray.engine.readback import check_readable
+from affray.engine.referee import Referee
 from affray.engine.requests import Menu, Pending, Request, default_for, menu_for
+from affray.engine.rules import Events
+from affray.engine.rulesets import is_bundled
 from affray.engine.seals import seal_of
 from affray.engine.state import HOLD, State
-from affray.engine.table import Table
 from affray.events.codec import HASH, ILL_FORMED, chain, decode, encode, event_of
 from affray.events.commands import (
     Act,
@@ -23,6 +26,7 @@ from affray.events.commands import (
     Command,
     Concede,
     Declaration,
+    DeclarationFields,
     Declare,
     Event,
     Giver,
@@ -32,6 +36,7 @@ from affray.events.commands import (
     Seal,
     Start,
 )
+from affray.events.consequences import DeclarationsAsked
 from affray.events.errors import BadInput, Refused, UnknownKey, UnsoundLog, quoted
 from affray.events.lenient import convert
 from affray.events.limits import MAX_LINE_BYTES
@@ -72,7 +77,7 @@ class CoreFight:
 
     def __init__(self, lines: list[bytes], state: State, secret: bytes | None = None) -> None:
         self.lines = lines
-        self._table = Table(state, cup_for(state.start, secret), partial(map, event_of, lines))
+        self._table = Referee(state, cup_for(state.start, secret), partial(_events, lines))
 
     @classmethod
     def open(cls, start: Start, secret: bytes | None = None) -> Self:
@@ -119,7 +124,7 @@ class CoreFight:
         """A fight that goes on from here by itself, to try something out."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), lines=self.lines[:])
-        twin._table = Table(self.state.copy(), self._table.cup, partial(map, event_of, twin.lines))
+        twin._table = Referee(self.state.copy(), self._table.cup, partial(_events, twin.lines))
         return twin
 
     @property
@@ -165,27 +170,38 @@ class CoreFight:
             raise Refused("malformed", f"`request` takes a request's `id`, not {quoted(request)}")
         if request is not None and request != state.request:
             raise Refused("stale", f"request {quoted(request)} is past; this is {state.request}")
-        happening = decide(table, _well_formed(command))
-        accepted, length = next(happening), len(lines)  # any refusal has come by now
+        command, length, accepted = _well_formed(command), len(lines), None
         try:
-            events = enact(state, itertools.chain((accepted,), happening))
-            lines += chain(events, lines[-1][HASH] if lines else b"")
-            while proceed and state.phase == "declare" and not state.awaited:
-                more = perform(table, Proceed(by="default"))
-                lines += chain(more, lines[-1][HASH])
-                events += more
+            happening = decide(table, command)
+            accepted = next(happening)  # any refusal has come by now
+            events = self._record(itertools.chain((accepted,), happening))
+            while proceed and not state.awaited and type(state.asked) is DeclarationsAsked:
+                events += self._record(decide(table, Proceed(by="default")))
             if max(map(len, lines[length:])) > MAX_LINE_BYTES:  # which no reader would take
                 limit = f"{MAX_LINE_BYTES >> 20} MiB"
                 raise Refused("malformed", f"this is beyond the limit of {limit} for a log's line")
-        except BaseException:
+        except BaseException as error:
             del lines[length:]
-            if lines:
-                state.become(fold(table.history()))
+            if lines and (accepted or not isinstance(error, Refused)):
+                state.become(fold(_events(lines, 0)))
             raise
         return events
 
+    def _record(self, happening: Events) -> list[Event]:
+        state, lines = self._table.state, self.lines
+        if not is_bundled(type(state.rules)):
+            happening = check_readable(state, happening)
+        events = enact(state, happening)
+        lines += chain(events, lines[-1][HASH] if lines else b"")
+        return events
+
     def check(
-        self, actor: str, declaration: Declaration = HOLD, *, by: Giver = "gm", **fields: Any
+        self,
+        actor: str,
+        declaration: Declaration = HOLD,
+        *,
+        by: Giver = "gm",
+        **fields: Unpack[DeclarationFields],
     ) -> None:
         """Raise Refused if this declaration would be. Nothing is declared."""
         command = _well_formed(Declare(actor, _declared(declaration, fields), by=by))
@@ -204,7 +220,7 @@ class CoreFight:
         request: int | None = None,
         by: Giver = "gm",
         salt: str = "",
-        **fields: Any,
+        **fields: Unpack[DeclarationFields],
     ) -> list[Event]:
         """Declare for this round, or replace a declaration. In a sealed fight, open the seal.
 
@@ -221,7 +237,7 @@ class CoreFight:
         salt: str,
         request: int | None = None,
         by: Giver = "gm",
-        **fields: Any,
+        **fields: Unpack[DeclarationFields],
     ) -> list[Event]:
         """Post the seal of a legal declaration. `declare` opens it, with the same `salt`."""
         self.check(actor, declaration, by=by, **fields)
@@ -269,6 +285,10 @@ class CoreFight:
         return self.send(command, request=request.id)
 
 
+def _events(lines: list[bytes], first: int) -> Iterable[Event]:
+    return map(event_of, lines[first:])
+
+
 def _as_start(event: Event) -> Start:
     assert isinstance(event, Start)
     return event
@@ -278,16 +298,16 @@ def _commitment_in(event: Event) -> tuple[str, int]:
     return getattr(event, "commitment", ""), getattr(event, "round", 0)
 
 
-def _declared(declaration: Declaration, fields: dict[str, Any]) -> Declaration:
+def _declared(declaration: Declaration, fields: Mapping[str, Any]) -> Declaration:
     if declaration is HOLD:
         return _typed(fields, Declaration)
     if not isinstance(declaration, Declaration):
         problem = f"{quoted(declaration)} is not a Declaration; name its fields, as in action=…"
         raise Refused("malformed", problem)
-    return _typed(msgspec.structs.asdict(declaration) | fields, Declaration)
+    return _typed(msgspec.structs.asdict(declaration) | dict(fields), Declaration)
 
 
-def _typed(fields: dict[str, Any], kind: type[T]) -> T:
+def _typed(fields: Mapping[str, Any], kind: type[T]) -> T:
     try:
         return msgspec.convert(fields, kind)
     except ILL_FORMED:

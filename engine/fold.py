@@ -5,16 +5,18 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, get_args, get_type_hints
 
 from affray.engine.rulesets import rules_of
-from affray.engine.state import NO_SLOT, Combatant, Round, State
+from affray.engine.state import HELPLESS, NO_SLOT, Combatant, Round, State, overwrite
 from affray.events import commands as asks
 from affray.events import consequences as did
-from affray.events.commands import Event, Start
+from affray.events.commands import Declaration, Event, Start
+from affray.events.limits import MAX_LIST
 from affray.events.sheets import Sheet
 
 Assign = Callable[[State, Any], None]
 F = TypeVar("F", bound=Assign)
 
 ASSIGNMENTS: dict[type[Event], Assign] = {}
+_RETREAT = Declaration("retreat")
 
 
 def first_state(start: Start) -> State:
@@ -40,6 +42,22 @@ def fold(events: Iterable[Event]) -> State:
     return state
 
 
+def unfold_round(state: State) -> None:
+    """Take a round that has not ended back to its opening, in place."""
+    now = state.this_round
+    assert now.opening
+    for name, was in now.before.items():
+        if was is None:
+            _leave(state, name)
+        else:
+            _unindex(state, who := state.combatants[name])
+            overwrite(who, was)
+            _index(state, who)
+    state.phase, state.shaken, opening = "declare", now.shaken_before, now.opening
+    overwrite(now, Round(shaken_before=now.shaken_before))
+    evolve(state, opening)
+
+
 def _folds(assign: F) -> F:
     """Use a function for the events that its annotation names."""
     kinds = get_type_hints(assign)["event"]
@@ -52,17 +70,24 @@ def _folds(assign: F) -> F:
 
 def _index(state: State, who: Combatant) -> None:
     if who.status == "standing":
-        crowd = state.squares.setdefault(who.at, {})
-        insort(crowd.setdefault((who.side, who.weapon.reach), []), who.id)
+        insort(state.squares.setdefault(who.at, {}).setdefault(_filing(who), []), who.id)
         insort(state.sides.setdefault(who.side, []), who.id)
+    elif who.rises:
+        state.risers[who.id] = None
 
 
 def _unindex(state: State, who: Combatant) -> None:
     if who.status == "standing":
         _strike_out(state.sides, who.side, who.id)
-        _strike_out(state.squares[who.at], (who.side, who.weapon.reach), who.id)
+        _strike_out(state.squares[who.at], _filing(who), who.id)
         if not state.squares[who.at]:
             del state.squares[who.at]
+    elif who.rises:
+        del state.risers[who.id]
+
+
+def _filing(who: Combatant) -> tuple[str, int]:
+    return who.side, HELPLESS if who.helpless else who.weapon.reach
 
 
 def _strike_out(lists: dict[Any, list[str]], key: object, who: str) -> None:
@@ -86,12 +111,41 @@ def _enter(state: State, sheet: Sheet) -> None:
         items=sheet.items,
         meta=sheet.meta,
         slot=0 if sheet.weapons else NO_SLOT,
+        status="down" if sheet.down else "standing",
+        tags=sheet.tags,
+        abilities=sheet.abilities,
+        uses=sheet.uses,
+        saves=sheet.saves,
+        morale=sheet.morale,
     )
+    now = state.round or 1
+    _set_conditions(state, who, {name: (now, now + n - 1) for name, n in sheet.conditions.items()})
+    state.sizes[who.side] = state.sizes.get(who.side, 0) + who.stands
     who.weapon = who.weapon_in(who.slot)
     state.combatants[who.id] = who
     insort(state.ids, who.id)
     state.longest_reach = max([state.longest_reach, *(weapon.reach for weapon in who.weapons)])
     _index(state, who)
+
+
+def _leave(state: State, name: str) -> None:
+    _unindex(state, who := state.combatants.pop(name))
+    state.ids.remove(name)
+    state.sizes[who.side] -= 1
+
+
+def _set_conditions(state: State, who: Combatant, conditions: dict[str, tuple[int, int]]) -> None:
+    effects = state.rules.effects
+    who.conditions = conditions
+    who.helpless = any(effects[name].helpless for name in conditions if name in effects)
+
+
+def _changing(state: State, name: str) -> Combatant:
+    """A combatant that is about to change. The round keeps it as it was."""
+    who, before = state.combatants[name], state.this_round.before
+    if name not in before:
+        before[name] = who.__copy__()  # type: ignore[attr-defined]
+    return who
 
 
 # The course of the fight
@@ -102,7 +156,7 @@ def _phase_changed(state: State, event: did.PhaseChanged) -> None:
     state.phase = event.phase
     if event.phase == "declare":
         state.round = event.round
-        state.this_round = Round()
+        state.this_round = Round(shaken_before=state.shaken)
 
 
 @_folds
@@ -117,6 +171,7 @@ def _declarations_asked(state: State, event: did.DeclarationsAsked) -> None:
     state.asked = event
     state.request = event.request
     state.awaited = dict.fromkeys(event.actors)
+    state.this_round.opening = state.this_round.opening or event
 
 
 @_folds
@@ -128,26 +183,43 @@ def _asked(state: State, event: did.ChoiceAsked | did.RollAsked | did.RulingAske
 
 @_folds
 def _declare(state: State, event: asks.Declare) -> None:
-    state.this_round.declares[event.actor] = event
+    now = state.this_round
+    now.commands.append(event)
+    now.declares[event.actor] = event
     state.awaited.pop(event.actor, None)
 
 
 @_folds
 def _seal(state: State, event: asks.Seal) -> None:
-    state.this_round.seals[event.actor] = event.seal
-    state.this_round.forfeits.discard(event.actor)
+    now = state.this_round
+    now.commands.append(event)
+    now.seals[event.actor] = event.seal
+    now.forfeits.discard(event.actor)
     state.awaited.pop(event.actor, None)
 
 
 @_folds
 def _forfeit(state: State, event: asks.Forfeit) -> None:
+    state.this_round.commands.append(event)
     state.this_round.forfeits.add(event.actor)
     state.awaited.pop(event.actor, None)
 
 
 @_folds
 def _rule(state: State, event: asks.Rule) -> None:
+    state.this_round.commands.append(event)
     state.this_round.rulings[event.actor] = event.does
+
+
+@_folds
+def _command(state: State, event: asks.Proceed | asks.Choose | asks.Roll | asks.Concede) -> None:
+    state.this_round.commands.append(event)
+
+
+@_folds
+def _act(state: State, event: asks.Act) -> None:
+    if event.note is None:  # which changes nothing
+        state.this_round.commands.append(event)
 
 
 @_folds
@@ -156,8 +228,8 @@ def _skipped(state: State, event: did.Skipped) -> None:
 
 
 @_folds
-def _lapsed(state: State, event: did.Lapsed) -> None:
-    state.this_round.lapses.add((event.who, event.what, event.target))
+def _compelled(state: State, event: did.Compelled) -> None:
+    state.this_round.declares[event.who] = asks.Declare(event.who, _RETREAT, by="default")
 
 
 # Dice
@@ -165,7 +237,8 @@ def _lapsed(state: State, event: did.Lapsed) -> None:
 
 @_folds
 def _rolled(state: State, event: did.Rolled) -> None:
-    state.this_round.rolls[event.who, event.purpose, event.against, event.die] = event
+    label = event.label if event.ability else (event.who, event.purpose, event.against, event.die)
+    state.this_round.rolls[label] = event
 
 
 @_folds
@@ -188,29 +261,28 @@ def _revealed(state: State, event: did.Revealed) -> None:
 
 @_folds
 def _hp_changed(state: State, event: did.Damaged | did.Healed) -> None:
-    state.combatants[event.who].hp = event.hp
+    _changing(state, event.who).hp = event.hp
 
 
 @_folds
 def _status_changed(state: State, event: did.StatusChanged) -> None:
-    who = state.combatants[event.who]
+    who = _changing(state, event.who)
     _unindex(state, who)
-    who.status = event.status
+    who.status, who.rises = event.status, event.rises
     _index(state, who)
 
 
 @_folds
 def _moved(state: State, event: did.Moved) -> None:
-    who = state.combatants[event.who]
+    who = _changing(state, event.who)
     _unindex(state, who)
     who.at = event.to
     _index(state, who)
-    state.this_round.moves[event.who, event.gait] = event.steps
 
 
 @_folds
 def _wielded(state: State, event: did.Wielded) -> None:
-    who = state.combatants[event.who]
+    who = _changing(state, event.who)
     _unindex(state, who)
     who.slot, who.weapon = event.slot, who.weapon_in(event.slot)
     who.dropped = tuple(slot for slot in who.dropped if slot != event.slot)
@@ -219,26 +291,59 @@ def _wielded(state: State, event: did.Wielded) -> None:
 
 @_folds
 def _disarmed(state: State, event: did.Disarmed) -> None:
-    who = state.combatants[event.who]
+    who = _changing(state, event.who)
     who.dropped = tuple(sorted((*who.dropped, event.slot)))
 
 
 @_folds
 def _robbed(state: State, event: did.Robbed) -> None:
-    victim = state.combatants[event.who]
+    victim = _changing(state, event.who)
     index = victim.items.index(event.item)
     victim.items = victim.items[:index] + victim.items[index + 1 :]
-    state.combatants[event.source].items += (event.item,)
+    _changing(state, event.source).items += (event.item,)
 
 
 @_folds
-def _condition_gained(state: State, event: did.ConditionGained) -> None:
-    state.combatants[event.who].conditions[event.effect] = (event.first, event.last)
+def _items_changed(state: State, event: did.ItemsChanged) -> None:
+    who = _changing(state, event.who)
+    others = [item for item in who.items if item != event.item]
+    place = who.items.index(event.item) if event.was else len(others)
+    if not 0 <= event.count <= MAX_LIST:
+        raise ValueError(event.count)
+    who.items = (*others[:place], *[event.item] * event.count, *others[place:])
 
 
 @_folds
-def _condition_lost(state: State, event: did.ConditionLost) -> None:
-    del state.combatants[event.who].conditions[event.effect]
+def _condition_changed(state: State, event: did.ConditionGained | did.ConditionLost) -> None:
+    who = _changing(state, event.who)
+    conditions = dict(who.conditions)
+    if isinstance(event, did.ConditionGained):
+        conditions[event.effect] = event.first, event.last
+    else:
+        del conditions[event.effect]
+    _unindex(state, who)
+    _set_conditions(state, who, conditions)
+    _index(state, who)
+
+
+# Abilities
+
+
+@_folds
+def _used(state: State, event: did.Used) -> None:
+    if event.left is not None:
+        who = _changing(state, event.who)
+        who.uses = who.uses | {event.ability: event.left}
+
+
+@_folds
+def _scarred(state: State, event: did.Scarred) -> None:
+    _changing(state, event.who).scars = event.scars
+
+
+@_folds
+def _shaken(state: State, event: did.Shaken) -> None:
+    state.shaken = state.shaken | {event.side: event.when}
 
 
 # The GM's
@@ -246,23 +351,24 @@ def _condition_lost(state: State, event: did.ConditionLost) -> None:
 
 @_folds
 def _stat_set(state: State, event: did.StatSet) -> None:
-    who = state.combatants[event.who]
+    who = _changing(state, event.who)
     if event.stat in ("hp", "max_hp", "speed"):
         setattr(who, event.stat, event.value)
     else:
-        who.stats[event.stat] = event.value
+        who.stats = who.stats | {event.stat: event.value}
 
 
 @_folds
 def _joined(state: State, event: did.Joined) -> None:
+    state.this_round.before[event.sheet.id] = None
     _enter(state, event.sheet)
 
 
 @_folds
 def _rewound(state: State, event: did.Rewound) -> None:
     for gone in event.gone:
-        _unindex(state, state.combatants.pop(gone))
-        state.ids.remove(gone)
+        _leave(state, gone)
+    state.shaken = event.shaken
     state.reused_keys = dict(event.keys)
     state.commitment = ""
     state.ended = None
@@ -270,12 +376,13 @@ def _rewound(state: State, event: did.Rewound) -> None:
 
 @_folds
 def _restored(state: State, event: did.Restored) -> None:
-    who = state.combatants[event.who]
+    who = _changing(state, event.who)
     _unindex(state, who)
     who.hp, who.max_hp, who.speed, who.at = event.hp, event.max_hp, event.speed, event.at
     who.status, who.items, who.disengaged = event.status, event.items, event.disengaged
     who.slot, who.weapon, who.dropped = event.slot, who.weapon_in(event.slot), event.dropped
-    who.stats, who.conditions = dict(event.stats), dict(event.conditions)
+    who.stats, who.uses, who.scars, who.rises = event.stats, event.uses, event.scars, event.rises
+    _set_conditions(state, who, event.conditions)
     _index(state, who)
 
 
@@ -289,10 +396,7 @@ def _beleaguered(state: State, event: did.Beleaguered) -> None:
 
 @_folds
 def _contested(state: State, event: did.Contested) -> None:
-    now = state.this_round
-    now.contests[event.kind, event.who, event.against] = event.winner
-    if event.winner:
-        now.won[event.winner] = (*now.won.get(event.winner, ()), event)
+    state.this_round.contests[event.kind, event.who, event.against] = event.winner
 
 
 @_folds
@@ -302,12 +406,7 @@ def _judged(state: State, event: did.Judged) -> None:
 
 @_folds
 def _disengaged(state: State, event: did.Disengaged) -> None:
-    state.combatants[event.who].disengaged = state.round
-
-
-@_folds
-def _chased(state: State, event: did.Chased) -> None:
-    state.this_round.chases[event.who] = event
+    _changing(state, event.who).disengaged = state.round
 
 
 @_folds

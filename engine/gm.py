@@ -1,28 +1,48 @@
 """The GM's acts (C12). Each is checked at once, and returns its events still to come."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
+from affray.engine.abilities.checking import checked_dice
+from affray.engine.abilities.landing import land
+from affray.engine.abilities.using import Outcome
+from affray.engine.asking import Playing
 from affray.engine.declarations import combatant, require_offered
-from affray.engine.effects import Blame, fall, heal, inflict, rise, stop_standing, wound
+from affray.engine.effects import Blame, inflict, restock, rise, stop_standing
 from affray.engine.ground import distance, is_blocked
+from affray.engine.groups import members
+from affray.engine.notation import parse_dice
 from affray.engine.opening import DEFAULT_SQUARES, enlist
+from affray.engine.referee import Referee
 from affray.engine.rewind import rewind
-from affray.engine.rounds import end, end_with_last_side, pick_up
-from affray.engine.ruleset import Events
+from affray.engine.rounds import end, interrupt
+from affray.engine.rules import Events
+from affray.engine.ruleset import ruleset_of
 from affray.engine.state import Combatant, State
-from affray.engine.table import Table
-from affray.events.commands import Act
-from affray.events.consequences import ConditionLost, Joined, Moved, StatSet
+from affray.events.abilities import Deed
+from affray.events.commands import Act, Roll
+from affray.events.consequences import ConditionLost, Joined, Moved, Square, StatSet, StatusChanged
 from affray.events.errors import BadInput, Refused, quoted, suggest
 from affray.events.lenient import convert
-from affray.events.limits import MAX_COMBATANTS
+from affray.events.limits import MAX_COMBATANTS, MAX_HP, MAX_LIST
 from affray.events.sheets import Sheet
 
 _BY_GM = Blame("", "gm", "C12")
-_ON_A_TARGET = ("damage", "heal", "set", "place", "effect", "lift", "remove")
-KINDS = (*_ON_A_TARGET, "add", "note", "end", "rewind")
+_ON_A_TARGET = (
+    *("damage", "heal", "set", "place", "effect", "lift", "remove"),
+    *("give", "take", "bring_back"),
+)
+KINDS = (*_ON_A_TARGET, "add", "note", "end", "rewind", "roll")
+_GOES_WITH = {
+    "target": (*_ON_A_TARGET, "note", "roll"),
+    "rounds": ("effect",),
+    "winner": ("end",),
+    "needs": ("roll",),
+    "faces": ("roll", "damage", "heal"),
+    "count": ("give", "take"),
+    "kind": ("damage",),
+}
 
 
 def kind_of(act: Act) -> str:
@@ -33,17 +53,15 @@ def kind_of(act: Act) -> str:
     return given[0]
 
 
-def step_in(table: Table, act: Act) -> Events:
-    state = table.state
+def step_in(table: Referee, act: Act) -> Events:
     if act.by != "gm":
         raise Refused("gm_only", "only the GM may step in (C12)")
     kind = kind_of(act)
-    _check_fit(state, act, kind)
+    _check_fit(table.state, act, kind)
     events = _ACTS[kind](table, act)
     yield act
-    yield from events
-    if kind not in ("note", "end", "rewind"):
-        yield from pick_up(table) if len(state.sides) > 1 else end_with_last_side(table)
+    # A note or a roll changes nothing that was asked, and the other two leave the round.
+    yield from events if kind in ("note", "roll", "end", "rewind") else interrupt(table, events)
 
 
 def _check_fit(state: State, act: Act, kind: str) -> None:
@@ -51,117 +69,218 @@ def _check_fit(state: State, act: Act, kind: str) -> None:
         raise Refused("fight_over", "the fight is over; the GM may add a note, or rewind")
     if kind in _ON_A_TARGET and not act.target:
         raise Refused("bad_act", f"`{kind}` needs a `target`")
-    for extra, kinds in (
-        ("target", (*_ON_A_TARGET, "note")),
-        ("rounds", ("effect",)),
-        ("winner", ("end",)),
-    ):
-        if getattr(act, extra) and kind not in kinds:
+    for extra, kinds in _GOES_WITH.items():
+        if getattr(act, extra) not in (None, "", ()) and kind not in kinds:
             raise Refused("bad_act", f"`{extra}` does not go with `{kind}`")
-    if act.target and combatant(state, act.target).status == "fled" and kind != "note":
+    aimed_at = _aimed_at(state, act) if act.target else []
+    is_gone = aimed_at and all(who.status == "fled" for who in aimed_at)
+    if is_gone and kind not in ("note", "bring_back"):
         raise Refused("bad_target", f"{act.target} has fled, and nothing touches it (C11)")
 
 
-def _target(table: Table, act: Act) -> Combatant:
-    return table.state.combatants[act.target]
+def _aimed_at(state: State, act: Act) -> list[Combatant]:
+    if act.target in state.combatants:
+        return [state.combatants[act.target]]
+    everyone = [state.combatants[who] for who in state.ids]
+    return members(everyone, act.target) or [combatant(state, act.target)]
 
 
-def _standing(table: Table, act: Act) -> Combatant:
-    if not _target(table, act).stands:
-        raise Refused("bad_target", f"{act.target} is down")
-    return _target(table, act)
+def _targets(
+    table: Referee, act: Act, fit: Callable[[Combatant], object] = bool, unfit: str = "is down"
+) -> list[Combatant]:
+    """Of a group or a side, those whom the act can touch."""
+    present = [who for who in _aimed_at(table.state, act) if who.status != "fled"]
+    if not (fitting := list(filter(fit, present))):
+        raise Refused("bad_target", f"{act.target} {unfit}")
+    return fitting
 
 
-def _effect(table: Table, act: Act) -> Events:
-    assert act.effect
-    require_offered("effect", act.effect, ("disarm", *table.state.rules.effects))
-    target = _target(table, act) if act.effect == "disarm" else _standing(table, act)
-    return inflict(table.state, target, act.effect, _BY_GM, act.rounds)
+def _each(targets: Iterable[Combatant], do: Callable[[Combatant], Events]) -> Events:
+    return (event for who in targets for event in do(who))
 
 
-def _lift(table: Table, act: Act) -> Events:
-    assert act.lift
-    held = _target(table, act).conditions
-    if act.lift not in held:
-        message = f"{act.target} has no condition {quoted(act.lift)}{suggest(act.lift, held)}"
-        raise Refused("unknown_option", message)
-    return iter([ConditionLost(act.target, act.lift, "gm", "C12")])
+def _rolling(table: Referee, act: Act, written: str, purpose: str) -> Playing[int]:
+    """The GM's own dice. Where dice are entered, their faces come with the act."""
+    try:
+        dice = parse_dice(checked_dice(written))
+    except BadInput as error:
+        raise Refused("bad_act", str(error)) from None
+    sources = table.state.start.dice
+    if act.faces is not None and "entered" not in sources:
+        raise Refused("bad_faces", "this fight rolls its own dice, and takes no entered faces")
+    if act.faces is None and sources == ("entered",):
+        raise Refused("bad_faces", f"this fight has no seed, so roll {dice} and give its `faces`")
+    if act.faces is not None and not dice.can_show(act.faces):
+        raise Refused("bad_faces", f"{dice} cannot show {quoted(list(act.faces))}")
+    against = act.target if act.target in table.state.combatants else ""
+    needs = [] if act.needs is None else [("target", act.needs, "C12")]
+
+    def rolling() -> Playing[int]:
+        table.answer = Roll("GM", act.faces, by="gm") if "entered" in sources else None
+        return (yield from table.roll(None, purpose, against, dice, rule="C12", needs=needs)).total
+
+    return rolling()
 
 
-def _place(table: Table, act: Act) -> Events:
-    assert act.place
-    origin = _target(table, act).at
-    steps = distance(origin, act.place) // 5
-    return iter([Moved(act.target, "place", origin, act.place, steps, "C12")])
-
-
-def _set(table: Table, act: Act) -> Events:
-    who = _target(table, act)
-    was = {"hp": who.hp, "max_hp": who.max_hp, "speed": who.speed, **who.stats}
-    if not act.set:
-        raise Refused("bad_act", "`set` needs a stat and its value")
-    for stat in sorted(act.set):
-        require_offered("stat", stat, was)
-    now = was | act.set
-    if "hp" not in act.set:
-        now["hp"] = min(now["hp"], now["max_hp"])
-    # A sheet with these values must be one that could enter a fight, but for being down.
-    stats = {stat: now[stat] for stat in who.stats}
-    sheet = {"id": who.id, "side": who.side, "stats": stats, "speed": now["speed"]}
-    _enlisted(table.state, sheet | {"hp": now["hp"] or 1, "max_hp": now["max_hp"]})
+def _damage_or_heal(table: Referee, act: Act) -> Events:
+    """Dice are rolled once for all."""
+    targets = _targets(table, act, lambda who: act.heal or who.in_fight)
+    written = act.damage or act.heal or 0
+    if isinstance(written, str):
+        rolling = _rolling(table, act, written, "damage" if act.damage else "healing")
+    elif act.faces is not None:
+        raise Refused("bad_act", "`faces` go with dice")
 
     def events() -> Events:
-        for stat in sorted(now):
-            if now[stat] != was[stat]:
-                yield StatSet(who.id, stat, was[stat], now[stat], "C12")
-        yield from fall(who)
-        yield from rise(who, "C12")
+        amount = written if isinstance(written, int) else (yield from rolling)
+        amount = min(max(amount, 0), MAX_HP)
+        deed = Deed(damage=amount, kind=act.kind) if act.damage else Deed(heal=amount)
+        yield from land(table, [Outcome(who, deed, _BY_GM) for who in targets])
 
     return events()
 
 
+def _effect(table: Referee, act: Act) -> Events:
+    effect = act.effect or ""
+    require_offered("effect", effect, ("disarm", *table.state.rules.effects))
+    targets = _targets(table, act, lambda who: effect == "disarm" or who.stands)
+    return _each(targets, lambda who: inflict(table.state, who, effect, _BY_GM, act.rounds))
+
+
+def _lift(table: Referee, act: Act) -> Events:
+    effect, targets = act.lift or "", _targets(table, act)
+    if not (bearers := [who for who in targets if effect in who.conditions]):
+        held = {name for who in targets for name in who.conditions}
+        message = f"{act.target} has no condition {quoted(effect)}{suggest(effect, held)}"
+        raise Refused("unknown_option", message)
+    return iter([ConditionLost(who.id, effect, "gm", "C12") for who in bearers])
+
+
+def _place(table: Referee, act: Act) -> Events:
+    assert act.place
+    return iter(
+        [
+            Moved(who.id, "place", who.at, act.place, distance(who.at, act.place) // 5, "C12")
+            for who in _targets(table, act)
+        ]
+    )
+
+
+def _give(table: Referee, act: Act) -> Events:
+    item, count = act.give or "", act.count or 1
+    targets = _targets(table, act)
+    if any(len(who.items) + count > MAX_LIST for who in targets):
+        raise Refused("bad_act", f"the limit is {MAX_LIST:,} items for one combatant")
+    return iter([restock(who, item, count, "C12") for who in targets])
+
+
+def _take(table: Referee, act: Act) -> Events:
+    item = act.take or ""
+    held = {one for who in _targets(table, act) for one in who.items}
+    unfit = f"has no {quoted(item)}{suggest(item, held)}"
+    targets = _targets(table, act, lambda who: item in who.items, unfit)
+    return iter([restock(who, item, -(act.count or 1), "C12") for who in targets])
+
+
+def _bring_back(table: Referee, act: Act) -> Events:
+    """To where it was, or beside its allies if an enemy has taken that square."""
+    state = table.state
+    if not (gone := [who for who in _aimed_at(state, act) if who.status == "fled"]):
+        raise Refused("bad_target", f"{act.target} has not left the fight")
+    squares = {who.id: _free_square(state, who.side, who.at, anywhere=True) for who in gone}
+
+    def events() -> Events:
+        for who in gone:
+            yield StatusChanged(who.id, "standing" if who.hp else "down", "C12")
+            if (at := squares[who.id]) and at != who.at:
+                yield Moved(who.id, "place", who.at, at, distance(who.at, at) // 5, "C12")
+
+    return events()
+
+
+def _set(table: Referee, act: Act) -> Events:
+    if not act.set:
+        raise Refused("bad_act", "`set` needs a stat and its value")
+    targets = _targets(table, act)
+    changes = [change for who in targets for change in _stats_set(table.state, who, act.set)]
+
+    def events() -> Events:
+        yield from changes
+        yield from land(table, (), targets)
+        yield from _each(targets, lambda who: rise(who, "C12"))
+
+    return events()
+
+
+def _stats_set(state: State, who: Combatant, values: dict[str, int]) -> list[StatSet]:
+    was = {"hp": who.hp, "max_hp": who.max_hp, "speed": who.speed, **who.stats}
+    for stat in sorted(values):
+        require_offered("stat", stat, was)
+    now = was | values
+    if "hp" not in values:
+        now["hp"] = min(now["hp"], now["max_hp"])
+    # A sheet with these values must be one that could enter a fight, but for being down.
+    stats = {stat: now[stat] for stat in who.stats}
+    sheet = {"id": who.id, "side": who.side, "stats": stats, "speed": now["speed"]}
+    _enlisted(state, sheet | {"hp": now["hp"] or 1, "max_hp": now["max_hp"]})
+    changed = [stat for stat in sorted(now) if now[stat] != was[stat]]
+    return [StatSet(who.id, stat, was[stat], now[stat], "C12") for stat in changed]
+
+
 def _enlisted(state: State, sheet: object) -> Sheet:
     try:
-        return enlist(state.rules, convert(sheet, Sheet))
+        return enlist(ruleset_of(state), convert(sheet, Sheet))
     except BadInput as error:
         raise Refused("bad_act", str(error)) from None
 
 
-def _add(table: Table, act: Act) -> Events:
+def _add(table: Referee, act: Act) -> Events:
     state = table.state
     sheet = _enlisted(state, act.add)
     if sheet.id in state.combatants:
         raise Refused("bad_act", f"there is a combatant {quoted(sheet.id)} already")
     if len(state.combatants) >= MAX_COMBATANTS:
         raise Refused("bad_act", f"the limit is {MAX_COMBATANTS:,} combatants")
-    allies = [who.at for who in state.combatants.values() if who.side == sheet.side and who.stands]
-    for square in [sheet.at] if sheet.at else [*allies, *DEFAULT_SQUARES]:
-        if not is_blocked(state, square, sheet.side):
-            return iter([Joined(replace(sheet, at=square), "C12")])
-    raise Refused("bad_act", f"give {sheet.id} a square, `at`, that holds no enemy (C3)")
+    if sheet.down:
+        raise Refused("bad_act", "one who joins must be standing")
+    if not (at := _free_square(state, sheet.side, sheet.at, anywhere=not sheet.at)):
+        raise Refused("bad_act", f"give {sheet.id} a square, `at`, that holds no enemy (C3)")
+    return iter([Joined(replace(sheet, at=at), "C12")])
 
 
-def _end(table: Table, act: Act) -> Events:
+def _free_square(state: State, side: str, at: Square | None, *, anywhere: bool) -> Square | None:
+    allies = [who.at for who in state.combatants.values() if who.side == side and who.stands]
+    squares = [at, *allies, *DEFAULT_SQUARES] if anywhere else [at]
+    return next((one for one in squares if one and not is_blocked(state, one, side)), None)
+
+
+def _end(table: Referee, act: Act) -> Events:
     if act.winner is not None:
         require_offered("side", act.winner, {who.side for who in table.state.combatants.values()})
     return end(table, act.winner, "gm", "C12")
 
 
-def _rewind(table: Table, act: Act) -> Events:
+def _rewind(table: Referee, act: Act) -> Events:
     assert act.rewind
     if act.rewind > table.state.round:
         raise Refused("bad_act", f"rewind to a round from 1 to {table.state.round}")
     return rewind(table, act.rewind)
 
 
-_ACTS: dict[str, Callable[[Table, Act], Events]] = {
-    "damage": lambda table, act: wound(_standing(table, act), act.damage or 0, _BY_GM),
-    "heal": lambda table, act: heal(_target(table, act), act.heal or 0, _BY_GM),
+_ACTS: dict[str, Callable[[Referee, Act], Events]] = {
+    "damage": _damage_or_heal,
+    "heal": _damage_or_heal,
     "set": _set,
     "place": _place,
     "effect": _effect,
     "lift": _lift,
-    "remove": lambda table, act: stop_standing(_target(table, act), "fled", "C12"),
+    "remove": lambda table, act: _each(
+        _targets(table, act), lambda who: stop_standing(who, "fled", "C12")
+    ),
+    "give": _give,
+    "take": _take,
+    "bring_back": _bring_back,
+    "roll": lambda table, act: _rolling(table, act, act.roll or "", "gm"),
     "add": _add,
     "note": lambda table, act: iter(()),
     "end": _end,

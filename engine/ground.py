@@ -1,9 +1,10 @@
 """Squares, reach and steps (C2 to C5)."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from affray.engine.conditions import is_immobile
-from affray.engine.state import Combatant, Crowd, State
+from affray.engine.state import HELPLESS, Combatant, Crowd, State
 from affray.events.consequences import Gait, Moved, Square
 from affray.events.sheets import Weapon
 
@@ -51,7 +52,7 @@ def reaches(weapon: Weapon, origin: Square, target: Square) -> bool:
 
 
 def threatens(who: Combatant, other: Combatant) -> bool:
-    return reaches(who.weapon, who.at, other.at)
+    return not who.helpless and reaches(who.weapon, who.at, other.at)
 
 
 def can_strike(who: Combatant, origin: Square, target: Combatant) -> bool:
@@ -96,31 +97,57 @@ def in_melee(state: State, who: Combatant) -> bool:
     return any(threats(state, who.side, who.at))
 
 
+def pinning(state: State, side: str, at: Square) -> Iterator[str]:
+    """The enemies next to a square who are not helpless, and so stop a walker there (C5)."""
+    for _, crowd in crowds_near(state, at, SQUARE):
+        for (other, reach), ids in crowd.items():
+            if other != side and reach != HELPLESS:
+                yield from ids
+
+
 def beside_enemy(state: State, side: str, at: Square) -> bool:
-    return any(enemies_near(state, side, at, SQUARE))
+    return any(pinning(state, side, at))
 
 
 def nearest_enemy(state: State, who: Combatant) -> Combatant:
-    """The lowest id on a tie. There must be one."""
-    feet = SQUARE
-    while not (near := list(enemies_near(state, who.side, who.at, feet))):
-        feet *= 2
+    """The lowest id on a tie. One who will rise again counts only if no enemy stands."""
+    near = [name for name in state.risers if state.combatants[name].side != who.side]
+    if any(side != who.side for side in state.sides):
+        feet = SQUARE
+        while not (near := list(enemies_near(state, who.side, who.at, feet))):
+            feet *= 2
     return min(
         (state.combatants[enemy] for enemy in near),
         key=lambda enemy: (distance(who.at, enemy.at), enemy.id),
     )
 
 
-def next_step(state: State, who: Combatant, at: Square, goal: Combatant | Square) -> Square | None:
+class Goal(NamedTuple):
+    """Whom or where a walker makes for, and how near it must come, in feet."""
+
+    mark: Combatant | Square
+    within: int = 0
+
+    @property
+    def at(self) -> Square:
+        return self.mark.at if isinstance(self.mark, Combatant) else self.mark
+
+    @property
+    def id(self) -> str:
+        return self.mark.id if isinstance(self.mark, Combatant) else ""
+
+    def is_reached(self, state: State, at: Square) -> bool:
+        return distance(at, self.at) <= self.within
+
+
+def next_step(state: State, who: Combatant, at: Square, goal: Goal) -> Square | None:
     """Where a walker at `at` steps next, if C5 lets it. Its speed is the caller's to count."""
-    if isinstance(goal, Combatant):
-        if not goal.stands or can_strike(who, at, goal):
-            return None
-        goal = goal.at
-    if at == goal or not state.rules.walking or is_immobile(state, who):
+    if goal.is_reached(state, at) or not state.rules.walking or is_immobile(state, who):
         return None
-    # With no enemy adjacent, the next square cannot be blocked.
-    return None if beside_enemy(state, who.side, at) else beside(at, toward(at, goal))
+    if beside_enemy(state, who.side, at):
+        return None
+    step = beside(at, toward(at, goal.at))
+    return None if is_blocked(state, step, who.side) else step  # as by one who is helpless
 
 
 def stride(

@@ -1,15 +1,14 @@
 """The phase machine. It alone decides which phase may follow which.
 
 - Nothing is rolled before contest, so declarations are made blind.
-- A round that is played out passes through all four phases, in order. In `steps` each further
-  attack goes back from resolve to contest.
+- A round that is played out passes through all four phases, in order. Where attacks come one
+  by one, each may go back from resolve to contest.
 - The fight can end in any phase, and only a rewind leaves `ended`.
 """
 
-from functools import cached_property
 from typing import Any, Literal
 
-from transitions import EventData, Machine, State, Transition
+from transitions import Machine, MachineError
 
 from affray.events.consequences import Phase
 
@@ -32,32 +31,8 @@ TABLE: dict[str, Any] = {
 }
 
 
-class _Step(Transition):
-    """The table has no conditions or callbacks, and looking for them is most of the cost."""
-
-    def execute(self, event_data: EventData) -> bool:
-        event_data.model.state = self.dest  # type: ignore[attr-defined]
-        return True
-
-
-class _Phase(State):
-    """No phase is an Enum, which the library would otherwise ask at each use of its name."""
-
-    @cached_property
-    def name(self) -> str:
-        return str(self.value)
-
-
-class _PhaseMachine(Machine):
-    state_cls = _Phase
-    transition_cls = _Step
-
-    def get_model_state(self, model: Any) -> State:
-        return self.states[model.state]
-
-
 # One machine serves every fight and thread: it holds no model, and `queued` stays off.
-MACHINE = _PhaseMachine(model=None, **TABLE)
+MACHINE = Machine(model=None, **TABLE)
 
 
 class _Marker:
@@ -66,8 +41,9 @@ class _Marker:
 
 
 def advance(phase: Phase, trigger: Trigger) -> Phase:
-    """The phase that `trigger` leads to. One that the table forbids raises MachineError."""
+    """The phase that `trigger` leads to. One that the machine forbids raises MachineError."""
     marker = _Marker()
     marker.state = phase
-    MACHINE.events[trigger].trigger(marker)
+    if not MACHINE.events[trigger].trigger(marker):
+        raise MachineError(f"a guard forbids {trigger} in {phase}")
     return marker.state

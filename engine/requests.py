@@ -6,9 +6,14 @@ from typing import Any, Literal, overload
 from msgspec import Struct
 from msgspec.structs import replace
 
-from affray.engine.declarations import ACTIONS, able, check_declaration, weapon_for
+from affray.engine.abilities.aiming import fits, range_of, whom_of
+from affray.engine.abilities.carrying import can_pay, carried, item_spent, uses_left
+from affray.engine.actions import ACTIONS
+from affray.engine.declarations import able, check_declaration, weapon_for
 from affray.engine.ground import distance, pace
-from affray.engine.state import State
+from affray.engine.ruleset import ruleset_of
+from affray.engine.state import Combatant, State
+from affray.events.abilities import Area
 from affray.events.commands import (
     Choose,
     Command,
@@ -21,16 +26,33 @@ from affray.events.commands import (
 )
 from affray.events.consequences import ChoiceAsked, DeclarationsAsked, RollAsked, RulingAsked
 from affray.events.errors import Refused
+from affray.events.sheets import Weapon
 
 Kind = Literal["declare", "seal", "open", "choose", "roll", "rule", "proceed"]
+
+
+class Usable(Struct, frozen=True):
+    """An ability that can be used now, so many times more as `uses` says, if they are counted.
+
+    It takes up to `max_targets` of `targets`. With an `area` it takes one, or else a square. With a
+    `range` of 0 it takes neither.
+    """
+
+    about: str
+    uses: int | None
+    range: int
+    area: Area | None
+    targets: tuple[str, ...]
+    max_targets: int
 
 
 class Menu(Struct, frozen=True):
     """What `actor` may declare with `weapon` in hand.
 
     `targets` are its enemies, and `in_reach` those in reach or range without a step. `options` has
-    each option's legal values, and `goes_with` the actions that it may join. Options are taken one
-    at a time: `Fight.check` says whether several go together.
+    each option's legal values, and `goes_with` the actions that it may join. `follows` names an
+    option beside which it may join any, and `clashes` those that it never goes with, where
+    "targets" is more than one. `help` has a line for each action, option and "option.value".
     """
 
     actor: str
@@ -43,12 +65,17 @@ class Menu(Struct, frozen=True):
     max_steps: int
     options: dict[str, tuple[Any, ...]]
     goes_with: dict[str, tuple[str, ...]]
+    follows: dict[str, str] = {}
+    clashes: dict[str, tuple[str, ...]] = {}
+    help: dict[str, str] = {}
+    abilities: dict[str, Usable] = {}
 
 
 class Request(Struct, frozen=True, dict=True, omit_defaults=True):
     """One thing that the fight waits for. Give `id` back as `request=`, to refuse a stale answer.
 
     A choice has `options` and a `default`, a roll has `dice`, and a ruling the player's `note`.
+    A roll or choice may be for an `ability`, and a choice about an `amount` of damage.
     """
 
     id: int
@@ -60,6 +87,8 @@ class Request(Struct, frozen=True, dict=True, omit_defaults=True):
     default: str = ""
     dice: str = ""
     note: str = ""
+    ability: str = ""
+    amount: int = 0
 
     @property
     def menu(self) -> Menu:
@@ -111,10 +140,11 @@ def first_request(state: State) -> Request | None:
         case DeclarationsAsked(request, stage):
             actor = next(iter(state.awaited), "")
             return Request(request, stage if actor else "proceed", actor)
-        case ChoiceAsked(request, actor, purpose, against, options, default):
-            return Request(request, "choose", actor, purpose, against, options, default)
-        case RollAsked(request, actor, purpose, against, dice):
-            return Request(request, "roll", actor, purpose, against, dice=dice)
+        case ChoiceAsked(request, actor, purpose, against, options, default, _, ability, amount):
+            asked = Request(request, "choose", actor, purpose, against, options, default)
+            return replace(asked, ability=ability, amount=amount) if ability else asked
+        case RollAsked(request, actor, purpose, against, dice, ability):
+            return Request(request, "roll", actor, purpose, against, dice=dice, ability=ability)
         case RulingAsked(request, actor, note):
             return Request(request, "rule", actor, note=note)
     return None
@@ -147,40 +177,118 @@ def is_legal(state: State, who: str, declaration: Declaration) -> bool:
 
 def menu_for(state: State, who: str, weapon_name: str = "") -> Menu:
     """A menu found by trying the one check, so that it cannot disagree with it."""
-    actor = able(state, who)
+    actor, rules = able(state, who), ruleset_of(state)
     weapon = weapon_for(actor, weapon_name)
     everyone = [state.combatants[name] for name in state.ids]
-    enemies = [other for other in everyone if other.stands and other.side != actor.side]
+    enemies = [other for other in everyone if other.in_fight and other.side != actor.side]
     targets = tuple(enemy.id for enemy in enemies)
-    trials = {action: Declaration(action, weapon=weapon_name) for action in ACTIONS}
-    trials["attack"] = replace(trials["attack"], targets=targets[:1])
-    trials["move"] = replace(trials["move"], to=actor.at)
-    actions = tuple(action for action in ACTIONS if is_legal(state, who, trials[action]))
-
-    options, goes_with = {}, {}
-    for option, values in state.rules.offers(actor).items():
-        fits = [
-            (
-                value,
-                [a for a in actions if is_legal(state, who, replace(trials[a], **{option: value}))],
-            )
-            for value in values
-        ]
-        if legal := [value for value, fitting in fits if fitting]:
-            # An option that takes a list offers its entries.
-            options[option] = tuple(v[0] if isinstance(v, tuple) else v for v in legal)
-            goes_with[option] = tuple(dict.fromkeys(a for _, fitting in fits for a in fitting))
+    abilities = _usable(state, actor, weapon)
+    trials = _trials(state, actor, Declaration(weapon=weapon_name), targets, abilities)
+    options, goes_with, follows = _options(state, actor, trials)
+    lines = {**ACTIONS, **rules.actions} | {
+        word: line for word, line in rules.help.items() if word not in rules.stats
+    }
+    help_ = {word: lines[word] for word in (*trials, "targets") if word in lines}
+    for name, values in options.items():
+        help_[name] = rules.declares[name].about
+        help_ |= {f"{name}.{value}": rules.help_for(name, value) for value in values}
     held = [one.name for slot, one in enumerate(actor.weapons) if slot not in actor.dropped]
     span = weapon.range or weapon.reach
     return Menu(
         actor=who,
         weapon=weapon.name,
         weapons=tuple(dict.fromkeys(held)) or (weapon.name,),
-        actions=actions,
+        actions=tuple(trials),
         targets=targets,
         in_reach=tuple(enemy.id for enemy in enemies if distance(actor.at, enemy.at) <= span),
-        max_targets=state.rules.most_targets(weapon),
+        max_targets=rules.most_targets(weapon),
         max_steps=pace(actor),
         options=options,
         goes_with=goes_with,
+        follows=follows,
+        clashes=_clashes(state, options),
+        help={word: line for word, line in help_.items() if line},
+        abilities=abilities,
     )
+
+
+def _usable(state: State, actor: Combatant, weapon: Weapon) -> dict[str, Usable]:
+    usable = {}
+    for name, ability in carried(state, actor, "used", weapon):
+        if not can_pay(actor, name, ability):
+            continue
+        counts = [uses_left(actor, name, ability)]
+        if item := item_spent(actor, name, ability):
+            counts.append(actor.items.count(item))
+        uses = min((count for count in counts if count is not None), default=None)
+        feet = range_of(ability)
+        marks = [state.combatants[one] for one in (state.ids if feet else ())]
+        targets = [
+            who for who in marks if fits(ability, actor, who) and (who.in_fight or not ability.area)
+        ]
+        if whom_of(ability) == "anyone":  # enemies first
+            targets.sort(key=lambda who: who.side == actor.side)
+        ids = tuple(who.id for who in targets)
+        usable[name] = Usable(
+            ability.about, uses, feet, ability.area, ids, ability.targets if feet else 0
+        )
+    return usable
+
+
+def _trials(
+    state: State,
+    actor: Combatant,
+    plain: Declaration,
+    targets: tuple[str, ...],
+    abilities: dict[str, Usable],
+) -> dict[str, Declaration]:
+    """A legal declaration of each action that has one."""
+    parts: dict[str, list[dict[str, Any]]] = {
+        **{action: [{}] for action in ACTIONS},
+        "attack": [{"targets": targets[:1]}],
+        "move": [{"to": actor.at}],
+        "use": [{"ability": name, "targets": one.targets[:1]} for name, one in abilities.items()],
+        **{own: [{}, {"targets": targets[:1]}, {"to": actor.at}] for own in state.rules.actions},
+    }
+    trials: dict[str, Declaration] = {}
+    for action, ways in parts.items():
+        for way in ways:
+            if is_legal(state, actor.id, trial := replace(plain, action=action, **way)):
+                trials.setdefault(action, trial)
+    return trials
+
+
+def _options(
+    state: State, actor: Combatant, trials: dict[str, Declaration]
+) -> tuple[dict[str, tuple[Any, ...]], dict[str, tuple[str, ...]], dict[str, str]]:
+    """The legal values of each option, the actions that it goes with, and what it follows."""
+    rules, options, goes_with = ruleset_of(state), {}, {}
+    for name, values in rules.offers(actor).items():
+        fitting = [
+            (
+                value,
+                [
+                    a
+                    for a, t in trials.items()
+                    if is_legal(state, actor.id, t.having(**{name: value}))
+                ],
+            )
+            for value in values
+        ]
+        if legal := [value for value, actions in fitting if actions]:
+            # An option that takes a list offers its entries.
+            options[name] = tuple(v[0] if isinstance(v, tuple) else v for v in legal)
+            goes_with[name] = tuple(dict.fromkeys(a for _, actions in fitting for a in actions))
+    leaders = {name: rules.declares[name].follows for name in options}
+    return options, goes_with, {name: first for name, first in leaders.items() if first in options}
+
+
+def _clashes(state: State, options: dict[str, tuple[Any, ...]]) -> dict[str, tuple[str, ...]]:
+    """Both ways round, whichever of the two says so."""
+    clashes: dict[str, tuple[str, ...]] = {}
+    for name in options:
+        for other in state.rules.declares[name].clashes:
+            if other in options or other == "targets":
+                clashes[name] = tuple(dict.fromkeys((*clashes.get(name, ()), other)))
+                clashes[other] = tuple(dict.fromkeys((*clashes.get(other, ()), name)))
+    return clashes

@@ -1,14 +1,21 @@
-"""The course of a round, as both rulesets share it: its opening, its pauses and its end."""
+"""The course of a round, as every ruleset shares it: its opening, its pauses and its end."""
 
+from collections.abc import Iterator
 from typing import Literal
 
-from affray.engine.conditions import can_declare, skipping
+from affray.engine.abilities.moments import end_of_round
+from affray.engine.adapter import OldTable
+from affray.engine.asking import PAUSES, Decided
+from affray.engine.conditions import can_declare, fleeing, skipping
 from affray.engine.dice import CommittedCup, dice_key, salts_digest
 from affray.engine.phases import Trigger, advance
-from affray.engine.ruleset import Events, Pause
-from affray.engine.table import Decided, Table, Waiting
+from affray.engine.referee import Referee
+from affray.engine.rules import Events
+from affray.engine.ruleset import Ruleset, ruleset_of
+from affray.engine.table import Table
 from affray.events.consequences import (
     Committed,
+    Compelled,
     ConditionLost,
     DeclarationsAsked,
     Ended,
@@ -23,6 +30,40 @@ from affray.events.consequences import (
 )
 from affray.events.limits import MAX_ROUNDS
 
+Stage = Literal["declare", "seal", "open"]
+
+
+def carry_on(table: Referee, rules: Events | None = None) -> Events:
+    """Play `rules`, and then those that were waiting, up to the next ask or the end."""
+    waiting = table.waiting
+    if rules:
+        waiting.append(rules)
+    try:
+        while waiting:
+            for event in waiting[-1]:
+                yield event
+                if type(event) in PAUSES:
+                    table.ask = event
+                    return
+            waiting.pop()
+    except Decided:
+        waiting.clear()
+        winner = next(iter(table.state.contenders()), None)
+        yield from end(table, winner, "last_standing", "C9")
+
+
+def interrupt(table: Referee, events: Events) -> Events:
+    """Make changes while the fight waits. What it waited for is then asked anew."""
+    asked = table.state.asked
+
+    def interruption() -> Events:
+        yield from events
+        table.check_end()
+        if isinstance(asked, DeclarationsAsked):
+            yield from _ask_again(table, asked.stage)
+
+    return carry_on(table, interruption())
+
 
 def open_round(table: Table, number: int, trigger: Trigger | None) -> Events:
     """`trigger` is None for the first round, which opens in the machine's initial phase."""
@@ -34,7 +75,7 @@ def open_round(table: Table, number: int, trigger: Trigger | None) -> Events:
     yield DeclarationsAsked(state.request + 1, "seal" if state.start.sealed else "declare", actors)
 
 
-def ask_again(table: Table, stage: Literal["declare", "seal", "open"]) -> Events:
+def _ask_again(table: Table, stage: Stage) -> Events:
     """Ask whoever still owes this stage a command, and go on if nobody does."""
     state, now = table.state, table.state.this_round
     answered = now.forfeits | (now.seals if stage == "seal" else now.declares).keys()
@@ -52,9 +93,25 @@ def ask_again(table: Table, stage: Literal["declare", "seal", "open"]) -> Events
 
 def close_stage(table: Table, stage: str) -> Events:
     """The last command of a stage of declare is in."""
-    if stage == "seal":
-        yield from ask_again(table, "open")
-        return
+    return _ask_again(table, "open") if stage == "seal" else _play(table)
+
+
+def _play(table: Table) -> Events:
+    state, rules = table.state, ruleset_of(table.state)
+    yield from _begin_contest(table)
+    is_old = type(rules).play is not Ruleset.play
+    yield from OldTable(table).played(rules.play) if is_old else rules.play_round(table)
+    if not is_old or rules.abilities or rules.pursuit:
+        yield from _finish(table)
+    if state.round == (rules.max_rounds or MAX_ROUNDS):
+        yield from end(table, None, "max_rounds", "C9")
+    else:
+        yield from _close_round(table)
+        yield from open_round(table, state.round + 1, "next_round")
+
+
+def _begin_contest(table: Table) -> Events:
+    """Who does not act as it declared, the GM's rulings (C11), and the switch of weapons (C2)."""
     state, now = table.state, table.state.this_round
     yield table.enter("reveal")
     if state.commitment:
@@ -65,44 +122,44 @@ def close_stage(table: Table, stage: str) -> Events:
             yield Unopened(who)
         if actor.conditions and (condition := skipping(state, actor)):
             yield Skipped(who, condition, "C7")
+        elif actor.conditions and (condition := fleeing(state, actor)):
+            yield Compelled(who, condition, "C7")
         elif actor.status != "standing" and who in now.declares:
             yield Skipped(who, actor.status, "C1")
-    yield from play_on(table, None)
-
-
-def play_on(table: Table, pause: Pause | None, since: str = "") -> Events:
-    """Play from `pause`, or from the rulings of `since` on, up to the next ask or the end."""
-    state = table.state
-    try:
-        if pause is None:
-            yield from _prepare(table, since)
-        yield from state.rules.play(table, pause)
-    except Waiting as waiting:
-        yield waiting.ask
-    except Decided:
-        yield from end_with_last_side(table)
-    else:
-        if state.round == (state.rules.max_rounds or MAX_ROUNDS):
-            yield from end(table, None, "max_rounds", "C9")
-        else:
-            yield from _close_round(table)
-            yield from open_round(table, state.round + 1, "next_round")
-
-
-def _prepare(table: Table, since: str) -> Events:
-    """The GM's rulings (C11), and then the switch of weapons (C2)."""
-    state, now = table.state, table.state.this_round
-    for actor, declaration in table.declared(since):
-        unruled = declaration.action == "other" and actor.id not in now.rulings
-        if unruled and actor.stands and now.declares[actor.id].by == "seat":
-            raise Waiting(RulingAsked(state.request + 1, actor.id, declaration.note, "C11"))
-    for actor, declaration in table.declared():
+    table.begin_contest()
+    for actor, declaration in table.plans:
+        if declaration.action == "other" and now.declares[actor.id].by == "seat":
+            while actor.stands and actor.id not in now.rulings:
+                yield RulingAsked(state.request + 1, actor.id, declaration.note, "C11")
+    for actor, declaration in table.plans:
         if declaration.weapon and actor.stands:
             slot = actor.slot_of(declaration.weapon)
             if slot is None:
                 yield Lapsed(actor.id, "weapon", "weapon_dropped", "C2")
             elif slot != actor.slot:
                 yield Wielded(actor.id, declaration.weapon, slot, "switch", "C2")
+
+
+def _finish(table: Table) -> Events:
+    """What the ruleset has left undone, flights that were put off, and the round's own triggers."""
+    state = table.state
+    yield from table.end_step()
+    for who, declared in table.plans if state.rules.abilities else ():
+        is_due = declared.ability or (declared.action == "retreat" and fleeing(state, who))
+        if is_due and who.id not in table.acted and who.can_act:
+            yield from table.walk(who)
+            yield from table.act(who)
+            yield from table.end_step()
+    if state.phase == "contest":
+        yield table.enter("resolve")
+    if state.phase == "resolve":
+        yield table.enter("settle")
+    if table.fleeing:
+        yield from table.end_flights()
+        yield from table.end_step()
+    if state.rules.abilities:
+        yield from end_of_round(table)
+        yield from table.end_step()
 
 
 def _close_round(table: Table) -> Events:
@@ -112,19 +169,16 @@ def _close_round(table: Table) -> Events:
             for effect, (_, last) in sorted(conditions.items()):
                 if last <= state.round:
                     yield ConditionLost(who, effect, "expired", "C7")
-    yield from reveal_key(table)
+    if state.commitment:
+        yield from reveal_key(table)
 
 
-def reveal_key(table: Table) -> Events:
+def reveal_key(table: Table) -> Iterator[Revealed]:
     """The round's committed key, if dice may have come from it."""
-    state = table.state
-    if state.this_round.salts and isinstance(table.cup, CommittedCup):
+    state, now = table.state, table.state.this_round
+    if state.commitment and (now.salts or now.rolls) and isinstance(table.cup, CommittedCup):
         key = table.cup.round_key(state.round)
-        yield Revealed(state.round, key.hex(), dice_key(key, state.this_round.salts).hex())
-
-
-def end_with_last_side(table: Table) -> Events:
-    return end(table, next(iter(table.state.sides), None), "last_standing", "C9")
+        yield Revealed(state.round, key.hex(), dice_key(key, now.salts).hex())
 
 
 def end(
@@ -132,18 +186,6 @@ def end(
 ) -> Events:
     state = table.state
     counts = state.phase != "declare"
-    if counts:
-        yield from _close_round(table)
+    yield from _close_round(table) if counts else reveal_key(table)
     yield table.enter("end")
     yield Ended(winner, state.round if counts else state.round - 1, why, rule)
-
-
-def pick_up(table: Table) -> Events:
-    """Go on from what the fight was waiting for, now that it is answered or things have changed."""
-    asked = table.state.asked
-    if isinstance(asked, DeclarationsAsked):
-        return ask_again(table, asked.stage)
-    if isinstance(asked, RulingAsked):
-        return play_on(table, None, asked.actor)
-    assert isinstance(asked, Pause)
-    return play_on(table, asked)

@@ -1,110 +1,54 @@
 """What a ruleset is: its options, and the few methods through which the engine plays it."""
 
-from collections.abc import Collection, Iterator, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Self
 
-import msgspec
-from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from affray.events.commands import Declaration, Event
-from affray.events.consequences import ChoiceAsked, RollAsked
-from affray.events.errors import BadInput, located, quoted, suggest
-from affray.events.lenient import convert, keyed, spelt
-from affray.events.limits import MAX_LIST, MAX_ROUNDS, Name, RoundNumber, Stat
+from affray.engine.abilities.checking import checked_abilities
+from affray.engine.adapter import OldTable, described
+from affray.engine.asking import Pause
+from affray.engine.claims import Claims
+from affray.engine.rules import Events, Rules
+from affray.engine.state import Combatant, State
+from affray.engine.table import Table
+from affray.engine.teller import Teller
+from affray.events.commands import Declaration
+from affray.events.lenient import convert, keyed
+from affray.events.limits import Stat
 from affray.events.sheets import Sheet, Weapon
 
-if TYPE_CHECKING:
-    from affray.engine.state import Combatant, State
-    from affray.engine.table import Table
 
-Events = Iterator[Event]
-Pause = RollAsked | ChoiceAsked
+class Situation(NamedTuple):
+    """What a bot knows once it has chosen a weapon and a target. `enemies` are those near."""
 
-NONE = "none"
-AT_ONCE = ("disarm", "snatch")
-_Entries = Annotated[dict[Name, Any], Meta(max_length=MAX_LIST)]
-
-
-class Condition(Struct, frozen=True):
-    """What an effect does while it is in force (C7)."""
-
-    attack: Stat = 0
-    defense: Stat = 0
-    immobile: bool = False
-    skip: bool = False
-    last: bool = False
-    rounds: RoundNumber = 1
+    me: Combatant
+    weapon: Weapon
+    target: Combatant
+    enemies: Sequence[Combatant]
+    has_allies: bool
+    round: int
 
 
-CONDITIONS = {
-    "blind": Condition(attack=-4),
-    "grapple": Condition(immobile=True),
-    "hobble": Condition(immobile=True),
-    "maim": Condition(attack=-2),
-    "stun": Condition(skip=True),
-    "unbalance": Condition(last=True),
-}
-
-
-class Ruleset(Struct, frozen=True):
+class Ruleset(Rules, frozen=True):
     """One revision of a ruleset. A subclass's fields are its options, as `[rules]` gives them.
 
     A released revision never changes: a corrected rule is a subclass with the next `revision`.
     """
 
-    name: ClassVar[str]
-    revision: ClassVar[int]
-    stats: ClassVar[Mapping[str, int]]  # each stat in play, with its default
-    sheet_only: ClassVar[tuple[str, ...]] = ()  # stats that only serve to work out others
-    options: ClassVar[tuple[str, ...]] = ()  # the fields of a declaration that are its own
-    attack_options: ClassVar[tuple[str, ...]] = ()  # those of them that need an attack
+    options: ClassVar[tuple[str, ...]] = ()  # the names in `declares`
+    claims: ClassVar[Claims] = Claims()
+    teller: ClassVar[Teller] = Teller()
 
-    max_rounds: Annotated[int, Meta(ge=0, le=MAX_ROUNDS)] = 100
-    walking: bool = True
-    effects: dict[Name, Condition] = {}
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if "options" in vars(cls) and "declares" not in vars(cls):
+            cls.declares = described(cls.options, cls.declares, vars(cls))
+        cls.options = tuple(cls.declares)
 
     @classmethod
     def resolve(cls, given: object) -> Self:
-        """The options that a scenario gave, with every default filled in. Raises BadInput."""
-        options = keyed(given, cls.__struct_fields__)
-        for option, built_in in cls.tables().items():
-            with located(option):
-                options[option] = cls._extended(option, built_in, options.get(option) or {})
-        rules = convert(options, cls)
-        if taken := rules.effects.keys() & {NONE, *AT_ONCE, *rules.reserved_words()}:
-            raise BadInput(f"{quoted(min(taken))} has a meaning already; rename it", "effects")
-        return rules.settled()
-
-    @classmethod
-    def _extended(cls, option: str, built_in: Mapping[str, Any], given: object) -> dict[str, Any]:
-        table, seen = dict(built_in), set()
-        for written, entry in convert(given, _Entries).items():
-            name = spelt(written.strip(), built_in)
-            if name in seen:
-                raise BadInput(f"{quoted(name)} is given twice; keep one")
-            seen.add(name)
-            if option == "effects" and name in built_in:
-                with located(name):
-                    changes = keyed(entry or {}, Condition.__struct_fields__)
-                entry = msgspec.structs.asdict(built_in[name]) | changes
-            table[name] = {} if entry is None else entry
-        return dict(sorted(table.items()))
-
-    @classmethod
-    def tables(cls) -> dict[str, Mapping[str, Any]]:
-        """The options that add to or change a built-in table."""
-        return {"effects": CONDITIONS}
-
-    def reserved_words(self) -> tuple[str, ...]:
-        """What an effect may not be called."""
-        return ()
-
-    def settled(self) -> Self:
-        """These options, checked against each other and spelt one way. Raises BadInput."""
-        return self
-
-    def effect_names(self) -> tuple[str, ...]:
-        return (*AT_ONCE, *self.effects)
+        return checked_abilities(super().resolve(given))
 
     def enlist(self, sheet: Sheet) -> Sheet:
         """The sheet with exactly this ruleset's `stats`, all numbers. Raises BadInput."""
@@ -113,27 +57,34 @@ class Ruleset(Struct, frozen=True):
             stat: convert(given.get(stat, default), Stat, stat)
             for stat, default in self.stats.items()
         }
-        return msgspec.structs.replace(sheet, stats=stats)
+        return replace(sheet, stats=stats)
 
-    def most_targets(self, weapon: Weapon) -> int:
-        return 1
-
-    def offers(self, actor: "Combatant") -> dict[str, tuple[Any, ...]]:
-        """The values worth trying for each of `options`. `check` says which are legal."""
-        return {}
+    def offers(self, actor: Combatant) -> dict[str, tuple[Any, ...]]:
+        """The values worth trying for each option. `check` says which are legal."""
+        return {name: option.values for name, option in self.declares.items() if option.values}
 
     def check(
-        self, state: "State", actor: "Combatant", weapon: Weapon, declaration: Declaration
+        self, state: State, actor: Combatant, weapon: Weapon, declaration: Declaration
     ) -> None:
         """Raise Refused if this ruleset forbids a declaration that the common rules allow."""
 
-    def play(self, table: "Table", pause: Pause | None) -> Events:
-        """A round from contest to the end of aftermath, or the rest of it after `pause`."""
-        raise NotImplementedError
+    def tactics(self, situation: Situation) -> Iterable[Mapping[str, Any]]:
+        """Options worth adding to an attack. The bot `sensible` keeps each that is legal."""
+        return ()
+
+    def play_round(self, table: Table) -> Events:
+        """A round, once all have declared, as straight-line code.
+
+        It may be played again up to a pause, so it must depend on `table` alone.
+        """
+        raise NotImplementedError(f"the ruleset {self.name} needs a method `play_round`")
+
+    def play(self, table: Table, pause: Pause | None) -> Events:
+        """Release 1.0.0's way to write a round, which picks up by hand after each `pause`."""
+        assert isinstance(table, OldTable)
+        return table.unwinding(self.play_round, pause)
 
 
-def word_of(word: str, known: Collection[str], place: str) -> str:
-    """An option's word, as `known` spells it."""
-    if (found := spelt(word, known)) not in known:
-        raise BadInput(f"{quoted(word)} is not on offer{suggest(word, known)}", place)
-    return found
+def ruleset_of(state: State) -> Ruleset:
+    """State knows only the options, so that a ruleset can know state."""
+    return state.rules  # type: ignore[return-value]

@@ -7,12 +7,11 @@ from typing import Any, Self, get_origin
 from msgspec import Struct, field
 from msgspec.structs import fields
 
-from affray.engine.ruleset import Ruleset
-from affray.events.commands import Declaration, Declare, Deeds, Start
+from affray.engine.rules import Rules
+from affray.events.commands import Command, Declaration, Declare, Deeds, Start
 from affray.events.consequences import (
     Asked,
-    Chased,
-    Contested,
+    DeclarationsAsked,
     Ended,
     Judged,
     Measured,
@@ -28,11 +27,16 @@ NO_SLOT = -1
 HOLD = Declaration()
 
 # Who stands on a square, by side and reach, so that a crowd is searched as quickly as one.
+# The helpless are filed under a reach of their own.
+HELPLESS = -1
 Crowd = dict[tuple[str, int], list[str]]
 
 
 class Combatant(Struct):
-    """`slot` and `dropped` index `weapons`. A condition maps to its first and last round."""
+    """`slot` and `dropped` index `weapons`. A condition maps to its first and last round.
+
+    The fold replaces its tables and never changes them, so a shallow copy keeps its values.
+    """
 
     id: str
     name: str
@@ -51,6 +55,23 @@ class Combatant(Struct):
     dropped: tuple[int, ...] = ()
     conditions: dict[str, tuple[int, int]] = {}
     disengaged: int | None = None  # the round in which it last did
+    tags: tuple[str, ...] = ()
+    abilities: tuple[str, ...] = ()
+    uses: dict[str, int] = {}  # those left, where that is not the ability's own number
+    saves: dict[str, int] = {}
+    morale: int | None = None
+    helpless: bool = False
+    scars: int = 0  # damage that it cannot regenerate
+    rises: int = 0  # while it is down: the round at whose end it will rise
+
+    @property
+    def in_fight(self) -> bool:
+        """Whether it stands or will rise again, and so can be attacked."""
+        return self.status == "standing" or self.rises > 0
+
+    @property
+    def can_act(self) -> bool:
+        return self.status == "standing" and not self.helpless
 
     @property
     def stands(self) -> bool:
@@ -70,35 +91,42 @@ class Combatant(Struct):
 
 
 class Round(Struct):
-    """What has happened in this round, so that it can go on after a pause."""
+    """What has happened in this round, and enough to play it again from its opening."""
 
+    opening: DeclarationsAsked | None = None
+    commands: list[Command] = []
+    before: dict[str, Combatant | None] = {}  # all who have changed, or joined, as they were
+    shaken_before: dict[str, str] = {}
     declares: dict[str, Declare] = {}
     seals: dict[str, str] = {}
     forfeits: set[str] = set()
     rulings: dict[str, Deeds] = {}
     salts: str = ""  # their digest, once mixed
     rolls: dict[tuple[str, str, str, int], Rolled] = {}  # by roller, purpose, opponent and die
-    lapses: set[tuple[str, str, str]] = set()  # who, what and against whom
-    moves: dict[tuple[str, str], int] = {}  # the last move's steps, by mover and gait
     groups: dict[tuple[str, str], int] = {}  # how many beleaguer, by target and side
     contests: dict[tuple[str, str, str], str] = {}  # the winner, by kind, challenger and opponent
-    won: dict[str, tuple[Contested, ...]] = {}
     judged: dict[tuple[str, str], Judged] = {}
-    chases: dict[str, Chased] = {}
     order: tuple[str, ...] = ()
     turn: int = -1
     measured: Measured | None = None
+
+    def changes(self) -> "Round":
+        """With only what it takes to undo it."""
+        return Round(before=self.before, shaken_before=self.shaken_before)
 
 
 class State(Struct):
     """The GM's view: it holds hidden declarations and any seed."""
 
     start: Start
-    rules: Ruleset
+    rules: Rules
     combatants: dict[str, Combatant] = {}
     ids: list[str] = []  # in id order, as are the lists in `sides` and `squares`
     sides: dict[str, list[str]] = {}  # who stands, for each side that does
     squares: dict[Square, Crowd] = {}
+    risers: dict[str, None] = {}  # who is down and will rise again
+    sizes: dict[str, int] = {}  # how many have stood for each side
+    shaken: dict[str, str] = {}  # the worst loss for which each side's morale was checked
     longest_reach: int = 5
     phase: Phase = "declare"
     round: int = 0
@@ -126,6 +154,10 @@ class State(Struct):
     def winner(self) -> str | None:
         return self.ended.winner if self.ended else None
 
+    def contenders(self) -> set[str]:
+        """The sides that are still in the fight (C9)."""
+        return {*self.sides, *(self.combatants[who].side for who in self.risers)}
+
     def declaration(self, who: str) -> Declaration:
         declare = self.this_round.declares.get(who)
         return declare.declaration if declare else HOLD
@@ -148,6 +180,7 @@ class State(Struct):
                     ),
                     "items": list(who.items),
                 }
+                | ({"uses": who.uses} if who.uses else {})
                 for who in self.combatants.values()
             },
         }
@@ -155,7 +188,7 @@ class State(Struct):
     def copy(self) -> Self:
         """A state that can be folded on without touching this one."""
         twin = _copied(self)
-        twin.combatants = {who.id: _copied(who) for who in self.combatants.values()}
+        twin.combatants = {who.id: copy(who) for who in self.combatants.values()}
         twin.this_round = _copied(self.this_round)
         twin.sides = {side: ids[:] for side, ids in self.sides.items()}
         twin.squares = {
@@ -167,12 +200,13 @@ class State(Struct):
     def become(self, other: "State") -> None:
         """Take over `other`, in place, for whoever holds this state or one of its combatants."""
         for who in other.combatants.keys() & self.combatants.keys():
-            _overwrite(self.combatants[who], other.combatants[who])
+            overwrite(self.combatants[who], other.combatants[who])
             other.combatants[who] = self.combatants[who]
-        _overwrite(self, other)
+        overwrite(self, other)
 
 
-def _overwrite(struct: Struct, other: Struct) -> None:
+def overwrite(struct: Struct, other: Struct) -> None:
+    """In place, for whoever holds it."""
     for name in struct.__struct_fields__:
         setattr(struct, name, getattr(other, name))
 

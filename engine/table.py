@@ -1,117 +1,295 @@
-"""The table at which a command is decided: the state, the dice, and the ways to pause."""
+"""The table at which a ruleset plays its round: dice, choices, damage and the common actions.
+
+Every method that can make an event is used with `yield from`.
+"""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from typing import Any
 
+from affray.engine import effects
+from affray.engine.abilities.aiming import Occasion
+from affray.engine.abilities.checking import checked_deed
+from affray.engine.abilities.landing import land
+from affray.engine.abilities.moments import check_morale
+from affray.engine.abilities.using import Outcome, triggered, use, worked_out
+from affray.engine.actions import (
+    action_of,
+    attacked,
+    cannot_run,
+    goal_of,
+    hindrance,
+    overtakes,
+    unable,
+)
+from affray.engine.asking import Asker, Playing, Someone, id_of
+from affray.engine.conditions import attack_terms, defense_terms
 from affray.engine.dice import Cup
-from affray.engine.notation import Dice
-from affray.engine.phases import Trigger, advance
-from affray.engine.ruleset import NONE
-from affray.engine.state import Combatant, Round, State
-from affray.events.commands import Choose, Declaration, Event, Roll, Source
-from affray.events.consequences import Asked, ChoiceAsked, PhaseChanged, RollAsked, Rolled, Term
-
-D20 = Dice(1, 20)
+from affray.engine.effects import Blame, recover, restock, stop_standing
+from affray.engine.ground import SQUARE, next_step, pace
+from affray.engine.notation import AnyDice
+from affray.engine.rules import Events
+from affray.engine.state import Combatant, State
+from affray.events.abilities import Deed
+from affray.events.commands import Declaration
+from affray.events.consequences import Fact, Lapsed, Moved, Rolled, Square, StatSet, Term
 
 Plan = tuple[Combatant, Declaration]
-History = Callable[[], Iterable[Event]]
+Strike = Callable[["Table", Combatant, Combatant], Any]  # a generator, for one attack on a target
 
 
-class Waiting(Exception):
-    """The round cannot go on without an answer. It unwinds the rules, and the ask is logged."""
+class Table(Asker):
+    """`state` is always current: each event is folded before the rule that made it goes on."""
 
-    def __init__(self, ask: Asked) -> None:
-        self.ask = ask
+    def __init__(self, state: State, cup: Cup) -> None:
+        super().__init__(state, cup)
+        self.plans: list[Plan] = []
+        self._forget_round()
 
+    def begin_contest(self) -> None:
+        state = self.state
+        self._forget_round()
+        self.plans = [
+            (state.combatants[who], declare.declaration)
+            for who, declare in sorted(state.this_round.declares.items())
+        ]
 
-class Decided(Exception):
-    """At most one side stands, so nothing later in the round happens (C9)."""
-
-
-class Table:
-    """`history` gives the events before this command, for the few rules that look back."""
-
-    __slots__ = ("_plans", "_plans_of", "answer", "cup", "history", "state")
-
-    def __init__(self, state: State, cup: Cup, history: History = tuple) -> None:
-        self.state = state
-        self.cup = cup
-        self.history = history
-        self.answer: Roll | Choose | None = None
-        self._plans: list[Plan] = []
-        self._plans_of: Round | None = None
-
-    def enter(self, trigger: Trigger) -> PhaseChanged:
-        return PhaseChanged(advance(self.state.phase, trigger), self.state.round)
-
-    def check_end(self) -> None:
-        if len(self.state.sides) <= 1:
-            raise Decided
+    def _forget_round(self) -> None:
+        self.acted: set[str] = set()  # whose ruled action, ability or retreat has been seen to
+        self.fleeing: list[tuple[Combatant, str]] = []  # at the round's end, and by which rule
+        self._multipliers: dict[tuple[str, str], list[Outcome]] = {}
+        self._attackers: dict[str, list[Combatant]] | None = None
 
     def declared(self, since: str = "") -> Sequence[Plan]:
-        """From contest on: those who declared, standing or not, in id order from `since`."""
-        now = self.state.this_round
-        if self._plans_of is not now:
-            everyone = self.state.combatants
-            self._plans = [
-                (everyone[who], now.declares[who].declaration) for who in sorted(now.declares)
-            ]
-            self._plans_of = now
+        """Those who declared, standing or not, in id order from `since`."""
         if not since:
-            return self._plans
-        return self._plans[bisect_left(self._plans, since, key=lambda plan: plan[0].id) :]
+            return self.plans
+        return self.plans[bisect_left(self.plans, since, key=lambda plan: plan[0].id) :]
 
-    def roll(
-        self,
-        who: str,
-        purpose: str,
-        against: str,
-        dice: Dice,
-        terms: Iterable[Term],
-        rule: str,
-        die: int = 0,
-    ) -> Rolled:
-        """A roll for the caller to yield. Terms of 0 are left out, and the dice's own added."""
+    # Turns
+
+    def take_turn(self, who: Combatant, strike: Strike, rule: str = "C13") -> Events:
+        """Walk, and then attack with `strike(table, who, target)` or take a common action."""
+        if why := unable(who):
+            yield Lapsed(who.id, "turn", why, "C6")
+            return
+        yield from self.walk(who)
+        yield from self.attack(who, strike)
+        yield from self.act(who, rule)
+        yield from self.end_step()
+
+    def walk(self, who: Combatant, halted: Callable[[Square], bool] | None = None) -> Playing[int]:
+        """Toward what it declared, until it is `halted` on a square (C5). Gives the feet."""
+        state, at, steps = self.state, who.at, 0
+        if not (goal := goal_of(state, who, state.declaration(who.id))):
+            return 0
+        while (step := next_step(state, who, at, goal)) and steps < pace(who):
+            if halted and halted(at):
+                break
+            at, steps = step, steps + 1
+        if steps:
+            yield Moved(who.id, "walk", who.at, at, steps, "C5", goal.id)
+        return steps * SQUARE
+
+    def attack(self, who: Combatant, strike: Strike) -> Events:
+        """Strike each target that it declared, or say why not."""
+        for name in attacked(self.state.declaration(who.id)):
+            yield from self.afresh(self._attack, who, self.state.combatants[name], strike)
+
+    def _attack(self, who: Combatant, target: Combatant, strike: Strike) -> Any:
+        if why := hindrance(self.state, who, target):
+            return self.lapse(Lapsed(who.id, "attack", why, "C6", target.id))
+        return strike(self, who, target)
+
+    def lapse(self, lapsed: Lapsed) -> Playing[None]:
+        yield lapsed
+
+    def can_attack(self, who: Combatant, target: Combatant) -> bool:
+        return hindrance(self.state, who, target) is None
+
+    def act(self, who: Combatant, rule: str = "C13") -> Events:
+        """Any common action but an attack or a move. One who retreats flees, by `rule`."""
+        action = action_of(self.state.declaration(who.id))
+        if who.id in self.acted or action in ("attack", "hold") or not who.can_act:
+            return
+        if action == "recover":
+            yield recover(who)
+        elif action == "retreat":
+            yield from self._retreat(who, rule)
+        else:
+            outcomes = yield from self.outcomes(who)
+            for step in [outcomes] if action == "use" else [[one] for one in outcomes]:
+                yield from land(self, step)
+
+    def _retreat(self, who: Combatant, rule: str) -> Events:
+        self.acted.add(who.id)
+        if cannot_run(self.state, who):
+            yield Lapsed(who.id, "retreat", "immobile", "C7")
+        elif self.is_pursued(who):
+            self.fleeing.append((who, rule))
+        else:
+            yield from self.flee(who, rule)
+
+    def flee(self, who: Combatant, rule: str) -> Events:
+        return stop_standing(who, "fled", rule)
+
+    def end_flights(self) -> Events:
+        """Those whose flight was put off are gone, if they still can be (C13)."""
+        for who, rule in self.fleeing:
+            if who.stands and cannot_run(self.state, who):
+                yield Lapsed(who.id, "retreat", "immobile", "C7")
+            elif who.stands:
+                yield from self.flee(who, rule)
+
+    def is_pursued(self, who: Combatant) -> bool:
+        """Whether its flight must wait for the round's attacks on it (C13)."""
+        if not self.state.rules.pursuit:
+            return False
+        if self._attackers is None:
+            self._attackers = {}
+            for attacker, declared in self.plans:
+                for name in attacked(declared):
+                    self._attackers.setdefault(name, []).append(attacker)
+        return any(overtakes(attacker, who) for attacker in self._attackers.get(who.id, ()))
+
+    def outcomes(self, who: Combatant) -> Playing[list[Outcome]]:
+        """What its ability or ruled action does, with all its dice rolled, for `land`."""
         state = self.state
-        plain, written = _unmodified(dice)
-        faces: tuple[int, ...] | None = None
-        source: Source = "entered"
-        if "entered" in state.start.dice:
-            answer, self.answer = self.answer, None
-            if not isinstance(answer, Roll):
-                raise Waiting(RollAsked(state.request + 1, who, purpose, against, written))
-            faces = answer.faces
-        if faces is None:
-            faces, source = self.cup.throw(state, who, purpose, against, plain, die)
-        kept: tuple[Term, ...] = ()
-        total = sum(faces)
-        for term in (*terms, ("dice", dice.modifier, rule)):
-            if term[1]:
-                kept += (term,)
-                total += term[1]
-        return Rolled(who, purpose, against, written, faces, source, kept, total, rule, die)
+        declared, outcomes = state.declaration(who.id), []
+        if not (declared.ability or declared.action == "other") or not who.can_act:
+            return []
+        self.acted.add(who.id)
+        if declared.ability:
+            return (yield from use(self, who, declared))
+        for written in state.this_round.rulings.get(who.id) or declared.does:
+            victim, occasion = state.combatants[written.target], Occasion("used", who)
+            deed = checked_deed(state.rules, written)
+            deed = yield from worked_out(self, deed, occasion, victim, "C11")
+            outcomes.append(Outcome(victim, deed, Blame(who.id, "ruled", "C11")))
+        return outcomes
 
-    def choose(
+    def end_step(self) -> Iterable[Any]:
+        """After a turn, or blows that land together: the check for the end, and then morale."""
+        self.check_end()
+        return self._check_morale() if self.state.rules.abilities else ()
+
+    def _check_morale(self) -> Events:
+        yield from check_morale(self)
+        self.check_end()
+
+    # Attacks and damage
+
+    def attack_terms(self, who: Combatant, target: Combatant, rule: str) -> list[Term]:
+        """What circumstances add to its attack."""
+        return attack_terms(self.state, who, rule)
+
+    def defense_terms(self, target: Combatant, attacker: Combatant, rule: str) -> list[Term]:
+        """What circumstances add to its defense."""
+        return defense_terms(self.state, target, rule)
+
+    def roll_attack(
         self,
-        who: str,
+        who: Combatant,
         purpose: str,
-        against: str,
-        options: tuple[str, ...],
-        default: str,
+        target: Combatant,
+        dice: AnyDice | str | int,
+        terms: Iterable[Term] = (),
+        rule: str = "",
+        **test: Any,
+    ) -> Playing[Rolled]:
+        """As `roll`, for the roll that opens an attack. Abilities and ammunition come into it."""
+        if self.state.rules.abilities or who.weapon.ammo:
+            return self._roll_attack(who, purpose, target, dice, list(terms), rule, test)
+        return self.roll(who, purpose, target, dice, terms, rule, **test)
+
+    def _roll_attack(
+        self,
+        who: Combatant,
+        purpose: str,
+        target: Combatant,
+        dice: AnyDice | str | int,
+        terms: list[Term],
         rule: str,
-    ) -> str:
-        """The answer to a choice (C8)."""
-        if options == (NONE,):
-            return NONE
-        answer, self.answer = self.answer, None
-        if not isinstance(answer, Choose):
-            request = self.state.request + 1
-            raise Waiting(ChoiceAsked(request, who, purpose, against, options, default, rule))
-        return answer.answer
+        test: dict[str, Any],
+    ) -> Playing[Rolled]:
+        weapon = who.weapon
+        occasion = Occasion("attacks", who, target, kinds=self._kinds(who), weapon=weapon)
+        outcomes = yield from triggered(self, occasion)
+        terms += [(one.ability, one.deed.bonus, "A6") for one in outcomes if one.deed.bonus]
+        self._multipliers[who.id, target.id] = [one for one in outcomes if one.deed.multiply]
+        roll = yield from self.roll(who, purpose, target, dice, terms, rule, **test)
+        if weapon.ammo in who.items:
+            yield restock(who, weapon.ammo, -1, "C2")
+        if others := [one for one in outcomes if not (one.deed.bonus or one.deed.multiply)]:
+            yield from land(self, others)
+        return roll
 
+    def _kinds(self, who: Combatant) -> tuple[str, ...]:
+        rules = self.state.rules
+        if not rules.abilities:
+            return who.weapon.tags
+        return (*who.weapon.tags, *(stat for stat in rules.kind_stats if who.stats[stat] > 0))
 
-@lru_cache(maxsize=256)
-def _unmodified(dice: Dice) -> tuple[Dice, str]:
-    plain = Dice(dice.number, dice.sides)
-    return plain, str(plain)
+    def blow(
+        self,
+        victim: Combatant,
+        amount: int,
+        source: Combatant | None = None,
+        rule: str = "",
+        cause: str = "attack",
+    ) -> Outcome:
+        """Damage for `land`. From a `source` other than its victim, it is done with a weapon."""
+        blame, amount = Blame(id_of(source), cause, rule), max(amount, 0)
+        if source is None or source is victim:
+            return Outcome(victim, Deed(damage=amount), blame)
+        deed = Deed(damage=amount, kind=self._kinds(source))
+        multipliers = self._multipliers.pop((source.id, victim.id), ())
+        return Outcome(victim, deed, blame, "", source.weapon, multipliers)
+
+    def land(self, outcomes: Sequence[Outcome]) -> Events:
+        """Blows and other outcomes, all together, so that two may fell each other."""
+        return land(self, outcomes)
+
+    def wound(
+        self,
+        victim: Combatant,
+        amount: int,
+        source: Combatant | None = None,
+        rule: str = "",
+        cause: str = "attack",
+    ) -> Events:
+        """Land one `blow`."""
+        if self.state.rules.abilities or (source and source.weapon.tags):
+            return land(self, [self.blow(victim, amount, source, rule, cause)])
+        return effects.wound(victim, amount, Blame(id_of(source), cause, rule))
+
+    def heal(
+        self, patient: Combatant, amount: int, source: Someone, rule: str, cause: str
+    ) -> Events:
+        deed = Deed(heal=max(amount, 0))
+        return land(self, [Outcome(patient, deed, Blame(id_of(source), cause, rule))])
+
+    def inflict(
+        self,
+        victim: Combatant,
+        effect: str,
+        source: Someone,
+        rule: str,
+        cause: str = "attack",
+        rounds: int | None = None,
+    ) -> Events:
+        return effects.inflict(
+            self.state, victim, effect, Blame(id_of(source), cause, rule), rounds
+        )
+
+    # A ruleset's own
+
+    def set_stat(self, who: Combatant, stat: str, value: int, rule: str) -> Events:
+        """Stats are all that a ruleset remembers from one round to the next."""
+        yield StatSet(who.id, stat, who.stats[stat], value, rule)
+
+    def tell(
+        self, kind: str, who: Someone, text: str, rule: str, against: Someone = None, **values: Any
+    ) -> Events:
+        """Put a `Fact` on the record."""
+        yield Fact(kind, id_of(who), text, rule, id_of(against), values)

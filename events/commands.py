@@ -4,28 +4,35 @@ An accepted command is logged whole, as the first of its events. Commands are ta
 imperative (`declare`), and their consequences in the past tense (`rolled`).
 """
 
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, ClassVar, Literal, Self, TypedDict
 
 from msgspec import Meta
+from msgspec.structs import astuple, replace
 
+from affray.events.abilities import Amount
+from affray.events.abilities import Deed as Deed
+from affray.events.abilities import Deeds as Deeds
 from affray.events.limits import (
     MAX_COMBATANTS,
     MAX_DICE,
     MAX_LIST,
+    MAX_PARTS,
     Digest,
     Labels,
     Name,
     Place,
-    Points,
     RoundNumber,
     Stat,
     Text,
     Whole,
     Word,
+    Words,
 )
-from affray.events.sheets import Record, Sheet
+from affray.events.record import Record
+from affray.events.sheets import Sheet
 
-FORMAT = 1
+FORMAT = 2  # the newest. A fight that starts with nothing new is still written in format 1.
 
 Giver = Literal["gm", "seat", "bot", "default"]
 Source = Literal["seed", "entered", "committed", "borrowed"]
@@ -49,20 +56,17 @@ class Command(Event, frozen=True, kw_only=True):
     time: Whole | None = None
 
 
-class Deed(Record, frozen=True):
-    """One thing that a ruled action does (C11): damage, healing or an effect."""
-
-    target: Name
-    damage: Points | None = None
-    heal: Points | None = None
-    effect: Name | None = None
-
-
-Deeds = Annotated[tuple[Deed, ...], Meta(max_length=MAX_COMBATANTS)]
+OptionValue = bool | Stat | Word | Words
 
 
 class Declaration(Record, frozen=True):
-    """What a combatant means to do this round (C6). With no `action` it attacks, or holds."""
+    """What a combatant means to do this round (C6).
+
+    With no `action` it uses its `ability`, attacks its `targets`, or holds. `options` are its
+    ruleset's own.
+    """
+
+    spare_keys_go_in: ClassVar[str] = "options"  # so that people can write `charge = true`
 
     action: Word = ""
     targets: Annotated[tuple[Name, ...], Meta(max_length=MAX_COMBATANTS)] = ()
@@ -72,7 +76,7 @@ class Declaration(Record, frozen=True):
     note: Text = ""
     does: Deeds = ()
     modifier: Stat = 0
-    # greatswords
+    # Rulesets' options that format 1 gave fields of their own.
     defend: bool | Stat = False
     beleaguer: bool = False
     interpose: bool = False
@@ -81,19 +85,63 @@ class Declaration(Record, frozen=True):
     maneuver: Word = ""
     on_critical: Word = ""
     direction: Word = ""
-    # steps
     style: Word = ""
     goals: Annotated[tuple[Name, ...], Meta(max_length=MAX_LIST)] = ()
     defense: Word = ""
+    ability: Word = ""
+    options: Annotated[dict[Name, OptionValue], Meta(max_length=MAX_PARTS)] = {}
+
+    def __hash__(self) -> int:
+        return hash((*astuple(self)[:-1], *sorted(self.options.items())))
+
+    def option(self, name: str) -> Any:
+        """The value of one of its ruleset's options. One that is not given is false."""
+        if name in self.__struct_fields__:
+            return getattr(self, name)
+        return self.options.get(name, False)
+
+    def having(self, **values: Any) -> Self:
+        """A copy with other values of fields or options."""
+        own = {name: values.pop(name) for name in list(values) if name in self.__struct_fields__}
+        if values:
+            options = own.get("options", self.options) | values
+            own["options"] = {name: value for name, value in options.items() if value}
+        return replace(self, **own)
+
+
+class DeclarationFields(TypedDict, total=False):
+    """For a type checker. A ruleset's own option can be given by name too, or in `options`."""
+
+    action: str
+    targets: Sequence[str]
+    weapon: str
+    to: Sequence[int] | None
+    item: str
+    note: str
+    does: Sequence[Deed | Mapping[str, Any]]
+    modifier: int
+    defend: bool | int
+    beleaguer: bool
+    interpose: bool
+    disengage: bool
+    force: bool
+    maneuver: str
+    on_critical: str
+    direction: str
+    style: str
+    goals: Sequence[str]
+    defense: str
+    ability: str
+    options: Mapping[str, Any]
 
 
 class Lent(Record, frozen=True):
     """The faces of one roll in a what-if's parent."""
 
     round: RoundNumber
-    who: Name
-    purpose: Name
-    against: Name
+    who: Word
+    purpose: Text  # as in a roll's label
+    against: Word
     dice: Name
     faces: tuple[int, ...]
     die: Whole = 0
@@ -108,6 +156,15 @@ class Parent(Record, frozen=True):
     fight: Word = ""
     keys: tuple[tuple[RoundNumber, Digest], ...] = ()  # each round with its dice key
     faces: tuple[Lent, ...] = ()
+
+
+class Earlier(Record, frozen=True):
+    """The ended fight from which the combatants `carried` come."""
+
+    head: Digest
+    length: Whole
+    carried: Annotated[tuple[Name, ...], Meta(max_length=MAX_COMBATANTS)]
+    fight: Word = ""
 
 
 class Start(Command, frozen=True, tag="start"):
@@ -125,6 +182,7 @@ class Start(Command, frozen=True, tag="start"):
     host_key: Digest | None = None
     parent: Parent | None = None
     meta: Labels = {}
+    follows: Earlier | None = None
 
 
 class Declare(Command, frozen=True, tag="declare"):
@@ -180,13 +238,13 @@ class Concede(Command, frozen=True, tag="concede"):
 
 
 class Act(Command, frozen=True, tag="gm"):
-    """The GM steps in (C12), with exactly one of the fields from `damage` to `rewind`."""
+    """The GM steps in (C12), to do exactly one thing. `target` may be a group or a side."""
 
     author: Name
     reason: Text = ""
     target: Word = ""
-    damage: Points | None = None
-    heal: Points | None = None
+    damage: Amount | None = None
+    heal: Amount | None = None
     set: dict[Name, int] | None = None
     place: Place | None = None
     effect: Name | None = None
@@ -198,6 +256,14 @@ class Act(Command, frozen=True, tag="gm"):
     rewind: RoundNumber | None = None
     rounds: RoundNumber | None = None  # with `effect`: how long it lasts
     winner: Name | None = None  # with `end`: a side, or none for a draw
+    roll: Name | None = None
+    give: Name | None = None
+    take: Name | None = None
+    bring_back: bool = False
+    needs: Stat | None = None  # with `roll`: the total at which it succeeds
+    faces: Annotated[tuple[Stat, ...], Meta(max_length=MAX_DICE)] | None = None  # of entered dice
+    count: Annotated[int, Meta(ge=1, le=MAX_LIST)] | None = None  # with `give` or `take`
+    kind: Words = ()  # with `damage`
 
 
 AnyCommand = Start | Declare | Seal | Forfeit | Proceed | Choose | Roll | Rule | Concede | Act

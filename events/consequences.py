@@ -6,6 +6,7 @@ only reads. `rule` is a rule id; one that ends in `h` is a house ruling.
 
 from typing import Literal
 
+from affray.events.abilities import Moment
 from affray.events.commands import Event, Source
 from affray.events.sheets import Sheet
 
@@ -14,9 +15,7 @@ Term = tuple[str, int, str]  # one part of a sum: what, how much, and by which r
 Phase = Literal["declare", "contest", "resolve", "aftermath", "ended"]
 Status = Literal["standing", "down", "fled"]
 Gait = Literal["walk", "set_back", "force", "disengage", "run", "follow", "close", "place"]
-Cause = Literal[
-    "combat", "critical", "maneuver", "fumble", "attack", "free_attack", "reaction", "ruled", "gm"
-]
+Cause = str  # "ability", "ruled", "gm", or a ruleset's own word
 ContestKind = Literal["interpose", "disengage", "force", "maneuver"]
 Bar = Literal["", "fumble", "fended_off", "maneuver", "beyond_reach"]
 Hindrance = Literal[
@@ -32,6 +31,10 @@ Hindrance = Literal[
     "weapon_dropped",
     "nothing_to_take",
     "nothing_dropped",
+    "helpless",
+    "used_up",
+    "unaffected",
+    "trigger_limit",
 ]
 
 # The course of the fight
@@ -66,7 +69,7 @@ class DeclarationsAsked(Asked, frozen=True, tag="declarations_asked"):
 
 
 class ChoiceAsked(Asked, frozen=True, tag="choice_asked"):
-    """`purpose` is `force`, `follow` or `reaction`, and `against` the other combatant."""
+    """`against` is the other combatant. An optional `ability` may be for an `amount` of damage."""
 
     actor: str
     purpose: str
@@ -74,6 +77,8 @@ class ChoiceAsked(Asked, frozen=True, tag="choice_asked"):
     options: tuple[str, ...]
     default: str
     rule: str
+    ability: str = ""
+    amount: int = 0
 
 
 class RollAsked(Asked, frozen=True, tag="roll_asked"):
@@ -81,6 +86,7 @@ class RollAsked(Asked, frozen=True, tag="roll_asked"):
     purpose: str
     against: str
     dice: str
+    ability: str = ""
 
 
 class RulingAsked(Asked, frozen=True, tag="ruling_asked"):
@@ -95,7 +101,11 @@ class RulingAsked(Asked, frozen=True, tag="ruling_asked"):
 
 
 class Rolled(Event, frozen=True, tag="rolled"):
-    """`total` is the faces plus the terms. `die` counts the dice before these, in an explosion."""
+    """`total` is what the dice show, plus the terms. `who` is empty for the GM.
+
+    `die` counts the dice that were rolled before these, this round, under the same label. A roll
+    that is set against a number has its parts in `needs`, and says whether it is a `success`.
+    """
 
     who: str
     purpose: str
@@ -107,6 +117,19 @@ class Rolled(Event, frozen=True, tag="rolled"):
     total: int
     rule: str
     die: int = 0
+    ability: str = ""
+    needs: tuple[Term, ...] = ()
+    success: bool | None = None
+
+    @property
+    def label(self) -> tuple[str, str, str, int]:
+        """What tells it from the round's other rolls."""
+        return self.who, labelled(self.purpose, self.ability), self.against, self.die
+
+
+def labelled(purpose: str, ability: str) -> str:
+    """A roll's purpose as its label has it, so that one ability's dice never shift another's."""
+    return f"{purpose}:{ability}" if ability else purpose
 
 
 class Committed(Event, frozen=True, tag="committed"):
@@ -153,6 +176,7 @@ class Lapsed(Event, frozen=True, tag="lapsed"):
     why: Hindrance
     rule: str
     target: str = ""
+    ability: str = ""
 
 
 # Changes to a combatant. `source` is the combatant that caused one, or empty for the GM.
@@ -167,6 +191,8 @@ class Damaged(Event, frozen=True, tag="damaged"):
     source: str
     cause: Cause
     rule: str
+    ability: str = ""
+    kinds: tuple[str, ...] = ()
 
 
 class Healed(Event, frozen=True, tag="healed"):
@@ -178,12 +204,16 @@ class Healed(Event, frozen=True, tag="healed"):
     source: str
     cause: Cause
     rule: str
+    ability: str = ""
 
 
 class StatusChanged(Event, frozen=True, tag="status_changed"):
+    """One who is down `rises` at the end of that round, unless it is 0."""
+
     who: str
     status: Status
     rule: str
+    rises: int = 0
 
 
 class Moved(Event, frozen=True, tag="moved"):
@@ -215,6 +245,7 @@ class Disarmed(Event, frozen=True, tag="disarmed"):
     source: str
     cause: Cause
     rule: str
+    ability: str = ""
 
 
 class Robbed(Event, frozen=True, tag="robbed"):
@@ -223,6 +254,7 @@ class Robbed(Event, frozen=True, tag="robbed"):
     source: str
     cause: Cause
     rule: str
+    ability: str = ""
 
 
 class ConditionGained(Event, frozen=True, tag="condition_gained"):
@@ -235,12 +267,79 @@ class ConditionGained(Event, frozen=True, tag="condition_gained"):
     source: str
     cause: Cause
     rule: str
+    ability: str = ""
 
 
 class ConditionLost(Event, frozen=True, tag="condition_lost"):
     who: str
     effect: str
-    why: Literal["expired", "not_standing", "gm"]
+    why: Literal["expired", "not_standing", "gm", "lifted"]
+    rule: str
+    ability: str = ""
+
+
+class ItemsChanged(Event, frozen=True, tag="items_changed"):
+    """It had `was` of that item, and has `count`."""
+
+    who: str
+    item: str
+    was: int
+    count: int
+    rule: str
+    ability: str = ""
+
+
+# Abilities
+
+
+class Used(Event, frozen=True, tag="used"):
+    """An ability takes effect on `targets`. `left` are its uses, if they are counted."""
+
+    who: str
+    ability: str
+    when: Moment
+    targets: tuple[str, ...]
+    rule: str
+    left: int | None = None
+    at: Square | None = None  # where an area is aimed
+
+
+class DamageAdjusted(Event, frozen=True, tag="damage_adjusted"):
+    """A blow from `source` that is about to land on `who` was `was`, and is `amount`."""
+
+    who: str
+    source: str
+    how: Literal["saved", "multiplied", "prevented"]
+    was: int
+    amount: int
+    ability: str
+    rule: str
+
+
+class Scarred(Event, frozen=True, tag="scarred"):
+    """`scars` is all the damage that it cannot regenerate."""
+
+    who: str
+    scars: int
+    ability: str
+    rule: str
+
+
+class Shaken(Event, frozen=True, tag="shaken"):
+    """A side has `lost` so many of its `size`."""
+
+    side: str
+    when: Literal["first_loss", "half_lost"]
+    lost: int
+    size: int
+    rule: str
+
+
+class Compelled(Event, frozen=True, tag="compelled"):
+    """The condition `why` makes it retreat, in place of a declaration."""
+
+    who: str
+    why: str
     rule: str
 
 
@@ -253,6 +352,7 @@ class StatSet(Event, frozen=True, tag="stat_set"):
     was: int
     value: int
     rule: str
+    ability: str = ""
 
 
 class Joined(Event, frozen=True, tag="joined"):
@@ -271,6 +371,7 @@ class Rewound(Event, frozen=True, tag="rewound"):
     rule: str
     gone: tuple[str, ...] = ()
     keys: tuple[tuple[int, str], ...] = ()
+    shaken: dict[str, str] = {}
 
 
 class Restored(Event, frozen=True, tag="restored"):
@@ -288,6 +389,27 @@ class Restored(Event, frozen=True, tag="restored"):
     items: tuple[str, ...]
     conditions: dict[str, tuple[int, int]]
     disengaged: int | None
+    uses: dict[str, int] = {}
+    scars: int = 0
+    rises: int = 0
+
+
+# Any ruleset's
+
+
+class Fact(Event, frozen=True, tag="fact"):
+    """Something of a ruleset's own, which changes no combatant.
+
+    `text` tells it without the ruleset. In it, `{who}`, `{against}` and each name of `values` in
+    braces stand for those.
+    """
+
+    kind: str
+    who: str
+    text: str
+    rule: str
+    against: str = ""
+    values: dict[str, int | str] = {}
 
 
 # greatswords
@@ -310,6 +432,7 @@ class Contested(Event, frozen=True, tag="contested"):
     opposed: int
     winner: str
     rule: str
+    helpless: bool = False  # the opponent is, and so makes no roll
 
 
 class Judged(Event, frozen=True, tag="judged"):
@@ -415,6 +538,13 @@ Consequence = (
     | Robbed
     | ConditionGained
     | ConditionLost
+    | ItemsChanged
+    | Used
+    | DamageAdjusted
+    | Scarred
+    | Shaken
+    | Compelled
+    | Fact
     | StatSet
     | Joined
     | Rewound

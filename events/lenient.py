@@ -68,6 +68,8 @@ _kind_of = cache(kinds.type_info)
 
 def _read(value: object, kind: kinds.Type) -> Any:
     match kind:
+        case kinds.Metadata():
+            return _read(value, kind.type)
         case kinds.StrType():
             return _text(value, kind)
         case kinds.IntType():
@@ -151,10 +153,12 @@ def _either(value: object, kind: kinds.UnionType) -> Any:
     if value is None and kind.includes_none:
         return None
     errors: list[BadInput] = []
+    is_list = isinstance(value, _LISTS)
     for option in kind.types:
         # A number that is out of range must not slip through as text.
         as_text = errors and isinstance(option, kinds.StrType) and not isinstance(value, str)
-        if not as_text and not isinstance(option, kinds.NoneType):
+        as_list = errors and isinstance(option, kinds.VarTupleType) and not is_list
+        if not (as_text or as_list or isinstance(option, kinds.NoneType)):
             try:
                 return _read(value, option)
             except BadInput as error:
@@ -172,16 +176,32 @@ def _table(value: object, keys: Collection[str] = ()) -> Mapping[Any, Any]:
 
 
 def _struct(value: object, kind: kinds.StructType) -> Any:
-    fields = {field.name: field for field in kind.fields}
+    fields = {field.encode_name: field for field in kind.fields}
+    if spare := getattr(kind.cls, "spare_keys_go_in", ""):
+        value = _gathered(_table(value, fields), fields, spare)
     given = keyed(value, fields)
     values = {}
     for name, field in fields.items():
         if given.get(name) is not None:
             with located(name):
-                values[name] = _read(given[name], field.type)
+                values[field.name] = _read(given[name], field.type)
         elif field.required:
             raise BadInput(f"{quoted(name)} is missing; add it")
     return kind.cls(**values)
+
+
+def _gathered(table: Mapping[Any, Any], known: Collection[str], spare: str) -> dict[Any, Any]:
+    """With the keys that are not `known` moved into the table under `spare`."""
+    own = {key: item for key, item in table.items() if spelt(str(key), known) in known}
+    others = {key: item for key, item in table.items() if key not in own and item is not None}
+    if others:
+        own = keyed(own, known)
+        with located(spare):
+            inner = _table(own.get(spare) or {})
+        if twice := others.keys() & inner.keys():
+            raise BadInput(f"{quoted(twice.pop())} is given twice; keep one")
+        own[spare] = {**inner, **others}
+    return own
 
 
 def _bounded(size: int, limit: int | None) -> None:

@@ -13,6 +13,7 @@ MAX_NESTING = 32
 MAX_NAME = 200
 MAX_TEXT = 4_000
 MAX_LIST = 1_000
+MAX_PARTS = 100  # of one ability, weapon or declaration
 MAX_DICE = 100
 MAX_SIDES = 10_000
 MAX_REACH = 30
@@ -23,6 +24,7 @@ MAX_COORDINATE = 1_000_000_000
 
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
 Word = Annotated[str, Meta(max_length=MAX_NAME)]
+Words = Annotated[tuple[Name, ...], Meta(max_length=MAX_PARTS)]
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 Stat = Annotated[int, Meta(ge=-MAX_STAT, le=MAX_STAT)]
 Count = Annotated[int, Meta(ge=0, le=MAX_STAT)]

@@ -21,7 +21,7 @@ from affray.events.files import StrPath, read_text, using, write_whole
 from affray.events.lenient import convert
 from affray.events.limits import Digest, Whole, Word
 from affray.events.log import check_line
-from affray.events.sheets import Record
+from affray.events.record import Record
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey

@@ -2,43 +2,62 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from affray.events.limits import (
+    MAX_HP,
     MAX_LIST,
+    MAX_PARTS,
     MAX_REACH,
     Count,
     Labels,
     Name,
     Place,
     Points,
+    RoundNumber,
     Speed,
     Stat,
     Word,
+    Words,
 )
+from affray.events.record import Record as Record
 
-
-class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
-    """Whatever a log holds. Defaults are left out of its bytes, so a default never changes."""
+Routine = Annotated[tuple[int | Name, ...], Meta(min_length=1, max_length=MAX_PARTS)]
 
 
 class Weapon(Record, frozen=True):
-    """`damage` is a number or dice. A `range` makes it a missile weapon; else reach is 5."""
+    """`damage` is a number, dice, or a list of them for a routine of attacks.
+
+    A `range` makes it a missile weapon; else reach is 5. Its `tags` are the kinds of its damage,
+    and each attack uses up one of the item `ammo`.
+    """
 
     name: Name
-    damage: int | Name
+    damage: int | Name | Routine
     bonus: Stat = 0
     reach: Annotated[int, Meta(ge=0, le=MAX_REACH)] = 0
     range: Count = 0
     natural: bool = False
+    tags: Words = ()
+    abilities: Words = ()
+    ammo: Word = ""
+
+    @property
+    def routine(self) -> tuple[int | str, ...]:
+        """The damage of each of its attacks."""
+        return self.damage if isinstance(self.damage, tuple) else (self.damage,)
 
 
 class Sheet(Record, frozen=True):
-    """A combatant as it enters. `stats` holds the ruleset's own, such as `ac` or `dodge`."""
+    """A combatant as it enters. `stats` holds the ruleset's own.
+
+    `uses` are those left of its abilities, and `conditions` how many rounds each will last. One
+    who enters `down` has 0 hp.
+    """
 
     id: Name
     side: Name
-    hp: Points
+    hp: Annotated[int, Meta(ge=0, le=MAX_HP)]
     max_hp: Points | None = None
     name: Word = ""
     speed: Speed = 30
@@ -47,3 +66,10 @@ class Sheet(Record, frozen=True):
     weapons: Annotated[tuple[Weapon, ...], Meta(max_length=MAX_LIST)] = ()
     items: Annotated[tuple[Name, ...], Meta(max_length=MAX_LIST)] = ()
     meta: Labels = {}
+    tags: Words = ()
+    abilities: Words = ()
+    uses: Annotated[dict[Name, Count], Meta(max_length=MAX_LIST)] = {}
+    saves: Annotated[dict[Name, Stat], Meta(max_length=MAX_PARTS)] = {}
+    morale: Annotated[int, Meta(ge=2, le=12)] | None = None
+    conditions: Annotated[dict[Name, RoundNumber], Meta(max_length=MAX_LIST)] = {}
+    down: bool = False

@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Mapping
+from copy import copy
 from itertools import chain
 from typing import Any, Literal, Self
-
-from msgspec.structs import replace
 
 from affray.engine.fight import CoreFight
 from affray.engine.opening import opening
@@ -18,8 +17,7 @@ from affray.events.log import LogSource, split_torn
 from affray.events.sheets import Sheet
 from affray.replays.folding import UNPLAYABLE, opened, read_log, unfoldable
 from affray.scenarios import ScenarioSource, load_scenario, seed_text
-from affray.scenarios.roster import read_newcomer
-from affray.scenarios.spelling import referred
+from affray.scenarios.roster import newcomers
 
 DiceMode = Literal["seed", "entered", "committed"]
 
@@ -92,17 +90,17 @@ class Fight(CoreFight):
 
         `drop_torn` leaves out a last line that a crash cut short. The file is not changed.
         """
-        reader = read_log(log)
+        reader = read_log(log, to_play=True)
         with located(file=reader.name):
             if drop_torn:
-                reader = read_log(split_torn(log)[0])
+                reader = read_log(split_torn(log)[0], to_play=True)
             entries = iter(reader)
             number, _, start = first = next(entries)
             opened(start, number)
             try:
                 lines = ((line, event) for _, line, event in chain([first], entries))
                 fight = cls.take_up(lines, None if secret is None else _checked(secret))
-                if fight.state.phase == "declare" and not fight.state.awaited:
+                if fight.pending and fight.pending[0].kind == "proceed":
                     fight.default(fight.pending[0])
             except (BadInput, UnsoundLog):
                 raise
@@ -114,14 +112,24 @@ class Fight(CoreFight):
     def gm(self, *, author: str = "GM", request: int | None = None, **act: Any) -> list[Event]:
         """Step in (C12), as in `gm(heal=4, target="ayla", reason="a potion")`.
 
-        `add` takes a Sheet, or one combatant as a scenario writes it.
+        `add` takes a Sheet, or a combatant as a scenario writes it. Each of a `count` is an act.
         """
-        if isinstance(act.get("add"), Mapping) and "stats" not in act["add"]:
-            act["add"] = read_newcomer(type(self.state.rules), act["add"])
-        if isinstance(joiner := act.get("add"), Sheet) and isinstance(joiner.side, str):
-            sides = {who.side for who in self.state.combatants.values()}
-            act["add"] = replace(joiner, side=referred(joiner.side, sides))
-        return super().gm(author=author, request=request, **act)
+        if not isinstance(act.get("add"), Mapping | Sheet):
+            return super().gm(author=author, request=request, **act)
+        joiners = newcomers(self.state, act["add"])
+        events = []
+        for fight in (copy(self), self) if joiners[1:] else (self,):  # so that all join, or none
+            events = [
+                event
+                for index, joiner in enumerate(joiners)
+                for event in CoreFight.gm(
+                    fight,
+                    author=author,
+                    request=None if index else request,
+                    **act | {"add": joiner},
+                )
+            ]
+        return events
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Write the log, whole. A file that holds anything but this fight so far is kept."""

@@ -19,9 +19,9 @@ UNFOLDABLE = (LookupError, ValueError, AssertionError)
 UNPLAYABLE = (*UNFOLDABLE, ArithmeticError, AttributeError, MachineError, Refused, TypeError)
 
 
-def read_log(source: LogSource) -> LogReader:
-    """A reader that calls a log of an unknown ruleset or revision unusable, not unsound."""
-    return LogReader(source, _vet)
+def read_log(source: LogSource, *, to_play: bool = False) -> LogReader:
+    """`to_play` takes the log's ruleset. Without that, the log is then unusable, not unsound."""
+    return LogReader(source, _vet if to_play else None)
 
 
 def _vet(start: dict[str, Any]) -> None:

@@ -1,7 +1,7 @@
 """Exact odds for a scenario, a log, or a fight in play."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -65,10 +65,14 @@ def rank_options(
     against: str | None = None,
     declare: Declarations = None,
     round: int | None = None,
+    progress: Callable[[int, int], object] | None = None,
 ) -> list[exact.Option]:
-    """What `actor` could declare against its opponent's answer, the best first."""
+    """What `actor` could declare against its opponent's answer, the best first.
+
+    `progress` is told how many options have been weighed, and of how many.
+    """
     at = position(source, round)
-    return exact.rank_options(at.state, *matchup(at, actor, against, declare))
+    return exact.rank_options(at.state, *matchup(at, actor, against, declare), progress)
 
 
 def duel_odds(

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import click
 
 from affray.engine.bots import BOTS
-from affray.engine.ruleset import word_of
+from affray.engine.rules import word_of
 from affray.engine.state import State
 from affray.events.errors import BadInput, nearest, quoted, suggest
 from affray.events.lenient import loose, spelt

@@ -93,8 +93,7 @@ def odds(
             fought = exact.duel_odds(at, declare=declare)
         print_json(_duel_json(fought)) if as_json else _show_duel(at.state, fought)
     elif rank:
-        with progress("Ranking the options"):
-            options = exact.rank_options(at, actor, against=against, declare=declare)
+        options = _ranked(at, actor, against=against, declare=declare)
         if as_json:
             for option in options:
                 print_json(_option_json(option))
@@ -104,6 +103,17 @@ def odds(
         with progress("Working out the round"):
             one = exact.round_odds(at, actor, against=against, declare=declare)
         print_json(_round_json(one)) if as_json else _show_round(at.state, one)
+
+
+def _ranked(at: exact.Position, actor: str | None, **matchup: Any) -> list[Option]:
+    far = ""
+
+    def weighed(done: int, total: int) -> None:
+        nonlocal far
+        far = f"{done:,} of {total:,}"
+
+    with progress("Ranking the options", status=lambda: far):
+        return exact.rank_options(at, actor, progress=weighed, **matchup)
 
 
 def _twice(figures: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from affray.engine.bots import BOTS
 from affray.engine.declarations import combatant
-from affray.engine.ruleset import word_of
+from affray.engine.rules import word_of
 from affray.engine.state import Combatant, State
 from affray.events.errors import BadInput, Refused, located, quoted, suggest
 from affray.hosting.answers import Tokens

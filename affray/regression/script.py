@@ -8,8 +8,9 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from affray.engine.actions import action_of
 from affray.engine.decide import awaiting
-from affray.engine.declarations import able, action_of, check_declaration
+from affray.engine.declarations import able, check_declaration
 from affray.engine.requests import Request, first_request
 from affray.engine.seals import seal_of
 from affray.engine.state import State

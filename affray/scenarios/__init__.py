@@ -1,55 +1,39 @@
 """Scenarios: an encounter, a transcript of a fight, or a regression test."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
+from affray.engine.abilities.carrying import MORALE
 from affray.engine.bots import find_bot
 from affray.engine.opening import muster
 from affray.engine.ruleset import Ruleset
 from affray.engine.rulesets import find_ruleset
-from affray.events.commands import Act, Declaration, Deeds
+from affray.events.commands import Act
 from affray.events.documents import read_document
 from affray.events.errors import BadInput, UnknownKey, located, quoted
 from affray.events.files import StrPath
 from affray.events.lenient import convert, keyed
-from affray.events.limits import MAX_ROUNDS, Labels, Name, Stat, Text, Whole, Word
+from affray.events.limits import MAX_ROUNDS, Labels, Name, Text, Word
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet
 from affray.scenarios.expectations import read_expect
 from affray.scenarios.misplaced import home_of
-from affray.scenarios.roster import RosterReader
+from affray.scenarios.packs import Library
+from affray.scenarios.roster import RosterReader, for_ruleset
+from affray.scenarios.rounds import Interruption as Interruption
+from affray.scenarios.rounds import ScriptedRound as ScriptedRound
+from affray.scenarios.rounds import ScriptReader
 from affray.scenarios.samples import find_scenario
 
 _KEYS = (
     *("ruleset", "revision", "rules", "seed", "bot", "bestiary", "meta"),
-    *("combatants", "rounds", "sealed", "expect"),
+    *("combatants", "rounds", "sealed", "expect", "packs", "abilities", "effects"),
 )
-
-
-class Interruption(Struct, frozen=True):
-    """A GM act within a round: `after` these have declared, or at its `pause`-th wait from then."""
-
-    act: Act
-    after: tuple[Name, ...] = ()
-    pause: Whole | None = None
-
-
-class ScriptedRound(Struct, frozen=True):
-    """Ids are as the file spelt them, since a GM act may add the combatant that one refers to."""
-
-    gm: tuple[Act, ...] = ()
-    declare: dict[Name, Declaration] = {}
-    dice: dict[Name, tuple[Stat, ...]] = {}
-    choose: dict[Name, tuple[Name, ...]] = {}
-    expect: dict[str, Any] = {}
-    rule: dict[Name, Deeds] = {}
-    interrupt: tuple[Interruption, ...] = ()
-    stop: Whole | None = None
 
 
 class Setup(NamedTuple):
@@ -83,7 +67,7 @@ class Scenario(Struct, frozen=True, dict=True):
             sheets = convert(self.combatants, tuple[Sheet, ...], "combatants")
             for bot in sorted({self.bot, *self.bots.values()} - {""}):
                 find_bot(bot)
-            setup = Setup(rules, muster(rules, sheets))
+            setup = Setup(rules, muster(rules, [for_ruleset(ruleset, one) for one in sheets]))
             read_expect(self.expect, self.ids)
             for number, scripted in enumerate(self.rounds or (), 1):
                 with located(f"rounds.{number}"):
@@ -99,7 +83,7 @@ class Scenario(Struct, frozen=True, dict=True):
         """The side of everyone in its roster, and of those whom its GM brings in."""
         acts = [act for scripted in self.rounds or () for act in scripted.gm]
         acts += [one.act for scripted in self.rounds or () for one in scripted.interrupt]
-        joiners = [act.add for act in acts if act.add]
+        joiners = [act.add for act in acts if isinstance(act, Act) and act.add]
         return {sheet.id: sheet.side for sheet in (*self.combatants, *joiners)}
 
     def casting(self) -> dict[str, str]:
@@ -111,21 +95,24 @@ class Scenario(Struct, frozen=True, dict=True):
 ScenarioSource = Scenario | Mapping[str, Any] | StrPath
 
 
-def load_scenario(source: ScenarioSource) -> Scenario:
+def load_scenario(source: ScenarioSource, *, ruleset: str | None = None) -> Scenario:
     """A scenario from a TOML, JSON or YAML file, a dict of the same shape, or a sample's name.
 
-    A dict is untrusted: it cannot name a bestiary file.
+    A dict is untrusted: it cannot name a file. Under another `ruleset` than its own, it keeps the
+    options that the two share.
     """
     try:
         if isinstance(source, Scenario):
-            scenario = source if "setup" in vars(source) else _reread(source)
+            scenario = (
+                source if "setup" in vars(source) and not ruleset else _reread(source, ruleset)
+            )
         elif isinstance(source, str | os.PathLike):
             path = find_scenario(source) if isinstance(source, str) else source
             with located(file=os.fspath(path)):
-                scenario = _read(read_document(path), os.fspath(path))
+                scenario = _read(read_document(path), os.fspath(path), ruleset)
         else:
             check_nesting(source)
-            scenario = _read(source, "")
+            scenario = _read(source, "", ruleset)
         scenario.setup  # noqa: B018  (an error belongs here, not where the fight starts)
     except UnknownKey as error:
         if home := home_of(error.key, error.place):
@@ -134,13 +121,13 @@ def load_scenario(source: ScenarioSource) -> Scenario:
     return scenario
 
 
-def _reread(built: Scenario) -> Scenario:
+def _reread(built: Scenario, ruleset: str | None) -> Scenario:
     """Nothing checks a Struct as it is built, so it is read as a file would be."""
     fields = asdict(built)
     file = os.fspath(fields.pop("file"))
     with located(file=file):
         bots = convert(fields.pop("bots") or {}, dict[Name, Name], "bots")
-        scenario = _read(fields, file)
+        scenario = _read(fields, file, ruleset)
     scenario = replace(scenario, bots=scenario.bots | bots)
     return built if scenario == built else scenario
 
@@ -152,24 +139,40 @@ def seed_text(seed: object) -> str:
     return convert(seed, Text, "seed")
 
 
-def _read(document: object, file: str) -> Scenario:
+def _read(document: object, file: str, instead: str | None) -> Scenario:
     given = {key: value for key, value in keyed(document, _KEYS).items() if value is not None}
     for key in ("ruleset", "combatants"):
         if key not in given:
             raise BadInput(f"{quoted(key)} is missing; add it")
     revision = convert(given["revision"], int, "revision") if "revision" in given else None
     ruleset = find_ruleset(convert(given["ruleset"], Name, "ruleset"), revision)
-    reader = RosterReader(ruleset, file, convert(given.get("bestiary", ""), Text, "bestiary"))
+    if instead and (other := find_ruleset(convert(instead, Name, "ruleset"))).name != ruleset.name:
+        with located("rules"):
+            own = keyed(
+                given.get("rules", {}), {*ruleset.__struct_fields__, *other.__struct_fields__}
+            )
+        given["rules"] = {key: own[key] for key in own if key in other.__struct_fields__}
+        ruleset, revision = other, None
+    library = Library(ruleset, file)
+    library.add_packs(given.get("packs", ()))
+    library.add(given)
+    whole = bool(given.get("packs")) or ruleset.takes_whole_monsters
+    bestiary = convert(given.get("bestiary", ""), Text, "bestiary")
+    reader = RosterReader(ruleset, file, bestiary, whole=whole)
     with located("combatants"):
         combatants = reader.read_all(given["combatants"])
     rounds = None
     if "rounds" in given:
         listed = convert(given["rounds"], _Rounds, "rounds")
-        rounds = tuple(_round(entry, number, reader) for number, entry in enumerate(listed, 1))
+        script = ScriptReader(ruleset, reader, {sheet.id for sheet in combatants})
+        rounds = tuple(script.round(entry, number) for number, entry in enumerate(listed, 1))
+    if whole and _abilities_in(combatants) - library.options.get("abilities", {}).keys():
+        library.fill_in("basic")  # whose abilities a bestiary's monsters have
+    library.check()
     return Scenario(
         ruleset=ruleset.name,
         combatants=combatants,
-        rules=convert(given.get("rules", {}), dict[str, Any], "rules"),
+        rules=library.options,
         revision=revision,
         seed=seed_text(given["seed"]) if "seed" in given else None,
         bot=convert(given.get("bot", ""), Word, "bot"),
@@ -182,41 +185,9 @@ def _read(document: object, file: str) -> Scenario:
     )
 
 
+def _abilities_in(sheets: Sequence[Sheet]) -> set[str]:
+    own = {name for sheet in sheets for name in sheet.abilities}
+    return own | {MORALE for sheet in sheets if sheet.morale}
+
+
 _Rounds = Annotated[list[Any], Meta(max_length=MAX_ROUNDS)]
-# The fields before `author` are a host's.
-_ACT_KEYS = tuple(key for key in Act.__struct_fields__ if key not in ("by", "seat", "id", "time"))
-
-
-def _round(entry: object, number: int, reader: RosterReader) -> ScriptedRound:
-    with located(f"rounds.{number}"):
-        if isinstance(entry, ScriptedRound):
-            return entry
-        given = keyed({} if entry is None else entry, ScriptedRound.__struct_fields__)
-        given = {key: value for key, value in given.items() if value is not None}
-        acts = []
-        for index, act in enumerate(convert(given.pop("gm", []), list[Any], "gm"), 1):
-            with located(f"gm.{index}"):
-                acts += _acts(act, reader)
-        interruptions = []
-        listed = convert(given.pop("interrupt", []), list[Any], "interrupt")
-        for index, act in enumerate(listed, 1):
-            with located(f"interrupt.{index}"):
-                interruptions += _interruptions(act, reader)
-        return convert(given | {"gm": acts, "interrupt": interruptions}, ScriptedRound)
-
-
-def _interruptions(entry: object, reader: RosterReader) -> list[dict[str, Any]]:
-    fields = keyed(entry, (*_ACT_KEYS, "after", "pause"))
-    when = {key: fields.pop(key) for key in ("after", "pause") if key in fields}
-    if len(when) != 1:
-        raise BadInput("say when the GM steps in, with one of `after` and `pause`")
-    return [when | {"act": act} for act in _acts(fields, reader)]
-
-
-def _acts(entry: object, reader: RosterReader) -> list[Act]:
-    fields = {"by": "gm", "author": "GM"} | keyed(entry, _ACT_KEYS)
-    if fields.get("add") is None:
-        return [convert(fields, Act)]
-    with located("add"):
-        sheets = reader.read(fields["add"])
-    return [convert(fields | {"add": sheet}, Act) for sheet in sheets]

@@ -1,8 +1,9 @@
 """Where a scenario's key belongs, for one that is spelt right but stands in the wrong table."""
 
-from affray.engine.greatswords import Greatswords
+from collections import defaultdict
+
 from affray.engine.ruleset import Ruleset
-from affray.engine.steps import Steps
+from affray.engine.rulesets import every_ruleset
 from affray.events.lenient import spelt
 
 _TOP = "at the top, which in TOML is before any [heading]"
@@ -10,17 +11,19 @@ _TOP = "at the top, which in TOML is before any [heading]"
 
 def home_of(key: str, place: str) -> str:
     """A sentence that says where `key` goes, or nothing."""
-    homes = dict.fromkeys(("ruleset", "revision", "seed", "sealed"), _TOP)
+    homes = dict.fromkeys(("ruleset", "revision", "seed", "sealed", "packs"), _TOP)
     # In a script or a table of effects, a word such as `damage` is no stray from elsewhere.
-    if not place.startswith(("rounds", "expect", "rules.")):
+    if not place.startswith(("rounds", "expect", "rules.", "abilities", "effects", "packs")):
         homes |= dict.fromkeys(("rules", "combatants", "rounds", "expect"), _TOP)
         homes |= dict.fromkeys(("id", "side", "hp", "weapons"), "in a combatant")
         homes |= dict.fromkeys(("damage", "bonus", "reach", "range"), "in one of `weapons`")
         homes["title"] = "under `meta`"
-        for ruleset in Greatswords, Steps:
-            stats = (*ruleset.stats, *ruleset.sheet_only)
-            homes |= dict.fromkeys(stats, f"in a combatant of `{ruleset.name}`")
-            homes |= dict.fromkeys(ruleset.__struct_fields__, f"in the `rules` of `{ruleset.name}`")
+        owners = defaultdict[str, dict[str, None]](dict)
+        for ruleset in every_ruleset():
+            homes |= dict.fromkeys((*ruleset.stats, *ruleset.sheet_only), "in a combatant")
+            for option in ruleset.__struct_fields__:
+                owners[option][f"`{ruleset.name}`"] = None
+        homes |= {key: f"in the `rules` of {' or '.join(names)}" for key, names in owners.items()}
         homes |= dict.fromkeys(Ruleset.__struct_fields__, "in `rules`")
     key = spelt(key, homes)
     return f"`{key}` goes {homes[key]}." if key in homes else ""

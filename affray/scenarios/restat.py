@@ -1,11 +1,11 @@
 """Combatants with some of their stats changed."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import asdict, replace
 
+from affray.engine.groups import group_words, members
 from affray.engine.ruleset import Ruleset
 from affray.events.errors import BadInput, suggest
 from affray.events.lenient import convert, keyed, loose
@@ -14,23 +14,13 @@ from affray.scenarios.spelling import referred
 
 _OF_THE_SHEET = ("hp", "max_hp", "speed", "at")
 _OF_THE_WEAPON = ("damage", "bonus", "reach", "range")
-_NUMBERED = re.compile(r"(.+)-[0-9]+", re.DOTALL)
-
-
-def stem_of(who: str) -> str:
-    """The id that a counted group shares, if this is a member's."""
-    return found[1] if (found := _NUMBERED.fullmatch(who)) else ""
 
 
 def named(sheets: Sequence[Sheet], reference: str) -> list[Sheet]:
     """Whom a change is for: by id, by a counted group's id, by side, or by one's own name."""
-    known = {word for one in sheets for word in (one.id, stem_of(one.id), one.side) if word}
-    if (word := referred(reference, known)) in known:
-        return (
-            [one for one in sheets if one.id == word]
-            or [one for one in sheets if stem_of(one.id) == word]
-            or [one for one in sheets if one.side == word]
-        )
+    known = group_words(sheets)
+    if found := members(sheets, referred(reference, known)):
+        return found
     called = [one for one in sheets if loose(one.name) == loose(reference)]
     if len({one.id for one in called}) != 1:
         raise BadInput(f"there is no such combatant, group or side{suggest(reference, known)}")

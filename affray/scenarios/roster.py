@@ -1,7 +1,7 @@
 """A scenario's combatants as people write them: flat, counted, or taken from a bestiary."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,25 +9,48 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from affray.engine.bots import find_bot
-from affray.engine.ruleset import Ruleset
+from affray.engine.groups import stem_of
+from affray.engine.oldschool import RATED_BY, OldSchool
+from affray.engine.ruleset import Ruleset, ruleset_of
+from affray.engine.rulesets import every_ruleset
+from affray.engine.state import State
 from affray.events.codec import encode
-from affray.events.errors import BadInput, Refused, located
-from affray.events.lenient import convert, keyed, loose
-from affray.events.limits import MAX_COMBATANTS, MAX_LINE_BYTES, MAX_REACH, Name, Stat, Text
+from affray.events.errors import BadInput, Refused, UnknownKey, located
+from affray.events.lenient import convert, keyed, loose, spelt
+from affray.events.limits import (
+    MAX_COMBATANTS,
+    MAX_LINE_BYTES,
+    MAX_LIST,
+    MAX_REACH,
+    MAX_ROUNDS,
+    Count,
+    Name,
+    Stat,
+    Text,
+)
 from affray.events.sheets import Sheet, Weapon
+from affray.scenarios.spelling import referred
 
 if TYPE_CHECKING:
     from affray.bestiary import Bestiary
 
 _SHEET_KEYS = tuple(key for key in Sheet.__struct_fields__ if key != "stats")
+_ENTRY_KEYS = ("count", "bot", "from", "bestiary")
 Headcount = Annotated[int, Meta(ge=1, le=MAX_COMBATANTS)]
 _Entries = Annotated[list[Any], Meta(max_length=MAX_COMBATANTS)]
 
 
 class RosterReader:
-    """`file` is the scenario's. With none, no other file is read either."""
+    """`file` is the scenario's. With none, no other file is read either.
 
-    def __init__(self, ruleset: type[Ruleset], file: str = "", bestiary: str = "") -> None:
+    With `whole`, a monster brings its morale, saves, routine and abilities from a bestiary.
+    """
+
+    def __init__(
+        self, ruleset: type[Ruleset], file: str = "", bestiary: str = "", *, whole: bool = False
+    ) -> None:
+        self.joined: set[str] = set()  # the ids that a counted group is numbered on from
+        self._whole = whole
         self.bots: dict[str, str] = {}
         self._ruleset = ruleset
         self._file = file
@@ -56,11 +79,20 @@ class RosterReader:
             if isinstance(stats, Mapping):
                 stats = {stat: _stat(value) for stat, value in stats.items()}
             return self._counted(self._sided(convert(replace(entry, stats=stats), Sheet)), None)
-        stat_keys = (*self._ruleset.stats, *self._ruleset.sheet_only)
-        known = (*_SHEET_KEYS, *stat_keys, "count", "bot", "from", "bestiary")
-        given = {key: value for key, value in keyed(entry, known).items() if value is not None}
+        stat_keys = _stats_of(self._ruleset)
+        try:
+            given = keyed(entry, (*_SHEET_KEYS, *stat_keys, *_ENTRY_KEYS))
+        except UnknownKey:  # a roster may carry the stats of several rulesets
+            stat_keys = (*stat_keys, *sorted(_every_stat() - {*stat_keys}))
+            given = keyed(entry, (*_SHEET_KEYS, *stat_keys, *_ENTRY_KEYS))
+        given = {key: value for key, value in given.items() if value is not None}
         if "from" in given:
             given = self._from_bestiary(given)
+            stat_keys = (
+                *stat_keys,
+                *(key for key in given if key not in (*_SHEET_KEYS, *_ENTRY_KEYS)),
+            )
+        given |= _shorthands(given)
         stats = {key: _stat(given[key]) for key in stat_keys if key in given}
         for key, value in stats.items():
             convert(value, Stat | Name, key)  # type: ignore[arg-type]
@@ -87,14 +119,12 @@ class RosterReader:
                 f"the roster is beyond the limit of {MAX_LINE_BYTES >> 20} MiB for a line of the "
                 "log; shorten its `meta`, `weapons` or `items`"
             )
-        return [sheet] if count is None else numbered(sheet, number)
+        return [sheet] if count is None else numbered(sheet, number, self.joined)
 
     def _from_bestiary(self, given: dict[str, Any]) -> dict[str, Any]:
         from affray.bestiary import OVERRIDABLE, read_bestiary  # few scenarios need it
 
         path = convert(given.get("bestiary", self._bestiary), Text, "bestiary")
-        if self._ruleset.name != "greatswords":
-            raise BadInput("a bestiary's stats are those of `greatswords`", "from")
         if not self._file:
             raise BadInput(
                 "only a scenario in a file may read a bestiary; in a dict, give the fields that "
@@ -107,23 +137,81 @@ class RosterReader:
             self._bestiaries[path] = read_bestiary(Path(self._file).parent / path)
         overrides = {key: given[key] for key in given.keys() & OVERRIDABLE}
         with located("from"):
-            fields = self._bestiaries[path].fields(convert(given["from"], Name), overrides)
-        if given.keys() & set(self._ruleset.sheet_only):
+            fields = self._bestiaries[path].fields(convert(given["from"], Name), overrides)  # FULL
+        if given.keys() & set(RATED_BY):
             fields.pop("cr", None)  # or it would win over the Hit Dice or level that override it
         slug = "-".join(re.findall(r"\w+", fields["name"].casefold())) or fields["name"]
         return {"id": slug} | fields | given
 
 
-def numbered(sheet: Sheet, count: int) -> list[Sheet]:
-    """So many alike, each with its number after its id and its name."""
+def _stats_of(ruleset: type[Ruleset]) -> tuple[str, ...]:
+    return (*ruleset.stats, *ruleset.sheet_only)
+
+
+def _every_stat() -> set[str]:
+    return {stat for ruleset in every_ruleset() for stat in _stats_of(ruleset)}
+
+
+def for_ruleset(ruleset: type[Ruleset], sheet: Sheet) -> Sheet:
+    """Without the stats that it carries for other rulesets."""
+    own = _stats_of(ruleset)
+    if not (others := {stat for stat in sheet.stats if spelt(stat, own) not in own}):
+        return sheet
+    others &= _every_stat() | {*OldSchool.stats}
+    return replace(sheet, stats={k: value for k, value in sheet.stats.items() if k not in others})
+
+
+def _shorthands(given: Mapping[str, Any]) -> dict[str, Any]:
+    """What a sheet has in two fields, or at length, and people write more briefly."""
+    fields: dict[str, Any] = {}
+    if isinstance(given.get("abilities"), Mapping):
+        written = convert(given["abilities"], dict[Name, Count | bool], "abilities")
+        fields["abilities"] = [name for name, uses in written.items() if uses is not False]
+        counted = {name: uses for name, uses in written.items() if not isinstance(uses, bool)}
+        fields["uses"] = counted | convert(given.get("uses", {}), dict[Name, Count], "uses")
+    if isinstance(given.get("items"), Mapping):
+        counts = convert(given["items"], dict[Name, Count], "items")
+        if sum(counts.values()) > MAX_LIST:
+            raise BadInput(f"the limit is {MAX_LIST:,} items", "items")
+        fields["items"] = [item for item, count in counts.items() for _ in range(count)]
+    if "conditions" in given and not isinstance(given["conditions"], Mapping):
+        lasting = convert(given["conditions"], tuple[Name, ...], "conditions")
+        fields["conditions"] = dict.fromkeys(lasting, MAX_ROUNDS)
+    if "saves" in given and not isinstance(given["saves"], Mapping):
+        fields["saves"] = {"any": convert(given["saves"], Stat, "saves")}
+    return fields
+
+
+def numbered(sheet: Sheet, count: int, taken: Collection[str] = ()) -> list[Sheet]:
+    """So many alike, each with its number after its id and its name: from 1, or on from `taken`."""
+    first = 1
+    if taken and any(f"{sheet.id}-{each}" in taken for each in range(1, count + 1)):
+        first += max(int(who.rpartition("-")[2]) for who in taken if stem_of(who) == sheet.id)
     return [
         replace(sheet, id=f"{sheet.id}-{each}", name=sheet.name and f"{sheet.name} {each}")
-        for each in range(1, count + 1)
+        for each in range(first, first + count)
     ]
 
 
-def read_newcomer(ruleset: type[Ruleset], entry: object) -> Sheet:
-    """The one combatant that a GM act adds to a fight in play."""
+def newcomers(state: State, entry: object) -> list[Sheet]:
+    """Those whom a GM act adds to a fight in play, numbered on and with its spelling of the side.
+
+    Both are settled before the act is logged, so that an audit never depends on them.
+    """
+    ruleset = type(ruleset_of(state))
+    reader = RosterReader(ruleset)
+    reader.joined = set(state.combatants)
+    try:
+        with located("add"):
+            is_sheet = isinstance(entry, Mapping) and "stats" in entry
+            sheets = reader.read(convert(entry, Sheet) if is_sheet else entry)
+    except BadInput as error:
+        raise Refused("bad_act", str(error)) from None
+    side = referred(sheets[0].side, {who.side for who in state.combatants.values()})
+    return [replace(for_ruleset(ruleset, sheet), side=side) for sheet in sheets]
+
+
+def read_newcomer(ruleset: type[Ruleset], entry: object) -> Sheet:  # OLD
     try:
         with located("add"):
             sheet, *more = RosterReader(ruleset).read(entry)

@@ -11,21 +11,40 @@ from typing import Annotated, Any, Literal, get_type_hints
 import msgspec
 from msgspec import Meta
 
-from affray.engine.bots import BOTS
+from affray.engine.bots import bot_names
+from affray.engine.rules import Condition
 from affray.engine.ruleset import Ruleset
-from affray.engine.rulesets import RULESETS
-from affray.events.commands import Act
-from affray.events.limits import MAX_COMBATANTS, MAX_ROUNDS, Labels, Name, Stat, Text
+from affray.engine.rulesets import RULESETS, every_ruleset
+from affray.events.abilities import Ability
+from affray.events.commands import Act, Concede
+from affray.events.limits import (
+    MAX_COMBATANTS,
+    MAX_ROUNDS,
+    Count,
+    Labels,
+    Name,
+    RoundNumber,
+    Stat,
+    Text,
+)
 from affray.events.sheets import Sheet
-from affray.scenarios import _ACT_KEYS, _KEYS, Interruption, Scenario, ScriptedRound
+from affray.scenarios import _KEYS, Interruption, Scenario, ScriptedRound
 from affray.scenarios.expectations import _OF_COMBATANT, _OF_FIGHT, Refusal
 from affray.scenarios.roster import _SHEET_KEYS, Headcount
+from affray.scenarios.rounds import ACT_KEYS
 
 Json = dict[str, Any]
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _FILE_KEYS = ("bestiary", "from")
+_AS_WRITTEN = {
+    "abilities": list[Name] | dict[Name, Count | bool] | Name,
+    "items": list[Name] | dict[Name, Count] | Name,
+    "conditions": list[Name] | dict[Name, RoundNumber] | Name,
+    "saves": dict[Name, Stat] | Stat,
+}
 _ABOUT = {
+    "packs": "Abilities and effects to take in: `basic`, a file, or a pack written here.",
     "ruleset": "How an attack is decided.",
     "revision": "The ruleset's revision, if not its latest.",
     "rules": "The ruleset's options.",
@@ -52,7 +71,7 @@ def schemas(ref: str, *, files: bool) -> tuple[tuple[Json, Json], dict[str, Json
 
     A scenario that is not in a file can name no other `files`.
     """
-    rulesets = [each for revisions in RULESETS.values() for each in revisions.values()]
+    rulesets = every_ruleset()
     scenarios, combatants = zip(*(_written(each, files) for each in rulesets), strict=True)
     found, definitions = msgspec.json.schema_components([*scenarios, *combatants], ref_template=ref)
     for definition in definitions.values():
@@ -65,7 +84,7 @@ def _written(ruleset: type[Ruleset], files: bool) -> tuple[Any, Any]:
     """The types of a scenario and of a combatant as people write them, for this ruleset."""
     latest = ruleset.revision == max(RULESETS[ruleset.name])
     prefix = re.sub(r"\W|_", "", ruleset.name.title()) + ("" if latest else str(ruleset.revision))
-    bot: Any = Literal[tuple(BOTS)]
+    bot: Any = Literal[tuple(bot_names())]
 
     def table(name: str, keys: Collection[str], kinds: Mapping[str, Any], *needed: str) -> Any:
         taken = (key for key in keys if files or key not in _FILE_KEYS)
@@ -74,11 +93,13 @@ def _written(ruleset: type[Ruleset], files: bool) -> tuple[Any, Any]:
     kinds = {key: kind for key, kind in _fields(Sheet).items() if key in _SHEET_KEYS}
     kinds |= dict.fromkeys(ruleset.stats, Stat) | dict.fromkeys(ruleset.sheet_only, float | Name)
     kinds |= {"count": Headcount, "bot": bot, "from": Name, "bestiary": Text}
+    kinds |= _AS_WRITTEN
     combatant = table("Combatant", kinds, kinds, "side", *(() if files else ("id", "hp")))
 
     kinds = _fields(Act) | _fields(Interruption) | {"add": combatant}
-    act = table("Act", _ACT_KEYS, kinds)
-    interruption = table("Interruption", (*_ACT_KEYS, "after", "pause"), kinds)
+    kinds["concede"] = _fields(Concede)["side"]
+    act = table("Act", ACT_KEYS, kinds)
+    interruption = table("Interruption", (*ACT_KEYS, "after", "pause"), kinds)
     kinds = _fields(ScriptedRound) | {"gm": _many(act), "interrupt": _many(interruption)}
     scripted = table("Round", kinds, kinds | {"expect": _ROUND_EXPECT})
 
@@ -89,6 +110,9 @@ def _written(ruleset: type[Ruleset], files: bool) -> tuple[Any, Any]:
         "bot": bot,
         "bestiary": Text,
         "meta": Labels,
+        "packs": list[Text | dict[str, Any]],
+        "abilities": dict[Name, Ability],
+        "effects": dict[Name, Condition],
         "combatants": _many(combatant, MAX_COMBATANTS),
         "rounds": _many(scripted, MAX_ROUNDS),
         "expect": _EXPECT,

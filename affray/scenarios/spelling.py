@@ -8,7 +8,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from affray.engine.declarations import ACTIONS
+from affray.engine.actions import ACTIONS
+from affray.engine.groups import group_words
+from affray.engine.ruleset import ruleset_of
 from affray.engine.state import State
 from affray.events.commands import Act, Declaration, Deeds
 from affray.events.errors import BadInput
@@ -29,7 +31,8 @@ def respell_declaration(state: State, who: str, declaration: Declaration) -> Dec
         return declaration
     targets = tuple(referred(target, state.combatants) for target in declaration.targets)
     changes: dict[str, Any] = {
-        "action": spelt(declaration.action, ACTIONS),
+        "action": spelt(declaration.action, (*ACTIONS, *state.rules.actions)),
+        "ability": spelt(declaration.ability, state.rules.abilities),
         "targets": targets,
         "weapon": referred(declaration.weapon, [w.name for w in (actor.weapon, *actor.weapons)]),
         "does": respell_deeds(state, declaration.does),
@@ -37,13 +40,15 @@ def respell_declaration(state: State, who: str, declaration: Declaration) -> Dec
     if declaration.item:
         items = [item for other in state.combatants.values() for item in other.items]
         changes["item"] = referred(declaration.item, items)
-    for option, offered in state.rules.offers(actor).items():
-        given = getattr(declaration, option)
+    options = {spelt(name, state.rules.declares): v for name, v in declaration.options.items()}
+    declaration = replace(declaration, options=options)
+    for option, offered in ruleset_of(state).offers(actor).items():
+        given = declaration.option(option)
         if given and isinstance(given, str):
-            changes[option] = spelt(given, offered)
+            changes[option] = spelt(given, [one for one in offered if isinstance(one, str)])
         elif given and isinstance(given, tuple):
             changes[option] = tuple(spelt(word, [one for (one,) in offered]) for word in given)
-    return replace(declaration, **changes)
+    return declaration.having(**changes)
 
 
 def respell_deeds(state: State, deeds: Deeds) -> Deeds:
@@ -66,10 +71,16 @@ def respell_act(state: State, act: Act) -> Act:
         raise BadInput("a stat is given twice; keep one", "set")
     return replace(
         act,
-        target=referred(act.target, state.combatants),
+        target=_aimed_at(state, act.target),
         effect=act.effect and spelt(act.effect, effects),
         lift=act.lift and spelt(act.lift, effects),
         set=values,
         winner=act.winner and referred(act.winner, sides),
         add=act.add and replace(act.add, side=referred(act.add.side, sides)),
     )
+
+
+def _aimed_at(state: State, reference: str) -> str:
+    if not reference or (who := referred(reference, state.combatants)) in state.combatants:
+        return reference and who
+    return referred(reference, group_words(list(state.combatants.values())))

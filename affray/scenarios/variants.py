@@ -5,13 +5,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from affray.engine.groups import stem_of
 from affray.engine.opening import opening, restarted
 from affray.events.errors import BadInput, located, quoted
 from affray.events.lenient import convert, keyed
 from affray.events.limits import Name
 from affray.events.nesting import check_nesting
 from affray.scenarios import Scenario, ScenarioSource, load_scenario
-from affray.scenarios.restat import changeable, named, restat, stem_of
+from affray.scenarios.restat import changeable, named, restat
 from affray.scenarios.roster import Headcount, numbered
 
 Rules = Mapping[str, Any] | None

@@ -8,7 +8,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from affray.engine.bots import BOTS
-from affray.engine.rulesets import RULESETS
+from affray.engine.rulesets import every_ruleset
 from affray.events.errors import Refused, quoted, suggest
 from affray.scenarios import load_scenario
 from affray.scenarios.samples import SAMPLES, sample_path
@@ -101,7 +101,7 @@ def _sample(name: str) -> Sample:
 
 
 def _rulesets() -> tuple[object, ...]:
-    return tuple(each for revisions in RULESETS.values() for each in revisions.values())
+    return tuple(every_ruleset())
 
 
 @cache

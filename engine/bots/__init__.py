@@ -9,14 +9,15 @@ from affray.engine.bots.view import BotView
 from affray.engine.decide import perform
 from affray.engine.dice import keyed_hash
 from affray.engine.fight import CoreFight
+from affray.engine.referee import Referee
 from affray.engine.requests import Request, default_for, first_request
-from affray.engine.ruleset import word_of
+from affray.engine.rules import word_of
 from affray.engine.seals import seal_of
 from affray.engine.state import State
-from affray.engine.table import Table
+from affray.events import plugins
 from affray.events.codec import encode
 from affray.events.commands import Choose, Command, Declaration, Declare, Forfeit, Roll, Seal
-from affray.events.errors import BadInput, quoted, suggest
+from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import convert
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "Bot",
     "BotView",
     "Bots",
+    "bot_names",
     "cast_of",
     "command_for",
     "find_bot",
@@ -40,7 +42,21 @@ BOTS: dict[str, Bot] = {"sensible": sensible, "random": erratic}
 
 
 def find_bot(bot: Bot | str) -> Bot:
-    return bot if callable(bot) else BOTS[word_of(str(bot), BOTS, "bot")]
+    if callable(bot):
+        return bot
+    name = bot if bot in BOTS else word_of(str(bot), bot_names(), "bot")
+    if name not in BOTS:
+        with located("bot"):
+            found, *others = plugins.load("affray.bots", name)
+            if others or not callable(found):
+                raise BadInput(f"the plug-in {quoted(name)} must be one function")
+        BOTS[name] = found
+    return BOTS[name]
+
+
+def bot_names() -> list[str]:
+    """Affray's own, and those that are installed. This loads none."""
+    return list(dict.fromkeys([*BOTS, *sorted(plugins.installed("affray.bots"))]))
 
 
 def command_for(bot: Bot, state: State, key: bytes, request: Request) -> Command:
@@ -74,7 +90,7 @@ def play_out(fight: CoreFight, bots: Bots = None) -> None:
     _play(fight.state, fight.key_for("bots"), bots, fight.send)
 
 
-def play_table(table: Table, bots: Bots = None) -> None:
+def play_table(table: Referee, bots: Bots = None) -> None:
     """The same fight as `play_out` plays, with no log."""
     _play(table.state, table.cup.key_for("bots"), bots, lambda command: perform(table, command))
 

@@ -5,8 +5,6 @@ It is released, so its play never changes.
 
 from typing import Any
 
-from msgspec.structs import replace
-
 from affray.engine.bots.view import BotView
 from affray.engine.requests import Request
 from affray.events.commands import Declaration
@@ -38,7 +36,7 @@ def erratic(view: BotView, request: Request) -> Declaration | str:
         while values and _one_in_four(view):
             value = view.pick(values)
             if isinstance(value, tuple):
-                value = getattr(plan, option) + value
+                value = (plan.option(option) or ()) + value
             plan = _tried(view, plan, option, value)
     while _one_in_four(view) or _one_in_four(view):
         plan = _tried(view, plan, "targets", (*plan.targets, view.pick(enemies)))
@@ -50,5 +48,5 @@ def _one_in_four(view: BotView) -> bool:
 
 
 def _tried(view: BotView, plan: Declaration, option: str, value: object) -> Declaration:
-    changed = replace(plan, **{option: value})
+    changed = plan.having(**{option: value})
     return changed if view.is_legal(changed) else plan

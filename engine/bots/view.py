@@ -7,7 +7,7 @@ from typing import TypeVar
 from affray.engine.dice import keyed_hash
 from affray.engine.ground import crowds_near, distance
 from affray.engine.requests import Menu, Request, is_legal, menu_for
-from affray.engine.ruleset import Ruleset
+from affray.engine.ruleset import Ruleset, ruleset_of
 from affray.engine.state import Combatant, State
 from affray.events.codec import encode
 from affray.events.commands import Declaration
@@ -35,7 +35,7 @@ class BotView:
 
     @property
     def rules(self) -> Ruleset:
-        return self._state.rules
+        return ruleset_of(self._state)
 
     @property
     def combatants(self) -> Mapping[str, Combatant]:
@@ -61,7 +61,9 @@ class BotView:
         """Some enemies, the nearest first: in a small fight all, and in a crowd a few."""
         state, me = self._state, self.me
         armies = [ids for side, ids in state.sides.items() if side != me.side]
-        if sum(map(len, armies)) > _GLANCE:
+        if state.risers and not armies:
+            armies = [sorted(who for who in state.risers if state.combatants[who].side != me.side)]
+        elif sum(map(len, armies)) > _GLANCE:
             armies = self._nearby() or armies
         # Neighbours in the ranks look at the same few, so that they gang up but do not all pile on.
         rank = self.rank

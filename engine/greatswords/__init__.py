@@ -1,67 +1,59 @@
 """The combat of Goblins & Greatswords: one d20 decides both success and damage."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, ClassVar, Self
 
 from msgspec import Meta
 from msgspec.structs import replace
 
-from affray.engine.greatswords import aftermath, contest, declarations, resolve, stats
-from affray.engine.ground import DIRECTIONS
-from affray.engine.ruleset import NONE, Events, Pause, Ruleset, word_of
+from affray.engine.greatswords import (
+    aftermath,
+    contest,
+    declarations,
+    odds,
+    resolve,
+    stats,
+    tactics,
+    telling,
+)
+from affray.engine.notation import most_damage
+from affray.engine.oldschool import OldSchool
+from affray.engine.rules import NONE, Events, Option, about, word_of
+from affray.engine.ruleset import Situation
 from affray.engine.state import Combatant, State
 from affray.engine.table import Table
 from affray.events.commands import Declaration
 from affray.events.consequences import Term
-from affray.events.limits import MAX_LIST, MAX_STAT, Count, Name
-from affray.events.sheets import Sheet, Weapon
-
-_Share = tuple[Count, Annotated[int, Meta(ge=1, le=MAX_STAT)]]
-
-# A round's parts in order, each with the purpose of the roll or choice at which it can pause.
-_PARTS = (
-    ("", contest.take_ground),
-    ("combat", contest.combat_rolls),
-    ("resist", contest.resisting_rolls),
-    ("", resolve.contests),
-    ("critical", resolve.judge_rolls),
-    ("", resolve.land),
-    ("", aftermath.set_back),
-    ("force", aftermath.force),
-    ("", aftermath.disengage),
-    ("", aftermath.run),
-    ("follow", aftermath.follow),
-    ("", aftermath.recover_weapons),
-)
-_PAUSES = {purpose: index for index, (purpose, _) in enumerate(_PARTS) if purpose}
+from affray.events.limits import MAX_LIST, Name
+from affray.events.sheets import Weapon
 
 
-class Greatswords(Ruleset, frozen=True):
+class Greatswords(OldSchool, frozen=True):
     name: ClassVar[str] = "greatswords"
     revision: ClassVar[int] = 1
-    stats: ClassVar[Mapping[str, int]] = {"ac": 10, "shield": 0, "cr": 0, "ability": 0, "magic": 0}
-    sheet_only: ClassVar[tuple[str, ...]] = ("hit_dice", "class", "level")
-    attack_options: ClassVar[tuple[str, ...]] = (
-        "beleaguer",
-        "interpose",
-        "disengage",
-        "force",
-        "maneuver",
-        "on_critical",
-    )
-    options: ClassVar[tuple[str, ...]] = ("defend", *attack_options, "direction")
+    declares: ClassVar[Mapping[str, Option]] = declarations.OPTIONS
+    titles: ClassVar[Mapping[str, str]] = telling.TITLES
+    teller = telling.TELLER
+    claims = odds.CLAIMS
+    checks_own_options: ClassVar[bool] = True
+    help: ClassVar[Mapping[str, str]] = {
+        **OldSchool.help,
+        "retreat": "In melee, run: attacks on you get +2 and ignore your shield. Otherwise, or "
+        "just after disengaging, flee for good.",
+        "targets": "Name several in reach to sweep: every roll is at −2 for each beyond the first.",
+        "follow.follow": "Run after it, and stay in melee.",
+        "follow.stay": "Let it go.",
+        "force.none": "Leave the loser where it stands.",
+    }
 
-    split_defense: bool = False
-    criticals: bool = False
-    exploding: bool = False
-    fumbles: bool = False
-    fumble_effect: Name = "stun"
-    maneuvers: Annotated[tuple[Name, ...], Meta(max_length=MAX_LIST)] = ("grapple",)
-    classes: dict[Name, _Share] = {}
-
-    @classmethod
-    def tables(cls) -> dict[str, Mapping[str, Any]]:
-        return super().tables() | {"classes": stats.CLASSES}
+    split_defense: Annotated[bool, about("One may defend with a part of its CR (G6).")] = False
+    criticals: Annotated[bool, about("A natural 20 adds the damage die (G14).")] = False
+    exploding: Annotated[bool, about("A critical's die is rolled on at its maximum (G14).")] = False
+    fumbles: Annotated[bool, about("A natural 1 brings a mishap (G14).")] = False
+    fumble_effect: Annotated[Name, about("The effect that a fumbler suffers (G14).")] = "stun"
+    maneuvers: Annotated[
+        tuple[Name, ...], Meta(max_length=MAX_LIST), about("What a maneuver can inflict (G13).")
+    ] = ("grapple",)
 
     def settled(self) -> Self:
         effects = self.effect_names()
@@ -73,27 +65,27 @@ class Greatswords(Ruleset, frozen=True):
             maneuvers=tuple(dict.fromkeys(maneuvers)),
         )
 
-    def enlist(self, sheet: Sheet) -> Sheet:
-        return super().enlist(stats.rated(self, sheet))
-
     def most_targets(self, weapon: Weapon) -> int:
-        return 1 if weapon.range else max(stats.cap_of(weapon) // 2, 1)
+        return 1 if weapon.range else max(most_damage(weapon) // 2, 1)
 
     def combat_terms(
         self, state: State, actor: Combatant, declaration: Declaration, target: Combatant
     ) -> list[Term]:
         """What is added to the d20 of a combat roll (G3)."""
-        tactics = contest.tactics(state, actor, declaration, target)
-        return stats.roll_terms(state, actor, declaration) + tactics
+        position = contest.position_terms(state, actor, declaration, target)
+        return stats.roll_terms(state, actor, declaration) + position
 
     def offers(self, actor: Combatant) -> dict[str, tuple[Any, ...]]:
         parts = range(1, min(actor.stats["cr"], MAX_LIST)) if self.split_defense else ()
-        return {
+        varying = {
             "defend": (True, *parts),
-            **dict.fromkeys(("beleaguer", "interpose", "disengage", "force"), (True,)),
             "maneuver": self.maneuvers,
             "on_critical": self.effect_names(),
-            "direction": tuple(DIRECTIONS),
+        }
+        return {
+            name: varying.get(name, option.values)
+            for name, option in {**declarations.OPTIONS, **self.declares}.items()
+            if name in varying or option.values
         }
 
     def check(
@@ -101,7 +93,11 @@ class Greatswords(Ruleset, frozen=True):
     ) -> None:
         declarations.check(self, state, actor, weapon, declaration)
 
-    def play(self, table: Table, pause: Pause | None) -> Events:
-        for _, part in _PARTS[_PAUSES[pause.purpose] if pause else 0 :]:
-            yield from part(self, table, pause)
-            pause = None
+    def tactics(self, situation: Situation) -> Iterable[Mapping[str, Any]]:
+        # A released bot never changes its play, and it had none for rules of another name.
+        return tactics.ideas(self, situation) if self.name == Greatswords.name else ()
+
+    def play_round(self, table: Table) -> Events:
+        walked = yield from contest.play(self, table)
+        contests = yield from resolve.play(self, table)
+        yield from aftermath.play(table, walked, contests)

@@ -2,64 +2,60 @@
 
 from typing import TYPE_CHECKING
 
-from affray.engine.conditions import is_immobile
-from affray.engine.effects import stop_standing
+from affray.engine.actions import attacked, cannot_run, goal_of, hindrance
+from affray.engine.asking import D20, Playing
 from affray.engine.greatswords.declarations import LONG
 from affray.engine.greatswords.stats import roll_terms, runs_from
-from affray.engine.ground import can_strike, in_melee, next_step, pace, threatens
-from affray.engine.ruleset import Events, Pause
+from affray.engine.ground import in_melee, next_step, pace, threatens
 from affray.engine.state import Combatant, State
-from affray.engine.table import D20, Plan, Table
+from affray.engine.table import Plan, Table
 from affray.events.commands import Declaration
-from affray.events.consequences import (
-    Beleaguered,
-    ContestKind,
-    Hindrance,
-    Lapsed,
-    Moved,
-    Square,
-    Term,
-)
+from affray.events.consequences import Beleaguered, ContestKind, Hindrance, Lapsed, Moved, Term
 
 if TYPE_CHECKING:
     from affray.engine.greatswords import Greatswords
 
 
-def take_ground(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:
-    """All that comes before the first roll."""
+def play(rules: "Greatswords", table: Table) -> Playing[dict[str, int]]:
+    """Gives how many steps each has walked."""
     state = table.state
-    plans = [(who, declared) for who, declared in table.declared() if who.stands]
-    fleeing = [
-        who for who, declared in plans if declared.action == "retreat" and _flees(state, who)
-    ]
-    for who in fleeing:
-        yield from stop_standing(who, "fled", "G11h")
+    plans = [(who, declared) for who, declared in table.declared() if who.status == "standing"]
+    runners = [who for who, declared in plans if declared.action == "retreat"]
+    table.acted.update([who.id for who in runners])
+    for who in [who for who in runners if _flees(table, who)]:
+        yield from table.flee(who, "G11h")
     table.check_end()
-    yield from _walk(state, plans)
-    groups: dict[tuple[str, str], list[str]] = {}
-    for who, declared in plans:
-        for name in declared.targets:
-            if why := _hindrance(who, declared, state.combatants[name]):
-                yield Lapsed(who.id, "attack", why, "C6", name)
-            elif declared.beleaguer:
-                groups.setdefault((name, who.side), []).append(who.id)
-    for (name, side), group in groups.items():
-        if len(group) > 1:
-            yield Beleaguered(name, side, tuple(group), "G9h")
+    walked = yield from _walk(state, plans)
+    lapsed = yield from _close_in(state, plans)
+    for who, declared in table.declared():
+        for name in attacked(declared):
+            if (who.id, name) not in lapsed:
+                target = state.combatants[name]
+                yield from table.afresh(_combat_roll, rules, table, who, declared, target)
+    for who, declared in table.declared():
+        while challenges(who, declared):
+            if not (yield from table.afresh(_resisting_roll, table, who, declared)):
+                break
+    return walked
 
 
-def _flees(state: State, who: Combatant) -> bool:
-    is_clear = who.disengaged == state.round - 1 or not in_melee(state, who)
-    return is_clear and not is_immobile(state, who)
+def is_clear(state: State, who: Combatant) -> bool:
+    """Whether a retreat would be a flight, and not a run (G11h)."""
+    return who.disengaged == state.round - 1 or not in_melee(state, who)
 
 
-def _walk(state: State, plans: list[Plan]) -> Events:
-    walkers: list[tuple[Combatant, Combatant | Square]] = []
-    for who, declared in plans:
-        if declared.to:
-            walkers.append((who, declared.to))
-        elif len(declared.targets) == 1 and not (declared.interpose or declared.disengage):
-            walkers.append((who, state.combatants[declared.targets[0]]))
+def _flees(table: Table, who: Combatant) -> bool:
+    state = table.state
+    return is_clear(state, who) and not cannot_run(state, who) and not table.is_pursued(who)
+
+
+def _walk(state: State, plans: list[Plan]) -> Playing[dict[str, int]]:
+    walkers = [
+        (who, goal)
+        for who, declared in plans
+        if not (attacked(declared)[1:] or declared.interpose or declared.disengage)
+        and (goal := goal_of(state, who, declared))
+    ]
     taken: dict[str, int] = {}
     moving = True
     while moving:
@@ -69,36 +65,46 @@ def _walk(state: State, plans: list[Plan]) -> Events:
             if step and taken.get(who.id, 0) < pace(who):
                 taken[who.id] = taken.get(who.id, 0) + 1
                 moving = True
-                other = goal.id if isinstance(goal, Combatant) else ""
-                yield Moved(who.id, "walk", who.at, step, 1, "C5", other)
+                yield Moved(who.id, "walk", who.at, step, 1, "C5", goal.id)
+    return taken
 
 
-def _hindrance(who: Combatant, declared: Declaration, target: Combatant) -> Hindrance | None:
-    """Why it makes no roll against one of its targets."""
-    if who.status != "standing":
-        return "not_standing"
-    if target.status != "standing":
-        return "target_gone"
-    if can_strike(who, who.at, target) or (declared.disengage and threatens(target, who)):
-        return None
-    return "too_far"
+def _close_in(state: State, plans: list[Plan]) -> Playing[set[tuple[str, str]]]:
+    """Gives the attacks that lapse. Of the others, some make groups (G9h)."""
+    lapsed = set()
+    groups: dict[tuple[str, str], list[str]] = {}
+    for who, declared in plans:
+        for name in attacked(declared):
+            if why := _hindrance(state, who, declared, state.combatants[name]):
+                lapsed.add((who.id, name))
+                yield Lapsed(who.id, "attack", why, "C6", name)
+            elif declared.beleaguer:
+                groups.setdefault((name, who.side), []).append(who.id)
+    for (name, side), group in groups.items():
+        if len(group) > 1:
+            yield Beleaguered(name, side, tuple(group), "G9h")
+    return lapsed
 
 
-def combat_rolls(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:
-    state, now = table.state, table.state.this_round
-    for who, declared in table.declared(pause.actor if pause else ""):
-        for name in declared.targets:
-            if (who.id, "combat", name, 0) in now.rolls or (who.id, "attack", name) in now.lapses:
-                continue
-            target = state.combatants[name]
-            if why := _hindrance(who, declared, target):  # the GM stepped in during a pause
-                yield Lapsed(who.id, "attack", why, "C12", name)
-            else:
-                terms = rules.combat_terms(state, who, declared, target)
-                yield table.roll(who.id, "combat", name, D20, terms, "G3")
+def _hindrance(
+    state: State, who: Combatant, declared: Declaration, target: Combatant
+) -> Hindrance | None:
+    why = hindrance(state, who, target)
+    return None if why == "too_far" and declared.disengage and threatens(target, who) else why
 
 
-def tactics(state: State, who: Combatant, declared: Declaration, target: Combatant) -> list[Term]:
+def _combat_roll(
+    rules: "Greatswords", table: Table, who: Combatant, declared: Declaration, target: Combatant
+) -> Playing[object]:
+    if why := _hindrance(table.state, who, declared, target):  # the GM stepped in during a pause
+        return table.lapse(Lapsed(who.id, "attack", why, "C12", target.id))
+    terms = rules.combat_terms(table.state, who, declared, target)
+    return table.roll_attack(who, "combat", target, D20, terms, "G3")
+
+
+def position_terms(
+    state: State, who: Combatant, declared: Declaration, target: Combatant
+) -> list[Term]:
     group = state.this_round.groups.get((target.id, who.side), 1) if declared.beleaguer else 1
     return [
         ("sweep", -2 * (len(declared.targets) - 1), "G8"),
@@ -122,13 +128,14 @@ def challenges(who: Combatant, declared: Declaration) -> list[ContestKind]:
     return kinds
 
 
-def resisting_rolls(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:
-    state = table.state
-    made = state.this_round.rolls
-    for who, declared in table.declared(pause.against if pause else ""):
-        for name in declared.targets if challenges(who, declared) else ():
-            target = state.combatants[name]
-            answered = (name, "combat", who.id, 0) in made or (name, "resist", who.id, 0) in made
-            if (who.id, "combat", name, 0) in made and not answered and target.stands:
-                terms = roll_terms(state, target, state.declaration(name))
-                yield table.roll(name, "resist", who.id, D20, terms, "G5h")
+def _resisting_roll(table: Table, who: Combatant, declared: Declaration) -> Playing[bool]:
+    """The next that a challenger's target owes it, if any does."""
+    state, made = table.state, table.state.this_round.rolls
+    for name in declared.targets if challenges(who, declared) else ():
+        target = state.combatants[name]
+        answered = (name, "combat", who.id, 0) in made or (name, "resist", who.id, 0) in made
+        if (who.id, "combat", name, 0) in made and not answered and target.can_act:
+            terms = roll_terms(state, target, state.declaration(name))
+            yield from table.roll(target, "resist", who, D20, terms, "G5h")
+            return True
+    return False

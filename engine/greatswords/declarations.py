@@ -2,8 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from affray.engine.declarations import require_melee_weapon, require_mobile, require_offered
+from affray.engine.actions import attacked
+from affray.engine.declarations import (
+    check_clashes,
+    require_melee_weapon,
+    require_mobile,
+    require_offered,
+)
 from affray.engine.ground import DIRECTIONS, reaches, threatens
+from affray.engine.rules import Option
 from affray.engine.state import Combatant, State
 from affray.events.commands import Declaration
 from affray.events.errors import Refused
@@ -14,18 +21,57 @@ if TYPE_CHECKING:
 
 LONG = 10  # feet of reach (G10h)
 
+OPTIONS = {
+    "defend": Option(
+        "Move your CR from your rolls to your AC this round. You may still attack.",
+        actions=(),
+        clashes=("retreat",),
+        rule="G15h",
+    ),
+    "beleaguer": Option(
+        "Gang up: +1 for each ally who also beleaguers your target.",
+        clashes=("targets",),
+        rule="G15h",
+    ),
+    "interpose": Option(
+        "Hold your ground with a long weapon. A target that you out-roll does you no damage.",
+        clashes=("disengage",),
+        rule="G15h",
+    ),
+    "disengage": Option(
+        "Out-roll all who threaten you, and step clear. Next round you can flee untouched."
+    ),
+    "force": Option(
+        "Whoever rolls higher may push the other one square. You may be the one pushed."
+    ),
+    "maneuver": Option(
+        "Out-roll the target to inflict this, in place of all damage.",
+        values=(),
+        clashes=("on_critical",),
+        rule="G15h",
+    ),
+    "on_critical": Option("On a natural 20, inflict this in place of the extra damage.", ()),
+    "direction": Option(
+        "Which way you run or step clear, if not straight back.",
+        values=tuple(DIRECTIONS),
+        actions=("retreat",),
+        follows="disengage",
+        rule="G16h",
+    ),
+}
+
 
 def check(
     rules: "Greatswords", state: State, actor: Combatant, weapon: Weapon, declared: Declaration
 ) -> None:
-    _check_combination(declared)
+    check_clashes(rules, declared)
     if weapon.range:
         for option in ("beleaguer", "interpose", "disengage", "force", "maneuver"):
             if getattr(declared, option):
                 require_melee_weapon(weapon, option)
     if declared.defend:
         _check_defend(rules, actor, declared.defend)
-    if len(declared.targets) > 1:
+    if len(attacked(declared)) > 1:
         _check_sweep(rules, state, actor, weapon, declared)
     if declared.interpose and weapon.reach < LONG:
         message = f"to interpose takes a reach of {LONG} ft, and {weapon.name} has {weapon.reach}"
@@ -40,23 +86,6 @@ def check(
         require_offered("effect", declared.on_critical, rules.effect_names())
     if declared.direction:
         require_offered("direction", declared.direction, DIRECTIONS)
-
-
-def _check_combination(declared: Declaration) -> None:
-    retreat = declared.action == "retreat"
-    if declared.beleaguer and len(declared.targets) > 1:
-        clash = "beleaguer and sweep"
-    elif declared.interpose and declared.disengage:
-        clash = "interpose and disengage"
-    elif declared.maneuver and declared.on_critical:
-        clash = "a maneuver and `on_critical`"
-    elif declared.defend and retreat:
-        clash = "defend and retreat"
-    elif declared.direction and not (retreat or declared.disengage):
-        raise Refused("conflicting_options", "`direction` goes with retreat or disengage (G16h)")
-    else:
-        return
-    raise Refused("conflicting_options", f"{clash} cannot be combined (G15h)")
 
 
 def _check_defend(rules: "Greatswords", actor: Combatant, defend: int) -> None:

@@ -1,17 +1,20 @@
 """The resolve phase: contests, damage and effects (G3, G5, G7, G10, G13, G14)."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from affray.engine.effects import Blame, damage, deeds_of, fall, heal, inflict
+from affray.engine.abilities.using import Outcome
+from affray.engine.actions import attacked
+from affray.engine.asking import Playing
+from affray.engine.effects import Blame, inflict
 from affray.engine.greatswords.contest import challenges
-from affray.engine.greatswords.stats import armor_terms, cap_of
+from affray.engine.greatswords.stats import armor_terms
 from affray.engine.ground import can_strike
-from affray.engine.notation import Dice, parse_dice
-from affray.engine.ruleset import NONE, Events, Pause
+from affray.engine.notation import AnyDice, largest, most_damage, sides_of
+from affray.engine.rules import NONE, Events
 from affray.engine.state import Combatant, State
 from affray.engine.table import Table
-from affray.events.commands import Declaration, Deed, Event
+from affray.events.commands import Declaration
 from affray.events.consequences import Bar, Contested, Judged, Lapsed, Rolled
 
 if TYPE_CHECKING:
@@ -20,140 +23,163 @@ if TYPE_CHECKING:
 MOST_EXPLOSIONS = 100
 _BARRED_BY = {"fumble": "G14h", "fended_off": "G10", "maneuver": "G13h", "beyond_reach": "G4h"}
 
-Ruled = list[tuple[Deed, Blame]]
+Contests = dict[tuple[str, str, str], str]  # the winner, by kind, challenger and opponent
+Effect = tuple[str, str, Blame, int | None]  # its victim, its name, its cause and its rounds
+
+
+def play(rules: "Greatswords", table: Table) -> Playing[Contests]:
+    yield table.enter("resolve")
+    state = table.state
+    contests = yield from _contests(rules, table)
+    verdicts = []
+    for who, declared in table.declared():
+        for name in attacked(declared):
+            if roll := state.this_round.rolls.get((who.id, "combat", name, 0)):
+                attack = _Attack(rules, state, contests, who, declared, roll)
+                while rules.criticals and (yield from table.afresh(attack.roll_critical, table)):
+                    pass
+                yield (verdict := attack.judged())
+                verdicts.append(verdict)
+    yield from _land(rules, table, contests, verdicts)
+    yield from table.end_step()
+    return contests
 
 
 def _is_fumble(rules: "Greatswords", roll: Rolled) -> bool:
     return rules.fumbles and roll.purpose == "combat" and roll.faces == (1,)
 
 
-def contests(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:
-    yield table.enter("resolve")
-    now = table.state.this_round
+def _contests(rules: "Greatswords", table: Table) -> Playing[Contests]:
+    state, rolls = table.state, table.state.this_round.rolls
+    contests: Contests = {}
     for who, declared in table.declared():
         for kind in challenges(who, declared):
             for name in declared.targets:
-                own = now.rolls.get((who.id, "combat", name, 0))
-                theirs = now.rolls.get((name, "combat", who.id, 0)) or now.rolls.get(
-                    (name, "resist", who.id, 0)
-                )
+                own = rolls.get((who.id, "combat", name, 0))
+                theirs = rolls.get((name, "combat", who.id, 0))
+                theirs = theirs or rolls.get((name, "resist", who.id, 0))
                 # Two who force each other have one contest (G13h).
-                if (
-                    own
-                    and theirs
-                    and not (kind == "force" and (kind, name, who.id) in now.contests)
-                ):
+                if not own or (kind == "force" and (kind, name, who.id) in contests):
+                    continue
+                if theirs:
                     higher = own if own.total > theirs.total else theirs
                     unwon = own.total == theirs.total or _is_fumble(rules, higher)
-                    winner = "" if unwon else higher.who
+                    winner = contests[kind, who.id, name] = "" if unwon else higher.who
                     yield Contested(who.id, kind, name, own.total, theirs.total, winner, "G5")
+                elif state.combatants[name].helpless:
+                    winner = contests[kind, who.id, name] = "" if _is_fumble(rules, own) else who.id
+                    yield Contested(who.id, kind, name, own.total, 0, winner, "G5", helpless=True)
+    return contests
 
 
-def judge_rolls(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:
-    state, now = table.state, table.state.this_round
-    for who, declared in table.declared(pause.actor if pause else ""):
-        for name in declared.targets:
-            roll = now.rolls.get((who.id, "combat", name, 0))
-            if not roll or (who.id, name) in now.judged:
-                continue
-            target = state.combatants[name]
-            armor = armor_terms(state, target, who)
-            ac, cap = sum([term[1] for term in armor]), cap_of(who.weapon)
-            barred = _bar(rules, state, who, declared, roll)
-            done = 0 if barred else min(max(roll.total - ac, 0), cap)
-            critical = rules.criticals and roll.faces == (20,) and not barred
-            extra = 0
-            if critical and not declared.on_critical:
-                extra = yield from _critical_dice(rules, table, who, name)
-            rule = _BARRED_BY.get(barred, "G3")
-            yield Judged(
-                who.id, name, who.weapon.name, roll.total, armor, ac, cap, done, rule,
-                barred, critical, extra,
-            )  # fmt: skip
+class _Attack:
+    """One combat roll. All is read afresh, since the GM may step in between a critical's dice."""
+
+    def __init__(
+        self,
+        rules: "Greatswords",
+        state: State,
+        contests: Contests,
+        who: Combatant,
+        declared: Declaration,
+        roll: Rolled,
+    ) -> None:
+        self._rules, self._state, self._contests = rules, state, contests
+        self._who, self._declared, self._roll = who, declared, roll
+
+    def roll_critical(self, table: Table) -> Playing[bool]:
+        """The next of a critical's rolls, if one is due."""
+        if due := self._critical_dice(self._bar())[1]:
+            dice, die = due
+            yield from table.roll(self._who, "critical", self._roll.against, dice, (), "G14", die)
+        return bool(due)
+
+    def judged(self) -> Judged:
+        who, roll, barred = self._who, self._roll, self._bar()
+        armor = armor_terms(self._state, self._state.combatants[roll.against], who)
+        ac, cap = sum([term[1] for term in armor]), most_damage(who.weapon)
+        done = 0 if barred else min(max(roll.total - ac, 0), cap)
+        critical = self._is_critical(barred)
+        return Judged(
+            who.id, roll.against, who.weapon.name, roll.total, armor, ac, cap, done,
+            _BARRED_BY.get(barred, "G3"), barred, critical,
+            self._critical_dice(barred)[0] if critical else 0,
+        )  # fmt: skip
+
+    def _bar(self) -> Bar:
+        """Why it does no damage and is no critical, however good."""
+        who, against, declared = self._who, self._roll.against, self._declared
+        if _is_fumble(self._rules, self._roll):
+            return "fumble"
+        if self._contests.get(("interpose", against, who.id)) == against:
+            return "fended_off"
+        if declared.maneuver:
+            return "maneuver"
+        if declared.disengage and not can_strike(who, who.at, self._state.combatants[against]):
+            return "beyond_reach"
+        return ""
+
+    def _is_critical(self, barred: Bar) -> bool:
+        return self._rules.criticals and self._roll.faces == (20,) and not barred
+
+    def _critical_dice(self, barred: Bar) -> tuple[int, tuple[AnyDice, int] | None]:
+        """The extra damage so far, and any dice that are still due, with their place."""
+        if not self._is_critical(barred) or self._declared.on_critical:
+            return 0, None
+        dice, extra = largest(self._who.weapon), 0
+        sides = sides_of(dice)
+        explodes = self._rules.exploding and max(sides) > 1
+        for again in range(1 + MOST_EXPLOSIONS if explodes else 1):
+            label = self._who.id, "critical", self._roll.against, again * dice.number
+            if not (roll := self._state.this_round.rolls.get(label)):
+                thrown = dice._replace(modifier=0) if again else dice  # a modifier counts once
+                return extra, (thrown, label[3])
+            extra += roll.total
+            if any(face < sides[index % len(sides)] for index, face in enumerate(roll.faces)):
+                break
+        return max(extra, 0), None
 
 
-def _bar(
-    rules: "Greatswords", state: State, who: Combatant, declared: Declaration, roll: Rolled
-) -> Bar:
-    """Why a roll does no damage and is no critical, however good."""
-    if _is_fumble(rules, roll):
-        return "fumble"
-    if state.this_round.contests.get(("interpose", roll.against, who.id)) == roll.against:
-        return "fended_off"
-    if declared.maneuver:
-        return "maneuver"
-    if declared.disengage and not can_strike(who, who.at, state.combatants[roll.against]):
-        return "beyond_reach"
-    return ""
-
-
-def _critical_dice(
-    rules: "Greatswords", table: Table, who: Combatant, against: str
-) -> Generator[Event, None, int]:
-    dice, extra = parse_dice(who.weapon.damage), 0
-    explodes = rules.exploding and dice.sides > 1
-    for again in range(1 + MOST_EXPLOSIONS if explodes else 1):
-        die = again * dice.number
-        roll = table.state.this_round.rolls.get((who.id, "critical", against, die))
-        if not roll:
-            thrown = Dice(dice.number, dice.sides) if again else dice  # a modifier counts once
-            yield (roll := table.roll(who.id, "critical", against, thrown, (), "G14", die))
-        extra += roll.total
-        if min(roll.faces) < dice.sides:
-            break
-    return max(extra, 0)
-
-
-def land(rules: "Greatswords", table: Table, pause: Pause | None) -> Events:
+def _land(rules: "Greatswords", table: Table, contests: Contests, verdicts: list[Judged]) -> Events:
     """Healing, then all damage together, then effects (G7, C11)."""
     state = table.state
     everyone = state.combatants
-    ruled: Ruled = [
-        (deed, Blame(who.id, "ruled", "C11"))
-        for who, declared in table.declared()
-        if declared.action == "other" and who.stands
-        for deed in deeds_of(state, who.id)
-    ]
-    for deed, blame in ruled:
-        if deed.heal:
-            yield from heal(everyone[deed.target], deed.heal, blame)
-    struck = set()
-    for victim, amount, blame in _blows(state, ruled):
-        struck.add(victim)
-        yield damage(everyone[victim], amount, blame)
-    for victim in sorted(struck):
-        yield from fall(everyone[victim])
+    outcomes = [_blow(table, verdict) for verdict in verdicts if verdict.damage or verdict.extra]
+    effects = list(_effects(rules, state, contests, verdicts))
+    for who, declared in table.declared():
+        if declared.ability or declared.action == "other":
+            for outcome in (yield from table.outcomes(who)):
+                victim, deed, blame, ability = outcome[:4]
+                if deed.effect and not ability:
+                    effects.append((victim.id, deed.effect, blame, int(deed.rounds or 0)))
+                else:
+                    outcomes.append(outcome)
+    if outcomes:
+        yield from table.land(outcomes)
     disarmed = set()
-    for victim, effect, blame in _effects(rules, state, ruled):
-        if effect == "disarm" and victim in disarmed:
-            yield Lapsed(blame.source, effect, "already_disarmed", "G7h", victim)
+    for name, effect, blame, rounds in effects:
+        if effect == "disarm" and name in disarmed:
+            yield Lapsed(blame.source, effect, "already_disarmed", "G7h", name)
             continue
-        if effect == "disarm" and not everyone[victim].weapon.natural:
-            disarmed.add(victim)
-        yield from inflict(state, everyone[victim], effect, blame)
-    table.check_end()
+        if effect == "disarm" and not everyone[name].weapon.natural:
+            disarmed.add(name)
+        yield from inflict(state, everyone[name], effect, blame, rounds)
 
 
-def _blows(state: State, ruled: Ruled) -> Iterator[tuple[str, int, Blame]]:
-    for judged in state.this_round.judged.values():
-        if judged.extra:
-            yield judged.against, judged.damage + judged.extra, Blame(judged.who, "critical", "G14")
-        elif judged.damage:
-            yield judged.against, judged.damage, Blame(judged.who, "combat", "G3")
-    for deed, blame in ruled:
-        if deed.damage:
-            yield deed.target, deed.damage, blame
+def _blow(table: Table, verdict: Judged) -> Outcome:
+    who, victim = table.state.combatants[verdict.who], table.state.combatants[verdict.against]
+    rule, cause = ("G14", "critical") if verdict.extra else ("G3", "combat")
+    return table.blow(victim, verdict.damage + verdict.extra, who, rule, cause)
 
 
-def _effects(rules: "Greatswords", state: State, ruled: Ruled) -> Iterator[tuple[str, str, Blame]]:
-    now = state.this_round
-    for (who, against), judged in now.judged.items():
-        if judged.barred == "fumble" and rules.fumble_effect != NONE:
-            yield who, rules.fumble_effect, Blame(who, "fumble", "G14h")
-        elif now.contests.get(("maneuver", who, against)) == who:
-            yield against, state.declaration(who).maneuver, Blame(who, "maneuver", "G13h")
-        elif judged.critical and (effect := state.declaration(who).on_critical):
-            yield against, effect, Blame(who, "critical", "G14")
-    for deed, blame in ruled:
-        if deed.effect:
-            yield deed.target, deed.effect, blame
+def _effects(
+    rules: "Greatswords", state: State, contests: Contests, verdicts: list[Judged]
+) -> Iterator[Effect]:
+    for verdict in verdicts:
+        who, against = verdict.who, verdict.against
+        if verdict.barred == "fumble" and rules.fumble_effect != NONE:
+            yield who, rules.fumble_effect, Blame(who, "fumble", "G14h"), None
+        elif contests.get(("maneuver", who, against)) == who:
+            yield against, state.declaration(who).maneuver, Blame(who, "maneuver", "G13h"), None
+        elif verdict.critical and (effect := state.declaration(who).on_critical):
+            yield against, effect, Blame(who, "critical", "G14"), None

@@ -20,7 +20,7 @@ from msgspec.structs import replace
 
 from affray.engine.greatswords import Greatswords
 from affray.engine.notation import Dice
-from affray.engine.ruleset import Condition
+from affray.engine.rules import Condition
 from affray.engine.state import Combatant, State
 from affray.events.commands import Declaration
 from affray.events.consequences import Judged, RollAsked, Square

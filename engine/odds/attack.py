@@ -10,7 +10,7 @@ from affray.engine.conditions import in_force
 from affray.engine.fold import evolve
 from affray.engine.ground import can_strike
 from affray.engine.odds.crowd import among
-from affray.engine.odds.tree import Tree, table_copy
+from affray.engine.odds.tree import Tree, Unsolvable, table_copy
 from affray.engine.state import Round, State
 from affray.events.commands import Declaration, Declare, Event
 from affray.events.consequences import Judged, Measured, RollAsked, Rolled, StatusChanged
@@ -38,6 +38,7 @@ def damage_settled(event: Event) -> tuple[str, str, int] | None:
 
 def attack_odds(state: State, roll: Rolled) -> dict[int, Fraction]:
     """The chance of each amount, from `state` just before the attack's first `roll`."""
+    raise Unsolvable("not yet")
 
     def note(event: Event) -> Hashable:
         settled = damage_settled(event)

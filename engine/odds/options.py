@@ -1,6 +1,6 @@
 """A combatant's options for one round, ranked by their exact odds."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 
 from msgspec import Struct
@@ -12,6 +12,8 @@ from affray.engine.odds.tree import Unsolvable, round_opened
 from affray.engine.requests import is_legal, menu_for
 from affray.engine.state import HOLD, State
 from affray.events.commands import Declaration
+
+Progress = Callable[[int, int], object]  # how many options are weighed, and of how many
 
 _MOST_VALUES = 12  # of one option, such as the ways to split a defense
 _RAREST = 10**6  # exploding dice that are rarer than one in this many change no choice
@@ -29,7 +31,9 @@ class Option(Struct, frozen=True):
     taken: Fraction = Fraction()
 
 
-def rank_options(state: State, who: str, against: str, plans: Plans) -> list[Option]:
+def rank_options(
+    state: State, who: str, against: str, plans: Plans, progress: Progress | None = None
+) -> list[Option]:
     """The best first, by `dealt` less `taken`, but flight after all that stays in the fight.
 
     Everyone else keeps to its plan. Of options with the same odds, only the plainest is kept.
@@ -38,7 +42,9 @@ def rank_options(state: State, who: str, against: str, plans: Plans) -> list[Opt
     checked(start, plans)
     tried = [one for one in _candidates(start, who, against) if is_legal(start, who, one)]
     options, weighed = list[Option](), dict[Declaration, Option]()
-    for one in dict.fromkeys([*tried, plans[who]]):
+    for done, one in enumerate(distinct := dict.fromkeys([*tried, plans[who]])):
+        if progress:
+            progress(done, len(distinct))
         if one != plans[who] and _is_too_wide(one, weighed):
             continue
         option = weighed[one] = _weighed(state, who, {**plans, who: one})

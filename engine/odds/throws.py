@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from affray.engine.asking import D20
 from affray.engine.decide import perform
 from affray.engine.dice import Cup
 from affray.engine.notation import parse_dice
 from affray.engine.odds.alike import Faces, Throws, posture, verdict_of
+from affray.engine.referee import Referee
 from affray.engine.state import State
-from affray.engine.table import D20, Table
 from affray.events.commands import Choose, Command, Event, Roll
 from affray.events.consequences import ChoiceAsked, Contested, Damaged, Judged, RollAsked, Rolled
 
@@ -34,7 +35,7 @@ class Branch(NamedTuple):
 
 def give(state: State, command: Command) -> list[Event]:
     """Perform it, and the default of any choice that follows."""
-    table = Table(state, NO_CUP)
+    table = Referee(state, NO_CUP)
     events = perform(table, command)
     while isinstance(asked := state.asked, ChoiceAsked):
         events += perform(table, Choose(asked.actor, asked.default, by="default"))

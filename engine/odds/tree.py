@@ -29,9 +29,9 @@ from affray.engine.odds.throws import (
     throw,
     ways_in,
 )
+from affray.engine.referee import Referee
 from affray.engine.rounds import open_round
 from affray.engine.state import State
-from affray.engine.table import Table
 from affray.events.commands import Event
 from affray.events.consequences import RollAsked, StatSet
 from affray.events.errors import BadInput
@@ -90,7 +90,7 @@ def round_opened(state: State) -> State:
     """A `table_copy` in which nobody has declared yet."""
     check_round_start(state)
     state = table_copy(state)
-    enact(state, open_round(Table(state, NO_CUP), state.round, None))
+    enact(state, open_round(Referee(state, NO_CUP), state.round, None))
     return state
 
 

@@ -1,19 +1,23 @@
 """Opposed rolls, in which the margin slides the damage die along a scale."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, ClassVar, Self
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from affray.engine.declarations import require_melee_weapon, require_offered
-from affray.engine.notation import parse_dice
-from affray.engine.ruleset import Events, Pause, Ruleset, word_of
+from affray.engine.actions import attacked
+from affray.engine.declarations import check_clashes, require_melee_weapon, require_offered
+from affray.engine.notation import largest, parse_dice
+from affray.engine.oldschool import BASE_AC, RATED_BY, OldSchool, combat_rating
+from affray.engine.rules import Events, Option, about, word_of
+from affray.engine.ruleset import Ruleset, Situation
 from affray.engine.state import Combatant, State
-from affray.engine.steps import attack, turns
+from affray.engine.steps import attack, odds, tactics, telling, turns
 from affray.engine.table import Table
 from affray.events.commands import Declaration
 from affray.events.errors import BadInput, Refused, located, quoted
+from affray.events.lenient import convert, keyed
 from affray.events.limits import MAX_LIST, MAX_STAT, Count, Name, Stat
 from affray.events.sheets import Sheet, Weapon
 
@@ -36,16 +40,41 @@ class Steps(Ruleset, frozen=True):
     name: ClassVar[str] = "steps"
     revision: ClassVar[int] = 1
     stats: ClassVar[Mapping[str, int]] = {"attack": 0, "dodge": 0, "parry": 0, "initiative": 0}
-    attack_options: ClassVar[tuple[str, ...]] = ("style", "goals")
-    options: ClassVar[tuple[str, ...]] = (*attack_options, "defense")
+    sheet_only: ClassVar[tuple[str, ...]] = (*OldSchool.stats, *RATED_BY)
+    declares: ClassVar[Mapping[str, Option]] = {
+        "style": Option("How you strike: it shifts your roll and your damage die.", ()),
+        "goals": Option("What else the blow is to do. Each goal costs steps of damage.", ()),
+        "defense": Option("How you meet attacks this round.", DEFENSES, actions=()),
+    }
+    titles: ClassVar[Mapping[str, str]] = telling.TITLES
+    teller = telling.TELLER
+    claims = odds.CLAIMS
+    checks_own_options: ClassVar[bool] = True
+    help: ClassVar[Mapping[str, str]] = {
+        "attack": "Added to its attack rolls.",
+        "dodge": "Added to its rolls to dodge.",
+        "parry": "Added to its rolls to parry.",
+        "initiative": "The highest takes its turn first.",
+        "retreat": "Flee for good when your turn comes.",
+        "defense.dodge": "Roll with your dodge. A good defense opens a reaction.",
+        "defense.parry": "Roll with your parry, which takes a weapon in hand.",
+        "defense.counter": "Make no roll, and strike back if you still stand and can reach.",
+        "reaction.unbalance": "The attacker goes last next round.",
+        "reaction.disarm": "The attacker drops its weapon.",
+        "reaction.riposte": "Make a free attack at once.",
+        "reaction.harm": "Do your weapon's base die of damage, with no roll to attack.",
+        "reaction.none": "Let the chance pass.",
+    }
 
-    passive: Stat = 5
-    step_size: _Positive = 3
-    tie_rung: Stat = 1
-    ladder: Annotated[tuple[Name, ...], Meta(max_length=MAX_LIST)] = tuple(LADDER.split())
-    styles: dict[Name, Style] = {}
-    goals: dict[Name, Count] = {}
-    reactions: dict[Name, _Positive] = {}
+    passive: Annotated[Stat, about("The defense of one who counters (S3).")] = 5
+    step_size: Annotated[_Positive, about("How much of a margin makes a step (S4).")] = 3
+    tie_rung: Annotated[Stat, about("The rung of a perfect tie (S5).")] = 1
+    ladder: Annotated[
+        tuple[Name, ...], Meta(max_length=MAX_LIST), about("Sizes of die, smallest first (S5).")
+    ] = tuple(LADDER.split())
+    styles: Annotated[dict[Name, Style], about("Each style's roll and size (S2).")] = {}
+    goals: Annotated[dict[Name, Count], about("Each goal's cost in steps (S6).")] = {}
+    reactions: Annotated[dict[Name, _Positive], about("Each reaction's depth (S8).")] = {}
 
     @classmethod
     def tables(cls) -> dict[str, Mapping[str, Any]]:
@@ -69,7 +98,11 @@ class Steps(Ruleset, frozen=True):
         )
 
     def enlist(self, sheet: Sheet) -> Sheet:
-        weapons = [replace(one, damage=str(parse_dice(one.damage))) for one in sheet.weapons]
+        stats = keyed(sheet.stats, (*self.stats, *self.sheet_only))
+        converts = bool(stats.keys() & {*self.sheet_only})
+        if converts:
+            stats = _converted(stats) | stats
+        weapons = [replace(one, damage=self._base_die(one, converts)) for one in sheet.weapons]
         for number, weapon in enumerate(weapons, 1):
             if weapon.damage not in self.ladder:
                 raise BadInput(
@@ -77,7 +110,22 @@ class Steps(Ruleset, frozen=True):
                     f"choose from {', '.join(self.ladder[:20])}",
                     f"weapons.{number}.damage",
                 )
-        return super().enlist(replace(sheet, weapons=tuple(weapons)))
+        return super().enlist(replace(sheet, stats=stats, weapons=tuple(weapons)))
+
+    def _base_die(self, weapon: Weapon, converts: bool) -> str:
+        """Of dice that were written for another ruleset, the nearest size that is no larger."""
+        dice = largest(weapon)
+        if str(dice) in self.ladder or not (converts or isinstance(weapon.damage, tuple)):
+            return str(dice)
+        smaller = (size for size in self.ladder if parse_dice(size).maximum <= dice.maximum)
+        return [self.ladder[0], *smaller][-1]
+
+    def help_for(self, option: str, value: object) -> str:
+        if option == "style" and (style := self.styles.get(str(value))):
+            return f"{style.roll:+} to the roll, and {style.size:+} in the size of the damage die."
+        if option == "goals" and value in self.goals:
+            return f"Costs {self.goals[str(value)]} steps."
+        return super().help_for(option, value)
 
     def steps_in(self, margin: int) -> int:
         """Rounded away from zero (S4h)."""
@@ -85,12 +133,14 @@ class Steps(Ruleset, frozen=True):
 
     def offers(self, actor: Combatant) -> dict[str, tuple[Any, ...]]:
         goals = tuple((goal,) for goal in self.goals)
-        return {"style": tuple(self.styles), "goals": goals, "defense": DEFENSES}
+        own = {"style": tuple(self.styles), "goals": goals, "defense": DEFENSES}
+        return own | super().offers(actor)
 
     def check(
         self, state: State, actor: Combatant, weapon: Weapon, declaration: Declaration
     ) -> None:
-        if len(declaration.targets) > self.most_targets(weapon):
+        check_clashes(self, declaration)
+        if len(attacked(declaration)) > self.most_targets(weapon):
             raise Refused("too_many_targets", "an attack has one target (S2h)")
         if declaration.style:
             require_offered("style", declaration.style, self.styles)
@@ -108,8 +158,25 @@ class Steps(Ruleset, frozen=True):
             )
             raise Refused("needs_weapon", message + " (S3h)")
 
-    def play(self, table: Table, pause: Pause | None) -> Events:
-        return turns.play(self, table, pause)
+    def tactics(self, situation: Situation) -> Iterable[Mapping[str, Any]]:
+        # A released bot never changes its play, and it had none for rules of another name.
+        return tactics.ideas(situation) if self.name == Steps.name else ()
+
+    def play_round(self, table: Table) -> Events:
+        return turns.play(self, table)
+
+
+def _converted(stats: Mapping[str, Any]) -> dict[str, int]:
+    """What the stats of the usual game come to (S1h)."""
+    ac, ability, magic = (
+        convert(stats.get(stat, OldSchool.stats[stat]), Stat, stat)
+        for stat in ("ac", "ability", "magic")
+    )
+    # One who has a defense of its own keeps just that.
+    defenses = () if stats.keys() & {"dodge", "parry"} else ("dodge", "parry")
+    return {"attack": combat_rating(stats) + ability + magic} | dict.fromkeys(
+        defenses, ac - BASE_AC
+    )
 
 
 def _respelt(table: dict[str, int], known: tuple[str, ...], place: str) -> dict[str, int]:

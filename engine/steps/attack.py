@@ -1,19 +1,22 @@
 """An attack and what comes back: rolls, steps, damage, goals and reactions (S2 to S9)."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from affray.engine.conditions import attack_terms, defense_terms, skipping
-from affray.engine.effects import Blame, inflict, wound
+from affray.engine.actions import unable
+from affray.engine.asking import D20, Playing
+from affray.engine.conditions import skipping
 from affray.engine.ground import beside, can_strike, is_blocked, threatens, toward
-from affray.engine.notation import parse_dice
-from affray.engine.ruleset import NONE, Events
+from affray.engine.rules import NONE, Events
 from affray.engine.state import HOLD, NO_SLOT, Combatant, State
-from affray.engine.table import D20, Table
-from affray.events.consequences import Hindrance, Lapsed, Measured, Moved, Term
+from affray.engine.table import Table
+from affray.events.consequences import Lapsed, Measured, Moved, Rolled, Term
 from affray.events.sheets import Weapon
 
 if TYPE_CHECKING:
     from affray.engine.steps import Steps
+
+T = TypeVar("T")
 
 BASE_RUNG = 3  # where the weapon does its base die (S5h)
 
@@ -22,86 +25,118 @@ def can_parry(weapon: Weapon) -> bool:
     return not (weapon.natural or weapon.range)
 
 
-def exchange(rules: "Steps", table: Table, attacker: Combatant, at: str) -> Events:
-    """A turn's attack and the answer to it, from the roll or choice whose purpose is `at`."""
-    state = table.state
-    defender = state.combatants[state.declaration(attacker.id).targets[0]]
-    if not (attacker.stands and defender.stands):  # the GM stepped in during a pause
-        why: Hindrance = "target_gone" if attacker.stands else "not_standing"
-        yield Lapsed(attacker.id, "attack", why, "C12", defender.id)
-        return
-    if at in ("attack", "defense", "damage"):
-        yield from _attack(rules, table, attacker, defender, at, free=False)
-        at = _comeback(state, attacker, defender)
-    if at == "reaction":
-        at = _reaction(rules, table, attacker, defender)
-        if at in rules.effect_names():
-            yield from inflict(state, attacker, at, Blame(defender.id, "reaction", "S8"))
-            return
-    if at == "harm":
-        dice = parse_dice(_base_die(rules, defender))
-        yield (roll := table.roll(defender.id, "harm", attacker.id, dice, (), "S8h"))
-        yield from wound(attacker, roll.total, Blame(defender.id, "reaction", "S8h"))
-    elif at in ("riposte", "free_attack", "free_defense", "free_damage"):
-        yield from _attack(rules, table, defender, attacker, at, free=True)
+class _BrokenOff(Exception):
+    """The GM has stepped in, and one of the two can no longer go on."""
 
 
-def _attack(
-    rules: "Steps", table: Table, attacker: Combatant, defender: Combatant, at: str, *, free: bool
-) -> Events:
-    state = table.state
-    if not at.endswith("damage"):
+class Exchange:
+    """A turn's attack, and the answer to it."""
+
+    def __init__(self, rules: "Steps", table: Table, who: Combatant, target: Combatant) -> None:
+        self._rules, self._table = rules, table
+        self._who, self._target = who, target
+
+    def play(self) -> Events:
+        who, target = self._who, self._target
+        try:
+            measured = yield from self._attack(who, target, free=False)
+            if not (who.stands and target.can_act):
+                return
+            if measured.defense == "counter" and threatens(target, who):
+                yield from self._attack(target, who, free=True)
+            elif measured.defense != "counter" and measured.depth:
+                yield from self._react(measured.depth)
+        except _BrokenOff:
+            yield Lapsed(who.id, "attack", unable(who) or "target_gone", "C12", target.id)
+
+    def _step(self, step: Callable[..., Playing[T]], *arguments: Any) -> Playing[T]:
+        return self._table.afresh(self._if_both_are_in, step, arguments)
+
+    def _if_both_are_in(self, step: Callable[..., Playing[T]], arguments: Any) -> Playing[T]:
+        if unable(self._who) or not self._target.in_fight:
+            raise _BrokenOff
+        return step(*arguments)
+
+    def _attack(self, attacker: Combatant, defender: Combatant, *, free: bool) -> Playing[Measured]:
+        rules, table, state = self._rules, self._table, self._table.state
+        prefix = "free_" if free else ""
         if state.phase == "resolve":
             yield table.enter("next_attack")
-        yield from _measure(rules, table, attacker, defender, free)
-    measured = state.this_round.measured
-    assert measured
-    amount = measured.damage
-    if isinstance(amount, str):
-        purpose = "free_damage" if free else "damage"
-        yield (roll := table.roll(attacker.id, purpose, defender.id, parse_dice(amount), (), "S5h"))
-        amount = roll.total
-    yield from wound(
-        defender, amount, Blame(attacker.id, "free_attack" if free else "attack", "S5")
-    )
-    for goal in measured.goals if measured.rung >= 1 else ():
-        if goal != "close":
-            yield from inflict(state, defender, goal, Blame(attacker.id, "attack", "S6"))
-        elif defender.stands:
-            yield _close_in(state, attacker, defender)
+        roll = yield from self._step(_attack_roll, rules, table, attacker, defender, free)
+        defense = yield from self._step(_defend, rules, table, defender, attacker, free)
+        yield table.enter("resolve")
+        yield (measured := _measure(rules, state, attacker, defender, roll, *defense, free))
+        amount = measured.damage
+        if isinstance(amount, str):
+            arguments = attacker, f"{prefix}damage", defender, amount, (), "S5h"
+            amount = (yield from self._step(table.roll, *arguments)).total
+        yield from table.wound(defender, amount, attacker, "S5", f"{prefix}attack")
+        for goal in measured.goals if measured.rung >= 1 else ():
+            if goal != "close":
+                yield from table.inflict(defender, goal, attacker, "S6")
+            elif defender.stands:
+                yield _close_in(state, attacker, defender)
+        return measured
+
+    def _react(self, depth: int) -> Events:
+        rules, table, attacker, defender = self._rules, self._table, self._who, self._target
+        reaction = yield from self._step(_reaction, rules, table, attacker, defender, depth)
+        if reaction == "riposte":
+            yield from self._attack(defender, attacker, free=True)
+        elif reaction == "harm":
+            roll = yield from self._step(self._harm_roll)
+            yield from table.wound(attacker, roll.total, defender, "S8h", "reaction")
+        elif reaction != NONE:
+            yield from table.inflict(attacker, reaction, defender, "S8", "reaction")
+
+    def _harm_roll(self) -> Playing[Rolled]:
+        dice = _base_die(self._rules, self._target)
+        return self._table.roll(self._target, "harm", self._who, dice, (), "S8h")
+
+
+def _attack_roll(
+    rules: "Steps", table: Table, attacker: Combatant, defender: Combatant, free: bool
+) -> Playing[Rolled]:
+    declared = HOLD if free else table.state.declaration(attacker.id)
+    style = declared.style or "strike"
+    terms = [
+        ("attack", attacker.stats["attack"], "S2h"),
+        ("weapon", attacker.weapon.bonus, "S2h"),
+        (style, rules.styles[style].roll, "S2h"),
+        *table.attack_terms(attacker, defender, "S2h"),
+        ("modifier", declared.modifier, "C11"),
+    ]
+    purpose, rule = ("free_attack", "S9h") if free else ("attack", "S2")
+    return table.roll_attack(attacker, purpose, defender, D20, terms, rule)
+
+
+def _defend(
+    rules: "Steps", table: Table, defender: Combatant, attacker: Combatant, free: bool
+) -> Playing[tuple[str, int, tuple[Term, ...]]]:
+    """Gives the kind of defense and its total, and its parts if it is not rolled."""
+    defense = _defense(table.state, defender, free)
+    terms = table.defense_terms(defender, attacker, "S3h")
+    if defense in ("counter", "helpless"):
+        passive = (("passive", rules.passive, "S3h"), *terms)
+        return defense, sum(term[1] for term in passive), passive
+    terms.insert(0, (defense, defender.stats[defense], "S3h"))
+    purpose = "free_defense" if free else "defense"
+    return defense, (yield from table.roll(defender, purpose, attacker, D20, terms, "S3")).total, ()
 
 
 def _measure(
-    rules: "Steps", table: Table, attacker: Combatant, defender: Combatant, free: bool
-) -> Events:
-    state, rolls = table.state, table.state.this_round.rolls
+    rules: "Steps",
+    state: State,
+    attacker: Combatant,
+    defender: Combatant,
+    roll: Rolled,
+    defense: str,
+    opposed: int,
+    passive: tuple[Term, ...],
+    free: bool,
+) -> Measured:
     declared = HOLD if free else state.declaration(attacker.id)
-    style_name = declared.style or "strike"
-    style = rules.styles[style_name]
-    purpose = "free_attack" if free else "attack"
-    if not (roll := rolls.get((attacker.id, purpose, defender.id, 0))):
-        terms = [
-            ("attack", attacker.stats["attack"], "S2h"),
-            ("weapon", attacker.weapon.bonus, "S2h"),
-            (style_name, style.roll, "S2h"),
-            *attack_terms(state, attacker, "S2h"),
-            ("modifier", declared.modifier, "C11"),
-        ]
-        rule = "S9h" if free else "S2"
-        yield (roll := table.roll(attacker.id, purpose, defender.id, D20, terms, rule))
-
-    defense = _defense(state, defender, free)
-    passive: tuple[Term, ...] = ()
-    if defense == "counter":
-        passive = (("passive", rules.passive, "S3h"), *defense_terms(state, defender, "S3h"))
-        opposed = sum(term[1] for term in passive)
-    else:
-        terms = [(defense, defender.stats[defense], "S3h"), *defense_terms(state, defender, "S3h")]
-        purpose = "free_defense" if free else "defense"
-        yield (answer := table.roll(defender.id, purpose, attacker.id, D20, terms, "S3"))
-        opposed = answer.total
-
-    yield table.enter("resolve")
+    style = rules.styles[declared.style or "strike"]
     steps = rules.steps_in(roll.total - opposed)
     goals = tuple(
         [
@@ -116,7 +151,7 @@ def _measure(
         *[(goal, -rules.goals[goal], "S6") for goal in goals],
     )
     rung, base = sum([term[1] for term in scale]), _base_die(rules, attacker)
-    yield Measured(
+    return Measured(
         who=attacker.id,
         against=defender.id,
         weapon=attacker.weapon.name,
@@ -139,6 +174,8 @@ def _measure(
 
 
 def _defense(state: State, defender: Combatant, free: bool) -> str:
+    if not defender.can_act:
+        return "helpless"
     declared = state.declaration(defender.id).defense
     if (declared == "parry" and can_parry(defender.weapon)) or (declared == "counter" and not free):
         return declared
@@ -166,20 +203,9 @@ def _close_in(state: State, who: Combatant, target: Combatant) -> Moved:
     return Moved(who.id, "close", who.at, at, steps, "S7h", target.id)
 
 
-def _comeback(state: State, attacker: Combatant, defender: Combatant) -> str:
-    """What the attack just made has opened to the defender."""
-    measured = state.this_round.measured
-    assert measured
-    if not defender.stands:
-        return NONE
-    if measured.defense == "counter":
-        return "free_attack" if threatens(defender, attacker) else NONE
-    return "reaction" if measured.depth else NONE
-
-
-def _reaction(rules: "Steps", table: Table, attacker: Combatant, defender: Combatant) -> str:
-    measured = table.state.this_round.measured
-    assert measured
+def _reaction(
+    rules: "Steps", table: Table, attacker: Combatant, defender: Combatant, depth: int
+) -> Playing[str]:
     if skipping(table.state, defender):
         return NONE
     barred = set() if threatens(defender, attacker) else {"disarm", "harm", "riposte"}
@@ -188,7 +214,7 @@ def _reaction(rules: "Steps", table: Table, attacker: Combatant, defender: Comba
     offered = sorted(
         (-threshold, name)
         for name, threshold in rules.reactions.items()
-        if threshold <= measured.depth and name not in barred
+        if threshold <= depth and name not in barred
     )
     options = (*[name for _, name in offered], NONE)
-    return table.choose(defender.id, "reaction", attacker.id, options, options[0], "S8")
+    return (yield from table.choose(defender, "reaction", attacker, options, options[0], "S8"))

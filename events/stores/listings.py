@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from affray.events.codec import BODY
 from affray.events.limits import Name, Text, Whole
-from affray.events.sheets import Record
+from affray.events.record import Record
 
 MAX_LABELS = 100
 

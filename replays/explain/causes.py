@@ -15,7 +15,9 @@ Blow = did.Damaged | did.Healed | did.Disarmed | did.Robbed | did.ConditionGaine
 def enter(book: Ledger, line: int, event: Event) -> Entry:
     """File the next line, linked with its causes."""
     found: Found = ()
-    if getattr(event, "rule", "") == "C12" and not isinstance(event, did.Lapsed):
+    rule = getattr(event, "rule", "")
+    is_conceded = rule == "C9" and isinstance(event, did.StatusChanged)
+    if is_conceded or (rule == "C12" and not isinstance(event, did.Lapsed)):
         found = (book.command,)
     elif find := _FINDERS.get(type(event)):
         found = find(book, event)

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 
 from msgspec import Struct
 
-from affray.engine.ruleset import Condition
+from affray.engine.rules import Condition
 from affray.events import commands as asks
 from affray.events import consequences as did
 from affray.events.commands import Event

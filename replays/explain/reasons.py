@@ -46,6 +46,7 @@ _COMMAND_RULES = {
     asks.Seal: "C6",
     did.Unopened: "C6",
     asks.Choose: "C8",
+    asks.Concede: "C9",
     asks.Rule: "C11",
     asks.Act: "C12",
     did.Restored: "C12",

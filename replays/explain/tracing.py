@@ -28,7 +28,7 @@ _OUTCOMES = (
     *(asks.Declare, asks.Forfeit, asks.Choose, asks.Act, did.Unopened, did.Skipped, did.Lapsed),
     *(did.Rolled, did.Contested, did.Judged, did.Measured, did.Damaged, did.Healed),
     *(did.StatusChanged, did.Moved, did.Wielded, did.Disarmed, did.Robbed, did.ConditionGained),
-    *(did.StatSet, did.Joined, did.Ordered, did.Ended),
+    *(did.StatSet, did.Joined, did.Ordered, did.Ended, asks.Concede),
 )
 
 

@@ -4,14 +4,13 @@ An audit does so under the log's own first event. A regression test does so unde
 """
 
 from collections.abc import Callable, Iterator
-from itertools import islice
 
 from msgspec import Struct
 
 from affray.engine.decide import awaiting, decide
 from affray.engine.fold import ASSIGNMENTS, first_state
 from affray.engine.opening import cup_for
-from affray.engine.table import Table
+from affray.engine.referee import Referee
 from affray.events.codec import BODY, encode
 from affray.events.commands import Command, Event, Start
 from affray.events.errors import Refused, UnsoundLog
@@ -49,9 +48,11 @@ class Rerun:
     ) -> None:
         self.difference: Difference | None = None
         self.mid_command = False  # whether the log stops before its last command's last event
-        self._source, self._reader = source, read_log(source)
+        self._source, self._reader = source, read_log(source, to_play=True)
         self._alike, self._respelt = alike, False
         self._before = 0  # how many events come before the command being decided
+        self._looking: Iterator[tuple[int, bytes, Event]] | None = None
+        self._looked_at = 0
         self._entries = iter(self._reader)
         self._first = number, _, start = next(self._entries)
         self.state = opened(start, number, self._reader.name)
@@ -59,17 +60,22 @@ class Rerun:
             self.state = first_state(change(self.state.start))
         start = self.state.start
         self.revealed = RevealedCup(source) if "committed" in start.dice else None
-        self._table = Table(self.state, self.revealed or cup_for(start), self._history)
+        self._table = Referee(self.state, self.revealed or cup_for(start), self._history)
 
     @property
     def reformatted(self) -> bool:
         """Whether some line is not spelt as Affray writes it, though no value is changed."""
         return self._respelt or self._reader.reformatted
 
-    def _history(self) -> Iterator[Event]:
-        yield self.state.start
-        for _, _, event in islice(read_log(self._source), 1, self._before):
-            yield event
+    def _history(self, first: int) -> Iterator[Event]:
+        """One reader serves every rewind, unless it must go back."""
+        if first < self._looked_at or not self._looking:
+            self._looking, self._looked_at = iter(read_log(self._source)), 0
+        while self._looked_at < self._before:
+            _, _, event = next(self._looking)
+            self._looked_at += 1
+            if self._looked_at > first:
+                yield event if self._looked_at > 1 else self.state.start
 
     def __iter__(self) -> Iterator[tuple[int, bytes, Event]]:
         state, table, revealed, assignment = self.state, self._table, self.revealed, ASSIGNMENTS.get

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from affray.engine.dice import CommittedCup, Throw, commitment_to
-from affray.engine.notation import Dice
+from affray.engine.notation import AnyDice
 from affray.engine.state import State
 from affray.events.commands import Event
 from affray.events.consequences import Committed, Revealed, Rolled
@@ -68,7 +68,7 @@ class RevealedCup(CommittedCup):
         return self._keys[self._commitments[number]]
 
     def throw(
-        self, state: State, who: str, purpose: str, against: str, dice: Dice, die: int
+        self, state: State, who: str, purpose: str, against: str, dice: AnyDice, die: int
     ) -> Throw:
         if state.round in state.reused_keys or self.knows(state.round):
             return super().throw(state, who, purpose, against, dice, die)

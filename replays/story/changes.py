@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from affray.engine.ground import SQUARE, toward
-from affray.engine.ruleset import AT_ONCE
+from affray.engine.rules import INSTANT_EFFECTS
 from affray.events import consequences as did
 from affray.replays.story.words import COMPASS, Names, listed, square
 
@@ -42,6 +42,10 @@ _HINDRANCES = {
     "already_disarmed": "{target} has dropped one weapon this round already",
     "weapon_dropped": "that weapon has been dropped",
     "nothing_to_take": "{target} has nothing to take",
+    "helpless": "{who} is helpless",
+    "used_up": "nothing is left to do it with",
+    "unaffected": "{target} is not affected",
+    "trigger_limit": "abilities have set each other off too often",
     "nothing_dropped": "nothing was dropped",
 }
 _ATTEMPTS = {"weapon": "change of weapon", "heal": "healing", "recover": "search for a weapon"}
@@ -55,7 +59,7 @@ def afflicted(effect: str) -> str:
 
 def inflict(effect: str) -> str:
     """What follows "tries to". A scenario's own effect may be any word, and no verb."""
-    return effect if effect in _CONDITIONS or effect in AT_ONCE else f"inflict “{effect}”"
+    return effect if effect in _CONDITIONS or effect in INSTANT_EFFECTS else f"inflict “{effect}”"
 
 
 def damaged(blows: Sequence[did.Damaged], name: Names) -> str:

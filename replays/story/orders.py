@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from affray.engine.declarations import action_of
+from affray.engine.actions import action_of
 from affray.events.commands import Act, Declaration, Deeds
 from affray.replays.story.changes import inflict
 from affray.replays.story.words import (

@@ -1,5 +1,6 @@
 """Any event as one sentence."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -124,6 +125,11 @@ def _joined(event: did.Joined, name: Names) -> str:
     return f"{sheet.name or sheet.id} joins {sheet.side}{at}, with {sheet.hp} hp."
 
 
+def _fact(event: did.Fact, name: Names) -> str:
+    parts = {**event.values, "who": name(event.who), "against": name(event.against)}
+    return re.sub(r"\{(\w+)\}", lambda found: str(parts.get(found[1], found[0])), event.text)
+
+
 def _rewound(event: did.Rewound, name: Names) -> str:
     gone = f", before {listed(map(name, event.gone))} joined" if event.gone else ""
     return f"All is as it was when round {event.round} opened, at line {event.line}{gone}."
@@ -165,6 +171,13 @@ _SENTENCES: dict[type[Event], Callable[[Any, Names], str]] = {
     did.Robbed: changes.robbed,
     did.ConditionGained: changes.condition_gained,
     did.ConditionLost: changes.condition_lost,
+    did.Fact: _fact,
+    did.ItemsChanged: lambda e, name: f"{name(e.who)} has {e.count} {e.item} left.",
+    did.Used: lambda e, name: f"{name(e.who)} uses {e.ability}.",
+    did.DamageAdjusted: lambda e, name: f"{e.was} damage becomes {e.amount}, by {e.ability}.",
+    did.Scarred: lambda e, name: f"{name(e.who)} cannot regenerate {e.scars} damage.",
+    did.Shaken: lambda e, name: f"The side {e.side} has lost {e.lost} of {e.size}.",
+    did.Compelled: lambda e, name: f"{name(e.who)} must retreat.",
     did.StatSet: lambda e, name: (
         f"{name(e.who)}'s {stat_name(e.stat)} goes from {number(e.was)} to {number(e.value)}."
     ),

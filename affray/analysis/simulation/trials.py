@@ -14,7 +14,7 @@ from affray.engine.bots import Bots, play_out, play_table
 from affray.engine.decide import perform
 from affray.engine.dice import Cup, seed_key
 from affray.engine.fold import first_state
-from affray.engine.table import Table
+from affray.engine.referee import Referee
 from affray.events.commands import Start
 from affray.events.errors import located
 from affray.events.lenient import convert
@@ -97,9 +97,9 @@ def _batches(trials: int, combatants: int) -> Iterator[range]:
 
 def _play_batch(start: Start, bots: Bots, seed: str, numbers: range) -> Count:
     opened, count = first_state(start), Count()
-    perform(Table(opened, Cup(b"")), start)  # which rolls nothing
+    perform(Referee(opened, Cup(b"")), start)  # which rolls nothing
     for number in numbers:
-        table = Table(opened.copy(), Cup(seed_key(_trial_seed(seed, number))))
+        table = Referee(opened.copy(), Cup(seed_key(_trial_seed(seed, number))))
         play_table(table, bots)
         count.record(number, table.state)
     return count

@@ -10,8 +10,9 @@ from affray.cli.play.declaring import present, read_deed
 from affray.cli.play.words import Abandoned, Words, callings, sides_of, table_of
 from affray.engine.decide import decide
 from affray.engine.opening import cup_for
+from affray.engine.referee import Referee
+from affray.engine.ruleset import ruleset_of
 from affray.engine.state import Combatant, State
-from affray.engine.table import Table
 from affray.events.commands import Act
 from affray.events.errors import BadInput
 from affray.events.lenient import convert, loose
@@ -34,7 +35,7 @@ def read_act(state: State, words: Words, author: str) -> Act:
     has_reason = words.skip(*_BECAUSE)
     if not has_reason:
         words.finish("put `because` before a reason")
-    next(decide(Table(state, cup_for(state.start, None)), act))  # any refusal comes before this
+    next(decide(Referee(state, cup_for(state.start, None)), act))  # any refusal comes before this
     if has_reason or kind == "note":
         reason = words.rest()
     else:
@@ -121,7 +122,7 @@ def _add(state: State, words: Words) -> Fields:
         stat = next(iter(state.rules.stats))
         words.ask_more(f"Anything else? (such as: {stat} 12 weapon bite d6 at 3 0)")
     _read_sheet(state, words, entry)
-    return {"add": RosterReader(type(state.rules)).read(entry)[0]}
+    return {"add": RosterReader(type(ruleset_of(state))).read(entry)[0]}
 
 
 def _side(state: State, words: Words, question: str) -> str:

@@ -3,8 +3,9 @@
 from typing import Any, NamedTuple
 
 from affray.cli.play.words import MOST_LISTED, Words, callings, table_of
-from affray.engine.declarations import ACTIONS
+from affray.engine.actions import ACTIONS
 from affray.engine.ground import distance
+from affray.engine.ruleset import ruleset_of
 from affray.engine.state import Combatant, State
 from affray.events.commands import Declaration, Deed, Deeds
 from affray.events.errors import BadInput, quoted
@@ -37,7 +38,7 @@ def vocabulary(state: State, actor: Combatant) -> list[dict[str, Part]]:
     keywords |= {word: keywords[action] for word, action in _SYNONYMS.items()}
     keywords |= {field: Part(field) for field in ("weapon", "item", "note", "modifier")}
     values: dict[str, Part] = {}
-    for option, offered in state.rules.offers(actor).items():
+    for option, offered in ruleset_of(state).offers(actor).items():
         keywords[option] = Part(option, True if offered == (True,) else None)
         if option == "direction":
             values |= {word: Part(option, way) for word, way in DIRECTIONS.items()}
@@ -83,7 +84,9 @@ class Draft:
                     self._add(part)
             elif named := self._next_part():
                 self._add(named)
-        needs_attack = fields.keys() & {"modifier", *self._state.rules.attack_options}
+        declares = self._state.rules.declares
+        of_attacks = (name for name, one in declares.items() if one.actions == ("attack",))
+        needs_attack = fields.keys() & {"modifier", *of_attacks}
         if fields.get("action", needs_attack and "attack") == "attack" and "targets" not in fields:
             fields["targets"] = [self._target()]
             return self.read()
@@ -163,7 +166,7 @@ class Draft:
             case "direction":
                 return words.pick("Which way?", field, DIRECTIONS, table_of(COMPASS))
         what = {"on_critical": "effect", "goals": "goal"}.get(field, field)
-        offered = _words_of(state.rules.offers(actor)[field])
+        offered = _words_of(ruleset_of(state).offers(actor)[field])
         return words.pick(f"Which {what}?", what, table_of(offered))
 
 

@@ -8,9 +8,10 @@ from affray.cli.play.declaring import Part, enemies_of
 from affray.cli.play.field import plight, weapon_text
 from affray.cli.play.terminal import Terminal
 from affray.cli.play.words import MOST_LISTED
-from affray.engine.declarations import ACTIONS
+from affray.engine.actions import ACTIONS
 from affray.engine.ground import distance
 from affray.engine.requests import Menu
+from affray.engine.ruleset import ruleset_of
 from affray.engine.state import State
 from affray.replays.story.words import Cast, signed, square
 
@@ -90,7 +91,7 @@ def show_menu(terminal: Terminal, state: State, menu: Menu) -> None:
 
 def _sections(state: State, menu: Menu) -> dict[str, list[_Entry]]:
     actor, actions, weapons = state.combatants[menu.actor], [], []
-    for action in ACTIONS[1:]:
+    for action in tuple(ACTIONS)[1:]:
         is_offered = action in menu.actions and (action != "recover" or bool(actor.dropped))
         label = action + ("…" if action in _ASKS_MORE else "")
         actions.append(_Entry(label, Part("action", action), is_offered))
@@ -98,7 +99,7 @@ def _sections(state: State, menu: Menu) -> dict[str, list[_Entry]]:
         is_offered = one.name in menu.weapons and one.name != menu.weapon
         weapons.append(_Entry(weapon_text(one), Part("weapon", one.name), is_offered))
     sections = {"Attack": list(_targets(state, menu)), "Or": actions, "Weapon": weapons}
-    for option, values in state.rules.offers(actor).items():
+    for option, values in ruleset_of(state).offers(actor).items():
         entries = _options(state, option, values, menu.options.get(option, ()))
         sections.setdefault(_HEADINGS.get(option, "Also"), []).extend(entries)
     if any("snatch" in values for values in menu.options.values()):

@@ -6,7 +6,7 @@ from typing import Any, Self
 from msgspec import Struct
 
 from affray.engine.opening import restarted
-from affray.engine.rulesets import RULESETS
+from affray.engine.rulesets import every_ruleset, rules_of
 from affray.events.commands import Start
 from affray.events.errors import located
 from affray.events.lenient import keyed
@@ -24,19 +24,14 @@ class Upgrade(Struct, frozen=True):
     @classmethod
     def parse(cls, revision: str | None, rules: Mapping[str, Any]) -> Self | None:
         """None if nothing is to change."""
-        known = {
-            option
-            for revisions in RULESETS.values()
-            for ruleset in revisions.values()
-            for option in ruleset.__struct_fields__
-        }
+        known = {option for ruleset in every_ruleset() for option in ruleset.__struct_fields__}
         with located("rules"):
             options = keyed(rules, sorted(known))
         return cls(read_revision(revision), options) if options or revision is not None else None
 
     def of_start(self, start: Start) -> Start:
         revised = revised_start(start, self.revision)
-        return restarted(revised, rules=self._among(revised.rules))
+        return restarted(revised, rules=self._among(rules_of(revised).__struct_fields__))
 
     def of_scenario(self, scenario: Scenario) -> Scenario:
         with located(file=scenario.file):

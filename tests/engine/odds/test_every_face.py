@@ -16,15 +16,15 @@ from affray.engine.odds import duel_odds, round_odds
 from affray.engine.odds.alike import sums_of
 from affray.engine.odds.crowd import thinned
 from affray.engine.odds.plans import commands_for
+from affray.engine.referee import Referee
 from affray.engine.requests import default_for, first_request
-from affray.engine.table import Table
 from affray.events.commands import Declaration, Deed, Roll
 from tests.duels import duel, fighter
 from tests.fights import random_scenario
 
 
 def played(state, commands, cup=None):
-    table, events = Table(state, cup or Cup(b"")), []
+    table, events = Referee(state, cup or Cup(b"")), []
     for command in commands:
         events += perform(table, command)
     while (request := first_request(state)) and request.kind == "choose":

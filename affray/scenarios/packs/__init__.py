@@ -1,0 +1,102 @@
+"""Packs: abilities, effects and rule options that scenarios share. A released one never changes."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from affray.engine.rules import Rules
+from affray.events.documents import read_document
+from affray.events.errors import BadInput, located, quoted, suggest
+from affray.events.lenient import convert, keyed, spelt
+from affray.events.limits import MAX_LIST, MAX_PARTS, Name, Text
+
+PACKS = ("basic",)
+TABLES = ("abilities", "effects")
+PACK_KEYS = ("about", "rules", *TABLES)
+
+_Entries = Annotated[dict[Name, Any], Meta(max_length=MAX_LIST)]
+_Named = Annotated[list[Any], Meta(max_length=MAX_PARTS)]
+
+
+class Library:
+    """A scenario's rule options as they are gathered. What comes later changes what came before."""
+
+    def __init__(self, ruleset: type[Rules], file: str) -> None:
+        self.options: dict[str, Any] = {}
+        self._ruleset, self._file = ruleset, file
+        self._origins: dict[str, tuple[str, str]] = {}  # a file and a place, by place in `options`
+
+    def add_packs(self, packs: object) -> None:
+        for number, pack in enumerate(convert(packs, _Named, "packs"), 1):
+            place = f"packs.{number}"
+            if isinstance(pack, Mapping):
+                self._add_pack(pack, "", f"{place}.")
+                continue
+            name = convert(pack, Text, place)
+            if (shipped := spelt(name, PACKS)) in PACKS:
+                self._add_pack(shipped_pack(shipped), shipped, "")
+            elif not Path(name).suffix:
+                problem = f"there is no pack {quoted(name)}{suggest(name, PACKS)}"
+                raise BadInput(f"{problem} A file is named with its ending", place)
+            elif not self._file:
+                problem = "only a scenario in a file may read a pack; give the pack itself here"
+                raise BadInput(problem, place)
+            else:
+                path = Path(self._file).parent / name
+                self._add_pack(read_document(path), str(path), "")
+
+    def _add_pack(self, pack: object, file: str, place: str) -> None:
+        with located(place.rstrip("."), file):
+            given = keyed(pack, PACK_KEYS)
+            convert(given.get("about") or "", Text, "about")
+            with located("rules"):
+                keyed(given.get("rules") or {}, Rules.__struct_fields__)  # so that it suits any
+            self.add(given, file, place)
+
+    def add(self, given: Mapping[str, Any], file: str = "", place: str = "") -> None:
+        """The `rules`, `abilities` and `effects` of a pack or a scenario."""
+        with located("rules"):
+            options = keyed(given.get("rules") or {}, self._ruleset.__struct_fields__)
+        for option, value in options.items():
+            if option not in TABLES:
+                self.options[option] = value
+                self._origins[option] = file, f"{place}rules.{option}"
+        for table in TABLES:
+            for entries, where in (options.get(table), f"rules.{table}"), (given.get(table), table):
+                for name, entry in convert(entries or {}, _Entries, where).items():
+                    name = self._enter(table, name, entry)
+                    self._origins[f"{table}.{name}"] = file, f"{place}{where}.{name}"
+
+    def _enter(self, table: str, name: str, entry: object) -> str:
+        entries = self.options.setdefault(table, {})
+        name = spelt(name.strip(), entries)
+        if isinstance(old := entries.get(name), Mapping) and isinstance(entry, Mapping):
+            entry = {**old, **{spelt(str(key), old): value for key, value in entry.items()}}
+        entries[name] = entry
+        return name
+
+    def fill_in(self, pack: str) -> None:
+        """With a shipped pack's abilities and effects, where none has the name."""
+        for table in TABLES:
+            self.options[table] = shipped_pack(pack)[table] | self.options.get(table, {})
+
+    def check(self) -> None:
+        """Raise BadInput with the file and place in which the fault was written."""
+        try:
+            self._ruleset.resolve(self.options)
+        except BadInput as error:
+            within = (one for one in self._origins if f"{error.place}.".startswith(f"{one}."))
+            if origin := max(within, key=len, default=""):
+                error.file, place = self._origins[origin]
+                error.place = place + error.place.removeprefix(origin)
+            else:
+                error.place = f"rules.{error.place}".rstrip(".")
+            raise
+
+
+@cache
+def shipped_pack(name: str) -> dict[str, Any]:
+    return convert(read_document(Path(__file__).with_name(f"{name}.toml")), dict[str, Any])

@@ -1,0 +1,98 @@
+"""A scenario's script, as people write it: each round's acts, declarations, dice and choices."""
+
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from affray.engine.declarations import COMMON
+from affray.engine.ruleset import Ruleset
+from affray.events.commands import Act, Concede, Declaration, Deeds
+from affray.events.errors import BadInput, located, quoted
+from affray.events.lenient import convert, keyed
+from affray.events.limits import Name, Stat, Whole
+from affray.scenarios.roster import RosterReader, for_ruleset
+
+# The fields before `author` are a host's.
+ACT_KEYS = (
+    *(key for key in Act.__struct_fields__ if key not in ("by", "seat", "id", "time")),
+    "concede",
+)
+
+
+class Interruption(Struct, frozen=True):
+    """A GM act within a round: `after` these have declared, or at its `pause`-th wait from then."""
+
+    act: Act | Concede
+    after: tuple[Name, ...] = ()
+    pause: Whole | None = None
+
+
+class ScriptedRound(Struct, frozen=True):
+    """Ids are as the file spelt them, since a GM act may add the combatant that one refers to."""
+
+    gm: tuple[Act | Concede, ...] = ()
+    declare: dict[Name, Declaration] = {}
+    dice: dict[Name, tuple[Stat, ...]] = {}
+    choose: dict[Name, tuple[Name, ...]] = {}
+    expect: dict[str, Any] = {}
+    rule: dict[Name, Deeds] = {}
+    interrupt: tuple[Interruption, ...] = ()
+    stop: Whole | None = None
+
+
+class ScriptReader:
+    def __init__(self, ruleset: type[Ruleset], roster: RosterReader, ids: set[str]) -> None:
+        self._ruleset, self._roster, self._ids = ruleset, roster, ids
+        roster.joined = set(ids)
+
+    def round(self, entry: object, number: int) -> ScriptedRound:
+        with located(f"rounds.{number}"):
+            if isinstance(entry, ScriptedRound):
+                return entry
+            given = keyed({} if entry is None else entry, ScriptedRound.__struct_fields__)
+            given = {key: value for key, value in given.items() if value is not None}
+            acts, interruptions = [], []
+            for index, act in enumerate(convert(given.pop("gm", []), list[Any], "gm"), 1):
+                with located(f"gm.{index}"):
+                    acts += self._acts(act)
+            listed = convert(given.pop("interrupt", []), list[Any], "interrupt")
+            for index, act in enumerate(listed, 1):
+                with located(f"interrupt.{index}"):
+                    interruptions += self._interruptions(act)
+            scripted = convert(given, ScriptedRound)
+            declare = {who: self._spelt(who, one) for who, one in scripted.declare.items()}
+            return replace(
+                scripted, gm=tuple(acts), interrupt=tuple(interruptions), declare=declare
+            )
+
+    def _spelt(self, who: str, declaration: Declaration) -> Declaration:
+        """A key that is no option is a fault of the file's, and not a refusal."""
+        with located(f"declare.{who}"):
+            options = keyed(declaration.options, (*COMMON, *self._ruleset.declares))
+        return replace(declaration, options=options)
+
+    def _interruptions(self, entry: object) -> list[Interruption]:
+        fields = keyed(entry, (*ACT_KEYS, "after", "pause"))
+        when = {key: fields.pop(key) for key in ("after", "pause") if key in fields}
+        if len(when) != 1:
+            raise BadInput("say when the GM steps in, with one of `after` and `pause`")
+        after = convert(when.get("after") or (), tuple[Name, ...], "after")
+        pause = None if when.get("pause") is None else convert(when["pause"], Whole, "pause")
+        return [Interruption(act, after, pause) for act in self._acts(fields)]
+
+    def _acts(self, entry: object) -> list[Act | Concede]:
+        fields = keyed(entry, ACT_KEYS)
+        if (side := fields.pop("concede", None)) is not None:
+            if fields:
+                raise BadInput(f"{quoted(min(fields))} does not go with `concede`; drop it")
+            return [Concede(convert(side, Name, "concede"), by="gm")]
+        fields = {"by": "gm", "author": "GM"} | fields
+        if fields.get("rewind"):  # those who joined may be gone again
+            self._roster.joined = set(self._ids)
+        if fields.get("add") is None:
+            return [convert(fields, Act)]
+        with located("add"):
+            sheets = self._roster.read(fields["add"])
+        self._roster.joined |= {sheet.id for sheet in sheets}
+        return [convert(fields | {"add": for_ruleset(self._ruleset, one)}, Act) for one in sheets]

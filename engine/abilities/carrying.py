@@ -1,0 +1,50 @@
+"""Who has which abilities, and can pay for them (A1)."""
+
+from affray.engine.conditions import in_force
+from affray.engine.state import Combatant, State
+from affray.events.abilities import Ability, Deed, Moment
+from affray.events.sheets import Weapon
+
+MORALE = "morale"  # a kind of save, and the ability of all who have a morale
+
+
+def carried(
+    state: State, who: Combatant, moment: Moment, weapon: Weapon | None = None
+) -> list[tuple[str, Ability]]:
+    """Its own, its weapon's, its items' and its conditions', in order of name."""
+    known = state.rules.abilities
+    names = {*who.abilities, *(weapon or who.weapon).abilities, *who.items}
+    if who.morale:
+        names.add(MORALE)
+    for _, condition in in_force(state, who) if who.conditions else ():
+        names.update(condition.abilities)
+    return [
+        (name, known[name])
+        for name in sorted(names)
+        if name in known and moment in known[name].moments
+    ]
+
+
+def uses_left(who: Combatant, name: str, ability: Ability) -> int | None:
+    """None if they are not counted."""
+    return who.uses.get(name, ability.uses)
+
+
+def item_spent(who: Combatant, name: str, ability: Ability) -> str:
+    """An item that gives the ability of its own name is used up by it."""
+    return ability.spends or (name if name in who.items and name not in who.abilities else "")
+
+
+def can_pay(who: Combatant, name: str, ability: Ability) -> bool:
+    return uses_left(who, name, ability) != 0 and (
+        not ability.spends or ability.spends in who.items
+    )
+
+
+def regeneration(state: State, who: Combatant) -> tuple[str, Deed] | None:
+    """The first ability by which it regenerates, and that deed (A9)."""
+    for name, ability in carried(state, who, "round_ends"):
+        for deed in ability.does:
+            if deed.regenerate and can_pay(who, name, ability):
+                return name, deed
+    return None

@@ -1,0 +1,66 @@
+"""The actions that every ruleset has (C6), and what can keep one from being carried out."""
+
+from affray.engine.abilities.aiming import aim_of
+from affray.engine.conditions import is_immobile
+from affray.engine.ground import Goal, can_strike, pace
+from affray.engine.state import Combatant, State
+from affray.events.commands import Declaration
+from affray.events.consequences import Hindrance
+
+ACTIONS = {
+    "attack": "Strike a target, after walking up to it if need be.",
+    "hold": "Do nothing this round.",
+    "move": "Walk to a square. Not from melee.",
+    "retreat": "Try to leave the fight. One who has fled does not come back.",
+    "recover": "Pick up a dropped weapon, in place of an attack.",
+    "other": "Anything else: say what, and the GM rules on it.",
+    "use": "Use an ability or an item, after walking into range if need be.",
+}
+
+
+def action_of(declaration: Declaration) -> str:
+    if declaration.action:
+        return declaration.action
+    return "use" if declaration.ability else "attack" if declaration.targets else "hold"
+
+
+def attacked(declaration: Declaration) -> tuple[str, ...]:
+    """Its targets, if it is an attack."""
+    is_attack = not declaration.ability and declaration.action in ("", "attack")
+    return declaration.targets if is_attack else ()
+
+
+def goal_of(state: State, who: Combatant, declared: Declaration) -> Goal | None:
+    """What it walks toward, if anything (C5)."""
+    if declared.ability:
+        aim = aim_of(state, who, declared)
+        return None if isinstance(aim.mark, Combatant) and aim.mark.status == "fled" else aim
+    if declared.to:
+        return Goal(declared.to)
+    if not declared.targets or not (target := state.combatants[declared.targets[0]]).in_fight:
+        return None
+    return Goal(target, who.weapon.range or who.weapon.reach)
+
+
+def unable(who: Combatant) -> Hindrance | None:
+    return "not_standing" if who.status != "standing" else "helpless" if who.helpless else None
+
+
+def hindrance(state: State, who: Combatant, target: Combatant) -> Hindrance | None:
+    """Why it cannot attack from where it stands."""
+    if why := unable(who):
+        return why
+    if not target.in_fight:
+        return "target_gone"
+    if who.weapon.ammo and who.weapon.ammo not in who.items:
+        return "used_up"
+    return None if can_strike(who, who.at, target) else "too_far"
+
+
+def cannot_run(state: State, who: Combatant) -> bool:
+    return is_immobile(state, who) or (state.rules.pursuit and not pace(who))
+
+
+def overtakes(attacker: Combatant, runner: Combatant) -> bool:
+    """Whether it strikes before the runner is gone, under the option `pursuit` (C13)."""
+    return attacker.can_act and (attacker.weapon.range > 0 or attacker.speed > runner.speed)

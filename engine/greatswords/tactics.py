@@ -1,0 +1,30 @@
+"""How the bot `sensible` uses the options of `greatswords`. It is released, and never changes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from affray.engine.ground import distance, reaches, threatens
+from affray.engine.notation import worth
+from affray.engine.rules import Rules
+from affray.engine.ruleset import Situation
+
+
+def ideas(rules: Rules, situation: Situation) -> Iterator[dict[str, Any]]:
+    me, weapon, target, enemies, has_allies, number = situation
+    gap = distance(me.at, target.at)
+    # Waiting only every other round keeps two cautious sides from waiting for ever.
+    will_charge = 0 < target.weapon.reach < weapon.reach and gap <= target.speed + weapon.reach
+    if gap <= weapon.reach or (will_charge and number % 2):
+        yield {"interpose": True}
+    weak = [
+        enemy.id
+        for enemy in enemies
+        if enemy.hp * 2 <= worth(weapon) and reaches(weapon, me.at, enemy.at)
+    ]
+    most = min(rules.most_targets(weapon), 2 + me.stats["cr"] // 4)
+    if len(weak) > 1 and most > 1:
+        yield {"targets": tuple(weak[:most])}
+    elif has_allies:
+        yield {"beleaguer": True}
+    if has_allies and me.hp * 4 <= me.max_hp and me.stats["cr"] and threatens(target, me):
+        yield {"defend": True}

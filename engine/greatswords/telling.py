@@ -1,0 +1,6 @@
+"""`greatswords` in words."""
+
+from affray.engine.teller import Teller
+
+TITLES: dict[str, str] = {}
+TELLER = Teller()

@@ -1,0 +1,56 @@
+"""Nothing is acknowledged that cannot be read back, whoever wrote the rule that made it."""
+
+import re
+
+from affray.engine.rules import Events
+from affray.engine.state import State
+from affray.events.codec import ILL_FORMED, decode, encode
+from affray.events.commands import Command, Event
+from affray.events.consequences import ChoiceAsked, RollAsked, Rolled
+from affray.events.errors import AffrayError, UnsoundLog, quoted
+from affray.events.limits import MAX_NAME
+from affray.events.log import check_line
+
+_LONG_NUMBER = re.compile(rb"[0-9]{16}")
+
+
+def check_readable(state: State, happening: Events) -> Events:
+    """The events of one command, each checked before it is folded."""
+    yield next(happening)
+    for event in happening:
+        if problem := _problem(state, event):
+            raise AffrayError(
+                f"the ruleset {state.rules.name} gave {quoted(event)}, which a log cannot hold: "
+                f"{problem}. Nothing has changed"
+            )
+        yield event
+
+
+def _problem(state: State, event: object) -> str:
+    if not isinstance(event, Event):
+        return "it is no event; is a `yield` meant to be a `yield from`?"
+    if isinstance(event, Command):
+        return "only people give commands"
+    if not type(event).__module__.startswith("affray."):
+        return "a reader would not know its class; record it with `table.tell`"
+    try:
+        body = encode(event)
+        if encode(decode(body)) != body:
+            return "it would be read as something else"
+        if _LONG_NUMBER.search(body):
+            check_line(body, 0)
+    except UnsoundLog as error:
+        return error.problem
+    except ILL_FORMED as error:
+        return str(error)
+    source = () if isinstance(event, Rolled) else ("source",)  # a roll's is that of its dice
+    for role in ("who", "actor", "against", *source):
+        if (who := getattr(event, role, "")) and who not in state.combatants:
+            return f"there is no combatant {quoted(who)}"
+    if isinstance(event, RollAsked | ChoiceAsked) and not event.actor:
+        return "nobody could answer it; name the combatant who rolls or chooses"
+    if isinstance(event, ChoiceAsked) and not all(
+        0 < len(one) <= MAX_NAME for one in event.options
+    ):
+        return f"each option is a word of up to {MAX_NAME} characters"
+    return ""

@@ -1,0 +1,158 @@
+"""What a ruleset says of itself, and the options that all share. `Ruleset` adds how it plays."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
+
+import msgspec
+from msgspec import Meta, Struct
+
+from affray.events.abilities import Ability, OwnDeeds
+from affray.events.commands import Event
+from affray.events.errors import BadInput, located, quoted, suggest
+from affray.events.lenient import convert, keyed, spelt
+from affray.events.limits import MAX_LIST, MAX_ROUNDS, Name, RoundNumber, Stat, Text, Words
+from affray.events.sheets import Weapon
+
+Events = Iterator[Event]
+
+NONE = "none"
+INSTANT_EFFECTS = ("disarm", "snatch")
+_Entries = Annotated[dict[Name, Any], Meta(max_length=MAX_LIST)]
+
+
+class Option(NamedTuple):
+    """A ruleset's own part of a declaration.
+
+    It takes one of `values`, and goes with `actions`, or with any if there are none. It can also
+    join any action beside the option that it `follows`. It never goes with those that it `clashes`
+    with, which may be options, actions, or "targets" for more than one. `rule` is cited then.
+    """
+
+    about: str
+    values: tuple[Any, ...] = (True,)
+    actions: tuple[str, ...] = ("attack",)
+    clashes: tuple[str, ...] = ()
+    follows: str = ""
+    rule: str = "C10"
+
+
+class Condition(Struct, frozen=True):
+    """What an effect does while it is in force (C7)."""
+
+    attack: Stat = 0
+    defense: Stat = 0
+    immobile: bool = False
+    skip: bool = False
+    last: bool = False
+    rounds: RoundNumber = 1
+    helpless: bool = False
+    flees: bool = False
+    each_round: OwnDeeds = ()
+    abilities: Words = ()
+    about: Text = ""
+
+
+CONDITIONS = {
+    "blind": Condition(attack=-4),
+    "grapple": Condition(immobile=True),
+    "hobble": Condition(immobile=True),
+    "maim": Condition(attack=-2),
+    "stun": Condition(skip=True),
+    "unbalance": Condition(last=True),
+}
+
+
+def about(text: str) -> Meta:
+    """A rule option's line of help, as in `Annotated[bool, about("…")]`."""
+    return Meta(description=text)
+
+
+class Rules(Struct, frozen=True):
+    """A subclass's fields are its options, as `[rules]` gives them."""
+
+    name: ClassVar[str]
+    revision: ClassVar[int]
+    stats: ClassVar[Mapping[str, int]] = {}  # each stat in play, with its default
+    sheet_only: ClassVar[tuple[str, ...]] = ()  # stats that only serve to work out others
+    kind_stats: ClassVar[tuple[str, ...]] = ()  # above 0, each is a kind of its bearer's damage
+    # Whether it takes all that a bestiary has, such as morale and routines, with no pack named.
+    takes_whole_monsters: ClassVar[bool] = False
+    declares: ClassVar[Mapping[str, Option]] = {}
+    # Whether its `check` itself refuses values and clashes, so that a subclass can allow them.
+    checks_own_options: ClassVar[bool] = False
+    actions: ClassVar[Mapping[str, str]] = {}  # its own, each with a line of help
+    # A line of help for each stat, for a common action that it plays in its own way, and under
+    # "option.value" or "purpose.answer" for what can be chosen.
+    help: ClassVar[Mapping[str, str]] = {}
+    titles: ClassVar[Mapping[str, str]] = {}  # of its rules, by id
+
+    max_rounds: Annotated[
+        int, Meta(ge=0, le=MAX_ROUNDS), about("The fight is a draw after so many rounds (C9).")
+    ] = 100
+    walking: Annotated[bool, about("Whether combatants walk to their targets (C5).")] = True
+    effects: Annotated[dict[Name, Condition], about("Conditions, by name (C7).")] = {}
+    abilities: Annotated[dict[Name, Ability], about("Abilities, by name (A1).")] = {}
+    longest_effect: Annotated[
+        bool, about("A condition that is gained again never ends sooner for it (C7).")
+    ] = False
+    pursuit: Annotated[
+        bool, about("Archers and faster enemies strike before one flees, and it takes legs (C13).")
+    ] = False
+
+    @classmethod
+    def resolve(cls, given: object) -> Self:
+        """The options that a scenario gave, with every default filled in. Raises BadInput."""
+        options = keyed(given, cls.__struct_fields__)
+        for option, built_in in cls.tables().items():
+            with located(option):
+                options[option] = cls._extended(option, built_in, options.get(option) or {})
+        rules = convert(options, cls)
+        if taken := rules.effects.keys() & {NONE, *INSTANT_EFFECTS, *rules.reserved_words()}:
+            raise BadInput(f"{quoted(min(taken))} has a meaning already; rename it", "effects")
+        return rules.settled()
+
+    @classmethod
+    def _extended(cls, option: str, built_in: Mapping[str, Any], given: object) -> dict[str, Any]:
+        table, seen = dict(built_in), set()
+        for written, entry in convert(given, _Entries).items():
+            name = spelt(written.strip(), built_in)
+            if name in seen:
+                raise BadInput(f"{quoted(name)} is given twice; keep one")
+            seen.add(name)
+            if option == "effects" and name in built_in:
+                with located(name):
+                    changes = keyed(entry or {}, Condition.__struct_fields__)
+                entry = msgspec.structs.asdict(built_in[name]) | changes
+            table[name] = {} if entry is None else entry
+        return dict(sorted(table.items()))
+
+    @classmethod
+    def tables(cls) -> dict[str, Mapping[str, Any]]:
+        """The options that add to or change a built-in table."""
+        return {"effects": CONDITIONS, "abilities": {}}
+
+    def reserved_words(self) -> tuple[str, ...]:
+        """What an effect may not be called."""
+        return ()
+
+    def settled(self) -> Self:
+        """These options, checked against each other and spelt one way. Raises BadInput."""
+        return self
+
+    def effect_names(self) -> tuple[str, ...]:
+        return (*INSTANT_EFFECTS, *self.effects)
+
+    def help_for(self, option: str, value: object) -> str:
+        """A line on one value of an option, or on one answer to a choice."""
+        condition = self.effects.get(str(value))
+        return self.help.get(f"{option}.{value}", condition.about if condition else "")
+
+    def most_targets(self, weapon: Weapon) -> int:
+        return 1
+
+
+def word_of(word: str, known: Collection[str], place: str) -> str:
+    """An option's word, as `known` spells it."""
+    if (found := spelt(word, known)) not in known:
+        raise BadInput(f"{quoted(word)} is not on offer{suggest(word, known)}", place)
+    return found

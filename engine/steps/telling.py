@@ -1,0 +1,6 @@
+"""`steps` in words."""
+
+from affray.engine.teller import Teller
+
+TITLES: dict[str, str] = {}
+TELLER = Teller()
