@@ -31,7 +31,7 @@ from affray.scenarios.rounds import ScriptReader
 from affray.scenarios.samples import find_scenario
 
 _KEYS = (
-    *("ruleset", "revision", "rules", "seed", "bot", "bestiary", "meta"),
+    *("ruleset", "revision", "rules", "seed", "bot", "bestiary", "bestiary_style", "meta"),
     *("combatants", "rounds", "sealed", "expect", "packs", "abilities", "effects"),
 )
 
@@ -157,7 +157,7 @@ def _read(document: object, file: str, instead: str | None) -> Scenario:
     library.add_packs(given.get("packs", ()))
     library.add(given)
     whole = bool(given.get("packs")) or ruleset.takes_whole_monsters
-    bestiary = convert(given.get("bestiary", ""), Text, "bestiary")
+    bestiary = {key: convert(given[key], Text, key) for key in given if key.startswith("bestiary")}
     reader = RosterReader(ruleset, file, bestiary, whole=whole)
     with located("combatants"):
         combatants = reader.read_all(given["combatants"])

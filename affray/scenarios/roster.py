@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from affray.bestiary import Bestiary
 
 _SHEET_KEYS = tuple(key for key in Sheet.__struct_fields__ if key != "stats")
-_ENTRY_KEYS = ("count", "bot", "from", "bestiary")
+_ENTRY_KEYS = ("count", "bot", "from", "bestiary", "bestiary_style")
 Headcount = Annotated[int, Meta(ge=1, le=MAX_COMBATANTS)]
 _Entries = Annotated[list[Any], Meta(max_length=MAX_COMBATANTS)]
 
@@ -47,15 +47,20 @@ class RosterReader:
     """
 
     def __init__(
-        self, ruleset: type[Ruleset], file: str = "", bestiary: str = "", *, whole: bool = False
+        self,
+        ruleset: type[Ruleset],
+        file: str = "",
+        defaults: Mapping[str, Any] | None = None,
+        *,
+        whole: bool = False,
     ) -> None:
         self.joined: set[str] = set()  # the ids that a counted group is numbered on from
         self._whole = whole
         self.bots: dict[str, str] = {}
         self._ruleset = ruleset
         self._file = file
-        self._bestiary = bestiary
-        self._bestiaries: dict[str, Bestiary] = {}
+        self._defaults = defaults or {}  # the scenario's own `bestiary` and `bestiary_style`
+        self._bestiaries: dict[tuple[str, str | None], Bestiary] = {}
         self._sides: dict[str, str] = {}
         self._count = 0
         self._bytes = 0
@@ -124,7 +129,9 @@ class RosterReader:
     def _from_bestiary(self, given: dict[str, Any]) -> dict[str, Any]:
         from affray.bestiary import OVERRIDABLE, read_bestiary  # few scenarios need it
 
-        path = convert(given.get("bestiary", self._bestiary), Text, "bestiary")
+        chosen = {**self._defaults, **given}
+        path = convert(chosen.get("bestiary", ""), Text, "bestiary")
+        style = convert(chosen.get("bestiary_style", ""), Text, "bestiary_style") or None
         if not self._file:
             raise BadInput(
                 "only a scenario in a file may read a bestiary; in a dict, give the fields that "
@@ -133,11 +140,16 @@ class RosterReader:
             )
         if not path:
             raise BadInput('name the table to look in, as in bestiary = "monsters.csv"', "from")
-        if path not in self._bestiaries:
-            self._bestiaries[path] = read_bestiary(Path(self._file).parent / path)
+        if (path, style) not in self._bestiaries:
+            found = read_bestiary(Path(self._file).parent / path, style=style)
+            self._bestiaries[path, style] = found
         overrides = {key: given[key] for key in given.keys() & OVERRIDABLE}
+        name, bestiary = convert(given["from"], Name, "from"), self._bestiaries[path, style]
         with located("from"):
-            fields = self._bestiaries[path].fields(convert(given["from"], Name), overrides)  # FULL
+            fields = bestiary.fields(name, overrides, full=self._whole)
+            if not (self._whole or issubclass(self._ruleset, OldSchool)):
+                # Only these take the sum of a routine for its damage.
+                fields["weapons"] = bestiary.fields(name, overrides, full=True).get("weapons", ())
         if given.keys() & set(RATED_BY):
             fields.pop("cr", None)  # or it would win over the Hit Dice or level that override it
         slug = "-".join(re.findall(r"\w+", fields["name"].casefold())) or fields["name"]

@@ -36,8 +36,10 @@ from affray.scenarios.rounds import ACT_KEYS
 Json = dict[str, Any]
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
-_FILE_KEYS = ("bestiary", "from")
+_FILE_KEYS = ("bestiary", "bestiary_style", "from")
+_STYLE = Literal["old", "new"]
 _AS_WRITTEN = {
+    "bestiary_style": _STYLE,
     "abilities": list[Name] | dict[Name, Count | bool] | Name,
     "items": list[Name] | dict[Name, Count] | Name,
     "conditions": list[Name] | dict[Name, RoundNumber] | Name,
@@ -109,6 +111,7 @@ def _written(ruleset: type[Ruleset], files: bool) -> tuple[Any, Any]:
         "rules": ruleset,
         "bot": bot,
         "bestiary": Text,
+        "bestiary_style": _STYLE,
         "meta": Labels,
         "packs": list[Text | dict[str, Any]],
         "abilities": dict[Name, Ability],
