@@ -22,6 +22,7 @@ from affray.server.endpoints import JSON, Call, Endpoints
 
 T = TypeVar("T")
 
+COMMANDS = "/fights/{fight}/commands"
 LOG = "application/jsonl"
 HTML = "text/html"
 WHOLE_LOG = 5  # the cost of an answer that reads every line
@@ -58,9 +59,7 @@ FIGHTS = Endpoints()
 route = FIGHTS.route
 
 
-@route(
-    "POST", "/fights/{fight}/commands", "viewer", body=HostCommand, answer=Accepted, changes=True
-)
+@route("POST", COMMANDS, "viewer", body=HostCommand, answer=Accepted, changes=True)
 async def send_command(call: Call) -> object:
     """Send a command. It is stored for good before the answer comes."""
     return await call.host.aio.send(call.fight, call.who, call.body, token=call.token)

@@ -17,6 +17,7 @@ from starlette.applications import Starlette
 
 from affray.events.errors import BadInput, quoted
 from affray.events.text import inert
+from affray.server.app import with_shortcut
 from affray.server.connections import GRACE_SECONDS, KEEP_ALIVE_SECONDS, Connections, guarded
 
 BACKLOG = 2048
@@ -82,7 +83,7 @@ def run(
     plain.load()
     accepted = Connections(plain.http_protocol_class, connections)
     config = uvicorn.Config(
-        guarded(app),
+        guarded(with_shortcut(app)),
         http=cast("Any", accepted.accept),
         ws="none",
         lifespan="off",

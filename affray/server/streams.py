@@ -102,6 +102,7 @@ async def _frames(view: View | None, subscription: Subscription) -> AsyncIterato
                 yield b": still here\n\n"
             else:
                 data = msgspec.json.encode(view)  # one line: JSON escapes CR and LF
+                await asyncio.sleep(0)  # making all the views, and then sending all, is faster
                 yield b"id: %d\nevent: view\ndata: %b\n\n" % (view.position, data)
             view = await subscription.aget(HEARTBEAT_SECONDS)
     except AffrayError as error:
