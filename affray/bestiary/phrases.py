@@ -22,11 +22,15 @@ _MODIFIER = rf" ?[+-] ?\d+(?!\d|d\d|{_NOT_A_BLOW})"
 _DICE = re.compile(rf"(?<![\w.])(?:\d*d\d+(?:{_MODIFIER})?|\d+ ?- ?\d+)(?!\w|\.\d)")
 _NUMBER = re.compile(r"(?:^|(?<=\()|(?<=: ))\d{1,3}(?=$|[ )*/])|(?<=[a-z] )\d{1,3}$")
 _LASTING = re.compile(_NOT_A_BLOW)
+# The `+1d4+3` of `2d6+1d4+3`. With a word after it, as in `+1d4 fire`, it rides on the blow.
+_TERM = r"\d*d\d+(?:[+-]\d++(?!d))?"
+_MORE_DICE = re.compile(rf"(?<=\d)(?:\+{_TERM})++(?=$|[,;)]|/\d| or )")
 _JOINT = re.compile(
     r"(?P<otherwise>[,;] ?or\b)|(?P<or>(?<!natural \d\d )\bor\b)"
     r"|(?P<comma>[,;&])|(?P<and>\band\b)"
     r"|(?P<slash>/(?! ?(?:round|rd|turn|day|touch|hit|attack)\b))"
-    rf"|(?P<plus>\bplus\b|\+(?! ?\d+(?!\d|d\d|{_NOT_A_BLOW}| ?x\b)))"
+    rf"|(?P<plus>\bplus\b|(?!{_MORE_DICE.pattern})"
+    rf"\+(?! ?\d+(?!\d|d\d|{_NOT_A_BLOW}| ?x\b)))"
 )
 _NEXT_ATTACK = re.compile(r"(?<=[a-z)]) ?\+ ?(?=\d+ (?!to hit|melee|ranged|attack|bonus)[a-z])")
 _NUMERALS = "one two three four five six seven eight nine ten eleven twelve"
@@ -62,6 +66,7 @@ class Phrase:
     words: list[str]
     count: int | None = None
     damage: Dice | int | None = None
+    more: tuple[Dice, ...] = ()  # the 1d4 of `2d6+1d4`
     factor: int = 1  # the 10 of `1d6 x 10`
     rider: bool = False
     tied: bool = False  # by a plus or an `and`, to the phrase before it
@@ -228,6 +233,10 @@ def _damage(text: str) -> Phrase:
     rest = re.sub(r"^\d+ ?\((\d*d\d+[^()]*)\)", r"\1", rest)
     found = _DICE.search(rest) or _number(rest)
     damage: Dice | int | None = None
+    more: tuple[Dice, ...] = ()
+    if found and "d" in found[0] and (added := _MORE_DICE.match(rest, found.end())):
+        more = tuple(map(dice_of, re.findall(_TERM, added[0])))
+        rest = rest[: added.start()] + rest[added.end() :]
     if found and not _LASTING.match(rest, found.end()):
         damage = (int(found[0]) or None) if found[0].isdecimal() else dice_of(found[0])
         rest = rest[: found.start()] + rest[found.end() :]
@@ -236,7 +245,7 @@ def _damage(text: str) -> Phrase:
     if damage and _DICE.search(_BRACKETS.sub("", rest)):
         raise BadInput(f"has several dice in {quoted(text)}; put a comma between attacks")
     phrase = _labelled(rest, count)
-    phrase.text, phrase.damage, phrase.factor = text, damage, factor
+    phrase.text, phrase.damage, phrase.factor, phrase.more = text, damage, factor, more
     return phrase
 
 

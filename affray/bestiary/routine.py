@@ -51,7 +51,11 @@ def routine(attacks: list[Choice], damages: list[Choice]) -> Routine:
         raise BadInput("depends on the monster's size; give the dice for this one")
     only = blows[0].damage.damage
     damage: int | str = _total(blows)
-    if len(blows) == blows[0].times == blows[0].factor == 1 and isinstance(only, Dice):
+    if (
+        len(blows) == blows[0].times == blows[0].factor == 1
+        and isinstance(only, Dice)
+        and not blows[0].damage.more
+    ):
         damage = str(only)
     by_weapon = any(phrase.is_a("weapon") for choice in damages for phrase in choice)
     labels = [blow.attack.words or blow.damage.words for blow in blows]
@@ -94,8 +98,8 @@ def _written(blow: Blow) -> int | str:
     if not isinstance(damage, Dice):
         return _maximum(blow)
     if blow.factor == 1:
-        return str(damage)
-    return _maximum(blow) if damage.modifier else f"{damage}x{blow.factor}"
+        return "+".join(map(str, (damage, *blow.damage.more)))
+    return _maximum(blow) if damage.modifier or blow.damage.more else f"{damage}x{blow.factor}"
 
 
 def _range(blows: list[Blow]) -> int:
@@ -323,7 +327,8 @@ def _total(blows: list[Blow]) -> int:
 
 def _maximum(blow: Blow) -> int:
     damage = blow.damage.damage
-    return (damage.maximum if isinstance(damage, Dice) else damage or 0) * blow.factor
+    first = damage.maximum if isinstance(damage, Dice) else damage or 0
+    return (first + sum(dice.maximum for dice in blow.damage.more)) * blow.factor
 
 
 def _listed(names: Iterable[str]) -> str:

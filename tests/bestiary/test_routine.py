@@ -85,6 +85,10 @@ from affray.engine.notation import parse_dice
         ("10 tentacles", "1d4 x 10", 40),
         ("2 × claw (1d4 x 2)", None, 4 + 4),
         ("1 ram", "d%", "1d100"),
+        ("1 ram", "2d6+1d4+3", 12 + 4 + 3),
+        ("2 × ram (2d6+1+1d4)", None, 2 * (13 + 4)),
+        ("1 ram", "2d6+1d4 fire", "2d6"),
+        ("1 ram", "2d6+1d4/round", "2d6"),
         # What a list, a spanning cell or a lost line break does to the words changes nothing.
         ("– 2 claws, 1 bite –", "1d6 claw, 1d10 bite", 6 + 6 + 10),
         ("1 weapon", "1d8, by weapon", "1d8"),
@@ -238,6 +242,7 @@ def test_only_arms_can_be_disarmed(row, attacks, damage, name, natural):
     ("attacks", "damage", "routine"),
     [
         ("1 bite", "2-8", ("2d4",)),
+        ("1 ram", "2d6+1d4+3", ("2d6+1d4+3",)),
         ("2 claws, 1 bite + hug", "1d6 bite, 1d3 claw, 2d8 hug", ("1d3", "1d3", "1d6")),
         ("1 × beak (1), 1 × kick (1d4)", None, (1, "1d4")),
         ("1 × claw (1d8), 1 × bite (1d6 × 10)", None, ("1d8", "1d6x10")),
