@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from affray.bestiary.typed import DICE, dice_of
+from affray.bestiary.typed import DICE, any_dice, dice_of
 from affray.bestiary.words import ORDINARY, mentions, words_of
-from affray.engine.notation import Dice
+from affray.engine.notation import AnyDice, Dice
 from affray.events.errors import BadInput, quoted
 
 # What follows a figure that is not the damage of one blow.
@@ -66,7 +66,7 @@ class Phrase:
     words: list[str]
     count: int | None = None
     damage: Dice | int | None = None
-    more: tuple[Dice, ...] = ()  # the 1d4 of `2d6+1d4`
+    more: str = ""  # the `+1d4` of `2d6+1d4`
     factor: int = 1  # the 10 of `1d6 x 10`
     rider: bool = False
     tied: bool = False  # by a plus or an `and`, to the phrase before it
@@ -89,9 +89,14 @@ class Blow(NamedTuple):
     times: int
 
     @property
-    def factor(self) -> int:
-        """For ten tentacles, `1d4 x 10` only says again how many there are."""
-        return 1 if self.damage.factor == self.times else self.damage.factor
+    def deals(self) -> AnyDice | int:
+        """The damage of one of its hits."""
+        phrase = self.damage
+        if not isinstance(phrase.damage, Dice):
+            return phrase.damage or 0
+        # For ten tentacles, `1d4 x 10` only says again how many there are.
+        factor = 1 if phrase.factor == self.times else phrase.factor
+        return any_dice(f"({phrase.damage}{phrase.more})x{factor}")
 
 
 def attack_phrases(text: str, *, with_damage: bool) -> list[Choice]:
@@ -233,9 +238,9 @@ def _damage(text: str) -> Phrase:
     rest = re.sub(r"^\d+ ?\((\d*d\d+[^()]*)\)", r"\1", rest)
     found = _DICE.search(rest) or _number(rest)
     damage: Dice | int | None = None
-    more: tuple[Dice, ...] = ()
+    more = ""
     if found and "d" in found[0] and (added := _MORE_DICE.match(rest, found.end())):
-        more = tuple(map(dice_of, re.findall(_TERM, added[0])))
+        more = added[0]
         rest = rest[: added.start()] + rest[added.end() :]
     if found and not _LASTING.match(rest, found.end()):
         damage = (int(found[0]) or None) if found[0].isdecimal() else dice_of(found[0])

@@ -17,7 +17,7 @@ from affray.bestiary.words import (
     same,
     words_of,
 )
-from affray.engine.notation import Dice
+from affray.engine.notation import AnyDice, Dice
 from affray.events.errors import BadInput, quoted
 from affray.events.limits import MAX_DICE, MAX_LIST, MAX_NAME
 
@@ -49,14 +49,9 @@ def routine(attacks: list[Choice], damages: list[Choice]) -> Routine:
         raise BadInput("gives no dice for the damage of a blow; add some, like 1d6")
     if any(re.search(r"(?:per |/ ?)(?:hd|hit di|level)", blow.damage.text) for blow in blows):
         raise BadInput("depends on the monster's size; give the dice for this one")
-    only = blows[0].damage.damage
     damage: int | str = _total(blows)
-    if (
-        len(blows) == blows[0].times == blows[0].factor == 1
-        and isinstance(only, Dice)
-        and not blows[0].damage.more
-    ):
-        damage = str(only)
+    if len(blows) == blows[0].times == 1 and isinstance(blows[0].deals, Dice):
+        damage = str(blows[0].deals)
     by_weapon = any(phrase.is_a("weapon") for choice in damages for phrase in choice)
     labels = [blow.attack.words or blow.damage.words for blow in blows]
     armed = all(mentions(words, ARMS) if words else by_weapon for words in labels)
@@ -64,7 +59,7 @@ def routine(attacks: list[Choice], damages: list[Choice]) -> Routine:
     omitted = left_out(attacks, damages, blows)
     each: tuple[int | str, ...] = (damage,)
     if sum(blow.times for blow in blows) <= MAX_LIST:
-        each = tuple(_written(blow) for blow in blows for _ in range(blow.times))
+        each = tuple(_written(blow.deals) for blow in blows for _ in range(blow.times))
     hits = _on_a_hit(attacks, damages, blows)
     return Routine(name[:MAX_NAME], damage, not armed, omitted, each, _range(blows), hits)
 
@@ -91,15 +86,6 @@ def _or_by_weapon(attacks: list[Phrase], damages: list[Choice]) -> list[Choice]:
 
 def _is_unnamed(damage: Phrase) -> bool:
     return not damage.words or damage.is_a("weapon")
-
-
-def _written(blow: Blow) -> int | str:
-    damage = blow.damage.damage
-    if not isinstance(damage, Dice):
-        return _maximum(blow)
-    if blow.factor == 1:
-        return "+".join(map(str, (damage, *blow.damage.more)))
-    return _maximum(blow) if damage.modifier or blow.damage.more else f"{damage}x{blow.factor}"
 
 
 def _range(blows: list[Blow]) -> int:
@@ -322,13 +308,15 @@ def _times(attack: Phrase, damage: Phrase) -> int:
 
 
 def _total(blows: list[Blow]) -> int:
-    return sum(_maximum(blow) * blow.times for blow in blows)
+    return sum(_maximum(blow.deals) * blow.times for blow in blows)
 
 
-def _maximum(blow: Blow) -> int:
-    damage = blow.damage.damage
-    first = damage.maximum if isinstance(damage, Dice) else damage or 0
-    return (first + sum(dice.maximum for dice in blow.damage.more)) * blow.factor
+def _maximum(damage: AnyDice | int) -> int:
+    return damage if isinstance(damage, int) else damage.maximum
+
+
+def _written(damage: AnyDice | int) -> int | str:
+    return damage if isinstance(damage, int) else str(damage)
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -4,8 +4,9 @@ import html
 import re
 import unicodedata
 from functools import lru_cache
+from typing import cast
 
-from affray.engine.notation import Dice, parse_dice
+from affray.engine.notation import AnyDice, Dice, parse_dice
 from affray.events.errors import BadInput
 
 MAX_CELL = 500
@@ -60,13 +61,20 @@ def plain(cell: str) -> str:
     return "" if text in _BLANK else text
 
 
+def any_dice(written: str) -> AnyDice:
+    try:
+        dice = parse_dice(written)
+    except BadInput as error:
+        raise BadInput(f"has impossible dice: {error.problem}") from error
+    if dice.maximum < 1:
+        raise BadInput(f"has impossible dice: {dice} never comes to 1")
+    return dice
+
+
 def dice_of(written: str) -> Dice:
     """The dice for a match of `DICE`. A range gets the usual dice with the same two ends."""
     if "d" in written:
-        try:
-            return parse_dice(written)
-        except BadInput as error:
-            raise BadInput(f"has impossible dice: {error.problem}") from error
+        return cast(Dice, any_dice(written))  # `DICE` matches dice of one kind only
     low, high = map(int, written.split("-"))
     if low >= high:
         raise BadInput("has a range that does not rise; write dice, like 1d6")

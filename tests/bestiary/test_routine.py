@@ -183,6 +183,7 @@ def test_damage(row, attacks, damage, expected):
         ("1", "1d", "not dice"),
         ("2", "1d4/1dx", "not dice"),
         ("1", "1d0", "impossible dice"),
+        ("1", "1d4-5", "never comes to 1"),
         ("1", "6-1", "does not rise"),
         ("1", "Jan-06", "is a date"),
         ("1", "1d6 (fire", "bracket"),
@@ -242,6 +243,7 @@ def test_only_arms_can_be_disarmed(row, attacks, damage, name, natural):
     ("attacks", "damage", "routine"),
     [
         ("1 bite", "2-8", ("2d4",)),
+        ("1 × bite (1d6+1 × 10)", None, ("1d6x10+10",)),
         ("1 ram", "2d6+1d4+3", ("2d6+1d4+3",)),
         ("2 claws, 1 bite + hug", "1d6 bite, 1d3 claw, 2d8 hug", ("1d3", "1d3", "1d6")),
         ("1 × beak (1), 1 × kick (1d4)", None, (1, "1d4")),
