@@ -91,3 +91,8 @@ class AsyncHost:
     async def identify(self, fight: str, token: str, *, cached: bool = False) -> Who:
         who = self._cache.bearer(fight, token) if cached else None
         return who or await self._identify(fight, token)
+
+
+def presumed_bearer(aio: AsyncHost, fight: str, token: str) -> Who | None:
+    """Whose token this was when the fight was last read: enough for `send`, which checks it."""
+    return aio._cache.bearer(fight, token, however_old=True)

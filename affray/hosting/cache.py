@@ -74,9 +74,10 @@ class FightCache:
             while len(self._fights) > self._size:
                 self._fights.popitem(last=False)
 
-    def bearer(self, fight: str, token: str) -> Who | None:
+    def bearer(self, fight: str, token: str, *, however_old: bool = False) -> Who | None:
         """Whose token this is, if that is known without waiting for a lock or the store."""
         hosted = self._fights.get(fight) if isinstance(fight, str) else None
-        if hosted and hosted.confirmed and time.monotonic() - hosted.confirmed < TRUST_SECONDS:
-            return hosted.seating.bearer(token)
-        return None
+        if not (hosted and hosted.confirmed):
+            return None
+        is_trusted = however_old or time.monotonic() - hosted.confirmed < TRUST_SECONDS
+        return hosted.seating.bearer(token) if is_trusted else None

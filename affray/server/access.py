@@ -12,6 +12,7 @@ from starlette.types import Scope
 
 from affray.events.errors import BadInput, Refused
 from affray.hosting import GM, SPECTATOR, Host, Who
+from affray.hosting.aio import presumed_bearer
 from affray.server.limits import Throttle
 
 # Whose token a route takes: nobody's, any of the fight's, its GM's or the operator's, or only that.
@@ -43,7 +44,9 @@ class Access:
         self._tokens = Throttle(rate)
         self._addresses = Throttle(rate)
 
-    async def admit(self, request: Request, token: str, needs: Needs, cost: int) -> Who:
+    async def admit(
+        self, request: Request, token: str, needs: Needs, cost: int, *, changes: bool
+    ) -> Who:
         """The caller's place in the fight. Outside a fight, that is a spectator's."""
         if needs == "nobody":
             if cost:
@@ -58,7 +61,10 @@ class Access:
         else:
             self._addresses.check(_address(request))
         try:
-            who = await self._identify(request, needs, token)
+            presumed = changes and presumed_bearer(
+                self._host.aio, request.path_params["fight"], token
+            )
+            who = presumed or await self._identify(request, needs, token)
         except Refused:
             if not known:
                 self._addresses.charge(_address(request), cost)

@@ -94,7 +94,9 @@ class Resource:
         services, request = self._services, Request(scope, receive)
         endpoint = self.methods.get(scope["method"]) or self.methods["GET"]  # for HEAD
         token, fight = bearer(scope), scope["path_params"].get("fight", "")
-        who = await services.access.admit(request, token, endpoint.needs, endpoint.cost)
+        who = await services.access.admit(
+            request, token, endpoint.needs, endpoint.cost, changes=endpoint.changes
+        )
         query = endpoint.query and convert(_query(request), endpoint.query)
         body = await _body(receive, services.limits.body) if endpoint.body else b""
         confirms = endpoint.needs == "viewer" and not endpoint.changes

@@ -60,7 +60,7 @@ def test_fights_are_listed_a_page_at_a_time(http):
     for name in "zz-1", "zz-2", "zz-3":
         create(http, fight=name)
     page = http.get("fights", params={"after": "zz-1", "limit": 1}, headers=bearer(OPERATOR))
-    assert page.json() == [{"fight": "zz-2", "ended": False}]
+    assert [(one["fight"], one["ended"]) for one in page.json()] == [("zz-2", False)]
     again = {"scenario": "troll", "fight": "zz-1"}
     assert problem(http.post("fights", json=again, headers=bearer(OPERATOR))) == (409, "conflict")
 
@@ -146,9 +146,9 @@ def test_a_bad_query_is_a_clear_error(table, query):
 
 def test_a_wrong_path_or_method_has_a_code(http, table):
     assert problem(http.get("nowhere")) == (404, "not_found")
-    response = http.delete("fights")
+    response = http.put("fights")
     assert problem(response) == (405, "wrong_method")
-    assert set(response.headers["allow"].split(", ")) == {"GET", "HEAD", "POST"}
+    assert set(response.headers["allow"].split(", ")) == {"GET", "HEAD", "POST", "DELETE"}
     for name in "nobody", "%00", "A" * 5_000, "%ff":
         response = http.get(f"fights/{name}", headers=bearer(table.tokens["gm"]))
         assert problem(response) == (404, "unknown_fight")
