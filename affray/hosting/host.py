@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from msgspec.structs import replace
 
-from affray.engine.bots import Bot
+from affray.engine.bots import Bot, bot_names
 from affray.engine.requests import Menu, menu_for
 from affray.events.codec import HASH
 from affray.events.errors import BadInput, MissingExtra, Refused
@@ -180,6 +180,10 @@ class Host(ForkAware):
 
     def _now(self) -> int:
         return int(self._clock())
+
+    def bot_names(self) -> list[str]:
+        """The bots that its fights may ask for."""
+        return list(dict.fromkeys([*bot_names(), *self._own_bots]))
 
     def _turn(self) -> Turn:
         return Turn(self._now(), self._own_bots)

@@ -93,7 +93,8 @@ def _written(ruleset: type[Ruleset], files: bool) -> tuple[Any, Any]:
         return _table(prefix + name, {key: kinds.get(key, Any) for key in taken}, needed)
 
     kinds = {key: kind for key, kind in _fields(Sheet).items() if key in _SHEET_KEYS}
-    kinds |= dict.fromkeys(ruleset.stats, Stat) | dict.fromkeys(ruleset.sheet_only, float | Name)
+    for each in *every_ruleset(), ruleset:  # a sheet may carry the stats of the others too
+        kinds |= dict.fromkeys(each.stats, Stat) | dict.fromkeys(each.sheet_only, float | Name)
     kinds |= {"count": Headcount, "bot": bot, "from": Name, "bestiary": Text}
     kinds |= _AS_WRITTEN
     combatant = table("Combatant", kinds, kinds, "side", *(() if files else ("id", "hp")))

@@ -7,7 +7,6 @@ from msgspec import Struct
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
-from affray.engine.bots import BOTS
 from affray.engine.rulesets import every_ruleset
 from affray.events.errors import Refused, quoted, suggest
 from affray.scenarios import load_scenario
@@ -61,7 +60,7 @@ async def get_sample(call: Call) -> object:
 @route("GET", "/bots", "nobody", answer=list[str])
 async def list_bots(call: Call) -> object:
     """List the bots that can take a side."""
-    return list(BOTS)
+    return call.host.bot_names()
 
 
 @route("GET", "/openapi.json", "nobody", answer=dict[str, Any])

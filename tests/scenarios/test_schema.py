@@ -14,11 +14,12 @@ from affray.scenarios.schema import scenario_schema
 
 FILES = [*map(sample_path, SAMPLES), *sorted(Path(__file__).parents[1].glob("cases/*.toml"))]
 ORC = {"id": "orc", "side": "raiders", "hp": 5}
+AYLA = {"id": "ayla", "side": "party", "hp": 5}
 # It has the tables that no sample or case has.
 SCRIPTED = {
     "ruleset": "steps",
     "rules": {"effects": {"dazed": {"attack": -1}}, "styles": {"wild": {"roll": -4, "size": 2}}},
-    "combatants": [ORC, {"id": "ayla", "side": "party", "hp": 5}],
+    "combatants": [ORC, AYLA],
     "rounds": [
         {
             "gm": [{"add": {"id": "wolf", "side": "raiders", "hp": 3}}],
@@ -55,10 +56,10 @@ def test_every_sample_and_case_fits(validator):
         {"bot": "genius"},
         {"rules": {"criticals": True}},
         {"rules": {"effects": {"dazed": {"atack": -1}}}},
-        {"combatants": [ORC | {"ac": 12}]},
-        {"combatants": [ORC | {"hp": 0}]},
-        {"combatants": [{"id": "orc", "side": "raiders"}]},
-        {"combatants": [ORC | {"weapons": [{"name": "axe"}]}]},
+        {"combatants": [ORC | {"doge": 12}, AYLA]},
+        {"combatants": [ORC | {"hp": -1}, AYLA]},
+        {"combatants": [{"id": "orc", "side": "raiders"}, AYLA]},
+        {"combatants": [ORC | {"weapons": [{"name": "axe"}]}, AYLA]},
         {"rounds": [{"declare": {"orc": {"tragets": ["ayla"]}}}]},
         {"rounds": [{"expect": {"refused": "bad_target"}}]},
         {"expect": {"outcome": "lost"}},
@@ -69,6 +70,12 @@ def test_it_refuses_what_the_reader_does(validator, change):
     with pytest.raises(affray.BadInput):
         load_scenario(SCRIPTED | change)
     assert not validator.is_valid(SCRIPTED | change)
+
+
+def test_a_combatant_may_carry_another_rulesets_stats(validator):
+    scenario = {"ruleset": "greatswords", "combatants": [ORC | {"ac": 12, "dodge": 2}, AYLA]}
+    load_scenario(scenario)
+    validator.validate(scenario)
 
 
 def test_a_monster_of_a_bestiary_needs_only_its_side(validator):

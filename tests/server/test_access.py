@@ -12,10 +12,10 @@ from tests.server.running import OPERATOR, serving
 OF_A_FIGHT = [each for each in FIGHTS if "{fight}" in each.path]
 
 
-@pytest.fixture(scope="module")
-def shared(tmp_path_factory):
+@pytest.fixture(scope="module", params=["file:{}", "sqlite:{}/fights.db?shared=true"])
+def shared(request, tmp_path_factory):
     """A client of a server, and another host of that server's store."""
-    url = f"file:{tmp_path_factory.mktemp('shared')}"
+    url = request.param.format(tmp_path_factory.mktemp("shared"))
     with serving(url) as server, client(server.url) as http, Host(url, timer=False) as other:
         yield http, other
 

@@ -76,6 +76,12 @@ def host():
         yield host
 
 
+def test_the_hosts_own_bots_are_listed():
+    with Host("memory:", timer=False, bots={"coward": lambda *given: None}) as host:
+        [answer] = ask(create_app(host), "/bots")
+    assert {"sensible", "coward"} <= set(answer.json())
+
+
 def test_a_store_that_hangs_is_unhealthy_and_is_asked_only_once(host, monkeypatch):
     asked, freed = [], Event()
     monkeypatch.setattr(health, "PATIENCE_SECONDS", 0.05)

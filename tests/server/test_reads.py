@@ -2,9 +2,11 @@
 
 import asyncio
 import os
+import socket
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 from threading import Event
 
 import msgspec
@@ -18,7 +20,7 @@ from affray.hosting import GM, Host
 from affray.server import downloads, reads, turns, worker
 from affray.server.turns import Turns
 from affray.server.worker import ProcessWorker, Worker
-from tests.server.clients import client, create, duel, problem
+from tests.server.clients import bearer, client, create, duel, problem
 from tests.server.running import serving
 
 
@@ -115,6 +117,32 @@ def test_reads_go_on_in_a_fork_and_never_run_the_main_module_again(tmp_path):
     )
     done = subprocess.run([sys.executable, program], capture_output=True, text=True, timeout=100)
     assert done.stdout.split() == ["started", '{"line":1', '{"line":2', '{"line":3'], done.stderr
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="gunicorn needs a fork")
+def test_reads_work_in_an_application_mounted_under_gunicorn(tmp_path):
+    env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "HOME": str(tmp_path)}
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        words = f"-m gunicorn --preload -w 2 -k asgi -b fd://{listener.fileno()} game:app".split()
+        (tmp_path / "game.py").write_text(
+            "from starlette.applications import Starlette\n"
+            "from starlette.routing import Mount\n"
+            "from affray.hosting import Host\n"
+            "from affray.server import create_app\n"
+            "host = Host('sqlite:shared.db?shared=true')\n"
+            "print(host.create('troll', fight='cave').gm, flush=True)\n"
+            "app = Starlette(routes=[Mount('/combat', create_app(host))])\n"
+        )
+        given = {"cwd": tmp_path, "env": env, "pass_fds": [listener.fileno()], "text": True}
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/combat/fights/cave/"
+        with subprocess.Popen([sys.executable, *words], stdout=subprocess.PIPE, **given) as server:
+            try:
+                with client(url) as http:
+                    http.headers.update(bearer(server.stdout.readline().strip()))
+                    assert http.get("explanation?line=1").json()["type"] == "start"
+                    assert http.get("replay").text.rstrip().endswith("</html>")
+            finally:
+                server.terminate()
 
 
 @pytest.fixture(scope="module")

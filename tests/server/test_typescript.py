@@ -22,8 +22,8 @@ export const terse: S["DeclareCommand"] = { type: "declare", actor: "orc" };
 export const steps: S["Scenario"] = { ruleset: "steps", combatants: [{ ...orc, dodge: 2 }] };
 export const joins: S["GMCommand"] = { type: "gm", add: { ...orc, ac: 12 } };
 export const always = (one: S["Listing"]): string => one.title;
-// @ts-expect-error: a stat of the other ruleset
-export const mixed: S["Scenario"] = { ruleset: "steps", combatants: [{ ...orc, ac: 12 }] };
+// @ts-expect-error: an option of another ruleset
+export const mixed: S["Scenario"] = { ruleset: "steps", rules: { fumbles: true }, combatants: orc };
 // @ts-expect-error: a misspelt key
 export const slip: S["Declaration"] = { tragets: ["orc"] };
 // @ts-expect-error: a field that is left out at its default
