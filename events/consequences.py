@@ -8,16 +8,22 @@ from typing import Literal
 
 from affray.events.abilities import Moment
 from affray.events.commands import Event, Source
+from affray.events.greatswords import Bar as Bar
+from affray.events.greatswords import Beleaguered as Beleaguered
+from affray.events.greatswords import Chased as Chased
+from affray.events.greatswords import Contested as Contested
+from affray.events.greatswords import ContestKind as ContestKind
+from affray.events.greatswords import Disengaged as Disengaged
+from affray.events.greatswords import Judged as Judged
+from affray.events.record import Term as Term
 from affray.events.sheets import Sheet
+from affray.events.steps import Measured as Measured
 
 Square = tuple[int, int]
-Term = tuple[str, int, str]  # one part of a sum: what, how much, and by which rule
 Phase = Literal["declare", "contest", "resolve", "aftermath", "ended"]
 Status = Literal["standing", "down", "fled"]
 Gait = Literal["walk", "set_back", "force", "disengage", "run", "follow", "close", "place"]
 Cause = str  # "ability", "ruled", "gm", or a ruleset's own word
-ContestKind = Literal["interpose", "disengage", "force", "maneuver"]
-Bar = Literal["", "fumble", "fended_off", "maneuver", "beyond_reach"]
 Hindrance = Literal[
     "target_gone",
     "too_far",
@@ -412,66 +418,6 @@ class Fact(Event, frozen=True, tag="fact"):
     values: dict[str, int | str] = {}
 
 
-# greatswords
-
-
-class Beleaguered(Event, frozen=True, tag="beleaguered"):
-    who: str
-    side: str
-    group: tuple[str, ...]
-    rule: str
-
-
-class Contested(Event, frozen=True, tag="contested"):
-    """`who` challenged, with `total` against `opposed`. `winner` is empty if neither won."""
-
-    who: str
-    kind: ContestKind
-    against: str
-    total: int
-    opposed: int
-    winner: str
-    rule: str
-    helpless: bool = False  # the opponent is, and so makes no roll
-
-
-class Judged(Event, frozen=True, tag="judged"):
-    """A combat roll against AC, which is the sum of `armor`.
-
-    `damage` is the margin up to the `cap`, or 0 if `barred`. A critical adds `extra`.
-    """
-
-    who: str
-    against: str
-    weapon: str
-    total: int
-    armor: tuple[Term, ...]
-    ac: int
-    cap: int
-    damage: int
-    rule: str
-    barred: Bar = ""
-    critical: bool = False
-    extra: int = 0
-
-
-class Disengaged(Event, frozen=True, tag="disengaged"):
-    who: str
-    rule: str
-
-
-class Chased(Event, frozen=True, tag="chased"):
-    """A runner's direction (empty if it has none), and who may follow it."""
-
-    who: str
-    direction: str
-    pursuers: tuple[str, ...]
-    rule: str
-
-
-# steps
-
-
 class Ordered(Event, frozen=True, tag="ordered"):
     """The round's turns, with each one's initiative. Those in `last` were made to go last."""
 
@@ -486,33 +432,6 @@ class TurnBegan(Event, frozen=True, tag="turn_began"):
 
     who: str
     index: int
-
-
-class Measured(Event, frozen=True, tag="measured"):
-    """An attack against a defense, in steps. The `rung` is the sum of `scale`.
-
-    `damage` is what the rung does: 0, 1 point, or dice that slid from `base` and by the style's
-    `size`. `passive` is the sum that a counter has in place of a roll.
-    """
-
-    who: str
-    against: str
-    weapon: str
-    total: int
-    defense: str
-    opposed: int
-    step_size: int
-    steps: int
-    scale: tuple[Term, ...]
-    rung: int
-    base: str
-    damage: int | str
-    depth: int
-    rule: str
-    size: int = 0
-    goals: tuple[str, ...] = ()
-    passive: tuple[Term, ...] = ()
-    free: bool = False
 
 
 Consequence = (

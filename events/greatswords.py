@@ -1,0 +1,71 @@
+"""The events of `greatswords`, whose `Teller` has their words.
+
+They are here and not in its folder because they are part of the log's format: one decoder reads
+every log, and is built before any ruleset is loaded. A plug-in's own event is a `Fact`.
+"""
+
+from typing import ClassVar, Literal
+
+from affray.events.commands import Event
+from affray.events.record import Term
+
+ContestKind = Literal["interpose", "disengage", "force", "maneuver"]
+Bar = Literal["", "fumble", "fended_off", "maneuver", "beyond_reach"]
+
+
+class _Own(Event, frozen=True):
+    told_by: ClassVar[str] = "greatswords"
+
+
+class Beleaguered(_Own, frozen=True, tag="beleaguered"):
+    who: str
+    side: str
+    group: tuple[str, ...]
+    rule: str
+
+
+class Contested(_Own, frozen=True, tag="contested"):
+    """`who` challenged, with `total` against `opposed`. `winner` is empty if neither won."""
+
+    who: str
+    kind: ContestKind
+    against: str
+    total: int
+    opposed: int
+    winner: str
+    rule: str
+    helpless: bool = False  # the opponent is, and so makes no roll
+
+
+class Judged(_Own, frozen=True, tag="judged"):
+    """A combat roll against AC, which is the sum of `armor`.
+
+    `damage` is the margin up to the `cap`, or 0 if `barred`. A critical adds `extra`.
+    """
+
+    who: str
+    against: str
+    weapon: str
+    total: int
+    armor: tuple[Term, ...]
+    ac: int
+    cap: int
+    damage: int
+    rule: str
+    barred: Bar = ""
+    critical: bool = False
+    extra: int = 0
+
+
+class Disengaged(_Own, frozen=True, tag="disengaged"):
+    who: str
+    rule: str
+
+
+class Chased(_Own, frozen=True, tag="chased"):
+    """A runner's direction (empty if it has none), and who may follow it."""
+
+    who: str
+    direction: str
+    pursuers: tuple[str, ...]
+    rule: str

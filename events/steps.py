@@ -1,0 +1,35 @@
+"""The event of `steps`. `greatswords.py`, beside this, says why it is not in its folder."""
+
+from typing import ClassVar
+
+from affray.events.commands import Event
+from affray.events.record import Term
+
+
+class Measured(Event, frozen=True, tag="measured"):
+    """An attack against a defense, in steps. The `rung` is the sum of `scale`.
+
+    `damage` is what the rung does: 0, 1 point, or dice that slid from `base` and by the style's
+    `size`. `passive` is the sum that a counter has in place of a roll.
+    """
+
+    told_by: ClassVar[str] = "steps"
+
+    who: str
+    against: str
+    weapon: str
+    total: int
+    defense: str
+    opposed: int
+    step_size: int
+    steps: int
+    scale: tuple[Term, ...]
+    rung: int
+    base: str
+    damage: int | str
+    depth: int
+    rule: str
+    size: int = 0
+    goals: tuple[str, ...] = ()
+    passive: tuple[Term, ...] = ()
+    free: bool = False
