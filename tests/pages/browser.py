@@ -2,9 +2,13 @@
 
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from tests.needs import need
+
+AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
 
@@ -35,3 +39,10 @@ def watched_page(browser, url, *, width=1360, height=820, before=None, **options
         page.add_init_script(before)
     page.goto(url)
     return page
+
+
+def violations(page):
+    """What axe-core finds wrong with the page as it stands."""
+    page.evaluate(need(AXE.exists() and AXE.read_text(encoding="utf-8"), "axe-core (npm install)"))
+    found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+    return [(one["id"], [node["html"][:200] for node in one["nodes"]]) for one in found]
