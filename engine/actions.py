@@ -32,6 +32,8 @@ def attacked(declaration: Declaration) -> tuple[str, ...]:
 
 def goal_of(state: State, who: Combatant, declared: Declaration) -> Goal | None:
     """What it walks toward, if anything (C5)."""
+    if declared.stay:
+        return None
     if declared.ability:
         aim = aim_of(state, who, declared)
         return None if isinstance(aim.mark, Combatant) and aim.mark.status == "fled" else aim

@@ -21,7 +21,10 @@ from affray.events.errors import BadInput, Refused, quoted, suggest
 from affray.events.sheets import Weapon
 
 _GONE = {"down": "is down", "fled": "has fled"}
-COMMON = ("action", "targets", "weapon", "to", "item", "note", "does", "modifier", "ability")
+COMMON = (
+    *("action", "targets", "weapon", "to", "item", "note", "does", "modifier"),
+    *("ability", "stay", "careful"),
+)
 _WITH_FIELDS = [name for name in Declaration.__struct_fields__ if name not in (*COMMON, "options")]
 _fields_of = attrgetter(*_WITH_FIELDS)
 # The common parts of a declaration, with the actions that they go with.
@@ -31,6 +34,8 @@ _NEEDS = {
     "to": ("move", "use"),
     "does": ("other",),
     "ability": ("use",),
+    "stay": ("attack", "use"),
+    "careful": ("use",),
 }
 
 

@@ -117,6 +117,7 @@ def _enter(state: State, sheet: Sheet) -> None:
         uses=sheet.uses,
         saves=sheet.saves,
         morale=sheet.morale,
+        orders=sheet.orders,
     )
     now = state.round or 1
     _set_conditions(state, who, {name: (now, now + n - 1) for name, n in sheet.conditions.items()})
@@ -359,6 +360,11 @@ def _stat_set(state: State, event: did.StatSet) -> None:
 
 
 @_folds
+def _orders_changed(state: State, event: did.OrdersChanged) -> None:
+    _changing(state, event.who).orders = event.orders
+
+
+@_folds
 def _joined(state: State, event: did.Joined) -> None:
     state.this_round.before[event.sheet.id] = None
     _enter(state, event.sheet)
@@ -382,6 +388,7 @@ def _restored(state: State, event: did.Restored) -> None:
     who.status, who.items, who.disengaged = event.status, event.items, event.disengaged
     who.slot, who.weapon, who.dropped = event.slot, who.weapon_in(event.slot), event.dropped
     who.stats, who.uses, who.scars, who.rises = event.stats, event.uses, event.scars, event.rises
+    who.orders = event.orders
     _set_conditions(state, who, event.conditions)
     _index(state, who)
 

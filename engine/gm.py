@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
-from affray.engine.abilities.checking import checked_dice
+from affray.engine.abilities.checking import checked_dice, checked_orders
 from affray.engine.abilities.landing import land
 from affray.engine.abilities.using import Outcome
 from affray.engine.asking import Playing
@@ -22,7 +22,15 @@ from affray.engine.ruleset import ruleset_of
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Deed
 from affray.events.commands import Act, Roll
-from affray.events.consequences import ConditionLost, Joined, Moved, Square, StatSet, StatusChanged
+from affray.events.consequences import (
+    ConditionLost,
+    Joined,
+    Moved,
+    OrdersChanged,
+    Square,
+    StatSet,
+    StatusChanged,
+)
 from affray.events.errors import BadInput, Refused, quoted, suggest
 from affray.events.lenient import convert
 from affray.events.limits import MAX_COMBATANTS, MAX_HP, MAX_LIST
@@ -31,7 +39,7 @@ from affray.events.sheets import Sheet
 _BY_GM = Blame("", "gm", "C12")
 _ON_A_TARGET = (
     *("damage", "heal", "set", "place", "effect", "lift", "remove"),
-    *("give", "take", "bring_back"),
+    *("give", "take", "bring_back", "orders"),
 )
 KINDS = (*_ON_A_TARGET, "add", "note", "end", "rewind", "roll")
 _GOES_WITH = {
@@ -182,6 +190,15 @@ def _take(table: Referee, act: Act) -> Events:
     return iter([restock(who, item, -(act.count or 1), "C12") for who in targets])
 
 
+def _orders(table: Referee, act: Act) -> Events:
+    assert act.orders
+    try:
+        orders = checked_orders(table.state.rules, act.orders)
+    except BadInput as error:
+        raise Refused("bad_act", str(error)) from None
+    return iter([OrdersChanged(who.id, orders, "C12") for who in _targets(table, act)])
+
+
 def _bring_back(table: Referee, act: Act) -> Events:
     """To where it was, or beside its allies if an enemy has taken that square."""
     state = table.state
@@ -277,6 +294,7 @@ _ACTS: dict[str, Callable[[Referee, Act], Events]] = {
     "remove": lambda table, act: _each(
         _targets(table, act), lambda who: stop_standing(who, "fled", "C12")
     ),
+    "orders": _orders,
     "give": _give,
     "take": _take,
     "bring_back": _bring_back,

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import astuple, replace
 
 from affray.engine.abilities.carrying import MORALE
+from affray.engine.abilities.checking import checked_orders
 from affray.engine.dice import BorrowedCup, CommittedCup, Cup, seed_key
 from affray.engine.notation import Dice, parse_dice
 from affray.engine.rules import word_of
@@ -17,7 +18,7 @@ from affray.events.commands import Start
 from affray.events.consequences import Square
 from affray.events.errors import BadInput, located, quoted
 from affray.events.lenient import spelt
-from affray.events.limits import MAX_COMBATANTS, MAX_STAT
+from affray.events.limits import MAX_COMBATANTS, MAX_HP, MAX_STAT
 from affray.events.sheets import Sheet, Weapon
 
 DEFAULT_SQUARES: tuple[Square, ...] = ((0, 0), (1, 0), (0, 1), (1, 1))
@@ -170,7 +171,11 @@ def muster(rules: Ruleset, sheets: Sequence[Sheet]) -> tuple[Sheet, ...]:
 
 def enlist(rules: Ruleset, sheet: Sheet) -> Sheet:
     if sheet.down != (sheet.hp == 0):
-        problem = "one who is `down` has 0" if sheet.down else "0 is out of range; give 1 or more"
+        problem = (
+            "one who is `down` has 0"
+            if sheet.down
+            else f"0 is out of range; give from 1 to {MAX_HP:,}"
+        )
         raise BadInput(problem, "hp")
     if sheet.down and (sheet.conditions or not sheet.max_hp):
         raise BadInput("one who is down needs `max_hp`, and has no conditions", "down")
@@ -187,6 +192,7 @@ def enlist(rules: Ruleset, sheet: Sheet) -> Sheet:
         max_hp=sheet.max_hp or sheet.hp,
         weapons=tuple(weapons),
         abilities=_abilities(rules, sheet.abilities),
+        orders=sheet.orders and checked_orders(rules, sheet.orders),
         uses={_ability(rules, name): count for name, count in sheet.uses.items()},
         conditions={
             word_of(k, rules.effects, "conditions"): n for k, n in sheet.conditions.items()

@@ -20,6 +20,7 @@ from affray.events.consequences import (
     Square,
     Status,
 )
+from affray.events.orders import Orders
 from affray.events.sheets import Weapon
 
 UNARMED = Weapon("unarmed", 2, reach=5, natural=True)
@@ -60,6 +61,7 @@ class Combatant(Struct):
     uses: dict[str, int] = {}  # those left, where that is not the ability's own number
     saves: dict[str, int] = {}
     morale: int | None = None
+    orders: Orders | None = None
     helpless: bool = False
     scars: int = 0  # damage that it cannot regenerate
     rises: int = 0  # while it is down: the round at whose end it will rise

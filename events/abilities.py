@@ -72,6 +72,7 @@ class Test(Record, frozen=True):
     __test__ = False  # for pytest
 
     of: Literal["target", "self"] = "target"
+    who: Words = ()  # ids, counted groups or sides
     tag: Words = ()
     condition: Words = ()
     kind: Words = ()

@@ -29,6 +29,7 @@ from affray.events.limits import (
     Word,
     Words,
 )
+from affray.events.orders import OptionValue, Orders
 from affray.events.record import Record
 from affray.events.sheets import Sheet
 
@@ -54,9 +55,6 @@ class Command(Event, frozen=True, kw_only=True):
     seat: Word = ""
     id: Word = ""
     time: Whole | None = None
-
-
-OptionValue = bool | Stat | Word | Words
 
 
 class Declaration(Record, frozen=True):
@@ -89,6 +87,8 @@ class Declaration(Record, frozen=True):
     goals: Annotated[tuple[Name, ...], Meta(max_length=MAX_LIST)] = ()
     defense: Word = ""
     ability: Word = ""
+    stay: bool = False  # it does not walk
+    careful: bool = False  # its ability is not used if the area would catch an ally
     options: Annotated[dict[Name, OptionValue], Meta(max_length=MAX_PARTS)] = {}
 
     def __hash__(self) -> int:
@@ -132,6 +132,8 @@ class DeclarationFields(TypedDict, total=False):
     goals: Sequence[str]
     defense: str
     ability: str
+    stay: bool
+    careful: bool
     options: Mapping[str, Any]
 
 
@@ -260,6 +262,7 @@ class Act(Command, frozen=True, tag="gm"):
     give: Name | None = None
     take: Name | None = None
     bring_back: bool = False
+    orders: Orders | None = None
     needs: Stat | None = None  # with `roll`: the total at which it succeeds
     faces: Annotated[tuple[Stat, ...], Meta(max_length=MAX_DICE)] | None = None  # of entered dice
     count: Annotated[int, Meta(ge=1, le=MAX_LIST)] | None = None  # with `give` or `take`

@@ -16,6 +16,7 @@ from affray.events.greatswords import ContestKind as ContestKind
 from affray.events.greatswords import Disengaged as Disengaged
 from affray.events.greatswords import Judged as Judged
 from affray.events.record import Term as Term
+from affray.events.orders import Orders
 from affray.events.sheets import Sheet
 from affray.events.steps import Measured as Measured
 
@@ -41,6 +42,7 @@ Hindrance = Literal[
     "used_up",
     "unaffected",
     "trigger_limit",
+    "ally_in_area",
 ]
 
 # The course of the fight
@@ -361,6 +363,14 @@ class StatSet(Event, frozen=True, tag="stat_set"):
     ability: str = ""
 
 
+class OrdersChanged(Event, frozen=True, tag="orders_changed"):
+    """They take the place of any that it had."""
+
+    who: str
+    orders: Orders
+    rule: str
+
+
 class Joined(Event, frozen=True, tag="joined"):
     sheet: Sheet
     rule: str
@@ -398,6 +408,7 @@ class Restored(Event, frozen=True, tag="restored"):
     uses: dict[str, int] = {}
     scars: int = 0
     rises: int = 0
+    orders: Orders | None = None
 
 
 # Any ruleset's
@@ -465,6 +476,7 @@ Consequence = (
     | Compelled
     | Fact
     | StatSet
+    | OrdersChanged
     | Joined
     | Rewound
     | Restored

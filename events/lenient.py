@@ -210,6 +210,11 @@ def _bounded(size: int, limit: int | None) -> None:
 
 
 def _mapping(value: object, kind: kinds.DictType) -> dict[Any, Any]:
+    of_truths = any(
+        isinstance(one, kinds.BoolType) for one in getattr(kind.value_type, "types", ())
+    )
+    if of_truths and isinstance(value, str | list | tuple):  # a list of those that are true
+        value = dict.fromkeys(convert(value, tuple[str, ...]), True)
     given = _table(value)
     _bounded(len(given), kind.max_length)
     table = {}

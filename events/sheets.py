@@ -20,6 +20,7 @@ from affray.events.limits import (
     Word,
     Words,
 )
+from affray.events.orders import Orders
 from affray.events.record import Record as Record
 
 Routine = Annotated[tuple[int | Name, ...], Meta(min_length=1, max_length=MAX_PARTS)]
@@ -73,3 +74,4 @@ class Sheet(Record, frozen=True):
     morale: Annotated[int, Meta(ge=2, le=12)] | None = None
     conditions: Annotated[dict[Name, RoundNumber], Meta(max_length=MAX_LIST)] = {}
     down: bool = False
+    orders: Orders | None = None

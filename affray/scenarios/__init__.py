@@ -23,6 +23,7 @@ from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet
 from affray.scenarios.expectations import read_expect
 from affray.scenarios.misplaced import home_of
+from affray.scenarios.orders import under_orders
 from affray.scenarios.packs import Library
 from affray.scenarios.roster import RosterReader, for_ruleset
 from affray.scenarios.rounds import Interruption as Interruption
@@ -32,7 +33,8 @@ from affray.scenarios.samples import find_scenario
 
 _KEYS = (
     *("ruleset", "revision", "rules", "seed", "bot", "bestiary", "bestiary_style", "meta"),
-    *("combatants", "rounds", "sealed", "expect", "packs", "abilities", "effects"),
+    *("combatants", "rounds", "sealed", "expect", "packs", "abilities", "effects", "ground"),
+    *("orders", "carry_over"),
 )
 
 
@@ -161,6 +163,8 @@ def _read(document: object, file: str, instead: str | None) -> Scenario:
     reader = RosterReader(ruleset, file, bestiary, whole=whole)
     with located("combatants"):
         combatants = reader.read_all(given["combatants"])
+    with located("orders"):
+        combatants = under_orders(combatants, given.get("orders", {}))
     rounds = None
     if "rounds" in given:
         listed = convert(given["rounds"], _Rounds, "rounds")

@@ -29,6 +29,7 @@ from affray.events.limits import (
     Text,
 )
 from affray.events.sheets import Sheet, Weapon
+from affray.scenarios.orders import with_known_options
 from affray.scenarios.spelling import referred
 
 if TYPE_CHECKING:
@@ -103,6 +104,8 @@ class RosterReader:
             convert(value, Stat | Name, key)  # type: ignore[arg-type]
         _check_lengths(given.get("weapons", ()))
         sheet = convert({key: given[key] for key in _SHEET_KEYS if key in given}, Sheet)
+        with located("orders"):
+            sheet = replace(sheet, orders=sheet.orders and with_known_options(sheet.orders))
         sheets = self._counted(self._sided(replace(sheet, stats=stats)), given.get("count"))
         if "bot" in given:
             find_bot(bot := convert(given["bot"], Name, "bot"))

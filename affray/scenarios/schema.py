@@ -27,6 +27,7 @@ from affray.events.limits import (
     Stat,
     Text,
 )
+from affray.events.orders import Orders
 from affray.events.sheets import Sheet
 from affray.scenarios import _KEYS, Interruption, Scenario, ScriptedRound
 from affray.scenarios.expectations import _OF_COMBATANT, _OF_FIGHT, Refusal
@@ -116,6 +117,8 @@ def _written(ruleset: type[Ruleset], files: bool) -> tuple[Any, Any]:
         "meta": Labels,
         "packs": list[Text | dict[str, Any]],
         "abilities": dict[Name, Ability],
+        "orders": dict[Name, Orders],
+        "ground": _fields(ruleset).get("ground", Any),
         "effects": dict[Name, Condition],
         "combatants": _many(combatant, MAX_COMBATANTS),
         "rounds": _many(scripted, MAX_ROUNDS),

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from affray.engine.ground import SQUARE, Goal, crowds_near, distance, threats
+from affray.engine.groups import stem_of
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Ability, Area, Moment, Test, Whom
 from affray.events.commands import Declaration
@@ -97,6 +98,7 @@ def passes(state: State, ability: Ability, occasion: Occasion, target: Combatant
 def holds(state: State, test: Test, occasion: Occasion, target: Combatant) -> bool:
     who = occasion.bearer if test.of == "self" else target
     for wanted, had in (
+        (test.who, (who.id, stem_of(who.id), who.side) if test.who else ()),
         (test.tag, who.tags),
         (test.condition, who.conditions),
         (test.kind, occasion.kinds),

@@ -10,6 +10,7 @@ from affray.engine.rules import Rules, word_of
 from affray.events.abilities import DEEDS, Ability, Amount, Deed, Moment, Test
 from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import spelt
+from affray.events.orders import Cue, Orders
 
 R = TypeVar("R", bound=Rules)
 
@@ -67,8 +68,8 @@ def _ability(rules: Rules, ability: Ability) -> Ability:
         _check_trigger(ability)
     return replace(
         ability,
-        if_=checked_tests(rules, ability.if_, "if"),
-        unless=checked_tests(rules, ability.unless, "unless"),
+        if_=_tests(rules, ability.if_, "if"),
+        unless=_tests(rules, ability.unless, "unless"),
         does=_deeds(rules, ability.does, moments, "does"),
     )
 
@@ -93,7 +94,21 @@ def _check_trigger(ability: Ability) -> None:
             raise BadInput("only an ability that is used is aimed; test `distance` instead", key)
 
 
-def checked_tests(rules: Rules, tests: tuple[Test, ...], place: str) -> tuple[Test, ...]:
+def checked_orders(rules: Rules, orders: Orders) -> Orders:
+    """An option that this ruleset lacks is no fault, since a roster may play under several."""
+    with located("orders"):
+        cues = []
+        for number, cue in enumerate(orders.use, 1):
+            with located(f"use.{number}"):
+                name = word_of(cue.ability, rules.abilities, "ability")
+                tests = _tests(rules, cue.if_, "if"), _tests(rules, cue.unless, "unless")
+                cues.append(Cue(name, *tests))
+        always = {spelt(name, rules.declares): value for name, value in orders.always.items()}
+        prefer = _tests(rules, orders.prefer, "prefer")
+        return replace(orders, always=always, prefer=prefer, use=tuple(cues))
+
+
+def _tests(rules: Rules, tests: tuple[Test, ...], place: str) -> tuple[Test, ...]:
     figures, checked = (*SHEET_FIGURES, *_OCCASION_FIGURES, *rules.stats), []
     for number, test in enumerate(tests, 1):
         with located(f"{place}.{number}"):

@@ -74,7 +74,12 @@ def use(table: Asker, user: Combatant, declared: Declaration) -> Playing[Outcome
             yield Lapsed(user.id, USE, "too_far", "A3", goal.id, name)
         elif ability.area:
             caught = in_area(state, ability, user, goal.at)
-            return (yield from _take_effect(table, name, Occasion("used", user), caught, goal.at))
+            occasion = Occasion("used", user)
+            for ally in caught if declared.careful else ():
+                if ally.side == user.side and passes(state, ability, occasion, ally):
+                    yield Lapsed(user.id, USE, "ally_in_area", "A3", ally.id, name)
+                    return []
+            return (yield from _take_effect(table, name, occasion, caught, goal.at))
         elif isinstance(mark, Combatant):
             targets.append(mark)
     if not targets:

@@ -5,7 +5,8 @@ It is released, so its play never changes.
 
 from typing import Any
 
-from affray.engine.bots.view import BotView
+from affray.engine.bots.judging import usable
+from affray.engine.bots.view import BotView, state_behind
 from affray.engine.requests import Request
 from affray.events.commands import Declaration
 
@@ -27,6 +28,10 @@ def erratic(view: BotView, request: Request) -> Declaration | str:
     )
     if not view.is_legal(plan):
         plan = Declaration("attack", (first,))
+    if me.weapon.ammo and not view.is_legal(plan):
+        plan = Declaration()
+    if view.rules.abilities or view.rules.actions:
+        plan = _something_else(view, plan)
     offers: dict[str, tuple[Any, ...]] = {
         "weapon": tuple(weapon.name for weapon in me.weapons),
         "item": view.combatants[first].items,
@@ -41,6 +46,18 @@ def erratic(view: BotView, request: Request) -> Declaration | str:
     while _one_in_four(view) or _one_in_four(view):
         plan = _tried(view, plan, "targets", (*plan.targets, view.pick(enemies)))
     return plan
+
+
+def _something_else(view: BotView, plan: Declaration) -> Declaration:
+    """Half of the time, an ability or one of the ruleset's own actions."""
+    names = [name for name, _ in usable(state_behind(view), view.me)]
+    others = [Declaration(ability=name) for name in names] + [*map(Declaration, view.rules.actions)]
+    if not others or view.pick(range(2)):
+        return plan
+    other = view.pick(others)
+    marks = [view.pick(view.enemies()), view.pick(list(view.combatants.values()))]
+    aimed = [other.having(targets=(who.id,)) for who in marks] + [other.having(to=marks[0].at)]
+    return view.pick([one for one in (other, *aimed) if view.is_legal(one)] or [plan])
 
 
 def _one_in_four(view: BotView) -> bool:

@@ -1,63 +1,144 @@
-"""The `sensible` bot: rules of thumb that use the options where they help.
+"""The `sensible` bot: it follows its orders, and then rules of thumb.
 
 It is released, so its play never changes. A better bot gets a new name.
 """
 
-from affray.engine.bots.view import BotView
-from affray.engine.ground import distance, threatens
+from collections.abc import Iterator
+from functools import partial
+
+from affray.engine.abilities.aiming import Occasion, holds, range_of
+from affray.engine.abilities.carrying import carried
+from affray.engine.abilities.using import USE
+from affray.engine.bots.attacking import attack_for, kinds_of, weapon_for
+from affray.engine.bots.judging import best_use, is_immune, usable
+from affray.engine.bots.view import BotView, state_behind
+from affray.engine.ground import DIRECTIONS, distance, pace, stride
 from affray.engine.notation import worth
 from affray.engine.requests import Request
-from affray.engine.ruleset import Situation
-from affray.engine.state import Combatant
+from affray.engine.state import HOLD, Combatant, State
 from affray.events.commands import Declaration
-from affray.events.sheets import Weapon
+from affray.events.orders import Cue, Orders
 
-_LARGEST_GANG = 6
+_NO_ORDERS = Orders()
+_LANDS = 0.25  # about how much of a weapon's worth an attack does
+_FEEBLE = 4  # the worth of a dagger
 
 
 def sensible(view: BotView, request: Request) -> Declaration | str:
     if request.kind == "choose":
-        return request.default
+        return _answer(view, request)
     me, enemies = view.me, view.enemies()
-    weapon = _best_weapon(me, enemies[0])
-    if me.dropped and worth(me.weapons[me.dropped[0]]) > worth(weapon) + 2:
-        return Declaration("recover")
-    target = _best_target(view, weapon, enemies)
-    plan = Declaration(targets=(target.id,), weapon="" if weapon is me.weapon else weapon.name)
-    situation = Situation(me, weapon, target, enemies, view.has_allies, view.round)
-    # The one check decides what is allowed, so an idea needs only to be worth having.
-    for idea in view.rules.tactics(situation):
-        if view.is_legal(better := plan.having(**idea)):
-            plan = better
+    if not (me.orders or view.rules.abilities):
+        return attack_for(view, enemies)
+    plan = next(plan for plan in _plans(view, enemies) if view.is_legal(plan))
+    for option, value in me.orders.always.items() if me.orders else ():
+        plan = _with_option(view, plan, option, value)
     return plan
 
 
-def _best_weapon(me: Combatant, nearest: Combatant) -> Weapon:
-    gap = distance(me.at, nearest.at)
-    held = [weapon for slot, weapon in enumerate(me.weapons) if slot not in me.dropped]
+def _answer(view: BotView, request: Request) -> str:
+    me = view.me
+    if request.ability:
+        cues = [cue for cue in (me.orders or _NO_ORDERS).use if cue.ability == request.ability]
+        other = view.combatants.get(request.against)
+        occasion = Occasion("about_to_be_wounded", me, other, request.amount)
+        if cues:
+            is_due = any(_is_cued(state_behind(view), cue, occasion, other or me) for cue in cues)
+        else:  # what guards against one blow is kept for a bad one
+            is_due = not request.amount or request.amount * 2 >= me.hp
+        return USE if is_due else request.default
+    if request.purpose == "follow" and me.orders and me.orders.hold and "stay" in request.options:
+        return "stay"
+    return request.default
 
-    def merit(weapon: Weapon) -> tuple[bool, bool, int, bool]:
-        strikes_now = gap <= (weapon.range or weapon.reach) + me.speed
-        suits = bool(weapon.range) != threatens(nearest, me)
-        return strikes_now, suits, worth(weapon), weapon is me.weapon
 
-    return max(held, key=merit, default=me.weapon)
+def _plans(view: BotView, enemies: list[Combatant]) -> Iterator[Declaration]:
+    """What it would do, the best first. The last is always legal."""
+    me, state = view.me, state_behind(view)
+    orders = me.orders or _NO_ORDERS
+    if me.hp < (orders.retreat_below or 0):
+        yield Declaration("retreat")
+    attack = attack_for(view, enemies)
+    ability = _ability(view, enemies, attack)
+    post = me.at if orders.hold is True else orders.hold
+    if ability:
+        yield ability.having(stay=bool(post))
+    if post and post != me.at:
+        yield Declaration("move", to=post)
+    gap, weapon = distance(me.at, enemies[0].at), weapon_for(me, attack)
+    is_shy = not (post or weapon.range) and _is_frail(state, me) and _is_shielded(state, me)
+    keeps_at = orders.keep_at or is_shy * (enemies[0].speed + enemies[0].weapon.reach + 5)
+    # An archer who fell back in every round would never shoot.
+    if gap < keeps_at and not post and (view.round % 2 or not weapon.range):
+        yield from _falling_back(state, me, enemies)
+    stays = post or (keeps_at and not weapon.range)
+    if stays and attack.targets:
+        yield attack.having(stay=True)
+    yield attack
+    yield HOLD
 
 
-def _best_target(view: BotView, weapon: Weapon, enemies: list[Combatant]) -> Combatant:
-    """One that it can strike from here, else one that keeps it off, else the nearest."""
-    me, span = view.me, weapon.range or weapon.reach
+def _with_option(view: BotView, plan: Declaration, option: str, value: object) -> Declaration:
+    """In place of the bot's own ideas, if it does not go with them."""
+    orders = view.me.orders or _NO_ORDERS
+    own_ideas = {name: getattr(HOLD, name, False) for name in view.rules.declares}
+    plain = plan.having(**{k: v for k, v in own_ideas.items() if k not in orders.always})
+    if isinstance(value, str) and isinstance(getattr(HOLD, option, None), tuple):
+        value = (value,)
+    for base in plan, plain.having(targets=plan.targets[: None if plan.ability else 1]):
+        if option in view.rules.declares and view.is_legal(
+            ordered := base.having(**{option: value})
+        ):
+            return ordered
+    return plan
 
-    def remoteness(enemy: Combatant) -> tuple[bool, bool, int]:
-        gap = distance(me.at, enemy.at)
-        return gap > span, gap > span and not threatens(enemy, me), max(gap, span)
 
-    least = min(map(remoteness, enemies))
-    weakest_first = sorted((e for e in enemies if remoteness(e) == least), key=lambda e: e.hp)
-    # Allies fill these places by rank, so each enemy gets about as many as it takes to fell it.
-    places = [
-        enemy
-        for enemy in weakest_first
-        for _ in range(min(1 + 3 * enemy.hp // max(worth(weapon), 1), _LARGEST_GANG))
-    ]
-    return places[view.rank % len(places)]
+def _ability(view: BotView, enemies: list[Combatant], attack: Declaration) -> Declaration | None:
+    """The first that its orders call for, or else the best, if that beats an attack."""
+    me, state = view.me, state_behind(view)
+    names = [name for name, _ in usable(state, me)]
+    cues = (me.orders or _NO_ORDERS).use
+    for cue in cues:
+        wanted = partial(_is_cued, state, cue, Occasion("used", me))
+        if cue.ability in names and (use := best_use(state, me, cue.ability, enemies, wanted)):
+            return use[1]
+    free = [name for name in names if all(cue.ability != name for cue in cues)]
+    uses = [use for name in free if (use := best_use(state, me, name, enemies))]
+    value, best = max(uses, key=lambda use: use[0], default=(0, None))
+    target = view.combatants[attack.targets[0]] if attack.targets else me
+    weapon = weapon_for(me, attack)
+    is_near = distance(me.at, target.at) <= (weapon.range or weapon.reach) + me.speed
+    is_futile = not (is_near and target.stands) or is_immune(
+        state, target, kinds_of(state, me, weapon)
+    )
+    return (
+        best if value > (0 if is_futile else min(worth(weapon) * _LANDS, target.hp / 2)) else None
+    )
+
+
+def _is_cued(state: State, cue: Cue, occasion: Occasion, who: Combatant) -> bool:
+    return all(holds(state, test, occasion, who) for test in cue.if_) and not any(
+        holds(state, test, occasion, who) for test in cue.unless
+    )
+
+
+def _is_frail(state: State, who: Combatant) -> bool:
+    """A mage: it has spells of its own that work from afar, spent or not, and a feeble weapon."""
+    spells = (ability for name, ability in carried(state, who, "used") if name in who.abilities)
+    is_feeble = all(worth(weapon) <= _FEEBLE or weapon.range for weapon in who.weapons)
+    return is_feeble and any(range_of(ability) > 5 for ability in spells)
+
+
+def _is_shielded(state: State, me: Combatant) -> bool:
+    allies = map(state.combatants.__getitem__, state.sides[me.side])
+    return any(ally.can_act and not _is_frail(state, ally) for ally in allies)
+
+
+def _falling_back(state: State, me: Combatant, enemies: list[Combatant]) -> Iterator[Declaration]:
+    def room(at: tuple[int, int]) -> tuple[int, int]:
+        gaps = [distance(at, enemy.at) for enemy in enemies]
+        return min(gaps), sum(abs(at[0] - one.at[0]) + abs(at[1] - one.at[1]) for one in enemies)
+
+    squares = [stride(state, me, way, pace(me), "walk", "").to for way in DIRECTIONS]
+    if room(best := max(squares, key=room))[0] > room(me.at)[0]:
+        yield Declaration("move", to=best)

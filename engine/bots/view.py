@@ -93,6 +93,11 @@ class BotView:
         return options[index]
 
 
+def state_behind(view: BotView) -> State:
+    """For Affray's own bots, which ask the rules about reach and areas, and read no secret."""
+    return view._state
+
+
 def _glance(ids: list[str], rank: int) -> list[str]:
     if len(ids) <= _GLANCE:
         return ids

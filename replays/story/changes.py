@@ -42,6 +42,7 @@ _HINDRANCES = {
     "already_disarmed": "{target} has dropped one weapon this round already",
     "weapon_dropped": "that weapon has been dropped",
     "nothing_to_take": "{target} has nothing to take",
+    "ally_in_area": "it would catch {target}",
     "helpless": "{who} is helpless",
     "used_up": "nothing is left to do it with",
     "unaffected": "{target} is not affected",

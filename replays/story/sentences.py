@@ -178,6 +178,7 @@ _SENTENCES: dict[type[Event], Callable[[Any, Names], str]] = {
     did.Scarred: lambda e, name: f"{name(e.who)} cannot regenerate {e.scars} damage.",
     did.Shaken: lambda e, name: f"The side {e.side} has lost {e.lost} of {e.size}.",
     did.Compelled: lambda e, name: f"{name(e.who)} must retreat.",
+    did.OrdersChanged: lambda e, name: f"{name(e.who)} has new orders.",
     did.StatSet: lambda e, name: (
         f"{name(e.who)}'s {stat_name(e.stat)} goes from {number(e.was)} to {number(e.value)}."
     ),

@@ -67,7 +67,7 @@ def test_values_as_people_type_them(typed, kind, meant):
         ({"id": "ayla"}, Sheet, "'side' is missing"),
         (AYLA | {"HP": 3}, Sheet, "'hp' is given twice"),
         (AYLA | {"sped": 3}, Sheet, "did you mean 'speed'"),
-        (Sheet("ayla", "party", 0), Sheet, "hp: 0 is out of range"),
+        (Sheet("ayla", "party", -1), Sheet, "hp: -1 is out of range"),
     ],
 )
 def test_what_does_not_fit_is_explained(typed, kind, message):

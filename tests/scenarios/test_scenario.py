@@ -264,7 +264,6 @@ class TestFromABestiary:
             ('"Mudling"', '"Wisp"', "line 5.*gives no dice"),
             ('"monsters.csv"', '"other.csv"', "other.csv: there is no such file"),
             ('bestiary = "monsters.csv"', "", "name the table"),
-            ('"greatswords"', '"steps"', "those of `greatswords`"),
         ],
     )
     def test_mistakes(self, play, old, new, message):

@@ -64,10 +64,16 @@ class Library:
             if option not in TABLES:
                 self.options[option] = value
                 self._origins[option] = file, f"{place}rules.{option}"
+        if "ground" in given:
+            self.options["ground"], self._origins["ground"] = given["ground"], (file, "ground")
         for table in TABLES:
+            seen = set()
             for entries, where in (options.get(table), f"rules.{table}"), (given.get(table), table):
                 for name, entry in convert(entries or {}, _Entries, where).items():
                     name = self._enter(table, name, entry)
+                    if name in seen:
+                        raise BadInput(f"{quoted(name)} is given twice; keep one", where)
+                    seen.add(name)
                     self._origins[f"{table}.{name}"] = file, f"{place}{where}.{name}"
 
     def _enter(self, table: str, name: str, entry: object) -> str:
