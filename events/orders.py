@@ -20,7 +20,7 @@ class Cue(Record, frozen=True):
 
 
 class Orders(Record, frozen=True):
-    """`hold` is a square, or true for wherever it stands. `prefer` lists targets, the best first."""
+    """`hold` is a square, or true for wherever it stands. `prefer` has the best first."""
 
     always: Annotated[dict[Name, OptionValue], Meta(max_length=MAX_PARTS)] = {}
     hold: bool | Place = False

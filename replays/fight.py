@@ -73,6 +73,7 @@ class Fight(CoreFight):
             sealed=convert(sealed, bool, "sealed"),
             fight=convert(fight_id, Word, "fight_id"),
             host_key=None if host_key is None else convert(host_key, Digest, "host_key"),
+            follows=scenario.follows,
             meta=convert(scenario.meta, Labels, "meta"),
         )
         try:

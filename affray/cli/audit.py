@@ -104,6 +104,7 @@ def _caveats(report: Audit) -> str:
         "GM act": len(report.gm),
     }
     caveats = ["a what-if"] if report.parent else []
+    caveats += ["carried over, unchecked"] if report.follows and not report.joined else []
     caveats += [counted(number, what) for what, number in counts.items() if number]
     return f" ({', '.join(caveats)})" if caveats and report.sound else ""
 

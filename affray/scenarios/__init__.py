@@ -13,7 +13,7 @@ from affray.engine.bots import find_bot
 from affray.engine.opening import muster
 from affray.engine.ruleset import Ruleset
 from affray.engine.rulesets import find_ruleset
-from affray.events.commands import Act
+from affray.events.commands import Act, Earlier
 from affray.events.documents import read_document
 from affray.events.errors import BadInput, UnknownKey, located, quoted
 from affray.events.files import StrPath
@@ -24,7 +24,10 @@ from affray.events.sheets import Sheet
 from affray.scenarios.expectations import read_expect
 from affray.scenarios.misplaced import home_of
 from affray.scenarios.orders import under_orders
-from affray.scenarios.packs import Library
+from affray.scenarios.packs import Library, shipped_pack
+from affray.scenarios.carry_over import carried_over
+from affray.scenarios.spelling import referred
+from affray.events.log import LogSource
 from affray.scenarios.roster import RosterReader, for_ruleset
 from affray.scenarios.rounds import Interruption as Interruption
 from affray.scenarios.rounds import ScriptedRound as ScriptedRound
@@ -58,6 +61,7 @@ class Scenario(Struct, frozen=True, dict=True):
     expect: dict[str, Any] = {}
     file: str = ""
     sealed: bool = False  # whether the script's declarations are sealed, and then opened
+    follows: Earlier | None = None
 
     @cached_property
     def setup(self) -> Setup:
@@ -97,24 +101,26 @@ class Scenario(Struct, frozen=True, dict=True):
 ScenarioSource = Scenario | Mapping[str, Any] | StrPath
 
 
-def load_scenario(source: ScenarioSource, *, ruleset: str | None = None) -> Scenario:
+def load_scenario(source: ScenarioSource, *, ruleset: str | None = None, carry_over: LogSource | None = None) -> Scenario:
     """A scenario from a TOML, JSON or YAML file, a dict of the same shape, or a sample's name.
 
     A dict is untrusted: it cannot name a file. Under another `ruleset` than its own, it keeps the
-    options that the two share.
+    options that the two share. `carry_over` is a log to take the place of the one that it names.
     """
     try:
         if isinstance(source, Scenario):
             scenario = (
-                source if "setup" in vars(source) and not ruleset else _reread(source, ruleset)
+                source
+            if "setup" not in vars(source) or ruleset or carry_over:
+                scenario = _reread(source, ruleset, carry_over)
             )
         elif isinstance(source, str | os.PathLike):
             path = find_scenario(source) if isinstance(source, str) else source
             with located(file=os.fspath(path)):
-                scenario = _read(read_document(path), os.fspath(path), ruleset)
+                scenario = _read(read_document(path), os.fspath(path), ruleset, carry_over)
         else:
             check_nesting(source)
-            scenario = _read(source, "", ruleset)
+            scenario = _read(source, "", ruleset, carry_over)
         scenario.setup  # noqa: B018  (an error belongs here, not where the fight starts)
     except UnknownKey as error:
         if home := home_of(error.key, error.place):
@@ -123,14 +129,15 @@ def load_scenario(source: ScenarioSource, *, ruleset: str | None = None) -> Scen
     return scenario
 
 
-def _reread(built: Scenario, ruleset: str | None) -> Scenario:
+def _reread(built: Scenario, ruleset: str | None, earlier: LogSource | None) -> Scenario:
     """Nothing checks a Struct as it is built, so it is read as a file would be."""
     fields = asdict(built)
     file = os.fspath(fields.pop("file"))
     with located(file=file):
         bots = convert(fields.pop("bots") or {}, dict[Name, Name], "bots")
-        scenario = _read(fields, file, ruleset)
-    scenario = replace(scenario, bots=scenario.bots | bots)
+        follows = convert(fields.pop("follows"), Earlier | None, "follows")  # type: ignore[arg-type]
+        scenario = _read(fields, file, ruleset, earlier)
+    scenario = replace(scenario, bots=scenario.bots | bots, follows=scenario.follows or follows)
     return built if scenario == built else scenario
 
 
@@ -141,7 +148,7 @@ def seed_text(seed: object) -> str:
     return convert(seed, Text, "seed")
 
 
-def _read(document: object, file: str, instead: str | None) -> Scenario:
+def _read(document: object, file: str, instead: str | None, earlier: LogSource | None) -> Scenario:
     given = {key: value for key, value in keyed(document, _KEYS).items() if value is not None}
     for key in ("ruleset", "combatants"):
         if key not in given:
@@ -163,6 +170,12 @@ def _read(document: object, file: str, instead: str | None) -> Scenario:
     reader = RosterReader(ruleset, file, bestiary, whole=whole)
     with located("combatants"):
         combatants = reader.read_all(given["combatants"])
+    follows = None
+    if "carry_over" in given or earlier is not None:
+        sheets, follows, known = carried_over(given.get("carry_over", {}), file, earlier)
+        sides = {sheet.side for sheet in sheets}
+        combatants = (*sheets, *(replace(one, side=referred(one.side, sides)) for one in combatants))
+        library.fill_in(known)
     with located("orders"):
         combatants = under_orders(combatants, given.get("orders", {}))
     rounds = None
@@ -171,7 +184,7 @@ def _read(document: object, file: str, instead: str | None) -> Scenario:
         script = ScriptReader(ruleset, reader, {sheet.id for sheet in combatants})
         rounds = tuple(script.round(entry, number) for number, entry in enumerate(listed, 1))
     if whole and _abilities_in(combatants) - library.options.get("abilities", {}).keys():
-        library.fill_in("basic")  # whose abilities a bestiary's monsters have
+        library.fill_in(shipped_pack("basic"))  # whose abilities a bestiary's monsters have
     library.check()
     return Scenario(
         ruleset=ruleset.name,
@@ -184,6 +197,7 @@ def _read(document: object, file: str, instead: str | None) -> Scenario:
         meta=convert(given.get("meta", {}), Labels, "meta"),
         rounds=rounds,
         expect=convert(given.get("expect", {}), dict[str, Any], "expect"),
+        follows=follows,
         file=file,
         sealed=convert(given.get("sealed", False), bool, "sealed"),
     )

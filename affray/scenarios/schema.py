@@ -30,6 +30,7 @@ from affray.events.limits import (
 from affray.events.orders import Orders
 from affray.events.sheets import Sheet
 from affray.scenarios import _KEYS, Interruption, Scenario, ScriptedRound
+from affray.scenarios.carry_over import CarryOver
 from affray.scenarios.expectations import _OF_COMBATANT, _OF_FIGHT, Refusal
 from affray.scenarios.roster import _SHEET_KEYS, Headcount
 from affray.scenarios.rounds import ACT_KEYS
@@ -117,6 +118,7 @@ def _written(ruleset: type[Ruleset], files: bool) -> tuple[Any, Any]:
         "meta": Labels,
         "packs": list[Text | dict[str, Any]],
         "abilities": dict[Name, Ability],
+        "carry_over": CarryOver | Text,
         "orders": dict[Name, Orders],
         "ground": _fields(ruleset).get("ground", Any),
         "effects": dict[Name, Condition],

@@ -3,7 +3,8 @@
 import os
 
 from affray.events.codec import HASH
-from affray.events.errors import UnsoundLog
+from affray.events.commands import Start
+from affray.events.errors import BadInput, UnsoundLog
 from affray.events.files import StrPath
 from affray.events.log import LogSource
 from affray.events.receipts import Receipt
@@ -12,27 +13,43 @@ from affray.replays.audit.report import Audit
 from affray.replays.audit.tally import NOTES, Tally
 from affray.replays.rerun import Rerun
 from affray.replays.rerun.rereading import rereadable
+from affray.scenarios.carry_over import fault_in_join
 
 
 def audit(
-    log: LogSource, head: str | None = None, receipt: Receipt | StrPath | None = None
+    log: LogSource,
+    head: str | None = None,
+    receipt: Receipt | StrPath | None = None,
+    *,
+    earlier: LogSource | None = None,
 ) -> Audit:
     """Check a log's chain, play its commands again, and compare every event.
 
     `log` is a path or the log's lines, and is streamed. A `head` or a `receipt` that someone
     kept also catches a log that was cut short or replaced. An unsound log is a result, and only
-    what cannot be audited, such as a log of a newer format, raises BadInput.
+    what cannot be audited, such as a log of a newer format, raises BadInput. With the `earlier`
+    log from which a roster was carried over, it checks that too.
     """
     kept = Kept(head, receipt)
     report = Audit(file=os.fspath(log) if isinstance(log, str | os.PathLike) else "")
     with rereadable(log) as lines:
         try:
-            _examine(Rerun(lines), kept, report)
+            _examine(rerun := Rerun(lines), kept, report)
         except UnsoundLog as error:
             report.fail("chain", error.line, error.problem)
         except Unvouched as error:
             report.fail("receipt", error.line, error.problem)
+    if earlier is not None and report.sound:
+        _check_join(rerun.state.start, earlier, report)
     return report
+
+
+def _check_join(start: Start, earlier: LogSource, report: Audit) -> None:
+    if not start.follows:
+        raise BadInput("this fight carries nobody over from another", "earlier", report.file)
+    if problem := fault_in_join(start, earlier):
+        report.fail("rules", 1, problem)
+    report.joined = not problem
 
 
 def _examine(rerun: Rerun, kept: Kept, report: Audit) -> None:
@@ -41,6 +58,7 @@ def _examine(rerun: Rerun, kept: Kept, report: Audit) -> None:
     report.ruleset, report.revision, report.sources = start.ruleset, start.revision, start.dice
     report.fight, report.host_key, report.sealed = start.fight, start.host_key, start.sealed
     report.parent = start.parent.head if start.parent else None
+    report.follows = start.follows.head if start.follows else None
     length, last = 0, b""
     try:
         for number, line, event in kept.watch(rerun, report) if kept else rerun:

@@ -1,15 +1,19 @@
 """Auditing many logs, going on past those that cannot be used."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct
 
-from affray.events.errors import BadInput
+from affray.events.commands import Start
+from affray.events.errors import AffrayError, BadInput
+from affray.events.log import LogReader
 from affray.events.receipts import Receipt
 from affray.replays.audit.auditor import audit
 from affray.replays.audit.report import Audit
@@ -62,12 +66,33 @@ def audit_all(
     """An outcome for each of `logs`, in order. The pool's workers must see the same files."""
     size = max(1, min(_MOST_IN_A_TASK, len(logs) // _FEWEST_TASKS))
     tasks = [logs[first : first + size] for first in range(0, len(logs), size)]
-    work = partial(_audit_each, Path.cwd(), head, receipt)
+    work = partial(_audit_each, Path.cwd(), head, receipt, _earlier_logs(logs))
     return chain.from_iterable(pool.map(work, tasks))
 
 
+def _earlier_logs(logs: Sequence[str | Unusable]) -> dict[str, str]:
+    """For each that was carried over from another of them, that one."""
+    files = [log for log in logs if isinstance(log, str) and os.path.isfile(log)]  # noqa: PTH113
+    followers = defaultdict[str, list[str]](list)
+    for file in files if files[1:] else ():
+        with suppress(AffrayError):  # which its own audit reports
+            _, _, start = next(iter(LogReader(file)))
+            if isinstance(start, Start) and start.follows:
+                followers[start.follows.head].append(file)
+    earlier = {}
+    for file in files if followers else ():
+        with suppress(AffrayError):
+            for _ in (reader := LogReader(file)):
+                earlier |= dict.fromkeys(followers.get(reader.head, ()), file)
+    return earlier
+
+
 def _audit_each(
-    folder: Path, head: str | None, receipt: Receipt | None, logs: Sequence[str | Unusable]
+    folder: Path,
+    head: str | None,
+    receipt: Receipt | None,
+    earlier: dict[str, str],
+    logs: Sequence[str | Unusable],
 ) -> list[Audit | Unusable]:
     outcomes: list[Audit | Unusable] = []
     for log in logs:
@@ -76,7 +101,8 @@ def _audit_each(
             continue
         try:
             # A cluster's worker has a working folder of its own.
-            report = audit(folder / log if log else log, head, receipt)
+            before = folder / earlier[log] if log in earlier else None
+            report = audit(folder / log if log else log, head, receipt, earlier=before)
         except BadInput as error:
             outcomes.append(Unusable(log, ": ".join(filter(None, (error.place, error.problem)))))
         else:

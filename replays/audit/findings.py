@@ -54,6 +54,14 @@ def _soundness(audit: Audit) -> Findings:
     )
 
 
+def _carry_over(audit: Audit) -> Findings:
+    if audit.joined:
+        yield Finding("roster", "shown", "Those carried over start as the earlier fight left them.")
+    elif audit.follows and audit.sound:
+        text = f"Some are carried over from the log with head {audit.follows}. Audit both together."
+        yield Finding("roster", "unshown", text)
+
+
 def _dice(audit: Audit) -> Findings:
     rolls = audit.rolls
     if audit.parent:

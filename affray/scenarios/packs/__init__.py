@@ -84,10 +84,10 @@ class Library:
         entries[name] = entry
         return name
 
-    def fill_in(self, pack: str) -> None:
-        """With a shipped pack's abilities and effects, where none has the name."""
+    def fill_in(self, tables: Mapping[str, Any]) -> None:
+        """With these abilities and effects, where none has the name."""
         for table in TABLES:
-            self.options[table] = shipped_pack(pack)[table] | self.options.get(table, {})
+            self.options[table] = tables.get(table, {}) | self.options.get(table, {})
 
     def check(self) -> None:
         """Raise BadInput with the file and place in which the fault was written."""

@@ -12,6 +12,8 @@ SAMPLES = {
     "troll": "Bob and the troll: opposed rolls slide the damage die (steps).",
     "spear-wall": "A spear wall holds off a mob (greatswords).",
     "brawl": "A three-sided tavern brawl (steps).",
+    "crypt": "Five with spells against goblins and ghouls (classic).",
+    "lair": "A troll that rises again, and a dragon (classic).",
 }
 
 

@@ -1,0 +1,146 @@
+"""A roster that starts from the end of an earlier fight."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from msgspec import Meta, Struct, field
+from msgspec.structs import replace
+
+from affray.engine.fold import fold
+from affray.engine.groups import group_words, members
+from affray.engine.opening import enlist
+from affray.engine.rulesets import rules_of
+from affray.engine.state import Combatant, State
+from affray.events.commands import Earlier, Start
+from affray.events.errors import BadInput, UnsoundLog, located, quoted, suggest
+from affray.events.lenient import convert
+from affray.events.limits import MAX_COMBATANTS, MAX_ROUNDS, Name, Place, Text
+from affray.events.log import LogReader, LogSource
+from affray.events.sheets import Sheet
+from affray.scenarios.roster import for_ruleset
+from affray.scenarios.spelling import referred
+
+
+class CarryOver(Struct, frozen=True):
+    """Whom to `take` from the log, if not its winners, and where they stand: all, or by id."""
+
+    from_: Text = field(default="", name="from")
+    take: Annotated[tuple[Name, ...], Meta(max_length=MAX_COMBATANTS)] = ()
+    at: Place | dict[Name, Place] | None = None
+
+
+class Carried(NamedTuple):
+    """`rules` has the abilities and effects of the earlier fight."""
+
+    sheets: tuple[Sheet, ...]
+    earlier: Earlier
+    rules: Mapping[str, Any]
+
+
+def carried_over(written: object, file: str, log: LogSource | None) -> Carried:
+    """From `log`, or else from the one that a scenario in a `file` names."""
+    with located("carry_over"):
+        wish = convert({"from": written} if isinstance(written, str) else written, CarryOver)
+        if log is None and not (file and wish.from_):
+            raise BadInput(
+                'name the earlier log, as in from = "first.jsonl". Only a scenario in a file may; '
+                "otherwise give the log, or a host the fight's id, as `carry_over=`"
+            )
+        reader = LogReader(Path(file).parent / wish.from_ if log is None else log)
+        state = _folded(reader)
+        if not state.ended:
+            raise BadInput(f"that fight has not ended: it is in round {state.round}", "from")
+        taken = _taken(state, wish.take)
+        squares = _squares(taken, wish.at)
+    sheets = tuple(replace(sheet_of(state, who), at=squares.get(who.id)) for who in taken)
+    earlier = Earlier(reader.head, reader.length, tuple(who.id for who in taken), state.start.fight)
+    return Carried(sheets, earlier, state.start.rules)
+
+
+def _folded(reader: LogReader, length: int | None = None) -> State:
+    try:
+        return fold(event for _, _, event in islice(reader, length))
+    except BadInput:
+        raise
+    except (LookupError, ValueError, AssertionError) as error:
+        problem = "this event does not fit the fight before it; audit the log"
+        raise UnsoundLog(problem, reader.length, reader.name) from error
+
+
+def _taken(state: State, words: Sequence[str]) -> list[Combatant]:
+    everyone = list(state.combatants.values())
+    if not words and state.winner is None:
+        raise BadInput("that fight was a draw, so say whom to `take`: sides, groups or ids")
+    ids = set() if words else {who.id for who in everyone if who.side == state.winner}
+    for word in words:
+        known = group_words(everyone)
+        if not (found := members(everyone, referred(word, known))):
+            raise BadInput(
+                f"there is no {quoted(word)} in that fight{suggest(word, known)}", "take"
+            )
+        ids |= {who.id for who in found}
+    return [who for who in everyone if who.id in ids]
+
+
+def _squares(taken: Sequence[Combatant], at: Place | dict[str, Place] | None) -> dict[str, Place]:
+    ids = [who.id for who in taken]
+    if not isinstance(at, dict):
+        return dict.fromkeys(ids, at) if at else {}
+    squares = {referred(who, ids): square for who, square in at.items()}
+    for who in squares.keys() - ids:
+        raise BadInput(f"{quoted(who)} is not carried over{suggest(who, ids)}", "at")
+    return squares
+
+
+def sheet_of(state: State, who: Combatant) -> Sheet:
+    """As it is between fights. One who fled is back, and a dropped weapon has been picked up."""
+    left = {name: last - state.rounds for name, (_, last) in who.conditions.items()}
+    return Sheet(
+        id=who.id,
+        side=who.side,
+        hp=who.hp,
+        max_hp=who.max_hp,
+        name="" if who.name == who.id else who.name,
+        speed=who.speed,
+        stats=dict(who.stats),
+        weapons=who.weapons,
+        items=who.items,
+        meta=who.meta,
+        tags=who.tags,
+        abilities=who.abilities,
+        uses=who.uses,
+        saves=who.saves,
+        morale=who.morale,
+        conditions={name: min(rounds, MAX_ROUNDS) for name, rounds in left.items() if rounds > 0},
+        down=not who.hp,
+    )
+
+
+def fault_in_join(start: Start, earlier: LogSource) -> str:
+    """Why a fight does not start where it says that the `earlier` one ended, if it does not."""
+    assert start.follows
+    reader = LogReader(earlier)
+    state = _folded(reader, start.follows.length)
+    if reader.head != start.follows.head:
+        return "the earlier log does not have the head that this fight follows"
+    if not state.ended:
+        return "the earlier fight had not ended at the head that this one follows"
+    rules, roster = rules_of(start), {sheet.id: sheet for sheet in start.roster}
+    for name in start.follows.carried:
+        if name not in state.combatants or name not in roster:
+            return f"{quoted(name)} is carried over, and is not in both fights"
+        sheet = roster[name]
+        was = for_ruleset(type(rules), sheet_of(state, state.combatants[name]))
+        try:
+            was = replace(enlist(rules, was), at=sheet.at, orders=sheet.orders)
+        except BadInput as error:
+            return f"{name} cannot be carried over into these rules: {error}"
+        for key in Sheet.__struct_fields__:
+            if (then := getattr(was, key)) != (now := getattr(sheet, key)):
+                ended, starts = quoted(then), quoted(now)
+                return (
+                    f"{name} ended the earlier fight with `{key}` {ended}, and starts with {starts}"
+                )
+    return ""
