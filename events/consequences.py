@@ -15,8 +15,8 @@ from affray.events.greatswords import Contested as Contested
 from affray.events.greatswords import ContestKind as ContestKind
 from affray.events.greatswords import Disengaged as Disengaged
 from affray.events.greatswords import Judged as Judged
-from affray.events.record import Term as Term
 from affray.events.orders import Orders
+from affray.events.record import Term as Term
 from affray.events.sheets import Sheet
 from affray.events.steps import Measured as Measured
 

@@ -19,20 +19,20 @@ from affray.events.errors import BadInput, UnknownKey, located, quoted
 from affray.events.files import StrPath
 from affray.events.lenient import convert, keyed
 from affray.events.limits import MAX_ROUNDS, Labels, Name, Text, Word
+from affray.events.log import LogSource
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet
+from affray.scenarios.carry_over import carried_over
 from affray.scenarios.expectations import read_expect
 from affray.scenarios.misplaced import home_of
 from affray.scenarios.orders import under_orders
 from affray.scenarios.packs import Library, shipped_pack
-from affray.scenarios.carry_over import carried_over
-from affray.scenarios.spelling import referred
-from affray.events.log import LogSource
 from affray.scenarios.roster import RosterReader, for_ruleset
 from affray.scenarios.rounds import Interruption as Interruption
 from affray.scenarios.rounds import ScriptedRound as ScriptedRound
 from affray.scenarios.rounds import ScriptReader
 from affray.scenarios.samples import find_scenario
+from affray.scenarios.spelling import referred
 
 _KEYS = (
     *("ruleset", "revision", "rules", "seed", "bot", "bestiary", "bestiary_style", "meta"),
@@ -101,7 +101,9 @@ class Scenario(Struct, frozen=True, dict=True):
 ScenarioSource = Scenario | Mapping[str, Any] | StrPath
 
 
-def load_scenario(source: ScenarioSource, *, ruleset: str | None = None, carry_over: LogSource | None = None) -> Scenario:
+def load_scenario(
+    source: ScenarioSource, *, ruleset: str | None = None, carry_over: LogSource | None = None
+) -> Scenario:
     """A scenario from a TOML, JSON or YAML file, a dict of the same shape, or a sample's name.
 
     A dict is untrusted: it cannot name a file. Under another `ruleset` than its own, it keeps the
@@ -109,11 +111,8 @@ def load_scenario(source: ScenarioSource, *, ruleset: str | None = None, carry_o
     """
     try:
         if isinstance(source, Scenario):
-            scenario = (
-                source
-            if "setup" not in vars(source) or ruleset or carry_over:
-                scenario = _reread(source, ruleset, carry_over)
-            )
+            is_read = "setup" in vars(source) and not ruleset and carry_over is None
+            scenario = source if is_read else _reread(source, ruleset, carry_over)
         elif isinstance(source, str | os.PathLike):
             path = find_scenario(source) if isinstance(source, str) else source
             with located(file=os.fspath(path)):
@@ -174,7 +173,10 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
     if "carry_over" in given or earlier is not None:
         sheets, follows, known = carried_over(given.get("carry_over", {}), file, earlier)
         sides = {sheet.side for sheet in sheets}
-        combatants = (*sheets, *(replace(one, side=referred(one.side, sides)) for one in combatants))
+        combatants = (
+            *sheets,
+            *(replace(one, side=referred(one.side, sides)) for one in combatants),
+        )
         library.fill_in(known)
     with located("orders"):
         combatants = under_orders(combatants, given.get("orders", {}))

@@ -11,7 +11,7 @@ from affray.engine.abilities.aiming import (
     range_of,
     share_a_word,
 )
-from affray.engine.abilities.carrying import MORALE, can_pay, carried, regeneration
+from affray.engine.abilities.carrying import MORALE, can_pay, carried, item_spent, regeneration
 from affray.engine.ground import DIRECTIONS, SQUARE, Goal, beside_enemy, distance, toward
 from affray.engine.notation import parse_dice, shown
 from affray.engine.rules import Condition
@@ -41,7 +41,11 @@ def best_use(
     """The best aim that harms no ally, and its worth. One that is `wanted` is worth something."""
     ability = state.rules.abilities[name]
 
+    is_kept = wanted is None and _is_kept_for_the_fallen(state, me, name, enemies)
+
     def worth_of(who: Combatant) -> float:
+        if is_kept and who.stands:
+            return 0
         worth = _worth(state, ability, me, who, is_ordered=wanted is not None)
         return worth if wanted is None or worth < 0 else max(worth, 1) * wanted(who)
 
@@ -50,6 +54,18 @@ def best_use(
     else:
         uses = _targets(state, me, name, enemies, worth_of)
     return max((use for use in uses if use[0] > 0), key=lambda use: use[0], default=None)
+
+
+def _is_kept_for_the_fallen(
+    state: State, me: Combatant, name: str, enemies: Sequence[Combatant]
+) -> bool:
+    """The last flask of oil, while there is a troll to burn."""
+    ability = state.rules.abilities[name]
+    if me.items.count(item_spent(me, name, ability)) != 1:
+        return False
+    kinds = [kind for deed in ability.does for kind in deed.kind]
+    regenerations = filter(None, (regeneration(state, enemy) for enemy in enemies))
+    return any(share_a_word(kinds, deed.except_) for _, deed in regenerations)
 
 
 def _in_range(state: State, me: Combatant, ability: Ability, mark: Combatant | Square) -> bool:

@@ -16,7 +16,7 @@ _GIVERS = {"gm": "the GM", "bot": "a bot", "default": "the default"}
 def findings(audit: Audit) -> Findings:
     yield from _soundness(audit)
     if audit.length:
-        for topic in _dice, _seals, _players, _gm, _end, _vouching:
+        for topic in _dice, _carry_over, _seals, _players, _gm, _end, _vouching:
             yield from topic(audit)
 
 
