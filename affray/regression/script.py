@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import count
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 from affray.engine.actions import action_of
 from affray.engine.decide import awaiting
 from affray.engine.declarations import able, check_declaration
+from affray.engine.notation import parse_dice
 from affray.engine.requests import Request, first_request
 from affray.engine.seals import seal_of
 from affray.engine.state import State
@@ -103,9 +103,17 @@ def play_script(scenario: Scenario, seed: str | int | None = None) -> Fight:
 def has_entered_dice(scenario: Scenario) -> bool:
     """Whether its fight waits for each roll, as it must where `pause` or `stop` counts them."""
     return any(
-        scripted.dice or scripted.stop or any(one.pause for one in scripted.interrupt)
+        scripted.dice
+        or scripted.stop
+        or any(one.pause for one in scripted.interrupt)
+        or any(act.faces for act in _acts_of(scripted))
         for scripted in scenario.rounds or ()
     )
+
+
+def _acts_of(scripted: ScriptedRound) -> list[Act]:
+    given = (*scripted.gm, *(one.act for one in scripted.interrupt))
+    return [act for act in given if isinstance(act, Act)]
 
 
 class _Playing:
@@ -117,31 +125,37 @@ class _Playing:
         self._interruptions = deque(scripted.interrupt)
         self._declares: dict[str, Declare] = {}
         self._ruled: set[str] = set()
-
-    def play(self) -> None:
-        scripted, state = self._scripted, self._state
-        for index, act in enumerate(scripted.gm, 1):
-            with _at(f"gm.{index}"):
-                self._step_in(act)
-        is_played = any(
-            (scripted.declare, scripted.dice, scripted.choose, scripted.rule, scripted.interrupt)
-        )
-        if state.ended and (is_played or not scripted.gm):
-            raise ScriptMisfit(f"the fight was over after {state.rounds} round(s); drop this one")
-        if scripted.stop == 0 and is_played:
-            raise BadInput("0 stops before the declarations, so keep only `gm`", "stop")
-        if state.ended or scripted.stop == 0:
-            return
+        self._pause = 1  # the round's next wait for a roll, choice or ruling
+        self._has_stopped = False
+        self._round = fight.state.this_round
         # The GM may bring someone in during the round, who can then roll and choose in it.
-        acts = [one.act for one in scripted.interrupt if isinstance(one.act, Act)]
-        known = {*state.combatants, *(act.add.id for act in acts if act.add)}
+        known = {*fight.state.combatants, *(act.add.id for act in _acts_of(scripted) if act.add)}
         self._written = _by_id(known, scripted.declare, "declare")
         self._rulings = _by_known_id(known, scripted.rule, "rule")
         self._dice = _queues(known, scripted.dice, "dice")
         self._answers = _queues(known, scripted.choose, "choose")
-        self._round = state.this_round
+
+    def play(self) -> None:
+        scripted, state = self._scripted, self._state
+        for index, act in enumerate(scripted.gm, 1):
+            if self._has_stopped:
+                raise BadInput("the round stops before this; drop it", f"gm.{index}")
+            with _at(f"gm.{index}"):
+                self._step_in(act)
+            self._round = state.this_round  # which a rewind opens anew
+            self._answer()
+        left = self._interruptions, *self._dice.values(), *self._answers.values()
+        goes_on = any((scripted.declare, scripted.rule, *left))
+        if state.ended and (goes_on or not scripted.gm):
+            raise ScriptMisfit(f"the fight was over after {state.rounds} round(s); drop this one")
+        if scripted.stop == 0 and goes_on:
+            raise BadInput("0 stops before the declarations, so keep only `gm`", "stop")
+        if state.ended or scripted.stop == 0:
+            return
         self._declare()
         self._answer()
+        if scripted.stop and not self._has_stopped:
+            raise ScriptMisfit(f"the round was over before pause {scripted.stop}", "stop")
         self._check_spent()
 
     def _send(self, command: Command) -> None:
@@ -166,13 +180,16 @@ class _Playing:
                 raise BadInput(problem, self._next_interruption())
             self._hand_in(after)
             self._interrupt()
+            self._answer()
         if self._stage() == "proceed":
             self._hand_in(self._written)  # only to refuse them
             self._send(Proceed(by="default"))
         elif self._stage() in handing_in:
             self._hand_in([*state.awaited, *self._written])
         while self._stage() == "open":
-            if not self._interrupted(0):
+            if self._interrupted(0):
+                self._answer()
+            else:
                 who = next(iter(state.awaited))
                 with _at(f"declare.{who}"):
                     self._send(self._declares[who])
@@ -216,23 +233,19 @@ class _Playing:
             self._step_in(self._interruptions.popleft().act)
 
     def _answer(self) -> None:
-        state = self._state
-        for pause in count(1):
-            while self._stage():
-                request = first_request(state)
-                assert request
-                if request.kind == "rule":
-                    self._ruled.add(request.actor)
-                if not self._interrupted(pause):
-                    break
+        """Every roll, choice and ruling that is waited for. A GM's act can set some off too."""
+        while self._stage() in ("roll", "choose", "rule") and not self._has_stopped:
+            request = first_request(self._state)
+            assert request
+            if request.kind == "rule":
+                self._ruled.add(request.actor)
+            if self._interrupted(self._pause):
+                continue
+            if self._pause == self._scripted.stop:
+                self._has_stopped = True
             else:
-                if self._scripted.stop:
-                    problem = f"the round was over before pause {self._scripted.stop}"
-                    raise ScriptMisfit(problem, "stop")
-                return
-            if pause == self._scripted.stop:
-                return
-            self._give(request)
+                self._give(request)
+                self._pause += 1
 
     def _give(self, request: Request) -> None:
         who = request.actor
@@ -249,13 +262,13 @@ class _Playing:
 
     def _roll(self, request: Request, faces: deque[int] | None) -> None:
         who, place = request.actor, f"dice.{request.actor}"
-        roll = f"{awaiting(self._state)} against {request.against}"
+        roll = awaiting(self._state) + (request.against and f" against {request.against}")
         if faces is None:
             if not self._seeded:
                 raise ScriptMisfit(f"there is no face for {roll}; list it, or give a seed", place)
             self._send(Roll(who, by="gm"))
             return
-        number = int(request.dice.partition("d")[0])
+        number = parse_dice(request.dice).number
         if len(faces) < number:
             raise ScriptMisfit(f"a face is missing for {roll}; add one for each die", place)
         try:

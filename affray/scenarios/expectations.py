@@ -1,6 +1,7 @@
 """What a scenario expects of a fight, and where a result differs from it."""
 
 import json
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from typing import Annotated, Any, Literal
 
@@ -8,8 +9,8 @@ from msgspec import Meta, Struct
 
 from affray.events.consequences import Status
 from affray.events.errors import BadInput, located, quoted, suggest
-from affray.events.lenient import convert, keyed, loose, loose_key
-from affray.events.limits import MAX_COMBATANTS, Name, Place, Word
+from affray.events.lenient import convert, keyed, loose, loose_key, spelt
+from affray.events.limits import MAX_COMBATANTS, Count, Name, Place, Word
 from affray.events.text import inert
 from affray.scenarios.spelling import referred
 
@@ -27,7 +28,9 @@ Refusal = Literal[
     "conflicting_options",
     "gm_only",
     "unknown_option",
+    "used_up",
     "bad_act",
+    "bad_faces",
     "fight_over",
     "not_asked",
     "malformed",
@@ -45,7 +48,8 @@ _OF_COMBATANT: dict[str, Any] = {
     "at": Place,
     "weapon": Name,
     "conditions": list[Name],
-    "items": list[Name],
+    "items": dict[Name, Count] | list[Name],  # how many of some, or all of them
+    "uses": dict[Name, Count],  # those left, of some abilities
 }
 _NOBODY = ("", "none", "null")  # TOML has no null
 
@@ -71,6 +75,9 @@ class Mismatch(Struct, frozen=True):
         expected, found = _shown(self.expected), _shown(self.found)
         if self.figure == "refused":
             found = f"the refusal was {found}" if self.found else "nothing was refused"
+        elif self.figure == "uses" and self.found and None in self.found.values():
+            uncounted = next(name for name, left in self.found.items() if left is None)
+            found = f"{self.who} has no counted ability {quoted(uncounted)}"
         elif self.who and self.found is None:
             found = f"{self.who} is not in the fight"
         else:
@@ -137,10 +144,21 @@ def _pairs(
         yield "", "refused", expect["refused"], result.get("refused")
     for who, figures in expect.get("combatants", {}).items():
         for figure, expected in figures.items():
-            yield who, figure, expected, result["combatants"].get(who, {}).get(figure)
+            yield who, figure, expected, _found(result["combatants"].get(who), figure, expected)
     for figure, expected in expect.items():
         if figure not in ("refused", "combatants"):
             yield "", figure, expected, result[figure]
+
+
+def _found(figures: Mapping[str, Any] | None, figure: str, expected: Any) -> Any:
+    """Of a table of counts, just those that are expected."""
+    if figures is None or not isinstance(expected, Mapping):
+        return figures and figures.get(figure)
+    if figure == "items":
+        counts = Counter(map(loose_key, figures["items"]))
+        return {item: counts[loose_key(item)] for item in expected}
+    uses = figures.get("uses", {})
+    return {name: uses.get(spelt(name, uses)) for name in expected}
 
 
 def _agrees(figure: str, expected: Any, found: Any) -> bool:
@@ -148,7 +166,7 @@ def _agrees(figure: str, expected: Any, found: Any) -> bool:
         return figure == "winner" and found is None and loose(expected or "") in _NOBODY
     if figure == "conditions":
         return sorted(map(loose_key, expected)) == sorted(map(loose_key, found))
-    if figure == "items":
+    if figure == "items" and isinstance(expected, list):
         return list(map(loose, expected)) == list(map(loose, found))
     if isinstance(expected, str):
         return loose(expected) == loose(found)

@@ -13,9 +13,8 @@ from affray.events.commands import Declaration, Declare
 from affray.events.consequences import Damaged, PhaseChanged
 from affray.events.text import inert
 from affray.regression.extract import extract
-from affray.regression.script import play_script
 from affray.replays.folding import states
-from tests import fights
+from tests import dungeons, fights
 from tests.duels import duel
 from tests.rules.table import (
     KNIFE,
@@ -54,9 +53,10 @@ def meddled(number):
 def replayed(lines, *rounds):
     """The extracted document and its fight, which must meet its `expect`."""
     document = tomllib.loads(extract(lines, *rounds))
-    fight = play_script(affray.load_scenario(document))
-    assert fight.result() == {"winner": None} | document["expect"]
-    return document, fight
+    played = affray.run(document)
+    assert played, played.report()
+    assert document["expect"]["combatants"].keys() == played.fight.state.combatants.keys()
+    return document, played.fight
 
 
 def results_by_round(lines):
@@ -104,6 +104,41 @@ def test_the_random_fights_reach_every_part_of_a_script():
         "rewound",
     ):
         assert part in texts
+
+
+@pytest.mark.parametrize("number", range(45))
+def test_a_fight_with_abilities_plays_to_the_same_result_from_any_round(number):
+    fight = dungeons.played(number)
+    assert replayed(fight.lines)[1].result() == fight.result()
+    result = replayed(fight.lines, fight.state.rounds // 2 + 1)[1].result()
+    assert result | {"rounds": 0} == fight.result() | {"rounds": 0}
+
+
+@pytest.mark.parametrize("number", range(30))
+def test_it_stops_where_an_act_of_the_gm_waits_for_a_roll_or_choice(number):
+    for fight in dungeons.playing(number):
+        if fight.state.phase == "declare" and fight.pending[0].kind in ("roll", "choose"):
+            document, again = replayed(fight.lines)
+            assert document["rounds"][-1]["stop"] > 0
+            assert again.result() == fight.result()
+            assert replace(again.state.asked, request=0) == replace(fight.state.asked, request=0)
+
+
+def test_a_pack_is_named_and_a_later_round_starts_with_what_is_left():
+    mira = {"id": "mira", "side": "party", "hp": 9, "abilities": {"bless": 2}}
+    roster = [mira | {"items": {"arrow": 20}}, {"id": "orc", "side": "foes", "hp": 9}]
+    scenario = {"ruleset": "classic", "packs": ["basic"], "combatants": roster}
+    fight = affray.Fight.start(scenario | {"abilities": {"cure": {"uses": 3}}}, seed=1)
+    for declared in ({"ability": "bless"}, {}, {"targets": ["orc"], "charge": True}):
+        fight.declare("mira", **declared)
+        fight.declare("orc")
+    document, _ = replayed(fight.lines, 3)
+    assert (document["packs"], list(document["rules"]["abilities"])) == (["basic"], ["cure"])
+    sheet = document["combatants"][0]
+    # Blessed in round 1 for the next six, so from round 3 for five.
+    assert (sheet["uses"], sheet["conditions"]) == ({"bless": 1}, {"blessed": 5})
+    assert sheet["items"] == {"arrow": 20}
+    assert document["rounds"][0]["declare"]["mira"] == {"targets": ["orc"], "charge": True}
 
 
 def two_rounds():

@@ -3,26 +3,26 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import zip_longest
 from typing import Any
 
 from msgspec import Struct
 
+from affray.engine.decide import decide
+from affray.engine.fold import evolve
+from affray.engine.notation import parse_dice
+from affray.engine.opening import cup_for
+from affray.engine.referee import Referee
 from affray.engine.state import State
-from affray.events.commands import Event
-from affray.events.consequences import (
-    DeclarationsAsked,
-    PhaseChanged,
-    RollAsked,
-    Rolled,
-    Term,
-    TurnBegan,
-)
+from affray.events.commands import Event, Roll
+from affray.events.consequences import DeclarationsAsked, PhaseChanged, RollAsked, Rolled, Term
+from affray.events.errors import AffrayError
 from affray.events.log import LogSource
 from affray.events.text import inert
-from affray.regression.checking.gist import SUMS, alike, gist, happenings
+from affray.regression.checking.gist import alike, gist, happenings, sums_of
 from affray.replays.diff import Field, brief, fields_apart
-from affray.replays.folding import replay
+from affray.replays.folding import read_log, replay
 from affray.replays.rerun import Change, Rerun
 from affray.replays.rerun.rereading import rereadable
 from affray.replays.story import ending, sentence
@@ -31,18 +31,6 @@ _CITED = re.compile(r"\(([A-Z][0-9]+h?)\)$")
 _FIELDS_TOLD = 4
 _ROLLS_TOLD = 4
 _PARTIES = ("who", "actor", "against", "target", "source")
-_ROLLED_UNDER = {
-    "combat": "G3",
-    "resist": "G5h",
-    "critical": "G14",
-    "attack": "S2",
-    "defense": "S3",
-    "damage": "S5h",
-    "harm": "S8h",
-    "free_attack": "S9h",
-    "free_defense": "S3",
-    "free_damage": "S5h",
-}
 
 
 class Departure(Struct, frozen=True):
@@ -81,19 +69,20 @@ class _Past:
     def __init__(self) -> None:
         self.cited: Counter[str] = Counter()
         self._rolls: list[Rolled] = []
+        self._turn: object = None
 
-    def add(self, event: Event) -> None:
+    def add(self, event: Event, state: State) -> None:
         self.cited[rule_of(event)] += 1
-        match event:
-            case PhaseChanged("declare") | TurnBegan():
-                self._rolls.clear()
-            case Rolled():
-                self._rolls.append(event)
+        turn = state.this_round.opening, state.this_round.turn
+        if turn != self._turn:
+            self._rolls, self._turn = [], turn
+        if isinstance(event, Rolled):
+            self._rolls.append(event)
 
     def rolls_behind(self, state: State, *events: Event) -> tuple[str, ...]:
         """The rolls between those whom an event names, or else by or against one, or the last."""
-        named = [{getattr(event, field, "") for field in _PARTIES} for event in events]
-        between = [r for r in self._rolls if any({r.who, r.against} <= ids for ids in named)]
+        named = [{getattr(event, field, "") for field in _PARTIES} - {""} for event in events]
+        between = [r for r in self._rolls if any({r.who, r.against} <= {"", *ids} for ids in named)]
         near = [r for r in self._rolls if any({r.who, r.against} & ids for ids in named)]
         rolls = between or near or self._rolls[-1:]
         return tuple(sentence(roll, state) for roll in rolls[-_ROLLS_TOLD:])
@@ -105,16 +94,39 @@ def rerun_departure(log: LogSource, change: Change | None = None) -> Departure |
         rerun = Rerun(source, change, alike=alike)
         past = _Past()
         for _, _, event in rerun:
-            past.add(event)
-    if not (found := rerun.difference):
-        return None
-    if found.expected is not None:
-        return _between(found.line, found.recorded, found.expected, rerun.state, past)
+            past.add(event, rerun.state)
+        if not (found := rerun.difference):
+            return None
+        old_rule = rule_of(found.recorded)
+        if isinstance(found.recorded, RollAsked):
+            old_rule = _rule_recorded(source, found.line, found.recorded)
+    if (now := found.expected) is not None:
+        new_rule = _rule_wanting(rerun.state, now) if isinstance(now, RollAsked) else rule_of(now)
+        return _between(found.line, found.recorded, now, rerun.state, past, (new_rule, old_rule))
     refused_by = _CITED.search(found.problem)
-    rule = refused_by[1] if refused_by else rule_of(found.recorded)
+    rule = refused_by[1] if refused_by else old_rule
     recorded = sentence(found.recorded, rerun.state)
     rolls = past.rolls_behind(rerun.state, found.recorded)
     return Departure(found.line, found.round, rule, recorded, found.problem, rolls=rolls)
+
+
+def _rule_recorded(log: LogSource, line: int, asked: RollAsked) -> str:
+    """An ask cites no rule, but the roll that answers it does."""
+    with suppress(AffrayError):
+        for number, _, event in read_log(log):
+            if number > line and isinstance(event, Rolled) and event.who == asked.actor:
+                return event.rule
+    return ""
+
+
+def _rule_wanting(state: State, asked: RollAsked) -> str:
+    """The same for a roll that the log lacks, by giving it faces in a copy of the fight."""
+    evolve(trial := state.copy(), asked)
+    roll = Roll(asked.actor, (1,) * parse_dice(asked.dice).number, by="gm")
+    with suppress(AffrayError):
+        happening = decide(Referee(trial, cup_for(trial.start)), roll)
+        return next(event.rule for event in happening if isinstance(event, Rolled))
+    return ""
 
 
 def fight_departure(recording: LogSource, fight: LogSource) -> Departure | None:
@@ -127,8 +139,9 @@ def fight_departure(recording: LogSource, fight: LogSource) -> Departure | None:
         if new is None:
             return Departure(line, state.round, "", sentence(recorded, state), "nothing more")
         if not alike(recorded, new[1]):
-            return _between(line, recorded, new[1], state, past)
-        past.add(recorded)
+            rules = rule_of(new[1]), rule_of(recorded)
+            return _between(line, recorded, new[1], state, past, rules)
+        past.add(recorded, state)
     # What no event touched, such as a bystander's hit points, is still part of the result.
     then, now = replay(recording), replay(fight)
     if fields := fields_apart(_Ending(then.result()), _Ending(now.result())):
@@ -136,11 +149,13 @@ def fight_departure(recording: LogSource, fight: LogSource) -> Departure | None:
     return None
 
 
-def _between(line: int, recorded: Event, now: Event, state: State, past: _Past) -> Departure:
+def _between(
+    line: int, recorded: Event, now: Event, state: State, past: _Past, rules: Sequence[str]
+) -> Departure:
     return Departure(
         line=line,
         round=state.round,
-        rule=_to_blame(recorded, now, past.cited),
+        rule=_to_blame(recorded, now, rules, past.cited),
         recorded=sentence(recorded, state),
         now=sentence(now, state),
         values=_told(fields_apart(gist(recorded), gist(now))),
@@ -153,22 +168,19 @@ def _told(fields: Sequence[Field]) -> str:
     return inert(", ".join([*told, "…"] if len(fields) > _FIELDS_TOLD else told))
 
 
-def _to_blame(recorded: Event, now: Event, cited: Counter[str]) -> str:
+def _to_blame(recorded: Event, now: Event, rules: Sequence[str], cited: Counter[str]) -> str:
     if type(recorded) is type(now):
         old, new = _terms(recorded), _terms(now)
         for term in (*new, *old):
             if (term in old) != (term in new):
                 return term[2]
     # One of the two came in or dropped out, and the other is the fight going on as usual.
-    rules = filter(None, (rule_of(now), rule_of(recorded)))
-    return min(rules, key=cited.__getitem__, default="")
+    return min(filter(None, rules), key=cited.__getitem__, default="")
 
 
 def rule_of(event: Event) -> str:
     """The rule that it cites or, if it only leads up to an event, the one which that will cite."""
     match event:
-        case RollAsked(purpose=purpose):
-            return _ROLLED_UNDER.get(purpose, "")
         case DeclarationsAsked():
             return "C6"
         case PhaseChanged("ended"):
@@ -177,4 +189,4 @@ def rule_of(event: Event) -> str:
 
 
 def _terms(event: Event) -> list[Term]:
-    return [term for field in SUMS for term in getattr(event, field, ())]
+    return [term for field in sums_of(type(event)) for term in getattr(event, field)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import fields, replace
 
 from affray.engine.actions import action_of
 from affray.engine.state import State
@@ -13,12 +13,10 @@ from affray.events.commands import Choose, Command, Declare, Event
 from affray.events.log import LogSource
 from affray.replays.folding import states
 
-# A sum's parts are labelled and cited, so only its total counts. Each feeds those after it.
-SUMS = ("terms", "armor", "passive", "scale")
 _BLANKS: dict[str, Any] = {
-    **dict.fromkeys((*SUMS, "keys"), ()),
-    **dict.fromkeys(("rule", "note", "seat", "id", "salt"), ""),
+    **dict.fromkeys(("rule", "note", "text", "seat", "id", "salt"), ""),
     **dict.fromkeys(("request", "line", "step_size"), 0),
+    "keys": (),
     "by": "gm",
     "time": None,
 }
@@ -30,10 +28,12 @@ _BOOKKEEPING = (
 
 def gist(event: Event) -> Event:
     """The event with its citations, labels and bookkeeping blanked."""
-    event = replace(event, **_blanks(type(event)))
+    whole, event = event, replace(event, **_blanks(type(event)))
     match event:
         case did.Rolled():
-            return replace(event, source="entered")
+            assert isinstance(whole, did.Rolled)
+            needs = sum(amount for _, amount, _ in whole.needs)  # which has no field for its total
+            return replace(event, source="entered", needs=needs)
         case did.Joined(sheet):
             return replace(event, sheet=replace(sheet, name="", meta={}))
         case Declare(_, declaration):
@@ -47,8 +47,15 @@ def alike(one: Event, other: Event) -> bool:
 
 
 @cache
+def sums_of(kind: type[Event]) -> tuple[str, ...]:
+    """The fields that hold a sum's parts, of which only the total counts. Each feeds the next."""
+    return tuple(one.name for one in fields(kind)[::-1] if one.type == tuple[did.Term, ...])
+
+
+@cache
 def _blanks(kind: type[Event]) -> dict[str, Any]:
-    return {field: blank for field, blank in _BLANKS.items() if field in kind.__struct_fields__}
+    blanks = _BLANKS | dict.fromkeys((*sums_of(kind), *getattr(kind, "working", ())), ())
+    return {field: blank for field, blank in blanks.items() if field in kind.__struct_fields__}
 
 
 def happenings(log: LogSource) -> Iterator[tuple[int, Event, State]]:

@@ -36,16 +36,24 @@ def extract(log: LogSource, first: int = 1, last: int | None = None) -> str:
         while True:
             transcript = Transcript(source, max(first - earlier, 1), last or MAX_ROUNDS)
             _check_has(transcript, last or first)
-            draft = _Draft(transcript)
-            remarks = map(comment, draft.remarks(Path(file).name, first))
-            text = "\n".join([*remarks, *draft.lines(), ""])
-            if len(text.encode()) > MAX_SCENARIO_BYTES:
-                raise BadInput("this is too long for one scenario; take fewer rounds")
-            if not (fault := draft.fault_in(text)):
-                return text
+            # Some rules go one way in odd rounds, and another in even ones.
+            for idle in (0, 1) if transcript.rounds[0].number % 2 == 0 else (0,):
+                draft = _Draft(transcript, idle)
+                remarks = map(comment, draft.remarks(Path(file).name, first))
+                text = "\n".join([*remarks, *draft.lines(), ""])
+                if len(text.encode()) > MAX_SCENARIO_BYTES:
+                    raise BadInput("this is too long for one scenario; take fewer rounds")
+                if not (fault := draft.fault_in(text)):
+                    return text
             if draft.first == 1:
                 raise BadInput(f"the rules do not give this log ({fault}); audit it")
             earlier = earlier * 2 or 1
+
+
+def transcribe(log: LogSource) -> str:
+    """The whole log as a scenario that has not been played, or "" if it has no round yet."""
+    transcript = Transcript(log, 1, MAX_ROUNDS)
+    return "\n".join([*_Draft(transcript).lines(), ""]) if transcript.rounds else ""
 
 
 def _check_has(transcript: Transcript, number: int) -> None:
@@ -56,12 +64,13 @@ def _check_has(transcript: Transcript, number: int) -> None:
 
 
 class _Draft:
-    def __init__(self, transcript: Transcript) -> None:
+    """`idle` rounds, in which all hold, come before the transcript's."""
+
+    def __init__(self, transcript: Transcript, idle: int = 0) -> None:
         self._transcript, self._rounds = transcript, transcript.rounds
         self.first, self._last = self._rounds[0].number, self._rounds[-1].number
         self._reaches_end = self._last == transcript.length
-        # Ties in the order of turns go one way in odd rounds, and the other in even ones (S1h).
-        self._idle = int(self.first % 2 == 0 and any(one.has_turns for one in self._rounds))
+        self._idle = idle
         self._skipped = self.first - 1 - self._idle
 
     def remarks(self, name: str, wanted: int) -> Iterator[str]:
@@ -88,9 +97,9 @@ class _Draft:
         rules = dict(start.rules)
         if ended and ended.why == "max_rounds" and self._reaches_end:
             rules["max_rounds"] = ended.rounds - self._skipped
-        if options := list(layout.options(ruleset, rules)):
-            yield from ("", "[rules]", *options)
-        sheets, staging = staged(self._rounds[0]) if self.first > 1 else (start.roster, [])
+        yield from layout.options(ruleset, rules)
+        is_later = self.first > 1
+        sheets, staging = staged(self._rounds[0], self._idle) if is_later else (start.roster, [])
         yield from layout.roster(ruleset, sheets)
         if self._idle:
             yield from ("", f"[[rounds]]  {comment('all hold, so that the next round is even')}")
@@ -132,4 +141,4 @@ class _Draft:
 
 
 def _sums(rolls: Sequence[Rolled]) -> list[object]:
-    return [(roll.who, roll.purpose, roll.against, roll.faces, roll.terms) for roll in rolls]
+    return [(roll.label, roll.faces, roll.terms, roll.needs) for roll in rolls]

@@ -1,6 +1,8 @@
 """A transcript's parts as the lines of a scenario, with whatever is a default left out."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from msgspec import to_builtins
@@ -8,24 +10,53 @@ from msgspec import to_builtins
 from affray.engine.opening import DEFAULT_REACH, DEFAULT_SQUARES, options_of
 from affray.engine.ruleset import Ruleset
 from affray.engine.state import HOLD
-from affray.events.commands import Act, Concede
+from affray.events.commands import Act, Concede, Declaration
+from affray.events.errors import BadInput
 from affray.events.sheets import Sheet
 from affray.regression.extract.toml import assignment
 from affray.regression.extract.transcript import Played, Result, Unasked
+from affray.replays.story.words import die_name
 from affray.scenarios import Interruption
+from affray.scenarios.packs import PACKS, TABLES, Library
 
 Lines = Iterator[str]
 Table = dict[str, Any]
 
 
 def options(ruleset: type[Ruleset], chosen: Mapping[str, Any]) -> Lines:
-    defaults, tables = options_of(ruleset.resolve({})), ruleset.tables()
-    for option, value in chosen.items():
-        if option in tables:
+    """Any shipped pack that the options take in, and then how they differ from that."""
+    defaults = options_of(ruleset.resolve({}))
+    for pack in PACKS:
+        library = Library(ruleset, "")
+        library.add_packs([pack])
+        with suppress(BadInput):  # a ruleset may have its own meaning for one of the pack's words
+            if _extends(chosen, packed := options_of(ruleset.resolve(library.options))):
+                yield assignment("packs", value=[pack])
+                defaults = packed
+                break
+    if changed := list(_differences(ruleset, defaults, chosen)):
+        yield from ("", "[rules]", *changed)
+
+
+def _extends(chosen: Mapping[str, Any], packed: Mapping[str, Any]) -> bool:
+    """A scenario can add to a pack's entries and change their keys, but take nothing away."""
+    return all(
+        name in chosen.get(table, ()) and entry.keys() <= chosen[table][name].keys()
+        for table in TABLES
+        for name, entry in packed.get(table, {}).items()
+    )
+
+
+def _differences(
+    ruleset: type[Ruleset], defaults: Mapping[str, Any], chosen: Mapping[str, Any]
+) -> Lines:
+    switched_off = {option: False for option, value in defaults.items() if value is True}
+    for option, value in sorted({**switched_off, **chosen}.items()):
+        if option in ruleset.tables():
             for name, entry in value.items():
-                if entry != defaults[option].get(name):
+                if entry != defaults.get(option, {}).get(name):
                     yield assignment(option, name, value=entry)
-        elif value != defaults[option]:
+        elif value != defaults.get(option):
             yield assignment(option, value=value)
 
 
@@ -46,9 +77,17 @@ def _combatant(sheet: Sheet) -> Table:
     for weapon in fields.get("weapons", ()):
         if weapon.get("reach") == DEFAULT_REACH:
             del weapon["reach"]
+    if _is_stock(sheet.items):
+        fields["items"] = Counter(sheet.items)
     stats: Table = fields.pop("stats", {})
     first = [key for key in ("id", "name", "side", "hp", "max_hp") if key in fields]
     return {key: fields[key] for key in first} | stats | fields
+
+
+def _is_stock(items: Sequence[str]) -> bool:
+    """Whether counts say the same more briefly, as for twenty arrows."""
+    counts = Counter(items)
+    return len(counts) < len(items) and list(counts.elements()) == list(items)
 
 
 def acts(made: Sequence[Unasked]) -> Lines:
@@ -75,16 +114,11 @@ def _interruption(one: Interruption) -> Table:
 
 
 def script(played: Played, staging: Sequence[Act]) -> Lines:
-    if not played.contested:  # its declarations were never opened, and changed nothing
-        yield from acts([*staging, *played.acts_before_contest()])
-        if not played.finished:
-            yield assignment("stop", value=0, remark="the log ends before the declarations are in")
-        return
     first, interruptions = played.acts_in_order()
     yield from acts([*staging, *first])
-    for who, declaration in sorted(played.declared.items()):
+    for who, declaration in sorted(played.declared.items()) if played.contested else ():
         if declaration != HOLD:
-            yield assignment("declare", who, value=to_builtins(declaration))
+            yield assignment("declare", who, value=_declaration(declaration))
     for who, deeds in played.rulings.items():
         yield assignment("rule", who, value=to_builtins(deeds))
     if interruptions:
@@ -92,17 +126,29 @@ def script(played: Played, staging: Sequence[Act]) -> Lines:
     yield from _dice(played)
     for who, answers in sorted(played.choices.items()):
         yield assignment("choose", who, value=answers)
-    if not played.finished:
+    if played.finished:
+        return
+    if played.is_paused:
         yield assignment("stop", value=played.answered + 1, remark="the log ends at this pause")
+    else:
+        yield assignment("stop", value=0, remark="the log ends before the declarations are in")
+
+
+def _declaration(declaration: Declaration) -> Table:
+    fields: Table = to_builtins(declaration)
+    own: Table = fields.pop("options", {})
+    return fields | own
 
 
 def _dice(played: Played) -> Lines:
     faces: dict[str, list[int]] = {}
     uses: dict[str, list[str]] = {}
     for roll in played.rolls:
-        faces.setdefault(roll.who, []).extend(roll.faces)
-        use = f"{roll.purpose.replace('_', ' ')} {roll.dice.removeprefix('1')} v {roll.against}"
-        uses.setdefault(roll.who, []).append(use)
+        if roll.who:  # the GM's faces are in its acts
+            faces.setdefault(roll.who, []).extend(roll.faces)
+            what = roll.purpose if roll.ability in ("", roll.purpose) else roll.label[1]
+            use = f"{what.replace('_', ' ')} {die_name(roll.dice)}"
+            uses.setdefault(roll.who, []).append(use + (roll.against and f" v {roll.against}"))
     for who in sorted(faces):
         yield assignment("dice", who, value=faces[who], remark=", ".join(uses[who]))
 
@@ -121,7 +167,7 @@ def changes(played: Played) -> Lines:
             if value != before.get(key) or (key == "hp" and who in at_risk)
         }
         if changed:
-            yield assignment("expect", "combatants", who, value=changed)
+            yield assignment("expect", "combatants", who, value=_expected(changed, before))
 
 
 def expectation(result: Result) -> Lines:
@@ -129,4 +175,11 @@ def expectation(result: Result) -> Lines:
         if key != "combatants" and value is not None:
             yield assignment(key, value=value)
     for who, figures in result["combatants"].items():
-        yield assignment("combatants", who, value=figures)
+        yield assignment("combatants", who, value=_expected(figures, {}))
+
+
+def _expected(figures: Table, before: Table) -> Table:
+    if not _is_stock(figures.get("items", ())):
+        return figures
+    counts = dict.fromkeys(before.get("items", ()), 0) | Counter(figures["items"])
+    return figures | {"items": counts}

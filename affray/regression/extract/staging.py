@@ -6,34 +6,36 @@ from typing import Any
 from affray.engine.state import NO_SLOT, Combatant
 from affray.events.commands import Act
 from affray.events.consequences import Square
+from affray.events.limits import MAX_ROUNDS
 from affray.events.sheets import Sheet
 from affray.regression.extract.transcript import Played
 
 
-def staged(played: Played) -> tuple[list[Sheet], list[Act]]:
-    """A roster, and the acts that bring it to how things stood when this round opened."""
+def staged(played: Played, idle: int) -> tuple[list[Sheet], list[Act]]:
+    """A roster, and the acts that bring it to how things stood when this round opened.
+
+    `idle` rounds are to come before it.
+    """
     sides_on: dict[Square, str] = {}
     taken = {who.at for who in played.opening}
     spare = ((x, 0) for x in count() if (x, 0) not in taken)
     sheets, acts = [], []
     for who in played.opening:
         # Enemies may not start on one square, though the standing do step over the fallen.
-        at = who.at if sides_on.setdefault(who.at, who.side) == who.side else next(spare)
-        sheets.append(_sheet(who, at))
-        acts += [
-            Act("GM", target=who.id, by="gm", **change)
-            for change in _changes(who, at, played.number)
-        ]
+        is_free = not who.hp or sides_on.setdefault(who.at, who.side) == who.side
+        at = who.at if is_free else next(spare)
+        sheets.append(_sheet(who, at, played.number - idle))
+        acts += [Act("GM", target=who.id, by="gm", **change) for change in _changes(who, at)]
     return sheets, acts
 
 
-def _sheet(who: Combatant, at: Square) -> Sheet:
+def _sheet(who: Combatant, at: Square, first: int) -> Sheet:
     # A disarm takes the weapon in hand and leaves the next, so the dropped ones come first.
     slots = dict.fromkeys([*who.dropped, who.slot, *range(len(who.weapons))])
     return Sheet(
         id=who.id,
         side=who.side,
-        hp=who.hp or who.max_hp,
+        hp=who.hp,
         max_hp=who.max_hp,
         name="" if who.name == who.id else who.name,
         speed=who.speed,
@@ -42,17 +44,22 @@ def _sheet(who: Combatant, at: Square) -> Sheet:
         weapons=tuple(who.weapons[slot] for slot in slots if slot != NO_SLOT),
         items=who.items,
         meta=who.meta,
+        tags=who.tags,
+        abilities=who.abilities,
+        uses=who.uses,
+        saves=who.saves,
+        morale=who.morale,
+        conditions={
+            name: min(last - first + 1, MAX_ROUNDS) for name, (_, last) in who.conditions.items()
+        },
+        down=not who.hp,
     )
 
 
-def _changes(who: Combatant, at: Square, number: int) -> list[dict[str, Any]]:
+def _changes(who: Combatant, at: Square) -> list[dict[str, Any]]:
     changes: list[dict[str, Any]] = [{"effect": "disarm"} for _ in who.dropped]
     if at != who.at:
         changes.append({"place": who.at})
-    for effect, (_, last) in sorted(who.conditions.items()):
-        changes.append({"effect": effect, "rounds": last - number + 1})
-    if not who.hp:
-        changes.append({"set": {"hp": 0}})
     if who.status == "fled":
         changes.append({"remove": True})
     return changes

@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from affray.engine.state import Combatant, State
 from affray.events import commands as asks
@@ -25,36 +26,54 @@ class Played(Struct):
     before: Result = {}
     after: Result = {}
     last_line: int = 0
-    handed_in: list[str | Unasked] = []  # during declare: who declared or sealed, and the GM's acts
+    # In order: who declared or sealed, the GM's acts meanwhile, and those made at a pause.
+    course: list[str | Unasked | Interruption] = []
     declared: dict[str, Declaration] = {}
-    paused: list[Interruption] = []
     rolls: list[did.Rolled] = []
     choices: dict[str, list[str]] = {}
     rulings: dict[str, Deeds] = {}
     answered: int = 0  # its rolls, choices and rulings
     contested: bool = False
-    has_turns: bool = False
+    is_paused: bool = False  # for a roll, a choice or a ruling
     finished: bool = False
 
-    def acts_before_contest(self) -> list[Unasked]:
-        early = [entry for entry in self.handed_in if not isinstance(entry, str)]
-        return early + [one.act for one in self.paused if one.pause == 0]
+    @property
+    def has_acts(self) -> bool:
+        return not all(isinstance(entry, str) for entry in self.course)
 
     def acts_in_order(self) -> tuple[list[Unasked], list[Interruption]]:
-        """The GM's acts before any declaration that stood, and those after."""
-        last = {entry: at for at, entry in enumerate(self.handed_in) if isinstance(entry, str)}
+        """The GM's acts before any declaration that stood, and the others.
+
+        Declarations that were never opened changed nothing, and do not count.
+        """
+        last = {entry: at for at, entry in enumerate(self.course) if isinstance(entry, str)}
         first: list[Unasked] = []
         later: list[Interruption] = []
         since: list[str] = []
-        for at, entry in enumerate(self.handed_in):
+        has_begun = False
+        for at, entry in enumerate(self.course):
             if isinstance(entry, str):
-                since += [entry] if last[entry] == at else []
-            elif since or later:
-                later.append(Interruption(entry, after=tuple(since)))
-                since = []
+                if self.contested and last[entry] == at:
+                    since, has_begun = [*since, entry], True
+            elif not isinstance(entry, Interruption):
+                if has_begun:
+                    later.append(Interruption(entry, after=tuple(since)))
+                    since = []
+                else:
+                    first.append(entry)
+            elif entry.pause or self.contested:
+                later.append(entry)
             else:
-                first.append(entry)
-        return first, later + self.paused
+                first.append(entry.act)
+        return first, later
+
+    def enter_faces(self, faces: tuple[int, ...]) -> None:
+        """The GM's own dice go with the act that rolled them, which is the last."""
+        match entry := self.course[-1] if self.course else None:
+            case Act():
+                self.course[-1] = replace(entry, faces=faces)
+            case Interruption(Act() as act):
+                self.course[-1] = replace(entry, act=replace(act, faces=faces))
 
 
 class Transcript:
@@ -78,7 +97,7 @@ class Transcript:
         if not state.ended:
             now = self._now
             now.after, now.last_line = state.result(), line
-            if self.is_cut or not (now.contested or now.acts_before_contest()):
+            if self.is_cut or not (now.contested or now.has_acts):
                 self.length -= 1
                 self._drop_from(now.number)
 
@@ -101,7 +120,7 @@ class Transcript:
             case Act() if state.ended:
                 self.afterwords.append(event)
             case did.DeclarationsAsked(stage=stage):
-                self._opening_seals = stage == "open"
+                self._opening_seals, self._now.is_paused = stage == "open", False
             case _:
                 self._note(event, self._now)
 
@@ -120,30 +139,33 @@ class Transcript:
 
     def _note(self, event: Event, now: Played) -> None:
         match event:
-            case Act() | Concede() if now.contested:
-                now.paused.append(Interruption(event, pause=now.answered + 1))
+            case Act() | Concede() if now.is_paused:
+                now.course.append(Interruption(event, pause=now.answered + 1))
             case Act() | Concede() if self._opening_seals:
-                now.paused.append(Interruption(event, pause=0))
+                now.course.append(Interruption(event, pause=0))
             case Act() | Concede():
-                now.handed_in.append(event)
+                now.course.append(event)
             case asks.Declare(actor, declaration):
                 now.declared[actor] = declaration
                 if not self._opening_seals:
-                    now.handed_in.append(actor)
+                    now.course.append(actor)
             case asks.Seal(actor) | asks.Forfeit(actor) if not self._opening_seals:
-                now.handed_in.append(actor)
+                now.course.append(actor)
             case did.PhaseChanged("contest"):
                 now.contested = True
-            case did.Ordered():
-                now.has_turns = True
+            case did.RollAsked() | did.ChoiceAsked():
+                now.is_paused = True
             case did.RulingAsked(actor=actor):
-                now.rulings[actor] = ()
+                now.rulings[actor], now.is_paused = (), True
             case asks.Rule(actor, does):
                 now.rulings[actor] = does
                 now.answered += 1
             case asks.Choose(actor, answer):
                 now.choices.setdefault(actor, []).append(answer)
                 now.answered += 1
+            case did.Rolled(who=""):
+                now.rolls.append(event)
+                now.enter_faces(event.faces)
             case did.Rolled():
                 now.rolls.append(event)
                 now.answered += 1
@@ -153,4 +175,6 @@ def _is_at_rest(last: Event, state: State) -> bool:
     """Whether a command's events can end with this one, in a fight that goes on."""
     if isinstance(last, asks.Declare | asks.Seal | asks.Forfeit):
         return bool(state.awaited)
+    if isinstance(last, did.Rolled):
+        return last.purpose == "gm" and not last.who  # the GM's roll, on which nothing follows
     return isinstance(last, did.Asked) or (isinstance(last, Act) and last.note is not None)

@@ -1,12 +1,15 @@
 """A scenario played and held to what it expects."""
 
-from typing import Any
+from typing import Any, get_args
 
 from msgspec import Struct
 
+from affray.engine.abilities.carrying import uses_left
 from affray.engine.bots import Bots, play_out
+from affray.engine.state import State
+from affray.events.consequences import Consequence
 from affray.events.errors import BadInput, Refused
-from affray.regression.run.slips import behind
+from affray.regression.run.causes import cause_of
 from affray.regression.script import Script
 from affray.replays.explain import Explanation, account
 from affray.replays.explain.layout import working
@@ -16,17 +19,23 @@ from affray.scenarios.expectations import Mismatch, compare, read_expect
 
 _MOST_SHOWN = 8
 
-# An account lists a roll by itself only where nothing else that is asked for shows it.
-_ATTACKS = ("rolled", "judged", "measured")
+# Rolls, and whatever a ruleset makes of them. An account lists a roll by itself only where
+# nothing else that is asked for shows it.
+_ATTACKS = tuple(
+    str(kind.__struct_config__.tag)
+    for kind in get_args(Consequence)
+    if {"who", "against"} <= {*kind.__struct_fields__}
+)
 _HEALTH = ("damaged", "healed", "status_changed", "stat_set", "lapsed", *_ATTACKS)
 _ENDING = ("outcome", "winner", "rounds")
 _BEHIND = {
     "hp": _HEALTH,
     "status": _HEALTH,
-    "at": ("moved", "lapsed", "contested"),
-    "weapon": ("wielded", "disarmed", "lapsed", "contested", *_ATTACKS),
-    "conditions": ("condition_gained", "lapsed", "contested", *_ATTACKS),
-    "items": ("robbed", "lapsed", "contested", *_ATTACKS),
+    "at": ("moved", "lapsed"),
+    "weapon": ("wielded", "disarmed", "lapsed", *_ATTACKS),
+    "conditions": ("condition_gained", "lapsed", *_ATTACKS),
+    "items": ("robbed", "items_changed", "lapsed", *_ATTACKS),
+    "uses": ("used", "lapsed"),
 }
 
 
@@ -82,12 +91,24 @@ class Run(Struct, frozen=True):
 
 def _bears_on(mismatch: Mismatch, found: Explanation) -> bool:
     """An attack bears on its target, and anything else on its subject."""
-    if found.type == "robbed" or (found.type == "contested" and mismatch.figure == "at"):
+    if found.type == "robbed":
         return True
     if found.type == "lapsed":
-        return mismatch.who == found.combatants[0 if mismatch.figure == "at" else -1]
-    is_attack = found.type in ("contested", *_ATTACKS)
-    return mismatch.who == found.combatants[-1 if is_attack else 0]
+        is_own = mismatch.figure in ("at", "uses")
+        return mismatch.who == found.combatants[0 if is_own else -1]
+    return mismatch.who in (
+        found.combatants[-1:] if found.type in _ATTACKS else found.combatants[:1]
+    )
+
+
+def _result(state: State) -> dict[str, Any]:
+    """With the uses of abilities that are not yet touched, which a result leaves out."""
+    result, known = state.result(), state.rules.abilities
+    for who in state.combatants.values() if known else ():
+        own = (*who.abilities, *(name for weapon in who.weapons for name in weapon.abilities))
+        untouched = {name: uses_left(who, name, known[name]) for name in own}
+        result["combatants"][who.id]["uses"] = untouched | who.uses
+    return result
 
 
 def run(
@@ -116,7 +137,7 @@ def run_script(script: Script, finish: bool, bots: Bots) -> Run:
         nonlocal checked
         if not expect:
             return None
-        result = fight.result() | {"refused": refusal and refusal.code}
+        result = _result(fight.state) | {"refused": refusal and refusal.code}
         if wrong := compare(expect, result, ids=ids, round=number):
             since = right_at.get((wrong[0].who, wrong[0].figure), 0)
             return Run(fight, tuple(wrong), refusal, checked, since)
@@ -134,7 +155,7 @@ def run_script(script: Script, finish: bool, bots: Bots) -> Run:
     except (BadInput, Refused) as error:
         if not isinstance(error, Refused) or "refused" not in read_expect(scenario.expect, ids):
             assert scenario.rounds
-            raise _with(behind(error, fight, scenario.rounds[number], length), error) from None
+            raise _with(cause_of(error, fight, scenario.rounds[number], length), error) from None
         refusal = error
     if scenario.rounds is None:
         play_out(fight, bots)

@@ -5,8 +5,8 @@ That is an error in the script, and its message should show the sum that led the
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from affray.engine.requests import first_request
 from affray.events import consequences as did
@@ -20,10 +20,9 @@ from affray.scenarios.spelling import referred
 
 _MOST_TOLD = 5
 _LISTED = re.compile(r"rounds\.\d+\.(?:dice|choose)\.(.+)", re.DOTALL)
-_OPPOSED = ("attack", "defense", "free_attack", "free_defense")
 
 
-def behind(error: BadInput | Refused, fight: Fight, scripted: ScriptedRound, since: int) -> str:
+def cause_of(error: BadInput | Refused, fight: Fight, scripted: ScriptedRound, since: int) -> str:
     """The sentences behind an error in a round that began after line `since`, if any help."""
     state = fight.state
     if isinstance(error, BadInput):
@@ -48,6 +47,7 @@ def behind(error: BadInput | Refused, fight: Fight, scripted: ScriptedRound, sin
 def _doings(fight: Fight, who: str, since: int) -> str:
     events = fight.events[since:]
     has_rolled = any(isinstance(event, did.Rolled) and event.who == who for event in events)
+    is_asked = getattr(fight.state.asked, "actor", "") == who
 
     def is_own(event: Event) -> bool:
         match event:
@@ -55,16 +55,18 @@ def _doings(fight: Fight, who: str, since: int) -> str:
                 return False  # the roll says as much
             case Declare() | Choose():
                 return event.actor == who
-            case did.Measured():
-                return who in (event.who, event.against)
-            case did.Rolled():
-                return event.who == who or (event.against == who and event.purpose in _OPPOSED)
-            case did.Judged() | did.Contested() | did.Lapsed() | did.StatusChanged():
+            case did.Lapsed() | did.StatusChanged() | did.Used():
                 return event.who == who
-        return False
+        return who in _parties(event)[: 2 if has_rolled or is_asked else 1]
 
     told = _told(fight, events, is_own)
     return told and f"In this round: {told}"
+
+
+def _parties(event: Event) -> tuple[str, ...]:
+    """Of a roll, or of what a ruleset makes of one: who rolled, and against whom."""
+    who, against = getattr(event, "who", None), getattr(event, "against", None)
+    return () if who is None or against is None else (who, against)
 
 
 def _fall(fight: Fight, who: str | None) -> str:
@@ -72,7 +74,8 @@ def _fall(fight: Fight, who: str | None) -> str:
     events: list[Event] = []
     for event in _backward(fight):
         if events and isinstance(event, did.PhaseChanged) and event.phase == "declare":
-            told = _told(fight, events[::-1], partial(_strikes, who))
+            events.reverse()
+            told = _told(fight, events, _strikes(who, events))
             return f"In round {event.round}: {told}"
         if events:
             events.append(event)
@@ -90,15 +93,20 @@ def _backward(fight: Fight) -> Iterator[Event]:
         index = event.line if isinstance(event, did.Rewound) else index - 1
 
 
-def _strikes(who: str | None, event: Event) -> bool:
-    match event:
-        case did.Rolled() if event.purpose.endswith("defense"):
+def _strikes(who: str | None, events: Sequence[Event]) -> Callable[[Event], bool]:
+    """Whether an event is a part of an attack on `who`, of which its own roll may be one."""
+    answers = {
+        id(later)
+        for earlier, later in pairwise(e for e in events if isinstance(e, did.Rolled))
+        if earlier.against == who and _parties(later) == (who, earlier.who)
+    }
+
+    def is_part(event: Event) -> bool:
+        if isinstance(event, did.Damaged | did.StatusChanged):
             return event.who == who
-        case did.Rolled() | did.Judged() | did.Measured():
-            return event.against == who
-        case did.Damaged() | did.StatusChanged():
-            return event.who == who
-    return False
+        return id(event) in answers or _parties(event)[1:] == (who,)
+
+    return is_part
 
 
 def _told(fight: Fight, events: Iterable[Event], is_wanted: Callable[[Event], bool]) -> str:
