@@ -9,6 +9,7 @@ from affray.events.codec import AnyEvent
 from affray.events.commands import Declaration, Source
 from affray.events.consequences import Phase, Square, Status
 from affray.events.errors import AffrayError
+from affray.events.orders import Orders
 from affray.events.sheets import Weapon
 from affray.events.stores.listings import Outcome
 
@@ -60,7 +61,8 @@ class Problem(Struct, frozen=True):
 class CombatantView(Struct, frozen=True):
     """`conditions` maps each to its first and last round. `dropped` indexes `weapons`.
 
-    `yours` says whether the viewer may act for it. Only the GM is shown `meta`.
+    `yours` says whether the viewer may act for it. Only the GM is shown `meta`. `abilities` has
+    the uses left of each, where they are counted. One who is down `rises` as that round ends.
     """
 
     id: str
@@ -82,6 +84,11 @@ class CombatantView(Struct, frozen=True):
     yours: bool
     declared: bool
     meta: dict[str, str]
+    tags: tuple[str, ...] = ()
+    abilities: dict[str, int | None] = {}
+    helpless: bool = False
+    rises: int = 0
+    orders: Orders | None = None
 
 
 class EventView(Struct, frozen=True):
@@ -97,7 +104,8 @@ class View(Struct, frozen=True):
 
     `stats` and `effects` are the names that the ruleset knows.
     `pending` is all that the fight waits for, and `yours` the part that this viewer is asked.
-    `declarations` are this round's, as far as the viewer may read them.
+    `declarations` are this round's, as far as the viewer may read them. `help` has a line for each
+    answer to a choice that is asked. `map` has the rows of the ground as it now is, if it has any.
 
     The viewer may read `length` lines, the last with the hash `head`. `events` are a page of them,
     up to line `position`: give that back as `after` for the next. `meanwhile` is what the GM has
@@ -133,3 +141,6 @@ class View(Struct, frozen=True):
     final: bool = False
     paused: bool = False
     time_limit: int | None = None
+    title: str = ""
+    help: dict[str, str] = {}
+    map: tuple[str, ...] = ()

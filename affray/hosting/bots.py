@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from affray.engine.bots import BOTS, Bot, command_for, find_bot
+from affray.engine.bots import BOTS, Bot, bot_names, command_for, find_bot
 from affray.engine.conditions import can_declare
 from affray.engine.fight import CoreFight
 from affray.engine.requests import Request, default_for, first_request
@@ -78,7 +78,7 @@ def _answerable(
     return [
         (request, turn.own_bots.get(name) or find_bot(name))
         for request, name in named
-        if name in turn.own_bots or name in BOTS
+        if name in turn.own_bots or name in BOTS or (name and name in bot_names())
     ]
 
 

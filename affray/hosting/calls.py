@@ -18,7 +18,7 @@ from affray.events.errors import AffrayError, BadInput, quoted, suggest
 from affray.events.lenient import convert
 from affray.events.limits import Name, Text, Whole, Word
 from affray.events.nesting import check_nesting
-from affray.events.sheets import Record
+from affray.events.record import Record
 from affray.events.stores import Filter, StoreUnavailable
 from affray.hosting.answers import Problem
 from affray.hosting.commands import NewFight, Seat, parse_json

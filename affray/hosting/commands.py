@@ -18,7 +18,7 @@ from affray.events.errors import BadInput, Refused, UnknownKey, quoted, suggest
 from affray.events.lenient import convert
 from affray.events.limits import MAX_COMBATANTS, Name, RoundNumber, Text, Whole, Word
 from affray.events.nesting import check_nesting
-from affray.events.sheets import Record
+from affray.events.record import Record
 from affray.events.stores.listings import FightLabels
 
 MAX_SECONDS = 366 * 24 * 3600
@@ -48,6 +48,7 @@ class NewFight(Record, frozen=True):
     `time_limit` is the seconds allowed for each request, on a clock that may start `paused`.
     `abandon_after` ends the fight once that many rounds in a row have passed with no command.
     `labels` are private. With `auto_finalize`, the fight is final as soon as it ends.
+    `carry_over` is the id of a final fight, whose survivors the scenario starts from.
     """
 
     scenario: dict[str, Any] | str
@@ -62,6 +63,7 @@ class NewFight(Record, frozen=True):
     abandon_after: RoundNumber | None = None
     labels: FightLabels = {}
     auto_finalize: bool = False
+    carry_over: Word = ""
 
 
 class BaseCommand(Record, frozen=True, kw_only=True, tag_field="type"):

@@ -3,7 +3,7 @@
 import secrets
 
 from affray.events.documents import parse_document
-from affray.events.errors import BadInput
+from affray.events.errors import BadInput, Refused, quoted
 from affray.events.receipts import HostKey
 from affray.events.stores import Store
 from affray.events.stores.base import check_id, managed
@@ -37,8 +37,10 @@ def create_fight(
     seed = new.seed
     if seed is None and new.dice != "committed" and _has_published_seed(scenario):
         seed = fresh_seed()
+    source = _from_text(scenario) if isinstance(scenario, str) else scenario
+    earlier = _final_log(store, new.carry_over) if new.carry_over else None
     fight = Fight.start(
-        _from_text(scenario) if isinstance(scenario, str) else scenario,
+        load_scenario(source, carry_over=earlier),
         seed=seed,
         dice=new.dice,
         sealed=new.sealed,
@@ -59,6 +61,15 @@ def create_fight(
     )
     play.begin(hosted, fight, settings, seating, turn)
     return hosted, tokens
+
+
+def _final_log(store: Store, fight: str) -> list[bytes]:
+    """Any other could still be rewound, and would then not end as the next one starts."""
+    earlier = HostedFight(store, fight)
+    earlier.refresh()
+    if not earlier.settings.final:
+        raise Refused("not_final", f"finalize the fight {quoted(fight)} before carrying it over")
+    return earlier.lines
 
 
 def _has_published_seed(scenario: ScenarioSource) -> bool:

@@ -232,6 +232,7 @@ class Host(ForkAware):
         abandon_after: int | None = None,
         labels: Mapping[str, str] | None = None,
         auto_finalize: bool = False,
+        carry_over: str = "",
     ) -> Tokens:
         """Start a fight, as `NewFight` describes. Text is never a path: for a file give a Path."""
         given = locals() | {"scenario": ""}

@@ -17,7 +17,7 @@ from affray.hosting.bots import Turn, asked_of_bots, bots_answer, bots_seal_agai
 from affray.hosting.hosted import HostedFight
 from affray.hosting.notes import Answer, Note, Settings
 from affray.hosting.seating import GM, Seating, Who, key_of
-from affray.scenarios.roster import read_newcomer
+from affray.scenarios.roster import newcomers
 
 DUE_NOW = 0  # the deadline of a fight that waits for its bots
 MIN_SALT = 16
@@ -54,7 +54,7 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
     elif isinstance(command, wire.ClockCommand):
         settings, running = _with_clock(hosted, command, now)
     else:
-        events = fight.send(_as_logged(state, who, command, now), request=command.request)
+        events = _send(fight, _as_logged(state, who, command, now), command.request)
     if isinstance(command, wire.BotCommand) or (
         isinstance(command, wire.GMCommand) and state.request != request
     ):
@@ -181,14 +181,23 @@ def advance(hosted: HostedFight, turn: Turn) -> bool:
     return True
 
 
-def _as_logged(state: State, who: Who, command: wire.BaseCommand, now: int) -> Command:
-    fields = asdict(command)
+def _as_logged(state: State, who: Who, command: wire.BaseCommand, now: int) -> list[Command]:
+    """One command, or one act for each of a `count` who join."""
+    kind, fields = wire.LOGGED_AS[type(command)], asdict(command) | {"time": now}
     del fields["request"]
-    if fields.get("add") is not None:
-        fields["add"] = read_newcomer(type(state.rules), fields["add"])
-    if isinstance(who, str):
-        return wire.LOGGED_AS[type(command)](by="seat", seat=who, time=now, **fields)
-    return wire.LOGGED_AS[type(command)](by="gm", time=now, **fields)
+    fields |= {"by": "seat", "seat": who} if isinstance(who, str) else {"by": "gm"}
+    if fields.get("add") is None:
+        return [kind(**fields)]
+    return [kind(**fields | {"add": sheet}) for sheet in newcomers(state, fields["add"])]
+
+
+def _send(fight: CoreFight, commands: list[Command], request: int | None) -> list[Event]:
+    """If a later one is refused, the hosted fight takes back those before it."""
+    first, *others = commands
+    events = fight.send(first, request=request)
+    for command in others:
+        events += fight.send(command)
+    return events
 
 
 def _with_bot(seating: Seating, state: State, command: wire.BotCommand, turn: Turn) -> Seating:

@@ -11,7 +11,7 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from affray.engine.bots import BOTS
+from affray.engine.bots import bot_names
 from affray.engine.declarations import combatant
 from affray.engine.rules import word_of
 from affray.engine.state import Combatant, State
@@ -69,7 +69,8 @@ class Seating(Struct, frozen=True, dict=True):
         """An empty name takes a combatant or a side back."""
         sides = _sides(state)
         _require("combatant or side", bots, {*state.combatants, *sides})
-        named = {target: bot and word_of(bot, {*BOTS, *own}, "bot") for target, bot in bots.items()}
+        known = {*bot_names(), *own} if bots else ()
+        named = {target: bot and word_of(bot, known, "bot") for target, bot in bots.items()}
         whole_sides = named.keys() & sides
         members = {who.id for who in state.combatants.values() if who.side in whole_sides}
         kept = {target: bot for target, bot in self.bots.items() if target not in members}

@@ -6,11 +6,13 @@ from typing import cast
 from msgspec import json
 from msgspec.structs import replace
 
+from affray.engine.abilities.carrying import uses_left
+from affray.engine.abilities.using import USE
 from affray.engine.requests import Pending, Request
 from affray.engine.state import Combatant, State
 from affray.events.codec import HASH, AnyEvent, event_of
 from affray.events.commands import Act, Declaration, Event, Start
-from affray.events.consequences import Joined
+from affray.events.consequences import ChoiceAsked, Joined
 from affray.events.errors import Refused
 from affray.hosting.answers import CombatantView, EventView, View
 from affray.hosting.hosted import HostedFight
@@ -66,6 +68,9 @@ def view_of(hosted: HostedFight, who: Who, after: int | None) -> View:
         final=hosted.settings.final,
         paused=hosted.settings.paused,
         time_limit=hosted.settings.time_limit,
+        title=start.meta.get("title", ""),
+        help=_help(state),
+        map=ground.rows if (ground := getattr(state, "map", None)) else (),
     )
 
 
@@ -89,6 +94,15 @@ def _is_asked(who: Who, request: Request, combatants: dict[str, CombatantView]) 
     if who is GM or request.kind in ("rule", "proceed"):
         return who is GM
     return combatants[request.actor].yours
+
+
+def _help(state: State) -> dict[str, str]:
+    if not isinstance(asked := state.asked, ChoiceAsked):
+        return {}
+    lines = {answer: state.rules.help_for(asked.purpose, answer) for answer in asked.options}
+    if asked.ability in state.rules.abilities:
+        lines[USE] = state.rules.abilities[asked.ability].about
+    return {answer: line for answer, line in lines.items() if line}
 
 
 def _declarations(
@@ -125,6 +139,13 @@ def _shown(state: State, seating: Seating, one: Combatant, who: Who) -> Combatan
         yours=who is GM or seat == who,
         declared=one.id in state.this_round.declares,
         meta=dict(one.meta) if who is GM else {},
+        tags=one.tags,
+        abilities={
+            name: uses_left(one, name, state.rules.abilities[name]) for name in one.abilities
+        },
+        helpless=one.helpless,
+        rises=one.rises,
+        orders=deepcopy(one.orders) if one.orders else None,
     )
 
 

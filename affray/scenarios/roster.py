@@ -226,17 +226,6 @@ def newcomers(state: State, entry: object) -> list[Sheet]:
     return [replace(for_ruleset(ruleset, sheet), side=side) for sheet in sheets]
 
 
-def read_newcomer(ruleset: type[Ruleset], entry: object) -> Sheet:  # OLD
-    try:
-        with located("add"):
-            sheet, *more = RosterReader(ruleset).read(entry)
-    except BadInput as error:
-        raise Refused("bad_act", str(error)) from None
-    if more:
-        raise Refused("bad_act", "one act adds one combatant; leave out `count`")
-    return sheet
-
-
 def _check_lengths(weapons: object) -> None:
     """In a Weapon, 0 stands for "not given", so one that was written would pass for 5 ft."""
     for number, weapon in enumerate(convert(weapons, list[Any]), 1):

@@ -95,7 +95,7 @@ class Access:
         if not token:
             raise Refused("bad_token", "give a token in the header `Authorization: Bearer TOKEN`")
         if needs == "operator":
-            raise Refused("bad_token", "this needs the operator's token")
+            raise Refused("bad_token", "this is not the operator's token")
         return await self._host.aio.identify(request.path_params["fight"], token, cached=True)
 
 

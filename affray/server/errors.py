@@ -21,7 +21,7 @@ CODES = {
     405: ("wrong_method",),
     409: (
         *("conflict", "fight_over", "final", "id_reused", "no_receipt"),
-        *("not_asked", "not_ended", "read_only", "stale", "too_many_declarations"),
+        *("not_asked", "not_ended", "not_final", "read_only", "stale", "too_many_declarations"),
     ),
     413: ("too_large",),
     429: ("too_fast",),

@@ -142,7 +142,7 @@ RULED = {"action": "other", "does": [{"target": "orc", "damage": 99}]}
         ("party", b"\xff{", "malformed"),
         ("party", b"[" * 100_000, "malformed"),
         ("party", 7, "malformed"),
-        (GM, {"type": "gm", "add": {"id": "x", "side": "x", "hp": 1, "count": 2}}, "bad_act"),
+        (GM, {"type": "gm", "add": {"id": "x", "side": "x", "hp": 1, "count": 0}}, "bad_act"),
         (GM, {"type": "gm", "add": {"from": "Orc", "bestiary": "monsters.csv"}}, "bad_act"),
         (GM, {"type": "gm", "add": {"id": "\ud800"}}, "malformed"),
         (GM, {"type": "gm", "add": {"id": object()}}, "malformed"),
