@@ -75,9 +75,8 @@ class _Round:
 
     def play(self) -> Events:
         table, totals = self._table, {}
-        for roller in sorted([ids[0] for ids in table.state.sides.values()]):
-            roll = yield from table.roll(roller, "initiative", None, D6, rule="K1")
-            totals[table.state.combatants[roller].side] = roll.total
+        for _, side in sorted([(ids[0], side) for side, ids in table.state.sides.items()]):
+            totals[side] = yield from table.afresh(self._initiative, side)
         groups: dict[int, list[Combatant]] = {}
         for who, _ in table.declared():
             groups.setdefault(totals.get(who.side, 0), []).append(who)
@@ -87,6 +86,11 @@ class _Round:
                 yield from self._in_turn(group)
             else:
                 yield from self._together([who for who in group if who.can_act])
+
+    def _initiative(self, side: str) -> Any:
+        if not (standing := self._table.state.sides.get(side)):  # the GM has stepped in
+            return 0
+        return (yield from self._table.roll(standing[0], "initiative", None, D6, rule="K1")).total
 
     def _in_turn(self, group: list[Combatant]) -> Events:
         table = self._table
@@ -136,6 +140,7 @@ class _Round:
         bonuses = [("ability", stats["ability"], "K2"), ("magic", stats["magic"], "K2")]
         terms = [("cr", stats["cr"], "K2"), *bonuses, ("weapon", who.weapon.bonus, "K2")]
         terms += table.attack_terms(who, target, "K2")
+        terms.append(("modifier", table.state.declaration(who.id).modifier, "C11"))
         armor = [("ac", target.stats["ac"], "K2"), *table.defense_terms(target, who, "K2")]
         if who.id in self._charging:
             terms.append(("charge", 2, "K4"))
@@ -147,7 +152,10 @@ class _Round:
         if not hit.success:
             return 0
         bonuses = [("ability", stats["ability"], "K3"), ("magic", stats["magic"], "K3")]
-        amount = max((yield from table.roll(who, "damage", target, dice, bonuses, "K3")).total, 1)
+        amount = (yield from table.roll(who, "damage", target, dice, bonuses, "K3")).total
+        if amount < 1:
+            amount = 1
+            yield from table.tell("least", who, "{who}'s hit does 1 all the same.", "K3", target)
         if rules.criticals and hit.faces[0] >= rules.critical_range:
             was, amount = amount, amount * rules.critical_multiplier
             text = "{who}'s natural {face} is a critical, so {was} damage becomes {amount}."

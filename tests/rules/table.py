@@ -136,6 +136,7 @@ class Ruleset:
 
 greatswords = Ruleset("greatswords")
 steps = Ruleset("steps")
+classic = Ruleset("classic")
 both = pytest.mark.parametrize("play", [greatswords, steps], ids=lambda ruleset: ruleset.name)
 
 
