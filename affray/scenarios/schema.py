@@ -143,7 +143,7 @@ def _many(kind: Any, most: int | None = None) -> Any:
 def _table(name: str, kinds: Mapping[str, Any], needed: Collection[str] = ()) -> Any:
     fields: list[Any] = []
     for key, kind in kinds.items():
-        described = Annotated[kind, Meta(description=_ABOUT.get(key))]
+        described: Any = Annotated[kind, Meta(description=_ABOUT.get(key))]
         fields.append((key, described) if key in needed else (key, described, msgspec.UNSET))
     return msgspec.defstruct(name, fields, kw_only=True)
 
