@@ -21,7 +21,7 @@ const upTo = (most) => Array.from({ length: most }, (_, n) => n + 1);
 const bestOf = (ways) => ways.reduce((best, way) => (way.pitch > best.pitch ? way : best));
 
 /** How `count` tokens stand in a cell: as large as they can be, and then as near a square. */
-function ranksOf(count, width, height, largest) {
+export function ranksOf(count, width, height, largest) {
   const square = Math.ceil(Math.sqrt(count));
   const ways = [square, ...upTo(count)].map((abreast) => {
     const deep = Math.ceil(count / abreast);
@@ -127,9 +127,30 @@ export class Camera {
     return this.#cellOf(square).map((cell, axis) => this.axes[axis].middleOf(cell));
   }
 
+  /** A cell that covers several squares is shared out among them. */
   squareAt(point) {
-    const [column, row] = point.map((pixel, axis) => this.axes[axis].cellAt(pixel));
-    return [column * this.span, 0 - row * this.span];
+    const { span } = this;
+    const [x, y] = point.map((pixel, axis) => {
+      const [each, cell] = [this.axes[axis], this.axes[axis].cellAt(pixel)];
+      return cell * span + Math.floor((span * (pixel - each.edgeOf(cell))) / each.sizeOf(cell));
+    });
+    return [x, span - 1 - y];
+  }
+
+  /** A square's left, top, width and height. */
+  boxOf([x, y]) {
+    const { span } = this;
+    const [[left, width], [top, height]] = [x, span - 1 - y].map((place, axis) => {
+      const [each, cell] = [this.axes[axis], Math.floor(place / span)];
+      const size = each.sizeOf(cell) / span;
+      return [each.edgeOf(cell) + (place - cell * span) * size, size];
+    });
+    return [left, top, width, height];
+  }
+
+  get frame() {
+    const centre = this.squareAt(this.size.map((pixels) => pixels / 2));
+    return { centre, cell: this.axes[0].plain / this.span };
   }
 
   /**

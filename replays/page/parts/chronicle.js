@@ -1,5 +1,6 @@
 // A fight's lines, and every combatant as it stood after each.
-// Events carry their resulting values, so this only assigns them, and knows no rule.
+
+import { ASSIGNMENTS, entrant, remarked } from "./fold.js";
 
 const HUES = 8;
 
@@ -9,53 +10,14 @@ const BOOKKEEPING = new Set([
   ...["seal", "committed", "mixed", "revealed", "restored"],
 ]);
 
-const without = (list, entry) => list.filter((_, index) => index !== list.indexOf(entry));
-
-// What each event sets on the combatant that it calls `who`.
-const ASSIGNMENTS = new Map(
-  Object.entries({
-    damaged: ({ hp }) => ({ hp }),
-    healed: ({ hp }) => ({ hp }),
-    moved: ({ to }) => ({ at: to }),
-    status_changed: ({ status }) => ({ status }),
-    wielded: ({ weapon }) => ({ weapon }),
-    robbed: ({ item }, was) => ({ items: without(was.items, item) }),
-    condition_gained: ({ effect }, was) => ({
-      conditions: [...without(was.conditions, effect), effect],
-    }),
-    condition_lost: ({ effect }, was) => ({ conditions: without(was.conditions, effect) }),
-    stat_set: ({ stat, value }, was) =>
-      ["hp", "max_hp", "speed"].includes(stat)
-        ? { [stat]: value }
-        : { stats: { ...was.stats, [stat]: value } },
-    restored: ({ hp, max_hp, speed, at, stats, status, items, slot, conditions }, was) => ({
-      ...{ hp, max_hp, speed, at, stats, status, items },
-      weapon: was.weapons[slot]?.name ?? "unarmed",
-      conditions: Object.keys(conditions),
-    }),
-  }),
-);
-
-function entrant(sheet) {
-  const { id, side, hp, speed = 30, stats = {}, weapons = [], items = [] } = sheet;
-  return {
-    ...{ id, side, hp, speed, stats, weapons, items },
-    name: sheet.name || id,
-    max_hp: sheet.max_hp ?? hp,
-    at: sheet.at ?? [0, 0],
-    weapon: weapons[0]?.name ?? "unarmed",
-    status: "standing",
-    conditions: [],
-  };
-}
-
 /** Who acts in an event, and on whom. */
 export function parties(event) {
   const subject = event.who ?? event.actor ?? event.sheet?.id;
   if ("cause" in event) {
     return { actor: event.source, targets: [subject] };
   }
-  const targets = event.declaration?.targets ?? [event.against, event.target, event.other];
+  const targets = event.declaration?.targets ??
+    event.targets ?? [event.against, event.target, event.other];
   return { actor: subject, targets: targets.filter(Boolean) };
 }
 
@@ -74,6 +36,9 @@ export class Chronicle {
   sides = [];
   /** The south-west and north-east corners of all the ground that anyone has stood on. */
   corners = null;
+  /** The fight's options. */
+  rules = {};
+  #maps = []; // every [index, rows] at which the map changed
   #walks = new Map();
 
   add(line) {
@@ -90,13 +55,21 @@ export class Chronicle {
       quiet: BOOKKEEPING.has(event.type),
     });
     if (event.gait === "walk") this.#joinSteps(this.lines[index]);
-    if (event.type === "start") for (const sheet of event.roster) this.#enter(sheet);
+    if (event.type === "start") this.#start(event);
+    if (event.type === "ground_changed")
+      this.#maps.push([index, remarked(this.map() ?? [], event.at, event.mark)]);
     if (event.type === "joined") this.#enter(event.sheet);
     if (event.type === "rewound") for (const id of event.gone ?? []) this.#set(id, null);
     if (ASSIGNMENTS.has(event.type))
-      this.#change(event.who, (was) => ASSIGNMENTS.get(event.type)(event, was));
+      this.#change(event.who, (was) => ASSIGNMENTS.get(event.type)(event, was, this.rules));
     if (event.type === "robbed")
       this.#change(event.source, (was) => ({ items: [...was.items, event.item] }));
+  }
+
+  #start({ rules = {}, roster }) {
+    this.rules = rules;
+    if (rules.ground) this.#maps.push([0, rules.ground.rows]);
+    for (const sheet of roster) this.#enter(sheet);
   }
 
   /** A walk is logged a step at a time, and told by its last. */
@@ -112,7 +85,7 @@ export class Chronicle {
   #enter(sheet) {
     if (!this.sides.includes(sheet.side)) this.sides.push(sheet.side);
     if (!this.tracks.has(sheet.id)) this.tracks.set(sheet.id, []);
-    this.#set(sheet.id, entrant(sheet));
+    this.#set(sheet.id, entrant(sheet, this.rules));
   }
 
   #change(id, changes) {
@@ -149,6 +122,11 @@ export class Chronicle {
 
   combatants(index = this.last) {
     return [...this.tracks.keys()].map((id) => this.combatant(id, index)).filter(Boolean);
+  }
+
+  /** The map's rows, if the fight has one. */
+  map(index = this.last) {
+    return this.#maps.findLast(([since]) => since <= index)?.[1];
   }
 
   nameOf(id) {

@@ -3,9 +3,13 @@
 import { Camera } from "./camera.js";
 import { parties } from "./chronicle.js";
 import { clamp, el, fill, setVars, svg } from "./dom.js";
-import { letters, makeToken, updateToken } from "./token.js";
+import { drawnMarks } from "./marks.js";
+import { Terrain } from "./terrain.js";
+import { letters, makeToken, spaced, updateToken } from "./token.js";
+import { EvenCamera, frameAround, Zoom } from "./zoom.js";
 
 const LETTER = 8; // pixels
+const READABLE_SQUARE = 20; // pixels
 const BEND = 0.3;
 
 /** A curved arrow between two spots, from the edge of one to the edge of the other. */
@@ -38,7 +42,8 @@ function callout(event, was) {
   if (event.type === "healed") return ["helped", `+${event.hp - was.hp}`];
   if (event.type === "rolled")
     return ["rolled", `${event.dice.replace(/^1d/, "d")}: ${event.faces.slice(0, 6).join(" ")}`];
-  if (event.type === "condition_gained") return ["rolled", letters(event.effect, 16)];
+  if (event.type === "condition_gained") return ["rolled", letters(spaced(event.effect), 16)];
+  if (event.type === "used") return ["used", letters(spaced(event.ability), 20)];
   return null;
 }
 
@@ -46,12 +51,17 @@ export class Ground {
   #tokens = new Map();
   #shown = null;
   #camera = null;
+  #marks = {};
+  #terrain = new Terrain();
   #layers = Object.fromEntries(
-    ["grid", "trails", "tokens", "blows", "names", "callout"].map((name) => [name, svg("g")]),
+    ["grid", "marks", "trails", "tokens", "blows", "names", "callout"].map((name) => [
+      name,
+      svg("g", { class: `${name}-layer` }),
+    ]),
   );
   #scale = el("span", { class: "scale", "aria-hidden": "true" });
 
-  /** `pick(id)` hears of a click on a token, and `point(square)` of one beside it. */
+  /** `pick(id, square)` hears of a click on a token, and `point(square)` of one beside it. */
   constructor({ pick, point }) {
     this.pick = pick;
     const label = "The ground. The list of combatants gives each one's square.";
@@ -64,8 +74,29 @@ export class Ground {
       { role: "img", "aria-label": label, onclick },
       Object.values(this.#layers),
     );
-    this.node = el("div", { class: "ground" }, picture, this.#scale);
-    new ResizeObserver(() => this.#shown && this.show(...this.#shown)).observe(this.node);
+    this.zoom = new Zoom(picture, {
+      camera: () => this.#camera,
+      focus: () => this.#whereIs(this.#marks.actor ?? this.#shown[2]),
+      redraw: () => this.#redraw(),
+    });
+    const layers = [this.#terrain.node, picture, this.#scale, this.zoom.node];
+    this.node = el("div", { class: "ground" }, layers);
+    new ResizeObserver(() => this.#redraw()).observe(this.node);
+  }
+
+  /** Show what a form is about to do. */
+  mark(marks) {
+    this.#marks = marks;
+    this.#redraw();
+  }
+
+  #redraw() {
+    if (this.#shown) this.show(...this.#shown);
+  }
+
+  #whereIs(id) {
+    const [chronicle, index] = this.#shown;
+    return chronicle.combatant(id, index)?.at;
   }
 
   show(chronicle, index, selected) {
@@ -77,25 +108,44 @@ export class Ground {
       .slice(line.round?.index ?? 0, index + 1)
       .map(({ event }) => event)
       .filter(({ type, steps }) => type === "moved" && steps > 0);
-    this.#camera = this.#aim(chronicle, combatants, moves, line.event.type === "moved");
+    const rows = chronicle.map(index);
+    this.#camera = this.#aim(chronicle, rows, combatants, moves, line.event.type === "moved");
     const spots = this.#camera.spots();
     const hueOf = (id) => chronicle.hueOf(chronicle.combatant(id, index)?.side);
+    this.node.classList.toggle("mapped", Boolean(rows));
+    this.node.classList.toggle("held", Boolean(this.zoom.frame || this.zoom.brush));
+    this.node.classList.toggle("picking", Boolean(this.#marks.picking));
+    this.#terrain.show(rows, this.#camera);
     this.#drawGrid();
+    const square = ["used", "ground_changed"].includes(line.event.type) ? line.event.at : undefined;
+    fill(this.#layers.marks, drawnMarks({ square, ...this.#marks }, this.#camera, spots));
     this.#drawTokens(chronicle, combatants, spots, selected);
     this.#drawTrails(moves, spots, hueOf);
     this.#drawAction(line.event, chronicle.combatant(line.event.who, index - 1), spots);
   }
 
   /** The widest view in which tokens can be read: the fight's, this round's, or this moment's. */
-  #aim(chronicle, combatants, moves, moving) {
-    const camera = (squares) =>
-      new Camera(squares, combatants, this.node.clientWidth, this.node.clientHeight);
-    const whole = camera(chronicle.corners);
-    if (whole.span === 1 && whole.readable) return whole;
+  #aim(chronicle, rows, combatants, moves, moving) {
+    const size = [this.node.clientWidth, this.node.clientHeight];
+    const even = (frame) => new EvenCamera(frame, combatants, size);
+    if (this.zoom.frame) return even(this.zoom.frame);
     const present = combatants.filter(({ status }) => status !== "fled");
     const squares = (present.length ? present : combatants).map(({ at }) => at);
-    const round = camera([...squares, ...moves.map(({ origin }) => origin)]);
-    return (moving || round.readable ? round : camera(squares)).stretch();
+    const walked = [...squares, ...moves.map(({ origin }) => origin)];
+    if (rows) {
+      const map = frameAround([[0, 0], [rows[0].length - 1, rows.length - 1]], 0.1, size);
+      if (map.cell >= READABLE_SQUARE || !squares.length || this.zoom.brush) return even(map);
+      const frames = [chronicle.corners, walked].map((some) => frameAround(some, 3, size));
+      const near = frames.find(({ cell }) => cell >= READABLE_SQUARE) ?? frames[1];
+      return even(near.cell > map.cell ? near : map);
+    }
+    if (!squares.length) return even(frameAround([[0, 0]], 4, size));
+    const camera = (some) => new Camera(some, combatants, ...size);
+    const whole = camera(chronicle.corners);
+    if (whole.span === 1 && whole.readable) return whole;
+    const round = camera(walked);
+    const fitting = (moving || round.readable ? round : camera(squares)).stretch();
+    return this.#marks.picking && fitting.span > 1 ? even(frameAround(squares, 1, size)) : fitting;
   }
 
   #drawGrid() {
@@ -109,6 +159,7 @@ export class Ground {
       this.#scale,
       `North is up · a cell is ${(5 * span).toLocaleString("en")} ft`,
       stretched && " · crowded ones are drawn larger",
+      this.#terrain.legend,
     );
   }
 
@@ -142,7 +193,7 @@ export class Ground {
     const [token, title] = [makeToken(who, chronicle), svg("title")];
     const node = svg(
       "g",
-      { class: "placed", "data-id": who.id, onclick: () => this.pick(who.id) },
+      { class: "placed", "data-id": who.id, onclick: () => this.pick(who.id, this.#whereIs(who.id)) },
       title,
       token,
     );
@@ -152,8 +203,10 @@ export class Ground {
 
   #drawTrails(moves, spots, hueOf) {
     const paths = new Map();
-    for (const { who, origin } of moves)
-      paths.set(who, [...(paths.get(who) ?? []), this.#camera.pointOf(origin)]);
+    for (const { who, origin, path = [] } of moves) {
+      const points = [origin, ...path.slice(0, -1)].map((at) => this.#camera.pointOf(at));
+      paths.set(who, [...(paths.get(who) ?? []), ...points]);
+    }
     const trails = [...paths]
       .filter(([id]) => spots.has(id))
       .map(([id, points]) => {

@@ -1,30 +1,59 @@
 // The combatants by side: what the ground shows, in words. Pressing one follows it.
 
 import { card, el, fill, named, reveal, setVars, svg } from "./dom.js";
-import { makeToken, updateToken } from "./token.js";
+import { makeToken, spaced, updateToken } from "./token.js";
 
 const ROOMY = 6; // with more combatants, only the one selected shows its stats
 const ACRONYMS = new Set(["ac", "cr"]);
 
 export const signed = (amount) => (amount < 0 ? `−${-amount}` : `+${amount}`);
 
+export const statName = (stat) => (ACRONYMS.has(stat) ? stat.toUpperCase() : spaced(stat));
+
 /** What a combatant's sheet says of one of its weapons, as in "1d8, reach 10 ft". */
-export function figuresOf({ weapons }, name) {
-  const { damage, bonus, reach, range } = weapons.find((weapon) => weapon.name === name) ?? {};
+export function figuresOf({ weapons, items }, name) {
+  const { damage, bonus, reach, range, ammo } = weapons.find((one) => one.name === name) ?? {};
   const far = range ? `range\u00a0${range}\u00a0ft` : reach > 5 && `reach\u00a0${reach}\u00a0ft`;
-  return [damage, bonus && `bonus\u00a0${signed(bonus)}`, far].filter(Boolean).join(", ");
+  const left = ammo && `${items.filter((item) => item === ammo).length}\u00a0left`;
+  return [[damage].flat().join(" / "), bonus && `bonus\u00a0${signed(bonus)}`, far, left]
+    .filter(Boolean)
+    .join(", ");
 }
 
-function particulars(who, inFull) {
+/** A number that tells one from its like, and so is never cut off, after the rest of its name. */
+function nameParts({ id, name }, isShared) {
+  const [, stem, number] = name.match(/^(.+?)([\s#-]*\d+)$/s) ?? [];
+  if (stem && !isShared) return [named(stem), el("span", {}, number)];
+  return [named(name), isShared && el("span", {}, ` ${id.match(/\d+$/)?.[0] ?? id}`)];
+}
+
+function belongings({ items, abilities, uses }, rules) {
+  const counts = new Map();
+  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
+  const left = new Map(Object.entries(uses));
+  return [
+    ...abilities.map((name) => {
+      const count = left.get(name) ?? rules.abilities?.[name]?.uses;
+      return spaced(name) + (count === undefined ? "" : `\u00a0(${count}\u00a0left)`);
+    }),
+    ...[...counts].map(([item, count]) => spaced(item) + (count > 1 ? `\u00a0×${count}` : "")),
+  ];
+}
+
+const plightOf = ({ conditions, helpless, rises }) =>
+  [...conditions.map(spaced), helpless && "helpless", rises && `rises after round ${rises}`].filter(
+    Boolean,
+  );
+
+function particulars(who, inFull, rules) {
   const held = who.status === "standing" ? who.weapon : who.status;
   const stats = Object.entries({ ...who.stats, speed: who.speed }).filter(([, value]) => value);
   const figures = inFull && who.status === "standing" && figuresOf(who, who.weapon);
+  const plight = plightOf(who);
   const rest = [
     `at ${who.at.join(", ")}`,
-    ...stats.map(
-      ([stat, value]) => `${ACRONYMS.has(stat) ? stat.toUpperCase() : stat}\u00a0${value}`,
-    ),
-    ...who.items,
+    ...stats.map(([stat, value]) => `${statName(stat)}\u00a0${value}`),
+    ...belongings(who, rules),
   ];
   return [
     el(
@@ -32,9 +61,9 @@ function particulars(who, inFull) {
       { class: "held" },
       named(held),
       figures && ` (${figures})`,
-      who.conditions.length > 0 && " · ",
+      plight.length > 0 && " · ",
     ),
-    who.conditions.map((condition, place) => [place > 0 && " · ", named(condition)]),
+    plight.map((condition, place) => [place > 0 && " · ", named(condition)]),
     el(
       "span",
       { class: inFull ? "rest" : "unseen" },
@@ -47,6 +76,7 @@ export class Roster {
   #rows = new Map();
   #tallies = new Map();
   #cast = "";
+  #rules = {};
   #list = el("div", { class: "scroll" });
 
   constructor({ pick }) {
@@ -58,7 +88,7 @@ export class Roster {
     const combatants = chronicle.combatants(index);
     const cast = JSON.stringify(combatants.map(({ id }) => id));
     if (cast !== this.#cast) this.#build(chronicle, combatants);
-    this.#cast = cast;
+    [this.#cast, this.#rules] = [cast, chronicle.rules];
     for (const who of combatants)
       this.#update(this.#rows.get(who.id), who, who.id === selected, combatants.length <= ROOMY);
     for (const [side, tally] of this.#tallies) {
@@ -75,18 +105,20 @@ export class Roster {
     this.#tallies.clear();
     this.node.classList.toggle("thronged", combatants.length > 18);
     this.node.classList.toggle("crowded", combatants.length > ROOMY);
+    const bearers = new Map();
+    for (const { name } of combatants) bearers.set(name, (bearers.get(name) ?? 0) + 1);
     const groups = [...new Set(combatants.map(({ side }) => side))].map((side) => {
       this.#tallies.set(side, el("small"));
       const rows = combatants
         .filter((who) => who.side === side)
-        .map((who) => this.#row(who, chronicle));
+        .map((who) => this.#row(who, chronicle, bearers.get(who.name) > 1));
       const title = el("h3", {}, named(side), " ", this.#tallies.get(side));
       return el("div", { class: chronicle.hueOf(side) }, title, el("ul", {}, rows));
     });
     fill(this.#list, groups);
   }
 
-  #row(who, chronicle) {
+  #row(who, chronicle, isShared) {
     const row = {
       token: makeToken(who, chronicle),
       hp: el("span", { class: "hp" }),
@@ -94,9 +126,10 @@ export class Roster {
     };
     row.button = el(
       "button",
-      { type: "button", "data-id": who.id, title: who.id, onclick: () => this.pick(who.id) },
+      { type: "button", "data-id": who.id, title: who.name, onclick: () => this.pick(who.id) },
       svg("svg", { viewBox: "-21 -21 42 42", "aria-hidden": "true" }, row.token),
-      [el("b", {}, named(who.name)), " ", row.hp, el("span", { class: "bar" }), " ", row.notes],
+      el("b", {}, nameParts(who, isShared)),
+      [" ", row.hp, el("span", { class: "bar" }), " ", row.notes],
     );
     this.#rows.set(who.id, row);
     return el("li", {}, row.button);
@@ -107,11 +140,11 @@ export class Roster {
     if (selected && !row.selected) reveal(this.#list, row.button);
     Object.assign(row, { who, selected });
     row.button.setAttribute("aria-pressed", selected);
-    row.button.classList.toggle("brief", !selected && !who.conditions.length);
+    row.button.classList.toggle("brief", !selected && !plightOf(who).length);
     row.button.dataset.status = who.status;
     setVars(row.button, { life: (100 * who.hp) / who.max_hp });
     updateToken(row.token, who);
     fill(row.hp, who.hp, el("span", {}, `/${who.max_hp}`), el("span", { class: "unseen" }, " hp,"));
-    fill(row.notes, particulars(who, selected || roomy));
+    fill(row.notes, particulars(who, selected || roomy, this.#rules));
   }
 }

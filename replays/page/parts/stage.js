@@ -19,13 +19,13 @@ export class Stage {
   /**
    * `explain(line)` gives its explanation, perhaps in a promise, and `linkTo(number)` a line's URL.
    * `moved(line)` hears when the reader goes to a line, and `point(square)` of a click on the ground.
-   * `aim(id)` may take a click on a token, which otherwise selects it.
+   * `aim(id, square)` may take a click on a token, which otherwise selects it.
    */
   constructor({ explain, linkTo = null, moved = () => {}, aim = () => false, point = () => {} }) {
     Object.assign(this, { linkTo, moved });
     const pick = (id) => this.select(id === this.selected ? null : id);
     this.timeline = new Timeline(this);
-    this.ground = new Ground({ pick: (id) => aim(id) || pick(id), point });
+    this.ground = new Ground({ pick: (id, square) => aim(id, square) || pick(id), point });
     this.roster = new Roster({ pick });
     this.chart = new Chart({ scrub: (index) => this.scrub(index) });
     this.story = new Story(this);

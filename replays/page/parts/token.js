@@ -10,6 +10,9 @@ export function letters(text, most) {
   return all.slice(0, most).join("");
 }
 
+/** "magic missile" for "magic_missile". */
+export const spaced = (word) => word.replaceAll("_", " ");
+
 /** "G12" for "goblin-12", and "Ay" for "ayla". */
 function initials(name) {
   const plain = name.replace(/^[\p{P}\p{Sm}\s]+/u, "") || name;
@@ -42,6 +45,8 @@ export function makeToken(who, chronicle) {
 
 export function updateToken(token, who) {
   token.dataset.status = who.status;
+  token.classList.toggle("helpless", who.helpless);
+  token.classList.toggle("rising", who.rises > 0);
   token.classList.toggle("afflicted", who.conditions.length > 0);
   // The ring is 100 long, and a whole one overlaps itself so that no seam shows.
   setVars(token, { life: (101 * who.hp) / who.max_hp });

@@ -1,0 +1,78 @@
+// What both pages know of a fight. docs/log-format.md describes the events.
+
+export type Square = [number, number];
+export type Point = [number, number];
+export type LogEvent = { type: string } & Record<string, any>;
+
+export interface Weapon {
+  name: string;
+  damage: number | string | (number | string)[];
+  bonus?: number;
+  reach?: number;
+  range?: number;
+  ammo?: string;
+}
+
+/** A fight's options, as its first line has them. */
+export interface Rules {
+  abilities?: Record<string, { about?: string; uses?: number }>;
+  effects?: Record<string, { about?: string; helpless?: boolean }>;
+  ground?: { rows: string[]; per_square?: number };
+}
+
+/** A combatant as it stood after some line. */
+export interface Combatant {
+  id: string;
+  name: string;
+  side: string;
+  hp: number;
+  max_hp: number;
+  speed: number;
+  at: Square;
+  status: "standing" | "down" | "fled";
+  stats: Record<string, number>;
+  weapon: string;
+  weapons: Weapon[];
+  items: string[];
+  conditions: string[];
+  helpless: boolean;
+  /** The round at whose end it will rise again, or 0. */
+  rises: number;
+  abilities: string[];
+  uses: Record<string, number>;
+  orders?: Record<string, any>;
+}
+
+/** What is in view: the square in the middle, and the pixels across each. */
+export interface Frame {
+  centre: [number, number];
+  cell: number;
+}
+
+/** Where a token stands, and the width that is free for its name. */
+export interface Spot {
+  x: number;
+  y: number;
+  radius: number;
+  room: number;
+}
+
+export interface AnyCamera {
+  frame: Frame;
+  size: number[];
+  pointOf(square: Square): Point;
+  squareAt(point: Point): Square;
+  /** Left, top, width and height. */
+  boxOf(square: Square): number[];
+}
+
+/** What a form shows on the ground. With `picking`, it takes a click on a square. */
+export interface Marks {
+  actor?: string;
+  targets?: string[];
+  square?: Square;
+  path?: Square[];
+  reach?: Square[];
+  area?: Square[];
+  picking?: boolean;
+}
