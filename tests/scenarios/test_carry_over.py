@@ -1,0 +1,68 @@
+import pytest
+from click.testing import CliRunner
+from msgspec.structs import replace
+
+import affray
+from affray.cli import main
+from tests.rules.table import ayla, bo, orc, rat
+
+NEXT = 'ruleset = "steps"\ncombatants = [{ id = "ogre", side = "foes", hp = 30 }]\n'
+
+
+def first_fight(end=True):
+    hero = ayla(cr=2, items={"arrow": 3}, abilities={"magic_missile": 2})
+    scenario = {"ruleset": "greatswords", "packs": "basic", "combatants": [hero, bo(), orc(hp=1)]}
+    fight = affray.Fight.start(scenario, seed=1)
+    fight.gm(damage=20, target="bo")
+    fight.gm(damage=6, target="ayla")
+    fight.gm(take="arrow", target="ayla")
+    fight.gm(effect="blessed", rounds=4, target="ayla")
+    fight.declare("orc")
+    fight.declare("ayla", **{"ability": "magic_missile", "targets": ["orc"]} if end else {})
+    return fight
+
+
+@pytest.fixture
+def second(tmp_path):
+    first_fight().save(tmp_path / "first.jsonl")
+    (tmp_path / "next.toml").write_text(NEXT + 'carry_over = "first.jsonl"')
+    return affray.load_scenario(tmp_path / "next.toml")
+
+
+def test_the_winners_start_as_they_ended(second):
+    state = affray.Fight.start(second, seed=2).state
+    hero, fallen = state.combatants["ayla"], state.combatants["bo"]
+    assert [*state.combatants] == ["ayla", "bo", "ogre"]
+    assert (hero.hp, hero.max_hp, hero.items, hero.stats["attack"]) == (14, 20, ("arrow",) * 2, 2)
+    assert (hero.uses, hero.conditions) == ({"magic_missile": 1}, {"blessed": (1, 3)})
+    assert (fallen.hp, fallen.status) == (0, "down")
+    assert state.start.follows.head == first_fight().head
+
+
+@pytest.mark.parametrize(("hp", "status"), [(14, 0), (20, 1)])
+def test_an_audit_of_both_checks_the_join(second, tmp_path, hp, status):
+    hero, *others = second.combatants
+    fight = affray.Fight.start(replace(second, combatants=(replace(hero, hp=hp), *others)), seed=2)
+    fight.save(tmp_path / "a-second.jsonl")
+    alone = affray.audit(fight.lines)
+    assert (alone.sound, alone.joined) == (True, False)
+    both = CliRunner().invoke(main, ["audit", str(tmp_path), "--full", "-j", "1"])
+    assert both.exit_code == status
+    told = "with `hp` 14, and starts with 20" if status else "as the earlier fight left them"
+    assert told in " ".join(both.output.split())
+
+
+def test_another_earlier_log_does_not_join(second):
+    report = affray.audit(affray.Fight.start(second).lines, earlier=first_fight(end=False).lines)
+    assert (report.sound, report.line) == (False, 1)
+
+
+def test_a_dict_takes_the_log_from_its_caller_and_names_no_file():
+    wish = {"take": "AYLA", "at": [0, 0], "from": "first.jsonl"}
+    scenario = {"ruleset": "classic", "carry_over": wish, "combatants": [rat(4, 0)]}
+    roster = affray.load_scenario(scenario, carry_over=first_fight().lines).setup.roster
+    assert [(sheet.id, sheet.at) for sheet in roster] == [("ayla", (0, 0)), ("rat", (4, 0))]
+    with pytest.raises(affray.BadInput, match="Only a scenario in a file may"):
+        affray.load_scenario(scenario)
+    with pytest.raises(affray.BadInput, match="has not ended"):
+        affray.load_scenario(scenario, carry_over=first_fight(end=False).lines)
