@@ -53,7 +53,7 @@ def test_play(beside, ruleset, duel):
         f"{ruleset}: live play, beside eventsourcing",
         lambda: work.played(ruleset, duel.state.rounds),
         lambda: peers.save(peers.application(), commands),
-        ">= 2.5",
+        ">= 3",
         count=len(duel.lines),
     )
     assert fight.head == duel.head
@@ -61,5 +61,5 @@ def test_play(beside, ruleset, duel):
 
 def test_audit(beside, ruleset, duel, log, rebuild):
     title = f"{ruleset}: audit, beside eventsourcing's replay"
-    report, _ = beside(title, lambda: affray.audit(log), rebuild, ">= 2", count=len(duel.lines))
+    report, _ = beside(title, lambda: affray.audit(log), rebuild, ">= 3", count=len(duel.lines))
     assert report.sound

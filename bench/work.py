@@ -4,8 +4,9 @@ from functools import cache
 
 import affray
 
-RULESETS = ("greatswords", "steps")
+RULESETS = ("greatswords", "steps", "classic")
 _STATS = {"greatswords": {"ac": 14, "cr": 3}, "steps": {"attack": 3, "dodge": 1}}
+_STATS["classic"] = _STATS["greatswords"]
 
 
 def armies(ruleset, size=2, ground="none", hp=10**9):

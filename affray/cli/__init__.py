@@ -31,6 +31,7 @@ SECTIONS = {
         "extract": ("extract", "Turn a log into a scenario, to keep as a test."),
         "odds": ("odds", "Work out exact odds."),
         "simulate": ("simulate", "Play a scenario many times and count the results."),
+        "schema": ("schema", "Print the JSON Schema of scenarios, for an editor."),
         "bestiary": ("bestiary", "Read a table of monsters."),
     },
     "Host": {

@@ -94,5 +94,5 @@ class Game:
         if request.purpose == "initiative":
             return 6 if self[request.actor].side == "party" else 1
         if request.purpose in ("combat", "damage"):
-            return blow + 10 * (request.purpose == "combat")
+            return blow + 10 if request.purpose == "combat" else blow
         return {"attack": 14, "defense": 10}[request.purpose]  # two steps up: the base die

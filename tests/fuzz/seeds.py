@@ -12,6 +12,7 @@ from affray.events.errors import import_extra
 from affray.events.receipts import HostKey
 from affray.regression.extract import extract
 from affray.replays.whatif import whatif
+from affray.scenarios.packs import shipped_pack
 from affray.scenarios.samples import SAMPLES, sample_path
 from tests.cli.play.table import duel, greatswords
 from tests.fights import SECRET, hosted, played
@@ -62,8 +63,30 @@ def scenarios():
     return _json([*map(tomllib.loads, _toml()), greatswords(criticals=True)])
 
 
+def packs():
+    basic = shipped_pack("basic")
+    abilities = list(basic["abilities"].items())
+    some = [dict(abilities[first : first + 3]) for first in range(0, len(abilities), 3)]
+    waking = {"waking": basic["abilities"]["waking"]}
+    return _json({"abilities": one | waking, "effects": basic["effects"]} for one in some)
+
+
 def dice():
-    return [text.encode() for text in ("d20", "2D4", "1d6 + 1", "12", "+3", "3d8−2", "１ｄ６")]
+    return [
+        text.encode()
+        for text in (
+            "d20",
+            "2D4",
+            "1d6 + 1",
+            "12",
+            "+3",
+            "3d8−2",
+            "１ｄ６",
+            "2d6+1d4+3",
+            "(2d6-1)×10",
+            "d%",
+        )
+    ]
 
 
 def log_files():

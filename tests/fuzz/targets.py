@@ -71,6 +71,16 @@ def scenario(data):
     _play(json.loads(data))
 
 
+def pack(data):
+    """Everyone has every ability of it, and a bot uses them at random."""
+    written = json.loads(data)
+    roster = [{"id": side, "side": side, "hp": 9, "count": 2} for side in ("red", "blue")]
+    document = {"ruleset": "classic", "packs": [written], "combatants": roster, "bot": "random"}
+    names = list(affray.load_scenario(document).setup.rules.abilities)[:8]
+    armed = [one | {"abilities": names} for one in roster]
+    _play(document | {"combatants": armed, "rules": {"max_rounds": 4}})
+
+
 def dice(data):
     parsed = parse_dice(data.decode(errors="surrogateescape"))
     assert str(parsed) == str(parse_dice(str(parsed)))
@@ -239,6 +249,7 @@ class Target(NamedTuple):
 TARGETS = {
     "scenario-file": Target(scenario_file, seeds.scenario_files, Words),
     "scenario": Target(scenario, seeds.scenarios, Values),
+    "pack": Target(pack, seeds.packs, Values),
     "dice": Target(dice, seeds.dice, Words),
     "log-file": Target(log_file, seeds.log_files, Words),
     "log": Target(log, seeds.logs, Values),
