@@ -2,10 +2,10 @@
 
 from affray.engine.abilities.aiming import aim_of
 from affray.engine.conditions import is_immobile
-from affray.engine.ground import Goal, can_strike, pace
+from affray.engine.ground import SQUARE, Goal, can_strike, pace
 from affray.engine.state import Combatant, State
 from affray.events.commands import Declaration
-from affray.events.consequences import Hindrance
+from affray.events.consequences import Hindrance, Lapsed
 
 ACTIONS = {
     "attack": "Strike a target, after walking up to it if need be.",
@@ -16,6 +16,16 @@ ACTIONS = {
     "other": "Anything else: say what, and the GM rules on it.",
     "use": "Use an ability or an item, after walking into range if need be.",
 }
+MAP_ACTIONS = {
+    "open": "Open a door, after walking up to it if need be.",
+    "shut": "Shut a door that nobody stands in, after walking up to it if need be.",
+}
+
+
+def works_door(state: State, declaration: Declaration) -> bool:
+    """A ruleset's own action of the same name comes first."""
+    action = declaration.action
+    return action in MAP_ACTIONS and action not in state.rules.actions
 
 
 def action_of(declaration: Declaration) -> str:
@@ -38,7 +48,7 @@ def goal_of(state: State, who: Combatant, declared: Declaration) -> Goal | None:
         aim = aim_of(state, who, declared)
         return None if isinstance(aim.mark, Combatant) and aim.mark.status == "fled" else aim
     if declared.to:
-        return Goal(declared.to)
+        return Goal(declared.to, SQUARE if works_door(state, declared) else 0)
     if not declared.targets or not (target := state.combatants[declared.targets[0]]).in_fight:
         return None
     return Goal(target, who.weapon.range or who.weapon.reach)
@@ -56,7 +66,13 @@ def hindrance(state: State, who: Combatant, target: Combatant) -> Hindrance | No
         return "target_gone"
     if who.weapon.ammo and who.weapon.ammo not in who.items:
         return "used_up"
-    return None if can_strike(who, who.at, target) else "too_far"
+    if not can_strike(who, who.at, target):
+        return "too_far"
+    return "no_line" if state.map and not state.map.sees(who.at, target.at) else None
+
+
+def lapsed_attack(who: Combatant, why: Hindrance, target: str) -> Lapsed:
+    return Lapsed(who.id, "attack", why, "M4" if why == "no_line" else "C6", target)
 
 
 def cannot_run(state: State, who: Combatant) -> bool:

@@ -10,14 +10,17 @@ from operator import attrgetter
 from affray.engine.abilities.aiming import fits, range_of, whom_of
 from affray.engine.abilities.carrying import can_pay, carried
 from affray.engine.abilities.checking import checked_deed
-from affray.engine.actions import ACTIONS, action_of
+from affray.engine.actions import ACTIONS, MAP_ACTIONS, action_of, works_door
 from affray.engine.conditions import fleeing, is_immobile, skipping
-from affray.engine.ground import in_melee
+from affray.engine.ground import DOOR_ACTIONS, in_melee
+from affray.engine.maps import Map
 from affray.engine.rules import Rules
 from affray.engine.ruleset import Ruleset, ruleset_of
 from affray.engine.state import Combatant, State
 from affray.events.commands import Declaration, Deeds, Giver
+from affray.events.consequences import Square
 from affray.events.errors import BadInput, Refused, quoted, suggest
+from affray.events.ground import MARKS, WALL
 from affray.events.sheets import Weapon
 
 _GONE = {"down": "is down", "fled": "has fled"}
@@ -31,7 +34,7 @@ _fields_of = attrgetter(*_WITH_FIELDS)
 _NEEDS = {
     "targets": ("attack", "use"),
     "modifier": ("attack",),
-    "to": ("move", "use"),
+    "to": ("move", "use", *MAP_ACTIONS),
     "does": ("other",),
     "ability": ("use",),
     "stay": ("attack", "use"),
@@ -45,6 +48,11 @@ def combatant(state: State, who: str) -> Combatant:
     except KeyError:
         message = f"there is no combatant {quoted(who)}{suggest(who, state.combatants)}"
         raise Refused("unknown_combatant", message) from None
+
+
+def actions_in(state: State) -> dict[str, str]:
+    """Each action of this fight, with its line of help."""
+    return {**ACTIONS, **(MAP_ACTIONS if state.map else {}), **state.rules.actions}
 
 
 def able(state: State, who: str) -> Combatant:
@@ -61,7 +69,7 @@ def check_declaration(state: State, who: str, declaration: Declaration, by: Give
     actor, rules = able(state, who), ruleset_of(state)
     action = action_of(declaration)
     if action not in ACTIONS:
-        require_offered("action", action, (*ACTIONS, *rules.actions))
+        require_offered("action", action, actions_in(state))
     if given := given_options(declaration):
         _check_options(rules, actor, declaration, given)
     if by != "gm" and (declaration.does or declaration.modifier):
@@ -78,6 +86,8 @@ def check_declaration(state: State, who: str, declaration: Declaration, by: Give
     elif action != "use":  # which a ruleset's own action may have
         for name in declaration.targets:
             combatant(state, name)
+    if state.map:
+        _check_square(state, state.map, declaration)
     weapon = weapon_for(actor, declaration.weapon)
     if action == "use":
         _check_use(state, actor, weapon, declaration)
@@ -239,3 +249,20 @@ def _check_move(state: State, actor: Combatant, declaration: Declaration) -> Non
         raise Refused("in_melee", f"{actor.id} is in melee, and must retreat to leave it (C6)")
     if not declaration.to:
         raise Refused("bad_target", "a move needs a square to go `to` (C6)")
+
+
+def _check_square(state: State, map: Map, declaration: Declaration) -> None:
+    """A move may be to a shut door, since someone may open it first."""
+    action, to = declaration.action, declaration.to
+    if to and (to not in map or (action == "move" and map.mark(to) == WALL)):
+        raise Refused("bad_target", f"{map.fault(to)} (M1)")
+    if works_door(state, declaration):
+        if not to:
+            raise Refused("bad_target", f"give the square of the door to {action}, as `to` (M6)")
+        require_door(map, action, to, "bad_target")
+
+
+def require_door(map: Map, action: str, at: Square, code: str) -> None:
+    if (found := map.mark(at)) != (needed := DOOR_ACTIONS[action][0]):
+        message = f"there is no {MARKS[needed]} at {map.place(at)}: its mark is {MARKS[found]}"
+        raise Refused(code, f"{message} (M6)")

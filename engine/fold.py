@@ -4,6 +4,7 @@ from bisect import bisect_left, insort
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, get_args, get_type_hints
 
+from affray.engine.maps import Map, map_of
 from affray.engine.rulesets import rules_of
 from affray.engine.state import HELPLESS, NO_SLOT, Combatant, Round, State, overwrite
 from affray.events import commands as asks
@@ -21,6 +22,8 @@ _RETREAT = Declaration("retreat")
 
 def first_state(start: Start) -> State:
     state = State(start, rules_of(start))
+    if ground := state.rules.ground:
+        state.map = map_of(ground)
     for sheet in start.roster:
         _enter(state, sheet)
     return state
@@ -54,7 +57,8 @@ def unfold_round(state: State) -> None:
             overwrite(who, was)
             _index(state, who)
     state.phase, state.shaken, opening = "declare", now.shaken_before, now.opening
-    overwrite(now, Round(shaken_before=now.shaken_before))
+    state.map = now.map_before
+    overwrite(now, Round(shaken_before=state.shaken, map_before=state.map))
     evolve(state, opening)
 
 
@@ -72,18 +76,34 @@ def _index(state: State, who: Combatant) -> None:
     if who.status == "standing":
         insort(state.squares.setdefault(who.at, {}).setdefault(_filing(who), []), who.id)
         insort(state.sides.setdefault(who.side, []), who.id)
+        if state.map:
+            _flip_bits(state, state.map, who)
     elif who.rises:
         state.risers[who.id] = None
 
 
 def _unindex(state: State, who: Combatant) -> None:
     if who.status == "standing":
+        if state.map:
+            _flip_bits(state, state.map, who)
         _strike_out(state.sides, who.side, who.id)
         _strike_out(state.squares[who.at], _filing(who), who.id)
         if not state.squares[who.at]:
             del state.squares[who.at]
     elif who.rises:
         del state.risers[who.id]
+
+
+def _flip_bits(state: State, map: Map, who: Combatant) -> None:
+    """For one who has just come to its square, or is about to leave it."""
+    bit, everyone, allies = 1 << map.index(who.at), 0, 0
+    for (side, _), ids in state.squares[who.at].items():
+        everyone += len(ids)
+        allies += len(ids) if side == who.side else 0
+    if allies == 1 and (held := state.held.pop(who.side, 0) ^ bit):
+        state.held[who.side] = held
+    if everyone == map.per_square:
+        state.full ^= bit
 
 
 def _filing(who: Combatant) -> tuple[str, int]:
@@ -157,7 +177,7 @@ def _phase_changed(state: State, event: did.PhaseChanged) -> None:
     state.phase = event.phase
     if event.phase == "declare":
         state.round = event.round
-        state.this_round = Round(shaken_before=state.shaken)
+        state.this_round = Round(shaken_before=state.shaken, map_before=state.map)
 
 
 @_folds
@@ -325,6 +345,16 @@ def _condition_changed(state: State, event: did.ConditionGained | did.ConditionL
     _unindex(state, who)
     _set_conditions(state, who, conditions)
     _index(state, who)
+
+
+# The map
+
+
+@_folds
+def _ground_changed(state: State, event: did.GroundChanged) -> None:
+    if not state.map:
+        raise ValueError(event.at)
+    state.map = state.map.marked(event.at, event.mark)
 
 
 # Abilities

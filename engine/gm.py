@@ -8,10 +8,18 @@ from affray.engine.abilities.checking import checked_dice, checked_orders
 from affray.engine.abilities.landing import land
 from affray.engine.abilities.using import Outcome
 from affray.engine.asking import Playing
-from affray.engine.declarations import combatant, require_offered
+from affray.engine.declarations import combatant, require_door, require_offered
 from affray.engine.effects import Blame, inflict, restock, rise, stop_standing
-from affray.engine.ground import distance, is_blocked
+from affray.engine.ground import (
+    DOOR_ACTIONS,
+    change_square,
+    distance,
+    has_room,
+    is_blocked,
+    nearest_free,
+)
 from affray.engine.groups import members
+from affray.engine.maps import LEGEND, SOLID, Map
 from affray.engine.notation import parse_dice
 from affray.engine.opening import DEFAULT_SQUARES, enlist
 from affray.engine.referee import Referee
@@ -32,7 +40,8 @@ from affray.events.consequences import (
     StatusChanged,
 )
 from affray.events.errors import BadInput, Refused, quoted, suggest
-from affray.events.lenient import convert
+from affray.events.ground import MARKS
+from affray.events.lenient import convert, spelt
 from affray.events.limits import MAX_COMBATANTS, MAX_HP, MAX_LIST
 from affray.events.sheets import Sheet
 
@@ -41,7 +50,7 @@ _ON_A_TARGET = (
     *("damage", "heal", "set", "place", "effect", "lift", "remove"),
     *("give", "take", "bring_back", "orders"),
 )
-KINDS = (*_ON_A_TARGET, "add", "note", "end", "rewind", "roll")
+KINDS = (*_ON_A_TARGET, "add", "note", "end", "rewind", "roll", "open", "shut", "square")
 _GOES_WITH = {
     "target": (*_ON_A_TARGET, "note", "roll"),
     "rounds": ("effect",),
@@ -50,6 +59,7 @@ _GOES_WITH = {
     "faces": ("roll", "damage", "heal"),
     "count": ("give", "take"),
     "kind": ("damage",),
+    "mark": ("square",),
 }
 
 
@@ -165,13 +175,52 @@ def _lift(table: Referee, act: Act) -> Events:
 
 
 def _place(table: Referee, act: Act) -> Events:
-    assert act.place
-    return iter(
-        [
-            Moved(who.id, "place", who.at, act.place, distance(who.at, act.place) // 5, "C12")
-            for who in _targets(table, act)
-        ]
-    )
+    """On a map, those for whom the square has no room go to the nearest that have (M9)."""
+    state, at, targets = table.state, act.place, _targets(table, act)
+    assert at
+    if state.map:
+        _require_open(state.map, at)
+        if any(who.stands and is_blocked(state, at, who.side) for who in targets):
+            raise Refused("bad_act", f"an enemy stands on {state.map.place(at)} (M9)")
+
+    def events() -> Events:
+        for who in targets:
+            to = at
+            if state.map and who.stands and not has_room(state, who, at):
+                to = nearest_free(state, at, who.side) or who.at
+            yield Moved(who.id, "place", who.at, to, distance(who.at, to) // 5, "C12")
+
+    return events()
+
+
+def _require_open(map: Map, at: Square) -> None:
+    if fault := map.fault(at):
+        raise Refused("bad_act", f"{fault} (M9)")
+
+
+def _change_map(table: Referee, act: Act) -> Events:
+    state, kind = table.state, kind_of(act)
+    map, at = state.map, getattr(act, kind)
+    if not map:
+        raise Refused("bad_act", f"`{kind}` needs a map, and this fight has none (M9)")
+    if at not in map:
+        raise Refused("bad_act", f"{map.fault(at)} (M9)")
+    if kind in DOOR_ACTIONS:
+        require_door(map, kind, at, "bad_act")
+    mark = DOOR_ACTIONS[kind][1] if kind in DOOR_ACTIONS else _mark(act.mark or "")
+    if mark in SOLID and at in state.squares:
+        who = min(ids[0] for ids in state.squares[at].values())
+        raise Refused(
+            "bad_act", f"{who} stands on {map.place(at)}; `place` it elsewhere first (M9)"
+        )
+    return change_square(state, at, mark, "M9")
+
+
+def _mark(written: str) -> str:
+    by_name = {name: mark for mark, name in MARKS.items()}
+    if (mark := by_name.get(spelt(written, by_name), written.strip())) not in MARKS:
+        raise Refused("bad_act", f"`square` needs a `mark`, or its name: {LEGEND} (M9)")
+    return mark
 
 
 def _give(table: Referee, act: Act) -> Events:
@@ -204,6 +253,10 @@ def _bring_back(table: Referee, act: Act) -> Events:
     state = table.state
     if not (gone := [who for who in _aimed_at(state, act) if who.status == "fled"]):
         raise Refused("bad_target", f"{act.target} has not left the fight")
+    if state.map:  # where `kept_on_map` finds them room
+        if not all(nearest_free(state, who.at, who.side) for who in gone):
+            raise Refused("bad_act", f"the map has no room for {act.target} (M2)")
+        return (StatusChanged(who.id, "standing" if who.hp else "down", "C12") for who in gone)
     squares = {who.id: _free_square(state, who.side, who.at, anywhere=True) for who in gone}
 
     def events() -> Events:
@@ -260,14 +313,18 @@ def _add(table: Referee, act: Act) -> Events:
         raise Refused("bad_act", f"the limit is {MAX_COMBATANTS:,} combatants")
     if sheet.down:
         raise Refused("bad_act", "one who joins must be standing")
+    if state.map and sheet.at:
+        _require_open(state.map, sheet.at)
     if not (at := _free_square(state, sheet.side, sheet.at, anywhere=not sheet.at)):
         raise Refused("bad_act", f"give {sheet.id} a square, `at`, that holds no enemy (C3)")
+    if state.map and not (at := nearest_free(state, at, sheet.side)):
+        raise Refused("bad_act", f"the map has no room for {sheet.id} (M2)")
     return iter([Joined(replace(sheet, at=at), "C12")])
 
 
 def _free_square(state: State, side: str, at: Square | None, *, anywhere: bool) -> Square | None:
     allies = [who.at for who in state.combatants.values() if who.side == side and who.stands]
-    squares = [at, *allies, *DEFAULT_SQUARES] if anywhere else [at]
+    squares = [at, *allies, *(() if state.map else DEFAULT_SQUARES)] if anywhere else [at]
     return next((one for one in squares if one and not is_blocked(state, one, side)), None)
 
 
@@ -303,4 +360,7 @@ _ACTS: dict[str, Callable[[Referee, Act], Events]] = {
     "note": lambda table, act: iter(()),
     "end": _end,
     "rewind": _rewind,
+    "open": _change_map,
+    "shut": _change_map,
+    "square": _change_map,
 }

@@ -9,6 +9,8 @@ from msgspec.structs import astuple, replace
 from affray.engine.abilities.carrying import MORALE
 from affray.engine.abilities.checking import checked_orders
 from affray.engine.dice import BorrowedCup, CommittedCup, Cup, seed_key
+from affray.engine.ground import check_squares, spread
+from affray.engine.maps import map_of
 from affray.engine.notation import Dice, parse_dice
 from affray.engine.rules import word_of
 from affray.engine.ruleset import Ruleset
@@ -25,7 +27,7 @@ DEFAULT_SQUARES: tuple[Square, ...] = ((0, 0), (1, 0), (0, 1), (1, 1))
 DEFAULT_REACH = 5
 
 # What format 1 lacks. Of these options and traits, one that is off or empty is left out.
-_NEWER_OPTIONS = {"abilities", "longest_effect", "pursuit"}
+_NEWER_OPTIONS = {"abilities", "longest_effect", "pursuit", "ground"}
 _NEWER_TRAITS = {"helpless", "flees", "each_round", "abilities", "about"}
 _OLD_SHEET = Sheet.__struct_fields__.index("meta") + 1
 _OLD_WEAPON = Weapon.__struct_fields__.index("natural") + 1
@@ -166,7 +168,10 @@ def muster(rules: Ruleset, sheets: Sequence[Sheet]) -> tuple[Sheet, ...]:
         with located(f"combatants.{sheet.id}"):
             roster[sheet.id] = enlist(rules, sheet)
     with located("combatants"):
-        return _placed(list(roster.values()))
+        if not rules.ground:
+            return _placed(list(roster.values()))
+        check_squares(map := map_of(rules.ground), roster.values())
+        return spread(map, _placed(list(roster.values())))
 
 
 def enlist(rules: Ruleset, sheet: Sheet) -> Sheet:

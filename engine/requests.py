@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from affray.engine.abilities.aiming import fits, range_of, whom_of
 from affray.engine.abilities.carrying import can_pay, carried, item_spent, uses_left
 from affray.engine.actions import ACTIONS
-from affray.engine.declarations import able, check_declaration, weapon_for
-from affray.engine.ground import distance, pace
+from affray.engine.declarations import able, actions_in, check_declaration, weapon_for
+from affray.engine.ground import Goal, doors_near, pace
 from affray.engine.ruleset import ruleset_of
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Area
@@ -24,7 +24,13 @@ from affray.events.commands import (
     Roll,
     Rule,
 )
-from affray.events.consequences import ChoiceAsked, DeclarationsAsked, RollAsked, RulingAsked
+from affray.events.consequences import (
+    ChoiceAsked,
+    DeclarationsAsked,
+    RollAsked,
+    RulingAsked,
+    Square,
+)
 from affray.events.errors import Refused
 from affray.events.sheets import Weapon
 
@@ -53,6 +59,7 @@ class Menu(Struct, frozen=True):
     each option's legal values, and `goes_with` the actions that it may join. `follows` names an
     option beside which it may join any, and `clashes` those that it never goes with, where
     "targets" is more than one. `help` has a line for each action, option and "option.value".
+    On a map, `doors` has the nearest for each of the actions `open` and `shut`.
     """
 
     actor: str
@@ -69,6 +76,7 @@ class Menu(Struct, frozen=True):
     clashes: dict[str, tuple[str, ...]] = {}
     help: dict[str, str] = {}
     abilities: dict[str, Usable] = {}
+    doors: dict[str, tuple[Square, ...]] = {}
 
 
 class Request(Struct, frozen=True, dict=True, omit_defaults=True):
@@ -183,9 +191,10 @@ def menu_for(state: State, who: str, weapon_name: str = "") -> Menu:
     enemies = [other for other in everyone if other.in_fight and other.side != actor.side]
     targets = tuple(enemy.id for enemy in enemies)
     abilities = _usable(state, actor, weapon)
-    trials = _trials(state, actor, Declaration(weapon=weapon_name), targets, abilities)
+    doors = doors_near(state, actor.at)
+    trials = _trials(state, actor, Declaration(weapon=weapon_name), targets, abilities, doors)
     options, goes_with, follows = _options(state, actor, trials)
-    lines = {**ACTIONS, **rules.actions} | {
+    lines = actions_in(state) | {
         word: line for word, line in rules.help.items() if word not in rules.stats
     }
     help_ = {word: lines[word] for word in (*trials, "targets") if word in lines}
@@ -200,7 +209,7 @@ def menu_for(state: State, who: str, weapon_name: str = "") -> Menu:
         weapons=tuple(dict.fromkeys(held)) or (weapon.name,),
         actions=tuple(trials),
         targets=targets,
-        in_reach=tuple(enemy.id for enemy in enemies if distance(actor.at, enemy.at) <= span),
+        in_reach=tuple(one.id for one in enemies if Goal(one, span).is_reached(state, actor.at)),
         max_targets=rules.most_targets(weapon),
         max_steps=pace(actor),
         options=options,
@@ -209,6 +218,7 @@ def menu_for(state: State, who: str, weapon_name: str = "") -> Menu:
         clashes=_clashes(state, options),
         help={word: line for word, line in help_.items() if line},
         abilities=abilities,
+        doors=doors,
     )
 
 
@@ -241,6 +251,7 @@ def _trials(
     plain: Declaration,
     targets: tuple[str, ...],
     abilities: dict[str, Usable],
+    doors: dict[str, tuple[Square, ...]],
 ) -> dict[str, Declaration]:
     """A legal declaration of each action that has one."""
     parts: dict[str, list[dict[str, Any]]] = {
@@ -248,6 +259,7 @@ def _trials(
         "attack": [{"targets": targets[:1]}],
         "move": [{"to": actor.at}],
         "use": [{"ability": name, "targets": one.targets[:1]} for name, one in abilities.items()],
+        **{action: [{"to": squares[0]}] for action, squares in doors.items()},
         **{own: [{}, {"targets": targets[:1]}, {"to": actor.at}] for own in state.rules.actions},
     }
     trials: dict[str, Declaration] = {}

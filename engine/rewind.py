@@ -4,7 +4,7 @@ from affray.engine.referee import Referee
 from affray.engine.rounds import open_round, reveal_key
 from affray.engine.rules import Events
 from affray.engine.state import Combatant
-from affray.events.consequences import Restored, Rewound
+from affray.events.consequences import GroundChanged, Restored, Rewound
 
 _RESTORED = [name for name in Restored.__struct_fields__ if name != "who"]
 
@@ -18,6 +18,9 @@ def rewind(table: Referee, number: int) -> Events:
         yield revealed
     gone = tuple(sorted(who for who, was in changed.items() if not was))
     yield Rewound(number, line, "C12", gone, tuple(sorted(keys.items())), then.shaken_before)
+    if state.map and then.map_before:
+        for at in state.map.differences(then.map_before):
+            yield GroundChanged(at, state.map.mark(at), then.map_before.mark(at), "C12")
     for who in sorted(changed):
         if (was := changed[who]) and was != state.combatants[who]:
             yield _restored(was)

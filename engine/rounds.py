@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from typing import Literal
 
 from affray.engine.abilities.moments import end_of_round
+from affray.engine.actions import works_door
 from affray.engine.adapter import OldTable
 from affray.engine.asking import PAUSES, Decided
 from affray.engine.conditions import can_declare, fleeing, skipping
 from affray.engine.dice import CommittedCup, dice_key, salts_digest
+from affray.engine.ground import kept_on_map
 from affray.engine.phases import Trigger, advance
 from affray.engine.referee import Referee
 from affray.engine.rules import Events
@@ -37,7 +39,7 @@ def carry_on(table: Referee, rules: Events | None = None) -> Events:
     """Play `rules`, and then those that were waiting, up to the next ask or the end."""
     waiting = table.waiting
     if rules:
-        waiting.append(rules)
+        waiting.append(kept_on_map(table.state, rules) if table.state.map else rules)
     try:
         while waiting:
             for event in waiting[-1]:
@@ -101,7 +103,7 @@ def _play(table: Table) -> Events:
     yield from _begin_contest(table)
     is_old = type(rules).play is not Ruleset.play
     yield from OldTable(table).played(rules.play) if is_old else rules.play_round(table)
-    if not is_old or rules.abilities or rules.pursuit:
+    if not is_old or rules.abilities or rules.pursuit or rules.ground:
         yield from _finish(table)
     if state.round == (rules.max_rounds or MAX_ROUNDS):
         yield from end(table, None, "max_rounds", "C9")
@@ -144,10 +146,15 @@ def _finish(table: Table) -> Events:
     """What the ruleset has left undone, flights that were put off, and the round's own triggers."""
     state = table.state
     yield from table.end_step()
-    for who, declared in table.plans if state.rules.abilities else ():
-        is_due = declared.ability or (declared.action == "retreat" and fleeing(state, who))
+    for who, declared in table.plans if state.rules.abilities or state.map else ():
+        is_due = (
+            declared.ability
+            or works_door(state, declared)
+            or (declared.action == "retreat" and fleeing(state, who))
+        )
         if is_due and who.id not in table.acted and who.can_act:
-            yield from table.walk(who)
+            if who.id not in table.moved:
+                yield from table.walk(who)
             yield from table.act(who)
             yield from table.end_step()
     if state.phase == "contest":

@@ -6,9 +6,11 @@ from typing import Annotated, Any, ClassVar, NamedTuple, Self
 import msgspec
 from msgspec import Meta, Struct
 
+from affray.engine.maps import tidied
 from affray.events.abilities import Ability, OwnDeeds
 from affray.events.commands import Event
 from affray.events.errors import BadInput, located, quoted, suggest
+from affray.events.ground import Ground
 from affray.events.lenient import convert, keyed, spelt
 from affray.events.limits import MAX_LIST, MAX_ROUNDS, Name, RoundNumber, Stat, Text, Words
 from affray.events.sheets import Weapon
@@ -98,6 +100,7 @@ class Rules(Struct, frozen=True):
     pursuit: Annotated[
         bool, about("Archers and faster enemies strike before one flees, and it takes legs (C13).")
     ] = False
+    ground: Annotated[Ground | None, about("A map, in place of an endless plain (M1).")] = None
 
     @classmethod
     def resolve(cls, given: object) -> Self:
@@ -109,6 +112,9 @@ class Rules(Struct, frozen=True):
         rules = convert(options, cls)
         if taken := rules.effects.keys() & {NONE, *INSTANT_EFFECTS, *rules.reserved_words()}:
             raise BadInput(f"{quoted(min(taken))} has a meaning already; rename it", "effects")
+        if rules.ground:
+            with located("ground"):
+                rules = msgspec.structs.replace(rules, ground=tidied(rules.ground))
         return rules.settled()
 
     @classmethod

@@ -9,6 +9,7 @@ from affray.engine.abilities.checking import checked_abilities
 from affray.engine.adapter import OldTable, described
 from affray.engine.asking import Pause
 from affray.engine.claims import Claims
+from affray.engine.maps import Map
 from affray.engine.rules import Events, Rules
 from affray.engine.state import Combatant, State
 from affray.engine.table import Table
@@ -28,6 +29,7 @@ class Situation(NamedTuple):
     enemies: Sequence[Combatant]
     has_allies: bool
     round: int
+    map: Map | None = None
 
 
 class Ruleset(Rules, frozen=True):

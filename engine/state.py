@@ -7,6 +7,7 @@ from typing import Any, Self, get_origin
 from msgspec import Struct, field
 from msgspec.structs import fields
 
+from affray.engine.maps import Map
 from affray.engine.rules import Rules
 from affray.events.commands import Command, Declaration, Declare, Deeds, Start
 from affray.events.consequences import (
@@ -99,6 +100,7 @@ class Round(Struct):
     commands: list[Command] = []
     before: dict[str, Combatant | None] = {}  # all who have changed, or joined, as they were
     shaken_before: dict[str, str] = {}
+    map_before: Map | None = None
     declares: dict[str, Declare] = {}
     seals: dict[str, str] = {}
     forfeits: set[str] = set()
@@ -114,7 +116,9 @@ class Round(Struct):
 
     def changes(self) -> "Round":
         """With only what it takes to undo it."""
-        return Round(before=self.before, shaken_before=self.shaken_before)
+        return Round(
+            before=self.before, shaken_before=self.shaken_before, map_before=self.map_before
+        )
 
 
 class State(Struct):
@@ -130,6 +134,9 @@ class State(Struct):
     sizes: dict[str, int] = {}  # how many have stood for each side
     shaken: dict[str, str] = {}  # the worst loss for which each side's morale was checked
     longest_reach: int = 5
+    map: Map | None = None  # as it is now
+    held: dict[str, int] = {}  # on a map: the squares on which each side stands, as `Map` has sets
+    full: int = 0  # and those that have no room for more
     phase: Phase = "declare"
     round: int = 0
     this_round: Round = field(default_factory=Round)

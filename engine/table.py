@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from affray.engine import effects
+from affray.engine import effects, ground
 from affray.engine.abilities.aiming import Occasion
 from affray.engine.abilities.checking import checked_deed
 from affray.engine.abilities.landing import land
@@ -19,20 +19,21 @@ from affray.engine.actions import (
     cannot_run,
     goal_of,
     hindrance,
+    lapsed_attack,
     overtakes,
     unable,
+    works_door,
 )
 from affray.engine.asking import Asker, Playing, Someone, id_of
 from affray.engine.conditions import attack_terms, defense_terms
 from affray.engine.dice import Cup
-from affray.engine.effects import Blame, recover, restock, stop_standing
-from affray.engine.ground import SQUARE, next_step, pace
+from affray.engine.effects import Blame, recover, restock
 from affray.engine.notation import AnyDice
 from affray.engine.rules import Events
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Deed
 from affray.events.commands import Declaration
-from affray.events.consequences import Fact, Lapsed, Moved, Rolled, Square, StatSet, Term
+from affray.events.consequences import Fact, Lapsed, Rolled, Square, StatSet, Term
 
 Plan = tuple[Combatant, Declaration]
 Strike = Callable[["Table", Combatant, Combatant], Any]  # a generator, for one attack on a target
@@ -56,6 +57,7 @@ class Table(Asker):
 
     def _forget_round(self) -> None:
         self.acted: set[str] = set()  # whose ruled action, ability or retreat has been seen to
+        self.moved: set[str] = set()  # who has had its walk or its flight
         self.fleeing: list[tuple[Combatant, str]] = []  # at the round's end, and by which rule
         self._multipliers: dict[tuple[str, str], list[Outcome]] = {}
         self._attackers: dict[str, list[Combatant]] | None = None
@@ -80,16 +82,24 @@ class Table(Asker):
 
     def walk(self, who: Combatant, halted: Callable[[Square], bool] | None = None) -> Playing[int]:
         """Toward what it declared, until it is `halted` on a square (C5). Gives the feet."""
-        state, at, steps = self.state, who.at, 0
+        state = self.state
         if not (goal := goal_of(state, who, state.declaration(who.id))):
             return 0
-        while (step := next_step(state, who, at, goal)) and steps < pace(who):
-            if halted and halted(at):
-                break
-            at, steps = step, steps + 1
-        if steps:
-            yield Moved(who.id, "walk", who.at, at, steps, "C5", goal.id)
-        return steps * SQUARE
+        self.moved.add(who.id)
+        return ground.SQUARE * (yield from ground.walk(state, who, goal, halted))
+
+    def push(
+        self, who: Combatant, way: Combatant | str, squares: int = 1, rule: str = ""
+    ) -> Playing[int]:
+        """Straight back from someone, or in a direction such as "ne". Gives the squares moved."""
+        direction = way if isinstance(way, str) else ground.straight_back(who, way)
+        other = "" if isinstance(way, str) else way.id
+        yield (pushed := ground.stride(self.state, who, direction, squares, "push", rule, other))
+        return pushed.steps
+
+    def sees(self, who: Combatant, other: Combatant) -> bool:
+        """Whether there is a clear line between them, as there always is with no map (M4)."""
+        return ground.clear_line(self.state, who.at, other.at)
 
     def attack(self, who: Combatant, strike: Strike) -> Events:
         """Strike each target that it declared, or say why not."""
@@ -98,7 +108,7 @@ class Table(Asker):
 
     def _attack(self, who: Combatant, target: Combatant, strike: Strike) -> Any:
         if why := hindrance(self.state, who, target):
-            return self.lapse(Lapsed(who.id, "attack", why, "C6", target.id))
+            return self.lapse(lapsed_attack(who, why, target.id))
         return strike(self, who, target)
 
     def lapse(self, lapsed: Lapsed) -> Playing[None]:
@@ -109,13 +119,17 @@ class Table(Asker):
 
     def act(self, who: Combatant, rule: str = "C13") -> Events:
         """Any common action but an attack or a move. One who retreats flees, by `rule`."""
-        action = action_of(self.state.declaration(who.id))
+        declared = self.state.declaration(who.id)
+        action = action_of(declared)
         if who.id in self.acted or action in ("attack", "hold") or not who.can_act:
             return
         if action == "recover":
             yield recover(who)
         elif action == "retreat":
             yield from self._retreat(who, rule)
+        elif declared.to and works_door(self.state, declared):
+            self.acted.add(who.id)
+            yield from ground.work_door(self.state, who, action, declared.to)
         else:
             outcomes = yield from self.outcomes(who)
             for step in [outcomes] if action == "use" else [[one] for one in outcomes]:
@@ -131,7 +145,9 @@ class Table(Asker):
             yield from self.flee(who, rule)
 
     def flee(self, who: Combatant, rule: str) -> Events:
-        return stop_standing(who, "fled", rule)
+        """Out of the fight at once or, on a map, toward the nearest way out (M7)."""
+        self.moved.add(who.id)
+        return ground.flee(self.state, who, rule)
 
     def end_flights(self) -> Events:
         """Those whose flight was put off are gone, if they still can be (C13)."""
@@ -185,7 +201,8 @@ class Table(Asker):
 
     def defense_terms(self, target: Combatant, attacker: Combatant, rule: str) -> list[Term]:
         """What circumstances add to its defense."""
-        return defense_terms(self.state, target, rule)
+        terms = defense_terms(self.state, target, rule)
+        return terms + ground.cover_terms(self.state, attacker, target) if self.state.map else terms
 
     def roll_attack(
         self,

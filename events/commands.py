@@ -267,6 +267,10 @@ class Act(Command, frozen=True, tag="gm"):
     faces: Annotated[tuple[Stat, ...], Meta(max_length=MAX_DICE)] | None = None  # of entered dice
     count: Annotated[int, Meta(ge=1, le=MAX_LIST)] | None = None  # with `give` or `take`
     kind: Words = ()  # with `damage`
+    open: Place | None = None  # a door
+    shut: Place | None = None
+    square: Place | None = None
+    mark: Name | None = None  # with `square`: what it becomes, as a mark or by name
 
 
 AnyCommand = Start | Declare | Seal | Forfeit | Proceed | Choose | Roll | Rule | Concede | Act

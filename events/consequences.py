@@ -23,7 +23,19 @@ from affray.events.steps import Measured as Measured
 Square = tuple[int, int]
 Phase = Literal["declare", "contest", "resolve", "aftermath", "ended"]
 Status = Literal["standing", "down", "fled"]
-Gait = Literal["walk", "set_back", "force", "disengage", "run", "follow", "close", "place"]
+Gait = Literal[
+    "walk",
+    "set_back",
+    "force",
+    "disengage",
+    "run",
+    "follow",
+    "close",
+    "place",
+    "flee",
+    "push",
+    "aside",
+]
 Cause = str  # "ability", "ruled", "gm", or a ruleset's own word
 Hindrance = Literal[
     "target_gone",
@@ -42,6 +54,13 @@ Hindrance = Literal[
     "used_up",
     "unaffected",
     "trigger_limit",
+    "no_line",
+    "no_path",
+    "blocked",
+    "queued",
+    "no_way_out",
+    "no_door",
+    "occupied",
     "ally_in_area",
 ]
 
@@ -225,7 +244,11 @@ class StatusChanged(Event, frozen=True, tag="status_changed"):
 
 
 class Moved(Event, frozen=True, tag="moved"):
-    """`other` is whom it moves toward, from or after. No `steps` means the way was blocked."""
+    """`other` is whom it moves toward, from or after. No `steps` means the way was blocked.
+
+    On a map, a move of several steps has its `path`: each square that it enters. `cost` is the
+    speed that it took, in steps, where rough ground made that more.
+    """
 
     who: str
     gait: Gait
@@ -234,6 +257,8 @@ class Moved(Event, frozen=True, tag="moved"):
     steps: int
     rule: str
     other: str = ""
+    path: tuple[Square, ...] = ()
+    cost: int = 0
 
 
 class Wielded(Event, frozen=True, tag="wielded"):
@@ -295,6 +320,19 @@ class ItemsChanged(Event, frozen=True, tag="items_changed"):
     count: int
     rule: str
     ability: str = ""
+
+
+# The map
+
+
+class GroundChanged(Event, frozen=True, tag="ground_changed"):
+    """A square that `was` one mark has another. `who` opened or shut it, or is empty for the GM."""
+
+    at: Square
+    was: str
+    mark: str
+    rule: str
+    who: str = ""
 
 
 # Abilities
@@ -469,6 +507,7 @@ Consequence = (
     | ConditionGained
     | ConditionLost
     | ItemsChanged
+    | GroundChanged
     | Used
     | DamageAdjusted
     | Scarred

@@ -16,6 +16,7 @@ MAX_LIST = 1_000
 MAX_PARTS = 100  # of one ability, weapon or declaration
 MAX_DICE = 100
 MAX_SIDES = 10_000
+MAX_MAP = 500  # squares each way
 MAX_REACH = 30
 MAX_SPEED = 1_000
 MAX_STAT = 1_000_000

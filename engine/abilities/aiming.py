@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from affray.engine.ground import SQUARE, Goal, crowds_near, distance, threats
+from affray.engine.ground import SQUARE, Goal, clear_line, crowds_near, distance, threats
 from affray.engine.groups import stem_of
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Ability, Area, Moment, Test, Whom
@@ -58,10 +58,15 @@ def in_area(state: State, ability: Ability, user: Combatant, aim: Square) -> lis
     near = [who for _, crowd in crowds_near(state, centre, feet) for who in _all_in(crowd.values())]
     is_own = area.cone or not ability.range or ability.when
     spared = user if is_own and ability.whom != "allies" else None
+    if state.map and not state.map.is_open(centre):  # it bursts on the near face of a wall (M4)
+        centre = user.at
     return [
         who
         for who in map(state.combatants.__getitem__, sorted([*near, *state.risers]))
-        if who is not spared and fits(ability, user, who) and covers(area, user.at, aim, who.at)
+        if who is not spared
+        and fits(ability, user, who)
+        and covers(area, user.at, aim, who.at)
+        and clear_line(state, centre, who.at)
     ]
 
 

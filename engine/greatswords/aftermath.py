@@ -12,15 +12,16 @@ from affray.engine.greatswords.resolve import Contests
 from affray.engine.ground import (
     DIRECTIONS,
     SQUARE,
-    beside,
+    can_step,
     distance,
-    is_blocked,
-    nearest_enemy,
-    pace,
+    follow,
+    leave,
     pinning,
+    run,
     straight_back,
     stride,
     threats,
+    way_to_run,
 )
 from affray.engine.rules import NONE, Events
 from affray.engine.state import Combatant, State
@@ -40,7 +41,7 @@ def play(table: Table, walked: Collection[str], contests: Contests) -> Events:
     for who, declared in table.declared():
         if declared.disengage and who.stands:
             yield from _disengage(state, who, declared, contests)
-        elif declared.action == "retreat" and who.stands:
+        elif declared.action == "retreat" and who.stands and who.id not in table.moved:
             runners.append((who, declared))
     if runners:
         yield from _run(table, runners)
@@ -77,7 +78,7 @@ def _push(table: Table, winner: Combatant, loser: Combatant) -> Playing[None]:
     if not (winner.can_act and loser.stands):
         return
     state = table.state
-    ways = [way for way in DIRECTIONS if not is_blocked(state, beside(loser.at, way), loser.side)]
+    ways = [way for way in DIRECTIONS if can_step(state, loser, way)]
     back = straight_back(loser, winner)
     default = back if back in ways else NONE
     way = yield from table.choose(winner, "force", loser, (*ways, NONE), default, "G13")
@@ -110,13 +111,15 @@ def _run(table: Table, retreating: list[tuple[Combatant, Declaration]]) -> Event
         elif table.is_pursued(who) and is_clear(state, who):
             table.fleeing.append((who, "G11h"))
         else:
-            ways[who.id] = declared.direction or straight_back(who, nearest_enemy(state, who))
+            ways[who.id] = declared.direction or way_to_run(state, who)
     chases, steps, followers = _chases(state, ways), {}, set[str]()
     yield from chases
     for name, way in ways.items():
         who = state.combatants[name]
-        yield (run := stride(state, who, way, pace(who), "run", "G11"))
-        steps[name] = run.steps
+        yield (ran := run(state, who, way, "G11", chosen=bool(state.declaration(name).direction)))
+        steps[name] = ran.steps
+        yield from leave(state, who)
+    table.check_end()
     for chase in chases:
         for name in chase.pursuers:
             arguments = table, name, chase, steps[chase.who]
@@ -151,5 +154,5 @@ def _follow(table: Table, name: str, chase: Chased, steps: int) -> Playing[bool]
         return False
     answer = yield from table.choose(pursuer, "follow", runner, ("follow", "stay"), "follow", "G11")
     if answer == "follow":
-        yield stride(state, pursuer, chase.direction, steps, "follow", "G16h", runner.id)
+        yield follow(state, pursuer, runner, chase.direction, steps, "G16h")
     return answer == "follow"

@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from affray.engine.actions import attacked, cannot_run, goal_of, hindrance
+from affray.engine.actions import attacked, cannot_run, goal_of, hindrance, lapsed_attack
 from affray.engine.asking import D20, Playing
 from affray.engine.greatswords.declarations import LONG
 from affray.engine.greatswords.stats import roll_terms, runs_from
-from affray.engine.ground import in_melee, next_step, pace, threatens
+from affray.engine.ground import in_melee, threatens, walk_together
 from affray.engine.state import Combatant, State
 from affray.engine.table import Plan, Table
 from affray.events.commands import Declaration
-from affray.events.consequences import Beleaguered, ContestKind, Hindrance, Lapsed, Moved, Term
+from affray.events.consequences import Beleaguered, ContestKind, Hindrance, Lapsed, Term
 
 if TYPE_CHECKING:
     from affray.engine.greatswords import Greatswords
@@ -25,7 +25,7 @@ def play(rules: "Greatswords", table: Table) -> Playing[dict[str, int]]:
     for who in [who for who in runners if _flees(table, who)]:
         yield from table.flee(who, "G11h")
     table.check_end()
-    walked = yield from _walk(state, plans)
+    walked = yield from _walk(table, plans)
     lapsed = yield from _close_in(state, plans)
     for who, declared in table.declared():
         for name in attacked(declared):
@@ -49,24 +49,16 @@ def _flees(table: Table, who: Combatant) -> bool:
     return is_clear(state, who) and not cannot_run(state, who) and not table.is_pursued(who)
 
 
-def _walk(state: State, plans: list[Plan]) -> Playing[dict[str, int]]:
+def _walk(table: Table, plans: list[Plan]) -> Playing[dict[str, int]]:
+    state = table.state
     walkers = [
         (who, goal)
         for who, declared in plans
         if not (attacked(declared)[1:] or declared.interpose or declared.disengage)
         and (goal := goal_of(state, who, declared))
     ]
-    taken: dict[str, int] = {}
-    moving = True
-    while moving:
-        moving = False
-        for who, goal in walkers:
-            step = next_step(state, who, who.at, goal)
-            if step and taken.get(who.id, 0) < pace(who):
-                taken[who.id] = taken.get(who.id, 0) + 1
-                moving = True
-                yield Moved(who.id, "walk", who.at, step, 1, "C5", goal.id)
-    return taken
+    table.moved.update([who.id for who, _ in walkers])
+    return walk_together(state, walkers)
 
 
 def _close_in(state: State, plans: list[Plan]) -> Playing[set[tuple[str, str]]]:
@@ -77,7 +69,7 @@ def _close_in(state: State, plans: list[Plan]) -> Playing[set[tuple[str, str]]]:
         for name in attacked(declared):
             if why := _hindrance(state, who, declared, state.combatants[name]):
                 lapsed.add((who.id, name))
-                yield Lapsed(who.id, "attack", why, "C6", name)
+                yield lapsed_attack(who, why, name)
             elif declared.beleaguer:
                 groups.setdefault((name, who.side), []).append(who.id)
     for (name, side), group in groups.items():
@@ -90,7 +82,8 @@ def _hindrance(
     state: State, who: Combatant, declared: Declaration, target: Combatant
 ) -> Hindrance | None:
     why = hindrance(state, who, target)
-    return None if why == "too_far" and declared.disengage and threatens(target, who) else why
+    is_excused = why == "too_far" and declared.disengage and threatens(target, who, state.map)
+    return None if is_excused else why
 
 
 def _combat_roll(

@@ -108,6 +108,6 @@ def _check_sweep(
         raise Refused("too_many_targets", f"{message} {most}: half its cap (G8)")
     for name in () if declared.interpose else declared.targets:
         target = state.combatants[name]
-        threatened = declared.disengage and threatens(target, actor)
-        if not threatened and not reaches(weapon, actor.at, target.at):
+        threatened = declared.disengage and threatens(target, actor, state.map)
+        if not threatened and not reaches(weapon, actor.at, target.at, state.map):
             raise Refused("out_of_reach", f"{name} is beyond {actor.id}'s reach for a sweep (G8)")

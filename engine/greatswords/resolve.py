@@ -115,7 +115,8 @@ class _Attack:
             return "fended_off"
         if declared.maneuver:
             return "maneuver"
-        if declared.disengage and not can_strike(who, who.at, self._state.combatants[against]):
+        state = self._state
+        if declared.disengage and not can_strike(who, who.at, state.combatants[against], state.map):
             return "beyond_reach"
         return ""
 

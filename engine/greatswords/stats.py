@@ -1,6 +1,7 @@
 """What goes into a roll and an AC (G2, G3, G6)."""
 
 from affray.engine.conditions import attack_terms, defense_terms
+from affray.engine.ground import cover_terms
 from affray.engine.state import Combatant, State
 from affray.events.commands import Declaration
 from affray.events.consequences import Term
@@ -36,4 +37,6 @@ def armor_terms(state: State, target: Combatant, attacker: Combatant) -> tuple[T
         terms.append(("defend", moved, "G6"))
     if target.stats["shield"] and runs_from(state, target, attacker):
         terms.append(("shield", -target.stats["shield"], "G11"))
+    if state.map:
+        terms += cover_terms(state, attacker, target)
     return (*terms, *defense_terms(state, target, "G3h"))

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from affray.engine.actions import unable
 from affray.engine.asking import D20, Playing
 from affray.engine.conditions import skipping
-from affray.engine.ground import beside, can_strike, is_blocked, threatens, toward
+from affray.engine.ground import can_strike, close_in, threatens
 from affray.engine.rules import NONE, Events
 from affray.engine.state import HOLD, NO_SLOT, Combatant, State
 from affray.engine.table import Table
-from affray.events.consequences import Lapsed, Measured, Moved, Rolled, Term
+from affray.events.consequences import Lapsed, Measured, Rolled, Term
 from affray.events.sheets import Weapon
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Exchange:
             measured = yield from self._attack(who, target, free=False)
             if not (who.stands and target.can_act):
                 return
-            if measured.defense == "counter" and threatens(target, who):
+            if measured.defense == "counter" and threatens(target, who, self._table.state.map):
                 yield from self._attack(target, who, free=True)
             elif measured.defense != "counter" and measured.depth:
                 yield from self._react(measured.depth)
@@ -75,7 +75,7 @@ class Exchange:
             if goal != "close":
                 yield from table.inflict(defender, goal, attacker, "S6")
             elif defender.stands:
-                yield _close_in(state, attacker, defender)
+                yield close_in(state, attacker, defender, "S7h")
         return measured
 
     def _react(self, depth: int) -> Events:
@@ -142,7 +142,7 @@ def _measure(
         [
             g
             for g in declared.goals
-            if g != "close" or not can_strike(attacker, attacker.at, defender)
+            if g != "close" or not can_strike(attacker, attacker.at, defender, state.map)
         ]
     )
     scale = (
@@ -193,22 +193,14 @@ def _damage(rules: "Steps", base: str, rung: int, size: int) -> int | str:
     return rules.ladder[min(max(index, 0), len(rules.ladder) - 1)]
 
 
-def _close_in(state: State, who: Combatant, target: Combatant) -> Moved:
-    at, steps = who.at, 0
-    while not can_strike(who, at, target) and steps < state.longest_reach:
-        step = beside(at, toward(at, target.at))
-        if is_blocked(state, step, who.side):
-            break
-        at, steps = step, steps + 1
-    return Moved(who.id, "close", who.at, at, steps, "S7h", target.id)
-
-
 def _reaction(
     rules: "Steps", table: Table, attacker: Combatant, defender: Combatant, depth: int
 ) -> Playing[str]:
     if skipping(table.state, defender):
         return NONE
-    barred = set() if threatens(defender, attacker) else {"disarm", "harm", "riposte"}
+    barred = (
+        set() if threatens(defender, attacker, table.state.map) else {"disarm", "harm", "riposte"}
+    )
     if attacker.weapon.natural:
         barred.add("disarm")
     offered = sorted(

@@ -13,7 +13,7 @@ def ideas(situation: Situation) -> Iterator[dict[str, Any]]:
     if me.stats["parry"] > me.stats["dodge"]:
         yield {"defense": "parry"}
     edge = me.stats["attack"] + weapon.bonus - max(target.stats["dodge"], target.stats["parry"])
-    if target.weapon.reach > weapon.reach and not reaches(weapon, me.at, target.at):
+    if target.weapon.reach > weapon.reach and not reaches(weapon, me.at, target.at, situation.map):
         yield {"goals": ("close",), "style": "quick"}
     elif edge >= 8 and not target.weapon.natural and target.hp > 2 * worth(weapon):
         yield {"goals": ("disarm",)}

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from affray.engine.actions import attacked, hindrance, unable
+from affray.engine.actions import attacked, hindrance, lapsed_attack, unable
 from affray.engine.conditions import goes_last, is_immobile
 from affray.engine.ground import beside_enemy, threatens, threats
 from affray.engine.rules import Events
@@ -32,7 +32,8 @@ def play(rules: "Steps", table: Table) -> Events:
         elif why := _hindrance(
             state, who, declared, target := state.combatants[declared.targets[0]]
         ):
-            yield Lapsed(name, "attack", why, "S7h" if why == "held_off" else "C6", target.id)
+            held_off = Lapsed(name, "attack", why, "S7h", target.id)
+            yield held_off if why == "held_off" else lapsed_attack(who, why, target.id)
         else:
             yield from Exchange(rules, table, who, target).play()
         yield from table.end_step()
@@ -61,7 +62,7 @@ def _hindrance(
     """Why it cannot attack from where it has walked to."""
     if (why := hindrance(state, who, target)) != "too_far":
         return why
-    if "close" in declared.goals and threatens(target, who) and not who.weapon.range:
+    if "close" in declared.goals and threatens(target, who, state.map) and not who.weapon.range:
         if is_immobile(state, who):
             return "immobile"
         if not beside_enemy(state, who.side, who.at):
