@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from affray.engine import odds as exact
+from affray.engine.abilities.aiming import range_of
 from affray.engine.declarations import combatant
 from affray.engine.fight import CoreFight
 from affray.engine.ground import nearest_enemy
 from affray.engine.odds.duel import duellists
-from affray.engine.odds.tree import check_round_start
+from affray.engine.odds.openings import check_round_start
 from affray.engine.state import State
 from affray.events.commands import Declaration
 from affray.events.consequences import PhaseChanged
@@ -131,7 +132,9 @@ def _read(state: State, who: str, fields: object, foe: str) -> Declaration:
     with located(f"declare.{who}"):
         if foe and not isinstance(fields, Declaration):
             fields = keyed(fields, Declaration.__struct_fields__)
-            if fields.get("action", "attack") == "attack":
+            usable = state.rules.abilities.get(str(fields.get("ability")))
+            is_aimed = not usable or (range_of(usable) and "to" not in fields)
+            if fields.get("action", "attack") in ("attack", "use") and is_aimed:
                 fields.setdefault("targets", [foe])
         return respell_declaration(state, who, convert(fields, Declaration))
 
@@ -165,7 +168,7 @@ def _in_log(log: LogSource, number: int) -> Position:
     for _, event, state in states(log):
         last = state.round
         if last == number and isinstance(event, PhaseChanged) and event.phase == "contest":
-            if not state.this_round.order:  # or it is a later attack of the same round
+            if not found:  # or it is a later attack of the same round
                 declared = {who: state.declaration(who) for who in state.this_round.declares}
                 found = Position(replace(state.copy(), phase="declare"), declared)
         elif last <= number and isinstance(event, PhaseChanged) and event.phase == "declare":

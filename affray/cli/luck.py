@@ -75,6 +75,11 @@ def _show(found: Luck) -> None:
     print_table(rows, "<>>>>>>><")
     if found.unweighed:
         say(f"{counted(found.unweighed, 'attack')} had too many dice to work out.")
+    for ruleset in found.cannot_tell:
+        say(
+            f"Cannot tell how lucky attacks under {ruleset} were: that ruleset is not installed, "
+            "or does not say how to weigh one."
+        )
     if found.swings:
         say()
         say("The rolls that mattered most", "bold")

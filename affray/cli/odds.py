@@ -15,6 +15,7 @@ from affray.cli.settings import parse_declaration
 from affray.cli.variants import parse_changes, rule_option, stat_option
 from affray.engine.conditions import can_declare
 from affray.engine.odds import DuelOdds, Option, Prospect, RoundOdds
+from affray.engine.ruleset import ruleset_of
 from affray.engine.state import State
 from affray.events.commands import Declaration
 from affray.events.errors import BadInput
@@ -27,9 +28,8 @@ from affray.scenarios.variants import variant
 
 _MOST_ROWS = 20
 _SHORT = 10**5  # a fraction with a larger denominator tells a reader nothing
-_WORDS = {"down": "falls", "fled": "flees", "closed": "closes in", "disarm": "disarmed"}
-_WORDS |= {"snatch": "robbed", "set_back": "set back", "fended_off": "fended off"}
-_WORDS |= {"forced": "pushed", "disengaged": "disengages"}
+_WORDS = {"down": "falls", "fled": "flees", "disarm": "disarmed", "snatch": "robbed"}
+_WORDS |= {"standing": "rises"}
 
 
 @click.command("odds")
@@ -164,8 +164,8 @@ def _show_plans(heading: str, state: State, plans: Mapping[str, Declaration]) ->
     say()
 
 
-def _worded(effect: str) -> str:
-    return _WORDS.get(effect) or afflicted(effect)
+def _worded(state: State, effect: str) -> str:
+    return _WORDS.get(effect) or ruleset_of(state).claims.effect_words.get(effect) or afflicted(effect)
 
 
 def _chance(chance: Fraction) -> tuple[str, str]:
@@ -203,18 +203,18 @@ def _show_round(state: State, odds: RoundOdds) -> None:
         if number:
             say()
         say(f"{name(who)} takes {float(prospect.expected()):.2f} damage on average.", "bold")
-        print_table(_rows_of(prospect), "<><<", heading=False)
+        print_table(_rows_of(state, prospect), "<><<", heading=False)
     _show_left_out(odds.left_out, "for long runs of exploding dice")
 
 
-def _rows_of(prospect: Prospect) -> list[tuple[str, ...]]:
+def _rows_of(state: State, prospect: Prospect) -> list[tuple[str, ...]]:
     amounts = list(prospect.damage)
     tail = amounts[_MOST_ROWS - 1 :] if len(amounts) > _MOST_ROWS else []
     chances = [(f"{n or 'no'} damage", prospect.damage[n]) for n in amounts if n not in tail[:1]]
     if tail:
         rest = sum((prospect.damage[amount] for amount in tail), Fraction())
         chances[_MOST_ROWS - 1 :] = [(f"{tail[0]} or more", rest)]
-    chances += [(_worded(effect), p) for effect, p in prospect.effects.items()]
+    chances += [(_worded(state, effect), p) for effect, p in prospect.effects.items()]
     return [(what, *_chance(chance), bar(chance)) for what, chance in chances]
 
 
@@ -231,7 +231,7 @@ def _show_options(
             rows.append((doing, "", "", "", "too many dice to work out"))
             continue
         chances = [
-            f"{name(who)} {_worded(effect)} {percent(chance, 0)}"
+            f"{name(who)} {_worded(state, effect)} {percent(chance, 0)}"
             for who, prospect in option.odds.combatants.items()
             for effect, chance in prospect.effects.items()
         ]

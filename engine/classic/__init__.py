@@ -66,6 +66,10 @@ class Classic(OldSchool, frozen=True):
     def play_round(self, table: Table) -> Events:
         return _Round(self, table).play()
 
+    def one_attack(self, table: Table, who: Combatant, target: Combatant, dice: int | str) -> Any:
+        """Outside a round, for luck. Gives its damage."""
+        return _Round(self, table)._attack(who, target, dice)
+
 
 class _Round:
     def __init__(self, rules: Classic, table: Table) -> None:

@@ -1,5 +1,82 @@
-"""The shortcuts that exact odds may take with `classic`."""
+"""The shortcuts that exact odds may take with `classic`, and how luck weighs its attacks."""
 
-from affray.engine import Claims
+from collections.abc import Hashable
+from typing import Any
 
-CLAIMS = Claims()
+from affray import State
+from affray.engine import Claims, Table
+from affray.events import Event, Fact, Rolled
+
+
+class ClassicClaims(Claims):
+    def reading(self, state: State, roll: Rolled) -> Hashable:
+        if roll.purpose == "attack":
+            return roll.success and _multiplier(state, roll)
+        return None if roll.purpose == "damage" else roll.total
+
+    def damage(self, state: State, roll: Rolled) -> int | None:
+        if roll.purpose != "damage":
+            return None
+        return max(roll.total, 1) * _multiplier(state, _attacks(state, roll)[-1])
+
+    def read_with(self, state: State, roll: Rolled) -> str:
+        return "initiative" if roll.purpose == "initiative" and len(state.sides) == 2 else ""
+
+    def joint_reading(self, rules: Any, first: Rolled, second: Rolled) -> Hashable:
+        return first.total > second.total, first.total < second.total
+
+    def memory(self, state: State, roll: Rolled, events: list[Event]) -> Hashable:
+        if roll.purpose == "initiative":
+            return None
+        rolls = state.this_round.rolls.values()
+        totals = {one.who: one.total for one in rolls if one.purpose == "initiative"}
+        order = tuple((who, sum(t > own for t in totals.values())) for who, own in totals.items())
+        chargers = tuple(one.who for one in events if type(one) is Fact and one.kind == "charge")
+        made = _attacks(state, roll)
+        return order, chargers, len(made), roll.purpose == "damage" and _multiplier(state, made[-1])
+
+    def opens_attack(self, roll: Rolled) -> bool:
+        return roll.purpose == "attack"
+
+    def attack(self, table: Table, roll: Rolled) -> Any:
+        state = table.state
+        rules: Any = state.rules
+        who, target = state.combatants[roll.who], state.combatants[roll.against]
+        return rules.one_attack(table, who, target, _dice(state, roll))
+
+    def attack_key(self, state: State, roll: Rolled) -> Hashable:
+        stats = state.combatants[roll.who].stats
+        return _dice(state, roll), stats["ability"] + stats["magic"]
+
+    def attack_settled(self, state: State, event: Event) -> tuple[str, str, int] | None:
+        if type(event) is not Rolled:
+            return None
+        amount = 0 if event.purpose == "attack" and not event.success else self.damage(state, event)
+        return None if amount is None else (event.who, event.against, amount)
+
+
+def _attacks(state: State, roll: Rolled) -> list[Rolled]:
+    """Those that its roller has made on its target this round."""
+    label = roll.who, "attack", roll.against
+    return [one for key, one in state.this_round.rolls.items() if key[:3] == label]
+
+
+def _multiplier(state: State, attack: Rolled) -> int:
+    rules: Any = state.rules
+    is_critical = rules.criticals and attack.faces[0] >= rules.critical_range
+    return int(rules.critical_multiplier) if is_critical else 1
+
+
+def _dice(state: State, attack: Rolled) -> int | str:
+    """Of the blow of its routine that this is. The GM may have changed its weapon since."""
+    routine = state.combatants[attack.who].weapon.routine
+    return routine[min(attack.die, len(routine) - 1)]
+
+
+CLAIMS = ClassicClaims(
+    totals_only=True,
+    hp_only_fells=True,
+    rounds_are_alike=True,
+    squares_are_alike=True,
+    bystanders_are_idle=True,
+)

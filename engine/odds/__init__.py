@@ -3,7 +3,8 @@
 from affray.engine.odds.duel import DuelOdds, duel_odds
 from affray.engine.odds.options import Option, rank_options
 from affray.engine.odds.round import Prospect, RoundOdds, round_odds
-from affray.engine.odds.tree import Unsolvable
+from affray.engine.odds.budget import Unsolvable
+from affray.engine.odds.checking import check_claims
 
 __all__ = [
     "DuelOdds",
@@ -11,6 +12,7 @@ __all__ = [
     "Prospect",
     "RoundOdds",
     "Unsolvable",
+    "check_claims",
     "duel_odds",
     "rank_options",
     "round_odds",

@@ -1,21 +1,23 @@
-"""A duel as a chain of legs that holds for any hit points."""
+"""A duel as a Markov chain. Each move is a leg: a turn, or a round where there are no turns."""
 
-from collections import defaultdict
 from collections.abc import Hashable
 from fractions import Fraction
+from functools import reduce
 from itertools import accumulate, product
 from typing import NamedTuple
 
-from affray.engine.odds.plans import Plans
-from affray.engine.odds.round import Blow, blow_in
-from affray.engine.odds.tree import Leaf, Tree, Unsolvable
+from affray.engine.odds.budget import Unsolvable
+from affray.engine.odds.playing import Blow, HpMatters, Notes, Path
+from affray.engine.odds.tree import Branch, Node, Question, Tree
 from affray.engine.state import State
 
-MOST_STATIONS = 600
+MOST_STAGES = 600
 UNHURT = 10**12  # more hit points than anyone has
 
-# Where a move leads: a station's number or, below 0, an end.
+# Where a move leads: a stage's number or, below 0, an end.
 FIRST_WINS, SECOND_WINS, NEITHER_STANDS = -1, -2, -3
+
+_Reached = tuple[Node, Notes]
 
 
 class Move(NamedTuple):
@@ -31,37 +33,39 @@ class Move(NamedTuple):
     falls: tuple[tuple[int, int, int], ...]
 
 
-class Station(NamedTuple):
-    """A posture in which a leg can begin. The duel begins at the first."""
+class Stage(NamedTuple):
+    """A state in which a leg can begin. The duel begins at the first."""
 
     opens_round: bool
     moves: dict[Move, Fraction]
 
 
-def chain_of(start: State, pair: tuple[str, str], plans: Plans, most_hp: int) -> list[Station]:
-    return _lumped(_Survey(start, pair, Tree(plans, blow_in, enough=most_hp)).stations())
+def chain_of(start: State, pair: tuple[str, str], question: Question) -> list[Stage]:
+    """Unless the question is unfellable, hit points are part of a stage, and no move does damage."""
+    return _lumped(_Survey(Tree(start, question), pair, question).stages())
 
 
 class _Survey:
-    def __init__(self, start: State, pair: tuple[str, str], tree: Tree) -> None:
-        self._pair = pair
-        self._tree = tree
-        self._states = [start]
-        self._numbers = {tree.posture(start): 0}
+    def __init__(self, tree: Tree, pair: tuple[str, str], question: Question) -> None:
+        self._tree, self._pair, self._question = tree, pair, question
+        self._nodes = [tree.root]
+        self._numbers = {tree.root: 0}
 
-    def stations(self) -> list[Station]:
-        stations = []
-        for state in self._states:  # which grows meanwhile
-            stations.append(self._station(state))
-            self._tree.foresee(len(self._states) / len(stations))
-        return stations
+    def stages(self) -> list[Stage]:
+        stages = []
+        for node in self._nodes:  # which grows meanwhile
+            stages.append(self._stage(node))
+            self._question.budget.foresee(len(self._nodes) / len(stages))
+        return stages
 
-    def _station(self, state: State) -> Station:
-        moves = defaultdict[Move, Fraction](Fraction)
+    def _stage(self, node: Node) -> Stage:
+        if node.state.ended:  # by the round limit, which the flow sees to
+            return Stage(True, {Move(0, 0, self._numbers[node], ()): Fraction(1)})
+        moves = dict[Move, Fraction]()
         ends: dict[Hashable, int] = {}
-        for leaf in self._tree.leaves(state):
-            blows = [note for note in leaf.notes if isinstance(note, Blow)]
-            shape = tuple([(blow.who, blow.cause) for blow in blows])
+        reached, paths = self._leg(node)
+        for (last, blows), chance in reached.items():
+            to, shape = self._number(last), tuple([(one.who, one.manner) for one in blows])
             first, second = (
                 [0, *accumulate(blow.amount for blow in blows if blow.who == who)]
                 for who in self._pair
@@ -69,45 +73,75 @@ class _Survey:
             falls = []
             limits = product(enumerate([*first[1:], UNHURT]), enumerate([*second[1:], UNHURT]))
             for (one, hp), (other, other_hp) in list(limits)[:-1]:
-                if (shape, one, other) not in ends:
+                if (case := (shape, min(to, 0), one, other)) not in ends:
                     at_risk = dict(zip(self._pair, (hp, other_hp), strict=True))
-                    after, _ = self._tree.retrace(state, leaf.path, at_risk)
-                    ends[shape, one, other] = self._end(after)
-                falls.append((hp, other_hp, ends[shape, one, other]))
-            moves[Move(first[-1], second[-1], self._number(leaf), tuple(falls))] += leaf.chance
-        return Station(state.phase == "declare", moves)
+                    ends[case] = self._end(self._tree.retrace(node, paths[last, blows], at_risk))
+                falls.append((hp, other_hp, ends[case]))
+            move = Move(first[-1], second[-1], to, tuple(falls))
+            moves[move] = moves[move] + chance if move in moves else chance
+        return Stage(not node.played.wanted, moves)
 
-    def _number(self, leaf: Leaf) -> int:
-        if leaf.state.ended:
-            return self._end(leaf.state)
-        if leaf.posture not in self._numbers:
-            if len(self._states) == MOST_STATIONS:
+    def _leg(self, start: Node) -> tuple[dict[_Reached, Fraction], dict[_Reached, Path]]:
+        """How the turn or round can end, with its blows, and one path to each."""
+        is_unfellable, turn = self._question.is_unfellable, self._question.claims.turn
+        paths: dict[_Reached, Path] = {(start, ()): ()}
+
+        def advance(node: Node, branch: Branch, blows: Notes) -> _Reached:
+            if not is_unfellable:
+                return branch.node, ()
+            after = branch.node, reduce(_with_blow, branch.notes, blows)
+            if after not in paths:
+                paths[after] = paths[node, blows] + branch.path
+            return after
+
+        def stops(node: Node) -> bool:
+            if not node.played.wanted:
+                return True
+            return is_unfellable and turn(node.state) != turn(start.state)
+
+        return self._tree.spread(start, (), advance, stops), paths
+
+    def _number(self, node: Node) -> int:
+        if node.state.ended and node.state.ended.why != "max_rounds":
+            return self._end(node.state)
+        if node not in self._numbers:
+            if len(self._nodes) == MOST_STAGES:
                 raise Unsolvable("the two can come to stand in too many ways to work out exactly")
-            self._numbers[leaf.posture] = len(self._states)
-            self._states.append(leaf.state)
-        return self._numbers[leaf.posture]
+            self._numbers[node] = len(self._nodes)
+            self._nodes.append(node)
+        return self._numbers[node]
 
     def _end(self, state: State) -> int:
-        assert state.ended
-        if state.winner is None:
-            return NEITHER_STANDS
-        return FIRST_WINS if state.winner == state.combatants[self._pair[0]].side else SECOND_WINS
+        if not state.ended:  # a fall has not settled it
+            raise HpMatters
+        first, second = (state.combatants[who].side for who in self._pair)
+        ends = {first: FIRST_WINS, second: SECOND_WINS, None: NEITHER_STANDS}
+        if state.winner not in ends:
+            raise Unsolvable(f"a duel is between two sides, and {state.winner} may win here")
+        return ends[state.winner]
 
 
-def _lumped(stations: list[Station]) -> list[Station]:
-    """With stations that no hit point can tell apart made into one."""
-    kinds, count = [0] * len(stations), 0
+def _with_blow(blows: Notes, blow: Blow) -> Notes:
+    """Blows in a row on one victim count as one."""
+    if blows and blows[-1].who == blow.who:
+        return (*blows[:-1], blows[-1]._replace(amount=blows[-1].amount + blow.amount))
+    return (*blows, blow)
+
+
+def _lumped(stages: list[Stage]) -> list[Stage]:
+    """With stages that no hit point can tell apart made into one."""
+    kinds, count = [0] * len(stages), 0
     while True:
-        merged: dict[Hashable, tuple[int, Station]] = {}
+        merged: dict[Hashable, tuple[int, Stage]] = {}
         refined = []
-        for kind, station in zip(kinds, stations, strict=True):
+        for kind, stage in zip(kinds, stages, strict=True):
             moves: dict[Move, Fraction] = {}
-            for (first, second, to, falls), chance in station.moves.items():
+            for (first, second, to, falls), chance in stage.moves.items():
                 move = Move(first, second, kinds[to] if to >= 0 else to, falls)
                 moves[move] = moves[move] + chance if move in moves else chance
             ratios = frozenset([(move, p.as_integer_ratio()) for move, p in moves.items()])
-            entry = len(merged), Station(station.opens_round, moves)
-            refined.append(merged.setdefault((kind, station.opens_round, ratios), entry)[0])
+            entry = len(merged), Stage(stage.opens_round, moves)
+            refined.append(merged.setdefault((kind, stage.opens_round, ratios), entry)[0])
         if len(merged) == count:
-            return [station for _, station in merged.values()]
+            return [stage for _, stage in merged.values()]
         kinds, count = refined, len(merged)

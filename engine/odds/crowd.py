@@ -11,7 +11,7 @@ from affray.engine.state import State
 from affray.events.consequences import StatusChanged
 
 
-def among(state: State, names: Iterable[str]) -> State:
+def _among(state: State, names: Iterable[str]) -> State:
     """A state with only these combatants, and a round in which nothing has happened."""
     few = State(state.start, state.rules, longest_reach=state.longest_reach)
     few.round, few.phase = state.round, state.phase
@@ -36,10 +36,10 @@ def thinned(state: State, plans: Plans) -> State:
         if name not in named and who.stands:
             is_near = any(distance(who.at, square) <= radius for square in squares)
             kept.setdefault(
-                (who.side, is_near and (who.at, who.weapon.reach, who.weapon.range)), name
+                (who.side, is_near and (who.at, who.weapon.reach, who.weapon.range, who.helpless)), name
             )
     named.update(kept.values())
-    return among(state, (name for name in everyone if name in named))
+    return _among(state, (name for name in everyone if name in named))
 
 
 def _radius(state: State, plans: Plans) -> int:

@@ -1,14 +1,17 @@
 """The odds of a duel in which each makes the same declaration every round."""
 
+from contextlib import suppress
 from fractions import Fraction
 from math import ceil, log10
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from affray.engine.odds.chain import FIRST_WINS, NEITHER_STANDS, SECOND_WINS, chain_of
+from affray.engine.odds.chain import FIRST_WINS, NEITHER_STANDS, SECOND_WINS, Stage, chain_of
 from affray.engine.odds.flow import (
     MOST_STEPS,
     NEGLIGIBLE,
+    Hp,
     chance_to_outlast,
     steps_within,
     within_limit,
@@ -16,7 +19,12 @@ from affray.engine.odds.flow import (
 )
 from affray.engine.odds.plans import Plans
 from affray.engine.odds.round import checked
-from affray.engine.odds.tree import Unsolvable, round_opened
+from affray.engine.odds.budget import Budget, Unsolvable
+from affray.engine.claims import Claims, claims_of
+from affray.engine.odds.openings import hp_only_fells, round_opened
+from affray.engine.odds.playing import HpMatters
+from affray.engine.odds.tree import Question
+from affray.engine.odds.watching import Calendar, RoundMatters
 from affray.engine.state import State
 from affray.events.commands import Declaration
 
@@ -42,20 +50,22 @@ def duellists(state: State) -> tuple[str, str]:
     standing = [who.id for who in state.combatants.values() if who.stands]
     if len(standing) != 2:
         raise Unsolvable(f"a duel is between two, and {len(standing):,} stand here")
+    if state.risers:
+        raise Unsolvable(f"a duel is between two, and {next(iter(state.risers))} will rise again")
     return standing[0], standing[1]
 
 
-def duel_odds(state: State, plans: Plans) -> DuelOdds:
+def duel_odds(
+    state: State, plans: Plans, claims: Claims | None = None, budget: Budget | None = None
+) -> DuelOdds:
     """From the round that `state` has opened. One without a plan attacks the other."""
     start = round_opened(state)
     pair = one, other = duellists(start)
     attacks = {one: Declaration(targets=(other,)), other: Declaration(targets=(one,))}
     declarations = checked(start, {**attacks, **plans})
-    hp = state.combatants[one].hp, state.combatants[other].hp
     limit = state.rules.max_rounds and state.rules.max_rounds - state.rounds
-    if not limit and hp[0] * hp[1] > MOST_STEPS:
-        raise Unsolvable("there are too many hit points to work out exactly")
-    chain = chain_of(start, pair, declarations, max(hp))
+    question = Question(declarations, claims or claims_of(state.rules), budget or Budget(), False)
+    chain, hp = _chain(start, pair, question)
 
     # A limit that next to no fight reaches is not worth playing up to, round by round.
     beyond = chance_to_outlast(chain, hp, limit) if limit else 0
@@ -81,6 +91,25 @@ def duel_odds(state: State, plans: Plans) -> DuelOdds:
         rounds=None if poured.unfinished and not limit else poured.rounds,
         left_out=doubt + 1 - sum(ends.values()) - poured.unfinished,
     )
+
+
+def _chain(start: State, pair: tuple[str, str], question: Question) -> tuple[list[Stage], Hp]:
+    """The duel's chain, and the hit points that its moves wear down."""
+    claims, plans = question.claims, question.plans
+    if claims.rounds_are_alike and hp_only_fells(start, plans, claims):
+        hp = start.combatants[pair[0]].hp, start.combatants[pair[1]].hp
+        if not start.rules.max_rounds and hp[0] * hp[1] > MOST_STEPS:
+            raise Unsolvable("there are too many hit points to work out exactly")
+        endless = replace(start, rules=replace(start.rules, max_rounds=0))
+        with suppress(HpMatters, RoundMatters):
+            unfellable = question._replace(is_unfellable=True, enough=max(hp))
+            return chain_of(endless, pair, unfellable), hp
+    calendar = Calendar(start.round - 1)
+    while True:
+        try:
+            return chain_of(start, pair, question._replace(calendar=calendar)), (1, 1)
+        except RoundMatters as found:
+            calendar = found.calendar
 
 
 def _power_of_ten_above(chance: float) -> Fraction:

@@ -12,8 +12,8 @@ from math import lcm, log2
 from operator import add, itemgetter, mul
 from typing import NamedTuple
 
-from affray.engine.odds.chain import Move, Station
-from affray.engine.odds.tree import Unsolvable
+from affray.engine.odds.budget import Unsolvable
+from affray.engine.odds.chain import Move, Stage
 
 MOST_STEPS = 25_000_000  # some seconds' work
 NEGLIGIBLE = 1e-15
@@ -23,7 +23,7 @@ _GATHERED = 2  # how many moves one sum gathers in the time of a step
 _ROUNDED = 1 << 128
 
 Hp = tuple[int, int]
-Held = dict[Hp, defaultdict[int, int]]  # by hit points and station
+Held = dict[Hp, defaultdict[int, int]]  # by hit points and stage
 
 
 class Poured(NamedTuple):
@@ -34,29 +34,29 @@ class Poured(NamedTuple):
     rounds: Fraction
 
 
-def without_limit(chain: list[Station], hp: Hp) -> Poured:
+def without_limit(chain: list[Stage], hp: Hp) -> Poured:
     """Hit points only fall, so each pair of them is visited once, from the top down.
 
-    `poured` lists what leaves each station at each pair, in that order. A move then always comes
-    from the same distance back, and all that flows into a station is gathered in one sum.
+    `poured` lists what leaves each stage at each pair, in that order. A move then always comes
+    from the same distance back, and all that flows into a stage is gathered in one sum.
     """
     lingering = _lingering(chain)
-    basin, count = _Basin(chain, hp, idle=False), len(chain)
-    # Of what arrives at each station, how much is one part of what then leaves this one.
+    outflow, count = _Outflow(chain, hp, idle=False), len(chain)
+    # Of what arrives at each stage, how much is one part of what then leaves this one.
     stays: list[dict[int, Fraction]] = [{} for _ in chain]
     for number in range(count):
         for to, times in lingering.get(number, {number: Fraction(1)}).items():
-            stays[to][number] = times / basin.parts
+            stays[to][number] = times / outflow.parts
     scales = [lcm(*(times.denominator for times in row.values())) for row in stays]
-    steps = hp[0] * hp[1] * (sum(map(len, stays)) + basin.moves) // _GATHERED
-    whole = basin.amount(lcm(*scales), sum(hp) - 1, steps)
+    steps = hp[0] * hp[1] * (sum(map(len, stays)) + outflow.moves) // _GATHERED
+    whole = outflow.amount(lcm(*scales), sum(hp) - 1, steps)
     visits = [
         (_weighted_sum({number: int(times * scale) for number, times in row.items()}), scale)
         for row, scale in zip(stays, scales, strict=True)
     ]
     onward = [
         (number, move, share)
-        for number, shares in enumerate(basin.shares)
+        for number, shares in enumerate(outflow.shares)
         for move, share in shares.items()
         if move.to >= 0 and move.first < hp[0] and move.second < hp[1]
     ]
@@ -75,10 +75,10 @@ def without_limit(chain: list[Station], hp: Hp) -> Poured:
             if (first, second) != hp:
                 arrived = [inflow(poured) for inflow in inflows]
             poured += [visit(arrived) // scale for visit, scale in visits]
-        basin.record(first, poured[margin - width :])
+        outflow.record(first, poured[margin - width :])
         del poured[:-memory]
-    stuck = (basin.passed(number) for number in range(count) if number not in lingering)
-    return basin.result(whole, sum(stuck))
+    stuck = (outflow.passed(number) for number in range(count) if number not in lingering)
+    return outflow.result(whole, sum(stuck))
 
 
 def _weighted_sum(weights: dict[int, int]) -> Callable[[list[int]], int]:
@@ -87,11 +87,11 @@ def _weighted_sum(weights: dict[int, int]) -> Callable[[list[int]], int]:
     return lambda amounts: sum(map(mul, factors, items(amounts)))
 
 
-def within_limit(chain: list[Station], hp: Hp, limit: int) -> Poured:
+def within_limit(chain: list[Stage], hp: Hp, limit: int) -> Poured:
     """Leg by leg, for `limit` rounds."""
-    basin = _Basin(chain, hp, idle=True)
-    legs = 1 if all(station.opens_round for station in chain) else 2
-    whole = basin.amount(basin.parts, legs * limit, steps_within(chain, hp, limit))
+    outflow = _Outflow(chain, hp, idle=True)
+    legs = 1 if all(stage.opens_round for stage in chain) else 2  # a turn each
+    whole = outflow.amount(outflow.parts, legs * limit, steps_within(chain, hp, limit))
     opening: Held = {hp: defaultdict(int, {0: whole})}
     for _ in range(limit):
         held, opening = opening, defaultdict(lambda: defaultdict(int))
@@ -99,30 +99,30 @@ def within_limit(chain: list[Station], hp: Hp, limit: int) -> Poured:
             after: Held = defaultdict(lambda: defaultdict(int))
             for left, amounts in held.items():
                 for number, amount in amounts.items():
-                    basin.pour(number, *left, amount, after)
+                    outflow.pour(number, *left, amount, after)
             held = defaultdict(lambda: defaultdict(int))
             for left, amounts in after.items():
                 for number, amount in amounts.items():
                     if amount:
                         (opening if chain[number].opens_round else held)[left][number] += amount
-    return basin.result(whole, sum(sum(amounts.values()) for amounts in opening.values()))
+    return outflow.result(whole, sum(sum(amounts.values()) for amounts in opening.values()))
 
 
-def steps_within(chain: list[Station], hp: Hp, limit: int) -> int:
+def steps_within(chain: list[Stage], hp: Hp, limit: int) -> int:
     """About how much work `within_limit` has."""
-    moves = [move for station in chain for move in station.moves]
+    moves = [move for stage in chain for move in stage.moves]
     first = min(hp[0], 1 + max(move.first for move in moves) * limit)
     second = min(hp[1], 1 + max(move.second for move in moves) * limit)
     return first * second * len(moves) * limit
 
 
-class _Basin:
-    """Records what leaves each station, in `parts`, and from that finds what ended the fight.
+class _Outflow:
+    """Records what leaves each stage, in `parts`, and from that finds what ended the fight.
 
     All hit points that no one move can take are recorded as the least of them.
     """
 
-    def __init__(self, chain: list[Station], hp: Hp, *, idle: bool) -> None:
+    def __init__(self, chain: list[Stage], hp: Hp, *, idle: bool) -> None:
         moving = [
             {move: p for move, p in one.moves.items() if idle or not _is_idle(move)}
             for one in chain
@@ -158,7 +158,7 @@ class _Basin:
                 into[first - hurt, second - other_hurt][to] += part * share
 
     def record(self, first: int, parts: list[int]) -> None:
-        """`parts` has every station's, for each of the second's hit points from the top down."""
+        """`parts` has every stage's, for each of the second's hit points from the top down."""
         row, safe = min(first, self._rows), self._columns - 1
         for number, left in enumerate(self._left):
             rising = parts[number :: len(self._left)][::-1]
@@ -207,10 +207,10 @@ def _is_idle(move: Move) -> bool:
     return move.to >= 0 and not (move.first or move.second)
 
 
-def _lingering(chain: list[Station]) -> dict[int, dict[int, Fraction]]:
-    """From each station, the mean number of visits to each before anything happens.
+def _lingering(chain: list[Stage]) -> dict[int, dict[int, Fraction]]:
+    """From each stage, the mean number of visits to each before anything happens.
 
-    A station from which nothing can ever happen has no row, and is visited at most once.
+    A stage from which nothing can ever happen has no row, and is visited at most once.
     """
     idle = [{m.to: p for m, p in one.moves.items() if _is_idle(m)} for one in chain]
     live = {number for number, row in enumerate(idle) if sum(row.values()) < 1}
@@ -235,7 +235,7 @@ def _lingering(chain: list[Station]) -> dict[int, dict[int, Fraction]]:
     return {number: {~to: p for to, p in row.items()} for number, row in rows.items()}
 
 
-def chance_to_outlast(chain: list[Station], hp: Hp, limit: int) -> float:
+def chance_to_outlast(chain: list[Stage], hp: Hp, limit: int) -> float:
     """A bound on the chance that the duel is still on after `limit` rounds.
 
     By then the two have taken less than all their hit points, and for any `base` below 1 that is
@@ -246,8 +246,8 @@ def chance_to_outlast(chain: list[Station], hp: Hp, limit: int) -> float:
         if (start := bits * (sum(hp) - 2)) > 900:  # no float holds it
             continue
         weights = [defaultdict[int, float](float) for _ in chain]
-        for row, station in zip(weights, chain, strict=True):
-            for move, chance in station.moves.items():
+        for row, stage in zip(weights, chain, strict=True):
+            for move, chance in stage.moves.items():
                 if move.to >= 0:
                     row[move.to] += float(chance) * 2 ** (-bits * (move.first + move.second))
         opening = {0: 2.0**start}

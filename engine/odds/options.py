@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from affray.engine.odds.plans import Plans
 from affray.engine.odds.round import Prospect, RoundOdds, checked, is_touched, round_odds
-from affray.engine.odds.tree import Unsolvable, round_opened
+from affray.engine.odds.budget import Unsolvable
+from affray.engine.odds.openings import round_opened
 from affray.engine.requests import is_legal, menu_for
 from affray.engine.state import HOLD, State
 from affray.events.commands import Declaration
@@ -76,7 +77,7 @@ def _touched(odds: RoundOdds) -> dict[str, Prospect]:
 
 
 def _candidates(state: State, who: str, against: str) -> Iterator[Declaration]:
-    """Each weapon with each option by itself, the other actions, and each width of sweep."""
+    """Each weapon with each option by itself, each ability and other action, and each sweep."""
     held, sweeps = menu_for(state, who), list[Declaration]()
     for weapon in held.weapons:
         menu = menu_for(state, who, weapon)
@@ -84,12 +85,16 @@ def _candidates(state: State, who: str, against: str) -> Iterator[Declaration]:
         yield attack
         for option, values in menu.options.items():
             for value in values[:_MOST_VALUES]:
-                listed = isinstance(getattr(attack, option), tuple)
-                yield replace(attack, **{option: (value,) if listed else value})
+                listed = isinstance(attack.option(option), tuple)
+                yield attack.having(**{option: (value,) if listed else value})
         others = set(menu.in_reach) - {against}
         targets = (against, *(enemy for enemy in state.combatants if enemy in others))
         widths = range(2, min(menu.max_targets, len(targets), _MOST_VALUES) + 1)
         sweeps += (replace(attack, targets=targets[:width]) for width in widths)
+    for name, ability in held.abilities.items():
+        yield Declaration(ability=name, targets=(against,) if ability.range else ())
+    for action in state.rules.actions:
+        yield from (Declaration(action), Declaration(action, (against,)))
     yield from (HOLD, Declaration("retreat"), *sweeps)
 
 

@@ -1,38 +1,39 @@
 """The odds of one round: what befalls each combatant, under given declarations."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from affray.engine.claims import Claims, claims_of
 from affray.engine.conditions import can_declare
 from affray.engine.declarations import check_declaration, combatant
-from affray.engine.odds.alike import fare_apart
+from affray.engine.odds.budget import Budget
 from affray.engine.odds.crowd import thinned
-from affray.engine.odds.plans import Plans
-from affray.engine.odds.tree import (
-    UNLIKELIEST,
-    Leaf,
-    Notes,
-    Tree,
-    Unsolvable,
+from affray.engine.odds.openings import (
     check_round_start,
+    has_map,
+    hp_only_fells,
     round_opened,
 )
+from affray.engine.odds.plans import Plans
+from affray.engine.odds.playing import Blow, HpMatters, Notes
+from affray.engine.odds.tree import UNLIKELIEST, Branch, Node, Question, Tree
+from affray.engine.ruleset import ruleset_of
 from affray.engine.state import State
 from affray.events import consequences as did
 from affray.events.commands import Declaration, Event
-
-_MOVES = {"force": "forced", "set_back": "set_back", "close": "closed"}
 
 
 class Prospect(Struct, frozen=True):
     """What may befall one combatant, each with its chance.
 
-    `damage` counts whole blows. `effects` has the effects of the rules by name, and `down`,
-    `fled`, `forced`, `set_back`, `fended_off`, `disengaged` and `closed`.
+    `damage` counts whole blows. `effects` has the effects of the rules by name, `down` and `fled`,
+    and any that its ruleset adds, such as `fended_off`.
     """
 
     damage: dict[int, Fraction]
@@ -54,17 +55,14 @@ class RoundOdds(Struct, frozen=True):
     left_out: Fraction
 
 
-class Blow(NamedTuple):
-    who: str
-    amount: int
-    cause: str
-
-
 class _Story(NamedTuple):
     """What has befallen everyone so far."""
 
     damage: frozenset[tuple[str, int]] = frozenset()
     effects: frozenset[tuple[str, str]] = frozenset()
+
+
+_Stories = dict[tuple[Node, _Story], Fraction]
 
 
 def checked(state: State, plans: Plans) -> dict[str, Declaration]:
@@ -73,37 +71,59 @@ def checked(state: State, plans: Plans) -> dict[str, Declaration]:
         actor = combatant(state, who)
         if can_declare(state, actor) or not actor.stands:
             check_declaration(state, who, plan, "gm")
-        if any(deed.heal for deed in plan.does):
-            raise Unsolvable("healing is beyond exact odds")
     return dict(plans)
 
 
-def round_odds(state: State, plans: Plans, rarest: int = UNLIKELIEST) -> RoundOdds:
+def round_odds(
+    state: State,
+    plans: Plans,
+    rarest: int = UNLIKELIEST,
+    claims: Claims | None = None,
+    budget: Budget | None = None,
+) -> RoundOdds:
     """The odds of the round that `state` has opened. Whoever has no plan holds."""
     check_round_start(state)
-    declarations = checked(state, plans)
-    state = thinned(state, plans)
-    start = round_opened(state)
+    declarations, claims = checked(state, plans), claims or claims_of(state.rules)
+    note = partial(_note, ruleset_of(state).claims)
+    question = Question(
+        declarations, claims, budget or Budget(), False, note, is_one_round=True, rarest=rarest
+    )
+    if hp_only_fells(state, plans, claims):
+        with suppress(HpMatters):
+            return _odds(state, question._replace(is_unfellable=True))
+    return _odds(state, question)
+
+
+def _odds(state: State, question: Question) -> RoundOdds:
+    plans, claims = question.plans, question.claims
+    is_plain = question.is_unfellable and not has_map(state)
+    start = round_opened(thinned(state, plans) if is_plain and claims.bystanders_are_idle else state)
     named = dict.fromkeys([*plans, *(target for one in plans.values() for target in one.targets)])
-    teller = _Teller(state, Tree(plans, _note, rarest=rarest))
-    together = None if fare_apart(state, plans.values()) else teller.stories(start)
+    others = [deed.target for plan in plans.values() for deed in plan.does]
+    together = None
+    if not (is_plain and claims.outcomes_are_independent(state, plans.values())):
+        together = _stories(start, question)
+        told = {story for _, story in together}
+        touched = {who for story in told for who, _ in story.damage | story.effects}
+        others += sorted(touched)
     prospects, left_out = {}, Fraction()
-    for who in named | dict.fromkeys(deed.target for one in plans.values() for deed in one.does):
-        stories = together or teller.stories(start, only=who)
-        left_out = max(left_out, 1 - sum(stories.values(), Fraction()))
+    for who in named | dict.fromkeys(others):
+        stories = _stories(start, question._replace(only=who)) if together is None else together
+        question.budget.spend(len(stories) / 50)
         prospect = _prospect(who, stories)
+        left_out = max(left_out, 1 - sum(prospect.damage.values(), Fraction()))
         if who in named or is_touched(prospect):
             prospects[who] = prospect
-    return RoundOdds(declarations, prospects, left_out)
+    return RoundOdds(dict(plans), prospects, left_out)
 
 
 def is_touched(prospect: Prospect) -> bool:
     return any(prospect.damage) or bool(prospect.effects)
 
 
-def _prospect(who: str, stories: dict[_Story, Fraction]) -> Prospect:
+def _prospect(who: str, stories: _Stories) -> Prospect:
     damage, effects = defaultdict[int, Fraction](Fraction), defaultdict[str, Fraction](Fraction)
-    for story, chance in stories.items():
+    for (_, story), chance in stories.items():
         damage[dict(story.damage).get(who, 0)] += chance
         for victim, effect in story.effects:
             if victim == who:
@@ -111,84 +131,49 @@ def _prospect(who: str, stories: dict[_Story, Fraction]) -> Prospect:
     return Prospect(dict(sorted(damage.items())), dict(sorted(effects.items())))
 
 
-def blow_in(event: Event) -> Blow | None:
-    return Blow(event.who, event.amount, event.cause) if type(event) is did.Damaged else None
+def _note(claims: Claims, event: Event) -> Hashable:
+    if isinstance(event, did.ConditionGained):
+        return event.who, event.effect
+    if isinstance(event, did.StatusChanged):
+        return event.who, event.status
+    if isinstance(event, did.Disarmed | did.Robbed):
+        return event.who, "disarm" if isinstance(event, did.Disarmed) else "snatch"
+    return claims.effect_of(event)
 
 
-def _note(event: Event) -> Hashable:
-    match event:
-        case did.ConditionGained(who, effect) | did.StatusChanged(who, effect):
-            return who, effect
-        case did.Disarmed(who):
-            return who, "disarm"
-        case did.Robbed(who):
-            return who, "snatch"
-        case did.Disengaged(who):
-            return who, "disengaged"
-        case did.Moved(who, gait) if gait in _MOVES and event.steps:
-            return who, _MOVES[gait]
-        case did.Judged(who, barred="fended_off"):
-            return who, "fended_off"
-    return blow_in(event)
+def _stories(start: State, question: Question) -> _Stories:
+    tree = Tree(start, question)
+    hp = {who.id: who.hp for who in start.combatants.values()}
+
+    def advance(node: Node, branch: Branch, story: _Story) -> tuple[Node, _Story]:
+        if not branch.notes:
+            return branch.node, story
+        # The tree leaves hit points out, so they come back here, one fall at a time.
+        place = 0
+        while question.is_unfellable and (place := _next_fall(story, branch.notes, hp, place)):
+            branch = tree.felled(node, branch, place)
+        return branch.node, _continued(story, branch.notes)
+
+    return tree.spread(tree.root, _Story(), advance, lambda node: not node.played.wanted)
 
 
-class _Teller:
-    """Joins a round's legs, and brings back the hit points that the tree left out."""
-
-    def __init__(self, state: State, tree: Tree) -> None:
-        self._hp = {who.id: who.hp for who in state.combatants.values()}
-        self._tree = tree
-
-    def stories(self, start: State, only: str = "") -> dict[_Story, Fraction]:
-        told = defaultdict[_Story, Fraction](Fraction)
-        open_legs = [(start, {_Story(): Fraction(1)})]
-        while open_legs:
-            later: dict[Hashable, tuple[State, dict[_Story, Fraction]]] = {}
-            for state, stories in open_legs:
-                for after, story, chance in self._leg(state, stories, only):
-                    if after.state.ended or after.state.round > start.round:
-                        told[story] += chance
-                    else:
-                        so_far = later.setdefault(after.posture, (after.state, {}))[1]
-                        so_far[story] = so_far.get(story, 0) + chance
-            open_legs = list(later.values())
-        return told
-
-    def _leg(
-        self, state: State, stories: dict[_Story, Fraction], only: str
-    ) -> Iterator[tuple[Leaf, _Story, Fraction]]:
-        leaves = self._tree.leaves(state, only)
-        self._tree.spend(len(leaves) * len(stories) / 10)
-        for leaf in leaves:
-            by_falls = {frozenset[tuple[str, int]](): leaf}
-            for story, chance in stories.items():
-                if (falls := self._falls(story, leaf.notes)) not in by_falls:
-                    hp = self._hp | {who: max(self._hp[who] - n, 0) for who, n in story.damage}
-                    after, notes = self._tree.retrace(state, leaf.path, hp)
-                    posture = self._tree.posture(after)
-                    by_falls[falls] = leaf._replace(state=after, notes=notes, posture=posture)
-                yield (
-                    by_falls[falls],
-                    _continued(story, by_falls[falls].notes),
-                    chance * leaf.chance,
-                )
-
-    def _falls(self, story: _Story, notes: Notes) -> frozenset[tuple[str, int]]:
-        """Who runs out of hit points, and at which note."""
-        taken, falls = dict(story.damage), dict[str, int]()
-        for index, note in enumerate(notes):
-            if isinstance(note, Blow):
-                taken[note.who] = taken.get(note.who, 0) + note.amount
-                if taken[note.who] >= self._hp[note.who]:
-                    falls.setdefault(note.who, index)
-        return frozenset(falls.items())
+def _next_fall(story: _Story, notes: Notes, hp: dict[str, int], after: int) -> int:
+    """The number of the next note that takes someone's last hit point, or 0."""
+    taken = dict(story.damage)
+    for number, note in enumerate(notes, 1):
+        if type(note) is Blow:
+            before = taken.get(note.who, 0)
+            taken[note.who] = before + note.amount
+            if number > after and before < hp[note.who] <= before + note.amount:
+                return number
+    return 0
 
 
 def _continued(story: _Story, notes: Notes) -> _Story:
-    damage, effects = dict(story.damage), set(story.effects)
+    damage, effects = dict(story.damage), story.effects
     for note in notes:
-        if isinstance(note, Blow):
+        if type(note) is Blow:
             damage[note.who] = damage.get(note.who, 0) + note.amount
         else:
-            effects.add(note)
-    return _Story(frozenset(damage.items()), frozenset(effects))
+            effects |= {note}
+    return _Story(frozenset(damage.items()), effects)

@@ -1,155 +1,74 @@
-"""What one roll can lead to, found with as few plays as `alike.py` allows."""
+"""The ways in which one roll can come out."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import accumulate, product
+from math import prod
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from affray.engine.asking import D20
-from affray.engine.decide import perform
-from affray.engine.dice import Cup
-from affray.engine.notation import parse_dice
-from affray.engine.odds.alike import Faces, Throws, posture, verdict_of
-from affray.engine.referee import Referee
-from affray.engine.state import State
-from affray.events.commands import Choose, Command, Event, Roll
-from affray.events.consequences import ChoiceAsked, Contested, Damaged, Judged, RollAsked, Rolled
+from affray.engine.notation import AnyDice, Dice, parse_dice, shown, sides_of
+from affray.engine.odds.budget import MOST_PLAYS, Budget
+from affray.events.consequences import Rolled
 
-NO_CUP = Cup(b"")
-_DEFENSES = {"attack": "defense", "free_attack": "free_defense"}
-_DAMAGE = ("damage", "free_damage", "harm")
-
-Path = tuple[Faces, ...]
-Pair = tuple[str, str]  # a roller and its opponent
+Faces = tuple[int, ...]
+Throws = tuple[tuple[Faces, int], ...]  # faces, and how many throws they stand for
+Succeeds = Callable[[Faces, int], bool] | None
 
 
-class Branch(NamedTuple):
-    """A `path` of throws, how many it stands for, and what comes of it."""
+class Wanted(NamedTuple):
+    """A roll that the rules want, as it would be with all ones, and how it is judged."""
 
-    path: Path
-    ways: int
-    state: State
-    events: list[Event]
+    roll: Rolled
+    succeeds: Succeeds
 
-
-def give(state: State, command: Command) -> list[Event]:
-    """Perform it, and the default of any choice that follows."""
-    table = Referee(state, NO_CUP)
-    events = perform(table, command)
-    while isinstance(asked := state.asked, ChoiceAsked):
-        events += perform(table, Choose(asked.actor, asked.default, by="default"))
-    return events
-
-
-def asked_of(state: State) -> RollAsked:
-    assert isinstance(state.asked, RollAsked)
-    return state.asked
-
-
-def throw(state: State, faces: Faces) -> list[Event]:
-    return give(state, Roll(asked_of(state).actor, faces, by="gm"))
-
-
-def ways_in(asked: RollAsked, throws: Throws) -> int:
-    """What the ways of its `branches` come to."""
-    ways = sum(count for _, count in throws)
-    return ways * ways if asked.purpose in _DEFENSES else ways
-
-
-def plays_for(asked: RollAsked, throws: Throws) -> float:
-    """About how much work its `branches` are."""
-    if asked.purpose in _DAMAGE:
-        return 2 + len(throws) / 10
-    return len(throws) * (2 if asked.purpose in _DEFENSES else 1)
-
-
-def branches(state: State, throws: Throws, note: Callable[[Event], Hashable]) -> Iterator[Branch]:
-    """For the roll that is asked. `note` says what matters about an event."""
-    root, purpose = Branch((), 1, state, []), asked_of(state).purpose
-    if purpose in _DEFENSES:
-        return _margins(root, _DEFENSES[purpose])
-    if purpose in _DAMAGE and len(throws) > 2:
-        return _amounts(root, throws, note)
-    return (_after(root, faces, ways) for faces, ways in throws)
-
-
-def _after(branch: Branch, faces: Faces, ways: int) -> Branch:
-    state = branch.state.copy()
-    return Branch((*branch.path, faces), ways, state, branch.events + throw(state, faces))
-
-
-def _margins(root: Branch, defense: str) -> Iterator[Branch]:
-    """An attack with its defense. The worst and the best attack give every margin between them."""
-    sides = D20.sides
-    worst = _after(root, (1,), sides)
-    if not isinstance(asked := worst.state.asked, RollAsked) or asked.purpose != defense:
-        yield worst
-        yield from (_after(root, (face,), sides) for face in range(2, sides + 1))
-        return
-    best = _after(root, (sides,), sides)
-    yield from (_after(worst, (face,), sides + 1 - face) for face in range(2, sides + 1))
-    yield from (_after(best, (face,), face) for face in range(1, sides + 1))
-
-
-def _amounts(root: Branch, throws: Throws, note: Callable[[Event], Hashable]) -> Iterator[Branch]:
-    """Where the most damage differs from the least by its amount alone, so do those between."""
-    least, most = _after(root, *throws[0]), _after(root, *throws[-1])
-    noted = list(filter(note, least.events))
-    told = list(map(note, _raised(noted, len(throws) - 1)))
-    stances = {posture(one.state, anywhere=False) for one in (least, most)}
-    is_even = len(stances) == 1 and told == list(filter(None, map(note, most.events)))
-    yield least
-    for more, (faces, ways) in enumerate(throws[1:-1], 1):
-        if is_even:
-            yield Branch((faces,), ways, least.state, _raised(noted, more))
+    def outcomes(self, budget: Budget, *, by_total: bool) -> list[tuple[Rolled, int]]:
+        """Each with how many throws it stands for, the lowest first."""
+        roll, dice = self.roll, parse_dice(self.roll.dice)
+        sides = sides_of(dice)
+        if by_total and isinstance(dice, Dice):
+            budget.spend(len(sides) * sum(sides) / 100)
+        elif by_total:
+            budget.spend(len(dice.groups) * sum(sides) ** 2 / 500)  # type: ignore[union-attr]
         else:
-            yield _after(root, faces, ways)
-    yield most
+            budget.spend(min(prod(sides), MOST_PLAYS**2) / 20)
+        bonus, needed = roll.total - shown(dice, roll.faces), sum(term[1] for term in roll.needs)
+        outcomes = []
+        for faces, ways in totals_of(dice) if by_total else _every_throw(sides):
+            total, success = shown(dice, faces) + bonus, None
+            if roll.needs:
+                margin = total - needed
+                success = self.succeeds(faces, margin) if self.succeeds else margin >= 0
+            outcomes.append((replace(roll, faces=faces, total=total, success=success), ways))
+        return outcomes
 
 
-def _raised(events: list[Event], more: int) -> list[Event]:
-    """With that much more on the roll or the blow that they begin with."""
-    match events:
-        case [Rolled() as roll, *rest]:
-            return [replace(roll, total=roll.total + more), *rest]
-        case [Damaged() as blow, *rest]:
-            return [replace(blow, amount=blow.amount + more), *rest]
-    return events
+def _every_throw(sides: tuple[int, ...]) -> Throws:
+    return tuple((faces, 1) for faces in product(*(range(1, most + 1) for most in sides)))
 
 
-def kinds_of_face(state: State, spend: Callable[[float], None]) -> dict[Pair, Throws]:
-    """For each combat roll to come, its faces that are judged alike, as one."""
-    verdicts = {face: _verdicts(state, face, spend) for face in (1, D20.sides)}
-    gaps = [(1, D20.sides)]
-    for low, high in gaps:  # which grows meanwhile
-        if verdicts[low] == verdicts[high]:
-            verdicts |= dict.fromkeys(range(low, high), verdicts[low])
-        elif (middle := (low + high) // 2) > low:
-            verdicts[middle] = _verdicts(state, middle, spend)
-            gaps += [(low, middle), (middle, high)]
-    kinds = dict[Pair, Throws]()
-    for pair in verdicts[1]:
-        alike = defaultdict[Hashable, list[int]](list)
-        for face in sorted(verdicts):
-            alike[verdicts[face][pair] or face].append(face)
-        kinds[pair] = tuple(((faces[0],), len(faces)) for faces in alike.values())
-    return kinds
+@lru_cache(maxsize=64)
+def totals_of(dice: AnyDice) -> Throws:
+    """One throw for each total."""
+    if isinstance(dice, Dice):
+        ways = [1]
+        for _ in range(dice.number):
+            below = [0] * dice.sides + list(accumulate(ways + [0] * (dice.sides - 1)))
+            ways = [high - low for low, high in zip(below, below[dice.sides :], strict=False)]
+        return tuple((_showing(dice, over), count) for over, count in enumerate(ways))
+    totals: dict[int, tuple[Faces, int]] = {0: ((), 1)}
+    for number, sides in dice.groups:
+        before, totals = totals, {}
+        for more, count in totals_of(Dice(abs(number), sides)):
+            added = sum(more) if number > 0 else -sum(more)
+            for total, (faces, so_far) in before.items():
+                first, known = totals.get(total + added) or (faces + more, 0)
+                totals[total + added] = first, known + so_far * count
+    return tuple(totals.values())
 
 
-def _verdicts(state: State, face: int, spend: Callable[[float], None]) -> dict[Pair, Hashable]:
-    """On each combat roll, if all show that face. In a contest there is none: each face counts."""
-    state, events = state.copy(), list[Event]()
-    verdicts = dict[Pair, Hashable]()
-    while isinstance(asked := state.asked, RollAsked):
-        spend(1)
-        if asked.purpose == "combat":
-            verdicts[asked.actor, asked.against] = None
-            events += throw(state, (face,))
-        else:
-            events += throw(state, (1,) * parse_dice(asked.dice).number)
-    contests = [{one.who, one.against} for one in events if type(one) is Contested]
-    for event in events:
-        if type(event) is Judged and (pair := (event.who, event.against)) in verdicts:
-            verdicts[pair] = None if set(pair) in contests else verdict_of(event)
-    return verdicts
+def _showing(dice: Dice, over: int) -> Faces:
+    """Faces that come to `over` more than the least."""
+    most = dice.sides - 1
+    return tuple(1 + min(max(over - die * most, 0), most) for die in range(dice.number))

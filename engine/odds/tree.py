@@ -1,248 +1,256 @@
-"""Every way that a leg of a fight can go. A leg is a turn, or a round where there are no turns.
+"""Every way that a fight can go under fixed declarations.
 
-With entered dice the rules pause at each roll. Here the state is copied at the pause, each throw is
-played, and states that are alike are merged. Nobody falls, so that one tree serves any hit points:
-`retrace` then asks the rules what a fall would have changed.
+A node is a round's opening and a path of faces. To branch, the round is played again with each
+throw of its next roll. The ruleset's claims say which throws, and which nodes, are alike.
+
+Where hit points matter only to a fall, nobody falls, so that one tree serves any hit points.
+`felled` and `retrace` then ask the rules what a fall changes.
 """
 
-from collections.abc import Callable, Collection, Hashable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from math import lcm
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
+from affray.engine.claims import Claims, overridden
 from affray.engine.decide import enact
-from affray.engine.fold import evolve
-from affray.engine.notation import parse_dice
-from affray.engine.odds.alike import Throws, live_rolls, posture, sums_of, throws_beside
+from affray.engine.odds.budget import Budget
+from affray.engine.odds.groups import Group, Grouping, is_common
+from affray.engine.odds.openings import has_map, state_key
 from affray.engine.odds.plans import Plans, commands_for
-from affray.engine.odds.throws import (
-    NO_CUP,
-    Pair,
-    Path,
-    asked_of,
-    branches,
-    give,
-    kinds_of_face,
-    plays_for,
-    throw,
-    ways_in,
-)
-from affray.engine.referee import Referee
-from affray.engine.rounds import open_round
+from affray.engine.odds.playing import Blow, Notes, Path, Played, play
+from affray.engine.odds.watching import UNREAD, Calendar, unwatched
 from affray.engine.state import State
 from affray.events.commands import Event
-from affray.events.consequences import RollAsked, StatSet
-from affray.events.errors import BadInput
 
-MOST_PLAYS = 80_000  # some seconds' work
+T = TypeVar("T", bound=Hashable)
+
 UNLIKELIEST = 10**9  # exploding dice are followed until they are rarer than one in this many
 _UNFELLABLE = 10**15
-
-Notes = tuple[Any, ...]
-
-
-class Unsolvable(BadInput):
-    """A question that is beyond exact odds."""
-
-    code = "unsolvable"
-
-    def __str__(self) -> str:
-        return f"{super().__str__()}; `affray simulate` can estimate it"
+_EVENTS_A_PLAY = 25
 
 
-class Leaf(NamedTuple):
-    """One way for a leg to end, with one `path` of throws that leads there."""
+class Branch(NamedTuple):
+    """The throws that lead to a node, how many they stand for, and what happens on the way.
 
-    chance: Fraction
-    notes: Notes
-    posture: Hashable
-    state: State
+    Those of one `group` differ only in the size of their first blow. `falls` numbers the notes at
+    which someone falls.
+    """
+
     path: Path
+    ways: int
+    node: "Node"
+    notes: Notes
+    group: int
+    falls: tuple[int, ...] = ()
 
 
-class _Node(NamedTuple):
-    state: State
-    ways: dict[Notes, int]
-    paths: dict[Notes, Path]
+@dataclass(eq=False, slots=True)
+class Node:
+    """A round's opening, a roll, or the end. The ways of its `branches` come to `parts`.
+
+    `declared` is the state that its round is played from. In that, the `fallen` have such hit
+    points as run out along the `path`.
+    """
+
+    played: Played
+    declared: State | None = None
+    path: Path = ()
+    fallen: Mapping[str, int] = field(default_factory=dict)
+    branches: list[Branch] | None = None
+    parts: int = 1
+
+    @property
+    def state(self) -> State:
+        return self.played.state
+
+    def taken(self, who: str) -> int:
+        """The damage so far this round."""
+        return damage_in(self.played.notes, who)
 
 
-_Layer = dict[tuple[Hashable, Hashable], _Node]  # by posture and live rolls
+def damage_in(notes: Notes, who: str) -> int:
+    return sum(one.amount for one in notes if type(one) is Blow and one.who == who)
 
 
-def table_copy(state: State) -> State:
-    """A copy that takes entered dice and open declarations, and has no last round."""
-    state = state.copy()
-    state.start = replace(state.start, dice=("entered",), sealed=False)
-    state.rules = replace(state.rules, max_rounds=0)
-    state.commitment = ""
-    return unfellable(state)
+class Question(NamedTuple):
+    """What a tree is for.
 
+    `note` says what matters about an event besides damage. With `only`, the tree is true of that
+    combatant alone. Exploding dice do not matter past `enough` damage, and without that they are
+    left out once they are rarer than one in `rarest`.
+    """
 
-def check_round_start(state: State) -> None:
-    if state.phase != "declare":
-        when = "is over" if state.ended else "is in the middle of a round"
-        raise BadInput(f"the fight {when}, and odds are worked out from a round's start")
-
-
-def round_opened(state: State) -> State:
-    """A `table_copy` in which nobody has declared yet."""
-    check_round_start(state)
-    state = table_copy(state)
-    enact(state, open_round(Referee(state, NO_CUP), state.round, None))
-    return state
-
-
-def unfellable(state: State) -> State:
-    standing = [who.id for who in state.combatants.values() if who.stands]
-    return _with_hp(state, dict.fromkeys(standing, _UNFELLABLE))
-
-
-def _with_hp(state: State, hp: Mapping[str, int]) -> State:
-    for who, value in hp.items():
-        evolve(state, StatSet(who, "hp", state.combatants[who].hp, value, "C12"))
-    return state
-
-
-def _leg_of(state: State) -> tuple[int, int]:
-    return state.round, max(state.this_round.turn, 0)
+    plans: Plans
+    claims: Claims
+    budget: Budget
+    is_unfellable: bool
+    note: Callable[[Event], Hashable] = lambda _: None
+    is_one_round: bool = False
+    only: str = ""
+    enough: int | None = None
+    rarest: int = UNLIKELIEST
+    calendar: Calendar | None = None  # if the round's number is to be watched
 
 
 class Tree:
-    """`note` says what matters about an event, if anything does. Choices take their defaults.
+    def __init__(self, opened: State, question: Question) -> None:
+        self._question = asked = question
+        self._grouping = Grouping(asked.claims, asked.budget, asked.is_unfellable, asked.only)
+        # A subclass's own `check` is not bound by the claims, and may change what is declared.
+        self._has_own_check = not asked.is_one_round and "check" in overridden(type(opened.rules))
+        self._anywhere = asked.claims.squares_are_alike and not (
+            has_map(opened) or self._has_own_check or any(one.to for one in asked.plans.values())
+        )
+        self._crowd = (len(opened.combatants) + 6) / 8  # slower to copy than a duel
+        self._nodes: dict[Hashable, Node] = {}
+        self._felled: dict[Hashable, tuple[Node, Notes]] = {}
+        self.root = self._opening(opened.copy())
 
-    Past `enough` damage an exploding die no longer matters. Without it, a round whose runs are
-    rarer than one in `rarest` is left out. With `purposes`, a leg ends at any other roll.
-    """
-
-    def __init__(
+    def spread(
         self,
-        plans: Plans,
-        note: Callable[[Event], Hashable],
-        enough: int | None = None,
-        purposes: Collection[str] = (),
-        rarest: int = UNLIKELIEST,
-    ) -> None:
-        self._plans = plans
-        self._note = note
-        self._enough = enough
-        self._purposes = purposes
-        self._rarest = rarest
-        self._anywhere = not any(plan.to for plan in plans.values())
-        self._plays = 0.0
-        self._kinds: dict[Hashable, dict[Pair, Throws]] = {}  # by the posture that a leg begins in
+        start: Node,
+        first: T,
+        advance: Callable[[Node, Branch, T], tuple[Node, T]],
+        stops: Callable[[Node], bool],
+    ) -> dict[tuple[Node, T], Fraction]:
+        """Carry a value down every branch, to the nodes at which it `stops`.
 
-    def posture(self, state: State) -> Hashable:
-        return posture(state, anywhere=self._anywhere)
-
-    def spend(self, plays: float) -> None:
-        """Count work before it is done, so that too much is refused at once."""
-        self._plays += plays
-        self.foresee(1)
-
-    def foresee(self, times: float) -> None:
-        """Give up now if so many `times` the work done so far would be too much."""
-        if self._plays * times > MOST_PLAYS:
-            raise Unsolvable("this can go too many ways to work out exactly")
-
-    def leaves(self, start: State, only: str = "") -> list[Leaf]:
-        """Their chances come to 1, less what is left out. They may be true of `only` one."""
-        leg, leaves = _leg_of(start), dict[Hashable, Leaf]()
-        kinds = self._kinds.setdefault(self.posture(start), {})
-        state, notes = self._begin(start.copy())
-        first = _Node(state, {notes: 1}, {notes: ()})
-        layer, whole = {(self.posture(state), live_rolls(state)): first}, 1
+        Their chances come to 1, less what is left out.
+        """
+        reached: dict[tuple[Node, T], Fraction] = {}
+        layer, whole = {start: {first: 1}}, 1
         while layer:
-            for (stance, rolls), node in list(layer.items()):
-                if not self._asked(node.state, leg):
-                    del layer[stance, rolls]
-                    for notes, ways in node.ways.items():
-                        leaf = Leaf(
-                            Fraction(ways, whole), notes, stance, node.state, node.paths[notes]
-                        )
-                        if known := leaves.get((stance, notes)):
-                            leaf = known._replace(chance=known.chance + leaf.chance)
-                        leaves[stance, notes] = leaf
-            layer, parts = self._throw_all(layer, kinds, only)
-            whole *= parts
-        return list(leaves.values())
+            self._expand([node for node in layer if node.branches is None])
+            steps = sum(len(node.branches or ()) * len(values) for node, values in layer.items())
+            self._question.budget.spend(steps / 50)
+            parts = lcm(*(node.parts for node in layer))
+            following = defaultdict[Node, dict[T, int]](dict)
+            for node, values in layer.items():
+                for branch in node.branches or ():
+                    share = branch.ways * (parts // node.parts)
+                    for value, ways in values.items():
+                        child, after = advance(node, branch, value)
+                        so_far = following[child]
+                        so_far[after] = so_far.get(after, 0) + ways * share
+            layer, whole = following, whole * parts
+            for node in list(filter(stops, layer)):
+                for value, ways in layer.pop(node).items():
+                    chance, known = Fraction(ways, whole), reached.get((node, value))
+                    reached[node, value] = known + chance if known else chance
+        return reached
 
-    def retrace(self, start: State, path: Path, hp: Mapping[str, int]) -> tuple[State, Notes]:
-        """The leg played along `path` by those with these hit points, so that they can fall."""
-        self.spend(len(path))
-        leg = _leg_of(start)
-        state, notes = self._begin(_with_hp(start.copy(), hp))
-        for faces in path:
-            if self._asked(state, leg):
-                notes += self._noted(throw(state, faces))
-        return unfellable(state), notes
+    def felled(self, node: Node, branch: Branch, number: int) -> Branch:
+        """The branch as it is if its note of that `number`, a blow, fells its victim too."""
+        is_claimed = bool(branch.path and branch.path[0].damage)
+        falls = (*branch.falls, number)
+        if (key := (node, branch.group, falls)) not in self._felled:
+            fallen = dict(node.fallen)
+            for each in falls:
+                victim = branch.notes[each - 1].who
+                fallen[victim] = node.taken(victim) + damage_in(branch.notes[:each], victim)
+            self._question.budget.spend(self._cost(node))
+            self._felled[key] = self._child(node, branch.path, fallen)
+        child, notes = self._felled[key]
+        notes = (branch.notes[0], *notes[1:]) if is_claimed else notes
+        return branch._replace(node=child, notes=notes, falls=falls)
 
-    def _asked(self, state: State, leg: tuple[int, int]) -> RollAsked | None:
-        asked = state.asked
-        if not isinstance(asked, RollAsked) or _leg_of(state) != leg:
+    def retrace(self, node: Node, path: Path, hp: Mapping[str, int]) -> State:
+        """The state after `path`, for those who have these hit points at `node`."""
+        self._question.budget.spend(self._cost(node))
+        whole = {who: node.taken(who) + left for who, left in hp.items()}
+        return self._play(node, path, whole).state
+
+    def _cost(self, node: Node) -> float:
+        return self._crowd * (0.6 + len(node.played.events) / _EVENTS_A_PLAY)
+
+    def _expand(self, nodes: Iterable[Node]) -> None:
+        planned = [(node, self._groups(node)) for node in nodes]
+        for node, groups in planned:
+            node.parts = sum(ways for group in groups for _, ways in group) or 1
+            node.branches = []
+            for number, group in enumerate(groups):
+                child, notes = self._child(node, group[0][0], node.fallen)
+                for path, ways in group:
+                    if path and path[0].damage:
+                        notes = (notes[0]._replace(amount=path[0].damage), *notes[1:])
+                    node.branches.append(Branch(path, ways, child, notes, number))
+
+    def _groups(self, node: Node) -> list[Group]:
+        asked, wanted = self._question, node.played.wanted
+        claims, state = asked.claims, node.state
+        if not wanted:
+            node.declared = self._declared(state)
+            groups: list[Group] = [[((), 1)]]
+        elif asked.enough and (run := claims.run_damage(state, wanted.roll)) is not None:
+            is_enough = run >= asked.enough
+            groups = self._grouping.lowest(wanted) if is_enough else self._grouping.of(state, wanted)
+        elif claims.rarity(state, wanted.roll) > asked.rarest:
+            groups = []
+        else:
+            groups = self._grouping.of(
+                state, wanted, lambda path: self._play(node, path, node.fallen).wanted
+            )
+        asked.budget.spend(len(groups) * self._cost(node))
+        return groups
+
+    def _declared(self, opened: State) -> State:
+        asked = self._question
+        state = declaring = asked.calendar.watched(opened) if asked.calendar else opened.copy()
+        if self._has_own_check and asked.is_unfellable:
+            declaring = Calendar().watched(opened)
+            for who in declaring.combatants.values():
+                who.hp = UNREAD
+        enact(state, commands_for(declaring, asked.plans))
+        if asked.is_unfellable:
+            state.rules = replace(state.rules, abilities={})  # none matters, and this is quicker
+            for who in state.combatants.values():
+                who.hp = who.hp and _UNFELLABLE
+        return state
+
+    def _play(self, node: Node, path: Path, fallen: Mapping[str, int]) -> Played:
+        assert node.declared
+        hp = fallen if self._question.is_unfellable else None
+        return play(node.declared, node.path + path, self._question.note, hp)
+
+    def _child(self, node: Node, path: Path, fallen: Mapping[str, int]) -> tuple[Node, Notes]:
+        played = self._play(node, path, fallen)
+        state, notes = played.state, played.notes[len(node.played.notes) :]
+        if played.wanted:
+            child = Node(played, node.declared, node.path + path, fallen)
+            if key := self._roll_key(played):
+                child = self._nodes.setdefault((key, frozenset(fallen)), child)
+        elif self._question.is_one_round or state.ended:
+            end = state.ended and (state.ended.winner, state.ended.why)
+            child = self._nodes.setdefault(("end", end), Node(played, branches=[]))
+        else:
+            child = self._opening(unwatched(state) if self._question.calendar else state)
+        return child, notes
+
+    def _opening(self, state: State) -> Node:
+        calendar = self._question.calendar
+        key = self._state_key(state), calendar and calendar.key(state.round)
+        return self._nodes.setdefault(key, Node(Played(state, [], (), None, ())))
+
+    def _state_key(self, state: State) -> Hashable:
+        asked = self._question
+        key = state_key(state, asked.claims, with_hp=not asked.is_unfellable, anywhere=self._anywhere)
+        return key, None if asked.calendar else asked.claims.round_key(state)
+
+    def _roll_key(self, played: Played) -> Hashable:
+        """What tells this point of a round from others, or None if it must be kept apart."""
+        assert played.wanted
+        state, roll, now = played.state, played.wanted.roll, played.state.this_round
+        if not self._question.is_unfellable or any(map(is_common, [roll, *now.rolls.values()])):
             return None
-        return asked if not self._purposes or asked.purpose in self._purposes else None
-
-    def _begin(self, state: State) -> tuple[State, Notes]:
-        self.spend(len(state.combatants))
-        commands = commands_for(state, self._plans) if state.phase == "declare" else []
-        return state, self._noted([event for one in commands for event in give(state, one)])
-
-    def _noted(self, events: list[Event]) -> Notes:
-        return tuple(filter(None, map(self._note, events)))
-
-    def _throw_all(self, layer: _Layer, kinds: dict[Pair, Throws], only: str) -> tuple[_Layer, int]:
-        """The layer one roll later, and into how many parts each of its ways was split."""
-        rolls = [
-            (node, asked_of(node.state), throws)
-            for node in layer.values()
-            if (throws := self._throws(node.state, kinds, only))
-        ]
-        parts = lcm(*(ways_in(asked, throws) for _, asked, throws in rolls))
-        for node, asked, throws in rolls:
-            crowd = (len(node.state.combatants) + 6) / 8  # slower to copy than a duel
-            self.spend(plays_for(asked, throws) * crowd + len(throws) * len(node.ways) / 100)
-        following: _Layer = {}
-        for node, asked, throws in rolls:
-            each, last = parts // ways_in(asked, throws), None
-            for path, count, state, events in branches(node.state, throws, self._note):
-                if state is not last:
-                    last, place = state, (self.posture(state), live_rolls(state))
-                    child = following.setdefault(place, _Node(state, {}, {}))
-                noted = self._noted(events)
-                for before, ways in node.ways.items():
-                    if (notes := before + noted) not in child.ways:
-                        child.ways[notes], child.paths[notes] = 0, node.paths[before] + path
-                    child.ways[notes] += ways * count * each
-        return following, parts
-
-    def _throws(self, state: State, kinds: dict[Pair, Throws], only: str) -> Throws:
-        """The throws worth playing for the roll that is asked, or none if it is left out."""
-        asked = asked_of(state)
-        dice = parse_dice(asked.dice)
-        if asked.purpose == "combat":
-            if only and only != asked.against:
-                return throws_beside(state, asked, only)
-            if (pair := (asked.actor, asked.against)) not in kinds:
-                kinds |= kinds_of_face(state, self.spend)
-            return kinds[pair]
-        if asked.purpose == "critical":
-            label, rolls = (asked.actor, asked.purpose, asked.against), state.this_round.rolls
-            run = [roll.total for key, roll in rolls.items() if key[:3] == label]
-            if self._enough is None and run and _rarity(state) > self._rarest:
-                return ()
-            if self._enough is not None and sum(run) >= self._enough:
-                return (((1,) * dice.number, 1),)
-        self.spend(dice.number * dice.maximum / 100)
-        return sums_of(dice)
-
-
-def _rarity(state: State) -> int:
-    """One in how many rounds has these natural 20s, and critical dice that explode as often."""
-    rarity = 1
-    for roll in state.this_round.rolls.values():
-        dice = parse_dice(roll.dice)
-        if roll.purpose in ("combat", "critical") and sum(roll.faces) == dice.maximum:
-            rarity *= dice.sides**dice.number
-    return rarity
+        if (memory := self._question.claims.memory(state, roll, played.events)) is None:
+            return None
+        return (
+            (self._state_key(state), memory, frozenset(played.unlanded)),
+            (roll.who, roll.purpose, roll.against, roll.dice, roll.terms, roll.needs),
+            tuple([declare.declaration for declare in now.declares.values()]),
+        )

@@ -51,13 +51,18 @@ class Swing(Struct, frozen=True):
 
 
 class Luck(Struct, frozen=True):
-    """`dice` are everyone's together. `unweighed` attacks had too many dice to work out."""
+    """`dice` are everyone's together, the GM's too. `unweighed` attacks had too many to work out.
+
+    Under the rulesets in `cannot_tell` only faces are counted, as they are not installed or do not
+    say how to weigh an attack.
+    """
 
     fights: int
     combatants: tuple[Fortune, ...]
     swings: tuple[Swing, ...]
     dice: tuple[Fairness, ...]
     unweighed: int
+    cannot_tell: tuple[str, ...] = ()
 
 
 def luck(logs: LogSource | Iterable[LogSource], *, top: int = 5) -> Luck:
@@ -101,6 +106,7 @@ def luck(logs: LogSource | Iterable[LogSource], *, top: int = 5) -> Luck:
         tuple(_swing(fight, attack) for fight, attack in largest),
         together,
         sum(fight.unweighed for fight in fights),
+        tuple(sorted({fight.ruleset for fight in fights if not fight.can_tell})),
     )
 
 

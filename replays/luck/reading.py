@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from affray.engine.fold import evolve
-from affray.engine.notation import parse_dice
-from affray.engine.odds.attack import ATTACKS, attack_odds, damage_settled, likeness
-from affray.engine.odds.tree import Unsolvable
+from affray.engine.notation import parse_dice, sides_of
+from affray.engine.odds.attack import attack_key, attack_odds
+from affray.engine.odds.budget import Unsolvable
+from affray.engine.odds.groups import is_common
+from affray.engine.claims import Claims, claims_of
 from affray.engine.state import Combatant, State
 from affray.events.commands import Event
 from affray.events.consequences import PhaseChanged, Rewound, Rolled
@@ -54,14 +56,21 @@ class _Round:
 class Reading:
     """What one log has to say about luck."""
 
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str, state: State) -> None:
         self.file = file
+        self.ruleset = state.rules.name
+        self._claims = claims_of(state.rules)
         self.head = ""
         self.combatants: list[Combatant] = []
         self.unweighed = 0
         self._rounds = defaultdict[int, _Round](_Round)
         self._unsettled: dict[tuple[str, str], Attack] = {}
         self._known: dict[Hashable, Odds | None] = {}
+
+    @property
+    def can_tell(self) -> bool:
+        """Whether its ruleset is installed, and says how to weigh an attack."""
+        return type(self._claims).opens_attack is not Claims.opens_attack
 
     def attacks(self) -> Iterator[Attack]:
         return (attack for played in self._rounds.values() for attack in played.attacks)
@@ -78,28 +87,29 @@ class Reading:
         elif isinstance(event, Rewound):
             for number in [number for number in self._rounds if number >= event.round]:
                 del self._rounds[number]
-        if (settled := damage_settled(event)) and (
-            attack := self._unsettled.pop(settled[:2], None)
-        ):
+        if not self._unsettled or (isinstance(event, Rolled) and not _is_rulesets(event)):
+            return
+        settled = self._claims.attack_settled(state, event)
+        if settled and (attack := self._unsettled.pop(settled[:2], None)):
             attack.damage = settled[2]
             self._rounds[state.round].attacks.append(attack)
 
     def _rolled(self, line: int, roll: Rolled, state: State) -> None:
         dice, who, against = parse_dice(roll.dice), roll.who, roll.against
-        if not dice.can_show(roll.faces) or len(state.combatants.keys() & {who, against}) < 2:
+        if not dice.can_show(roll.faces) or any(one and one not in state.combatants for one in (who, against)):
             raise unfoldable(line, self.file)
-        self._rounds[state.round].faces += [(who, dice.sides, face) for face in roll.faces]
-        if roll.purpose in ATTACKS and (odds := self._odds(roll, state)):
-            if not odds.chances:  # by the rules, there was no such attack
-                raise unfoldable(line, self.file)
+        faces = zip(sides_of(dice), roll.faces, strict=True)
+        self._rounds[state.round].faces += [(who, sides, face) for sides, face in faces]
+        if not _is_rulesets(roll):
+            return
+        if self._claims.opens_attack(roll) and (odds := self._odds(roll, state)):
             hp = state.combatants[against].hp
             self._unsettled[who, against] = Attack(line, state.round, who, against, hp, odds)
-        pair = (against, who) if roll.purpose.endswith("defense") else (who, against)
-        if roll.purpose != "resist" and (attack := self._unsettled.get(pair)):
+        if (pair := self._claims.attack_of(roll)) and (attack := self._unsettled.get(pair)):
             attack.faces += roll.faces
 
     def _odds(self, roll: Rolled, state: State) -> Odds | None:
-        if (key := likeness(state, roll)) not in self._known:
+        if (key := attack_key(state, roll)) not in self._known:
             try:
                 self._known[key] = Odds(attack_odds(state, roll))
             except Unsolvable:
@@ -108,11 +118,17 @@ class Reading:
         return self._known[key]
 
 
+def _is_rulesets(roll: Rolled) -> bool:
+    """Not the GM's, an ability's or a ruled action's."""
+    return bool(roll.who) and not is_common(roll)
+
+
 def read_fight(source: LogSource) -> Reading:
     reader = read_log(source)
-    reading, entries = Reading(reader.name), iter(reader)
+    entries = iter(reader)
     number, _, start = next(entries)
     state = opened(start, number, reader.name)
+    reading = Reading(reader.name, state)
     for number, _, event in entries:
         try:
             reading.see(number, event, state)

@@ -1,0 +1,83 @@
+"""The state from which odds play a round, and what it can be told from others by."""
+
+from collections.abc import Hashable
+
+from msgspec.structs import replace
+
+from affray.engine.abilities.carrying import MORALE
+from affray.engine.claims import Claims
+from affray.engine.decide import enact
+from affray.engine.dice import Cup
+from affray.engine.odds.plans import Plans
+from affray.engine.odds.playing import is_lively
+from affray.engine.referee import Referee
+from affray.engine.rounds import open_round
+from affray.engine.state import State
+from affray.events.errors import BadInput
+
+
+def check_round_start(state: State) -> None:
+    if state.phase != "declare":
+        when = "is over" if state.ended else "is in the middle of a round"
+        raise BadInput(f"the fight {when}, and odds are worked out from a round's start")
+
+
+def round_opened(state: State) -> State:
+    """A copy that rolls its own dice and takes open declarations, of which none is in yet."""
+    check_round_start(state)
+    state = state.copy()
+    state.start = replace(state.start, dice=("seed",), sealed=False)
+    state.commitment = ""
+    enact(state, open_round(Referee(state, Cup(b"")), state.round, None))
+    return state
+
+
+def has_map(state: State) -> bool:
+    return getattr(state, "map", None) is not None
+
+
+def abilities_matter(state: State, plans: Plans) -> bool:
+    """Whether anyone uses an ability, or has one that can be set off."""
+    known = state.rules.abilities
+    triggers = {name for name, ability in known.items() if ability.moments != ("used",)}
+    for who in state.combatants.values():
+        if who.rises or any(is_lively(state, effect) for effect in who.conditions):
+            return True
+        if triggers and who.status != "fled":
+            names = {*who.abilities, *who.items, *([MORALE] if who.morale else ())}
+            if triggers & names.union(*(weapon.abilities for weapon in who.weapons)):
+                return True
+    return any(plan.ability for plan in plans.values())
+
+
+def hp_only_fells(state: State, plans: Plans, claims: Claims) -> bool:
+    """Whether that claim holds of this fight: abilities and ruled actions may read or heal."""
+    deeds = (deed for plan in plans.values() for deed in plan.does)
+    is_plain = all(deed.effect or not str(deed.damage).isidentifier() for deed in deeds)
+    return claims.hp_only_fells and is_plain and not abilities_matter(state, plans)
+
+
+def state_key(state: State, claims: Claims, *, with_hp: bool, anywhere: bool) -> Hashable:
+    """All that the rest of the fight can depend on, but for the round's number and its course."""
+    now, everyone, keys = state.round, state.combatants.values(), []
+    x, y = next(iter(everyone)).at if anywhere else (0, 0)
+    is_alike = claims.rounds_are_alike
+    for who in everyone:
+        conditions: Hashable = ()
+        if who.conditions:
+            spent = claims.spent_conditions(state)
+            conditions = tuple(
+                (name, first > now if is_alike else first - now, last - now)
+                for name, (first, last) in sorted(who.conditions.items())
+                if not (name in spent and last == now)
+            )
+        since = None if who.disengaged is None else now - who.disengaged
+        keys.append(
+            (
+                (who.id, who.status, who.at[0] - x, who.at[1] - y, with_hp and who.hp, who.max_hp),
+                (who.speed, who.slot, who.dropped, who.items, *who.stats.values()),
+                (conditions, since in (0, 1) and str(since) if is_alike else since),
+                (who.scars, who.rises - now if who.rises else None, frozenset(who.uses.items())),
+            )
+        )
+    return *keys, frozenset(state.shaken.items()), getattr(state, "map", None)

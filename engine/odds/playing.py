@@ -1,0 +1,137 @@
+"""A round, played from its declarations on given faces, up to the first roll that has none."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from affray.engine.asking import Playing
+from affray.engine.dice import Cup, Throw
+from affray.engine.fold import ASSIGNMENTS
+from affray.engine.notation import AnyDice, sides_of
+from affray.engine.odds.budget import Unsolvable
+from affray.engine.odds.throws import Faces, Succeeds, Wanted
+from affray.engine.referee import Referee
+from affray.engine.rounds import carry_on, close_stage
+from affray.engine.state import State
+from affray.events.commands import Event
+from affray.events.consequences import ConditionGained, Damaged, Rolled, labelled
+
+
+class Thrown(NamedTuple):
+    """The faces of a roll, and the `damage` that its ruleset claims they settle."""
+
+    label: tuple[str, str, str]
+    faces: Faces
+    damage: int | None = None
+
+
+Path = tuple[Thrown, ...]
+
+
+def thrown(roll: Rolled, damage: int | None = None) -> Thrown:
+    label = roll.who, labelled(roll.purpose, roll.ability), roll.against
+    return Thrown(label, roll.faces, damage)
+
+
+class Blow(NamedTuple):
+    """`manner` tells apart blows after which a fall could end a fight differently."""
+
+    who: str
+    amount: int
+    manner: Hashable
+
+
+Notes = tuple[Any, ...]  # blows, and other things that befall someone, as (who, what)
+
+
+class HpMatters(BaseException):
+    """Hit points turn out to matter to more than a fall. No rule may catch this."""
+
+
+class PathCup(Cup):
+    """Gives a path's faces, in order under each label, and then all ones."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(b"")
+        self.last: Thrown | None = None  # none if the last roll was past the path
+        self._used: set[Hashable] = set()
+        self._left: dict[Hashable, list[Thrown]] = {}
+        for one in reversed(path):
+            self._left.setdefault(one.label, []).append(one)
+
+    def throw(
+        self, state: State, who: str, purpose: str, against: str, dice: AnyDice, die: int
+    ) -> Throw:
+        if (label := (state.this_round.turn, who, purpose, against, die)) in self._used:
+            raise Unsolvable(f"{state.rules.name} repeats a die's label, and so its face")
+        self._used.add(label)
+        left = self._left.get((who, purpose, against))
+        self.last = left.pop() if left else None
+        return self.last.faces if self.last else (1,) * len(sides_of(dice)), "seed"
+
+
+class QuietTable(Referee):
+    """It never waits: choices take their defaults."""
+
+    succeeds: Succeeds = None  # of the last roll
+
+    def roll(self, *roll: Any, **named: Any) -> Playing[Rolled]:
+        self.succeeds = named.get("succeeds")
+        return super().roll(*roll, **named)
+
+    def choose(
+        self, who: Any, purpose: str, against: Any, options: Any, default: str, rule: str, **_: Any
+    ) -> Playing[str]:
+        yield from ()
+        return default
+
+
+class Played(NamedTuple):
+    """`unlanded` has the source and victim of each claimed blow that has yet to land."""
+
+    state: State
+    events: list[Event]
+    notes: Notes
+    wanted: Wanted | None
+    unlanded: Iterable[tuple[str, str]]
+
+
+def play(
+    declared: State, path: Path, note: Callable[[Event], Hashable], hp: Mapping[str, int] | None
+) -> Played:
+    """With `hp`, nobody else can fall, and it raises HpMatters if that could make a difference."""
+    state = declared.copy()
+    for who, left in hp.items() if hp else ():
+        state.combatants[who].hp = left
+    cup, events, notes = PathCup(path), list[Event](), list[Hashable]()
+    table, assignment = QuietTable(state, cup), ASSIGNMENTS.get
+    unlanded: list[tuple[str, str, int]] = []
+    for event in carry_on(table, close_stage(table, "declare")):
+        if type(event) is Rolled:
+            if not cup.last:
+                wanted = Wanted(event, table.succeeds)
+                return Played(state, events, tuple(notes), wanted, {one[:2] for one in unlanded})
+            if amount := cup.last.damage:
+                is_together = any(source != event.who for source, _, _ in unlanded)
+                notes.append(Blow(event.against, amount, is_together))
+                unlanded.append((event.who, event.against, amount))
+        elif type(event) is Damaged:
+            if (blow := (event.source, event.who, event.amount)) in unlanded:
+                unlanded.remove(blow)
+            else:
+                notes.append(Blow(event.who, event.amount, event.cause))
+        elif noted := note(event):
+            notes.append(noted)
+        if hp is not None and type(event) is ConditionGained and is_lively(state, event.effect):
+            raise HpMatters
+        events.append(event)
+        if assign := assignment(type(event)):
+            assign(state, event)
+    if unlanded:
+        raise HpMatters
+    return Played(state, events, tuple(notes), None, ())
+
+
+def is_lively(state: State, effect: str) -> bool:
+    """Whether a condition makes its bearer do things that nobody declared."""
+    condition = state.rules.effects[effect]
+    return bool(condition.abilities or condition.flees)
