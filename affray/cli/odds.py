@@ -165,7 +165,9 @@ def _show_plans(heading: str, state: State, plans: Mapping[str, Declaration]) ->
 
 
 def _worded(state: State, effect: str) -> str:
-    return _WORDS.get(effect) or ruleset_of(state).claims.effect_words.get(effect) or afflicted(effect)
+    return (
+        _WORDS.get(effect) or ruleset_of(state).claims.effect_words.get(effect) or afflicted(effect)
+    )
 
 
 def _chance(chance: Fraction) -> tuple[str, str]:

@@ -122,7 +122,9 @@ class GreatswordsClaims(AttackClaims):
         """Whether it is its first fumble."""
         if roll.who != who or _special(state, roll) != _FUMBLE:
             return False
-        return all(one.faces != _FUMBLE for one in state.this_round.rolls.values() if one.who == who)
+        return all(
+            one.faces != _FUMBLE for one in state.this_round.rolls.values() if one.who == who
+        )
 
 
 def _attack(state: State, roll: Rolled, contests: Contests) -> _Attack:

@@ -41,7 +41,7 @@ class Stage(NamedTuple):
 
 
 def chain_of(start: State, pair: tuple[str, str], question: Question) -> list[Stage]:
-    """Unless the question is unfellable, hit points are part of a stage, and no move does damage."""
+    """Unless the question is unfellable, a stage holds hit points, and no move does damage."""
     return _lumped(_Survey(Tree(start, question), pair, question).stages())
 
 

@@ -7,6 +7,8 @@ from math import ceil, log10
 from msgspec import Struct
 from msgspec.structs import replace
 
+from affray.engine.claims import Claims, claims_of
+from affray.engine.odds.budget import Budget, Unsolvable
 from affray.engine.odds.chain import FIRST_WINS, NEITHER_STANDS, SECOND_WINS, Stage, chain_of
 from affray.engine.odds.flow import (
     MOST_STEPS,
@@ -17,12 +19,10 @@ from affray.engine.odds.flow import (
     within_limit,
     without_limit,
 )
-from affray.engine.odds.plans import Plans
-from affray.engine.odds.round import checked
-from affray.engine.odds.budget import Budget, Unsolvable
-from affray.engine.claims import Claims, claims_of
 from affray.engine.odds.openings import hp_only_fells, round_opened
+from affray.engine.odds.plans import Plans
 from affray.engine.odds.playing import HpMatters
+from affray.engine.odds.round import checked
 from affray.engine.odds.tree import Question
 from affray.engine.odds.watching import Calendar, RoundMatters
 from affray.engine.state import State

@@ -97,7 +97,9 @@ def round_odds(
 def _odds(state: State, question: Question) -> RoundOdds:
     plans, claims = question.plans, question.claims
     is_plain = question.is_unfellable and not has_map(state)
-    start = round_opened(thinned(state, plans) if is_plain and claims.bystanders_are_idle else state)
+    start = round_opened(
+        thinned(state, plans) if is_plain and claims.bystanders_are_idle else state
+    )
     named = dict.fromkeys([*plans, *(target for one in plans.values() for target in one.targets)])
     others = [deed.target for plan in plans.values() for deed in plan.does]
     together = None

@@ -188,7 +188,9 @@ class Tree:
             groups: list[Group] = [[((), 1)]]
         elif asked.enough and (run := claims.run_damage(state, wanted.roll)) is not None:
             is_enough = run >= asked.enough
-            groups = self._grouping.lowest(wanted) if is_enough else self._grouping.of(state, wanted)
+            groups = (
+                self._grouping.lowest(wanted) if is_enough else self._grouping.of(state, wanted)
+            )
         elif claims.rarity(state, wanted.roll) > asked.rarest:
             groups = []
         else:
@@ -238,7 +240,9 @@ class Tree:
 
     def _state_key(self, state: State) -> Hashable:
         asked = self._question
-        key = state_key(state, asked.claims, with_hp=not asked.is_unfellable, anywhere=self._anywhere)
+        key = state_key(
+            state, asked.claims, with_hp=not asked.is_unfellable, anywhere=self._anywhere
+        )
         return key, None if asked.calendar else asked.claims.round_key(state)
 
     def _roll_key(self, played: Played) -> Hashable:

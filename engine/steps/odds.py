@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 
 from affray.engine.asking import Playing
 from affray.engine.claims import Claims
+from affray.engine.dice import Cup
 from affray.engine.rules import Condition
 from affray.engine.state import State
 from affray.engine.steps.attack import _attack_roll, _base_die, _defend, _defense, _measure
 from affray.engine.table import Table
-from affray.engine.dice import Cup
 from affray.events.commands import Event
 from affray.events.consequences import Measured, Moved, Rolled
 

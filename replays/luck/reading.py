@@ -5,12 +5,12 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from affray.engine.claims import Claims, claims_of
 from affray.engine.fold import evolve
 from affray.engine.notation import parse_dice, sides_of
 from affray.engine.odds.attack import attack_key, attack_odds
 from affray.engine.odds.budget import Unsolvable
 from affray.engine.odds.groups import is_common
-from affray.engine.claims import Claims, claims_of
 from affray.engine.state import Combatant, State
 from affray.events.commands import Event
 from affray.events.consequences import PhaseChanged, Rewound, Rolled
@@ -96,7 +96,9 @@ class Reading:
 
     def _rolled(self, line: int, roll: Rolled, state: State) -> None:
         dice, who, against = parse_dice(roll.dice), roll.who, roll.against
-        if not dice.can_show(roll.faces) or any(one and one not in state.combatants for one in (who, against)):
+        if not dice.can_show(roll.faces) or any(
+            one and one not in state.combatants for one in (who, against)
+        ):
             raise unfoldable(line, self.file)
         faces = zip(sides_of(dice), roll.faces, strict=True)
         self._rounds[state.round].faces += [(who, sides, face) for sides, face in faces]

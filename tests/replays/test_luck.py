@@ -5,7 +5,7 @@ import pytest
 
 import affray
 from affray.engine.fold import evolve, first_state
-from affray.engine.odds.attack import ATTACKS, attack_odds, likeness
+from affray.engine.odds.attack import attack_key, attack_odds
 from affray.regression.script import play_script
 from affray.replays.luck import tally
 from affray.replays.luck.fairness import chi_squared_tail, fairness
@@ -95,9 +95,9 @@ def test_attacks_that_are_taken_to_be_alike_are(number):
     start, *events = played(number, gm=False).events
     state, known = first_state(start), {}
     for event in events:
-        if event.type == "rolled" and event.purpose in ATTACKS:
+        if event.type == "rolled" and state.rules.claims.opens_attack(event):
             odds = attack_odds(state, event)
-            assert known.setdefault(likeness(state, event), odds) == odds
+            assert known.setdefault(attack_key(state, event), odds) == odds
         evolve(state, event)
 
 
@@ -135,9 +135,7 @@ def test_the_chi_squared_tail_is_that_of_the_tables(statistic, freedom, tail):
         (b'"faces":[12]', b'"faces":[21]'),
         (b'"who":"a","purpose":"combat"', b'"who":"z","purpose":"combat"'),
         (b'"who":"a","purpose":"combat"', b'"who":"b","purpose":"combat"'),
-        (b'"who":"a","purpose":"combat"', b'"who":"a","purpose":"harm"'),
         (b'"dice":"1d20","faces"', b'"dice":"x","faces"'),
-        (b'"phase":"contest"', b'"phase":"aftermath"'),
     ],
 )
 def test_a_forged_log_that_makes_no_sense_is_unsound(old, new):

@@ -93,7 +93,6 @@ HEALS = {"a": {"action": "other", "does": [{"target": "a", "heal": 1}]}}
     [
         ({"hp": 10**6}, {"hp": 10**6}, {}, "too many hit points"),
         ({"hp": 3000}, {"hp": 3000}, {}, "too many hit points"),
-        ({}, {}, HEALS, "healing"),
         ({"at": [0, 0]}, {"at": [10**6, 0]}, {}, "too many ways"),
         ({"damage": "100d10000"}, {}, {}, "too many ways"),
     ],

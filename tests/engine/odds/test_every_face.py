@@ -13,9 +13,9 @@ from affray.engine.decide import perform
 from affray.engine.dice import Cup, seed_key
 from affray.engine.notation import Dice, parse_dice
 from affray.engine.odds import duel_odds, round_odds
-from affray.engine.odds.alike import sums_of
 from affray.engine.odds.crowd import thinned
 from affray.engine.odds.plans import commands_for
+from affray.engine.odds.throws import totals_of
 from affray.engine.referee import Referee
 from affray.engine.requests import default_for, first_request
 from affray.events.commands import Declaration, Deed, Roll
@@ -200,5 +200,5 @@ def test_a_duel_of_reactions_goals_and_a_parry_that_a_disarm_ends():
 @pytest.mark.parametrize("dice", [Dice(1, 1), Dice(1, 20), Dice(3, 1), Dice(2, 4), Dice(4, 5)])
 def test_each_sum_stands_for_all_its_throws(dice):
     throws = product(range(1, dice.sides + 1), repeat=dice.number)
-    assert {sum(faces): count for faces, count in sums_of(dice)} == Counter(map(sum, throws))
-    assert all(dice.can_show(faces) for faces, _ in sums_of(dice))
+    assert {sum(faces): count for faces, count in totals_of(dice)} == Counter(map(sum, throws))
+    assert all(dice.can_show(faces) for faces, _ in totals_of(dice))
