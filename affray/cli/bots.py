@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import click
 
-from affray.engine.bots import BOTS
+from affray.engine.bots import bot_names
 from affray.engine.rules import word_of
 from affray.engine.state import State
 from affray.events.errors import BadInput, nearest, quoted, suggest
@@ -21,8 +21,8 @@ bot_option = click.option(
     "bots",
     metavar="WHO=BOT",
     multiple=True,
-    help="Give a side, a combatant or `all` to a bot, sensible or random. WHO alone gets the usual "
-    "bot, and BOT alone plays all.",
+    help="Give a side, a combatant or `all` to a bot: sensible, random or a plug-in's. WHO alone "
+    "gets the usual bot, and BOT alone plays all.",
 )
 
 
@@ -52,9 +52,10 @@ def read_wish(wish: str, sides: Sides) -> tuple[str, str]:
     if name := _name_in(sides, wish):
         return name, ""
     who, _, bot = wish.rpartition("=")
-    if not who and spelt(bot, BOTS) not in BOTS:
-        return whom(wish, sides, BOTS), ""
-    return who and whom(who, sides), bot.strip() and word_of(bot, BOTS, "bot")
+    bots = bot_names()
+    if not who and spelt(bot, bots) not in bots:
+        return whom(wish, sides, bots), ""
+    return who and whom(who, sides), bot.strip() and word_of(bot, bots, "bot")
 
 
 def recast(bots: Mapping[str, str], sides: Sides, wishes: Sequence[str]) -> dict[str, str]:

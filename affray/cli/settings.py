@@ -11,7 +11,6 @@ from affray.events.lenient import spelt
 from affray.events.limits import MAX_NESTING
 
 _NEXT_FIELD = re.compile(r",?\s(?=\w+ ?=)")
-_LISTS = ("targets", "goals", "to")
 
 
 def parse_settings(pairs: Iterable[str], option: str) -> dict[str, Any]:
@@ -27,12 +26,12 @@ def parse_settings(pairs: Iterable[str], option: str) -> dict[str, Any]:
             table = table.setdefault(parent, {}) if isinstance(table, dict) else None
         if not isinstance(table, dict) or key in table:
             raise BadInput(f"{quoted(name)} is given twice; keep one", option)
-        table[key] = _value(text)
+        table[key] = parse_value(text)
     return settings
 
 
 def parse_declaration(fields: str) -> dict[str, Any]:
-    """The inside of a scenario's table, or more simply `targets=orc,wolf defend=true` or `hold`."""
+    """The inside of a scenario's table, or more simply `targets=orc,wolf weapon=axe` or `hold`."""
     inside = fields.strip().removeprefix("{").removesuffix("}")
     table = parse_settings([f"fields={{{inside}}}"], "--declare")["fields"]
     if isinstance(table, dict):
@@ -43,13 +42,19 @@ def parse_declaration(fields: str) -> dict[str, Any]:
     table = parse_settings([first, *others], "--declare")
     return {
         key: [item.strip() for item in value.strip("[]").split(",")]
-        if isinstance(value, str) and key.lower() in _LISTS
+        if isinstance(value, str) and _is_list(key, value)
         else value
         for key, value in table.items()
     }
 
 
-def _value(text: str) -> Any:
+def _is_list(key: str, text: str) -> bool:
+    """Only a note and a name can have a comma of their own."""
+    is_text = key.lower() in ("note", "weapon", "item", "ability")
+    return not is_text and ("," in text or text.startswith("["))
+
+
+def parse_value(text: str) -> Any:
     try:
         document = parse_document(f"value = {text}", "toml")
     except BadInput:

@@ -1,38 +1,44 @@
 """`affray simulate`: play a scenario many times, and count the results."""
 
 import os
-import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from affray.analysis import simulation
-from affray.analysis.simulation import Estimate, Simulation, export
-from affray.analysis.simulation.trials import MAX_TRIALS, seed_for
+from affray.analysis.simulation import Simulation, export
+from affray.analysis.simulation.trials import MAX_TRIALS, scenario_under, seed_for
 from affray.analysis.workers import executor
 from affray.cli.bots import bot_option, casting
-from affray.cli.figures import bar, percent, print_table, say
+from affray.cli.figures import say
 from affray.cli.output import force_option, json_option, print_json
 from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
-from affray.cli.variants import parse_changes, revision_option, rule_option, stat_option
+from affray.cli.simulation_tables import show, show_balance
+from affray.cli.sweeps import joined, read_balance, read_share, read_sweep
+from affray.cli.variants import (
+    parse_changes,
+    revision_option,
+    rule_option,
+    ruleset_option,
+    stat_option,
+)
 from affray.cli.workers import worker_options
-from affray.events.errors import BadInput, quoted
+from affray.events.errors import BadInput
 from affray.events.files import using, write_whole
+from affray.events.lenient import loose
 from affray.events.text import inert
-from affray.replays.revisions import read_revision, revised_scenario
+from affray.replays.revisions import Revision, read_revision
 from affray.replays.story import ending
-from affray.replays.story.words import counted, listed
+from affray.replays.whatif.changes import written
 from affray.scenarios import Scenario
-from affray.scenarios.variants import flattened, variant
+from affray.scenarios.variants import Setting, variant
 
-_MOST_STEPS = 200
-_RANGE = re.compile(r"([+-]?[0-9]{1,9}) *\.\. *([+-]?[0-9]{1,9})(?: *: *([1-9][0-9]{0,8}))?")
-
-Step = dict[str, Any]  # the `rules`, `stats`, `bots` and `revision` of one simulation
+Step = dict[str, Any]  # the arguments of one simulation
 
 
 @click.command("simulate")
@@ -46,6 +52,7 @@ Step = dict[str, Any]  # the `rules`, `stats`, `bots` and `revision` of one simu
     help="How many fights to play. By default 1,000.",
 )
 @click.option("--seed", metavar="S", help="By default the scenario's, or a fresh one.")
+@ruleset_option
 @revision_option
 @rule_option
 @stat_option
@@ -54,8 +61,16 @@ Step = dict[str, Any]  # the `rules`, `stats`, `bots` and `revision` of one simu
     "sweeps",
     metavar="NAME=VALUES",
     multiple=True,
-    help="Simulate each value of WHO.STAT or rules.OPTION, on the same dice.",
+    help="Simulate each value of WHO.STAT, rules.OPTION or ruleset, on the same dice.",
 )
+@click.option(
+    "--balance",
+    "balanced",
+    metavar="NAME[=LOW..HIGH]",
+    help="Find the value of WHO.STAT or rules.OPTION at which a side wins a share of the fights.",
+)
+@click.option("--share", metavar="P", help="With --balance, such as 75%. By default half.")
+@click.option("--side", metavar="SIDE", help="With --balance, whose share. By default the first.")
 @bot_option
 @click.option("--csv", "table", metavar="FILE", help="Write the figures as a table.")
 @click.option("--plot", metavar="FILE", help="Draw them, as PNG, SVG or PDF.")
@@ -68,10 +83,14 @@ def simulate(
     source: str,
     trials: int,
     seed: str | None,
+    ruleset: str | None,
     revision: str | None,
     rules: tuple[str, ...],
     stats: tuple[tuple[str, str], ...],
     sweeps: tuple[str, ...],
+    balanced: str | None,
+    share: str | None,
+    side: str | None,
     bots: tuple[str, ...],
     table: str | None,
     plot: str | None,
@@ -89,36 +108,53 @@ def simulate(
     \b
       affray simulate spear-wall -n 10000
       affray simulate spear-wall --sweep rioter.count=2..10:2 --plot mob.png
-      affray simulate spear-wall --sweep rules.criticals=false,true
+      affray simulate spear-wall --sweep rules.walking=false,true
+      affray simulate crypt --sweep rules.abilities.sleep.range=30,90
+      affray simulate crypt --balance goblin.count
       affray simulate spear-wall --trial 12 -o trial.jsonl
     """
     if len(sweeps) > 1:
         raise click.UsageError("sweep one thing at a time; --rule and --stat change others")
     if (trial is None and output is not None) or (trial and (sweeps or table or plot)):
         raise click.UsageError("-o needs --trial, which goes without --sweep, --csv and --plot")
-    scenario = revised_scenario(source, wanted := read_revision(revision))
-    swept, steps = _steps(rules, stats, *sweeps)
-    for step in steps:  # a mistake is better found before the long wait
-        step["bots"] = casting(variant(scenario, **step), bots)
-        step["revision"] = wanted
+    if balanced is None and (share is not None or side is not None):
+        raise click.UsageError("--share and --side go with --balance")
+    if balanced is not None and (sweeps or trial or table or plot):
+        raise click.UsageError("--balance goes without --sweep, --trial, --csv and --plot")
+    wanted, base = read_revision(revision), parse_changes(rules, stats)
+    swept, varied = _steps(source, base, ruleset, wanted, *sweeps)
+    steps = [  # a mistake is better found before the long wait
+        step
+        | {"scenario": one, "bots": casting(variant(one, **step), bots)}
+        | {"revision": wanted, "ruleset": ruleset and one.ruleset}
+        for _, one, step in varied
+    ]
+    scenario = varied[0][1]
     kind = "" if plot is None else export.plot_format(plot)
     _check_outputs([path for path in (table, plot) if path is not None], scenario, force)
     if trial:
-        _one_trial(scenario, trial, seed, steps[0], output, force, as_json)
+        _one_trial(trial, seed, steps[0], output, force, as_json)
         return
     seed = seed_for(scenario, seed)
+    if balanced is not None:
+        name, within = read_balance(balanced)
+        step = steps[0] | {"share": read_share(share or "50%"), "side": side, "within": within}
+        with executor(jobs, scheduler) as pool, progress("Playing"):
+            found = simulation.balance(name=name, trials=trials, seed=seed, executor=pool, **step)
+        (print_json if as_json else show_balance)(found)
+        raise click.exceptions.Exit(0 if found.reached else 1)
     with executor(jobs, scheduler) as pool, progress("Playing", trials * len(steps)) as advance:
         runs = [
-            simulation.simulate(
-                scenario, trials, seed=seed, executor=pool, progress=advance, **step
-            )
+            simulation.simulate(trials=trials, seed=seed, executor=pool, progress=advance, **step)
             for step in steps
         ]
+    if swept:
+        runs = [_labelled(run, swept, one[0]) for run, one in zip(runs, varied, strict=True)]
     if as_json:
         for run in runs:
             print_json(run)
     else:
-        _show(runs, swept, scripted=bool(scenario.rounds))
+        show(runs, swept, scripted=bool(scenario.rounds))
     if table is not None:
         _write(table, [export.csv_of(runs)], force)
     if plot is not None:
@@ -126,45 +162,28 @@ def simulate(
 
 
 def _steps(
-    rules: Sequence[str], stats: Sequence[tuple[str, str]], sweep: str | None = None
-) -> tuple[str, list[Step]]:
-    """The name that is swept, if any, and the changes for each of its values."""
-    if sweep is None:
-        return "", [parse_changes(rules, stats)]
-    name, _, written = (part.strip() for part in sweep.rpartition("="))
-    who, _, stat = name.rpartition(".")
-    if not (who and stat and written):
-        problem = f"write {quoted(sweep)} like ayla.ac=12..18 or rules.criticals=false,true"
-        raise BadInput(problem, "--sweep")
-    if name.startswith("rules."):
-        option = name.removeprefix("rules.")
-        steps = [parse_changes([*rules, f"{option}={value}"], stats) for value in _values(written)]
-    else:
-        steps = [
-            parse_changes(rules, [*stats, (who, f"{stat}={value}")]) for value in _values(written)
-        ]
-    added = flattened(**steps[0]).keys() - flattened(**parse_changes(rules, stats)).keys()
-    if not all(len(added) == 1 and added <= flattened(**one).keys() for one in steps):
-        raise BadInput("give plain values, with commas between them", "--sweep")
-    return added.pop(), steps
+    source: str, base: Step, ruleset: str | None, revision: Revision, sweep: str | None = None
+) -> tuple[str, list[tuple[Any, Scenario, Step]]]:
+    """The name that is swept, if any, and each of its values with its scenario and changes."""
+    name, values = ("", [None]) if sweep is None else read_sweep(sweep)
+    if loose(name) == "ruleset":
+        if ruleset is not None:
+            raise click.UsageError("give --ruleset or sweep it, not both")
+        each = [scenario_under(source, str(value), revision) for value in values]
+        return "ruleset", [(one.ruleset, one, base) for one in each]
+    scenario = scenario_under(source, ruleset, revision)
+    if not name:
+        return "", [(None, scenario, base)]
+    setting = Setting.find(scenario, name)
+    steps = [(value, scenario, joined(base, setting.changes(value), name)) for value in values]
+    return setting.name, steps
 
 
-def _values(written: str) -> list[object]:
-    values: list[object] = []
-    for part in map(str.strip, written.split(",")):
-        if found := _RANGE.fullmatch(part):
-            first, last, stride = int(found[1]), int(found[2]), int(found[3] or 1)
-            way = 1 if first <= last else -1
-            values += range(first, last + way, stride * way)[: _MOST_STEPS + 1]
-        elif not part or ".." in part:
-            raise BadInput(f"{quoted(part)} is no value or range, such as 12..18:2", "--sweep")
-        else:
-            values.append(part)
-    if len(values) > _MOST_STEPS:
-        raise BadInput(
-            f"the limit is {_MOST_STEPS} values; take larger steps, as in 10..900:50", "--sweep"
-        )
-    return values
+def _labelled(run: Simulation, swept: str, value: Any) -> Simulation:
+    """A table that is swept is one change, whatever keys it has."""
+    others = {key: old for key, old in run.changes.items() if not key.startswith(f"{swept}.")}
+    label = written(value) if isinstance(value, dict | list) else value
+    return replace(run, changes=others | {swept: "as written" if value == {} else label})
 
 
 def _check_outputs(paths: Sequence[str], scenario: Scenario, force: bool) -> None:
@@ -185,7 +204,6 @@ def _write(path: str, chunks: Sequence[bytes], force: bool) -> None:
 
 
 def _one_trial(
-    scenario: Scenario,
     number: int,
     seed: str | None,
     step: Step,
@@ -193,10 +211,11 @@ def _one_trial(
     force: bool,
     as_json: bool,
 ) -> None:
+    scenario: Scenario = step["scenario"]
     if (known := scenario.seed if seed is None else seed) is None:
         raise BadInput("give the --seed that the simulation printed", "--trial")
     with progress("Playing"):
-        fight = simulation.play_trial(scenario, number, seed=known, **step)
+        fight = simulation.play_trial(number=number, seed=known, **step)
     if as_json:
         print_json(fight.result())
     else:
@@ -204,76 +223,3 @@ def _one_trial(
     if output is not None:
         check_distinct(output, scenario.file)
         _write(output, fight.lines, force)
-
-
-def _interval(found: Estimate) -> str:
-    return f"{percent(found.low)} to {percent(found.high)}"
-
-
-def _written(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _show(runs: Sequence[Simulation], swept: str, scripted: bool) -> None:
-    first = runs[0]
-    fixed = [
-        f"{name} = {_written(value)}" for name, value in first.changes.items() if name != swept
-    ]
-    heading = f"{counted(first.trials, 'trial')}{' each' if swept else ''}, from seed {first.seed}"
-    say(heading + (f", with {listed(fixed)}" if fixed else ""), "bold")
-    if scripted:
-        say("Bots play from the start, without the script.")
-    say()
-    if swept:
-        _show_sweep(runs, swept)
-    else:
-        _show_run(first)
-
-
-def _show_run(run: Simulation) -> None:
-    ends = [
-        (f"won by {side}", won, run.win_rates[side], run.first_wins.get(side))
-        for side, won in run.wins.items()
-    ]
-    rows = [("", "trials", "rate", "95% interval", "first in trial", "")]
-    for end, count, rate, first in [*ends, ("draw", run.draws, run.draw_rate, run.first_draw)]:
-        rows.append(
-            (
-                end,
-                f"{count:,}",
-                percent(rate.value),
-                _interval(rate),
-                str(first or ""),
-                bar(rate.value),
-            )
-        )
-    print_table(rows, "<>>>><")
-    say()
-    mean, counts = run.rounds.mean, run.rounds.counts
-    # One trial has no spread to go by.
-    interval = f" ({mean.low:.2f} to {mean.high:.2f})" if run.trials > 1 else ""
-    say(
-        f"A fight lasts {mean.value:.2f} rounds on average{interval}. "
-        f"The median is {run.rounds.median:,}, and the longest took {max(counts):,}."
-    )
-    if run.unfinished:
-        say(f"The round limit ended {counted(run.unfinished, 'trial')} in a draw.")
-    say()
-    rows = [("", "side", "survives", "95% interval", "flees", "mean hp")]
-    for who, fate in run.combatants.items():
-        survival = percent(fate.survival.value), _interval(fate.survival)
-        rows.append(
-            (who, fate.side, *survival, percent(fate.fled / run.trials), f"{fate.mean_hp:.1f}")
-        )
-    print_table(rows, "<<>>>>")
-
-
-def _show_sweep(runs: Sequence[Simulation], swept: str) -> None:
-    rows = [(swept, *(f"won by {side}" for side in runs[0].wins), "draw", "rounds")]
-    for run in runs:
-        rates = (f"{percent(e.value)} ({_interval(e)})" for e in run.win_rates.values())
-        rest = percent(run.draw_rate.value), f"{run.rounds.mean.value:.2f}"
-        rows.append((_written(run.changes[swept]), *rates, *rest))
-    print_table(rows, ">" * len(rows[0]))
-    say()
-    say("In brackets are 95% intervals. --csv and --json have each combatant's survival.")

@@ -31,7 +31,7 @@ _NOTHING = "no log, and no scenario with `expect`, was found; `affray extract` m
     "rules",
     metavar="OPTION=VALUE",
     multiple=True,
-    help="Preview a changed option, such as criticals=true. Repeat it for more.",
+    help="Preview a changed option, such as max_rounds=10. Repeat it for more.",
 )
 @click.option("-v", "--verbose", is_flag=True, help="Also list what passed or was skipped.")
 @json_option

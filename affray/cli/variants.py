@@ -13,6 +13,9 @@ rule_option = click.option(
 revision_option = click.option(
     "--revision", metavar="N|latest", help="Play under this revision of the rules."
 )
+ruleset_option = click.option(
+    "--ruleset", metavar="NAME", help="Play the roster under this ruleset, and not its own."
+)
 stat_option = click.option(
     "--stat",
     "stats",

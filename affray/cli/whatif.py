@@ -11,9 +11,6 @@ from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
 from affray.cli.settings import parse_declaration
 from affray.cli.variants import parse_changes, revision_option, rule_option, stat_option
-from affray.engine.state import State
-from affray.events.commands import Event
-from affray.events.consequences import PhaseChanged, TurnBegan
 from affray.events.errors import BadInput, quoted
 from affray.events.files import write_whole
 from affray.events.text import inert
@@ -23,6 +20,7 @@ from affray.replays.folding import replay
 from affray.replays.rerun.rereading import rereadable
 from affray.replays.story import sentence
 from affray.replays.story.words import counted
+from affray.replays.whatif.comparison import happening, improvising
 
 _MOST_LISTED = 8
 
@@ -72,10 +70,11 @@ def whatif(
     command no longer fits: there a bot plays. Settings are written as in a scenario, or simply:
 
     \b
-      affray whatif fight.jsonl --rule criticals=true
+      affray whatif fight.jsonl --rule max_rounds=10
       affray whatif fight.jsonl --stat ayla ac=17
-      affray whatif fight.jsonl --declare 2 ayla "targets=orc,wolf defend=true"
-      affray whatif fight.jsonl --choose 3 troll riposte
+      affray whatif fight.jsonl --rule abilities.fireball.does.1.damage=6d6
+      affray whatif fight.jsonl --declare 2 ayla "targets=orc weapon=dagger"
+      affray whatif fight.jsonl --choose 3 brand splinter
     """
     if revision is None and not (rules or stats or declares or chooses):
         raise click.UsageError(
@@ -107,10 +106,15 @@ def whatif(
 
 def _print(found: branching.WhatIf, output: str | None) -> None:
     out, state = console(), found.branch.state
+    compared = found.comparison
+    for line in compared.history():
+        out.print(inert(line))
     out.print(inert(f"What if {found.change}?"), style="bold")
+    for change in compared.changes:
+        out.print(inert(f"  {change}"))
     if first := found.difference:
         out.print(f"\nThe first difference is in round {first.round}, at line {first.line}:")
-        was, now = _happening(first.was, state), _happening(first.now, state)
+        was, now = happening(first.was, state), happening(first.now, state)
         out.print(f"  was  {was}\n  now  {now}")
         for field in first.fields if was == now else ():
             out.print(inert(f"       {field.path}: was {brief(field.a)}, now {brief(field.b)}"))
@@ -139,19 +143,11 @@ def _print(found: branching.WhatIf, output: str | None) -> None:
     if not found.new_rolls:
         out.print("No roll is new.")
     if found.improvised:
-        out.print(
-            f"A bot gave {counted(found.improvised, 'command')} where the log had none, the first "
-            f"in round {found.improvised_from}. Players might have done otherwise."
-        )
+        out.print(improvising(found.improvised, found.improvised_from))
     elif not found.misfits:
         out.print("Every recorded command that was reached still fits.")
     if output is not None:
         out.print(inert(f"Wrote {output}."))
-
-
-def _happening(event: Event, state: State) -> str:
-    is_blank = isinstance(event, PhaseChanged | TurnBegan)
-    return "Nothing happens there." if is_blank else sentence(event, state)
 
 
 def _print_endings(found: branching.WhatIf) -> None:

@@ -1,18 +1,24 @@
 """Combatants with some of their stats changed."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from msgspec import to_builtins
 from msgspec.structs import asdict, replace
 
 from affray.engine.groups import group_words, members
 from affray.engine.ruleset import Ruleset
-from affray.events.errors import BadInput, suggest
-from affray.events.lenient import convert, keyed, loose
+from affray.events.errors import BadInput, located, quoted, suggest
+from affray.events.lenient import convert, keyed, loose, spelt
+from affray.events.limits import MAX_LIST, Count, Name, Points, Stat
+from affray.events.orders import Orders
 from affray.events.sheets import Sheet, Weapon
+from affray.scenarios.orders import with_known_options
 from affray.scenarios.spelling import referred
 
-_OF_THE_SHEET = ("hp", "max_hp", "speed", "at")
+_REPLACED = ("hp", "max_hp", "speed", "at", "morale", "tags")
+_TABLES = ("abilities", "uses", "saves", "items", "conditions", "orders")
 _OF_THE_WEAPON = ("damage", "bonus", "reach", "range")
 
 
@@ -28,14 +34,43 @@ def named(sheets: Sequence[Sheet], reference: str) -> list[Sheet]:
 
 
 def changeable(rules: Ruleset) -> tuple[str, ...]:
-    return (*_OF_THE_SHEET, *rules.stats, *_OF_THE_WEAPON)
+    return (*_REPLACED, *_TABLES, *rules.stats, *_OF_THE_WEAPON)
+
+
+def is_none(value: object) -> bool:
+    """TOML has no null, and nor has a command line."""
+    return value is None or (isinstance(value, str) and loose(value) == "none")
+
+
+def check_uses(rules: Ruleset, group: Sequence[Sheet], stats: Mapping[str, Any]) -> None:
+    """Uses of an ability that none of them has would change nothing, in silence."""
+    if not isinstance(uses := stats.get("uses"), Mapping) or "abilities" in stats:
+        return
+    had = {name for sheet in group for name in _abilities_of(sheet)} & rules.abilities.keys()
+    for name in map(str, uses):
+        if spelt(name, had) not in had:
+            problem = f"it has no ability {quoted(name)}{suggest(name, had)}"
+            raise BadInput(f"{problem} To give it one, change `abilities.{name}`", "uses")
+
+
+def _abilities_of(sheet: Sheet) -> set[str]:
+    armed = (name for weapon in sheet.weapons for name in weapon.abilities)
+    return {*sheet.abilities, *sheet.items, *armed}
 
 
 def restat(rules: Ruleset, sheet: Sheet, stats: Mapping[str, Any]) -> Sheet:
-    """A weapon's stats are its first weapon's."""
-    given = keyed(stats, changeable(rules))
-    fields = asdict(sheet) | _only(given, _OF_THE_SHEET)
-    fields["stats"] = sheet.stats | _only(given, rules.stats)
+    """A weapon's stats are its first weapon's. A table changes the keys that it gives."""
+    given = keyed(stats, (*changeable(rules), *rules.sheet_only))
+    fields = asdict(sheet) | _only(given, _REPLACED)
+    if "hp" in given:
+        fields |= {"hp": convert(given["hp"], Points, "hp"), "down": False}
+    if is_none(fields["morale"]):
+        fields["morale"] = None
+    fields["stats"] = sheet.stats | _only(given, (*rules.stats, *rules.sheet_only))
+    for key in _TABLES:
+        if key in given:
+            with located(key):
+                fields |= _changed(rules, fields, key, given[key])
     if arms := _only(given, _OF_THE_WEAPON):
         if not sheet.weapons:
             raise BadInput("it has no weapon to change")
@@ -49,6 +84,44 @@ def restat(rules: Ruleset, sheet: Sheet, stats: Mapping[str, Any]) -> Sheet:
         unhurt = sheet.hp == sheet.max_hp
         return replace(changed, max_hp=changed.hp if unhurt else max(changed.hp, sheet.max_hp))
     return changed
+
+
+def _changed(rules: Ruleset, fields: Mapping[str, Any], key: str, given: object) -> dict[str, Any]:
+    """The fields of a sheet after a change to one of its tables."""
+    if is_none(given):
+        return {key: None}
+    if key == "orders":
+        old = to_builtins(fields[key] or Orders())
+        new = keyed(given, Orders.__struct_fields__)
+        orders = with_known_options(convert(old | new, Orders))
+        return {key: None if orders == Orders() else orders}
+    if not isinstance(given, Mapping):
+        return {key: {"any": convert(given, Stat)} if key == "saves" else given}
+    if key == "abilities":
+        return _with_abilities(rules, fields, convert(given, dict[Name, Count | bool]))
+    table = dict(Counter(fields[key]) if key == "items" else fields[key])
+    known = {"uses": rules.abilities, "conditions": rules.effects}.get(key, table)
+    counts = convert(given, dict[Name, Stat] if key == "saves" else dict[Name, Count])
+    table = {spelt(name, known): count for name, count in (*table.items(), *counts.items())}
+    if key == "items":
+        if sum(table.values()) > MAX_LIST:
+            raise BadInput(f"the limit is {MAX_LIST:,} items")
+        return {key: list(Counter(table).elements())}
+    return {key: {name: n for name, n in table.items() if n or key != "conditions"}}
+
+
+def _with_abilities(
+    rules: Ruleset, fields: Mapping[str, Any], given: Mapping[str, int | bool]
+) -> dict[str, Any]:
+    """As a scenario writes them: true gives one, false takes it away, and a number is its uses."""
+    had = {spelt(name, rules.abilities): True for name in fields["abilities"]}
+    table = had | {spelt(name, rules.abilities): value for name, value in given.items()}
+    counted = {name: uses for name, uses in table.items() if not isinstance(uses, bool)}
+    uses = {spelt(name, rules.abilities): left for name, left in fields["uses"].items()} | counted
+    return {
+        "abilities": [name for name, value in table.items() if value is not False],
+        "uses": {name: left for name, left in uses.items() if table.get(name) is not False},
+    }
 
 
 def _only(given: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:

@@ -1,18 +1,21 @@
 """A scenario with other rule options or stats, to see what they do to the odds."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
-from msgspec.structs import replace
+from msgspec import to_builtins
+from msgspec.structs import asdict, replace
 
 from affray.engine.groups import stem_of
-from affray.engine.opening import opening, restarted
+from affray.engine.opening import opening, options_of, restarted
 from affray.events.errors import BadInput, located, quoted
-from affray.events.lenient import convert, keyed
+from affray.events.lenient import convert, keyed, loose, spelt
 from affray.events.limits import Name
 from affray.events.nesting import check_nesting
 from affray.scenarios import Scenario, ScenarioSource, load_scenario
-from affray.scenarios.restat import changeable, named, restat
+from affray.scenarios.restat import changeable, check_uses, is_none, named, restat
 from affray.scenarios.roster import Headcount, numbered
 
 Rules = Mapping[str, Any] | None
@@ -25,8 +28,7 @@ def variant(source: ScenarioSource, rules: Rules = None, stats: Stats = None) ->
     check_nesting([rules, stats])
     if rules:
         start = opening(*scenario.setup, dice=())
-        given = convert(rules, dict[str, Any], "rules")
-        scenario = replace(scenario, rules=restarted(start, rules=given).rules)
+        scenario = replace(scenario, rules=restarted(start, rules=rule_changes(rules)).rules)
     for name, changes in convert(stats or {}, dict[Name, dict[str, Any]], "stats").items():
         with located(f"stats.{name}"):
             scenario = _restated(scenario, name, changes)
@@ -35,8 +37,84 @@ def variant(source: ScenarioSource, rules: Rules = None, stats: Stats = None) ->
     return scenario
 
 
+def rule_changes(rules: object) -> dict[str, Any]:
+    """`ground = "none"` takes the map away."""
+    given = convert(rules, dict[str, Any], "rules")
+    return {
+        option: None if loose(option) == "ground" and is_none(value) else value
+        for option, value in given.items()
+    }
+
+
+class Setting(NamedTuple):
+    """One thing that can be varied: a rule option or, with `who`, a figure of some combatants."""
+
+    who: str
+    path: tuple[str, ...]
+
+    @classmethod
+    def find(cls, scenario: Scenario, name: str) -> "Setting":
+        """As in `ayla.ac`, `mira.uses.fireball` or `rules.max_rounds`. An id may have dots too."""
+        parts = tuple(part.strip() for part in convert(name, Name, "name").split("."))
+        if parts[0] == "rules" and parts[1:]:
+            return cls("", parts[1:])
+        for length in range(len(parts) - 1, 0, -1):
+            with suppress(BadInput):
+                named(scenario.combatants, who := ".".join(parts[:length]))
+                return cls(who, parts[length:])
+        options = scenario.setup.rules.__struct_fields__
+        if spelt(parts[0], options) in options:
+            return cls("", parts)
+        if parts[1:]:
+            with located(f"stats.{parts[0]}"):
+                named(scenario.combatants, parts[0])  # for its error
+        raise BadInput(f"write {quoted(name)} like ayla.ac or rules.max_rounds")
+
+    @property
+    def name(self) -> str:
+        return ".".join((self.who or "rules", *self.path))
+
+    def changes(self, value: object) -> dict[str, Any]:
+        """The `rules` or `stats` of the variant in which it has that value."""
+        for key in reversed(self.path):
+            value = {key: value}
+        return {"stats": {self.who: value}} if self.who else {"rules": value}
+
+    def number_in(self, scenario: Scenario) -> int:
+        """Its value, or the first combatant's. Raises BadInput unless that is a whole number."""
+        value: Any = _figures(scenario, self.who) if self.who else options_of(scenario.setup.rules)
+        for key in self.path:
+            if isinstance(value, list | tuple):
+                value = {str(number): entry for number, entry in enumerate(value, 1)}
+            value = value.get(spelt(key, value)) if isinstance(value, Mapping) else None
+        if value is None:
+            variant(scenario, **self.changes(2))  # for its error, if there is no such thing
+            raise BadInput("it has no value to start from; give a range, as in =2..12", self.name)
+        if type(value) is not int:
+            raise BadInput(f"this is {quoted(value)}, and no whole number", self.name)
+        return value
+
+
+def _figures(scenario: Scenario, who: str) -> dict[str, Any]:
+    group, known = named(scenario.setup.roster, who), scenario.setup.rules.abilities
+    sheet = group[0]
+    written = next(one for one in scenario.combatants if one.id == sheet.id)
+    uses = {name: known[name].uses for name in sheet.abilities} | sheet.uses
+    return {
+        **(asdict(sheet.weapons[0]) if sheet.weapons else {}),
+        **to_builtins(asdict(sheet)),
+        **written.stats,
+        **sheet.stats,
+        "count": len(group),
+        "items": Counter(sheet.items),
+        "abilities": uses,
+        "uses": uses,
+        "saves": sheet.saves["any"] if list(sheet.saves) == ["any"] else sheet.saves,
+    }
+
+
 def flattened(rules: Rules, stats: Stats) -> dict[str, Any]:
-    """The changes by dotted names, such as `rules.criticals` and `ayla.ac`."""
+    """The changes by dotted names, such as `rules.max_rounds` and `ayla.ac`."""
     return dict([*_dotted("rules.", rules or {}), *_dotted("", stats or {})])
 
 
@@ -50,10 +128,13 @@ def _dotted(prefix: str, table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def _restated(scenario: Scenario, name: str, changes: Mapping[str, Any]) -> Scenario:
     rules = scenario.setup.rules
-    given = keyed(changes, (*changeable(rules), "count"))
+    # A stat that only serves to work out others counts where the scenario has given it.
+    written = {stat for sheet in named(scenario.combatants, name) for stat in sheet.stats}
+    given = keyed(changes, (*changeable(rules), *sorted(written & {*rules.sheet_only}), "count"))
     if "count" in given:
         scenario = _recounted(scenario, name, given.pop("count"))
     ids = {sheet.id for sheet in named(scenario.combatants, name)}
+    check_uses(rules, [one for one in scenario.setup.roster if one.id in ids], given)
     sheets = [restat(rules, one, given) if one.id in ids else one for one in scenario.combatants]
     return replace(scenario, combatants=tuple(sheets))
 

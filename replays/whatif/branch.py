@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
+from affray.engine.abilities.using import USE
 from affray.engine.bots import Bot, command_for
 from affray.engine.declarations import check_declaration
 from affray.engine.requests import Request, first_request
@@ -17,7 +18,7 @@ from affray.events.lenient import spelt
 from affray.replays.fight import Fight
 from affray.replays.story.words import listed
 from affray.replays.whatif.changes import Changes
-from affray.replays.whatif.timeline import UNASKED, Cue, Given, Playing, Timeline, cue_of
+from affray.replays.whatif.timeline import UNASKED, Given, Playing, Timeline, Wait, wait_of
 from affray.scenarios.spelling import respell_declaration
 
 _CHANGED = 0  # the line of a command that no log holds
@@ -33,16 +34,17 @@ class Misfit(Struct, frozen=True):
 
 
 class Branch:
-    """`cast` gives what the log has no fitting command for, and `improvised` counts that."""
+    """`cast` gives what the log has no fitting command for."""
 
     def __init__(self, fight: Fight, changes: Changes, cast: Mapping[str, Bot]) -> None:
         self.misfits: list[Misfit] = []
-        self.improvised = 0
-        self.improvised_from: int | None = None
         self._fight, self._changes, self._cast = fight, changes, cast
         self._key = fight.key_for("bots")
         self._round = 0
         self._sealed: dict[str | int, Given] = {}  # the openings of this round's seals
+        self._waiting: defaultdict[Wait, deque[Given]] = defaultdict(deque)
+        self._answers: dict[str, deque[str]] = {}  # this round's changed choices
+        self._offered: defaultdict[str, dict[str, None]] = defaultdict(dict)
 
     def play(self, timeline: Timeline) -> None:
         """A fight that was finished is finished again, and another is left where it was."""
@@ -51,11 +53,21 @@ class Branch:
         while not self._fight.over and self._fight.state.round > self._round:
             self._round += 1
             playing = next(recorded, Playing())
+            self._open(playing)
             self._declare(playing, fill=finished or playing.contested)
-            self._contest(playing)
+            self._answer_pauses()
+            self._close()
         for place, changed in ("declare", self._changes.declare), ("choose", self._changes.choose):
             if (last := max(changed, default=0)) > self._round:
                 raise BadInput(f"the fight stops in round {self._round}, before {last}", place)
+
+    def _open(self, playing: Playing) -> None:
+        self._waiting.clear()
+        self._offered.clear()
+        for wait, given in playing.later:
+            self._waiting[wait].append(given)
+        chosen = self._changes.choose.get(self._round, {})
+        self._answers = {who: deque(changed) for who, changed in chosen.items()}
 
     def _asking(self, stage: str) -> bool:
         state = self._fight.state
@@ -88,24 +100,20 @@ class Branch:
                 closing = given
             else:
                 self._give(given, stage)
+                self._answer_pauses()
         if closing:
             self._give(closing, stage)
         while fill and self._asking(stage) and (request := first_request(state)):
             self._improvise(request)
 
-    def _contest(self, playing: Playing) -> None:
+    def _answer_pauses(self) -> None:
+        """Until the fight asks for declarations again, or is over."""
         state = self._fight.state
-        waiting: defaultdict[Cue, deque[Given]] = defaultdict(deque)
-        for cue, given in playing.later:
-            waiting[cue].append(given)
-        chosen = self._changes.choose.get(self._round, {})
-        answers = {who: deque(changed) for who, changed in chosen.items()}
-        offered: defaultdict[str, dict[str, None]] = defaultdict(dict)
-        while state.phase != "declare" and (request := first_request(state)):
-            offered[request.actor].update(dict.fromkeys(request.options))
-            due = waiting[cue_of(request)]
+        while not isinstance(state.asked, DeclarationsAsked) and (request := first_request(state)):
+            self._offered[request.actor].update(dict.fromkeys(request.options))
+            due = self._waiting[wait_of(state)]
             acts_first = due and isinstance(due[0].command, UNASKED)
-            if not acts_first and (answer := _answer(request, answers.get(request.actor))):
+            if not acts_first and (answer := _answer(request, self._answers.get(request.actor))):
                 self._send(Choose(request.actor, answer, by="gm"))
                 if due:
                     due.popleft()
@@ -113,14 +121,19 @@ class Branch:
                 self._give(due.popleft())
             else:
                 self._improvise(request)
-        for who, left in answers.items():
+
+    def _close(self) -> None:
+        for who, left in self._answers.items():
             if left:
                 problem = f"{who} is offered no choice of {quoted(left[0])} in round {self._round}"
-                if offers := offered.get(who):
+                if offers := self._offered.get(who):
                     problem += f"; there it may choose {listed(offers, 'or')}"
                 raise BadInput(problem, "choose")
-        for given in sorted((given for due in waiting.values() for given in due), key=_line):
+        unused = sorted((given for due in self._waiting.values() for given in due), key=_line)
+        self._waiting.clear()
+        for given in unused:
             self._unasked(given)
+            self._answer_pauses()
 
     def _unasked(self, given: Given) -> None:
         if isinstance(given.command, Choose | Rule):
@@ -134,7 +147,8 @@ class Branch:
         command = given.command
         try:
             if isinstance(command, Act):
-                command = replace(command, add=command.add and self._changes.sheet(command.add))
+                joiner = command.add and self._changes.sheet(command.add)
+                command = replace(command, add=joiner, faces=None)  # which are borrowed too
             elif isinstance(command, Roll):
                 command = replace(command, faces=None)  # they are borrowed, not entered anew
             elif stage and not isinstance(command, Concede) and not self._asking(stage):
@@ -163,9 +177,6 @@ class Branch:
         return Seal(who, seal, by=declare.by)
 
     def _improvise(self, request: Request) -> None:
-        if request.kind not in ("open", "roll", "proceed"):
-            self.improvised += 1
-            self.improvised_from = self.improvised_from or self._round
         self._send(command_for(self._cast[request.actor], self._fight.state, self._key, request))
 
     def _send(self, command: Command) -> None:
@@ -177,7 +188,10 @@ class Branch:
 
 
 def _answer(request: Request, answers: deque[str] | None) -> str:
-    """The next changed answer, if this choice offers it."""
+    """The next changed answer, if this choice offers it. An ability's name says to use it."""
+    if answers and request.ability and spelt(answers[0], [request.ability]) == request.ability:
+        answers.popleft()
+        return USE
     if answers and spelt(answers[0], request.options) in request.options:
         return spelt(answers.popleft(), request.options)
     return ""

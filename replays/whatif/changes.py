@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
 from affray.engine.rulesets import rules_of
-from affray.events.commands import Act, Declaration
+from affray.events.commands import Declaration
 from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import convert, keyed
 from affray.events.limits import MAX_TEXT, Name, RoundNumber
@@ -14,7 +14,8 @@ from affray.replays.revisions import Revision, revised_start
 from affray.replays.story.orders import intent
 from affray.replays.story.words import Cast
 from affray.replays.whatif.timeline import Timeline
-from affray.scenarios.restat import changeable, named, restat
+from affray.scenarios.restat import changeable, check_uses, named, restat
+from affray.scenarios.variants import flattened, rule_changes
 
 T = TypeVar("T")
 
@@ -35,16 +36,17 @@ class Changes:
         self.start = revised_start(timeline.state.start, revision)
         self._is_revised = self.start.revision != timeline.state.start.revision
         self._ruleset = rules_of(self.start)
-        joined = [e.add for _, _, e in timeline.events() if isinstance(e, Act) and e.add]
+        joined = timeline.newcomers()
         self._cast = cast = Cast(timeline.state)
-        self.rules = convert(rules, dict[str, Any], "rules")
-        self._stats: dict[str, dict[str, Any]] = {}
+        self.rules = rule_changes(rules)
+        self._stats: dict[str, list[dict[str, Any]]] = {}
         sheets = [*timeline.state.start.roster, *joined]
         for name, given in convert(stats, dict[Name, dict[str, Any]], "stats").items():
             with located(f"stats.{name}"):
                 group, changes = named(sheets, name), keyed(given, changeable(self._ruleset))
+                check_uses(self._ruleset, group, changes)
             for sheet in group:
-                self._stats.setdefault(sheet.id, {}).update(changes)
+                self._stats.setdefault(sheet.id, []).append(changes)
         for sheet in joined:
             self.sheet(sheet)  # or a mistake would show only if the fight got so far
         with located("declare"):
@@ -56,10 +58,10 @@ class Changes:
 
     def sheet(self, sheet: Sheet) -> Sheet:
         """A combatant as it enters the changed fight."""
-        if sheet.id not in self._stats:
-            return sheet
         with located(f"stats.{sheet.id}"):
-            return restat(self._ruleset, sheet, self._stats[sheet.id])
+            for changes in self._stats.get(sheet.id, ()):
+                sheet = restat(self._ruleset, sheet, changes)
+        return sheet
 
     def __str__(self) -> str:
         text = "; ".join(self._told()) or "nothing"
@@ -72,7 +74,7 @@ class Changes:
         if self.rules:
             yield f"the rules have {_settings(self.rules)}"
         for who, stats in self._stats.items():
-            yield f"{name(who)} has {_settings(stats)}"
+            yield f"{name(who)} has {', '.join(map(_settings, stats))}"
         for number, declarations in self.declare.items():
             for who, declaration in declarations.items():
                 yield f"in round {number}, {name(who)} {intent(declaration, name)}"
@@ -82,14 +84,17 @@ class Changes:
 
 
 def _settings(given: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key} = {_written(value)}" for key, value in given.items())
+    return ", ".join(f"{key} = {written(value)}" for key, value in flattened(None, given).items())
 
 
-def _written(value: object) -> str:
+def written(value: object) -> str:
+    """As in a scenario, but for the quotes."""
+    if value is None:
+        return "none"
     if isinstance(value, Mapping):
         return f"{{ {_settings(value)} }}"
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_written, value))}]"
+        return f"[{', '.join(map(written, value))}]"
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 

@@ -1,6 +1,6 @@
 """Playing a what-if, and setting it beside its parent."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
@@ -8,59 +8,28 @@ from msgspec.structs import replace
 
 from affray.engine.bots import Bots, cast_of
 from affray.engine.opening import restarted
-from affray.events.codec import encode
-from affray.events.commands import Command, Event, Start
-from affray.events.consequences import (
-    Asked,
-    Committed,
-    Mixed,
-    PhaseChanged,
-    Revealed,
-    Rolled,
-    Unopened,
-)
+from affray.events.codec import chain, encode
+from affray.events.commands import Start
 from affray.events.errors import BadInput
-from affray.events.limits import MAX_LINE_BYTES
+from affray.events.limits import MAX_LINE_BYTES, MAX_TEXT
 from affray.events.log import LogSource
-from affray.replays.diff import Field, fields_apart
 from affray.replays.fight import Fight
 from affray.replays.revisions import Revision
 from affray.replays.whatif.branch import Branch, Misfit
 from affray.replays.whatif.changes import Changes
+from affray.replays.whatif.comparison import Comparison, compared, own_meta, with_record
+from affray.replays.whatif.differences import Branching, NewRoll, first_difference, new_rolls
 from affray.replays.whatif.timeline import Timeline
 from affray.scenarios import seed_text
 
-Placed = tuple[int, int, Event]  # with its round and line
-
-# How a fight was run, as against what happened in it. A branch has no keys of its own.
-_PROCEDURE = (Command, Asked, Committed, Mixed, Revealed, Unopened)
-_ENVELOPE_BYTES = 100
-
-
-class Branching(Struct, frozen=True):
-    """The first thing to happen otherwise: `was` at the parent's `line`, `now` at the branch's."""
-
-    round: int
-    line: int
-    was: Event
-    branch_line: int
-    now: Event
-    fields: tuple[Field, ...]
-
-
-class NewRoll(Struct, frozen=True):
-    """A roll, at `line` of the branch, that the parent did not make."""
-
-    line: int
-    round: int
-    roll: Rolled
+_SPARE_BYTES = 1 << 20  # of the first line, for its hash and its record
 
 
 class WhatIf(Struct, frozen=True):
     """`was` and `now` are the two results. `branch.save(path)` writes a log that names its parent.
 
     `improvised` counts the commands that a bot gave, for want of a recorded one that fitted,
-    and `improvised_from` is the round of the first.
+    and `improvised_from` is the round of the first. `comparison` is what the branch carries.
     """
 
     change: str
@@ -72,6 +41,7 @@ class WhatIf(Struct, frozen=True):
     improvised: int
     improvised_from: int | None
     branch: Fight
+    comparison: Comparison
 
 
 def whatif(
@@ -96,21 +66,21 @@ def whatif(
     fight = Fight.open(_start(timeline, changes, seed))
     branch = Branch(fight, changes, cast_of(timeline.state, bots))
     branch.play(timeline)
-    rolled = {_label(number, e) for number, _, e in timeline.events() if isinstance(e, Rolled)}
+    played = Timeline(fight.lines)
+    found = compared(timeline, played)
+    # No face or seal depends on a line's hash, so the first line can say how it all came out.
+    recorded = with_record(fight.state.start, found), *fight.events[1:]
     return WhatIf(
         change=str(changes),
-        difference=_branching(timeline.events(), _placed(fight)),
+        difference=first_difference(timeline.events(), played.events()),
         was=timeline.state.result(),
         now=fight.result(),
-        new_rolls=tuple(
-            NewRoll(line, number, event)
-            for number, line, event in _placed(fight)
-            if isinstance(event, Rolled) and _label(number, event) not in rolled
-        ),
+        new_rolls=tuple(new_rolls(timeline.events(), played.events())),
         misfits=tuple(branch.misfits),
-        improvised=branch.improvised,
-        improvised_from=branch.improvised_from,
-        branch=fight,
+        improvised=found.improvised,
+        improvised_from=found.improvised_from,
+        branch=Fight.take_up(zip(chain(recorded), recorded, strict=True)),
+        comparison=found,
     )
 
 
@@ -121,45 +91,21 @@ def _start(timeline: Timeline, changes: Changes, seed: str | int | None) -> Star
     roster = [changes.sheet(sheet) for sheet in start.roster]
     changed = restarted(start, rules=changes.rules, roster=roster)
     own_seed = timeline.head if start.seed is None else start.seed
+    change = f"{start.parent.change}; and then {changes}" if start.parent else str(changes)
     branching = replace(
         changed,
         dice=("borrowed", "entered", "seed")
         if timeline.interrupts_a_roll
         else ("borrowed", "seed"),
         seed=own_seed if seed is None else seed_text(seed),
-        parent=timeline.as_parent(str(changes)),
+        parent=timeline.as_parent(
+            change if len(change) <= MAX_TEXT else f"…{change[1 - MAX_TEXT :]}"
+        ),
+        meta=own_meta(start),
         # It is not the host's fight, and must not pass for it.
         fight="",
         host_key=None,
     )
-    if len(encode(branching)) + _ENVELOPE_BYTES > MAX_LINE_BYTES:
+    if len(encode(branching)) + _SPARE_BYTES > MAX_LINE_BYTES:
         raise BadInput("this log has more entered faces than a branch's first line can borrow")
     return branching
-
-
-def _placed(fight: Fight) -> Iterator[Placed]:
-    number = 0
-    for line, event in enumerate(fight.events, 1):
-        if isinstance(event, PhaseChanged):
-            number = event.round
-        yield number, line, event
-
-
-def _label(number: int, roll: Rolled) -> tuple[object, ...]:
-    return number, roll.who, roll.purpose, roll.against, roll.dice, roll.die
-
-
-def _branching(parent: Iterable[Placed], branch: Iterable[Placed]) -> Branching | None:
-    for (number, line, was), (_, branch_line, now) in zip(
-        _happenings(parent), _happenings(branch), strict=False
-    ):
-        alike = now
-        if isinstance(was, Rolled) and isinstance(now, Rolled):
-            alike = replace(now, source=was.source)  # the same faces are borrowed in a branch
-        if alike != was:
-            return Branching(number, line, was, branch_line, now, fields_apart(was, alike))
-    return None
-
-
-def _happenings(events: Iterable[Placed]) -> Iterator[Placed]:
-    return (placed for placed in events if not isinstance(placed[2], _PROCEDURE))

@@ -1,30 +1,41 @@
 """A log as the rounds that stand: one that was rewound gives way to its last playing."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from affray.engine.requests import Request, first_request
+from affray.engine.requests import first_request
 from affray.engine.state import State
 from affray.events.codec import HASH
 from affray.events.commands import Act, Command, Concede, Event, Lent, Parent, Proceed
 from affray.events.consequences import DeclarationsAsked, PhaseChanged, Revealed, Rolled
 from affray.events.errors import UnsoundLog
 from affray.events.log import LogSource
+from affray.events.sheets import Sheet
 from affray.replays.rerun import Rerun
 from affray.replays.rerun.rereading import rereadable
 
-# What a fight waits for. It finds a command's place when the round has taken another course.
-Cue = tuple[str, str, str, str]
 # The commands that answer no request, and may come at any pause.
 UNASKED = (Act, Concede)
 
 
-def cue_of(request: Request | None) -> Cue:
-    return (request.kind, request.actor, request.purpose, request.against) if request else _OVER
+class Wait(NamedTuple):
+    """What a fight waits for. It finds a command's place when the round takes another course."""
+
+    kind: str = ""  # or nothing, after the end
+    actor: str = ""
+    purpose: str = ""
+    against: str = ""
+    ability: str = ""
+    is_declaring: bool = False  # as when a GM's act has set it off
 
 
-_OVER: Cue = ("", "", "", "")
+def wait_of(state: State) -> Wait:
+    if not (asked := first_request(state)):
+        return Wait()
+    is_declaring = state.phase == "declare"
+    return Wait(asked.kind, asked.actor, asked.purpose, asked.against, asked.ability, is_declaring)
 
 
 class Given(Struct, frozen=True):
@@ -36,7 +47,7 @@ class Playing(Struct):
     """One round. Each stage of declare has, in order, commands by actor and the rest by line."""
 
     stages: dict[str, dict[str | int, Given]] = {}
-    later: list[tuple[Cue, Given]] = []
+    later: list[tuple[Wait, Given]] = []
     events: list[tuple[int, Event]] = []
     contested: bool = False
 
@@ -76,13 +87,13 @@ class Timeline:
             stage.pop(place, None)  # a declaration that was replaced did nothing
             stage[place] = Given(line, event)
         elif isinstance(event, Command):
-            playing.later.append((cue_of(first_request(state)), Given(line, event)))
+            playing.later.append((wait_of(state), Given(line, event)))
 
     @property
     def interrupts_a_roll(self) -> bool:
         """Whether anyone stepped in at a roll. A branch must then pause at rolls too."""
         later = (entry for playing in self.rounds for entry in playing.later)
-        return any(cue[0] == "roll" and isinstance(given.command, UNASKED) for cue, given in later)
+        return any(at.kind == "roll" and isinstance(given.command, UNASKED) for at, given in later)
 
     def events(self) -> Iterator[tuple[int, int, Event]]:
         """Each with its round and line."""
@@ -90,19 +101,25 @@ class Timeline:
             for line, event in playing.events:
                 yield number, line, event
 
+    def newcomers(self) -> list[Sheet]:
+        return [act.add for _, _, act in self.events() if isinstance(act, Act) and act.add]
+
     def as_parent(self, change: str) -> Parent:
         """It lends its revealed keys, and the faces that follow from no key or seed."""
         start = self.state.start
-        faces = [
-            Lent(number, roll.who, roll.purpose, roll.against, roll.dice, roll.faces, roll.die)
-            for number, _, roll in self.events()
-            if isinstance(roll, Rolled)
-            and (
-                roll.source == "entered"
-                or (roll.source == "committed" and number not in self._keys)
-            )
-        ]
-        keys = tuple(sorted(self._keys.items()))
-        if start.parent:  # a what-if has no dice of its own, and lends what it borrowed
-            keys, faces = start.parent.keys, list(start.parent.faces)
-        return Parent(self.head, self._length, change, start.fight, keys, tuple(faces))
+        keys, faces = tuple(sorted(self._keys.items())), tuple(self._own_faces())
+        if start.parent:  # a what-if lends what it borrowed
+            keys, faces = start.parent.keys, (*start.parent.faces, *faces)
+        return Parent(self.head, self._length, change, start.fight, keys, faces)
+
+    def _own_faces(self) -> Iterator[Lent]:
+        for number, playing in enumerate(self.rounds, 1):
+            has_key = False  # a revealed key is for the rolls made once the salts are in
+            for _, event in playing.events:
+                if isinstance(event, PhaseChanged) and event.phase == "contest":
+                    has_key = number in self._keys
+                elif isinstance(event, Rolled) and (
+                    event.source == "entered" or (event.source == "committed" and not has_key)
+                ):
+                    who, purpose, against, die = event.label
+                    yield Lent(number, who, purpose, against, event.dice, event.faces, die)

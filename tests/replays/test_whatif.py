@@ -1,10 +1,13 @@
 import random
 
 import pytest
+from msgspec.structs import replace
 
 import affray
 from affray.events.commands import Act, Choose
+from affray.replays.whatif import compare
 from affray.scenarios.samples import sample_log
+from tests import dungeons
 from tests.fights import DUEL, fought, hosted, played, playing
 from tests.logs import forged, line_of, plain
 
@@ -264,3 +267,99 @@ def test_the_round_is_named_in_which_a_bot_took_over():
 def test_an_answer_not_on_offer_is_met_with_those_that_are():
     with pytest.raises(affray.BadInput, match=r"it may choose riposte, disarm, unbalance or none"):
         affray.whatif(riposte_missed().lines, choose={1: {"orc": "harm"}})
+
+
+@pytest.mark.parametrize("number", range(45))
+def test_a_fight_with_abilities_is_the_same_unchanged_and_sound_when_changed(number):
+    lines = dungeons.played(number).lines
+    same = affray.whatif(lines)
+    assert (same.difference, same.new_rolls, same.misfits, same.improvised) == (None, (), (), 0)
+    assert (same.now, same.comparison.changes) == (same.was, ())
+    found = affray.whatif(lines, stats={"a": {"hp": 3, "saves": 18}, "b": {"hp": 30}})
+    assert affray.audit(found.branch.lines).sound
+    assert replace(compare(found.branch.lines), checked=True) == compare(found.branch.lines, lines)
+    assert len(found.comparison.changes) == 2
+
+
+def missile():
+    """Mira's dart rolls 4, for 5 damage. Brand keeps his shield against the orc's 6."""
+    mira = {"id": "mira", "side": "party", "hp": 9, "abilities": {"magic_missile": 1}}
+    brand = {"id": "brand", "side": "party", "hp": 9, "abilities": "splinter", "items": "shield"}
+    orc = {"id": "orc", "side": "foes", "hp": 9, "weapons": [{"name": "axe", "damage": 6}]}
+    declare = {"mira": {"ability": "magic_missile", "targets": "orc"}, "orc": {"targets": "brand"}}
+    rounds = [{"declare": declare, "dice": {"brand": 6, "mira": 4, "orc": [1, 15, 6]}}]
+    roster = [mira, brand, orc]
+    scenario = {"ruleset": "classic", "packs": ["basic"], "combatants": roster, "rounds": rounds}
+    return affray.run(scenario).fight.lines
+
+
+def test_an_abilitys_figures_keep_its_entered_face():
+    rules = {"abilities": {"magic_missile": {"does": {"1": {"damage": "1d6+3"}}}}}
+    found = affray.whatif(missile(), rules=rules)
+    assert (hit_points(found.was)["orc"], hit_points(found.now)["orc"]) == (4, 2)
+    assert found.new_rolls == ()
+    assert found.comparison.changes == (
+        "the rules have abilities.magic_missile.does.1.damage = 1d6+3 (was 1d6+1)",
+    )
+
+
+@pytest.mark.parametrize("answer", ["use", "Splinter"])
+def test_an_optional_ability_may_be_used_after_all(answer):
+    found = affray.whatif(missile(), choose={1: {"brand": answer}})
+    assert (hit_points(found.was)["brand"], hit_points(found.now)["brand"]) == (3, 9)
+    assert found.comparison.changes == ("in round 1, brand chooses use (was: chooses none)",)
+
+
+def test_with_no_use_left_the_spell_does_not_fit():
+    (misfit,) = affray.whatif(missile(), stats={"party": {"uses": {"magic missile": 0}}}).misfits
+    assert "no use of magic_missile left" in misfit.why
+    with pytest.raises(affray.BadInput, match="no ability 'fireball'"):
+        affray.whatif(missile(), stats={"mira": {"uses": {"fireball": 2}}})
+
+
+def test_a_branch_carries_how_it_compares_and_its_parent_proves_it():
+    found = affray.whatif(FIGHTER, stats={"orc": {"hp": 40}})
+    alone, proved = compare(found.branch.lines), compare(found.branch.lines, FIGHTER)
+    assert (alone.checked, proved.checked) == (False, True)
+    assert replace(alone, checked=True) == proved
+    assert proved.changes == ("Orc has hp = 40 (was 11)",)
+    assert proved.was == "Victory for party after 3 rounds."
+    assert (proved.parting.round, proved.improvised_from) == (1, 4)
+    rolled = [n for n, event in enumerate(found.branch.events, 1) if event.type == "rolled"]
+    assert list(proved.new_rolls) == rolled[6:]
+    assert found.branch.state.start.format == 1
+    assert compare(FIGHTER) is None
+
+
+def test_a_branch_of_a_branch_names_every_change():
+    first = affray.whatif(FIGHTER, stats={"orc": {"hp": 40}}).branch.lines
+    second = affray.whatif(first, declare={2: {"ayla": {"targets": "orc"}}}).branch.lines
+    third = affray.whatif(second, rules={"max_rounds": 2}).branch
+    assert third.state.start.parent.change.count("; and then ") == 2
+    told = "\n".join(compare(third.lines).lines())
+    for part in (
+        "The original fight: Victory for party after 3 rounds.",
+        "Orc has hp = 40 (was 11)",
+        "a bot made up commands from round 4",
+        "in round 2, Ayla attacks Orc (was: attacks Orc, and defends)",
+        "max_rounds = 2 (was 100)",
+    ):
+        assert part in told
+
+
+def test_the_parent_shows_up_a_branch_that_lies():
+    honest = affray.whatif(FIGHTER, stats={"ayla": {"ac": 17}}).branch.state.start
+    lying = affray.whatif(FIGHTER, stats={"ayla": {"ac": 17}, "orc": {"hp": 3}}).branch.lines
+    lines = forged(lying, 1, meta=honest.meta)
+    assert compare(lines).changes == ("Ayla has ac = 17 (was 15)",)
+    assert compare(lines, FIGHTER).changes[1] == "Orc has hp = 3 (was 11)"
+    with pytest.raises(affray.BadInput, match="not the what-if's parent"):
+        compare(lines, hosted().lines)
+
+
+@pytest.mark.parametrize("meta", [{}, {"whatif": "[1, 2"}])
+def test_a_branch_with_no_record_says_what_it_can(meta):
+    lines = forged(affray.whatif(FIGHTER, rules={"criticals": True}).branch.lines, 1, meta=meta)
+    found = compare(lines)
+    assert (found.changes, found.was) == (("the rules have criticals = true",), "")
+    assert len(found.new_rolls) == 1  # the only roll from the seed, as the parent had none

@@ -35,6 +35,8 @@ def _figures(run: Simulation) -> Iterator[tuple[str, str, Estimate]]:
     yield "rounds", "", run.rounds.mean
     for who, fate in run.combatants.items():
         yield "survival", who, fate.survival
+    yield "swing", run.margin.side, run.margin.swing
+    yield "rounds deviation", "", run.rounds.deviation
 
 
 def _cell(value: object) -> object:

@@ -1,7 +1,7 @@
 """Counting trials in whole numbers, so that their order cannot matter, and what the counts say."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from math import sqrt
 from typing import Any
@@ -28,6 +28,19 @@ class Length(Struct, frozen=True):
     mean: Estimate
     median: int
     counts: dict[int, int]
+    deviation: Estimate
+
+
+class Margin(Struct, frozen=True):
+    """How far ahead the first `side` ends, from -100 to 100, and how much that varies.
+
+    A trial's margin is the percentage of that side's hit points that is left standing, less the
+    same for all the others together. `swing` is its standard deviation.
+    """
+
+    side: str
+    mean: Estimate
+    swing: Estimate
 
 
 class Fate(Struct, frozen=True):
@@ -56,6 +69,7 @@ class Simulation(Struct, frozen=True):
     combatants: dict[str, Fate]
     first_wins: dict[str, int]
     first_draw: int | None
+    margin: Margin
 
 
 class Count(Struct):
@@ -65,6 +79,7 @@ class Count(Struct):
     lengths: Counter[int] = field(default_factory=Counter)
     statuses: Counter[tuple[str, str]] = field(default_factory=Counter)
     hp: Counter[str] = field(default_factory=Counter)
+    margins: Counter[int] = field(default_factory=Counter)
     firsts: dict[str | None, int] = {}
     unfinished: int = 0
 
@@ -74,15 +89,21 @@ class Count(Struct):
         self.lengths[state.rounds] += 1
         self.firsts.setdefault(state.winner, number)
         self.unfinished += state.ended.why == "max_rounds"
-        for who in state.combatants.values():
+        first, left, whole = state.start.roster[0].side, [0, 0], [0, 0]
+        for sheet in state.start.roster:
+            who = state.combatants[sheet.id]
             self.statuses[who.id, who.status] += 1
             self.hp[who.id] += who.hp
+            left[who.side != first] += who.hp if who.stands else 0
+            whole[who.side != first] += sheet.max_hp or sheet.hp
+        self.margins[round(100 * (left[0] / whole[0] - left[1] / whole[1]))] += 1
 
     def add(self, later: "Count") -> None:
         self.winners.update(later.winners)
         self.lengths.update(later.lengths)
         self.statuses.update(later.statuses)
         self.hp.update(later.hp)
+        self.margins.update(later.margins)
         self.firsts = later.firsts | self.firsts
         self.unfinished += later.unfinished
 
@@ -112,6 +133,7 @@ def summed_up(
         combatants=fates,
         first_wins={side: count.firsts[side] for side in wins if side in count.firsts},
         first_draw=count.firsts.get(None),
+        margin=Margin(roster[0].side, *spread(count.margins)),
     )
 
 
@@ -124,10 +146,21 @@ def rate(count: int, trials: int) -> Estimate:
     )
 
 
+def spread(counts: Mapping[int, int]) -> tuple[Estimate, Estimate]:
+    """The mean and the standard deviation of values that came up so many times each."""
+    pairs, trials = sorted(counts.items()), sum(counts.values())
+    mean = sum(value * count for value, count in pairs) / trials
+    squares, fourths = (sum((value - mean) ** n * count for value, count in pairs) for n in (2, 4))
+    deviation = sqrt(squares / max(trials - 1, 1))
+    reach = _Z * deviation / sqrt(trials)
+    # The variance's own error follows from the fourth moment, whatever the curve's shape.
+    error = _Z * sqrt(max(fourths / trials - (squares / trials) ** 2, 0) / trials)
+    low, high = (sqrt(max(deviation**2 + way * error, 0)) for way in (-1, 1))
+    return Estimate(mean, mean - reach, mean + reach), Estimate(deviation, low, high)
+
+
 def _length(counts: dict[int, int], trials: int) -> Length:
-    mean = sum(rounds * count for rounds, count in counts.items()) / trials
-    squares = sum((rounds - mean) ** 2 * count for rounds, count in counts.items())
-    reach = _Z * sqrt(squares / max(trials - 1, 1) / trials)
+    mean, deviation = spread(counts)
     so_far = zip(counts, accumulate(counts.values()), strict=True)
     median = next(rounds for rounds, count in so_far if 2 * count >= trials)
-    return Length(Estimate(mean, max(mean - reach, 1.0), mean + reach), median, counts)
+    return Length(Estimate(mean.value, max(mean.low, 1.0), mean.high), median, counts, deviation)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from functools import partial
 from itertools import islice
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -20,7 +20,7 @@ from affray.events.errors import located
 from affray.events.lenient import convert
 from affray.replays.fight import Fight, fresh_seed
 from affray.replays.revisions import Revision, revised_scenario
-from affray.scenarios import Scenario, ScenarioSource, seed_text
+from affray.scenarios import Scenario, ScenarioSource, load_scenario, seed_text
 from affray.scenarios.variants import Rules, Stats, flattened, variant
 
 MAX_TRIALS = 1_000_000_000
@@ -37,6 +37,7 @@ def simulate(
     stats: Stats = None,
     bots: Bots = None,
     revision: Revision = None,
+    ruleset: str | None = None,
     executor: Executor | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> Simulation:
@@ -44,9 +45,9 @@ def simulate(
 
     `rules` and `stats` change it, as in `stats={"ayla": {"ac": 16}}`. Runs with one seed share
     their dice, whatever is changed. `progress` is called with each number of trials done.
-    `revision` is a number, or "latest".
+    `revision` is a number, or "latest", and `ruleset` takes the place of the scenario's.
     """
-    played = variant(revised_scenario(scenario, revision), rules, stats)
+    played = variant(scenario_under(scenario, ruleset, revision), rules, stats)
     trials = convert(trials, _Trials, "trials")
     seed = seed_for(played, seed)
     start = Fight.start(played, seed=_trial_seed(seed, trials)).state.start
@@ -58,8 +59,9 @@ def simulate(
                 count.add(batch)
                 if progress:
                     progress(batch.lengths.total())
-    revised = {} if revision is None else {"revision": start.revision}
-    return summed_up(count, start.roster, seed, revised | flattened(rules, stats))
+    changes: dict[str, Any] = {} if ruleset is None else {"ruleset": start.ruleset}
+    changes |= {} if revision is None else {"revision": start.revision}
+    return summed_up(count, start.roster, seed, changes | flattened(rules, stats))
 
 
 def play_trial(
@@ -71,13 +73,19 @@ def play_trial(
     stats: Stats = None,
     bots: Bots = None,
     revision: Revision = None,
+    ruleset: str | None = None,
 ) -> Fight:
     """One trial of a simulation, counted from 1, as a whole fight with its log."""
-    played = variant(revised_scenario(scenario, revision), rules, stats)
+    played = variant(scenario_under(scenario, ruleset, revision), rules, stats)
     number = convert(number, _Trials, "trial")
     fight = Fight.start(played, seed=_trial_seed(seed_text(seed), number))
     play_out(fight, bots or played.casting())
     return fight
+
+
+def scenario_under(source: ScenarioSource, ruleset: str | None, revision: Revision) -> Scenario:
+    is_so = isinstance(source, Scenario) and source.ruleset == ruleset
+    return revised_scenario(load_scenario(source, ruleset=None if is_so else ruleset), revision)
 
 
 def seed_for(scenario: Scenario, seed: str | int | None) -> str:

@@ -17,6 +17,7 @@ from affray.regression.extract.toml import assignment, comment
 from affray.regression.extract.transcript import Played, Result, Transcript
 from affray.regression.script import Script
 from affray.replays.rerun.rereading import rereadable
+from affray.replays.whatif.comparison import own_meta
 from affray.scenarios import load_scenario
 
 
@@ -92,8 +93,8 @@ class _Draft:
         yield assignment("revision", value=start.revision)
         if start.sealed and any(one.acts_in_order()[1] for one in self._rounds):
             yield assignment("sealed", value=True)
-        if start.meta:
-            yield assignment("meta", value=start.meta)
+        if meta := own_meta(start):
+            yield assignment("meta", value=meta)
         rules = dict(start.rules)
         if ended and ended.why == "max_rounds" and self._reaches_end:
             rules["max_rounds"] = ended.rounds - self._skipped

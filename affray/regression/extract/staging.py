@@ -49,6 +49,7 @@ def _sheet(who: Combatant, at: Square, first: int) -> Sheet:
         uses=who.uses,
         saves=who.saves,
         morale=who.morale,
+        orders=who.orders,
         conditions={
             name: min(last - first + 1, MAX_ROUNDS) for name, (_, last) in who.conditions.items()
         },

@@ -1,0 +1,189 @@
+"""How a branch differs from its parent, read from the two logs alone."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from msgspec import Struct, to_builtins
+from msgspec.structs import asdict, replace
+
+from affray.events.commands import Act, Choose, Command, Concede, Declare, Event, Rule
+from affray.events.consequences import Asked, Committed, Mixed, Revealed, Rolled, Unopened
+from affray.events.sheets import Sheet
+from affray.replays.diff import Field, fields_apart
+from affray.replays.story import sentence
+from affray.replays.story.orders import intent
+from affray.replays.story.words import Cast, listed
+from affray.replays.whatif.changes import written
+from affray.replays.whatif.timeline import Playing, Timeline
+
+Placed = tuple[int, int, Event]  # with its round and line
+
+# How a fight was run, as against what happened in it. A branch has no keys of its own.
+_PROCEDURE = (Command, Asked, Committed, Mixed, Revealed, Unopened)
+_MOST_NAMED = 6
+_LONGEST_VALUE = 120
+
+
+class Branching(Struct, frozen=True):
+    """The first thing to happen otherwise: `was` at the parent's `line`, `now` at the branch's."""
+
+    round: int
+    line: int
+    was: Event
+    branch_line: int
+    now: Event
+    fields: tuple[Field, ...]
+
+
+class NewRoll(Struct, frozen=True):
+    """A roll, at `line` of the branch, that the parent did not make."""
+
+    line: int
+    round: int
+    roll: Rolled
+
+
+def first_difference(parent: Iterable[Placed], branch: Iterable[Placed]) -> Branching | None:
+    for (number, line, was), (_, branch_line, now) in zip(
+        _happenings(parent), _happenings(branch), strict=False
+    ):
+        alike = now
+        if isinstance(was, Rolled) and isinstance(now, Rolled):
+            alike = replace(now, source=was.source)  # the same faces are borrowed in a branch
+        if alike != was:
+            return Branching(number, line, was, branch_line, now, fields_apart(was, alike))
+    return None
+
+
+def _happenings(events: Iterable[Placed]) -> Iterator[Placed]:
+    return (placed for placed in events if not isinstance(placed[2], _PROCEDURE))
+
+
+def new_rolls(parent: Iterable[Placed], branch: Iterable[Placed]) -> list[NewRoll]:
+    made = {(n, e.label, e.dice, e.faces) for n, _, e in parent if isinstance(e, Rolled)}
+    return [
+        NewRoll(line, number, roll)
+        for number, line, roll in branch
+        if isinstance(roll, Rolled) and (number, roll.label, roll.dice, roll.faces) not in made
+    ]
+
+
+def changed_setup(parent: Timeline, branch: Timeline) -> Iterator[str]:
+    """Each option and figure that is not the parent's, with its old value."""
+    old, new = parent.state.start, branch.state.start
+    if old.ruleset != new.ruleset:
+        yield f"the rules are {new.ruleset} (was {old.ruleset})"
+    elif old.revision != new.revision:
+        yield f"the rules are revision {new.revision} (was {old.revision})"
+    if options := ", ".join(_apart(old.rules, new.rules)):
+        yield f"the rules have {options}"
+    before, after = _sheets(parent), _sheets(branch)
+    alike: defaultdict[str, list[str]] = defaultdict(list)
+    for who in {sheet.id: None for sheet in (*old.roster, *new.roster)} | after:
+        if who not in before or who not in after:
+            alike["a place in the fight" if who in after else "no place in the fight"].append(who)
+        elif figures := ", ".join(_apart(*_figures(before[who], after[who]))):
+            alike[figures].append(who)
+    name = Cast(branch.state)
+    for figures, ids in alike.items():
+        others = [f"{len(ids) - _MOST_NAMED:,} more"] * (len(ids) > _MOST_NAMED)
+        names = listed([*map(name, ids[:_MOST_NAMED]), *others])
+        yield f"{names} {'have' if ids[1:] else 'has'} {figures}"
+
+
+def _sheets(timeline: Timeline) -> dict[str, Sheet]:
+    return {sheet.id: sheet for sheet in (*timeline.state.start.roster, *timeline.newcomers())}
+
+
+def _figures(old: Sheet, new: Sheet) -> list[dict[str, Any]]:
+    tables = [to_builtins(asdict(sheet)) for sheet in (old, new)]
+    for table in tables:
+        table |= table.pop("stats")
+        if all(sheet.max_hp in (None, sheet.hp) for sheet in (old, new)):
+            del table["max_hp"]  # which goes without saying
+    return tables
+
+
+def _apart(old: Any, new: Any, path: str = "") -> Iterator[str]:
+    if old == new:
+        return
+    if isinstance(new, Mapping) and isinstance(old, Mapping):
+        for key in {**old, **new}:
+            yield from _apart(old.get(key), new.get(key), f"{path}.{key}" if path else key)
+    elif _are_rows(old) and _are_rows(new) and len(old) == len(new):
+        for number, pair in enumerate(zip(old, new, strict=True), 1):
+            yield from _apart(*pair, f"{path}.{number}")
+    else:
+        yield f"{path} = {_brief(new)} (was {_brief(old)})"
+
+
+def _are_rows(value: object) -> bool:
+    """Tables, or more text than reads well at once, such as a map."""
+    if not isinstance(value, list | tuple) or not value:
+        return False
+    return isinstance(value[0], Mapping) or len(written(value)) > _LONGEST_VALUE
+
+
+def _brief(value: object) -> str:
+    text = written(value)
+    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
+
+
+def changed_commands(parent: Timeline, branch: Timeline) -> tuple[list[str], list[int]]:
+    """What people gave otherwise than in the parent, and the round of each that a bot made up."""
+    told, improvised, name = [], [], Cast(branch.state)
+    unplaced: list[Command] = []  # the GM's acts, which may come a round late
+    for number, playing in enumerate(branch.rounds, 1):
+        recorded: defaultdict[object, deque[Command]] = defaultdict(deque)
+        for place, command in _commands(parent.rounds[number - 1 : number]):
+            recorded[place].append(command)
+        unplaced += map(_act_itself, recorded[None])
+        for place, command in _commands([playing]):
+            if place is None:
+                if (act := _act_itself(command)) in unplaced:
+                    unplaced.remove(act)
+                else:
+                    told.append(f"in round {number}: {sentence(command, branch.state)[:-1]}")
+                continue
+            was = recorded[place].popleft() if recorded[place] else None
+            if was and _answer(was) == _answer(command):
+                continue
+            if command.by in ("bot", "default"):
+                improvised.append(number)
+            elif number <= len(parent.rounds):  # after that, people have just played on
+                old = f" (was: {_said(was, name)})" if was else ""
+                actor = name(getattr(command, "actor", ""))
+                told.append(f"in round {number}, {actor} {_said(command, name)}{old}")
+    return told, improvised
+
+
+def _commands(rounds: Iterable[Playing]) -> Iterator[tuple[object, Command]]:
+    """Each with what it answers, or with None if it is unasked. Rolls and seals decide nothing."""
+    for playing in rounds:
+        handed_in = [(None, one) for stage in playing.stages.values() for one in stage.values()]
+        for wait, given in (*handed_in, *playing.later):
+            command = given.command
+            if isinstance(command, Act | Concede):
+                yield None, command
+            elif isinstance(command, Declare | Choose | Rule):
+                yield wait or command.actor, command
+
+
+def _act_itself(command: Command) -> Command:
+    """Without what a branch changes in it anyway."""
+    if not isinstance(command, Act):
+        return command
+    return replace(command, faces=None, add=command.add and Sheet(command.add.id, "", 1))
+
+
+def _answer(command: Command) -> object:
+    if isinstance(command, Declare):
+        return command.declaration
+    return command.answer if isinstance(command, Choose) else getattr(command, "does", ())
+
+
+def _said(command: Command, name: Cast) -> str:
+    if isinstance(command, Declare):
+        return intent(command.declaration, name)
+    return f"chooses {command.answer}" if isinstance(command, Choose) else "gets a ruling"
