@@ -71,7 +71,8 @@ def use(table: Asker, user: Combatant, declared: Declaration) -> Playing[Outcome
         ):
             yield Lapsed(user.id, USE, "target_gone", "A3", goal.id, name)
         elif not goal.is_reached(state, user.at):
-            yield Lapsed(user.id, USE, "too_far", "A3", goal.id, name)
+            why = goal.why_not_reached(user.at)
+            yield Lapsed(user.id, USE, why, "A3" if why == "too_far" else "M4", goal.id, name)
         elif ability.area:
             caught = in_area(state, ability, user, goal.at)
             occasion = Occasion("used", user)

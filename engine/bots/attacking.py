@@ -4,7 +4,7 @@ from affray.engine.abilities.aiming import Occasion, holds, share_a_word
 from affray.engine.abilities.carrying import regeneration
 from affray.engine.bots.judging import is_immune
 from affray.engine.bots.view import BotView, state_behind
-from affray.engine.ground import distance, threatens
+from affray.engine.ground import Goal, distance, in_melee, threatens, way_to, way_to_enemy
 from affray.engine.notation import worth
 from affray.engine.ruleset import Situation
 from affray.engine.state import HOLD, Combatant, State
@@ -16,18 +16,31 @@ _LARGEST_GANG = 6
 
 def attack_for(view: BotView, enemies: list[Combatant]) -> Declaration:
     me, state = view.me, state_behind(view)
-    enemies = _preferred(view, enemies)
+    preferred = _preferred(view, enemies)
+    is_choosy, enemies = bool(preferred), preferred or enemies
     weapon = _best_weapon(state, me, enemies[0])
     if me.dropped and worth(me.weapons[me.dropped[0]]) > worth(weapon) + 2:
         return Declaration("recover")
     if not _is_loaded(me, weapon):
         return HOLD
+    if state.map:
+        span = weapon.range or weapon.reach
+        in_reach = [one for one in enemies if Goal(one, span).is_reached(state, me.at)]
+        if not in_reach and not (me.orders and me.orders.hold):
+            # All who seek the nearest share one search.
+            way = way_to(state, me, Goal(enemies[0], span)) if is_choosy else None
+            if not (way := way or way_to_enemy(state, me)):
+                return HOLD
+            if way.door:
+                return Declaration("open", to=way.door)
+            in_reach = [way.enemy or enemies[0]]
+        enemies = in_reach or enemies
     if state.rules.abilities:
         kinds = kinds_of(state, me, weapon)
         enemies = [enemy for enemy in enemies if not is_immune(state, enemy, kinds)] or enemies
     target = _best_target(view, weapon, enemies)
     plan = Declaration(targets=(target.id,), weapon="" if weapon is me.weapon else weapon.name)
-    situation = Situation(me, weapon, target, enemies, view.has_allies, view.round)
+    situation = Situation(me, weapon, target, enemies, view.has_allies, view.round, state.map)
     # The one check decides what is allowed, so an idea needs only to be worth having.
     for idea in view.rules.tactics(situation):
         if view.is_legal(better := plan.having(**idea)):
@@ -39,15 +52,15 @@ def _preferred(view: BotView, enemies: list[Combatant]) -> list[Combatant]:
     """Those who pass the first of its orders' tests that any does, if it can get at them."""
     me, state = view.me, state_behind(view)
     if not (me.orders and me.orders.prefer):
-        return enemies
+        return []
     span = max(weapon.range or weapon.reach for weapon in (me.weapon, *me.weapons))
-    is_stuck = me.orders.hold or threatens(enemies[0], me)
+    is_stuck = me.orders.hold or in_melee(state, me)
     everyone = [who for who in view.combatants.values() if who.in_fight and who.side != me.side]
-    within = [who for who in everyone if not is_stuck or distance(me.at, who.at) <= span]
+    within = [who for who in everyone if not is_stuck or Goal(who, span).is_reached(state, me.at)]
     for test in me.orders.prefer:
         if chosen := [who for who in within if holds(state, test, Occasion("used", me), who)]:
             return sorted(chosen, key=lambda enemy: (distance(me.at, enemy.at), enemy.id))
-    return enemies
+    return []
 
 
 def weapon_for(me: Combatant, plan: Declaration) -> Weapon:
@@ -74,7 +87,7 @@ def _best_weapon(state: State, me: Combatant, nearest: Combatant) -> Weapon:
         )
         lasts = bool(regenerates and share_a_word(kinds, regenerates[1].except_))
         strikes_now = gap <= (weapon.range or weapon.reach) + me.speed
-        suits = bool(weapon.range) != threatens(nearest, me)
+        suits = bool(weapon.range) != threatens(nearest, me, state.map)
         return harms, strikes_now, lasts, suits, worth(weapon), weapon is me.weapon
 
     return max(held, key=merit, default=me.weapon)

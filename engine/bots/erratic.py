@@ -32,6 +32,13 @@ def erratic(view: BotView, request: Request) -> Declaration | str:
         plan = Declaration()
     if view.rules.abilities or view.rules.actions:
         plan = _something_else(view, plan)
+    if view.rules.ground and not view.pick(range(8)):
+        doors = [
+            Declaration(action, to=at)
+            for action, some in view.menu().doors.items()
+            for at in some[:1]
+        ]
+        plan = view.pick([door for door in doors if view.is_legal(door)] or [plan])
     offers: dict[str, tuple[Any, ...]] = {
         "weapon": tuple(weapon.name for weapon in me.weapons),
         "item": view.combatants[first].items,

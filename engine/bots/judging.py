@@ -12,7 +12,15 @@ from affray.engine.abilities.aiming import (
     share_a_word,
 )
 from affray.engine.abilities.carrying import MORALE, can_pay, carried, item_spent, regeneration
-from affray.engine.ground import DIRECTIONS, SQUARE, Goal, beside_enemy, distance, toward
+from affray.engine.ground import (
+    DIRECTIONS,
+    SQUARE,
+    Goal,
+    beside_enemy,
+    clear_line,
+    distance,
+    toward,
+)
 from affray.engine.notation import parse_dice, shown
 from affray.engine.rules import Condition
 from affray.engine.state import Combatant, State
@@ -74,6 +82,7 @@ def _in_range(state: State, me: Combatant, ability: Ability, mark: Combatant | S
     if goal.is_reached(state, me.at):
         return True
     is_free = state.rules.walking and not beside_enemy(state, me.side, me.at)
+    is_free = is_free and clear_line(state, me.at, goal.at)
     return is_free and goal.within < distance(me.at, goal.at) <= goal.within + me.speed
 
 

@@ -12,7 +12,19 @@ from affray.engine.abilities.using import USE
 from affray.engine.bots.attacking import attack_for, kinds_of, weapon_for
 from affray.engine.bots.judging import best_use, is_immune, usable
 from affray.engine.bots.view import BotView, state_behind
-from affray.engine.ground import DIRECTIONS, distance, pace, stride
+from affray.engine.ground import (
+    DIRECTIONS,
+    SQUARE,
+    Goal,
+    clear_line,
+    distance,
+    in_melee,
+    pace,
+    stride,
+    way_out,
+    way_to,
+    way_to_enemy,
+)
 from affray.engine.notation import worth
 from affray.engine.requests import Request
 from affray.engine.state import HOLD, Combatant, State
@@ -57,20 +69,28 @@ def _plans(view: BotView, enemies: list[Combatant]) -> Iterator[Declaration]:
     me, state = view.me, state_behind(view)
     orders = me.orders or _NO_ORDERS
     if me.hp < (orders.retreat_below or 0):
-        yield Declaration("retreat")
+        if state.map and (way := way_out(state, me)) and way.door and not in_melee(state, me):
+            yield Declaration("open", to=way.door)
+        if not state.map or way_out(state, me):
+            yield Declaration("retreat")
     attack = attack_for(view, enemies)
     ability = _ability(view, enemies, attack)
     post = me.at if orders.hold is True else orders.hold
     if ability:
         yield ability.having(stay=bool(post))
     if post and post != me.at:
+        if state.map and (way := way_to(state, me, Goal(post))) and way.door:
+            yield Declaration("open", to=way.door)
         yield Declaration("move", to=post)
     gap, weapon = distance(me.at, enemies[0].at), weapon_for(me, attack)
     is_shy = not (post or weapon.range) and _is_frail(state, me) and _is_shielded(state, me)
-    keeps_at = orders.keep_at or is_shy * (enemies[0].speed + enemies[0].weapon.reach + 5)
+    keeps_at = orders.keep_at or is_shy * (enemies[0].speed + enemies[0].weapon.reach + SQUARE)
+    is_seen = clear_line(state, me.at, enemies[0].at)
     # An archer who fell back in every round would never shoot.
-    if gap < keeps_at and not post and (view.round % 2 or not weapon.range):
+    if is_seen and gap < keeps_at and not post and (view.round % 2 or not weapon.range):
         yield from _falling_back(state, me, enemies)
+    if keeps_at and not (is_seen or post) and (way := way_to_enemy(state, me)) and not way.door:
+        yield from (Declaration("move", to=to) for to in way.path[: -keeps_at // SQUARE][-1:])
     stays = post or (keeps_at and not weapon.range)
     if stays and attack.targets:
         yield attack.having(stay=True)
@@ -126,7 +146,7 @@ def _is_frail(state: State, who: Combatant) -> bool:
     """A mage: it has spells of its own that work from afar, spent or not, and a feeble weapon."""
     spells = (ability for name, ability in carried(state, who, "used") if name in who.abilities)
     is_feeble = all(worth(weapon) <= _FEEBLE or weapon.range for weapon in who.weapons)
-    return is_feeble and any(range_of(ability) > 5 for ability in spells)
+    return is_feeble and any(range_of(ability) > SQUARE for ability in spells)
 
 
 def _is_shielded(state: State, me: Combatant) -> bool:

@@ -58,7 +58,10 @@ class BotView:
         return is_legal(self._state, self.me.id, declaration)
 
     def enemies(self) -> list[Combatant]:
-        """Some enemies, the nearest first: in a small fight all, and in a crowd a few."""
+        """Some enemies, the nearest first: in a small fight all, and in a crowd a few.
+
+        On a map, the first is one that it can see, if it can see any of the nearest.
+        """
         state, me = self._state, self.me
         armies = [ids for side, ids in state.sides.items() if side != me.side]
         if state.risers and not armies:
@@ -68,7 +71,11 @@ class BotView:
         # Neighbours in the ranks look at the same few, so that they gang up but do not all pile on.
         rank = self.rank
         seen = [state.combatants[who] for ids in armies for who in _glance(ids, rank)]
-        return sorted(seen, key=lambda enemy: (distance(me.at, enemy.at), enemy.id))
+        seen.sort(key=lambda enemy: (distance(me.at, enemy.at), enemy.id))
+        if (ground := state.map) and not ground.sees(me.at, seen[0].at):
+            near = seen[:_GLANCE]
+            seen[:_GLANCE] = sorted(near, key=lambda enemy: not ground.sees(me.at, enemy.at))
+        return seen
 
     def _nearby(self) -> list[list[str]]:
         for feet in _NEARBY:

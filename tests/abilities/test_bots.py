@@ -125,3 +125,25 @@ def test_a_combatants_own_orders_change_those_of_its_group_and_side():
     played = fight("classic", ayla(), orc(count=1), rat(orders={"retreat_below": 9}), orders=orders)
     given = [played.state.combatants[who].orders for who in ("orc-1", "rat")]
     assert [(one.keep_at, one.retreat_below) for one in given] == [(20, 2), (10, 9)]
+
+
+ROOMS = {"rows": ["#######", "#..#..#", "#..+..>", "#######"], "per_square": 1}
+
+
+@everywhere
+def test_on_a_map_it_opens_the_door_between_it_and_its_enemy(ruleset):
+    played = fight(ruleset, ayla(1, 2), orc(5, 2, orders={"hold": True}), ground=ROOMS)
+    assert (plan(played).action, plan(played).to) == ("open", (3, 1))
+    assert played.state.outcome != "ongoing"
+    assert any(isinstance(event, Damaged) for event in played.events)
+
+
+@everywhere
+def test_on_a_map_it_opens_the_door_to_its_way_out(ruleset):
+    coward = ayla(1, 2, orders={"retreat_below": 99})
+    played = fight(ruleset, coward, orc(1, 1, conditions="asleep"), ground=ROOMS)
+    affray.play_out(played)
+    assert (played.state.combatants["ayla"].status, played.state.combatants["ayla"].at) == (
+        "fled",
+        (6, 1),
+    )

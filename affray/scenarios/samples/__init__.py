@@ -12,6 +12,7 @@ SAMPLES = {
     "troll": "Bob and the troll: opposed rolls slide the damage die (steps).",
     "spear-wall": "A spear wall holds off a mob (greatswords).",
     "brawl": "A three-sided tavern brawl (steps).",
+    "doorway": "Three hold a door against a mob (greatswords).",
     "crypt": "Five with spells against goblins and ghouls (classic).",
     "lair": "A troll that rises again, and a dragon (classic).",
 }
