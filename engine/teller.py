@@ -1,5 +1,64 @@
-"""How a ruleset's own events, rolls and options are put in words."""
+"""How a ruleset's own events, rolls and options are put in words.
+
+A ruleset needs none of this. Its rolls, facts, causes, actions and options are told by their own
+names, and a blow is traced to the rolls and facts before it. A `Teller` only says it better.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ClassVar
+
+from affray.engine.state import State
+from affray.engine.telling.ledger import Found, Ledger
+from affray.engine.telling.words import Names, Remark
+from affray.events.commands import Declaration, Event
+from affray.events.consequences import Rolled
+
+# Takes from a round's story the rolls, each with its line, of a roller, purpose and opponent.
+TakeRolls = Callable[[str, str, str], list[tuple[int, Rolled]]]
 
 
 class Teller:
-    """This one tells any log, without its ruleset."""
+    """Each part is optional. A log that is told need not be sound, so trust no id in it.
+
+    `phrases` has the wording of the ruleset's own words, under these keys:
+
+    - `purpose.WORD` follows "rolls 17", and `choice.WORD` follows "may choose". Each may name
+      `{other}`. `answer.WORD` follows "chooses".
+    - `cause.WORD` follows "takes 3 damage from", and may name `{source}`.
+    - `gait.WORD` follows a mover's name, with `{far}`, `{way}` and `{other}`, and `blocked.WORD`
+      follows "cannot". `hindrance.WORD` says why something lapsed, with `{who}` and `{target}`.
+    - `option.WORD` stands in brackets after an action, with its `{value}`.
+    - `label.RULE.WORD` names a term in a story's sum, and `term.RULE.WORD` in an explanation's.
+    """
+
+    phrases: ClassVar[Mapping[str, str]] = {}
+    published: ClassVar[Mapping[str, str]] = {}  # the titles of rules that are in print, by id
+    # For the events that it is `told_by`: their sentences, those that are no outcome in
+    # themselves, and those that a later round may look back to.
+    sentences: ClassVar[Mapping[type[Event], Callable[[Any, Names], str]]] = {}
+    asides: ClassVar[tuple[type[Event], ...]] = ()
+    lasting: ClassVar[tuple[type[Event], ...]] = ()
+
+    def verb(self, declared: Declaration) -> str:
+        """In place of "attacks", "retreats" or the name of its own action."""
+        return ""
+
+    def clauses(self, declared: Declaration) -> Mapping[str, str]:
+        """What follows "and", by option. It is empty for one that the verb has told."""
+        return {}
+
+    def beats(self, line: int, event: Event, take: TakeRolls, name: Names) -> Mapping[int, str]:
+        """Its own event in a story, with its rolls: a text for each line, or "" to drop one."""
+        return {}
+
+    def causes(self, book: Ledger, event: Event) -> Found | None:
+        """The lines that led to an event, or None to leave that to the common tracing."""
+        return None
+
+    def working(self, event: Event, name: Names) -> Iterable[Remark]:
+        """An event's figures, step by step, in place of its sentence in an explanation."""
+        return ()
+
+    def remarks(self, event: Event, state: State, book: Ledger, name: Names) -> Iterable[Remark]:
+        """What an event leaves unsaid: its rule in words, or what the state after it shows."""
+        return ()

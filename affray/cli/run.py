@@ -25,6 +25,7 @@ from affray.scenarios.samples import SAMPLES
 @click.command("run", epilog=f"The samples are {', '.join(SAMPLES)}.")
 @click.argument("source", metavar="SCENARIO", type=click.Path(readable=False))
 @click.option("--seed", metavar="S", help="Roll from this seed, and not the scenario's.")
+@click.option("--ruleset", metavar="NAME", help="Play under this ruleset, and not the scenario's.")
 @click.option(
     "-o", "--output", metavar="LOG", type=click.Path(readable=False), help="Write the log."
 )
@@ -35,6 +36,7 @@ from affray.scenarios.samples import SAMPLES
 def run(
     source: str,
     seed: str | None,
+    ruleset: str | None,
     output: str | None,
     force: bool,
     finish: bool,
@@ -47,7 +49,7 @@ def run(
     from an `expect`, the arithmetic behind it is shown, and the exit status is 1. The numbers in
     the margin are lines of the log, for `affray explain`.
     """
-    scenario = load_scenario(source)
+    scenario = load_scenario(source, ruleset=ruleset)
     if bots and scenario.rounds is not None and not finish:
         raise BadInput("this has a script, so no bot would play; add --finish", file=source)
     if output is not None:

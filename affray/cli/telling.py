@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from affray.cli.output import console
 from affray.engine.fold import evolve, first_state
 from affray.engine.state import Combatant, State
+from affray.engine.telling.words import afflicted, plain
 from affray.events import consequences as did
 from affray.events.commands import Event, Start
 from affray.events.log import LogSource
@@ -12,7 +13,7 @@ from affray.events.sheets import Weapon
 from affray.events.text import inert
 from affray.replays.folding import states
 from affray.replays.story import ending
-from affray.replays.story.changes import afflicted
+from affray.replays.story.maps import draw_map
 from affray.replays.story.narrator import Narrator
 from affray.replays.story.words import Cast, counted, die_name, listed, number, stat_name
 
@@ -52,6 +53,12 @@ class Rows:
     def gap(self) -> None:
         self._gap = self._begun
 
+    def block(self, rows: Iterable[str], margin: str = "") -> None:
+        """Rows that would lose their sense if they were wrapped."""
+        for row in rows:
+            self._out.file.write(("\n" if self._gap else "") + f"{margin}{row}\n")
+            self._gap, self._begun = False, True
+
     def row(self, *spans: Span, margin: str = "", hang: bool = False) -> None:
         """A terminal wraps a long row after the `margin` or, with `hang`, under its last span."""
         file = self._out.file
@@ -86,6 +93,7 @@ class Teller:
         self._changed: dict[str, None] = {}
         self._rounds: set[int] = set()
         self._tone = ""
+        self._drawn: list[str] = []
 
     def follow(self, events: Iterable[Event]) -> None:
         """Tell the next events of a fight in play. Declarations stay hidden until contest."""
@@ -140,11 +148,11 @@ class Teller:
         start, rows = state.start, self._rows
         if title := start.meta.get("title"):
             rows.row((inert(title), "bold"))
-        defaults = type(state.rules).resolve({})
+        defaults = type(state.rules).resolve({})  # of a missing ruleset, only the common options
         options = [
             option if value is True else f"{option} = {str(value).lower()}"
             for option, value in start.rules.items()
-            if isinstance(value, int | str) and value != getattr(defaults, option)
+            if isinstance(value, int | str) and value != getattr(defaults, option, value)
         ]
         facts = [
             f"The {start.ruleset} rules" + (f" with {listed(options)}" if options else ""),
@@ -157,6 +165,14 @@ class Teller:
         rows.gap()
         for spans in _bars(state, self._cast, list(state.combatants.values()), stats=True):
             rows.row(*spans, margin="  ", hang=True)
+        self._draw(state, margin="  ")
+
+    def _draw(self, state: State, margin: str) -> None:
+        """The map, unless it is as it was last drawn."""
+        if (drawn := draw_map(state)) != self._drawn:
+            self._drawn = drawn
+            self._rows.gap()
+            self._rows.block(drawn, margin)
 
     def _tell(self) -> None:
         rows = self._rows
@@ -184,6 +200,7 @@ class Teller:
             if len(state.combatants) > _CROWD:
                 counts = (f"{len(ids):,} of {side}" for side, ids in sorted(state.sides.items()))
                 self._rows.row((inert(f"Standing: {listed(counts)}."), ""), margin=" " * 7)
+            self._draw(state, margin=" " * 7)
         self._changed, self._tone = {}, ""
 
 
@@ -202,6 +219,10 @@ def print_standing(state: State) -> None:
     rows = Rows()
     for spans in _bars(state, Cast(state), list(state.combatants.values())):
         rows.row(*spans, margin="  ", hang=True)
+
+
+def print_map(state: State) -> None:
+    Rows().block(draw_map(state), margin="  ")
 
 
 def _bars(
@@ -242,17 +263,29 @@ def _padded(cells: list[str]) -> list[str]:
 
 def _figures(who: Combatant) -> str:
     stats = [f"{stat_name(stat)} {number(value)}" for stat, value in who.stats.items() if value]
-    return "; ".join(filter(None, [", ".join(stats), ", ".join(map(_weapon, who.weapons))]))
+    return "; ".join(
+        filter(
+            None, [", ".join(stats), ", ".join(map(_weapon, who.weapons)), ", ".join(_powers(who))]
+        )
+    )
+
+
+def _powers(who: Combatant) -> Iterator[str]:
+    for ability in who.abilities:
+        yield plain(ability) + (f" × {who.uses[ability]}" if who.uses.get(ability, 1) != 1 else "")
+    if who.morale:
+        yield f"morale {who.morale}"
 
 
 def _weapon(weapon: Weapon) -> str:
     reach = f" ({weapon.reach} ft)" if weapon.reach > 5 else ""
     far = f" (range {weapon.range} ft)" if weapon.range else reach
-    return f"{weapon.name} {die_name(weapon.damage)}{far}"
+    powers = f" with {listed(map(plain, weapon.abilities))}" if weapon.abilities else ""
+    return f"{weapon.name} {die_name(weapon.damage)}{far}{powers}"
 
 
 def _plight(who: Combatant) -> str:
     if not who.stands:
-        return who.status
+        return f"down, to rise in round {who.rises}" if who.rises else who.status
     dropped = [f"{counted(len(who.dropped), 'weapon')} dropped"] if who.dropped else []
     return ", ".join([*map(afflicted, sorted(who.conditions)), *dropped])

@@ -1,5 +1,10 @@
 """Rule ids in words, for explanations."""
 
+from affray.engine.rules import Rules
+from affray.engine.rulesets import every_ruleset
+from affray.engine.teller import Teller
+from affray.replays.story.words import Wording
+
 TITLES = {
     "C1": "Combatants",
     "C2": "Weapons",
@@ -13,47 +18,43 @@ TITLES = {
     "C10": "Refusals",
     "C11": "Ruled actions",
     "C12": "The GM",
-    "G1": "Stats",
-    "G2": "Damage stat",
-    "G3": "Combat roll",
-    "G4": "Contest phase",
-    "G5": "Contested rolls",
-    "G6": "Defend",
-    "G7": "Resolve phase",
-    "G8": "Sweep",
-    "G9": "Beleaguer",
-    "G10": "Interpose",
-    "G11": "Retreat",
-    "G12": "Disengage",
-    "G13": "Force and maneuvers",
-    "G14": "Criticals and fumbles",
-    "G15": "Combinations",
-    "G16": "Aftermath",
-    "S1": "Stats and order",
-    "S2": "Attack",
-    "S3": "Defense",
-    "S4": "Steps",
-    "S5": "The scale",
-    "S6": "Goals",
-    "S7": "Closing",
-    "S8": "Reactions",
-    "S9": "Free attacks",
-    "S10": "Retreat",
+    "C13": "Flight",
+    "A1": "Abilities and their cost",
+    "A2": "Using an ability",
+    "A3": "Range and areas",
+    "A4": "Tests",
+    "A5": "Saves",
+    "A6": "Deeds",
+    "A7": "Triggers",
+    "A8": "Morale",
+    "A9": "Regeneration",
+    "M1": "The map",
+    "M2": "Room and queues",
+    "M3": "Paths",
+    "M4": "Clear lines",
+    "M5": "Cover",
+    "M6": "Doors",
+    "M7": "Ways out",
+    "M8": "Pushes",
+    "M9": "The GM and the map",
 }
 
 
-def cite(rule_id: str) -> str:
-    """A rule's id, title and standing, such as "G8h Sweep (house ruling)".
+def cite(rule_id: str, name: Wording | None = None) -> str:
+    """A rule's id, title and standing, such as "C5 Walking (Affray's own rule)".
 
-    An id from someone else's ruleset comes back as it is.
+    Without a fight's wording, it looks in every ruleset. An id with no title comes back as it is.
     """
     rule = rule_id.removesuffix("h")
-    if rule not in TITLES:
-        return rule_id
-    if rule.startswith("C"):
-        standing = "Affray's own rule"
-    elif rule != rule_id:
-        standing = "house ruling"
+    if rule in TITLES:
+        return f"{rule_id} {TITLES[rule]} (Affray's own rule)"
+    sources: list[tuple[Rules | type[Rules], Teller]]
+    if name and name.rules:
+        sources = [(name.rules, name.teller)]
     else:
-        standing = "published rule"
-    return f"{rule_id} {TITLES[rule]} ({standing})"
+        sources = [(ruleset, ruleset.teller) for ruleset in every_ruleset()]
+    for ruleset, teller in sources:
+        if title := ruleset.titles.get(rule) or teller.published.get(rule):
+            standing = "published rule" if rule in teller.published else f"{ruleset.name} rule"
+            return f"{rule_id} {title} ({'house ruling' if rule != rule_id else standing})"
+    return rule_id

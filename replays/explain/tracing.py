@@ -6,29 +6,32 @@ from typing import NamedTuple, TypeGuard
 from msgspec import Struct
 from msgspec.structs import replace
 
+from affray.engine.state import State
+from affray.engine.telling.ledger import Entry, joined_steps
 from affray.events import commands as asks
 from affray.events import consequences as did
 from affray.events.commands import Event
-from affray.events.errors import BadInput, quoted, suggest
+from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import convert
 from affray.events.log import LogSource
 from affray.events.text import inert
-from affray.replays.explain.causes import enter
+from affray.replays.explain.causes import Tracer
 from affray.replays.explain.circumstances import circumstances
 from affray.replays.explain.citations import cite
-from affray.replays.explain.ledger import Entry, Ledger
 from affray.replays.explain.reasons import reasons
-from affray.replays.folding import states
-from affray.replays.story.narrator import joined_steps
+from affray.replays.explain.rewinds import PartlyRead, Rewinds
+from affray.replays.folding import read_log, states
 from affray.replays.story.sentences import said
-from affray.replays.story.words import Cast
+from affray.replays.story.words import Cast, owners
 
-# What an account of a round is made of. The rest is bookkeeping, or shows up as a reason.
+# What an account of a round is made of, with the rulesets' verdicts. The rest is bookkeeping, or
+# shows up as a reason.
 _OUTCOMES = (
     *(asks.Declare, asks.Forfeit, asks.Choose, asks.Act, did.Unopened, did.Skipped, did.Lapsed),
-    *(did.Rolled, did.Contested, did.Judged, did.Measured, did.Damaged, did.Healed),
+    *(did.Rolled, did.Fact, did.Damaged, did.Healed, did.Used, did.DamageAdjusted, did.Compelled),
     *(did.StatusChanged, did.Moved, did.Wielded, did.Disarmed, did.Robbed, did.ConditionGained),
-    *(did.StatSet, did.Joined, did.Ordered, did.Ended, asks.Concede),
+    *(did.StatSet, did.Scarred, did.Joined, did.Ordered, did.Ended, asks.Concede),
+    *(did.GroundChanged, did.OrdersChanged),
 )
 
 
@@ -54,12 +57,17 @@ class Explanation(Struct, frozen=True):
 
 
 class _Round(NamedTuple):
-    """One playing of a round."""
+    """One playing of a round. `book` has not yet seen the line that opens the next."""
 
     number: int
     entries: list[Entry]
     cast: Cast
-    book: Ledger
+    book: Tracer
+
+    def tell_rewinds(self, rewinds: Rewinds) -> None:
+        for entry in self.book.each(did.Rewound):
+            opened_at = self.book.opened_at.get(entry.event.round, 0)
+            rewinds.rewind((entry.causes or [entry])[0].line, opened_at)
 
 
 def explanations(source: LogSource) -> list[Explanation]:
@@ -67,18 +75,37 @@ def explanations(source: LogSource) -> list[Explanation]:
     return _gathered(source, lambda played: played.entries)
 
 
+def by_round(source: LogSource, rewinds: Rewinds) -> Iterator[list[Explanation]]:
+    """Every line's explanation, a round at a time. In the end `rewinds` has their `undone_by`."""
+    return _picked(source, lambda played: played.entries, rewinds)
+
+
 def explain(log: LogSource, line: int) -> Explanation:
-    """Why the event at `line`, counted from 1, came out as it did."""
-    wanted, length = convert(line, int, "line"), 0
+    """Why the event at `line`, counted from 1, came out as it did.
 
-    def pick(played: _Round) -> list[Entry]:
-        nonlocal length
-        length = played.entries[-1].line
-        return [entry for entry in played.entries if entry.line == wanted]
+    The log is checked and folded up to the end of that round. The rest is only searched for a
+    rewind.
+    """
+    wanted, reader = convert(line, int, "line"), read_log(log)
+    with located(file=reader.name):
+        reading = PartlyRead(reader.raw_lines())
+        for played in _rounds(reading.events):
+            if entry := next((one for one in played.entries if one.line == wanted), None):
+                explained = _explained(entry, played.cast, {})
+                return replace(explained, undone_by=_undone_by(wanted, played, reading))
+    last = played.entries[-1].line
+    raise BadInput(f"there is no event at line {wanted}; give a line from 1 to {last:,}")
 
-    if found := _gathered(log, pick):
-        return found[0]
-    raise BadInput(f"there is no event at line {wanted}; give a line from 1 to {length:,}")
+
+def _undone_by(line: int, played: _Round, rest: PartlyRead) -> int | None:
+    rewinds, book = Rewinds(), played.book
+    rewinds.watch(line)
+    played.tell_rewinds(rewinds)
+    # The rounds that a rewind has just taken back will open anew, after this line.
+    rewound = book.now(did.Rewound)
+    latest = rewound.event.round - 1 if rewound else played.number
+    before = (number for number, at in book.opened_at.items() if number <= latest and at < line)
+    return rewinds.undone_by.get(line) or rest.next_rewind(up_to=max(before, default=0))
 
 
 def account(
@@ -102,11 +129,11 @@ def account(
             return []
         entries = [e for e in played.entries if not kinds or e.event.type in kinds]
         if who is None:
-            return _endpoints(entries)
+            return _endpoints(entries, cast)
         # Whoever is meant is settled anew each round, as the GM may add someone.
         meant = cast.find(who)
-        found = _endpoints(e for e in entries if meant in concerned(e.event))
-        fell = played.book.last("status", meant) if round and not found else None
+        found = _endpoints((e for e in entries if meant in concerned(e.event)), cast)
+        fell = played.book.last(did.StatusChanged, meant) if round and not found else None
         # The end may be why its turn never came.
         ended = [e for e in entries if found and isinstance(e.event, did.Ended)]
         return [fell] if fell else sorted(found + ended, key=lambda entry: entry.line)
@@ -131,23 +158,25 @@ def concerned(event: Event) -> tuple[str, ...]:
             ids.append(event.sheet.id)
         case did.Ordered():
             ids += event.last
-        case did.Beleaguered():
-            ids += event.group
+        case did.Used():
+            ids += event.targets
+        case _:
+            ids += getattr(event, "group", ())
     return tuple(dict.fromkeys(filter(None, ids)))
 
 
-def _rounds(source: LogSource) -> Iterator[_Round]:
+def _rounds(events: Iterable[tuple[int, Event, State]]) -> Iterator[_Round]:
     played = None
-    for line, event, state in states(source):
+    for line, event, state in events:
         if played is None:
-            played = _Round(1, [], Cast(state), Ledger(state.rules.effects))
+            played = _Round(1, [], cast := Cast(state), Tracer(state, cast))
         elif isinstance(event, did.Joined):
             played.cast.enter(event.sheet.id, event.sheet.name)
         elif _opens_round(event) and played.book.round:
             yield played
             played = played._replace(number=event.round, entries=[])
-        entry = enter(played.book, line, event)
-        entry.circumstances = tuple(circumstances(event, state, played.book, played.cast))
+        entry = played.book.enter(line, event)
+        entry.remarks = tuple(circumstances(event, state, played.book, played.cast))
         played.entries.append(entry)
     assert played
     yield played
@@ -157,22 +186,24 @@ def _opens_round(event: Event) -> TypeGuard[did.PhaseChanged]:
     return isinstance(event, did.PhaseChanged) and event.phase == "declare"
 
 
-def _gathered(source: LogSource, pick: Callable[[_Round], list[Entry]]) -> list[Explanation]:
+_Pick = Callable[[_Round], list[Entry]]
+
+
+def _picked(source: LogSource, pick: _Pick, rewinds: Rewinds) -> Iterator[list[Explanation]]:
     """The explanations of the entries picked from each round. Only one round is held at a time."""
-    found: list[Explanation] = []
-    for played in _rounds(source):
-        found += [_explained(entry, played.cast) for entry in pick(played)]
-        for entry in played.entries:
-            if isinstance(entry.event, did.Rewound):
-                opened_at = played.book.opened_at.get(entry.event.round, 0)
-                _undo(found, opened_at, (entry.causes or [entry])[0].line)
-    return found
+    for played in _rounds(states(source)):
+        entries, known = pick(played), dict[Entry, tuple[Reason, ...]]()
+        for entry in entries:
+            rewinds.watch(entry.line)
+        played.tell_rewinds(rewinds)
+        yield [_explained(entry, played.cast, known) for entry in entries]
 
 
-def _undo(found: list[Explanation], opened_at: int, rewind: int) -> None:
-    for index in reversed(range(len(found))):
-        if opened_at < found[index].line < rewind and not found[index].undone_by:
-            found[index] = replace(found[index], undone_by=rewind)
+def _gathered(source: LogSource, pick: _Pick) -> list[Explanation]:
+    rewinds = Rewinds()
+    found = [one for some in _picked(source, pick, rewinds) for one in some]
+    undone_by = rewinds.undone_by.get
+    return [replace(one, undone_by=by) if (by := undone_by(one.line)) else one for one in found]
 
 
 def _trace(entry: Entry) -> list[Entry]:
@@ -189,7 +220,13 @@ def _trace(entry: Entry) -> list[Entry]:
     return [seen[line] for line in sorted(seen)]
 
 
-def _endpoints(entries: Iterable[Entry]) -> list[Entry]:
+def _is_outcome(event: Event, name: Cast) -> bool:
+    if type(event) in owners():
+        return not isinstance(event, name.teller_for(event).asides)
+    return isinstance(event, _OUTCOMES)
+
+
+def _endpoints(entries: Iterable[Entry], name: Cast) -> list[Entry]:
     """The outcomes that are not among the reasons for a later one, with each walk as one."""
     kept: dict[int, Entry] = {}
     walks: dict[str, Entry] = {}
@@ -197,9 +234,9 @@ def _endpoints(entries: Iterable[Entry]) -> list[Entry]:
         if isinstance(move := entry.event, did.Moved) and move.gait == "walk":
             if (walk := walks.get(move.who)) and isinstance(walk.event, did.Moved):
                 del kept[walk.line]
-                entry = replace(entry, event=joined_steps(walk.event, move), circumstances=())
+                entry = replace(entry, event=joined_steps(walk.event, move), remarks=())
             walks[move.who] = entry
-        if isinstance(entry.event, _OUTCOMES):
+        if _is_outcome(entry.event, name):
             kept[entry.line] = entry
     for entry in list(kept.values()):
         for step in _trace(entry):
@@ -209,12 +246,16 @@ def _endpoints(entries: Iterable[Entry]) -> list[Entry]:
     return list(kept.values())
 
 
-def _explained(entry: Entry, name: Cast) -> Explanation:
-    steps = tuple(
-        Reason(step.line, inert(text), rule)
-        for step in _trace(entry)
-        for text, rule in reasons(step, name)
-    )
+def _explained(entry: Entry, name: Cast, known: dict[Entry, tuple[Reason, ...]]) -> Explanation:
+    """`known` keeps each line's reasons, since the lines of a round share most of them."""
+    trace = _trace(entry)
+    for step in trace:
+        if step not in known:
+            known[step] = tuple(
+                Reason(step.line, inert(t), rule) for t, rule in reasons(step, name)
+            )
+    steps = tuple(reason for step in trace for reason in known[step])
+    rules = dict.fromkeys(reason.rule for reason in steps if reason.rule)
     return Explanation(
         line=entry.line,
         round=entry.event.round if isinstance(entry.event, did.Committed) else entry.round or 1,
@@ -222,5 +263,5 @@ def _explained(entry: Entry, name: Cast) -> Explanation:
         sentence=said(entry.event, name),
         combatants=concerned(entry.event),
         reasons=steps,
-        rules=tuple(inert(cite(rule)) for rule in dict.fromkeys(s.rule for s in steps) if rule),
+        rules=tuple(inert(cite(rule, name)) for rule in rules),
     )

@@ -2,148 +2,198 @@
 
 from collections.abc import Sequence
 
+from affray.engine.abilities.carrying import MORALE
 from affray.engine.ground import SQUARE, toward
-from affray.engine.rules import INSTANT_EFFECTS
+from affray.engine.telling.words import (
+    COMPASS,
+    filled,
+    listed,
+    number,
+    plain,
+    some,
+    square,
+    stat_name,
+)
+from affray.engine.telling.words import afflicted as afflicted
 from affray.events import consequences as did
-from affray.replays.story.words import COMPASS, Names, listed, square
+from affray.events.ground import MARKS, OPEN_DOOR
+from affray.events.limits import MAX_ROUNDS
+from affray.replays.story.abilities import MOST_NAMED
+from affray.replays.story.words import Wording
 
-_CONDITIONS = {
-    "blind": "blinded",
-    "grapple": "grappled",
-    "hobble": "hobbled",
-    "maim": "maimed",
-    "stun": "stunned",
-    "unbalance": "unbalanced",
+_ATTEMPTS = {
+    "weapon": "change of weapon",
+    "heal": "healing",
+    "recover": "search for a weapon",
+    "open": "try at the door",
+    "shut": "try at the door",
 }
-_GAITS = {
-    "walk": "walks {far} toward {other}",
-    "set_back": "is set back {far} by {other}",
-    "force": "is forced {far} {way} by {other}",
-    "disengage": "steps {far} clear of {other}",
-    "run": "runs {far} {way}",
-    "follow": "follows {other} for {far}",
-    "close": "closes {far} on {other}",
+_HALTS = {
+    "no_path": "finds no path{to}",
+    "blocked": "gets no nearer{to}, as enemies bar every way",
+    "queued": "queues, with no free square nearer{to}",
 }
-_BLOCKED = {
-    "set_back": "be set back",
-    "force": "be forced",
-    "disengage": "step clear",
-    "close": "close in",
+_SQUARES = {
+    "shut door": "a shut door",
+    "open door": "an open door",
+    "rough": "rough ground",
+    "cover": "low cover",
+    "way out": "a way out",
 }
-_HINDRANCES = {
-    "target_gone": "{target} is out of the fight",
-    "too_far": "{target} is too far away",
-    "held_off": "a longer weapon holds {who} off",
-    "immobile": "{who} cannot move",
-    "not_standing": "{who} is out of the fight",
-    "contest_lost": "no target was beaten",
-    "still_threatened": "an enemy that was not beaten still threatens",
-    "natural_weapon": "{target} holds no weapon that can be dropped",
-    "already_disarmed": "{target} has dropped one weapon this round already",
-    "weapon_dropped": "that weapon has been dropped",
-    "nothing_to_take": "{target} has nothing to take",
-    "ally_in_area": "it would catch {target}",
-    "helpless": "{who} is helpless",
-    "used_up": "nothing is left to do it with",
-    "unaffected": "{target} is not affected",
-    "trigger_limit": "abilities have set each other off too often",
-    "nothing_dropped": "nothing was dropped",
-}
-_ATTEMPTS = {"weapon": "change of weapon", "heal": "healing", "recover": "search for a weapon"}
 _WIELDS = {"switch": "switches to", "recover": "picks up", "fallback": "falls back on"}
 
 
-def afflicted(effect: str) -> str:
-    """What follows "is"."""
-    return _CONDITIONS.get(effect, f"under “{effect}”")
+def _origin(event: did.Damaged | did.Healed | did.ConditionGained, name: Wording) -> str:
+    """What follows "from" or "by", if anything does."""
+    other = "" if event.source in ("", event.who) else name(event.source)
+    if event.ability == MORALE:  # which one of a side sets off for all
+        return "a failure of morale"
+    if not event.ability and (template := name.phrases.get(f"cause.{event.cause}")) is not None:
+        return filled(template, source=other) if other or "{source}" not in template else ""
+    what = plain(event.ability or event.cause)
+    if name.rules and event.ability in name.rules.effects and not other:
+        kinds = getattr(event, "kinds", ())
+        return listed(kinds) if kinds else f"being {afflicted(event.ability)}"
+    return f"{other}'s {what}" if other and what else other or what
 
 
-def inflict(effect: str) -> str:
-    """What follows "tries to". A scenario's own effect may be any word, and no verb."""
-    return effect if effect in _CONDITIONS or effect in INSTANT_EFFECTS else f"inflict “{effect}”"
+def _after(word: str, origin: str) -> str:
+    return f" {word} {origin}" if origin else ""
 
 
-def damaged(blows: Sequence[did.Damaged], name: Names) -> str:
+def damaged(blows: Sequence[did.Damaged], name: Wording) -> str:
     """Blows that land on one combatant together."""
     parts = listed(
-        f"{blow.amount}{'' if index else ' damage'} from {name(blow.source) or 'the GM'}"
+        f"{blow.amount}{'' if index else ' damage'}{_after('from', _origin(blow, name))}"
         for index, blow in enumerate(blows)
     )
     return f"{name(blows[0].who)} takes {parts}, leaving {blows[-1].hp} hp."
 
 
-def healed(event: did.Healed, name: Names) -> str:
-    source = name(event.source) if event.source else "the GM"
-    by = "" if event.source == event.who else f" from {source}"
+def healed(event: did.Healed, name: Wording) -> str:
+    if event.rule == "A9":
+        return f"{name(event.who)} regenerates up to {event.amount} hp, and has {event.hp}."
+    by = _after("from", _origin(event, name))
     result = "which stops at the maximum of" if event.hp < event.amount else "and has"
     return f"{name(event.who)} gets {event.amount} hp of healing{by}, {result} {event.hp}."
 
 
-def status_changed(event: did.StatusChanged, name: Names) -> str:
-    leaves = "leaves the fight" if event.rule in ("C9", "C12") else "flees the fight"
-    does = {"down": "goes down", "standing": "is up again", "fled": leaves}[event.status]
+def status_changed(event: did.StatusChanged, name: Wording) -> str:
+    if event.status == "fled":
+        does = "leaves the fight" if event.rule in ("C9", "C12") else "flees the fight"
+    elif event.status == "standing":
+        does = {"A9": "rises again", "C12": "is back in the fight"}.get(event.rule, "is up again")
+    elif event.rises:
+        does = f"goes down, but will rise at the end of round {event.rises}"
+    else:
+        does = "will not rise again" if event.rule == "A9" else "goes down"
     return f"{name(event.who)} {does}."
 
 
-def moved(event: did.Moved, name: Names) -> str:
+def moved(event: did.Moved, name: Wording) -> str:
     who, far = name(event.who), f"{event.steps * SQUARE} ft"
     if event.gait == "place":
         return f"{who} is now at {square(event.to)}."
     if not event.steps:
-        return f"{who} cannot {_BLOCKED.get(event.gait, event.gait)}, and stays put."
-    how = "walks {far}" if event.gait == "walk" and not event.other else _GAITS[event.gait]
+        blocked = name.phrases.get(f"blocked.{event.gait}", event.gait)
+        return f"{who} cannot {blocked}, and stays put."
+    how = name.phrases.get(f"gait.{event.gait}", "moves {far} {way}")
+    if event.gait == "walk" and not event.other:
+        how = "walks {far}"
     way = COMPASS.get(toward(event.origin, event.to), "away")
-    return f"{who} {how.format(far=far, way=way, other=name(event.other))}, to {square(event.to)}."
+    rough = f" (rough going: {event.cost * SQUARE} ft of its speed)" if event.cost else ""
+    how = filled(how, far=far, way=way, other=name(event.other))
+    return f"{who} {how}, to {square(event.to)}{rough}."
 
 
-def wielded(event: did.Wielded, name: Names) -> str:
+def ground_changed(event: did.GroundChanged, name: Wording) -> str:
+    if event.who:
+        verb = "opens" if event.mark == OPEN_DOOR else "shuts"
+        return f"{name(event.who)} {verb} the door at {square(event.at)}."
+    was, now = square_kind(event.was), square_kind(event.mark)
+    return f"The square {square(event.at)} goes from {was} to {now}."
+
+
+def square_kind(mark: str) -> str:
+    """From a map's mark, or its name."""
+    kind = MARKS.get(mark, mark)
+    return _SQUARES.get(kind, kind)
+
+
+def wielded(event: did.Wielded, name: Wording) -> str:
     if event.slot < 0:
         return f"{name(event.who)} is unarmed."
     return f"{name(event.who)} {_WIELDS[event.how]} the {event.weapon}."
 
 
-def disarmed(event: did.Disarmed, name: Names) -> str:
+def disarmed(event: did.Disarmed, name: Wording) -> str:
+    by = _after("with", plain(event.ability))
     if event.source in ("", event.who):
         return f"{name(event.who)} drops the {event.weapon}."
-    return f"{name(event.source)} disarms {name(event.who)}, who drops the {event.weapon}."
+    return f"{name(event.source)} disarms {name(event.who)}{by}, who drops the {event.weapon}."
 
 
-def robbed(event: did.Robbed, name: Names) -> str:
-    return f"{name(event.source)} snatches the {event.item} from {name(event.who)}."
+def robbed(event: did.Robbed, name: Wording) -> str:
+    return f"{name(event.source)} snatches the {plain(event.item)} from {name(event.who)}."
 
 
-def condition_gained(event: did.ConditionGained, name: Names) -> str:
-    by = "" if event.source in ("", event.who) else name(event.source)
-    if event.cause == "fumble":
-        by = "the fumble"
-    by = by and f" {'by' if event.effect in _CONDITIONS else 'from'} {by}"
-    rounds = f"round {event.last}"
-    if event.first != event.last:
-        rounds = f"rounds {event.first} to {event.last}"
-    return f"{name(event.who)} is {afflicted(event.effect)}{by}, for {rounds}."
+def condition_gained(event: did.ConditionGained, name: Wording) -> str:
+    state = afflicted(event.effect)
+    origin = "" if event.cause == "gm" else _origin(event, name)
+    by = _after("by" if state.endswith(("ed", "held")) else "from", origin)
+    rounds = f"rounds {event.first} to {event.last}"
+    if event.first == event.last:
+        rounds = f"round {event.last}"
+    elif event.ability and name.rules and event.last >= (name.rules.max_rounds or MAX_ROUNDS):
+        rounds = "the rest of the fight"
+    return f"{name(event.who)} is {state}{by}, for {rounds}."
 
 
-def condition_lost(event: did.ConditionLost, name: Names) -> str:
-    return f"{name(event.who)} is no longer {afflicted(event.effect)}."
+def condition_lost(event: did.ConditionLost, name: Wording) -> str:
+    by = f" ({plain(event.ability)})" if event.ability else ""
+    return f"{name(event.who)} is no longer {afflicted(event.effect)}{by}."
 
 
-def skipped(event: did.Skipped, name: Names) -> str:
+def stat_set(event: did.StatSet, name: Wording) -> str:
+    change = f"{stat_name(event.stat)} goes from {number(event.was)} to {number(event.value)}"
+    # `shield` only says how much of AC comes from one.
+    if event.stat == "shield" and (not name.rules or "ac" in name.rules.stats):
+        change += ", and by that AC is unchanged"
+    return f"{name(event.who)}'s {change}{f' ({plain(event.ability)})' if event.ability else ''}."
+
+
+def skipped(event: did.Skipped, name: Wording) -> str:
     why = event.why if event.rule == "C1" else afflicted(event.why)
     return f"{name(event.who)} {'has' if why == 'fled' else 'is'} {why}, and loses the round."
 
 
-def lapsed(event: did.Lapsed, name: Names) -> str:
+def compelled(event: did.Compelled, name: Wording) -> str:
+    return f"{name(event.who)} is {afflicted(event.why)}, and must retreat."
+
+
+def unaffected(lapses: Sequence[did.Lapsed], name: Wording) -> str:
+    """Those whom one ability passes over."""
+    whom = some([lapse.target for lapse in lapses], name, MOST_NAMED)
+    return f"{name(lapses[0].who)}'s {plain(lapses[0].ability)} does not affect {whom}."
+
+
+def lapsed(event: did.Lapsed, name: Wording) -> str:
     who, target = name(event.who), name(event.target)
     if event.what == "turn":
-        return f"{who} is out of the fight, and has no turn."
-    why = _HINDRANCES[event.why].format(who=who, target=target)
-    what = _ATTEMPTS.get(event.what, event.what)
-    whose = "The" if event.who == event.target else f"{who}'s"
-    return f"{whose} {what} comes to nothing: {why}."
-
-
-def chased(event: did.Chased, name: Names) -> str:
-    way = f" {COMPASS.get(event.direction, event.direction)}" if event.direction else ""
-    return (
-        f"{name(event.who)} turns to run{way}, and {listed(map(name, event.pursuers))} can follow."
-    )
+        plight = "helpless" if event.why == "helpless" else "out of the fight"
+        return f"{who} is {plight}, and has no turn."
+    if event.why in _HALTS:
+        return f"{who} {_HALTS[event.why].format(to=_after('to', target))}."
+    if event.why == "unaffected" and event.ability:
+        return unaffected([event], name)
+    if event.why == "trigger_limit":
+        rest = f"{plain(event.ability) or 'the next'} and all after it"
+        return f"Abilities have set each other off up to the limit, so {rest} come to nothing."
+    why = name.phrases.get(f"hindrance.{event.why}", plain(event.why))
+    if event.why == "used_up" and event.what == "attack":
+        why = "there is no ammunition left"
+    what = plain(event.ability) if event.what == "use" else _ATTEMPTS.get(event.what)
+    whose = "The" if event.who == event.target and event.what != "use" else f"{who}'s"
+    place = "the door" if event.what in ("open", "shut") else "the spot"
+    why = filled(why, who=who, target=target or place)
+    return f"{whose} {what or plain(event.what)} comes to nothing: {why}."

@@ -7,15 +7,15 @@ a walker's steps, the blows that land at once, and a crowd that does one thing.
 from collections.abc import Hashable
 from typing import Literal, NamedTuple
 
-from msgspec.structs import replace
-
+from affray.engine.telling.ledger import joined_steps
+from affray.engine.telling.words import die_name, listed, worked
 from affray.events import commands as asks
 from affray.events import consequences as did
 from affray.events.commands import Event
 from affray.events.text import inert
-from affray.replays.story import blows, changes
+from affray.replays.story import changes
 from affray.replays.story.sentences import said
-from affray.replays.story.words import Names, listed, number
+from affray.replays.story.words import Wording, owners
 
 Tone = Literal["plan", "plain", "quiet", "harm", "fall", "heal", "effect", "gm"]
 
@@ -32,33 +32,35 @@ _TONES: dict[type[Event], Tone] = {
     **dict.fromkeys(
         (asks.Act, asks.Concede, asks.Rule, did.Joined, did.StatSet, did.Rewound), "gm"
     ),
-    **dict.fromkeys((asks.Choose, did.Rolled, did.Moved, did.Wielded, did.Disengaged), "plain"),
-    **dict.fromkeys((did.Contested, did.Judged, did.Measured, did.Beleaguered), "plain"),
-    **dict.fromkeys((did.Lapsed, did.ConditionLost, did.Ordered, did.Chased), "quiet"),
+    **dict.fromkeys((asks.Choose, did.Rolled, did.Moved, did.Wielded, did.Fact), "plain"),
+    **dict.fromkeys((did.Lapsed, did.ConditionLost, did.Ordered, did.ItemsChanged), "quiet"),
+    **dict.fromkeys((did.Scarred, did.Shaken), "quiet"),
     **dict.fromkeys((did.Disarmed, did.Robbed, did.ConditionGained), "effect"),
-    **dict.fromkeys((asks.Declare, asks.Forfeit, did.Skipped, did.Unopened), "plan"),
+    **dict.fromkeys((did.Used, did.DamageAdjusted), "effect"),
+    **dict.fromkeys((asks.Declare, asks.Forfeit, did.Skipped, did.Compelled), "plan"),
+    did.Unopened: "plan",
+    did.GroundChanged: "effect",
     did.Damaged: "harm",
     did.Healed: "heal",
     did.StatusChanged: "fall",
 }
+_HEARD = {*_TONES, did.PhaseChanged, asks.Seal}
 _CROWD = 3  # so many who do the same are told as one
+_DOINGS = (asks.Declare, did.Moved, did.StatusChanged)
 
 Lines = list[tuple[int, Event]]
-
-
-def joined_steps(first: did.Moved, then: did.Moved) -> did.Moved:
-    return replace(first, to=then.to, steps=first.steps + then.steps)
 
 
 class Narrator:
     """Give it each event with `hear`, and `take` the beats at least once a round."""
 
-    def __init__(self, name: Names) -> None:
+    def __init__(self, name: Wording) -> None:
         self._name = name
         self._told: dict[int, Event | Beat] = {}  # by line, in the order of telling
         self._plans: dict[str, tuple[int, Event]] = {}
         self._walks: dict[str, tuple[int, did.Moved]] = {}
         self._rolls: dict[tuple[str, str, str], list[tuple[int, did.Rolled]]] = {}
+        self._shaken: dict[int, Event] = {}  # held back until something comes of it
 
     def open_plans(self) -> None:
         """Tell the declarations, which are held back until contest."""
@@ -66,8 +68,29 @@ class Narrator:
         self._plans = {}
 
     def hear(self, line: int, event: Event) -> None:
-        if type(event) not in _TONES and not isinstance(event, did.PhaseChanged | asks.Seal):
-            return
+        if type(event) in owners():
+            self._hear_own(line, event)
+        elif type(event) in _HEARD and not _is_bookkeeping(event):
+            self._hear_common(line, event)
+
+    def _hear_own(self, line: int, event: Event) -> None:
+        """A ruleset may tell its own event together with the rolls behind it."""
+        teller = self._name.teller_for(event)
+        beats = teller.beats(line, event, lambda *key: self._rolls.pop(key, []), self._name)
+        if not beats:
+            tone: Tone = "quiet" if isinstance(event, teller.asides) else "plain"
+            self._told[line] = Beat(line, said(event, self._name), tone)
+        for at, text in beats.items():
+            if text:
+                self._told[at] = Beat(at, inert(text))
+            else:
+                self._told.pop(at, None)
+
+    def _hear_common(self, line: int, event: Event) -> None:
+        if self._shaken and not isinstance(event, asks.Choose):
+            if getattr(event, "ability", ""):
+                self._told.update(self._shaken)
+            self._shaken = {}
         match event:
             case asks.Declare() | asks.Forfeit():
                 self._plans[event.actor] = line, event
@@ -77,48 +100,27 @@ class Narrator:
                 self._plans = {}
             case asks.Seal():
                 self._plans.pop(event.actor, None)
+            case did.Shaken():
+                self._shaken = {line: event}
+            case did.ConditionGained() if rolls := self._rolls.pop(_duration_of(event), None):
+                at, roll = rolls[-1]
+                del self._told[at]
+                dice = f"({die_name(roll.dice)}: {worked(roll, self._name)})."
+                self._told[line] = Beat(
+                    line, f"{said(event, self._name)[:-1]} {inert(dice)}", "effect"
+                )
             case did.Rolled():
-                key = event.who, event.purpose, event.against
+                key = event.who, did.labelled(event.purpose, event.ability), event.against
                 self._rolls.setdefault(key, []).append((line, event))
                 self._told[line] = event
-            case did.Judged():
-                self._judge(line, event)
-            case did.Measured():
-                self._measure(line, event)
             case did.Moved(gait="walk"):
                 if event.who in self._walks:
                     line, earlier = self._walks[event.who]
                     event = joined_steps(earlier, event)
                 self._walks[event.who] = line, event
                 self._told[line] = event
-            case did.ConditionLost(why="not_standing" | "gm") | did.Lapsed(what="turn"):
-                pass  # the fall or the act has been told
             case _:
                 self._told[line] = event
-
-    def _judge(self, line: int, verdict: did.Judged) -> None:
-        """In the place of its roll, so that the contests that the roll decided come after it."""
-        extra = self._rolls.pop((verdict.who, "critical", verdict.against), [])
-        for at, _ in extra:
-            del self._told[at]
-        line, roll = self._rolls.pop((verdict.who, "combat", verdict.against), [(line, None)])[0]
-        text = blows.judged(verdict, self._name, roll, [die for _, die in extra])
-        self._told[line] = Beat(line, inert(text))
-
-    def _measure(self, line: int, verdict: did.Measured) -> None:
-        kind = "free_" if verdict.free else ""
-        attack = self._rolls.pop((verdict.who, f"{kind}attack", verdict.against), None)
-        defense = self._rolls.pop((verdict.against, f"{kind}defense", verdict.who), None)
-        if not attack or not (defense or verdict.passive):
-            self._told[line] = verdict
-            return
-        if defense:
-            del self._told[defense[0][0]]
-        at, roll = attack[0]
-        text = blows.attacked(verdict, self._name, roll, defense[0][1] if defense else None)
-        self._told[at] = Beat(at, inert(text))
-        margin = number(verdict.total - verdict.opposed)
-        self._told[line] = Beat(line, inert(f"A margin of {margin} is {blows.scaled(verdict)}."))
 
     def take(self) -> list[Beat]:
         told, self._told, self._walks, self._rolls = self._told, {}, {}, {}
@@ -138,19 +140,45 @@ class Narrator:
     def _joined(self, alike: dict[Hashable, Lines]) -> list[Beat]:
         name, beats = self._name, []
         for (line, first), *others in alike.values():
-            tone = _TONES[type(first)]
+            tone = _tone(first)
             if isinstance(first, did.Damaged):
                 hurts = [first, *(e for _, e in others if isinstance(e, did.Damaged))]
                 beats.append(Beat(line, inert(changes.damaged(hurts, name)), tone))
+            elif isinstance(first, did.Lapsed) and first.why == "unaffected":
+                lapses = [first, *(e for _, e in others if isinstance(e, did.Lapsed))]
+                beats.append(Beat(line, inert(changes.unaffected(lapses, name)), tone))
             elif len(others) + 1 >= _CROWD:
                 rest = listed(
                     name(getattr(e, "who", "") or getattr(e, "actor", "")) for _, e in others
                 )
-                too = "Likewise for" if isinstance(first, did.Lapsed) else "So do"
+                too = "So do" if isinstance(first, _DOINGS) else "Likewise for"
                 beats.append(Beat(line, f"{said(first, name)} {too} {inert(rest)}.", tone))
             else:
                 beats += [Beat(at, said(e, name), tone) for at, e in [(line, first), *others]]
         return sorted(beats)
+
+
+def _is_bookkeeping(event: Event) -> bool:
+    match event:
+        case did.ConditionLost(why="not_standing" | "gm") | did.Lapsed(what="turn"):
+            return True  # the fall or the act has been told
+        case did.GroundChanged(who=""):
+            return True  # the GM's act has been told
+        case did.ItemsChanged(rule="C2"):
+            return event.count > 0  # only the last arrow is news
+        case did.Used(left=None):
+            return event.when != "used"  # whatever comes of a trigger names it
+    return False
+
+
+def _duration_of(gained: did.ConditionGained) -> tuple[str, str, str]:
+    """The key of the roll for how long it lasts."""
+    return gained.source, did.labelled("duration", gained.ability), gained.who
+
+
+def _tone(event: Event) -> Tone:
+    is_drain = isinstance(event, did.StatSet) and event.rule != "C12"
+    return "effect" if is_drain else _TONES[type(event)]
 
 
 def _likeness(event: Event) -> Hashable:
@@ -162,8 +190,18 @@ def _likeness(event: Event) -> Hashable:
             return (event.who,)
         case did.Moved(gait="walk"):
             return event.other, event.steps, event.to
-        case did.Lapsed(what="attack", why="too_far" | "target_gone"):
+        case did.Lapsed(why="unaffected"):
+            return event.why, event.who, event.ability
+        case did.Lapsed(what="attack", why="too_far" | "target_gone" | "no_line"):
             return event.why, event.target
+        case did.Lapsed(what="walk" | "retreat") if event.why != "immobile":
+            return event.why, event.target
+        case did.ConditionGained() if event.ability:
+            return event.effect, event.first, event.last, event.source, event.ability
+        case did.ConditionLost(why="expired"):
+            return (event.effect,)
+        case did.Skipped(rule="C7") | did.Compelled():
+            return (event.why,)
         case did.StatusChanged(status="down" | "fled"):
-            return event.status, event.rule
+            return event.status, event.rule, event.rises
     return None

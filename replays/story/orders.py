@@ -1,114 +1,141 @@
 """What people asked for, in words: declarations, choices and the GM's acts."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from affray.engine.actions import action_of
-from affray.events.commands import Act, Declaration, Deeds
-from affray.replays.story.changes import inflict
-from affray.replays.story.words import (
-    COMPASS,
-    Names,
+from affray.engine.telling.words import (
     counted,
+    filled,
     listed,
     number,
+    plain,
     signed,
     square,
     stat_name,
 )
+from affray.events.commands import Act, Declaration, Deed, Deeds
+from affray.events.consequences import OrdersChanged
+from affray.replays.story.abilities import so_many
+from affray.replays.story.changes import square_kind
+from affray.replays.story.standing_orders import standing_orders
+from affray.replays.story.words import Wording
 
-_ACTIONS = {"hold": "holds", "recover": "goes for a dropped weapon", "retreat": "retreats"}
-_DEFENSES = {"dodge": "will dodge", "parry": "will parry", "counter": "will counter"}
-_GOALS = {"close": "close in"}
-_ANSWERS = {
-    "follow": "to follow",
-    "stay": "to stay",
-    "none": "to do nothing",
-    "riposte": "to riposte",
-    "harm": "to harm the attacker",
-    "disarm": "to disarm the attacker",
-    "unbalance": "to unbalance the attacker",
+_VERBS = {
+    "attack": "attacks",
+    "hold": "holds",
+    "recover": "goes for a dropped weapon",
+    "retreat": "retreats",
 }
+# The rulesets' options that have fields of their own.
+_FIELDS = Declaration.__struct_fields__
+_OPTION_FIELDS = _FIELDS[_FIELDS.index("modifier") + 1 : _FIELDS.index("ability")]
 
 
-def intent(declared: Declaration, name: Names) -> str:
-    """What follows the actor's name, as in "sweeps Orc and Wolf, and defends"."""
-    main, *rest = _action(declared, name), *_options(declared)
+def intent(declared: Declaration, name: Wording) -> str:
+    """What follows the actor's name, as in "attacks Orc, and has +2 from the GM"."""
+    given = {option: value for option in _OPTION_FIELDS if (value := getattr(declared, option))}
+    given |= declared.options
+    clauses: dict[str, str] = {}
+    for teller in name.tellers if given else ():
+        clauses.update(teller.clauses(declared))
+    main = _action(declared, name)
+    if others := [_option(one, given[one], name) for one in given if one not in clauses]:
+        main += f" ({', '.join(others)})"
+    rest = [*_extras(declared, [clauses[one] for one in given if clauses.get(one)])]
     return f"{', '.join([main, *rest[:-1]])}, and {rest[-1]}" if rest else main
 
 
-def _action(declared: Declaration, name: Names) -> str:
-    action = action_of(declared)
-    if action == "attack":
-        verb = "beleaguers" if declared.beleaguer else "attacks"
-        if len(declared.targets) > 1:
-            verb = "sweeps"
-        style = f" ({declared.style})" if declared.style else ""
-        weapon = f" with the {declared.weapon}" if declared.weapon else ""
-        return f"{verb} {listed(map(name, declared.targets))}{weapon}{style}"
-    if action == "move" and declared.to:
-        return f"makes for {square(declared.to)}"
+def _action(declared: Declaration, name: Wording) -> str:
+    action, targets = action_of(declared), listed(map(name, declared.targets))
+    verb = next(filter(None, (teller.verb(declared) for teller in name.tellers)), None)
+    verb = verb or _VERBS.get(action)
+    weapon = f" with the {declared.weapon}" if declared.weapon and declared.targets else ""
+    at = square(declared.to) if declared.to else ""
+    if verb:
+        return f"{verb} {targets}{weapon}" if declared.targets else verb
+    if action == "move" and at:
+        return f"makes for {at}"
+    if action in ("open", "shut") and at:
+        return f"goes to {action} the door at {at}"
     if action == "other":
         note = f" (“{declared.note}”)" if declared.note else ""
         does = f" for {deeds(declared.does, name)}" if declared.does else ""
         return f"takes a ruled action{note}{does}"
-    return _ACTIONS.get(action, action) + (_way(declared) if action == "retreat" else "")
+    does = f"uses {plain(declared.ability)}" if declared.ability else f"takes the action “{action}”"
+    return does + (f" on {targets}{weapon}" if declared.targets else "") + (at and f" at {at}")
 
 
-def _way(declared: Declaration) -> str:
-    return f" {COMPASS.get(declared.direction, declared.direction)}" if declared.direction else ""
+def _option(option: str, value: Any, name: Wording) -> str:
+    """An option for which its ruleset has no clause."""
+    words = listed(value) if isinstance(value, tuple) else value
+    usual = plain(option) + ("" if value is True else ": {value}")
+    return filled(name.phrases.get(f"option.{option}", usual), value=words)
 
 
-def _options(declared: Declaration) -> Iterator[str]:
+def _extras(declared: Declaration, clauses: list[str]) -> Iterator[str]:
     if declared.weapon and not declared.targets:
         yield f"takes the {declared.weapon} in hand"
-    if declared.defend:
-        yield "defends" if declared.defend is True else f"defends with {declared.defend} CR"
-    if declared.interpose:
-        yield "interposes"
-    if declared.disengage:
-        yield f"tries to disengage{_way(declared)}"
-    if declared.force:
-        yield "tries to force a step"
-    if declared.maneuver:
-        yield f"tries to {inflict(declared.maneuver)}"
-    if declared.on_critical:
-        yield f"will {inflict(declared.on_critical)} on a critical"
-    if declared.goals:
-        yield f"aims to {listed(_GOALS.get(goal) or inflict(goal) for goal in declared.goals)}"
+    yield from clauses
+    if declared.stay:
+        yield "will not walk"
+    if declared.careful:
+        yield "will hold off if it would catch an ally"
     if declared.item:
-        yield f"has an eye on the {declared.item}"
+        yield f"has an eye on the {plain(declared.item)}"
     if declared.modifier:
         yield f"has {signed(declared.modifier)} from the GM"
-    if declared.defense:
-        yield _DEFENSES.get(declared.defense, declared.defense)
     if declared.note and declared.action != "other":
         yield f"adds “{declared.note}”"
 
 
-def deeds(does: Deeds, name: Names) -> str:
-    return listed(
-        f"{deed.damage} damage to {name(deed.target)}"
-        if deed.damage
-        else f"{deed.heal} hp of healing for {name(deed.target)}"
-        if deed.heal
-        else f"{deed.effect} on {name(deed.target)}"
-        for deed in does
-    )
+def deeds(does: Deeds, name: Wording) -> str:
+    return listed(_deed(deed, name(deed.target)) for deed in does)
 
 
-def answer(word: str) -> str:
+def _deed(deed: Deed, target: str) -> str:
+    if deed.damage:
+        return f"{_damage(deed.damage, deed.kind)} to {target}"
+    if deed.heal:
+        return f"{deed.heal} hp of healing for {target}"
+    if deed.effect:
+        return f"{deed.effect} on {target}{_lasting(deed.rounds)}"
+    if deed.lift:
+        return f"an end to {deed.lift} on {target}"
+    if deed.drain:
+        return f"a drain of {deed.by or 1} from {target}'s {stat_name(deed.drain)}"
+    return f"the slaying of {target}" if deed.slay else f"nothing for {target}"
+
+
+def _damage(amount: int | str, kinds: tuple[str, ...]) -> str:
+    return f"{amount} {listed(kinds)} damage" if kinds else f"{amount} damage"
+
+
+def _lasting(rounds: int | str | None) -> str:
+    if not rounds:
+        return ""
+    return f" for {counted(rounds, 'round') if isinstance(rounds, int) else f'{rounds} rounds'}"
+
+
+def orders_changed(event: OrdersChanged, name: Wording) -> str:
+    words = standing_orders(event.orders, name)
+    return f"{name(event.who)} has {f'orders to {words}' if words else 'no orders now'}."
+
+
+def answer(word: str, name: Wording) -> str:
     """What follows "chooses"."""
-    return f"to push {COMPASS[word]}" if word in COMPASS else _ANSWERS.get(word, f"“{word}”")
+    return name.phrases.get(f"answer.{word}", f"“{word}”")
 
 
-def ruling(act: Act, name: Names) -> str:
+def ruling(act: Act, name: Wording) -> str:
     gm = "The GM" if act.author == "GM" else f"{act.author}, as GM,"
-    return f"{gm} {_deed(act, name(act.target))}" + (f" (“{act.reason}”)." if act.reason else ".")
+    return f"{gm} {_act(act, name)}" + (f" (“{act.reason}”)." if act.reason else ".")
 
 
-def _deed(act: Act, target: str) -> str:
+def _act(act: Act, name: Wording) -> str:
+    target = name(act.target)
     if act.damage:
-        return f"deals {act.damage} damage to {target}"
+        return f"deals {_damage(act.damage, act.kind)} to {target}"
     if act.heal:
         return f"heals {target} by {act.heal}"
     if act.set:
@@ -117,14 +144,28 @@ def _deed(act: Act, target: str) -> str:
     if act.place:
         return f"places {target} at {square(act.place)}"
     if act.effect:
-        lasting = f" for {counted(act.rounds, 'round')}" if act.rounds else ""
-        return f"puts {act.effect} on {target}{lasting}"
+        return f"puts {act.effect} on {target}{_lasting(act.rounds)}"
     if act.lift:
         return f"lifts {act.lift} from {target}"
     if act.add:
         return f"brings in {act.add.name or act.add.id}"
     if act.remove:
         return f"removes {target}"
+    if act.bring_back:
+        return f"brings back {target}"
+    if item := act.give or act.take:
+        things = so_many(act.count or 1, plain(item))
+        return f"gives {target} {things}" if act.give else f"takes {things} from {target}"
+    if act.roll:
+        needing = "" if act.needs is None else f", needing {number(act.needs)}"
+        return f"calls for a roll of {act.roll}{f' for {target}' if target else ''}{needing}"
+    if act.orders is not None:
+        words = standing_orders(act.orders, name)
+        return f"orders {target} to {words}" if words else f"clears {target}'s orders"
+    if door := act.open or act.shut:
+        return f"{'opens' if act.open else 'shuts'} the door at {square(door)}"
+    if act.square:
+        return f"makes the square {square(act.square)} {square_kind(act.mark or '')}"
     if act.end:
         return "ends the fight"
     if act.rewind:

@@ -1,34 +1,20 @@
 """Any event as one sentence."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 from affray.engine.state import State
+from affray.engine.telling.words import counted, filled, listed, plain, square
 from affray.events import commands as asks
 from affray.events import consequences as did
 from affray.events.commands import Event
 from affray.events.errors import BadInput, quoted
 from affray.events.text import inert
-from affray.replays.story import blows, changes, orders
-from affray.replays.story.words import (
-    Names,
-    called,
-    counted,
-    die_name,
-    listed,
-    number,
-    square,
-    stat_name,
-)
+from affray.replays.story import abilities, changes, orders, rolls
+from affray.replays.story.abilities import MOST_NAMED
+from affray.replays.story.words import Wording, owners
 
-_MOST_NAMED = 8
 _STAGES = {"declare": "declare", "seal": "seal a declaration", "open": "open a seal"}
-_CHOICES = {
-    "force": "where to push {}",
-    "follow": "whether to follow {}",
-    "reaction": "a reaction against {}",
-}
 
 
 def sentence(event: Event, state: State | None = None) -> str:
@@ -36,14 +22,14 @@ def sentence(event: Event, state: State | None = None) -> str:
 
     With any `state` of its fight, combatants go by their names and not their ids.
     """
-    if type(event) not in _SENTENCES:
+    if type(event) not in _SENTENCES and type(event) not in owners():
         raise BadInput(f"{quoted(event)} is not an event; give one of `fight.events`")
-    everyone = state.combatants if state else {}
-    return said(event, lambda who: called(who, everyone[who].name if who in everyone else ""))
+    return said(event, Wording(state))
 
 
-def said(event: Event, name: Names) -> str:
-    return inert(_SENTENCES[type(event)](event, name))
+def said(event: Event, name: Wording) -> str:
+    tell = _SENTENCES.get(type(event)) or name.teller_for(event).sentences[type(event)]
+    return inert(tell(event, name))
 
 
 def ending(state: State) -> str:
@@ -57,12 +43,12 @@ def ending(state: State) -> str:
     return f"The fight goes on after {counted(state.rounds, 'round')}."
 
 
-def _start(event: asks.Start, name: Names) -> str:
+def _start(event: asks.Start, name: Wording) -> str:
     sides = listed(dict.fromkeys(sheet.side for sheet in event.roster))
     return f"A fight begins between {sides}, under the {event.ruleset} rules."
 
 
-def _ended(event: did.Ended, name: Names) -> str:
+def _ended(event: did.Ended, name: Wording) -> str:
     result = "A draw" if event.winner is None else f"Victory for {event.winner}"
     why = {"gm": ", by the GM's word", "max_rounds": ", which is the limit"}.get(event.why, "")
     if event.winner is None and not why:
@@ -70,7 +56,7 @@ def _ended(event: did.Ended, name: Names) -> str:
     return f"{result} after {counted(event.rounds, 'round')}{why}."
 
 
-def _phase_changed(event: did.PhaseChanged, name: Names) -> str:
+def _phase_changed(event: did.PhaseChanged, name: Wording) -> str:
     if event.phase == "declare":
         return f"Round {event.round} begins."
     if event.phase == "ended":
@@ -78,64 +64,65 @@ def _phase_changed(event: did.PhaseChanged, name: Names) -> str:
     return f"Round {event.round} goes to {event.phase}."
 
 
-def _declarations_asked(event: did.DeclarationsAsked, name: Names) -> str:
+def _declarations_asked(event: did.DeclarationsAsked, name: Wording) -> str:
     if not event.actors:
         return "Nobody is able to declare."
-    many = len(event.actors) > _MOST_NAMED
+    many = len(event.actors) > MOST_NAMED
     who = counted(len(event.actors), "combatant") if many else listed(map(name, event.actors))
     return f"The fight waits for {who} to {_STAGES[event.stage]}."
 
 
-def _choice_asked(event: did.ChoiceAsked, name: Names) -> str:
-    what = _CHOICES.get(event.purpose, "what to do about {}").format(name(event.against))
-    return f"{name(event.actor)} may choose {what}: {listed(event.options, 'or')}."
+def _choice_asked(event: did.ChoiceAsked, name: Wording) -> str:
+    who, other = name(event.actor), name(event.against)
+    if event.ability:
+        blow = f", for {event.amount} damage" if event.amount else ""
+        blow += f" from {other}" if other and blow else ""
+        return f"{who} may choose whether to use {plain(event.ability)}{blow}."
+    usual = f"its {plain(event.purpose)}" + (" against {other}" if other else "")
+    what = filled(name.phrases.get(f"choice.{event.purpose}", usual), other=other)
+    return f"{who} may choose {what}: {listed(event.options, 'or')}."
 
 
-def _choose(event: asks.Choose, name: Names) -> str:
+def _choose(event: asks.Choose, name: Wording) -> str:
     default = ", by default" if event.by == "default" else ""
-    return f"{name(event.actor)} chooses {orders.answer(event.answer)}{default}."
+    return f"{name(event.actor)} chooses {orders.answer(event.answer, name)}{default}."
 
 
-def _roll(event: asks.Roll, name: Names) -> str:
+def _roll(event: asks.Roll, name: Wording) -> str:
     if not event.faces:
         return f"{name(event.actor)}'s roll is left to the seed."
     return f"{name(event.actor)}'s roll is entered as {listed(map(str, event.faces))}."
 
 
-def _rule(event: asks.Rule, name: Names) -> str:
+def _rule(event: asks.Rule, name: Wording) -> str:
     does = orders.deeds(event.does, name) if event.does else "nothing"
     return f"The GM rules on {name(event.actor)}'s action: {does}."
 
 
-def _ordered(event: did.Ordered, name: Names) -> str:
+def _ordered(event: did.Ordered, name: Wording) -> str:
     last = set(event.last)
     turns = (name(who) + (" (made to go last)" if who in last else "") for who in event.order)
     return f"The order of turns is {listed(turns)}."
 
 
-def _beleaguered(event: did.Beleaguered, name: Names) -> str:
-    many = len(event.group) > _MOST_NAMED
-    group = f"{len(event.group):,} of {event.side}" if many else listed(map(name, event.group))
-    return f"{group} beleaguer {name(event.who)}."
-
-
-def _joined(event: did.Joined, name: Names) -> str:
+def _joined(event: did.Joined, name: Wording) -> str:
     sheet = event.sheet
     at = f" at {square(sheet.at)}" if sheet.at else ""
     return f"{sheet.name or sheet.id} joins {sheet.side}{at}, with {sheet.hp} hp."
 
 
-def _fact(event: did.Fact, name: Names) -> str:
+def _fact(event: did.Fact, name: Wording) -> str:
     parts = {**event.values, "who": name(event.who), "against": name(event.against)}
-    return re.sub(r"\{(\w+)\}", lambda found: str(parts.get(found[1], found[0])), event.text)
+    text = filled(event.text, **parts).strip() or f"{name(event.who)}: {plain(event.kind)}"
+    return f"{text}." if text[-1].isalnum() else text
 
 
-def _rewound(event: did.Rewound, name: Names) -> str:
+def _rewound(event: did.Rewound, name: Wording) -> str:
     gone = f", before {listed(map(name, event.gone))} joined" if event.gone else ""
     return f"All is as it was when round {event.round} opened, at line {event.line}{gone}."
 
 
-_SENTENCES: dict[type[Event], Callable[[Any, Names], str]] = {
+_SENTENCES: dict[type[Event], Callable[[Any, Wording], str]] = {
     asks.Start: _start,
     asks.Declare: lambda e, name: f"{name(e.actor)} {orders.intent(e.declaration, name)}.",
     asks.Seal: lambda e, name: f"{name(e.actor)} seals a declaration.",
@@ -150,12 +137,9 @@ _SENTENCES: dict[type[Event], Callable[[Any, Names], str]] = {
     did.Ended: _ended,
     did.DeclarationsAsked: _declarations_asked,
     did.ChoiceAsked: _choice_asked,
-    did.RollAsked: lambda e, name: (
-        f"{name(e.actor)} is to roll {die_name(e.dice)} "
-        f"{blows.purpose(e.purpose, name(e.against))}."
-    ),
+    did.RollAsked: rolls.roll_asked,
     did.RulingAsked: lambda e, name: f"The GM is to say what {name(e.actor)}'s action does.",
-    did.Rolled: blows.rolled,
+    did.Rolled: rolls.rolled,
     did.Committed: lambda e, name: f"The host commits to its key for round {e.round}.",
     did.Mixed: lambda e, name: "Everyone's salts are mixed in, which fixes the round's dice.",
     did.Revealed: lambda e, name: f"The host reveals its key for round {e.round}.",
@@ -172,27 +156,20 @@ _SENTENCES: dict[type[Event], Callable[[Any, Names], str]] = {
     did.ConditionGained: changes.condition_gained,
     did.ConditionLost: changes.condition_lost,
     did.Fact: _fact,
-    did.ItemsChanged: lambda e, name: f"{name(e.who)} has {e.count} {e.item} left.",
-    did.Used: lambda e, name: f"{name(e.who)} uses {e.ability}.",
-    did.DamageAdjusted: lambda e, name: f"{e.was} damage becomes {e.amount}, by {e.ability}.",
-    did.Scarred: lambda e, name: f"{name(e.who)} cannot regenerate {e.scars} damage.",
-    did.Shaken: lambda e, name: f"The side {e.side} has lost {e.lost} of {e.size}.",
-    did.Compelled: lambda e, name: f"{name(e.who)} must retreat.",
-    did.OrdersChanged: lambda e, name: f"{name(e.who)} has new orders.",
-    did.StatSet: lambda e, name: (
-        f"{name(e.who)}'s {stat_name(e.stat)} goes from {number(e.was)} to {number(e.value)}."
-    ),
+    did.ItemsChanged: abilities.items_changed,
+    did.Used: abilities.used,
+    did.DamageAdjusted: abilities.damage_adjusted,
+    did.Scarred: abilities.scarred,
+    did.Shaken: abilities.shaken,
+    did.Compelled: changes.compelled,
+    did.StatSet: changes.stat_set,
+    did.GroundChanged: changes.ground_changed,
+    did.OrdersChanged: orders.orders_changed,
     did.Joined: _joined,
     did.Rewound: _rewound,
     did.Restored: lambda e, name: (
         f"{name(e.who)} is as before: {e.status}, with {e.hp} hp, at {square(e.at)}."
     ),
-    did.Beleaguered: _beleaguered,
-    did.Contested: blows.contested,
-    did.Judged: blows.judged,
-    did.Disengaged: lambda e, name: f"{name(e.who)} disengages.",
-    did.Chased: changes.chased,
     did.Ordered: _ordered,
     did.TurnBegan: lambda e, name: f"It is {name(e.who)}'s turn.",
-    did.Measured: blows.measured,
 }

@@ -1,45 +1,98 @@
-"""The small parts of a sentence: names, lists, sums and squares."""
+"""What a fight's combatants are called, and whose words its rules are told in."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Mapping
+from functools import cache
+from typing import get_args
 
+from affray.engine.rules import Rules
+from affray.engine.ruleset import Ruleset, ruleset_of
+from affray.engine.rulesets import StandIn, find_ruleset
 from affray.engine.state import State
-from affray.events.consequences import Rolled, Square, Term
+from affray.engine.teller import Teller
+from affray.engine.telling.words import (
+    COMPASS,
+    counted,
+    die_name,
+    listed,
+    number,
+    signed,
+    square,
+    stat_name,
+)
+from affray.events.codec import AnyEvent
+from affray.events.commands import Event
 from affray.events.lenient import loose
+from affray.replays.story.phrases import PHRASES
 from affray.scenarios.spelling import referred
 
-Names = Callable[[str], str]
-
-COMPASS = {
-    "n": "north",
-    "ne": "north-east",
-    "e": "east",
-    "se": "south-east",
-    "s": "south",
-    "sw": "south-west",
-    "w": "west",
-    "nw": "north-west",
-}
-
-# A term is called by its own word, but for these. The rule tells them from a condition so named.
-_LABELS = {
-    ("cr", "G3"): "CR",
-    ("ac", "G1"): "",
-    ("defend", "G6"): "defending",
-    ("retreat", "G11"): "on a runner",
-    ("modifier", "C11"): "from the GM",
-    ("dice", "G14"): "",
-    ("dice", "S5h"): "",
-    ("dice", "S8h"): "",
-    ("passive", "S3h"): "",
-}
-_STATS = {"ac": "AC", "cr": "CR", "max_hp": "maximum hp"}
+__all__ = [
+    "COMPASS",
+    "Cast",
+    "Wording",
+    "counted",
+    "die_name",
+    "listed",
+    "number",
+    "owners",
+    "signed",
+    "square",
+    "stat_name",
+]
 
 
-class Cast:
-    """What to call each combatant: its name, with its id where another has that name too."""
+@cache
+def owners() -> Mapping[type[Event], type[Ruleset]]:
+    """For each type of event that is one ruleset's own, that ruleset."""
+    kinds = (kind for kind in get_args(AnyEvent) if hasattr(kind, "told_by"))
+    return {kind: find_ruleset(kind.told_by, 1) for kind in kinds}
+
+
+@cache
+def _bases() -> tuple[type[Ruleset], ...]:
+    return tuple(dict.fromkeys(owners().values()))
+
+
+@cache
+def _phrases(teller: type[Teller]) -> Mapping[str, str]:
+    """Any ruleset may borrow a gait or a hindrance from those whose events the log's format has."""
+    borrowed = {key: words for base in _bases() for key, words in base.teller.phrases.items()}
+    return {**borrowed, **PHRASES, **teller.phrases}
+
+
+def _teller_of(state: State) -> Teller:
+    """A missing ruleset that has every option of one of ours was a subclass of it."""
+    if isinstance(state.rules, StandIn):
+        for base in _bases():
+            if state.start.rules.keys() >= {*base.__struct_fields__} - {*Rules.__struct_fields__}:
+                return base.teller
+    return ruleset_of(state).teller
+
+
+class Wording:
+    """The words for one fight, or with no state for any. Call it with an id, for a name."""
+
+    def __init__(self, state: State | None = None) -> None:
+        self.rules = state.rules if state else None
+        self.teller = _teller_of(state) if state else Teller()
+        self.tellers = [self.teller] if state else [base.teller for base in _bases()]
+        self.phrases = _phrases(type(self.teller))
+        self._everyone = state.combatants if state else {}
+
+    def __call__(self, who: str) -> str:
+        return _called(who, self._everyone[who].name) if who in self._everyone else who
+
+    def teller_for(self, event: Event) -> Teller:
+        """A ruleset's own event is told in that ruleset's words, in whatever fight it comes."""
+        owner = owners().get(type(event))
+        return owner.teller if owner and type(event) not in self.teller.sentences else self.teller
+
+
+class Cast(Wording):
+    """Here a combatant goes by its name and its id, where another has that name too."""
 
     def __init__(self, state: State) -> None:
+        super().__init__(state)
         self._names: dict[str, str] = {}
         self._uses: Counter[str] = Counter()
         for who in state.combatants.values():
@@ -48,7 +101,7 @@ class Cast:
     def enter(self, who: str, name: str) -> None:
         if who in self._names:  # it joined in a round that was rewound
             self._uses[self._names[who]] -= 1
-        self._names[who] = called(who, name)
+        self._names[who] = _called(who, name)
         self._uses[self._names[who]] += 1
 
     @property
@@ -67,55 +120,5 @@ class Cast:
         return f"{name} ({who})" if self._uses[name] > 1 else name
 
 
-def called(who: str, name: str) -> str:
+def _called(who: str, name: str) -> str:
     return name if name.strip() else who
-
-
-def listed(words: Iterable[str], last: str = "and") -> str:
-    *others, final = list(words) or ["nobody"]
-    return f"{', '.join(others)} {last} {final}" if others else final
-
-
-def counted(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
-
-
-def number(amount: int) -> str:
-    return str(amount).replace("-", "−")
-
-
-def signed(amount: int) -> str:
-    return f"{amount:+}".replace("-", "−") if amount else "0"
-
-
-def square(at: Square) -> str:
-    return f"[{at[0]}, {at[1]}]"
-
-
-def stat_name(stat: str) -> str:
-    return _STATS.get(stat, stat)
-
-
-def die_name(dice: int | str) -> str:
-    """`1d8` is a d8."""
-    return dice[1:] if isinstance(dice, str) and dice.startswith("1d") else str(dice)
-
-
-def _added(terms: Iterable[Term]) -> str:
-    return "".join(
-        f" {'−' if amount < 0 else '+'} {abs(amount)} {_LABELS.get((what, rule), what)}".rstrip()
-        for what, amount, rule in terms
-    )
-
-
-def worked(roll: Rolled) -> str:
-    """A roll with its working, as in "15 + 3 CR = 18"."""
-    parts = " + ".join(map(str, roll.faces)) + _added(roll.terms)
-    return parts if parts == str(roll.total) else f"{parts} = {number(roll.total)}"
-
-
-def made_of(total: int, terms: Sequence[Term]) -> str:
-    """A figure with its parts, if it has several, as in "18 (15 + 3 defending)"."""
-    if len(terms) < 2:
-        return number(total)
-    return f"{number(total)} ({number(terms[0][1])}{_added(terms[1:])})"

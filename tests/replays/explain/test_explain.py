@@ -63,7 +63,12 @@ def test_the_scale_is_traced_to_its_rung():
         ("g13-force-backfires", "moved", {"gait": "force"}, ["and loses", "chooses to push"]),
         ("g11-retreat-followed", "moved", {"gait": "follow"}, ["retreats", "chooses to follow"]),
         ("g12-disengage-then-leave", "status_changed", {}, ["disengages", "retreats"]),
-        ("g14-two-dice", "damaged", {}, ["4 and 4", "exploded: 4 and 3", "adds 15 past the cap"]),
+        (
+            "g14-two-dice",
+            "damaged",
+            {},
+            ["4 and 4", "4 and 3", "the last exploded", "adds 15 past the cap"],
+        ),
         ("s08-riposte", "damaged", {}, ["ends 4 below zero", "chooses to riposte", "rung 3"]),
         ("s03-counter", "damaged", {"cause": "free_attack"}, ["counters", "+5 passive defense"]),
         ("s07-held-off", "lapsed", {}, ["attacks", "a longer weapon"]),

@@ -77,14 +77,6 @@ def test_nothing_is_told_as_a_hit_or_a_miss():
             Declare("ayla", Declaration(targets=("orc",), on_critical="dazed"), by="gm"),
             "Ayla attacks Orc, and will inflict “dazed” on a critical.",
         ),
-        (
-            Declare(
-                "ayla",
-                Declaration(targets=("orc",), goals=("close", "disarm", "maim", "dazed")),
-                by="gm",
-            ),
-            "Ayla attacks Orc, and aims to close in, disarm, maim and inflict “dazed”.",
-        ),
         (Forfeit("orc", by="default"), "Orc opens no seal, and holds."),
         (
             Healed("orc", 99, 11, "", "gm", "C12"),
@@ -96,6 +88,19 @@ def test_nothing_is_told_as_a_hit_or_a_miss():
 )
 def test_the_words(event, words):
     assert affray.sentence(event, affray.Fight.start(duel()).state) == words
+
+
+def test_an_option_is_told_in_its_own_rulesets_words_or_else_by_name():
+    goals = Declaration(targets=("orc",), goals=("close", "disarm", "maim", "dazed"))
+    event = Declare("ayla", goals, by="gm")
+    aims = "and aims to close in, disarm, maim and inflict “dazed”."
+    assert affray.sentence(event) == f"ayla attacks orc, {aims}"
+    state = affray.Fight.start(duel() | {"ruleset": "steps"}).state
+    assert affray.sentence(event, state) == f"Ayla attacks Orc, {aims}"
+    state = affray.Fight.start(duel()).state
+    assert (
+        affray.sentence(event, state) == "Ayla attacks Orc (goals: close, disarm, maim and dazed)."
+    )
 
 
 def test_without_a_state_ids_stand_for_names():

@@ -1,0 +1,71 @@
+"""Abilities, items and morale, in words."""
+
+from affray.engine.telling.words import counted, plain, some, square
+from affray.events import consequences as did
+from affray.replays.story.words import Wording
+
+MOST_NAMED = 8
+
+_MOMENTS = {
+    "attacks": "as it attacks",
+    "about_to_be_wounded": "as it is about to be wounded",
+    "wounds": "by the wound",
+    "wounded": "as it is wounded",
+    "falls": "as it falls",
+    "first_loss": "by its side's first loss",
+    "half_lost": "by the loss of half its side",
+    "round_ends": "at the end of the round",
+}
+
+
+def used(event: did.Used, name: Wording) -> str:
+    who, ability = name(event.who), plain(event.ability)
+    whom = some(event.targets, name, MOST_NAMED)
+    is_own = event.targets == (event.who,)
+    if event.when != "used":
+        text = f"{who}'s {ability} is set off {_MOMENTS[event.when]}"
+        text += "" if is_own else f", for {whom}"
+    elif event.at:
+        text = f"{who}'s {ability}, aimed at {square(event.at)}, catches {whom}"
+    else:
+        text = f"{who} uses {ability}" + ("" if is_own else f" on {whom}")
+    if event.left is None:
+        return f"{text}."
+    return f"{text} ({counted(event.left, 'use') if event.left else 'no uses'} left)."
+
+
+def damage_adjusted(event: did.DamageAdjusted, name: Wording) -> str:
+    who, ability = name(event.who), plain(event.ability)
+    if event.how == "saved":
+        return f"{who}'s save halves {ability}'s {event.was} damage, to {event.amount}."
+    if event.how == "multiplied":
+        whose = f"{name(event.source)}'s {ability}"
+        return f"{whose} makes {event.was} damage to {who} into {event.amount}."
+    blow = f"{event.was} damage" + (f" from {name(event.source)}" if event.source else "")
+    if event.amount:
+        return f"{who}'s {ability} cuts {blow} to {event.amount}."
+    return f"{who}'s {ability} stops all {blow}."
+
+
+def scarred(event: did.Scarred, name: Wording) -> str:
+    if not event.scars:
+        return f"{name(event.who)} has no wound left that it cannot regenerate."
+    return f"{name(event.who)} cannot regenerate {event.scars} of its damage."
+
+
+def shaken(event: did.Shaken, name: Wording) -> str:
+    how = "The first loss for" if event.when == "first_loss" else "Half or more are lost for"
+    return f"{how} {event.side}: {event.lost:,} of {event.size:,}."
+
+
+def items_changed(event: did.ItemsChanged, name: Wording) -> str:
+    who, item, change = name(event.who), plain(event.item), event.count - event.was
+    if change > 0:
+        return f"{who} gains {so_many(change, item)}, and has {event.count:,}."
+    verb = "loses" if event.rule == "C12" else "uses up"
+    left = f"{event.count:,}" if event.count else "none"
+    return f"{who} {verb} {so_many(-change, item)}, and has {left} left."
+
+
+def so_many(count: int, item: str) -> str:
+    return f"1 {item}" if count == 1 else f"{count:,} × {item}"
