@@ -81,7 +81,7 @@ class Asker:
         state = self.state
         who, against = id_of(who), id_of(against)
         plain, written, modifier = _parts(dice)
-        label = labelled(purpose, ability)
+        label = labelled(purpose, ability) if ability else purpose
         if die is None:
             die, made = 0, state.this_round.rolls
             while earlier := made.get((who, label, against, die)):

@@ -146,7 +146,10 @@ def check_declare(table: Referee, command: Declare) -> str:
     if stage == "open":
         _check_opening(table, command)
     else:
-        _require_default(command, command.declaration == HOLD and command.actor in state.awaited)
+        if command.by == "default":
+            _require_default(
+                command, command.declaration == HOLD and command.actor in state.awaited
+            )
         check_declaration(state, command.actor, command.declaration, command.by)
     return stage
 

@@ -4,6 +4,7 @@ It reads the declaration and public state alone, so a refusal never leaks a hidd
 """
 
 from collections.abc import Collection
+from functools import cache
 from itertools import compress
 from operator import attrgetter
 
@@ -30,6 +31,7 @@ COMMON = (
 )
 _WITH_FIELDS = [name for name in Declaration.__struct_fields__ if name not in (*COMMON, "options")]
 _fields_of = attrgetter(*_WITH_FIELDS)
+_UNSET = _fields_of(Declaration())
 # The common parts of a declaration, with the actions that they go with.
 _NEEDS = {
     "targets": ("attack", "use"),
@@ -139,7 +141,8 @@ def check_deeds(state: State, deeds: Deeds) -> None:
 
 def given_options(declaration: Declaration) -> list[str]:
     """The names of its ruleset's options that it has."""
-    given = list(compress(_WITH_FIELDS, _fields_of(declaration)))
+    values = _fields_of(declaration)
+    given = [] if values == _UNSET else list(compress(_WITH_FIELDS, values))
     return [*given, *declaration.options] if declaration.options else given
 
 
@@ -184,15 +187,21 @@ def check_clashes(rules: Rules, declaration: Declaration) -> None:
 
 
 def _check_fit(rules: Rules, action: str, declaration: Declaration, given: list[str]) -> None:
-    for part, actions in _NEEDS.items():
-        if action not in actions and getattr(declaration, part):  # noqa: SIM102
-            if not (action in rules.actions and part in ("targets", "to")):
-                raise _misfit(part, actions[0], action)
+    for part in _misfits(action):
+        if getattr(declaration, part) and not (
+            action in rules.actions and part in ("targets", "to")
+        ):
+            raise _misfit(part, _NEEDS[part][0], action)
     for name in given:
         option = rules.declares[name]
         fits_not = option.actions and action not in option.actions and not option.follows
         if fits_not and declaration.option(name):
             raise _misfit(name, option.actions[0], action)
+
+
+@cache
+def _misfits(action: str) -> list[str]:
+    return [part for part, actions in _NEEDS.items() if action not in actions]
 
 
 def _misfit(option: str, needs: str, action: str) -> Refused:

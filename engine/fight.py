@@ -78,6 +78,7 @@ class CoreFight:
     def __init__(self, lines: list[bytes], state: State, secret: bytes | None = None) -> None:
         self.lines = lines
         self._table = Referee(state, cup_for(state.start, secret), partial(_events, lines))
+        self._is_bundled = is_bundled(type(state.rules))
 
     @classmethod
     def open(cls, start: Start, secret: bytes | None = None) -> Self:
@@ -189,7 +190,7 @@ class CoreFight:
 
     def _record(self, happening: Events) -> list[Event]:
         state, lines = self._table.state, self.lines
-        if not is_bundled(type(state.rules)):
+        if not self._is_bundled:
             happening = check_readable(state, happening)
         events = enact(state, happening)
         lines += chain(events, lines[-1][HASH] if lines else b"")

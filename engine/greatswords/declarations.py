@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from affray.engine.actions import attacked
 from affray.engine.declarations import (
     check_clashes,
+    given_options,
     require_melee_weapon,
     require_mobile,
     require_offered,
@@ -64,6 +65,8 @@ OPTIONS = {
 def check(
     rules: "Greatswords", state: State, actor: Combatant, weapon: Weapon, declared: Declaration
 ) -> None:
+    if not (declared.targets[1:] or given_options(declared)):
+        return
     check_clashes(rules, declared)
     if weapon.range:
         for option in ("beleaguer", "interpose", "disengage", "force", "maneuver"):

@@ -9,6 +9,8 @@ from affray.events.consequences import Term
 
 def defended(who: Combatant, declaration: Declaration) -> int:
     """How much of its CR it has moved to its AC (G6)."""
+    if not declaration.defend:
+        return 0
     rating = who.stats["cr"]
     return rating if declaration.defend is True else min(declaration.defend, rating)
 
