@@ -60,9 +60,9 @@ def unable(who: Combatant) -> Hindrance | None:
 
 def hindrance(state: State, who: Combatant, target: Combatant) -> Hindrance | None:
     """Why it cannot attack from where it stands."""
-    if why := unable(who):
-        return why
-    if not target.in_fight:
+    if who.status != "standing" or who.helpless:
+        return unable(who)
+    if target.status != "standing" and not target.rises:
         return "target_gone"
     if who.weapon.ammo and who.weapon.ammo not in who.items:
         return "used_up"

@@ -79,7 +79,8 @@ class Asker:
         faces and of its margin over that sum.
         """
         state = self.state
-        who, against = id_of(who), id_of(against)
+        who = who.id if isinstance(who, Combatant) else who or ""  # `id_of`, without the calls
+        against = against.id if isinstance(against, Combatant) else against or ""
         plain, written, modifier = _parts(dice)
         label = labelled(purpose, ability) if ability else purpose
         if die is None:
@@ -95,7 +96,7 @@ class Asker:
         if faces is None:
             faces, source = self.cup.throw(state, who, label, against, plain, die)
         kept: tuple[Term, ...] = ()
-        total = shown(plain, faces)
+        total = sum(faces) if type(plain) is Dice else shown(plain, faces)
         for term in (*terms, ("dice", modifier, rule)) if modifier else terms:
             if term[1]:
                 kept += (term,)

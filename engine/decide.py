@@ -5,7 +5,7 @@ comes before the first event, which is the command itself.
 """
 
 from collections.abc import Callable, Iterable
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from affray.engine import gm
@@ -126,9 +126,10 @@ def _require_default(command: Command, is_default: bool) -> None:
 
 
 def _hand_in(table: Referee, command: Command, stage: str) -> Events:
-    yield command
-    if not table.state.awaited:
-        yield from carry_on(table, close_stage(table, stage))
+    awaited = table.state.awaited
+    if len(awaited) > (getattr(command, "actor", None) in awaited):
+        return iter((command,))
+    return chain((command,), carry_on(table, close_stage(table, stage)))
 
 
 def _start(table: Referee, command: Start) -> Events:

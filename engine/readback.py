@@ -1,5 +1,6 @@
 """Nothing is acknowledged that cannot be read back, whoever wrote the rule that made it."""
 
+import json
 import re
 
 from affray.engine.rules import Events
@@ -7,9 +8,8 @@ from affray.engine.state import State
 from affray.events.codec import ILL_FORMED, decode, encode
 from affray.events.commands import Command, Event
 from affray.events.consequences import ChoiceAsked, RollAsked, Rolled
-from affray.events.errors import AffrayError, UnsoundLog, quoted
+from affray.events.errors import AffrayError, quoted
 from affray.events.limits import MAX_NAME
-from affray.events.log import check_line
 
 _LONG_NUMBER = re.compile(rb"[0-9]{16}")
 
@@ -38,9 +38,7 @@ def _problem(state: State, event: object) -> str:
         if encode(decode(body)) != body:
             return "it would be read as something else"
         if _LONG_NUMBER.search(body):
-            check_line(body, 0)
-    except UnsoundLog as error:
-        return error.problem
+            json.loads(body, parse_int=_check_whole)
     except ILL_FORMED as error:
         return str(error)
     source = () if isinstance(event, Rolled) else ("source",)  # a roll's is that of its dice
@@ -54,3 +52,8 @@ def _problem(state: State, event: object) -> str:
     ):
         return f"each option is a word of up to {MAX_NAME} characters"
     return ""
+
+
+def _check_whole(digits: str) -> None:
+    if abs(int(digits)) >= 2**53:
+        raise ValueError(f"{digits} is not below 2^53, so JavaScript would misread it")
