@@ -20,6 +20,7 @@ Stats = Mapping[str, int | str]
 CLASSES = {"fighter": (1, 1), "cleric": (2, 3), "thief": (2, 3), "mage": (1, 2)}
 RATED_BY = ("hit_dice", "class", "level")
 BASE_AC = 10
+_OPPOSED = ("attack", "dodge", "parry")
 
 _HIT_DICE = re.compile(r"\+?([0-9]{0,6})(?:\.[0-9]+|/([1-9][0-9]{0,5}))?")
 
@@ -28,7 +29,7 @@ class OldSchool(Ruleset, frozen=True):
     """A base for rulesets with an ascending AC, and a Combat Rating from level or Hit Dice (G1)."""
 
     stats: ClassVar[Mapping[str, int]] = dict(ac=BASE_AC, shield=0, cr=0, ability=0, magic=0)  # noqa: C408
-    sheet_only: ClassVar[tuple[str, ...]] = (*RATED_BY, "attack", "dodge", "parry")
+    sheet_only: ClassVar[tuple[str, ...]] = (*RATED_BY, *_OPPOSED)
     kind_stats: ClassVar[tuple[str, ...]] = ("magic",)
     help: ClassVar[Mapping[str, str]] = {
         "ac": "Armor Class. It ascends from 10, and includes any shield.",
@@ -50,10 +51,11 @@ class OldSchool(Ruleset, frozen=True):
         """One written for opposed rolls has its attack as CR, and its defense in AC."""
         stats = keyed(sheet.stats, (*self.stats, *self.sheet_only))
         convert(stats.get("shield", 0), Count, "shield")
-        if defenses := [convert(stats[k], Stat, k) for k in ("dodge", "parry") if k in stats]:
-            stats.setdefault("ac", BASE_AC + max(defenses))
-        if "attack" in stats and not stats.keys() & {"cr", *RATED_BY}:
-            stats["cr"] = max(convert(stats["attack"], Stat, "attack"), 0)
+        if self.is_converted(stats, _OPPOSED):
+            if defenses := [convert(stats[k], Stat, k) for k in ("dodge", "parry") if k in stats]:
+                stats.setdefault("ac", BASE_AC + max(defenses))
+            if "attack" in stats and not stats.keys() & {"cr", *RATED_BY}:
+                stats["cr"] = max(convert(stats["attack"], Stat, "attack"), 0)
         stats["cr"] = combat_rating(stats, self.classes)
         return super().enlist(replace(sheet, stats=stats))
 

@@ -61,6 +61,11 @@ class Ruleset(Rules, frozen=True):
         }
         return replace(sheet, stats=stats)
 
+    def is_converted(self, stats: Mapping[str, object], foreign: tuple[str, ...]) -> bool:
+        """Whether a sheet has some `foreign` stats, of which a subclass has made none its own."""
+        is_foreign = all(stat in self.sheet_only and stat not in self.stats for stat in foreign)
+        return is_foreign and not stats.keys().isdisjoint(foreign)
+
     def offers(self, actor: Combatant) -> dict[str, tuple[Any, ...]]:
         """The values worth trying for each option. `check` says which are legal."""
         return {name: option.values for name, option in self.declares.items() if option.values}

@@ -6,6 +6,7 @@ from msgspec import Meta, field
 
 from affray.events.limits import (
     MAX_COMBATANTS,
+    MAX_NAME,
     MAX_PARTS,
     MAX_SPEED,
     Count,
@@ -31,7 +32,9 @@ Moment = Literal[
     "round_ends",
 ]
 Whom = Literal["enemies", "allies", "anyone", "self", "other"]
-Amount = Points | Name  # a number, dice, or one of its bearer's figures, such as "hp"
+# Dice, or one of its bearer's figures such as "hp". It has a letter, so that "7" is read as 7.
+Formula = Annotated[str, Meta(max_length=MAX_NAME, pattern=r"[^-+.0-9\s]")]
+Amount = Points | Formula
 Feet = Annotated[int, Meta(ge=0, le=MAX_SPEED)]
 
 # Each deed is exactly one of these.
@@ -56,7 +59,7 @@ class Deed(Record, frozen=True):
     bonus: Stat | None = None
     multiply: Annotated[int, Meta(ge=2, le=100)] | None = None
     kind: Words = ()  # with `damage`
-    rounds: RoundNumber | Name | None = None  # with `effect`, or how long a regenerator lies
+    rounds: RoundNumber | Formula | None = None  # with `effect`, or how long a regenerator lies
     by: Amount | None = None  # with `drain`
     except_: Words = field(default=(), name="except")  # with `regenerate`: kinds of damage
 

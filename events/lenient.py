@@ -163,7 +163,8 @@ def _either(value: object, kind: kinds.UnionType) -> Any:
                 return _read(value, option)
             except BadInput as error:
                 errors.append(error)
-    raise errors[-1]
+    is_number = isinstance(value, str) and _WHOLE.fullmatch(value.strip())
+    raise errors[0 if is_number and isinstance(kind.types[0], kinds.IntType) else -1]
 
 
 def _table(value: object, keys: Collection[str] = ()) -> Mapping[Any, Any]:

@@ -89,7 +89,7 @@ class RosterReader:
         try:
             given = keyed(entry, (*_SHEET_KEYS, *stat_keys, *_ENTRY_KEYS))
         except UnknownKey:  # a roster may carry the stats of several rulesets
-            stat_keys = (*stat_keys, *sorted(_every_stat() - {*stat_keys}))
+            stat_keys = (*stat_keys, *sorted(_every_stat() - {*stat_keys, *_SHEET_KEYS}))
             given = keyed(entry, (*_SHEET_KEYS, *stat_keys, *_ENTRY_KEYS))
         given = {key: value for key, value in given.items() if value is not None}
         if "from" in given:
@@ -98,10 +98,12 @@ class RosterReader:
                 *stat_keys,
                 *(key for key in given if key not in (*_SHEET_KEYS, *_ENTRY_KEYS)),
             )
-        given |= _shorthands(given)
         stats = {key: _stat(given[key]) for key in stat_keys if key in given}
         for key, value in stats.items():
             convert(value, Stat | Name, key)  # type: ignore[arg-type]
+        # A ruleset may have had a stat `morale` before a sheet did.
+        given = {key: value for key, value in given.items() if key not in stats}
+        given |= _shorthands(given)
         _check_lengths(given.get("weapons", ()))
         sheet = convert({key: given[key] for key in _SHEET_KEYS if key in given}, Sheet)
         with located("orders"):

@@ -99,8 +99,7 @@ class Steps(Ruleset, frozen=True):
 
     def enlist(self, sheet: Sheet) -> Sheet:
         stats = keyed(sheet.stats, (*self.stats, *self.sheet_only))
-        converts = bool(stats.keys() & {*self.sheet_only})
-        if converts:
+        if converts := self.is_converted(stats, Steps.sheet_only):
             stats = _converted(stats) | stats
         weapons = [replace(one, damage=self._base_die(one, converts)) for one in sheet.weapons]
         for number, weapon in enumerate(weapons, 1):

@@ -67,22 +67,20 @@ class Library:
         if "ground" in given:
             self.options["ground"], self._origins["ground"] = given["ground"], (file, "ground")
         for table in TABLES:
-            seen = set()
+            seen, earlier = set(), [*self.options.get(table, ())]
             for entries, where in (options.get(table), f"rules.{table}"), (given.get(table), table):
                 for name, entry in convert(entries or {}, _Entries, where).items():
-                    name = self._enter(table, name, entry)
+                    self._enter(table, name := spelt(name.strip(), earlier), entry)
                     if name in seen:
                         raise BadInput(f"{quoted(name)} is given twice; keep one", where)
                     seen.add(name)
                     self._origins[f"{table}.{name}"] = file, f"{place}{where}.{name}"
 
-    def _enter(self, table: str, name: str, entry: object) -> str:
+    def _enter(self, table: str, name: str, entry: object) -> None:
         entries = self.options.setdefault(table, {})
-        name = spelt(name.strip(), entries)
         if isinstance(old := entries.get(name), Mapping) and isinstance(entry, Mapping):
             entry = {**old, **{spelt(str(key), old): value for key, value in entry.items()}}
         entries[name] = entry
-        return name
 
     def fill_in(self, tables: Mapping[str, Any]) -> None:
         """With these abilities and effects, where none has the name."""
