@@ -31,6 +31,7 @@ from affray.events.consequences import Square
 Wanted = Callable[[Combatant], bool]
 
 _FAILS_SAVE = {"negates": 0.6, "half": 0.8, "allows": 0.4}
+_HELPLESS = 0.1  # a sword will do for a sleeper
 _ALLIES_SEEN = 12
 _RESCUE = 10  # for standing an ally up, or keeping an enemy down
 
@@ -183,7 +184,7 @@ def _harm(state: State, deed: Deed, me: Combatant, who: Combatant, is_ordered: b
         lasts = bool(found and share_a_word(deed.kind, found[1].except_))
         if is_immune(state, who, deed.kind) or not who.stands:
             return _RESCUE * lasts
-        return min(mean(deed.damage, me), who.hp) * (1 + lasts)
+        return min(mean(deed.damage, me), who.hp) * (1 + lasts) * (_HELPLESS if who.helpless else 1)
     if not who.stands:
         return 0
     if deed.effect and deed.effect not in who.conditions:
