@@ -1,6 +1,7 @@
 """The rules, the state and the fold, with no I/O. The names here are for writing a ruleset."""
 
-from affray.engine.asking import D20
+from affray.engine.abilities.using import Outcome
+from affray.engine.asking import D20, Playing
 from affray.engine.claims import Claims
 from affray.engine.effects import Blame, heal, inflict, wound
 from affray.engine.greatswords import Greatswords
@@ -22,6 +23,8 @@ __all__ = [
     "Greatswords",
     "OldSchool",
     "Option",
+    "Outcome",
+    "Playing",
     "Situation",
     "Steps",
     "Table",

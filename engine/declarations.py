@@ -95,9 +95,18 @@ def check_declaration(state: State, who: str, declaration: Declaration, by: Give
         _check_use(state, actor, weapon, declaration)
     elif action == "attack" and weapon.ammo and weapon.ammo not in actor.items:
         raise Refused("needs_weapon", f"{who} has no {weapon.ammo} left for its {weapon.name} (C2)")
+    if declaration.targets[1:] and action == "attack":
+        _check_count(rules, weapon, len(declaration.targets))
     if given and not rules.checks_own_options:
         check_clashes(rules, declaration)
     rules.check(state, actor, weapon, declaration)
+
+
+def _check_count(rules: Ruleset, weapon: Weapon, count: int) -> None:
+    """Release 1.0.0 left this to a ruleset's own `check`."""
+    is_own = rules.checks_own_options or type(rules).play is not Ruleset.play
+    if not is_own and count > (most := rules.most_targets(weapon)):
+        raise Refused("too_many_targets", f"this attack allows {most} target(s) (C10)")
 
 
 def weapon_for(actor: Combatant, name: str) -> Weapon:

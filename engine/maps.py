@@ -212,4 +212,7 @@ class Map:
         return map_of(replace(self.ground, rows=rows))
 
 
-map_of = lru_cache(maxsize=16)(Map)  # so that many fights on one map share what is worked out
+@lru_cache(maxsize=16)
+def map_of(ground: Ground) -> Map:
+    """Many fights on one map share it, and what is worked out for it."""
+    return Map(ground)

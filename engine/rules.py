@@ -62,6 +62,17 @@ CONDITIONS = {
     "stun": Condition(skip=True),
     "unbalance": Condition(last=True),
 }
+# Not in `about`, which the first line of every log would have to spell out.
+_BUILT_IN_HELP = {
+    "blind": "Its attacks are at −4 next round.",
+    "grapple": "It cannot move away, now or next round.",
+    "hobble": "It cannot move away, now or next round.",
+    "maim": "Its attacks are at −2 next round.",
+    "stun": "It loses its next round.",
+    "unbalance": "It goes last next round.",
+    "disarm": "It drops its weapon.",
+    "snatch": "Take an item from it.",
+}
 
 
 def about(text: str) -> Meta:
@@ -150,8 +161,12 @@ class Rules(Struct, frozen=True):
 
     def help_for(self, option: str, value: object) -> str:
         """A line on one value of an option, or on one answer to a choice."""
-        condition = self.effects.get(str(value))
-        return self.help.get(f"{option}.{value}", condition.about if condition else "")
+        if (line := self.help.get(f"{option}.{value}")) is not None:
+            return line
+        condition = self.effects.get(name := str(value))
+        if condition and (condition.about or condition != CONDITIONS.get(name)):
+            return condition.about
+        return _BUILT_IN_HELP.get(name, "")
 
     def most_targets(self, weapon: Weapon) -> int:
         return 1

@@ -196,11 +196,13 @@ class Table(Asker):
     # Attacks and damage
 
     def attack_terms(self, who: Combatant, target: Combatant, rule: str) -> list[Term]:
-        """What circumstances add to its attack."""
-        return attack_terms(self.state, who, rule)
+        """What its conditions add to its attack, and the GM's `modifier`."""
+        terms = attack_terms(self.state, who, rule)
+        modifier = self.state.declaration(who.id).modifier
+        return [*terms, ("modifier", modifier, "C11")] if modifier else terms
 
     def defense_terms(self, target: Combatant, attacker: Combatant, rule: str) -> list[Term]:
-        """What circumstances add to its defense."""
+        """What its conditions add to its defense, and cover (M5)."""
         terms = defense_terms(self.state, target, rule)
         return terms + ground.cover_terms(self.state, attacker, target) if self.state.map else terms
 

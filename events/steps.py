@@ -14,6 +14,7 @@ class Measured(Event, frozen=True, tag="measured"):
     """
 
     told_by: ClassVar[str] = "steps"
+    working: ClassVar[tuple[str, ...]] = ("step_size",)  # which a regression test passes over
 
     who: str
     against: str

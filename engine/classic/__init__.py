@@ -144,7 +144,6 @@ class _Round:
         bonuses = [("ability", stats["ability"], "K2"), ("magic", stats["magic"], "K2")]
         terms = [("cr", stats["cr"], "K2"), *bonuses, ("weapon", who.weapon.bonus, "K2")]
         terms += table.attack_terms(who, target, "K2")
-        terms.append(("modifier", table.state.declaration(who.id).modifier, "C11"))
         armor = [("ac", target.stats["ac"], "K2"), *table.defense_terms(target, who, "K2")]
         if who.id in self._charging:
             terms.append(("charge", 2, "K4"))

@@ -129,4 +129,6 @@ def _burst(
     return wave << low, late << low, unreached ^ (before ^ left) << low, waves
 
 
-search = lru_cache(maxsize=128)(Search)
+@lru_cache(maxsize=128)
+def search(map: Map, ends: int, barred: int, toward: Square | None) -> Search:
+    return Search(map, ends, barred, toward)

@@ -56,6 +56,8 @@ class Steps(Ruleset, frozen=True):
         "parry": "Added to its rolls to parry.",
         "initiative": "The highest takes its turn first.",
         "retreat": "Flee for good when your turn comes.",
+        "goals.close": "Step inside a longer weapon's reach. Until you do, it holds you off, and "
+        "only an attack with this goal gets at it.",
         "defense.dodge": "Roll with your dodge. A good defense opens a reaction.",
         "defense.parry": "Roll with your parry, which takes a weapon in hand.",
         "defense.counter": "Make no roll, and strike back if you still stand and can reach.",
@@ -123,7 +125,9 @@ class Steps(Ruleset, frozen=True):
         if option == "style" and (style := self.styles.get(str(value))):
             return f"{style.roll:+} to the roll, and {style.size:+} in the size of the damage die."
         if option == "goals" and value in self.goals:
-            return f"Costs {self.goals[str(value)]} steps."
+            return (
+                f"Costs {self.goals[str(value)]} steps. {super().help_for(option, value)}".strip()
+            )
         return super().help_for(option, value)
 
     def steps_in(self, margin: int) -> int:

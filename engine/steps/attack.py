@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from affray.engine.actions import unable
 from affray.engine.asking import D20, Playing
-from affray.engine.conditions import skipping
+from affray.engine.conditions import attack_terms, skipping
 from affray.engine.ground import can_strike, close_in, threatens
 from affray.engine.rules import NONE, Events
 from affray.engine.state import HOLD, NO_SLOT, Combatant, State
@@ -103,7 +103,7 @@ def _attack_roll(
         ("attack", attacker.stats["attack"], "S2h"),
         ("weapon", attacker.weapon.bonus, "S2h"),
         (style, rules.styles[style].roll, "S2h"),
-        *table.attack_terms(attacker, defender, "S2h"),
+        *attack_terms(table.state, attacker, "S2h"),
         ("modifier", declared.modifier, "C11"),
     ]
     purpose, rule = ("free_attack", "S9h") if free else ("attack", "S2")

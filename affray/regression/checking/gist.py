@@ -15,7 +15,7 @@ from affray.replays.folding import states
 
 _BLANKS: dict[str, Any] = {
     **dict.fromkeys(("rule", "note", "text", "seat", "id", "salt"), ""),
-    **dict.fromkeys(("request", "line", "step_size"), 0),
+    **dict.fromkeys(("request", "line"), 0),
     "keys": (),
     "by": "gm",
     "time": None,
