@@ -14,6 +14,7 @@ from affray.engine.fight import CoreFight
 from affray.engine.ground import nearest_enemy
 from affray.engine.odds.duel import duellists
 from affray.engine.odds.openings import check_round_start
+from affray.engine.rulesets import find_ruleset
 from affray.engine.state import State
 from affray.events.commands import Declaration
 from affray.events.consequences import PhaseChanged
@@ -159,6 +160,7 @@ def position(source: OddsSource, number: int | None = None) -> Position:
     if number not in (None, at.state.round):
         raise BadInput(f"this is the state of round {at.state.round}", "round")
     check_round_start(at.state)
+    find_ruleset(at.state.start.ruleset, at.state.start.revision)  # a log opens without it
     return at
 
 

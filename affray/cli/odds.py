@@ -12,7 +12,7 @@ from affray.cli.figures import bar, percent, print_table, say
 from affray.cli.output import json_option, print_json
 from affray.cli.progress import progress
 from affray.cli.settings import parse_declaration
-from affray.cli.variants import parse_changes, rule_option, stat_option
+from affray.cli.variants import parse_changes, rule_option, ruleset_option, stat_option
 from affray.engine.conditions import can_declare
 from affray.engine.odds import DuelOdds, Option, Prospect, RoundOdds
 from affray.engine.ruleset import ruleset_of
@@ -23,6 +23,7 @@ from affray.replays.logfiles import begins_as_log
 from affray.replays.story.changes import afflicted
 from affray.replays.story.orders import intent
 from affray.replays.story.words import Cast
+from affray.scenarios import load_scenario
 from affray.scenarios.samples import find_scenario
 from affray.scenarios.variants import variant
 
@@ -49,6 +50,7 @@ _WORDS |= {"standing": "rises"}
 @click.option("--rank", is_flag=True, help="Rank the actor's options.")
 @click.option("--duel", is_flag=True, help="Fight to the end, with the same declarations.")
 @click.option("--round", "number", metavar="N", type=click.IntRange(1), help="Start at round N.")
+@ruleset_option
 @rule_option
 @stat_option
 @json_option
@@ -60,6 +62,7 @@ def odds(
     rank: bool,
     duel: bool,
     number: int | None,
+    ruleset: str | None,
     rules: tuple[str, ...],
     stats: tuple[tuple[str, str], ...],
     as_json: bool,
@@ -77,12 +80,12 @@ def odds(
     if duel and (rank or actor or against):
         raise click.UsageError("--duel goes without ACTOR, --against and --rank")
     found: exact.OddsSource = (path := find_scenario(source))
-    if rules or stats:
+    if ruleset or rules or stats:
         if begins_as_log(path):
             raise BadInput(
                 "a log cannot change; `affray whatif -o` makes a changed one", file=source
             )
-        found = variant(path, **parse_changes(rules, stats))
+        found = variant(load_scenario(path, ruleset=ruleset), **parse_changes(rules, stats))
     declare = {who: parse_declaration(fields) for who, fields in declares}
     if len(declare) < len(declares):
         raise BadInput("a combatant is given twice; put its fields in one text", "--declare")

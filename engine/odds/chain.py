@@ -7,8 +7,9 @@ from itertools import accumulate, product
 from typing import NamedTuple
 
 from affray.engine.odds.budget import Unsolvable
-from affray.engine.odds.playing import Blow, HpMatters, Notes, Path
+from affray.engine.odds.playing import Blow, Notes, Path
 from affray.engine.odds.tree import Branch, Node, Question, Tree
+from affray.engine.odds.watching import HpMatters
 from affray.engine.state import State
 
 MOST_STAGES = 600
@@ -17,7 +18,8 @@ UNHURT = 10**12  # more hit points than anyone has
 # Where a move leads: a stage's number or, below 0, an end.
 FIRST_WINS, SECOND_WINS, NEITHER_STANDS = -1, -2, -3
 
-_Reached = tuple[Node, Notes]
+_Course = tuple[Notes, Path]  # a leg's blows and, where no claim makes them enough, its path
+_Reached = tuple[Node, _Course]
 
 
 class Move(NamedTuple):
@@ -64,7 +66,7 @@ class _Survey:
         moves = dict[Move, Fraction]()
         ends: dict[Hashable, int] = {}
         reached, paths = self._leg(node)
-        for (last, blows), chance in reached.items():
+        for (last, (blows, path)), chance in reached.items():
             to, shape = self._number(last), tuple([(one.who, one.manner) for one in blows])
             first, second = (
                 [0, *accumulate(blow.amount for blow in blows if blow.who == who)]
@@ -73,9 +75,11 @@ class _Survey:
             falls = []
             limits = product(enumerate([*first[1:], UNHURT]), enumerate([*second[1:], UNHURT]))
             for (one, hp), (other, other_hp) in list(limits)[:-1]:
-                if (case := (shape, min(to, 0), one, other)) not in ends:
+                if (case := (path or shape, min(to, 0), one, other)) not in ends:
                     at_risk = dict(zip(self._pair, (hp, other_hp), strict=True))
-                    ends[case] = self._end(self._tree.retrace(node, paths[last, blows], at_risk))
+                    ends[case] = self._fall(
+                        node, paths.get((last, (blows, path)), path), blows, at_risk
+                    )
                 falls.append((hp, other_hp, ends[case]))
             move = Move(first[-1], second[-1], to, tuple(falls))
             moves[move] = moves[move] + chance if move in moves else chance
@@ -84,14 +88,17 @@ class _Survey:
     def _leg(self, start: Node) -> tuple[dict[_Reached, Fraction], dict[_Reached, Path]]:
         """How the turn or round can end, with its blows, and one path to each."""
         is_unfellable, turn = self._question.is_unfellable, self._question.claims.turn
-        paths: dict[_Reached, Path] = {(start, ()): ()}
+        is_claimed = self._question.claims.hp_only_fells
+        paths: dict[_Reached, Path] = {(start, ((), ())): ()}
 
-        def advance(node: Node, branch: Branch, blows: Notes) -> _Reached:
+        def advance(node: Node, branch: Branch, course: _Course) -> _Reached:
             if not is_unfellable:
-                return branch.node, ()
-            after = branch.node, reduce(_with_blow, branch.notes, blows)
+                return branch.node, course
+            if not is_claimed:
+                return branch.node, (course[0] + branch.notes, course[1] + branch.path)
+            after = branch.node, (reduce(_with_blow, branch.notes, course[0]), ())
             if after not in paths:
-                paths[after] = paths[node, blows] + branch.path
+                paths[after] = paths[node, course] + branch.path
             return after
 
         def stops(node: Node) -> bool:
@@ -99,7 +106,18 @@ class _Survey:
                 return True
             return is_unfellable and turn(node.state) != turn(start.state)
 
-        return self._tree.spread(start, (), advance, stops), paths
+        return self._tree.spread(start, ((), ()), advance, stops), paths
+
+    def _fall(self, node: Node, path: Path, blows: Notes, hp: dict[str, int]) -> int:
+        """How the duel ends. A fall must settle it, and can only cut the leg's blows short."""
+        state, landed = self._tree.retrace(node, path, hp)
+        for who in () if self._question.claims.hp_only_fells else self._pair:
+            due, done = ([one.amount for one in some if one.who == who] for some in (blows, landed))
+            if due[: len(done)] != done:
+                raise HpMatters
+        if not state.ended or state.ended.why == "max_rounds":
+            raise HpMatters
+        return self._end(state)
 
     def _number(self, node: Node) -> int:
         if node.state.ended and node.state.ended.why != "max_rounds":
@@ -112,8 +130,6 @@ class _Survey:
         return self._numbers[node]
 
     def _end(self, state: State) -> int:
-        if not state.ended:  # a fall has not settled it
-            raise HpMatters
         first, second = (state.combatants[who].side for who in self._pair)
         ends = {first: FIRST_WINS, second: SECOND_WINS, None: NEITHER_STANDS}
         if state.winner not in ends:

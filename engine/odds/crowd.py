@@ -35,10 +35,8 @@ def thinned(state: State, plans: Plans) -> State:
         who = everyone[name]
         if name not in named and who.stands:
             is_near = any(distance(who.at, square) <= radius for square in squares)
-            kept.setdefault(
-                (who.side, is_near and (who.at, who.weapon.reach, who.weapon.range, who.helpless)),
-                name,
-            )
+            threat = who.at, who.weapon.reach, who.weapon.range, who.helpless
+            kept.setdefault((who.side, is_near and threat), name)
     named.update(kept.values())
     return _among(state, (name for name in everyone if name in named))
 

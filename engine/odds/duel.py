@@ -19,12 +19,11 @@ from affray.engine.odds.flow import (
     within_limit,
     without_limit,
 )
-from affray.engine.odds.openings import hp_only_fells, round_opened
+from affray.engine.odds.openings import may_need_hp, round_opened
 from affray.engine.odds.plans import Plans
-from affray.engine.odds.playing import HpMatters
 from affray.engine.odds.round import checked
 from affray.engine.odds.tree import Question
-from affray.engine.odds.watching import Calendar, RoundMatters
+from affray.engine.odds.watching import Calendar, HpMatters, RoundMatters
 from affray.engine.state import State
 from affray.events.commands import Declaration
 
@@ -95,19 +94,28 @@ def duel_odds(
 
 def _chain(start: State, pair: tuple[str, str], question: Question) -> tuple[list[Stage], Hp]:
     """The duel's chain, and the hit points that its moves wear down."""
-    claims, plans = question.claims, question.plans
-    if claims.rounds_are_alike and hp_only_fells(start, plans, claims):
-        hp = start.combatants[pair[0]].hp, start.combatants[pair[1]].hp
+    claims = question.claims
+    hp = start.combatants[pair[0]].hp, start.combatants[pair[1]].hp
+    if not may_need_hp(start, question.plans):
         if not start.rules.max_rounds and hp[0] * hp[1] > MOST_STEPS:
             raise Unsolvable("there are too many hit points to work out exactly")
-        endless = replace(start, rules=replace(start.rules, max_rounds=0))
+        unfellable = question._replace(is_unfellable=True, enough=max(hp))
+        if not claims.hp_only_fells:  # then the finer claims may not hold after a fall
+            unfellable = unfellable._replace(claims=Claims(totals_only=claims.totals_only))
         with suppress(HpMatters, RoundMatters):
-            unfellable = question._replace(is_unfellable=True, enough=max(hp))
+            if not unfellable.claims.rounds_are_alike:
+                return _watched_chain(start, pair, unfellable), hp
+            endless = replace(start, rules=replace(start.rules, max_rounds=0))
             return chain_of(endless, pair, unfellable), hp
+    return _watched_chain(start, pair, question), (1, 1)
+
+
+def _watched_chain(start: State, pair: tuple[str, str], question: Question) -> list[Stage]:
+    """Rounds are taken to be alike, until the rules show how they are not."""
     calendar = Calendar(start.round - 1)
     while True:
         try:
-            return chain_of(start, pair, question._replace(calendar=calendar)), (1, 1)
+            return chain_of(start, pair, question._replace(calendar=calendar))
         except RoundMatters as found:
             calendar = found.calendar
 

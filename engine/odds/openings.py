@@ -50,11 +50,12 @@ def abilities_matter(state: State, plans: Plans) -> bool:
     return any(plan.ability for plan in plans.values())
 
 
-def hp_only_fells(state: State, plans: Plans, claims: Claims) -> bool:
-    """Whether that claim holds of this fight: abilities and ruled actions may read or heal."""
-    deeds = (deed for plan in plans.values() for deed in plan.does)
-    is_plain = all(deed.effect or not str(deed.damage).isidentifier() for deed in deeds)
-    return claims.hp_only_fells and is_plain and not abilities_matter(state, plans)
+def may_need_hp(state: State, plans: Plans) -> bool:
+    """Whatever the ruleset, abilities and ruled actions may read hit points, or heal."""
+    for deed in (deed for plan in plans.values() for deed in plan.does):
+        if not deed.effect and (deed.damage is None or str(deed.damage).isidentifier()):
+            return True
+    return abilities_matter(state, plans)
 
 
 def state_key(state: State, claims: Claims, *, with_hp: bool, anywhere: bool) -> Hashable:

@@ -9,17 +9,18 @@ from affray.engine.fold import ASSIGNMENTS
 from affray.engine.notation import AnyDice, sides_of
 from affray.engine.odds.budget import Unsolvable
 from affray.engine.odds.throws import Faces, Succeeds, Wanted
+from affray.engine.odds.watching import HpMatters, number_in
 from affray.engine.referee import Referee
 from affray.engine.rounds import carry_on, close_stage
 from affray.engine.state import State
 from affray.events.commands import Event
-from affray.events.consequences import ConditionGained, Damaged, Rolled, labelled
+from affray.events.consequences import ConditionGained, Damaged, Healed, Rolled, StatSet, labelled
 
 
 class Thrown(NamedTuple):
     """The faces of a roll, and the `damage` that its ruleset claims they settle."""
 
-    label: tuple[str, str, str]
+    label: tuple[str, str, str, str]  # roller, purpose, opponent and dice
     faces: Faces
     damage: int | None = None
 
@@ -28,7 +29,7 @@ Path = tuple[Thrown, ...]
 
 
 def thrown(roll: Rolled, damage: int | None = None) -> Thrown:
-    label = roll.who, labelled(roll.purpose, roll.ability), roll.against
+    label = roll.who, labelled(roll.purpose, roll.ability), roll.against, roll.dice
     return Thrown(label, roll.faces, damage)
 
 
@@ -40,11 +41,9 @@ class Blow(NamedTuple):
     manner: Hashable
 
 
+_OF_HP = frozenset({ConditionGained, Damaged, Healed, StatSet})
+
 Notes = tuple[Any, ...]  # blows, and other things that befall someone, as (who, what)
-
-
-class HpMatters(BaseException):
-    """Hit points turn out to matter to more than a fall. No rule may catch this."""
 
 
 class PathCup(Cup):
@@ -64,7 +63,7 @@ class PathCup(Cup):
         if (label := (state.this_round.turn, who, purpose, against, die)) in self._used:
             raise Unsolvable(f"{state.rules.name} repeats a die's label, and so its face")
         self._used.add(label)
-        left = self._left.get((who, purpose, against))
+        left = self._left.get((who, purpose, against, str(dice)))
         self.last = left.pop() if left else None
         return self.last.faces if self.last else (1,) * len(sides_of(dice)), "seed"
 
@@ -96,7 +95,7 @@ class Played(NamedTuple):
 
 
 def play(
-    declared: State, path: Path, note: Callable[[Event], Hashable], hp: Mapping[str, int] | None
+    declared: State, path: Path, note: Callable[[Event], Hashable], hp: Mapping[str, Any] | None
 ) -> Played:
     """With `hp`, nobody else can fall, and it raises HpMatters if that could make a difference."""
     state = declared.copy()
@@ -121,7 +120,7 @@ def play(
                 notes.append(Blow(event.who, event.amount, event.cause))
         elif noted := note(event):
             notes.append(noted)
-        if hp is not None and type(event) is ConditionGained and is_lively(state, event.effect):
+        if hp is not None and type(event) in _OF_HP and _needs_hp(state, event):
             raise HpMatters
         events.append(event)
         if assign := assignment(type(event)):
@@ -129,6 +128,15 @@ def play(
     if unlanded:
         raise HpMatters
     return Played(state, events, tuple(notes), None, ())
+
+
+def _needs_hp(state: State, event: Event) -> bool:
+    if isinstance(event, Damaged):
+        left = number_in(state.combatants[event.who].hp) - event.amount
+        return number_in(event.hp) != max(left, 0) or event.amount < 0
+    if isinstance(event, ConditionGained):
+        return is_lively(state, event.effect)
+    return not isinstance(event, StatSet) or event.stat == "hp"
 
 
 def is_lively(state: State, effect: str) -> bool:

@@ -17,12 +17,13 @@ from affray.engine.odds.crowd import thinned
 from affray.engine.odds.openings import (
     check_round_start,
     has_map,
-    hp_only_fells,
+    may_need_hp,
     round_opened,
 )
 from affray.engine.odds.plans import Plans
-from affray.engine.odds.playing import Blow, HpMatters, Notes
+from affray.engine.odds.playing import Blow, Notes
 from affray.engine.odds.tree import UNLIKELIEST, Branch, Node, Question, Tree
+from affray.engine.odds.watching import HpMatters
 from affray.engine.ruleset import ruleset_of
 from affray.engine.state import State
 from affray.events import consequences as did
@@ -88,7 +89,7 @@ def round_odds(
     question = Question(
         declarations, claims, budget or Budget(), False, note, is_one_round=True, rarest=rarest
     )
-    if hp_only_fells(state, plans, claims):
+    if claims.hp_only_fells and not may_need_hp(state, plans):
         with suppress(HpMatters):
             return _odds(state, question._replace(is_unfellable=True))
     return _odds(state, question)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import lcm
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -23,7 +23,7 @@ from affray.engine.odds.groups import Group, Grouping, is_common
 from affray.engine.odds.openings import has_map, state_key
 from affray.engine.odds.plans import Plans, commands_for
 from affray.engine.odds.playing import Blow, Notes, Path, Played, play
-from affray.engine.odds.watching import UNREAD, Calendar, unwatched
+from affray.engine.odds.watching import Calendar, WatchedHp, unwatched
 from affray.engine.state import State
 from affray.events.commands import Event
 
@@ -81,8 +81,9 @@ class Question(NamedTuple):
     """What a tree is for.
 
     `note` says what matters about an event besides damage. With `only`, the tree is true of that
-    combatant alone. Exploding dice do not matter past `enough` damage, and without that they are
-    left out once they are rarer than one in `rarest`.
+    combatant alone. If it `is_unfellable` without a claim to allow that, hit points are watched.
+    Exploding dice do not matter past `enough` damage, and without that they are left out once they
+    are rarer than one in `rarest`.
     """
 
     plans: Plans
@@ -159,11 +160,12 @@ class Tree:
         notes = (branch.notes[0], *notes[1:]) if is_claimed else notes
         return branch._replace(node=child, notes=notes, falls=falls)
 
-    def retrace(self, node: Node, path: Path, hp: Mapping[str, int]) -> State:
-        """The state after `path`, for those who have these hit points at `node`."""
+    def retrace(self, node: Node, path: Path, hp: Mapping[str, int]) -> tuple[State, Notes]:
+        """What comes of `path`, for those who have these hit points at `node`."""
         self._question.budget.spend(self._cost(node))
-        whole = {who: node.taken(who) + left for who, left in hp.items()}
-        return self._play(node, path, whole).state
+        whole = {who: self._hp(node.taken(who) + left) for who, left in hp.items()}
+        played = self._play(node, path, whole)
+        return played.state, played.notes[len(node.played.notes) :]
 
     def _cost(self, node: Node) -> float:
         return self._crowd * (0.6 + len(node.played.events) / _EVENTS_A_PLAY)
@@ -206,13 +208,16 @@ class Tree:
         if self._has_own_check and asked.is_unfellable:
             declaring = Calendar().watched(opened)
             for who in declaring.combatants.values():
-                who.hp = UNREAD
+                who.hp = who.hp and WatchedHp(_UNFELLABLE)  # type: ignore[assignment]
         enact(state, commands_for(declaring, asked.plans))
         if asked.is_unfellable:
             state.rules = replace(state.rules, abilities={})  # none matters, and this is quicker
             for who in state.combatants.values():
-                who.hp = who.hp and _UNFELLABLE
+                who.hp = who.hp and self._hp(_UNFELLABLE)
         return state
+
+    def _hp(self, number: int) -> Any:
+        return number if self._question.claims.hp_only_fells else WatchedHp(number)
 
     def _play(self, node: Node, path: Path, fallen: Mapping[str, int]) -> Played:
         assert node.declared

@@ -1,20 +1,21 @@
-"""Stand-ins for numbers, which notice when the rules read them.
+"""Stand-ins for hit points and the round's number, which notice when the rules read them.
 
-So a duel can take two rounds to be alike, under a ruleset that does not claim it, and be sure.
+So a duel can leave those out under a ruleset that claims nothing, and still be sure.
 """
 
+import operator
 import sys
 from collections.abc import Callable, Hashable
 from math import inf, lcm
+from types import ModuleType
 from typing import Any, NamedTuple, NoReturn
 
-from affray.engine import rounds
-from affray.engine.odds.playing import HpMatters
+from affray.engine import effects, rounds
 from affray.engine.state import State
 
 _READS = (
     "add radd sub rsub mul rmul truediv rtruediv floordiv rfloordiv mod rmod divmod rdivmod pow "
-    "rpow and rand neg abs eq ne lt le gt ge bool int float index hash repr str format"
+    "rpow and rand neg abs int float index hash repr str format"
 )
 
 
@@ -31,7 +32,11 @@ class Calendar(NamedTuple):
         """A copy that raises RoundMatters if the rules belie this calendar."""
         if state.round <= self.horizon:
             return state.copy()
-        return _renumbered(state.copy(), lambda number: _RoundNumber(number, self))
+        return _renumbered(state.copy(), lambda number: _WatchedRound(number, self))
+
+
+class HpMatters(BaseException):
+    """Hit points turn out to matter to more than a fall. No rule may catch this."""
 
 
 class RoundMatters(BaseException):
@@ -41,34 +46,80 @@ class RoundMatters(BaseException):
         self.calendar = calendar
 
 
-class _Unread:
-    def read(self, *_: object) -> NoReturn:
-        raise HpMatters
+class _Watched:
+    """Whatever is done with it raises, unless a subclass knows that to be harmless."""
+
+    number: int
+
+    def read(self) -> NoReturn:
+        raise NotImplementedError
+
+    def lead(self, other: object) -> int:
+        """By how much it is the greater."""
+        raise NotImplementedError
+
+    def __bool__(self) -> bool:
+        return self.lead(0) != 0
+
+
+def _comparing(name: str) -> Callable[[_Watched, object], bool]:
+    compare = getattr(operator, name)
+    return lambda self, other: compare(1 if other is None else self.lead(other), 0)
 
 
 for _name in _READS.split():
-    setattr(_Unread, f"__{_name}__", lambda self, *_: self.read())
+    setattr(_Watched, f"__{_name}__", lambda self, *_: self.read())
+for _name in ("eq", "ne", "lt", "le", "gt", "ge"):
+    setattr(_Watched, f"__{_name}__", _comparing(_name))
 
-UNREAD: Any = _Unread()  # for hit points
+
+def _is_asked_by(module: ModuleType, depth: int) -> bool:
+    return sys._getframe(depth + 1).f_globals is vars(module)
 
 
-class _RoundNumber(_Unread):
+class WatchedHp(_Watched):
+    """The common rules can take damage from it, and any can ask whether some is left."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+    def read(self) -> NoReturn:
+        raise HpMatters
+
+    def lead(self, other: object) -> int:
+        return self.number if type(other) is int and not other else self.read()
+
+    def __sub__(self, amount: int) -> "WatchedHp":
+        return WatchedHp(self.number - amount) if _is_asked_by(effects, 1) else self.read()
+
+
+class _WatchedRound(_Watched):
     """It can be counted on from, and compared with its like or with a round that is past."""
 
     def __init__(self, number: int, calendar: Calendar) -> None:
         self.number, self._calendar = number, calendar
 
-    def read(self, *_: object) -> NoReturn:
+    def read(self) -> NoReturn:
         raise RoundMatters(Calendar(inf))
 
-    def __add__(self, other: object) -> "_RoundNumber":
+    def lead(self, other: object) -> int:
+        if isinstance(other, _WatchedRound):
+            return self.number - other.number
+        lead = self.number - (other if isinstance(other, int) else self.read())
+        # The common rules compare it with the round limit, which a duel sees to itself.
+        if lead <= 0 and not _is_asked_by(rounds, 2):
+            horizon, period = self._calendar
+            raise RoundMatters(Calendar(horizon + 1 - lead, period))
+        return lead or 1
+
+    def __add__(self, other: object) -> "_WatchedRound":
         more = other if isinstance(other, int) else self.read()
-        return _RoundNumber(self.number + more, self._calendar)
+        return _WatchedRound(self.number + more, self._calendar)
 
     __radd__ = __add__
 
     def __sub__(self, other: Any) -> Any:
-        return self.number - other.number if isinstance(other, _RoundNumber) else self + -other
+        return self.number - other.number if isinstance(other, _WatchedRound) else self + -other
 
     def __mod__(self, other: object) -> int:
         divisor = other if isinstance(other, int) else self.read()
@@ -77,45 +128,14 @@ class _RoundNumber(_Unread):
             raise RoundMatters(Calendar(horizon, lcm(period, divisor)))
         return self.number % divisor
 
-    def _lead(self, other: object) -> int:
-        """By how much it is the greater."""
-        if isinstance(other, _RoundNumber):
-            return self.number - other.number
-        lead = self.number - (other if isinstance(other, int) else self.read())
-        if lead <= 0:
-            horizon, period = self._calendar
-            raise RoundMatters(Calendar(horizon + 1 - lead, period))
-        return lead
 
-    def __eq__(self, other: object) -> bool:
-        if other is None or sys._getframe(1).f_globals is vars(rounds):
-            return False  # there it is compared with the round limit, which a duel sees to itself
-        return self._lead(other) == 0
-
-    def __ne__(self, other: object) -> bool:
-        return other is None or self._lead(other) != 0
-
-    def __lt__(self, other: object) -> bool:
-        return self._lead(other) < 0
-
-    def __le__(self, other: object) -> bool:
-        return self._lead(other) <= 0
-
-    def __gt__(self, other: object) -> bool:
-        return self._lead(other) > 0
-
-    def __ge__(self, other: object) -> bool:
-        return self._lead(other) >= 0
-
-    def __bool__(self) -> bool:
-        return self != 0
-
-    __hash__ = read
+def number_in(value: "int | _Watched") -> int:
+    return value.number if isinstance(value, _Watched) else value
 
 
 def unwatched(state: State) -> State:
-    """The same state, with plain numbers again."""
-    return _renumbered(state, lambda one: one.number if isinstance(one, _RoundNumber) else one)
+    """The same state, with plain numbers for rounds again."""
+    return _renumbered(state, number_in)
 
 
 def _renumbered(state: State, change: Callable[[Any], Any]) -> State:

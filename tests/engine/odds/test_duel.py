@@ -85,7 +85,11 @@ def test_what_rounding_spills_is_left_out(monkeypatch, limit):
     assert 0 < exact.win["red"] - rounded.win["red"] <= rounded.left_out
 
 
-HEALS = {"a": {"action": "other", "does": [{"target": "a", "heal": 1}]}}
+def test_one_who_heals_each_round():
+    # Healing lands first (G7), so a, with 2 hp at most, never falls to blows of 1.
+    heals = {"a": {"action": "other", "does": [{"target": "a", "heal": 1}]}}
+    odds = affray.duel_odds(duel("greatswords", {"hp": 2}, COIN, max_rounds=0), declare=heals)
+    assert (odds.unfinished, odds.rounds) == (1, None)
 
 
 @pytest.mark.parametrize(

@@ -1,77 +1,23 @@
 """The odds take short cuts. Here the engine plays without any, and must agree."""
 
 import random
-from collections import Counter, defaultdict
-from fractions import Fraction
+from collections import Counter
 from itertools import product
 
 import pytest
 
 import affray
 from affray.engine.bots import command_for, find_bot
-from affray.engine.decide import perform
 from affray.engine.dice import Cup, seed_key
-from affray.engine.notation import Dice, parse_dice
-from affray.engine.odds import duel_odds, round_odds
+from affray.engine.notation import Dice, parse_dice, shown
+from affray.engine.odds import duel_odds
 from affray.engine.odds.crowd import thinned
 from affray.engine.odds.plans import commands_for
 from affray.engine.odds.throws import totals_of
-from affray.engine.referee import Referee
-from affray.engine.requests import default_for, first_request
-from affray.events.commands import Declaration, Deed, Roll
+from affray.events.commands import Declaration, Deed
 from tests.duels import duel, fighter
+from tests.engine.odds.plain import check_round, played
 from tests.fights import random_scenario
-
-
-def played(state, commands, cup=None):
-    table, events = Referee(state, cup or Cup(b"")), []
-    for command in commands:
-        events += perform(table, command)
-    while (request := first_request(state)) and request.kind == "choose":
-        events += perform(table, default_for(state, request))
-    return events
-
-
-def every_round(state, commands, chance=Fraction(1), before=()):
-    state = state.copy()
-    events = [*before, *played(state, commands)]
-    request = first_request(state)
-    if not request or request.kind != "roll":
-        yield chance, events
-        return
-    dice = parse_dice(request.dice)
-    for faces in product(range(1, dice.sides + 1), repeat=dice.number):
-        roll = Roll(request.actor, faces, by="gm")
-        yield from every_round(state, [roll], chance / dice.sides**dice.number, events)
-
-
-def check_round(scenario, plans):
-    state = affray.Fight.start(scenario, dice="entered").state
-    odds = round_odds(state, plans)
-    damage, effects = defaultdict(Counter), defaultdict(Counter)
-    for chance, events in every_round(state, commands_for(state, plans)):
-        taken = Counter()
-        for event in events:
-            if event.type == "damaged":
-                taken[event.who] += event.amount
-        for who in odds.combatants.keys() | taken:
-            damage[who][taken[who]] += chance
-        for who, effect in set(filter(None, map(effect_of, events))):
-            effects[who][effect] += chance
-    assert {who: one.damage for who, one in odds.combatants.items()} == damage
-    assert {who: one.effects for who, one in odds.combatants.items() if one.effects} == effects
-
-
-def effect_of(event):
-    names = {"disarmed": "disarm", "robbed": "snatch", "disengaged": "disengaged"}
-    moves = {"force": "forced", "set_back": "set_back", "close": "closed"}
-    name = {
-        "condition_gained": lambda: event.effect,
-        "status_changed": lambda: event.status,
-        "moved": lambda: event.steps and moves.get(event.gait),
-        "judged": lambda: event.barred == "fended_off" and "fended_off",
-    }.get(event.type, lambda: names.get(event.type))()
-    return name and (event.who, name)
 
 
 def random_duel(number, ruleset, **rules):
@@ -90,6 +36,18 @@ def random_duel(number, ruleset, **rules):
 @pytest.mark.parametrize("number", range(16))
 def test_a_random_round_of_greatswords(number):
     check_round(*random_duel(number, "greatswords", exploding=False))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "rules"),
+    [
+        ({"hp": 2, "damage": 2}, {"hp": 20, "damage": 1, "ability": -1}, {"criticals": True}),
+        ({"hp": 1, "damage": 1}, {"hp": 1, "damage": 1, "at": [6, 0]}, {}),
+    ],
+)
+def test_a_round_of_classic_in_which_one_holds(first, second, rules):
+    scenario = duel("classic", first | {"at": [0, 0]}, {"at": [1, 0]} | second, **rules)
+    check_round(scenario, {"a": Declaration(targets=("b",), options={"charge": True})})
 
 
 def test_a_sweep_of_one_who_defends_and_one_who_runs():
@@ -202,3 +160,10 @@ def test_each_sum_stands_for_all_its_throws(dice):
     throws = product(range(1, dice.sides + 1), repeat=dice.number)
     assert {sum(faces): count for faces, count in totals_of(dice)} == Counter(map(sum, throws))
     assert all(dice.can_show(faces) for faces, _ in totals_of(dice))
+
+
+def test_each_total_of_mixed_dice_stands_for_all_its_throws():
+    dice = parse_dice("(2d3-1d4)x10")
+    throws = product(range(1, 4), range(1, 4), range(1, 5))
+    expected = Counter(10 * (one + two - less) for one, two, less in throws)
+    assert {shown(dice, faces): count for faces, count in totals_of(dice)} == expected

@@ -1,0 +1,246 @@
+"""The odds are right for rulesets that claim nothing, and false claims are found out."""
+
+from fractions import Fraction
+
+import pytest
+
+import affray
+from affray.engine import Blame, Claims, Dice, Greatswords, Steps
+from affray.engine.claims import claims_of
+from affray.engine.classic import Classic
+from affray.engine.odds import check_claims
+from affray.engine.rulesets import RULESETS
+from affray.engine.state import Combatant, State
+from tests.duels import NO_REACTIONS, duel
+from tests.engine.odds.plain import ATTACKS, check_round, check_short_duel
+
+
+class Tap(affray.Ruleset, frozen=True):
+    """In id order, each does d3 less 1."""
+
+    name, revision = "tap", 1
+
+    def play_round(self, table):
+        for who, declared in table.declared():
+            for target in map(table.state.combatants.get, declared.targets):
+                if who.stands:
+                    yield from self.strike(table, who, target)
+                    table.check_end()
+        yield from self.afterwards(table)
+
+    def strike(self, table, who, target):
+        roll = yield from table.roll(who, "tap", target, 3, rule="X1")
+        yield from table.wound(target, roll.total - 1 + self.bonus(table.state, who), who, "X1")
+
+    def bonus(self, state, who):
+        return 0
+
+    def afterwards(self, table):
+        return ()
+
+
+def regenerate(self, table):
+    return table.heal(table.state.combatants["b"], 1, None, "X2", "regeneration")
+
+
+def lose_heart(self, table):
+    for who, _ in table.declared():
+        if who.hp * 2 <= who.max_hp and (yield from table.roll(who, "morale", None, 2)).total == 1:
+            yield from table.flee(who, "X2")
+            table.check_end()
+
+
+def doubles(self, table, who, target):
+    one, other = (yield from table.roll(who, "tap", target, "2d2")).faces
+    yield from table.wound(target, 2 if one > other else 0, who, "X1")
+
+
+def dying_blow(self, table, who, target):
+    yield from Tap.strike(self, table, who, target)
+    if not target.stands:
+        yield from Tap.strike(self, table, target, who)
+
+
+def death_throes(self, table, who, target):
+    yield from Tap.strike(self, table, who, target)
+    yield from table.wound(who, 0 if target.stands else 1, target, "X2")
+
+
+def blinding(self, table, who, target):
+    yield from Tap.strike(self, table, who, target)
+    if (yield from table.roll(who, "dust", target, 2)).total == 2:
+        yield from table.inflict(target, "stun", who, "X2")
+
+
+VARIANTS = {
+    "plain": {},
+    "regeneration": {"afterwards": regenerate},
+    "morale": {"afterwards": lose_heart},
+    "doubles": {"strike": doubles},
+    "dying blow": {"strike": dying_blow},
+    "death throes": {"strike": death_throes},
+    "stunning": {"strike": blinding},
+    "fury": {"bonus": lambda self, state, who: who.hp - 2 <= 0},
+    "second wind": {"bonus": lambda self, state, who: state.round >= 2},
+    "odd rounds": {"bonus": lambda self, state, who: state.round % 2},
+    "last round": {"bonus": lambda self, state, who: state.round == self.max_rounds},
+    "a table of rounds": {"bonus": lambda self, state, who: (0, 0, 1, 0, 1)[state.round]},
+    "high ground": {"bonus": lambda self, state, who: who.at[1] >= 0},
+}
+
+
+@pytest.fixture
+def install(monkeypatch):
+    def install(base, **members):
+        ruleset = type(base)("Variant", (base,), {"name": "variant", **members}, frozen=True)
+        monkeypatch.setitem(RULESETS, "variant", {1: ruleset})
+        return ruleset
+
+    return install
+
+
+def small(first=3, second=4, **rules):
+    return duel("variant", {"hp": first}, {"hp": second}, **rules)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_ruleset_that_claims_nothing(install, variant):
+    install(Tap, **VARIANTS[variant])
+    check_round(small(2, 2), ATTACKS)
+    check_short_duel(small(max_rounds=4))
+
+
+def test_a_long_duel_under_a_ruleset_that_claims_nothing(install):
+    icepool = pytest.importorskip("icepool")
+    install(Tap)
+    tap = icepool.d(3) - 1
+
+    def one_round(a, b, on_a, on_b):
+        return (a, b) if not (a and b) else (a, 0) if on_b >= b else (max(a - on_a, 0), b - on_b)
+
+    ends = icepool.Die([(30, 30)]).map(
+        lambda hp, on_a, on_b: one_round(*hp, on_a, on_b), tap, tap, star=False, repeat="inf"
+    )
+    expected = ends.map(lambda a, b: a > 0, star=True).probability(True)
+    assert affray.duel_odds(small(30, 30, max_rounds=0)).win["red"] == expected
+
+
+def test_a_plug_ins_exploding_die_is_followed_and_the_rest_is_left_out(install):
+    def strike(self, table, who, target):
+        while (yield from table.roll(who, "tap", target, 2)).total == 2:
+            yield from table.wound(target, 1, who, "X1")
+
+    install(Tap, strike=strike)
+    odds = affray.round_odds(small(99, 99), declare={"b": {"action": "hold"}})
+    assert odds.combatants["b"].damage == {n: Fraction(1, 2 ** (n + 1)) for n in range(30)}
+    assert odds.left_out == Fraction(1, 2**30)
+
+
+def old_play(times):
+    def play(self, table, pause):
+        if not pause:
+            yield table.enter("resolve")
+        for who, declared in table.declared(since=pause.actor if pause else ""):
+            target = table.state.combatants[declared.targets[0]]
+            for _ in range(times):
+                yield (roll := table.roll(who.id, "punch", target.id, Dice(1, 3), [], "X1"))
+                yield from affray.engine.wound(target, roll.total - 1, Blame(who.id, "attack", "X"))
+                table.check_end()
+        yield table.enter("settle")
+
+    return play
+
+
+def test_a_ruleset_of_the_first_release(install):
+    install(affray.Ruleset, revision=1, play=old_play(1))
+    check_short_duel(small(max_rounds=3))
+
+
+def test_one_that_repeats_a_label_is_refused(install):
+    install(affray.Ruleset, revision=1, play=old_play(2))
+    with pytest.raises(affray.Unsolvable, match="repeats a die's label"):
+        affray.round_odds(small())
+
+
+@pytest.mark.parametrize("base", [Greatswords, Steps, Classic])
+def test_a_subclass_keeps_claims_only_while_it_plays_the_same(install, base):
+    renamed = install(base, __annotations__={"max_rounds": int}, max_rounds=9, helper=len)
+    assert claims_of(renamed()) is base.claims
+    assert claims_of(install(base, play_round=Tap.play_round)()) == Claims()
+    assert claims_of(install(base, play=old_play(1))()) == Claims()
+    assert claims_of(install(base, play_round=Tap.play_round, claims=base.claims)()) is base.claims
+
+
+def test_a_subclass_whose_terms_read_hit_points(install):
+    def combat_terms(self, state, actor, declaration, target):
+        return [("fury", 10 if actor.hp == 1 else 0, "X1")]
+
+    install(Greatswords, combat_terms=combat_terms)
+    scenario = duel("variant", {"hp": 2, "damage": 1}, {"hp": 1, "damage": 1}, max_rounds=0)
+    # b always hits, and a half the time at first, and then always, when both fall.
+    assert affray.duel_odds(scenario).win == {"red": Fraction(1, 2), "blue": 0}
+
+
+def test_a_subclass_whose_check_reads_hit_points(install):
+    def check(self, state, actor, weapon, declaration):
+        if declaration.targets and actor.hp == 1:
+            raise affray.Refused("cannot_act", "it is too weak")
+
+    install(Greatswords, check=check)
+    sure = {"hp": 2, "damage": 1, "cr": 20}
+    assert affray.duel_odds(duel("variant", sure, sure)).unfinished == 1
+
+
+@pytest.mark.parametrize(
+    ("variant", "claim"),
+    [
+        ("doubles", "totals_only"),
+        ("fury", "hp_only_fells"),
+        ("morale", "hp_only_fells"),
+        ("second wind", "rounds_are_alike"),
+        ("high ground", "squares_are_alike"),
+    ],
+)
+def test_a_false_claim_is_found_and_named(install, variant, claim):
+    install(Tap, **VARIANTS[variant], claims=Claims(**{claim: True}))
+    faults = check_claims(affray.Fight.start(small()).state)
+    assert faults
+    assert all(f"`{claim}`" in fault for fault in faults)
+
+
+def test_a_false_reading_is_found(install):
+    class Careless(Claims):
+        def reading(self, state, roll):
+            return roll.total > 1
+
+    install(Tap, claims=Careless())
+    assert "a method of Careless" in check_claims(affray.Fight.start(small()).state)[0]
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "rules"),
+    [
+        ("greatswords", {"criticals": True, "fumbles": True, "fumble_effect": "none"}),
+        ("steps", {"ladder": ["d2"], "reactions": NO_REACTIONS}),
+        ("classic", {}),
+    ],
+)
+def test_our_claims_hold(ruleset, rules):
+    state = affray.Fight.start(duel(ruleset, {"damage": 2}, {"damage": 2}, **rules)).state
+    assert check_claims(state, {"a": ATTACKS["a"]}) == []
+
+
+def test_what_is_too_big_to_check_says_so():
+    with pytest.raises(affray.Unsolvable):
+        check_claims(affray.Fight.start(duel("steps", {}, {})).state, most_plays=100)
+
+
+def test_the_odds_know_of_every_part_of_a_state():
+    """A new part that rounds can change must go into `state_key`."""
+    keyed = "id status at hp max_hp speed slot dropped items stats conditions disengaged scars "
+    keyed += "rises uses combatants shaken map"
+    fixed = "name side weapons meta tags abilities saves morale orders start rules"
+    derived = "weapon helpless ids sides squares risers sizes longest_reach held full"
+    course = "phase round this_round request asked awaited commitment reused_keys ended"
+    known = f"{keyed} {fixed} {derived} {course}".split()
+    assert {*Combatant.__struct_fields__, *State.__struct_fields__} <= {*known}
