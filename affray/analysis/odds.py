@@ -19,7 +19,7 @@ from affray.engine.state import State
 from affray.events.commands import Declaration
 from affray.events.consequences import PhaseChanged
 from affray.events.errors import BadInput, Refused, located, quoted
-from affray.events.lenient import convert, keyed
+from affray.events.lenient import convert, loose_key
 from affray.events.limits import Name, RoundNumber
 from affray.events.log import LogSource
 from affray.events.nesting import check_nesting
@@ -129,15 +129,16 @@ def _standing(state: State, reference: str) -> str:
 
 
 def _read(state: State, who: str, fields: object, foe: str) -> Declaration:
-    """Fields that name neither an action nor targets are those of an attack on `foe`."""
+    """Fields that name no targets, and no other action, are of an attack or ability on `foe`."""
     with located(f"declare.{who}"):
-        if foe and not isinstance(fields, Declaration):
-            fields = keyed(fields, Declaration.__struct_fields__)
-            usable = state.rules.abilities.get(str(fields.get("ability")))
-            is_aimed = not usable or (range_of(usable) and "to" not in fields)
-            if fields.get("action", "attack") in ("attack", "use") and is_aimed:
-                fields.setdefault("targets", [foe])
-        return respell_declaration(state, who, convert(fields, Declaration))
+        declared = respell_declaration(state, who, convert(fields, Declaration))
+    if not (foe and isinstance(fields, Mapping)) or "targets" in map(loose_key, map(str, fields)):
+        return declared
+    if ability := state.rules.abilities.get(declared.ability):
+        is_aimed = range_of(ability) > 0 and not declared.to and ability.whom != "allies"
+    else:
+        is_aimed = declared.action in ("", "attack")
+    return replace(declared, targets=(foe,)) if is_aimed else declared
 
 
 def position(source: OddsSource, number: int | None = None) -> Position:

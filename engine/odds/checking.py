@@ -11,7 +11,7 @@ from affray.engine.decide import enact
 from affray.engine.ground import nearest_enemy
 from affray.engine.odds.budget import Budget, Unsolvable
 from affray.engine.odds.duel import DuelOdds, duel_odds
-from affray.engine.odds.openings import abilities_matter, has_map, round_opened
+from affray.engine.odds.openings import abilities_matter, round_opened
 from affray.engine.odds.plans import Plans
 from affray.engine.odds.round import RoundOdds, round_odds
 from affray.engine.state import State
@@ -85,7 +85,7 @@ def _claimed_alike(state: State, plans: Plans, claims: Claims) -> Iterator[tuple
             later.round += more
             if claims.round_key(later) == claims.round_key(state):
                 yield "rounds_are_alike", f"in round {later.round}", later
-    if claims.squares_are_alike and not (has_map(state) or any(one.to for one in plans.values())):
+    if claims.squares_are_alike and not (state.map or any(one.to for one in plans.values())):
         moved = state.copy()
         for who in everyone:
             to = who.at[0] + 7, who.at[1] - 3

@@ -32,10 +32,6 @@ def round_opened(state: State) -> State:
     return state
 
 
-def has_map(state: State) -> bool:
-    return getattr(state, "map", None) is not None
-
-
 def abilities_matter(state: State, plans: Plans) -> bool:
     """Whether anyone uses an ability, or has one that can be set off."""
     known = state.rules.abilities
@@ -58,27 +54,34 @@ def may_need_hp(state: State, plans: Plans) -> bool:
     return abilities_matter(state, plans)
 
 
-def state_key(state: State, claims: Claims, *, with_hp: bool, anywhere: bool) -> Hashable:
-    """All that the rest of the fight can depend on, but for the round's number and its course."""
+def state_key(
+    state: State, claims: Claims, *, with_hp: bool, anywhere: bool, with_ages: bool
+) -> Hashable:
+    """All that the rest of the fight can depend on, but for the round's number and its course.
+
+    Its ages are how long ago a condition began, or a combatant disengaged.
+    """
     now, everyone, keys = state.round, state.combatants.values(), []
     x, y = next(iter(everyone)).at if anywhere else (0, 0)
-    is_alike = claims.rounds_are_alike
+    oldest = now if with_ages else 0 if claims.rounds_are_alike else 1
     for who in everyone:
         conditions: Hashable = ()
         if who.conditions:
             spent = claims.spent_conditions(state)
             conditions = tuple(
-                (name, first > now if is_alike else first - now, last - now)
+                (name, min(now - first, oldest), last - now)
                 for name, (first, last) in sorted(who.conditions.items())
                 if not (name in spent and last == now)
             )
-        since = None if who.disengaged is None else now - who.disengaged
+        since = None if who.disengaged is None else min(now - who.disengaged, max(oldest, 2))
+        if since == 2 and claims.rounds_are_alike:
+            since = None
         keys.append(
             (
                 (who.id, who.status, who.at[0] - x, who.at[1] - y, with_hp and who.hp, who.max_hp),
                 (who.speed, who.slot, who.dropped, who.items, *who.stats.values()),
-                (conditions, since in (0, 1) and str(since) if is_alike else since),
+                (conditions, since),
                 (who.scars, who.rises - now if who.rises else None, frozenset(who.uses.items())),
             )
         )
-    return *keys, frozenset(state.shaken.items()), getattr(state, "map", None)
+    return *keys, frozenset(state.shaken.items()), state.map

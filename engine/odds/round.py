@@ -16,7 +16,6 @@ from affray.engine.odds.budget import Budget
 from affray.engine.odds.crowd import thinned
 from affray.engine.odds.openings import (
     check_round_start,
-    has_map,
     may_need_hp,
     round_opened,
 )
@@ -97,7 +96,7 @@ def round_odds(
 
 def _odds(state: State, question: Question) -> RoundOdds:
     plans, claims = question.plans, question.claims
-    is_plain = question.is_unfellable and not has_map(state)
+    is_plain = question.is_unfellable and not state.map
     start = round_opened(
         thinned(state, plans) if is_plain and claims.bystanders_are_idle else state
     )

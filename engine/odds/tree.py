@@ -20,7 +20,7 @@ from affray.engine.claims import Claims, overridden
 from affray.engine.decide import enact
 from affray.engine.odds.budget import Budget
 from affray.engine.odds.groups import Group, Grouping, is_common
-from affray.engine.odds.openings import has_map, state_key
+from affray.engine.odds.openings import state_key
 from affray.engine.odds.plans import Plans, commands_for
 from affray.engine.odds.playing import Blow, Notes, Path, Played, play
 from affray.engine.odds.watching import Calendar, WatchedHp, unwatched
@@ -105,7 +105,7 @@ class Tree:
         # A subclass's own `check` is not bound by the claims, and may change what is declared.
         self._has_own_check = not asked.is_one_round and "check" in overridden(type(opened.rules))
         self._anywhere = asked.claims.squares_are_alike and not (
-            has_map(opened) or self._has_own_check or any(one.to for one in asked.plans.values())
+            opened.map or self._has_own_check or any(one.to for one in asked.plans.values())
         )
         self._crowd = (len(opened.combatants) + 6) / 8  # slower to copy than a duel
         self._nodes: dict[Hashable, Node] = {}
@@ -239,16 +239,18 @@ class Tree:
         return child, notes
 
     def _opening(self, state: State) -> Node:
-        calendar = self._question.calendar
-        key = self._state_key(state), calendar and calendar.key(state.round)
-        return self._nodes.setdefault(key, Node(Played(state, [], (), None, ())))
+        return self._nodes.setdefault(self._state_key(state), Node(Played(state, [], (), None, ())))
 
     def _state_key(self, state: State) -> Hashable:
-        asked = self._question
+        claims, calendar = self._question.claims, self._question.calendar
         key = state_key(
-            state, asked.claims, with_hp=not asked.is_unfellable, anywhere=self._anywhere
+            state,
+            claims,
+            with_hp=not self._question.is_unfellable,
+            anywhere=self._anywhere,
+            with_ages=bool(calendar and state.round <= calendar.horizon),
         )
-        return key, None if asked.calendar else asked.claims.round_key(state)
+        return key, calendar.key(state.round) if calendar else claims.round_key(state)
 
     def _roll_key(self, played: Played) -> Hashable:
         """What tells this point of a round from others, or None if it must be kept apart."""

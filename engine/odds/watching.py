@@ -32,7 +32,13 @@ class Calendar(NamedTuple):
         """A copy that raises RoundMatters if the rules belie this calendar."""
         if state.round <= self.horizon:
             return state.copy()
-        return _renumbered(state.copy(), lambda number: _WatchedRound(number, self))
+        now = state.round
+
+        def watched(number: int, past: int) -> _Watched:
+            is_past = number <= now - past
+            return _PastRound(number, now - past) if is_past else _WatchedRound(number, self)
+
+        return _renumbered(state.copy(), watched)
 
 
 class HpMatters(BaseException):
@@ -103,8 +109,8 @@ class _WatchedRound(_Watched):
         raise RoundMatters(Calendar(inf))
 
     def lead(self, other: object) -> int:
-        if isinstance(other, _WatchedRound):
-            return self.number - other.number
+        if isinstance(other, _Watched):
+            return -other.lead(self) if type(other) is _PastRound else self.number - other.number
         lead = self.number - (other if isinstance(other, int) else self.read())
         # The common rules compare it with the round limit, which a duel sees to itself.
         if lead <= 0 and not _is_asked_by(rounds, 2):
@@ -119,7 +125,7 @@ class _WatchedRound(_Watched):
     __radd__ = __add__
 
     def __sub__(self, other: Any) -> Any:
-        return self.number - other.number if isinstance(other, _WatchedRound) else self + -other
+        return self.number - other.number if type(other) is _WatchedRound else self + -other
 
     def __mod__(self, other: object) -> int:
         divisor = other if isinstance(other, int) else self.read()
@@ -129,20 +135,34 @@ class _WatchedRound(_Watched):
         return self.number % divisor
 
 
+class _PastRound(_Watched):
+    """When something began. All that may be asked is whether that was by the `latest` round."""
+
+    def __init__(self, number: int, latest: int) -> None:
+        self.number, self._latest = number, latest
+
+    def read(self) -> NoReturn:
+        raise RoundMatters(Calendar(inf))
+
+    def lead(self, other: object) -> int:
+        return -1 if type(other) is _WatchedRound and other.number > self._latest else self.read()
+
+
 def number_in(value: "int | _Watched") -> int:
     return value.number if isinstance(value, _Watched) else value
 
 
 def unwatched(state: State) -> State:
     """The same state, with plain numbers for rounds again."""
-    return _renumbered(state, number_in)
+    return _renumbered(state, lambda number, _: number_in(number))
 
 
-def _renumbered(state: State, change: Callable[[Any], Any]) -> State:
-    state.round = change(state.round)
+def _renumbered(state: State, change: Callable[[Any, int], Any]) -> State:
+    """`change` is also told how many rounds back the number is long past."""
+    state.round = change(state.round, 1)
     for who in state.combatants.values():
         spans = who.conditions.items()
-        who.conditions = {name: (change(first), change(last)) for name, (first, last) in spans}
-        who.disengaged = None if who.disengaged is None else change(who.disengaged)
-        who.rises = change(who.rises) if who.rises else 0
+        who.conditions = {name: (change(one, 1), change(last, 1)) for name, (one, last) in spans}
+        who.disengaged = None if who.disengaged is None else change(who.disengaged, 2)
+        who.rises = change(who.rises, 1) if who.rises else 0
     return state

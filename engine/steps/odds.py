@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from affray.engine.asking import Playing
 from affray.engine.claims import Claims
 from affray.engine.dice import Cup
+from affray.engine.ground import can_strike
 from affray.engine.rules import Condition
 from affray.engine.state import State
 from affray.engine.steps.attack import _attack_roll, _base_die, _defend, _defense, _measure
@@ -83,7 +84,7 @@ class StepsClaims(Claims):
         free, declared = roll.purpose == "free_attack", state.declaration(who.id)
         defense = _defense(state, target, free)
         terms = Table(state, Cup(b"")).defense_terms(target, who, "")
-        closing = "close" in declared.goals and (who.at, target.at, who.weapon)
+        closing = "close" in declared.goals and can_strike(who, who.at, target, state.map)
         attacker = _base_die(rules, who), declared.style, declared.goals, closing
         return attacker, defense, target.stats.get(defense), *terms
 

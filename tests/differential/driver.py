@@ -23,8 +23,8 @@ MENU = "actor weapon weapons actions targets in_reach max_targets max_steps opti
 BUILT_IN = ["greatswords", "steps"]
 OLD = [one.name for one in vars(old_rulesets).values() if getattr(one, "name", "")[:4] == "old-"]
 RULESETS = BUILT_IN * 5 + OLD
-# Odds under a `play` of one's own were wrong in 1.0.0, so they are not compared.
-SOLVABLE = [*BUILT_IN, "old-tuned-greatswords", "old-tuned-steps"]
+# Odds under a `play` of one's own, or terms that read hit points, were wrong in 1.0.0.
+SOLVABLE = [*BUILT_IN, "old-tuned-steps"]
 
 
 class Player:

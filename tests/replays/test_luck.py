@@ -6,6 +6,7 @@ import pytest
 import affray
 from affray.engine.fold import evolve, first_state
 from affray.engine.odds.attack import attack_key, attack_odds
+from affray.engine.rulesets import RULESETS
 from affray.regression.script import play_script
 from affray.replays.luck import tally
 from affray.replays.luck.fairness import chi_squared_tail, fairness
@@ -99,6 +100,41 @@ def test_attacks_that_are_taken_to_be_alike_are(number):
             odds = attack_odds(state, event)
             assert known.setdefault(attack_key(state, event), odds) == odds
         evolve(state, event)
+
+
+@pytest.mark.parametrize("ruleset", ["greatswords", "steps", "classic"])
+def test_a_fight_with_abilities_and_the_gms_dice(ruleset):
+    fight = affray.Fight.start(affray.load_scenario("crypt", ruleset=ruleset), seed=3)
+    fight.gm(roll="2d7+1d3", reason="what wanders by")
+    affray.play_out(fight)
+    found, rolls = affray.luck(fight.lines), [e for e in fight.events if e.type == "rolled"]
+    counted = {test.sides: test.rolls for test in found.dice}
+    assert (counted[7], sum(counted.values())) == (2, sum(len(roll.faces) for roll in rolls))
+    opening = [one for one in rolls if one.purpose in ("combat", "attack", "free_attack", "harm")]
+    attacks = list(read_fight(fight.lines).attacks())
+    assert (len(attacks), found.unweighed) == (len(opening), 0)
+    assert all(attack.damage in attack.odds.chances for attack in attacks)
+
+
+class Solitaire(affray.Ruleset, frozen=True):
+    name, revision = "solitaire", 1
+
+    def play_round(self, table):
+        for who, _ in table.declared():
+            yield from table.roll(who, "attack", who, 4)
+            yield from table.roll(who, "damage", None, 4)
+
+
+@pytest.mark.parametrize("is_installed", [True, False])
+def test_faces_are_counted_where_attacks_cannot_be_weighed(monkeypatch, is_installed):
+    monkeypatch.setitem(RULESETS, "solitaire", {1: Solitaire})
+    fight = affray.Fight.start(duel("solitaire", {}, {}, max_rounds=3), seed=1)
+    affray.play_out(fight)
+    if not is_installed:
+        monkeypatch.delitem(RULESETS, "solitaire")
+    found = affray.luck(fight.lines)
+    assert (found.cannot_tell, found.dice[0].rolls) == (("solitaire",), 12)
+    assert found.combatants[0].verdict == "untried"
 
 
 @pytest.mark.parametrize(

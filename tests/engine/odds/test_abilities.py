@@ -1,4 +1,4 @@
-"""Odds with abilities, ammunition and pursuit."""
+"""Odds with abilities, ammunition, pursuit and maps."""
 
 from fractions import Fraction
 
@@ -12,6 +12,7 @@ from tests.engine.odds.plain import ATTACKS, check_round, check_short_duel
 from tests.engine.odds.test_icepool import chances
 
 RULESETS = ["greatswords", "steps", "classic"]
+BOW = {"name": "bow", "damage": 2, "range": 100}
 BASIC = {"packs": ["basic"]}
 
 
@@ -67,7 +68,7 @@ def test_a_condition_that_brings_an_ability_with_it():
 
 def test_arrows_run_out():
     scenario = duel("classic", {"items": ["arrow"] * 2}, {"hp": 1}, max_rounds=0)
-    scenario["combatants"][0]["weapons"][0] |= {"range": 100, "ammo": "arrow"}
+    scenario["combatants"][0]["weapons"] = [BOW | {"ammo": "arrow"}]
     odds = affray.duel_odds(scenario, declare=ONE_WAY)
     assert (odds.win["red"], odds.unfinished) == (1 - Fraction(9, 20) ** 2, Fraction(9, 20) ** 2)
 
@@ -77,7 +78,7 @@ def test_an_archer_strikes_before_a_runner_is_gone(ruleset):
     rules = {"ladder": ["d2"], "reactions": NO_REACTIONS} if ruleset == "steps" else {}
     pair = {"at": [0, 0], "damage": 2}, {"at": [9, 0], "hp": 2, "damage": 2}
     scenario = duel(ruleset, *pair, pursuit=True, **rules)
-    scenario["combatants"][0]["weapons"][0]["range"] = 100
+    scenario["combatants"][0]["weapons"] = [BOW]
     check_round(scenario, ONE_WAY | {"b": Declaration("retreat")})
 
 
@@ -86,3 +87,34 @@ def test_morale_reaches_a_bystander():
     scenario["combatants"] += [fighter(who, "blue", morale=7) for who in "cd"]
     odds = affray.round_odds(scenario, declare=ONE_WAY).combatants
     assert odds["d"].effects == {"fleeing": Fraction(15, 36)}
+
+
+def on_map(ruleset, rows, at, **rules):
+    scenario = duel(ruleset, {"at": [0, 0], "hp": 2}, {"at": at, "hp": 2, "ac": 12}, **rules)
+    scenario["rules"]["ground"] = {"rows": rows}
+    return scenario
+
+
+def test_cover_counts_in_odds_and_in_luck():
+    scenario = on_map("classic", ["....=."], [5, 0])
+    scenario["combatants"][0]["weapons"] = [BOW]
+    odds = affray.round_odds(scenario, declare=ONE_WAY)
+    assert odds.combatants["b"].damage[0] == Fraction(13, 20)
+    fight = affray.Fight.start(scenario, seed=1)
+    fight.declare("a", targets=["b"])
+    fight.declare("b")
+    assert affray.luck(fight.lines).combatants[0].dealt.expected == pytest.approx(7 / 20 * 1.5)
+
+
+def test_nobody_is_pushed_into_a_wall():
+    scenario = on_map("greatswords", ["...#"], [1, 0], max_rounds=3)
+    scenario["combatants"][0]["weapons"][0] |= {"reach": 10, "damage": 1}
+    scenario["combatants"][1]["at"] = [2, 0]
+    force = {"a": {"force": True}, "b": {"action": "hold"}}
+    assert "forced" not in affray.round_odds(scenario, declare=force).combatants["b"].effects
+
+
+def test_a_runner_must_reach_the_way_out():
+    scenario = on_map("greatswords", ["." * 16 + ">"], [2, 0], max_rounds=4)
+    scenario["combatants"][0]["weapons"] = [BOW | {"damage": 1}]
+    check_short_duel(scenario, ONE_WAY | {"b": Declaration("retreat")})

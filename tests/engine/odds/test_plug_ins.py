@@ -1,6 +1,8 @@
 """The odds are right for rulesets that claim nothing, and false claims are found out."""
 
 from fractions import Fraction
+from functools import cache
+from itertools import product
 
 import pytest
 
@@ -66,20 +68,29 @@ def death_throes(self, table, who, target):
     yield from table.wound(who, 0 if target.stands else 1, target, "X2")
 
 
-def blinding(self, table, who, target):
-    yield from Tap.strike(self, table, who, target)
-    if (yield from table.roll(who, "dust", target, 2)).total == 2:
+def stunning(self, table, who, target):
+    face = (yield from table.roll(who, "tap", target, 3)).total
+    yield from table.wound(target, face - 1, who, "X1")
+    if face == 2:
         yield from table.inflict(target, "stun", who, "X2")
 
 
+def festering(self, table, who, target):
+    first, _ = target.conditions.get("maim", (table.state.round, 0))
+    yield from table.wound(target, table.state.round - first, who, "X2")
+    if (yield from table.roll(who, "tap", target, 2)).total == 2:
+        yield from table.inflict(target, "maim", who, "X2")
+
+
 VARIANTS = {
+    "festering": {"strike": festering},
     "plain": {},
     "regeneration": {"afterwards": regenerate},
     "morale": {"afterwards": lose_heart},
     "doubles": {"strike": doubles},
     "dying blow": {"strike": dying_blow},
     "death throes": {"strike": death_throes},
-    "stunning": {"strike": blinding},
+    "stunning": {"strike": stunning},
     "fury": {"bonus": lambda self, state, who: who.hp - 2 <= 0},
     "second wind": {"bonus": lambda self, state, who: state.round >= 2},
     "odd rounds": {"bonus": lambda self, state, who: state.round % 2},
@@ -111,18 +122,20 @@ def test_a_ruleset_that_claims_nothing(install, variant):
 
 
 def test_a_long_duel_under_a_ruleset_that_claims_nothing(install):
-    icepool = pytest.importorskip("icepool")
+    @cache
+    def wins(a, b):
+        """Of the 9 ways for a round to go, one changes nothing."""
+        ways = [(a - on_a, b - on_b) for on_a, on_b in product(range(3), repeat=2)][1:]
+        return Fraction(sum(1 if b <= 0 else a > 0 and wins(a, b) for a, b in ways), 8)
+
     install(Tap)
-    tap = icepool.d(3) - 1
+    assert affray.duel_odds(small(40, 40, max_rounds=0)).win["red"] == wins(40, 40)
 
-    def one_round(a, b, on_a, on_b):
-        return (a, b) if not (a and b) else (a, 0) if on_b >= b else (max(a - on_a, 0), b - on_b)
 
-    ends = icepool.Die([(30, 30)]).map(
-        lambda hp, on_a, on_b: one_round(*hp, on_a, on_b), tap, tap, star=False, repeat="inf"
-    )
-    expected = ends.map(lambda a, b: a > 0, star=True).probability(True)
-    assert affray.duel_odds(small(30, 30, max_rounds=0)).win["red"] == expected
+def test_a_long_duel_in_which_a_condition_is_renewed(install):
+    install(Tap, strike=stunning)
+    odds = affray.duel_odds(small(20, 20, max_rounds=0))
+    assert (sum(odds.win.values()), odds.left_out) == (1, 0)
 
 
 def test_a_plug_ins_exploding_die_is_followed_and_the_rest_is_left_out(install):
@@ -227,7 +240,7 @@ def test_a_false_reading_is_found(install):
 )
 def test_our_claims_hold(ruleset, rules):
     state = affray.Fight.start(duel(ruleset, {"damage": 2}, {"damage": 2}, **rules)).state
-    assert check_claims(state, {"a": ATTACKS["a"]}) == []
+    assert check_claims(state, {"a": ATTACKS["a"]}, most_plays=3_000) == []
 
 
 def test_what_is_too_big_to_check_says_so():
