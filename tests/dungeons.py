@@ -1,4 +1,4 @@
-"""Random fights with the pack `basic`, under any ruleset, in which the GM is never still."""
+"""Random fights with the pack `basic`, under any ruleset and on maps too, in which the GM is never still."""
 
 import random
 from contextlib import suppress
@@ -9,6 +9,7 @@ from affray.engine.notation import parse_dice, sides_of
 from affray.engine.requests import is_legal
 from tests.fights import SECRET, SIDES
 
+ROWS = ["#########", ">.......#", "#..~.=..+", "#.......#", "####/####", "####>####"]
 RULESETS = ["greatswords", "steps", "classic"]
 SPELLS = ["magic_missile", "sleep", "fireball", "cure", "bless", "hold", "fire_breath"]
 TRAITS = ["paralysis", "lingering_poison", "regeneration", "drain", "backstab", "blade_resistance"]
@@ -44,8 +45,9 @@ def combatant(rng, name, side):
 def scenario(rng, ruleset):
     count = rng.randint(2, 5)
     sides = SIDES[:2] + rng.choices(SIDES[:2], k=count - 2)
-    squares = rng.sample([[x, y] for x in range(1, 8) for y in range(1, 4)], count)
-    return {
+    squares = rng.sample([[x, y] for x in range(1, 8) for y in range(2, 5)], count)
+    ground = {"ground": {"rows": ROWS, "per_square": 1}} if rng.random() < 0.5 else {}
+    return ground | {
         "ruleset": ruleset,
         "packs": ["basic"],
         "abilities": OWN,
@@ -77,6 +79,8 @@ def act(rng, state):
             {"target": rng.choice(state.ids), "remove": True},
             {"target": target, "bring_back": True},
             {"add": combatant(rng, "orc", rng.choice(SIDES)) | {"count": 2}},
+            {"target": target, "orders": rng.choice([{}, {"keep_at": 15}, {"hold": True}])},
+            {"square": [rng.randint(1, 7), 3], "mark": rng.choice("#+~")},
             {"rewind": rng.randint(1, state.round)},
         ]
     )

@@ -9,9 +9,10 @@ import click
 
 from affray.cli import INTERRUPTED
 from affray.cli.bots import bot_option
-from affray.cli.play.game import Customs, Game
+from affray.cli.play.game import Game, Preferences
 from affray.cli.play.logfile import LogFile
 from affray.cli.play.seats import Seats
+from affray.cli.variants import ruleset_option
 from affray.events.errors import BadInput
 from affray.events.files import using
 from affray.events.lenient import convert
@@ -19,13 +20,14 @@ from affray.events.limits import Name
 from affray.events.text import inert
 from affray.replays.fight import DiceMode, Fight, fresh_seed
 from affray.replays.logfiles import is_log
-from affray.scenarios import load_scenario
+from affray.scenarios import Scenario, load_scenario
 from affray.scenarios.samples import SAMPLES, find_scenario
 
 
 @click.command("play", epilog=f"The samples are {', '.join(SAMPLES)}.")
 @click.argument("source", metavar="SCENARIO|SAMPLE|LOG")
 @bot_option
+@ruleset_option
 @click.option(
     "--dice",
     type=click.Choice(["seed", "entered"], case_sensitive=False),
@@ -39,6 +41,7 @@ from affray.scenarios.samples import SAMPLES, find_scenario
 def play(
     source: str,
     bots: tuple[str, ...],
+    ruleset: str | None,
     dice: DiceMode | None,
     bots_roll: bool,
     seed: str | None,
@@ -50,19 +53,21 @@ def play(
 
     You play everyone but those given to a --bot, as in `--bot monsters`.
 
-    Answer with a menu's numbers or with words, such as `attack orc defend`. At any prompt, `gm`
+    Answer with a menu's numbers or with words, such as `attack orc`. At any prompt, `gm`
     steps in and `help` says more. The log is saved after every command, so leave when you like.
     """
-    customs = Customs(convert(author, Name, "--author"), pause, bots_roll)
+    preferences = Preferences(convert(author, Name, "--author"), pause, bots_roll)
     path = find_scenario(source)
     with closing(LogFile()) as log:
         if _can_resume(path):
             if dice or seed is not None:
                 raise BadInput("a log keeps its own dice; drop --dice and --seed", file=source)
+            if ruleset is not None:
+                raise BadInput("a log keeps its own ruleset; drop --ruleset", file=source)
             seats = Seats({})
             fight = log.resume(source, output, lambda fight: _seat(fight, seats, bots))
         else:
-            fight, seats = _start(path, dice or "seed", seed, log)
+            fight, seats = _start(load_scenario(path, ruleset=ruleset), dice or "seed", seed, log)
             _seat(fight, seats, bots)
             if output is None:
                 log.create_like(fight, Path(Path(path).name).with_suffix(".jsonl"))
@@ -70,14 +75,14 @@ def play(
                 log.create(fight, output)
         try:
             with suppress(EOFError):
-                Game(fight, log, seats, customs).play()
+                Game(fight, log, seats, preferences).play()
         except KeyboardInterrupt:
             log.save(fight)
             raise click.exceptions.Exit(INTERRUPTED) from None
         finally:
             with suppress(OSError):
                 sys.stdout.flush()
-            print(inert(_farewell(fight, log, seats, customs)), file=sys.stderr)
+            print(inert(_how_to_go_on(fight, log, seats, preferences)), file=sys.stderr)
 
 
 def _can_resume(path: str | Path) -> bool:
@@ -90,8 +95,9 @@ def _can_resume(path: str | Path) -> bool:
     return is_log(path)
 
 
-def _start(path: str | Path, dice: DiceMode, seed: str | None, log: LogFile) -> tuple[Fight, Seats]:
-    scenario = load_scenario(path)
+def _start(
+    scenario: Scenario, dice: DiceMode, seed: str | None, log: LogFile
+) -> tuple[Fight, Seats]:
     if seed is None and scenario.seed is None:
         seed = fresh_seed()  # with entered dice too, for the rolls that nobody types
     if scenario.rounds:
@@ -110,7 +116,7 @@ def _seat(fight: Fight, seats: Seats, bots: tuple[str, ...]) -> None:
             raise BadInput(error.problem, "--bot") from None
 
 
-def _farewell(fight: Fight, log: LogFile, seats: Seats, customs: Customs) -> str:
+def _how_to_go_on(fight: Fight, log: LogFile, seats: Seats, preferences: Preferences) -> str:
     path = log.path
     named = f"./{path}" if path.startswith("-") else path
     if fight.over and log.has_all_of(fight):
@@ -119,6 +125,6 @@ def _farewell(fight: Fight, log: LogFile, seats: Seats, customs: Customs) -> str
     for name, bot in seats.players(fight.state).items():
         if bot:
             again += ["--bot", name if bot == "sensible" else f"{name}={bot}"]
-    again += ["--bots-roll"] * customs.bots_roll + ["--pause"] * customs.pause
-    again += ["--author", customs.author] * (customs.author != "GM")
+    again += ["--bots-roll"] * preferences.bots_roll + ["--pause"] * preferences.pause
+    again += ["--author", preferences.author] * (preferences.author != "GM")
     return f"The log is in {path}. To go on: {shlex.join(again)}"

@@ -1,90 +1,215 @@
 """The GM's acts (C12) from typed words."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
-from affray.cli.play.declaring import present, read_deed
-from affray.cli.play.words import Abandoned, Words, callings, sides_of, table_of
-from affray.engine.decide import decide
-from affray.engine.opening import cup_for
-from affray.engine.referee import Referee
-from affray.engine.ruleset import ruleset_of
+from affray.cli.play.declaring import read_door, read_value
+from affray.cli.play.deeds import present, read_deed
+from affray.cli.play.newcomers import read_newcomers
+from affray.cli.play.vocabulary import own_options
+from affray.cli.play.words import Abandoned, Words, groups_of, sides_of, table_of
+from affray.cli.settings import parse_value
+from affray.engine.groups import members
+from affray.engine.notation import parse_dice
 from affray.engine.state import Combatant, State
 from affray.events.commands import Act
-from affray.events.errors import BadInput
-from affray.events.lenient import convert, loose
+from affray.events.errors import BadInput, quoted
+from affray.events.ground import MARKS, OPEN_DOOR, SHUT_DOOR
+from affray.events.lenient import convert
 from affray.events.limits import Text
-from affray.replays.story.words import Cast
-from affray.scenarios.roster import RosterReader
+from affray.replays.fight import Fight
+from affray.replays.story.words import Cast, die_name
+from affray.scenarios.roster import newcomers
 from affray.scenarios.spelling import respell_act
 
 Fields = dict[str, Any]
 
-_BECAUSE = ("because", "reason")
+_ON_A_MAP = ("open", "shut", "square")
+_MOST_DOORS = 20
 
 
-def read_act(state: State, words: Words, author: str) -> Act:
-    """The act that follows `gm`. It is checked first, so that no reason is typed in vain."""
-    listed = table_of(("note", "rewind") if state.ended else READERS)
+def read_acts(fight: Fight, words: Words, author: str) -> list[Act]:
+    """The act that follows `gm`, or one for each newcomer.
+
+    They are tried on a copy first, so that no reason is typed in vain, and all are made or none.
+    """
+    state = fight.state
+    offered = (kind for kind in READERS if state.map or kind not in _ON_A_MAP)
+    listed = table_of(("note", "rewind") if state.ended else offered)
     kind = words.pick("Which act?", "GM act", table_of(READERS), listed)
     fields = {"by": "gm", "author": author} | READERS[kind](state, words)
-    act = respell_act(state, convert(fields, Act))
-    has_reason = words.skip(*_BECAUSE)
-    if not has_reason:
+    dice = fields.get(kind) if kind in ("damage", "heal", "roll") else None
+    if isinstance(dice, str):
+        fields["faces"] = _faces(state, words, dice)
+    joiners = [{"add": one} for one in newcomers(state, fields["add"])] if kind == "add" else [{}]
+    acts = [respell_act(state, convert(fields | joiner, Act)) for joiner in joiners]
+    if not (has_reason := words.at_reason):
         words.finish("put `because` before a reason")
-    next(decide(Referee(state, cup_for(state.start, None)), act))  # any refusal comes before this
-    if has_reason or kind == "note":
-        reason = words.rest()
-    else:
-        reason = words.ask_text("Why? (Enter for no reason)")
-    return replace(act, reason=convert(reason, Text, "reason"))
+    trial = copy(fight)
+    for act in acts:
+        trial.send(act, proceed=False)
+    words.skip("because", "reason")
+    reason = (
+        words.rest()
+        if has_reason or kind == "note"
+        else words.ask_text("Why? (Enter for no reason)")
+    )
+    return [replace(act, reason=convert(reason, Text, "reason")) for act in acts]
 
 
-def _at_reason(words: Words) -> bool:
-    return loose(words.peek()) in _BECAUSE
+def _faces(state: State, words: Words, dice: str) -> list[int] | None:
+    """Those that the GM rolled at the table. With none, the fight rolls."""
+    if words.skip("faces", "face", "showing"):
+        return words.faces()
+    if "entered" not in state.start.dice:
+        return None
+    rolled = ", or Enter to have it rolled" if "seed" in state.start.dice else ""
+    plain = die_name(str(parse_dice(dice)._replace(modifier=0)))
+    answer = words.ask_line(f"The faces of {plain}? (with nothing added{rolled})")
+    faces = answer.faces()
+    answer.finish()
+    return faces or None
 
 
-def _whom(state: State, words: Words) -> Combatant:
-    return state.combatants[words.combatant("Whom?", state, present(state))]
+def _whom(state: State, words: Words) -> str:
+    """A combatant, a counted group or a side."""
+    return words.combatant("Whom?", state, present(state), groups_of(state))
+
+
+def _members(state: State, target: str) -> list[Combatant]:
+    return members(list(state.combatants.values()), target)
+
+
+def _deed(kind: str) -> Callable[[State, Words], Fields]:
+    return lambda state, words: read_deed(state, words, kind, groups_of(state))
 
 
 def _set(state: State, words: Words) -> Fields:
-    who = _whom(state, words)
+    who, *others = _members(state, target := _whom(state, words))
     now = {"hp": who.hp, "max_hp": who.max_hp, "speed": who.speed, **who.stats}
     values: dict[str, int] = {}
-    while not values or (words and not _at_reason(words)):
+    while not values or (words and not words.at_reason):
         stat = words.pick("Which stat?", "stat", table_of(now))
         words.skip("to")
-        values[stat] = words.number(f"From {now[stat]} to what?")
+        values[stat] = words.number("To what?" if others else f"From {now[stat]} to what?")
         words.skip("and")
-    return {"target": who.id, "set": values}
+    return {"target": target, "set": values}
 
 
 def _place(state: State, words: Words) -> Fields:
-    return {"target": _whom(state, words).id, "place": words.square("On which square?")}
-
-
-def _effect(state: State, words: Words) -> Fields:
-    fields = read_deed(state, words, "effect")
-    if words.skip("for", "rounds") or words.at_number:
-        fields["rounds"] = words.number("For how many rounds?")
-        words.skip("round", "rounds")
-    return fields
+    return {"target": _whom(state, words), "place": words.square("On which square?")}
 
 
 def _lift(state: State, words: Words) -> Fields:
     effects = table_of(state.rules.effects)
     effect = None
-    if not (target := words.take(callings(state))):
+    if not (target := words.take(groups_of(state))):
         effect = words.take(effects)
         words.skip("from")
         afflicted = (who for who in present(state) if who.conditions)
-        target = words.combatant("From whom?", state, afflicted)
-    held = table_of(state.combatants[target].conditions)
+        target = words.combatant("From whom?", state, afflicted, groups_of(state))
+    held = table_of(name for who in _members(state, target) for name in who.conditions)
     return {"target": target, "lift": effect or words.pick("Which?", "condition", effects, held)}
+
+
+def _items(kind: str) -> Callable[[State, Words], Fields]:
+    """`ayla 3 arrow`, or `3 arrow to ayla`."""
+
+    def read(state: State, words: Words) -> Fields:
+        everyone, names = state.combatants.values(), groups_of(state)
+        target = words.take(names) if words else _whom(state, words)
+        count = words.number("") if words.at_number else 1
+        holders = _members(state, target) if target else everyone
+        if kind == "take":
+            item = words.pick(
+                "Which item?", "item", table_of(i for who in holders for i in who.items)
+            )
+        else:
+            known = (*state.rules.abilities, *(item for who in everyone for item in who.items))
+            item = words.take(table_of(known)) or _new_item(words, is_last=bool(target))
+        words.skip("to", "from")
+        counted = {"count": count} if count != 1 else {}
+        return {kind: item, "target": target or _whom(state, words)} | counted
+
+    return read
+
+
+def _new_item(words: Words, is_last: bool) -> str:
+    if not words:
+        return words.ask_text("Which item?")
+    return words.text(lambda: words.at_reason or (not is_last and words.peek().lower() == "to"))
+
+
+def _bring_back(state: State, words: Words) -> Fields:
+    gone = (who for who in state.combatants.values() if who.status == "fled")
+    return {"target": words.combatant("Whom?", state, gone, groups_of(state)), "bring_back": True}
+
+
+def _roll(state: State, words: Words) -> Fields:
+    dice = words.amount("Which dice? (such as 2d6)")
+    fields: Fields = {"roll": dice if isinstance(dice, str) else f"d{dice}"}
+    while True:
+        if words.skip("needs", "against"):
+            fields["needs"] = words.number("What total does it need?")
+        elif words.skip("for"):
+            fields["target"] = _whom(state, words)
+        else:
+            return fields
+
+
+def _orders(state: State, words: Words) -> Fields:
+    """In words, or as a scenario's table in braces. They take the place of the old ones."""
+    target = _whom(state, words)
+    if words.peek().startswith("{"):
+        text = words.text(lambda: words.at_reason)
+        if not isinstance(table := parse_value(text), dict):
+            raise BadInput(f"{quoted(text)} is no table; write like {{ keep_at = 30 }}")
+        return {"target": target, "orders": table}
+    keys = table_of(("always", "hold", "keep_at", "prefer", "use", "retreat_below", "none"))
+    orders: Fields = {}
+    is_first = True
+    while is_first or (words and not words.at_reason):
+        is_first = False
+        match key := words.pick("Which order?", "order", keys):
+            case "always":
+                options = own_options(state, _members(state, target)[0])
+                option = words.pick("Always what?", "option", options)
+                value = read_value(words, option)
+                orders.setdefault(key, {})[option.name] = [value] if option.takes_several else value
+            case "hold":
+                orders[key] = words.square("") if words.at_square else True
+            case "prefer":
+                orders.setdefault(key, []).append({"who": _whom(state, words)})
+            case "use":
+                ability = words.pick("Use what?", "ability", table_of(state.rules.abilities))
+                orders.setdefault(key, []).append({"ability": ability})
+            case "keep_at" | "retreat_below":
+                orders[key] = words.number(
+                    "How many feet?" if key == "keep_at" else "Below what hp?"
+                )
+                words.skip("ft", "feet", "hp")
+        words.skip("and")
+    return {"target": target, "orders": orders}
+
+
+def _door(kind: str) -> Callable[[State, Words], Fields]:
+    def read(state: State, words: Words) -> Fields:
+        doors = state.map.squares(SHUT_DOOR if kind == "open" else OPEN_DOOR) if state.map else ()
+        return {kind: read_door(words, kind, tuple(doors)[:_MOST_DOORS])}
+
+    return read
+
+
+def _square(state: State, words: Words) -> Fields:
+    at, names = words.square("Which square?"), {name: mark for mark, name in MARKS.items()}
+    words.skip("to")
+    return {
+        "square": at,
+        "mark": words.pick("What is it now?", "mark", names | table_of(MARKS), names),
+    }
 
 
 def _note(state: State, words: Words) -> Fields:
@@ -108,72 +233,25 @@ def _rewind(state: State, words: Words) -> Fields:
     return {"rewind": words.number(f"To the start of which round? (1 to {state.round})")}
 
 
-def _add(state: State, words: Words) -> Fields:
-    entry: Fields = {"id": words.word("Its id?")}
-    _read_sheet(state, words, entry)
-    is_guided = not entry.keys() >= {"side", "hp"} and not words
-    if is_guided and "side" not in entry:
-        entry["side"] = _side(
-            state, words, f"Its side? ({', '.join(sides_of(state))} or a new one)"
-        )
-    if is_guided and "hp" not in entry:
-        entry["hp"] = words.number("Its hit points?")
-    if is_guided and not words:
-        stat = next(iter(state.rules.stats))
-        words.ask_more(f"Anything else? (such as: {stat} 12 weapon bite d6 at 3 0)")
-    _read_sheet(state, words, entry)
-    return {"add": RosterReader(type(ruleset_of(state))).read(entry)[0]}
-
-
-def _side(state: State, words: Words, question: str) -> str:
-    return words.take(sides_of(state)) or words.word(question)
-
-
-def _read_sheet(state: State, words: Words, entry: Fields) -> None:
-    """Keys and values as a scenario has them. A weapon's own follow the weapon."""
-    rules = state.rules
-    plain = ("name", "hp", "max_hp", "speed", *rules.stats, *rules.sheet_only)
-    of_weapon = ("bonus", "reach", "range", "natural")
-    keys = table_of((*plain, *of_weapon, "side", "at", "weapon", "item", "like"))
-    while words and not _at_reason(words):
-        match key := words.pick("", "key", keys):
-            case "like":
-                model = _entry_for(state.combatants[words.combatant("Like whom?", state, ())])
-                entry.update(model | entry)
-            case "side":
-                entry[key] = _side(state, words, "Its side?")
-            case "at":
-                entry[key] = words.square("On which square?")
-            case "item":
-                entry.setdefault("items", []).append(words.word("Which item?"))
-            case "weapon":
-                weapon = {"name": words.word("Its name?"), "damage": words.word("Its damage?")}
-                entry.setdefault("weapons", []).append(weapon)
-            case _ if key in plain:
-                entry[key] = words.word(f"Its {key}?")
-            case _ if entry.get("weapons"):
-                entry["weapons"][-1][key] = key == "natural" or words.number(f"Its {key}?")
-            case _:
-                raise BadInput(f"`{key}` follows a weapon, as in: weapon spear d6 reach 10")
-
-
-def _entry_for(model: Combatant) -> Fields:
-    """Another of its kind, unhurt."""
-    weapons = msgspec.to_builtins(list(model.weapons))
-    sheet = {"side": model.side, "hp": model.max_hp, "speed": model.speed, "weapons": weapons}
-    return sheet | model.stats
-
-
+# In the order of their menu, to which a new one is added last.
 READERS: dict[str, Callable[[State, Words], Fields]] = {
-    "damage": lambda state, words: read_deed(state, words, "damage"),
-    "heal": lambda state, words: read_deed(state, words, "heal"),
+    "damage": _deed("damage"),
+    "heal": _deed("heal"),
     "set": _set,
     "place": _place,
-    "effect": _effect,
+    "effect": _deed("effect"),
     "lift": _lift,
-    "add": _add,
-    "remove": lambda state, words: {"target": _whom(state, words).id, "remove": True},
+    "add": lambda state, words: {"add": read_newcomers(state, words)},
+    "remove": lambda state, words: {"target": _whom(state, words), "remove": True},
     "note": _note,
     "end": _end,
     "rewind": _rewind,
+    "roll": _roll,
+    "give": _items("give"),
+    "take": _items("take"),
+    "bring_back": _bring_back,
+    "orders": _orders,
+    "open": _door("open"),
+    "shut": _door("shut"),
+    "square": _square,
 }

@@ -1,72 +1,35 @@
 """A declaration from typed words and menu numbers. Whether it is legal is the fight's to say."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
+from affray.cli.play.deeds import DEEDS, read_deeds
+from affray.cli.play.vocabulary import OwnOption, Part, own_options, vocabulary
 from affray.cli.play.words import MOST_LISTED, Words, callings, table_of
-from affray.engine.actions import ACTIONS
+from affray.engine.abilities.aiming import whom_of
 from affray.engine.ground import distance
-from affray.engine.ruleset import ruleset_of
+from affray.engine.requests import Menu, is_legal, menu_for
 from affray.engine.state import Combatant, State
-from affray.events.commands import Declaration, Deed, Deeds
+from affray.events.commands import Declaration
+from affray.events.consequences import Square
 from affray.events.errors import BadInput, quoted
 from affray.events.lenient import convert, loose
-from affray.replays.story.words import COMPASS
-
-DIRECTIONS = {word: short for short, word in COMPASS.items()} | table_of(COMPASS)
-
-_DEEDS = ("damage", "heal", "effect")
-_SYNONYMS = {"sweep": "attack", "wait": "hold", "pass": "hold", "flee": "retreat"}
-
-
-class Part(NamedTuple):
-    """One field of a declaration. With no `value`, that is read from the words that follow."""
-
-    field: str
-    value: Any = None
+from affray.replays.story.words import Cast, square
 
 
 def enemies_of(state: State, actor: Combatant) -> list[Combatant]:
     """The nearest first."""
-    sides = (ids for side, ids in state.sides.items() if side != actor.side)
-    enemies = (state.combatants[who] for ids in sides for who in ids)
+    enemies = (who for who in state.combatants.values() if who.in_fight and who.side != actor.side)
     return sorted(enemies, key=lambda enemy: (distance(actor.at, enemy.at), enemy.id))
-
-
-def vocabulary(state: State, actor: Combatant) -> list[dict[str, Part]]:
-    """The words of a declaration, legal now or not. Where two are alike, the earlier table wins."""
-    keywords = {action: Part("action", action) for action in ACTIONS}
-    keywords |= {word: keywords[action] for word, action in _SYNONYMS.items()}
-    keywords |= {field: Part(field) for field in ("weapon", "item", "note", "modifier")}
-    values: dict[str, Part] = {}
-    for option, offered in ruleset_of(state).offers(actor).items():
-        keywords[option] = Part(option, True if offered == (True,) else None)
-        if option == "direction":
-            values |= {word: Part(option, way) for word, way in DIRECTIONS.items()}
-        elif option != "on_critical":  # which has the same words as `maneuver`
-            values |= {word: Part(option, word) for word in _words_of(offered)}
-    if "defend" in keywords:
-        keywords["defend"] = Part("defend")
-    if "goals" in keywords:
-        keywords["goal"] = keywords["goals"]
-    targets = {name: Part("targets", who) for name, who in callings(state).items()}
-    weapons = {
-        weapon.name: Part("weapon", weapon.name) for weapon in (actor.weapon, *actor.weapons)
-    }
-    return [keywords, targets, values, weapons]
-
-
-def _words_of(offered: tuple[Any, ...]) -> list[str]:
-    entries = (value[0] if isinstance(value, tuple) else value for value in offered)
-    return [entry for entry in entries if isinstance(entry, str)]
 
 
 class Draft:
     """A declaration as it is being read. `entries` are the menu's, in the order of its numbers."""
 
-    def __init__(self, state: State, actor: Combatant, entries: list[Part], words: Words) -> None:
-        self._state, self._actor = state, actor
+    def __init__(self, state: State, menu: Menu, entries: list[Part], words: Words) -> None:
+        self._state, self._menu, self._actor = state, menu, state.combatants[menu.actor]
         self._entries, self._words = entries, words
-        self._tables = vocabulary(state, actor)
+        self._known = vocabulary(state, self._actor)
+        self._options = own_options(state, self._actor)
         self._fields: dict[str, Any] = {}
 
     def read(self) -> Declaration:
@@ -84,47 +47,105 @@ class Draft:
                     self._add(part)
             elif named := self._next_part():
                 self._add(named)
-        declares = self._state.rules.declares
-        of_attacks = (name for name, one in declares.items() if one.actions == ("attack",))
-        needs_attack = fields.keys() & {"modifier", *of_attacks}
-        if fields.get("action", needs_attack and "attack") == "attack" and "targets" not in fields:
-            fields["targets"] = [self._target()]
+        if not fields.keys() & {"targets", "to"} and self._aim():
             return self.read()
-        if fields.get("action") == "attack":
-            del fields["action"]  # the default, where there are targets
+        if fields.get("action") in ("attack", "use"):
+            del fields["action"]  # which its targets or its ability imply
         return convert(fields, Declaration)
+
+    def _aim(self) -> bool:
+        """Ask for the target or the square that its action needs, if it does."""
+        state, fields = self._state, self._fields
+        declares = state.rules.declares
+        of_attacks = (name for name, one in declares.items() if one.actions == ("attack",))
+        is_attack = fields.keys() & {"modifier", "stay", *of_attacks}
+        action = fields.get("action", "attack" if is_attack else "")
+        if "ability" in fields:
+            return self._aim_ability(fields["ability"])
+        if action == "attack" or (action in state.rules.actions and self._needs_a_target()):
+            fields["targets"] = [self._target()]
+        elif action in state.rules.actions and self._needs(to=self._actor.at):
+            fields["to"] = self._goal()
+        return bool(fields.keys() & {"targets", "to"})
+
+    def _needs_a_target(self) -> bool:
+        return any(self._needs(targets=(who,)) for who in (*self._menu.targets, *self._state.ids))
+
+    def _needs(self, **part: Any) -> bool:
+        state, who, plain = self._state, self._actor.id, Declaration(self._fields["action"])
+        return not is_legal(state, who, plain) and is_legal(state, who, plain.having(**part))
+
+    def _aim_ability(self, name: str) -> bool:
+        state, words, fields = self._state, self._words, self._fields
+        weapon = fields.get("weapon")
+        menu = menu_for(state, self._actor.id, weapon) if weapon else self._menu
+        if not (usable := menu.abilities.get(name)) or not usable.range or not usable.targets:
+            return False
+        if len(usable.targets) == 1:
+            fields["targets"] = list(usable.targets)
+            return True
+        likely = [state.combatants[who] for who in usable.targets]
+        if whom_of(state.rules.abilities[name]) != "allies":
+            likely.sort(
+                key=lambda who: (who.side == self._actor.side, distance(self._actor.at, who.at))
+            )
+        cast = Cast(state)
+        listed: dict[str, Any] = {
+            f"{cast(who.id)} ({who.hp}/{who.max_hp} hp)": who.id
+            for who in likely[: MOST_LISTED * 3]
+        }
+        question = "At whom? (or a square: at X Y)" if usable.area else "On whom?"
+        names = callings(state) | ({"at": "", "to": ""} if usable.area else {})
+        if who := words.pick(question, "combatant", names, listed):
+            fields["targets"] = [who]
+        else:
+            fields["to"] = words.square("At which square?")
+        while usable.max_targets > 1 and words.at_number:
+            fields["targets"].append(words.take_entry(list(listed.values())))
+        return True
 
     def _next_part(self) -> Part | None:
         words = self._words
-        if part := words.take(*self._tables):
+        if part := words.take(*self._known):
             return part
         if words.skip("with"):
             words.skip("the")
-            return words.take(*reversed(self._tables))  # a weapon may be called as a combatant is
-        if not words.skip("and", "the", "then", "to", "on", "at"):
-            words.reject("word", [word for table in self._tables for word in table])
+            return words.take(
+                self._known.weapons, *self._known
+            )  # a weapon may be called as a combatant is
+        if words.skip("to", "at"):
+            is_aimed = (
+                "ability" in self._fields or self._fields.get("action") in self._state.rules.actions
+            )
+            return Part("to", words.square("")) if is_aimed and words.at_square else None
+        if not words.skip("and", "the", "then", "on", "a"):
+            words.reject("word", [word for table in self._known for word in table])
         return None
 
     def _add(self, part: Part) -> None:
         field, fields = part.field, self._fields
         value = self._value_for(field) if part.value is None else part.value
-        if field in ("targets", "goals"):
+        if field == "targets" or (field in self._options and self._options[field].takes_several):
             fields.setdefault(field, []).append(value)
         elif fields.setdefault(field, value) != value:
             both = f"{quoted(fields[field])} and {quoted(value)}"
             raise BadInput(f"a declaration has one {field}, and this gives {both}; keep one")
         elif field == "action":
-            self._follow(value)
-        can_flee = field == "disengage" or part == Part("action", "retreat")
-        if can_flee and "direction" in self._tables[0] and (way := self._words.take(DIRECTIONS)):
-            self._add(Part("direction", way))
+            self._complete(value)
+        # Straight after what an option goes with, its word comes before a name spelt the same.
+        for name, option in self._state.rules.declares.items():
+            is_next = field == option.follows or (field == "action" and value in option.actions)
+            if option.follows and is_next and (word := self._words.take(self._options[name].words)):
+                self._add(Part(name, word))
 
-    def _follow(self, action: str) -> None:
+    def _complete(self, action: str) -> None:
         words, fields = self._words, self._fields
         if action == "attack":
             # Here a name comes before a keyword or a menu number that is spelt the same.
-            while target := words.take(self._tables[1]):
+            while target := words.take(self._known.targets):
                 self._add(target)
+        elif action == "use" and "ability" not in fields:
+            self._add(Part("ability"))
         elif action == "move":
             fields["to"] = self._goal()
         elif action == "other":
@@ -132,11 +153,13 @@ class Draft:
             fields["note"] = note
             if words.skip("does"):
                 fields["does"] = read_deeds(self._state, words)
+        elif action in ("open", "shut") and action not in self._state.rules.actions:
+            fields["to"] = read_door(words, action, self._menu.doors.get(action, ()))
 
     def _at_deeds(self) -> bool:
-        return loose(self._words.peek()) == "does" and loose(self._words.peek(1)) in _DEEDS
+        return loose(self._words.peek()) == "does" and loose(self._words.peek(1)) in DEEDS
 
-    def _goal(self) -> tuple[int, int]:
+    def _goal(self) -> Square:
         words, state = self._words, self._state
         words.skip("to", "toward", "towards")
         if not words.at_number and (who := words.take(callings(state))):
@@ -145,60 +168,56 @@ class Draft:
 
     def _target(self) -> str:
         enemies = enemies_of(self._state, self._actor)
-        if len(enemies) == 1:
+        if len(enemies) == 1 and self._fields.get("action", "attack") == "attack":
             return enemies[0].id
         return self._words.combatant("Against whom?", self._state, enemies[:MOST_LISTED])
 
     def _value_for(self, field: str) -> Any:
-        words, state, actor = self._words, self._state, self._actor
+        words, state = self._words, self._state
         match field:
-            case "defend":
-                return words.number("") if words.at_number else True
             case "modifier":
                 return words.number("How much does the GM add to the roll?")
             case "note":
                 return words.text() if words else words.ask_text("The note?")
             case "weapon":
-                return words.pick("Which weapon?", field, table_of(self._tables[3]))
+                return words.pick("Which weapon?", field, table_of(self._known.weapons))
+            case "ability":
+                if not self._known.abilities:
+                    raise BadInput(f"{self._actor.id} has no ability or item to use")
+                words.skip("a", "the")
+                known, usable = table_of(state.rules.abilities), table_of(self._menu.abilities)
+                return words.pick("Use what?", field, known, usable)
             case "item":
-                items = (item for enemy in enemies_of(state, actor) for item in enemy.items)
+                items = (item for enemy in enemies_of(state, self._actor) for item in enemy.items)
                 return words.pick("Which item?", field, table_of(items))
-            case "direction":
-                return words.pick("Which way?", field, DIRECTIONS, table_of(COMPASS))
-        what = {"on_critical": "effect", "goals": "goal"}.get(field, field)
-        offered = _words_of(ruleset_of(state).offers(actor)[field])
-        return words.pick(f"Which {what}?", what, table_of(offered))
+        return read_value(words, self._options[field])
 
 
-def read_deeds(state: State, words: Words) -> Deeds:
-    """What a ruled action does (C11), as in `damage orc 7, heal ayla 4, effect orc stun`."""
-    deeds = []
-    while words:
-        kind = words.pick("", "deed", table_of(_DEEDS))
-        deeds.append(convert(read_deed(state, words, kind), Deed))
-        words.skip("and")
-    return tuple(deeds)
+def read_value(words: Words, option: OwnOption) -> Any:
+    """What follows the name of one of the ruleset's options."""
+    name = option.name.removesuffix("s") if option.takes_several else option.name
+    if option.takes_number and words.at_number:
+        return words.number("")
+    if option.is_flag:
+        return words.take(option.words) or True
+    if option.words:
+        values = table_of(value for value in option.values if isinstance(value, str))
+        return words.pick(f"Which {name}?", name, option.words, values)
+    if option.takes_number:
+        offered = f" ({', '.join(map(str, option.values[:MOST_LISTED]))})" if option.values else ""
+        return words.number(f"How much {name}?{offered}")
+    return words.word(f"Which {name}?")
 
 
-def read_deed(state: State, words: Words, kind: str) -> dict[str, Any]:
-    """A target with its damage, healing or effect, in either order."""
-    effects = table_of(state.rules.effect_names())
-    value: int | str | None = None
-    if not (target := words.take(callings(state))):
-        if kind == "effect":
-            value = words.take(effects)
-        elif words.at_number:
-            value = words.number("")
-        words.skip("to", "on")
-        target = words.combatant("Whom?", state, present(state))
-    if value is None:
-        words.skip("by", "for")
-        is_effect = kind == "effect"
-        value = (
-            words.pick("Which effect?", kind, effects) if is_effect else words.number("How much?")
-        )
-    return {"target": target, kind: value}
-
-
-def present(state: State) -> list[Combatant]:
-    return [who for who in state.combatants.values() if who.status != "fled"]
+def read_door(words: Words, action: str, doors: tuple[Square, ...]) -> Square:
+    """Its square, or the only one, or one from a list."""
+    for fillers in ("the", "a"), ("door",), ("at",):
+        words.skip(*fillers)
+    if words.at_square:
+        return words.square("")
+    if not doors:
+        raise BadInput(f"there is no door to {action}")
+    if len(doors) == 1:
+        return doors[0]
+    words.finish(f"say which door first, as in `{action} {doors[0][0]} {doors[0][1]}`")
+    return words.pick("Which door?", "door", {f"at {square(at)}": at for at in doors})

@@ -1,34 +1,44 @@
 """The state of the field: who stands where, and with what."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import zip_longest
 from string import ascii_uppercase
 
+from msgspec import to_builtins
 from rich.text import Text
 
 from affray.cli.play.terminal import Terminal
+from affray.engine.abilities.carrying import uses_left
 from affray.engine.state import Combatant, State
 from affray.events.consequences import Square
+from affray.events.limits import MAX_ROUNDS
 from affray.events.sheets import Weapon
 from affray.events.text import inert
 from affray.replays.story.words import Cast, die_name, listed, number, square, stat_name
+from affray.replays.whatif.changes import written
 
 _COLOURS = ("bold blue", "bold red", "bold green", "bold yellow")
 _MOST_ROWS = 16
 _MOST_COLUMNS = 20
 
 
-def weapon_text(weapon: Weapon) -> str:
-    span = f"range {weapon.range} ft" if weapon.range else f"reach {weapon.reach} ft"
-    is_usual = not weapon.range and weapon.reach == 5
-    return f"{weapon.name} {die_name(weapon.damage)}" + ("" if is_usual else f" ({span})")
+def weapon_text(weapon: Weapon, bearer: Combatant) -> str:
+    facts = [f"range {weapon.range} ft"] if weapon.range else []
+    facts += [f"reach {weapon.reach} ft"] * (weapon.reach > 5)
+    facts += [f"{weapon.ammo} ×{bearer.items.count(weapon.ammo)}"] * bool(weapon.ammo)
+    facts += [*weapon.tags, *weapon.abilities]
+    dice = "/".join(map(die_name, weapon.routine))
+    return f"{weapon.name} {dice}" + (f" ({', '.join(facts)})" if facts else "")
 
 
-def plight(who: Combatant) -> list[str]:
+def circumstances(who: Combatant) -> list[str]:
     if not who.stands:
-        return [who.status]
-    conditions = (f"{name} through round {last}" for name, (_, last) in who.conditions.items())
+        return [f"down until the end of round {who.rises}" if who.rises else who.status]
+    conditions = (
+        name if last >= MAX_ROUNDS else f"{name} through round {last}"
+        for name, (_, last) in who.conditions.items()
+    )
     return [*conditions, *(f"dropped {who.weapons[slot].name}" for slot in who.dropped)]
 
 
@@ -37,11 +47,21 @@ def show_sheet(terminal: Terminal, state: State, who: Combatant) -> None:
     terminal.say(f"{name}, of {who.side}", "bold")
     stats = (f"{stat_name(stat)} {number(value)}" for stat, value in who.stats.items())
     facts = [f"{who.hp}/{who.max_hp} hp", f"at {square(who.at)}", f"speed {who.speed} ft", *stats]
-    terminal.say("  " + ", ".join([*facts, *plight(who)]))
+    facts += [f"morale {who.morale}"] * bool(who.morale)
+    terminal.hang("  ", ", ".join([*facts, *who.tags, *circumstances(who)]))
     carried = [one for slot, one in enumerate(who.weapons) if slot not in (who.slot, *who.dropped)]
-    others = [*map(weapon_text, carried), *who.items]
+    others = [weapon_text(weapon, who) for weapon in carried]
+    others += [item + f" ×{count}" * (count > 1) for item, count in Counter(who.items).items()]
     carries = f"; carries {listed(others)}" if others else ""
-    terminal.say(f"  In hand: {weapon_text(who.weapon)}{carries}")
+    terminal.hang("  In hand: ", f"{weapon_text(who.weapon, who)}{carries}")
+    if who.saves:
+        terminal.hang("  Saves: ", ", ".join(f"{kind} {n}" for kind, n in who.saves.items()))
+    for name in who.abilities:
+        ability = state.rules.abilities[name]
+        left = "" if (uses := uses_left(who, name, ability)) is None else f" ×{uses}"
+        terminal.hang(f"  {name}{left}  ", ability.about, "dim")
+    if who.orders and (orders := to_builtins(who.orders)):
+        terminal.hang("  Orders: ", written(orders))
 
 
 def show_ground(terminal: Terminal, state: State) -> None:

@@ -8,20 +8,22 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.cli.explain import print_explanations
-from affray.cli.play.acts import READERS, read_act
+from affray.cli.play.acts import READERS, read_acts
 from affray.cli.play.field import show_ground, show_sheet
+from affray.cli.play.help import show_help
 from affray.cli.play.logfile import LogFile
-from affray.cli.play.menus import show_help
 from affray.cli.play.questions import Choosing, Declaring, Question, Rolling, Ruling
 from affray.cli.play.seats import Seats
 from affray.cli.play.terminal import Terminal
-from affray.cli.play.words import Abandoned, Words, callings, sides_of
+from affray.cli.play.words import Abandoned, Words, groups_of, sides_of
 from affray.cli.telling import Teller, print_standing
-from affray.engine.bots import command_for, find_bot
+from affray.engine.bots import bot_names, command_for, find_bot
+from affray.engine.decide import awaiting
 from affray.engine.declarations import able
+from affray.engine.groups import members
 from affray.engine.requests import Request
 from affray.events.commands import Act, Command, Concede, Declaration, Declare, Event
-from affray.events.consequences import PhaseChanged
+from affray.events.consequences import DeclarationsAsked, PhaseChanged
 from affray.events.errors import BadInput, Refused
 from affray.events.lenient import convert, loose
 from affray.events.limits import Name
@@ -30,7 +32,7 @@ from affray.replays.fight import Fight
 from affray.replays.story import sentence
 
 
-class Customs(Struct):
+class Preferences(Struct):
     """How this table likes to play. None of it is in the log."""
 
     author: str
@@ -39,8 +41,8 @@ class Customs(Struct):
 
 
 class Game:
-    def __init__(self, fight: Fight, log: LogFile, seats: Seats, customs: Customs) -> None:
-        self._fight, self._log, self._seats, self._customs = fight, log, seats, customs
+    def __init__(self, fight: Fight, log: LogFile, seats: Seats, preferences: Preferences) -> None:
+        self._fight, self._log, self._seats, self._preferences = fight, log, seats, preferences
         self._terminal, self._teller = Terminal(), Teller()
         self._terminal.completions = self._completions
         self._question = Question(fight.state)
@@ -48,22 +50,22 @@ class Game:
         self._last: dict[str, Declaration] = {}
         self._untold: list[Event] = []
         self._first = ""  # whom the table wants to declare for next
-        self._holding = customs.pause  # whether bots must wait for Enter
+        self._waits_for_enter = preferences.pause  # whether bots must wait for Enter
         self._round_shown: object = None
         self._ground_shown: object = None
         self._has_quit = False
         self._is_stale = False  # whether the question at hand must be put anew
         self._commands: dict[str, Callable[[Words], Command | None]] = {
-            "gm": lambda words: read_act(fight.state, words, customs.author),
+            "gm": self._step_in,
             "concede": self._concede,
-            "author": self._sign,
+            "author": self._set_author,
             "as": self._switch,
-            "auto": self._stand_in,
+            "auto": self._ask_a_bot,
             "bot": self._hand_over,
             "human": self._take_back,
             "look": self._look,
             "why": self._why,
-            "menu": lambda words: self._question.show(self._terminal),
+            "menu": lambda words: self._question.show(self._terminal, in_full=True),
             **dict.fromkeys(("help", "?"), lambda words: show_help(self._terminal, fight.state)),
             **dict.fromkeys(("quit", "exit", "q"), self._quit),
         }
@@ -79,8 +81,10 @@ class Game:
                     return
             elif request := self._switched() or self._for_people():
                 self._ask(self._question_for(request), request)
-            elif self._holding:
-                self._holding = not self._ask(Question(state, "Enter lets the bots play it."))
+            elif self._waits_for_enter:
+                self._waits_for_enter = not self._ask(
+                    Question(state, "Enter lets the bots play it.")
+                )
             else:
                 self._play_bots()
 
@@ -117,7 +121,7 @@ class Game:
 
     def _bot_for(self, request: Request) -> str | None:
         state = self._fight.state
-        bots_roll = self._customs.bots_roll and "seed" in state.start.dice
+        bots_roll = self._preferences.bots_roll and "seed" in state.start.dice
         if request.kind == "rule" or (request.kind == "roll" and not bots_roll):
             return None
         return self._seats.bot_of(state.combatants[request.actor])
@@ -198,7 +202,7 @@ class Game:
             self._terminal.complain(refusal)
             return False
         if isinstance(command, Declare) and state.this_round is this_round:
-            self._holding = False  # people have had their say in this round
+            self._waits_for_enter = False  # people have had their say in this round
             if state.phase == "declare" and self._for_people():
                 self._terminal.say(f"  {sentence(command, state)}", "cyan")  # it is told only later
         return True
@@ -212,7 +216,7 @@ class Game:
             self._last[command.actor] = command.declaration
         if state.this_round is not before:
             is_rewind = isinstance(command, Act) and bool(command.rewind)
-            self._holding = self._customs.pause or is_rewind
+            self._waits_for_enter = self._preferences.pause or is_rewind
             self._tell()
 
     def _tell(self) -> None:
@@ -227,18 +231,26 @@ class Game:
 
     def _completions(self) -> list[str]:
         state = self._fight.state
-        known = (self._commands, READERS, state.combatants, sides_of(state), state.rules.effects)
+        known = (self._commands, READERS, groups_of(state), state.rules.effects, bot_names())
         return [*self._question.words(), "because", *(word for table in known for word in table)]
 
-    def _sign(self, words: Words) -> None:
+    def _step_in(self, words: Words) -> Command:
+        *others, last = read_acts(self._fight, words, self._preferences.author)
+        for act in others:
+            self._send(act)
+        return last
+
+    def _set_author(self, words: Words) -> None:
         author = words.rest() or words.ask_text("Who gives the GM's acts?")
-        self._customs.author = convert(author or self._customs.author, Name)
-        self._terminal.say(f"The GM's acts are signed {self._customs.author}.")
+        self._preferences.author = convert(author or self._preferences.author, Name)
+        self._terminal.say(f"The GM's acts are signed {self._preferences.author}.")
 
     def _switch(self, words: Words) -> Command | None:
         state = self._fight.state
         if state.phase != "declare":
             raise BadInput("declarations are closed; `gm rewind` opens a round again")
+        if not isinstance(state.asked, DeclarationsAsked):
+            raise BadInput(f"the fight waits for {awaiting(state)} first")
         standing = (who for who in state.combatants.values() if who.stands)
         who = able(state, words.combatant("As whom?", state, standing)).id
         if words:
@@ -252,35 +264,34 @@ class Game:
         words.finish()
         return Concede(side, by="gm")
 
-    def _stand_in(self, words: Words) -> Command:
+    def _ask_a_bot(self, words: Words) -> Command:
         words.finish()
         if not self._request or self._request.kind == "rule":
             raise BadInput("there is nothing here for a bot to answer")
         actor = self._fight.state.combatants[self._request.actor]
-        return self._bot_command(self._seats.stand_in(actor), self._request)
+        return self._bot_command(self._seats.usual_bot(actor), self._request)
 
     def _hand_over(self, words: Words) -> None:
         self._seats.hand_over(self._fight.state, self._which_side(words))
-        self._reseated()
+        self._announce_players()
 
     def _take_back(self, words: Words) -> None:
         self._seats.take_back(self._fight.state, self._which_side(words))
-        self._reseated()
+        self._announce_players()
 
     def _which_side(self, words: Words) -> str:
         return words.rest() or words.pick("Which side?", "side", sides_of(self._fight.state))
 
-    def _reseated(self) -> None:
+    def _announce_players(self) -> None:
         self._terminal.say(self._seats.summary(self._fight.state))
         self._is_stale = True
 
     def _look(self, words: Words) -> None:
         state, terminal = self._fight.state, self._terminal
         if words:
-            name = words.pick("", "combatant or side", sides_of(state) | callings(state))
-            for who in state.combatants.values():
-                if name in (who.id, who.side):
-                    show_sheet(terminal, state, who)
+            name = words.pick("", "combatant or side", groups_of(state))
+            for who in members(list(state.combatants.values()), name):
+                show_sheet(terminal, state, who)
         else:
             print_standing(state)
             terminal.say()

@@ -153,7 +153,7 @@ def _free(path: Path) -> str:
 
 
 def _check_playable(path: str) -> None:
-    _, _, start = next(iter(read_log(path)))
+    _, _, start = next(iter(read_log(path, to_play=True)))
     assert isinstance(start, Start)
     if "committed" in start.dice:
         secret = "its dice are committed to its host's secret"

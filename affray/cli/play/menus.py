@@ -1,70 +1,30 @@
-"""What is on offer: a declaration's numbered menu, and the help."""
+"""A declaration's numbered menu, built from what the ruleset and the abilities describe."""
 
 from collections.abc import Iterator
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from affray.cli.play.declaring import Part, enemies_of
-from affray.cli.play.field import plight, weapon_text
+from affray.cli.play.declaring import enemies_of
+from affray.cli.play.field import circumstances, weapon_text
 from affray.cli.play.terminal import Terminal
+from affray.cli.play.vocabulary import OwnOption, Part, own_options, usable_by
 from affray.cli.play.words import MOST_LISTED
-from affray.engine.actions import ACTIONS
-from affray.engine.ground import distance
-from affray.engine.requests import Menu
-from affray.engine.ruleset import ruleset_of
+from affray.engine.declarations import actions_in
+from affray.engine.ground import SQUARE, clear_line, distance
+from affray.engine.requests import Menu, Usable, is_legal
 from affray.engine.state import State
-from affray.replays.story.words import Cast, signed, square
+from affray.events.commands import Declaration
+from affray.replays.story.words import Cast, listed, square
 
-_HEADINGS = {"style": "Style", "goals": "Goal", "defense": "Defense"}
-_ASKS_MORE = ("move", "other")
-
-_EXAMPLES = {
-    "greatswords": (
-        ("attack orc wolf", "sweep two or more that are in reach"),
-        ("attack orc defend", "or beleaguer, interpose, force, disengage ne"),
-        ("attack orc maneuver grapple", "or on_critical EFFECT"),
-    ),
-    "steps": (
-        ("attack orc heavy disarm", "a style, and any goals"),
-        ("hold parry", "dodge, parry or counter goes with any action"),
-    ),
-}
-_DECLARING = (
-    ("attack orc with dagger", "switch weapons; `item NAME` is what to snatch"),
-    ("attack orc modifier -2", "the GM's modifier, such as for cover"),
-    ("move 3 4", "also hold, retreat and recover"),
-    ("other drinks a potion", "the GM is then asked what it does"),
-    ("as ayla", "declare for another, or change a declaration"),
-)
-_ROLLING = (("3 5", "each die's face, with nothing added"),)
-_ANYWHERE = (
-    ("look [WHO]", "the field, or a combatant's or side's sheets"),
-    ("why LINE, why WHO", "explain a line, or a combatant's last round"),
-    ("menu", "the question again"),
-    ("auto", "let a bot give this one answer"),
-    ("bot SIDE[=NAME]", "hand over to a bot; `human SIDE` takes it back"),
-    ("concede SIDE", "give up for a side"),
-    ("quit", "leave; the log is saved after every command"),
-)
-_GM = (
-    ("gm", "the acts as a menu; `author NAME` signs them"),
-    ("gm damage orc 3", "or gm heal ayla 4"),
-    ("gm set ayla ac 16", "hp, max_hp, speed or any stat"),
-    ("gm place ayla 3 4", "put someone on a square"),
-    ("gm effect orc stun for 2", "for so many rounds; gm lift orc stun"),
-    ("gm add orc-2 like orc", "another of its kind"),
-    ("gm add wolf side wild hp 7", "and any stats, weapon bite d6, at 3 4"),
-    ("gm remove orc", "it counts as fled"),
-    ("gm note TEXT", "or, about someone: gm note orc: TEXT"),
-    ("gm end SIDE", "or gm end draw"),
-    ("gm rewind 2", "to the start of that round, even after the end"),
-)
+_ASKS_MORE = ("move", "other", "open", "shut")
+_BRIEF = 16  # a line that is no longer, such as a cost, is shown every time
 
 
 class _Entry(NamedTuple):
     label: str
     part: Part
     is_offered: bool
+    about: str = ""
 
 
 def numbered(state: State, menu: Menu) -> list[Part]:
@@ -75,36 +35,51 @@ def numbered(state: State, menu: Menu) -> list[Part]:
     return [entry.part for entries in _sections(state, menu).values() for entry in entries]
 
 
-def show_menu(terminal: Terminal, state: State, menu: Menu) -> None:
+def show_menu(terminal: Terminal, state: State, menu: Menu, in_full: bool = False) -> None:
+    """An entry has its line of help the first time that it is offered, or `in_full`."""
     actor = state.combatants[menu.actor]
-    facts = [f"{actor.hp}/{actor.max_hp} hp", f"at {square(actor.at)}", weapon_text(actor.weapon)]
+    facts = [f"{actor.hp}/{actor.max_hp} hp", f"at {square(actor.at)}"]
+    facts += [weapon_text(actor.weapon, actor), *circumstances(actor)]
     terminal.say()
-    terminal.say(f"{Cast(state)(actor.id)}: {', '.join([*facts, *plight(actor)])}", "bold")
+    terminal.say(f"{Cast(state)(actor.id)}: {', '.join(facts)}", "bold")
     numbers = count(1)
     for heading, entries in _sections(state, menu).items():
-        pairs = zip(entries, numbers, strict=False)
-        if offered := [(number, entry.label) for entry, number in pairs if entry.is_offered]:
-            terminal.offer(offered, heading)
-        if heading == "Attack" and (more := len(menu.targets) - len(offered)):
-            terminal.say(f"{'':15}and {more:,} more, by name", "dim")
+        offered = [(n, one) for one, n in zip(entries, numbers, strict=False) if one.is_offered]
+        new = [
+            (n, one.label, one.about)
+            for n, one in offered
+            if one.about and (terminal.is_new(f"{one.part} {one.about}") or in_full)
+        ]
+        described = {n for n, *_ in new}
+        if known := [(n, _briefly(one)) for n, one in offered if n not in described]:
+            terminal.offer(known, heading)
+        if new:
+            terminal.describe(new, " " if known else heading)
+        if heading == "Attack":
+            if "attack" in menu.actions and (more := len(menu.targets) - len(offered)):
+                terminal.note(f"and {more:,} more, by name")
+            if min(menu.max_targets, len(menu.in_reach)) > 1:
+                terminal.note(f"Up to {menu.max_targets}. {menu.help.get('targets', '')}")
+
+
+def _briefly(entry: _Entry) -> str:
+    if not 0 < len(entry.about) <= _BRIEF:
+        return entry.label
+    return f"{entry.label} ({entry.about[0].lower()}{entry.about[1:].removesuffix('.')})"
 
 
 def _sections(state: State, menu: Menu) -> dict[str, list[_Entry]]:
-    actor, actions, weapons = state.combatants[menu.actor], [], []
-    for action in tuple(ACTIONS)[1:]:
-        is_offered = action in menu.actions and (action != "recover" or bool(actor.dropped))
-        label = action + ("…" if action in _ASKS_MORE else "")
-        actions.append(_Entry(label, Part("action", action), is_offered))
+    actor, weapons = state.combatants[menu.actor], []
     for one in actor.weapons if len(actor.weapons) > 1 else ():
         is_offered = one.name in menu.weapons and one.name != menu.weapon
-        weapons.append(_Entry(weapon_text(one), Part("weapon", one.name), is_offered))
-    sections = {"Attack": list(_targets(state, menu)), "Or": actions, "Weapon": weapons}
-    for option, values in ruleset_of(state).offers(actor).items():
-        entries = _options(state, option, values, menu.options.get(option, ()))
-        sections.setdefault(_HEADINGS.get(option, "Also"), []).extend(entries)
-    if any("snatch" in values for values in menu.options.values()):
-        has_loot = any(state.combatants[enemy].items for enemy in menu.targets)
-        sections.setdefault("Also", []).append(_Entry("item…", Part("item"), has_loot))
+        weapons.append(_Entry(weapon_text(one, actor), Part("weapon", one.name), is_offered))
+    sections = {"Attack": [*_targets(state, menu)], "Or": [*_actions(state, menu)]}
+    sections["Weapon"] = weapons
+    for option in own_options(state, actor).values():
+        heading, entries = _option(state, menu, option)
+        sections.setdefault(heading, []).extend(entries)
+    sections.setdefault("Also", []).extend(_common_options(state, menu))
+    sections.setdefault("Use", []).extend(_abilities(state, menu))  # last, as items come and go
     return sections
 
 
@@ -114,48 +89,78 @@ def _targets(state: State, menu: Menu) -> Iterator[_Entry]:
     if len(enemies) > MOST_LISTED:
         enemies = enemies_of(state, actor)[:MOST_LISTED]
     for enemy in enemies:
-        away = "" if enemy.id in menu.in_reach else f", {distance(actor.at, enemy.at)} ft off"
-        label = f"{name(enemy.id)} ({enemy.hp} hp{away})"
-        yield _Entry(label, Part("targets", enemy.id), enemy.stands)
+        facts = [f"{enemy.hp} hp", *["down"] * (not enemy.stands), *sorted(enemy.conditions)]
+        if enemy.id not in menu.in_reach:
+            facts.append(f"{distance(actor.at, enemy.at)} ft off")
+            facts += ["no clear line"] * (not clear_line(state, actor.at, enemy.at))
+        label = f"{name(enemy.id)} ({', '.join(facts)})"
+        yield _Entry(label, Part("targets", enemy.id), enemy.in_fight)
 
 
-def _options(
-    state: State, option: str, values: tuple[Any, ...], legal: tuple[Any, ...]
-) -> Iterator[_Entry]:
-    if option not in _HEADINGS and len(values) > 1 and values[0] is not True:
-        yield _Entry(f"{option}…", Part(option), bool(legal))
-        return
-    for listed in values:
-        value = listed[0] if isinstance(listed, tuple) else listed
-        if option in _HEADINGS:
-            label = _priced(state, option, value)
+def _actions(state: State, menu: Menu) -> Iterator[_Entry]:
+    has_dropped = bool(state.combatants[menu.actor].dropped)
+    for action in actions_in(state):
+        if action not in ("attack", "use"):  # which have sections of their own
+            label = action + "…" * (action in _ASKS_MORE)
+            is_offered = action in menu.actions and (action != "recover" or has_dropped)
+            yield _Entry(label, Part("action", action), is_offered, menu.help.get(action, ""))
+
+
+def _abilities(state: State, menu: Menu) -> Iterator[_Entry]:
+    for name in usable_by(state, state.combatants[menu.actor]):
+        if usable := menu.abilities.get(name):
+            left = "" if usable.uses is None else f" ×{usable.uses}"
+            about = " ".join(filter(None, (usable.about, _aiming(usable))))
+            yield _Entry(name + left, Part("ability", name), True, about)
         else:
-            label = option if value is True else f"{option} {value}"
-        yield _Entry(label, Part(option, value), value in legal)
+            yield _Entry(name, Part("ability", name), False)
 
 
-def _priced(state: State, option: str, value: str) -> str:
-    """A goal with its cost, and a style with what it changes."""
-    if option == "goals":
-        return f"{value} ({state.start.rules['goals'][value]})"
-    if option == "style" and any((style := state.start.rules["styles"][value]).values()):
-        return f"{value} ({signed(style['roll'])} roll, {signed(style['size'])} size)"
-    return value
+def _aiming(usable: Usable) -> str:
+    is_far = usable.range > SQUARE and not (usable.area and usable.area.cone)
+    facts = [f"Range {usable.range} ft."] * is_far
+    return " ".join(facts + [f"Up to {usable.max_targets} targets."] * (usable.max_targets > 1))
 
 
-def show_help(terminal: Terminal, state: State) -> None:
-    declaring = (
-        ("1 5", "numbers from the menu, several to a line"),
-        *_EXAMPLES.get(state.rules.name, ()),
-        *_DECLARING,
-    )
-    sections = {"To declare": declaring, "To roll": _ROLLING, "At any prompt": _ANYWHERE}
-    if "entered" not in state.start.dice:
-        del sections["To roll"]
-    sections["The GM, at any prompt. End an act with `because` and the reason."] = _GM
-    for heading, rows in sections.items():
-        terminal.say()
-        terminal.say(heading, "bold")
-        for typed, does in rows:
-            terminal.say(f"  {typed:<29}{does}")
-    terminal.say()
+def _option(state: State, menu: Menu, option: OwnOption) -> tuple[str, list[_Entry]]:
+    """One whose every value has a line of help gets a section. The rest share one."""
+    name, values, legal = option.name, option.values, menu.options.get(option.name, ())
+    if values and all(state.rules.help_for(name, value) for value in values) and values[1:]:
+        return name.replace("_", " ").capitalize(), [
+            _Entry(str(value), Part(name, value), value in legal, state.rules.help_for(name, value))
+            for value in values
+        ]
+    about = " ".join(filter(None, (menu.help.get(name, ""), _limits(menu, name))))
+    if not values and option.is_flag:  # which its ruleset only names
+        trials = (Declaration(targets=menu.targets[:1]), Declaration())
+        fits = any(is_legal(state, menu.actor, one.having(**{name: True})) for one in trials)
+        return "Also", [_Entry(name, Part(name, True), fits, state.rules.declares[name].about)]
+    if len(values) > 1 and not option.is_flag:
+        return "Also", [_Entry(f"{name}…", Part(name), bool(legal), about)]
+    return "Also", [
+        _Entry(
+            name if value is True else f"{name} {value}",
+            Part(name, value),
+            any(value == one and type(value) is type(one) for one in legal),
+            "" if index else " ".join(filter(None, (about, menu.help.get(f"{name}.{value}")))),
+        )
+        for index, value in enumerate(values)
+    ]
+
+
+def _limits(menu: Menu, name: str) -> str:
+    if leader := menu.follows.get(name):
+        return f"With {listed([*menu.goes_with[name], leader], 'or')}."
+    clashes = ["several targets" if one == "targets" else one for one in menu.clashes.get(name, ())]
+    return f"Not with {listed(clashes, 'or')}." if clashes else ""
+
+
+def _common_options(state: State, menu: Menu) -> Iterator[_Entry]:
+    if any("snatch" in values for values in menu.options.values()):
+        has_loot = any(state.combatants[enemy].items for enemy in menu.targets)
+        yield _Entry("item…", Part("item"), has_loot, "What a snatch is to take.")
+    may_walk = state.rules.walking and menu.max_steps and len(menu.in_reach) < len(menu.targets)
+    yield _Entry("stay", Part("stay", True), bool(may_walk), "Act from here, and take no step.")
+    has_area = any(usable.area for usable in menu.abilities.values())
+    about = "Keep the ability back if its area would catch an ally."
+    yield _Entry("careful", Part("careful", True), has_area, about)

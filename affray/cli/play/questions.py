@@ -2,14 +2,19 @@
 
 from collections.abc import Iterable
 
-from affray.cli.play.declaring import DIRECTIONS, Draft, read_deeds, vocabulary
+from affray.cli.play.declaring import Draft
+from affray.cli.play.deeds import read_deeds
 from affray.cli.play.menus import numbered, show_menu
 from affray.cli.play.terminal import Terminal
-from affray.cli.play.words import Abandoned, Words, table_of
+from affray.cli.play.vocabulary import spoken, vocabulary
+from affray.cli.play.words import Abandoned, Words
+from affray.engine.abilities.using import USE
+from affray.engine.notation import MixedDice, parse_dice, sides_of
 from affray.engine.requests import Request, is_legal, menu_for
+from affray.engine.rules import NONE
 from affray.engine.state import State
 from affray.events.commands import Choose, Command, Declaration, Declare, Event, Roll, Rule
-from affray.events.consequences import PhaseChanged, Rolled
+from affray.events.consequences import PhaseChanged, Rolled, labelled
 from affray.events.lenient import convert
 from affray.replays.story import orders, sentence
 from affray.replays.story.words import COMPASS, Cast, die_name, listed
@@ -23,7 +28,7 @@ class Question:
     def __init__(self, state: State, text: str = "") -> None:
         self._state, self._text = state, text
 
-    def show(self, terminal: Terminal) -> None:
+    def show(self, terminal: Terminal, in_full: bool = False) -> None:
         terminal.say(self._text, "dim")
 
     def words(self) -> list[str]:
@@ -41,10 +46,14 @@ class Asking(Question):
         self._request, self._name = request, Cast(state)
         self.prompt = f"{self._name(request.actor)}>"
 
-    def _show_request(self, terminal: Terminal) -> None:
+    def _show_request(self, terminal: Terminal, in_full: bool) -> None:
         assert self._state.asked
         terminal.say()
         terminal.say(sentence(self._state.asked, self._state), "bold")
+        if ability := self._state.rules.abilities.get(self._request.ability):
+            about = f"{self._request.ability}: {ability.about}"
+            if ability.about and (in_full or terminal.is_new(about)):
+                terminal.hang("  ", about, "dim")
 
 
 class Declaring(Asking):
@@ -56,8 +65,8 @@ class Declaring(Asking):
         self._last = last if can_repeat else None
         self._menu = menu_for(state, request.actor)
 
-    def show(self, terminal: Terminal) -> None:
-        show_menu(terminal, self._state, self._menu)
+    def show(self, terminal: Terminal, in_full: bool = False) -> None:
+        show_menu(terminal, self._state, self._menu, in_full)
         if self._last:
             terminal.say(f"  Enter     as before: {orders.intent(self._last, self._name)}", "dim")
 
@@ -66,26 +75,34 @@ class Declaring(Asking):
         return [word for table in vocabulary(self._state, actor) for word in table]
 
     def answer(self, words: Words) -> Command:
-        actor = self._state.combatants[self._request.actor]
         entries = numbered(self._state, self._menu)
-        declared = Draft(self._state, actor, entries, words).read() if words else self._last
+        declared = Draft(self._state, self._menu, entries, words).read() if words else self._last
         if declared is None:
             raise Abandoned
         is_ruled = declared.does or declared.modifier  # C11
-        return Declare(actor.id, declared, by="gm" if is_ruled else "seat")
+        return Declare(self._request.actor, declared, by="gm" if is_ruled else "seat")
 
 
 class Choosing(Asking):
-    def show(self, terminal: Terminal) -> None:
-        request = self._request
-        self._show_request(terminal)
-        words = [COMPASS.get(one, one) if self._is_push else one for one in request.options]
-        words[request.options.index(request.default)] += " (Enter)"
-        terminal.offer(enumerate(words, 1))
-
-    @property
-    def _is_push(self) -> bool:
-        return self._request.purpose == "force"
+    def show(self, terminal: Terminal, in_full: bool = False) -> None:
+        request, rules = self._request, self._state.rules
+        self._show_request(terminal, in_full or bool(request.ability))
+        words = {answer: word for word, answer in reversed(spoken(request.options).items())}
+        entries = [
+            (
+                number,
+                words[one] + " (Enter)" * (one == request.default),
+                rules.help_for(request.purpose, one),
+            )
+            for number, one in enumerate(request.options, 1)
+        ]
+        if sum(bool(about) for *_, about in entries) > 1:
+            terminal.describe(entries)
+        else:
+            terminal.offer((number, label) for number, label, _ in entries)
+            for _, label, about in entries:
+                if about:
+                    terminal.hang("  ", f"{label.removesuffix(' (Enter)')}: {about}", "dim")
 
     def words(self) -> list[str]:
         return list(self._request.options)
@@ -95,8 +112,10 @@ class Choosing(Asking):
         if words.at_number:
             answer = words.take_entry(list(request.options))
         elif words:
-            tables = table_of(request.options), DIRECTIONS if self._is_push else {}
-            answer = words.take(*tables) or words.word("")
+            others = {COMPASS[way]: way for way in COMPASS}  # to be refused by their names
+            if request.ability:
+                others = dict.fromkeys(("yes", "y", request.ability), USE) | {"no": NONE, "n": NONE}
+            answer = words.take(spoken(request.options), others) or words.word("")
         else:
             answer = request.default
         words.finish("give one answer")
@@ -111,9 +130,12 @@ class Rolling(Asking):
         self._before = _rolled_before(state, request, events)
         self.prompt = f"{self._name(request.actor)}'s {die_name(request.dice)}>"
 
-    def show(self, terminal: Terminal) -> None:
-        self._show_request(terminal)
-        what = "the face" if self._request.dice.startswith("1d") else "each die's face"
+    def show(self, terminal: Terminal, in_full: bool = False) -> None:
+        self._show_request(terminal, in_full)
+        dice = parse_dice(self._request.dice)
+        what = "the face" if dice.number == 1 else "each die's face"
+        if isinstance(dice, MixedDice) and dice.groups[1:]:
+            what += f" in this order ({', '.join(f'd{sides}' for sides in sides_of(dice))})"
         rolled = ", or press Enter to have it rolled" if "seed" in self._state.start.dice else ""
         terminal.hint(f"  Type {what}, with nothing added{'' if self._before else rolled}.")
         if self._before:
@@ -121,10 +143,8 @@ class Rolling(Asking):
             terminal.say(f"  Enter     as before the rewind: {faces}", "dim")
 
     def answer(self, words: Words) -> Command:
-        faces = []
-        while words:
-            faces.append(words.number(""))
-            words.skip("+", "and")
+        faces = words.faces()
+        words.finish()
         if not faces and self._before and self._before.source == "entered":
             faces = list(self._before.faces)
         return convert({"actor": self._request.actor, "faces": faces or None, "by": "seat"}, Roll)
@@ -132,14 +152,14 @@ class Rolling(Asking):
 
 def _rolled_before(state: State, request: Request, events: Iterable[Event]) -> Rolled | None:
     """This roll, as it was last made in a playing of the round that was rewound."""
-    roll = (request.actor, request.purpose, request.against)
+    roll = (request.actor, labelled(request.purpose, request.ability), request.against)
     die = sum(len(made.faces) for key, made in state.this_round.rolls.items() if key[:3] == roll)
-    wanted, number, found = (state.round, *roll, request.dice, die), 0, None
+    wanted, number, found = (state.round, *roll, die, request.dice), 0, None
     for one in events:
         if isinstance(one, PhaseChanged):
             number = one.round
         elif isinstance(one, Rolled):
-            is_wanted = (number, one.who, one.purpose, one.against, one.dice, one.die) == wanted
+            is_wanted = (number, *one.label, one.dice) == wanted
             found = one if is_wanted else found
     return found
 
@@ -149,11 +169,13 @@ class Ruling(Asking):
         super().__init__(state, request)
         self.prompt = "It does>"
 
-    def show(self, terminal: Terminal) -> None:
-        self._show_request(terminal)
+    def show(self, terminal: Terminal, in_full: bool = False) -> None:
+        self._show_request(terminal, in_full)
         if self._request.note:
             terminal.say(f"  “{self._request.note}”")
-        terminal.say("  Any of: damage WHO N, heal WHO N, effect WHO NAME. Enter: nothing.", "dim")
+        terminal.say(
+            "  Any of: damage WHO 2d6, heal WHO 4, effect WHO NAME. Enter: nothing.", "dim"
+        )
 
     def words(self) -> list[str]:
         return ["nothing"]

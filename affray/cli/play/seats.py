@@ -19,9 +19,9 @@ class Seats:
     def bot_of(self, who: Combatant) -> str | None:
         """The name of the bot that plays it, if one does."""
         given = self._given.get(who.id, self._given.get(who.side, self._rest))
-        return None if given is None else given or self.stand_in(who)
+        return None if given is None else given or self.usual_bot(who)
 
-    def stand_in(self, who: Combatant) -> str:
+    def usual_bot(self, who: Combatant) -> str:
         return self._casting.get(who.id) or self._casting.get(who.side) or _USUAL
 
     def hand_over(self, state: State, wish: str) -> None:

@@ -2,15 +2,17 @@
 
 import io
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from affray.cli.output import console
 from affray.events.text import inert
 
 _WIDEST = 100
+_NARROWEST = 20
 
 
 class Terminal:
@@ -19,7 +21,7 @@ class Terminal:
     def __init__(self) -> None:
         self.console = console()
         self.completions: Callable[[], Iterable[str]] = tuple
-        self._hints: set[str] = set()
+        self._said: set[str] = set()
         self._fits: list[str] = []
         self._is_live = bool(sys.stdin and sys.stdin.isatty())
         if isinstance(sys.stdin, io.TextIOWrapper):
@@ -34,18 +36,44 @@ class Terminal:
     def say(self, text: str | Text = "", style: str = "") -> None:
         self.console.print(text if isinstance(text, Text) else Text(inert(text), style))
 
+    def is_new(self, text: str) -> bool:
+        """True the first time only."""
+        is_new = text not in self._said
+        self._said.add(text)
+        return is_new
+
     def hint(self, text: str) -> None:
-        """Say it the first time only."""
-        if text not in self._hints:
-            self._hints.add(text)
+        if self.is_new(text):
             self.say(text, "dim")
+
+    def hang(self, head: str | Text, text: str, style: str = "") -> None:
+        """`text` after `head`, with its further lines in the same column."""
+        head = Text(inert(head)) if isinstance(head, str) else head
+        room = max(self.width - head.cell_len, _NARROWEST)
+        for number, part in enumerate(Text(inert(text), style).wrap(self.console, room)):
+            line = Text.assemble(" " * head.cell_len if number else head, part)
+            line.rstrip()
+            self.say(line)
+
+    def note(self, text: str) -> None:
+        """Under a menu's entries."""
+        self.hang(" " * 15, text.strip(), "dim")
+
+    def describe(self, entries: Sequence[tuple[int, str, str]], heading: str = "") -> None:
+        """Entries with their numbers, and each with its line of help."""
+        width = max(cell_len(inert(label)) for _, label, _ in entries)
+        margin = _margin(heading)
+        for number, label, about in entries:
+            padded = set_cell_size(inert(label), width + 2)
+            self.hang(Text.assemble(margin, (f"{number:>4} ", "bold cyan"), padded), about, "dim")
+            margin = Text(" " * margin.cell_len)
 
     def complain(self, problem: object) -> None:
         self.say(f"Refused: {problem}", "red")
 
     def offer(self, entries: Iterable[tuple[int, str]], heading: str = "") -> None:
         """Entries with their numbers, as many to a line as fit."""
-        line = Text.assemble((f"  {heading:<8}" if heading else "", "dim"))
+        line = _margin(heading)
         indent = line.cell_len
         for number, entry in entries:
             cell = Text.assemble((f"{number:>4} ", "bold cyan"), inert(entry))
@@ -83,6 +111,10 @@ class Terminal:
             words = {word for word in self.completions() if word.isprintable()}
             self._fits = sorted(one for one in words if one.casefold().startswith(start.casefold()))
         return self._fits[index] + " " if index < len(self._fits) else None
+
+
+def _margin(heading: str) -> Text:
+    return Text.assemble((inert(f"  {heading:<8}") if heading else "", "dim"))
 
 
 def _piped(prompt: str) -> str:

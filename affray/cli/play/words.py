@@ -3,10 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from itertools import islice
 from typing import NoReturn, TypeVar
 
 from affray.cli.play.terminal import Terminal
+from affray.engine.groups import group_words
+from affray.engine.notation import parse_dice
 from affray.engine.state import Combatant, State
 from affray.events.errors import BadInput, quoted, suggest
 from affray.events.lenient import convert, loose, spelt
@@ -19,6 +22,7 @@ MOST_LISTED = 12  # a longer list is cut short, and the rest go by name
 
 _WORD = re.compile(r'["“]([^"”]*)["”]|[^\s,;:=()\[\]]+')
 _NUMBER = re.compile(r"[+−-]?\d+")
+_DICE = re.compile(r"\d*d[\d%]", re.IGNORECASE)
 _LONGEST_NAME = 8  # in words; a longer one goes in quotes
 
 
@@ -40,6 +44,11 @@ def callings(state: State) -> dict[str, str]:
     named = (who for who in everyone if uses[loose(who.name)] == 1)
     names = {who.name: who.id for who in named if loose(who.name) != loose(who.id)}
     return names | table_of(state.combatants)
+
+
+def groups_of(state: State) -> dict[str, str]:
+    """All that the GM can aim at: combatants, counted groups and sides."""
+    return table_of(sorted(group_words(list(state.combatants.values())))) | callings(state)
 
 
 def sides_of(state: State) -> dict[str, str]:
@@ -77,6 +86,18 @@ class Words:
     @property
     def at_number(self) -> bool:
         return bool(self._words and _NUMBER.fullmatch(self._words[0][0]))
+
+    @property
+    def at_square(self) -> bool:
+        return self.at_number and bool(_NUMBER.fullmatch(self.peek(1)))
+
+    @property
+    def at_amount(self) -> bool:
+        return self.at_number or bool(_DICE.match(self.peek()))
+
+    @property
+    def at_reason(self) -> bool:
+        return loose(self.peek()) in ("because", "reason")
 
     def skip(self, *fillers: str) -> bool:
         """Pass over the next word, if it is one of these."""
@@ -139,6 +160,30 @@ class Words:
     def number(self, question: str) -> int:
         return self._needed(question, lambda: convert(self.word(question), int))
 
+    def amount(self, question: str) -> int | str:
+        """A number, or dice, which may span several words, as in `2d6 + 1`."""
+
+        def read() -> int | str:
+            if not _DICE.match(self.peek()):
+                return self.number("")
+            for length in range(min(len(self._words), _LONGEST_NAME), 1, -1):
+                typed = _trimmed(self._line[self._read : self._words[length - 1].end()])
+                with suppress(BadInput):
+                    parse_dice(typed)
+                    self._drop(length)
+                    return typed
+            parse_dice(self.peek())  # for its error
+            return self.word("")
+
+        return self._needed(question, read)
+
+    def faces(self) -> list[int]:
+        faces = []
+        while self and not self.at_reason:
+            faces.append(self.number(""))
+            self.skip("+", "and")
+        return faces
+
     def square(self, question: str) -> tuple[int, int]:
         self.skip("to", "at")
         return self.number(f"{question} (x y)"), self.number("And its y?")
@@ -164,10 +209,21 @@ class Words:
 
         return self._needed(question, read)
 
-    def combatant(self, question: str, state: State, likely: Iterable[Combatant]) -> str:
+    def combatant(
+        self,
+        question: str,
+        state: State,
+        likely: Iterable[Combatant],
+        names: Mapping[str, str] | None = None,
+    ) -> str:
         name = Cast(state)
         listed = {name(who.id): who.id for who in islice(likely, MOST_LISTED * 3)}
-        return self.pick(question, "combatant", callings(state), listed)
+        return self.pick(question, "combatant", names or callings(state), listed)
+
+    def ask_line(self, question: str) -> "Words":
+        """Another line, apart from this one."""
+        (other := Words("", self._terminal)).ask_more(question)
+        return other
 
     def ask_more(self, question: str) -> None:
         """Go on with another line, which may be empty."""

@@ -98,10 +98,13 @@ class _Draft:
         rules = dict(start.rules)
         if ended and ended.why == "max_rounds" and self._reaches_end:
             rules["max_rounds"] = ended.rounds - self._skipped
+        ground = rules.pop("ground", None)
         yield from layout.options(ruleset, rules)
+        if ground:
+            yield from layout.ground(ground | {"rows": self._rounds[0].rows})
         is_later = self.first > 1
         sheets, staging = staged(self._rounds[0], self._idle) if is_later else (start.roster, [])
-        yield from layout.roster(ruleset, sheets)
+        yield from layout.roster(ruleset, sheets, on_a_map=bool(ground))
         if self._idle:
             yield from ("", f"[[rounds]]  {comment('all hold, so that the next round is even')}")
         for played in self._rounds:

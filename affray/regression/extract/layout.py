@@ -60,13 +60,19 @@ def _differences(
             yield assignment(option, value=value)
 
 
-def roster(ruleset: type[Ruleset], sheets: Sequence[Sheet]) -> Lines:
+def ground(table: Mapping[str, Any]) -> Lines:
+    yield from ("", "[ground]")
+    yield from (assignment(key, value=value) for key, value in table.items() if key != "rows")
+    yield from ("rows = [", *(f'    "{row}",' for row in table["rows"]), "]")
+
+
+def roster(ruleset: type[Ruleset], sheets: Sequence[Sheet], on_a_map: bool) -> Lines:
     squares = dict(zip(dict.fromkeys(one.side for one in sheets), DEFAULT_SQUARES, strict=False))
-    needs_map = any(one.at != squares.get(one.side) for one in sheets)
+    needs_at = on_a_map or any(one.at != squares.get(one.side) for one in sheets)
     for sheet in sheets:
         yield from ("", "[[combatants]]")
         for key, value in _combatant(sheet).items():
-            if (key != "at" or needs_map) and value != ruleset.stats.get(key):
+            if (key != "at" or needs_at) and value != ruleset.stats.get(key):
                 yield assignment(key, value=value)
 
 

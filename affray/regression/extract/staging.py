@@ -1,11 +1,13 @@
 """Setting the stage for a later round, with nothing but a roster and the GM's acts."""
 
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
 from affray.engine.state import NO_SLOT, Combatant
 from affray.events.commands import Act
 from affray.events.consequences import Square
+from affray.events.ground import FLOOR
 from affray.events.limits import MAX_ROUNDS
 from affray.events.sheets import Sheet
 from affray.regression.extract.transcript import Played
@@ -18,15 +20,22 @@ def staged(played: Played, idle: int) -> tuple[list[Sheet], list[Act]]:
     """
     sides_on: dict[Square, str] = {}
     taken = {who.at for who in played.opening}
-    spare = ((x, 0) for x in count() if (x, 0) not in taken)
+    spare = (at for at in _squares(played.rows) if at not in taken)
     sheets, acts = [], []
     for who in played.opening:
         # Enemies may not start on one square, though the standing do step over the fallen.
         is_free = not who.hp or sides_on.setdefault(who.at, who.side) == who.side
-        at = who.at if is_free else next(spare)
+        at = who.at if is_free else next(spare, who.at)
         sheets.append(_sheet(who, at, played.number - idle))
         acts += [Act("GM", target=who.id, by="gm", **change) for change in _changes(who, at)]
     return sheets, acts
+
+
+def _squares(rows: Sequence[str]) -> Iterator[Square]:
+    if not rows:
+        return ((x, 0) for x in count())
+    marks = (((x, y), mark) for y, row in enumerate(rows[::-1]) for x, mark in enumerate(row))
+    return (at for at, mark in marks if mark == FLOOR)
 
 
 def _sheet(who: Combatant, at: Square, first: int) -> Sheet:

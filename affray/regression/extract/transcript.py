@@ -23,6 +23,7 @@ class Played(Struct):
     number: int
     line: int
     opening: list[Combatant] = []
+    rows: tuple[str, ...] = ()  # of the map at its opening
     before: Result = {}
     after: Result = {}
     last_line: int = 0
@@ -130,6 +131,7 @@ class Transcript:
         if played.number in self._kept:
             if not self.rounds:
                 played.opening = list(state.copy().combatants.values())
+                played.rows = state.map.rows if state.map else ()
             played.before = self.rounds[-1].after if self.rounds else state.result()
             self.rounds.append(played)
 
