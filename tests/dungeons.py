@@ -1,4 +1,4 @@
-"""Random fights with the pack `basic`, under any ruleset and on maps too, in which the GM is never still."""
+"""Random fights with the pack `basic` and a busy GM, under any ruleset and on maps too."""
 
 import random
 from contextlib import suppress

@@ -3,12 +3,12 @@
 import json
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
 
 from affray.events.consequences import Status
-from affray.events.errors import BadInput, located, quoted, suggest
+from affray.events.errors import BadInput, located, nearest, quoted, suggest
 from affray.events.lenient import convert, keyed, loose, loose_key, spelt
 from affray.events.limits import MAX_COMBATANTS, Count, Name, Place, Word
 from affray.events.text import inert
@@ -94,11 +94,21 @@ def _shown(value: object) -> str:
 def read_expect(given: object, ids: Collection[str], *, refusable: bool = True) -> dict[str, Any]:
     """An `expect` table, spelt as a result is. Raises BadInput for what no result could hold."""
     with located("expect"):
-        expect = _figures(given, _OF_FIGHT | ({"refused": Refusal} if refusable else {}))
+        expect = _figures(given, _OF_FIGHT | ({"refused": Name} if refusable else {}))
+        if "refused" in expect:
+            expect["refused"] = _code(expect["refused"])
         if "combatants" in expect:
             with located("combatants"):
                 expect["combatants"] = _combatants(expect["combatants"], ids)
         return expect
+
+
+def _code(written: str) -> str:
+    """A plug-in may have codes of its own, but one that is nearly ours is a slip."""
+    ours = get_args(Refusal)
+    if (code := spelt(written, ours)) not in ours and nearest(code, ours):
+        raise BadInput(f"{quoted(written)} is not on offer{suggest(written, ours)}", "refused")
+    return code
 
 
 def _figures(given: object, kinds: Mapping[str, Any]) -> dict[str, Any]:

@@ -57,8 +57,8 @@ def whatif(
 ) -> WhatIf:
     """Play a sound log again with the same dice, and with other options, stats or commands.
 
-    As in `stats={"ayla": {"ac": 16}}`, `declare={2: {"ayla": {"defend": True}}}` or
-    `choose={2: {"ayla": "follow"}}`. `bots` play where no recorded command fits, and `seed`
+    As in `stats={"ayla": {"ac": 16}}`, `declare={2: {"ayla": {"targets": "orc"}}}` or
+    `choose={2: {"ayla": "use"}}`. `bots` play where no recorded command fits, and `seed`
     rolls what neither the log's seed nor its revealed keys can. `revision` may be "latest".
     """
     timeline = Timeline(log)

@@ -1,3 +1,5 @@
+import tomllib
+
 import pytest
 from msgspec.structs import replace
 
@@ -6,7 +8,8 @@ from affray.events.codec import chain
 from affray.events.consequences import Damaged, Rolled
 from affray.regression.checking.departure import fight_departure, rerun_departure
 from affray.regression.checking.upgrade import Upgrade
-from tests import fights
+from affray.regression.extract import extract
+from tests import dungeons, fights
 from tests.rules.table import attack, ayla, bo, greatswords, orc, rat, rolls, steps, turn
 
 
@@ -128,3 +131,43 @@ def test_a_scenario_that_fails_shows_the_roll(expect):
     roster = [ayla(), orc(hp=1)]
     scenario = {"ruleset": "greatswords", "combatants": roster, "rounds": rounds, "expect": expect}
     assert "ayla rolls 7" in "\n".join(affray.run(scenario).report())
+
+
+@pytest.mark.parametrize("number", range(9))
+def test_a_log_with_abilities_is_unchanged_under_its_own_rules(number):
+    lines = dungeons.played(number).lines
+    assert rerun_departure(lines, Upgrade("latest").of_start) is None
+    assert fight_departure(lines, lines) is None
+
+
+def classic(*faces, ac=10, **more):
+    """Ayla wins the initiative, and attacks the orc."""
+    rounds = [{"declare": {"ayla": {"targets": "orc"}}, "dice": {"ayla": [6, *faces], "orc": 1}}]
+    roster = [ayla(**more), orc(ac=ac)]
+    scenario = {"ruleset": "classic", "packs": ["basic"], "combatants": roster, "rounds": rounds}
+    return affray.run(scenario).fight.lines
+
+
+def test_what_a_roll_needs_counts_as_a_sum():
+    assert fight_departure(classic(5), classic(5, ac=12)).values == "needs 10 → 12"
+    reworded = [
+        replace(event, needs=(("hide", 4, "K2"), ("base", 6, "K2")))
+        if isinstance(event, Rolled) and event.needs
+        else event
+        for event in affray.Fight.resume(classic(5)).events
+    ]
+    assert rerun_departure(chain(reworded)) is None
+
+
+def test_a_roll_that_comes_in_is_blamed_on_its_own_rule():
+    def with_dice(amount):
+        return Upgrade(rules={"abilities": {"drain": {"does": {"by": amount}}}}).of_start
+
+    drains = classic(15, 3, 2, abilities="drain")
+    assert rerun_departure(drains, with_dice("1d4")) is None
+    dropped = rerun_departure(drains, with_dice(2))
+    assert (dropped.rule, "is to roll" in dropped.recorded) == ("A6", True)
+    fixed = affray.whatif(drains, rules={"abilities": {"drain": {"does": {"by": 2}}}}).branch
+    again = extract(fixed.lines)
+    came = rerun_departure(affray.run(tomllib.loads(again)).fight.lines, with_dice("1d4"))
+    assert (came.rule, "is to roll" in came.now) == ("A6", True)

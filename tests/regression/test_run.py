@@ -144,3 +144,34 @@ def test_a_run_is_true_only_if_every_figure_held():
     assert run(17)
     assert not run(16)
     assert run(-1).report()[0].endswith("the rules give 17 (hit points stop at 0, C1)")
+
+
+def potion(**expect):
+    """A trap fells Mira, who saves with 15 and stands. Then she drinks, for 1 + 2 + 2."""
+    mira = {"id": "mira", "side": "party", "hp": 9, "items": {"healing_potion": 2, "arrow": 20}}
+    mira["abilities"] = {"last_stand": 2, "sleep": True}
+    scripted = {
+        "gm": [{"damage": "1d8+1d4", "faces": [8, 1], "target": "party"}],
+        "declare": {"mira": {"ability": "healing_potion"}},
+        "dice": {"mira": [15, 6, 1, 2], "orc": 1},
+    }
+    roster = [mira, {"id": "orc", "side": "foes", "hp": 9}]
+    scenario = {"ruleset": "classic", "packs": ["basic"], "combatants": roster}
+    return affray.run(scenario | {"rounds": [scripted], "expect": {"combatants": {"mira": expect}}})
+
+
+def test_uses_and_counts_of_items_can_be_expected():
+    assert potion(hp=6, uses={"Last Stand": 1, "sleep": 1}, items={"healing potion": 1, "key": 0})
+
+
+@pytest.mark.parametrize(
+    ("expect", "told"),
+    [
+        ({"uses": {"last_stand": 2}}, ['give {"last_stand": 1}', "Round 1"]),
+        ({"uses": {"cure": 1}}, ["mira has no counted ability 'cure'"]),
+        ({"items": {"healing_potion": 2}}, ['give {"healing_potion": 1}', "Round 1"]),
+    ],
+)
+def test_a_count_that_differs_is_told_with_its_cause(expect, told):
+    report = "\n".join(potion(**expect).report())
+    assert all(part in report for part in told), report

@@ -5,18 +5,19 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from string import ascii_uppercase
 
-from msgspec import to_builtins
 from rich.text import Text
 
 from affray.cli.play.terminal import Terminal
+from affray.cli.telling import print_map
 from affray.engine.abilities.carrying import uses_left
 from affray.engine.state import Combatant, State
 from affray.events.consequences import Square
 from affray.events.limits import MAX_ROUNDS
+from affray.events.orders import Orders
 from affray.events.sheets import Weapon
 from affray.events.text import inert
+from affray.replays.story.standing_orders import standing_orders
 from affray.replays.story.words import Cast, die_name, listed, number, square, stat_name
-from affray.replays.whatif.changes import written
 
 _COLOURS = ("bold blue", "bold red", "bold green", "bold yellow")
 _MOST_ROWS = 16
@@ -60,12 +61,15 @@ def show_sheet(terminal: Terminal, state: State, who: Combatant) -> None:
         ability = state.rules.abilities[name]
         left = "" if (uses := uses_left(who, name, ability)) is None else f" ×{uses}"
         terminal.hang(f"  {name}{left}  ", ability.about, "dim")
-    if who.orders and (orders := to_builtins(who.orders)):
-        terminal.hang("  Orders: ", written(orders))
+    if who.orders and who.orders != Orders():
+        terminal.hang("  Orders: ", standing_orders(who.orders, Cast(state)))
 
 
 def show_ground(terminal: Terminal, state: State) -> None:
-    """A letter for each square that someone stands on, on a map if that is small. North is up."""
+    """The map, or else a letter for each square that someone stands on. North is up."""
+    if state.map:
+        print_map(state)
+        return
     crowds: dict[Square, list[Combatant]] = defaultdict(list)
     for who in state.combatants.values():
         if who.stands:
@@ -79,7 +83,7 @@ def show_ground(terminal: Terminal, state: State) -> None:
         names = [name(who.id) for who in crowd[: 4 if len(crowd) == 4 else 3]]
         more = [f"{len(crowd) - 3} more"] if len(crowd) > 4 else []
         legend.append(Text.assemble(marks[at], inert(f" {square(at)} {listed([*names, *more])}")))
-    rows = list(_map(marks))
+    rows = list(_grid(marks))
     width = max((row.cell_len for row in rows), default=0)
     for row, entry in zip_longest(rows, legend, fillvalue=Text()):
         line = Text.assemble(row, " " * (width - row.cell_len + 4), entry)
@@ -87,7 +91,7 @@ def show_ground(terminal: Terminal, state: State) -> None:
         terminal.say(line)
 
 
-def _map(marks: dict[Square, Text]) -> Iterator[Text]:
+def _grid(marks: dict[Square, Text]) -> Iterator[Text]:
     xs, ys = (range(min(values), max(values) + 1) for values in zip(*marks, strict=True))
     if len(xs) > _MOST_COLUMNS or len(ys) > _MOST_ROWS:
         return

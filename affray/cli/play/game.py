@@ -16,7 +16,7 @@ from affray.cli.play.questions import Choosing, Declaring, Question, Rolling, Ru
 from affray.cli.play.seats import Seats
 from affray.cli.play.terminal import Terminal
 from affray.cli.play.words import Abandoned, Words, groups_of, sides_of
-from affray.cli.telling import Teller, print_standing
+from affray.cli.telling import Teller, print_map, print_standing
 from affray.engine.bots import bot_names, command_for, find_bot
 from affray.engine.decide import awaiting
 from affray.engine.declarations import able
@@ -53,6 +53,7 @@ class Game:
         self._waits_for_enter = preferences.pause  # whether bots must wait for Enter
         self._round_shown: object = None
         self._ground_shown: object = None
+        self._is_map_due = False
         self._has_quit = False
         self._is_stale = False  # whether the question at hand must be put anew
         self._commands: dict[str, Callable[[Words], Command | None]] = {
@@ -103,6 +104,7 @@ class Game:
         with redirect_stdout(io.StringIO()):
             self._teller.follow(events[:told])
         self._teller.follow(events[told:])
+        self._is_map_due = bool(told and fight.state.map)
         say()
         self._pass_on_notices()
         say(f"{self._seats.summary(fight.state)} The log is {self._log.path}.")
@@ -152,7 +154,7 @@ class Game:
             f"── Declarations for round {state.round} ".ljust(terminal.width - 1, "─"), "blue"
         )
         ground = {who.id: who.at for who in state.combatants.values() if who.stands}
-        if ground != self._ground_shown:
+        if ground != self._ground_shown and not state.map:  # which the story draws
             self._ground_shown = ground
             show_ground(terminal, state)
 
@@ -162,6 +164,10 @@ class Game:
         self._question, self._request, self._is_stale = question, request, False
         self._tell()
         self._show_round()
+        if self._is_map_due:
+            self._is_map_due = False
+            terminal.say()
+            print_map(self._fight.state)
         question.show(terminal)
         line = ""
         while not self._is_stale:
@@ -209,7 +215,7 @@ class Game:
 
     def _send(self, command: Command) -> None:
         state = self._fight.state
-        before = state.this_round
+        before, old_map = state.this_round, state.map
         self._untold += self._fight.send(command)
         self._log.save(self._fight)  # before anything is told, as the terminal may be gone
         if isinstance(command, Declare):
@@ -218,6 +224,8 @@ class Game:
             is_rewind = isinstance(command, Act) and bool(command.rewind)
             self._waits_for_enter = self._preferences.pause or is_rewind
             self._tell()
+        elif state.map != old_map and isinstance(command, Act):
+            self._is_map_due = True
 
     def _tell(self) -> None:
         """As late as may be, since a roll is best told together with what it came to."""

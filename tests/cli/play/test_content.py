@@ -225,55 +225,14 @@ def test_an_optional_trigger_is_asked_in_its_own_words():
     assert (bo.hp, bo.items) == (9, ())
 
 
-WORDS = [
-    *[
-        "gm",
-        "gm",
-        "gm",
-        "use",
-        "fireball",
-        "cure",
-        "hold",
-        "open",
-        "shut",
-        "at",
-        "to",
-        "of",
-        "1",
-        "2",
-        "3",
-        "9",
-        "17",
-        "2d6",
-        "orc",
-        "orc-1",
-        "mira",
-        "party",
-    ],
-    *[
-        "give",
-        "take",
-        "add",
-        "roll",
-        "orders",
-        "square",
-        "always",
-        "prefer",
-        "none",
-        "wall",
-        "damage",
-        "faces",
-        "because",
-        "{",
-        "look",
-    ],
-]
+WORDS = """gm gm gm use fireball cure hold open shut at to of 1 2 3 9 17 2d6 orc orc-1 mira party
+give take add roll orders square always prefer none wall damage faces because { look"""
 
 
 @pytest.mark.parametrize("number", range(9))
 def test_whatever_is_typed_the_log_stays_sound(number):
     rng = random.Random(number)
-    lines = [" ".join(rng.choices(WORDS, k=rng.randint(0, 4))) for _ in range(150)]
+    lines = [" ".join(rng.choices(WORDS.split(), k=rng.randint(0, 4))) for _ in range(150)]
     lines[::5] = ["auto"] * 30
     options = f"--ruleset {dungeons.RULESETS[number % 3]} --dice {rng.choice(['seed', 'entered'])}"
     play(crypt(), *lines, options=options)
