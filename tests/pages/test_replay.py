@@ -132,7 +132,8 @@ def test_following_a_combatant_keeps_only_its_lines(show):
     page.locator(".roster").get_by_role("button", name="Gambler").click()
     told = page.locator(".story a:not([aria-current])").all_inner_texts()
     assert len(told) > 10
-    assert [text for text in told if "Gambler" not in text] == []
+    assert [text for text in told if "Gambler" not in text] == told[-1:]
+    assert "Victory" in told[-1]
 
 
 SCRUB = """count => Array.from({length: count}, (_, index) => {

@@ -21,15 +21,10 @@ export function parties(event) {
   return { actor: subject, targets: targets.filter(Boolean) };
 }
 
-export function involves(event, id) {
-  const { actor, targets } = parties(event);
-  return actor === id || targets.includes(id);
-}
-
 export class Chronicle {
-  /** Each is {number, event, text}, and gains its `index`, its `round` and `quiet` here. */
+  /** Each is {number, event, text}, and gains its `index`, `round`, `quiet` and `undone` here. */
   lines = [];
-  /** Each playing of a round, as {number, index}. After a rewind, numbers repeat. */
+  /** Each playing of a round, as {number, index, undone}. After a rewind, numbers repeat. */
   rounds = [];
   /** For each id, every [index, combatant] at which it changed. Null means that it is gone. */
   tracks = new Map();
@@ -59,7 +54,7 @@ export class Chronicle {
     if (event.type === "ground_changed")
       this.#maps.push([index, remarked(this.map() ?? [], event.at, event.mark)]);
     if (event.type === "joined") this.#enter(event.sheet);
-    if (event.type === "rewound") for (const id of event.gone ?? []) this.#set(id, null);
+    if (event.type === "rewound") this.#rewind(event);
     if (ASSIGNMENTS.has(event.type))
       this.#change(event.who, (was) => ASSIGNMENTS.get(event.type)(event, was, this.rules));
     if (event.type === "robbed")
@@ -70,6 +65,15 @@ export class Chronicle {
     this.rules = rules;
     if (rules.ground) this.#maps.push([0, rules.ground.rows]);
     for (const sheet of roster) this.#enter(sheet);
+  }
+
+  #rewind({ round, gone = [] }) {
+    for (const id of gone) this.#set(id, null);
+    const since = this.rounds.findLastIndex(({ number }) => number === round);
+    const act = this.lines.findLastIndex(({ event }) => event.type === "gm");
+    if (since < 0) return;
+    for (const undone of this.rounds.slice(since)) undone.undone = true;
+    for (const line of this.lines.slice(this.rounds[since].index + 1, act)) line.undone = true;
   }
 
   /** A walk is logged a step at a time, and told by its last. */

@@ -1,8 +1,8 @@
 // The view of a fight that the replay page and the play page share. It owns the present line.
 
 import { Chart } from "./chart.js";
-import { involves } from "./chronicle.js";
 import { card, el, fill } from "./dom.js";
+import { involves } from "./following.js";
 import { Ground } from "./ground.js";
 import { Roster } from "./roster.js";
 import { Story } from "./story.js";
@@ -18,11 +18,19 @@ export class Stage {
 
   /**
    * `explain(line)` gives its explanation, perhaps in a promise, and `linkTo(number)` a line's URL.
-   * `moved(line)` hears when the reader goes to a line, and `point(square)` of a click on the ground.
+   * `moved(line, jumped)` hears when the reader goes to a line, perhaps by a link outside the story,
+   * `followed(id)` whom the reader follows, and `point(square)` of a click on the ground.
    * `aim(id, square)` may take a click on a token, which otherwise selects it.
    */
-  constructor({ explain, linkTo = null, moved = () => {}, aim = () => false, point = () => {} }) {
-    Object.assign(this, { linkTo, moved });
+  constructor({
+    explain,
+    linkTo = null,
+    moved = () => {},
+    followed = () => {},
+    aim = () => false,
+    point = () => {},
+  }) {
+    Object.assign(this, { linkTo, moved, followed });
     const pick = (id) => this.select(id === this.selected ? null : id);
     this.timeline = new Timeline(this);
     this.ground = new Ground({ pick: (id, square) => aim(id, square) || pick(id), point });
@@ -60,18 +68,23 @@ export class Stage {
     for (const part of [this.timeline, this.ground, this.roster, this.chart, this.why])
       part.show(chronicle, index, selected);
     this.story.show(chronicle, index, selected, this.#listed);
-    const { text } = chronicle.lines[index];
+    const { text, undone } = chronicle.lines[index];
     // The slider and the story speak for themselves.
     const spoken = document.activeElement.matches(".stage [type=range], .story a");
     this.#caption.setAttribute("aria-live", spoken ? "off" : "polite");
-    if (text !== this.#caption.textContent) fill(this.#caption, el("span", {}, text));
+    const told = el("span", {}, undone ? [el("b", {}, "Undone: "), el("s", {}, text)] : text);
+    if (told.textContent !== this.#caption.textContent) fill(this.#caption, told);
   }
 
   /** Seek at the reader's wish. */
-  go(index) {
+  go(index, jumped = false) {
     this.timeline.pause();
+    this.playTo(index, jumped);
+  }
+
+  playTo(index, jumped = false) {
     this.seek(index);
-    this.moved(this.chronicle.lines[index]);
+    this.moved(this.chronicle.lines[index], jumped);
   }
 
   goToLine(number) {
@@ -88,7 +101,7 @@ export class Stage {
       if (this.linkTo && (click.ctrlKey || click.metaKey || click.shiftKey)) return;
       click.preventDefault();
       const far = click.currentTarget.closest(".stage") === null;
-      this.go(index);
+      this.go(index, click.currentTarget.closest(".story") === null);
       if (far) this.why.focus();
     };
     return el(
@@ -133,6 +146,7 @@ export class Stage {
   select(id) {
     this.selected = id;
     this.load(this.chronicle, this.index);
+    this.followed(id);
   }
 
   showEveryLine(every) {
@@ -141,8 +155,10 @@ export class Stage {
   }
 
   #list() {
+    const { tracks } = this.chronicle;
+    const who = tracks.get(this.selected)?.[0][1];
     const told = ({ event, quiet }) =>
-      (this.#everyLine || !quiet) && (this.selected === null || involves(event, this.selected));
+      (this.#everyLine || !quiet) && (!who || involves(event, who, (word) => tracks.has(word)));
     this.#listed = this.chronicle.lines.filter((line) => line.fault || told(line));
   }
 }

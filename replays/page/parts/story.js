@@ -6,6 +6,11 @@ import { card, checkbox, counted, el, fill, named, reveal, setFlag } from "./dom
 const STRETCH = 200; // lines each side of the present one
 const WEIGHTY = new Set(["damaged", "healed", "status_changed", "ended", "gm", "rewound"]);
 
+function headingOf({ number, index, undone }, rounds) {
+  const again = rounds.find((round) => round.number === number).index < index;
+  return `Round ${number}${again ? ", again" : ""}${undone ? " (undone)" : ""}`;
+}
+
 export class Story {
   #links = new Map();
   #listed = null;
@@ -61,7 +66,7 @@ export class Story {
       lines.map((line, place) => [
         line.round &&
           line.round !== lines[place - 1]?.round &&
-          el("li", { class: "heading" }, el("h3", {}, `Round ${line.round.number}`)),
+          el("li", { class: "heading" }, el("h3", {}, headingOf(line.round, chronicle.rounds))),
         el("li", {}, this.#link(chronicle, line)),
       ]),
       more(after.length - STRETCH, "later", after[STRETCH]),
@@ -78,12 +83,12 @@ export class Story {
     );
   }
 
-  #link(chronicle, { index, number, event, text, quiet, fault }) {
+  #link(chronicle, { index, number, event, text, quiet, fault, undone, mark }) {
     const { actor, targets } = parties(event);
     const subject = chronicle.combatant("cause" in event ? targets[0] : actor, index);
     const names = [
       subject && chronicle.hueOf(subject.side),
-      WEIGHTY.has(event.type) && "weighty",
+      undone ? "undone" : WEIGHTY.has(event.type) && "weighty",
       quiet && "quiet",
       fault && "faulty",
     ];
@@ -92,7 +97,13 @@ export class Story {
       { class: names.filter(Boolean).join(" "), "data-line": number },
       el("span", { class: "number" }, number),
       " ",
-      el("span", {}, fault && el("b", {}, "Unsound: "), text),
+      el(
+        "span",
+        {},
+        fault && el("b", {}, "Unsound: "),
+        undone ? [el("span", { class: "unseen" }, "Undone: "), el("s", {}, text)] : text,
+        mark && [" ", el("span", { class: "cite house" }, mark)],
+      ),
     );
     this.#links.set(index, link);
     return link;

@@ -47,9 +47,9 @@ export class Timeline {
   toggle() {
     if (this.#timer) return this.pause();
     const { stage } = this;
-    if (stage.neighbour(1) === null) stage.seek(0);
+    if (stage.neighbour(1) === null) stage.playTo(0);
     this.#timer = setInterval(() => {
-      stage.seek(stage.neighbour(1) ?? stage.index);
+      stage.playTo(stage.neighbour(1) ?? stage.index);
       if (stage.neighbour(1) === null) this.pause();
     }, PACE);
     this.#label("pause", "Pause");
@@ -85,7 +85,7 @@ export class Timeline {
       keys.set("ArrowUp", move(up)).set("ArrowDown", move(-up));
       keys.set("PageUp", () => stage.leap(up)).set("PageDown", () => stage.leap(-up));
       keys.set("Home", () => stage.go(0)).set("End", () => stage.go(stage.chronicle.last));
-      keys.set(" ", () => this.toggle());
+      if (!target.matches("button")) keys.set(" ", () => this.toggle());
     }
     if (!keys.has(key)) return;
     event.preventDefault();

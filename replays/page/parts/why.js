@@ -15,7 +15,7 @@ export class Why {
   #title = el("h3");
   #fault = el("p", { class: "notice bad" });
   #undone = el("p", { class: "notice doubt" });
-  #reasons = el("ol");
+  #reasons = el("ol", { onkeydown: (press) => this.#rove(press) });
   #rules = el("ul", { class: "rules" });
   #raw = el("pre");
   #link = el("a", { class: "check" });
@@ -51,6 +51,16 @@ export class Why {
     this.#box.focus();
   }
 
+  /** The links are one stop for Tab, however many they are, and the arrows move among them. */
+  #rove(press) {
+    const links = [...this.#reasons.querySelectorAll("a")];
+    const next = links[links.indexOf(press.target) + { ArrowUp: -1, ArrowDown: 1 }[press.key]];
+    if (!next) return;
+    press.preventDefault();
+    [press.target.tabIndex, next.tabIndex] = [-1, 0];
+    next.focus();
+  }
+
   #tell({ reasons = [], rules = [], undone_by: undoneBy, withheld }, line) {
     const link = (number) => this.stage.link(number, { "aria-label": `Line ${number}` }, number);
     const row = ({ text, rule }) =>
@@ -70,6 +80,7 @@ export class Why {
       );
     });
     fill(this.#reasons, steps);
+    for (const other of this.#reasons.querySelectorAll("li + li a")) other.tabIndex = -1;
     fill(
       this.#rules,
       rules.map((rule) => el("li", { class: isHouse(rule) ? "cite house" : "cite" }, rule)),
