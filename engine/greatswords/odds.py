@@ -136,8 +136,8 @@ def _attack(state: State, roll: Rolled, contests: Contests) -> _Attack:
 def _special(state: State, roll: Rolled) -> tuple[int, ...]:
     """Its face, if that may make it a fumble or a critical."""
     rules: Any = state.rules
-    matters = {_FUMBLE: rules.fumbles, _NATURAL: rules.criticals}
-    return roll.faces if matters.get(roll.faces) else ()
+    is_fumble, is_natural = roll.faces == _FUMBLE, roll.faces == _NATURAL
+    return roll.faces if (is_fumble and rules.fumbles) or (is_natural and rules.criticals) else ()
 
 
 def _is_contested(state: State, roll: Rolled) -> bool:

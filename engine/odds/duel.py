@@ -101,7 +101,10 @@ def _chain(start: State, pair: tuple[str, str], question: Question) -> tuple[lis
             raise Unsolvable("there are too many hit points to work out exactly")
         unfellable = question._replace(is_unfellable=True, enough=max(hp))
         if not claims.hp_only_fells:  # then the finer claims may not hold after a fall
-            unfellable = unfellable._replace(claims=Claims(totals_only=claims.totals_only))
+            broad = Claims(
+                totals_only=claims.totals_only, squares_are_alike=claims.squares_are_alike
+            )
+            unfellable = unfellable._replace(claims=broad)
         with suppress(HpMatters, RoundMatters):
             if not unfellable.claims.rounds_are_alike:
                 return _watched_chain(start, pair, unfellable), hp

@@ -40,12 +40,12 @@ def without_limit(chain: list[Stage], hp: Hp) -> Poured:
     `poured` lists what leaves each stage at each pair, in that order. A move then always comes
     from the same distance back, and all that flows into a stage is gathered in one sum.
     """
-    lingering = _lingering(chain)
+    idle_visits = _idle_visits(chain)
     outflow, count = _Outflow(chain, hp, idle=False), len(chain)
     # Of what arrives at each stage, how much is one part of what then leaves this one.
     stays: list[dict[int, Fraction]] = [{} for _ in chain]
     for number in range(count):
-        for to, times in lingering.get(number, {number: Fraction(1)}).items():
+        for to, times in idle_visits.get(number, {number: Fraction(1)}).items():
             stays[to][number] = times / outflow.parts
     scales = [lcm(*(times.denominator for times in row.values())) for row in stays]
     steps = hp[0] * hp[1] * (sum(map(len, stays)) + outflow.moves) // _GATHERED
@@ -77,7 +77,7 @@ def without_limit(chain: list[Stage], hp: Hp) -> Poured:
             poured += [visit(arrived) // scale for visit, scale in visits]
         outflow.record(first, poured[margin - width :])
         del poured[:-memory]
-    stuck = (outflow.passed(number) for number in range(count) if number not in lingering)
+    stuck = (outflow.passed(number) for number in range(count) if number not in idle_visits)
     return outflow.result(whole, sum(stuck))
 
 
@@ -207,7 +207,7 @@ def _is_idle(move: Move) -> bool:
     return move.to >= 0 and not (move.first or move.second)
 
 
-def _lingering(chain: list[Stage]) -> dict[int, dict[int, Fraction]]:
+def _idle_visits(chain: list[Stage]) -> dict[int, dict[int, Fraction]]:
     """From each stage, the mean number of visits to each before anything happens.
 
     A stage from which nothing can ever happen has no row, and is visited at most once.

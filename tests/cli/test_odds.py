@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from affray.cli import main
 from affray.cli.figures import percent
+from affray.engine import Claims
 from affray.scenarios.samples import sample_log
 from tests.duels import duel, fighter
 
@@ -40,6 +41,19 @@ def test_a_round_with_a_declaration_and_a_changed_stat():
     [odds] = objects("odds duel.json --declare b defend=true --stat b ac=16")
     assert odds["fractions"]["combatants"]["b"]["damage"]["0"] == "4/5"
     assert odds["combatants"]["b"]["expected"] == (1 + 2 + 3 + 4) / 20
+
+
+def test_the_roster_under_another_ruleset():
+    [odds] = objects("odds duel.json --ruleset classic --rule criticals=true")
+    # It hits on 11 to 20 for d6, and for twice that on a 20.
+    assert odds["fractions"]["combatants"]["b"]["expected"] == str(Fraction(11, 20) * 7 / 2)
+
+
+def test_luck_says_when_it_cannot_tell(monkeypatch):
+    monkeypatch.setattr("affray.engine.claims._claims_of", lambda _: Claims())
+    said = affray("luck", str(sample_log("fighter"))).stdout
+    assert "Cannot tell how lucky attacks under greatswords were" in said
+    assert "d20: " in said
 
 
 def test_options_are_an_object_a_line():
