@@ -168,7 +168,8 @@ class Map:
         dx, dy = other[0] - one[0], other[1] - one[1]
         across, up = (1 if dx > 0 else -1), (self.span if dy > 0 else -self.span)
         dx, dy = abs(dx), abs(dy)
-        at, end = self.index(one), self.index(other)
+        at = (one[1] + 1) * self.span + one[0] + 1
+        end = at + dx * across + dy * up
         lead = dx - dy  # above 0, the line meets a square's side before its top or bottom
         while at != end:
             if lead > 0:
@@ -182,6 +183,20 @@ class Map:
                 yield at, at
 
     # Sets of squares
+
+    def within(self, squares: int, at: Square, radius: int) -> list[Square]:
+        """Those of a set that are no more than so many steps from `at`, walls or not."""
+        west, east = max(at[0] - radius, 0), min(at[0] + radius + 1, self.width)
+        south, north = max(at[1] - radius, 0), min(at[1] + radius + 1, self.height)
+        if west >= east or south >= north:
+            return []
+        span, found = self.span, []
+        near = squares >> ((south + 1) * span + west + 1) & _box(east - west, north - south, span)
+        while near:
+            last = near.bit_length() - 1
+            found.append((west + last % span, south + last // span))
+            near ^= 1 << last
+        return found
 
     def _having(self, marks: str) -> int:
         digits = str.maketrans({mark: "01"[mark in marks] for mark in MARKS})
@@ -210,6 +225,11 @@ class Map:
         """For planning: a shut door is passable, and as slow as rough ground."""
         rows = tuple(row.replace(SHUT_DOOR, ROUGH) for row in self.rows)
         return map_of(replace(self.ground, rows=rows))
+
+
+@lru_cache(maxsize=256)
+def _box(width: int, height: int, span: int) -> int:
+    return int(("1" * width).zfill(span) * height, 2)
 
 
 @lru_cache(maxsize=16)

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from affray.engine.ground.reach import Goal
+from affray.engine.ground.reach import Goal, held_by_others
 from affray.engine.ground.room import is_blocked, is_free, is_full
 from affray.engine.ground.search import search
 from affray.engine.ground.squares import SQUARE, distance
@@ -27,14 +27,6 @@ def _around(map: Map, at: Square, feet: int) -> int:
     near = range(-radius, radius + 1)
     squares = [(at[0] + dx, at[1] + dy) for dx in near for dy in near if dx or dy]
     return sum([1 << map.index(one) for one in squares if map.is_open(one) and map.sees(one, at)])
-
-
-def _enemies(state: State, side: str) -> int:
-    squares = 0
-    for other, held in state.held.items():
-        if other != side:
-            squares |= held
-    return squares
 
 
 def _shortest(
@@ -75,7 +67,7 @@ def free_path(state: State, side: str, start: Square, goal: Goal) -> Path | None
     there, feet = goal.at, min(goal.within, NEAR)
     if path := _straight(state, side, start, there, feet):
         return path
-    barred, ends = _enemies(state, side), _around(map, there, feet)
+    barred, ends = held_by_others(state, side), _around(map, there, feet)
     if full := state.full:
         beside = barred | barred << 1 | barred >> 1
         barred |= full & (beside | beside << map.span | beside >> map.span)
@@ -88,14 +80,16 @@ def queue_path(state: State, side: str, start: Square, goal: Goal) -> Path | Non
     map = state.map
     assert map
     ends = _around(map, goal.at, min(goal.within, NEAR))
-    path = _shortest(state, start, ends, _enemies(state, side), goal.at) if state.full else None
+    path = (
+        _shortest(state, start, ends, held_by_others(state, side), goal.at) if state.full else None
+    )
     return path or _shortest(state, start, ends, 0, goal.at)
 
 
 def path_out(state: State, who: Combatant) -> Path | None:
     """Round enemies, to the nearest way out."""
     assert state.map
-    return _shortest(state, who.at, state.map.ways_out, _enemies(state, who.side), None)
+    return _shortest(state, who.at, state.map.ways_out, held_by_others(state, who.side), None)
 
 
 def is_jammed(state: State, side: str, square: Square) -> bool:
@@ -143,7 +137,7 @@ def way_to_enemy(state: State, who: Combatant) -> Way | None:
     """To the square of the nearest. One who will rise again counts only if no enemy stands."""
     assert state.map
     risers: dict[Square, str] = {}
-    if not (ends := _enemies(state, who.side)):
+    if not (ends := held_by_others(state, who.side)):
         fallen = [state.combatants[name] for name in sorted(state.risers, reverse=True)]
         risers = {one.at: one.id for one in fallen if one.side != who.side}
         ends = sum([1 << state.map.index(at) for at in risers])

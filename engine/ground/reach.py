@@ -39,20 +39,38 @@ def cover_terms(state: State, attacker: Combatant, target: Combatant) -> list[Te
     return []
 
 
-def crowds_near(
-    state: State, at: Square, feet: int, map: Map | None = None
-) -> Iterator[tuple[int, Crowd]]:
-    """Each with its distance. Given the `map`, only those to which there is a clear line."""
-    radius, squares = feet // SQUARE, state.squares
-    if len(squares) <= (2 * radius + 1) ** 2:
+def crowds_near(state: State, at: Square, feet: int) -> Iterator[tuple[int, Crowd]]:
+    """Each with its distance, seen or not, in no order."""
+    radius, squares, (x, y) = feet // SQUARE, state.squares, at
+    if state.map:
+        for square in state.map.within(held_by_others(state), at, radius):
+            yield distance(at, square), squares[square]
+    elif len(squares) <= (2 * radius + 1) ** 2:
         for square, crowd in squares.items():
-            if (apart := distance(at, square)) <= feet and (not map or map.sees(at, square)):
+            if (apart := distance(at, square)) <= feet:
                 yield apart, crowd
-        return
-    for x in range(at[0] - radius, at[0] + radius + 1):
-        for y in range(at[1] - radius, at[1] + radius + 1):
-            if (x, y) in squares and (not map or map.sees(at, (x, y))):
-                yield distance(at, (x, y)), squares[x, y]
+    else:
+        for east in range(x - radius, x + radius + 1):
+            for north in range(y - radius, y + radius + 1):
+                if (east, north) in squares:
+                    yield distance(at, (east, north)), squares[east, north]
+
+
+def held_by_others(state: State, side: str | None = None) -> int:
+    """On a map, the squares on which anyone stands who is not of that side."""
+    squares = 0
+    for other, held in state.held.items():
+        if other != side:
+            squares |= held
+    return squares
+
+
+def _enemies_seen(state: State, side: str, at: Square, feet: int) -> list[tuple[int, Crowd]]:
+    """As `crowds_near` on a map, but only enemies, and only with a clear line."""
+    map = state.map
+    assert map
+    near = map.within(held_by_others(state, side), at, feet // SQUARE)
+    return [(distance(at, one), state.squares[one]) for one in near if map.sees(at, one)]
 
 
 def enemies_near(state: State, side: str, at: Square, feet: int) -> Iterator[str]:
@@ -65,12 +83,12 @@ def enemies_near(state: State, side: str, at: Square, feet: int) -> Iterator[str
 
 def threats(state: State, side: str, at: Square, longer_than: int = 0) -> Iterator[str]:
     """The enemies of `side` that threaten a square, in no order (C4)."""
-    map = state.map
-    for apart, crowd in crowds_near(state, at, state.longest_reach):
+    feet = state.longest_reach
+    near = _enemies_seen(state, side, at, feet) if state.map else crowds_near(state, at, feet)
+    for apart, crowd in near:
         for (other, reach), ids in crowd.items():
-            if other != side and reach >= apart and reach > longer_than:  # noqa: SIM102
-                if not map or map.sees(at, state.combatants[ids[0]].at):
-                    yield from ids
+            if other != side and reach >= apart and reach > longer_than:
+                yield from ids
 
 
 def in_melee(state: State, who: Combatant) -> bool:
@@ -79,12 +97,11 @@ def in_melee(state: State, who: Combatant) -> bool:
 
 def pinning(state: State, side: str, at: Square) -> Iterator[str]:
     """The enemies next to a square who are not helpless, and so stop a walker there (C5)."""
-    map = state.map
-    for _, crowd in crowds_near(state, at, SQUARE):
+    near = _enemies_seen(state, side, at, SQUARE) if state.map else crowds_near(state, at, SQUARE)
+    for _, crowd in near:
         for (other, reach), ids in crowd.items():
-            if other != side and reach != HELPLESS:  # noqa: SIM102
-                if not map or map.sees(at, state.combatants[ids[0]].at):
-                    yield from ids
+            if other != side and reach != HELPLESS:
+                yield from ids
 
 
 def beside_enemy(state: State, side: str, at: Square) -> bool:

@@ -203,11 +203,10 @@ class Seeker(Mover):
         assert state.map
         if not self._sought:
             return True
-        if self._passed == len(self._path):
-            return there != self._sought
-        if self._is_free and is_jammed(state, self._who.side, self._path[-1]):
-            return True
-        return there != self._sought and state.map.sees(self._at, there)
+        is_used_up = self._passed == len(self._path)
+        if there != self._sought:
+            return is_used_up or state.map.sees(self._at, there)
+        return self._is_free and is_jammed(state, self._who.side, self._path[-1])
 
     def _plan(self) -> None:
         state, side, at, goal = self._state, self._who.side, self._at, self._goal
