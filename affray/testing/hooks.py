@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from affray.testing import HEADING
 from affray.testing.regression import FightRegression, require_passing
 
 if TYPE_CHECKING:
@@ -68,6 +69,17 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Fil
     from affray.regression.checking.search import is_candidate
 
     return FightFile.from_parent(parent, path=file_path) if is_candidate(file_path) else None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_makereport(item: pytest.Item, call: "pytest.CallInfo[None]") -> None:
+    """A failing fight gets a section of its own, since in a traceback each line begins with E."""
+    error = call.excinfo.value if call.excinfo else None
+    for each in getattr(error, "exceptions", [error]):
+        notes = getattr(each, "__notes__", [])
+        for scenario in [note for note in notes if note.startswith(HEADING)]:
+            notes.remove(scenario)
+            item.add_report_section(call.when, "scenario", scenario)
 
 
 @pytest.fixture

@@ -9,7 +9,19 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Meta
 
 from affray import Declaration, Refused, State, Weapon
-from affray.engine import D20, Combatant, Dice, Events, OldSchool, Option, Situation, Table, about
+from affray.engine import (
+    D20,
+    Combatant,
+    Dice,
+    Events,
+    OldSchool,
+    Option,
+    Outcome,
+    Playing,
+    Situation,
+    Table,
+    about,
+)
 from affray.engine.classic.odds import CLAIMS
 
 D6 = Dice(1, 6)
@@ -50,8 +62,6 @@ class Classic(OldSchool, frozen=True):
     def check(
         self, state: State, actor: Combatant, weapon: Weapon, declaration: Declaration
     ) -> None:
-        if len(declaration.targets) > 1 and not declaration.ability:
-            raise Refused("too_many_targets", "an attack has one target (K2)")
         if declaration.options and weapon.range and declaration.option("charge"):
             raise Refused(
                 "needs_weapon", f"{weapon.name} is a missile weapon, and cannot charge (K4)"
@@ -66,7 +76,9 @@ class Classic(OldSchool, frozen=True):
     def play_round(self, table: Table) -> Events:
         return _Round(self, table).play()
 
-    def one_attack(self, table: Table, who: Combatant, target: Combatant, dice: int | str) -> Any:
+    def one_attack(
+        self, table: Table, who: Combatant, target: Combatant, dice: int | str
+    ) -> Playing[int]:
         """Outside a round, for luck. Gives its damage."""
         return _Round(self, table)._attack(who, target, dice)
 
@@ -75,7 +87,7 @@ class _Round:
     def __init__(self, rules: Classic, table: Table) -> None:
         self._rules, self._table = rules, table
         self._charging: set[str] = set()
-        self._held: list[Any] | None = None  # in a tie, the outcomes that will land together
+        self._held: list[Outcome] | None = None  # in a tie, the outcomes that will land together
 
     def play(self) -> Events:
         table, totals = self._table, {}
@@ -91,7 +103,7 @@ class _Round:
             else:
                 yield from self._together([who for who in group if who.can_act])
 
-    def _initiative(self, side: str) -> Any:
+    def _initiative(self, side: str) -> Playing[int]:
         if not (standing := self._table.state.sides.get(side)):  # the GM has stepped in
             return 0
         return (yield from self._table.roll(standing[0], "initiative", None, D6, rule="K1")).total
@@ -137,7 +149,7 @@ class _Round:
                 break
             dealt += yield from table.afresh(self._attack, who, target, dice)
 
-    def _attack(self, who: Combatant, target: Combatant, dice: int | str) -> Any:
+    def _attack(self, who: Combatant, target: Combatant, dice: int | str) -> Playing[int]:
         table, rules, stats = self._table, self._rules, who.stats
         if not table.can_attack(who, target):  # the GM has stepped in
             return 0

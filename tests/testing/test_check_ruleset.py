@@ -1,0 +1,235 @@
+"""`check_ruleset` passes sound rulesets, and catches each kind of fault in its smallest fight."""
+
+import itertools
+import random
+import tomllib
+
+import pytest
+from hypothesis import strategies as st
+
+import affray
+from affray.engine import D20, Blame, Claims, Dice, Option, wound
+from affray.events.commands import Event
+from affray.regression.checking import check
+from affray.testing import RulesetFault, check_ruleset
+from tests.plugins.packages import Slugfest
+
+
+@pytest.mark.parametrize(
+    "ruleset",
+    ["greatswords", "steps", "classic", Slugfest],
+    ids=lambda one: getattr(one, "name", one),
+)
+def test_our_rulesets_pass(ruleset):
+    check_ruleset(ruleset, examples=15)
+
+
+DUEL = st.just(
+    {"ruleset": "brawl", "combatants": [{"id": one, "side": one, "hp": 3} for one in "ab"]}
+)
+
+
+class Brawl(affray.Ruleset, frozen=True):
+    """A sound base. Each of its subclasses has one fault."""
+
+    name = "brawl"
+    revision = 1
+
+    def play_round(self, table):
+        for who, _ in table.declared():
+            yield from table.take_turn(who, self.strike)
+
+    def strike(self, table, who, target):
+        roll = yield from table.roll(who, "damage", target, "1d4", rule="X1")
+        yield from table.wound(target, roll.total, who, "X1")
+
+
+class LosesItsPlace(Brawl, frozen=True):
+    """Release 1.0.0's example with a damage roll added, which it never finds its way back to."""
+
+    def play(self, table, pause):
+        if not pause:
+            yield table.enter("resolve")
+        for who, declared in table.declared(since=pause.actor if pause else ""):
+            for target in [table.state.combatants[name] for name in declared.targets[:1]]:
+                if who.stands and target.stands:
+                    yield (roll := table.roll(who.id, "punch", target.id, D20, [], "X1"))
+                    if roll.total >= 10:
+                        yield (roll := table.roll(who.id, "harm", target.id, Dice(1, 8), [], "X1"))
+                        yield from wound(target, roll.total, Blame(who.id, "attack", "X1"))
+                        table.check_end()
+        yield table.enter("settle")
+
+
+class RepeatsALabel(Brawl, frozen=True):
+    def strike(self, table, who, target):
+        for _ in range(2):
+            yield from table.roll(who, "jab", target, D20, rule="X1", die=0)
+
+
+class Bled(Event, frozen=True, tag="bled"):
+    who: str
+
+
+class HasItsOwnEvent(Brawl, frozen=True):
+    def strike(self, table, who, target):
+        yield from super().strike(table, who, target)
+        yield Bled(target.id)
+
+
+class ForgetsYieldFrom(Brawl, frozen=True):
+    def strike(self, table, who, target):
+        yield table.wound(target, 1, who, "X1")
+
+
+class ChangesState(Brawl, frozen=True):
+    def strike(self, table, who, target):
+        target.speed += 5
+        yield from ()
+
+
+class RemembersOnTheTable(Brawl, frozen=True):
+    def strike(self, table, who, target):
+        table.fury = vars(table).get("fury", 0) + 1
+        yield from table.tell("fury", who, "{who} has {fury} fury.", "X1", fury=table.fury)
+
+
+class RemembersInItsModule(Brawl, frozen=True):
+    blows = itertools.count()
+
+    def strike(self, table, who, target):
+        yield from table.tell("count", who, "Blow {n}.", "X1", n=next(self.blows))
+
+
+class UsesRandom(Brawl, frozen=True):
+    def strike(self, table, who, target):
+        yield from table.wound(target, random.randint(1, 1000), who, "X1")
+
+
+class Peeks(Brawl, frozen=True):
+    def check(self, state, actor, weapon, declaration):
+        if declaration.action == "retreat" and state.this_round.declares:
+            raise affray.Refused("immobile", "someone has declared")
+
+
+class OffersAFraction(Brawl, frozen=True):
+    declares = {"share": Option("How much to stake.", (0.5,), actions=("nothing",))}
+
+
+class MistellsAFact(Brawl, frozen=True):
+    def strike(self, table, who, target):
+        yield from table.tell("taunt", who, "{who} taunts {target}.", "X1", target)
+
+
+class BreaksTheBots(Brawl, frozen=True):
+    def tactics(self, situation):
+        yield {"power": situation.me.stats["strength"]}
+
+
+class TrustsTheGM(Brawl, frozen=True):
+    """It takes it that whoever stood when a roll was asked for still does when it is in."""
+
+    def strike(self, table, who, target):
+        roll = yield from table.roll(who, "damage", target, "1d4", rule="X1")
+        yield from table.wound(target, roll.total // target.hp, who, "X1")
+
+
+class RegeneratesInSecret(Brawl, frozen=True):
+    claims = Claims(hp_only_fells=True, rounds_are_alike=True)
+
+    def play_round(self, table):
+        yield from super().play_round(table)
+        for who, _ in table.declared():
+            if who.stands:
+                yield from table.heal(who, 1, who, "X2", "regeneration")
+
+
+class RagesWhenHurt(Brawl, frozen=True):
+    claims = Claims(hp_only_fells=True)
+
+    def strike(self, table, who, target):
+        roll = yield from table.roll(who, "damage", target, "1d2", rule="X1")
+        yield from table.wound(target, roll.total * (2 if who.hp < who.max_hp else 1), who, "X1")
+
+
+def caught(ruleset, examples=12, **how):
+    with pytest.raises(RulesetFault) as fault:
+        check_ruleset(ruleset, examples=examples, **how)
+    return fault.value, tomllib.loads(fault.value.scenario)
+
+
+def status(fault, folder):
+    (folder / "fault.toml").write_text(fault.scenario, encoding="utf-8")
+    return check(str(folder / "fault.toml"))
+
+
+@pytest.mark.filterwarnings("ignore:brawl repeats the label")
+@pytest.mark.parametrize(
+    ("ruleset", "checks", "said"),
+    [
+        (LosesItsPlace, "dice extract", ""),
+        (RepeatsALabel, "dice", "share a label"),
+        (ChangesState, "state", "speed is 35 in play, but 30 by the log"),
+        (RemembersOnTheTable, "copy resume", "kept from an earlier round"),
+        (RemembersInItsModule, "state", "kept from an earlier round"),
+        (UsesRandom, "state", "not on `random`"),
+        (Peeks, "menus", "what others have declared"),
+        (OffersAFraction, "menus", "cannot hold the share 0.5"),
+        (MistellsAFact, "story", "no value for ['target']"),
+        (BreaksTheBots, "bots", "KeyError: 'strength'"),
+    ],
+    ids=lambda value: getattr(value, "__name__", ""),
+)
+def test_a_fault_is_caught_in_a_duel(ruleset, checks, said, tmp_path):
+    fault, scenario = caught(ruleset)
+    assert fault.check in checks.split()
+    assert said in str(fault)
+    assert len(scenario["combatants"]) == 2
+    assert len(scenario["rounds"]) <= 2
+    assert not any(one.keys() & {"gm", "interrupt"} for one in scenario["rounds"])
+    assert status(fault, tmp_path).status != "skipped"
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "said"), [(HasItsOwnEvent, "table.tell"), (ForgetsYieldFrom, "yield from")]
+)
+def test_the_scenario_has_the_command_that_failed_and_fails_alike(ruleset, said, tmp_path):
+    fault, scenario = caught(ruleset)
+    assert (fault.check, len(scenario["rounds"])) == ("play", 1)
+    assert said in str(fault)
+    assert said in status(fault, tmp_path).report[0]
+
+
+@pytest.mark.parametrize("ruleset", [RegeneratesInSecret, RagesWhenHurt])
+def test_a_false_claim_about_the_odds_is_named(ruleset):
+    fault, _ = caught(ruleset, examples=20, scenarios=DUEL)
+    assert fault.check == "odds"
+    assert "`hp_only_fells`" in str(fault)
+
+
+def test_the_gm_steps_in_at_pauses():
+    fault, scenario = caught(TrustsTheGM, examples=500, scenarios=DUEL)
+    assert isinstance(fault.__cause__, ZeroDivisionError)
+    assert scenario["rounds"][0]["interrupt"][0]["pause"] >= 1
+    with pytest.raises(ZeroDivisionError):
+        affray.run(scenario)
+
+
+def test_one_seed_always_finds_the_same_fight():
+    assert caught(ForgetsYieldFrom, seed=3)[1] == caught(ForgetsYieldFrom, seed=3)[1]
+
+
+def test_it_takes_scenarios_of_ones_own():
+    class Grudging(Brawl, frozen=True):
+        def strike(self, table, who, target):
+            yield from table.wound(target, 1 // (target.id != "grendel"), who, "X1")
+
+    roster = [{"id": who, "side": who, "hp": 3} for who in ("beowulf", "grendel")]
+    with pytest.raises(RulesetFault, match="ZeroDivisionError"):
+        check_ruleset(Grudging, scenarios=st.just({"ruleset": "brawl", "combatants": roster}))
+
+
+@pytest.mark.parametrize("wrong", [{"ruleset": "nothing"}, {"ruleset": int}, {"examples": 0}])
+def test_bad_arguments_are_refused(wrong):
+    with pytest.raises(affray.BadInput):
+        check_ruleset(**{"ruleset": "steps"} | wrong)
