@@ -6,6 +6,8 @@ A page's blocks run in order, in one empty folder, each `$ ` line in a shell of 
 - What stands under a command is its whole output, but for spacing. `…` stands for any text. Where
   no output is shown, none is checked.
 - `<!-- file: NAME -->` before any fenced block writes that block to NAME.
+- `<!-- append: NAME -->` adds it to the end of NAME, after two blank lines.
+- `pip install FOLDER` installs with no network, and for that page alone.
 - `<!-- not run: WHY -->` before a console block skips it.
 """
 
@@ -23,7 +25,7 @@ from tests.needs import need
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(
-    r"^(?:<!-- (?P<marker>file|not run): (?P<about>[^\n]+) -->\n+)?"
+    r"^(?:<!-- (?P<marker>file|append|not run): (?P<about>[^\n]+) -->\n+)?"
     r"```(?P<kind>\w*)\n(?P<body>.*?)^```$",
     re.MULTILINE | re.DOTALL,
 )
@@ -51,18 +53,33 @@ def is_shown(shown, printed):
     return text.startswith(first) and text[at:].endswith(last)
 
 
+def write_file(block, folder):
+    if block["marker"] in ("file", "append"):
+        path = folder / block["about"]
+        before = f"{path.read_text(encoding='utf-8')}\n\n" if block["marker"] == "append" else ""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(before + block["body"], encoding="utf-8")
+
+
+def installing_in(site):
+    """Variables with which pip installs there, offline, and Python finds what it has installed."""
+    path = os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")]))
+    on = ["NO_INDEX", "NO_DEPS", "NO_CACHE_DIR", "UPGRADE", "DISABLE_PIP_VERSION_CHECK"]
+    pip = {f"PIP_{name}": "1" for name in on} | {"PIP_NO_BUILD_ISOLATION": "0"}  # 0 turns it off
+    return pip | {"PIP_TARGET": str(site), "PYTHONPATH": path}
+
+
 def run_page(text, folder):
     """Returns how many commands it ran."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     env = os.environ | {"PATH": path, "PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"}
+    env |= installing_in(folder / ".site")
     for forcing in ("FORCE_COLOR", "TTY_COMPATIBLE", "PYTEST_ADDOPTS"):
         env.pop(forcing, None)
     ran = 0
     for block in BLOCK.finditer(text):
-        if block["marker"] == "file":
-            (folder / block["about"]).parent.mkdir(parents=True, exist_ok=True)
-            (folder / block["about"]).write_text(block["body"], encoding="utf-8")
-        elif block["kind"] == "console" and not block["marker"]:
+        write_file(block, folder)
+        if block["kind"] == "console" and not block["marker"]:
             for command, shown in examples(block["body"]):
                 done = subprocess.run(
                     ["bash", "-c", command],

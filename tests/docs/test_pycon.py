@@ -4,20 +4,11 @@ import doctest
 
 import pytest
 
-from affray.engine.rulesets import RULESETS
-from tests.docs.test_console import BLOCK, PAGES
+from tests.docs.test_console import BLOCK, PAGES, write_file
+from tests.plugins.packages import own_rulesets
 
 
-@pytest.fixture
-def own_rulesets():
-    """What a page registers is forgotten afterwards."""
-    known = {name: dict(revisions) for name, revisions in RULESETS.items()}
-    yield
-    RULESETS.clear()
-    RULESETS.update(known)
-
-
-@pytest.mark.usefixtures("own_rulesets")
+@own_rulesets()
 @pytest.mark.parametrize(
     "page",
     [page for page in PAGES if "```pycon" in page.read_text(encoding="utf-8")],
@@ -28,10 +19,8 @@ def test_a_page_prints_what_it_shows(page, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     sessions = []
     for block in BLOCK.finditer(page.read_text(encoding="utf-8")):
-        if block["marker"] == "file":
-            (tmp_path / block["about"]).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / block["about"]).write_text(block["body"], encoding="utf-8")
-        elif block["kind"] == "pycon":
+        write_file(block, tmp_path)
+        if block["kind"] == "pycon":
             sessions.append(block["body"])
     test = doctest.DocTestParser().get_doctest("\n".join(sessions), {}, page.name, None, 0)
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
