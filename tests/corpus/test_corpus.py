@@ -39,7 +39,7 @@ def rule_ids_in_the_engine():
     sources = Path(affray.engine.__file__).parent.rglob("*.py")
     nodes = (node for source in sources for node in ast.walk(ast.parse(source.read_bytes())))
     texts = {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
-    return {text for text in texts if re.fullmatch("[CGS][0-9]+h?", text)}
+    return {text for text in texts if re.fullmatch("[CGKS][0-9]+h?", text)}
 
 
 def test_the_logs_are_the_ones_that_were_frozen():
