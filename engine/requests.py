@@ -59,6 +59,8 @@ class Menu(Struct, frozen=True):
     each option's legal values, and `goes_with` the actions that it may join. `follows` names an
     option beside which it may join any, and `clashes` those that it never goes with, where
     "targets" is more than one. `help` has a line for each action, option and "option.value".
+    `lists` are the options that take a list, and `fields` those that a declaration has outside its
+    `options`. `needs` says which of a ruleset's own actions must have "targets", or "to".
     On a map, `doors` has the nearest for each of the actions `open` and `shut`.
     """
 
@@ -76,6 +78,9 @@ class Menu(Struct, frozen=True):
     clashes: dict[str, tuple[str, ...]] = {}
     help: dict[str, str] = {}
     abilities: dict[str, Usable] = {}
+    lists: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+    needs: dict[str, str] = {}
     doors: dict[str, tuple[Square, ...]] = {}
 
 
@@ -218,6 +223,17 @@ def menu_for(state: State, who: str, weapon_name: str = "") -> Menu:
         clashes=_clashes(state, options),
         help={word: line for word, line in help_.items() if line},
         abilities=abilities,
+        lists=tuple(
+            name
+            for name, values in rules.offers(actor).items()
+            if name in options and isinstance(values[0], tuple)
+        ),
+        fields=tuple(name for name in options if name in Declaration.__struct_fields__),
+        needs={
+            action: "targets" if trial.targets else "to"
+            for action, trial in trials.items()
+            if action in rules.actions and (trial.targets or trial.to)
+        },
         doors=doors,
     )
 

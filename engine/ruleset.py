@@ -15,6 +15,8 @@ from affray.engine.state import Combatant, State
 from affray.engine.table import Table
 from affray.engine.teller import Teller
 from affray.events.commands import Declaration
+from affray.events.consequences import Square
+from affray.events.errors import BadInput
 from affray.events.lenient import convert, keyed
 from affray.events.limits import Stat
 from affray.events.sheets import Sheet, Weapon
@@ -75,6 +77,10 @@ class Ruleset(Rules, frozen=True):
     ) -> None:
         """Raise Refused if this ruleset forbids a declaration that the common rules allow."""
 
+    def holds_off(self, state: State, who: Combatant, at: Square) -> bool:
+        """Whether a walker must stop on a square, by a rule that the common ones lack."""
+        return False
+
     def tactics(self, situation: Situation) -> Iterable[Mapping[str, Any]]:
         """Options worth adding to an attack. The bot `sensible` keeps each that is legal."""
         return ()
@@ -84,7 +90,7 @@ class Ruleset(Rules, frozen=True):
 
         It may be played again up to a pause, so it must depend on `table` alone.
         """
-        raise NotImplementedError(f"the ruleset {self.name} needs a method `play_round`")
+        raise BadInput(f"the ruleset {self.name} needs a method `play_round`")
 
     def play(self, table: Table, pause: Pause | None) -> Events:
         """Release 1.0.0's way to write a round, which picks up by hand after each `pause`."""

@@ -76,7 +76,7 @@ def find_ruleset(name: str, revision: int | None = None) -> type[Ruleset]:
     revisions = _revisions(name) if name in _BUNDLED else RULESETS.get(name, {})
     if not revisions or (revision is not None and revision not in revisions):
         with located("ruleset"):
-            for ruleset in plugins.load("affray.rulesets", name):
+            for ruleset in _loaded(name):
                 if register(ruleset).name != name:
                     raise BadInput(
                         f"the plug-in {quoted(name)} calls itself {quoted(ruleset.name)}"
@@ -92,6 +92,14 @@ def find_ruleset(name: str, revision: int | None = None) -> type[Ruleset]:
             "revision",
         )
     return revisions[revision]
+
+
+def _loaded(name: str) -> list[Any]:
+    """One that is installed but broken is as good as missing: its logs can still be read."""
+    try:
+        return list(plugins.load("affray.rulesets", name))
+    except BadInput as error:
+        raise MissingRuleset(error.problem) from error
 
 
 def is_bundled(ruleset: type[Rules]) -> bool:

@@ -16,6 +16,7 @@ from affray.engine.state import Combatant, State
 from affray.engine.steps import attack, odds, tactics, telling, turns
 from affray.engine.table import Table
 from affray.events.commands import Declaration
+from affray.events.consequences import Square
 from affray.events.errors import BadInput, Refused, located, quoted
 from affray.events.lenient import convert, keyed
 from affray.events.limits import MAX_LIST, MAX_STAT, Count, Name, Stat
@@ -160,6 +161,9 @@ class Steps(Ruleset, frozen=True):
                 f"{actor.id} cannot parry with {weapon.name}: it is natural or a missile weapon"
             )
             raise Refused("needs_weapon", message + " (S3h)")
+
+    def holds_off(self, state: State, who: Combatant, at: Square) -> bool:
+        return turns.held_off(state, who, at)
 
     def tactics(self, situation: Situation) -> Iterable[Mapping[str, Any]]:
         # A released bot never changes its play, and it had none for rules of another name.

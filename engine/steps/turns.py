@@ -26,14 +26,14 @@ def play(rules: "Steps", table: Table) -> Events:
             yield Lapsed(name, "turn", unable(who) or "helpless", "S1h")
             continue
         yield TurnBegan(name, index)
-        yield from table.walk(who, partial(_held_off, state, who))
+        yield from table.walk(who, partial(rules.holds_off, state, who))
         if not attacked(declared):
             yield from table.act(who, "S10h")
         elif why := _hindrance(
             state, who, declared, target := state.combatants[declared.targets[0]]
         ):
-            held_off = Lapsed(name, "attack", why, "S7h", target.id)
-            yield held_off if why == "held_off" else lapsed_attack(who, why, target.id)
+            lapse = Lapsed(name, "attack", why, "S7h", target.id)
+            yield lapse if why == "held_off" else lapsed_attack(who, why, target.id)
         else:
             yield from Exchange(rules, table, who, target).play()
         yield from table.end_step()
@@ -52,7 +52,7 @@ def _order(state: State) -> Ordered:
     return Ordered(tuple([who.id for who in standing]), initiative, "S1h", tuple(sorted(last)))
 
 
-def _held_off(state: State, who: Combatant, at: Square) -> bool:
+def held_off(state: State, who: Combatant, at: Square) -> bool:
     return any(threats(state, who.side, at, longer_than=who.weapon.reach))
 
 
@@ -67,4 +67,4 @@ def _hindrance(
             return "immobile"
         if not beside_enemy(state, who.side, who.at):
             return None
-    return "held_off" if _held_off(state, who, who.at) else "too_far"
+    return "held_off" if held_off(state, who, who.at) else "too_far"
