@@ -8,7 +8,7 @@ from click.testing import CliRunner
 import affray
 from affray.cli import main
 from affray.engine.greatswords import Greatswords
-from affray.engine.rulesets import RULESETS
+from affray.engine.rulesets import RULESETS, find_ruleset
 from affray.engine.steps import Steps
 from affray.regression.checking.upgrade import Upgrade
 from affray.regression.script import play_script
@@ -40,7 +40,7 @@ class WholeSteps(Steps, frozen=True):
 def release(monkeypatch):
     """Call it to bring out the second revisions, for this test alone."""
     for name in ("greatswords", "steps"):
-        monkeypatch.setitem(RULESETS, name, dict(RULESETS[name]))
+        monkeypatch.setitem(RULESETS, name, {1: find_ruleset(name, 1)})
     return lambda: [affray.register(ruleset) for ruleset in (KinderSweeps, WholeSteps)]
 
 
