@@ -5,6 +5,7 @@ from affray.engine.asking import D20, Playing
 from affray.engine.claims import Claims
 from affray.engine.effects import Blame, heal, inflict, wound
 from affray.engine.greatswords import Greatswords
+from affray.engine.hiding.disclosing import Discloses
 from affray.engine.notation import Dice
 from affray.engine.oldschool import OldSchool
 from affray.engine.rules import Events, Option, about
@@ -19,6 +20,7 @@ __all__ = [
     "Claims",
     "Combatant",
     "Dice",
+    "Discloses",
     "Events",
     "Greatswords",
     "OldSchool",

@@ -4,11 +4,16 @@ from bisect import bisect_left, insort
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, get_args, get_type_hints
 
+import msgspec
+
+from affray.engine.hiding.standins import filled, stand_in
 from affray.engine.maps import Map, map_of
+from affray.engine.rules import Condition
 from affray.engine.rulesets import rules_of
 from affray.engine.state import HELPLESS, NO_SLOT, Combatant, Round, State, overwrite
 from affray.events import commands as asks
 from affray.events import consequences as did
+from affray.events.abilities import Ability
 from affray.events.commands import Declaration, Event, Start
 from affray.events.limits import MAX_LIST
 from affray.events.sheets import Sheet
@@ -21,11 +26,14 @@ _RETREAT = Declaration("retreat")
 
 
 def first_state(start: Start) -> State:
-    state = State(start, rules_of(start))
+    state = State(start, rules_of(start), blind=start.blind)
     if ground := state.rules.ground:
         state.map = map_of(ground)
     for sheet in start.roster:
-        _enter(state, sheet)
+        if not sheet.reserve:
+            _enter(state, sheet)
+    for outline in start.copy.outlines if start.copy else ():
+        _add(state, stand_in(outline, state.rules))
     return state
 
 
@@ -57,9 +65,10 @@ def unfold_round(state: State) -> None:
             overwrite(who, was)
             _index(state, who)
     state.phase, state.shaken, opening = "declare", now.shaken_before, now.opening
-    state.map = now.map_before
+    state.map, arrivals = now.map_before, now.arrivals
     overwrite(now, Round(shaken_before=state.shaken, map_before=state.map))
-    evolve(state, opening)
+    for event in *arrivals, opening:
+        evolve(state, event)
 
 
 def _folds(assign: F) -> F:
@@ -141,8 +150,12 @@ def _enter(state: State, sheet: Sheet) -> None:
     )
     now = state.round or 1
     _set_conditions(state, who, {name: (now, now + n - 1) for name, n in sheet.conditions.items()})
-    state.sizes[who.side] = state.sizes.get(who.side, 0) + who.stands
     who.weapon = who.weapon_in(who.slot)
+    _add(state, who)
+
+
+def _add(state: State, who: Combatant) -> None:
+    state.sizes[who.side] = state.sizes.get(who.side, 0) + who.stands
     state.combatants[who.id] = who
     insort(state.ids, who.id)
     state.longest_reach = max([state.longest_reach, *(weapon.reach for weapon in who.weapons)])
@@ -239,6 +252,7 @@ def _command(state: State, event: asks.Proceed | asks.Choose | asks.Roll | asks.
 
 @_folds
 def _act(state: State, event: asks.Act) -> None:
+    state.blind = event.blind or state.blind
     if event.note is None:  # which changes nothing
         state.this_round.commands.append(event)
 
@@ -396,7 +410,10 @@ def _orders_changed(state: State, event: did.OrdersChanged) -> None:
 
 @_folds
 def _joined(state: State, event: did.Joined) -> None:
-    state.this_round.before[event.sheet.id] = None
+    now = state.this_round
+    now.before[event.sheet.id] = None
+    if not now.opening:
+        now.arrivals += (event,)
     _enter(state, event.sheet)
 
 
@@ -421,6 +438,35 @@ def _restored(state: State, event: did.Restored) -> None:
     who.orders = event.orders
     _set_conditions(state, who, event.conditions)
     _index(state, who)
+
+
+# A player's copy
+
+
+@_folds
+def _partial(state: State, event: did.Partial) -> None:
+    if isinstance(whole := filled(event), did.ChoiceAsked | did.Ordered):
+        evolve(state, whole)
+
+
+@_folds
+def _outlined(state: State, event: did.Outlined) -> None:
+    now = stand_in(event.outline, state.rules)
+    if now.id not in state.combatants:
+        state.this_round.before[now.id] = None
+        _add(state, now)
+        return
+    _unindex(state, who := _changing(state, now.id))
+    overwrite(who, now)
+    _index(state, who)
+
+
+@_folds
+def _learned(state: State, event: did.Learned) -> None:
+    rules = state.rules
+    abilities = rules.abilities | msgspec.convert(event.abilities, dict[str, Ability])
+    effects = rules.effects | msgspec.convert(event.effects, dict[str, Condition])
+    state.rules = msgspec.structs.replace(rules, abilities=abilities, effects=effects)
 
 
 # The rulesets' working

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
+from affray.engine import reserves
 from affray.engine.abilities.checking import checked_dice, checked_orders
 from affray.engine.abilities.landing import land
 from affray.engine.abilities.using import Outcome
-from affray.engine.asking import Playing
+from affray.engine.asking import Asker, Playing
 from affray.engine.declarations import combatant, require_door, require_offered
 from affray.engine.effects import Blame, inflict, restock, rise, stop_standing
 from affray.engine.ground import (
@@ -18,7 +19,8 @@ from affray.engine.ground import (
     is_blocked,
     nearest_free,
 )
-from affray.engine.groups import members
+from affray.engine.groups import group_words, members
+from affray.engine.hiding.blinds import PrivateCup
 from affray.engine.maps import LEGEND, SOLID, Map
 from affray.engine.notation import parse_dice
 from affray.engine.opening import DEFAULT_SQUARES, enlist
@@ -50,7 +52,7 @@ _ON_A_TARGET = (
     *("damage", "heal", "set", "place", "effect", "lift", "remove"),
     *("give", "take", "bring_back", "orders"),
 )
-KINDS = (*_ON_A_TARGET, "add", "note", "end", "rewind", "roll", "open", "shut", "square")
+KINDS = (*_ON_A_TARGET, "add", "enter", "note", "end", "rewind", "roll", "open", "shut", "square")
 _GOES_WITH = {
     "target": (*_ON_A_TARGET, "note", "roll"),
     "rounds": ("effect",),
@@ -90,6 +92,11 @@ def _check_fit(state: State, act: Act, kind: str) -> None:
     for extra, kinds in _GOES_WITH.items():
         if getattr(act, extra) not in (None, "", ()) and kind not in kinds:
             raise Refused("bad_act", f"`{extra}` does not go with `{kind}`")
+    if act.private and kind not in ("note", "roll"):
+        raise Refused("bad_act", "only a `note` or a `roll` can be `private`")
+    blinds = {state.blind, act.blind} - {""}
+    if len(blinds) > 1 or (act.private and not blinds and state.start.seed is None):
+        raise Refused("bad_act", "a log with a private act has one `blind`, or else a seed")
     aimed_at = _aimed_at(state, act) if act.target else []
     is_gone = aimed_at and all(who.status == "fled" for who in aimed_at)
     if is_gone and kind not in ("note", "bring_back"):
@@ -134,8 +141,9 @@ def _rolling(table: Referee, act: Act, written: str, purpose: str) -> Playing[in
     needs = [] if act.needs is None else [("target", act.needs, "C12")]
 
     def rolling() -> Playing[int]:
-        table.answer = Roll("GM", act.faces, by="gm") if "entered" in sources else None
-        return (yield from table.roll(None, purpose, against, dice, rule="C12", needs=needs)).total
+        asker = Asker(table.state, PrivateCup(table.state)) if act.private else table
+        asker.answer = Roll("GM", act.faces, by="gm") if "entered" in sources else None
+        return (yield from asker.roll(None, purpose, against, dice, rule="C12", needs=needs)).total
 
     return rolling()
 
@@ -309,6 +317,10 @@ def _add(table: Referee, act: Act) -> Events:
     sheet = _enlisted(state, act.add)
     if sheet.id in state.combatants:
         raise Refused("bad_act", f"there is a combatant {quoted(sheet.id)} already")
+    if sheet.reserve:
+        raise Refused("bad_act", "a `reserve` is planned in the scenario; leave it out here (C14)")
+    if any(one.id == sheet.id for one in reserves.waiting(state)):
+        raise Refused("bad_act", f"{sheet.id} is in reserve; `enter` brings it in (C14)")
     if len(state.combatants) >= MAX_COMBATANTS:
         raise Refused("bad_act", f"the limit is {MAX_COMBATANTS:,} combatants")
     if sheet.down:
@@ -320,6 +332,17 @@ def _add(table: Referee, act: Act) -> Events:
     if state.map and not (at := nearest_free(state, at, sheet.side)):
         raise Refused("bad_act", f"the map has no room for {sheet.id} (M2)")
     return iter([Joined(replace(sheet, at=at), "C12")])
+
+
+def _enter(table: Referee, act: Act) -> Events:
+    state, word = table.state, act.enter or ""
+    waiting = reserves.waiting(state)
+    if not (called := members(waiting, word)):
+        known = group_words(waiting)
+        raise Refused("bad_target", f"there is no {quoted(word)} in reserve{suggest(word, known)}")
+    if not reserves.square_for(state, called[0]):
+        raise Refused("bad_act", f"there is no room for {called[0].id} (C14)")
+    return reserves.enter(state, called)
 
 
 def _free_square(state: State, side: str, at: Square | None, *, anywhere: bool) -> Square | None:
@@ -355,7 +378,10 @@ _ACTS: dict[str, Callable[[Referee, Act], Events]] = {
     "give": _give,
     "take": _take,
     "bring_back": _bring_back,
-    "roll": lambda table, act: _rolling(table, act, act.roll or "", "gm"),
+    "roll": lambda table, act: _rolling(
+        table, act, act.roll or "", "private" if act.private else "gm"
+    ),
+    "enter": _enter,
     "add": _add,
     "note": lambda table, act: iter(()),
     "end": _end,

@@ -10,6 +10,7 @@ from affray.engine.abilities.carrying import MORALE
 from affray.engine.abilities.checking import checked_orders
 from affray.engine.dice import BorrowedCup, CommittedCup, Cup, seed_key
 from affray.engine.ground import check_squares, spread
+from affray.engine.hiding.blinds import starts_with_secrets
 from affray.engine.maps import map_of
 from affray.engine.notation import Dice, parse_dice
 from affray.engine.rules import word_of
@@ -21,6 +22,7 @@ from affray.events.consequences import Square
 from affray.events.errors import BadInput, located, quoted
 from affray.events.lenient import spelt
 from affray.events.limits import MAX_COMBATANTS, MAX_HP, MAX_STAT
+from affray.events.outlines import CopyOf
 from affray.events.sheets import Sheet, Weapon
 
 DEFAULT_SQUARES: tuple[Square, ...] = ((0, 0), (1, 0), (0, 1), (1, 1))
@@ -61,6 +63,8 @@ def format_of(start: Start) -> int:
     conditions = start.rules.get("effects", {}).values()
     is_new = (
         start.follows
+        or start.hidden
+        or start.copy
         or start.rules.keys() & _NEWER_OPTIONS
         or any(condition.keys() & _NEWER_TRAITS for condition in conditions)
         or any(map(_is_new, start.roster))
@@ -130,6 +134,9 @@ def options_of(rules: Ruleset) -> dict[str, Any]:
 def check_opening(start: Start) -> None:
     """Raise BadInput unless this is a first event that `opening` could have made."""
     rules = rules_of(start)
+    if start.copy:  # which has only some of the roster
+        _check_copy(rules, start, start.copy)
+        return
     written = (rules.name, encode(options_of(rules))) == (start.ruleset, encode(start.rules))
     if not (written or isinstance(rules, StandIn)):
         raise BadInput("the ruleset's name and every option must be written out in full", "rules")
@@ -144,8 +151,23 @@ def check_opening(start: Start) -> None:
     for lent in start.parent.faces if start.parent else ():
         if not parse_dice(lent.dice).can_show(lent.faces):
             raise BadInput(f"{quoted(lent.dice)} cannot show {quoted(lent.faces)}", "parent")
+    if start.binds or (starts_with_secrets(start) and not start.blind and start.seed is None):
+        raise BadInput("a whole log with secrets has a `blind` or a seed, and binds nothing")
     if (start.by, start.format) != ("gm", format_of(start)):
         raise BadInput(f"such a fight is started by the GM, in format {format_of(start)}")
+
+
+def _check_copy(rules: Ruleset, start: Start, copy: CopyOf) -> None:
+    everyone = [*(enlist(rules, sheet) for sheet in start.roster), *copy.outlines]
+    if len({one.id for one in everyone}) < len(everyone):
+        raise BadInput("an id is given twice", "roster")
+    for one in everyone:
+        if one.conditions.keys() - rules.effects.keys():
+            raise BadInput(f"{quoted(one.id)} has a condition that is not defined", "roster")
+    if encode(everyone[: len(start.roster)]) != encode(start.roster):
+        raise BadInput("every combatant's stats must be written out in full", "roster")
+    if rules.ground:
+        check_squares(map_of(rules.ground), everyone)  # type: ignore[arg-type]
 
 
 def cup_for(start: Start, secret: bytes | None = None) -> Cup:
@@ -167,11 +189,14 @@ def muster(rules: Ruleset, sheets: Sequence[Sheet]) -> tuple[Sheet, ...]:
             raise BadInput(f"the id {quoted(sheet.id)} is given twice; rename one", "combatants")
         with located(f"combatants.{sheet.id}"):
             roster[sheet.id] = enlist(rules, sheet)
+    present = [sheet for sheet in roster.values() if not sheet.reserve]
     with located("combatants"):
         if not rules.ground:
-            return _placed(list(roster.values()))
-        check_squares(map := map_of(rules.ground), roster.values())
-        return spread(map, _placed(list(roster.values())))
+            placed = _placed(present)
+        else:
+            check_squares(map := map_of(rules.ground), roster.values())
+            placed = spread(map, _placed(present))
+    return tuple((roster | {sheet.id: sheet for sheet in placed}).values())
 
 
 def enlist(rules: Ruleset, sheet: Sheet) -> Sheet:
@@ -184,6 +209,8 @@ def enlist(rules: Ruleset, sheet: Sheet) -> Sheet:
         raise BadInput(problem, "hp")
     if sheet.down and (sheet.conditions or not sheet.max_hp):
         raise BadInput("one who is down needs `max_hp`, and has no conditions", "down")
+    if sheet.down and sheet.reserve:
+        raise BadInput("one who waits in reserve must be standing (C14)", "reserve")
     if sheet.max_hp is not None and sheet.max_hp < sheet.hp:
         raise BadInput(f"{sheet.max_hp} is below its hp of {sheet.hp}; raise it", "max_hp")
     if sheet.morale and MORALE not in rules.abilities:

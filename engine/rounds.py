@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from affray.engine import reserves
 from affray.engine.abilities.moments import end_of_round
 from affray.engine.actions import works_door
 from affray.engine.adapter import OldTable
@@ -73,6 +74,8 @@ def open_round(table: Table, number: int, trigger: Trigger | None) -> Events:
     if isinstance(table.cup, CommittedCup) and number not in state.reused_keys:
         yield Committed(number, table.cup.commitment(number))
     yield PhaseChanged(advance(state.phase, trigger) if trigger else state.phase, number)
+    if state.start.format > 1:
+        yield from reserves.enter(state, reserves.due(state))
     actors = tuple([who for who in state.ids if can_declare(state, state.combatants[who])])
     yield DeclarationsAsked(state.request + 1, "seal" if state.start.sealed else "declare", actors)
 
@@ -183,7 +186,8 @@ def _close_round(table: Table) -> Events:
 def reveal_key(table: Table) -> Iterator[Revealed]:
     """The round's committed key, if dice may have come from it."""
     state, now = table.state, table.state.this_round
-    if state.commitment and (now.salts or now.rolls) and isinstance(table.cup, CommittedCup):
+    is_used = now.salts or any(roll.source != "private" for roll in now.rolls.values())
+    if state.commitment and is_used and isinstance(table.cup, CommittedCup):
         key = table.cup.round_key(state.round)
         yield Revealed(state.round, key.hex(), dice_key(key, now.salts).hex())
 

@@ -9,6 +9,7 @@ from affray.engine.abilities.checking import checked_abilities
 from affray.engine.adapter import OldTable, described
 from affray.engine.asking import Pause
 from affray.engine.claims import Claims
+from affray.engine.hiding.disclosing import Discloses
 from affray.engine.maps import Map
 from affray.engine.rules import Events, Rules
 from affray.engine.state import Combatant, State
@@ -42,6 +43,7 @@ class Ruleset(Rules, frozen=True):
 
     options: ClassVar[tuple[str, ...]] = ()  # the names in `declares`
     claims: ClassVar[Claims] = Claims()
+    discloses: ClassVar[Discloses] = Discloses()
     teller: ClassVar[Teller] = Teller()
 
     def __init_subclass__(cls, **keywords: Any) -> None:

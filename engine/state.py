@@ -14,6 +14,7 @@ from affray.events.consequences import (
     Asked,
     DeclarationsAsked,
     Ended,
+    Joined,
     Judged,
     Measured,
     Phase,
@@ -66,6 +67,7 @@ class Combatant(Struct):
     helpless: bool = False
     scars: int = 0  # damage that it cannot regenerate
     rises: int = 0  # while it is down: the round at whose end it will rise
+    hidden: bool = False  # as a player sees it: its figures are stand-ins, not to be shown
 
     @property
     def in_fight(self) -> bool:
@@ -97,6 +99,7 @@ class Round(Struct):
     """What has happened in this round, and enough to play it again from its opening."""
 
     opening: DeclarationsAsked | None = None
+    arrivals: tuple[Joined, ...] = ()  # from the reserve, just before that
     commands: list[Command] = []
     before: dict[str, Combatant | None] = {}  # all who have changed, or joined, as they were
     shaken_before: dict[str, str] = {}
@@ -144,6 +147,7 @@ class State(Struct):
     asked: Asked | None = None
     awaited: dict[str, None] = {}  # who has yet to declare, in id order
     commitment: str = ""
+    blind: str = ""
     reused_keys: dict[int, str] = {}
     ended: Ended | None = None
 
@@ -180,7 +184,7 @@ class State(Struct):
             "rounds": self.rounds,
             "combatants": {
                 who.id: {
-                    "hp": who.hp,
+                    "hp": None if who.hidden else who.hp,
                     "status": who.status,
                     "at": list(who.at),
                     "weapon": who.weapon.name,

@@ -30,13 +30,14 @@ from affray.events.limits import (
     Words,
 )
 from affray.events.orders import OptionValue, Orders
+from affray.events.outlines import CopyOf, Sides
 from affray.events.record import Record
 from affray.events.sheets import Sheet
 
 FORMAT = 2  # the newest. A fight that starts with nothing new is still written in format 1.
 
 Giver = Literal["gm", "seat", "bot", "default"]
-Source = Literal["seed", "entered", "committed", "borrowed"]
+Source = Literal["seed", "entered", "committed", "borrowed", "private"]
 
 
 class Event(Record, frozen=True, tag_field="type"):
@@ -49,12 +50,18 @@ class Event(Record, frozen=True, tag_field="type"):
 
 
 class Command(Event, frozen=True, kw_only=True):
-    """`seat`, `id` and `time` (milliseconds) are a host's: the rules never read them."""
+    """`seat`, `id` and `time` (milliseconds) are a host's: the rules never read them.
+
+    The first command with a secret in it brings the log's `blind`. In a player's copy, each `binds`
+    the host to the whole log so far.
+    """
 
     by: Giver
     seat: Word = ""
     id: Word = ""
     time: Whole | None = None
+    blind: Word = ""
+    binds: Word = ""
 
 
 class Declaration(Record, frozen=True):
@@ -185,6 +192,8 @@ class Start(Command, frozen=True, tag="start"):
     parent: Parent | None = None
     meta: Labels = {}
     follows: Earlier | None = None
+    hidden: Sides = ()
+    copy: CopyOf | None = None
 
 
 class Declare(Command, frozen=True, tag="declare"):
@@ -271,6 +280,8 @@ class Act(Command, frozen=True, tag="gm"):
     shut: Place | None = None
     square: Place | None = None
     mark: Name | None = None  # with `square`: what it becomes, as a mark or by name
+    enter: Name | None = None  # a combatant, a group or a side in reserve
+    private: bool = False  # with `note` or `roll`
 
 
 AnyCommand = Start | Declare | Seal | Forfeit | Proceed | Choose | Roll | Rule | Concede | Act

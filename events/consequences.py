@@ -8,6 +8,9 @@ from typing import Literal
 
 from affray.events.abilities import Moment
 from affray.events.commands import Event, Source
+from affray.events.copies import Learned as Learned
+from affray.events.copies import Outlined as Outlined
+from affray.events.copies import Partial as Partial
 from affray.events.greatswords import Bar as Bar
 from affray.events.greatswords import Beleaguered as Beleaguered
 from affray.events.greatswords import Chased as Chased
@@ -527,4 +530,7 @@ Consequence = (
     | Ordered
     | TurnBegan
     | Measured
+    | Partial
+    | Outlined
+    | Learned
 )

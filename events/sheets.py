@@ -53,7 +53,8 @@ class Sheet(Record, frozen=True):
     """A combatant as it enters. `stats` holds the ruleset's own.
 
     `uses` are those left of its abilities, and `conditions` how many rounds each will last. One
-    who enters `down` has 0 hp.
+    who enters `down` has 0 hp. One in `reserve` enters in that round or, with true, when the
+    GM says.
     """
 
     id: Name
@@ -75,3 +76,4 @@ class Sheet(Record, frozen=True):
     conditions: Annotated[dict[Name, RoundNumber], Meta(max_length=MAX_LIST)] = {}
     down: bool = False
     orders: Orders | None = None
+    reserve: bool | RoundNumber = False

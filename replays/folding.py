@@ -25,6 +25,8 @@ def read_log(source: LogSource, *, to_play: bool = False) -> LogReader:
 
 
 def _vet(start: dict[str, Any]) -> None:
+    if start.get("copy"):
+        raise BadInput("this is a player's copy, which lacks some figures; give the whole log")
     name, revision = start.get("ruleset"), start.get("revision")
     if isinstance(name, str) and isinstance(revision, int):
         find_ruleset(name, revision)

@@ -13,6 +13,7 @@ from affray.engine import (
     D20,
     Combatant,
     Dice,
+    Discloses,
     Events,
     OldSchool,
     Option,
@@ -33,6 +34,7 @@ class Classic(OldSchool, frozen=True):
     revision: ClassVar[int] = 1
     takes_whole_monsters: ClassVar[bool] = True
     claims = CLAIMS
+    discloses = Discloses(rolls=True, facts=("charge", "critical"), options=("charge",))
     declares: ClassVar[Mapping[str, Option]] = {
         "charge": Option("After a walk of 20 ft or more: +2 to hit, and −1 AC this round.")
     }

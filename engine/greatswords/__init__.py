@@ -16,6 +16,7 @@ from affray.engine.greatswords import (
     tactics,
     telling,
 )
+from affray.engine.hiding.disclosing import Discloses
 from affray.engine.notation import most_damage
 from affray.engine.oldschool import OldSchool
 from affray.engine.rules import NONE, Events, Option, about, word_of
@@ -35,6 +36,14 @@ class Greatswords(OldSchool, frozen=True):
     titles: ClassVar[Mapping[str, str]] = telling.TITLES
     teller = telling.TELLER
     claims = odds.CLAIMS
+    discloses = Discloses(
+        rolls=True,
+        choices=("force", "follow"),
+        options=(
+            *("defend", "beleaguer", "interpose", "disengage", "force"),
+            *("maneuver", "on_critical", "direction"),
+        ),
+    )
     checks_own_options: ClassVar[bool] = True
     help: ClassVar[Mapping[str, str]] = {
         **OldSchool.help,

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from affray.engine.actions import attacked
 from affray.engine.declarations import check_clashes, require_melee_weapon, require_offered
+from affray.engine.hiding.disclosing import Discloses
 from affray.engine.notation import largest, parse_dice
 from affray.engine.oldschool import BASE_AC, RATED_BY, OldSchool, combat_rating
 from affray.engine.rules import Events, Option, about, word_of
@@ -50,6 +51,7 @@ class Steps(Ruleset, frozen=True):
     titles: ClassVar[Mapping[str, str]] = telling.TITLES
     teller = telling.TELLER
     claims = odds.CLAIMS
+    discloses = Discloses(rolls=True, choices=("reaction",), options=("style", "goals", "defense"))
     checks_own_options: ClassVar[bool] = True
     help: ClassVar[Mapping[str, str]] = {
         "attack": "Added to its attack rolls.",

@@ -1,0 +1,40 @@
+"""A fight's blind: a secret of the whole log's, without which a commitment cannot be guessed at."""
+
+from hashlib import sha256
+
+from affray.engine.dice import Cup, Throw, keyed_hash
+from affray.engine.notation import AnyDice
+from affray.engine.state import State
+from affray.events.codec import encode
+from affray.events.commands import Act, Command, Start
+
+
+def starts_with_secrets(start: Start) -> bool:
+    return start.format > 1 and bool(start.hidden or any(one.reserve for one in start.roster))
+
+
+def needs_blind(state: State, command: Command) -> bool:
+    """Whether this would be the first secret in a log that has no blind yet."""
+    return isinstance(command, Act) and command.private and not (state.blind or command.blind)
+
+
+def blind_key(state: State) -> bytes:
+    """A log with no blind of its own has its seed for one."""
+    return sha256(encode(("affray blind", state.blind or state.start.seed or ""))).digest()
+
+
+def binding(key: bytes, head: bytes) -> str:
+    """A commitment to the whole log up to the line with this hash."""
+    return keyed_hash(key, head).hex()
+
+
+class PrivateCup(Cup):
+    """The GM's private rolls, which no round's key gives away."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(blind_key(state))
+
+    def throw(
+        self, state: State, who: str, purpose: str, against: str, dice: AnyDice, die: int
+    ) -> Throw:
+        return super().throw(state, who, purpose, against, dice, die)[0], "private"

@@ -1,0 +1,305 @@
+"""A player's copy of a log: what some sides may know of it, with a hash chain of its own.
+
+It has its own line and request numbers, so that what is left out leaves no gap. Each of its
+commands `binds` the host to the whole log so far. A log with no seed and no secret is its own copy,
+up to its first private act.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
+from typing import Any
+
+from msgspec.structs import fields, replace
+
+from affray.engine.fold import evolve, first_state
+from affray.engine.groups import members
+from affray.engine.hiding.blinds import binding, blind_key, starts_with_secrets
+from affray.engine.hiding.content import TABLES, borne_by, content_known, only, with_all_they_name
+from affray.engine.hiding.disclosing import promise_of
+from affray.engine.hiding.fields import (
+    ACTS_ON_FIGURES,
+    ASIDES,
+    FIELDS,
+    OPEN_ACTS,
+    UNSEEN,
+    WORKINGS,
+)
+from affray.engine.hiding.sight import NO_SEAL, choice_seen, declaration_seen, start_seen, unseen_by
+from affray.engine.hiding.standins import outline_of
+from affray.events import commands as asks
+from affray.events import consequences as did
+from affray.events.codec import HASH, chain
+from affray.events.commands import Act, Command, Event, Start
+from affray.events.copies import Learned, Outlined, Partial
+
+Lines = list[tuple[bytes, Event]]
+
+# After these, someone may have an ability or an effect that was not known.
+_TEACHING = frozenset({did.ConditionGained, did.ItemsChanged, did.Robbed, did.Joined})
+# These can change an outline in a way that the copy would not otherwise show.
+_OUTLINING: dict[type[Event], Any] = {
+    **dict.fromkeys((did.Damaged, did.Healed, did.StatSet), "health"),
+    did.Wielded: "weapon",
+    did.StatusChanged: "status",
+    did.Restored: "restored",
+}
+
+
+class Copier:
+    """Give `take` each line of a whole log, the first included. `sides` are the viewer's own."""
+
+    def __init__(self, start: Start, sides: Collection[str]) -> None:
+        self.length = 0
+        self.request = 0
+        self._state = state = first_state(start)
+        self._unseen = unseen_by(start, sides)
+        self._hidden = {who.id for who in state.combatants.values() if who.side in self._unseen}
+        self._promise = promise_of(state.rules)
+        self._has_secrets = starts_with_secrets(start)
+        everything = {(table, name) for table in TABLES for name in start.rules.get(table, ())}
+        self._known = content_known(state, self._unseen) if self._has_secrets else everything
+        self._key = blind_key(state) if self._has_secrets or start.seed is not None else b""
+        self._head = b""
+        self._openings: dict[int, int] = {}  # the line at which each round last opened
+        self._asked: Event | None = None  # the last request that was shown
+        self._quiet_act: Partial | None = None  # shown only if something visible comes of it
+        self._is_private = False
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the copy so far is the whole log itself."""
+        return not self._key
+
+    def take(self, line: bytes, event: Event) -> Lines:
+        """The lines that this one adds to the copy: often one, and perhaps none."""
+        state = self._state
+        if isinstance(event, Command):
+            self._quiet_act, self._is_private = None, isinstance(event, Act) and event.private
+            shown = [] if self._is_private else self._command(event, line[HASH])
+            evolve(state, event)
+            if self._is_private:
+                self._key = blind_key(state)
+        elif self._is_private:
+            evolve(state, event)
+            return []
+        else:
+            shown = self._consequence(event)
+        if type(event) in _TEACHING and state.rules.abilities and self._has_secrets:
+            shown[:0] = self._learned(event, shown)
+        if shown and self._quiet_act and not isinstance(event, Command):
+            shown.insert(0, self._quiet_act)
+            self._quiet_act = None
+        if self.is_plain:
+            shown, lines = [event], [line]
+        else:
+            lines = chain(shown, self._head)
+        if lines:
+            self._head = lines[-1][HASH]
+            self.length += len(lines)
+            if isinstance(event, did.PhaseChanged) and event.phase == "declare":
+                self._openings[event.round] = self.length
+        return list(zip(lines, shown, strict=True))
+
+    # Commands
+
+    def _command(self, command: Command, head: bytes) -> list[Event]:
+        state, binds = self._state, binding(self._key, head)
+        if isinstance(command, Start):
+            return [replace(self._start(command), binds=binds)]
+        is_hidden = getattr(command, "actor", "") in self._hidden
+        changes: dict[str, Any] = {"binds": binds}
+        if is_hidden or command.by != "seat":
+            changes["id"] = ""
+        match command:
+            case asks.Declare() if is_hidden:
+                changes["declaration"] = declaration_seen(command.declaration, state.rules)
+            case asks.Seal() if is_hidden:
+                if command.actor in state.this_round.seals:
+                    return []  # a bot seals again when a secret of its own changes its mind
+                changes["seal"] = NO_SEAL
+            case asks.Choose() if is_hidden:
+                assert isinstance(state.asked, did.ChoiceAsked)
+                if not choice_seen(state.asked, state.rules):
+                    return []
+            case Act() if not self._is_open(command):
+                shown = {"by": command.by, "author": command.author, "binds": binds}
+                self._quiet_act = Partial("gm", shown)
+                return []
+            case Act(add=sheet) if sheet:
+                changes["add"] = replace(sheet, meta={})
+        if type(command) not in FIELDS:
+            return []
+        return [replace(command, **_unlisted(type(command)) | changes)]
+
+    def _start(self, start: Start) -> Start:
+        seen, everyone = start_seen(start, self._unseen, self._known), self._state.combatants
+        assert seen.copy
+        present = [sheet for sheet in start.roster if not sheet.reserve]
+        outlines = [outline_of(everyone[one.id]) for one in present if one.id in self._hidden]
+        return replace(
+            seen,
+            roster=tuple(replace(one, meta={}) for one in present if one.id not in self._hidden),
+            copy=replace(seen.copy, outlines=tuple(outlines)),
+        )
+
+    def _is_open(self, act: Act) -> bool:
+        if act.add:
+            return act.add.side not in self._unseen
+        if any(getattr(act, kind) is not None for kind in ACTS_ON_FIGURES):
+            everyone = self._state.combatants
+            named = [everyone[act.target]] if act.target in everyone else ()
+            targets = named or members(list(everyone.values()), act.target)
+            return all(who.id not in self._hidden for who in targets)
+        return any(getattr(act, kind) not in (None, False) for kind in OPEN_ACTS)
+
+    # Consequences
+
+    def _consequence(self, event: Event) -> list[Event]:
+        """It is folded here, since what is shown may hang on the state before it and after it."""
+        state = self._state
+        if isinstance(event, did.Asked):
+            shown = self._request(event)
+            evolve(state, event)
+            return shown
+        who = state.combatants[event.who] if type(event) in _OUTLINING else None  # type: ignore[attr-defined]
+        was = outline_of(who) if who and who.id in self._hidden else None
+        evolve(state, event)
+        shown = self._shown(event)
+        if who and was and (now := outline_of(who)) != was and event not in shown:
+            shown.append(Outlined(now, _OUTLINING[type(event)]))
+        return shown
+
+    def _request(self, asked: did.Asked) -> list[Event]:
+        state, is_hidden = self._state, getattr(asked, "actor", "") in self._hidden
+        is_choice = is_hidden and isinstance(asked, did.ChoiceAsked)
+        if type(asked) not in FIELDS or (is_choice and not choice_seen(asked, state.rules)):  # type: ignore[arg-type]
+            return []
+        shown = self._without(replace(asked, request=0), self._withheld(asked))
+        if isinstance(asked, did.DeclarationsAsked) and isinstance(was := state.asked, type(asked)):
+            is_repeat = (asked.stage, asked.actors) == (was.stage, tuple(state.awaited))
+        else:
+            is_repeat = shown == self._asked
+        if is_repeat and self._quiet_act:
+            return []
+        self._asked = shown
+        self.request += 1
+        return [self._without(replace(asked, request=self.request), self._withheld(asked))]
+
+    def _shown(self, event: Event) -> list[Event]:
+        hidden, kind = self._hidden, type(event)
+        if kind not in FIELDS or (kind in UNSEEN and event.who in hidden):  # type: ignore[attr-defined]
+            return []
+        match event:
+            case did.Joined(sheet=sheet) if sheet.side in self._unseen:
+                hidden.add(sheet.id)
+                return [Outlined(outline_of(self._state.combatants[sheet.id]), "joined")]
+            case did.Joined(sheet=sheet):
+                event = replace(event, sheet=replace(sheet, meta={}))
+            case did.Rewound():
+                hidden.difference_update(event.gone)
+                event = replace(event, line=self._openings[event.round])
+            case did.Fact() if hidden and event.kind not in self._promise.facts:
+                return []
+            case did.Shaken() if event.side in self._unseen or not self._knows_abilities():
+                return []  # it comes only in a fight that has some
+            case did.Robbed() if hidden & {event.who, event.source}:
+                return [_partial(event, ()), *self._items_moved(event)]
+        return [self._without(event, self._withheld(event))]
+
+    def _withheld(self, event: Event) -> Collection[str]:
+        hidden, figures = self._hidden, FIELDS[type(event)].figures
+        if not hidden:
+            return ()
+        match event:
+            case did.Rolled() if event.ability or not event.who or event.rule == "C11":
+                return figures if event.who in hidden else ()  # the common rules' own
+            case _ if type(event) in WORKINGS and not self._promise.rolls:
+                return (*figures, "success")
+            case did.Rolled() if event.who not in hidden and not event.needs:
+                return ()
+            case did.Rolled(against=""):
+                return figures if event.who in hidden else ()
+            case did.Ordered() if not (hidden.isdisjoint(event.order) and self._promise.rolls):
+                return ("initiative",)
+            case did.StatusChanged(rises=0):
+                return ()
+            case did.Damaged() if event.who in hidden and self._is_slaying(event):
+                return (*figures, "amount")  # which is all that it had
+        return [
+            name
+            for name, owners in figures.items()
+            if any(getattr(event, owner) in hidden for owner in owners)
+        ]
+
+    def _without(self, event: Event, withheld: Collection[str]) -> Event:
+        if not ASIDES.issuperset(withheld):
+            return _partial(event, withheld)
+        defaults = _defaults(type(event))
+        blanks = _unlisted(type(event)) | {name: defaults[name] for name in withheld}
+        return replace(event, **blanks) if blanks else event
+
+    def _is_slaying(self, blow: did.Damaged) -> bool:
+        state = self._state
+        if ability := state.rules.abilities.get(blow.ability):
+            deeds = ability.does
+        else:
+            deeds = state.this_round.rulings.get(blow.source) or state.declaration(blow.source).does
+        return any(deed.slay for deed in deeds)
+
+    def _items_moved(self, theft: did.Robbed) -> Iterator[Event]:
+        for name, more in (theft.who, -1), (theft.source, 1):
+            if name not in self._hidden:
+                count = self._state.combatants[name].items.count(theft.item)
+                yield did.ItemsChanged(name, theft.item, count - more, count, theft.rule)
+
+    def _knows_abilities(self) -> bool:
+        return any(table == "abilities" for table, _ in self._known)
+
+    def _learned(self, event: Event, shown: list[Event]) -> list[Event]:
+        state = self._state
+        if isinstance(event, did.Joined):
+            names: Iterable[str] = [event.sheet.id]
+        else:
+            names = (getattr(event, role, "") for role in ("who", "source"))
+        borne = [
+            e for name in names if name for e in borne_by(state.combatants[name], self._unseen)
+        ]
+        if not (shown and (new := with_all_they_name(state.rules, borne) - self._known)):
+            return []
+        self._known |= new
+        return [Learned(**only({table: state.start.rules[table] for table in TABLES}, new))]
+
+
+def _partial(event: Event, withheld: Collection[str]) -> Partial:
+    listed, defaults = FIELDS[type(event)], _defaults(type(event))
+    shown = {}
+    for name in (*listed.public, *listed.figures):
+        value = getattr(event, name)
+        if name not in withheld and (name not in defaults or value != defaults[name]):
+            shown[name] = value
+    return Partial(event.type, shown)
+
+
+@cache
+def _defaults(kind: type[Event]) -> dict[str, Any]:
+    optional = (one for one in fields(kind) if not one.required)
+    return {
+        one.name: one.default_factory() if callable(one.default_factory) else one.default
+        for one in optional
+    }
+
+
+@cache
+def _unlisted(kind: type[Event]) -> dict[str, Any]:
+    """The fields that no copy has, each with its default."""
+    listed = {*FIELDS[kind].public, *FIELDS[kind].figures}
+    return {name: _defaults(kind)[name] for name in kind.__struct_fields__ if name not in listed}
+
+
+def copy_of(log: Iterable[tuple[bytes, Event]], sides: Collection[str]) -> Iterator[bytes]:
+    copier = None
+    for line, event in log:
+        if copier is None:
+            assert isinstance(event, Start)
+            copier = Copier(event, sides)
+        yield from (copied for copied, _ in copier.take(line, event))

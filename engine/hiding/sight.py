@@ -1,0 +1,107 @@
+"""A fight's state as some sides see it, for their views, menus, refusals and bots."""
+
+from collections.abc import Collection
+from copy import copy
+
+from msgspec.structs import replace
+
+from affray.engine.actions import action_of
+from affray.engine.hiding.content import TABLES, Entry, content_known, only
+from affray.engine.hiding.disclosing import promise_of
+from affray.engine.hiding.standins import outline_of, stand_in
+from affray.engine.rules import Rules
+from affray.engine.state import Round, State
+from affray.events.commands import Declaration, Start
+from affray.events.consequences import Asked, ChoiceAsked
+from affray.events.outlines import CopyOf
+
+NO_SEAL = "0" * 64  # a real one could be guessed against, for what a declaration leaves out
+
+
+def unseen_by(start: Start, sides: Collection[str]) -> frozenset[str]:
+    """The sides that are hidden from a seat that holds these."""
+    return frozenset(start.hidden).difference(sides)
+
+
+def start_seen(start: Start, unseen: frozenset[str], known: set[Entry]) -> Start:
+    """The first line of a copy, with nobody in it yet."""
+    return Start(
+        by=start.by,
+        format=2,
+        ruleset=start.ruleset,
+        revision=start.revision,
+        rules=only(start.rules, known),
+        roster=(),
+        dice=start.dice,
+        sealed=start.sealed,
+        fight=start.fight,
+        host_key=start.host_key,
+        meta={"title": start.meta["title"]} if "title" in start.meta else {},
+        copy=CopyOf(tuple(sorted(set(start.hidden) - unseen)), ()),
+    )
+
+
+def state_seen(state: State, sides: Collection[str]) -> State:
+    """With a stand-in for each who is hidden. It follows `state` until that asks something new.
+
+    It has nothing of the round so far, and nothing can be played from it.
+    """
+    if state.start.copy or not (state.start.hidden or state.start.blind):
+        return state
+    unseen, seen = unseen_by(state.start, sides), copy(state)
+    known = content_known(state, unseen)
+    seen.start, seen.blind = start_seen(state.start, unseen, known), ""
+    if state.rules.abilities:
+        tables = only({table: getattr(state.rules, table) for table in TABLES}, known)
+        seen.rules = replace(state.rules, **{table: tables.get(table, {}) for table in TABLES})
+    seen.combatants = {
+        name: stand_in(outline_of(who), seen.rules) if who.side in unseen else who
+        for name, who in state.combatants.items()
+    }
+    seen.this_round = Round()
+    if isinstance(asked := state.asked, ChoiceAsked) and seen.combatants[asked.actor].hidden:
+        seen.asked = choice_seen(asked, state.rules)
+    return seen
+
+
+class Sights:
+    """`state_seen`, worked out once for each request."""
+
+    def __init__(self) -> None:
+        self._moment: tuple[State | None, object, object] = None, None, None
+        self._seen: dict[frozenset[str], State] = {}
+
+    def of(self, state: State, sides: Collection[str]) -> State:
+        if not (state.start.hidden or state.start.blind):
+            return state
+        moment = state, state.asked, state.ended
+        if any(now is not then for now, then in zip(moment, self._moment, strict=True)):
+            self._moment, self._seen = moment, {}
+        unseen = unseen_by(state.start, sides)
+        if unseen not in self._seen:
+            self._seen[unseen] = state_seen(state, sides)
+        return self._seen[unseen]
+
+    def of_actor(self, state: State, actor: str) -> State:
+        return self.of(state, [state.combatants[actor].side]) if actor else state
+
+
+def choice_seen(asked: ChoiceAsked, rules: Rules) -> Asked | None:
+    """Of one who is hidden. To be asked about an ability would show that it has it."""
+    if asked.ability or asked.purpose not in promise_of(rules).choices:
+        return None
+    return ChoiceAsked(asked.request, asked.actor, asked.purpose, asked.against, (), "", asked.rule)
+
+
+def declaration_seen(declared: Declaration, rules: Rules) -> Declaration:
+    """Of one who is hidden: what it sets about, but no ability or weapon that it has yet to use."""
+    action = action_of(declared)
+    seen = Declaration(
+        action="" if action in ("attack", "hold") else action,
+        targets=declared.targets,
+        to=declared.to,
+        note=declared.note if action == "other" else "",
+    )
+    given = {name: declared.option(name) for name in promise_of(rules).options}
+    # A number is some of a stat.
+    return seen.having(**{k: isinstance(v, int) or v for k, v in given.items() if v})

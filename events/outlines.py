@@ -1,0 +1,42 @@
+"""What can be seen of a combatant whose figures are hidden."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from affray.events.limits import MAX_COMBATANTS, MAX_LIST, MAX_REACH, Count, Name, Place, Word
+from affray.events.record import Record
+
+Health = Literal["unhurt", "hurt", "badly hurt", "down"]
+Sides = Annotated[tuple[Name, ...], Meta(max_length=MAX_COMBATANTS)]
+
+
+class Held(Record, frozen=True):
+    """The weapon in a hand, without its damage or its bonus."""
+
+    name: Name
+    reach: Annotated[int, Meta(ge=0, le=MAX_REACH)] = 0
+    range: Count = 0
+    natural: bool = False
+
+
+class Outline(Record, frozen=True):
+    """One who is `rising` is down, but still in the fight. `conditions` have their rounds."""
+
+    id: Name
+    side: Name
+    at: Place
+    status: Literal["standing", "down", "fled"]
+    health: Health
+    weapon: Held
+    name: Word = ""
+    rising: bool = False
+    conditions: Annotated[dict[Name, tuple[int, int]], Meta(max_length=MAX_LIST)] = {}
+    disengaged: int | None = None
+
+
+class CopyOf(Record, frozen=True):
+    """It marks a player's copy. `sides` are those of the hidden ones whose figures it has."""
+
+    sides: Sides
+    outlines: Annotated[tuple[Outline, ...], Meta(max_length=MAX_COMBATANTS)]
