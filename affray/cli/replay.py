@@ -16,6 +16,7 @@ from affray.events.files import write_whole
 from affray.events.log import LogSource
 from affray.events.text import inert
 from affray.replays import folding
+from affray.replays.explain.branches import beside_parent
 
 
 @click.command("replay")
@@ -30,6 +31,12 @@ from affray.replays import folding
     type=click.Path(readable=False),
     help="Write a page to send to others.",
 )
+@click.option(
+    "--parent",
+    metavar="LOG",
+    type=click.Path(readable=False),
+    help="For a what-if, the log that it branched from, to check what it says of that.",
+)
 @force_option
 @json_option
 def replay(
@@ -37,6 +44,7 @@ def replay(
     last_round: int | None,
     last_line: int | None,
     html: str | None,
+    parent: str | None,
     force: bool,
     as_json: bool,
 ) -> None:
@@ -50,10 +58,10 @@ def replay(
     source: LogSource = log
     damage = None
     with located(file=log):
-        if (last_round, last_line, html) != (None, None, None):
+        if (last_round, last_line, html, parent) != (None, None, None, None):
             source = _rereadable(log)
         if html is not None:
-            _write_page(source, log, html, force)
+            _write_page(source, log, html, parent, force)
         elif last_round is not None or last_line is not None:
             with progress("Reading"):
                 last_line, damage = _stop(source, last_round, last_line)
@@ -62,7 +70,7 @@ def replay(
                 result = _result(source, last_line)
             print_json(result)
         elif html is None:
-            tell(source, last_line)
+            tell(source, last_line, _beside_parent(source, parent))
         if damage:
             raise damage
 
@@ -72,12 +80,18 @@ def _rereadable(log: str) -> LogSource:
     return [line for _, line, _ in folding.read_log(log)] if Path(log).is_fifo() else log
 
 
-def _write_page(source: LogSource, log: str, html: str, force: bool) -> None:
-    from affray.replays.page import replay_page
+def _beside_parent(source: LogSource, parent: str | None) -> list[str]:
+    is_pipe = isinstance(source, str) and not Path(source).is_file()
+    return [] if is_pipe else beside_parent(source, parent)
 
-    check_distinct(html, log)
+
+def _write_page(source: LogSource, log: str, html: str, parent: str | None, force: bool) -> None:
+    from affray.replays.page import page_chunks
+
+    for read in filter(None, (log, parent)):
+        check_distinct(html, read)
     with progress("Making the page"):
-        write_whole(html, [replay_page(source).encode()], overwrite=force)
+        write_whole(html, page_chunks(source, parent), overwrite=force)
     print(f"Wrote {inert(html)}. It opens in any browser, offline.", file=sys.stderr)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from affray.cli.output import console
 from affray.engine.fold import evolve, first_state
 from affray.engine.state import Combatant, State
-from affray.engine.telling.words import afflicted, plain
+from affray.engine.telling.words import afflicted, plain, some
 from affray.events import consequences as did
 from affray.events.commands import Event, Start
 from affray.events.log import LogSource
@@ -13,7 +13,7 @@ from affray.events.sheets import Weapon
 from affray.events.text import inert
 from affray.replays.folding import states
 from affray.replays.story import ending
-from affray.replays.story.maps import draw_map
+from affray.replays.story.maps import draw_map, legend, picture
 from affray.replays.story.narrator import Narrator
 from affray.replays.story.words import Cast, counted, die_name, listed, number, stat_name
 
@@ -21,6 +21,7 @@ Span = tuple[str, str]  # text and its style
 
 _BAR = 12
 _CROWD = 16  # beyond this many, a round's bars are only for those whom it changed
+_MOST_NAMED = 8
 _WIDEST_NAME = 28
 _ROOM = 20  # the narrowest that text is wrapped to
 _STYLES = {
@@ -83,9 +84,12 @@ class Rows:
 
 
 class Teller:
-    """Tells a fight from its first event on. It holds one round at most."""
+    """Tells a fight from its first event on. It holds one round at most.
 
-    def __init__(self) -> None:
+    `whatif` is what to say of a branch beside its parent, in place of its own one line.
+    """
+
+    def __init__(self, whatif: Sequence[str] = ()) -> None:
         self._rows = Rows()
         self._state: State | None = None
         self._line = 0
@@ -94,6 +98,8 @@ class Teller:
         self._rounds: set[int] = set()
         self._tone = ""
         self._drawn: list[str] = []
+        self._key: set[str] = set()
+        self._whatif = whatif
 
     def follow(self, events: Iterable[Event]) -> None:
         """Tell the next events of a fight in play. Declarations stay hidden until contest."""
@@ -161,18 +167,23 @@ class Teller:
         ]
         rows.row((inert("; ".join(facts) + "."), ""))
         if start.parent:
-            rows.row((inert(f"A what-if: {start.parent.change}"), "magenta"))
+            for text in self._whatif or [f"A what-if: {start.parent.change}"]:
+                rows.row((inert(text), "magenta"))
+        if start.follows:
+            carried = some(start.follows.carried, self._cast, _MOST_NAMED)
+            rows.row((inert(f"From an earlier fight ({start.follows.head[:12]}): {carried}."), ""))
         rows.gap()
         for spans in _bars(state, self._cast, list(state.combatants.values()), stats=True):
             rows.row(*spans, margin="  ", hang=True)
         self._draw(state, margin="  ")
 
     def _draw(self, state: State, margin: str) -> None:
-        """The map, unless it is as it was last drawn."""
-        if (drawn := draw_map(state)) != self._drawn:
-            self._drawn = drawn
+        """The map, unless it is as it was last drawn, with what is new in its legend."""
+        rows, key = picture(state)
+        if rows != self._drawn:
             self._rows.gap()
-            self._rows.block(drawn, margin)
+            self._rows.block(rows + legend(one for one in key if one not in self._key), margin)
+            self._drawn, self._key = rows, set(key)
 
     def _tell(self) -> None:
         rows = self._rows
@@ -204,9 +215,9 @@ class Teller:
         self._changed, self._tone = {}, ""
 
 
-def tell(source: LogSource, last_line: int | None = None) -> None:
+def tell(source: LogSource, last_line: int | None = None, whatif: Sequence[str] = ()) -> None:
     """Tell a log, as it is read, to its end or to `last_line`."""
-    teller = Teller()
+    teller = Teller(whatif)
     for line, event, state in states(source):
         teller.hear(line, event, state)
         if line == last_line:
@@ -275,6 +286,7 @@ def _powers(who: Combatant) -> Iterator[str]:
         yield plain(ability) + (f" × {who.uses[ability]}" if who.uses.get(ability, 1) != 1 else "")
     if who.morale:
         yield f"morale {who.morale}"
+    yield from map(afflicted, sorted(who.conditions))
 
 
 def _weapon(weapon: Weapon) -> str:

@@ -101,3 +101,5 @@ def _lapse(book: Ledger, lapse: did.Lapsed) -> Iterator[Entry | None]:
         use = book.now("used on", lapse.target, lapse.ability, lapse.who)
         wound = book.now(did.Damaged, lapse.target, lapse.who)
         yield wound if wound and not (use and use.line > wound.line) else use
+    elif lapse.rule == "A6":  # one of its deeds
+        yield book.now("used", lapse.who, lapse.ability)

@@ -147,7 +147,7 @@ def _ruled(book: Ledger, source: str, victim: str, purpose: str) -> Found:
 def _blow(book: Tracer, blow: Any) -> Found:
     source, victim, cause = getattr(blow, "source", ""), blow.who, getattr(blow, "cause", "")
     if cause == "ruled":
-        purposes = {did.Damaged: "damage", did.Healed: "healing"}
+        purposes: dict[type, str] = {did.Damaged: "damage", did.Healed: "healing"}
         return _ruled(book, source, victim, purposes.get(type(blow), "duration"))
     if isinstance(blow, did.DamageAdjusted):  # one with no ability is only being offered
         return book.attempts.behind(source, victim, "", blow.was, lands=bool(blow.ability))

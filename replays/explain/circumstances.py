@@ -6,6 +6,7 @@ A log that is explained need not be sound, so nothing here counts on an id or a 
 from collections.abc import Iterator
 
 from affray.engine import ground
+from affray.engine.abilities.carrying import regeneration
 from affray.engine.abilities.landing import MOST_WAVES
 from affray.engine.state import Combatant, State
 from affray.engine.telling.ledger import Ledger, spent
@@ -56,10 +57,11 @@ def circumstances(event: Event, state: State, book: Ledger, name: Wording) -> Sa
         case did.ConditionGained():
             yield from _condition(event.effect, state)
         case did.Skipped(rule="C7") | did.Compelled() if not book.gained(event.who, event.why):
-            yield f"{name(event.who)} entered the fight so.", "C7"
             yield from _condition(event.why, state)
         case did.StatusChanged(rule="A9") if event.rises:
             yield "One who will rise can still be attacked, and the fight goes on.", event.rule
+            if found := regeneration(state, state.combatants[event.who]):
+                yield from _about(found[0], state)
     yield from own
 
 

@@ -2,13 +2,13 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
 from html import escape
+from itertools import chain
 from pathlib import Path
 from string import Template
-
-import msgspec
 
 from affray.events.log import LogSource
 from affray.events.text import inert
@@ -23,17 +23,29 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 
-def replay_page(log: LogSource) -> str:
+def replay_page(log: LogSource, parent: LogSource | None = None) -> str:
     """The HTML of a page that shows a log, its explanations and its audit, and holds its bytes.
 
     `log` is a path or the log's lines. An unsound log gives a page that shows the bad line.
-    What is no log at all raises BadInput.
+    What is no log at all raises BadInput. What a what-if says of its `parent` is checked, if given.
     """
-    content = content_of(log)
+    page = bytearray()
+    for chunk in page_chunks(log, parent):
+        page += chunk
+    return page.decode()
+
+
+def page_chunks(log: LogSource, parent: LogSource | None = None) -> Iterator[bytes]:
+    """The page in UTF-8, a piece at a time, for a file or a socket. Any error comes at once."""
+    content = content_of(log, parent)
+    parts = _code() | {"verdict": escape(inert(content.audit.verdict))}
+    before, after = (
+        Template(half).substitute(parts).encode()
+        for half in _read(_OWN / "replay.html").split("$data")
+    )
     # With no `<` in it, nothing that a user wrote can end the element that holds the data.
-    data = msgspec.json.encode(content).decode().replace("<", r"\u003c")
-    template = Template(_read(_OWN / "replay.html"))
-    return template.substitute(_code(), data=data, verdict=escape(inert(content.audit.verdict)))
+    data = (chunk.replace(b"<", rb"\u003c") for chunk in content.as_json())
+    return chain([before], data, [after])
 
 
 @cache

@@ -1,7 +1,9 @@
 """Abilities, items and morale, in words."""
 
+from affray.engine.rules import NONE
 from affray.engine.telling.words import counted, plain, some, square
 from affray.events import consequences as did
+from affray.events.commands import Choose
 from affray.replays.story.words import Wording
 
 MOST_NAMED = 8
@@ -32,6 +34,13 @@ def used(event: did.Used, name: Wording) -> str:
     if event.left is None:
         return f"{text}."
     return f"{text} ({counted(event.left, 'use') if event.left else 'no uses'} left)."
+
+
+def decided(choice: Choose, ability: str, name: Wording) -> str:
+    """The answer to the offer of an optional ability."""
+    whether = "not to" if choice.answer == NONE else "to"
+    default = ", by default" if choice.by == "default" else ""
+    return f"{name(choice.actor)} chooses {whether} use {plain(ability)}{default}."
 
 
 def damage_adjusted(event: did.DamageAdjusted, name: Wording) -> str:

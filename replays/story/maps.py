@@ -1,6 +1,6 @@
 """The map as rows of text, with everyone on it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, product
 from string import ascii_lowercase, ascii_uppercase
 from textwrap import wrap
@@ -21,8 +21,19 @@ _CROWD = "**"
 
 def draw_map(state: State) -> list[str]:
     """North is up. It is safe to print, and empty for a fight with no map."""
+    rows, key = picture(state)
+    return rows + legend(key)
+
+
+def legend(key: Iterable[str]) -> list[str]:
+    joined = ", ".join(inert(entry).replace(" ", "\0") for entry in key)  # so that none breaks
+    return [row.replace("\0", " ") for row in wrap(joined, 72, break_on_hyphens=False)]
+
+
+def picture(state: State) -> tuple[list[str], list[str]]:
+    """The map's rows, and the entries for its legend."""
     if not (ground := state.map):
-        return []
+        return [], []
     present = [who for who in state.combatants.values() if who.in_fight]
     columns = _window([who.at[0] for who in present], ground.width, WIDEST)
     rows = _window([who.at[1] for who in present], ground.height, TALLEST)
@@ -45,9 +56,7 @@ def draw_map(state: State) -> list[str]:
     key = [*_who(crowds, labels, called), *_marks(ground, columns, rows)]
     if unseen := len(present) - sum(map(len, crowds.values())):
         key.append(f"{unseen:,} more beyond this part of the map")
-    # An entry's own spaces do not break.
-    legend = wrap(", ".join(inert(entry).replace(" ", "\0") for entry in key), 72)
-    return [row.rstrip() for row in (*drawn, axis)] + [row.replace("\0", " ") for row in legend]
+    return [row.rstrip() for row in (*drawn, axis)], key
 
 
 def _window(places: Sequence[int], size: int, most: int) -> range:

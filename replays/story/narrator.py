@@ -7,13 +7,14 @@ a walker's steps, the blows that land at once, and a crowd that does one thing.
 from collections.abc import Hashable
 from typing import Literal, NamedTuple
 
+from affray.engine.rules import NONE
 from affray.engine.telling.ledger import joined_steps
 from affray.engine.telling.words import die_name, listed, worked
 from affray.events import commands as asks
 from affray.events import consequences as did
 from affray.events.commands import Event
 from affray.events.text import inert
-from affray.replays.story import changes
+from affray.replays.story import abilities, changes
 from affray.replays.story.sentences import said
 from affray.replays.story.words import Wording, owners
 
@@ -44,7 +45,7 @@ _TONES: dict[type[Event], Tone] = {
     did.Healed: "heal",
     did.StatusChanged: "fall",
 }
-_HEARD = {*_TONES, did.PhaseChanged, asks.Seal}
+_HEARD = {*_TONES, did.PhaseChanged, did.ChoiceAsked, asks.Seal}
 _CROWD = 3  # so many who do the same are told as one
 _DOINGS = (asks.Declare, did.Moved, did.StatusChanged)
 
@@ -61,6 +62,7 @@ class Narrator:
         self._walks: dict[str, tuple[int, did.Moved]] = {}
         self._rolls: dict[tuple[str, str, str], list[tuple[int, did.Rolled]]] = {}
         self._shaken: dict[int, Event] = {}  # held back until something comes of it
+        self._offered = ""  # the optional ability that the last choice was about
 
     def open_plans(self) -> None:
         """Tell the declarations, which are held back until contest."""
@@ -100,6 +102,11 @@ class Narrator:
                 self._plans = {}
             case asks.Seal():
                 self._plans.pop(event.actor, None)
+            case did.ChoiceAsked():
+                self._offered = event.ability
+            case asks.Choose() if self._offered:
+                text = inert(abilities.decided(event, self._offered, self._name))
+                self._told[line] = Beat(line, text, "quiet" if event.answer == NONE else "plain")
             case did.Shaken():
                 self._shaken = {line: event}
             case did.ConditionGained() if rolls := self._rolls.pop(_duration_of(event), None):
