@@ -65,7 +65,7 @@ def run(
             print(line, file=sys.stderr)
     else:
         tell(played.fight.lines)
-        _judge(played)
+        _print_checks(played)
     if output is not None:
         sys.stdout.flush()
         wrote = f"Wrote {inert(output)} ({counted(len(played.fight.lines), 'line')})."
@@ -79,7 +79,7 @@ def _how_far(fight: Fight) -> str:
     return f"round {fight.state.round:,} of at most {last:,}, {counted(len(fight.lines), 'line')}"
 
 
-def _judge(played: running.Run) -> None:
+def _print_checks(played: running.Run) -> None:
     rows = Rows(begun=True)
     rows.gap()
     if played.mismatches:

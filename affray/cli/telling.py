@@ -83,7 +83,7 @@ class Rows:
             lead = Text(" " * lead.cell_len)
 
 
-class Teller:
+class StoryPrinter:
     """Tells a fight from its first event on. It holds one round at most.
 
     `whatif` is what to say of a branch beside its parent, in place of its own one line.
@@ -215,14 +215,17 @@ class Teller:
         self._changed, self._tone = {}, ""
 
 
+Teller = StoryPrinter  # as `affray play` still calls it
+
+
 def tell(source: LogSource, last_line: int | None = None, whatif: Sequence[str] = ()) -> None:
     """Tell a log, as it is read, to its end or to `last_line`."""
-    teller = Teller(whatif)
+    printer = StoryPrinter(whatif)
     for line, event, state in states(source):
-        teller.hear(line, event, state)
+        printer.hear(line, event, state)
         if line == last_line:
             break
-    teller.close()
+    printer.close()
 
 
 def print_standing(state: State) -> None:
@@ -261,7 +264,7 @@ def _bars(
             ("█" * full, colour if who.stands else "dim"),
             ("░" * (_BAR - full), "dim"),
             (f" {f'{who.hp}/{who.max_hp}':>{width}}  ", ""),
-            (inert(_figures(who)), "dim") if stats else (inert(_plight(who)), "yellow"),
+            (inert(_figures(who)), "dim") if stats else (inert(_conditions(who)), "yellow"),
         ]
 
 
@@ -296,7 +299,7 @@ def _weapon(weapon: Weapon) -> str:
     return f"{weapon.name} {die_name(weapon.damage)}{far}{powers}"
 
 
-def _plight(who: Combatant) -> str:
+def _conditions(who: Combatant) -> str:
     if not who.stands:
         return f"down, to rise in round {who.rises}" if who.rises else who.status
     dropped = [f"{counted(len(who.dropped), 'weapon')} dropped"] if who.dropped else []

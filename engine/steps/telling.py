@@ -208,8 +208,8 @@ class StepsTeller(Teller):
                 yield "Ties go in id order in odd rounds, and in reverse in even ones.", event.rule
             case StatusChanged(rule="S10h"):
                 yield "One who retreats has fled when its turn comes.", event.rule
-            case Lapsed(why="held_off") if event.who in everyone:
-                who = everyone[event.who]
+            case Lapsed(why="held_off") if event.who in everyone and event.target in everyone:
+                yield gap(who := everyone[event.who], everyone[event.target], name)
                 longer = some(
                     sorted(ground.threats(state, who.side, who.at, who.weapon.reach)), name
                 )

@@ -27,6 +27,8 @@ def causes(book: Ledger, event: Event) -> Found | None:
             return (_striking_back(book, event.source),)
         case did.ConditionGained() | did.Disarmed() | did.Robbed() if event.cause == "attack":
             return (attack,)
+        case did.Lapsed(why="held_off"):
+            return (book.walk(event.who),)
         case did.Lapsed() if event.rule.startswith(("S5", "S6", "S8")):
             return (_striking_back(book, event.who),)
     return None

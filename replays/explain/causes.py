@@ -13,6 +13,9 @@ from affray.replays.explain import abilities
 from affray.replays.explain.attempts import Attempts
 from affray.replays.story.words import Wording, owners
 
+# Bookkeeping, which is near half of a log and has nothing to explain.
+UNCAUSED = {did.PhaseChanged, did.DeclarationsAsked, did.RollAsked, asks.Roll, did.TurnBegan}
+
 
 class Tracer(Ledger):
     """A ledger that links each line with its causes. `state` is the fight's, as it is folded."""
@@ -26,14 +29,15 @@ class Tracer(Ledger):
 
     def enter(self, line: int, event: Event) -> Entry:
         """File the next line."""
+        if type(event) in UNCAUSED:
+            if isinstance(event, did.PhaseChanged) and event.phase == "declare":
+                self.attempts, self.adjusted = Attempts(), {}
+            return self.file(line, event, ())
         entry = self.file(line, event, tuple(filter(None, self._causes(event))))
         for cause in entry.causes:
             if cause.round == entry.round and _comes_to(cause.event, event):
                 cause.sequel = entry
-        if isinstance(event, did.PhaseChanged):
-            if event.phase == "declare":
-                self.attempts, self.adjusted = Attempts(), {}
-        elif isinstance(event, did.DamageAdjusted):
+        if isinstance(event, did.DamageAdjusted):
             self.adjusted.setdefault((event.who, event.source), []).append(entry)
         elif isinstance(event, did.Damaged):
             self.add(entry, "dealt", event.source)
@@ -213,7 +217,7 @@ def _lapse(book: Tracer, lapse: did.Lapsed) -> Iterator[Entry | None]:
         yield from book.conditions(who, "immobile")
 
 
-_NOT_THERE = ("immobile", "too_far", "held_off", "no_line", "no_path", "blocked", "queued")
+_NOT_THERE = ("immobile", "too_far", "no_line", "no_path", "blocked", "queued")
 
 
 def _status(book: Tracer, change: did.StatusChanged) -> Found:

@@ -33,7 +33,7 @@ def circumstances(event: Event, state: State, book: Ledger, name: Wording) -> Sa
         case did.Moved(gait="walk"):
             if (walk := book.walk(event.who)) and walk.event.steps > event.steps:
                 yield f"That makes {walk.event.steps * ground.SQUARE} ft this round.", event.rule
-        case did.Lapsed(why="too_far" | "held_off") if who := state.combatants.get(event.who):
+        case did.Lapsed(why="too_far") if who := state.combatants.get(event.who):
             yield from _distance(event, who, state, name)
             own = own or list(_halt(state, book, who, name))
         case did.Lapsed(why="no_line") if who := state.combatants.get(event.who):

@@ -19,7 +19,7 @@ _SOURCES = {
     "committed": "from the committed dice",
     "borrowed": "borrowed from the parent log",
 }
-_COMMAND_RULES = {
+_COMMAND_RULES: dict[type, str] = {
     asks.Declare: "C6",
     asks.Forfeit: "C6",
     asks.Seal: "C6",

@@ -15,7 +15,7 @@ from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import convert
 from affray.events.log import LogSource
 from affray.events.text import inert
-from affray.replays.explain.causes import Tracer
+from affray.replays.explain.causes import UNCAUSED, Tracer
 from affray.replays.explain.circumstances import circumstances
 from affray.replays.explain.citations import cite
 from affray.replays.explain.reasons import reasons
@@ -129,10 +129,10 @@ def account(
             return []
         entries = [e for e in played.entries if not kinds or e.event.type in kinds]
         if who is None:
-            return _endpoints(entries, cast)
+            return _final_outcomes(entries, cast)
         # Whoever is meant is settled anew each round, as the GM may add someone.
         meant = cast.find(who)
-        found = _endpoints((e for e in entries if meant in concerned(e.event)), cast)
+        found = _final_outcomes((e for e in entries if meant in concerned(e.event)), cast)
         fell = played.book.last(did.StatusChanged, meant) if round and not found else None
         # The end may be why its turn never came.
         ended = [e for e in entries if found and isinstance(e.event, did.Ended)]
@@ -176,7 +176,8 @@ def _rounds(events: Iterable[tuple[int, Event, State]]) -> Iterator[_Round]:
             yield played
             played = played._replace(number=event.round, entries=[])
         entry = played.book.enter(line, event)
-        entry.remarks = tuple(circumstances(event, state, played.book, played.cast))
+        if type(event) not in UNCAUSED:
+            entry.remarks = tuple(circumstances(event, state, played.book, played.cast))
         played.entries.append(entry)
     assert played
     yield played
@@ -226,7 +227,7 @@ def _is_outcome(event: Event, name: Cast) -> bool:
     return isinstance(event, _OUTCOMES)
 
 
-def _endpoints(entries: Iterable[Entry], name: Cast) -> list[Entry]:
+def _final_outcomes(entries: Iterable[Entry], name: Cast) -> list[Entry]:
     """The outcomes that are not among the reasons for a later one, with each walk as one."""
     kept: dict[int, Entry] = {}
     walks: dict[str, Entry] = {}

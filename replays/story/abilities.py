@@ -36,11 +36,16 @@ def used(event: did.Used, name: Wording) -> str:
     return f"{text} ({counted(event.left, 'use') if event.left else 'no uses'} left)."
 
 
-def decided(choice: Choose, ability: str, name: Wording) -> str:
-    """The answer to the offer of an optional ability."""
+def offer(asked: did.ChoiceAsked, name: Wording) -> str:
+    """An optional ability, with any blow that it would be for."""
+    source = f" from {name(asked.against)}" if asked.against else ""
+    return plain(asked.ability) + (f", for {asked.amount} damage{source}" if asked.amount else "")
+
+
+def decided(choice: Choose, asked: did.ChoiceAsked, name: Wording) -> str:
     whether = "not to" if choice.answer == NONE else "to"
     default = ", by default" if choice.by == "default" else ""
-    return f"{name(choice.actor)} chooses {whether} use {plain(ability)}{default}."
+    return f"{name(choice.actor)} chooses {whether} use {offer(asked, name)}{default}."
 
 
 def damage_adjusted(event: did.DamageAdjusted, name: Wording) -> str:

@@ -106,6 +106,12 @@ def moved(event: did.Moved, name: Wording) -> str:
     return f"{who} {how}, to {square(event.to)}{rough}."
 
 
+def fell_short(walk: did.Moved, lapse: did.Lapsed, name: Wording) -> str:
+    """A walk, with why it ended or did not get there."""
+    why = _HALTS.get(lapse.why, "is still too far away to attack").format(to="")
+    return f"{moved(walk, name)[:-1]}, and {why}."
+
+
 def ground_changed(event: did.GroundChanged, name: Wording) -> str:
     if event.who:
         verb = "opens" if event.mark == OPEN_DOOR else "shuts"
@@ -180,8 +186,8 @@ def unaffected(lapses: Sequence[did.Lapsed], name: Wording) -> str:
 def lapsed(event: did.Lapsed, name: Wording) -> str:
     who, target = name(event.who), name(event.target)
     if event.what == "turn":
-        plight = "helpless" if event.why == "helpless" else "out of the fight"
-        return f"{who} is {plight}, and has no turn."
+        state = "helpless" if event.why == "helpless" else "out of the fight"
+        return f"{who} is {state}, and has no turn."
     if event.why in _HALTS:
         return f"{who} {_HALTS[event.why].format(to=_after('to', target))}."
     if event.why == "unaffected" and event.ability:
@@ -195,5 +201,5 @@ def lapsed(event: did.Lapsed, name: Wording) -> str:
     what = plain(event.ability) if event.what == "use" else _ATTEMPTS.get(event.what)
     whose = "The" if event.who == event.target and event.what != "use" else f"{who}'s"
     place = "the door" if event.what in ("open", "shut") else "the spot"
-    why = filled(why, who=who, target=target or place)
+    why = filled(why, who=who, target=target or place, what=event.what)
     return f"{whose} {what or plain(event.what)} comes to nothing: {why}."

@@ -83,7 +83,7 @@ def _labels(state: State) -> tuple[dict[str, str], dict[str, str]]:
 
 
 def _candidates(text: str) -> Iterator[str]:
-    """Ayla is Ay, Goblin 2 is G2, and Goblin 12 is 12, unless those are taken."""
+    """Ayla is Ay, Orc 2 is O2, and Orc 12 is 12, unless those are taken."""
     letters = [letter for letter in text if letter.isascii() and letter.isalpha()]
     initial = letters[0].upper() if letters else "X"
     digits = text[len(text.rstrip("0123456789")) :]

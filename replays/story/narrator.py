@@ -12,6 +12,7 @@ from affray.engine.telling.ledger import joined_steps
 from affray.engine.telling.words import die_name, listed, worked
 from affray.events import commands as asks
 from affray.events import consequences as did
+from affray.events.codec import encode
 from affray.events.commands import Event
 from affray.events.text import inert
 from affray.replays.story import abilities, changes
@@ -62,7 +63,8 @@ class Narrator:
         self._walks: dict[str, tuple[int, did.Moved]] = {}
         self._rolls: dict[tuple[str, str, str], list[tuple[int, did.Rolled]]] = {}
         self._shaken: dict[int, Event] = {}  # held back until something comes of it
-        self._offered = ""  # the optional ability that the last choice was about
+        self._asked: did.ChoiceAsked | None = None
+        self._halted: set[str] = set()  # whose walk was told to have been stopped
 
     def open_plans(self) -> None:
         """Tell the declarations, which are held back until contest."""
@@ -103,9 +105,9 @@ class Narrator:
             case asks.Seal():
                 self._plans.pop(event.actor, None)
             case did.ChoiceAsked():
-                self._offered = event.ability
-            case asks.Choose() if self._offered:
-                text = inert(abilities.decided(event, self._offered, self._name))
+                self._asked = event
+            case asks.Choose() if self._asked and self._asked.ability:
+                text = inert(abilities.decided(event, self._asked, self._name))
                 self._told[line] = Beat(line, text, "quiet" if event.answer == NONE else "plain")
             case did.Shaken():
                 self._shaken = {line: event}
@@ -126,11 +128,26 @@ class Narrator:
                     event = joined_steps(earlier, event)
                 self._walks[event.who] = line, event
                 self._told[line] = event
+            case did.Lapsed(what="walk") | did.Lapsed(what="attack", why="too_far"):
+                self._fall_short(line, event)
             case _:
                 self._told[line] = event
 
+    def _fall_short(self, line: int, lapse: did.Lapsed) -> None:
+        """Told with the walk, if that was stopped or has only just been told."""
+        at, walk = self._walks.get(lapse.who, (0, None))
+        if lapse.who in self._halted:
+            return
+        if lapse.what == "walk":
+            self._halted.add(lapse.who)
+        if walk and (lapse.what == "walk" or at == line - 1):
+            self._told[at] = Beat(at, inert(changes.fell_short(walk, lapse, self._name)))
+        else:
+            self._told[line] = lapse
+
     def take(self) -> list[Beat]:
         told, self._told, self._walks, self._rolls = self._told, {}, {}, {}
+        self._halted = set()
         beats: list[Beat] = []
         alike: dict[Hashable, Lines] = {}  # within a run of events of one type
         kind = None
@@ -192,7 +209,7 @@ def _likeness(event: Event) -> Hashable:
     """What the events that can be told as one have in common."""
     match event:
         case asks.Declare():
-            return event.declaration, event.declaration.defend is True  # which equals 1
+            return encode(event.declaration)  # since true would equal 1
         case did.Damaged():
             return (event.who,)
         case did.Moved(gait="walk"):

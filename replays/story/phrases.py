@@ -31,7 +31,7 @@ PHRASES = {
     "hindrance.no_line": "there is no clear line to {target}",
     "hindrance.no_way_out": "there is no way out",
     "hindrance.occupied": "someone stands in the doorway",
-    "hindrance.no_door": "there is no such door there now",
+    "hindrance.no_door": "it is {what} already, or gone",
     "hindrance.ally_in_area": "it would catch {target}",
     "label.C11.modifier": "from the GM",
     "term.C11.modifier": "the GM's modifier",

@@ -75,9 +75,7 @@ def _declarations_asked(event: did.DeclarationsAsked, name: Wording) -> str:
 def _choice_asked(event: did.ChoiceAsked, name: Wording) -> str:
     who, other = name(event.actor), name(event.against)
     if event.ability:
-        blow = f", for {event.amount} damage" if event.amount else ""
-        blow += f" from {other}" if other and blow else ""
-        return f"{who} may choose whether to use {plain(event.ability)}{blow}."
+        return f"{who} may choose whether to use {abilities.offer(event, name)}."
     usual = f"its {plain(event.purpose)}" + (" against {other}" if other else "")
     what = filled(name.phrases.get(f"choice.{event.purpose}", usual), other=other)
     return f"{who} may choose {what}: {listed(event.options, 'or')}."

@@ -67,7 +67,8 @@ def test_a_changed_line_is_a_finding_and_what_comes_before_it_can_be_told():
         ["replay"],
         ["replay", "--round", 1],
         ["replay", "--json"],
-        ["explain", "--line", 4],
+        ["explain", "--line", line - 1],
+        ["explain", "--round", 1],
     ):
         assert (
             f"fight.jsonl: line {line}: the hash chain" in cli(*words, saved(log), status=1).stderr
@@ -85,3 +86,16 @@ def test_what_is_no_scenario_or_log(words, content):
     result = cli(*words, "some.file", status=2)
     assert (result.stdout, result.stderr.count("\n")) == ("", 1)
     assert result.stderr.startswith("Error: some.file: ")
+
+
+def test_a_what_if_is_told_beside_its_parent():
+    cli("run", "troll", "-o", "fight.jsonl")
+    cli("whatif", "fight.jsonl", "--stat", "bob", "dodge=9", "-o", "branch.jsonl")
+    own_word = "What it says of its parent is its own word"
+    assert own_word in cli("replay", "branch.jsonl").stdout
+    checked = cli("replay", "branch.jsonl", "--parent", "fight.jsonl").stdout
+    assert "The original fight: " in checked
+    assert own_word not in checked
+    cli("replay", "branch.jsonl", "--parent", "fight.jsonl", "--html", "page.html")
+    assert "The original fight: " in Path("page.html").read_text(encoding="utf-8")
+    assert "no parent" in cli("replay", "fight.jsonl", "--parent", "branch.jsonl", status=2).stderr

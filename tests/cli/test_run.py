@@ -18,7 +18,16 @@ def test_a_sample_runs_by_name_and_replays_the_same(name):
     assert Path("fight.jsonl").read_bytes() == sample_log(name).read_bytes()
     assert story.startswith(cli("replay", "fight.jsonl").stdout)
     assert result_of("run", name) == result_of("replay", "fight.jsonl")
-    assert not re.search(r"\b(hits?|miss\w*)\b", story)
+    assert bool(re.search(r"\ba (hit|miss)\b", story)) == ("The classic rules" in story)
+
+
+@pytest.mark.parametrize("ruleset", ["greatswords", "steps", "classic"])
+def test_a_roster_is_played_under_another_ruleset(ruleset):
+    assert f"The {ruleset} rules" in cli("run", "lair", "--ruleset", ruleset).stdout
+
+
+def test_a_ruleset_that_is_not_installed_gets_a_suggestion():
+    assert "did you mean 'classic'?" in cli("run", "lair", "--ruleset", "clasic", status=2).stderr
 
 
 def test_a_file_comes_before_a_sample_and_a_slip_gets_a_suggestion():

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import affray
-from affray.cli.telling import Teller, tell
+from affray.cli.telling import StoryPrinter, tell
 from affray.replays.explain import account, explanations
 from tests.cli.terminal import cli, told, written
 from tests.fights import played
@@ -103,13 +103,13 @@ def test_a_terminal_wraps_under_the_margin():
 
 
 def test_a_live_fight_keeps_declarations_back_until_contest(capsys):
-    fight, teller = affray.Fight.start(duel(), dice="entered"), Teller()
-    teller.follow(fight.events)
-    teller.follow(fight.declare("ayla", defend=True))
-    teller.follow(fight.declare("ayla", targets="orc"))
+    fight, printer = affray.Fight.start(duel(), dice="entered"), StoryPrinter()
+    printer.follow(fight.events)
+    printer.follow(fight.declare("ayla", defend=True))
+    printer.follow(fight.declare("ayla", targets="orc"))
     assert "Ayla attacks" not in capsys.readouterr().out
-    teller.follow(fight.declare("orc"))
-    teller.follow(fight.roll("ayla", 14))
+    printer.follow(fight.declare("orc"))
+    printer.follow(fight.roll("ayla", 14))
     story = capsys.readouterr().out
     assert "Ayla attacks Orc." in story
     assert "defends" not in story

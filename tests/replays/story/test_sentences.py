@@ -4,9 +4,11 @@ from typing import get_args
 import pytest
 
 import affray
+from affray.events import consequences as did
 from affray.events.codec import AnyEvent
-from affray.events.commands import Act, Declaration, Declare, Forfeit, Proceed
+from affray.events.commands import Act, Concede, Declaration, Declare, Forfeit, Proceed
 from affray.events.consequences import Beleaguered, Ended, Healed, Judged, Moved, Rolled
+from affray.events.orders import Orders
 from affray.replays.story import ending
 from tests.fights import played
 from tests.scripts import duel
@@ -16,13 +18,39 @@ AC_14 = (("ac", 14, "G1"),)
 
 
 def test_every_kind_of_event_has_a_sentence():
-    rare = Proceed(by="gm"), Beleaguered("orc", "party", ("ayla", "bob"), "G9h")
+    rare = [
+        Proceed(by="gm"),
+        Concede("party", by="gm"),
+        Beleaguered("orc", "party", ("ayla", "bob"), "G9h"),
+        did.Used("mira", "fire_ball", "used", (), "A2", 0, (1, 2)),
+        did.DamageAdjusted("orc", "", "prevented", 4, 0, "ward", "A6"),
+        did.Scarred("troll", 4, "regeneration", "A9"),
+        did.Shaken("foes", "half_lost", 2, 4, "A8"),
+        did.Compelled("orc", "fleeing", "C7"),
+        did.ItemsChanged("ayla", "arrow", 2, 1, "C2"),
+        did.Fact("roar", "orc", "{who} roars", "X1"),
+        did.GroundChanged((1, 2), ".", "#", "M9"),
+        did.OrdersChanged("orc", Orders(), "C12"),
+    ]
     events = [*rare, *(event for fight in FIGHTS for event in fight.events)]
     assert {type(event) for event in events} == set(get_args(AnyEvent))
     for event in events:
         assert re.fullmatch(r"\w[^{}\n]+[.]", text := affray.sentence(event)), text
         assert "None" not in text
         assert "  " not in text
+
+
+@pytest.mark.parametrize("why", get_args(did.Hindrance))
+def test_every_hindrance_has_words(why):
+    assert (
+        why.replace("_", " ") + "."
+        != affray.sentence(did.Lapsed("a", "attack", why, "C6", "b")).partition(": ")[2]
+    )
+
+
+@pytest.mark.parametrize("gait", get_args(did.Gait))
+def test_every_gait_has_words(gait):
+    assert " moves " not in affray.sentence(Moved("a", gait, (0, 0), (1, 0), 1, "C5", "b"))
 
 
 def test_nothing_is_told_as_a_hit_or_a_miss():
