@@ -53,5 +53,8 @@ def _measure(book: Ledger, verdict: Measured) -> Found:
 
 
 def _damage(book: Ledger, attack: Entry, source: str, victim: str) -> Found:
-    rolls = [book.roll(source, purpose, victim) for purpose in ("damage", "free_damage", "harm")]
+    harm = book.roll(source, "harm", victim)
+    if harm and harm.line > attack.line:
+        return (harm,)
+    rolls = (book.roll(source, purpose, victim) for purpose in ("damage", "free_damage"))
     return attack, *[roll for roll in rolls if roll and roll.line > attack.line]

@@ -49,6 +49,8 @@ def _origin(event: did.Damaged | did.Healed | did.ConditionGained, name: Wording
     if event.ability == MORALE:  # which one of a side sets off for all
         return "a failure of morale"
     if not event.ability and (template := name.phrases.get(f"cause.{event.cause}")) is not None:
+        if isinstance(event, did.Damaged) and event.source == event.who:
+            other = "itself"
         return filled(template, source=other) if other or "{source}" not in template else ""
     what = plain(event.ability or event.cause)
     if name.rules and event.ability in name.rules.effects and not other:

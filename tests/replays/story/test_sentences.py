@@ -105,6 +105,11 @@ def test_nothing_is_told_as_a_hit_or_a_miss():
             Declare("ayla", Declaration(targets=("orc",), on_critical="dazed"), by="gm"),
             "Ayla attacks Orc, and will inflict “dazed” on a critical.",
         ),
+        (
+            did.Damaged("orc", 5, 9, "orc", "ruled", "C11"),
+            "Orc takes 5 damage from itself, leaving 9 hp.",
+        ),
+        (did.Damaged("orc", 5, 9, "", "lava", "X1"), "Orc takes 5 damage from lava, leaving 9 hp."),
         (Forfeit("orc", by="default"), "Orc opens no seal, and holds."),
         (
             Healed("orc", 99, 11, "", "gm", "C12"),
