@@ -302,7 +302,7 @@ def test_a_what_if_says_so_and_what_was_changed(show):
     page = show(affray.whatif(TROLL, stats={"bob": {"dodge": 9}}).branch.lines)
     expect(page.locator("h1")).to_contain_text("What if: ")
     expect(page.locator("#verdict")).to_have_text("Audit: sound, a what-if")
-    expect(page.locator("#what-if")).to_contain_text("What was changed: Bob has dodge")
+    expect(page.locator("#what-if")).to_contain_text("Bob has dodge")
     assert show(TROLL).locator("#what-if").count() == 0
 
 

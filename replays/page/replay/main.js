@@ -87,7 +87,7 @@ async function showReplay() {
     );
   const chronicle = chronicleOf(data);
   const parent = chronicle.lines[0]?.event.parent;
-  if (parent) byId("reports").before(whatIfNotice(parent));
+  if (parent) byId("reports").before(whatIfNotice(parent, data.whatif));
   const stage = chronicle.lines.length ? openStage(chronicle) : null;
   if (stage) headline(chronicle);
   const link = (number) => stage?.link(number, {}, `line ${number}`);

@@ -13,10 +13,11 @@ const pill = (id, tone, text) =>
   el("a", { id, class: `pill ${tone}`, href: "#audit" }, icon(tone), text);
 
 /** `parent` is what a what-if's first line says of the fight that it branched from. */
-export function auditPill({ sound, complete, line }, chain, parent) {
+export function auditPill({ sound, complete, line, audited }, chain, parent) {
   if (sound && chain.broken) return pill("verdict", "bad", "Audit: not to be trusted");
   if (!sound)
     return pill("verdict", "bad", line ? `Audit: unsound at line ${line}` : "Audit: unsound");
+  if (audited === false) return pill("verdict", "doubt", "Not audited: its ruleset is missing");
   if (parent) return pill("verdict", "doubt", "Audit: sound, a what-if");
   return complete
     ? pill("verdict", "good", "Audit: sound")
@@ -45,12 +46,14 @@ export function faultNotice({ line, problem, expected }, raw) {
   );
 }
 
-export function whatIfNotice({ change }) {
+export function whatIfNotice({ change }, sentences = []) {
   return el(
     "p",
     { id: "what-if", class: "notice doubt" },
     el("b", {}, "This is a what-if, and not the fight that was played."),
-    change && [" What was changed: ", named(change), "."],
+    sentences.length
+      ? sentences.map((text) => [" ", named(text)])
+      : change && [" What was changed: ", named(change), "."],
   );
 }
 
