@@ -6,9 +6,12 @@ from copy import copy
 from itertools import chain
 from typing import Any, Literal, Self
 
+from msgspec.structs import replace
+
 from affray.engine.fight import CoreFight
-from affray.engine.opening import opening
-from affray.events.commands import Event, Source
+from affray.engine.hiding.blinds import needs_blind, starts_with_secrets
+from affray.engine.opening import cup_for, opening
+from affray.events.commands import Act, Command, Event, Source, Start
 from affray.events.errors import BadInput, Refused, UnsoundLog, located
 from affray.events.files import StrPath, write_whole
 from affray.events.lenient import convert
@@ -75,7 +78,10 @@ class Fight(CoreFight):
             host_key=None if host_key is None else convert(host_key, Digest, "host_key"),
             follows=scenario.follows,
             meta=convert(scenario.meta, Labels, "meta"),
+            hidden=scenario.hidden,
         )
+        if starts_with_secrets(start) and start.seed is None:
+            start = replace(start, blind=_new_blind(start, secret))
         try:
             fight = cls.open(start, secret)
         except Refused as refusal:
@@ -109,6 +115,14 @@ class Fight(CoreFight):
                 raise unfoldable(reader.length) from error
         fight.secret = secret
         return fight
+
+    def send(
+        self, command: Command, *, request: int | None = None, proceed: bool = True
+    ) -> list[Event]:
+        if type(command) is Act and needs_blind(self.state, command):  # noqa: SIM102
+            if self.state.start.seed is None:
+                command = replace(command, blind=_new_blind(self.state.start, self.secret))
+        return CoreFight.send(self, command, request=request, proceed=proceed)
 
     def gm(self, *, author: str = "GM", request: int | None = None, **act: Any) -> list[Event]:
         """Step in (C12), as in `gm(heal=4, target="ayla", reason="a potion")`.
@@ -147,6 +161,11 @@ class Fight(CoreFight):
             return False
         same = all(old in (new, b"") for old, new in zip(saved, self.lines, strict=True))
         return same and bool(saved[0]) and not rest
+
+
+def _new_blind(start: Start, secret: bytes | None) -> str:
+    """The same secret gives the same log."""
+    return (cup_for(start, secret).key_for("blind") if secret else os.urandom(32)).hex()
 
 
 def _checked(secret: object) -> bytes:
