@@ -15,12 +15,13 @@ from affray.engine.ruleset import Ruleset
 from affray.engine.rulesets import find_ruleset
 from affray.events.commands import Act, Earlier
 from affray.events.documents import read_document
-from affray.events.errors import BadInput, UnknownKey, located, quoted
+from affray.events.errors import BadInput, UnknownKey, located, quoted, suggest
 from affray.events.files import StrPath
 from affray.events.lenient import convert, keyed
 from affray.events.limits import MAX_ROUNDS, Labels, Name, Text, Word
 from affray.events.log import LogSource
 from affray.events.nesting import check_nesting
+from affray.events.outlines import Sides
 from affray.events.sheets import Sheet
 from affray.scenarios.carry_over import carried_over
 from affray.scenarios.expectations import read_expect
@@ -37,7 +38,7 @@ from affray.scenarios.spelling import referred
 _KEYS = (
     *("ruleset", "revision", "rules", "seed", "bot", "bestiary", "bestiary_style", "meta"),
     *("combatants", "rounds", "sealed", "expect", "packs", "abilities", "effects", "ground"),
-    *("orders", "carry_over"),
+    *("orders", "carry_over", "hidden"),
 )
 
 
@@ -62,6 +63,7 @@ class Scenario(Struct, frozen=True, dict=True):
     file: str = ""
     sealed: bool = False  # whether the script's declarations are sealed, and then opened
     follows: Earlier | None = None
+    hidden: tuple[str, ...] = ()  # the sides whose figures only they and the GM may know
 
     @cached_property
     def setup(self) -> Setup:
@@ -200,9 +202,24 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
         rounds=rounds,
         expect=convert(given.get("expect", {}), dict[str, Any], "expect"),
         follows=follows,
+        hidden=_hidden(given.get("hidden", ()), combatants, rounds or ()),
         file=file,
         sealed=convert(given.get("sealed", False), bool, "sealed"),
     )
+
+
+def _hidden(
+    written: object, combatants: Sequence[Sheet], rounds: Sequence[ScriptedRound]
+) -> tuple[str, ...]:
+    """A side that is misspelt would be left in plain view."""
+    words = convert(written, Sides, "hidden")
+    sides = set(
+        Scenario("", tuple(combatants), rounds=tuple(rounds)).sides.values() if words else ()
+    )
+    for word in words:
+        if referred(word, sides) not in sides:
+            raise BadInput(f"there is no side {quoted(word)}{suggest(word, sides)}", "hidden")
+    return tuple(sorted({referred(word, sides) for word in words}))
 
 
 def _abilities_in(sheets: Sequence[Sheet]) -> set[str]:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from affray.engine.bots import find_bot
 from affray.engine.groups import stem_of
 from affray.engine.oldschool import RATED_BY, OldSchool
+from affray.engine.reserves import waiting
 from affray.engine.ruleset import Ruleset, ruleset_of
 from affray.engine.rulesets import every_ruleset
 from affray.engine.state import State
@@ -217,7 +218,7 @@ def newcomers(state: State, entry: object) -> list[Sheet]:
     """
     ruleset = type(ruleset_of(state))
     reader = RosterReader(ruleset)
-    reader.joined = set(state.combatants)
+    reader.joined = {*state.combatants, *(sheet.id for sheet in waiting(state))}
     try:
         with located("add"):
             is_sheet = isinstance(entry, Mapping) and "stats" in entry

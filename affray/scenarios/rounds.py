@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from affray.engine.declarations import COMMON
 from affray.engine.ruleset import Ruleset
-from affray.events.commands import Act, Concede, Declaration, Deeds
+from affray.events.commands import Act, Command, Concede, Declaration, Deeds
 from affray.events.errors import BadInput, located, quoted
 from affray.events.lenient import convert, keyed
 from affray.events.limits import Name, Stat, Whole
@@ -15,7 +15,7 @@ from affray.scenarios.roster import RosterReader, for_ruleset
 
 # The fields before `author` are a host's.
 ACT_KEYS = (
-    *(key for key in Act.__struct_fields__ if key not in ("by", "seat", "id", "time")),
+    *(key for key in Act.__struct_fields__ if key not in Command.__struct_fields__),
     "concede",
 )
 

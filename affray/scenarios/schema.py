@@ -60,6 +60,8 @@ _ABOUT = {
     "meta": "Your own notes, such as a `title`.",
     "rounds": "A script: what is declared and rolled in each round.",
     "sealed": "Whether the script's declarations are sealed, and then opened.",
+    "hidden": "The sides whose figures are kept from other players.",
+    "reserve": "It waits unseen until this round, or with true until the GM says.",
     "expect": "How it should come out.",
 }
 

@@ -9,8 +9,10 @@ from affray.engine.bots.view import BotView
 from affray.engine.decide import perform
 from affray.engine.dice import keyed_hash
 from affray.engine.fight import CoreFight
+from affray.engine.hiding.sight import Sights, state_seen
 from affray.engine.referee import Referee
 from affray.engine.requests import Request, default_for, first_request
+from affray.engine.reserves import waiting
 from affray.engine.rules import word_of
 from affray.engine.seals import seal_of
 from affray.engine.state import State
@@ -59,8 +61,13 @@ def bot_names() -> list[str]:
     return list(dict.fromkeys([*BOTS, *sorted(plugins.installed("affray.bots"))]))
 
 
-def command_for(bot: Bot, state: State, key: bytes, request: Request) -> Command:
-    """The bot's answer to any request. A bot makes no rulings, and rolls only from a seed."""
+def command_for(
+    bot: Bot, state: State, key: bytes, request: Request, seen: State | None = None
+) -> Command:
+    """The bot's answer to any request. A bot makes no rulings, and rolls only from a seed.
+
+    It sees only what its side may. A caller who has that state at hand gives it as `seen`.
+    """
     actor = request.actor
     if request.kind == "roll":
         return Roll(actor, by="bot")
@@ -68,7 +75,8 @@ def command_for(bot: Bot, state: State, key: bytes, request: Request) -> Command
         default = default_for(state, request)
         assert default
         return default
-    answer = bot(BotView(state, key, request), request)
+    seen = seen or state_seen(state, [state.combatants[actor].side])
+    answer = bot(BotView(seen, key, request), request)
     if request.kind == "choose" and isinstance(answer, str):
         return Choose(actor, answer, by="bot")
     if request.kind == "choose" or not isinstance(answer, Declaration):
@@ -96,9 +104,10 @@ def play_table(table: Referee, bots: Bots = None) -> None:
 
 
 def _play(state: State, key: bytes, bots: Bots, send: Callable[[Command], object]) -> None:
-    cast = cast_of(state, bots)
+    cast, sights = cast_of(state, bots), Sights()
     while request := first_request(state):
-        send(command_for(cast[request.actor], state, key, request))
+        seen = sights.of_actor(state, request.actor)
+        send(command_for(cast[request.actor], state, key, request, seen))
 
 
 def cast_of(state: State, bots: Bots) -> dict[str, Bot]:
@@ -107,13 +116,12 @@ def cast_of(state: State, bots: Bots) -> dict[str, Bot]:
 
 
 def _chosen(state: State, bots: Bots) -> dict[str, Bot]:
+    everyone = [(who.id, who.side) for who in state.combatants.values()]
+    everyone += [(sheet.id, sheet.side) for sheet in waiting(state)]
     if not isinstance(bots, Mapping):
-        return dict.fromkeys(state.ids, find_bot(bots or sensible))
-    known = {name for who in state.combatants.values() for name in (who.id, who.side)}
+        return dict.fromkeys(dict(everyone), find_bot(bots or sensible))
+    known = {name for names in everyone for name in names}
     if unknown := bots.keys() - known:
         name = min(map(str, unknown))
         raise BadInput(f"there is no combatant or side {quoted(name)}{suggest(name, known)}", "bot")
-    return {
-        who.id: find_bot(bots.get(who.id) or bots.get(who.side) or sensible)
-        for who in state.combatants.values()
-    }
+    return {who: find_bot(bots.get(who) or bots.get(side) or sensible) for who, side in everyone}
