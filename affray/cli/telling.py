@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from affray.cli.output import console
 from affray.engine.fold import evolve, first_state
+from affray.engine.hiding.standins import health_of
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import afflicted, plain, some
 from affray.events import consequences as did
@@ -122,6 +123,9 @@ class StoryPrinter:
         self._line = line
         if isinstance(event, did.Joined):
             self._cast.enter(event.sheet.id, event.sheet.name)
+        elif isinstance(event, did.Outlined):
+            self._cast.enter(event.outline.id, event.outline.name)
+            self._changed[event.outline.id] = None
         elif isinstance(event, _CHANGES):
             self._changed[event.who] = None
         self._narrator.hear(line, event)
@@ -162,7 +166,8 @@ class StoryPrinter:
         ]
         facts = [
             f"The {start.ruleset} rules" + (f" with {listed(options)}" if options else ""),
-            _DICE[start.dice].format(start.seed),
+            "a player's copy" if start.copy else _DICE[start.dice].format(start.seed),
+            *([f"{listed(start.hidden)} hidden from players"] if start.hidden else []),
             *(["sealed declarations"] if start.sealed else []),
         ]
         rows.row((inert("; ".join(facts) + "."), ""))
@@ -252,7 +257,7 @@ def _bars(
         _padded([inert(who.side) for who in shown]),
         strict=True,
     )
-    width = max(len(f"{who.hp}/{who.max_hp}") for who in shown)
+    width = max(len(_health(who)) for who in shown)
     for who, called, side in columns:
         share = min(max(who.hp / max(who.max_hp, 1), 0), 1)
         # Anyone with a point left shows some bar, and anyone hurt shows some gap.
@@ -263,7 +268,7 @@ def _bars(
             (f"{side}  ", "dim"),
             ("█" * full, colour if who.stands else "dim"),
             ("░" * (_BAR - full), "dim"),
-            (f" {f'{who.hp}/{who.max_hp}':>{width}}  ", ""),
+            (f" {_health(who):>{width}}  ", ""),
             (inert(_figures(who)), "dim") if stats else (inert(_conditions(who)), "yellow"),
         ]
 
@@ -275,7 +280,13 @@ def _padded(cells: list[str]) -> list[str]:
     return [cell + " " * (width - cell_len(cell)) for cell in cells]
 
 
+def _health(who: Combatant) -> str:
+    return health_of(who) if who.hidden else f"{who.hp}/{who.max_hp}"
+
+
 def _figures(who: Combatant) -> str:
+    if who.hidden:
+        return who.weapon.name
     stats = [f"{stat_name(stat)} {number(value)}" for stat, value in who.stats.items() if value]
     return "; ".join(
         filter(
@@ -300,6 +311,8 @@ def _weapon(weapon: Weapon) -> str:
 
 
 def _conditions(who: Combatant) -> str:
+    if who.hidden and who.rises:
+        return "still stirring"
     if not who.stands:
         return f"down, to rise in round {who.rises}" if who.rises else who.status
     dropped = [f"{counted(len(who.dropped), 'weapon')} dropped"] if who.dropped else []

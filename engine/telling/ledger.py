@@ -28,10 +28,11 @@ class Entry(Struct, eq=False):
     sequel: "Entry | None" = None
     remarks: tuple[Remark, ...] = ()
     reaches_back: bool = False  # to the causes of a line in an earlier round
+    partial: did.Partial | None = None  # what a copy has of it; `event` then has blanks
 
     def alone(self) -> "Entry":
         """Without its own causes, so that a trace does not run back through the whole fight."""
-        return Entry(self.line, self.round, self.event)
+        return Entry(self.line, self.round, self.event, partial=self.partial)
 
 
 Found = Iterable[Entry | None]

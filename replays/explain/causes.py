@@ -286,6 +286,9 @@ _ALWAYS: _Finders = {
     did.Unopened: lambda book, e: [book.now(asks.Seal, e.who), book.plan(e.who)],
     did.GroundChanged: lambda book, e: [book.plan(e.who), book.walk(e.who)],
     did.Restored: lambda book, e: [book.command],
+    did.Outlined: lambda book, e: (
+        [book.now(did.Damaged, e.outline.id)] if e.why == "health" else []
+    ),
     asks.Declare: lambda book, e: [book.past("orders", e.actor)] if e.by == "bot" else [],
     asks.Choose: lambda book, e: [book.now(did.ChoiceAsked)],
     asks.Rule: lambda book, e: [book.plan(e.actor)],

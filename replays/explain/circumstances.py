@@ -51,7 +51,7 @@ def circumstances(event: Event, state: State, book: Ledger, name: Wording) -> Sa
         case did.Used() | did.Scarred() | did.Lapsed(why="unaffected"):
             yield from _about(event.ability, state)
             if isinstance(event, did.Lapsed) and (who := state.combatants.get(event.target)):
-                yield from _traits(who, name)
+                yield from () if who.hidden else _traits(who, name)
         case did.Rolled(purpose="morale", rule="A8"):
             yield "All of its side who have that morale share this roll.", event.rule
         case did.ConditionGained():
@@ -121,5 +121,5 @@ def _halt(state: State, book: Ledger, who: Combatant, name: Wording) -> Said:
         yield "Nobody walks in this fight, as the option `walking` is off.", "C5"
     elif beside := sorted(ground.pinning(state, who.side, who.at)):
         yield f"Nobody walks while next to an enemy, here {some(beside, name)}.", "C5"
-    elif (spent(walk.event) if walk else 0) >= ground.pace(who):
+    elif (spent(walk.event) if walk else 0) >= ground.pace(who) and not who.hidden:
         yield f"{name(who.id)}'s speed of {who.speed} ft allows no further step.", "C5"

@@ -19,6 +19,7 @@ TITLES = {
     "C11": "Ruled actions",
     "C12": "The GM",
     "C13": "Flight",
+    "C14": "Reserves",
     "A1": "Abilities and their cost",
     "A2": "Using an ability",
     "A3": "Range and areas",

@@ -6,6 +6,7 @@ from affray.engine.telling.ledger import Entry
 from affray.engine.telling.words import Remark, die_name, listed, number, shown, square, term_rows
 from affray.events import commands as asks
 from affray.events import consequences as did
+from affray.events.commands import Event
 from affray.replays.story import rolls
 from affray.replays.story.sentences import said
 from affray.replays.story.words import Wording
@@ -18,6 +19,7 @@ _SOURCES = {
     "entered": "entered at the table",
     "committed": "from the committed dice",
     "borrowed": "borrowed from the parent log",
+    "private": "from the GM's private dice",
 }
 _COMMAND_RULES: dict[type, str] = {
     asks.Declare: "C6",
@@ -34,7 +36,9 @@ _COMMAND_RULES: dict[type, str] = {
 
 def reasons(entry: Entry, name: Wording) -> Said:
     event = entry.event
-    if working := list(name.teller_for(event).working(event, name)):
+    if entry.partial:
+        yield from _partial(entry.partial, event, name)
+    elif working := list(name.teller_for(event).working(event, name)):
         yield from working
     elif isinstance(event, did.Rolled):
         yield from _roll(event, name)
@@ -42,6 +46,25 @@ def reasons(entry: Entry, name: Wording) -> Said:
         yield said(event, name), getattr(event, "rule", _COMMAND_RULES.get(type(event), ""))
         yield from _notes(entry, name)
     yield from entry.remarks
+
+
+def _partial(partial: did.Partial, event: Event, name: Wording) -> Said:
+    rule = getattr(event, "rule", "C12")
+    if not isinstance(event, did.Rolled):
+        yield said(partial, name), rule
+        return
+    if "total" in partial.shown:
+        yield from _roll(event, name)
+    else:
+        yield next(_roll(event, name))
+        yield "What is added to it is hidden.", rule
+    if event.success is not None:
+        mark = (
+            rolls.mark(event, number(rolls.needed(event)))
+            if event.needs
+            else "against a hidden figure"
+        )
+        yield f"The result, {mark}: {rolls.result(event)}.", rule
 
 
 def _notes(entry: Entry, name: Wording) -> Said:

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeGuard
 from msgspec import Struct
 from msgspec.structs import replace
 
+from affray.engine.hiding.standins import filled
 from affray.engine.state import State
 from affray.engine.telling.ledger import Entry, joined_steps
 from affray.events import commands as asks
@@ -156,6 +157,8 @@ def concerned(event: Event) -> tuple[str, ...]:
             ids = [event.who, event.against]  # its `source` is that of its dice
         case did.Joined():
             ids.append(event.sheet.id)
+        case did.Outlined():
+            ids.append(event.outline.id)
         case did.Ordered():
             ids += event.last
         case did.Used():
@@ -172,11 +175,17 @@ def _rounds(events: Iterable[tuple[int, Event, State]]) -> Iterator[_Round]:
             played = _Round(1, [], cast := Cast(state), Tracer(state, cast))
         elif isinstance(event, did.Joined):
             played.cast.enter(event.sheet.id, event.sheet.name)
+        elif isinstance(event, did.Outlined) and event.why == "joined":
+            played.cast.enter(event.outline.id, event.outline.name)
         elif _opens_round(event) and played.book.round:
             yield played
             played = played._replace(number=event.round, entries=[])
-        entry = played.book.enter(line, event)
-        if type(event) not in UNCAUSED:
+        if isinstance(event, did.Partial):
+            entry = played.book.enter(line, filled(event))
+            entry.partial = event
+        else:
+            entry = played.book.enter(line, event)
+        if not entry.partial and type(event) not in UNCAUSED:
             entry.remarks = tuple(circumstances(event, state, played.book, played.cast))
         played.entries.append(entry)
     assert played
@@ -261,7 +270,7 @@ def _explained(entry: Entry, name: Cast, known: dict[Entry, tuple[Reason, ...]])
         line=entry.line,
         round=entry.event.round if isinstance(entry.event, did.Committed) else entry.round or 1,
         type=entry.event.type,
-        sentence=said(entry.event, name),
+        sentence=said(entry.partial or entry.event, name),
         combatants=concerned(entry.event),
         reasons=steps,
         rules=tuple(inert(cite(rule, name)) for rule in rules),

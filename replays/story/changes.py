@@ -63,10 +63,14 @@ def _after(word: str, origin: str) -> str:
     return f" {word} {origin}" if origin else ""
 
 
+def coming_from(event: did.Damaged | did.Healed, name: Wording) -> str:
+    return _after("from", _origin(event, name))
+
+
 def damaged(blows: Sequence[did.Damaged], name: Wording) -> str:
     """Blows that land on one combatant together."""
     parts = listed(
-        f"{blow.amount}{'' if index else ' damage'}{_after('from', _origin(blow, name))}"
+        f"{blow.amount}{'' if index else ' damage'}{coming_from(blow, name)}"
         for index, blow in enumerate(blows)
     )
     return f"{name(blows[0].who)} takes {parts}, leaving {blows[-1].hp} hp."
@@ -75,7 +79,7 @@ def damaged(blows: Sequence[did.Damaged], name: Wording) -> str:
 def healed(event: did.Healed, name: Wording) -> str:
     if event.rule == "A9":
         return f"{name(event.who)} regenerates up to {event.amount} hp, and has {event.hp}."
-    by = _after("from", _origin(event, name))
+    by = coming_from(event, name)
     result = "which stops at the maximum of" if event.hp < event.amount else "and has"
     return f"{name(event.who)} gets {event.amount} hp of healing{by}, {result} {event.hp}."
 

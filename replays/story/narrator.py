@@ -7,6 +7,7 @@ a walker's steps, the blows that land at once, and a crowd that does one thing.
 from collections.abc import Hashable
 from typing import Literal, NamedTuple
 
+from affray.engine.hiding.standins import filled
 from affray.engine.rules import NONE
 from affray.engine.telling.ledger import joined_steps
 from affray.engine.telling.words import die_name, listed, worked
@@ -41,6 +42,7 @@ _TONES: dict[type[Event], Tone] = {
     **dict.fromkeys((did.Used, did.DamageAdjusted), "effect"),
     **dict.fromkeys((asks.Declare, asks.Forfeit, did.Skipped, did.Compelled), "plan"),
     did.Unopened: "plan",
+    did.Outlined: "effect",
     did.GroundChanged: "effect",
     did.Damaged: "harm",
     did.Healed: "heal",
@@ -74,6 +76,9 @@ class Narrator:
     def hear(self, line: int, event: Event) -> None:
         if type(event) in owners():
             self._hear_own(line, event)
+        elif isinstance(event, did.Partial):
+            if (kind := type(filled(event))) is not did.ChoiceAsked:
+                self._told[line] = Beat(line, said(event, self._name), _TONES.get(kind, "plain"))
         elif type(event) in _HEARD and not _is_bookkeeping(event):
             self._hear_common(line, event)
 
@@ -186,6 +191,8 @@ def _is_bookkeeping(event: Event) -> bool:
     match event:
         case did.ConditionLost(why="not_standing" | "gm") | did.Lapsed(what="turn"):
             return True  # the fall or the act has been told
+        case did.Outlined():
+            return event.why == "weapon" or (event.why, event.outline.health) == ("health", "down")
         case did.GroundChanged(who=""):
             return True  # the GM's act has been told
         case did.ItemsChanged(rule="C2"):

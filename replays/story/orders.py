@@ -63,6 +63,7 @@ def _action(declared: Declaration, name: Wording) -> str:
         does = f" for {deeds(declared.does, name)}" if declared.does else ""
         return f"takes a ruled action{note}{does}"
     does = f"uses {plain(declared.ability)}" if declared.ability else f"takes the action “{action}”"
+    does = "uses some ability" if action == "use" and not declared.ability else does  # in a copy
     return does + (f" on {targets}{weapon}" if declared.targets else "") + (at and f" at {at}")
 
 
@@ -129,6 +130,7 @@ def answer(word: str, name: Wording) -> str:
 
 def ruling(act: Act, name: Wording) -> str:
     gm = "The GM" if act.author == "GM" else f"{act.author}, as GM,"
+    gm += " privately" if act.private else ""
     return f"{gm} {_act(act, name)}" + (f" (“{act.reason}”)." if act.reason else ".")
 
 
@@ -149,6 +151,8 @@ def _act(act: Act, name: Wording) -> str:
         return f"lifts {act.lift} from {target}"
     if act.add:
         return f"brings in {act.add.name or act.add.id}"
+    if act.enter:
+        return f"calls {name(act.enter)} in from the reserve"
     if act.remove:
         return f"removes {target}"
     if act.bring_back:

@@ -24,7 +24,7 @@ def purpose(roll: Rolled | RollAsked, name: Wording) -> str:
     other = "" if roll.against == who else name(roll.against)
     if ability and word == "save":
         return f" to save against {other}'s {ability}" if other else f" to save ({ability})"
-    if word == "gm":
+    if word == "gm" or (word == "private" and not who):
         return f" for {other}" if other else ""
     by = f" ({ability})" if roll.ability not in ("", word) else ""
     template = name.phrases.get(f"purpose.{word}")

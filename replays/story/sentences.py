@@ -10,7 +10,7 @@ from affray.events import consequences as did
 from affray.events.commands import Event
 from affray.events.errors import BadInput, quoted
 from affray.events.text import inert
-from affray.replays.story import abilities, changes, orders, rolls
+from affray.replays.story import abilities, changes, copies, orders, rolls
 from affray.replays.story.abilities import MOST_NAMED
 from affray.replays.story.words import Wording, owners
 
@@ -44,7 +44,9 @@ def ending(state: State) -> str:
 
 
 def _start(event: asks.Start, name: Wording) -> str:
-    sides = listed(dict.fromkeys(sheet.side for sheet in event.roster))
+    everyone = [one for one in event.roster if not one.reserve]
+    hidden = [one.side for one in event.copy.outlines] if event.copy else []
+    sides = listed(dict.fromkeys([*(sheet.side for sheet in everyone), *hidden]))
     return f"A fight begins between {sides}, under the {event.ruleset} rules."
 
 
@@ -106,6 +108,7 @@ def _ordered(event: did.Ordered, name: Wording) -> str:
 def _joined(event: did.Joined, name: Wording) -> str:
     sheet = event.sheet
     at = f" at {square(sheet.at)}" if sheet.at else ""
+    at += " from the reserve" if event.rule == "C14" else ""
     return f"{sheet.name or sheet.id} joins {sheet.side}{at}, with {sheet.hp} hp."
 
 
@@ -169,5 +172,8 @@ _SENTENCES: dict[type[Event], Callable[[Any, Wording], str]] = {
         f"{name(e.who)} is as before: {e.status}, with {e.hp} hp, at {square(e.at)}."
     ),
     did.Ordered: _ordered,
+    did.Partial: copies.partial,
+    did.Outlined: copies.outlined,
+    did.Learned: copies.learned,
     did.TurnBegan: lambda e, name: f"It is {name(e.who)}'s turn.",
 }

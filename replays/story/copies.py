@@ -1,0 +1,123 @@
+"""The events of a player's copy, in words. They say only what the copy has."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from affray.engine.hiding.standins import filled
+from affray.engine.telling.words import die_name, listed, made_of, number, plain, shown, square
+from affray.events import consequences as did
+from affray.events.commands import Act, Event
+from affray.events.errors import BadInput
+from affray.replays.story import changes, rolls
+from affray.replays.story.words import Wording
+
+Has = Callable[[str], bool]
+
+_BARS = {"fumble": "a fumble", "fended_off": "fended off", "maneuver": "a maneuver"}
+
+
+def partial(event: did.Partial, name: Wording) -> str:
+    try:
+        whole = filled(event)
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+    return _SENTENCES[type(whole)](whole, event.shown.__contains__, name)
+
+
+def outlined(event: did.Outlined, name: Wording) -> str:
+    seen = event.outline
+    who = name(seen.id)
+    if event.why == "joined":
+        health = "" if seen.health == "unhurt" else f", {seen.health}"
+        return f"{seen.name or seen.id} joins {seen.side} at {square(seen.at)}{health}."
+    if event.why == "restored":
+        state = seen.health if seen.status == "standing" else seen.status
+        return f"{who} is as before: {state}, at {square(seen.at)}."
+    if event.why == "weapon":
+        return f"{who} has the {seen.weapon.name} in hand."
+    if event.why == "status":
+        return f"{who} is down, and still stirs."
+    return f"{who} is {seen.health}." if seen.health != "down" else f"{who} has no hit points left."
+
+
+def learned(event: did.Learned, name: Wording) -> str:
+    names = dict.fromkeys(map(plain, (*event.abilities, *event.effects)))
+    return f"The rules of {listed(names)} are now known."
+
+
+def _rolled(roll: did.Rolled, has: Has, name: Wording) -> str:
+    if has("total"):
+        return rolls.rolled(roll, name)
+    dice = "" if roll.dice == "1d20" else f" on {die_name(roll.dice)}"
+    text = f"{rolls.roller(roll.who, name)} throws {shown(roll)}{dice}{rolls.purpose(roll, name)}"
+    if roll.needs:
+        text += f", {rolls.mark(roll, made_of(rolls.needed(roll), roll.needs, name))}"
+    return f"{text}." if roll.success is None else f"{text}: {rolls.result(roll)}."
+
+
+def _damaged(blow: did.Damaged, has: Has, name: Wording) -> str:
+    wound = f"{blow.amount} damage" if has("amount") else "a mortal blow"
+    return f"{name(blow.who)} takes {wound}{changes.coming_from(blow, name)}."
+
+
+def _healed(event: did.Healed, has: Has, name: Wording) -> str:
+    if event.rule == "A9":
+        return f"{name(event.who)} regenerates up to {event.amount} hp."
+    return f"{name(event.who)} gets {event.amount} hp of healing{changes.coming_from(event, name)}."
+
+
+def _figure(who: str, value: int, is_shown: bool, otherwise: str, name: Wording) -> str:
+    return f"{name(who)}'s {number(value) if is_shown else otherwise}"
+
+
+def _judged(verdict: did.Judged, has: Has, name: Wording) -> str:
+    roll = _figure(verdict.who, verdict.total, has("total"), "roll", name)
+    armor = f"'s AC {made_of(verdict.ac, verdict.armor, name)}" if has("ac") else ""
+    if verdict.barred:
+        result = f"{_BARS.get(verdict.barred, plain(verdict.barred))}, so no damage"
+    elif verdict.critical:
+        result = f"a critical, for {verdict.damage + verdict.extra} damage"
+    else:
+        result = f"successful, for {verdict.damage} damage" if verdict.damage else "unsuccessful"
+    return f"{roll} against {name(verdict.against)}{armor} is {result}."
+
+
+def _contested(contest: did.Contested, has: Has, name: Wording) -> str:
+    end = f"{name(contest.winner)} wins" if contest.winner else "neither wins"
+    return f"In {name(contest.who)}'s contest with {name(contest.against)} ({contest.kind}), {end}."
+
+
+def _measured(verdict: did.Measured, has: Has, name: Wording) -> str:
+    attack = _figure(verdict.who, verdict.total, has("total"), "attack", name)
+    defense = (
+        f"{verdict.defense} of {number(verdict.opposed)}" if has("opposed") else verdict.defense
+    )
+    does = f"{die_name(verdict.damage)} damage" if verdict.damage else "no damage"
+    return f"{attack} against {name(verdict.against)}'s {defense} is good for {does}."
+
+
+def _wielded(event: did.Wielded, has: Has, name: Wording) -> str:
+    return changes.wielded(replace(event, slot=-(event.weapon == "unarmed")), name)
+
+
+def _stepped_in(act: Act, has: Has, name: Wording) -> str:
+    return "The GM steps in." if act.author == "GM" else f"{act.author}, as GM, steps in."
+
+
+_SENTENCES: dict[type[Event], Callable[[Any, Has, Wording], str]] = {
+    Act: _stepped_in,
+    did.ChoiceAsked: lambda e, has, name: f"{name(e.actor)} has a choice to make.",
+    did.Rolled: _rolled,
+    did.Damaged: _damaged,
+    did.Healed: _healed,
+    did.StatusChanged: lambda e, has, name: f"{name(e.who)} goes down.",
+    did.Wielded: _wielded,
+    did.Disarmed: lambda e, has, name: changes.disarmed(e, name),
+    did.Robbed: lambda e, has, name: changes.robbed(e, name),
+    did.Ordered: lambda e, has, name: f"The order of turns is {listed(map(name, e.order))}.",
+    did.Judged: _judged,
+    did.Contested: _contested,
+    did.Measured: _measured,
+}
