@@ -24,6 +24,7 @@ from affray.engine.odds.plans import Plans
 from affray.engine.odds.round import checked
 from affray.engine.odds.tree import Question
 from affray.engine.odds.watching import Calendar, HpMatters, RoundMatters
+from affray.engine.reserves import waiting
 from affray.engine.state import State
 from affray.events.commands import Declaration
 
@@ -51,6 +52,8 @@ def duellists(state: State) -> tuple[str, str]:
         raise Unsolvable(f"a duel is between two, and {len(standing):,} stand here")
     if state.risers:
         raise Unsolvable(f"a duel is between two, and {next(iter(state.risers))} will rise again")
+    if due := [sheet.id for sheet in waiting(state) if sheet.reserve is not True]:
+        raise Unsolvable(f"a duel is between two, and {due[0]} will enter from the reserve")
     return standing[0], standing[1]
 
 

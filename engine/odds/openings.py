@@ -17,6 +17,8 @@ from affray.events.errors import BadInput
 
 
 def check_round_start(state: State) -> None:
+    if any(who.hidden for who in state.combatants.values()):
+        raise BadInput("some figures are hidden, and the odds would give them away")
     if state.phase != "declare":
         when = "is over" if state.ended else "is in the middle of a round"
         raise BadInput(f"the fight {when}, and odds are worked out from a round's start")
@@ -26,7 +28,7 @@ def round_opened(state: State) -> State:
     """A copy that rolls its own dice and takes open declarations, of which none is in yet."""
     check_round_start(state)
     state = state.copy()
-    state.start = replace(state.start, dice=("seed",), sealed=False)
+    state.start = replace(state.start, dice=("seed",), sealed=False, roster=())  # or reserves
     state.commitment = ""
     enact(state, open_round(Referee(state, Cup(b"")), state.round, None))
     return state

@@ -91,12 +91,15 @@ class Count(Struct):
         self.unfinished += state.ended.why == "max_rounds"
         first, left, whole = state.start.roster[0].side, [0, 0], [0, 0]
         for sheet in state.start.roster:
-            who = state.combatants[sheet.id]
+            if not (who := state.combatants.get(sheet.id)):  # it never left the reserve
+                self.statuses[sheet.id, "standing"] += 1
+                self.hp[sheet.id] += sheet.hp
+                continue
             self.statuses[who.id, who.status] += 1
             self.hp[who.id] += who.hp
             left[who.side != first] += who.hp if who.stands else 0
             whole[who.side != first] += sheet.max_hp or sheet.hp
-        self.margins[round(100 * (left[0] / whole[0] - left[1] / whole[1]))] += 1
+        self.margins[round(100 * (left[0] / (whole[0] or 1) - left[1] / whole[1]))] += 1
 
     def add(self, later: "Count") -> None:
         self.winners.update(later.winners)

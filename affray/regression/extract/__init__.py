@@ -93,6 +93,8 @@ class _Draft:
         yield assignment("revision", value=start.revision)
         if start.sealed and any(one.acts_in_order()[1] for one in self._rounds):
             yield assignment("sealed", value=True)
+        if start.hidden:
+            yield assignment("hidden", value=start.hidden)
         if meta := own_meta(start):
             yield assignment("meta", value=meta)
         rules = dict(start.rules)

@@ -10,7 +10,7 @@ from msgspec import to_builtins
 from affray.engine.opening import DEFAULT_REACH, DEFAULT_SQUARES, options_of
 from affray.engine.ruleset import Ruleset
 from affray.engine.state import HOLD
-from affray.events.commands import Act, Concede, Declaration
+from affray.events.commands import Act, Command, Concede, Declaration
 from affray.events.errors import BadInput
 from affray.events.sheets import Sheet
 from affray.regression.extract.toml import assignment
@@ -105,7 +105,7 @@ def _act(act: Unasked) -> Table:
     if isinstance(act, Concede):
         return {"concede": act.side}
     fields: Table = to_builtins(act)
-    for hosts in ("type", "by", "seat", "id", "time"):
+    for hosts in ("type", *Command.__struct_fields__):
         fields.pop(hosts, None)
     if act.author == "GM":
         del fields["author"]
