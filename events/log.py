@@ -28,6 +28,7 @@ _OPENING = re.compile(rb'\s*\{\s*"(?:hash|event)"\s*:')
 # Some JSON writers spell 1 as 1.0. Strings are matched first, so that they are left alone.
 _TRAILING_ZEROS = re.compile(rb'("(?:[^"\\]|\\.)*+"?)|([0-9])\.0++(?![0-9eE])')
 _ARRAY = re.compile(rb'\[\s*(?:$|\{\s*"(?:hash|event)"\s*:)')
+_RECEIPT = re.compile(rb'\s*\{\s*"receipt"\s*:')
 _NO_SOURCE = (
     "give a log as a path, or as its lines in bytes, such as `fight.lines`, a file opened with "
     '"rb", or `data.splitlines()`'
@@ -53,7 +54,8 @@ class LogReader:
     Damage raises UnsoundLog after the good lines before it. What is no log, too large or of a newer
     format raises BadInput. `vet` sees the first event as a plain dict, before it is typed.
 
-    Line numbers are an editor's. `length` counts events, so blank lines make the two differ.
+    Line numbers are an editor's. `length` counts events, so blank lines make the two differ. A
+    proof is a log with one more line, which is kept as `receipt`.
     """
 
     def __init__(
@@ -62,6 +64,7 @@ class LogReader:
         self.name = os.fspath(source) if isinstance(source, str | os.PathLike) else ""
         self.length = 0
         self.reformatted = False
+        self.receipt = b""
         self._head = b""
         self._source = source
         self._vet = vet
@@ -118,6 +121,11 @@ class LogReader:
         text = line.removeprefix(codecs.BOM_UTF8).strip()
         if text == b"{":
             text = _gather(rest)
+        if self._head and is_receipt(text):
+            if stray := next((later for later, more in rest if more.strip()), None):
+                raise UnsoundLog("a proof ends with its receipt, and this comes after it", stray)
+            self.receipt = text
+            return b""
         if b".0" in text:
             text = _TRAILING_ZEROS.sub(lambda found: found[1] or found[2], text)
         if text and not self._head:
@@ -174,6 +182,10 @@ def split_torn(source: LogSource) -> tuple[list[bytes], bytes]:
 
 def looks_like_log(start: bytes) -> bool:
     return bool(_OPENING.match(start))
+
+
+def is_receipt(line: bytes) -> bool:
+    return bool(_RECEIPT.match(line))
 
 
 def check_line(line: bytes, number: int) -> None:

@@ -7,20 +7,24 @@ The Ed25519 signature covers four lines of UTF-8, joined by LF with none at the 
     the head, in lower-case hex
     the fight's id, which may be empty
 
-Only the last can hold a newline, so no two receipts share a message.
+One for a player's copy begins `affray receipt 2`, and has its `sides` in JSON before the last line.
+Only that line can hold a newline, so no two receipts share a message.
 """
 
+from collections import deque
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Self
 
 import msgspec
 
 from affray.events.codec import encode
-from affray.events.errors import BadInput, UnsoundLog, import_extra
+from affray.events.errors import BadInput, UnsoundLog, import_extra, located
 from affray.events.files import StrPath, read_text, using, write_whole
 from affray.events.lenient import convert
 from affray.events.limits import Digest, Whole, Word
-from affray.events.log import check_line
+from affray.events.log import LogReader, LogSource, check_line, is_receipt, looks_like_log
+from affray.events.outlines import Sides
 from affray.events.record import Record
 
 if TYPE_CHECKING:
@@ -34,27 +38,28 @@ _SERIALIZATION = "cryptography.hazmat.primitives.serialization"
 
 
 class Receipt(Record, frozen=True):
-    """`length` counts events. `host_key` is the signer's public key, as in the first event."""
+    """`length` counts events. `host_key` is the signer's public key, as in the first event.
+
+    With `sides`, it is for a copy: that of a player who knows those of the hidden sides.
+    """
 
     fight: Word
     length: Whole
     head: Digest
     host_key: Digest
     signature: Signature
+    sides: Sides | None = None
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         with using(path):
-            data = read_text(path, _MAX_FILE_BYTES).encode()
-            try:
-                check_line(data, 1)
-                fields = msgspec.json.decode(data)
-            except (UnsoundLog, msgspec.DecodeError, RecursionError) as error:
-                raise BadInput(
-                    "this is not a receipt; give the one JSON object that `affray receipt` or "
-                    "the host wrote"
-                ) from error
-            return convert(fields, cls)
+            return convert(_fields_in(read_text(path, _MAX_FILE_BYTES).encode()), cls)
+
+    def message(self) -> bytes:
+        """What is signed."""
+        version, sides = (1, []) if self.sides is None else (2, [encode(self.sides).decode()])
+        parts = f"affray receipt {version}", str(self.length), self.head, *sides, self.fight
+        return "\n".join(parts).encode()
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         write_whole(path, [encode(self), b"\n"], overwrite=overwrite)
@@ -66,7 +71,7 @@ class Receipt(Record, frozen=True):
 
         with suppress(InvalidSignature, ValueError):
             public.from_public_bytes(bytes.fromhex(self.host_key)).verify(
-                bytes.fromhex(self.signature), _message(self.fight, self.length, self.head)
+                bytes.fromhex(self.signature), self.message()
             )
             return True
         return False
@@ -116,12 +121,45 @@ class HostKey:
         )
         write_whole(path, [data], overwrite=overwrite, mode=0o600)
 
-    def sign(self, fight: str, length: int, head: str) -> Receipt:
+    def sign(
+        self, fight: str, length: int, head: str, sides: Sequence[str] | None = None
+    ) -> Receipt:
         fields = {"fight": fight, "length": length, "head": head, "host_key": self.public}
-        blank = convert(fields | {"signature": "0" * 128}, Receipt)
-        signature = self._private.sign(_message(blank.fight, blank.length, blank.head))
-        return msgspec.structs.replace(blank, signature=signature.hex())
+        blank = convert(fields | {"signature": "0" * 128, "sides": sides}, Receipt)
+        return msgspec.structs.replace(blank, signature=self._private.sign(blank.message()).hex())
 
 
-def _message(fight: str, length: int, head: str) -> bytes:
-    return f"affray receipt 1\n{length}\n{head}\n{fight}".encode()
+def proof_of(lines: Iterable[bytes], receipt: Receipt) -> list[bytes]:
+    """A log and its receipt in one file, which any reader of logs takes."""
+    return [*lines, encode({"receipt": receipt}) + b"\n"]
+
+
+def receipt_in(log: LogSource) -> Receipt | None:
+    """The receipt of a proof. `log` must be rereadable."""
+    reader = LogReader(log)
+    with located(file=reader.name):
+        last = b"".join(deque(filter(bytes.strip, reader.raw_lines()), maxlen=1))
+        if last.strip() == b"}":  # it has been pretty-printed
+            with suppress(UnsoundLog):
+                deque(reader, maxlen=0)
+            last = reader.receipt
+        if not is_receipt(last):
+            return None
+        return convert(_fields_in(last), _Proof).receipt
+
+
+class _Proof(Record, frozen=True):
+    receipt: Receipt
+
+
+def _fields_in(data: bytes) -> object:
+    try:
+        check_line(data, 1)
+        return msgspec.json.decode(data)
+    except (UnsoundLog, msgspec.DecodeError, RecursionError) as error:
+        if looks_like_log(data):
+            raise BadInput("this is a log or a proof; give it as the saved copy") from error
+        raise BadInput(
+            "this is not a receipt; give the one JSON object that `affray receipt` or "
+            "the host wrote"
+        ) from error

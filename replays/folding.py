@@ -19,6 +19,10 @@ UNFOLDABLE = (LookupError, ValueError, AssertionError)
 UNPLAYABLE = (*UNFOLDABLE, ArithmeticError, AttributeError, MachineError, Refused, TypeError)
 
 
+class OnlyACopy(BadInput):
+    """A player's copy can be read, but not played."""
+
+
 def read_log(source: LogSource, *, to_play: bool = False) -> LogReader:
     """`to_play` takes the log's ruleset. Without that, the log is then unusable, not unsound."""
     return LogReader(source, _vet if to_play else None)
@@ -26,7 +30,7 @@ def read_log(source: LogSource, *, to_play: bool = False) -> LogReader:
 
 def _vet(start: dict[str, Any]) -> None:
     if start.get("copy"):
-        raise BadInput("this is a player's copy, which lacks some figures; give the whole log")
+        raise OnlyACopy("this is a player's copy, which lacks some figures; give the whole log")
     name, revision = start.get("ruleset"), start.get("revision")
     if isinstance(name, str) and isinstance(revision, int):
         find_ruleset(name, revision)

@@ -34,6 +34,7 @@ _LONGEST_EVENT = 600
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option("--head", metavar="HASH", help="A line's hash that someone kept.")
 @click.option("--receipt", metavar="FILE", help="A receipt that the host signed.")
+@click.option("--copy", metavar="FILE", help="A copy of the log, or a proof, that a player saved.")
 @click.option(
     "--full/--brief",
     default=None,
@@ -45,6 +46,7 @@ def audit(
     paths: tuple[str, ...],
     head: str | None,
     receipt: str | None,
+    copy: str | None,
     full: bool | None,
     jobs: int | None,
     scheduler: str | None,
@@ -54,11 +56,12 @@ def audit(
 
     Each log's commands are played again, and every event compared. The report names the first bad
     line, or says what was shown and what was not. Folders are searched for .jsonl files. Only
-    --head or --receipt can catch a log that was cut short or written afresh.
+    --head, --receipt or --copy can catch a log that was cut short or written afresh. A proof is a
+    log that brings its own receipt.
 
     The exit status is 1 if a log is unsound, and 2 if a file could not be audited.
     """
-    kept, logs = Kept(head, receipt), find_logs(paths)
+    kept, logs = Kept(head, receipt, copy), find_logs(paths)
     alone = len(logs) == 1
     if alone and scheduler is None:
         jobs = 1
@@ -66,7 +69,7 @@ def audit(
     tally: Counter[bool | None] = Counter()
     with executor(jobs, scheduler) as pool, ExitStack() as showing:
         advance = showing.enter_context(progress("Auditing", None if alone else len(logs)))
-        for outcome in audit_all(logs, pool, kept.head, kept.receipt):
+        for outcome in audit_all(logs, pool, kept.head, kept.receipt, kept.copy):
             if alone or sys.stdout.isatty():  # from here the verdicts show the progress themselves
                 showing.close()
             tally[outcome.sound] += 1
@@ -94,6 +97,7 @@ def _caveats(report: Audit) -> str:
     """What one line must not leave out, since a forgery could hide in it."""
     counts = {
         "entered roll": report.rolls.entered,
+        "private roll": report.rolls.private,
         "unrevealed roll": report.rolls.unrevealed,
         "foreseeable roll": report.rolls.foreseeable,
         "unsalted round": len(report.unsalted_rounds),

@@ -1,13 +1,15 @@
 """`affray receipt`."""
 
 from collections import deque
+from itertools import chain
 from typing import cast
 
 import click
 
 from affray.cli.output import force_option, json_option, print_json
 from affray.cli.paths import check_distinct
-from affray.events.commands import Start
+from affray.engine.hiding.copying import sides_of_copy
+from affray.events.commands import Command, Start
 from affray.events.errors import BadInput
 from affray.events.log import LogReader
 from affray.events.receipts import HostKey
@@ -32,8 +34,11 @@ def receipt(log: str, key: str, output: str | None, force: bool, as_json: bool) 
     start = cast("Start", next(lines)[2])
     if start.host_key not in (None, signer.public):
         raise BadInput(f"the log names another host's key, {start.host_key}; use that", file=key)
-    deque(lines, maxlen=0)
-    signed = signer.sign(start.fight, reader.length, reader.head)
+    commands = (event for _, _, event in lines if isinstance(event, Command))
+    last_command = deque(chain([start], commands), maxlen=1)[0]
+    signed = signer.sign(
+        start.fight, reader.length, reader.head, sides_of_copy(start, last_command)
+    )
     if output is not None:
         check_distinct(output, log)
         check_distinct(output, key)

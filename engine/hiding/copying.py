@@ -197,11 +197,12 @@ class Copier:
                 event = replace(event, sheet=replace(sheet, meta={}))
             case did.Rewound():
                 hidden.difference_update(event.gone)
-                event = replace(event, line=self._openings[event.round])
+                shaken = {side: by for side, by in event.shaken.items() if self._sees_shaken(side)}
+                event = replace(event, line=self._openings[event.round], shaken=shaken)
             case did.Fact() if hidden and event.kind not in self._promise.facts:
                 return []
-            case did.Shaken() if event.side in self._unseen or not self._knows_abilities():
-                return []  # it comes only in a fight that has some
+            case did.Shaken() if not self._sees_shaken(event.side):
+                return []
             case did.Robbed() if hidden & {event.who, event.source}:
                 return [_partial(event, ()), *self._items_moved(event)]
         return [self._without(event, self._withheld(event))]
@@ -252,8 +253,9 @@ class Copier:
                 count = self._state.combatants[name].items.count(theft.item)
                 yield did.ItemsChanged(name, theft.item, count - more, count, theft.rule)
 
-    def _knows_abilities(self) -> bool:
-        return any(table == "abilities" for table, _ in self._known)
+    def _sees_shaken(self, side: str) -> bool:
+        """A side is shaken only in a fight that has abilities."""
+        return side not in self._unseen and any(table == "abilities" for table, _ in self._known)
 
     def _learned(self, event: Event, shown: list[Event]) -> list[Event]:
         state = self._state
@@ -294,6 +296,11 @@ def _unlisted(kind: type[Event]) -> dict[str, Any]:
     """The fields that no copy has, each with its default."""
     listed = {*FIELDS[kind].public, *FIELDS[kind].figures}
     return {name: _defaults(kind)[name] for name in kind.__struct_fields__ if name not in listed}
+
+
+def sides_of_copy(start: Start, last: Command) -> tuple[str, ...] | None:
+    """The hidden sides that a copy knows, by its first and last commands. None for a whole log."""
+    return start.copy.sides if start.copy else () if last.binds else None
 
 
 def copy_of(log: Iterable[tuple[bytes, Event]], sides: Collection[str]) -> Iterator[bytes]:

@@ -80,7 +80,7 @@ FIELDS: dict[type[Event], Fields] = {
     did.StatSet: _fields("who stat was value rule ability"),
     did.OrdersChanged: _fields("who orders rule"),
     did.Joined: _fields("sheet rule"),
-    did.Rewound: _fields("round line rule gone keys"),
+    did.Rewound: _fields("round line rule gone keys shaken"),
     did.Restored: _fields(
         "who hp max_hp speed at stats status slot dropped items conditions disengaged uses scars "
         "rises orders"

@@ -3,14 +3,16 @@
 import os
 
 from affray.events.codec import HASH
-from affray.events.commands import Start
+from affray.events.commands import Command, Start
 from affray.events.errors import BadInput, UnsoundLog
 from affray.events.files import StrPath
 from affray.events.log import LogSource
-from affray.events.receipts import Receipt
+from affray.events.receipts import Receipt, receipt_in
+from affray.replays.audit.copies import CopyCheck
 from affray.replays.audit.kept import Kept, Unvouched
 from affray.replays.audit.report import Audit
 from affray.replays.audit.tally import NOTES, Tally
+from affray.replays.folding import OnlyACopy
 from affray.replays.rerun import Rerun
 from affray.replays.rerun.rereading import rereadable
 from affray.scenarios.carry_over import fault_in_join
@@ -22,6 +24,7 @@ def audit(
     receipt: Receipt | StrPath | None = None,
     *,
     earlier: LogSource | None = None,
+    copy: LogSource | None = None,
 ) -> Audit:
     """Check a log's chain, play its commands again, and compare every event.
 
@@ -29,19 +32,36 @@ def audit(
     kept also catches a log that was cut short or replaced. An unsound log is a result, and only
     what cannot be audited, such as a log of a newer format, raises BadInput. With the `earlier`
     log from which a roster was carried over, it checks that too.
+
+    `log` may be a player's copy, or a proof, which brings its own receipt. With a `copy` or a proof
+    that a player saved, a whole log must be what that player was shown, and was bound to.
     """
-    kept = Kept(head, receipt)
+    kept = Kept(head, receipt, copy)
     report = Audit(file=os.fspath(log) if isinstance(log, str | os.PathLike) else "")
     with rereadable(log) as lines:
+        rerun = None
         try:
-            _examine(rerun := Rerun(lines), kept, report)
+            rerun = _checker(lines)
+            kept.add(receipt_in(lines))
+            _examine(rerun, kept, lines, report)
         except UnsoundLog as error:
             report.fail("chain", error.line, error.problem)
+            if isinstance(rerun, Rerun) and (found := rerun.look_at_damage(error.line)):
+                report.problem = f"{error.problem}. Its {found.problem}"
+                report.recorded, report.expected = found.recorded, found.expected
         except Unvouched as error:
-            report.fail("receipt", error.line, error.problem)
-    if earlier is not None and report.sound:
+            report.fail(error.check, error.line, error.problem)
+            report.recorded = error.recorded
+    if earlier is not None and rerun and report.sound:
         _check_join(rerun.state.start, earlier, report)
     return report
+
+
+def _checker(log: LogSource) -> Rerun | CopyCheck:
+    try:
+        return Rerun(log)
+    except OnlyACopy:
+        return CopyCheck(log)
 
 
 def _check_join(start: Start, earlier: LogSource, report: Audit) -> None:
@@ -52,19 +72,24 @@ def _check_join(start: Start, earlier: LogSource, report: Audit) -> None:
     report.joined = not problem
 
 
-def _examine(rerun: Rerun, kept: Kept, report: Audit) -> None:
+def _examine(rerun: Rerun | CopyCheck, kept: Kept, log: LogSource, report: Audit) -> None:
     state, tally, note_for = rerun.state, Tally(report, rerun), NOTES.get
     start = state.start
     report.ruleset, report.revision, report.sources = start.ruleset, start.revision, start.dice
     report.fight, report.host_key, report.sealed = start.fight, start.host_key, start.sealed
     report.parent = start.parent.head if start.parent else None
     report.follows = start.follows.head if start.follows else None
+    report.replayed, report.copy = not start.copy, bool(start.copy)
+    unseen = (one.side for one in start.copy.outlines) if start.copy else start.hidden
+    report.hidden = tuple(dict.fromkeys(unseen))
+    report.reserves = tuple(sheet.id for sheet in start.roster if sheet.reserve)
     length, last = 0, b""
     try:
-        for number, line, event in kept.watch(rerun, report) if kept else rerun:
+        for number, line, event in kept.watch(rerun, start, report) if kept else rerun:
             length, last = length + 1, line
             if note := note_for(type(event)):
                 note(tally, number, event)
+                report.copy |= isinstance(event, Command) and event.binds != ""
     finally:
         report.length, report.head = length, last[HASH].decode()
         report.round, report.reformatted = state.round, rerun.reformatted
@@ -72,5 +97,7 @@ def _examine(rerun: Rerun, kept: Kept, report: Audit) -> None:
         report.fail("rules", found.line, found.problem)
         report.recorded, report.expected = found.recorded, found.expected
     else:
+        kept.finish(log, report)
         report.mid_command = rerun.mid_command
-        report.complete = state.ended is not None and not rerun.mid_command
+        report.ended = state.ended is not None and not rerun.mid_command
+        report.complete = report.ended and not report.copy

@@ -62,11 +62,12 @@ def audit_all(
     pool: Executor,
     head: str | None = None,
     receipt: Receipt | None = None,
+    copy: list[bytes] | None = None,
 ) -> Iterator[Audit | Unusable]:
     """An outcome for each of `logs`, in order. The pool's workers must see the same files."""
     size = max(1, min(_MOST_IN_A_TASK, len(logs) // _FEWEST_TASKS))
     tasks = [logs[first : first + size] for first in range(0, len(logs), size)]
-    work = partial(_audit_each, Path.cwd(), head, receipt, _earlier_logs(logs))
+    work = partial(_audit_each, Path.cwd(), head, receipt, copy, _earlier_logs(logs))
     return chain.from_iterable(pool.map(work, tasks))
 
 
@@ -91,6 +92,7 @@ def _audit_each(
     folder: Path,
     head: str | None,
     receipt: Receipt | None,
+    copy: list[bytes] | None,
     earlier: dict[str, str],
     logs: Sequence[str | Unusable],
 ) -> list[Audit | Unusable]:
@@ -102,7 +104,7 @@ def _audit_each(
         try:
             # A cluster's worker has a working folder of its own.
             before = folder / earlier[log] if log in earlier else None
-            report = audit(folder / log if log else log, head, receipt, earlier=before)
+            report = audit(folder / log if log else log, head, receipt, earlier=before, copy=copy)
         except BadInput as error:
             outcomes.append(Unusable(log, ": ".join(filter(None, (error.place, error.problem)))))
         else:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from affray.engine.telling.words import listed, some
 from affray.events.commands import Choose, Concede, Declare, Forfeit, Seal
 from affray.events.consequences import Unopened
 from affray.replays.audit.report import MOST_NAMED, Audit, Finding, Listed
 from affray.replays.story import sentence
-from affray.replays.story.words import counted
+from affray.replays.story.words import Wording, counted
 
 Findings = Iterator[Finding]
 
@@ -16,7 +17,7 @@ _GIVERS = {"gm": "the GM", "bot": "a bot", "default": "the default"}
 def findings(audit: Audit) -> Findings:
     yield from _soundness(audit)
     if audit.length:
-        for topic in _dice, _carry_over, _seals, _players, _gm, _end, _vouching:
+        for topic in _dice, _secrets, _carry_over, _seals, _players, _gm, _end, _vouching:
             yield from topic(audit)
 
 
@@ -46,12 +47,40 @@ def _soundness(audit: Audit) -> Findings:
     yield Finding("chain", "shown", f"The hash chain holds over {events}{before}.")
     if audit.reformatted:
         yield Finding("chain", "note", "The file was reformatted, and no value was changed by it.")
+    if not audit.replayed:
+        yield Finding("rules", "shown", f"The sums and hit points that it has add up{before}.")
+        yield Finding(
+            "rules",
+            "unshown",
+            "The rules cannot be played again from a copy, so nothing shows yet that its hits, "
+            "misses, moves and falls are theirs.",
+        )
+        return
     yield Finding(
         "rules",
         "shown",
         f"Every event{before} is what {audit.ruleset}, revision {audit.revision}, gives for the "
         "commands and the faces.",
     )
+
+
+def _secrets(audit: Audit) -> Findings:
+    if audit.copy:
+        figures = f"The figures of {listed(audit.hidden)}, any" if audit.hidden else "Any"
+        yield Finding(
+            "secrets",
+            "unshown",
+            f"{figures} reserves and the GM's private acts are left out. The host is bound to "
+            "them: keep this copy, and once the fight is revealed give it to the whole log's "
+            "audit, with --copy.",
+        )
+        return
+    if audit.hidden:
+        hidden = f"The figures of {listed(audit.hidden)} were hidden from other players."
+        yield Finding("secrets", "note", hidden)
+    if audit.reserves:
+        named = some(audit.reserves, Wording(), MOST_NAMED)
+        yield Finding("secrets", "shown", f"The first line has {named} in reserve.", 1)
 
 
 def _carry_over(audit: Audit) -> Findings:
@@ -71,7 +100,14 @@ def _dice(audit: Audit) -> Findings:
             f"This is a what-if, with {counted(rolls.borrowed, 'roll')} borrowed: it proves "
             f"nothing about fairness. The log that it names as its parent has head {audit.parent}.",
         )
-    if rolls.seeded:
+    if rolls.private:
+        private = counted(rolls.private, "private roll")
+        yield Finding("dice", "shown", f"{private} came from the log's blind.")
+        yield Finding("dice", "unshown", "Whoever knew or chose the blind could foresee its faces.")
+    if rolls.seeded and not audit.replayed:
+        seeded = counted(rolls.seeded, "roll")
+        yield Finding("dice", "unshown", f"{seeded} cannot be checked: the seed is left out.")
+    elif rolls.seeded:
         yield Finding("dice", "shown", f"{counted(rolls.seeded, 'roll')} came from the open seed.")
         yield Finding("dice", "unshown", "Whoever knew or chose the seed could foresee its faces.")
     if rolls.entered:
@@ -82,7 +118,7 @@ def _dice(audit: Audit) -> Findings:
         )
     if "committed" in audit.sources:
         yield from _committed(audit)
-    elif not (rolls.seeded or rolls.entered or audit.parent):
+    elif not (rolls.seeded or rolls.entered or rolls.private or rolls.borrowed or audit.parent):
         yield Finding("dice", "note", f"No dice were rolled{_before(audit)}.")
 
 
@@ -95,6 +131,13 @@ def _committed(audit: Audit) -> Findings:
             "shown",
             f"{counted(rolls.verified, 'roll')} came from keys that the host committed to before "
             f"declarations{mixed}.",
+        )
+    if audit.early_rolls:
+        yield Finding(
+            "dice",
+            "unshown",
+            f"Of those, {audit.early_rolls:,} came during declarations, before any salt was mixed "
+            "in: the host could foresee or choose them.",
         )
     if audit.sound and not rolls.unrevealed:
         yield Finding("dice", "shown", "No face was entered by hand.")
@@ -197,7 +240,8 @@ def _players(audit: Audit) -> Findings:
 def _gm(audit: Audit) -> Findings:
     conceded = any(getattr(entry.event, "by", "") == "gm" for entry in audit.conceded)
     if not (audit.gm or audit.taken_over or conceded):
-        yield Finding("gm", "shown", f"The GM did not step in{_before(audit)}.")
+        openly = " openly" if audit.copy else ""
+        yield Finding("gm", "shown", f"The GM did not step in{openly}{_before(audit)}.")
     for entry in audit.gm:
         yield Finding("gm", "note", f"{_place(entry)}: {sentence(entry.event)}", entry.line)
 
@@ -207,7 +251,7 @@ def _place(entry: Listed) -> str:
 
 
 def _end(audit: Audit) -> Findings:
-    if audit.complete:
+    if audit.ended:
         yield Finding("end", "shown", "The log reaches the end of the fight.")
     elif audit.mid_command:
         yield Finding(
@@ -241,9 +285,12 @@ def _vouching(audit: Audit) -> Findings:
         )
         named = "The log names that key" if audit.host_key else "The log names no key"
         yield Finding("receipt", "unshown", f"{named}. Only the host can say that it is theirs.")
+    if audit.copy_line:
+        agrees = f"The copy that was saved is what lines 1 to {audit.copy_line} show to its player."
+        yield Finding("copy", "shown", agrees, audit.copy_line)
     if not audit.sound:
         return
-    if not (audit.head_line or audit.receipt_line):
+    if not (audit.head_line or audit.receipt_line or audit.copy_line):
         yield Finding(
             "receipt",
             "unshown",

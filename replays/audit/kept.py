@@ -1,81 +1,227 @@
-"""A head or a receipt that someone kept, checked against a log as it goes by."""
+"""A head, a receipt or a copy that someone kept, checked against a log as it goes by."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+from typing import cast
 
-from affray.events.codec import HASH
-from affray.events.commands import Event, Start
-from affray.events.errors import BadInput, quoted
+from affray.engine.hiding.copying import Copier, Lines, sides_of_copy
+from affray.events.codec import HASH, event_of
+from affray.events.commands import Command, Event, Start
+from affray.events.copies import Partial
+from affray.events.errors import BadInput, UnsoundLog, quoted
 from affray.events.files import StrPath
 from affray.events.lenient import convert
-from affray.events.receipts import Receipt
-from affray.replays.audit.report import Audit
-from affray.replays.rerun import Rerun
+from affray.events.log import LogReader, LogSource
+from affray.events.receipts import Receipt, proof_of, receipt_in
+from affray.replays.audit.report import Audit, Check
+from affray.replays.diff import brief, fields_apart
+from affray.replays.rerun.rereading import rereadable
 from affray.replays.rerun.revealed import is_digest
+
+Entries = Iterable[tuple[int, bytes, Event]]
+
+_MOST_SIDES_TRIED = 4  # in every combination, for a head
 
 
 class Unvouched(Exception):
     """The log is not the one that was vouched for. With no `line`, the receipt is at fault."""
 
-    def __init__(self, problem: str, line: int | None) -> None:
-        self.problem = problem
-        self.line = line
+    def __init__(
+        self,
+        problem: str,
+        line: int | None,
+        check: Check = "receipt",
+        recorded: Event | None = None,
+    ) -> None:
+        self.problem, self.line, self.check, self.recorded = problem, line, check, recorded
 
 
 class Kept:
-    """A log may have grown since either was taken: each vouches for the lines up to its own."""
+    """A log may have grown since any was taken: each vouches for the lines up to its own."""
 
-    def __init__(self, head: str | None, receipt: Receipt | StrPath | None) -> None:
+    def __init__(
+        self, head: str | None, receipt: Receipt | StrPath | None, copy: LogSource | None = None
+    ) -> None:
         self.head = None if head is None else convert(head, str, "head").strip().lower()
         if self.head is not None and not is_digest(self.head):
             raise BadInput(f"{quoted(head)} is no hash; give all 64 hex digits", "head")
         if isinstance(receipt, str | os.PathLike):
             receipt = Receipt.load(receipt)
         self.receipt = None if receipt is None else convert(receipt, Receipt, "receipt")
-        if self.receipt and not self.receipt.length:
+        self._receipts: list[Receipt] = []
+        self.add(self.receipt)
+        self.copy: list[bytes] | None = None  # as it was given, for another audit
+        self._saved: list[bytes] = []
+        if copy is not None:
+            self._saved, signed = _read_saved(copy)
+            self.copy = proof_of(self._saved, signed) if signed else self._saved
+            self.add(signed)
+        self._watchers: list[_Saved | _Signed] = []
+        self._end = 0  # the line after the last
+
+    def add(self, receipt: Receipt | None) -> None:
+        if receipt and not receipt.length:
             raise BadInput("a receipt for no events vouches for nothing", "receipt")
+        self._receipts += [receipt] if receipt else []
 
     def __bool__(self) -> bool:
-        return bool(self.head or self.receipt)
+        return bool(self.head or self._receipts or self._saved)
 
-    def watch(self, rerun: Rerun, report: Audit) -> Iterator[tuple[int, bytes, Event]]:
-        receipt, length, number = self.receipt, 0, 0
+    def watch(
+        self, log: Entries, start: Start, report: Audit
+    ) -> Iterator[tuple[int, bytes, Event]]:
         head = (self.head or "").encode()
-        signed = receipt if receipt and receipt.verify() else None
-        for length, (number, line, event) in enumerate(rerun, 1):
-            if signed and length == 1:
-                _check_signer(signed, rerun.state.start, number)
-            if signed and length == signed.length:
-                if line[HASH].decode() != signed.head:
-                    raise Unvouched(
-                        "this line's hash is not the head that the host signed: the log was "
-                        "changed here or earlier, and hashed again",
-                        number,
-                    )
-                report.receipt_line, report.signer, report.vouched = number, signed.host_key, length
+        self._watchers = [_Saved(self._saved, start)] if self._saved else []
+        self._watchers += [_Signed(receipt, start) for receipt in self._receipts]
+        for length, (number, line, event) in enumerate(log, 1):
+            for watcher in self._watchers:
+                if not watcher.is_done and watcher.take(number, line, event, report):
+                    report.vouched = length
             if line[HASH] == head:
                 report.head_line, report.vouched = number, length
+            self._end = number + 1
             yield number, line, event
-        if rerun.difference:
-            return
-        if signed and length < signed.length:
-            raise Unvouched(
-                f"the log was cut short or replaced: it has {length:,} events, and the host "
-                f"signed for {signed.length:,}",
-                number + 1,
-            )
-        if head and not report.head_line:
+
+    def finish(self, log: LogSource, report: Audit) -> None:
+        """Once the whole log has been watched, and found sound."""
+        for watcher in self._watchers:
+            watcher.finish(self._end)
+        if self.head and not (report.head_line or _is_of_a_copy(self.head, log, report)):
             raise Unvouched(
                 "the log ends without reaching the head that was kept: it was cut short or "
                 "replaced",
-                number + 1,
+                self._end,
             )
-        if receipt and not signed:
+        if any(isinstance(watcher, _Signed) and watcher.is_false for watcher in self._watchers):
             raise Unvouched(
                 "the receipt's signature is false, so it vouches for nothing. "
                 "No fault was found in the log itself",
                 None,
             )
+
+
+class _Shown:
+    """The lines that a log shows to whoever knows these hidden sides, or with None all of them."""
+
+    def __init__(self, start: Start, sides: tuple[str, ...] | None, what: str) -> None:
+        if start.copy and sides != start.copy.sides:
+            whose = "the whole log" if sides is None else "another player's copy"
+            raise BadInput(f"this is a player's copy, and the {what} is of {whose}")
+        self._copier = None if sides is None or start.copy else Copier(start, sides)
+
+    def by(self, line: bytes, event: Event) -> Lines:
+        return self._copier.take(line, event) if self._copier else [(line, event)]
+
+
+class _Signed:
+    def __init__(self, receipt: Receipt, start: Start) -> None:
+        self.is_done = self.is_false = not receipt.verify()
+        self._receipt, self._start, self._length = receipt, start, 0
+
+    def take(self, number: int, line: bytes, event: Event, report: Audit) -> bool:
+        """Whether it vouches for the log up to here."""
+        receipt = self._receipt
+        if not self._length:
+            _check_signer(receipt, self._start, number)
+            self._shown = _Shown(self._start, receipt.sides, "receipt")
+        for shown, _ in self._shown.by(line, event):
+            self._length += 1
+            if self._length != receipt.length:
+                continue
+            if shown[HASH].decode() != receipt.head:
+                whose = "this line's hash" if shown is line else "the player's head at this line"
+                raise Unvouched(
+                    f"{whose} is not the head that the host signed: the log was changed here or "
+                    "earlier, and hashed again",
+                    number,
+                )
+            self.is_done, report.signer = True, receipt.host_key
+            report.receipt_line = number
+        return self.is_done
+
+    def finish(self, end: int) -> None:
+        if not self.is_done:
+            has = "has" if self._receipt.sides is None else "shows the player"
+            raise Unvouched(
+                f"the log was cut short or replaced: it {has} {self._length:,} events, and the "
+                f"host signed for {self._receipt.length:,}",
+                end,
+            )
+
+
+class _Saved:
+    def __init__(self, lines: list[bytes], start: Start) -> None:
+        commands = (event for event in map(event_of, reversed(lines)) if isinstance(event, Command))
+        sides = sides_of_copy(cast("Start", event_of(lines[0])), next(commands))
+        self._shown = _Shown(start, sides, "one that was saved")
+        self._lines, self._length = lines, 0
+        self._unseen: tuple[int, Event] | None = None  # the first secret since the last binding
+        self.is_done = False
+
+    def take(self, number: int, line: bytes, event: Event, report: Audit) -> bool:
+        shown = self._shown.by(line, event)[: len(self._lines) - self._length]
+        if not shown and isinstance(event, Command):
+            self._unseen = self._unseen or (number, event)
+        for copied, seen in shown:
+            if (saved := self._lines[self._length]) != copied:
+                raise self._parting(number, event, seen, event_of(saved))
+            self._length += 1
+            if isinstance(seen, Command) or (isinstance(seen, Partial) and seen.of == "gm"):
+                self._unseen = None
+            report.copy_line = number
+        self.is_done = self._length == len(self._lines)
+        return self.is_done
+
+    def _parting(self, number: int, event: Event, seen: Event, saved: Event) -> Unvouched:
+        there = f"line {self._length + 1} of the saved copy"
+        apart = [one for one in fields_apart(saved, seen) if not one.path.endswith("binds")]
+        if type(seen) is not type(saved):
+            problem = f"this shows the player `{_kind(seen)}`, where {there} has `{_kind(saved)}`"
+        elif apart:
+            path, was, now = apart[0].path.removeprefix("shown."), apart[0].a, apart[0].b
+            problem = f"this shows the player `{path}` {brief(now)}, where {there} has {brief(was)}"
+        else:
+            first, event = self._unseen or (number, event)
+            place = "here" if first == number else f"from here to line {number}"
+            problem = (
+                f"this is not the log that the host was bound to at {there}: something that was "
+                f"hidden from the player has been changed, added or dropped {place}"
+            )
+            number = first
+        return Unvouched(problem, number, "copy", event)
+
+    def finish(self, end: int) -> None:
+        if not self.is_done:
+            problem = f"the log was cut short: the saved copy goes on past its line {self._length}"
+            raise Unvouched(problem, end, "copy")
+
+
+def _kind(event: Event) -> str:
+    return event.of if isinstance(event, Partial) else event.type
+
+
+def _read_saved(copy: LogSource) -> tuple[list[bytes], Receipt | None]:
+    with rereadable(copy) as source:
+        try:
+            return [line for _, line, _ in LogReader(source)], receipt_in(source)
+        except UnsoundLog as error:
+            problem = f"the saved copy is itself damaged, so it proves nothing: {error.problem}"
+            raise BadInput(problem, f"line {error.line}", error.file) from None
+
+
+def _is_of_a_copy(head: str, log: LogSource, report: Audit) -> bool:
+    """A head does not say whose copy it is of, so each is tried."""
+    hidden = report.hidden
+    counts = range(len(hidden) + 1) if len(hidden) <= _MOST_SIDES_TRIED else (0, 1, len(hidden))
+    for sides in () if report.copy else (one for n in counts for one in combinations(hidden, n)):
+        copier = None
+        for length, (number, line, event) in enumerate(LogReader(log), 1):
+            copier = copier or Copier(cast("Start", event), sides)
+            if any(shown[HASH].decode() == head for shown, _ in copier.take(line, event)):
+                report.head_line, report.vouched = number, max(report.vouched, length)
+                return True
+    return False
 
 
 def _check_signer(receipt: Receipt, start: Start, number: int) -> None:

@@ -6,8 +6,20 @@ from msgspec import Struct, field
 
 from affray.events.commands import Event, Source
 
-Check = Literal["chain", "rules", "receipt"]
-Topic = Literal["chain", "rules", "dice", "seals", "players", "gm", "end", "receipt"]
+Check = Literal["chain", "rules", "receipt", "copy"]
+Topic = Literal[
+    "secrets",
+    "copy",
+    "roster",
+    "chain",
+    "rules",
+    "dice",
+    "seals",
+    "players",
+    "gm",
+    "end",
+    "receipt",
+]
 Standing = Literal["shown", "note", "unshown", "failed"]
 
 MOST_NAMED = 12  # rounds or lines, in one sentence
@@ -40,6 +52,7 @@ class Rolls(Struct):
     seeded: int = 0
     entered: int = 0
     borrowed: int = 0
+    private: int = 0  # the GM's, from the log's blind
 
 
 class Audit(Struct, kw_only=True):
@@ -68,6 +81,7 @@ class Audit(Struct, kw_only=True):
     length: int = 0
     head: str = ""
     round: int = 0
+    ended: bool = False
     mid_command: bool = False
     reformatted: bool = False
 
@@ -95,6 +109,13 @@ class Audit(Struct, kw_only=True):
     vouched: int = 0  # how many events either covers
 
     conceded: list[Listed] = []
+    early_rolls: int = 0  # from a committed key, before any salt was mixed in
+
+    hidden: tuple[str, ...] = ()  # sides
+    reserves: tuple[str, ...] = ()
+    replayed: bool = True  # whether the rules could be played, which hidden figures prevent
+    copy: bool = False  # whether it is a player's copy, which is never `complete`
+    copy_line: int | None = None  # the last line that agrees with a copy that someone saved
 
     def __bool__(self) -> bool:
         """So that `assert audit(log)` means what it says."""
@@ -105,6 +126,8 @@ class Audit(Struct, kw_only=True):
 
     @property
     def verdict(self) -> str:
+        if self.sound and self.copy:
+            return "a player's copy, and sound as far as it can be checked"
         if self.sound:
             return "sound and complete" if self.complete else "sound, but not complete"
         return f"unsound at line {self.line}: {self.problem}" if self.line else str(self.problem)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from affray.engine.hiding.standins import filled
 from affray.events.commands import (
     Act,
     Choose,
@@ -15,7 +16,8 @@ from affray.events.commands import (
     Rule,
     Seal,
 )
-from affray.events.consequences import Mixed, Rolled, Unopened
+from affray.events.consequences import Mixed, Partial, Rolled, Unopened
+from affray.replays.audit.copies import CopyCheck
 from affray.replays.audit.report import MOST_NAMED, Audit, Listed
 from affray.replays.rerun import Rerun
 
@@ -23,7 +25,7 @@ from affray.replays.rerun import Rerun
 class Tally:
     """Each method is shown its event before the fight's state has taken it in."""
 
-    def __init__(self, report: Audit, rerun: Rerun) -> None:
+    def __init__(self, report: Audit, rerun: Rerun | CopyCheck) -> None:
         self._report, self._state, self._revealed = report, rerun.state, rerun.revealed
         self._salts: dict[str, str] = {}  # each combatant's last
         self._seated: set[str] = set()  # those whose last word came from a player's seat
@@ -40,14 +42,23 @@ class Tally:
             rolls.entered += 1
         elif event.source == "borrowed":
             rolls.borrowed += 1
+        elif event.source == "private":
+            rolls.private += 1
         elif number in self._state.reused_keys:
             rolls.foreseeable += 1
             if number not in report.foreseeable_rounds[-1:]:
                 report.foreseeable_rounds.append(number)
         elif self._revealed and self._revealed.knows(number):
             rolls.verified += 1
+            report.early_rolls += not self._state.this_round.salts
         else:
             rolls.unrevealed += 1
+
+    def partial(self, line: int, event: Partial) -> None:
+        if isinstance(whole := filled(event), Rolled):
+            self.rolled(line, whole)
+        elif isinstance(whole, Act):
+            self._report.gm.append(self._listed(line, event))
 
     def mixed(self, line: int, event: Mixed) -> None:
         report, unforeseen = self._report, False
@@ -84,7 +95,8 @@ class Tally:
 
     def declared(self, line: int, event: Declare) -> None:
         if self._report.sealed:
-            self._report.seals_opened += 1  # the seal was the decision
+            # The seal was the decision. A copy lacks those of the hidden.
+            self._report.seals_opened += not self._state.combatants[event.actor].hidden
         else:
             self.decided(line, event)
         if _is_ruled(event):
@@ -118,6 +130,7 @@ def _is_ruled(event: Command) -> bool:
 
 NOTES: dict[type[Event], Callable[[Tally, int, Any], None]] = {
     Rolled: Tally.rolled,
+    Partial: Tally.partial,
     Mixed: Tally.mixed,
     Declare: Tally.declared,
     Seal: Tally.decided,

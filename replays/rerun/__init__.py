@@ -4,6 +4,7 @@ An audit does so under the log's own first event. A regression test does so unde
 """
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from msgspec import Struct
 
@@ -17,7 +18,7 @@ from affray.events.errors import Refused, UnsoundLog
 from affray.events.log import LogSource, check_line
 from affray.replays.diff import brief, fields_apart
 from affray.replays.folding import opened, read_log
-from affray.replays.rerun.revealed import RevealedCup, Unfounded
+from affray.replays.rerun.revealed import RevealedCup, Unfounded, unchained
 
 Change = Callable[[Start], Start]
 # Whether a recorded event may stand for the one that the rules give, though they differ.
@@ -53,6 +54,7 @@ class Rerun:
         self._before = 0  # how many events come before the command being decided
         self._looking: Iterator[tuple[int, bytes, Event]] | None = None
         self._looked_at = 0
+        self._happening: Iterator[Event] = iter(())
         self._entries = iter(self._reader)
         self._first = number, _, start = next(self._entries)
         self.state = opened(start, number, self._reader.name)
@@ -79,7 +81,7 @@ class Rerun:
 
     def __iter__(self) -> Iterator[tuple[int, bytes, Event]]:
         state, table, revealed, assignment = self.state, self._table, self.revealed, ASSIGNMENTS.get
-        happening = decide(table, state.start)
+        happening = self._happening = decide(table, state.start)
         next(happening)
         number, line, recorded = self._first
         self._agrees(line, recorded, recorded, number)
@@ -94,7 +96,7 @@ class Rerun:
                     if not isinstance(recorded, Command):
                         return self._differ(number, self._uncalled_for(recorded), recorded)
                     self._before = self._reader.length - 1
-                    happening = decide(table, recorded)
+                    happening = self._happening = decide(table, recorded)
                     event = next(happening)
             except Refused as refusal:
                 problem = f"the rules refuse this command ({refusal.code}): {refusal.message}"
@@ -113,6 +115,23 @@ class Rerun:
         except Unfounded:
             self.mid_command = True
         return None
+
+    def look_at_damage(self, number: int) -> Difference | None:
+        """Once the chain has broken at a line: how that differs from what the rules give there."""
+        line = next(islice(self._reader.raw_lines(), number - 1, None), b"")
+        if not (recorded := unchained(line)):
+            return None
+        if self.revealed:
+            self.revealed.recorded = recorded
+        try:
+            expected = next(self._happening, None)
+        except Unfounded:
+            return None
+        if not expected or encode(expected) == encode(recorded):  # a command, or only its hash
+            return None
+        return Difference(
+            number, self.state.round, contrast(recorded, expected), recorded, expected
+        )
 
     def _agrees(self, line: bytes, recorded: Event, event: Event, number: int) -> bool:
         """Whether a line holds this event, perhaps as another JSON writer spells it."""

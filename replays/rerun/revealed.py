@@ -1,11 +1,16 @@
 """Committed dice without the host's secret: rolled again from the keys that a log reveals."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
+
+from msgspec import Struct, json
 
 from affray.engine.dice import CommittedCup, Throw, commitment_to
 from affray.engine.notation import AnyDice
 from affray.engine.state import State
+from affray.events.codec import ILL_FORMED, AnyEvent
 from affray.events.commands import Event
 from affray.events.consequences import Committed, Revealed, Rolled
 from affray.events.errors import UnsoundLog
@@ -17,6 +22,28 @@ is_digest = re.compile("[0-9a-f]{64}").fullmatch
 
 class Unfounded(Exception):
     """The rules need something of the host here, and the log does not give it."""
+
+
+class _Line(Struct):
+    event: AnyEvent
+
+
+def unchained(line: bytes) -> Event | None:
+    """The event in a line whose hash is not to be checked, if it has one."""
+    with suppress(*ILL_FORMED):
+        return json.decode(line, type=_Line).event
+    return None
+
+
+def _reveals_in(source: LogSource) -> Iterator[Revealed]:
+    """Past any damage too, which is reported in its turn. A key proves itself by its commitment."""
+    reader = read_log(source)
+    try:
+        yield from (event for _, _, event in reader if isinstance(event, Revealed))
+    except UnsoundLog as error:
+        later = islice(reader.raw_lines(), error.line, None)
+        events = (unchained(line) for line in later if b'"revealed"' in line)
+        yield from (event for event in events if isinstance(event, Revealed))
 
 
 class RevealedCup(CommittedCup):
@@ -31,10 +58,8 @@ class RevealedCup(CommittedCup):
         self._keys: dict[str, bytes] = {}  # by their commitment
         self._commitments: dict[int, str] = {}
         self._rounds: dict[str, int] = {}
-        with suppress(UnsoundLog):  # it is reported when its turn comes
-            for _, _, event in read_log(source):
-                if isinstance(event, Revealed):
-                    self._learn(event)
+        for event in _reveals_in(source):
+            self._learn(event)
 
     def _learn(self, revealed: Revealed) -> None:
         if is_digest(revealed.key):

@@ -1,0 +1,100 @@
+"""What can be checked in a player's copy alone: its dice, its seals and its sums."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from affray.engine.dice import dice_key, salts_digest
+from affray.engine.fold import evolve
+from affray.engine.hiding.standins import filled
+from affray.engine.notation import parse_dice, shown
+from affray.engine.seals import seal_of
+from affray.events import consequences as did
+from affray.events.commands import Command, Declare, Event, Start
+from affray.events.log import LogSource, check_line
+from affray.replays.folding import UNFOLDABLE, opened, read_log, unfoldable
+from affray.replays.rerun import Difference, contrast
+from affray.replays.rerun.revealed import RevealedCup, Unfounded, is_digest
+
+
+class CopyCheck:
+    """It is read as a `Rerun` is, but plays no rule."""
+
+    mid_command = False
+
+    def __init__(self, source: LogSource) -> None:
+        self.difference: Difference | None = None
+        self._reader = read_log(source)
+        number, _, start = next(iter(self._reader))
+        self.state = opened(start, number, self._reader.name)
+        self.revealed = RevealedCup(source) if "committed" in self.state.start.dice else None
+
+    @property
+    def reformatted(self) -> bool:
+        return self._reader.reformatted
+
+    def __iter__(self) -> Iterator[tuple[int, bytes, Event]]:
+        state = self.state
+        for entry in self._reader:
+            number, line, event = entry
+            check_line(line, number)
+            try:
+                whole = filled(event) if isinstance(event, did.Partial) else event
+                if (due := self._due(whole, is_whole=whole is event)) != whole:
+                    expected = due if whole is event else None
+                    problem = contrast(whole, due)
+                    self.difference = Difference(number, state.round, problem, event, expected)
+                    return
+                yield entry
+                evolve(state, event)
+            except Unfounded as error:
+                self.difference = Difference(number, state.round, str(error), event)
+                return
+            except UNFOLDABLE as error:
+                raise unfoldable(number, self._reader.name) from error
+
+    def _due(self, event: Event, *, is_whole: bool) -> Event:
+        """The event, with any value that follows from the copy as it must be."""
+        state, cup = self.state, self.revealed
+        if cup:
+            cup.recorded = event
+        match event:
+            case Start() if state.round:
+                raise Unfounded("the fight has started already")
+            case Command() if not is_digest(event.binds):
+                raise Unfounded("this command does not bind the host to the whole log")
+            case Declare():
+                self._check_seal(event)
+            case did.Committed() if cup:
+                return replace(event, commitment=cup.commitment(event.round))
+            case did.Mixed():
+                salts = {who: one.salt for who, one in state.this_round.declares.items()}
+                return replace(event, salts=salts_digest(salts))
+            case did.Revealed() if cup:
+                key = cup.round_key(state.round)
+                mixed = dice_key(key, state.this_round.salts)
+                return did.Revealed(state.round, key.hex(), mixed.hex())
+            case did.Rolled():
+                return self._roll(event, has_total=is_whole)
+            case did.Damaged() if is_whole:
+                return replace(event, hp=max(state.combatants[event.who].hp - event.amount, 0))
+        return event
+
+    def _check_seal(self, declare: Declare) -> None:
+        state, actor = self.state, declare.actor
+        if state.combatants[actor].hidden or not state.start.sealed:
+            return
+        seal = seal_of(state.start.fight, state.round, actor, declare.declaration, declare.salt)
+        if seal != state.this_round.seals.get(actor):
+            raise Unfounded(f"this declaration and salt do not match {actor}'s seal")
+
+    def _roll(self, roll: did.Rolled, *, has_total: bool) -> did.Rolled:
+        dice, state = parse_dice(roll.dice), self.state
+        if roll.source not in state.start.dice or not dice.can_show(roll.faces):
+            raise Unfounded(f"this fight's dice cannot give these faces for {roll.dice}")
+        if self.revealed:
+            who, purpose, against, die = roll.label
+            faces, _ = self.revealed.throw(state, who, purpose, against, dice, die)
+            roll = replace(roll, faces=faces)
+        total = shown(dice, roll.faces) + sum(amount for _, amount, _ in roll.terms)
+        return replace(roll, total=total) if has_total else roll
