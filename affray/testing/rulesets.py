@@ -42,11 +42,12 @@ def check_ruleset(
     plain = strategies.scenarios(kind) if scenarios is None else scenarios
     varied = _varied(kind) if scenarios is None else scenarios
     duels = strategies.scenarios(kind, max_combatants=2) if scenarios is None else scenarios
+    one_round = strategies.plans(duels, max_rounds=1, gm=False).map(_attacking)
     # Play alone is cheap, and its faults may take a GM's act at just one pause. Odds are dear.
     searches: list[tuple[st.SearchStrategy[Plan], Checks, int]] = [
         (strategies.plans(plain), {}, examples * 3),
         (strategies.plans(varied), CHECKS, examples),
-        (strategies.plans(duels, max_rounds=1, gm=False), {"odds": check_odds}, 1 + examples // 5),
+        (one_round, {"odds": check_odds}, 1 + examples // 5),
     ]
     for plans, checks, count in searches:
         if fault := _smallest_fault(plans, checks, count, seed):
@@ -59,6 +60,13 @@ def _varied(ruleset: RulesetSource) -> Scenarios:
         return plain | mapped | strategies.scenarios(ruleset, packs=["basic"])
     except BadInput:  # it has a meaning of its own for one of the pack's words
         return plain | mapped
+
+
+def _attacking(plan: Plan) -> Plan:
+    """There are few duels, and one in which nobody attacks would say little."""
+    (planned,) = plan.rounds
+    moves = [move._replace(action="attack") for move in planned.moves]
+    return plan._replace(rounds=[planned._replace(moves=moves)])
 
 
 def _smallest_fault(

@@ -152,9 +152,9 @@ class RagesWhenHurt(Brawl, frozen=True):
         yield from table.wound(target, roll.total * (2 if who.hp < who.max_hp else 1), who, "X1")
 
 
-def caught(ruleset, examples=12, **how):
+def caught(ruleset, examples=12, scenarios=DUEL, **how):
     with pytest.raises(RulesetFault) as fault:
-        check_ruleset(ruleset, examples=examples, **how)
+        check_ruleset(ruleset, examples=examples, scenarios=scenarios, **how)
     return fault.value, tomllib.loads(fault.value.scenario)
 
 
@@ -180,14 +180,14 @@ def status(fault, folder):
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )
-def test_a_fault_is_caught_in_a_duel(ruleset, checks, said, tmp_path):
+def test_a_fault_is_caught_and_shrunk(ruleset, checks, said, tmp_path):
     fault, scenario = caught(ruleset)
     assert fault.check in checks.split()
     assert said in str(fault)
-    assert len(scenario["combatants"]) == 2
     assert len(scenario["rounds"]) <= 2
     assert not any(one.keys() & {"gm", "interrupt"} for one in scenario["rounds"])
-    assert status(fault, tmp_path).status != "skipped"
+    if ruleset not in (UsesRandom, LosesItsPlace):  # whose scenarios cannot play as they did
+        assert status(fault, tmp_path).status == "passed"
 
 
 @pytest.mark.parametrize(
@@ -202,17 +202,28 @@ def test_the_scenario_has_the_command_that_failed_and_fails_alike(ruleset, said,
 
 @pytest.mark.parametrize("ruleset", [RegeneratesInSecret, RagesWhenHurt])
 def test_a_false_claim_about_the_odds_is_named(ruleset):
-    fault, _ = caught(ruleset, examples=20, scenarios=DUEL)
+    fault, _ = caught(ruleset, examples=4)
     assert fault.check == "odds"
     assert "`hp_only_fells`" in str(fault)
 
 
 def test_the_gm_steps_in_at_pauses():
-    fault, scenario = caught(TrustsTheGM, examples=500, scenarios=DUEL)
+    three = [{"id": one, "side": one, "hp": 3} for one in "abc"]  # or a fall would end the fight
+    melee = st.just({"ruleset": "brawl", "combatants": three})
+    fault, scenario = caught(TrustsTheGM, examples=500, scenarios=melee)
     assert isinstance(fault.__cause__, ZeroDivisionError)
     assert scenario["rounds"][0]["interrupt"][0]["pause"] >= 1
     with pytest.raises(ZeroDivisionError):
         affray.run(scenario)
+
+
+def test_the_roster_shrinks_too():
+    fault, scenario = caught(ChangesState, scenarios=None)
+    assert fault.check == "state"
+    assert scenario["combatants"] == [
+        {"id": "a", "side": "red", "hp": 1},
+        {"id": "b", "side": "blue", "hp": 1},
+    ]
 
 
 def test_one_seed_always_finds_the_same_fight():
