@@ -472,19 +472,11 @@ def _learned(state: State, event: did.Learned) -> None:
 # The rulesets' working
 
 
-@_folds
-def _beleaguered(state: State, event: did.Beleaguered) -> None:
-    state.this_round.groups[event.who, event.side] = len(event.group)
+def _file(state: State, event: Any) -> None:
+    state.this_round.filed[type(event), event.filing_key] = event
 
 
-@_folds
-def _contested(state: State, event: did.Contested) -> None:
-    state.this_round.contests[event.kind, event.who, event.against] = event.winner
-
-
-@_folds
-def _judged(state: State, event: did.Judged) -> None:
-    state.this_round.judged[event.who, event.against] = event
+ASSIGNMENTS |= {kind: _file for kind in get_args(did.Consequence) if hasattr(kind, "filing_key")}
 
 
 @_folds
@@ -500,8 +492,3 @@ def _ordered(state: State, event: did.Ordered) -> None:
 @_folds
 def _turn_began(state: State, event: did.TurnBegan) -> None:
     state.this_round.turn = event.index
-
-
-@_folds
-def _measured(state: State, event: did.Measured) -> None:
-    state.this_round.measured = event

@@ -9,14 +9,12 @@ from msgspec.structs import fields
 
 from affray.engine.maps import Map
 from affray.engine.rules import Rules
-from affray.events.commands import Command, Declaration, Declare, Deeds, Start
+from affray.events.commands import Command, Declaration, Declare, Deeds, Event, Start
 from affray.events.consequences import (
     Asked,
     DeclarationsAsked,
     Ended,
     Joined,
-    Judged,
-    Measured,
     Phase,
     Rolled,
     Square,
@@ -110,12 +108,10 @@ class Round(Struct):
     rulings: dict[str, Deeds] = {}
     salts: str = ""  # their digest, once mixed
     rolls: dict[tuple[str, str, str, int], Rolled] = {}  # by roller, purpose, opponent and die
-    groups: dict[tuple[str, str], int] = {}  # how many beleaguer, by target and side
-    contests: dict[tuple[str, str, str], str] = {}  # the winner, by kind, challenger and opponent
-    judged: dict[tuple[str, str], Judged] = {}
+    # A ruleset's events that it reads again, by their class and their `filing_key`.
+    filed: dict[tuple[type[Event], Any], Any] = {}
     order: tuple[str, ...] = ()
     turn: int = -1
-    measured: Measured | None = None
 
     def changes(self) -> "Round":
         """With only what it takes to undo it."""

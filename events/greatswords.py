@@ -23,6 +23,11 @@ class Beleaguered(_Own, frozen=True, tag="beleaguered"):
     group: tuple[str, ...]
     rule: str
 
+    @property
+    def filing_key(self) -> tuple[str, str]:
+        """The fold keeps it under this for the round, in `Round.filed`."""
+        return self.who, self.side
+
 
 class Contested(_Own, frozen=True, tag="contested"):
     """`who` challenged, with `total` against `opposed`. `winner` is empty if neither won."""

@@ -98,10 +98,10 @@ def _combat_roll(
 def position_terms(
     state: State, who: Combatant, declared: Declaration, target: Combatant
 ) -> list[Term]:
-    group = state.this_round.groups.get((target.id, who.side), 1) if declared.beleaguer else 1
+    gang = declared.beleaguer and state.this_round.filed.get((Beleaguered, (target.id, who.side)))
     return [
         ("sweep", -2 * (len(declared.targets) - 1), "G8"),
-        ("beleaguer", group - 1, "G9"),
+        ("beleaguer", len(gang.group) - 1 if gang else 0, "G9"),
         ("retreat", 2 if runs_from(state, target, who) else 0, "G11"),
         ("modifier", declared.modifier, "C11"),
     ]
