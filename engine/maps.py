@@ -1,5 +1,6 @@
 """A map's squares, with nobody on them: marks, steps, clear lines and cover (M1, M3 to M5)."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any
@@ -102,13 +103,8 @@ class Map:
 
     def squares(self, marks: str) -> list[Square]:
         """All that have one of these marks, row by row from the bottom left."""
-        return [
-            (x, y)
-            for y, row in enumerate(reversed(self.rows))
-            if any(mark in row for mark in marks)
-            for x, mark in enumerate(row)
-            if mark in marks
-        ]
+        found = (one.start() for one in re.finditer(f"[{re.escape(marks)}]", self.marks))
+        return [at for at in map(self.square, found) if at in self]
 
     def place(self, at: Square) -> str:
         """A square for a message, with where to find it in the rows."""
