@@ -67,6 +67,7 @@ class AsyncHost:
         self.invite = awaitable(host.invite)
         self._send = awaitable(host.send)
         self.check = awaitable(host.check)
+        self.preview = awaitable(host.preview)
         self.view = awaitable(host.view)
         self.menu = awaitable(host.menu)
         self.export = awaitable(host.export)

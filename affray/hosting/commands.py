@@ -16,7 +16,16 @@ from affray.events.codec import ILL_FORMED, encode
 from affray.events.commands import Act, AnyCommand, Command, Giver, Proceed, Start
 from affray.events.errors import BadInput, Refused, UnknownKey, quoted, suggest
 from affray.events.lenient import convert
-from affray.events.limits import MAX_COMBATANTS, Name, RoundNumber, Text, Whole, Word
+from affray.events.limits import (
+    MAX_COMBATANTS,
+    MAX_DICE,
+    Name,
+    RoundNumber,
+    Stat,
+    Text,
+    Whole,
+    Word,
+)
 from affray.events.nesting import check_nesting
 from affray.events.record import Record
 from affray.events.stores.listings import FightLabels
@@ -87,6 +96,18 @@ class ClockCommand(BaseCommand, frozen=True, tag="clock"):
     time_limit: Annotated[int, Meta(ge=0, le=MAX_SECONDS)] | None = None
 
 
+class CorrectCommand(BaseCommand, frozen=True, tag="correct"):
+    """The GM corrects the entered `faces` of the roll at a `line`.
+
+    It is logged as a rewind and the same commands again. Any new roll or choice is asked for.
+    """
+
+    line: Annotated[int, Meta(ge=1)]
+    faces: Annotated[tuple[Stat, ...], Meta(max_length=MAX_DICE)]
+    reason: Text = ""
+    author: Name = "GM"
+
+
 # Where a client's field is not the log's. `add` is one combatant, written as in a scenario.
 _AS_SENT: dict[tuple[type, str], tuple[Any, ...]] = {
     (Act, "author"): (Name, "GM"),
@@ -154,7 +175,7 @@ if TYPE_CHECKING:
     HostCommand = BaseCommand
 else:
     globals().update({kind.__name__: kind for kind in LOGGED_AS})
-    HostCommand = reduce(or_, [*LOGGED_AS, BotCommand, ClockCommand])
+    HostCommand = reduce(or_, [*LOGGED_AS, BotCommand, ClockCommand, CorrectCommand])
 
 CommandSource = HostCommand | Mapping[str, Any] | bytes | str
 

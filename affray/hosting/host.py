@@ -44,6 +44,7 @@ from affray.hosting.cache import FightCache
 from affray.hosting.commands import (
     BotCommand,
     CommandSource,
+    CorrectCommand,
     GMCommand,
     NewFight,
     RuleCommand,
@@ -55,6 +56,7 @@ from affray.hosting.creating import create_fight
 from affray.hosting.hosted import HostedFight
 from affray.hosting.metrics import Metrics
 from affray.hosting.notes import Note
+from affray.hosting.previews import Preview, preview
 from affray.hosting.results import Result, Tombstone, decode_result
 from affray.hosting.seating import GM, Role, Who, key_of
 from affray.hosting.subscriptions import Notifiers, Subscription, call_back
@@ -71,7 +73,7 @@ T = TypeVar("T")
 THREADS = 64
 SMALL_COMMAND_BYTES = 8 << 10
 SMALL_VIEW_EVENTS = 100
-_MAY_BE_SLOW = GMCommand, BotCommand, RuleCommand
+_MAY_BE_SLOW = GMCommand, BotCommand, CorrectCommand, RuleCommand
 SWEEP_SECONDS = 2  # between looks for cached fights that have been deleted
 UNHEALTHY_SECONDS = 5  # after a write has failed, unless another succeeds
 
@@ -439,6 +441,13 @@ class Host(ForkAware):
         read = read_command(command)
         with self._reading(fight) as hosted:
             return play.check_command(hosted, who, read)
+
+    def preview(self, fight: str, who: Who, command: CommandSource) -> Preview:
+        """Check a declaration, and work out its path, reach and area as all now stand."""
+        read = read_command(command)
+        with self._reading(fight) as hosted:
+            declare = play.checked_declare(hosted, who, read)
+            return preview(hosted.state, declare.actor, declare.declaration)
 
     def view(self, fight: str, who: Who, after: int | None = 0) -> View:
         """The fight as `who` may see it, with the events past line `after`, or with none."""

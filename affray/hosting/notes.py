@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from affray.hosting.answers import Accepted
+from affray.hosting.corrections import Again
 from affray.hosting.seating import Seating
 
 
@@ -25,6 +26,7 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     paused: bool = False
     paused_at: int = 0
     time_left: int | None = None
+    again: tuple[Again, ...] = ()  # since a face was corrected
 
     def __repr__(self) -> str:
         return "<Settings>"

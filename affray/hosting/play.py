@@ -14,6 +14,7 @@ from affray.events.errors import BadInput, Refused, quoted
 from affray.hosting import commands as wire
 from affray.hosting.answers import Accepted, Checked, Finalized
 from affray.hosting.bots import Turn, asked_of_bots, bots_answer, bots_seal_again
+from affray.hosting.corrections import correct, give_again
 from affray.hosting.hosted import HostedFight
 from affray.hosting.notes import Answer, Note, Settings
 from affray.hosting.seating import GM, Seating, Who, key_of
@@ -53,14 +54,21 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
         seating = _with_bot(seating, state, command, turn)
     elif isinstance(command, wire.ClockCommand):
         settings, running = _with_clock(hosted, command, now)
+    elif isinstance(command, wire.CorrectCommand):
+        _require_current(state, command)
+        rewind = Act(command.author, command.reason, by="gm", id=command.id, time=now)
+        events, again = correct(fight, command.line, command.faces, rewind)
+        settings = replace(settings, again=again)
     else:
+        if settings.again and getattr(command, "rewind", None):
+            settings = replace(settings, again=())
         events = _send(fight, _as_logged(state, who, command, now), command.request)
     if isinstance(command, wire.BotCommand) or (
-        isinstance(command, wire.GMCommand) and state.request != request
+        isinstance(command, wire.GMCommand | wire.CorrectCommand) and state.request != request
     ):
         events += bots_seal_again(fight, seating, turn)
     attended = min(round_, state.round)  # which is earlier after a rewind
-    events += bots_answer(fight, seating, turn)
+    settings = _go_on(fight, events, settings, seating, turn)
 
     accepted = Accepted(state.round, state.phase, state.request)
     answered = command.id and Answer(sender, command.id, next(wire.digests(command)), accepted)
@@ -75,6 +83,20 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
     )
     hosted.commit(events, note, deadline, now)
     return accepted
+
+
+def _go_on(
+    fight: CoreFight, events: list[Event], settings: Settings, seating: Seating, turn: Turn
+) -> Settings:
+    """Add to `events` all that needs nobody: commands that wait to be given again, and bots'."""
+    while True:
+        if settings.again:
+            given, again = give_again(fight, settings.again, turn.now)
+            events += given
+            settings = replace(settings, again=again)
+        events += (answers := bots_answer(fight, seating, turn))
+        if not (answers and settings.again):
+            return settings
 
 
 def finalize(hosted: HostedFight, now: int) -> Finalized:
@@ -122,8 +144,9 @@ def _with_clock(
     return settings, None if left is None else now + left
 
 
-def check_command(hosted: HostedFight, who: Who, command: wire.HostCommand) -> Checked:
-    """Check a declaration, and change nothing."""
+def checked_declare(
+    hosted: HostedFight, who: Who, command: wire.HostCommand
+) -> wire.DeclareCommand:
     if not isinstance(command, wire.DeclareCommand):
         raise Refused("malformed", "only a `declare` command can be checked")
     state, actor, declaration = hosted.state, command.actor, command.declaration
@@ -131,6 +154,13 @@ def check_command(hosted: HostedFight, who: Who, command: wire.HostCommand) -> C
     _require_open(hosted)
     _require_current(state, command)
     hosted.fight.check(actor, by="gm" if who is GM else "seat", **asdict(declaration))
+    return command
+
+
+def check_command(hosted: HostedFight, who: Who, command: wire.HostCommand) -> Checked:
+    """Check a declaration, and change nothing."""
+    command = checked_declare(hosted, who, command)
+    state, actor, declaration = hosted.state, command.actor, command.declaration
     if not state.start.sealed:
         return Checked(None)
     if len(command.salt) < MIN_SALT:
@@ -173,11 +203,12 @@ def advance(hosted: HostedFight, turn: Turn) -> bool:
             events += fight.send(Act("host", "everyone has left", end=True, by="gm", time=now))
     elif not turn.seconds:
         return False
-    events += bots_answer(fight, seating, turn)
+    settings = _go_on(fight, events, settings, seating, turn)
     if not events and (waiting := asked_of_bots(fight, seating)):
         name = seating.bot_of(fight.state.combatants[waiting[0].actor])
         raise BadInput(f"this host has no bot {quoted(name)}; give it in `Host(bots=…)`")
-    hosted.commit(events, Note(), _deadline(fight, settings, seating, now), now)
+    note = Note(None if settings is hosted.settings else settings)
+    hosted.commit(events, note, _deadline(fight, settings, seating, now), now)
     return True
 
 

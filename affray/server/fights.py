@@ -16,6 +16,7 @@ from affray.events.receipts import Receipt
 from affray.hosting import GM, SPECTATOR
 from affray.hosting.answers import Accepted, Checked, Tokens, View
 from affray.hosting.commands import DeclareCommand, HostCommand, NewFight, Seat, parse_json
+from affray.hosting.previews import Preview
 from affray.replays.explain import Explanation
 from affray.server.downloads import Download, pieces_of_log, pieces_of_page
 from affray.server.endpoints import JSON, Call, Endpoints
@@ -108,6 +109,12 @@ async def get_menu(call: Call) -> object:
 async def check_declaration(call: Call) -> object:
     """Check a declaration without making it."""
     return await call.host.aio.check(call.fight, call.who, call.body)
+
+
+@route("POST", "/fights/{fight}/preview", "viewer", body=DeclareCommand, answer=Preview, cost=2)
+async def preview_declaration(call: Call) -> object:
+    """Check a declaration, and learn its path, reach and area as all now stand."""
+    return await call.host.aio.preview(call.fight, call.who, call.body)
 
 
 @route("GET", "/fights/{fight}/log", "viewer", media=LOG, cost=WHOLE_LOG)
