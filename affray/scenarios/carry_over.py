@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Struct, field
@@ -19,6 +18,7 @@ from affray.events.lenient import convert
 from affray.events.limits import MAX_COMBATANTS, MAX_ROUNDS, Name, Place, Text
 from affray.events.log import LogReader, LogSource
 from affray.events.sheets import Sheet
+from affray.scenarios.beside import beside
 from affray.scenarios.roster import for_ruleset
 from affray.scenarios.spelling import referred
 
@@ -48,7 +48,7 @@ def carried_over(written: object, file: str, log: LogSource | None) -> Carried:
                 'name the earlier log, as in from = "first.jsonl". Only a scenario in a file may; '
                 "otherwise give the log, or a host the fight's id, as `carry_over=`"
             )
-        reader = LogReader(Path(file).parent / wish.from_ if log is None else log)
+        reader = LogReader(beside(file, wish.from_) if log is None else log)
         state = _folded(reader)
         if not state.ended:
             raise BadInput(f"that fight has not ended: it is in round {state.round}", "from")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
@@ -30,6 +29,7 @@ from affray.events.limits import (
     Text,
 )
 from affray.events.sheets import Sheet, Weapon
+from affray.scenarios.beside import beside
 from affray.scenarios.orders import with_known_options
 from affray.scenarios.spelling import referred
 
@@ -147,7 +147,7 @@ class RosterReader:
         if not path:
             raise BadInput('name the table to look in, as in bestiary = "monsters.csv"', "from")
         if (path, style) not in self._bestiaries:
-            found = read_bestiary(Path(self._file).parent / path, style=style)
+            found = read_bestiary(beside(self._file, path), style=style)
             self._bestiaries[path, style] = found
         overrides = {key: given[key] for key in given.keys() & OVERRIDABLE}
         name, bestiary = convert(given["from"], Name, "from"), self._bestiaries[path, style]

@@ -14,10 +14,9 @@ from affray.scenarios.samples import SAMPLES, sample_path
 from affray.server.endpoints import Call, Endpoints
 from affray.server.fights import FIGHTS
 from affray.server.lifecycle import LIFECYCLE
+from affray.server.lobby import LOBBY, TOML
 from affray.server.openapi import document
 from affray.server.schemas import SCHEMAS, json_schema
-
-TOML = "application/toml"
 
 
 class Healthy(Struct, frozen=True):
@@ -82,7 +81,7 @@ async def get_schema(call: Call) -> object:
     return await run_in_threadpool(_described, _named(call, SCHEMAS, "schema"), _rulesets())
 
 
-ENDPOINTS = *FIGHTS, *LIFECYCLE, *ABOUT
+ENDPOINTS = *FIGHTS, *LIFECYCLE, *LOBBY, *ABOUT
 
 
 def _named(call: Call, known: dict[str, Any], what: str) -> str:

@@ -12,6 +12,7 @@ from affray.events.documents import read_document
 from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import convert, keyed, spelt
 from affray.events.limits import MAX_LIST, MAX_PARTS, Name, Text
+from affray.scenarios.beside import beside
 
 PACKS = ("basic",)
 TABLES = ("abilities", "effects")
@@ -45,7 +46,7 @@ class Library:
                 problem = "only a scenario in a file may read a pack; give the pack itself here"
                 raise BadInput(problem, place)
             else:
-                path = Path(self._file).parent / name
+                path = beside(self._file, name)
                 self._add_pack(read_document(path), str(path), "")
 
     def _add_pack(self, pack: object, file: str, place: str) -> None:

@@ -1,0 +1,190 @@
+"""The routes with which a page builds a fight: what is installed, and reading a GM's files."""
+
+import inspect
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response
+
+from affray.bestiary import Unreadable, read_bestiary
+from affray.engine.ruleset import Ruleset
+from affray.engine.rulesets import every_ruleset
+from affray.events.errors import BadInput, Refused, quoted, suggest
+from affray.events.limits import Name, Word
+from affray.hosting import GM, View
+from affray.hosting.commands import parse_json
+from affray.scenarios import load_scenario
+from affray.scenarios.packs import PACKS, shipped_pack
+from affray.scenarios.samples import SAMPLES, sample_path
+from affray.server.drafts import Draft, as_toml, draft_of, read_upload, uploaded
+from affray.server.endpoints import Call, Endpoints
+
+T = TypeVar("T")
+
+TOML = "application/toml"
+Files = Annotated[
+    dict[Name, bytes], Meta(min_length=1, max_length=1000, description="Each gzipped, by name.")
+]
+
+
+class Described(Struct, frozen=True):
+    """A stat or a rule option has a `default`. A declaration's option may have fixed `values`."""
+
+    about: str
+    default: Any = None
+    values: tuple[Any, ...] = ()
+
+
+class RulesetInfo(Struct, frozen=True):
+    """Its latest revision: its stats, its rule options, and the options of its declarations."""
+
+    name: str
+    about: str
+    stats: dict[str, Described]
+    rules: dict[str, Described]
+    declares: dict[str, Described]
+
+
+class PackInfo(Struct, frozen=True):
+    """`abilities` has a line on each, and `rules` the options that it sets."""
+
+    name: str
+    about: str
+    abilities: dict[str, str]
+    rules: dict[str, Any]
+
+
+class Upload(Struct, frozen=True, forbid_unknown_fields=True):
+    files: Files
+
+
+class BestiaryUpload(Upload, frozen=True):
+    """One file of stat blocks, or several Markdown pages."""
+
+    style: Literal["old", "new"] | None = None
+
+
+class StatBlock(Struct, frozen=True):
+    """`fields` are a combatant's. There are none if it has an `error`."""
+
+    name: str
+    fields: dict[str, Any]
+    error: str
+    notes: tuple[str, ...]
+    left_out: tuple[str, ...]
+
+
+class Finished(Struct, frozen=True, forbid_unknown_fields=True):
+    """`carry_over` is the id of the fight that the scenario starts from."""
+
+    scenario: dict[str, Any]
+    carry_over: Word = ""
+
+
+LOBBY = Endpoints()
+route = LOBBY.route
+
+
+@route("GET", "/rulesets", "nobody", answer=list[RulesetInfo])
+async def list_rulesets(call: Call) -> object:
+    """List the rulesets that are installed, as they describe themselves."""
+    latest = {ruleset.name: ruleset for ruleset in await run_in_threadpool(every_ruleset)}
+    return [_described(ruleset) for ruleset in latest.values()]
+
+
+def _described(ruleset: type[Ruleset]) -> RulesetInfo:
+    def option(field: msgspec.inspect.Field) -> Described:
+        about = (getattr(field.type, "extra_json_schema", None) or {}).get("description", "")
+        return Described(about, field.default if isinstance(field.default, int | str) else None)
+
+    info = msgspec.inspect.type_info(ruleset)
+    assert isinstance(info, msgspec.inspect.StructType)
+    about = ruleset.__doc__ or inspect.getdoc(inspect.getmodule(ruleset)) or ""
+    return RulesetInfo(
+        name=ruleset.name,
+        about=about.strip().partition("\n")[0],
+        stats={stat: Described(ruleset.help.get(stat, ""), n) for stat, n in ruleset.stats.items()},
+        rules={field.name: option(field) for field in info.fields},
+        declares={
+            name: Described(one.about, values=one.values) for name, one in ruleset.declares.items()
+        },
+    )
+
+
+@route("GET", "/packs", "nobody", answer=list[PackInfo])
+async def list_packs(call: Call) -> object:
+    """List the packs of abilities that a scenario can name."""
+    return [
+        PackInfo(
+            name,
+            pack["about"],
+            {ability: entry["about"] for ability, entry in pack["abilities"].items()},
+            pack.get("rules", {}),
+        )
+        for name, pack in zip(PACKS, map(shipped_pack, PACKS), strict=True)
+    ]
+
+
+@route("GET", "/samples/{name}/draft", "nobody", answer=Draft, cost=5)
+async def draft_sample(call: Call) -> object:
+    """Get a sample to change. It has no seed, since any player could look that up."""
+    if (name := call.request.path_params["name"]) not in SAMPLES:
+        raise Refused("not_found", f"there is no sample {quoted(name)}{suggest(name, SAMPLES)}")
+    draft = await run_in_threadpool(lambda: draft_of(load_scenario(sample_path(name))))
+    draft.scenario.pop("seed", None)
+    return Draft(draft.scenario, [])
+
+
+@route("POST", "/drafts", "operator", body=Upload, answer=Draft)
+async def draft_upload(call: Call) -> object:
+    """Read a scenario together with the bestiaries, packs and earlier log that it names."""
+    return await run_in_threadpool(lambda: read_upload(_read(call.body, Upload).files))
+
+
+@route("POST", "/drafts/bestiary", "operator", body=BestiaryUpload, answer=list[StatBlock])
+async def read_stat_blocks(call: Call) -> object:
+    """Read stat blocks, in any form that a bestiary may have."""
+
+    def read() -> list[StatBlock]:
+        upload = _read(call.body, BestiaryUpload)
+        with uploaded(upload.files) as folder:
+            first, *others = folder.iterdir()
+            if others and any(path.suffix.lower() != ".md" for path in (first, *others)):
+                raise BadInput("choose one file, or else only Markdown pages")
+            bestiary = read_bestiary(folder if others else first, style=upload.style)
+        return [
+            StatBlock(name or row.place, {}, row.error, (), ())
+            if isinstance(row, Unreadable)
+            else StatBlock(name, row.fields(full=True), "", row.notes, row.left_out)
+            for name, row in zip(bestiary.references(), bestiary.rows, strict=True)
+        ]
+
+    return await run_in_threadpool(read)
+
+
+@route("POST", "/drafts/toml", "operator", body=Finished, media=TOML)
+async def write_draft(call: Call) -> object:
+    """Check a draft, and get it as a scenario's file."""
+
+    def write() -> str:
+        done = _read(call.body, Finished)
+        earlier = call.host.export(done.carry_over, GM) if done.carry_over else None
+        load_scenario(done.scenario, carry_over=earlier)
+        return as_toml(done.scenario)
+
+    return Response(await run_in_threadpool(write), media_type=TOML)
+
+
+@route("GET", "/fights/{fight}/overview", "operator", answer=View)
+async def get_overview(call: Call) -> object:
+    """See a fight as its GM does, without its events."""
+    return await call.host.aio.view(call.fight, GM, None)
+
+
+def _read(body: bytes, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(parse_json(body), kind)
+    except msgspec.ValidationError as error:
+        raise BadInput(str(error)) from None

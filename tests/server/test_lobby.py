@@ -1,0 +1,98 @@
+"""The routes with which the lobby builds a fight."""
+
+import gzip
+import tomllib
+from base64 import b64encode
+
+import pytest
+
+import affray
+from affray.scenarios.samples import SAMPLES
+from tests.server.clients import bearer, problem
+from tests.server.running import OPERATOR
+
+GOBLIN = 'Goblin: AC 6; MV 6"; HD 1-1; hp 4; #AT 1; D 1-6; ML 7'
+AYLA = 'ruleset = "classic"\ncombatants = [{ id = "ayla", side = "party", hp = 9 }, %s]\n'
+FROM = AYLA % '{ from = "Goblin", side = "raiders", count = 2 }'
+
+
+def upload(http, files, route="drafts", token=OPERATOR, **more):
+    packed = {
+        name: b64encode(gzip.compress(text if isinstance(text, bytes) else text.encode())).decode()
+        for name, text in files.items()
+    }
+    return http.post(route, json={"files": packed, **more}, headers=bearer(token))
+
+
+def test_rulesets_and_packs_describe_themselves(http):
+    classic = {one["name"]: one for one in http.get("rulesets").json()}["classic"]
+    assert classic["stats"]["ac"]["default"] == 10
+    assert classic["rules"]["critical_range"]["about"].startswith("The lowest natural roll")
+    assert classic["declares"]["charge"]["values"] == [True]
+    (basic,) = http.get("packs").json()
+    assert "5d6" in basic["abilities"]["fireball"]
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_samples_draft_and_its_file_start_the_same_fight_without_its_seed(http, name):
+    draft = http.get(f"samples/{name}/draft").json()["scenario"]
+    file = http.post("drafts/toml", json={"scenario": draft}, headers=bearer(OPERATOR)).text
+    assert "seed" not in draft
+    first, *others = (
+        affray.Fight.start(source, seed=1).lines for source in (name, draft, tomllib.loads(file))
+    )
+    assert others == [first, first]
+
+
+def test_a_scenario_is_read_with_the_files_that_it_names(http):
+    pack = "[abilities.roar]\nabout = 'Loud.'\ndoes = [{ damage = 1 }]"
+    named = 'bestiary = "..\\\\Books\\\\MONSTERS.txt"\npacks = ["ours.toml"]\n[[rounds]]'
+    files = {"raid.toml": FROM + named, "monsters.txt": GOBLIN, "ours.toml": pack}
+    draft = upload(http, files).json()
+    goblins = draft["scenario"]["combatants"][1]
+    assert (goblins["id"], goblins["count"], goblins["hp"]) == ("goblin", 2, 4)
+    assert draft["scenario"]["rules"]["abilities"]["roar"]["about"] == "Loud."
+    assert draft["notes"] == ["Its script of `rounds` is not played here."]
+
+
+@pytest.mark.parametrize("key", ['bestiary = "%s"', 'packs = ["%s"]', 'carry_over = "%s"'])
+def test_a_scenario_reads_no_file_that_did_not_come_with_it(http, tmp_path, key):
+    (outside := tmp_path / "monsters.toml").write_text(GOBLIN)
+    scenario = FROM if "bestiary" in key else AYLA % ""
+    response = upload(http, {"raid.toml": scenario + key % outside.as_posix()})
+    assert response.json()["message"].startswith("raid.toml: ")
+    assert "choose that together with the scenario" in response.json()["message"]
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"a.txt": GOBLIN, "b.txt": GOBLIN}, "none of these files is a scenario"),
+        ({"a.toml": FROM, "b.toml": FROM}, "'a.toml' and 'b.toml' are each a scenario"),
+        ({"a.toml": 'ruleset = "classic', "b.txt": GOBLIN}, "a.toml: line 1"),
+        ({"../a.toml": FROM}, "is not a file's name"),
+        ({"..": FROM}, "is not a file's name"),
+        ({"a.toml": bytes(80 << 20)}, "larger than the limit"),
+    ],
+    ids=["none", "two", "mistyped", "path", "dots", "huge"],
+)
+def test_files_that_will_not_do_are_refused_by_name(http, files, words):
+    response = upload(http, files)
+    assert problem(response) == (400, "bad_input")
+    assert words in response.json()["message"]
+
+
+def test_stat_blocks_are_read_with_their_faults(http):
+    text = f"{GOBLIN}\nBlob: AC soft; HD 1; #AT 1; D 1-6"
+    goblin, blob = upload(http, {"pasted": text}, "drafts/bestiary").json()
+    assert (goblin["fields"]["hp"], goblin["fields"]["morale"], goblin["error"]) == (4, 7, "")
+    assert (blob["fields"], "soft" in blob["error"]) == ({}, True)
+
+
+def test_only_the_operator_reads_files_and_sees_any_fight(http, table):
+    gm = table.tokens["gm"]
+    for route in "drafts", "drafts/bestiary", "drafts/toml":
+        assert problem(upload(http, {"a": GOBLIN}, route, gm)) == (401, "bad_token")
+    assert problem(table.get("gm", "overview")) == (401, "bad_token")
+    view = http.get(f"fights/{table.id}/overview", headers=bearer(OPERATOR)).json()
+    assert (view["round"], view["events"], list(view["combatants"])) == (1, [], ["ayla", "orc"])
