@@ -81,7 +81,7 @@ export class Chart {
   }
 
   #draw(chronicle, selected, width, height) {
-    const series = seriesOf(chronicle, selected);
+    const series = seriesOf(chronicle, selected).filter(({ points }) => points.length);
     const most = series
       .flatMap(({ points }) => points)
       .reduce((high, [, hp]) => Math.max(high, hp), 1);

@@ -1,18 +1,19 @@
 // A fight's lines, and every combatant as it stood after each.
 
-import { ASSIGNMENTS, entrant, remarked } from "./fold.js";
+import { ASSIGNMENTS, asShown, entrant, outlined, remarked } from "./fold.js";
 
 const HUES = 8;
 
 // The story leaves these out, unless the reader asks for every line.
 const BOOKKEEPING = new Set([
   ...["phase_changed", "turn_began", "declarations_asked", "roll_asked", "roll", "proceed"],
-  ...["seal", "committed", "mixed", "revealed", "restored"],
+  ...["seal", "committed", "mixed", "revealed", "restored", "learned"],
 ]);
 
 /** Who acts in an event, and on whom. */
-export function parties(event) {
-  const subject = event.who ?? event.actor ?? event.sheet?.id;
+export function parties(logged) {
+  const event = asShown(logged);
+  const subject = event.who ?? event.actor ?? (event.sheet ?? event.outline)?.id;
   if ("cause" in event) {
     return { actor: event.source, targets: [subject] };
   }
@@ -47,13 +48,15 @@ export class Chronicle {
       ...line,
       index,
       round: this.rounds.at(-1),
-      quiet: BOOKKEEPING.has(event.type),
+      quiet: BOOKKEEPING.has(event.type) || event.why === "restored",
     });
     if (event.gait === "walk") this.#joinSteps(this.lines[index]);
     if (event.type === "start") this.#start(event);
     if (event.type === "ground_changed")
       this.#maps.push([index, remarked(this.map() ?? [], event.at, event.mark)]);
-    if (event.type === "joined") this.#enter(event.sheet);
+    if (event.type === "joined") this.#enter(entrant(event.sheet, this.rules));
+    if (event.type === "outlined") this.#enter(outlined(event.outline, this.rules));
+    if (event.type === "learned") this.#learn(event);
     if (event.type === "rewound") this.#rewind(event);
     if (ASSIGNMENTS.has(event.type))
       this.#change(event.who, (was) => ASSIGNMENTS.get(event.type)(event, was, this.rules));
@@ -61,10 +64,20 @@ export class Chronicle {
       this.#change(event.source, (was) => ({ items: [...was.items, event.item] }));
   }
 
-  #start({ rules = {}, roster }) {
+  #start({ rules = {}, roster, copy }) {
     this.rules = rules;
     if (rules.ground) this.#maps.push([0, rules.ground.rows]);
-    for (const sheet of roster) this.#enter(sheet);
+    for (const sheet of roster) if (!sheet.reserve) this.#enter(entrant(sheet, rules));
+    for (const outline of copy?.outlines ?? []) this.#enter(outlined(outline, rules));
+  }
+
+  #learn({ abilities, effects }) {
+    const { rules } = this;
+    this.rules = {
+      ...rules,
+      abilities: { ...rules.abilities, ...abilities },
+      effects: { ...rules.effects, ...effects },
+    };
   }
 
   #rewind({ round, gone = [] }) {
@@ -86,10 +99,10 @@ export class Chronicle {
     line.text += ` That is ${5 * (steps + before.steps)} ft in all.`;
   }
 
-  #enter(sheet) {
-    if (!this.sides.includes(sheet.side)) this.sides.push(sheet.side);
-    if (!this.tracks.has(sheet.id)) this.tracks.set(sheet.id, []);
-    this.#set(sheet.id, entrant(sheet, this.rules));
+  #enter(who) {
+    if (!this.sides.includes(who.side)) this.sides.push(who.side);
+    if (!this.tracks.has(who.id)) this.tracks.set(who.id, []);
+    this.#set(who.id, who);
   }
 
   #change(id, changes) {

@@ -65,6 +65,19 @@ export function entrant(sheet, rules) {
 }
 
 /**
+ * One whose figures are hidden, as a player's copy of the log has it.
+ * @type {(outline: Record<string, any>, rules: Rules) => Combatant}
+ */
+export const outlined = ({ health, weapon, status, rising, ...outline }, rules) => ({
+  ...entrant({ ...outline, weapons: [weapon] }, rules),
+  ...{ health, status, hp: null, max_hp: null, speed: null, rises: rising ? null : 0 },
+});
+
+/** What is known of an event, of which a copy may show only a part. @type {(event: LogEvent) => LogEvent} */
+export const asShown = (event) =>
+  event.type === "partial" ? { ...event.shown, type: event.of } : event;
+
+/**
  * A map's rows, north first, with one square changed.
  * @type {(rows: string[], square: number[], mark: string) => string[]}
  */

@@ -3,6 +3,7 @@
 import { Camera } from "./camera.js";
 import { parties } from "./chronicle.js";
 import { clamp, el, fill, setVars, svg } from "./dom.js";
+import { asShown } from "./fold.js";
 import { drawnMarks } from "./marks.js";
 import { Terrain } from "./terrain.js";
 import { letters, makeToken, spaced, updateToken } from "./token.js";
@@ -38,10 +39,12 @@ function arrow(from, to) {
 
 /** The figure that floats over a token, as [class, text]. `was` is its combatant until then. */
 function callout(event, was) {
-  if (event.type === "damaged") return ["hurt", `−${event.amount}`];
-  if (event.type === "healed") return ["helped", `+${event.hp - was.hp}`];
-  if (event.type === "rolled")
-    return ["rolled", `${event.dice.replace(/^1d/, "d")}: ${event.faces.slice(0, 6).join(" ")}`];
+  if (event.type === "damaged" && "amount" in event) return ["hurt", `−${event.amount}`];
+  if (event.type === "healed" && "amount" in event) return ["helped", `+${event.hp === undefined ? event.amount : event.hp - was.hp}`];
+  if (event.type === "rolled" && event.faces) {
+    const dice = event.dice?.replace(/^1d/, "d") ?? "dice";
+    return ["rolled", `${dice}: ${event.faces.slice(0, 6).join(" ")}`];
+  }
   if (event.type === "condition_gained") return ["rolled", letters(spaced(event.effect), 16)];
   if (event.type === "used") return ["used", letters(spaced(event.ability), 20)];
   return null;
@@ -121,7 +124,8 @@ export class Ground {
     fill(this.#layers.marks, drawnMarks({ square, ...this.#marks }, this.#camera, spots));
     this.#drawTokens(chronicle, combatants, spots, selected);
     this.#drawTrails(moves, spots, hueOf);
-    this.#drawAction(line.event, chronicle.combatant(line.event.who, index - 1), spots);
+    const event = asShown(line.event);
+    this.#drawAction(event, chronicle.combatant(event.who, index - 1), spots);
   }
 
   /** The widest view in which tokens can be read: the fight's, this round's, or this moment's. */
@@ -174,7 +178,8 @@ export class Ground {
       setVars(node, { x: `${x}px`, y: `${y}px`, zoom: radius / 20 });
       updateToken(token, who);
       token.classList.toggle("selected", who.id === selected);
-      fill(title, `${who.name}: ${who.hp} of ${who.max_hp} hp, at ${who.at.join(", ")}`);
+      const health = who.health ?? `${who.hp} of ${who.max_hp} hp`;
+      fill(title, `${who.name}: ${health}, at ${who.at.join(", ")}`);
       if (room > 5 * LETTER) {
         const short = letters(who.name, Math.floor(room / LETTER));
         names.push(

@@ -1,7 +1,7 @@
 // The combatants by side: what the ground shows, in words. Pressing one follows it.
 
 import { card, el, fill, named, reveal, setVars, svg } from "./dom.js";
-import { makeToken, spaced, updateToken } from "./token.js";
+import { lifeOf, makeToken, spaced, updateToken } from "./token.js";
 
 const ROOMY = 6; // with more combatants, only the one selected shows its stats
 const ACRONYMS = new Set(["ac", "cr"]);
@@ -40,10 +40,10 @@ function belongings({ items, abilities, uses }, rules) {
   ];
 }
 
-const plightOf = ({ conditions, helpless, rises }) =>
-  [...conditions.map(spaced), helpless && "helpless", rises && `rises after round ${rises}`].filter(
-    Boolean,
-  );
+function plightOf({ conditions, helpless, rises }) {
+  const rising = rises === null ? "will rise" : rises && `rises after round ${rises}`;
+  return [...conditions.map(spaced), helpless && "helpless", rising].filter(Boolean);
+}
 
 function particulars(who, inFull, rules) {
   const held = who.status === "standing" ? who.weapon : who.status;
@@ -142,9 +142,10 @@ export class Roster {
     row.button.setAttribute("aria-pressed", selected);
     row.button.classList.toggle("brief", !selected && !plightOf(who).length);
     row.button.dataset.status = who.status;
-    setVars(row.button, { life: (100 * who.hp) / who.max_hp });
+    setVars(row.button, { life: 100 * lifeOf(who) });
     updateToken(row.token, who);
-    fill(row.hp, who.hp, el("span", {}, `/${who.max_hp}`), el("span", { class: "unseen" }, " hp,"));
+    const points = [who.hp, el("span", {}, `/${who.max_hp}`), el("span", { class: "unseen" }, " hp,")];
+    fill(row.hp, who.hp === null ? el("span", {}, who.health) : points);
     fill(row.notes, particulars(who, selected || roomy, this.#rules));
   }
 }

@@ -2,6 +2,8 @@
 
 import { setVars, svg } from "./dom.js";
 
+const MOST_COMPARED = 200; // with more combatants, no token's letters can be read anyway
+
 /** The first `most` characters as a reader counts them, so that no accent or emoji is split. */
 export function letters(text, most) {
   const all = Intl.Segmenter
@@ -13,13 +15,22 @@ export function letters(text, most) {
 /** "magic missile" for "magic_missile". */
 export const spaced = (word) => word.replaceAll("_", " ");
 
-/** "G12" for "goblin-12", and "Ay" for "ayla". */
-function initials(name) {
+const stemOf = (name) => name.replace(/[\s#-]*\d+$/, "");
+
+/** "G12" for "goblin-12", or "Go12" where there are ghouls too, and "Ay" for "ayla". */
+function initials(name, chronicle) {
   const plain = name.replace(/^[\p{P}\p{Sm}\s]+/u, "") || name;
   const first = letters(plain, 1);
   const number = plain.slice(first.length).match(/\d{1,3}$/)?.[0];
   const second = letters(plain.slice(first.length), 1);
-  return first.toUpperCase() + (number ?? (/^[\p{Ll}\p{Lu}]/u.test(second) ? second : ""));
+  const isShared =
+    number &&
+    chronicle.tracks.size <= MOST_COMPARED &&
+    [...chronicle.tracks.keys()]
+      .map((id) => chronicle.nameOf(id))
+      .some((other) => other[0] === name[0] && other !== stemOf(other) && stemOf(other) !== stemOf(name));
+  const hasSecond = (!number || isShared) && /^[\p{Ll}\p{Lu}]/u.test(second);
+  return first.toUpperCase() + (hasSecond ? second : "") + (number ?? "");
 }
 
 /** A token of radius 20. Every other side is square, so that colour is not the only sign. */
@@ -32,22 +43,27 @@ export function makeToken(who, chronicle) {
     const d = `M0 ${-half}H${flat}${turn(half, -flat)}V${flat}${turn(flat, half)}H${-flat}${turn(-half, flat)}V${-flat}${turn(-flat, -half)}z`;
     return svg("path", { class: name, d, pathLength: 100 });
   };
-  const mark = initials(who.name);
+  const mark = initials(who.name, chronicle);
   return svg(
     "g",
     { class: `token ${chronicle.hueOf(who.side)}` },
     [outline("halo", 22.5), outline("track", 18), outline("life", 18), outline("body", 14.5)],
-    svg("text", { class: mark.length > 2 ? "mark long" : "mark" }, mark),
+    svg("text", { class: ["mark", "mark long", "mark longest"][Math.min(2, Math.max(0, mark.length - 2))] }, mark),
     svg("path", { class: "slash", d: "M-13 13L13 -13" }),
     svg("circle", { class: "ailing", cx: 14, cy: -14, r: 5 }),
   );
 }
 
+// How much of its ring is drawn for one whose hit points are hidden.
+const LOOKS = { unhurt: 1, hurt: 2 / 3, "badly hurt": 1 / 3, down: 0 };
+
+export const lifeOf = ({ hp, max_hp, health }) => (hp === null ? LOOKS[health] : hp / max_hp);
+
 export function updateToken(token, who) {
   token.dataset.status = who.status;
   token.classList.toggle("helpless", who.helpless);
-  token.classList.toggle("rising", who.rises > 0);
+  token.classList.toggle("rising", who.rises !== 0);
   token.classList.toggle("afflicted", who.conditions.length > 0);
   // The ring is 100 long, and a whole one overlaps itself so that no seam shows.
-  setVars(token, { life: (101 * who.hp) / who.max_hp });
+  setVars(token, { life: 101 * lifeOf(who) });
 }

@@ -25,9 +25,11 @@ export interface Combatant {
   id: string;
   name: string;
   side: string;
-  hp: number;
-  max_hp: number;
-  speed: number;
+  /** Where its figures are hidden, it has only this word for them. */
+  health?: string;
+  hp: number | null;
+  max_hp: number | null;
+  speed: number | null;
   at: Square;
   status: "standing" | "down" | "fled";
   stats: Record<string, number>;
@@ -36,8 +38,8 @@ export interface Combatant {
   items: string[];
   conditions: string[];
   helpless: boolean;
-  /** The round at whose end it will rise again, or 0. */
-  rises: number;
+  /** The round at whose end it will rise again, 0 if it will not, or null if that is hidden. */
+  rises: number | null;
   abilities: string[];
   uses: Record<string, number>;
   orders?: Record<string, any>;
