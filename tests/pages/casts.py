@@ -13,6 +13,14 @@ NAMES = [
     "Åsa",
     "👩‍👩‍👧 \u202eevil",
 ]
+BLADES = [{"name": "sword", "damage": "d8"}, {"name": "axe", "damage": "d12"}]
+DUEL = {
+    "ruleset": "steps",
+    "combatants": [
+        {"id": "ayla", "name": "Ayla", "side": "party", "hp": 14, "attack": 4, "weapons": BLADES},
+        {"id": "orc", "name": "Orc", "side": "horde", "hp": 14, "attack": 4, "weapons": BLADES},
+    ],
+}
 
 
 def fighter(id, side, **more):
@@ -54,3 +62,12 @@ def battle_line():
         for y, count in enumerate(depths)
     ]
     return {"ruleset": "greatswords", "combatants": combatants}
+
+
+def hall(**mira):
+    """A mage in a hall, three orcs at its far end, and a closet behind a door at [8, 2]."""
+    rows = ["###########", "#.......#.#", "#.......+.#", "#.......#.#", "###########"]
+    mage = fighter("mira", "party", name="Mira", at=[1, 2], **mira)
+    orcs = fighter("orc", "horde", name="Orc", count=3, at=[7, 1])
+    ground = {"rows": rows}
+    return {"ruleset": "classic", "packs": ["basic"], "ground": ground, "combatants": [mage, orcs]}

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from tests.needs import need
 from tests.pages.browser import CHROMIUM, launched, watched_page
+from tests.server.running import serving
 
 expect.set_options(timeout=30_000)
 
@@ -13,6 +14,12 @@ def browser():
     need(CHROMIUM, "Chromium")
     with launched() as browser:
         yield browser
+
+
+@pytest.fixture(scope="session")
+def server():
+    with serving() as server:
+        yield server
 
 
 @pytest.fixture

@@ -30,6 +30,13 @@ class Hosted:
     def view(self):
         return self._call("GET", f"fights/{self.name}", self.tokens["gm"]).json()
 
+    def send(self, kind, **command):
+        """As the GM."""
+        self.post("commands", {"type": kind, **command})
+
+    def post(self, what, body=None):
+        return self._call("POST", f"fights/{self.name}/{what}", self.tokens["gm"], json=body).json()
+
     def lines(self):
         log = self._call("GET", f"fights/{self.name}/log", self.tokens["gm"])
         return log.content.splitlines(keepends=True)
@@ -55,21 +62,64 @@ def download(page, name):
     return Path(started.value.path())
 
 
+def choice(within, label):
+    """The box or button whose own name this is, whatever its line of help says."""
+    return within.locator(f".choice:visible:has(b > bdi:text-is('{label}')) input")
+
+
 def pick(page, label):
-    desk(page).get_by_label(label).check()
+    choice(desk(page), label).check()
+
+
+def fill_in(within, **fields):
+    """Each by the first words of its label."""
+    for label, value in fields.items():
+        name = label.replace("_", " ")
+        field = within.locator(
+            f".labelled:visible:has(> span:text-matches('^{name}', 'i')) > :last-child"
+        ).first
+        if field.evaluate("node => node.tagName") == "SELECT":
+            field.select_option(label=value)
+        else:
+            field.fill(str(value))
+
+
+def turn_to(page, panel):
+    page.locator(".tabs").get_by_role("button", name=panel).click()
+
+
+def begin_act(page, act, **fields):
+    turn_to(page, "Step in")
+    fill_in(desk(page), act=act, **fields)
+    return desk(page).locator("form").get_by_role("button", name="Step in")
 
 
 def step_in(page, act, **fields):
-    page.get_by_role("button", name="Step in").first.click()
-    desk(page).get_by_role("combobox", name="Act", exact=True).select_option(act)
-    for label, value in fields.items():
-        name = label.replace("_", " ")
-        field = desk(page).locator(
-            f".labelled:visible:has(> span:text-matches('^{name}', 'i')) > :last-child"
-        )
-        if field.first.evaluate("node => node.tagName") == "SELECT":
-            field.first.select_option(value)
-        else:
-            field.first.fill(str(value))
-    desk(page).locator("form").get_by_role("button", name="Step in").click()
-    expect(desk(page).locator(".notice:visible")).to_have_text(f"Logged: {act.lower()}.")
+    begin_act(page, act, **fields).click()
+    expect(desk(page).locator(".submit .notice:visible")).to_have_text(f"Logged: {act.lower()}.")
+
+
+def answering(page, *, accept):
+    """Answers the next question that the page asks. The list that it gives then holds its words."""
+    asked = []
+
+    def answer(dialog):
+        asked.append(dialog.message)
+        dialog.accept(dialog.default_value) if accept else dialog.dismiss()
+
+    page.once("dialog", answer)
+    return asked
+
+
+def point_of(page, x, y):
+    """The middle of a square of the map, on the screen."""
+    floor = page.locator(".terrain rect.floor")
+    page.locator(".ground").scroll_into_view_if_needed()
+    box, rows = floor.bounding_box(), int(floor.get_attribute("height"))
+    side = box["height"] / rows
+    return box["x"] + (x + 0.5) * side, box["y"] + (rows - y - 0.5) * side
+
+
+def marked(page, kind):
+    """How many squares the ground shades as a reach or an area."""
+    return page.locator(f".marks-layer .{kind}").get_attribute("d").count("M")

@@ -10,23 +10,9 @@ from playwright.sync_api import expect
 
 import affray
 from tests.pages import casts
-from tests.pages.players import Hosted, desk, download, pick, press, step_in
-from tests.server.running import OPERATOR, serving
-
-BLADES = [{"name": "sword", "damage": "d8"}, {"name": "axe", "damage": "d12"}]
-DUEL = {
-    "ruleset": "steps",
-    "combatants": [
-        {"id": "ayla", "name": "Ayla", "side": "party", "hp": 14, "attack": 4, "weapons": BLADES},
-        {"id": "orc", "name": "Orc", "side": "horde", "hp": 14, "attack": 4, "weapons": BLADES},
-    ],
-}
-
-
-@pytest.fixture(scope="module")
-def server():
-    with serving() as server:
-        yield server
+from tests.pages.casts import BLADES, DUEL
+from tests.pages.players import Hosted, choice, desk, fill_in, pick, press, turn_to
+from tests.server.running import serving
 
 
 def answer_whatever_is_asked(fight, pages):
@@ -36,7 +22,7 @@ def answer_whatever_is_asked(fight, pages):
         return False
     page = pages[view["combatants"][view["pending"][0]["actor"]]["side"]]
     expect(desk(page)).to_have_attribute("data-request", str(view["request"]))
-    press(page, desk(page).locator("form .primary").inner_text())
+    press(page, desk(page).locator(".submit button").first.inner_text())
     return True
 
 
@@ -53,6 +39,7 @@ def test_two_pages_fight_to_the_end_across_a_restart(visit, tmp_path):
         expect(desk(pages["horde"]).get_by_role("button", name="Declare")).to_be_visible()
     for page in pages.values():
         expect(page.locator("#connection")).to_have_text("Reconnecting")
+        expect(desk(page)).to_contain_text("You are offline")
     # This one is pressed while there is no server, and must land exactly once.
     desk(pages["horde"]).get_by_role("button", name="Declare").click()
     with serving(store, port=first.port):
@@ -79,58 +66,6 @@ def test_two_pages_fight_to_the_end_across_a_restart(visit, tmp_path):
         assert not any(fight.tokens["seats"][side] in request.url for request in page.requested)
 
 
-def test_a_gm_starts_a_sample_gives_a_side_to_a_bot_and_hands_out_the_other(visit, server):
-    gm = visit(server.url)
-    gm.get_by_label("Bob and the troll").check()
-    gm.get_by_label("operator's token").fill("wrong")
-    gm.get_by_role("button", name="Start the fight").click()
-    expect(gm.locator("form .notice")).to_contain_text("token")
-    gm.get_by_label("operator's token").fill(OPERATOR)
-    gm.get_by_role("button", name="Start the fight").click()
-    gm.get_by_label("Who plays monsters").select_option("The sensible bot")
-    link = gm.get_by_role("textbox", name="Link for party").input_value()
-    player = visit(link)
-    watcher = visit(gm.get_by_role("textbox", name="Link for spectators").input_value())
-    expect(desk(watcher)).to_contain_text("Waiting for Bob to declare.")
-    expect(watcher.locator(".story")).not_to_contain_text("Troll attacks")
-    assert desk(watcher).locator("form").count() == 0
-    press(player, "Declare")
-    expect(watcher.locator(".story")).to_contain_text("Troll attacks")
-    watcher.locator(".story a", has_text="to attack").first.click()
-    expect(watcher.locator(".why ol")).to_contain_text("from the committed dice")
-
-    gm.once("dialog", lambda dialog: dialog.accept())
-    gm.get_by_role("button", name="New link for party").click()
-    expect(player.locator("#alarm")).to_contain_text("Ask the GM for a new link")
-    player.goto(gm.get_by_role("textbox", name="Link for party").input_value())
-    expect(player.locator("#connection")).to_have_text("Live")
-    log, receipt = (download(player, name) for name in ("Log", "Receipt"))
-    report = affray.audit(log, receipt=receipt)
-    assert (report.sound, report.receipt_line) == (True, report.length)
-    assert 'id="data"' in download(watcher, "Replay page").read_text(encoding="utf-8")
-
-
-def test_an_uploaded_scenario_plays_with_its_names_as_text(visit, server):
-    gm = visit(server.url)
-    gm.get_by_label("operator's token").fill(OPERATOR)
-
-    def upload(content):
-        file = {"name": "fight.json", "mimeType": "application/json", "buffer": content}
-        gm.get_by_label("Scenario file").set_input_files(file)
-        gm.get_by_role("button", name="Start the fight").click()
-
-    upload(json.dumps(casts.awkward() | {"ruleset": "greatsword"}).encode())
-    expect(gm.locator("form .notice")).to_contain_text("did you mean 'greatswords'")
-    upload(json.dumps(casts.awkward(), ensure_ascii=False).encode("utf-16"))
-    gm.get_by_label(f"Who plays {casts.MARKUP}").select_option("The sensible bot")
-    player = visit(gm.get_by_role("textbox", name="Link for __proto__").input_value())
-    press(player, "Same for the rest")
-    expect(player.locator(".story")).to_contain_text(f"{casts.MARKUP} attacks")
-    for page in gm, player:
-        assert sorted(page.locator(".roster button b").all_text_contents()) == sorted(casts.NAMES)
-        assert page.locator("img, b:text-is('x')").count() == 0
-
-
 def test_a_refusal_is_shown_and_a_declaration_can_be_changed(visit, server):
     watch = [casts.fighter(id, "watch", name=id.title(), at=[0, 0]) for id in ("sergeant", "spear")]
     mob = [casts.fighter(id, "mob", at=[6, 0]) for id in ("looter", "ringleader")]
@@ -140,7 +75,8 @@ def test_a_refusal_is_shown_and_a_declaration_can_be_changed(visit, server):
     pick(page, "Several targets")
     page.locator(".ground [data-id=ringleader]").click()
     desk(page).get_by_role("button", name="Declare").click()
-    expect(desk(page).get_by_role("alert").first).to_contain_text("reach for a sweep (G8)")
+    expect(desk(page).get_by_role("alert").first).to_contain_text("reach for a sweep")
+    expect(desk(page)).not_to_contain_text("(G8)")
     pick(page, "Move")
     page.locator(".ground").click(position={"x": 5, "y": 5})
     to = [int(desk(page).get_by_label(axis).input_value()) for axis in ("x (east)", "y (north)")]
@@ -160,9 +96,9 @@ def test_seals_are_made_in_the_browser_and_open_after_a_reload(visit, server):
     fight = Hosted(server, DUEL, sealed=True)
     party, horde = visit(fight.link("party")), visit(fight.link("horde"))
     pick(party, "axe")
-    pick(party, "maim")
-    pick(party, "disarm")
-    desk(party).get_by_label("Style").select_option("heavy (roll −2, die +1)")
+    pick(party, "Maim")
+    pick(party, "Disarm")
+    pick(party, "Heavy")
     press(party, "Seal")
     sent = [json.loads(request.post_data) for request in party.requested if request.post_data]
     assert [sorted(body) for body in sent] == [["actor", "id", "request", "seal", "type"]]
@@ -220,8 +156,9 @@ def test_menus_give_the_figures_that_a_choice_turns_on(visit, server):
     for words in (
         "pike 1d6, bonus −1, reach 10 ft",
         "axe 1d12",
-        "stun costs 5",
-        "quick (roll +2, die −1)",
+        "Stun Costs 5 steps",
+        "Quick +2 to the roll",
+        "Parry Roll with your parry",
     ):
         expect(desk(page)).to_contain_text(words)
     expect(page.locator(".roster [data-id=orc]")).to_contain_text("sword (1d8)")
@@ -246,15 +183,6 @@ def test_a_click_finds_its_square_where_crowded_cells_are_drawn_larger(visit, se
     assert to == ["0", "1"]
 
 
-def test_a_phone_turns_to_the_ground_when_the_round_is_fought(visit, server):
-    fight = Hosted(server, casts.crowd(1), bots={"horde": "sensible"})
-    page = visit(fight.link("keep"), width=390, height=500)
-    desk(page).get_by_role("button", name="Declare").scroll_into_view_if_needed()
-    expect(page.locator(".ground")).not_to_be_in_viewport(ratio=0.5)
-    press(page, "Declare")
-    expect(page.locator(".ground")).to_be_in_viewport(ratio=1)
-
-
 def test_the_keyboard_and_the_screen_follow_what_is_asked(visit, server):
     fight = Hosted(server, DUEL, dice="entered", time_limit=5400)
     party, horde = visit(fight.link("party"), width=390, height=500), visit(fight.link("horde"))
@@ -270,13 +198,18 @@ def test_the_keyboard_and_the_screen_follow_what_is_asked(visit, server):
 
 
 def test_a_sealed_declaration_that_the_rules_refuse_is_checked_first_or_given_up(visit, server):
-    fight = Hosted(server, casts.crowd(1), sealed=True, bots={"horde": "sensible"})
+    watch = casts.fighter("guard-1", "keep", at=[0, 0])
+    far = casts.fighter("orc", "horde", count=2, at=[6, 0])
+    scenario = {"ruleset": "greatswords", "combatants": [watch, far]}
+    fight = Hosted(server, scenario, sealed=True, bots={"horde": "sensible"})
     page = visit(fight.link("keep"))
-    desk(page).get_by_label("Direction").select_option("n")
-    pick(page, "Have the host check it")
+    pick(page, "Several targets")
+    pick(page, "orc-2")
+    assert not [request for request in page.requested if request.post_data]
+    pick(page, "Have the host check it first")
     desk(page).get_by_role("button", name="Seal").click()
-    expect(desk(page).get_by_role("alert").first).to_contain_text("goes with retreat or disengage")
-    desk(page).get_by_label("Have the host check it").uncheck()
+    expect(desk(page).get_by_role("alert").first).to_contain_text("reach for a sweep")
+    choice(desk(page), "Have the host check it first").uncheck()
     press(page, "Seal")
     expect(desk(page)).to_contain_text("The seal cannot be opened")
     press(page, "Leave it unopened, and hold")
@@ -300,13 +233,13 @@ def test_dice_are_entered_and_a_riposte_is_chosen(visit, server):
     party, horde = visit(fight.link("party")), visit(fight.link("horde"))
     press(party, "Declare")
     pick(horde, "Hold")
-    desk(horde).get_by_label("Defense").select_option("parry")
+    pick(horde, "Parry")
     press(horde, "Declare")
     for page, face in (party, "1"), (horde, "20"):
         expect(desk(page).get_by_label("Face")).to_be_focused()
         desk(page).get_by_label("Face").fill(face)
         press(page, "Enter the roll")
-    expect(desk(horde)).to_contain_text("React against Ayla?")
+    expect(desk(horde)).to_contain_text("Make a free attack at once.")
     press(horde, "Riposte")
     assert [roll["faces"] for roll in fight.events("rolled")] == [[1], [20]]
     assert [choice["answer"] for choice in fight.events("choose")] == ["riposte"]
@@ -318,55 +251,15 @@ def test_the_gm_rules_on_an_action(visit, server):
     pick(party, "Other")
     desk(party).get_by_label("What it does").fill("magic missile")
     press(party, "Declare")
-    gm.get_by_role("button", name="Play", exact=True).first.click()
+    turn_to(gm, "Play")
     expect(desk(gm).locator("h3")).to_have_text("Orc")
     pick(gm, "Hold")
     press(gm, "Declare")
     expect(desk(gm).locator("q")).to_have_text("magic missile")
-    gm.get_by_role("button", name="Add damage").click()
-    desk(gm).get_by_role("combobox", name="Target").select_option("Orc")
-    desk(gm).get_by_role("spinbutton", name="Hit points").fill("5")
+    gm.get_by_role("button", name="Add an outcome").click()
+    fill_in(desk(gm), target="Orc", hit_points=5)
     press(gm, "Make the ruling")
     expect(party.locator(".roster [data-id=orc] .hp")).to_contain_text("9/14")
-
-
-def test_every_gm_act_reaches_the_log_and_a_seat_behind_the_curtain(visit, server):
-    fight = Hosted(server, DUEL)
-    party, gm = visit(fight.link("party")), visit(fight.link("gm"))
-    press(party, "Declare")
-    step_in(gm, "Damage", target="Orc", hit_points=5, reason="a trap")
-    expect(party.locator(".roster [data-id=orc] .hp")).to_contain_text("9/14")
-    step_in(gm, "Heal", target="Orc", hit_points=2)
-    step_in(gm, "Set a stat", stat="dodge", value=0)
-    step_in(gm, "Place someone", target="Orc", x=0, y=-3)
-    step_in(gm, "Add an effect", effect="blind", rounds=2)
-    expect(gm.locator(".roster")).to_contain_text("blind")
-    step_in(gm, "Lift a condition", condition="Ayla: blind")
-    step_in(gm, "Add a combatant", id="wolf", side="wild", hit_points=6, weapon="bite", its="d6")
-    expect(party.locator(".roster [data-id=wolf]")).to_contain_text("bite")
-    step_in(gm, "Remove a combatant", target="wolf")
-    step_in(gm, "Make a note", note="It rains.")
-    step_in(gm, "End the fight", winner="horde")
-    expect(party.locator("#outcome")).to_contain_text("Won by horde")
-    step_in(gm, "Rewind", to_the_start=1)
-    expect(party.locator(".roster .hp")).to_have_text(["14/14 hp,", "14/14 hp,"])
-    expect(desk(party).get_by_role("button", name="Declare")).to_be_visible()
-
-    envelope = {"type", "by", "id", "time", "author"}
-    acts = [{key: act[key] for key in act.keys() - envelope} for act in fight.events("gm")]
-    assert acts.pop(6)["add"]["weapons"] == [{"name": "bite", "damage": "d6"}]
-    assert acts == [
-        {"target": "orc", "damage": 5, "reason": "a trap"},
-        {"target": "orc", "heal": 2},
-        {"target": "ayla", "set": {"dodge": 0}},
-        {"target": "orc", "place": [0, -3]},
-        {"target": "ayla", "effect": "blind", "rounds": 2},
-        {"target": "ayla", "lift": "blind"},
-        {"target": "wolf", "remove": True},
-        {"note": "It rains."},
-        {"end": True, "winner": "horde"},
-        {"rewind": 1},
-    ]
 
 
 def test_a_bad_link_says_so(visit, server):

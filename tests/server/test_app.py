@@ -47,7 +47,7 @@ def test_the_pages_files_are_served_under_a_strict_policy(http):
     assert "default-src 'none'" in policy
     assert "unsafe" not in policy
     for prefix, folder in ("static", STATIC), ("static/parts", PARTS):
-        for file in filter(Path.is_file, folder.rglob("*")):
+        for file in [path for path in folder.rglob("*.*") if path.suffix != ".ts"]:
             response = http.get(f"{prefix}/{file.relative_to(folder).as_posix()}")
             assert response.content == file.read_bytes()
             assert ("javascript" in response.headers["content-type"]) == (file.suffix == ".js")

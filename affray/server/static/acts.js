@@ -1,123 +1,368 @@
+// @ts-check
 // The GM steps in. Each act is a few fields, and the engine says whether they will do.
 
-import { effectInput, pointsInput, targetInput } from "./deeds.js";
+import { facesFields } from "./answers.js";
+import { rulesetNamed } from "./catalog.js";
 import {
+  columns,
   dropdown,
-  form,
-  group,
-  numberInput,
-  squareInput,
-  switched,
-  textInput,
-  worded,
-} from "./forms.js";
-import { el, fill } from "./parts/dom.js";
+  field,
+  given,
+  hint,
+  live,
+  mustChoose,
+  number,
+  square,
+  taking,
+  text,
+  tick,
+} from "./controls.js";
+import { effectFields, kindField, offersOf, pointsField } from "./deeds.js";
+import { form } from "./form.js";
+import { counted, el, fill } from "./parts/dom.js";
+import { statName } from "./parts/roster.js";
+import { TERRAIN } from "./parts/terrain.js";
+import { entryOf, ordersFields, sheetFields, spelt } from "./sheet.js";
+import { worded } from "./words.js";
 
-const pairs = (words) => [...new Set(words)].map((word) => [word, word]);
-const mapped = ({ node, read }, change) => ({ node, read: () => change(read()) });
+/** @import { Table } from "./table.js" */
+/** @import { Content, Fighter, Known, Model, Offer, View } from "./types.d.ts" */
+/** @typedef {{view: View, act: Model, known: Known, table: Table}} Acting */
+/**
+ * @typedef {object} Act
+ * @property {(acting: Acting) => Content} fields
+ * @property {(acting: Acting) => Model} [command] What is sent, if not just what the fields hold.
+ * @property {(view: View) => unknown} [when] Whether a fight that goes on has it.
+ * @property {boolean} [afterTheEnd]
+ * @property {(acting: Acting) => string} [asks] What the GM must confirm.
+ */
 
-function newcomer(view) {
-  const required = { required: true };
-  const sheet = group(
-    {
-      id: textInput("Id", required),
-      name: textInput("Name"),
-      side: textInput("Side", required),
-      hp: pointsInput(),
-      speed: numberInput("Speed"),
-      ...Object.fromEntries(
-        view.stats.map((stat) => [
-          stat,
-          numberInput(stat.length > 2 ? worded(stat) : stat.toUpperCase()),
+const groupOf = (/** @type {Model} */ { id }) => id.match(/^(.+)-\d+$/s)?.[1];
+
+/** Whom a target's word stands for. @type {(view: View, word: string) => Fighter[]} */
+function membersOf({ everyone }, word) {
+  /** @type {((who: Fighter) => unknown)[]} */
+  const ranks = [({ id }) => id, groupOf, ({ side }) => side];
+  const found = ranks.map((wordOf) => everyone.filter((who) => wordOf(who) === word));
+  return (word && found.find(({ length }) => length)) || [];
+}
+
+const isPresent = (/** @type {Fighter} */ { status }) => status !== "fled";
+
+/** @type {(acting: Acting, fits?: (who: Fighter) => unknown) => Content} */
+function target({ view, act }, fits = isPresent) {
+  const some = view.everyone.filter(fits);
+  /** @type {Map<string, string>} */
+  const names = new Map(some.map(({ id }) => [id, view.nameOf(id)]));
+  const groups = new Set(view.everyone.map(groupOf));
+  for (const word of [...some.map(groupOf), ...some.map(({ side }) => side)]) {
+    if (word && !view.combatants.has(word))
+      names.set(word, groups.has(word) ? `Every ${word}` : `The side ${word}`);
+  }
+  return taking(mustChoose("Target", act, "target", [...names]), "token", (id) => {
+    if (act.target === id || !names.has(id)) return false;
+    act.target = id;
+    return true;
+  });
+}
+
+/** @type {(acting: Acting, pick: (who: Fighter) => string[]) => Offer[]} */
+const heldBy = ({ view, act }, pick) => offersOf(membersOf(view, act.target).flatMap(pick));
+
+const faces = field(
+  (list) => list.join(" "),
+  (typed) => typed.split(/[\s,]+/).map(Number),
+);
+
+const facesField = (/** @type {Acting} */ { view, act }) =>
+  view.dice.includes("entered") &&
+  faces("The faces, if you rolled dice", act, "faces", {
+    placeholder: "3 5",
+    pattern: "[\\d\\s,]*",
+  });
+
+/** The entered rolls that still stand, the latest first. */
+function enteredRolls(/** @type {Table} */ { chronicle }) {
+  let before = Infinity; // the rounds that a later rewind has left alone
+  return chronicle.lines.toReversed().filter(({ event, round }) => {
+    if (event.type === "rewound") before = Math.min(before, event.round);
+    return event.source === "entered" && round.number < before;
+  });
+}
+
+/** @type {(acting: Acting) => Content} */
+function correctionFields({ act, table }) {
+  const rolls = enteredRolls(table).slice(0, 100);
+  /** @type {Offer[]} */
+  const offers = rolls.map(({ number, round, text }) => [number, `Round ${round.number}: ${text}`]);
+  const choice = mustChoose("Roll", act, "line", offers);
+  const { event } = rolls.find(({ number }) => number === act.line) ?? {};
+  if (event && act.of !== event) Object.assign(act, { of: event, faces: [...event.faces] });
+  return [
+    choice,
+    event && facesFields(event.dice, act.faces, true),
+    hint(
+      "Its round is played again with the same commands and the other faces. Any new roll is asked for.",
+    ),
+  ];
+}
+
+/** @type {(acting: Acting) => string} */
+function removalWarning({ view, act }) {
+  const leaving = new Set(membersOf(view, act.target));
+  const left = view.everyone.filter(
+    (who) => !leaving.has(who) && (who.status === "standing" || who.rises),
+  );
+  const ends = new Set(left.map(({ side }) => side)).size < 2;
+  return `Remove ${view.nameOf(act.target)}?${ends ? " No enemy would be left, so this ends the fight." : ""}`;
+}
+
+const privateField = (/** @type {Acting} */ { act }) =>
+  tick("Private", act, "private", "Only you see it, until you reveal the fight.");
+
+/** @type {(acting: Acting) => Content} */
+function reserveField({ view, act }) {
+  const waiting = view.reserve.map(({ id, name, reserve }) => {
+    const due = reserve === true ? "" : ` (due in round ${reserve})`;
+    return /** @type {Offer} */ ([id, `${name ?? id}${due}`]);
+  });
+  const groups = new Set(view.reserve.map(groupOf));
+  const words = new Set([...groups, ...view.reserve.map(({ side }) => side)]);
+  const several = [...words]
+    .filter(Boolean)
+    .map(
+      (word) =>
+        /** @type {Offer} */ ([
+          word,
+          groups.has(word) ? `Every ${word}` : `All of the side ${word}`,
         ]),
+    );
+  return mustChoose("Who enters", act, "enter", [...waiting, ...several]);
+}
+
+const hasMap = (/** @type {View} */ { rules }) => rules.ground;
+
+/** @type {Record<string, Act>} */
+const ACTS = {
+  Damage: {
+    fields: (it) => [target(it), pointsField(it.act, "damage"), kindField(it.act), facesField(it)],
+  },
+  Heal: { fields: (it) => [target(it), pointsField(it.act, "heal"), facesField(it)] },
+  "Roll dice": {
+    fields: (it) => [
+      columns(
+        text("Dice", it.act, "roll", { required: true, placeholder: "2d6+1" }),
+        number("Succeeds at", it.act, "needs", { placeholder: "No target" }),
       ),
+      facesField(it),
+      privateField(it),
+    ],
+  },
+  "Correct a face": {
+    fields: correctionFields,
+    command: ({ act: { line, faces } }) => ({ type: "correct", line, faces }),
+    when: ({ dice }) => dice.includes("entered"),
+    afterTheEnd: true,
+  },
+  "Set a stat": {
+    fields: (it) => [
+      target(it),
+      mustChoose("Stat", it.act, "stat", [
+        ["hp", "Hit points"],
+        ["max_hp", "Maximum hit points"],
+        ...["speed", ...it.view.stats].map(
+          (stat) => /** @type {Offer} */ ([stat, worded(statName(stat))]),
+        ),
+      ]),
+      hint(it.known.ruleset.stats[it.act.stat]?.about),
+      number("Value", it.act, "value", { required: true }),
+    ],
+    command: ({ act: { target, stat, value } }) => ({ target, set: { [stat]: value } }),
+  },
+  "Place someone": { fields: (it) => [target(it), square("Square", it.act, "place")] },
+  "Add an effect": { fields: (it) => [target(it), effectFields(it.view, it.act)] },
+  "Lift a condition": {
+    fields: (it) => [
+      target(it, ({ conditions }) => Object.keys(conditions).length),
+      mustChoose(
+        "Condition",
+        it.act,
+        "lift",
+        heldBy(it, (who) => Object.keys(who.conditions)),
+      ),
+    ],
+  },
+  "Give an item": {
+    fields: (it) => [
+      target(it),
+      text("Item", it.act, "give", { required: true }),
+      number("How many", it.act, "count", { min: 1, placeholder: 1 }),
+    ],
+    command: ({ act, known }) => ({ ...act, give: spelt(known, act.give) }),
+  },
+  "Take an item": {
+    fields: (it) => [
+      target(it, ({ items }) => items.length),
+      mustChoose(
+        "Item",
+        it.act,
+        "take",
+        heldBy(it, ({ items }) => items),
+      ),
+      number("How many", it.act, "count", { min: 1, placeholder: 1 }),
+    ],
+  },
+  "Give orders": {
+    fields(it) {
+      const { view, act, known } = it;
+      const choice = target(it);
+      if (!act.orders || act.of !== act.target)
+        Object.assign(act, {
+          of: act.target,
+          orders: structuredClone(membersOf(view, act.target)[0]?.orders ?? {}),
+        });
+      return [
+        choice,
+        hint("A bot follows them. They replace any that it had."),
+        act.target && ordersFields(known, act.orders),
+      ];
     },
-    "columns",
-  );
-  const weapon = group(
-    {
-      name: textInput("Weapon"),
-      damage: textInput("Its damage", { placeholder: "1d8" }),
-      reach: numberInput("Reach"),
-      range: numberInput("Range"),
-    },
-    "columns",
-  );
-  const rest = group({
-    weapons: mapped(weapon, (one) => (Object.keys(one).length ? [one] : [])),
-    at: squareInput("Square, if it matters,", [], false),
-  });
-  return { node: [sheet.node, rest.node], read: () => ({ ...sheet.read(), ...rest.read() }) };
-}
-
-function lifting(view) {
-  const held = [...view.combatants.values()].flatMap(({ id, conditions }) =>
-    Object.keys(conditions).map((lift) => [{ target: id, lift }, `${view.nameOf(id)}: ${lift}`]),
-  );
-  return dropdown("Condition", held.length ? held : [[{}, "Nobody has one"]]);
-}
-
-function setting(view) {
-  const fields = group({
-    target: targetInput(view),
-    stat: dropdown("Stat", pairs(["hp", "max_hp", "speed", ...view.stats])),
-    value: numberInput("Value", { required: true }),
-  });
-  return mapped(fields, ({ target, stat, value }) => ({ target, set: { [stat]: value } }));
-}
-
-function ending(view) {
-  const sides = pairs([...view.combatants.values()].map(({ side }) => side));
-  return mapped(
-    group({ winner: dropdown("Winner", [[null, "Nobody: a draw"], ...sides]) }),
-    (act) => ({ ...act, end: true }),
-  );
-}
-
-const ACTS = new Map([
-  ["Damage", (view) => group({ target: targetInput(view), damage: pointsInput() })],
-  ["Heal", (view) => group({ target: targetInput(view), heal: pointsInput() })],
-  ["Set a stat", setting],
-  ["Place someone", (view) => group({ target: targetInput(view), place: squareInput("Square") })],
-  [
-    "Add an effect",
-    (view) =>
-      group({
-        target: targetInput(view),
-        effect: effectInput(view),
-        rounds: numberInput("Rounds", { min: 1, placeholder: "As the rules say" }),
+    command: ({ act: { target, orders } }) => ({
+      target,
+      orders: { ...given(orders), always: given(orders.always) },
+    }),
+  },
+  "Add combatants": {
+    fields: ({ act, known }) => sheetFields(known, act),
+    command: ({ act }) => ({ add: entryOf(act) }),
+  },
+  "Bring in a reserve": { fields: reserveField, when: ({ reserve }) => reserve?.length },
+  "Remove from the fight": {
+    fields: target,
+    command: ({ act }) => ({ ...act, remove: true }),
+    asks: removalWarning,
+  },
+  "Bring back": {
+    fields: (it) => target(it, (who) => !isPresent(who)),
+    command: ({ act }) => ({ ...act, bring_back: true }),
+  },
+  "Open a door": { fields: ({ act }) => square("Door", act, "open"), when: hasMap },
+  "Shut a door": { fields: ({ act }) => square("Door", act, "shut"), when: hasMap },
+  "Change a square": {
+    fields: ({ act }) => [
+      square("Square", act, "square"),
+      mustChoose(
+        "To",
+        act,
+        "mark",
+        [...TERRAIN].map(([mark, [name]]) => [mark, worded(name)]),
+      ),
+    ],
+    when: hasMap,
+  },
+  "Make a note": {
+    fields: (it) => [
+      text("Note", it.act, "note", { maxlength: 4000, required: true }),
+      privateField(it),
+    ],
+    afterTheEnd: true,
+  },
+  "End the fight": {
+    fields: ({ view, act }) =>
+      mustChoose("Winner", act, "winner", [
+        [null, "Nobody: a draw"],
+        ...view.sides.map((side) => /** @type {Offer} */ ([side, side])),
+      ]),
+    command: ({ act }) => ({ ...act, end: true }),
+    asks: ({ act }) =>
+      `End the fight, ${act.winner === null ? "as a draw" : `won by ${act.winner}`}?`,
+  },
+  Rewind: {
+    fields: ({ view, act }) =>
+      number(`To the start of round (this is ${view.round})`, act, "rewind", {
+        min: 1,
+        max: view.round,
+        required: true,
       }),
-  ],
-  ["Lift a condition", lifting],
-  ["Add a combatant", (view) => group({ add: newcomer(view) })],
-  [
-    "Remove a combatant",
-    (view) => mapped(group({ target: targetInput(view) }), (act) => ({ ...act, remove: true })),
-  ],
-  ["Make a note", () => group({ note: textInput("Note", { maxlength: 4000, required: true }) })],
-  ["End the fight", ending],
-  [
-    "Rewind",
-    (view) =>
-      group({
-        rewind: numberInput("To the start of round", { min: 1, value: view.round, required: true }),
-      }),
-  ],
-]);
+    asks: ({ view, act }) =>
+      `Go back to the start of round ${act.rewind}? That undoes ${
+        act.rewind < view.round ? `${counted(view.round - act.rewind, "whole round")}, and ` : ""
+      }all that has happened in round ${view.round}.`,
+    afterTheEnd: true,
+  },
+};
 
-export function actsPanel(table) {
-  const kind = dropdown("Act", pairs(ACTS.keys()));
-  const act = switched(kind, (name) => ACTS.get(name)(table.view));
-  const reason = textInput("Reason", { maxlength: 4000 });
-  const signed = group({ reason, author: textInput("Author", { value: "GM" }) });
-  const done = el("p", { class: "notice good", role: "status" });
-  const refresh = () => kind.node.dispatchEvent(new Event("change"));
-  const stepIn = async () => {
-    fill(done);
-    await table.client.send({ type: "gm", ...act.read(), ...signed.read() });
-    reason.node.control.value = "";
-    refresh();
-    fill(done, `Logged: ${kind.read().toLowerCase()}.`);
-  };
-  return { node: [form([act.node, signed.node], [["Step in", stepIn]]), done], refresh };
+export class Acts {
+  /** Each act's fields start empty, and keep what is typed until it is logged. @type {Model} */
+  #act = {};
+  #chosen = { name: "", drawn: "", author: "GM", reason: undefined };
+  #fields = live(() => this.#render());
+  #done = el("p", { class: "notice good", role: "status" });
+  /** @type {Known["ruleset"] | undefined} */
+  #ruleset;
+
+  constructor(/** @type {Table} */ table) {
+    this.table = table;
+    const made = form(this.#fields.node, [["Step in", () => this.#stepIn()]]);
+    made.querySelector(".submit")?.prepend(this.#done);
+    made.addEventListener("change", () => fill(this.#done));
+    this.node = el("div", {}, made);
+    rulesetNamed(table.view.ruleset, table.view.stats).then((ruleset) => {
+      this.#ruleset = ruleset;
+      this.#fields.draw();
+    });
+  }
+
+  get marks() {
+    const { target, place, open, shut, square, at } = this.#act;
+    const targets = membersOf(this.table.view, target).map(({ id }) => id);
+    return { targets, square: place ?? open ?? shut ?? square ?? at };
+  }
+
+  show() {
+    this.#fields.refresh();
+  }
+
+  /** @returns {Acting} */
+  get #acting() {
+    const { table } = this;
+    const { rules, sides } = table.view;
+    const described = Object.entries(rules.abilities ?? {});
+    const abilities = new Map(described.map(([name, { about = "" }]) => [name, about]));
+    const ruleset = /** @type {Known["ruleset"]} */ (this.#ruleset);
+    return { table, view: table.view, act: this.#act, known: { ruleset, abilities, sides } };
+  }
+
+  #render() {
+    if (!this.#ruleset) return null;
+    const [{ view }, chosen] = [this.table, this.#chosen];
+    const offered = Object.entries(ACTS).filter(
+      ([, { when = () => true, afterTheEnd }]) =>
+        when(view) && (afterTheEnd || view.outcome === "ongoing"),
+    );
+    const choice = dropdown("Act", chosen, "name", offersOf(offered.map(([name]) => name)));
+    if (chosen.name !== chosen.drawn) [this.#act, chosen.drawn] = [{}, chosen.name];
+    return [
+      choice,
+      ACTS[chosen.name].fields(this.#acting),
+      columns(
+        text("Reason", chosen, "reason", { maxlength: 4000 }),
+        text("Author", chosen, "author"),
+      ),
+    ];
+  }
+
+  async #stepIn() {
+    const { name, reason, author } = this.#chosen;
+    const [{ command, asks }, acting] = [ACTS[name], this.#acting];
+    fill(this.#done);
+    if (asks && !confirm(asks(acting))) return;
+    await this.table.client.send(
+      given({ type: "gm", ...(command?.(acting) ?? acting.act), reason, author }),
+    );
+    [this.#act, this.#chosen.reason] = [{}, undefined];
+    this.#fields.draw();
+    this.table.desk.mark();
+    fill(this.#done, `Logged: ${name.toLowerCase()}.`);
+  }
 }

@@ -1,54 +1,81 @@
+// @ts-check
 // Forms for what the fight asks in mid-round: a choice, a roll, a ruling, or a seal's opening.
 
-import { deedsInput } from "./deeds.js";
-import { form, numberInput, worded } from "./forms.js";
-import { el, named } from "./parts/dom.js";
+import { columns, given, hint, live, number } from "./controls.js";
+import { deedsFields } from "./deeds.js";
+import { form } from "./form.js";
+import { el, fill, named } from "./parts/dom.js";
+import { spaced } from "./parts/token.js";
+import { plainly, worded } from "./words.js";
 
-const QUESTIONS = new Map([
-  ["force", "Push {} which way?"],
-  ["follow", "Follow {}?"],
-  ["reaction", "React against {}?"],
-]);
+/** @import { Action } from "./form.js" */
+/** @import { Table } from "./table.js" */
+/** @import { Model, Request, View } from "./types.d.ts" */
+/** @typedef {(table: Table, request: Request, send: (command: Model) => unknown) => HTMLElement} Answer */
 
+/** @type {(view: View, actor: string) => HTMLElement} */
 const heading = (view, actor) => el("h3", { tabindex: -1 }, named(view.nameOf(actor)));
 
-function choice({ view }, { actor, purpose, against, options, default: usual }, send) {
-  const [before, after] = (QUESTIONS.get(purpose) ?? "What about {}?").split("{}");
-  const buttons = options.map((answer) => [worded(answer), () => send({ type: "choose", answer })]);
-  const late = view.deadline && el("small", {}, `If time runs out: ${usual}.`);
+/** @type {(view: View, ability?: string) => unknown} */
+const aboutAbility = (view, ability) => ability && hint(view.rules.abilities?.[ability]?.about);
+
+/** @type {Answer} */
+function choice({ view, chronicle }, request, send) {
+  const { actor, ability, options = [] } = request;
+  const asked = chronicle.lines.findLast(({ event }) => event.type === "choice_asked");
+  const nameOf = (/** @type {unknown} */ answer) =>
+    !ability ? worded(answer) : answer === "use" ? `Use ${spaced(ability)}` : "Do not use it";
+  /** @type {Action[]} */
+  const actions = options.map((answer) => [
+    nameOf(answer),
+    () => send({ type: "choose", answer }),
+    plainly(view.help[answer]),
+  ]);
+  const late = view.deadline && hint(`If time runs out: ${nameOf(request.default).toLowerCase()}.`);
+  const question = el("p", {}, asked?.text);
   return form(
-    [heading(view, actor), el("p", {}, before, named(view.nameOf(against)), after), late],
-    buttons,
+    [heading(view, actor), question, aboutAbility(view, ability), late],
+    actions,
+    "equal",
   );
 }
 
-function roll({ view }, { actor, purpose, against, dice }, send) {
-  const [, count, sides] = dice.match(/^(\d*)d(\d+)/);
-  const inputs = Array.from({ length: Number(count || 1) }, (_, die) =>
-    numberInput(count > 1 ? `Die ${die + 1}` : "Face", { min: 1, max: sides }),
+/** The sides of each die in dice as a log writes them, such as "2d6+1d4". */
+export const sidesOf = (/** @type {string} */ dice) =>
+  [...dice.matchAll(/(\d+)d(\d+)/g)].flatMap(([, count, sides]) => Array(+count).fill(+sides));
+
+/** @type {(dice: string, faces: number[], required?: boolean) => HTMLElement} */
+export const facesFields = (dice, faces, required = false) =>
+  columns(
+    sidesOf(dice).map((max, die, all) =>
+      number(all.length > 1 ? `Die ${die + 1} (d${max})` : "Face", faces, die, {
+        min: 1,
+        max,
+        required,
+      }),
+    ),
   );
+
+/** @type {Answer} */
+function roll({ view }, { actor, purpose = "", against, dice = "", ability }, send) {
+  /** @type {number[]} */
+  const faces = [];
   const enter = () => {
-    const faces = inputs.map(({ read }) => read());
-    if (faces.includes(null)) throw new Error(`Enter what each die shows, from 1 to ${sides}.`);
+    const sides = sidesOf(dice);
+    if (sides.some((_, die) => faces[die] === undefined))
+      throw new Error(`Enter what each die shows, from 1 to ${Math.max(...sides)}.`);
     return send({ type: "roll", faces });
   };
   const question = el(
     "p",
     {},
-    `Roll ${dice} for ${purpose.replaceAll("_", " ")}`,
+    `Roll ${dice} for ${spaced(purpose)}`,
+    ability && ` (${spaced(ability)})`,
     against && [", against ", named(view.nameOf(against))],
     ".",
   );
   return form(
-    [
-      heading(view, actor),
-      question,
-      el(
-        "div",
-        { class: "columns" },
-        inputs.map(({ node }) => node),
-      ),
-    ],
+    [heading(view, actor), question, facesFields(dice, faces), aboutAbility(view, ability)],
     [
       ["Enter the roll", enter],
       view.dice.includes("seed") && ["Let the seed roll", () => send({ type: "roll" })],
@@ -56,39 +83,47 @@ function roll({ view }, { actor, purpose, against, dice }, send) {
   );
 }
 
+/** @type {Answer} */
 function ruling({ view }, { actor, note }, send) {
-  const does = deedsInput(view);
+  const ruled = { does: [] };
+  const fields = live(() => deedsFields(view, ruled));
   const question = el("p", {}, "What comes of this? ", el("q", {}, named(note ?? "")));
+  fields.draw();
   return form(
-    [heading(view, actor), question, does.node],
-    [["Make the ruling", () => send({ type: "rule", does: does.read() })]],
+    [heading(view, actor), question, fields.node],
+    [["Make the ruling", () => send({ type: "rule", does: ruled.does.map(given) })]],
   );
 }
 
-/** A seal that this browser made opens by itself. Any other can only be given up. */
+/**
+ * A seal that this browser made opens by itself. Any other can only be given up.
+ * @type {Answer}
+ */
 function opening({ view, declarer }, { actor }, send) {
   const node = el("div");
-  const giveUp = (why) =>
-    node.replaceChildren(
+  const giveUp = (/** @type {string} */ why) =>
+    fill(
+      node,
       form(
         [heading(view, actor), el("p", {}, why)],
         [["Leave it unopened, and hold", () => send({ type: "forfeit" })]],
       ),
     );
   const made = declarer.behind(view, actor);
-  if (!made) giveUp("This seal was made in another browser, which must open it.");
-  else {
-    declarer.open(view, made).catch(({ code, message }) => {
-      if (code !== "stale" && code !== "not_asked") giveUp(`The seal cannot be opened: ${message}`);
-    });
-  }
+  if (!made) return giveUp("This seal was made in another browser, which must open it.");
+  declarer.open(view, made).catch(({ code, message }) => {
+    if (code !== "stale" && code !== "not_asked")
+      giveUp(`The seal cannot be opened. ${plainly(message)}.`);
+  });
   return node;
 }
 
-const FORMS = new Map(Object.entries({ choose: choice, roll, rule: ruling, open: opening }));
+/** @type {Record<string, Answer>} */
+const FORMS = { choose: choice, roll, rule: ruling, open: opening };
 
+/** @type {(table: Table, request: Request) => HTMLElement} */
 export function answerForm(table, request) {
-  const send = (command) =>
+  const send = (/** @type {Model} */ command) =>
     table.client.send({ ...command, actor: request.actor, request: request.id });
-  return FORMS.get(request.kind)?.(table, request, send) ?? el("div");
+  return FORMS[request.kind]?.(table, request, send) ?? el("div");
 }

@@ -1,7 +1,7 @@
 // Talking to the server. URLs are relative, so that it can be mounted under any prefix.
 
-const SILENCE = 45_000; // milliseconds; the server writes to a stream three times as often
-const LONGEST_PAUSE = 3000;
+const LONGEST_PAUSE = 3000; // milliseconds
+const PATIENCE = 30_000; // before a request that may be repeated is made again
 
 /** A refusal or a fault, with the server's `code`. It is `passing` if a retry may succeed. */
 export class Problem extends Error {
@@ -22,20 +22,20 @@ export function randomHex(bytes = 16) {
 
 export const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 
-const pause = (failures) =>
+export const pause = (failures) =>
   sleep(Math.min(LONGEST_PAUSE, 150 * 2 ** failures) * (0.5 + Math.random() / 2));
 
 /** The server's good response. With a `body` it is a POST. */
-async function call(path, { token, body, signal } = {}) {
+export async function call(path, options) {
+  const { token, body, signal, method = body ? "POST" : "GET" } = options ?? {};
   if (/[^!-~]/.test(token ?? ""))
     throw new Problem({ code: "bad_token", message: "That is not a token." });
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
   const post = body && {
-    method: "POST",
     body: JSON.stringify(body),
     headers: { ...headers, "Content-Type": "application/json" },
   };
-  const response = await fetch(path, { headers, signal, cache: "no-store", ...post }).catch(
+  const response = await fetch(path, { method, headers, signal, cache: "no-store", ...post }).catch(
     () => null,
   );
   if (!response) throw unreachable();
@@ -47,37 +47,18 @@ async function call(path, { token, body, signal } = {}) {
   throw new Problem(problem, [429, 502, 503, 504].includes(status));
 }
 
-export async function ask(path, options) {
+export async function ask(path, options = {}) {
   const response = await call(path, options);
   return response.json().catch(() => Promise.reject(unreachable()));
 }
 
-async function persistently(attempt) {
+export async function persistently(attempt) {
   for (let failures = 0; ; failures++) {
     try {
-      return await attempt();
+      return await attempt(AbortSignal.timeout(PATIENCE));
     } catch (problem) {
       if (!problem.passing) throw problem;
       await pause(failures);
-    }
-  }
-}
-
-/** Each server-sent event as [name, data]. A comment has no name. */
-async function* serverEvents(response) {
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let unread = ""; ;) {
-    const { done, value } = await reader.read().catch(() => ({ done: true }));
-    if (done) return;
-    const frames = (unread + value).split("\n\n");
-    unread = frames.pop();
-    for (const frame of frames) {
-      const field = (name) =>
-        frame
-          .split("\n")
-          .find((line) => line.startsWith(`${name}: `))
-          ?.slice(name.length + 2);
-      yield [field("event"), JSON.parse(field("data") ?? "null")];
     }
   }
 }
@@ -88,12 +69,14 @@ export const linkFor = (fight, token) =>
 /** One token's way to one fight. */
 export class Client {
   constructor(fight, token) {
-    Object.assign(this, { fight, token, path: `fights/${encodeURIComponent(fight)}` });
+    this.fight = fight;
+    this.token = token;
+    this.path = `fights/${encodeURIComponent(fight)}`;
   }
 
   get(what, query = {}) {
-    return persistently(() =>
-      ask(`${this.path}/${what}?${new URLSearchParams(query)}`, { token: this.token }),
+    return persistently((signal) =>
+      ask(`${this.path}/${what}?${new URLSearchParams(query)}`, { token: this.token, signal }),
     );
   }
 
@@ -104,47 +87,10 @@ export class Client {
   /** Its id makes a retry harmless, so a command is sent until the server says yes or no. */
   send(command) {
     const body = { ...command, id: randomHex() };
-    return persistently(() => this.post("commands", body));
+    return persistently((signal) => ask(`${this.path}/commands`, { token: this.token, body, signal }));
   }
 
   async download(what) {
     return (await call(`${this.path}/${what}`, { token: this.token })).blob();
-  }
-
-  /** Give `see` every view, and null whenever the connection is lost. Throws if it is refused. */
-  async follow(see) {
-    let position = 0;
-    for (let failures = 0; ; failures++) {
-      try {
-        for await (const view of this.#views(position)) {
-          [position, failures] = [view.position, 0];
-          see(view);
-        }
-      } catch (problem) {
-        if (!problem.passing) throw problem;
-      }
-      see(null);
-      await pause(failures);
-    }
-  }
-
-  async *#views(after) {
-    const connection = new AbortController();
-    let watchdog = setTimeout(() => connection.abort(), SILENCE);
-    try {
-      const response = await call(`${this.path}/stream?after=${after}`, {
-        token: this.token,
-        signal: connection.signal,
-      });
-      // A `problem` ends the stream, and connecting again tells whether it lasts.
-      for await (const [name, view] of serverEvents(response)) {
-        clearTimeout(watchdog);
-        watchdog = setTimeout(() => connection.abort(), SILENCE);
-        if (name === "view") yield view;
-      }
-    } finally {
-      clearTimeout(watchdog);
-      connection.abort();
-    }
   }
 }

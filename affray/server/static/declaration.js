@@ -1,183 +1,244 @@
-// The form for one declaration. All that it offers comes from the engine's menus.
+// @ts-check
+// The fields of one declaration. All that they offer and say comes from the engine's menus.
 
-import { deedsInput } from "./deeds.js";
 import {
-  chips,
+  choices,
+  columns,
   dropdown,
-  group,
-  numberInput,
-  squareInput,
-  switched,
-  textInput,
+  hint,
+  number,
+  square,
+  taking,
+  text,
   tick,
-  worded,
-} from "./forms.js";
-import { figuresOf, signed } from "./parts/roster.js";
+} from "./controls.js";
+import { deedsFields } from "./deeds.js";
+import { menuOf, optionsOf } from "./draft.js";
+import { el } from "./parts/dom.js";
+import { figuresOf } from "./parts/roster.js";
+import { COMPASS, directionOf, plainly, worded } from "./words.js";
 
-const LISTS = ["goals"]; // the options whose value is a list
+/** @import { Content, Fighter, Menu, Model, Offer, Usable, View } from "./types.d.ts" */
+/** @typedef {{view: View, menu: Menu, draft: Model, who: Fighter}} Filling */
 
-/** A menu for each weapon, as asking for the one picked would give a sealed choice away. */
-export async function menusFor(client, actor) {
-  const inHand = await client.get("menu", { actor });
-  const others = inHand.weapons.filter((weapon) => weapon !== inHand.weapon);
-  return [
-    inHand,
-    ...(await Promise.all(others.map((weapon) => client.get("menu", { actor, weapon })))),
-  ];
+const LONGEST_LIST = 6; // an option with more values is a dropdown
+
+/**
+ * The nearest come first, of those who are friends or enemies as the first of `ids` is.
+ * @type {(view: View, who: Fighter, ids: string[]) => string[]}
+ */
+function nearestLike(view, who, ids) {
+  const all = ids.flatMap((id) => view.combatants.get(id) ?? []);
+  const apart = (/** @type {Fighter} */ { at }) => Math.hypot(at[0] - who.at[0], at[1] - who.at[1]);
+  return all
+    .filter(({ side }) => (side === who.side) === (all[0].side === who.side))
+    .sort((a, b) => apart(a) - apart(b))
+    .map(({ id }) => id);
 }
 
-const isFlag = (values) => values.length === 1 && values[0] === true;
-
-/** What the fight's own options say of a style or a goal. */
-function termsOf({ styles, goals }, option, value) {
-  if (option === "goals") return `costs ${goals[value]}`;
-  if (option !== "style") return "";
-  const { roll, size } = styles[value];
-  return [roll && `roll ${signed(roll)}`, size && `die ${signed(size)}`].filter(Boolean).join(", ");
-}
-
-function optionInput(rules, option, values, was) {
-  if (LISTS.includes(option))
-    return chips(
-      worded(option),
-      values.map((value) => [value, value, termsOf(rules, option, value)]),
-      was ?? [],
-      values.length,
-    );
-  if (isFlag(values)) return tick(worded(option), was === true);
-  const text = (value) => {
-    const terms = termsOf(rules, option, value);
-    return value === true ? "in full" : terms ? `${value} (${terms})` : value;
-  };
-  const input = dropdown(
-    worded(option),
-    [[null, "–"], ...values.map((value) => [value, text(value)])],
-    was,
-  );
-  input.node.classList.toggle("wide", option === "style");
-  return input;
-}
-
-function targetsInput(view, menu, was = []) {
-  const near = new Set(menu.in_reach);
-  const enemies = view.inOrder(menu.targets);
-  const ordered = [true, false].flatMap((close) => enemies.filter((id) => near.has(id) === close));
-  const options = ordered.map((id) => [
-    id,
-    view.nameOf(id),
-    `${view.combatants.get(id)?.hp} hp${near.has(id) ? "" : ", far"}`,
-  ]);
-  let picked = was.filter((id) => ordered.includes(id));
-  const picker = (several) => {
-    const most = several ? menu.max_targets : 0;
-    const { node, inputs, read } = chips(
-      several ? "Targets" : "Target",
-      options,
-      picked.length ? picked : ordered.slice(0, 1),
-      most,
-    );
-    node.classList.add("targets");
-    node.addEventListener("change", () => (picked = [read()].flat()));
-    node.addEventListener("token", (event) => {
-      if (!inputs.has(event.detail)) return;
-      inputs.get(event.detail).click();
-      event.preventDefault();
-    });
-    return { node, read: () => [read()].flat() };
-  };
-  if (menu.max_targets === 1 || ordered.length === 1) return picker(false);
-  return switched(tick(`Several targets, up to ${menu.max_targets}`, picked.length > 1), picker);
-}
-
-function itemInput(view, menu) {
-  const items = new Set(menu.targets.flatMap((id) => view.combatants.get(id)?.items ?? []));
-  const snatches = Object.values(menu.options).flat().includes("snatch");
-  return (
-    snatches &&
-    items.size > 0 &&
-    dropdown("Item to snatch", [[null, "–"], ...[...items].map((item) => [item, item])])
-  );
-}
-
-function actionInput(view, menu, action, was) {
-  const isGM = view.role === "gm";
-  const main = group({
-    targets: action === "attack" && targetsInput(view, menu, was.targets),
-    to:
-      action === "move" &&
-      squareInput(
-        `To, ${menu.max_steps} squares a round,`,
-        was.to ?? view.combatants.get(menu.actor).at,
-      ),
-    note:
-      action === "other" &&
-      textInput("What it does, for the GM to rule on", {
-        maxlength: 4000,
-        required: true,
-        value: was.note,
-      }),
-    does: action === "other" && isGM && deedsInput(view),
+/**
+ * Up to `most` of `ids`, which a click on a token picks too. With `least`, never none.
+ * @type {(filling: Filling, key: string, ids: string[], most: number, least: number) => HTMLElement}
+ */
+function targetsField({ view, menu, draft, who }, key, ids, most, least) {
+  const kept = (draft[key] ?? []).filter((/** @type {string} */ id) => ids.includes(id));
+  draft[key] = (kept.length ? kept : nearestLike(view, who, ids).slice(0, least)).slice(0, most);
+  /** @type {Offer[]} */
+  const offers = ids.map((id) => {
+    const far = draft.action === "attack" && !menu.in_reach.includes(id);
+    const { hp, health } = view.combatants.get(id) ?? {};
+    return [
+      id,
+      view.nameOf(id),
+      `${hp === null ? health : `${hp} hp`}${far ? ", out of reach" : ""}`,
+    ];
   });
-  // The menu tries options one at a time, and in an attack one may make way for another.
-  const offered = Object.entries(menu.options).filter(
-    ([option]) => action === "attack" || menu.goes_with[option].includes(action),
-  );
-  const inputs = (flags) =>
-    Object.fromEntries(
-      offered
-        .filter(([, values]) => isFlag(values) === flags)
-        .map(([option, values]) => [option, optionInput(view.rules, option, values, was[option])]),
-    );
-  const flags = group(inputs(true), "ticks");
-  const options = group(
-    {
-      ...inputs(false),
-      item: action === "attack" && itemInput(view, menu),
-      modifier: action === "attack" && isGM && numberInput("Modifier"),
+  const one = {
+    get id() {
+      return draft[key][0];
     },
-    "columns",
-  );
-  main.node.append(flags.node, options.node);
-  // A seal is over the declaration as it is logged, without defaults such as a modifier of 0.
-  const read = () =>
-    Object.entries({ action, ...main.read(), ...flags.read(), ...options.read() }).filter(
-      ([, value]) => value !== 0,
-    );
-  return { node: main.node, read: () => Object.fromEntries(read()) };
-}
-
-/** `was` is a declaration to start from, as far as the menus still offer it. */
-export function declarationInput(view, menus, was = {}) {
-  const withMenu = (menu) => {
-    const actions = menu.actions.map((action) => [action, worded(action)]);
-    const choice = chips("Action", actions, [was.action, menu.actions[0]]);
-    const { node, read } = switched(choice, (action) =>
-      actionInput(view, menu, action, action === was.action ? was : {}),
-    );
-    return { node, read: () => (menu === menus[0] ? read() : { ...read(), weapon: menu.weapon }) };
+    set id(id) {
+      draft[key] = id === undefined ? [] : [id];
+      if (key === "aimed") draft.to = undefined;
+    },
   };
-  if (menus.length === 1) return withMenu(menus[0]);
-  const weapons = menus.map((menu) => [
-    menu,
-    menu.weapon,
-    figuresOf(view.combatants.get(menu.actor), menu.weapon),
-  ]);
-  return switched(
-    chips("Weapon", weapons, [menus.find(({ weapon }) => weapon === was.weapon), menus[0]]),
-    withMenu,
-  );
+  const node =
+    most > 1
+      ? choices(`Targets, up to ${most}`, draft, key, offers, { most })
+      : choices("Target", one, "id", offers, { optional: !least });
+  node.classList.add("targets");
+  return taking(node, "token", (id) => {
+    if (!ids.includes(id)) return false;
+    const others = draft[key].filter((/** @type {string} */ other) => other !== id);
+    if (most === 1) one.id = id;
+    else draft[key] = others.length < draft[key].length ? others : [...others, id].slice(-most);
+    return true;
+  });
 }
 
-/** A declaration in a few words. */
-export function summary(view, { action, targets = [], to, note, does, ...options }) {
-  const rest = Object.entries(options).map(([option, value]) =>
-    value === true ? option : `${option} ${value}`,
+const stayField = (/** @type {Model} */ draft) =>
+  tick("Stay", draft, "stay", "Do not walk, even if that leaves it out of reach.");
+
+/** @type {(filling: Filling) => Content} */
+function attackFields(filling) {
+  const { view, menu, draft } = filling;
+  const enemies = view.inOrder(menu.targets);
+  const near = enemies.filter((id) => menu.in_reach.includes(id));
+  const nearFirst = [...new Set([...near, ...enemies])];
+  draft.several ??= draft.targets?.length > 1;
+  const isLost = !draft.targets?.some((/** @type {string} */ id) => enemies.includes(id));
+  if (isLost) draft.targets = nearestLike(view, filling.who, near).slice(0, 1);
+  const bar = optionsOf(draft, menu).find(
+    ({ name, value }) => value && menu.clashes.targets?.includes(name),
   );
-  const doing = [
-    action ?? (targets.length ? "attack" : "hold"),
-    targets.map(view.nameOf).join(", "),
-    to && `to ${to.join(", ")}`,
-    note,
+  const maySweep = menu.max_targets > 1 && enemies.length > 1;
+  const most = maySweep && draft.several && !bar ? menu.max_targets : 1;
+  const help = bar ? `Not with ${worded(bar.name)}.` : plainly(menu.help.targets);
+  return [
+    targetsField(filling, "targets", nearFirst, most, 1),
+    maySweep && tick("Several targets", draft, "several", help, Boolean(bar)),
   ];
-  return [doing.filter(Boolean).join(" "), ...rest].join(" · ");
+}
+
+/** @type {(filling: Filling) => Content} */
+function attackExtras({ view, menu, draft }) {
+  const ids = /** @type {string[]} */ (draft.targets);
+  const items = [...new Set(ids.flatMap((id) => view.combatants.get(id)?.items ?? []))];
+  const snatches = Object.values(menu.options).flat().includes("snatch") && items.length > 0;
+  const walks = ids.some((id) => !menu.in_reach.includes(id));
+  if (!snatches) draft.item = undefined;
+  if (!walks) draft.stay = false;
+  /** @type {Offer[]} */
+  const offers = items.map((item) => [item, worded(item)]);
+  return [
+    walks && stayField(draft),
+    columns(
+      snatches && dropdown("Item to snatch", draft, "item", [[undefined, "Any"], ...offers]),
+      view.role === "gm" && number("Modifier", draft, "modifier"),
+    ),
+  ];
+}
+
+const termsOf = (/** @type {Usable} */ { uses, range, area }) =>
+  [uses !== null && `${uses} left`, range > 5 && !area?.cone && `range ${range} ft`]
+    .filter(Boolean)
+    .join(", ");
+
+/** @type {(filling: Filling) => Content} */
+function useFields(filling) {
+  const { menu, draft } = filling;
+  const usable = new Map(Object.entries(menu.abilities));
+  if (!usable.has(draft.ability)) [draft.ability] = usable.keys();
+  const { range, area, targets, max_targets } = menu.abilities[draft.ability];
+  /** @type {Offer[]} */
+  const offers = [...usable].map(([name, one]) => [
+    name,
+    worded(name),
+    [one.about, termsOf(one) && ` (${termsOf(one)})`],
+  ]);
+  const atSquare = Boolean(area && draft.to);
+  if (atSquare) draft.aimed = [];
+  return [
+    choices("Ability or item", draft, "ability", offers, { look: "rows" }),
+    range > 0 && [
+      targetsField(filling, "aimed", targets, area ? 1 : max_targets, atSquare ? 0 : 1),
+      area && square("Or a square", draft, "to", false),
+      stayField(draft),
+    ],
+    area && tick("Careful", draft, "careful", "Hold it back if it would catch an ally."),
+  ];
+}
+
+/** @type {(filling: Filling) => Content} */
+function doorFields({ menu, draft }) {
+  const doors = menu.doors[draft.action];
+  const near = (/** @type {number[]} */ at) => doors.find((door) => String(door) === String(at));
+  draft.door = near(draft.door ?? draft.to) ?? doors[0];
+  const offers = doors.map((at) => /** @type {Offer} */ ([at, `At ${at.join(", ")}`]));
+  return taking(choices("Door", draft, "door", offers), "square", (at) => {
+    draft.door = near(at) ?? draft.door;
+  });
+}
+
+/** An action of the ruleset's own. @type {(filling: Filling) => Content} */
+function ownFields(filling) {
+  const { view, menu, draft } = filling;
+  const needs = menu.needs[draft.action];
+  const standing = view.everyone.filter(({ status }) => status === "standing");
+  const ids = [...new Set([...view.inOrder(menu.targets), ...standing.map(({ id }) => id)])];
+  if (needs) draft[needs === "to" ? "aimed" : "to"] = undefined;
+  return [
+    needs !== "to" && targetsField(filling, "aimed", ids, 1, needs ? 1 : 0),
+    needs !== "targets" && square(needs ? "Square" : "Square, if any", draft, "to", Boolean(needs)),
+  ];
+}
+
+/** @type {Record<string, (filling: Filling) => Content>} */
+const FIELDS = {
+  attack: attackFields,
+  use: useFields,
+  open: doorFields,
+  shut: doorFields,
+  move: ({ menu, draft }) => square(`To, at ${menu.max_steps} squares a round`, draft, "to"),
+  other: ({ view, draft }) => [
+    text("What it does, for the GM to rule on", draft, "note", { maxlength: 4000, required: true }),
+    view.role === "gm" && deedsFields(view, draft),
+  ],
+  hold: () => null,
+  retreat: () => null,
+  recover: () => null,
+};
+
+/** @type {(filling: Filling, option: {name: string, barredBy?: string}) => Content} */
+function optionField({ menu, draft, who }, { name, barredBy }) {
+  const [values, disabled] = [menu.options[name], Boolean(barredBy)];
+  const bar = barredBy === "targets" ? "several targets" : worded(barredBy);
+  const about = [plainly(menu.help[name]), disabled && el("i", {}, ` Not with ${bar}.`)];
+  if (values.length === 1 && values[0] === true)
+    return tick(worded(name), draft.options, name, about, disabled);
+  const helpOn = (/** @type {unknown} */ value) => plainly(menu.help[`${name}.${value}`]);
+  /** @type {Offer[]} */
+  const offers = values.map((one) => [one, one === true ? "In full" : worded(one), helpOn(one)]);
+  const title = [el("b", {}, worded(name)), " ", about];
+  const most = menu.lists.includes(name) ? values.length : 0;
+  if (most || values.length <= LONGEST_LIST) {
+    const look = offers.some(([, , help]) => help) ? "rows" : "chips";
+    return choices(title, draft.options, name, offers, { most, optional: true, disabled, look });
+  }
+  const node = dropdown(title, draft.options, name, [[undefined, "–"], ...offers], { disabled });
+  if (!disabled && values.every((value) => COMPASS.has(value))) {
+    node.firstChild?.appendChild(new Text(" Or click the ground."));
+    taking(node, "square", (at) => {
+      draft.options[name] = directionOf(who.at, at);
+    });
+  }
+  return [node, hint(helpOn(draft.options[name]))];
+}
+
+/**
+ * Whatever in `draft` the menus no longer offer is mended on the way.
+ * @type {(view: View, menus: Menu[], draft: Model) => Content}
+ */
+export function declarationFields(view, menus, draft) {
+  const menu = menuOf(draft, menus);
+  const who = /** @type {Fighter} */ (view.combatants.get(menu.actor));
+  const actions = menu.actions.filter((action) => action !== "recover" || who.dropped.length);
+  draft.weapon = menu.weapon;
+  if (!actions.includes(draft.action)) [draft.action] = actions;
+  const filling = { view, menu, draft, who };
+  /** @type {Offer[]} */
+  const weapons = menus.map(({ weapon }) => [weapon, weapon, figuresOf(who, weapon)]);
+  const offers = actions.map((action) => /** @type {Offer} */ ([action, worded(action)]));
+  return [
+    menus.length > 1 && choices("Weapon", draft, "weapon", weapons),
+    el(
+      "div",
+      {},
+      choices("Action", draft, "action", offers),
+      hint(plainly(menu.help[draft.action])),
+    ),
+    (FIELDS[draft.action] ?? ownFields)(filling),
+    optionsOf(draft, menu).map((option) => optionField(filling, option)),
+    draft.action === "attack" && attackExtras(filling),
+  ];
 }

@@ -1,141 +1,202 @@
+// @ts-check
 // The declare phase: one combatant's form at a time, and what the others have declared.
 
-import { declarationInput, menusFor, summary } from "./declaration.js";
-import { form, tick } from "./forms.js";
+import { button, hint, live, tick } from "./controls.js";
+import { declarationFields } from "./declaration.js";
+import { carriedOver, declarationOf, draftOf, menuOf, summary } from "./draft.js";
+import { form } from "./form.js";
 import { el, fill, named } from "./parts/dom.js";
+import { Previewer } from "./previewer.js";
+import { listed, plainly } from "./words.js";
+
+/** @import { Client } from "./client.js" */
+/** @import { Table } from "./table.js" */
+/** @import { Marks, Menu, Model } from "./types.d.ts" */
+
+/**
+ * A menu for each weapon, as asking for the one picked would give a sealed choice away.
+ * @type {(client: Client, actor: string) => Promise<Menu[]>}
+ */
+async function menusFor(client, actor) {
+  /** @type {Menu} */
+  const inHand = await client.get("menu", { actor });
+  const others = inHand.weapons.filter((weapon) => weapon !== inHand.weapon);
+  const asked = others.map((weapon) => client.get("menu", { actor, weapon }));
+  return [inHand, ...(await Promise.all(asked))];
+}
 
 export class Declaring {
+  /** @type {Marks} */
+  marks = {};
+  /** @type {Map<string, {round: unknown, draft: Model}>} */
   #drafts = new Map();
-  #actor = null; // whose form is open
+  /** Whose form is open, and whether the player asked for that one. */
+  #open = { actor: "", isChosen: false };
   #drawn = "";
-  #chosen = false;
+  #misfits = el("p", { class: "notice doubt", role: "status" });
   #place = el("div");
-  #list = el("ul", { class: "orders" });
-  node = el("div", { class: "fields" }, this.#place, this.#list);
+  #list = live(() => el("ul", { class: "orders" }, this.#rows()));
+  node = el("div", { class: "fields" }, this.#misfits, this.#place, this.#list.node);
 
-  constructor(table) {
+  constructor(/** @type {Table} */ table) {
     this.table = table;
   }
 
-  show() {
+  get #owed() {
+    const { view } = this.table;
+    return view.inOrder(view.yours.map(({ actor }) => actor));
+  }
+
+  /** Those for whom this viewer declares, or can change what was declared. */
+  get #mine() {
+    const { view } = this.table;
+    const [owed, made] = [new Set(this.#owed), view.sealed ? view.seals : view.declarations];
+    return view.everyone
+      .filter(
+        (who) =>
+          owed.has(who.id) ||
+          (who.yours && !who.bot && made.has(who.id) && who.status === "standing"),
+      )
+      .map(({ id }) => id);
+  }
+
+  #declared(/** @type {string} */ id) {
     const { view, declarer } = this.table;
-    const owed = view.inOrder(view.yours.map(({ actor }) => actor));
-    const made = view.sealed ? view.seals : view.declarations;
-    const everyone = view.inOrder([...view.combatants.keys()]).map((id) => view.combatants.get(id));
-    const mine = everyone.filter(
-      ({ id, yours, bot, status }) =>
-        owed.includes(id) || (yours && !bot && status === "standing" && made.has(id)),
-    );
-    const open = this.#chosen ? mine.map(({ id }) => id) : owed;
-    if (!open.includes(this.#actor)) [this.#actor, this.#chosen] = [owed[0] ?? null, false];
-    const rows = mine
-      .filter(({ id }) => id !== this.#actor)
-      .map(({ id }) => {
-        const declaration = view.sealed ? declarer.behind(view, id)?.declaration : made.get(id);
-        return this.#row(
-          id,
-          owed.includes(id) ? null : declaration ? summary(view, declaration) : "sealed",
+    return view.sealed ? declarer.behind(view, id)?.declaration : view.declarations.get(id);
+  }
+
+  show() {
+    const { actor, isChosen } = this.#open;
+    if (!(isChosen ? this.#mine : this.#owed).includes(actor))
+      this.#open = { actor: this.#owed[0] ?? "", isChosen: false };
+    if (!this.#owed.length) fill(this.#misfits);
+    this.#list.draw();
+    const drawn = JSON.stringify([this.table.view.request, this.#open.actor]);
+    if (drawn !== this.#drawn) this.#draw(drawn);
+  }
+
+  #rows() {
+    const { view, desk } = this.table;
+    const owed = new Set(this.#owed);
+    return this.#mine
+      .filter((id) => id !== this.#open.actor)
+      .map((id) => {
+        const [declared, verb] = [this.#declared(id), owed.has(id) ? "Choose" : "Change"];
+        const state = owed.has(id)
+          ? "has yet to declare"
+          : declared
+            ? summary(view, declared)
+            : "sealed";
+        const open = () => {
+          this.#open = { actor: id, isChosen: true };
+          desk.show();
+        };
+        return el(
+          "li",
+          {},
+          el("span", {}, el("b", {}, named(view.nameOf(id))), " ", el("small", {}, state)),
+          button(verb, open, { "aria-label": `${verb} for ${view.nameOf(id)}` }),
         );
       });
-    const focused =
-      this.#list.contains(document.activeElement) && document.activeElement.dataset.id;
-    fill(this.#list, rows);
-    [...this.#list.querySelectorAll("button")]
-      .find(({ dataset }) => dataset.id === focused)
-      ?.focus();
-    const drawn = JSON.stringify([view.request, this.#actor]);
-    if (drawn !== this.#drawn) this.#draw((this.#drawn = drawn));
   }
 
-  #row(id, declared) {
-    const onclick = () => {
-      [this.#actor, this.#chosen] = [id, true];
-      this.show();
-    };
-    const [name, verb] = [this.table.view.nameOf(id), declared ? "Change" : "Choose"];
-    const button = el(
-      "button",
-      {
-        type: "button",
-        class: "plain",
-        "data-id": id,
-        "aria-label": `${verb} for ${name}`,
-        onclick,
-      },
-      verb,
-    );
-    return el(
-      "li",
-      {},
-      el(
-        "span",
-        {},
-        el("b", {}, named(name)),
-        " ",
-        el("small", {}, declared ?? "has yet to declare"),
-      ),
-      button,
-    );
-  }
-
-  async #draw(drawn) {
-    const { view, client } = this.table;
-    const actor = this.#actor;
+  async #draw(/** @type {string} */ drawn) {
+    const { client, desk } = this.table;
+    const { actor } = this.#open;
+    [this.#drawn, this.marks] = [drawn, {}];
     fill(this.#place);
-    if (actor === null) return;
-    const made = await menusFor(client, actor).then(
-      (menus) => this.#form(view, actor, menus),
-      (problem) => el("p", { class: "notice bad" }, problem.message),
-    );
+    if (!actor) return;
+    const menus = await menusFor(client, actor).catch((/** @type {Error} */ problem) => problem);
     if (drawn !== this.#drawn) return;
-    fill(this.#place, made);
-    this.table.desk.regainFocus();
+    if (menus instanceof Error)
+      fill(this.#place, el("p", { class: "notice bad" }, plainly(menus.message)));
+    else fill(this.#place, this.#form(actor, menus));
+    desk.regainFocus();
   }
 
-  #form(view, actor, menus) {
-    const { client, declarer } = this.table;
-    const input = declarationInput(view, menus, this.#drafts.get(actor));
-    const hostChecks = view.sealed && tick("Have the host check it first, and so read it");
-    const declare = async (who = actor) => {
-      const declaration = input.read();
-      if (hostChecks && hostChecks.read())
+  /** @returns {Model} */
+  #draftFor(/** @type {string} */ actor) {
+    const round = this.table.chronicle.rounds.length; // which a rewind adds to
+    const [kept, declared] = [this.#drafts.get(actor), this.#declared(actor)];
+    const fresh = declared ? draftOf(declared) : carriedOver(kept?.draft ?? { options: {} });
+    const draft = kept?.round === round && !declared ? kept.draft : fresh;
+    this.#drafts.set(actor, { round, draft });
+    return draft;
+  }
+
+  /** @type {(actor: string, menus: Menu[]) => HTMLElement} */
+  #form(actor, menus) {
+    const { view, client, desk } = this.table;
+    const [draft, trust, drawn] = [this.#draftFor(actor), { checks: false }, this.#drawn];
+    const fields = live(() => [
+      declarationFields(view, menus, draft),
+      view.sealed && [
+        tick(
+          "Have the host check it first",
+          trust,
+          "checks",
+          "It then reads it, and draws its path and area.",
+        ),
+        hint("If the rules refuse it when its seal opens, it holds."),
+      ],
+    ]);
+    const previewer = new Previewer(client, view, actor, (marks) => {
+      if (drawn !== this.#drawn) return;
+      this.marks = marks;
+      desk.mark();
+    });
+    const preview = () => previewer.show(declarationOf(draft, menus), !view.sealed || trust.checks);
+    const declare = async (/** @type {string[]} */ others) => {
+      const declaration = declarationOf(draft, menus);
+      const names = listed([actor, ...others].map(view.nameOf));
+      const { retreat } = menuOf(draft, menus).help;
+      if (draft.action === "retreat" && !confirm(`Have ${names} retreat?\n\n${plainly(retreat)}`))
+        return;
+      if (trust.checks || others.length)
         await client.post("check", {
           type: "declare",
-          actor: who,
+          actor,
           declaration,
           salt: "only to be checked",
         });
-      this.#drafts.set(who, declaration);
-      await declarer.declare(view, who, declaration);
-      if (this.#actor === who && this.#chosen) {
-        this.#chosen = false;
-        this.table.desk.show();
-      }
+      await this.#declareFor(actor, others, declaration);
     };
-    const { side } = view.combatants.get(actor);
+    const side = view.combatants.get(actor)?.side;
     const fellows = () =>
-      this.table.view.yours
-        .map((request) => request.actor)
-        .filter((id) => id !== actor && view.combatants.get(id)?.side === side);
-    // The actor goes last, so that its form is still there to show why another was refused.
-    const declareAll = async () => {
-      for (const who of [...fellows(), actor]) await declare(who);
-    };
+      this.#owed.filter((id) => id !== actor && view.combatants.get(id)?.side === side);
     const made = form(
+      [el("h3", { tabindex: -1 }, named(view.nameOf(actor))), fields.node],
       [
-        el("h3", { tabindex: -1 }, named(view.nameOf(actor))),
-        input.node,
-        hostChecks && [
-          hostChecks.node,
-          el("small", {}, "If the rules refuse it when its seal opens, it holds."),
-        ],
-      ],
-      [
-        [view.sealed ? "Seal" : "Declare", declare],
-        !view.sealed && fellows().length > 0 && ["Same for the rest", declareAll],
+        [view.sealed ? "Seal" : "Declare", () => declare([])],
+        !view.sealed && fellows().length > 0 && ["Same for the rest", () => declare(fellows())],
       ],
     );
-    made.addEventListener("change", () => this.#drafts.set(actor, input.read()));
+    made.querySelector(".submit")?.prepend(previewer.node);
+    made.addEventListener("change", preview);
+    fields.draw();
+    preview();
     return made;
+  }
+
+  /**
+   * Those of `others` whom it does not fit are named, and are left to declare for themselves.
+   * @type {(actor: string, others: string[], declaration: Model) => Promise<void>}
+   */
+  async #declareFor(actor, others, declaration) {
+    const { view, declarer, desk } = this.table;
+    const misfits = [];
+    for (const who of others) {
+      try {
+        await declarer.declare(view, who, declaration);
+      } catch (problem) {
+        const why = plainly(/** @type {Error} */ (problem).message);
+        misfits.push(`It does not fit ${view.nameOf(who)}. ${why}. `);
+      }
+    }
+    fill(this.#misfits, misfits);
+    await declarer.declare(view, actor, declaration);
+    if (this.#open.actor !== actor || !this.#open.isChosen) return;
+    this.#open.isChosen = false;
+    desk.show();
   }
 }

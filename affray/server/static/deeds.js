@@ -1,52 +1,52 @@
+// @ts-check
 // What a ruled action does: any number of deeds, each damage, healing or an effect.
 
-import { dropdown, group, numberInput, switched } from "./forms.js";
-import { el } from "./parts/dom.js";
+import { amount, dropdown, entries, mustChoose, number, words } from "./controls.js";
+import { worded } from "./words.js";
 
-export function targetInput(view, label = "Target") {
-  return dropdown(
-    label,
-    [...view.combatants.values()].map(({ id }) => [id, view.nameOf(id)]),
-  );
-}
+/** @import { Content, Model, Offer, View } from "./types.d.ts" */
 
-export const effectInput = (view) =>
-  dropdown(
-    "Effect",
-    view.effects.map((effect) => [effect, effect]),
-  );
+/** @type {(names: string[]) => Offer[]} */
+export const offersOf = (names) => [...new Set(names)].map((name) => [name, worded(name)]);
 
-export const pointsInput = () => numberInput("Hit points", { min: 1, required: true });
+/** @type {(model: Model, key: string) => Content} */
+export const pointsField = (model, key) =>
+  amount("Hit points, or dice", model, key, { required: true, placeholder: "5, or 2d6+1" });
 
-export function deedsInput(view) {
-  const deeds = new Set();
-  const list = el("div", { class: "fields" });
-  const add = () => {
-    const target = targetInput(view);
-    const kinds = dropdown("Does", [
+export const kindField = (/** @type {Model} */ model) =>
+  words("Kind of damage", model, "kind", { placeholder: "Such as fire" });
+
+/** @type {(view: View, model: Model) => Content} */
+export const effectFields = (view, model) => [
+  mustChoose("Effect", model, "effect", offersOf(view.effects)),
+  number("Rounds", model, "rounds", { min: 1, placeholder: "As the rules say" }),
+];
+
+/** @type {(view: View, deed: Model) => Content} */
+function deedFields(view, deed) {
+  const does = {
+    get key() {
+      return ["heal", "effect"].find((key) => key in deed) ?? "damage";
+    },
+    set key(key) {
+      if (key === does.key) return;
+      for (const other of Object.keys(deed)) if (other !== "target") delete deed[other];
+      deed[key] = undefined;
+    },
+  };
+  const everyone = view.everyone.map(({ id }) => /** @type {Offer} */ ([id, view.nameOf(id)]));
+  return [
+    mustChoose("Target", deed, "target", everyone),
+    dropdown("Does", does, "key", [
       ["damage", "Damage"],
       ["heal", "Healing"],
       ["effect", "An effect"],
-    ]);
-    const what = switched(kinds, (kind) =>
-      group({ [kind]: kind === "effect" ? effectInput(view) : pointsInput() }),
-    );
-    const read = () => ({ target: target.read(), ...what.read() });
-    const drop = () => deeds.delete(read) && row.remove();
-    const row = el(
-      "div",
-      { class: "seat" },
-      target.node,
-      what.node,
-      el("button", { type: "button", class: "plain", onclick: drop }, "Remove"),
-    );
-    deeds.add(read);
-    list.append(row);
-    row.querySelector("select").focus();
-  };
-  const button = el("button", { type: "button", onclick: add }, "Add damage, healing or an effect");
-  return {
-    node: el("div", { class: "fields" }, list, button),
-    read: () => [...deeds].map((read) => read()),
-  };
+    ]),
+    does.key === "effect" ? effectFields(view, deed) : pointsField(deed, does.key),
+    does.key === "damage" && kindField(deed),
+  ];
 }
+
+/** @type {(view: View, model: Model) => Content} */
+export const deedsFields = (view, model) =>
+  entries("outcome", model, "does", (deed) => deedFields(view, deed));

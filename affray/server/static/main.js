@@ -2,10 +2,10 @@
 
 import { Client } from "./client.js";
 import { showLobby } from "./lobby.js";
-import { Table } from "./table.js";
+import { watch } from "./table.js";
 
 const given = new URLSearchParams(location.hash.slice(1));
 addEventListener("hashchange", () => location.reload());
 
-if (given.has("fight")) new Table(new Client(given.get("fight"), given.get("token") ?? "")).watch();
+if (given.has("fight")) watch(new Client(given.get("fight"), given.get("token") ?? ""));
 else showLobby();

@@ -1,37 +1,53 @@
+// @ts-check
 // The GM's seating: a link for each seat, and who plays each side.
 
-import { ask, linkFor } from "./client.js";
-import { Drawer } from "./drawer.js";
-import { dropdown } from "./forms.js";
+import { catalog } from "./catalog.js";
+import { linkFor } from "./client.js";
+import { dropdown, hint, live } from "./controls.js";
+import { form } from "./form.js";
+import { goodToken, keepToken, keepVisit } from "./keys.js";
 import { el, fill, named } from "./parts/dom.js";
 
-// The server keeps only their hashes, so the GM's browser keeps the tokens that it was given.
-const tokensOf = (fight) => new Drawer(fight, "tokens");
-const keyOf = ({ role, seat }) => `${role} ${seat ?? ""}`;
+/** @import { Client } from "./client.js" */
+/** @import { Holder } from "./keys.js" */
+/** @import { Table } from "./table.js" */
+/** @import { Offer } from "./types.d.ts" */
 
-export function keepTokens({ fight, spectator, seats }) {
-  const drawer = tokensOf(fight);
-  drawer.put(keyOf({ role: "spectator" }), spectator);
-  for (const [seat, token] of Object.entries(seats))
-    drawer.put(keyOf({ role: "seat", seat }), token);
+/** @type {(bots: string[]) => Offer[]} */
+export const playerOffers = (bots) => [
+  ["", "A player"],
+  ...bots.map((bot) => /** @type {Offer} */ ([bot, `The ${bot} bot`])),
+];
+
+/** Each button's name says whose it is. @type {(made: HTMLElement, name: string) => HTMLElement} */
+export function namedFor(made, name) {
+  for (const button of made.querySelectorAll(".submit button"))
+    button.setAttribute("aria-label", `${button.textContent} for ${name}`);
+  return made;
 }
 
-function linkRow(client, holder, attempt) {
-  const drawer = tokensOf(client.fight);
+/** @type {(client: Client, holder: Holder) => {node: HTMLElement, check(): Promise<unknown>}} */
+function linkRow(client, holder) {
   const name = holder.seat ?? "spectators";
-  const input = el("input", {
-    type: "text",
-    readonly: true,
-    "aria-label": `Link for ${name}`,
-    placeholder: "This browser does not have it",
-  });
+  const input = el("input", { type: "text", readonly: true, "aria-label": `Link for ${name}` });
+  const label = `Open the link for ${name}`;
   const open = el(
     "a",
-    { target: "_blank", rel: "noopener", "aria-label": `Open the link for ${name}` },
+    { target: "_blank", rel: "noopener", "aria-label": label, hidden: true },
     "Open",
   );
   const said = el("small", { role: "status" });
-  const copy = attempt(async () => {
+  const check = async () => {
+    const token = await goodToken(client.fight, holder);
+    input.placeholder = "This browser does not have the present link";
+    input.value = open.href = token ? linkFor(client.fight, token) : "";
+    open.hidden = !token;
+    return token;
+  };
+  const copy = async () => {
+    fill(said);
+    if (!(await check()))
+      throw new Error("The present link was made elsewhere. Copy it there, or make a new one.");
     input.select();
     // A page on plain HTTP has no clipboard, unless it is on this machine.
     const copied = await navigator.clipboard?.writeText(input.value).then(
@@ -39,94 +55,128 @@ function linkRow(client, holder, attempt) {
       () => false,
     );
     fill(said, copied ? "Copied." : "Selected: now copy it.");
-  });
-  const button = (text, onclick) =>
-    el(
-      "button",
-      { type: "button", class: "plain", "aria-label": `${text} for ${name}`, onclick },
-      text,
-    );
-  const copier = button("Copy link", copy);
-  const show = (token) => {
-    open.hidden = copier.hidden = !token;
-    if (token) open.href = input.value = linkFor(client.fight, token);
   };
-  const renew = attempt(async () => {
+  const renew = async () => {
     if (!confirm(`Any link that ${name} has now will stop working. Make a new one?`)) return;
-    const { token } = await client.post("tokens", holder);
-    drawer.put(keyOf(holder), token);
-    show(token);
+    keepToken(client.fight, holder, (await client.post("tokens", holder)).token);
+    await check();
     fill(said, "Replaced.");
-  });
-  show(drawer.all().get(keyOf(holder)));
-  return [input, el("div", { class: "row" }, copier, open, button("New link", renew), said)];
+  };
+  const node = namedFor(
+    form(
+      input,
+      [
+        ["Copy link", copy],
+        ["New link", renew],
+      ],
+      "quiet",
+    ),
+    name,
+  );
+  node.querySelector(".row")?.append(open, said);
+  return { node, check };
 }
 
-function playerChoice(client, side, members, bots, attempt) {
-  const playing = new Set(members.map(({ bot }) => bot ?? ""));
-  const options = [["", "A player"], ...bots.map((bot) => [bot, `The ${bot} bot`])];
-  if (playing.size > 1) options.unshift([null, "Partly a bot"]);
-  const choice = dropdown(
-    ["Who plays ", named(side)],
-    options,
-    playing.size > 1 ? null : [...playing][0],
+/** Nothing is sent until the button is pressed. @type {(table: Table, side: string, bots: string[]) => HTMLElement} */
+function playerForm(table, side, bots) {
+  const playing = new Set(
+    table.view.everyone.filter((who) => who.side === side).map(({ bot }) => bot ?? ""),
   );
-  choice.node.addEventListener(
-    "change",
-    attempt(
-      () =>
-        choice.read() !== null && client.send({ type: "bot", target: side, bot: choice.read() }),
-    ),
-  );
-  return choice.node;
-}
-
-/** What the panel depends on, so that it is drawn again only when that changes. */
-export const seatingOf = (view) =>
-  JSON.stringify([
-    ...new Set(
-      [...view.combatants.values()].map(({ side, seat, bot }) => JSON.stringify([side, seat, bot])),
-    ),
-  ]);
-
-export async function seatsPanel({ client, view, chronicle }) {
-  const bots = await ask("bots").catch(() => []);
-  const refusal = el("p", { class: "notice bad", role: "alert" });
-  const attempt = (action) => async () => {
-    fill(refusal);
+  const now = playing.size > 1 ? null : [...playing][0];
+  const offers = playerOffers([...new Set([...bots, ...playing])].filter(Boolean));
+  if (now === null) offers.unshift([null, "Partly a bot"]);
+  const chosen = { bot: now };
+  const fields = live(() => dropdown(["Who plays ", named(side)], chosen, "bot", offers));
+  const handOver = async () => {
+    const { bot } = chosen;
+    const isLast = table.view.everyone.every(
+      (who) => who.side === side || who.bot || who.status !== "standing",
+    );
     try {
-      await action();
-    } catch (problem) {
-      fill(refusal, problem.message);
+      if (bot === null || bot === now) return;
+      if (
+        bot &&
+        isLast &&
+        !confirm("With bots on every side, the whole fight is played at once. Go on?")
+      )
+        return;
+      await table.client.send({ type: "bot", target: side, bot });
+    } finally {
+      chosen.bot = now; // until a view says otherwise
+      fields.draw();
+      made.classList.add("settled");
     }
   };
-  const everyone = [...view.combatants.values()];
-  const sides = [...new Set(everyone.map(({ side }) => side))].map((side) => {
-    const members = everyone.filter((who) => who.side === side);
-    const seats = [...new Set(members.map(({ seat }) => seat ?? side))];
-    const links = seats.map((seat) => [
-      seat !== side && el("small", {}, named(seat)),
-      linkRow(client, { role: "seat", seat }, attempt),
-    ]);
-    return el(
-      "div",
-      { class: `seat ${chronicle.hueOf(side)}` },
-      playerChoice(client, side, members, bots, attempt),
-      links,
+  const made = namedFor(form(fields.node, [["Hand over", handOver]]), side);
+  made.addEventListener("change", () => made.classList.toggle("settled", chosen.bot === now));
+  made.classList.add("settled");
+  fields.draw();
+  return made;
+}
+
+function ownLink(/** @type {Client} */ client) {
+  const renew = async () => {
+    if (!confirm("This page's address will stop working, wherever else it is open. Go on?")) return;
+    const { token } = await client.post("tokens", { role: "gm" });
+    keepVisit(client.fight, { role: "gm" }, token);
+    location.replace(linkFor(client.fight, token));
+  };
+  const warning = hint("This page's address is the GM's link. Keep it to yourself.");
+  return namedFor(form(warning, [["New link", renew]], "quiet"), "the GM");
+}
+
+export class Seats {
+  node = el("div", { class: "fields" });
+  #drawn = "";
+  /** @type {ReturnType<typeof linkRow>[]} */
+  #links = [];
+
+  constructor(/** @type {Table} */ table) {
+    this.table = table;
+    addEventListener("focus", () => this.node.hidden || this.checkLinks());
+  }
+
+  /** Another browser may have replaced one. */
+  checkLinks() {
+    for (const { check } of this.#links) check();
+  }
+
+  async show() {
+    const bots = await catalog("bots");
+    const { client, view, chronicle } = this.table;
+    const seating = view.everyone.map(({ side, seat, bot }) => JSON.stringify([side, seat, bot]));
+    const drawn = [...new Set(seating), view.outcome].join();
+    if (drawn === this.#drawn) return;
+    [this.#drawn, this.#links] = [drawn, []];
+    const link = (/** @type {Holder} */ holder) => {
+      this.#links.push(linkRow(client, holder));
+      return this.#links.at(-1)?.node;
+    };
+    const sides = view.sides.map((side) => {
+      const seats = new Set(
+        view.everyone.filter((who) => who.side === side).map(({ seat }) => seat ?? side),
+      );
+      return el(
+        "div",
+        { class: `entry ${chronicle.hueOf(side)}` },
+        view.outcome === "ongoing" ? playerForm(this.table, side, bots) : el("b", {}, named(side)),
+        [...seats].map((seat) => [
+          seat !== side && el("small", {}, named(seat)),
+          link({ role: "seat", seat }),
+        ]),
+      );
+    });
+    const place = [...this.node.querySelectorAll("form")].findIndex((one) =>
+      one.contains(document.activeElement),
     );
-  });
-  return [
-    el(
-      "p",
-      { class: "soft" },
-      "Whoever has a link has its seat. This page's own address is the GM's: keep it to yourself.",
-    ),
-    [refusal, sides],
-    el(
-      "div",
-      { class: "seat" },
-      el("b", {}, "Spectators"),
-      linkRow(client, { role: "spectator" }, attempt),
-    ),
-  ];
+    fill(
+      this.node,
+      hint("Whoever has a link has its seat."),
+      sides,
+      el("div", { class: "entry" }, el("b", {}, "Spectators"), link({ role: "spectator" })),
+      el("div", { class: "entry" }, el("b", {}, "The GM"), ownLink(client)),
+    );
+    this.node.querySelectorAll("form")[place]?.querySelector("select")?.focus();
+    this.checkLinks();
+  }
 }

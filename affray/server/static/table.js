@@ -1,183 +1,231 @@
+// @ts-check
 // One fight as one token sees it: the shared stage, kept live, beside the player's desk.
 
 import { sleep } from "./client.js";
 import { Declarer } from "./declarer.js";
-import { Desk } from "./desk.js";
+import { Desk, isWanted } from "./desk.js";
+import { keepVisit } from "./keys.js";
 import { Chronicle } from "./parts/chronicle.js";
 import { el, fill, icon, named } from "./parts/dom.js";
 import { outcomeOf, titleOf } from "./parts/headline.js";
 import { Stage } from "./parts/stage.js";
+import { follow } from "./stream.js";
+import { listed } from "./words.js";
+
+/** @import { Client } from "./client.js" */
+/** @import { Model, SentLine, SentView, Square, View } from "./types.d.ts" */
 
 const CATCHING_UP = 3000; // the most milliseconds that it takes to show what has just happened
 const SLOWEST_STEP = 550;
 const AS_READ = new Intl.Collator("en", { numeric: true });
+const OFFLINE = "You are offline, so this may be out of date. What you send waits, and lands once.";
+/** @type {Record<string, string>} */
+const ADVICE = {
+  bad_token: "This link is wrong, or has been replaced. Ask the GM for a new link.",
+  unknown_fight: "There is no such fight. It may have been deleted.",
+};
 
-const byId = (id) => document.getElementById(id);
+const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** A view with its tables as maps, since an id may be any text, even "__proto__". */
+/** @type {(view: SentView) => View} */
 function mapped(view) {
-  const [combatants, declarations, seals] = [view.combatants, view.declarations, view.seals].map(
-    (table) => new Map(Object.entries(table)),
-  );
+  const combatants = new Map(Object.entries(view.combatants));
   const bearers = new Map();
   for (const { name } of combatants.values()) bearers.set(name, (bearers.get(name) ?? 0) + 1);
-  const nameOf = (id) => {
+  const nameOf = (/** @type {string} */ id) => {
     const name = combatants.get(id)?.name ?? id;
     return bearers.get(name) > 1 ? `${name} (${id})` : name;
   };
   // The engine sorts ids as text, and so has "orc-10" before "orc-2".
-  const inOrder = (ids) => ids.toSorted((a, b) => AS_READ.compare(nameOf(a), nameOf(b)));
-  return { ...view, combatants, declarations, seals, nameOf, inOrder };
+  const compare = (/** @type {string} */ a, /** @type {string} */ b) =>
+    AS_READ.compare(nameOf(a), nameOf(b));
+  return {
+    ...{ ...view, combatants, nameOf },
+    declarations: new Map(Object.entries(view.declarations)),
+    seals: new Map(Object.entries(view.seals)),
+    everyone: [...combatants.values()].sort((a, b) => compare(a.id, b.id)),
+    sides: [...new Set([...combatants.values()].map(({ side }) => side))],
+    inOrder: (ids) => ids.toSorted(compare),
+  };
 }
 
-const lineOf = ({ line, event, sentence }) => ({ number: line, event, text: sentence });
+const lineOf = (/** @type {SentLine} */ { line, event, sentence }) => ({
+  number: line,
+  event,
+  text: sentence,
+});
 
-function timeLeft(deadline) {
+function timeLeft(/** @type {number} */ deadline) {
   const seconds = Math.max(0, Math.ceil((deadline - Date.now()) / 1000));
   if (seconds < 120) return `${seconds} s left`;
   const minutes = Math.floor(seconds / 60);
   return minutes < 120 ? `${minutes} min left` : `${Math.floor(minutes / 60)} h left`;
 }
 
+/** Show a fight until its token is refused. */
+export async function watch(/** @type {Client} */ client) {
+  /** @type {Table | undefined} */
+  let table;
+  /** @type {Model[]} */
+  const lines = [];
+  const connection = el("span", { id: "connection", class: "pill", role: "status" });
+  /** @type {(tone: string, text: string) => void} */
+  const connected = (tone, text) => {
+    if (connection.textContent === text) return;
+    fill(connection, icon(tone), text).className = `pill ${tone}`;
+    if (table) fill(table.offline, tone === "doubt" && OFFLINE);
+  };
+  fill(byId("badges"), connection, el("a", { class: "pill", href: "." }, "Lobby"));
+  try {
+    await follow(client, (sent) => {
+      if (!sent) return connected("doubt", "Reconnecting");
+      // A player's copy numbers its lines in its own way, so the whole log is read from its start.
+      if (table && sent.role !== "gm" && sent.revealed !== table.view.revealed)
+        return location.reload();
+      connected("good", "Live");
+      for (const line of sent.events) lines.push(lineOf(line));
+      if (sent.position < sent.length) return;
+      table ??= new Table(client, mapped(sent), lines);
+      table.see(mapped(sent));
+    });
+  } catch (problem) {
+    const { code, message } = /** @type {Error & {code: string}} */ (problem);
+    connected("bad", "Not connected");
+    table?.desk.node.remove();
+    fill(byId("alarm"), `This fight cannot be shown. ${ADVICE[code] ?? message}`);
+  }
+}
+
 export class Table {
   chronicle = new Chronicle();
-  #lines = [];
-  #live = true; // whether the stage keeps up with the fight
-  #timer = null;
-  #connection = el("span", { id: "connection", class: "pill", role: "status" });
+  offline = el("p", { class: "notice doubt", role: "status" });
+  #lines;
+  #keepsUp = true;
+  #timer = 0;
   #clock = el("span", { class: "pill doubt", role: "timer", hidden: true });
-  #backToLive = el(
-    "button",
-    { type: "button", hidden: true, onclick: () => this.#keepUp(0) },
-    "Back to now",
+  #past = el(
+    "p",
+    { class: "notice doubt past", hidden: true },
+    "The ground and the story show the past. ",
+    el("button", { type: "button", class: "plain", onclick: () => this.#keepUp(0) }, "Back to now"),
   );
 
-  constructor(client) {
+  /**
+   * @param {Client} client
+   * @param {View} view
+   * @param {Model[]} lines The log so far, which grows.
+   */
+  constructor(client, view, lines) {
     this.client = client;
-    fill(byId("badges"), this.#backToLive, this.#clock, this.#connection);
-    setInterval(() => this.#tick(), 500);
-  }
-
-  async watch() {
-    try {
-      await this.client.follow((view) =>
-        view ? this.#see(mapped(view)) : this.#connected("doubt", "Reconnecting"),
-      );
-    } catch (problem) {
-      this.#connected("bad", "Not connected");
-      this.desk?.node.remove();
-      const advice = problem.code === "bad_token" ? " Ask the GM for a new link." : "";
-      fill(
-        byId("alarm"),
-        `This fight cannot be shown: ${problem.message}.${advice} `,
-        el("a", { href: "." }, "Start another"),
-      );
-    }
-  }
-
-  #connected(tone, text) {
-    if (this.#connection.textContent !== text)
-      fill(this.#connection, icon(tone), text).className = `pill ${tone}`;
-  }
-
-  #see(view) {
-    this.#connected("good", "Live");
-    this.#lines.push(...view.events.map(lineOf));
-    if (view.position < view.length) return;
-    const arriving = !this.view;
-    const fought =
-      !arriving && (view.round > this.view.round || view.outcome !== this.view.outcome);
     this.view = view;
-    this.#extendChronicle(view.meanwhile.map(lineOf));
-    if (arriving) this.#build();
-    this.stage.load(
-      this.chronicle,
-      arriving ? this.chronicle.last : Math.min(this.stage.index, this.chronicle.last),
+    this.#lines = lines;
+    this.declarer = new Declarer(client, view, lines, (/** @type {string} */ text) =>
+      fill(byId("alarm"), text),
     );
-    if (this.#live)
-      this.#keepUp(
-        matchMedia("(prefers-reduced-motion)").matches || document.hidden ? 0 : CATCHING_UP,
-      );
-    // On a phone the ground is above the desk, and one who has just declared would miss the round.
-    if (fought && this.#live && this.desk.inUse)
-      this.stage.ground.node.scrollIntoView({ block: "nearest" });
+    this.desk = new Desk(this, [this.offline, this.#past]);
+    /** @type {any} */
+    const hooks = {
+      explain: (/** @type {Model} */ line) => this.#explain(line),
+      moved: (/** @type {Model} */ { index }) => this.#follow(index === this.chronicle.last),
+      aim: (/** @type {string} */ id, /** @type {Square} */ at) =>
+        this.#keepsUp && this.desk.offer(at, id),
+      point: (/** @type {Square} */ at) => this.#keepsUp && this.desk.offer(at),
+    };
+    this.stage = new Stage(hooks);
+    this.stage.node.classList.add("playing");
+    this.stage.node.prepend(this.desk.node);
+    // On a phone the controls go below the desk, to leave the screen to it and the ground.
+    const [phone, { controls }] = [matchMedia("(max-width: 759px)"), this.stage.timeline];
+    const field = controls.parentNode;
+    phone.onchange = () => (phone.matches ? this.stage.node : field).append(controls);
+    if (phone.matches) this.stage.node.append(controls);
+    byId("main").append(this.stage.node);
+    byId("badges").prepend(this.#clock);
+    setInterval(() => this.#tick(), 500);
+    keepVisit(view.fight, view, client.token);
+  }
+
+  get isShowingNow() {
+    return this.#keepsUp && this.stage.index === this.chronicle.last;
+  }
+
+  see(/** @type {View} */ view) {
+    const isFirst = !this.chronicle.lines.length;
+    this.view = view;
+    // Lines with no number yet come again in their place, so a chronicle with any is made anew.
+    if (this.chronicle.lines.at(-1)?.number === null) this.chronicle = new Chronicle();
+    const { chronicle, stage } = this;
+    for (const line of [
+      ...this.#lines.slice(chronicle.lines.length),
+      ...view.meanwhile.map(lineOf),
+    ])
+      chronicle.add(line);
+    stage.load(chronicle, isFirst ? chronicle.last : Math.min(stage.index, chronicle.last));
+    const atOnce = matchMedia("(prefers-reduced-motion)").matches || document.hidden;
+    if (this.#keepsUp) this.#keepUp(atOnce ? 0 : CATCHING_UP);
     this.declarer.verify();
     this.desk.show();
     this.#headline();
     this.#tick();
   }
 
-  /** Lines with no number yet come again in their place, so a chronicle with any is made anew. */
-  #extendChronicle(meanwhile) {
-    if (this.chronicle.lines.at(-1)?.number === null) this.chronicle = new Chronicle();
-    for (const line of [...this.#lines.slice(this.chronicle.lines.length), ...meanwhile])
-      this.chronicle.add(line);
-  }
-
-  #build() {
-    this.declarer = new Declarer(this.client, this.view, this.#lines, (text) =>
-      fill(byId("alarm"), text),
-    );
-    this.desk = new Desk(this);
-    this.stage = new Stage({
-      explain: (line) => this.#explain(line),
-      moved: ({ index }) => {
-        clearInterval(this.#timer);
-        this.#live = index === this.chronicle.last;
-        this.#backToLive.hidden = this.#live;
-      },
-      aim: (id) => this.desk.offer("token", id),
-      point: (square) => this.desk.offer("square", square),
-    });
-    this.stage.node.classList.add("playing");
-    this.stage.node.prepend(this.desk.node);
-    byId("main").append(this.stage.node);
+  #follow(/** @type {boolean} */ keepsUp) {
+    clearInterval(this.#timer);
+    this.#keepsUp = this.#past.hidden = keepsUp;
+    this.stage.node.classList.toggle("in-the-past", !keepsUp);
+    this.desk.mark();
   }
 
   /** Step through the lines not yet shown, in about `time` milliseconds. */
-  #keepUp(time) {
-    const { stage } = this;
-    clearInterval(this.#timer);
-    [this.#live, this.#backToLive.hidden] = [true, true];
-    const behind = this.chronicle.lines.slice(stage.index + 1).filter(({ quiet }) => !quiet).length;
+  #keepUp(/** @type {number} */ time) {
+    const { stage, chronicle } = this;
+    const behind = chronicle.lines.slice(stage.index + 1).filter(({ quiet }) => !quiet).length;
     const pace = Math.min(SLOWEST_STEP, time / behind);
-    if (!(pace > 20) || behind < 2) return stage.seek(this.chronicle.last);
+    if (!(pace > 20) || behind < 2) stage.seek(chronicle.last);
+    this.#follow(true);
+    if (this.isShowingNow) return;
     this.#timer = setInterval(() => {
-      stage.seek(stage.neighbour(1) ?? this.chronicle.last);
-      if (stage.index === this.chronicle.last) clearInterval(this.#timer);
+      stage.seek(stage.neighbour(1) ?? chronicle.last);
+      if (this.isShowingNow) this.#follow(true);
     }, pace);
   }
 
   /** The server reads the whole log for this, so it is asked only about a line that stays. */
-  async #explain(line) {
+  async #explain(/** @type {Model} */ line) {
     if (line.quiet || line.number === null) return {};
-    await sleep(this.#live ? 2 * SLOWEST_STEP : 150);
-    if (this.stage.chronicle.lines[this.stage.index] !== line) return {};
+    await sleep(this.#keepsUp ? 2 * SLOWEST_STEP : 150);
+    if (this.chronicle.lines[this.stage.index] !== line) return {};
     return this.client
       .get("explanation", { line: line.number })
       .catch(({ message }) => ({ withheld: message }));
   }
 
   #headline() {
-    const { role, seat, round, ruleset, sealed, outcome, yours } = this.view;
+    const { title, role, seat, round, ruleset, sealed, outcome, final, hidden, revealed } =
+      this.view;
+    const secrecy = revealed
+      ? ", revealed"
+      : hidden?.length
+        ? `, figures of ${listed(hidden)} hidden`
+        : "";
     const you = {
       gm: "You are the GM",
       seat: ["You play ", el("b", {}, named(seat))],
       spectator: "You are watching",
     }[role];
-    fill(byId("title"), titleOf(this.chronicle));
+    fill(byId("title"), title ? named(title) : titleOf(this.chronicle));
     fill(
       byId("outcome"),
       outcome === "ongoing" ? `Round ${round}` : outcomeOf(this.chronicle),
-      ` · ${ruleset}${sealed ? ", sealed" : ""} · `,
+      `${final ? ", final" : ""} · ${ruleset}${sealed ? ", sealed" : ""}${secrecy} · `,
       you,
     );
-    document.title = `${role === "seat" && yours.length ? "Your move · " : ""}${byId("title").textContent} · Affray`;
+    document.title = `${isWanted(this.view) ? "Your move · " : ""}${byId("title").textContent} · Affray`;
   }
 
   #tick() {
-    const deadline = this.view?.deadline;
-    this.#clock.hidden = !deadline;
-    if (deadline) fill(this.#clock, timeLeft(deadline));
+    const { deadline, paused, outcome } = this.view;
+    this.#clock.hidden = !deadline && !(paused && outcome === "ongoing");
+    fill(this.#clock, deadline ? timeLeft(deadline) : "Clock paused");
   }
 }

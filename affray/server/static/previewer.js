@@ -1,0 +1,88 @@
+// @ts-check
+// What a declaration would do on the ground. Its path, reach and area are the host's to work out.
+
+import { draftOf } from "./draft.js";
+import { el, fill } from "./parts/dom.js";
+import { COMPASS, listed, plainly } from "./words.js";
+
+/** @import { Client } from "./client.js" */
+/** @import { Marks, Model, Preview, View } from "./types.d.ts" */
+
+export class Previewer {
+  /** @type {HTMLElement} */
+  node = el("p", { class: "preview", role: "status" });
+  #latest = "";
+
+  /**
+   * @param {Client} client
+   * @param {View} view
+   * @param {string} actor
+   * @param {(marks: Marks) => void} mark
+   */
+  constructor(client, view, actor, mark) {
+    this.client = client;
+    this.view = view;
+    this.actor = actor;
+    this.mark = mark;
+  }
+
+  /**
+   * Unless it `mayAsk` the host, which a sealed fight must not, it marks only what was picked.
+   * @type {(declaration: Model, mayAsk: boolean) => Promise<void>}
+   */
+  async show(declaration, mayAsk) {
+    const [{ actor }, latest] = [this, JSON.stringify([declaration, mayAsk])];
+    if (latest === this.#latest) return;
+    this.#latest = latest;
+    const picked = this.#picked(declaration);
+    this.mark(picked);
+    const isUnfinished = declaration.action === "move" && !declaration.to;
+    if (!mayAsk || isUnfinished || declaration.action === "other") return this.#say("");
+    try {
+      /** @type {Preview} */
+      const found = await this.client.post("preview", { type: "declare", actor, declaration });
+      if (latest !== this.#latest) return;
+      this.mark({ ...picked, ...found, targets: [...(picked.targets ?? []), ...found.caught] });
+      this.#say(this.#told(found));
+    } catch (problem) {
+      const { passing, message } = /** @type {Error & {passing?: boolean}} */ (problem);
+      if (latest === this.#latest) this.#say(passing ? "" : `${plainly(message)}.`);
+    }
+  }
+
+  #say(/** @type {string} */ text) {
+    fill(this.node, text);
+  }
+
+  /** @type {(declaration: Model) => Marks} */
+  #picked(declaration) {
+    const { actor, view } = this;
+    const [x, y] = view.combatants.get(actor)?.at ?? [0, 0];
+    const heading = Object.values(draftOf(declaration).options).find((value) => COMPASS.has(value));
+    const step = COMPASS.get(heading)?.[1];
+    return {
+      actor,
+      targets: declaration.targets,
+      square: declaration.to ?? (step && [x + step[0], y + step[1]]),
+    };
+  }
+
+  #told(/** @type {Preview} */ { path, arrives, advice, area, caught }) {
+    const { actor, view } = this;
+    const side = view.combatants.get(actor)?.side;
+    const allies = caught.filter((id) => view.combatants.get(id)?.side === side);
+    const feet = 5 * (path.length - 1);
+    const walk = feet
+      ? `walks ${feet} ft${arrives ? "" : ", and stops short"}`
+      : "cannot get there";
+    const others = caught.length - allies.length;
+    const struck = [...allies.map(view.nameOf), ...(others ? [`${others} of the enemy`] : [])];
+    return [
+      (feet || !arrives) && `As all now stand, ${view.nameOf(actor)} ${walk}.`,
+      advice,
+      area.length > 0 && `Its area holds ${listed(struck) || "nobody that it is for"}.`,
+    ]
+      .filter(Boolean)
+      .join(" ");
+  }
+}

@@ -1,0 +1,202 @@
+// @ts-check
+// The fields of a combatant as a scenario writes it, and of its standing orders.
+
+import {
+  choices,
+  columns,
+  dropdown,
+  entries,
+  field,
+  folded,
+  given,
+  hint,
+  mustChoose,
+  number,
+  numberOrText,
+  parted,
+  square,
+  text,
+  tick,
+  words,
+} from "./controls.js";
+import { offersOf } from "./deeds.js";
+import { el } from "./parts/dom.js";
+import { statName } from "./parts/roster.js";
+import { spaced } from "./parts/token.js";
+import { plainly, worded } from "./words.js";
+
+/** @import { Content, Known, Model, Offer } from "./types.d.ts" */
+
+const MOST_ITEMS = 1000;
+
+/** One amount, or several for a routine. */
+const damage = field(
+  (value) => [value].flat().join(", "),
+  (typed) => (parted(typed).length > 1 ? parted(typed).map(numberOrText) : numberOrText(typed)),
+);
+
+/** "spells 12, death 10". A number alone is for `any`. */
+const figures = field(
+  (table) =>
+    Object.entries(table)
+      .map((entry) => entry.join(" "))
+      .join(", "),
+  (typed) =>
+    Object.fromEntries(
+      parted(typed).map((part) => {
+        const [, name, figure] = part.match(/^(.*?)[\s:=]*(-?\d+)$/) ?? ["", part, ""];
+        return [name.replaceAll(" ", "_") || "any", figure && +figure];
+      }),
+    ),
+);
+
+/** A name as typed, or the ability's that it stands for. @type {(known: Known, name: string) => string} */
+export const spelt = (known, name) =>
+  [...known.abilities.keys()].find((one) => spaced(one) === spaced(name.toLowerCase())) ?? name;
+
+/** "arrow ×20, rope". */
+const itemsField = (/** @type {Known} */ known) =>
+  field(
+    (/** @type {string[]} */ items) =>
+      [...new Set(items)]
+        .map((item) =>
+          `${item} ×${items.filter((other) => other === item).length}`.replace(/ ×1$/, ""),
+        )
+        .join(", "),
+    (typed) =>
+      parted(typed).flatMap((part) => {
+        const [, item = part, count = 1] = part.match(/^(.+?)(?:\s+x|\s*×)\s*(\d+)$/) ?? [];
+        return Array(Math.min(+count, MOST_ITEMS + 1)).fill(spelt(known, item));
+      }),
+  );
+
+/** @type {(weapon: Model) => Content} */
+const weaponFields = (weapon) =>
+  columns(
+    text("Weapon", weapon, "name", { required: true }),
+    damage("Its damage", weapon, "damage", { required: true, placeholder: "1d8, or 1d3, 1d3" }),
+    number("Reach in feet", weapon, "reach", { min: 5, placeholder: 5 }),
+    number("Range in feet", weapon, "range", { min: 5, placeholder: "Not a missile" }),
+    number("Bonus", weapon, "bonus"),
+    words("Its kinds", weapon, "tags", { placeholder: "blade, silver" }),
+    words("Its abilities", weapon, "abilities"),
+    text("Ammunition", weapon, "ammo", { placeholder: "An item" }),
+  );
+
+/** @type {(known: Known, sheet: Model) => Content} */
+function abilityFields({ abilities }, sheet) {
+  sheet.uses ??= {};
+  /** @type {string[]} */
+  const chosen = sheet.abilities ?? [];
+  const offers = offersOf([...abilities.keys(), ...chosen]);
+  return [
+    offers.length > 0 && choices("Abilities", sheet, "abilities", offers, { most: offers.length }),
+    chosen.map((name) =>
+      el(
+        "div",
+        { class: "entry" },
+        number(`Uses of ${spaced(name)}`, sheet.uses, name, { min: 0, placeholder: "As it says" }),
+        hint(abilities.get(name)),
+      ),
+    ),
+  ];
+}
+
+/** @type {(known: Known, sheet: Model) => Content} */
+export function sheetFields(known, sheet) {
+  const stats = Object.entries(known.ruleset.stats).map(([stat, { about, default: usual }]) =>
+    number(worded(statName(stat)), sheet, stat, { placeholder: usual, title: plainly(about) }),
+  );
+  return [
+    columns(
+      text("Name", sheet, "name", { required: !sheet.id }),
+      text("Id", sheet, "id", { placeholder: "From the name" }),
+      text("Side", sheet, "side", { required: true, list: "sides" }),
+      number("How many", sheet, "count", { min: 1, placeholder: 1 }),
+      number("Hit points", sheet, "hp", { min: sheet.down ? 0 : 1, required: true }),
+      number("Speed in feet", sheet, "speed", { min: 0, placeholder: 30 }),
+      stats,
+    ),
+    el(
+      "datalist",
+      { id: "sides" },
+      known.sides.map((value) => el("option", { value })),
+    ),
+    entries("weapon", sheet, "weapons", weaponFields),
+    square("Square", sheet, "at", false),
+    folded(
+      "Abilities, items, saves and morale",
+      sheet,
+      abilityFields(known, sheet),
+      itemsField(known)("Items", sheet, "items", { placeholder: "arrow ×20, healing potion" }),
+      columns(
+        figures("Saves", sheet, "saves", { placeholder: "14, spells 12" }),
+        number("Morale", sheet, "morale", { min: 2, max: 12 }),
+        words("Tags", sheet, "tags", { placeholder: "elf, undead" }),
+      ),
+    ),
+  ];
+}
+
+export const idOf = (/** @type {Model} */ { id, name = "" }) =>
+  id ??
+  (name
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu)
+    ?.join("-") ||
+    name);
+
+/** What the fields hold, as the server takes it. @type {(sheet: Model) => Model} */
+export function entryOf(sheet) {
+  const uses = Object.entries(sheet.uses ?? {}).filter(
+    ([name, count]) => count !== undefined && (sheet.abilities?.includes(name) || !sheet.abilities),
+  );
+  return given({
+    ...sheet,
+    id: idOf(sheet),
+    weapons: sheet.weapons?.map(given),
+    uses: uses.length > 0 && Object.fromEntries(uses),
+  });
+}
+
+/** @type {(test: Model) => Content} */
+const testFields = (test) =>
+  columns(
+    dropdown("Of", test, "of", [
+      [undefined, "The target"],
+      ["self", "Itself"],
+    ]),
+    words("Id, group or side", test, "who"),
+    words("Tag", test, "tag"),
+    words("Condition", test, "condition"),
+    figures("At most", test, "at_most", { placeholder: "hp percent 50" }),
+    figures("At least", test, "at_least", { placeholder: "distance 10" }),
+  );
+
+/** @type {(known: Known, orders: Model) => Content} */
+export function ordersFields({ ruleset, abilities }, orders) {
+  orders.always ??= {};
+  const always = Object.entries(ruleset.declares).map(([name, { about, values = [] }]) => {
+    const label = `Always ${spaced(name)}`;
+    if (values.length === 1 && values[0] === true)
+      return tick(label, orders.always, name, plainly(about));
+    const offers = values.map((value) => /** @type {Offer} */ ([value, worded(value)]));
+    if (offers.length) return dropdown(label, orders.always, name, [[undefined, "–"], ...offers]);
+    return damage(label, orders.always, name, { title: plainly(about) });
+  });
+  return [
+    tick("Hold its ground", orders, "hold", "Where it stands, unless you give a square."),
+    orders.hold && square("Square to hold", orders, "hold", false),
+    columns(
+      number("Keep at, in feet", orders, "keep_at", { min: 0 }),
+      number("Retreat below, in hit points", orders, "retreat_below", { min: 1 }),
+    ),
+    always,
+    entries("preferred target", orders, "prefer", testFields),
+    abilities.size > 0 &&
+      entries("cue for an ability", orders, "use", (cue) => [
+        mustChoose("Use", cue, "ability", offersOf([...abilities.keys()])),
+        entries("test that must hold", cue, "if", testFields),
+      ]),
+  ];
+}

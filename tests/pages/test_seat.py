@@ -1,0 +1,299 @@
+"""What a seat's form offers, says and marks, and the slips of the hand that it forgives."""
+
+import pytest
+from playwright.sync_api import expect
+
+import affray
+from tests.pages.browser import violations
+from tests.pages.casts import DUEL, crowd, fighter, hall
+from tests.pages.players import Hosted, answering, choice, desk, marked, pick, point_of, press
+from tests.server.running import started
+
+PIKE = [{"name": "pike", "damage": 8, "reach": 10}]
+
+
+def melee(**guard):
+    orcs = fighter("orc", "horde", count=2, hp=90, at=[1, 0])
+    guard = fighter("guard", "keep", hp=90, at=[0, 0], **guard)
+    return {"ruleset": "greatswords", "rules": {"criticals": True}, "combatants": [guard, orcs]}
+
+
+def test_a_spell_is_aimed_on_the_map_and_its_use_is_counted(visit, server):
+    fight = Hosted(server, hall(abilities={"fireball": 2, "magic_missile": 1}))
+    page = visit(fight.link("party"))
+    pick(page, "Use")
+    expect(desk(page)).to_contain_text("A 20 ft burst of flame for 5d6")
+    page.mouse.click(*point_of(page, 6, 2))
+    expect(desk(page).get_by_label("x (east)")).to_have_value("6")
+    expect(desk(page).locator(".preview")).to_have_text("Its area holds 3 of the enemy.")
+    # Four squares each way from [6, 2] are the hall's columns 2 to 7, and no more past the door.
+    page.wait_for_function(
+        "document.querySelector('.area')?.getAttribute('d').split('M').length > 18"
+    )
+    assert marked(page, "area") == 6 * 3
+    assert marked(page, "reach") == 7 * 3
+    assert violations(page) == []
+    press(page, "Declare")
+    declared = {"action": "use", "ability": "fireball", "to": [6, 2]}
+    assert fight.view()["declarations"] == {"mira": declared}
+    for number in 1, 2, 3:
+        fight.send("declare", actor=f"orc-{number}")
+    expect(page.locator(".roster [data-id=mira]")).to_contain_text("fireball (1 left)")
+    expect(choice(desk(page), "Use")).to_have_count(0 if fight.view()["winner"] else 1)
+
+
+def test_a_door_is_opened_and_the_map_shows_each_moment(visit, server):
+    fight = Hosted(server, hall())
+    fight.send("gm", target="mira", place=[9, 3])
+    page = visit(fight.link("party"))
+    pick(page, "Open")
+    expect(page.locator(".marks-layer .picked")).to_have_count(1)
+    press(page, "Declare")
+    for number in 1, 2, 3:
+        fight.send("declare", actor=f"orc-{number}")
+    shut, opened = (page.locator(f".terrain [data-mark='{mark}']") for mark in "+/")
+    expect(opened).to_have_attribute("d", "M8 2h1v1H8z")
+    expect(shut).to_have_count(0)
+    page.locator(".story a").first.click()
+    expect(shut).to_have_count(1)
+    expect(desk(page)).to_contain_text("show the past", use_inner_text=True)
+    page.get_by_role("button", name="Back to now").click()
+    expect(shut).to_have_count(0)
+    expect(desk(page)).not_to_contain_text("show the past", use_inner_text=True)
+
+
+def test_any_square_of_the_largest_map_can_be_picked(visit, server):
+    rows = ["." * 500 if y % 4 else "#." * 250 for y in range(500)]
+    far_apart = [fighter("ayla", "party", at=[251, 250]), fighter("orc", "horde", at=[499, 498])]
+    fight = Hosted(
+        server, {"ruleset": "classic", "ground": {"rows": rows}, "combatants": far_apart}
+    )
+    page = visit(fight.link("party"))
+    pick(page, "Move")
+    for _ in range(7):
+        page.get_by_role("button", name="Zoom in").click()
+    page.mouse.click(*point_of(page, 254, 249))
+    expect(desk(page).locator(".preview")).to_contain_text("walks 15 ft.")
+    press(page, "Declare")
+    assert fight.view()["declarations"]["ayla"]["to"] == [254, 249]
+
+
+def test_an_optional_ability_is_offered_once_mixed_dice_are_entered(visit, server):
+    maul = [{"name": "maul", "damage": "2d6+1d4"}]
+    brand = fighter("brand", "party", hp=30, items=["shield"], abilities=["splinter"], at=[0, 0])
+    ogre = fighter("ogre", "horde", weapons=maul, at=[1, 0])
+    scenario = {"ruleset": "classic", "packs": ["basic"], "combatants": [brand, ogre]}
+    fight = Hosted(server, scenario, dice="entered")
+    fight.send("declare", actor="brand")
+    fight.send("declare", actor="ogre", declaration={"targets": ["brand"]})
+    for actor, face in ("brand", 1), ("ogre", 6), ("ogre", 19):
+        fight.send("roll", actor=actor, faces=[face])
+    horde, party = visit(fight.link("horde")), visit(fight.link("party"))
+    expect(party.locator(".roster [data-id=brand]")).to_contain_text("shield")
+    for label, face in ("Die 1 (d6)", "6"), ("Die 2 (d6)", "5"), ("Die 3 (d4)", "2"):
+        desk(horde).get_by_label(label).fill(face)
+    assert violations(horde) == []
+    press(horde, "Enter the roll")
+    expect(desk(party)).to_contain_text("13")
+    expect(desk(party)).to_contain_text("lose your shield in place of it")
+    assert violations(party) == []
+    press(party, "Use splinter")
+    expect(party.locator(".roster [data-id=brand] .rest")).not_to_contain_text("shield")
+    expect(party.locator(".roster [data-id=brand] .hp")).to_contain_text("30/30")
+
+
+def test_a_seat_is_told_who_is_helpless_and_who_will_rise(visit, server):
+    scenario = hall(abilities=["regeneration"])
+    scenario["combatants"].append(fighter("odo", "party", name="Odo", at=[1, 1]))
+    fight = Hosted(server, scenario)
+    fight.send("gm", target="mira", damage=8)
+    fight.send("gm", target="odo", effect="paralysed", rounds=3)
+    page = visit(fight.link("party"))
+    expect(desk(page)).to_contain_text("Odo cannot declare this round: paralysed.")
+    expect(page.locator(".roster [data-id=odo]")).to_contain_text("paralysed · helpless")
+    expect(page.locator(".roster [data-id=mira]")).to_contain_text("rises after round 3")
+
+
+PLUG_IN = """
+import sys, affray
+from affray.cli import main
+from affray.engine import Option
+
+@affray.register
+class Taunts(affray.Ruleset, frozen=True):
+    name, revision = "taunts", 1
+    actions = {"jeer": "Mock someone."}
+    declares = {
+        "loud": Option("Everyone hears.", actions=("jeer",), clashes=("sly",)),
+        "sly": Option("Nobody hears.", actions=("jeer",)),
+        "about": Option("What you mock.", (("hat",), ("boots",)), ("jeer",)),
+    }
+
+    def check(self, state, actor, weapon, declaration):
+        if declaration.action == "jeer" and not declaration.targets:
+            raise affray.Refused("bad_target", "jeer at someone")
+
+    def play_round(self, table):
+        yield from ()
+
+sys.exit(main(["serve", "--store", "memory:", "--port", "0"]))
+"""
+
+
+def test_a_plug_ins_own_action_and_options_are_offered_and_sealed(visit):
+    two = [{"id": side, "side": side, "hp": 5} for side in ("blue", "red")]
+    with started("-c", PLUG_IN) as server:
+        fight = Hosted(server, {"ruleset": "taunts", "combatants": two}, sealed=True)
+        blue, red = visit(fight.link("blue")), visit(fight.link("red"))
+        for label in "Jeer", "Sly", "Boots", "Hat":
+            pick(blue, label)
+        expect(desk(blue)).to_contain_text("Mock someone.")
+        expect(choice(desk(blue), "Loud")).to_be_disabled()
+        press(blue, "Seal")
+        press(red, "Seal")
+        expect(blue.locator("#outcome")).to_contain_text("Round 2")
+        made = {one["actor"]: one["declaration"] for one in fight.events("declare")}
+    options = {"sly": True, "about": ["boots", "hat"]}
+    assert made["blue"] == {"action": "jeer", "targets": ["red"], "options": options}
+
+
+def test_options_say_what_they_do_and_those_that_clash_are_disabled(visit, server):
+    fight = Hosted(server, melee(weapons=PIKE), sealed=True, bots={"horde": "sensible"})
+    page = visit(fight.link("keep"))
+    expect(desk(page)).to_contain_text("every roll is at −2 for each beyond the first")
+    expect(desk(page)).to_contain_text("On critical")
+    expect(choice(desk(page), "Recover")).to_have_count(0)
+    pick(page, "Interpose")
+    expect(choice(desk(page), "Disengage")).to_be_disabled()
+    pick(page, "Beleaguer")
+    expect(choice(desk(page), "Several targets")).to_be_disabled()
+    choice(desk(page), "Interpose").uncheck()
+    pick(page, "Disengage")
+    box = page.locator(".ground").bounding_box()
+    guard = page.locator(".placed[data-id=guard] .track").bounding_box()
+    page.mouse.click(guard["x"] + guard["width"] / 2, box["y"] + 4)
+    expect(desk(page).get_by_label("Direction").locator(":checked")).to_have_text("North")
+    assert not [request for request in page.requested if request.post_data]
+    press(page, "Seal")
+    expect(page.locator("#outcome")).to_contain_text("Round 2")
+    made = {one["actor"]: one["declaration"] for one in fight.events("declare")}
+    options = {"beleaguer": True, "disengage": True, "direction": "n"}
+    assert made["guard"] == {"action": "attack", "targets": ["orc-1"], **options}
+    assert affray.audit(fight.lines()).seals_opened == 3
+
+
+def test_bob_is_told_to_close(visit, server):
+    page = visit(Hosted(server, "troll").link("party"))
+    expect(page.locator("#title")).to_have_text("Bob and the troll")
+    # The troll is 25 ft off, and its spear reaches 10.
+    expect(desk(page).locator(".preview")).to_contain_text("Bob walks 15 ft, and stops short.")
+    expect(desk(page).locator(".preview")).to_contain_text("choose the goal Close")
+    expect(page.locator(".marks-layer .aimed")).to_have_attribute("data-id", "troll")
+
+
+def test_a_retreat_is_confirmed_and_is_not_kept_for_the_next_round(visit, server):
+    fight = Hosted(server, melee(), bots={"horde": "sensible"})
+    page = visit(fight.link("keep"))
+    pick(page, "Retreat")
+    asked = answering(page, accept=False)
+    desk(page).get_by_role("button", name="Declare").click()
+    assert "flee for good" in asked[0]
+    assert "guard" not in fight.view()["declarations"]
+    answering(page, accept=True)
+    press(page, "Declare")
+    expect(page.locator("#outcome")).to_contain_text("Round 2")
+    expect(choice(desk(page), "Attack")).to_be_checked()
+
+
+def test_a_form_keeps_its_options_across_a_change_of_weapon_or_action_and_a_reload(visit, server):
+    fight = Hosted(server, DUEL)
+    page = visit(fight.link("party"))
+    for label in "Parry", "Maim", "axe", "Hold", "Attack":
+        pick(page, label)
+    press(page, "Declare")
+    page.reload()
+    page.get_by_role("button", name="Change for Ayla").click()
+    for label in "Parry", "Maim", "axe", "Attack", "Orc":
+        expect(choice(desk(page), label)).to_be_checked()
+
+
+def test_the_same_for_the_rest_names_whom_it_does_not_fit(visit, server):
+    scenario = melee(weapons=PIKE)
+    scenario["combatants"] += [
+        fighter("page", "keep", name="the page", at=[0, 0]),
+        fighter("watchman", "keep", weapons=PIKE, at=[0, 0]),
+    ]
+    fight = Hosted(server, scenario)
+    page = visit(fight.link("keep"))
+    pick(page, "Interpose")
+    press(page, "Same for the rest")
+    expect(desk(page)).to_contain_text("It does not fit the page. To interpose takes a reach")
+    expect(desk(page).locator("h3")).to_have_text("the page")
+    assert sorted(fight.view()["declarations"]) == ["guard", "watchman"]
+
+
+@pytest.mark.parametrize("each", [1, 2])
+def test_a_double_click_declares_once(visit, server, each):
+    scenario = crowd(each)
+    scenario["combatants"] = [one | {"hp": 90} for one in scenario["combatants"]]
+    fight = Hosted(server, scenario, bots={"horde": "sensible"})
+    page = visit(fight.link("keep"))
+    expect(desk(page).locator(".preview")).to_be_attached()
+    page.clock.install()
+    page.clock.pause_at("2100-01-01")  # so that no time passes, however busy the machine is
+    press(page, "Declare")
+    declare = desk(page).get_by_role("button", name="Declare")
+    expect(declare).to_be_disabled()
+    declare.click(force=True)
+    page.clock.resume()
+    expect(declare).to_be_enabled()
+    assert len([one for one in fight.events("declare") if one["by"] == "seat"]) == 1
+
+
+def test_a_seat_is_told_that_time_ran_out_and_can_concede(visit, server):
+    fight = Hosted(server, DUEL)
+    page = visit(fight.link("party"))
+    fight.send("declare", actor="orc")
+    fight.send("clock", time_limit=1)
+    expect(desk(page)).to_contain_text("Time ran out for Ayla in round")
+    fight.send("clock", paused=True)
+    expect(page.get_by_role("timer")).to_have_text("Clock paused")
+    answering(page, accept=True)
+    page.get_by_role("button", name="Concede").click()
+    expect(page.locator("#outcome")).to_contain_text("Won by horde")
+
+
+def test_a_phone_has_the_ground_and_declare_in_view_and_a_tap_finds_any_square(visit, server):
+    apart = [fighter("ayla", "party", at=[0, 0]), fighter("orc", "horde", at=[16, 0])]
+    fight = Hosted(server, {"ruleset": "greatswords", "combatants": apart})
+    page = visit(fight.link("party"), width=375, height=667, has_touch=True, is_mobile=True)
+    pick(page, "Move")
+    expect(page.locator(".ground")).to_be_in_viewport(ratio=1)
+    expect(desk(page).get_by_role("button", name="Declare")).to_be_in_viewport(ratio=1)
+    west, east = (page.locator(f".placed[data-id={id}]").bounding_box() for id in ("ayla", "orc"))
+    for x in 3, 4, 5:
+        left = west["x"] + west["width"] / 2 + (east["x"] - west["x"]) * x / 16
+        page.touchscreen.tap(left, west["y"] + west["height"] / 2)
+        expect(desk(page).get_by_label("x (east)")).to_have_value(str(x))
+    assert violations(page) == []
+
+
+def test_in_a_crowd_every_row_shows_its_number(visit, server):
+    scenario = crowd(12)
+    scenario["combatants"][0]["name"] = "Caravan guard of the eastern road"
+    page = visit(Hosted(server, scenario).link("spectator"))
+    number = page.locator(".roster [data-id=guard-12] b > span")
+    expect(number).to_have_text("12")
+    assert number.evaluate("node => node.clientWidth >= node.scrollWidth && node.clientWidth > 10")
+
+
+def test_eight_tabs_of_one_browser_all_keep_up(visit, server):
+    fight = Hosted(server, DUEL, bots={"horde": "sensible"})
+    first = visit(fight.link("party"))
+    for _ in range(7):
+        last = first.context.new_page()
+        last.goto(fight.link("spectator"))
+        expect(last.locator("#connection")).to_have_text("Live")
+    press(first, "Declare")
+    for page in first.context.pages:
+        expect(page.locator(".story")).to_contain_text("Ayla attacks Orc")
