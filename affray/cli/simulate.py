@@ -34,6 +34,7 @@ from affray.events.lenient import loose
 from affray.events.text import inert
 from affray.replays.revisions import Revision, read_revision
 from affray.replays.story import ending
+from affray.replays.story.words import counted
 from affray.replays.whatif.changes import written
 from affray.scenarios import Scenario
 from affray.scenarios.variants import Setting, variant
@@ -123,7 +124,7 @@ def simulate(
         raise click.UsageError("--balance goes without --sweep, --trial, --csv and --plot")
     wanted, base = read_revision(revision), parse_changes(rules, stats)
     swept, varied = _steps(source, base, ruleset, wanted, *sweeps)
-    steps = [  # a mistake is better found before the long wait
+    steps: list[Step] = [  # a mistake is better found before the long wait
         step
         | {"scenario": one, "bots": casting(variant(one, **step), bots)}
         | {"revision": wanted, "ruleset": ruleset and one.ruleset}
@@ -138,9 +139,19 @@ def simulate(
     seed = seed_for(scenario, seed)
     if balanced is not None:
         name, within = read_balance(balanced)
-        step = steps[0] | {"share": read_share(share or "50%"), "side": side, "within": within}
-        with executor(jobs, scheduler) as pool, progress("Playing"):
-            found = simulation.balance(name=name, trials=trials, seed=seed, executor=pool, **step)
+        step: Step = steps[0] | {
+            "share": read_share(share or "50%"),
+            "side": side,
+            "within": within,
+        }
+        played: list[int] = []
+        with (
+            executor(jobs, scheduler) as pool,
+            progress("Playing", status=lambda: counted(sum(played), "trial")),
+        ):
+            found = simulation.balance(
+                name=name, trials=trials, seed=seed, executor=pool, progress=played.append, **step
+            )
         (print_json if as_json else show_balance)(found)
         raise click.exceptions.Exit(0 if found.reached else 1)
     with executor(jobs, scheduler) as pool, progress("Playing", trials * len(steps)) as advance:

@@ -80,7 +80,14 @@ class Branch:
             who: Given(_CHANGED, Declare(who, declaration, by="gm"))
             for who, declaration in self._changes.declare.get(self._round, {}).items()
         }
-        recorded = playing.stages
+        recorded = {  # what a bot declared by its old orders, it declares anew
+            stage: {
+                who: given
+                for who, given in commands.items()
+                if who not in self._changes.reordered or given.command.by != "bot"
+            }
+            for stage, commands in playing.stages.items()
+        }
         if not self._fight.state.start.sealed:
             self._stage("declare", recorded.get("declare", {}) | changed, fill)
             return

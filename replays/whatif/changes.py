@@ -40,11 +40,17 @@ class Changes:
         self._cast = cast = Cast(timeline.state)
         self.rules = rule_changes(rules)
         self._stats: dict[str, list[dict[str, Any]]] = {}
+        self._groups: list[tuple[str, dict[str, Any]]] = []
+        self.reordered: set[str] = set()  # who has other orders
         sheets = [*timeline.state.start.roster, *joined]
         for name, given in convert(stats, dict[Name, dict[str, Any]], "stats").items():
             with located(f"stats.{name}"):
                 group, changes = named(sheets, name), keyed(given, changeable(self._ruleset))
                 check_uses(self._ruleset, group, changes)
+            self._groups.append(
+                (cast(group[0].id) if len(group) == 1 else f"each of {name}", changes)
+            )
+            self.reordered |= {sheet.id for sheet in group if "orders" in changes}
             for sheet in group:
                 self._stats.setdefault(sheet.id, []).append(changes)
         for sheet in joined:
@@ -73,8 +79,8 @@ class Changes:
             yield f"the rules are revision {self.start.revision}"
         if self.rules:
             yield f"the rules have {_settings(self.rules)}"
-        for who, stats in self._stats.items():
-            yield f"{name(who)} has {', '.join(map(_settings, stats))}"
+        for called, stats in self._groups:
+            yield f"{called} has {_settings(stats)}"
         for number, declarations in self.declare.items():
             for who, declaration in declarations.items():
                 yield f"in round {number}, {name(who)} {intent(declaration, name)}"

@@ -363,3 +363,10 @@ def test_a_branch_with_no_record_says_what_it_can(meta):
     found = compare(lines)
     assert (found.changes, found.was) == (("the rules have criticals = true",), "")
     assert len(found.new_rolls) == 1  # the only roll from the seed, as the parent had none
+
+
+def test_a_bot_follows_other_orders_and_a_player_does_not():
+    orders = {"ayla": {"orders": {"retreat_below": 99}}}
+    by_bots = affray.run(DUEL, seed=1).fight.lines
+    assert affray.whatif(by_bots, stats=orders).now["combatants"]["ayla"]["status"] == "fled"
+    assert affray.whatif(hosted().lines, stats=orders).difference is None
