@@ -29,10 +29,7 @@ def replay_page(log: LogSource, parent: LogSource | None = None) -> str:
     `log` is a path or the log's lines. An unsound log gives a page that shows the bad line.
     What is no log at all raises BadInput. What a what-if says of its `parent` is checked, if given.
     """
-    page = bytearray()
-    for chunk in page_chunks(log, parent):
-        page += chunk
-    return page.decode()
+    return "".join(map(bytes.decode, page_chunks(log, parent)))
 
 
 def page_chunks(log: LogSource, parent: LogSource | None = None) -> Iterator[bytes]:
