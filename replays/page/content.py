@@ -223,8 +223,8 @@ def _audited(lines: _Lines) -> Verdict:
     try:
         report = audit(lines)
     except MissingRuleset as missing:
-        verdict = f"not audited: {missing.problem}"
-        text = f"No rule or die was checked, since {missing.problem.rstrip('.?')}."
+        problem = missing.problem.partition(";")[0]  # the advice after it is for the page's maker
+        verdict, text = f"not audited: {problem}", f"No rule or die was checked, since {problem}."
         findings = [Finding("rules", "unshown", text)]
         return Verdict(True, False, verdict, findings=findings, audited=False)
     return Verdict(
