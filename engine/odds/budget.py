@@ -2,7 +2,7 @@
 
 from affray.events.errors import BadInput
 
-MOST_PLAYS = 80_000  # of a short round; some seconds' work
+MOST_PLAYS = 80_000  # of a short round
 
 
 class Unsolvable(BadInput):
@@ -16,14 +16,14 @@ class Unsolvable(BadInput):
 
 class Budget:
     def __init__(self, most_plays: int = MOST_PLAYS) -> None:
-        self._most, self._spent = most_plays, 0.0
+        self._most, self.spent = most_plays, 0.0
 
     def spend(self, plays: float) -> None:
         """Count work before it is done, so that too much is refused at once."""
-        self._spent += plays
-        self.foresee(1)
+        self.spent += plays
+        self.expect(0)
 
-    def foresee(self, times: float) -> None:
-        """Give up now if so many `times` the work done so far would be too much."""
-        if self._spent * times > self._most:
+    def expect(self, plays: float) -> None:
+        """Give up now if so much more would be too much."""
+        if self.spent + plays > self._most:
             raise Unsolvable("this can go too many ways to work out exactly")

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from fractions import Fraction
 from functools import reduce
 from itertools import accumulate, product
+from math import gcd
 from typing import NamedTuple
 
 from affray.engine.odds.budget import Unsolvable
@@ -13,6 +14,7 @@ from affray.engine.odds.watching import HpMatters
 from affray.engine.state import State
 
 MOST_STAGES = 600
+_SAMPLE = 3  # stages, from which the size of the whole is guessed
 UNHURT = 10**12  # more hit points than anyone has
 
 # Where a move leads: a stage's number or, below 0, an end.
@@ -54,11 +56,22 @@ class _Survey:
         self._numbers = {tree.root: 0}
 
     def stages(self) -> list[Stage]:
-        stages = []
+        stages, budget = [], self._question.budget
+        before = budget.spent
         for node in self._nodes:  # which grows meanwhile
             stages.append(self._stage(node))
-            self._question.budget.foresee(len(self._nodes) / len(stages))
+            due = max(len(self._nodes), self._hp_pairs() if len(stages) == _SAMPLE else 0)
+            budget.expect((budget.spent - before) * (due / len(stages) - 1))
         return stages
+
+    def _hp_pairs(self) -> int:
+        """About how many there will be among the stages, going by the losses so far."""
+        pairs = 1
+        for who in () if self._question.is_unfellable else self._pair:
+            seen = [node.state.combatants[who].hp for node in self._nodes]
+            if step := gcd(*(seen[0] - hp for hp in seen)):
+                pairs *= max(seen[0] // step, 1)
+        return pairs
 
     def _stage(self, node: Node) -> Stage:
         if node.state.ended:  # by the round limit, which the flow sees to

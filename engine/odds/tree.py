@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from affray.engine.claims import Claims, overridden
 from affray.engine.decide import enact
-from affray.engine.odds.budget import Budget
+from affray.engine.odds.budget import MOST_PLAYS, Budget
 from affray.engine.odds.groups import Group, Grouping, is_common
 from affray.engine.odds.openings import state_key
 from affray.engine.odds.plans import Plans, commands_for
@@ -32,6 +32,8 @@ T = TypeVar("T", bound=Hashable)
 UNLIKELIEST = 10**9  # exploding dice are followed until they are rarer than one in this many
 _UNFELLABLE = 10**15
 _EVENTS_A_PLAY = 25
+_WORTH_PROBING, _PROBES, _DEEPEST_PROBE = 300, 15, 12
+_GOLDEN = 0.6180339887  # its multiples spread evenly
 
 
 class Branch(NamedTuple):
@@ -128,7 +130,7 @@ class Tree:
         while layer:
             self._expand([node for node in layer if node.branches is None])
             steps = sum(len(node.branches or ()) * len(values) for node, values in layer.items())
-            self._question.budget.spend(steps / 50)
+            self._question.budget.spend(steps / 60)
             parts = lcm(*(node.parts for node in layer))
             following = defaultdict[Node, dict[T, int]](dict)
             for node, values in layer.items():
@@ -171,7 +173,13 @@ class Tree:
         return self._crowd * (0.6 + len(node.played.events) / _EVENTS_A_PLAY)
 
     def _expand(self, nodes: Iterable[Node]) -> None:
-        planned = [(node, self._groups(node)) for node in nodes]
+        planned = []
+        for node in nodes:
+            planned.append((node, groups := self._groups(node)))
+            self._question.budget.spend(len(groups) * self._cost(node))
+        if (plays := sum(len(groups) for _, groups in planned)) > _WORTH_PROBING:
+            each = sorted(self._probe(planned, number) for number in range(1, _PROBES + 1))
+            self._question.budget.expect(plays * each[_PROBES // 2] / 2)
         for node, groups in planned:
             node.parts = sum(ways for group in groups for _, ways in group) or 1
             node.branches = []
@@ -181,6 +189,25 @@ class Tree:
                     if path and path[0].damage:
                         notes = (notes[0]._replace(amount=path[0].damage), *notes[1:])
                     node.branches.append(Branch(path, ways, child, notes, number))
+
+    def _probe(self, planned: list[tuple[Node, list[Group]]], number: int) -> float:
+        """The work that follows one of these plays, if all are like one path down from it (Knuth).
+
+        The mean of that is at least half its median, which one long path cannot inflate.
+        """
+        choices = [(node, group) for node, groups in planned for group in groups]
+        work, width = 0.0, 1
+        for depth in range(1, _DEEPEST_PROBE):
+            node, group = choices[int(number * depth * _GOLDEN % 1 * len(choices))]
+            child, _ = self._child(node, group[0][0], node.fallen)
+            if not child.played.wanted or self._roll_key(child.played):
+                break
+            choices = [(child, group) for group in self._groups(child)]
+            width *= len(choices)
+            work += width * self._cost(child)
+            if not 0 < width < MOST_PLAYS:
+                break
+        return work
 
     def _groups(self, node: Node) -> list[Group]:
         asked, wanted = self._question, node.played.wanted
@@ -199,7 +226,6 @@ class Tree:
             groups = self._grouping.of(
                 state, wanted, lambda path: self._play(node, path, node.fallen).wanted
             )
-        asked.budget.spend(len(groups) * self._cost(node))
         return groups
 
     def _declared(self, opened: State) -> State:

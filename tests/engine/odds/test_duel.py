@@ -3,7 +3,8 @@ from fractions import Fraction
 import pytest
 
 import affray
-from affray.engine.odds import flow
+from affray.engine.odds import duel_odds, flow, round_odds
+from affray.engine.odds.budget import MOST_PLAYS, Budget
 from tests.duels import NO_REACTIONS, duel, fighter
 
 # One in two does a point, and one point fells.
@@ -127,3 +128,18 @@ def test_a_duel_is_of_the_two_who_still_stand():
         affray.duel_odds(fight)
     fight.gm(target="c", damage=20)
     assert affray.duel_odds(fight).win == {"red": Fraction(1, 3), "blue": Fraction(1, 3)}
+
+
+@pytest.mark.parametrize("question", ["round", "duel"])
+def test_too_much_is_refused_after_little_work(question):
+    budget = Budget()
+    if question == "round":
+        scenario, solve = duel("greatswords", {}, {"count": 3}), round_odds
+        plan = affray.Declaration(targets=("b-1", "b-2", "b-3"), force=True)
+    else:
+        troll = {"hp": 60, "abilities": ["regeneration"]}
+        scenario, solve = duel("classic", troll, troll) | {"packs": ["basic"]}, duel_odds
+        plan = affray.Declaration(targets=("b",))
+    with pytest.raises(affray.Unsolvable):
+        solve(affray.Fight.start(scenario).state, {"a": plan}, budget=budget)
+    assert budget.spent < MOST_PLAYS / 20
