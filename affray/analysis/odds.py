@@ -19,7 +19,7 @@ from affray.engine.state import State
 from affray.events.commands import Declaration
 from affray.events.consequences import PhaseChanged
 from affray.events.errors import BadInput, Refused, located, quoted
-from affray.events.lenient import convert, loose_key
+from affray.events.lenient import convert, keyed
 from affray.events.limits import Name, RoundNumber
 from affray.events.log import LogSource
 from affray.events.nesting import check_nesting
@@ -131,8 +131,10 @@ def _standing(state: State, reference: str) -> str:
 def _read(state: State, who: str, fields: object, foe: str) -> Declaration:
     """Fields that name no targets, and no other action, are of an attack or ability on `foe`."""
     with located(f"declare.{who}"):
+        if not isinstance(fields, Declaration):
+            fields = keyed(fields, (*Declaration.__struct_fields__, *state.rules.declares))
         declared = respell_declaration(state, who, convert(fields, Declaration))
-    if not (foe and isinstance(fields, Mapping)) or "targets" in map(loose_key, map(str, fields)):
+    if not (foe and isinstance(fields, Mapping)) or "targets" in fields:
         return declared
     if ability := state.rules.abilities.get(declared.ability):
         is_aimed = range_of(ability) > 0 and not declared.to and ability.whom != "allies"

@@ -55,7 +55,11 @@ class AttackClaims(Claims):
         state = table.state
         rules: Any = state.rules
         who, target = state.combatants[roll.who], state.combatants[roll.against]
-        assert roll.against in state.declaration(roll.who).targets
+        declared = state.declaration(who.id)
+        # Once an ability has come into an attack, it goes ahead whatever the GM does.
+        is_hindered = not rules.abilities and _hindrance(state, who, declared, target)
+        if is_hindered or target.id not in declared.targets:
+            raise ValueError("by the rules there was no such attack")
         own = yield from table.roll_attack(who, "combat", target, D20)
         contests: Contests = {}
         if (terms := _interposing_terms(state, roll)) is not None:

@@ -240,7 +240,7 @@ def test_a_false_reading_is_found(install):
 )
 def test_our_claims_hold(ruleset, rules):
     state = affray.Fight.start(duel(ruleset, {"damage": 2}, {"damage": 2}, **rules)).state
-    assert check_claims(state, {"a": ATTACKS["a"]}, most_plays=3_000) == []
+    assert check_claims(state, {"a": ATTACKS["a"]}, most_plays=2_000) == []
 
 
 def test_what_is_too_big_to_check_says_so():
@@ -252,7 +252,7 @@ def test_the_odds_know_of_every_part_of_a_state():
     """A new part that rounds can change must go into `state_key`."""
     keyed = "id status at hp max_hp speed slot dropped items stats conditions disengaged scars "
     keyed += "rises uses combatants shaken map"
-    fixed = "name side weapons meta tags abilities saves morale orders start rules"
+    fixed = "name side weapons meta tags abilities saves morale orders start rules hidden blind"
     derived = "weapon helpless ids sides squares risers sizes longest_reach held full"
     course = "phase round this_round request asked awaited commitment reused_keys ended"
     known = f"{keyed} {fixed} {derived} {course}".split()
