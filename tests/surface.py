@@ -26,19 +26,28 @@ MODULES = ("affray", "affray.engine", "affray.hosting", "affray.server", "affray
 # These classes have further members for the project's own use. Only the ones named are public.
 ONLY = {
     "Fight": "start resume save pending over state events head secret result menu check "
-    "declare seal choose roll rule gm default",
+    "declare seal choose roll rule concede gm default",
     "State": "combatants rules phase round rounds outcome winner start declaration result copy",
     "Scenario": "ruleset combatants rules revision seed bot bots meta expect",
     "Run": "fight mismatches refusal report",
-    "Table": "state enter declared roll choose check_end",
+    "Table": "state enter declared roll choose check_end roll_attack attack_terms defense_terms wound "
+    "blow outcomes land heal inflict set_stat tell take_turn walk attack act end_step can_attack "
+    "sees push flee afresh",
+    "Combatant": "id name side hp max_hp speed at stats weapon weapons items tags abilities status "
+    "conditions stands can_act in_fight",
+    "Claims": "totals_only hp_only_fells rounds_are_alike squares_are_alike bystanders_are_idle",
+    "OldSchool": "stats classes",
+    "Outcome": "victim",
     "Host": "check close create export fights identify invite menu receipt send subscribe tick "
-    "view",
+    "view label finalize results delete delete_matching backup health metrics registry reveal "
+    "proof",
     "BotView": "combatants enemies is_legal menu pick round rules",
 }
 # These are set on an instance or a subclass, and so are looked for in the class's source.
 SET = {
     "Fight": "lines",
     "Host": "aio store",
+    "Table": "state",
     "BotView": "me",
     "Ruleset": "name revision stats",
     "Store": "name",
@@ -46,9 +55,18 @@ SET = {
     "UnsoundLog": "file line problem",
     "Refused": "message",
 }
-NOT = {"Audit": "fail", "Blame": "lapsed", "HostKey": "derive"} | dict.fromkeys(
+NOT = {
+    "Audit": "fail",
+    "Blame": "lapsed",
+    "Declaration": "spare_keys_go_in",
+    "Filter": "terms bounds matches",
+    "HostKey": "derive",
+    "Receipt": "message",
+    "Situation": "map",
+} | dict.fromkeys(
     ("Ruleset", "Greatswords", "Steps"),
-    "attack_options effect_names enlist reserved_words resolve settled sheet_only tables",
+    "checks_own_options effect_names holds_off is_converted kind_stats reserved_words resolve "
+    "settled takes_whole_monsters tables teller",
 )
 
 
@@ -123,7 +141,9 @@ def _returned(path, hint, documented, within=()):
         yield from _returned(path, part, documented, within)
     if not inspect.isclass(hint) or not issubclass(hint, Struct) or hint in within:
         return
-    if issubclass(hint, Event) or any(hint.__name__ in listed for listed in names().values()):
+    if issubclass(hint, Event) or any(
+        getattr(import_module(m), hint.__name__, None) is hint for m in MODULES
+    ):
         return
     for field, kind in get_type_hints(hint).items():
         if field in documented:
