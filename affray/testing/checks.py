@@ -15,6 +15,7 @@ from affray.engine.bots.erratic import erratic
 from affray.engine.bots.sensible import sensible
 from affray.engine.fold import evolve, first_state
 from affray.engine.odds import Unsolvable, check_claims
+from affray.engine.opening import restarted
 from affray.engine.requests import menu_for
 from affray.engine.ruleset import ruleset_of
 from affray.engine.state import HOLD
@@ -46,6 +47,7 @@ from affray.scenarios import load_scenario
 from affray.testing.plans import FIGHT_ID, Player
 
 _MOST_PLAYS = 2500
+_DUEL_ROUNDS = 3
 _MEMORY = (
     "A round may depend on its table alone: not on `random`, the clock, or anything kept from an "
     "earlier round but stats"
@@ -269,7 +271,8 @@ def _as_sent(command: Command) -> dict[str, Any]:
 def check_odds(player: Player) -> None:
     """Exact odds, with the shortcuts that the ruleset claims, agree with playing every face."""
     fight = player.fight
-    opening = Fight.open(fight.state.start, fight.secret).state
+    start = restarted(fight.state.start, rules={"max_rounds": _DUEL_ROUNDS})
+    opening = Fight.open(start, fight.secret).state
     plans: dict[str, Declaration] = {}
     for _, command in _commands(fight):
         if isinstance(command, Declare) and command.by != "seat" and len(plans) < 2:

@@ -30,6 +30,7 @@ from affray.events.commands import (
     Rule,
     Seal,
 )
+from affray.events.consequences import DeclarationsAsked
 from affray.events.errors import AffrayError, Refused
 from affray.events.orders import Orders
 from affray.replays.fight import DiceMode, Fight
@@ -48,7 +49,8 @@ ACTIONS = (
     *("move", "move", "retreat", "recover", "other", "time_out", "open", "open", "shut"),
 )
 ACTS = (
-    *("note", "damage", "damage", "heal", "set", "place", "effect", "effect", "lift", "remove"),
+    *("note", "damage", "heal", "set", "place", "effect", "effect", "lift", "remove"),
+    *["fell"] * 3,
     *("give", "take", "bring_back", "roll", "add", "rewind", "rewind", "end", "concede"),
     *("orders", "square", "open", "shut"),
 )
@@ -63,8 +65,9 @@ class Move(NamedTuple):
 
 
 class Meddling(NamedTuple):
-    """What the GM tries once the round has had `after` commands."""
+    """What the GM tries `after` so many declarations or, `at_pause`, so many other answers."""
 
+    at_pause: bool
     after: int
     act: str
     target: int
@@ -126,13 +129,17 @@ class Player:
         this_round, moves = state.this_round, cycle(planned.moves)
         number, asked = state.round, Counter[tuple[str, ...]]()
         meddlings = sorted(planned.meddlings)
-        for count in range(_MOST_COMMANDS):
-            if meddlings and (fight.over or meddlings[0].after <= count):
+        answers = Counter[bool]()  # at pauses, and not
+        for _ in range(_MOST_COMMANDS):
+            at_pause = not isinstance(state.asked, DeclarationsAsked)
+            now = at_pause, answers[at_pause]
+            if meddlings and (fight.over or meddlings[0][:2] <= now):
                 self._meddle(meddlings.pop(0))
             elif fight.over:
                 return
             else:
                 request = fight.pending[0]
+                answers[at_pause] += 1
                 asked[label := (request.actor, request.purpose, request.against)] += 1
                 luck = Random(repr((planned.luck, label, asked[label])))
                 self._send(self._answer(request, moves, luck))
@@ -231,7 +238,9 @@ class Player:
 
     def _act(self, meddling: Meddling) -> Command:
         state, number = self._state, meddling.number
-        who = state.combatants[_picked(state.ids, meddling.target)]
+        # Most can go wrong with those whom a waiting roll or choice is about.
+        involved = [getattr(state.asked, role, "") for role in ("against", "actor")] * 2
+        who = state.combatants[_picked([*filter(None, involved), *state.ids], meddling.target)]
         if meddling.act == "concede":
             return Concede(who.side, by="gm")
         faces = _faces("1d6", Random(number)) if "entered" in state.start.dice else None
@@ -243,6 +252,7 @@ class Player:
         doors = [*(state.map.squares("+/") if state.map else ())] or [square(number)]
         aimed: Mapping[str, dict[str, Any]] = {
             "damage": {"damage": points, **amount},
+            "fell": {"damage": who.hp or 1},
             "heal": {"heal": points, **amount},
             "set": {"set": {stat: number % 4 * (10 if stat == "speed" else 3)}},
             "place": {"place": square(number)},

@@ -37,7 +37,7 @@ _SIDES = ("red", "blue", "green")
 _MARKS = "###++/~=>"
 _DAMAGE = ("1d4", "1d8", 6, "2d4", "1d6+1", "1d12", ["1d3", "1d3", "1d6"], "1d4+1d6")
 _SHAPES: Sequence[Document] = ({}, {}, {"reach": 10}, {"range": 30}, {"natural": True})
-_DICE: Sequence[DiceMode] = ("entered", "seed", "committed")
+_DICE: Sequence[DiceMode] = ("entered", "entered", "seed", "committed")
 _numbers = st.sampled_from(range(SQUARES))
 
 
@@ -200,7 +200,8 @@ def plans(
     modes = _DICE if dice is None else [convert(dice, DiceMode, "dice")]  # type: ignore[arg-type]
     extras = st.lists(_row(_numbers, _numbers), max_size=3)
     move = _row(st.sampled_from(ACTIONS), _numbers, extras).map(Move._make)
-    meddling = _row(st.integers(0, 9), st.sampled_from(ACTS), _numbers, _numbers)
+    when = st.sampled_from((False, True, True)), st.sampled_from((0, 0, 0, 1, 1, 2, 3, 5))
+    meddling = _row(*when, st.sampled_from(ACTS), _numbers, _numbers)
     planned = _row(
         st.lists(move, min_size=1, max_size=4),
         st.integers(0, 255),

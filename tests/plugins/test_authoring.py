@@ -7,7 +7,7 @@ import pytest
 
 import affray
 import affray.engine
-from affray.engine import D20, Blame, Option, wound
+from affray.engine import D20, Blame, Claims, Option, wound
 from affray.events.commands import Event
 from tests.cli.play.table import play
 from tests.plugins.packages import EXAMPLE, Slugfest, own_rulesets
@@ -118,7 +118,8 @@ def test_a_roll_against_oneself_or_nobody_is_no_damage_to_the_log(against):
     assert "nerve" in affray.replay_page(lines)
 
 
-def test_exact_odds_count_regeneration():
+@pytest.mark.parametrize("claims", [Claims(), Claims(hp_only_fells=True, rounds_are_alike=True)])
+def test_exact_odds_count_regeneration(claims):
     """Ali fells Joe with two hits running, and a miss lets Joe heal. Joe needs one hit."""
 
     def play_round(self, table):
@@ -132,7 +133,7 @@ def test_exact_odds_count_regeneration():
             yield from table.wound(ali, 1, joe, "X1")
 
     roster = [BOXERS[0] | {"hp": 1}, BOXERS[1] | {"hp": 2}]
-    ruleset(play_round=play_round)
+    ruleset(play_round=play_round, claims=claims)
     odds = affray.duel_odds({"ruleset": "mine", "rules": {"max_rounds": 0}, "combatants": roster})
     # With p at 2 hp and q at 1: p = (q + p) / 3 and q = (1 + p) / 3. With no healing p is 1/4.
     assert odds.win["red"] == Fraction(1, 5)

@@ -134,16 +134,6 @@ class TrustsTheGM(Brawl, frozen=True):
         yield from table.wound(target, roll.total // target.hp, who, "X1")
 
 
-class RegeneratesInSecret(Brawl, frozen=True):
-    claims = Claims(hp_only_fells=True, rounds_are_alike=True)
-
-    def play_round(self, table):
-        yield from super().play_round(table)
-        for who, _ in table.declared():
-            if who.stands:
-                yield from table.heal(who, 1, who, "X2", "regeneration")
-
-
 class RagesWhenHurt(Brawl, frozen=True):
     claims = Claims(hp_only_fells=True)
 
@@ -200,9 +190,8 @@ def test_the_scenario_has_the_command_that_failed_and_fails_alike(ruleset, said,
     assert said in status(fault, tmp_path).report[0]
 
 
-@pytest.mark.parametrize("ruleset", [RegeneratesInSecret, RagesWhenHurt])
-def test_a_false_claim_about_the_odds_is_named(ruleset):
-    fault, _ = caught(ruleset, examples=4)
+def test_a_false_claim_about_the_odds_is_named():
+    fault, _ = caught(RagesWhenHurt, examples=4)
     assert fault.check == "odds"
     assert "`hp_only_fells`" in str(fault)
 
@@ -210,7 +199,7 @@ def test_a_false_claim_about_the_odds_is_named(ruleset):
 def test_the_gm_steps_in_at_pauses():
     three = [{"id": one, "side": one, "hp": 3} for one in "abc"]  # or a fall would end the fight
     melee = st.just({"ruleset": "brawl", "combatants": three})
-    fault, scenario = caught(TrustsTheGM, examples=500, scenarios=melee)
+    fault, scenario = caught(TrustsTheGM, examples=100, scenarios=melee)
     assert isinstance(fault.__cause__, ZeroDivisionError)
     assert scenario["rounds"][0]["interrupt"][0]["pause"] >= 1
     with pytest.raises(ZeroDivisionError):
