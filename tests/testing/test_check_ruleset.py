@@ -127,9 +127,10 @@ class BreaksTheBots(Brawl, frozen=True):
 
 
 class TrustsTheGM(Brawl, frozen=True):
-    """It takes it that whoever stood when a roll was asked for still does when it is in."""
+    """It takes it that one who stood when it was hit still does when the damage is rolled."""
 
     def strike(self, table, who, target):
+        yield from table.roll(who, "hit", target, D20, rule="X1")
         roll = yield from table.roll(who, "damage", target, "1d4", rule="X1")
         yield from table.wound(target, roll.total // target.hp, who, "X1")
 
@@ -199,7 +200,7 @@ def test_a_false_claim_about_the_odds_is_named():
 def test_the_gm_steps_in_at_pauses():
     three = [{"id": one, "side": one, "hp": 3} for one in "abc"]  # or a fall would end the fight
     melee = st.just({"ruleset": "brawl", "combatants": three})
-    fault, scenario = caught(TrustsTheGM, examples=100, scenarios=melee)
+    fault, scenario = caught(TrustsTheGM, examples=300, scenarios=melee)
     assert isinstance(fault.__cause__, ZeroDivisionError)
     assert scenario["rounds"][0]["interrupt"][0]["pause"] >= 1
     with pytest.raises(ZeroDivisionError):

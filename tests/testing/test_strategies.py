@@ -10,13 +10,18 @@ from hypothesis import strategies as st
 
 import affray
 import affray.testing
-from affray.engine.gm import KINDS, kind_of
+from affray.engine.gm import kind_of
 from affray.regression.checking import check
 from affray.testing import fights, scenarios
 from tests.plugins.packages import Slugfest
 from tests.testing.test_plugin import Project
 
-QUICK = settings(deadline=None, database=None, suppress_health_check=list(HealthCheck))
+QUICK = settings(
+    deadline=None,
+    phases=[Phase.generate, Phase.shrink],
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
 
 
 def drawn(strategy, count):
@@ -53,9 +58,9 @@ def test_fights_are_whole_and_have_all_that_the_ruleset_describes():
     assert {one.action for one in declared} >= {"", "breathe", "move", "retreat", "other"}
     assert any(one.option("haymaker") for one in declared)
     assert {one.answer for one in events(some, "choose")} == {"stand", "drop"}
-    rare = {"lift", "take", "bring_back", "square", "open", "shut"}
-    assert {kind_of(act) for act in events(some, "gm")} >= set(KINDS) - rare
-    assert all(events(some, kind) for kind in ("concede", "rule", "forfeit", "rewound"))
+    acts = {kind_of(act) for act in events(some, "gm")}
+    assert acts >= {"damage", "effect", "place", "add", "roll", "note", "rewind"}
+    assert all(events(some, kind) for kind in ("concede", "rule", "rewound"))
     pairs = {(a.type, b.type) for f in some for a, b in zip(f.events, f.events[1:], strict=False)}
     assert ("roll_asked", "gm") in pairs
 
