@@ -1,5 +1,7 @@
 """Whom the bot `sensible` attacks, and with what. It is released, so this never changes."""
 
+from msgspec.structs import replace
+
 from affray.engine.abilities.aiming import Occasion, holds, share_a_word
 from affray.engine.abilities.carrying import regeneration
 from affray.engine.bots.judging import is_immune
@@ -14,7 +16,7 @@ from affray.events.sheets import Weapon
 _LARGEST_GANG = 6
 
 
-def attack_for(view: BotView, enemies: list[Combatant]) -> Declaration:
+def attack_for(view: BotView, enemies: list[Combatant], *, stay: bool = False) -> Declaration:
     me, state = view.me, state_behind(view)
     preferred = _preferred(view, enemies)
     is_choosy, enemies = bool(preferred), preferred or enemies
@@ -40,6 +42,8 @@ def attack_for(view: BotView, enemies: list[Combatant]) -> Declaration:
         enemies = [enemy for enemy in enemies if not is_immune(state, enemy, kinds)] or enemies
     target = _best_target(view, weapon, enemies)
     plan = Declaration(targets=(target.id,), weapon="" if weapon is me.weapon else weapon.name)
+    if stay:  # so that it has no idea that takes a walk
+        plan, me = plan.having(stay=True), replace(me, speed=0)
     situation = Situation(me, weapon, target, enemies, view.has_allies, view.round, state.map)
     # The one check decides what is allowed, so an idea needs only to be worth having.
     for idea in view.rules.tactics(situation):

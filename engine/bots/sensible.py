@@ -93,7 +93,7 @@ def _plans(view: BotView, enemies: list[Combatant]) -> Iterator[Declaration]:
         yield from (Declaration("move", to=to) for to in way.path[: -keeps_at // SQUARE][-1:])
     stays = post or (keeps_at and not weapon.range)
     if stays and attack.targets:
-        yield attack.having(stay=True)
+        yield attack_for(view, enemies, stay=True)
     yield attack
     yield HOLD
 
