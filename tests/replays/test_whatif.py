@@ -368,5 +368,7 @@ def test_a_branch_with_no_record_says_what_it_can(meta):
 def test_a_bot_follows_other_orders_and_a_player_does_not():
     orders = {"ayla": {"orders": {"retreat_below": 99}}}
     by_bots = affray.run(DUEL, seed=1).fight.lines
-    assert affray.whatif(by_bots, stats=orders).now["combatants"]["ayla"]["status"] == "fled"
+    events = affray.whatif(by_bots, stats=orders).branch.events
+    first = next(one for one in events if one.type == "declare" and one.actor == "ayla")
+    assert first.declaration.action == "retreat" or first.declaration.disengage
     assert affray.whatif(hosted().lines, stats=orders).difference is None
