@@ -65,6 +65,7 @@ Hindrance = Literal[
     "no_door",
     "occupied",
     "ally_in_area",
+    "nobody_in_area",
 ]
 
 # The course of the fight

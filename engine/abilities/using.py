@@ -76,6 +76,9 @@ def use(table: Asker, user: Combatant, declared: Declaration) -> Playing[Outcome
         elif ability.area:
             caught = in_area(state, ability, user, goal.at)
             occasion = Occasion("used", user)
+            if declared.careful and not caught:
+                yield Lapsed(user.id, USE, "nobody_in_area", "A3", ability=name)
+                return []
             for ally in caught if declared.careful else ():
                 if ally.side == user.side and passes(state, ability, occasion, ally):
                     yield Lapsed(user.id, USE, "ally_in_area", "A3", ally.id, name)

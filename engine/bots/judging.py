@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from affray.engine.abilities.aiming import (
     Occasion,
+    covers,
     figure,
     fits,
     in_area,
@@ -16,6 +17,7 @@ from affray.engine.ground import (
     DIRECTIONS,
     SQUARE,
     Goal,
+    beside,
     beside_enemy,
     clear_line,
     distance,
@@ -125,17 +127,33 @@ def _areas(
     worth_of: Callable[[Combatant], float],
 ) -> Iterator[tuple[float, Declaration]]:
     ability = state.rules.abilities[name]
+    assert ability.area
+    is_harmful = _is_harmful(state, ability)
+    front = _front_line(state, me, enemies) if is_harmful else []
     for mark in _aims(state, me, ability, enemies):
         goal = Goal(mark)
+        if any(covers(ability.area, me.at, goal.at, square) for square in front):
+            continue
         worths = [worth_of(who) for who in in_area(state, ability, me, goal.at)]
         if min(worths, default=0) < 0:
             continue
         # Allies may yet walk into it, and then it is better not used at all.
-        plan = Declaration(ability=name, careful=_is_harmful(state, ability))
+        plan = Declaration(ability=name, careful=is_harmful)
         if isinstance(mark, Combatant):
             yield sum(worths), plan if mark is me else plan.having(targets=(mark.id,))
         else:
             yield sum(worths), plan.having(to=mark)
+
+
+def _front_line(state: State, me: Combatant, enemies: Sequence[Combatant]) -> list[Square]:
+    """Where allies will stand if they walk up to their nearest enemies."""
+    squares = []
+    for ally in _allies(state, me):
+        foe = min(enemies, key=lambda enemy: distance(ally.at, enemy.at))
+        is_near = 0 < distance(ally.at, foe.at) <= ally.speed + ally.weapon.reach
+        if ally is not me and ally.can_act and ally.weapon.reach and is_near:
+            squares.append(beside(foe.at, toward(foe.at, ally.at)))
+    return squares
 
 
 def _aims(

@@ -33,6 +33,7 @@ PHRASES = {
     "hindrance.occupied": "someone stands in the doorway",
     "hindrance.no_door": "it is {what} already, or gone",
     "hindrance.ally_in_area": "it would catch {target}",
+    "hindrance.nobody_in_area": "it would catch nobody",
     "label.C11.modifier": "from the GM",
     "term.C11.modifier": "the GM's modifier",
     "term.A5.modifier": "the ability's modifier to saves",

@@ -55,7 +55,8 @@ def test_a_fireball_bursts_on_friends_too_with_a_save_for_half(ruleset):
 def test_a_careful_caster_keeps_the_spell(ruleset):
     game = Game(ruleset, ayla(0, 0, abilities="fireball"), bo(6, 0), orc(10, 0))
     game.play(ayla=use("fireball", "orc", careful=True))
-    assert game.hp("bo", "orc") == [20, 20]
+    game.play(ayla=use("fireball", to=[20, 0], careful=True))
+    assert [one.why for one in game.events(Lapsed)] == ["ally_in_area", "nobody_in_area"]
     assert game.fight.menu("ayla").abilities["fireball"].uses == 1
 
 
