@@ -39,11 +39,13 @@ def cover_terms(state: State, attacker: Combatant, target: Combatant) -> list[Te
     return []
 
 
-def crowds_near(state: State, at: Square, feet: int) -> Iterator[tuple[int, Crowd]]:
-    """Each with its distance, seen or not, in no order."""
+def crowds_near(
+    state: State, at: Square, feet: int, side: str | None = None
+) -> Iterator[tuple[int, Crowd]]:
+    """Each with its distance, seen or not, in no order. Those of `side` alone may be left out."""
     radius, squares, (x, y) = feet // SQUARE, state.squares, at
     if state.map:
-        for square in state.map.within(held_by_others(state), at, radius):
+        for square in state.map.within(held_by_others(state, side), at, radius):
             yield distance(at, square), squares[square]
     elif len(squares) <= (2 * radius + 1) ** 2:
         for square, crowd in squares.items():
@@ -75,7 +77,7 @@ def _enemies_seen(state: State, side: str, at: Square, feet: int) -> list[tuple[
 
 def enemies_near(state: State, side: str, at: Square, feet: int) -> Iterator[str]:
     """The enemies of `side` within `feet` of a square, seen or not, in no order."""
-    for _, crowd in crowds_near(state, at, feet):
+    for _, crowd in crowds_near(state, at, feet, side):
         for (other, _), ids in crowd.items():
             if other != side:
                 yield from ids
