@@ -91,7 +91,8 @@ def _offer(book: Ledger, asked: did.ChoiceAsked) -> Found | None:
 def _lapse(book: Ledger, lapse: did.Lapsed) -> Iterator[Entry | None]:
     who, target = lapse.who, lapse.target
     if lapse.rule.startswith(("G7", "G13", "G14")):
-        yield from contests(book, "maneuver", who, target) or [book.now(Judged, who, target)]
+        maneuvers = contests(book, "maneuver", who, target)
+        yield maneuvers[-1] if maneuvers else book.now(Judged, who, target)
         yield from _fumbles(book, who) if who == target else ()
     if lapse.what == "disengage" and lapse.why != "immobile":
         yield from contests(book, "disengage", who)

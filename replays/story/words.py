@@ -54,7 +54,7 @@ def _bases() -> tuple[type[Ruleset], ...]:
 
 
 @cache
-def _phrases(teller: type[Teller]) -> Mapping[str, str]:
+def _phrases(teller: Teller) -> Mapping[str, str]:
     """Any ruleset may borrow a gait or a hindrance from those whose events the log's format has."""
     borrowed = {key: words for base in _bases() for key, words in base.teller.phrases.items()}
     return {**borrowed, **PHRASES, **teller.phrases}
@@ -74,9 +74,9 @@ class Wording:
 
     def __init__(self, state: State | None = None) -> None:
         self.rules = state.rules if state else None
-        self.teller = _teller_of(state) if state else Teller()
+        self.teller = _teller_of(state) if state else Ruleset.teller
         self.tellers = [self.teller] if state else [base.teller for base in _bases()]
-        self.phrases = _phrases(type(self.teller))
+        self.phrases = _phrases(self.teller)
         self._everyone = state.combatants if state else {}
 
     def __call__(self, who: str) -> str:
