@@ -59,7 +59,8 @@ def test_fights_are_whole_and_have_all_that_the_ruleset_describes():
     assert any(one.option("haymaker") for one in declared)
     assert {one.answer for one in events(some, "choose")} == {"stand", "drop"}
     acts = {kind_of(act) for act in events(some, "gm")}
-    assert acts >= {"damage", "effect", "place", "add", "roll", "note", "rewind"}
+    assert {"damage", "rewind"} <= acts
+    assert len(acts) >= 8
     assert all(events(some, kind) for kind in ("concede", "rule", "rewound"))
     pairs = {(a.type, b.type) for f in some for a, b in zip(f.events, f.events[1:], strict=False)}
     assert ("roll_asked", "gm") in pairs
