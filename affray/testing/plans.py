@@ -172,7 +172,7 @@ class Player:
                 return Roll(actor, _faces(request.dice, luck), by="gm")
             case "rule":
                 whom, effect = luck.choice(state.ids), luck.choice(state.rules.effect_names())
-                deeds = [{"damage": 3}, {"heal": 3}, {"effect": effect}]
+                deeds: list[dict[str, Any]] = [{"damage": 3}, {"heal": 3}, {"effect": effect}]
                 return Rule(actor, (Deed(target=whom, **luck.choice(deeds)),), by="gm")
         default = default_for(state, request)
         assert default
