@@ -80,7 +80,10 @@ class Ruleset(Rules, frozen=True):
         """Raise Refused if this ruleset forbids a declaration that the common rules allow."""
 
     def holds_off(self, state: State, who: Combatant, at: Square) -> bool:
-        """Whether a walker must stop on a square, by a rule that the common ones lack."""
+        """Whether a walker must stop on a square, by a rule that the common ones lack.
+
+        `help["held_off"]` tells a player what to do about it.
+        """
         return False
 
     def tactics(self, situation: Situation) -> Iterable[Mapping[str, Any]]:
