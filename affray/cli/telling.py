@@ -220,9 +220,6 @@ class StoryPrinter:
         self._changed, self._tone = {}, ""
 
 
-Teller = StoryPrinter  # as `affray play` still calls it
-
-
 def tell(source: LogSource, last_line: int | None = None, whatif: Sequence[str] = ()) -> None:
     """Tell a log, as it is read, to its end or to `last_line`."""
     printer = StoryPrinter(whatif)

@@ -16,7 +16,7 @@ from affray.cli.play.questions import Choosing, Declaring, Question, Rolling, Ru
 from affray.cli.play.seats import Seats
 from affray.cli.play.terminal import Terminal
 from affray.cli.play.words import Abandoned, Words, groups_of, sides_of
-from affray.cli.telling import Teller, print_map, print_standing
+from affray.cli.telling import StoryPrinter, print_map, print_standing
 from affray.engine.bots import bot_names, command_for, find_bot
 from affray.engine.decide import awaiting
 from affray.engine.declarations import able
@@ -43,7 +43,7 @@ class Preferences(Struct):
 class Game:
     def __init__(self, fight: Fight, log: LogFile, seats: Seats, preferences: Preferences) -> None:
         self._fight, self._log, self._seats, self._preferences = fight, log, seats, preferences
-        self._terminal, self._teller = Terminal(), Teller()
+        self._terminal, self._story = Terminal(), StoryPrinter()
         self._terminal.completions = self._completions
         self._question = Question(fight.state)
         self._request: Request | None = None
@@ -102,8 +102,8 @@ class Game:
         # A long fight is told again only from its last finished round.
         told = rounds[-2] + 1 if len(rounds) > 3 else 0
         with redirect_stdout(io.StringIO()):
-            self._teller.follow(events[:told])
-        self._teller.follow(events[told:])
+            self._story.follow(events[:told])
+        self._story.follow(events[told:])
         self._is_map_due = bool(told and fight.state.map)
         say()
         self._pass_on_notices()
@@ -229,7 +229,7 @@ class Game:
 
     def _tell(self) -> None:
         """As late as may be, since a roll is best told together with what it came to."""
-        self._teller.follow(self._untold)
+        self._story.follow(self._untold)
         self._untold = []
         self._pass_on_notices()
 
