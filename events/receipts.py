@@ -11,9 +11,11 @@ One for a player's copy begins `affray receipt 2`, and has its `sides` in JSON b
 Only that line can hold a newline, so no two receipts share a message.
 """
 
+import sys
 from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Self
 
 import msgspec
@@ -66,15 +68,29 @@ class Receipt(Record, frozen=True):
 
     def verify(self) -> bool:
         """Whether `host_key` signed this. Whose key that is, only the log or the host can say."""
-        public = import_extra(_ED25519, "sign").Ed25519PublicKey
-        from cryptography.exceptions import InvalidSignature
-
-        with suppress(InvalidSignature, ValueError):
-            public.from_public_bytes(bytes.fromhex(self.host_key)).verify(
-                bytes.fromhex(self.signature), self.message()
-            )
-            return True
+        message = self.message()
+        is_signed = _is_signed_in_python if sys.platform == "emscripten" else _is_signed
+        with suppress(ValueError):  # what is no hex, or no key
+            return is_signed(bytes.fromhex(self.host_key), bytes.fromhex(self.signature), message)
         return False
+
+
+def _is_signed(key: bytes, signature: bytes, message: bytes) -> bool:
+    public = import_extra(_ED25519, "sign").Ed25519PublicKey
+    from cryptography.exceptions import InvalidSignature
+
+    with suppress(InvalidSignature):
+        public.from_public_bytes(key).verify(signature, message)
+        return True
+    return False
+
+
+def _is_signed_in_python(key: bytes, signature: bytes, message: bytes) -> bool:
+    """For verify.html, which brings `ecdsa`: PyPI has no `cryptography` for a browser."""
+    ecdsa = import_module("ecdsa")
+    with suppress(ecdsa.BadSignatureError, ecdsa.MalformedPointError):
+        return bool(ecdsa.VerifyingKey.from_string(key, ecdsa.Ed25519).verify(signature, message))
+    return False
 
 
 class HostKey:
