@@ -35,7 +35,7 @@ def replay_page(log: LogSource, parent: LogSource | None = None) -> str:
 def page_chunks(log: LogSource, parent: LogSource | None = None) -> Iterator[bytes]:
     """The page in UTF-8, a piece at a time, for a file or a socket. Any error comes at once."""
     content = content_of(log, parent)
-    parts = _code() | {"verdict": escape(inert(content.audit.verdict))}
+    parts = page_code(_OWN / "main.js") | {"verdict": escape(inert(content.audit.verdict))}
     before, after = (
         Template(half).substitute(parts).encode()
         for half in _read(_OWN / "replay.html").split("$data")
@@ -46,13 +46,15 @@ def page_chunks(log: LogSource, parent: LogSource | None = None) -> Iterator[byt
 
 
 @cache
-def _code() -> dict[str, str]:
-    script = "\n".join(_modules(_OWN / "main.js", {}).values())
-    sheets = [*(PARTS / f"{name}.css" for name in _STYLES), _OWN / "replay.css"]
+def page_code(main: Path, *own_sheets: Path, also_allowed: str = "") -> dict[str, str]:
+    """A page's one `script` and `style`, and a `policy` that allows no more but `also_allowed`."""
+    script = "\n".join(_modules(main.resolve(), {}).values())
+    sheets = [*(PARTS / f"{name}.css" for name in _STYLES), _OWN / "replay.css", *own_sheets]
     style = "\n".join(map(_read, sheets))
     policy = (
-        f"default-src 'none'; script-src {_allowing(script)}; style-src {_allowing(style)}; "
-        "img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+        "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; "
+        f"require-trusted-types-for 'script'; style-src {_allowing(style)}; "
+        f"script-src {_allowing(script)} {also_allowed}"
     )
     return {"script": script, "style": style, "policy": policy}
 

@@ -4,41 +4,23 @@ import os
 import zlib
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
-from io import BytesIO
-from itertools import islice
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
-from affray.engine.rulesets import MissingRuleset
-from affray.events.codec import encode
-from affray.events.errors import BadInput, UnsoundLog, located
-from affray.events.files import encoding_of, using
+from affray.events.errors import BadInput, located
 from affray.events.log import LogSource
-from affray.replays.audit import Finding, audit
 from affray.replays.explain import Reason
-from affray.replays.explain.branches import beside_parent
 from affray.replays.explain.rewinds import Rewinds
 from affray.replays.explain.tracing import by_round
-from affray.replays.folding import read_log, states
-from affray.replays.luck import Luck, luck
+from affray.replays.luck import luck
+from affray.replays.page.fortunes import Fortunes, fortunes_of
+from affray.replays.page.lines import Lines, as_hashed, as_utf8, bytes_of, folded_length
+from affray.replays.page.verdict import Verdict, verdict_of
+from affray.replays.whatif import compare
 
-MAX_PAGE_LOG_BYTES = 32 << 20
 _BASE64_AT_ONCE = 3 << 16
-
-
-class Verdict(Struct):
-    """A log is not `audited` without its ruleset. It is then `sound` if its chain holds."""
-
-    sound: bool
-    complete: bool
-    verdict: str
-    line: int | None = None
-    problem: str | None = None
-    expected: str | None = None
-    findings: list[Finding] = []
-    audited: bool = True
 
 
 class Told(Struct, array_like=True):
@@ -87,18 +69,24 @@ class Explained:
         return map(zlib.decompress, self._reasons)
 
 
-class Content(Struct):
-    """`restored` is the log with its lines as they were hashed, if an editor has changed that.
+class WhatIf(Struct):
+    """A branch beside its parent. `parting` and `new_rolls` are lines of the branch."""
 
-    `whatif` sets a branch beside its parent, in sentences.
-    """
+    sentences: list[str]
+    parting: int | None
+    new_rolls: tuple[int, ...]
+    improvised_from: int | None
+
+
+class Content(Struct):
+    """`restored` is the log with its lines as they were hashed, if an editor has changed that."""
 
     name: str
     log: bytes
     restored: bytes | None
     audit: Verdict
-    luck: Luck | None
-    whatif: list[str]
+    luck: Fortunes | None
+    whatif: WhatIf | None
     explained: Explained
 
     def as_json(self) -> Iterator[bytes]:
@@ -129,118 +117,33 @@ def _as_one_array(key: bytes, arrays: Iterable[bytes]) -> Iterator[bytes]:
     yield b"]"
 
 
-class _Lines:
-    """The first so many lines of some bytes, to be read again and again with no list of them."""
-
-    def __init__(self, data: bytes, most: int | None = None) -> None:
-        self._data, self._most = data, most
-
-    def __iter__(self) -> Iterator[bytes]:
-        lines = (line for run in BytesIO(self._data) for line in run.splitlines(keepends=True))
-        return islice(lines, self._most)
-
-
-def content_of(source: LogSource, parent: LogSource | None = None) -> Content:
+def content_of(
+    source: LogSource, parent: LogSource | None = None, verdict: Verdict | None = None
+) -> Content:
+    """It audits the log, unless it is given the `verdict`."""
     file = os.fspath(source) if isinstance(source, str | os.PathLike) else ""
     with located(file=file):
-        exact = _bytes_of(source)
-        text = _as_utf8(exact)
-        verdict = _audited(_Lines(text))
-    hashed = _as_hashed(text)
-    usable, damage = _usable(_Lines(hashed))
-    if damage and not verdict.audited:
-        verdict = _unsound(damage, verdict)
-    is_weighed = verdict.sound and verdict.audited
+        exact = bytes_of(source)
+        text = as_utf8(exact)
+        verdict = verdict or verdict_of(Lines(text))
+    hashed = as_hashed(text)
+    usable, damage = folded_length(Lines(hashed))
+    is_playable = verdict.sound and verdict.audited and not verdict.copy
     return Content(
         name=Path(file).name.encode(errors="replace").decode() or "fight.jsonl",
         log=exact,
         restored=None if hashed == exact else hashed,
         audit=verdict,
-        luck=luck([_Lines(hashed)]) if is_weighed else None,
-        whatif=beside_parent(_Lines(hashed), parent),
-        explained=Explained(_Lines(hashed, usable) if usable else None),
+        luck=fortunes_of(luck([Lines(hashed)])) if is_playable else None,
+        whatif=None if damage else _whatif(Lines(hashed), parent if is_playable else None),
+        explained=Explained(Lines(hashed, usable) if usable else None),
     )
 
 
-def _bytes_of(source: LogSource) -> bytes:
-    if isinstance(source, str | os.PathLike):
-        with using(source), Path(source).open("rb") as file:
-            exact = file.read(MAX_PAGE_LOG_BYTES + 1)
-    else:
-        exact = _joined(source if isinstance(source, Iterable) else [source])
-    if len(exact) > MAX_PAGE_LOG_BYTES:
-        raise BadInput(
-            f"a page holds a log of up to {MAX_PAGE_LOG_BYTES >> 20} MiB, and this is larger; "
-            "`affray replay` and `affray explain` read it in the terminal"
-        )
-    return exact
-
-
-def _joined(lines: Iterable[object]) -> bytes:
-    joined = BytesIO()
-    is_open = False  # the last line has no ending
-    for line in lines:
-        if not isinstance(line, bytes):
-            raise BadInput("give a log as a path, or as its lines in bytes")
-        joined.write(b"\n" * is_open + line)
-        is_open = bool(line) and not line.endswith((b"\n", b"\r"))
-        if joined.tell() > MAX_PAGE_LOG_BYTES:
-            break
-    return joined.getvalue()
-
-
-def _as_utf8(exact: bytes) -> bytes:
-    if (encoding := encoding_of(exact)) == "utf-8-sig":
-        return exact
-    return exact.decode(encoding, errors="replace").encode()
-
-
-def _as_hashed(text: bytes) -> bytes:
-    """Each line as it was hashed and under its own number, and from any bad line on as it is."""
-    hashed, count = BytesIO(), 0
-    try:
-        for number, line, _ in read_log(_Lines(text)):
-            hashed.write(b"\n" * (number - 1 - count) + line)
-            count = number
-    except UnsoundLog as error:
-        hashed.write(b"\n" * (error.line - 1 - count))
-        hashed.writelines(islice(_Lines(text), error.line - 1, None))
-    return text if (restored := hashed.getvalue()) == text else restored
-
-
-def _usable(lines: _Lines) -> tuple[int, UnsoundLog | None]:
-    """How many lines can be folded, and why no more. A forgery may be shown to its end."""
-    usable = 0
-    try:
-        for number, _, _ in states(lines):
-            usable = number
-    except UnsoundLog as error:
-        return usable, error
-    return usable, None
-
-
-def _audited(lines: _Lines) -> Verdict:
-    try:
-        report = audit(lines)
-    except MissingRuleset as missing:
-        problem = missing.problem.partition(";")[0]  # the advice after it is for the page's maker
-        verdict, text = f"not audited: {problem}", f"No rule or die was checked, since {problem}."
-        findings = [Finding("rules", "unshown", text)]
-        return Verdict(True, False, verdict, findings=findings, audited=False)
-    return Verdict(
-        sound=report.sound,
-        complete=report.complete,
-        verdict=report.verdict,
-        line=report.line,
-        problem=report.problem,
-        expected=encode(report.expected).decode() if report.expected else None,
-        findings=report.findings(),
-    )
-
-
-def _unsound(damage: UnsoundLog, unaudited: Verdict) -> Verdict:
-    """What shows without the ruleset."""
-    line, problem = damage.line, damage.problem
-    findings = [Finding("chain", "failed", f"Line {line}: {problem}.", line), *unaudited.findings]
-    verdict = f"unsound at line {line}: {problem}"
-    return Verdict(False, False, verdict, line, problem, findings=findings, audited=False)
+def _whatif(branch: Lines, parent: LogSource | None) -> WhatIf | None:
+    if found := compare(branch, parent):
+        parting = found.parting.branch_line if found.parting else None
+        return WhatIf(found.lines(), parting, found.new_rolls, found.improvised_from)
+    if parent is not None:
+        raise BadInput("this is no what-if, so it has no parent")
+    return None

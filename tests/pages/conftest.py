@@ -1,6 +1,9 @@
+import itertools
+
 import pytest
 from playwright.sync_api import expect
 
+from affray.replays.page import replay_page
 from tests.needs import need
 from tests.pages.browser import CHROMIUM, launched, watched_page
 from tests.server.running import serving
@@ -35,3 +38,18 @@ def visit(browser):
     for page in pages:
         page.context.close()
     assert [fault for page in pages for fault in page.faults] == []
+
+
+@pytest.fixture
+def show(visit, tmp_path):
+    """Opens a log's replay page."""
+    files = (tmp_path / f"{number}.html" for number in itertools.count())
+
+    def show(source, fragment="", parent=None, **options):
+        file = next(files)
+        file.write_text(replay_page(source, parent), encoding="utf-8")
+        page = visit(file.as_uri() + fragment, **options)
+        page.wait_for_selector("#log")
+        return page
+
+    return show

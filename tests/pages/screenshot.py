@@ -15,12 +15,12 @@ PICTURE = Path(__file__).parents[2] / "docs" / "images" / "replay.png"
 
 
 def picture_of(browser, folder):
-    """The spear wall, at the first blow that fells, with the trails of the charge."""
-    log = sample_log("spear-wall")
-    blow = next(each.line for each in explanations(log) if each.sentence.endswith("leaving 0 hp."))
+    """The crypt, at the first save."""
+    log = sample_log("crypt")
+    save = next(each.line for each in explanations(log) if " to save against " in each.sentence)
     file = Path(folder, "replay.html")
     file.write_text(replay_page(log), encoding="utf-8")
-    page = watched_page(browser, f"{file.as_uri()}#line-{blow}", width=1360, height=904)
+    page = watched_page(browser, f"{file.as_uri()}#line-{save}", width=1360, height=904)
     page.wait_for_selector("#log")
     above_reports = {"x": 0, "y": 0, "width": 1360, "height": 897}
     shot = Image.open(io.BytesIO(page.screenshot(clip=above_reports))).convert("RGB")

@@ -42,6 +42,6 @@ def test_what_is_no_usable_log_is_refused(source, problem):
 
 @pytest.mark.parametrize("source", [TROLL, LINES])
 def test_a_log_too_large_for_a_page_is_refused(source, monkeypatch):
-    monkeypatch.setattr(content, "MAX_PAGE_LOG_BYTES", TROLL.stat().st_size - 1)
+    monkeypatch.setattr("affray.replays.page.lines.MAX_PAGE_LOG_BYTES", TROLL.stat().st_size - 1)
     with pytest.raises(BadInput, match="a page holds a log of up to"):
         replay_page(source)

@@ -18,29 +18,12 @@ from tests.fights import played
 from tests.logs import bodies, rehash
 from tests.pages import casts
 from tests.pages.players import download
+from tests.pages.readers import present
 
 TROLL = sample_log("troll")
 LINES = TROLL.read_bytes().splitlines(keepends=True)
 EVENTS = [json.loads(line)["event"] for line in LINES]
 BLOW = next(number for number, event in enumerate(EVENTS, 1) if event["type"] == "damaged")
-
-
-@pytest.fixture
-def show(visit, tmp_path):
-    files = (tmp_path / f"{number}.html" for number in itertools.count())
-
-    def show(source, fragment="", **options):
-        file = next(files)
-        file.write_text(replay_page(source), encoding="utf-8")
-        page = visit(file.as_uri() + fragment, **options)
-        page.wait_for_selector("#log")
-        return page
-
-    return show
-
-
-def present(page):
-    return int(page.locator(".story [aria-current]").get_attribute("data-line"))
 
 
 def downloaded(page):
@@ -56,7 +39,7 @@ def with_a_harder_blow():
 def test_it_shows_the_verdict_checks_the_chain_and_asks_for_nothing(show):
     page = show(TROLL, before="delete Crypto.prototype.subtle", offline=True)
     assert page.evaluate("crypto.subtle") is None
-    expect(page.locator("#verdict")).to_have_text("Audit: sound")
+    expect(page.locator("#verdict")).to_have_text("Sender's audit: sound")
     expect(page.locator("#chain")).to_have_text("Chain checked here")
     expect(page.locator("#head")).to_have_text(LINES[-1][HASH].decode())
     for finding in affray.audit(TROLL).findings():
@@ -192,7 +175,7 @@ def test_a_changed_line_is_shown_with_the_fight_before_it(show):
     lines = list(LINES)
     lines[BLOW - 1] = lines[BLOW - 1].replace(b'"amount":', b'"amount":9')
     page = show(lines)
-    expect(page.locator("#verdict")).to_have_text(f"Audit: unsound at line {BLOW}")
+    expect(page.locator("#verdict")).to_have_text(f"Sender's audit: unsound at line {BLOW}")
     expect(page.locator("#chain")).to_have_text(f"Chain breaks at line {BLOW}")
     expect(page.locator(".fault pre")).to_have_text(lines[BLOW - 1].decode())
     assert present(page) == BLOW
@@ -202,7 +185,7 @@ def test_a_changed_line_is_shown_with_the_fight_before_it(show):
 def test_a_forgery_that_keeps_the_chain_is_shown_beside_what_the_rules_give(show):
     lines = rehash(with_a_harder_blow())
     page = show(lines)
-    expect(page.locator("#verdict")).to_have_text(f"Audit: unsound at line {BLOW}")
+    expect(page.locator("#verdict")).to_have_text(f"Sender's audit: unsound at line {BLOW}")
     expect(page.locator("#chain")).to_have_text("Chain checked here")
     quoted = [lines[BLOW - 1].decode(), bodies(LINES)[BLOW - 1].decode()]
     expect(page.locator(".fault pre")).to_have_text(quoted)
@@ -234,7 +217,7 @@ def test_the_browser_checks_the_chain_and_does_not_take_the_pages_word(visit, tm
     (tmp_path / "page.html").write_text(html, encoding="utf-8")
     page = visit((tmp_path / "page.html").as_uri())
     expect(page.locator("#chain")).to_have_text(f"Chain breaks at line {BLOW}")
-    expect(page.locator("#verdict")).to_have_text("Audit: not to be trusted")
+    expect(page.locator("#verdict")).to_have_text("Sender's audit: not to be trusted")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -256,7 +239,7 @@ def test_the_hash_is_right_at_every_length_of_a_block(show):
     head = hashlib.sha256(fight.lines[-2][HASH] + bodies(fight.lines)[-1]).hexdigest()
     page = show(fight.lines)
     expect(page.locator("#head")).to_have_text(head)
-    expect(page.locator("#verdict")).to_have_text("Audit: sound, not complete")
+    expect(page.locator("#verdict")).to_have_text("Sender's audit: sound, not complete")
 
 
 FAR = [casts.fighter("a", "west", at=[-(10**9), 0]), casts.fighter("b", "east", at=[10**9, 10**9])]
@@ -296,14 +279,6 @@ def test_a_crowded_battle_line_spreads_out_until_its_tokens_can_be_read(show, wi
         assert one.at[0] >= other.at[0] or here["x"] < there["x"]
         assert one.at[1] >= other.at[1] or here["y"] > there["y"]
     expect(page.locator(".scale")).to_contain_text("5 ft · crowded ones are drawn larger")
-
-
-def test_a_what_if_says_so_and_what_was_changed(show):
-    page = show(affray.whatif(TROLL, stats={"bob": {"dodge": 9}}).branch.lines)
-    expect(page.locator("h1")).to_contain_text("What if: ")
-    expect(page.locator("#verdict")).to_have_text("Audit: sound, a what-if")
-    expect(page.locator("#what-if")).to_contain_text("Bob has dodge")
-    assert show(TROLL).locator("#what-if").count() == 0
 
 
 def test_a_short_first_round_leaves_room_for_the_label_of_the_second(show):

@@ -1,30 +1,28 @@
 // The luck report: damage against what the odds gave, the rolls that mattered, and the dice.
 
-import { card, el, named } from "../parts/dom.js";
+import { card, counted, el, named } from "../parts/dom.js";
 
-function tallyCell({ attacks, damage, expected }) {
-  return el(
-    "td",
-    {},
-    attacks ? [el("b", {}, damage), el("small", {}, ` / ${expected.toFixed(1)}`)] : "–",
-  );
+function tallyCells([damage, expected, percentile]) {
+  return [
+    el("td", {}, damage ? [el("b", {}, damage), el("small", {}, ` / ${expected}`)] : "–"),
+    el("td", {}, percentile || "–"),
+  ];
 }
 
 function fortunes(combatants, chronicle) {
-  const heads = ["Combatant", "Dealt / expected", "Taken / expected", "Luck"].map((head) =>
-    el("th", { scope: "col" }, head),
-  );
+  const heads = ["Dealt / expected", "Percentile", "Taken / expected", "Percentile"];
+  const cells = ["Combatant", ...heads, "Luck"].map((head) => el("th", { scope: "col" }, head));
   const rows = combatants.map(({ name, side, dealt, taken, verdict }) =>
     el(
       "tr",
       {},
       el("th", { scope: "row", class: chronicle.hueOf(side) }, named(name)),
-      tallyCell(dealt),
-      tallyCell(taken),
+      tallyCells(dealt),
+      tallyCells(taken),
       el("td", {}, verdict),
     ),
   );
-  const table = el("table", {}, el("thead", {}, el("tr", {}, heads)), el("tbody", {}, rows));
+  const table = el("table", {}, el("thead", {}, el("tr", {}, cells)), el("tbody", {}, rows));
   return el(
     "div",
     { class: "fortunes", tabindex: 0, role: "group", "aria-label": "Damage against expectation" },
@@ -45,13 +43,16 @@ function histogram({ sides, counts, text }) {
   );
 }
 
-export function luckCard({ combatants, swings, dice }, chronicle, link) {
+export function luckCard({ combatants, swings, dice, unweighed, cannot_tell }, chronicle, link) {
   const part = (title, list) =>
     list.children.length > 0 && el("div", {}, el("h3", {}, title), list);
   const body = el(
     "div",
     { class: "body" },
-    fortunes(combatants, chronicle),
+    cannot_tell
+      ? el("p", {}, "This ruleset does not say how to weigh an attack, so only faces are counted.")
+      : fortunes(combatants, chronicle),
+    unweighed > 0 && el("p", {}, `${counted(unweighed, "attack")} had too many dice to work out.`),
     part(
       "The rolls that mattered most",
       el(

@@ -1,6 +1,6 @@
 // What the audit found when the page was made, and what this browser finds of the chain.
 
-import { card, coded, counted, el, icon, named } from "../parts/dom.js";
+import { card, coded, counted, el, icon } from "../parts/dom.js";
 
 const STANDINGS = new Map([
   ["failed", ["Failed", "bad", "bad"]],
@@ -9,51 +9,99 @@ const STANDINGS = new Map([
   ["unshown", ["Not shown", "", "unknown"]],
 ]);
 
-const pill = (id, tone, text) =>
-  el("a", { id, class: `pill ${tone}`, href: "#audit" }, icon(tone), text);
+/** A link to a card, which leaves the line in the address. */
+function linkToCard(name, attributes, ...children) {
+  const onclick = (click) => {
+    click.preventDefault();
+    const target = document.getElementById(name);
+    target.tabIndex = -1;
+    target.focus({ preventScroll: true });
+    target.scrollIntoView();
+  };
+  return el("a", { ...attributes, href: `#${name}`, onclick }, children);
+}
 
-/** `parent` is what a what-if's first line says of the fight that it branched from. */
-export function auditPill({ sound, complete, line, audited }, chain, parent) {
-  if (sound && chain.broken) return pill("verdict", "bad", "Audit: not to be trusted");
-  if (!sound)
-    return pill("verdict", "bad", line ? `Audit: unsound at line ${line}` : "Audit: unsound");
-  if (audited === false) return pill("verdict", "doubt", "Not audited: its ruleset is missing");
-  if (parent) return pill("verdict", "doubt", "Audit: sound, a what-if");
-  return complete
-    ? pill("verdict", "good", "Audit: sound")
-    : pill("verdict", "doubt", "Audit: sound, not complete");
+const pill = (id, to, tone, text) =>
+  linkToCard(to, { id, class: `pill ${tone}` }, icon(tone), text);
+
+export const toneOf = ({ sound, complete, whatif }) =>
+  !sound ? "bad" : complete && !whatif ? "good" : "doubt";
+
+function inBrief({ sound, complete, line, audited, copy, whatif }) {
+  if (!sound) return line ? `unsound at line ${line}` : "not vouched for";
+  if (!audited) return "rules not checked";
+  if (copy) return "a copy, not yet proved";
+  if (whatif) return "sound, a what-if";
+  return complete ? "sound" : "sound, not complete";
+}
+
+/** `here` says that this browser made the verdict. */
+export function auditPill(audit, chain, here) {
+  const whose = here ? "Audited here" : "Sender's audit";
+  if (audit.sound && chain.broken)
+    return pill("verdict", "audit", "bad", `${whose}: not to be trusted`);
+  return pill("verdict", "audit", toneOf(audit), `${whose}: ${inBrief(audit)}`);
 }
 
 export function chainPill({ broken }) {
   return broken
-    ? pill("chain", "bad", `Chain breaks at line ${broken}`)
-    : pill("chain", "good", "Chain checked here");
+    ? pill("chain", "log", "bad", `Chain breaks at line ${broken}`)
+    : pill("chain", "log", "", "Chain checked here");
+}
+
+export function whoseWord() {
+  return el(
+    "small",
+    { id: "whose-word" },
+    "The verdict is the word of whoever made this page. ",
+    linkToCard("log", {}, "Check it with your own verify.html"),
+  );
+}
+
+function differing(differences) {
+  const heads = ["Value", "In this log", "Should be"].map((head) =>
+    el("th", { scope: "col" }, head),
+  );
+  const rows = differences.map(([path, ...values]) =>
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, path),
+      values.map((value) => el("td", {}, el("code", {}, value))),
+    ),
+  );
+  return el("table", {}, el("thead", {}, el("tr", {}, heads)), el("tbody", {}, rows));
 }
 
 /** The first thing that a reader of an unsound log sees. `raw` is the bad line's text. */
-export function faultNotice({ line, problem, expected }, raw) {
+export function faultNotice({ line, problem, expected, differences }, raw) {
   return el(
     "div",
     { class: "notice bad fault", role: "alert" },
     el(
       "p",
       {},
-      el("b", {}, line ? `This log is unsound at line ${line}: ` : "This log is unsound: "),
+      el("b", {}, line ? `This log is unsound at line ${line}: ` : "This log is not vouched for: "),
       coded(problem),
     ),
+    differences.length > 0 && differing(differences),
     raw && [el("small", {}, "The line reads"), el("pre", {}, raw)],
     expected && [el("small", {}, "The rules give"), el("pre", {}, expected)],
   );
 }
 
-export function whatIfNotice({ change }, sentences = []) {
-  return el(
-    "p",
-    { id: "what-if", class: "notice doubt" },
-    el("b", {}, "This is a what-if, and not the fight that was played."),
-    sentences.length
-      ? sentences.map((text) => [" ", named(text)])
-      : change && [" What was changed: ", named(change), "."],
+/** Why a log that shows no fault is still not proved. */
+export function caveat({ sound, audited, copy, verdict }) {
+  return (
+    sound &&
+    (copy || !audited) &&
+    el(
+      "p",
+      { id: "caveat", class: "notice doubt" },
+      el("b", {}, "The verdict: "),
+      coded(verdict),
+      ".",
+    )
   );
 }
 
@@ -78,7 +126,7 @@ export function auditCard({ findings }, link) {
   return card("audit", "Audit", null, el("div", { class: "body" }, groups));
 }
 
-export function logCard({ head, length, broken }, { name, restored }) {
+export function logCard({ head, length, broken }, { name, restored }, here) {
   const checked = `This browser checked the hashes of ${counted(length, "line")}`;
   const body = el(
     "div",
@@ -104,13 +152,18 @@ export function logCard({ head, length, broken }, { name, restored }) {
       ),
       el("pre", { id: "head" }, head),
     ],
-    el(
-      "p",
-      {},
-      "The rest of this page is the word of whoever made it. To take nobody's word, download the log and run ",
-      el("code", {}, "affray audit"),
-      ` on ${name}.`,
-    ),
+    !here &&
+      el(
+        "p",
+        {},
+        "Anyone can change a log and hash it again, and the rest of this page is the word of whoever made it. ",
+        "To take nobody's word, open ",
+        el("b", {}, "verify.html"),
+        ", Affray's auditor for browsers, and drop this page on it. Get that file from someone other than the sender. ",
+        "Or download the log, and run ",
+        el("code", {}, "affray audit"),
+        ` on ${name}.`,
+      ),
   );
   return card("log", "The log", null, body);
 }

@@ -1,0 +1,48 @@
+// @ts-check
+// A what-if beside the fight that it branched from.
+
+import { el, named } from "../parts/dom.js";
+
+/** @import { Chronicle } from "../parts/chronicle.js" */
+/** @import { LogEvent } from "../parts/types.d.ts" */
+/** @import { WhatIf } from "./types.d.ts" */
+
+/**
+ * `parent` is what the first line says, which is all that is known of a damaged what-if.
+ * @type {(whatif: WhatIf | null, parent: {change: string}, link: Function) => Element}
+ */
+export function whatIfCard(whatif, { change }, link) {
+  const sentences = whatif?.sentences ?? [`What was changed: ${change}.`];
+  return el(
+    "div",
+    { id: "what-if", class: "notice doubt" },
+    el(
+      "p",
+      {},
+      el("b", {}, "This is a what-if, and not the fight that was played. "),
+      whatif?.parting && link(whatif.parting, "Go to where they part"),
+    ),
+    el(
+      "ul",
+      {},
+      sentences.map((text) => el("li", {}, named(text))),
+    ),
+  );
+}
+
+/**
+ * Gives the label, if any, for a line that is about to be added to the chronicle.
+ * @type {(whatif: WhatIf | null) => (line: number, event: LogEvent, to: Chronicle) => string}
+ */
+export function markOf(whatif) {
+  const fresh = new Set(whatif?.new_rolls);
+  const improvisedFrom = whatif?.improvised_from ?? Number.POSITIVE_INFINITY;
+  return (line, event, { rounds }) =>
+    [
+      line === whatif?.parting && "they part here",
+      fresh.has(line) && "new roll",
+      event.by === "bot" && rounds.at(-1)?.number >= improvisedFrom && "by a bot",
+    ]
+      .filter(Boolean)
+      .join(", ");
+}
