@@ -13,6 +13,7 @@ def test_every_script_that_is_linted_is_type_checked_too():
         for folder, names in re.findall(r'"!(.+)/\{(.+)\}\.js"', config)
         for name in names.split(",")
     }
-    scripts = {*(ROOT / "affray/server/static").rglob("*.js"), *(ROOT / "replays").rglob("*.js")}
+    folders = ["affray/server/static", "replays", "verify"]
+    scripts = {path for folder in folders for path in (ROOT / folder).rglob("*.js")}
     checked = {path for path in scripts if path.read_bytes().startswith(b"// @ts-check")}
     assert scripts - checked == older

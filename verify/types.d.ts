@@ -1,0 +1,28 @@
+// What the page and its worker say to each other.
+
+import type { Content, Verdict } from "../replays/page/replay/types.d.ts";
+
+/** A package as it was published, in base64. */
+export type Package = string;
+
+/** The files that someone `sent`, and those that the reader `kept`, with a `head` or "". */
+export interface Job {
+  sent: File[];
+  kept: File[];
+  head: string;
+}
+
+/** One step. A job ends with `content`, a `refusal` or a `crash`. dropped.py writes most. */
+export interface Report {
+  doing?: string;
+  /** How much of the start is done, from 0 to 1. */
+  share?: number;
+  ready?: boolean;
+  /** The file that was audited, and what each other one was taken for. */
+  name?: string;
+  beside?: string[];
+  audit?: Verdict;
+  content?: Content;
+  refusal?: string;
+  crash?: string;
+}
