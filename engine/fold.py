@@ -6,6 +6,7 @@ from typing import Any, TypeVar, get_args, get_type_hints
 
 import msgspec
 
+from affray.engine.hiding.blinds import blind_of, starts_with_secrets
 from affray.engine.hiding.standins import filled, stand_in
 from affray.engine.maps import Map, map_of
 from affray.engine.rules import Condition
@@ -26,7 +27,9 @@ _RETREAT = Declaration("retreat")
 
 
 def first_state(start: Start) -> State:
-    state = State(start, rules_of(start), blind=start.blind)
+    state = State(start, rules_of(start))
+    if starts_with_secrets(start):
+        state.blind = blind_of(start, start)
     if ground := state.rules.ground:
         state.map = map_of(ground)
     for sheet in start.roster:
@@ -252,7 +255,8 @@ def _command(state: State, event: asks.Proceed | asks.Choose | asks.Roll | asks.
 
 @_folds
 def _act(state: State, event: asks.Act) -> None:
-    state.blind = event.blind or state.blind
+    if event.private and not state.blind:
+        state.blind = blind_of(state.start, event)
     if event.note is None:  # which changes nothing
         state.this_round.commands.append(event)
 

@@ -22,7 +22,7 @@ from affray.events.consequences import Square
 from affray.events.errors import BadInput, located, quoted
 from affray.events.lenient import spelt
 from affray.events.limits import MAX_COMBATANTS, MAX_HP, MAX_STAT
-from affray.events.outlines import CopyOf
+from affray.events.outlines import CopyOf, Outline
 from affray.events.sheets import Sheet, Weapon
 
 DEFAULT_SQUARES: tuple[Square, ...] = ((0, 0), (1, 0), (0, 1), (1, 1))
@@ -158,7 +158,10 @@ def check_opening(start: Start) -> None:
 
 
 def _check_copy(rules: Ruleset, start: Start, copy: CopyOf) -> None:
-    everyone = [*(enlist(rules, sheet) for sheet in start.roster), *copy.outlines]
+    everyone: list[Sheet | Outline] = [
+        *(enlist(rules, sheet) for sheet in start.roster),
+        *copy.outlines,
+    ]
     if len({one.id for one in everyone}) < len(everyone):
         raise BadInput("an id is given twice", "roster")
     for one in everyone:

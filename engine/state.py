@@ -143,7 +143,7 @@ class State(Struct):
     asked: Asked | None = None
     awaited: dict[str, None] = {}  # who has yet to declare, in id order
     commitment: str = ""
-    blind: str = ""
+    blind: str = ""  # once the log has a secret
     reused_keys: dict[int, str] = {}
     ended: Ended | None = None
 

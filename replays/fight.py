@@ -31,6 +31,10 @@ def fresh_seed() -> str:
     return os.urandom(8).hex()
 
 
+def fresh_blind() -> str:
+    return os.urandom(_SECRET_BYTES).hex()
+
+
 class Fight(CoreFight):
     """A fight that is being played. `pending` says what it waits for.
 
@@ -165,7 +169,7 @@ class Fight(CoreFight):
 
 def _new_blind(start: Start, secret: bytes | None) -> str:
     """The same secret gives the same log."""
-    return (cup_for(start, secret).key_for("blind") if secret else os.urandom(32)).hex()
+    return cup_for(start, secret).key_for("blind").hex() if secret else fresh_blind()
 
 
 def _checked(secret: object) -> bytes:

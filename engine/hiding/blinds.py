@@ -18,9 +18,14 @@ def needs_blind(state: State, command: Command) -> bool:
     return isinstance(command, Act) and command.private and not (state.blind or command.blind)
 
 
+def blind_of(start: Start, command: Command) -> str:
+    """For the first command with a secret. If that brings none, the seed serves."""
+    return command.blind or f"seed {start.seed}"
+
+
 def blind_key(state: State) -> bytes:
-    """A log with no blind of its own has its seed for one."""
-    return sha256(encode(("affray blind", state.blind or state.start.seed or ""))).digest()
+    blind = state.blind or blind_of(state.start, state.start)
+    return sha256(encode(("affray blind", blind))).digest()
 
 
 def binding(key: bytes, head: bytes) -> str:

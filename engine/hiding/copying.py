@@ -5,7 +5,7 @@ commands `binds` the host to the whole log so far. A log with no seed and no sec
 up to its first private act.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -28,7 +28,7 @@ from affray.engine.hiding.sight import NO_SEAL, choice_seen, declaration_seen, s
 from affray.engine.hiding.standins import outline_of
 from affray.events import commands as asks
 from affray.events import consequences as did
-from affray.events.codec import HASH, chain
+from affray.events.codec import HASH, chain, event_of
 from affray.events.commands import Act, Command, Event, Start
 from affray.events.copies import Learned, Outlined, Partial
 
@@ -298,9 +298,14 @@ def _unlisted(kind: type[Event]) -> dict[str, Any]:
     return {name: _defaults(kind)[name] for name in kind.__struct_fields__ if name not in listed}
 
 
-def sides_of_copy(start: Start, last: Command) -> tuple[str, ...] | None:
-    """The hidden sides that a copy knows, by its first and last commands. None for a whole log."""
-    return start.copy.sides if start.copy else () if last.binds else None
+def sides_of_copy(lines: Sequence[bytes]) -> tuple[str, ...] | None:
+    """The hidden sides whose figures a copy has, or None if these lines are of a whole log."""
+    start = event_of(lines[0])
+    assert isinstance(start, Start)
+    if start.copy:
+        return start.copy.sides
+    last = next(event for event in map(event_of, reversed(lines)) if isinstance(event, Command))
+    return () if last.binds else None
 
 
 def copy_of(log: Iterable[tuple[bytes, Event]], sides: Collection[str]) -> Iterator[bytes]:

@@ -6,6 +6,7 @@ from copy import copy
 from msgspec.structs import replace
 
 from affray.engine.actions import action_of
+from affray.engine.hiding.blinds import starts_with_secrets
 from affray.engine.hiding.content import TABLES, Entry, content_known, only
 from affray.engine.hiding.disclosing import promise_of
 from affray.engine.hiding.standins import outline_of, stand_in
@@ -46,7 +47,7 @@ def state_seen(state: State, sides: Collection[str]) -> State:
 
     It has nothing of the round so far, and nothing can be played from it.
     """
-    if state.start.copy or not (state.start.hidden or state.start.blind):
+    if not (state.blind and starts_with_secrets(state.start)):
         return state
     unseen, seen = unseen_by(state.start, sides), copy(state)
     known = content_known(state, unseen)
@@ -72,7 +73,7 @@ class Sights:
         self._seen: dict[frozenset[str], State] = {}
 
     def of(self, state: State, sides: Collection[str]) -> State:
-        if not (state.start.hidden or state.start.blind):
+        if not state.blind:
             return state
         moment = state, state.asked, state.ended
         if any(now is not then for now, then in zip(moment, self._moment, strict=True)):

@@ -81,7 +81,7 @@ def filled(partial: Partial) -> Event:
     """Its event, with blanks for what is withheld. Raises ValueError if there is no such event."""
     try:
         kind = _TYPES[partial.of] if partial.of in _PARTIAL else None
-        return msgspec.convert({**_blanks(kind), **partial.shown}, kind)  # type: ignore[no-any-return,arg-type]
+        return msgspec.convert({**_blanks(kind), **partial.shown}, kind)  # type: ignore[no-any-return]
     except ILL_FORMED as error:
         raise ValueError(f"no `{partial.of}` has these fields") from error
 

@@ -15,7 +15,7 @@ from affray.engine.state import Combatant, State
 from affray.events.commands import Event
 from affray.events.consequences import PhaseChanged, Rewound, Rolled
 from affray.events.log import LogSource
-from affray.replays.folding import UNPLAYABLE, opened, read_log, unfoldable
+from affray.replays.folding import UNPLAYABLE, OnlyACopy, opened, read_log, unfoldable
 
 
 class Odds:
@@ -130,6 +130,10 @@ def read_fight(source: LogSource) -> Reading:
     entries = iter(reader)
     number, _, start = next(entries)
     state = opened(start, number, reader.name)
+    if state.start.copy:
+        raise OnlyACopy(
+            "this is a player's copy, whose luck would give figures away", file=reader.name
+        )
     reading = Reading(reader.name, state)
     for number, _, event in entries:
         try:
