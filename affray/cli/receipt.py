@@ -1,7 +1,6 @@
 """`affray receipt`."""
 
 from collections import deque
-from itertools import chain
 from typing import cast
 
 import click
@@ -31,14 +30,13 @@ def receipt(log: str, key: str, output: str | None, force: bool, as_json: bool) 
     signer = HostKey.load(key)
     reader = LogReader(log)
     lines = iter(reader)
-    start = cast("Start", next(lines)[2])
+    _, first, event = next(lines)
+    start = cast("Start", event)
     if start.host_key not in (None, signer.public):
         raise BadInput(f"the log names another host's key, {start.host_key}; use that", file=key)
-    commands = (event for _, _, event in lines if isinstance(event, Command))
-    last_command = deque(chain([start], commands), maxlen=1)[0]
-    signed = signer.sign(
-        start.fight, reader.length, reader.head, sides_of_copy(start, last_command)
-    )
+    last_command = deque((line for _, line, event in lines if isinstance(event, Command)), maxlen=1)
+    sides = sides_of_copy([first, *last_command])
+    signed = signer.sign(start.fight, reader.length, reader.head, sides)
     if output is not None:
         check_distinct(output, log)
         check_distinct(output, key)

@@ -10,7 +10,8 @@ from affray.events.commands import Declaration, Source
 from affray.events.consequences import Phase, Square, Status
 from affray.events.errors import AffrayError
 from affray.events.orders import Orders
-from affray.events.sheets import Weapon
+from affray.events.outlines import Health
+from affray.events.sheets import Sheet, Weapon
 from affray.events.stores.listings import Outcome
 
 
@@ -63,14 +64,16 @@ class CombatantView(Struct, frozen=True):
 
     `yours` says whether the viewer may act for it. Only the GM is shown `meta`. `abilities` has
     the uses left of each, where they are counted. One who is down `rises` as that round ends.
+
+    Of one who is `hidden`, the figures are null or empty. So is `rises`, if it will.
     """
 
     id: str
     name: str
     side: str
-    hp: int
-    max_hp: int
-    speed: int
+    hp: int | None
+    max_hp: int | None
+    speed: int | None
     at: Square
     status: Status
     stats: dict[str, int]
@@ -87,8 +90,10 @@ class CombatantView(Struct, frozen=True):
     tags: tuple[str, ...] = ()
     abilities: dict[str, int | None] = {}
     helpless: bool = False
-    rises: int = 0
+    rises: int | None = 0
     orders: Orders | None = None
+    health: Health = "unhurt"
+    hidden: bool = False
 
 
 class EventView(Struct, frozen=True):
@@ -110,6 +115,10 @@ class View(Struct, frozen=True):
     The viewer may read `length` lines, the last with the hash `head`. `events` are a page of them,
     up to line `position`: give that back as `after` for the next. `meanwhile` is what the GM has
     done since a declaration that is still hidden. It comes again in `events` once that is not.
+
+    `hidden` are the sides whose figures are kept from this viewer, or for the GM from players. Only
+    the GM is told who is in `reserve`, and whether there are `secrets`. Once it is `revealed`,
+    lines and requests go by the whole log's numbers.
     """
 
     fight: str
@@ -144,3 +153,7 @@ class View(Struct, frozen=True):
     title: str = ""
     help: dict[str, str] = {}
     map: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()
+    revealed: bool = False
+    secrets: bool = False
+    reserve: tuple[Sheet, ...] = ()

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,8 +10,10 @@ from msgspec.structs import replace
 from affray.engine.bots import BOTS, Bot, bot_names, command_for, find_bot
 from affray.engine.conditions import can_declare
 from affray.engine.fight import CoreFight
+from affray.engine.hiding.sight import Sights
 from affray.engine.requests import Request, default_for, first_request
-from affray.events.commands import Event
+from affray.events.codec import event_of
+from affray.events.commands import Event, Seal
 from affray.events.consequences import DeclarationsAsked
 from affray.hosting.seating import Seating
 
@@ -22,11 +24,15 @@ BOT_COMMANDS = 1000
 
 
 class Turn(NamedTuple):
-    """What a change to a fight runs with. `seconds` is the processor time that bots may take."""
+    """What a change to a fight runs with. `seconds` is the processor time that bots may take.
+
+    `shown` gives a spectator's copy of the log, in a fight with secrets.
+    """
 
     now: int
     own_bots: Mapping[str, Bot]
     seconds: float = float("inf")
+    shown: Callable[[], list[bytes]] | None = None
 
 
 def asked_of_bots(fight: CoreFight, seating: Seating) -> list[Request]:
@@ -45,11 +51,11 @@ def bots_answer(fight: CoreFight, seating: Seating, turn: Turn) -> list[Event]:
         return events
     # A bot that waits, as on a network, uses no processor, so the wall's clock has a say too.
     spent, waited = time.thread_time() + turn.seconds, time.monotonic() + 25 * turn.seconds
-    left = BOT_COMMANDS
+    left, sights = BOT_COMMANDS, Sights()
     while requests := _answerable(fight, seating, asked_of_bots(fight, seating), turn):
-        key = _key(fight)
+        key = _key(fight, turn)
         for request, bot in requests:
-            events += _answer(fight, bot, key, request, turn.now)
+            events += _answer(fight, bot, key, request, turn.now, sights)
             left -= 1
             if not left or time.thread_time() > spent or time.monotonic() > waited:
                 return events
@@ -64,9 +70,9 @@ def bots_seal_again(fight: CoreFight, seating: Seating, turn: Turn) -> list[Even
         return []
     sealers = [state.combatants[one] for one in state.this_round.seals]
     able = [replace(first, actor=who.id) for who in sealers if can_declare(state, who)]
-    key, events = _key(fight), []
+    key, events, sights = _key(fight, turn), [], Sights()
     for request, bot in _answerable(fight, seating, able, turn):
-        events += _answer(fight, bot, key, request, turn.now)
+        events += _answer(fight, bot, key, request, turn.now, sights)
     return events
 
 
@@ -82,10 +88,17 @@ def _answerable(
     ]
 
 
-def _answer(fight: CoreFight, bot: Bot, key: bytes, request: Request, now: int) -> list[Event]:
+def _answer(
+    fight: CoreFight, bot: Bot, key: bytes, request: Request, now: int, sights: Sights
+) -> list[Event]:
     """A bot's fault must not fail the command of the player whom it was answering."""
+    state = fight.state
     try:
-        return fight.send(replace(command_for(bot, fight.state, key, request), time=now))
+        command = command_for(bot, state, key, request, sights.of_actor(state, request.actor))
+        posted = state.this_round.seals.get(request.actor)
+        if state.blind and isinstance(command, Seal) and command.seal == posted:
+            return []  # or it would show that the GM has done something in secret
+        return fight.send(replace(command, time=now))
     except Exception:
         logger.exception("the bot of %r failed in the fight %s", request.actor, _name(fight))
         default = default_for(fight.state, request)
@@ -97,7 +110,7 @@ def _name(fight: CoreFight) -> str:
     return repr(fight.state.start.fight)
 
 
-def _key(fight: CoreFight) -> bytes:
+def _key(fight: CoreFight, turn: Turn) -> bytes:
     """Each call for seals has its own, and so its own salts.
 
     With the same salt, a second seal would show whether the bot had changed its mind. After a
@@ -105,5 +118,7 @@ def _key(fight: CoreFight) -> bytes:
     """
     if not fight.state.start.sealed:
         return fight.key_for("bots")
-    calls = (event for event in reversed(fight.events) if isinstance(event, DeclarationsAsked))
+    lines = turn.shown() if turn.shown and fight.state.blind else fight.lines
+    events = map(event_of, reversed(lines))
+    calls = (event for event in events if isinstance(event, DeclarationsAsked))
     return fight.key_for("bots", next(call.request for call in calls if call.stage == "seal"))

@@ -85,6 +85,10 @@ class _Look(_Caller, frozen=True):
     after: Whole = 0
 
 
+class _Line(_Caller, frozen=True):
+    line: Whole
+
+
 class _Menu(_Caller, frozen=True):
     actor: Name
     weapon: Word = ""
@@ -96,6 +100,7 @@ _METHODS: dict[str, type[Record]] = {
     "fights": _Page,
     "label": _Labelling,
     "finalize": _Finalizing,
+    "reveal": _Finalizing,
     "results": _Cursor,
     "delete": _Deletion,
     "delete_matching": _Purge,
@@ -111,6 +116,8 @@ OPS: dict[str, type[Record]] = _METHODS | {
     "menu": _Menu,
     "export": _Caller,
     "receipt": _Caller,
+    "proof": _Caller,
+    "explain": _Line,
     "subscribe": _Look,
     "unsubscribe": Record,
 }
@@ -177,8 +184,10 @@ class Calls:
                 return host.view(fight, who, call.after)
             case "menu":
                 return host.menu(fight, who, call.actor, call.weapon)
-            case "export":
-                return b"".join(host.export(fight, who)).decode()
+            case "explain":
+                return host.explain(fight, who, call.line)
+            case "export" | "proof":
+                return b"".join(getattr(host, op)(fight, who)).decode()
         return host.receipt(fight, who)
 
     def _subscribe(self, ref: Ref, call: _Look) -> None:

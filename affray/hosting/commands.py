@@ -58,6 +58,8 @@ class NewFight(Record, frozen=True):
     `abandon_after` ends the fight once that many rounds in a row have passed with no command.
     `labels` are private. With `auto_finalize`, the fight is final as soon as it ends.
     `carry_over` is the id of a final fight, whose survivors the scenario starts from.
+    `hidden` takes the place of the scenario's: the sides whose figures other seats may not know.
+    With `auto_reveal`, the fight is final and its whole log open as soon as it ends.
     """
 
     scenario: dict[str, Any] | str
@@ -73,6 +75,8 @@ class NewFight(Record, frozen=True):
     labels: FightLabels = {}
     auto_finalize: bool = False
     carry_over: Word = ""
+    hidden: Names | None = None
+    auto_reveal: bool = False
 
 
 class BaseCommand(Record, frozen=True, kw_only=True, tag_field="type"):

@@ -2,6 +2,8 @@
 
 import secrets
 
+from msgspec.structs import replace
+
 from affray.events.documents import parse_document
 from affray.events.errors import BadInput, Refused, quoted
 from affray.events.receipts import HostKey
@@ -14,7 +16,7 @@ from affray.hosting.commands import NewFight
 from affray.hosting.hosted import HostedFight
 from affray.hosting.notes import Settings
 from affray.hosting.seating import Seating
-from affray.replays.fight import Fight, fresh_seed
+from affray.replays.fight import Fight, fresh_blind, fresh_seed
 from affray.scenarios import ScenarioSource, load_scenario
 from affray.scenarios.samples import SAMPLES, sample_path
 
@@ -39,14 +41,17 @@ def create_fight(
         seed = fresh_seed()
     source = _from_text(scenario) if isinstance(scenario, str) else scenario
     earlier = _final_log(store, new.carry_over) if new.carry_over else None
+    loaded = load_scenario(source, carry_over=earlier)
     fight = Fight.start(
-        load_scenario(source, carry_over=earlier),
+        loaded if new.hidden is None else replace(loaded, hidden=new.hidden),
         seed=seed,
         dice=new.dice,
         sealed=new.sealed,
         fight_id=name,
         host_key=key.public if key else None,
     )
+    if fight.state.blind and not fight.state.start.blind:  # a seed may be one that can be guessed
+        fight = Fight.open(replace(fight.state.start, blind=fresh_blind()))
     seating = Seating.around(fight.state, new.seats).with_bots(fight.state, new.bots, turn.own_bots)
     seating, tokens = seating.inviting_all(name)
     hosted = HostedFight(store, name)
@@ -56,6 +61,7 @@ def create_fight(
         created=turn.now,
         labels=new.labels,
         auto_finalize=new.auto_finalize,
+        auto_reveal=new.auto_reveal,
         abandon_after=new.abandon_after,
         paused=new.paused,
     )

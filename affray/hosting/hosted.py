@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from threading import Lock
 from typing import NamedTuple, TypeVar
 
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from affray.engine.fight import CoreFight
 from affray.engine.fold import evolve, fold
+from affray.engine.hiding.sight import Sights, unseen_by
 from affray.engine.state import State
 from affray.events.codec import BODY, HASH, LINE, event_of, link
 from affray.events.commands import Declare, Event, Seal
@@ -18,6 +19,7 @@ from affray.events.consequences import DeclarationsAsked
 from affray.events.errors import BadInput, Refused, UnsoundLog, located, quoted
 from affray.events.stores import Conflict, Entry, Store, StoreUnavailable
 from affray.events.stores.base import unknown_fight
+from affray.hosting.copies import Copy
 from affray.hosting.notes import Answer, Note, Settings, decode_note
 from affray.hosting.results import encode_result, summary_of
 from affray.hosting.seating import Seating
@@ -59,6 +61,8 @@ class HostedFight:
         self.lines: list[bytes] = []
         self._stored = 0  # how many of them the store has; any more are not yet committed
         self.public = PublicLines()
+        self.sights = Sights()
+        self._copies: dict[frozenset[str], Copy] = {}
         self.answers: dict[tuple[str, str], Answer] = {}
         self.declared: Counter[str] = Counter()  # how often each has answered this request
         self.replaced: Counter[str] = Counter()  # the bytes with which each seat has done so again
@@ -81,6 +85,15 @@ class HostedFight:
     @property
     def head(self) -> str:
         return self.lines[-1][HASH].decode()
+
+    def copy_for(self, sides: Collection[str]) -> Copy:
+        """Of a viewer who holds these sides. All from whom the same is hidden share one."""
+        start = self.state.start
+        unseen = unseen_by(start, sides)
+        copy = self._copies.pop(unseen, None) or Copy(start, sides)
+        copy.catch_up(self.lines)  # if that fails, it is made anew
+        self._copies[unseen] = copy
+        return copy
 
     def begin(self, fight: CoreFight) -> None:
         """Take a fight that the first commit is to create."""
@@ -159,8 +172,8 @@ class HostedFight:
     def commit(self, events: Sequence[Event], note: Note, deadline: int | None, now: int) -> None:
         """Store the events that the fight has just played, or raise Conflict."""
         state, settings = self.state, note.settings or self.settings
-        if state.ended and settings.auto_finalize and not settings.final:
-            settings = replace(settings, final=True)
+        if state.ended and (settings.auto_finalize or settings.auto_reveal) and not settings.final:
+            settings = replace(settings, final=True, revealed=settings.auto_reveal)
             note = replace(note, settings=settings)
         is_result = settings.final and not (self.version and self.settings.final)
         entry = Entry(
@@ -248,6 +261,6 @@ class HostedFight:
 
     def _take_back(self) -> None:
         self._contended = True  # an append that failed may yet have landed
-        self._fight = None
+        self._fight, self._copies = None, {}
         del self.lines[self._stored :]
         self.state = fold(map(event_of, self.lines))

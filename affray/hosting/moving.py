@@ -50,6 +50,8 @@ def import_fight(
     with located(file=reader.name):
         if not (report := audit(lines)).sound:
             raise UnsoundLog(report.problem or "the audit failed", report.line or 1)
+        if report.copy:
+            raise BadInput("this is a player's copy; import the whole log, which the GM can export")
         kept = None if private is None else _read_private(private, reader.head)
         secret = kept.note.settings.secret if kept and kept.note.settings else None
         if secret or "committed" not in getattr(event_of(lines[0]), "dice", ()):

@@ -22,6 +22,8 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     labels: dict[str, str] = {}
     auto_finalize: bool = False
     final: bool = False
+    auto_reveal: bool = False
+    revealed: bool = False
     abandon_after: int | None = None
     paused: bool = False
     paused_at: int = 0

@@ -3,6 +3,8 @@
 Each function here makes one entry in the store, so a crash cannot leave a bot unasked.
 """
 
+from typing import Any
+
 from msgspec.structs import asdict, replace
 
 from affray.engine.fight import CoreFight
@@ -10,14 +12,16 @@ from affray.engine.requests import default_for, first_request
 from affray.engine.seals import seal_of
 from affray.engine.state import State
 from affray.events.commands import Act, Command, Event
-from affray.events.errors import BadInput, Refused, quoted
+from affray.events.errors import AffrayError, BadInput, Refused, quoted
 from affray.hosting import commands as wire
 from affray.hosting.answers import Accepted, Checked, Finalized
 from affray.hosting.bots import Turn, asked_of_bots, bots_answer, bots_seal_again
 from affray.hosting.corrections import correct, give_again
 from affray.hosting.hosted import HostedFight
+from affray.hosting.knowing import as_seen, check_as_seen, known_to, public_request, require_current
 from affray.hosting.notes import Answer, Note, Settings
 from affray.hosting.seating import GM, Seating, Who, key_of
+from affray.replays.fight import fresh_blind
 from affray.scenarios.roster import newcomers
 
 DUE_NOW = 0  # the deadline of a fight that waits for its bots
@@ -32,6 +36,7 @@ def begin(
     hosted: HostedFight, fight: CoreFight, settings: Settings, seating: Seating, turn: Turn
 ) -> None:
     hosted.begin(fight)
+    turn = _with_copy(turn, hosted)
     events = [*fight.events, *bots_answer(fight, seating, turn)]
     deadline = _deadline(fight, settings, seating, turn.now)
     hosted.commit(events, Note(settings, seating), deadline, turn.now)
@@ -49,6 +54,7 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
     _require_entitled(hosted, who, command)
 
     fight, request, round_, running = hosted.fight, state.request, state.round, hosted.deadline
+    turn, shown_request = _with_copy(turn, hosted), public_request(hosted)
     events: list[Event] = []
     if isinstance(command, wire.BotCommand):
         seating = _with_bot(seating, state, command, turn)
@@ -62,7 +68,7 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
     else:
         if settings.again and getattr(command, "rewind", None):
             settings = replace(settings, again=())
-        events = _send(fight, _as_logged(state, who, command, now), command.request)
+        events = _send(hosted, who, command, now)
     if isinstance(command, wire.BotCommand) or (
         isinstance(command, wire.GMCommand | wire.CorrectCommand) and state.request != request
     ):
@@ -70,7 +76,7 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
     attended = min(round_, state.round)  # which is earlier after a rewind
     settings = _go_on(fight, events, settings, seating, turn)
 
-    accepted = Accepted(state.round, state.phase, state.request)
+    accepted = Accepted(state.round, state.phase, known_to(hosted, who).request)
     answered = command.id and Answer(sender, command.id, next(wire.digests(command)), accepted)
     note = Note(
         settings=None if settings is hosted.settings else settings,
@@ -78,9 +84,10 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
         answers=[answered] if answered else (),
         attended=attended if settings.abandon_after else None,
     )
-    deadline = _deadline(
-        fight, settings, seating, now, running if state.request == request else None
-    )
+    # If the clock began afresh, it would show that the GM has done something in secret.
+    is_quiet = isinstance(command, wire.GMCommand) and public_request(hosted) == shown_request
+    is_same = state.request == request or is_quiet
+    deadline = _deadline(fight, settings, seating, now, running if is_same else None)
     hosted.commit(events, note, deadline, now)
     return accepted
 
@@ -99,12 +106,19 @@ def _go_on(
             return settings
 
 
-def finalize(hosted: HostedFight, now: int) -> Finalized:
+def finalize(hosted: HostedFight, now: int, *, reveal: bool = False) -> Finalized:
     if not hosted.state.ended:
-        raise Refused("not_ended", "only a fight that has ended can be made final")
-    if not hosted.settings.final:
-        hosted.commit([], Note(replace(hosted.settings, final=True)), None, now)
+        done = "revealed" if reveal else "made final"
+        raise Refused("not_ended", f"only a fight that has ended can be {done}")
+    settings = replace(hosted.settings, final=True, revealed=reveal or hosted.settings.revealed)
+    if settings != hosted.settings:
+        hosted.commit([], Note(settings), None, now)
     return Finalized(hosted.name, hosted.head)
+
+
+def _with_copy(turn: Turn, hosted: HostedFight) -> Turn:
+    is_needed = hosted.state.start.sealed
+    return turn._replace(shown=lambda: hosted.copy_for(()).lines) if is_needed else turn
 
 
 def _require_open(hosted: HostedFight) -> None:
@@ -130,7 +144,7 @@ def _with_clock(
     hosted: HostedFight, command: wire.ClockCommand, now: int
 ) -> tuple[Settings, int | None]:
     """The new settings, and the deadline that goes on running. A new limit starts afresh."""
-    settings, request = hosted.settings, hosted.state.request
+    settings, request = hosted.settings, public_request(hosted)
     _require_current(hosted.state, command)
     if command.paused is None and command.time_limit is None:
         raise Refused("malformed", "give the clock `paused`, a `time_limit`, or both")
@@ -152,8 +166,12 @@ def checked_declare(
     state, actor, declaration = hosted.state, command.actor, command.declaration
     hosted.seating.require_holder(who, state, actor)
     _require_open(hosted)
-    _require_current(state, command)
-    hosted.fight.check(actor, by="gm" if who is GM else "seat", **asdict(declaration))
+    require_current(known := known_to(hosted, who), command.request)
+    check_as_seen(known, command)
+    try:
+        hosted.fight.check(actor, by="gm" if who is GM else "seat", **asdict(declaration))
+    except AffrayError as error:
+        raise as_seen(known, error, command) from None
     return command
 
 
@@ -193,7 +211,7 @@ def advance(hosted: HostedFight, turn: Turn) -> bool:
     now, settings, seating = turn.now, hosted.settings, hosted.seating
     if hosted.deadline is None or hosted.deadline > now:
         return False
-    fight, events = hosted.fight, []
+    fight, events, turn = hosted.fight, [], _with_copy(turn, hosted)
     if hosted.deadline != DUE_NOW:
         for request in fight.pending:
             if default := default_for(fight.state, request):
@@ -214,21 +232,30 @@ def advance(hosted: HostedFight, turn: Turn) -> bool:
 
 def _as_logged(state: State, who: Who, command: wire.BaseCommand, now: int) -> list[Command]:
     """One command, or one act for each of a `count` who join."""
-    kind, fields = wire.LOGGED_AS[type(command)], asdict(command) | {"time": now}
+    kind = wire.LOGGED_AS[type(command)]
+    fields: dict[str, Any] = asdict(command) | {"time": now}
     del fields["request"]
     fields |= {"by": "seat", "seat": who} if isinstance(who, str) else {"by": "gm"}
+    if fields.get("private") and not state.blind:
+        fields["blind"] = fresh_blind()
     if fields.get("add") is None:
         return [kind(**fields)]
-    return [kind(**fields | {"add": sheet}) for sheet in newcomers(state, fields["add"])]
+    return [kind(**dict(fields, add=sheet)) for sheet in newcomers(state, fields["add"])]
 
 
-def _send(fight: CoreFight, commands: list[Command], request: int | None) -> list[Event]:
-    """If a later one is refused, the hosted fight takes back those before it."""
-    first, *others = commands
-    events = fight.send(first, request=request)
-    for command in others:
-        events += fight.send(command)
-    return events
+def _send(hosted: HostedFight, who: Who, command: wire.BaseCommand, now: int) -> list[Event]:
+    """If one of several is refused, the hosted fight takes back those before it."""
+    fight, known = hosted.fight, known_to(hosted, who)
+    logged = _as_logged(fight.state, who, command, now)
+    require_current(known, command.request)
+    declared = command if isinstance(command, wire.DeclareCommand) else None
+    # What was legal when it was sealed stands, so an opening is checked only by the fight.
+    if declared and not fight.state.start.sealed:
+        check_as_seen(known, declared)
+    try:
+        return [event for one in logged for event in fight.send(one)]
+    except AffrayError as error:
+        raise as_seen(known, error, declared) from None
 
 
 def _with_bot(seating: Seating, state: State, command: wire.BotCommand, turn: Turn) -> Seating:

@@ -5,7 +5,7 @@ import inspect
 import logging
 import threading
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Self
@@ -16,13 +16,11 @@ from msgspec.structs import replace
 from affray.events.errors import AffrayError, BadInput, Refused
 from affray.events.stores import Store, StoreUnavailable
 from affray.hosting.answers import View
+from affray.hosting.watching import Watcher
 
 logger = logging.getLogger("affray")
 
 RETRY_SECONDS = 1
-
-# From a position, and a version that the store is known to have: a view, and its own version.
-Look = Callable[[int | None, int], tuple[View, int]]
 
 
 class Notifier:
@@ -117,13 +115,12 @@ class Subscription:
 
     def __init__(
         self,
-        look: Look,
-        look_soon: Callable[[int | None, int], Awaitable[tuple[View, int]]],
+        watcher: Watcher,
         after: int | None,
         notifier: Notifier,
         stop: threading.Event,
     ) -> None:
-        self._look, self._look_soon = look, look_soon
+        self._watcher = watcher
         self._after, self._notifier, self._stop = after, notifier, stop
         self._closed = False
         self._version = 0
@@ -146,6 +143,7 @@ class Subscription:
         """A change that this viewer cannot see, such as a replaced declaration, is no news."""
         last, self._last = self._last, replace(view, events=[])
         self._after, self._version = view.position, version
+        self._watcher.delivered(view)
         return view if self._last != last else None
 
     def get(self, timeout: float | None = None) -> View | None:
@@ -159,7 +157,7 @@ class Subscription:
                         continue
                     break
             with self._unless_closed():
-                if view := self._take(*self._look(self._after, self._notifier.version)):
+                if view := self._take(*self._watcher.look(self._after, self._notifier.version)):
                     return view
         return None
 
@@ -179,7 +177,7 @@ class Subscription:
                             timer.cancel()
             if self._ready() and not self.closed:
                 with self._unless_closed():
-                    seen = await self._look_soon(self._after, self._notifier.version)
+                    seen = await self._watcher.look_soon(self._after, self._notifier.version)
                     if view := self._take(*seen):
                         return view
             elif end is not None and loop.time() >= end:

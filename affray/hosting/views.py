@@ -1,4 +1,4 @@
-"""What a seat, a spectator and the GM may each see. All that leaves a host is made here."""
+"""A fight as one viewer is shown it."""
 
 from copy import deepcopy
 from typing import cast
@@ -8,34 +8,36 @@ from msgspec.structs import replace
 
 from affray.engine.abilities.carrying import uses_left
 from affray.engine.abilities.using import USE
+from affray.engine.hiding.sight import NO_SEAL, declaration_seen
+from affray.engine.hiding.standins import health_of
 from affray.engine.requests import Pending, Request
+from affray.engine.reserves import waiting
 from affray.engine.state import Combatant, State
-from affray.events.codec import HASH, AnyEvent, event_of
+from affray.events.codec import AnyEvent, event_of
 from affray.events.commands import Act, Declaration, Event, Start
 from affray.events.consequences import ChoiceAsked, Joined
-from affray.events.errors import Refused
 from affray.hosting.answers import CombatantView, EventView, View
 from affray.hosting.hosted import HostedFight
+from affray.hosting.knowing import Known, hides_seed, known_to
 from affray.hosting.play import DUE_NOW
 from affray.hosting.results import outcome_of
-from affray.hosting.seating import GM, Role, Seating, Who
+from affray.hosting.seating import GM, Role, Who
 from affray.replays.story import sentence
 
 PAGE = 1000
 
 
 def view_of(hosted: HostedFight, who: Who, after: int | None) -> View:
-    state, seating, start = hosted.state, hosted.seating, hosted.state.start
-    seating.require_present(who)
-    combatants = {one.id: _shown(state, seating, one, who) for one in state.combatants.values()}
+    known = known_to(hosted, who)
+    state, start, length, settings = known.state, known.state.start, known.length, hosted.settings
+    combatants = {one.id: _shown(hosted, known, one, who) for one in state.combatants.values()}
     # A copy of a request has no hold on the state.
-    pending = [replace(request) for request in Pending(state)]
-    length = _length(hosted, who)
+    pending = [replace(request, id=known.request) for request in Pending(state)]
     first = length if after is None else min(after, length)
     position = min(first + PAGE, length)
 
     def told(line: int | None, event: Event) -> EventView:
-        event = _unseeded(event) if who is GM else _without_meta(_unseeded(event))
+        event = _unseeded(event) if known.sees_all else _without_meta(_unseeded(event))
         return EventView(line, cast("AnyEvent", event), sentence(event, state))
 
     return View(
@@ -52,42 +54,41 @@ def view_of(hosted: HostedFight, who: Who, after: int | None) -> View:
         phase=state.phase,
         outcome=outcome_of(state),
         winner=state.winner,
-        request=state.request,
+        request=known.request,
         deadline=None if hosted.deadline == DUE_NOW else hosted.deadline,
         combatants=combatants,
         pending=pending,
         yours=[request for request in pending if _is_asked(who, request, combatants)],
-        declarations=_declarations(state, who, combatants),
-        seals=dict(state.this_round.seals),
-        events=[told(n + 1, event_of(hosted.lines[n])) for n in range(first, position)],
-        meanwhile=[] if who is GM else [told(None, deepcopy(e)) for e in hosted.public.meanwhile],
+        declarations=_declarations(hosted.state, known, combatants),
+        seals={
+            actor: NO_SEAL if combatants[actor].hidden else seal
+            for actor, seal in hosted.state.this_round.seals.items()
+        },
+        events=[told(n + 1, event_of(known.lines[n])) for n in range(first, position)],
+        meanwhile=[told(None, deepcopy(event)) for event in known.meanwhile],
         position=position,
         length=length,
-        head=None if _hides_seed(state, who) else hosted.lines[length - 1][HASH].decode(),
-        meta=dict(start.meta) if who is GM else {},
-        final=hosted.settings.final,
-        paused=hosted.settings.paused,
-        time_limit=hosted.settings.time_limit,
+        head=None if hides_seed(hosted, known) else known.head,
+        meta=dict(start.meta) if known.sees_all else {},
+        final=settings.final,
+        paused=settings.paused,
+        time_limit=settings.time_limit,
         title=start.meta.get("title", ""),
         help=_help(state),
-        map=ground.rows if (ground := getattr(state, "map", None)) else (),
+        map=state.map.rows if state.map else (),
+        hidden=_hidden_sides(known, settings.revealed),
+        revealed=settings.revealed,
+        secrets=known.sees_all and bool(state.blind),
+        reserve=deepcopy(tuple(waiting(state))) if known.sees_all and state.blind else (),
     )
 
 
-def log_of(hosted: HostedFight, who: Who) -> list[bytes]:
-    hosted.seating.require_present(who)
-    if _hides_seed(hosted.state, who):
-        raise Refused("hidden", "this log holds the fight's seed, so it is hidden until the end")
-    return hosted.lines[: _length(hosted, who)]
-
-
-def _length(hosted: HostedFight, who: Who) -> int:
-    return len(hosted.lines) if who is GM else hosted.public.length
-
-
-def _hides_seed(state: State, who: Who) -> bool:
-    """The seed is in the first line, and so could be guessed against any hash."""
-    return who is not GM and state.start.seed is not None and not state.ended
+def _hidden_sides(known: Known, is_revealed: bool) -> tuple[str, ...]:
+    """A player is not told of a hidden side that has yet to appear."""
+    state = known.state
+    if not state.start.copy:
+        return () if is_revealed else state.start.hidden
+    return tuple(sorted({who.side for who in state.combatants.values() if who.hidden}))
 
 
 def _is_asked(who: Who, request: Request, combatants: dict[str, CombatantView]) -> bool:
@@ -106,51 +107,56 @@ def _help(state: State) -> dict[str, str]:
 
 
 def _declarations(
-    state: State, who: Who, combatants: dict[str, CombatantView]
+    whole: State, known: Known, combatants: dict[str, CombatantView]
 ) -> dict[str, Declaration]:
     allied = {one.side for one in combatants.values() if one.yours}
-    declares = state.this_round.declares
+    are_open = known.sees_all or whole.phase != "declare"
     return {
-        actor: declares[actor].declaration
-        for actor in sorted(declares)
-        if who is GM or state.phase != "declare" or combatants[actor].side in allied
+        actor: declaration_seen(declare.declaration, whole.rules)
+        if combatants[actor].hidden
+        else declare.declaration
+        for actor, declare in sorted(whole.this_round.declares.items())
+        if are_open or combatants[actor].side in allied
     }
 
 
-def _shown(state: State, seating: Seating, one: Combatant, who: Who) -> CombatantView:
+def _shown(hosted: HostedFight, known: Known, one: Combatant, who: Who) -> CombatantView:
+    seating, abilities, is_known = hosted.seating, known.state.rules.abilities, not one.hidden
     seat = seating.seat_of(one)
     return CombatantView(
         id=one.id,
         name=one.name,
         side=one.side,
-        hp=one.hp,
-        max_hp=one.max_hp,
-        speed=one.speed,
+        hp=one.hp if is_known else None,
+        max_hp=one.max_hp if is_known else None,
+        speed=one.speed if is_known else None,
         at=one.at,
         status=one.status,
-        stats=dict(one.stats),
+        stats=dict(one.stats) if is_known else {},
         weapon=one.weapon.name,
-        weapons=one.weapons,
+        weapons=one.weapons if is_known else (),
         dropped=one.dropped,
         items=one.items,
         conditions=dict(one.conditions),
         seat=seat,
         bot=seating.bot_of(one),
         yours=who is GM or seat == who,
-        declared=one.id in state.this_round.declares,
-        meta=dict(one.meta) if who is GM else {},
+        declared=one.id in hosted.state.this_round.declares,
+        meta=dict(one.meta) if known.sees_all else {},
         tags=one.tags,
-        abilities={
-            name: uses_left(one, name, state.rules.abilities[name]) for name in one.abilities
-        },
+        abilities={name: uses_left(one, name, abilities[name]) for name in one.abilities},
         helpless=one.helpless,
-        rises=one.rises,
+        rises=one.rises if is_known or not one.rises else None,
         orders=deepcopy(one.orders) if one.orders else None,
+        health=health_of(one),
+        hidden=one.hidden,
     )
 
 
 def _unseeded(event: Event) -> Event:
-    return replace(event, seed=None, parent=None) if isinstance(event, Start) else event
+    if isinstance(event, Start):
+        return replace(event, seed=None, parent=None, blind="")
+    return replace(event, blind="") if isinstance(event, Act) and event.blind else event
 
 
 def _without_meta(event: Event) -> Event:

@@ -130,6 +130,13 @@ async def get_receipt(call: Call) -> object:
     return await call.host.aio.receipt(call.fight, call.who)
 
 
+@route("GET", "/fights/{fight}/proof", "viewer", media=LOG, cost=WHOLE_LOG)
+async def get_proof(call: Call) -> object:
+    """Download the log that you may read, with the receipt for just that as its last line."""
+    lines = await call.host.aio.proof(call.fight, call.who)
+    return Download(pieces_of_log(lines), sum(map(len, lines)), f"{call.fight}.proof.jsonl", LOG)
+
+
 @route(
     "GET",
     "/fights/{fight}/explanation",

@@ -66,6 +66,13 @@ async def finalize_fight(call: Call) -> object:
     return await call.host.aio.finalize(call.fight, token=token)
 
 
+@route("POST", "/fights/{fight}/reveal", "manager", answer=Finalized)
+async def reveal_fight(call: Call) -> object:
+    """Make an ended fight final, if it is not yet, and open its whole log to all who watch it."""
+    token = None if call.services.access.is_operator(call.token) else call.token
+    return await call.host.aio.reveal(call.fight, token=token)
+
+
 @route("GET", "/results", "operator", query=ResultsQuery, answer=list[Result | Tombstone])
 async def list_results(call: Call) -> object:
     """Read the feed of final fights, in order. A deleted one has only its cursor and id."""

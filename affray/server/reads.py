@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 
 from affray.events.errors import Refused
 from affray.hosting import SPECTATOR, Host, Who
+from affray.hosting.host import lines_to_explain
 from affray.server import worker as tasks
 from affray.server.turns import Turns
 from affray.server.worker import ProcessWorker, Worker
@@ -50,7 +51,7 @@ class Reads:
         """As JSON."""
 
         def job(worker: Worker) -> bytes:
-            lines = self._host.export(fight, who)
+            lines = lines_to_explain(self._host, fight, who)
             if not (found := self._explanations.get(key := (lines[-1], line))):
                 self._remember(key, found := worker.run(tasks.explanation, lines, line))
             return found

@@ -80,7 +80,7 @@ def _earlier_logs(logs: Sequence[str | Unusable]) -> dict[str, str]:
             _, _, start = next(iter(LogReader(file)))
             if isinstance(start, Start) and start.follows:
                 followers[start.follows.head].append(file)
-    earlier = {}
+    earlier: dict[str, str] = {}
     for file in files if followers else ():
         with suppress(AffrayError):
             for _ in (reader := LogReader(file)):

@@ -152,9 +152,7 @@ class _Signed:
 
 class _Saved:
     def __init__(self, lines: list[bytes], start: Start) -> None:
-        commands = (event for event in map(event_of, reversed(lines)) if isinstance(event, Command))
-        sides = sides_of_copy(cast("Start", event_of(lines[0])), next(commands))
-        self._shown = _Shown(start, sides, "one that was saved")
+        self._shown = _Shown(start, sides_of_copy(lines), "one that was saved")
         self._lines, self._length = lines, 0
         self._unseen: tuple[int, Event] | None = None  # the first secret since the last binding
         self.is_done = False

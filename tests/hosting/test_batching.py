@@ -7,7 +7,7 @@ import pytest
 
 import affray
 from affray.hosting import GM, Host, StoreUnavailable
-from affray.hosting.host import THREADS
+from affray.hosting.core import THREADS
 
 DUEL = {
     "ruleset": "greatswords",

@@ -87,7 +87,7 @@ def test_a_retry_is_compared_by_value(host, fight):
 
 def test_a_command_has_the_logs_fields_but_for_the_hosts_own(host, fight):
     sent, kept = (set(kind.__struct_fields__) for kind in (GMCommand, Act))
-    assert (sent - kept, kept - sent) == ({"request"}, {"by", "seat", "time"})
+    assert (sent - kept, kept - sent) == ({"request"}, {"by", "seat", "time", "blind", "binds"})
     with refused("malformed"):
         host.send(fight, "party", attack("ayla", by="gm"))
 
@@ -152,7 +152,7 @@ def test_a_bot_that_hangs_delays_no_deadline(clock, monkeypatch):
 
 
 def test_a_deletion_reaches_a_host_that_is_not_asked(host, fight, monkeypatch):
-    monkeypatch.setattr("affray.hosting.host.SWEEP_SECONDS", 0)
+    monkeypatch.setattr("affray.hosting.core.SWEEP_SECONDS", 0)
     with Host(host.store) as other:
         other.view(fight, GM)
         host.delete(fight)
