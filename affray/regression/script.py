@@ -130,6 +130,7 @@ class _Playing:
         self._round = fight.state.this_round
         # The GM may bring someone in during the round, who can then roll and choose in it.
         known = {*fight.state.combatants, *(act.add.id for act in _acts_of(scripted) if act.add)}
+        known |= {sheet.id for sheet in fight.state.start.roster}  # those in reserve too
         self._written = _by_id(known, scripted.declare, "declare")
         self._rulings = _by_known_id(known, scripted.rule, "rule")
         self._dice = _queues(known, scripted.dice, "dice")

@@ -155,7 +155,8 @@ class Branch:
         try:
             if isinstance(command, Act):
                 joiner = command.add and self._changes.sheet(command.add)
-                command = replace(command, add=joiner, faces=None)  # which are borrowed too
+                faces = command.faces if command.private else None  # or else they are borrowed
+                command = replace(command, add=joiner, faces=faces)
             elif isinstance(command, Roll):
                 command = replace(command, faces=None)  # they are borrowed, not entered anew
             elif stage and not isinstance(command, Concede) and not self._asking(stage):

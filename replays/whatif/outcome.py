@@ -95,7 +95,7 @@ def _start(timeline: Timeline, changes: Changes, seed: str | int | None) -> Star
     branching = replace(
         changed,
         dice=("borrowed", "entered", "seed")
-        if timeline.interrupts_a_roll
+        if timeline.needs_entered_dice
         else ("borrowed", "seed"),
         seed=own_seed if seed is None else seed_text(seed),
         parent=timeline.as_parent(

@@ -90,8 +90,13 @@ class Timeline:
             playing.later.append((wait_of(state), Given(line, event)))
 
     @property
-    def interrupts_a_roll(self) -> bool:
-        """Whether anyone stepped in at a roll. A branch must then pause at rolls too."""
+    def needs_entered_dice(self) -> bool:
+        """Whether a branch must pause at rolls too, for one who stepped in at a roll.
+
+        Or it must take a private roll's faces, which cannot be borrowed.
+        """
+        if any(isinstance(e, Act) and e.private and e.faces for _, _, e in self.events()):
+            return True
         later = (entry for playing in self.rounds for entry in playing.later)
         return any(at.kind == "roll" and isinstance(given.command, UNASKED) for at, given in later)
 

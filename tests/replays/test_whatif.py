@@ -1,10 +1,12 @@
 import random
+import tomllib
 
 import pytest
 from msgspec.structs import replace
 
 import affray
 from affray.events.commands import Act, Choose
+from affray.regression.extract import extract
 from affray.replays.whatif import compare
 from affray.scenarios.samples import sample_log
 from tests import dungeons
@@ -372,3 +374,12 @@ def test_a_bot_follows_other_orders_and_a_player_does_not():
     first = next(one for one in events if one.type == "declare" and one.actor == "ayla")
     assert first.declaration.action == "retreat" or first.declaration.disengage
     assert affray.whatif(hosted().lines, stats=orders).difference is None
+
+
+@pytest.mark.parametrize("dice", ["seed", "entered", "committed"])
+def test_the_gms_private_roll_keeps_its_faces(dice):
+    fight = affray.Fight.start(DUEL, dice=dice)
+    fight.gm(roll="9d100", private=True, **({"faces": [7] * 9} if dice == "entered" else {}))
+    lines = fought(fight, 1).lines
+    assert faces(affray.whatif(lines, stats={"orc": {"hp": 50}}).branch.lines) == faces(lines)
+    assert faces(affray.run(tomllib.loads(extract(lines))).fight.lines) == faces(lines)

@@ -12,7 +12,8 @@ from affray.cli.play.newcomers import read_newcomers
 from affray.cli.play.vocabulary import own_options
 from affray.cli.play.words import Abandoned, Words, groups_of, sides_of, table_of
 from affray.cli.settings import parse_value
-from affray.engine.groups import members
+from affray.engine import reserves
+from affray.engine.groups import group_words, members
 from affray.engine.notation import parse_dice
 from affray.engine.state import Combatant, State
 from affray.events.commands import Act
@@ -39,8 +40,9 @@ def read_acts(fight: Fight, words: Words, author: str) -> list[Act]:
     state = fight.state
     offered = (kind for kind in READERS if state.map or kind not in _ON_A_MAP)
     listed = table_of(("note", "rewind") if state.ended else offered)
+    is_private = words.skip("private", "secret")
     kind = words.pick("Which act?", "GM act", table_of(READERS), listed)
-    fields = {"by": "gm", "author": author} | READERS[kind](state, words)
+    fields = {"by": "gm", "author": author, "private": is_private} | READERS[kind](state, words)
     dice = fields.get(kind) if kind in ("damage", "heal", "roll") else None
     if isinstance(dice, str):
         fields["faces"] = _faces(state, words, dice)
@@ -146,6 +148,12 @@ def _new_item(words: Words, is_last: bool) -> str:
 def _bring_back(state: State, words: Words) -> Fields:
     gone = (who for who in state.combatants.values() if who.status == "fled")
     return {"target": words.combatant("Whom?", state, gone, groups_of(state)), "bring_back": True}
+
+
+def _enter(state: State, words: Words) -> Fields:
+    if not (waiting := reserves.waiting(state)):
+        raise BadInput("nobody is in reserve")
+    return {"enter": words.pick("Who enters?", "reserve", table_of(sorted(group_words(waiting))))}
 
 
 def _roll(state: State, words: Words) -> Fields:
@@ -254,4 +262,5 @@ READERS: dict[str, Callable[[State, Words], Fields]] = {
     "open": _door("open"),
     "shut": _door("shut"),
     "square": _square,
+    "enter": _enter,
 }

@@ -44,6 +44,8 @@ _GM = (
     ("gm add wolf side wild hp 7", "and any stats, weapon bite d6, at 3 4"),
     ("gm remove orc", "it counts as fled; gm bring back orc"),
     ("gm orders orc keep at 30", "or hold 3 4, prefer WHO, retreat below 5, always WORD, none"),
+    ("gm enter ogre", "call in one who is in reserve"),
+    ("gm private roll d6", "or note: left out of the players' copies"),
     ("gm note TEXT", "or, about someone: gm note orc: TEXT"),
     ("gm end SIDE", "or gm end draw"),
     ("gm rewind 2", "to the start of that round, even after the end"),

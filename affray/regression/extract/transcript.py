@@ -115,6 +115,11 @@ class Transcript:
                 self._open(Played(number, line), state)
             case did.Ended():
                 self._finish(line, state)
+            case did.Joined() if not state.this_round.opening:
+                # From the reserve. A script's round is over only once the next has opened.
+                for played in self.rounds[-2:]:
+                    if played.number == self._now.number - 1:
+                        played.after = state.result()
             case Act(rewind=int()):
                 self.rewinds.append(line)
                 self.afterwords.clear()
@@ -178,5 +183,7 @@ def _is_at_rest(last: Event, state: State) -> bool:
     if isinstance(last, asks.Declare | asks.Seal | asks.Forfeit):
         return bool(state.awaited)
     if isinstance(last, did.Rolled):
-        return last.purpose == "gm" and not last.who  # the GM's roll, on which nothing follows
+        return (
+            last.purpose in ("gm", "private") and not last.who
+        )  # the GM's roll, on which nothing follows
     return isinstance(last, did.Asked) or (isinstance(last, Act) and last.note is not None)

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ import affray
 from affray.engine import Option
 from affray.engine.bots import BOTS
 from affray.engine.rulesets import RULESETS
+from affray.regression.extract import extract
 from tests import dungeons
 from tests.cli.play.table import LOG, declared, duel, greatswords, logged, play, run
 
@@ -237,3 +239,16 @@ def test_whatever_is_typed_the_log_stays_sound(number):
     options = f"--ruleset {dungeons.RULESETS[number % 3]} --dice {rng.choice(['seed', 'entered'])}"
     play(crypt(), *lines, options=options)
     assert json.loads(Path(LOG).read_text().splitlines()[0])["event"]["format"] == 2
+
+
+def test_a_reserve_and_a_private_roll_go_through_every_door():
+    scenario = crypt()
+    ogre = {"id": "ogre", "side": "foes", "hp": 9, "at": [4, 1], "reserve": True}
+    scenario["combatants"] += [ogre, ogre | {"id": "rat", "at": [4, 2], "reserve": 3}]
+    rounds = ["auto"] * 4 + ["gm enter Ogre because"] + ["auto"] * 12
+    play(scenario, "gm private roll 2d6 because a noise", *rounds)
+    assert [act.get("private") or act["enter"] for act in logged("gm")] == [True, "ogre"]
+    same = affray.whatif(LOG)
+    assert (same.difference, same.misfits, same.comparison.changes) == (None, (), ())
+    for first in 1, 2:
+        assert affray.run(tomllib.loads(extract(LOG, first)))
