@@ -26,7 +26,7 @@ _HIT_DICE = re.compile(r"\+?([0-9]{0,6})(?:\.[0-9]+|/([1-9][0-9]{0,5}))?")
 
 
 class OldSchool(Ruleset, frozen=True):
-    """A base for rulesets with an ascending AC, and a Combat Rating from level or Hit Dice (G1)."""
+    """A base for rulesets with an ascending AC, and a Combat Rating from level or Hit Dice."""
 
     stats: ClassVar[Mapping[str, int]] = dict(ac=BASE_AC, shield=0, cr=0, ability=0, magic=0)  # noqa: C408
     sheet_only: ClassVar[tuple[str, ...]] = (*RATED_BY, *_OPPOSED)
@@ -40,7 +40,7 @@ class OldSchool(Ruleset, frozen=True):
     }
 
     classes: Annotated[
-        dict[Name, Share], about("The part of its level that a class has as its CR (G1).")
+        dict[Name, Share], about("The part of its level that a class has as its CR.")
     ] = {}
 
     @classmethod

@@ -1,4 +1,4 @@
-"""A round's attacks as one weapon (G2): which attacks count, and what damage each one does."""
+"""A round's attacks as one weapon: which attacks count, and what damage each one does."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

@@ -87,7 +87,7 @@ def descending_armor(text: str) -> Armor:
 
 
 def hit_dice(text: str) -> HitDice:
-    """CR is the whole Hit Dice (G1h). Hit points are those stated, or else the average."""
+    """CR is the whole Hit Dice. Hit points are those stated, or else the average."""
     if re.fullmatch(r"\d{5}", text):  # a date, shown as its number of days
         raise BadInput(IS_A_DATE)
     text = text.removeprefix("hd ")

@@ -103,7 +103,8 @@ def _best_target(view: BotView, weapon: Weapon, enemies: list[Combatant]) -> Com
 
     def remoteness(enemy: Combatant) -> tuple[bool, bool, bool, int]:
         gap = distance(me.at, enemy.at)
-        return gap > span, gap > span and not threatens(enemy, me), enemy.helpless, max(gap, span)
+        is_kept_off = threatens(enemy, me, state_behind(view).map)
+        return gap > span, gap > span and not is_kept_off, enemy.helpless, max(gap, span)
 
     least = min(map(remoteness, enemies))
     weakest_first = sorted((e for e in enemies if remoteness(e) == least), key=lambda e: e.hp)

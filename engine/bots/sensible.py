@@ -59,7 +59,7 @@ def _answer(view: BotView, request: Request) -> str:
         else:  # what guards against one blow is kept for a bad one
             is_due = not request.amount or request.amount * 2 >= me.hp
         return USE if is_due else request.default
-    if request.purpose == "follow" and me.orders and me.orders.hold and "stay" in request.options:
+    if me.orders and me.orders.hold and "stay" in request.options:
         return "stay"
     return request.default
 

@@ -79,7 +79,7 @@ class BotView:
 
     def _nearby(self) -> list[list[str]]:
         for feet in _NEARBY:
-            crowds = crowds_near(self._state, self.me.at, feet)
+            crowds = crowds_near(self._state, self.me.at, feet, self.me.side)
             near = [
                 ids
                 for _, crowd in crowds

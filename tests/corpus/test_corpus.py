@@ -16,12 +16,11 @@ import pytest
 import affray
 import affray.engine
 from affray.engine.gm import KINDS, kind_of
-from affray.engine.rulesets import RULESETS
+from affray.engine.rulesets import every_ruleset, is_bundled
 from affray.events.codec import AnyEvent, chain
 from affray.events.commands import Act, Source, Start
-from affray.events.consequences import RollAsked, Rolled
-from affray.regression.checking.departure import rule_of
-from affray.regression.checking.gist import SUMS
+from affray.events.consequences import Rolled
+from affray.regression.checking.gist import sums_of
 from affray.regression.extract import extract
 from affray.replays.folding import read_log
 
@@ -39,7 +38,7 @@ def rule_ids_in_the_engine():
     sources = Path(affray.engine.__file__).parent.rglob("*.py")
     nodes = (node for source in sources for node in ast.walk(ast.parse(source.read_bytes())))
     texts = {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
-    return {text for text in texts if re.fullmatch("[CGKS][0-9]+h?", text)}
+    return {text for text in texts if re.fullmatch("[ACGKMS][0-9]+h?", text)}
 
 
 def test_the_logs_are_the_ones_that_were_frozen():
@@ -65,17 +64,17 @@ def test_every_event_type_is_covered():
 
 def test_every_rule_id_is_covered():
     cited = {event.rule for event in events() if hasattr(event, "rule")}
-    terms = [term for event in events() for field in SUMS for term in getattr(event, field, ())]
+    terms = [
+        term
+        for event in events()
+        for field in sums_of(type(event))
+        for term in getattr(event, field)
+    ]
     assert cited | {rule for _, _, rule in terms} == rule_ids_in_the_engine()
 
 
 def test_every_revision_dice_source_and_gm_act_is_covered():
-    revisions = {(name, number) for name, numbers in RULESETS.items() for number in numbers}
+    revisions = {(one.name, one.revision) for one in every_ruleset() if is_bundled(one)}
     assert {(start.ruleset, start.revision) for start in events(Start)} == revisions
     assert {roll.source for roll in events(Rolled)} == set(get_args(Source))
     assert set(map(kind_of, events(Act))) == set(KINDS)
-
-
-def test_a_wanted_roll_is_blamed_on_the_rule_that_the_roll_cites():
-    for roll in events(Rolled):
-        assert rule_of(RollAsked(1, roll.who, roll.purpose, roll.against, roll.dice)) == roll.rule

@@ -7,7 +7,7 @@ from typing import get_args
 import pytest
 from msgspec import inspect
 
-from affray.events import commands, limits
+from affray.events import commands, limits, outlines
 from affray.events.codec import AnyEvent
 from affray.events.sheets import Sheet, Weapon
 from affray.scenarios.samples import sample_log
@@ -15,6 +15,7 @@ from affray.scenarios.samples import sample_log
 PAGE = (Path(__file__).parents[2] / "docs" / "log-format.md").read_text(encoding="utf-8")
 ROWS = {name.strip("`"): fields for name, fields in re.findall(r"^\| (.+?) \|(.*?)\|", PAGE, re.M)}
 RECORDS = (Sheet, Weapon, commands.Declaration, commands.Deed, commands.Parent, commands.Lent)
+RECORDS += (commands.Earlier, outlines.Outline)
 KINDS = {kind.__struct_config__.tag: kind for kind in get_args(AnyEvent)}
 KINDS |= {kind.__name__.lower(): kind for kind in RECORDS}
 
@@ -24,7 +25,7 @@ def test_each_field_is_listed_in_order_and_marked_if_optional(name):
     fields = inspect.type_info(KINDS[name]).fields
     shared = ROWS["any command"] if issubclass(KINDS[name], commands.Command) else ""
     listed = re.findall(r"`(.+?)`", ROWS[name] + shared)
-    assert listed == [field.name + ("" if field.required else "?") for field in fields]
+    assert listed == [field.encode_name + ("" if field.required else "?") for field in fields]
     for field in fields:
         for word in getattr(field.type, "values", ()):
             assert not word or f"`{word}`" in PAGE
