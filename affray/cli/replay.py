@@ -1,5 +1,6 @@
 """`affray replay`: tell a fight from its log, or make a page of it."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -15,8 +16,10 @@ from affray.events.errors import BadInput, UnsoundLog, located
 from affray.events.files import write_whole
 from affray.events.log import LogSource
 from affray.events.text import inert
-from affray.replays import folding
+from affray.replays import folding, posts
 from affray.replays.explain.branches import beside_parent
+
+CHAT_LIMIT = 2000
 
 
 @click.command("replay")
@@ -37,6 +40,22 @@ from affray.replays.explain.branches import beside_parent
     type=click.Path(readable=False),
     help="For a what-if, the log that it branched from, to check what it says of that.",
 )
+@click.option("--as", "side", metavar="SIDE", help="Only what this side, or a spectator, may know.")
+@click.option("--rounds", metavar="N[-M]", help="Print just these rounds, for play by post.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["markdown", "text"]),
+    help="Print rounds to paste into a chat, with the head to keep.",
+)
+@click.option(
+    "--split",
+    metavar="[SIZE]",
+    type=click.IntRange(200),
+    is_flag=False,
+    flag_value=CHAT_LIMIT,
+    help=f"Split them into messages of {CHAT_LIMIT:,} characters, or of SIZE.",
+)
 @force_option
 @json_option
 def replay(
@@ -45,6 +64,10 @@ def replay(
     last_line: int | None,
     html: str | None,
     parent: str | None,
+    side: str | None,
+    rounds: str | None,
+    form: posts.Format | None,
+    split: int | None,
     force: bool,
     as_json: bool,
 ) -> None:
@@ -53,13 +76,23 @@ def replay(
     No rule is played: `affray audit` does that. The numbers in the margin are lines of the log, for
     `affray explain`. Of a round that was rewound, --round means the last playing.
     """
+    is_post = (rounds, form, split) != (None, None, None)
     if [last_round, last_line, html].count(None) < 2:
         raise click.UsageError("give only one of --round, --line and --html")
+    if is_post and (last_round, last_line, html, parent) != (None, None, None, None):
+        raise click.UsageError(
+            "--rounds, --format and --split do not go with --round, --line, --html or --parent"
+        )
     source: LogSource = log
     damage = None
     with located(file=log):
-        if (last_round, last_line, html, parent) != (None, None, None, None):
+        if side is not None:
+            source = posts.known_to(log, side)
+        elif (last_round, last_line, html, parent) != (None, None, None, None):
             source = _rereadable(log)
+        if is_post:
+            _post(source, rounds, form or "text", split, as_json)
+            return
         if html is not None:
             _write_page(source, log, html, parent, force)
         elif last_round is not None or last_line is not None:
@@ -73,6 +106,23 @@ def replay(
             tell(source, last_line, _beside_parent(source, parent))
         if damage:
             raise damage
+
+
+def _post(
+    source: LogSource, rounds: str | None, form: posts.Format, split: int | None, as_json: bool
+) -> None:
+    span = re.fullmatch(r"\s*(\d{1,9})\s*(?:([-–]|\.\.)\s*(\d{1,9})?\s*)?", rounds or "1-")
+    if not span or (span[3] and int(span[3]) < int(span[1])):
+        raise click.UsageError("give --rounds as 3, as 3-5, or as 3- for all from the third on")
+    last = int(span[3]) if span[3] else None if span[2] else int(span[1])
+    lines = [line for _, line, _ in folding.read_log(source)]
+    messages = posts.messages(lines, int(span[1]), last, form, split)
+    if as_json:
+        print_json({"messages": messages})
+        return
+    for number, message in enumerate(messages, 1):
+        print(f"\n--- message {number} of {len(messages)} ---\n" if number > 1 else "", end="")
+        print(message)
 
 
 def _rereadable(log: str) -> LogSource:

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from affray.engine.hiding.copying import Copier
+from affray.engine.hiding.withholding import PublicLines
 from affray.events.codec import event_of
 from affray.events.commands import Start
-from affray.hosting.withholding import PublicLines
 
 
 class Copy:

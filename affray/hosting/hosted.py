@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from affray.engine.fight import CoreFight
 from affray.engine.fold import evolve, fold
 from affray.engine.hiding.sight import Sights, unseen_by
+from affray.engine.hiding.withholding import PublicLines
 from affray.engine.state import State
 from affray.events.codec import BODY, HASH, LINE, event_of, link
 from affray.events.commands import Declare, Event, Seal
@@ -23,7 +24,6 @@ from affray.hosting.copies import Copy
 from affray.hosting.notes import Answer, Note, Settings, decode_note
 from affray.hosting.results import encode_result, summary_of
 from affray.hosting.seating import Seating
-from affray.hosting.withholding import PublicLines
 from affray.replays.folding import UNFOLDABLE, replay, unfoldable
 
 T = TypeVar("T")
