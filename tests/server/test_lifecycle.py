@@ -166,3 +166,20 @@ def test_health_fails_while_the_disk_takes_no_writes(tmp_path):
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, usual)
         assert http.get("health").status_code == 200
         assert table.attack("party", id="one").status_code == 200
+
+
+def test_a_hidden_fight_is_proved_once_it_is_revealed(http):
+    table = create(http, hidden=["raiders"])
+    assert table.view("party")["combatants"]["orc"]["hp"] is None
+    download = table.get("party", "proof")
+    assert f"{table.id}.proof.jsonl" in download.headers["content-disposition"]
+    proof = download.content.splitlines()
+    assert affray.audit(proof).receipt_line
+    assert table.get("party", "explanation", line=1).is_success
+    assert table.get("party", "replay").is_success
+    assert problem(table.post("gm", "reveal")) == (409, "not_ended")
+    table.send("gm", "gm", end=True).raise_for_status()
+    assert problem(table.post("party", "reveal")) == (403, "gm_only")
+    assert table.post("gm", "reveal").json() == {"fight": table.id, "head": table.view()["head"]}
+    whole = table.get("spectator", "log").content.splitlines()
+    assert affray.audit(whole, copy=proof).complete
