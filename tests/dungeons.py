@@ -53,7 +53,8 @@ def scenario(rng, ruleset):
         "abilities": OWN,
         "rules": {"max_rounds": rng.randint(2, 6), "pursuit": rng.random() < 0.8},
         "combatants": [
-            combatant(rng, "abcde"[n], sides[n]) | {"at": squares[n]} for n in range(count)
+            combatant(rng, "abcde"[n], sides[n]) | {"at": squares[n], "reserve": n == 3 and 2}
+            for n in range(count)
         ],
     }
 

@@ -123,11 +123,12 @@ def _aiming(usable: Usable) -> str:
 
 
 def _option(state: State, menu: Menu, option: OwnOption) -> tuple[str, list[_Entry]]:
-    """One whose every value has a line of help gets a section. The rest share one."""
+    """One whose every value has a line of its own, and not just an effect's, gets a section."""
     name, values, legal = option.name, option.values, menu.options.get(option.name, ())
-    if values and all(state.rules.help_for(name, value) for value in values) and values[1:]:
+    help_for = state.rules.help_for
+    if values[1:] and all(help_for(name, one) not in ("", help_for("", one)) for one in values):
         return name.replace("_", " ").capitalize(), [
-            _Entry(str(value), Part(name, value), value in legal, state.rules.help_for(name, value))
+            _Entry(str(value), Part(name, value), value in legal, help_for(name, value))
             for value in values
         ]
     about = " ".join(filter(None, (menu.help.get(name, ""), _limits(menu, name))))
