@@ -17,7 +17,7 @@ from affray.events.commands import Declaration
 from affray.replays.story.words import Cast, listed, square
 
 _ASKS_MORE = ("move", "other", "open", "shut")
-_BRIEF = 16  # a line that is no longer, such as a cost, is shown every time
+_BRIEF = 16  # a first sentence that is no longer, such as a cost, is shown every time
 
 
 class _Entry(NamedTuple):
@@ -63,9 +63,10 @@ def show_menu(terminal: Terminal, state: State, menu: Menu, in_full: bool = Fals
 
 
 def _briefly(entry: _Entry) -> str:
-    if not 0 < len(entry.about) <= _BRIEF:
+    first = entry.about.partition(". ")[0].removesuffix(".")
+    if not 0 < len(first) <= _BRIEF:
         return entry.label
-    return f"{entry.label} ({entry.about[0].lower()}{entry.about[1:].removesuffix('.')})"
+    return f"{entry.label} ({first[0].lower()}{first[1:]})"
 
 
 def _sections(state: State, menu: Menu) -> dict[str, list[_Entry]]:
