@@ -37,6 +37,8 @@ import { worded } from "./words.js";
  * @property {(acting: Acting) => string} [asks] What the GM must confirm.
  */
 
+const LATEST_ROLLS = 100; // that are offered for correction
+
 const groupOf = (/** @type {Model} */ { id }) => id.match(/^(.+)-\d+$/s)?.[1];
 
 /** Whom a target's word stands for. @type {(view: View, word: string) => Fighter[]} */
@@ -81,18 +83,12 @@ const facesField = (/** @type {Acting} */ { view, act }) =>
     pattern: "[\\d\\s,]*",
   });
 
-/** The entered rolls that still stand, the latest first. */
-function enteredRolls(/** @type {Table} */ { chronicle }) {
-  let before = Infinity; // the rounds that a later rewind has left alone
-  return chronicle.lines.toReversed().filter(({ event, round }) => {
-    if (event.type === "rewound") before = Math.min(before, event.round);
-    return event.source === "entered" && round.number < before;
-  });
-}
-
 /** @type {(acting: Acting) => Content} */
 function correctionFields({ act, table }) {
-  const rolls = enteredRolls(table).slice(0, 100);
+  const rolls = table.chronicle.lines
+    .filter(({ event, undone }) => event.type === "rolled" && event.source === "entered" && !undone)
+    .slice(-LATEST_ROLLS)
+    .reverse();
   /** @type {Offer[]} */
   const offers = rolls.map(({ number, round, text }) => [number, `Round ${round.number}: ${text}`]);
   const choice = mustChoose("Roll", act, "line", offers);
@@ -305,7 +301,7 @@ export class Acts {
     this.table = table;
     const made = form(this.#fields.node, [["Step in", () => this.#stepIn()]]);
     made.querySelector(".submit")?.prepend(this.#done);
-    made.addEventListener("change", () => fill(this.#done));
+    made.addEventListener("input", () => fill(this.#done));
     this.node = el("div", {}, made);
     rulesetNamed(table.view.ruleset, table.view.stats).then((ruleset) => {
       this.#ruleset = ruleset;

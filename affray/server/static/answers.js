@@ -32,7 +32,8 @@ function choice({ view, chronicle }, request, send) {
     plainly(view.help[answer]),
   ]);
   const late = view.deadline && hint(`If time runs out: ${nameOf(request.default).toLowerCase()}.`);
-  const question = el("p", {}, asked?.text);
+  // The sentence ends with the answers, which the buttons give.
+  const question = el("p", {}, ability ? asked?.text : asked?.text.replace(/: [^:]*$/, "."));
   return form(
     [heading(view, actor), question, aboutAbility(view, ability), late],
     actions,

@@ -8,6 +8,7 @@ import {
   dropdown,
   folded,
   hint,
+  isTyped,
   live,
   number,
   square,
@@ -54,8 +55,9 @@ export class Builder {
    * @param {() => Plan} plan
    * @param {Ruleset[]} rulesets
    * @param {Pack[]} packs
+   * @param {() => unknown} edited
    */
-  constructor(plan, rulesets, packs) {
+  constructor(plan, rulesets, packs, edited) {
     this.plan = plan;
     this.rulesets = rulesets;
     this.packs = packs;
@@ -72,17 +74,13 @@ export class Builder {
       el("div", { class: "fields" }, left),
       this.#mapping.node,
     );
-    this.node.addEventListener("input", () => this.#edited());
-    this.node.addEventListener("change", (/** @type {{target: HTMLElement}} */ { target }) => {
-      this.#edited();
-      // What is typed is left in place, since its `change` comes as the next control is pressed.
-      if (target.matches("textarea, [type=text], [type=number]")) this.#mapping.draw();
-      else this.show();
-    });
-  }
-
-  #edited() {
-    this.plan().isEdited = true;
+    for (const name of ["input", "change"])
+      this.node.addEventListener(name, (/** @type {Event} */ event) => {
+        plan().isEdited = true;
+        if (isTyped(event)) this.#mapping.draw();
+        else if (name === "change") this.show();
+        if (isTyped(event) === (name === "input")) edited();
+      });
   }
 
   show() {

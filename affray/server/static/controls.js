@@ -5,6 +5,7 @@ import { el, fill } from "./parts/dom.js";
 
 /** @import { Content, Model, Offer } from "./types.d.ts" */
 
+// The `change` of one of these comes as the next control is pressed, so nothing may move then.
 const TYPED = "textarea, input:not([type=checkbox], [type=radio])";
 const FOCUSABLE = "input, select, textarea, button, summary";
 
@@ -19,6 +20,9 @@ export const given = (model) =>
   Object.fromEntries(
     Object.entries(model).filter(([, value]) => value === 0 || (value && value.length !== 0)),
   );
+
+export const isTyped = (/** @type {Event} */ { target }) =>
+  target instanceof Element && target.matches(TYPED);
 
 /** Tell the form around a node that its model has changed. */
 export const changed = (/** @type {EventTarget} */ node) =>
@@ -44,9 +48,7 @@ export function live(render) {
     const next = after.filter(alike)[place] ?? after[before.indexOf(focused)] ?? after.at(-1);
     next?.focus({ preventScroll: true });
   };
-  node.addEventListener("change", ({ target }) => {
-    if (!(target instanceof Element && target.matches(TYPED))) draw();
-  });
+  node.addEventListener("change", (event) => isTyped(event) || draw());
   /** For news from outside, which must not take a field from under someone's hands. */
   const refresh = () => node.querySelector(`:is(${TYPED}, select):focus`) || draw();
   return { node, draw, refresh };

@@ -172,7 +172,7 @@ export class Declaring {
       ],
     );
     made.querySelector(".submit")?.prepend(previewer.node);
-    made.addEventListener("change", preview);
+    for (const name of ["input", "change"]) made.addEventListener(name, preview);
     fields.draw();
     preview();
     return made;

@@ -2,7 +2,7 @@
 // Where a player acts: whatever the fight asks of them and, for the GM, its other panels.
 
 import { Acts } from "./acts.js";
-import { isTaken } from "./controls.js";
+import { isTaken, same } from "./controls.js";
 import { attempt, refusalNotice } from "./form.js";
 import { card, el, icon, saveFile } from "./parts/dom.js";
 import { Playing } from "./playing.js";
@@ -32,6 +32,7 @@ export class Desk {
   #panels = new Map();
   /** @type {Panel} */
   #panel;
+  #marks = {};
   #refusal = refusalNotice();
   #concede = this.#button("Concede", () =>
     concede(this.table.client, sidesToConcede(this.table.view)[0]),
@@ -69,13 +70,14 @@ export class Desk {
       this.#refusal,
       el("div", { class: "row" }, downloads, this.#concede),
     );
+    const mark = () => this.mark();
     this.node = card(
       "desk",
       { gm: "GM", seat: "Your seat", spectator: "Watching" }[role],
       role === "gm" &&
         el("div", { class: "tabs", role: "group", "aria-label": "The GM's panels" }, this.tabs),
       notices,
-      el("div", { class: "scroll", onchange: () => this.mark() }, panels, footer),
+      el("div", { class: "scroll", onchange: mark, oninput: mark }, panels, footer),
     );
     for (const name of ["focusin", "pointerdown"]) {
       document.addEventListener(name, ({ target }) => {
@@ -113,7 +115,9 @@ export class Desk {
   mark() {
     const { node, marks } = this.#panel;
     const picking = node.querySelector(".takes-square") !== null;
-    this.table.stage.ground.mark(this.table.isShowingNow ? { ...marks, picking } : {});
+    const shown = this.table.isShowingNow ? { ...marks, picking } : {};
+    if (!same(shown, this.#marks)) this.table.stage.ground.mark(shown);
+    this.#marks = shown;
   }
 
   /** A form goes once it is answered. Whoever was in it is put in the next. */

@@ -83,7 +83,7 @@ export function form(content, actions, look = "") {
   };
   const node = el(
     "form",
-    { class: `fields ${look}`, onsubmit, onchange: () => fill(refusal) },
+    { class: `fields ${look}`, onsubmit, oninput: () => fill(refusal) },
     content,
     el("div", { class: "submit" }, refusal, el("div", { class: "row" }, buttons)),
   );

@@ -67,8 +67,12 @@ class NewFight {
 
   constructor(/** @type {Offered} */ offered) {
     this.offered = offered;
-    this.builder = new Builder(() => this.#plan, offered.rulesets, offered.packs);
-    this.builder.node.addEventListener("change", () => this.#fields.refresh());
+    this.builder = new Builder(
+      () => this.#plan,
+      offered.rulesets,
+      offered.packs,
+      this.#fields.draw,
+    );
     this.building = folded("Change it: combatants, rules and map", this, this.builder.node);
     const start = form(this.#fields.node, [
       ["Start the fight", () => this.#start()],

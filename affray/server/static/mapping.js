@@ -90,6 +90,7 @@ export class Mapping {
   #paint(/** @type {Square} */ at) {
     const { ground } = this.plan().scenario;
     ground.rows = remarked(ground.rows, at, this.#tool.mark);
+    this.plan().isEdited = true;
     this.draw();
   }
 

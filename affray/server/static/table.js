@@ -226,6 +226,7 @@ export class Table {
   #tick() {
     const { deadline, paused, outcome } = this.view;
     this.#clock.hidden = !deadline && !(paused && outcome === "ongoing");
-    fill(this.#clock, deadline ? timeLeft(deadline) : "Clock paused");
+    const text = deadline ? timeLeft(deadline) : "Clock paused";
+    if (text !== this.#clock.textContent) fill(this.#clock, text);
   }
 }
