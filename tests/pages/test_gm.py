@@ -148,7 +148,7 @@ def test_the_gm_rolls_for_a_bot_and_corrects_a_face(visit, server):
     press(gm, "Enter the roll")
     expect(gm.locator("#outcome")).to_contain_text("Round 2")
     begin_act(gm, "Correct a face")
-    desk(gm).get_by_label("Roll").select_option(index=1)
+    desk(gm).get_by_role("combobox", name="Roll").select_option(index=1)
     expect(desk(gm).get_by_label("Face", exact=True)).to_have_value("1")
     step_in(gm, "Correct a face", face=11)
     # 11 and a CR of 3 are 4 over an AC of 10.
@@ -161,7 +161,7 @@ def test_a_side_goes_to_a_bot_only_when_that_is_asked_for(visit, server):
     who = gm.get_by_label("Who plays horde")
     who.press("ArrowDown")
     expect(who).to_be_focused()
-    assert not [request for request in gm.requested if request.post_data]
+    assert not [request for request in gm.requested if request.url.endswith("/commands")]
     gm.route("**/commands", lambda route: route.fulfill(status=500, json={"message": "it broke"}))
     gm.get_by_role("button", name="Hand over for horde").click()
     expect(desk(gm)).to_contain_text("It broke")

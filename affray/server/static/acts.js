@@ -219,7 +219,7 @@ const ACTS = {
         });
       return [
         choice,
-        hint("A bot follows them. They replace any that it had."),
+        hint("The sensible bot follows them. They replace any that it had."),
         act.target && ordersFields(known, act.orders),
       ];
     },

@@ -44,7 +44,7 @@ export class Desk {
    */
   constructor(table, notices) {
     this.table = table;
-    const { role, round, declarations } = table.view;
+    const { role, round, everyone, declarations, seals } = table.view;
     this.#panel = this.playing = new Playing(table);
     this.#panels.set("Play", this.playing);
     if (role === "gm") {
@@ -53,7 +53,10 @@ export class Desk {
         .set("Step in", new Acts(table))
         .set("Seats", this.seats)
         .set("Fight", new Running(table));
-      if (round === 1 && !declarations.size) this.#panel = this.seats;
+      const hasBegun = everyone.some(
+        ({ id, bot }) => !bot && (declarations.has(id) || seals.has(id)),
+      );
+      if (round === 1 && !hasBegun) this.#panel = this.seats;
     }
     this.tabs = [...this.#panels].map(([name, panel]) =>
       el("button", { type: "button", onclick: () => this.#turnTo(panel) }, name),
