@@ -95,8 +95,12 @@ def _squares(taken: Sequence[Combatant], at: Place | dict[str, Place] | None) ->
 
 
 def sheet_of(state: State, who: Combatant) -> Sheet:
-    """As it is between fights. One who fled is back, and a dropped weapon has been picked up."""
-    left = {name: last - state.rounds for name, (_, last) in who.conditions.items()}
+    """As it is between fights. Nobody flees any more, and a dropped weapon has been picked up."""
+    left = {
+        name: last - state.rounds
+        for name, (_, last) in who.conditions.items()
+        if not state.rules.effects[name].flees
+    }
     return Sheet(
         id=who.id,
         side=who.side,

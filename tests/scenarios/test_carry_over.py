@@ -66,3 +66,21 @@ def test_a_dict_takes_the_log_from_its_caller_and_names_no_file():
         affray.load_scenario(scenario)
     with pytest.raises(affray.BadInput, match="has not ended"):
         affray.load_scenario(scenario, carry_over=first_fight(end=False).lines)
+
+
+@pytest.mark.parametrize("burning", [{}, {"Each Round": {"damage": 3}}])
+def test_both_fights_may_name_one_pack(burning):
+    scenario = {"ruleset": "classic", "packs": "basic", "effects": {"burning": burning}}
+    scenario["combatants"] = [{"id": "ogre", "side": "foes", "hp": 30}]
+    rules = affray.load_scenario(scenario, carry_over=first_fight().lines).setup.rules
+    assert [deed.damage for deed in rules.abilities["burning"].does] == [3 if burning else "1d8"]
+
+
+def test_one_who_was_fleeing_has_rallied():
+    first = first_fight(end=False)
+    first.gm(effect="fleeing", rounds=100, target="ayla")
+    first.gm(end=True, winner="party")
+    scenario = {"ruleset": "classic", "combatants": [{"id": "ogre", "side": "foes", "hp": 30}]}
+    fight = affray.Fight.start(affray.load_scenario(scenario, carry_over=first.lines))
+    assert [*fight.state.combatants["ayla"].conditions] == ["blessed"]
+    assert affray.audit(fight.lines, earlier=first.lines).sound

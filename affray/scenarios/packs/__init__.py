@@ -85,8 +85,15 @@ class Library:
 
     def fill_in(self, tables: Mapping[str, Any]) -> None:
         """With these abilities and effects, where none has the name."""
+        # A log has an effect's `each_round` as an ability of its name, which is made afresh.
+        remade = {
+            name
+            for name, effect in self.options.get("effects", {}).items()
+            if isinstance(effect, Mapping) and spelt("each_round", [*map(str, effect)]) in effect
+        }
         for table in TABLES:
-            self.options[table] = tables.get(table, {}) | self.options.get(table, {})
+            entries = {k: v for k, v in tables.get(table, {}).items() if k not in remade}
+            self.options[table] = entries | self.options.get(table, {})
 
     def check(self) -> None:
         """Raise BadInput with the file and place in which the fault was written."""
