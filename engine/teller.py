@@ -15,6 +15,7 @@ from affray.events.consequences import Rolled
 
 # Takes from a round's story the rolls, each with its line, of a roller, purpose and opponent.
 TakeRolls = Callable[[str, str, str], list[tuple[int, Rolled]]]
+Has = Callable[[str], bool]  # whether a player's copy has this field of an event
 
 
 class Teller:
@@ -33,9 +34,10 @@ class Teller:
 
     phrases: ClassVar[Mapping[str, str]] = {}
     published: ClassVar[Mapping[str, str]] = {}  # the titles of rules that are in print, by id
-    # For the events that it is `told_by`: their sentences, those that are no outcome in
-    # themselves, and those that a later round may look back to.
+    # For the events that it is `told_by`: their sentences, whole and in part, those that are no
+    # outcome in themselves, and those that a later round may look back to.
     sentences: ClassVar[Mapping[type[Event], Callable[[Any, Names], str]]] = {}
+    partial_sentences: ClassVar[Mapping[type[Event], Callable[[Any, Has, Names], str]]] = {}
     asides: ClassVar[tuple[type[Event], ...]] = ()
     lasting: ClassVar[tuple[type[Event], ...]] = ()
 

@@ -7,6 +7,7 @@ every log, and is built before any ruleset is loaded. A plug-in's own event is a
 from typing import ClassVar, Literal
 
 from affray.events.commands import Event
+from affray.events.disclosure import Fields, disclosed
 from affray.events.record import Term
 
 ContestKind = Literal["interpose", "disengage", "force", "maneuver"]
@@ -18,6 +19,8 @@ class _Own(Event, frozen=True):
 
 
 class Beleaguered(_Own, frozen=True, tag="beleaguered"):
+    in_a_copy: ClassVar[Fields] = disclosed("who side group rule")
+
     who: str
     side: str
     group: tuple[str, ...]
@@ -31,6 +34,10 @@ class Beleaguered(_Own, frozen=True, tag="beleaguered"):
 
 class Contested(_Own, frozen=True, tag="contested"):
     """`who` challenged, with `total` against `opposed`. `winner` is empty if neither won."""
+
+    in_a_copy: ClassVar[Fields] = disclosed(
+        "who kind against winner rule helpless", who="total", against="opposed"
+    )
 
     who: str
     kind: ContestKind
@@ -48,6 +55,10 @@ class Judged(_Own, frozen=True, tag="judged"):
     `damage` is the margin up to the `cap`, or 0 if `barred`. A critical adds `extra`.
     """
 
+    in_a_copy: ClassVar[Fields] = disclosed(
+        "who against weapon damage rule barred critical extra", who="total cap", against="armor ac"
+    )
+
     who: str
     against: str
     weapon: str
@@ -63,12 +74,16 @@ class Judged(_Own, frozen=True, tag="judged"):
 
 
 class Disengaged(_Own, frozen=True, tag="disengaged"):
+    in_a_copy: ClassVar[Fields] = disclosed("who rule")
+
     who: str
     rule: str
 
 
 class Chased(_Own, frozen=True, tag="chased"):
     """A runner's direction (empty if it has none), and who may follow it."""
+
+    in_a_copy: ClassVar[Fields] = disclosed("who direction pursuers rule")
 
     who: str
     direction: str

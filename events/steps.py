@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from affray.events.commands import Event
+from affray.events.disclosure import Fields, disclosed
 from affray.events.record import Term
 
 
@@ -14,6 +15,13 @@ class Measured(Event, frozen=True, tag="measured"):
     """
 
     told_by: ClassVar[str] = "steps"
+    in_a_copy: ClassVar[Fields] = disclosed(
+        "who against weapon defense step_size damage rule size goals free",
+        who="total base",
+        against="opposed passive",
+        who_against="steps scale rung depth",
+    )
+
     working: ClassVar[tuple[str, ...]] = ("step_size",)  # which a regression test passes over
 
     who: str

@@ -19,7 +19,7 @@ from affray.events.codec import event_of
 from affray.events.commands import Start
 from affray.events.errors import AffrayError, BadInput
 from affray.replays.explain import explain
-from affray.replays.page import replay_page
+from affray.replays.page import page_chunks
 
 Task = Callable[..., bytes]
 
@@ -34,7 +34,7 @@ def explanation(lines: list[bytes], line: int) -> bytes:
 
 
 def page(lines: list[bytes]) -> bytes:
-    return replay_page(lines).encode()
+    return b"".join(page_chunks(lines))
 
 
 class Worker:

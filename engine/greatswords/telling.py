@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar
 
+from msgspec.structs import replace
+
 from affray.engine import ground
 from affray.engine.actions import attacked
 from affray.engine.greatswords import tracing
 from affray.engine.state import State
-from affray.engine.teller import TakeRolls, Teller
+from affray.engine.teller import Has, TakeRolls, Teller
 from affray.engine.telling.ledger import Found, Ledger
 from affray.engine.telling.words import (
     COMPASS,
@@ -156,6 +158,18 @@ def _success(verdict: Judged, extra: Sequence[Rolled], name: Names) -> str:
     return f"a critical, for {done} and {verdict.extra} more{dice}"
 
 
+def _judged_in_part(verdict: Judged, has: Has, name: Names) -> str:
+    roll = f"{name(verdict.who)}'s {number(verdict.total) if has('total') else 'roll'}"
+    armor = f"'s AC {made_of(verdict.ac, verdict.armor, name)}" if has("ac") else ""
+    result = _success(replace(verdict, total=0, ac=0, cap=0), (), name)
+    return f"{roll} against {name(verdict.against)}{armor} is {result}."
+
+
+def _contested_in_part(contest: Contested, has: Has, name: Names) -> str:
+    end = {contest.who: "wins", contest.against: "loses"}.get(contest.winner, "neither wins")
+    return f"{name(contest.who)} {_CONTESTS[contest.kind]} {name(contest.against)}, and {end}."
+
+
 def _judgement(verdict: Judged, name: Names) -> Iterator[Remark]:
     total, ac = number(verdict.total), number(verdict.ac)
     yield f"{name(verdict.against)}'s AC is {ac}{':' if verdict.armor[1:] else '.'}", "G1"
@@ -207,6 +221,7 @@ class GreatswordsTeller(Teller):
         Disengaged: lambda event, name: f"{name(event.who)} disengages.",
         Chased: _chased,
     }
+    partial_sentences: ClassVar = {Contested: _contested_in_part, Judged: _judged_in_part}
     asides = (Beleaguered, Chased, Disengaged)
     lasting = (Disengaged,)
 

@@ -201,6 +201,8 @@ class Copier:
                 event = replace(event, line=self._openings[event.round], shaken=shaken)
             case did.Fact() if hidden and event.kind not in self._promise.facts:
                 return []
+            case did.Lapsed(why="unaffected" | "trigger_limit") if event.who in hidden:
+                return []  # an ability that does nothing is not seen
             case did.Shaken() if not self._sees_shaken(event.side):
                 return []
             case did.Robbed() if hidden & {event.who, event.source}:

@@ -3,111 +3,92 @@
 What is not listed here never reaches a player, so a new event or field is safe until it is added.
 """
 
-from typing import NamedTuple
+from typing import get_args
 
 from affray.events import commands as asks
 from affray.events import consequences as did
+from affray.events.codec import AnyEvent
 from affray.events.commands import Event
-
-
-class Fields(NamedTuple):
-    """`figures` maps a field to those that name the combatants whose figures it is made of."""
-
-    public: tuple[str, ...]
-    figures: dict[str, tuple[str, ...]]
-
-
-def _fields(public: str, **figures: str) -> Fields:
-    """Each keyword names the owners of some fields, as in `who_against="margin"`."""
-    owners = {
-        name: tuple(roles.split("_")) for roles, names in figures.items() for name in names.split()
-    }
-    return Fields(tuple(public.split()), owners)
-
+from affray.events.disclosure import Fields, disclosed
 
 _COMMAND = "by seat id time "
+# A ruleset's own events say it themselves.
+_OWN = {kind: kind.in_a_copy for kind in get_args(AnyEvent) if hasattr(kind, "in_a_copy")}
 
 FIELDS: dict[type[Event], Fields] = {
-    asks.Declare: _fields(_COMMAND + "actor declaration salt"),
-    asks.Seal: _fields(_COMMAND + "actor seal"),
-    asks.Forfeit: _fields(_COMMAND + "actor"),
-    asks.Proceed: _fields(_COMMAND),
-    asks.Choose: _fields(_COMMAND + "actor answer"),
-    asks.Roll: _fields(_COMMAND + "actor faces"),
-    asks.Rule: _fields(_COMMAND + "actor does"),
-    asks.Concede: _fields(_COMMAND + "side"),
-    asks.Act: _fields(
+    asks.Declare: disclosed(_COMMAND + "actor declaration salt"),
+    asks.Seal: disclosed(_COMMAND + "actor seal"),
+    asks.Forfeit: disclosed(_COMMAND + "actor"),
+    asks.Proceed: disclosed(_COMMAND),
+    asks.Choose: disclosed(_COMMAND + "actor answer"),
+    asks.Roll: disclosed(_COMMAND + "actor faces"),
+    asks.Rule: disclosed(_COMMAND + "actor does"),
+    asks.Concede: disclosed(_COMMAND + "side"),
+    asks.Act: disclosed(
         _COMMAND + "author reason target damage heal set place effect lift add remove note end "
         "rewind rounds winner roll give take bring_back orders needs faces count kind open shut "
         "square mark enter"
     ),
-    did.PhaseChanged: _fields("phase round"),
-    did.Ended: _fields("winner rounds why rule"),
-    did.DeclarationsAsked: _fields("request stage actors"),
-    did.ChoiceAsked: _fields(
+    did.PhaseChanged: disclosed("phase round"),
+    did.Ended: disclosed("winner rounds why rule"),
+    did.DeclarationsAsked: disclosed("request stage actors"),
+    did.ChoiceAsked: disclosed(
         "request actor purpose against rule", actor="options default ability amount"
     ),
-    did.RollAsked: _fields("request actor purpose against dice ability"),
-    did.RulingAsked: _fields("request actor note rule"),
-    did.Rolled: _fields(
+    did.RollAsked: disclosed("request actor purpose against dice ability"),
+    did.RulingAsked: disclosed("request actor note rule"),
+    did.Rolled: disclosed(
         "who purpose against dice faces source rule die ability success",
         who="terms total",
         against="needs",
     ),
-    did.Committed: _fields("round commitment"),
-    did.Mixed: _fields("salts"),
-    did.Revealed: _fields("round key dice_key"),
-    did.Unopened: _fields("who"),
-    did.Skipped: _fields("who why rule"),
-    did.Lapsed: _fields("who what why rule target ability"),
-    did.Damaged: _fields("who amount source cause rule ability", who="hp", source="kinds"),
-    did.Healed: _fields("who amount source cause rule ability", who="hp"),
-    did.StatusChanged: _fields("who status rule", who="rises"),
-    did.Moved: _fields("who gait origin to steps rule other path cost"),
-    did.Wielded: _fields("who weapon how rule", who="slot"),
-    did.Disarmed: _fields("who weapon source cause rule ability", who="slot"),
-    did.Robbed: _fields("who item source cause rule ability"),
-    did.ConditionGained: _fields("who effect first last source cause rule ability"),
-    did.ConditionLost: _fields("who effect why rule ability"),
-    did.ItemsChanged: _fields("who item was count rule ability"),
-    did.GroundChanged: _fields("at was mark rule who"),
-    did.Used: _fields("who ability when targets rule at", who="left"),
-    did.DamageAdjusted: _fields("who source how was amount ability rule"),
-    did.Scarred: _fields("who scars ability rule"),
-    did.Shaken: _fields("side when lost size rule"),
-    did.Compelled: _fields("who why rule"),
-    did.Fact: _fields("kind who text rule against values"),
-    did.StatSet: _fields("who stat was value rule ability"),
-    did.OrdersChanged: _fields("who orders rule"),
-    did.Joined: _fields("sheet rule"),
-    did.Rewound: _fields("round line rule gone keys shaken"),
-    did.Restored: _fields(
+    did.Committed: disclosed("round commitment"),
+    did.Mixed: disclosed("salts"),
+    did.Revealed: disclosed("round key dice_key"),
+    did.Unopened: disclosed("who"),
+    did.Skipped: disclosed("who why rule"),
+    did.Lapsed: disclosed("who what why rule target", who="ability"),
+    did.Damaged: disclosed("who amount source cause rule ability", who="hp", source="kinds"),
+    did.Healed: disclosed("who amount source cause rule ability", who="hp"),
+    did.StatusChanged: disclosed("who status rule", who="rises"),
+    did.Moved: disclosed("who gait origin to steps rule other path cost"),
+    did.Wielded: disclosed("who weapon how rule", who="slot"),
+    did.Disarmed: disclosed("who weapon source cause rule ability", who="slot"),
+    did.Robbed: disclosed("who item source cause rule ability"),
+    did.ConditionGained: disclosed("who effect first last source cause rule ability"),
+    did.ConditionLost: disclosed("who effect why rule ability"),
+    did.ItemsChanged: disclosed("who item was count rule ability"),
+    did.GroundChanged: disclosed("at was mark rule who"),
+    did.Used: disclosed("who ability when targets rule at", who="left"),
+    did.DamageAdjusted: disclosed("who source how was amount ability rule"),
+    did.Scarred: disclosed("who scars ability rule"),
+    did.Shaken: disclosed("side when lost size rule"),
+    did.Compelled: disclosed("who why rule"),
+    did.Fact: disclosed("kind who text rule against values"),
+    did.StatSet: disclosed("who stat was value rule ability"),
+    did.OrdersChanged: disclosed("who orders rule"),
+    did.Joined: disclosed("sheet rule"),
+    did.Rewound: disclosed("round line rule gone keys shaken"),
+    did.Restored: disclosed(
         "who hp max_hp speed at stats status slot dropped items conditions disengaged uses scars "
         "rises orders"
     ),
-    did.Ordered: _fields("order initiative rule last"),
-    did.TurnBegan: _fields("who index"),
-    did.Beleaguered: _fields("who side group rule"),
-    did.Contested: _fields("who kind against winner rule helpless", who="total", against="opposed"),
-    did.Judged: _fields(
-        "who against weapon damage rule barred critical extra", who="total cap", against="armor ac"
-    ),
-    did.Disengaged: _fields("who rule"),
-    did.Chased: _fields("who direction pursuers rule"),
-    did.Measured: _fields(
-        "who against weapon defense step_size damage rule size goals free",
-        who="total base",
-        against="opposed passive",
-        who_against="steps scale rung depth",
-    ),
+    did.Ordered: disclosed("order initiative rule last"),
+    did.TurnBegan: disclosed("who index"),
+    **_OWN,
 }
 
 # That one of these befell someone who is hidden is itself a secret.
 UNSEEN = frozenset({did.ItemsChanged, did.Scarred, did.StatSet, did.OrdersChanged, did.Restored})
 # Their figures are a ruleset's work, and are their owners' alone only on its promise.
-WORKINGS = frozenset({did.Rolled, did.Contested, did.Judged, did.Measured})
+WORKINGS = frozenset({did.Rolled, *(kind for kind, own in _OWN.items() if own.figures)})
 # An event is whole without these.
-ASIDES = frozenset({"kinds", "left"})
+ASIDES = frozenset({"kinds", "left", "ability"})
+# All of which a copy can have a part.
+PARTIAL = frozenset(
+    {asks.Act, did.Robbed, did.Ordered}
+    | {kind for kind, listed in FIELDS.items() if not ASIDES.issuperset(listed.figures)}
+)
 
 # The GM's acts that all can see, and those that they can unless their target is hidden.
 OPEN_ACTS = (

@@ -9,9 +9,10 @@ from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 
+from affray.engine.hiding.fields import PARTIAL
 from affray.engine.rules import Rules
 from affray.engine.state import Combatant
-from affray.events.codec import ILL_FORMED, AnyEvent
+from affray.events.codec import ILL_FORMED
 from affray.events.commands import Event
 from affray.events.copies import Partial
 from affray.events.limits import MAX_ROUNDS
@@ -21,11 +22,7 @@ from affray.events.sheets import Weapon
 _HP: dict[Health, int] = {"unhurt": 12, "hurt": 9, "badly hurt": 4, "down": 0}
 _SPEED = 30
 _DAMAGE = "1d6"
-_TYPES = {kind.__struct_config__.tag: kind for kind in get_args(AnyEvent)}
-_PARTIAL = (
-    *("gm", "choice_asked", "rolled", "damaged", "healed", "status_changed", "wielded"),
-    *("disarmed", "robbed", "ordered", "judged", "contested", "measured"),
-)
+_PARTIAL = {kind.__struct_config__.tag: kind for kind in PARTIAL}
 
 
 def health_of(who: Combatant) -> Health:
@@ -80,9 +77,9 @@ def stand_in(outline: Outline, rules: Rules) -> Combatant:
 def filled(partial: Partial) -> Event:
     """Its event, with blanks for what is withheld. Raises ValueError if there is no such event."""
     try:
-        kind = _TYPES[partial.of] if partial.of in _PARTIAL else None
-        return msgspec.convert({**_blanks(kind), **partial.shown}, kind)  # type: ignore[no-any-return]
-    except ILL_FORMED as error:
+        kind = _PARTIAL[partial.of]
+        return msgspec.convert({**_blanks(kind), **partial.shown}, kind)
+    except (KeyError, *ILL_FORMED) as error:
         raise ValueError(f"no `{partial.of}` has these fields") from error
 
 

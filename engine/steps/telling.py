@@ -8,7 +8,7 @@ from affray.engine.conditions import skipping
 from affray.engine.state import Combatant, State
 from affray.engine.steps import tracing
 from affray.engine.steps.attack import BASE_RUNG
-from affray.engine.teller import TakeRolls, Teller
+from affray.engine.teller import Has, TakeRolls, Teller
 from affray.engine.telling.ledger import Found, Ledger
 from affray.engine.telling.words import (
     Names,
@@ -166,10 +166,18 @@ def _striking_back(
         yield gap(defender, who, name)
 
 
+def _measured_in_part(verdict: Measured, has: Has, name: Names) -> str:
+    attack = f"{name(verdict.who)}'s {number(verdict.total) if has('total') else 'attack'}"
+    defense = verdict.defense + (f" of {number(verdict.opposed)}" if has("opposed") else "")
+    does = f"{die_name(verdict.damage)} damage" if verdict.damage else "no damage"
+    return f"{attack} against {name(verdict.against)}'s {defense} is good for {does}."
+
+
 class StepsTeller(Teller):
     phrases = _PHRASES
     published = TITLES
     sentences: ClassVar = {Measured: _measured}
+    partial_sentences: ClassVar = {Measured: _measured_in_part}
 
     def clauses(self, declared: Declaration) -> Mapping[str, str]:
         goals = ("close in" if goal == "close" else inflict(goal) for goal in declared.goals)

@@ -6,16 +6,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from affray.engine.hiding.standins import filled
-from affray.engine.telling.words import die_name, listed, made_of, number, plain, shown, square
+from affray.engine.teller import Has
+from affray.engine.telling.words import die_name, listed, made_of, plain, shown, square
 from affray.events import consequences as did
 from affray.events.commands import Act, Event
 from affray.events.errors import BadInput
 from affray.replays.story import changes, rolls
 from affray.replays.story.words import Wording
-
-Has = Callable[[str], bool]
-
-_BARS = {"fumble": "a fumble", "fended_off": "fended off", "maneuver": "a maneuver"}
 
 
 def partial(event: did.Partial, name: Wording) -> str:
@@ -23,7 +20,8 @@ def partial(event: did.Partial, name: Wording) -> str:
         whole = filled(event)
     except ValueError as error:
         raise BadInput(str(error)) from None
-    return _SENTENCES[type(whole)](whole, event.shown.__contains__, name)
+    tell = _SENTENCES.get(type(whole)) or name.teller_for(whole).partial_sentences[type(whole)]
+    return tell(whole, event.shown.__contains__, name)
 
 
 def outlined(event: did.Outlined, name: Wording) -> str:
@@ -68,36 +66,6 @@ def _healed(event: did.Healed, has: Has, name: Wording) -> str:
     return f"{name(event.who)} gets {event.amount} hp of healing{changes.coming_from(event, name)}."
 
 
-def _figure(who: str, value: int, is_shown: bool, otherwise: str, name: Wording) -> str:
-    return f"{name(who)}'s {number(value) if is_shown else otherwise}"
-
-
-def _judged(verdict: did.Judged, has: Has, name: Wording) -> str:
-    roll = _figure(verdict.who, verdict.total, has("total"), "roll", name)
-    armor = f"'s AC {made_of(verdict.ac, verdict.armor, name)}" if has("ac") else ""
-    if verdict.barred:
-        result = f"{_BARS.get(verdict.barred, plain(verdict.barred))}, so no damage"
-    elif verdict.critical:
-        result = f"a critical, for {verdict.damage + verdict.extra} damage"
-    else:
-        result = f"successful, for {verdict.damage} damage" if verdict.damage else "unsuccessful"
-    return f"{roll} against {name(verdict.against)}{armor} is {result}."
-
-
-def _contested(contest: did.Contested, has: Has, name: Wording) -> str:
-    end = f"{name(contest.winner)} wins" if contest.winner else "neither wins"
-    return f"In {name(contest.who)}'s contest with {name(contest.against)} ({contest.kind}), {end}."
-
-
-def _measured(verdict: did.Measured, has: Has, name: Wording) -> str:
-    attack = _figure(verdict.who, verdict.total, has("total"), "attack", name)
-    defense = (
-        f"{verdict.defense} of {number(verdict.opposed)}" if has("opposed") else verdict.defense
-    )
-    does = f"{die_name(verdict.damage)} damage" if verdict.damage else "no damage"
-    return f"{attack} against {name(verdict.against)}'s {defense} is good for {does}."
-
-
 def _wielded(event: did.Wielded, has: Has, name: Wording) -> str:
     return changes.wielded(replace(event, slot=-(event.weapon == "unarmed")), name)
 
@@ -117,7 +85,4 @@ _SENTENCES: dict[type[Event], Callable[[Any, Has, Wording], str]] = {
     did.Disarmed: lambda e, has, name: changes.disarmed(e, name),
     did.Robbed: lambda e, has, name: changes.robbed(e, name),
     did.Ordered: lambda e, has, name: f"The order of turns is {listed(map(name, e.order))}.",
-    did.Judged: _judged,
-    did.Contested: _contested,
-    did.Measured: _measured,
 }

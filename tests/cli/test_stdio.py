@@ -54,6 +54,24 @@ def test_a_round(talk, seats):
     assert [(one["fight"], one["ended"]) for one in results[None]] == [("f", False)]
 
 
+def test_a_hidden_fight_from_explanation_to_reveal(talk):
+    [made] = talk({"op": "create", "scenario": duel(), "fight": "h", "hidden": ["raiders"]})
+    tokens = made["result"]
+    party, gm = ({"fight": "h", "token": one} for one in (tokens["seats"]["party"], tokens["gm"]))
+    explained, proof, _, _, whole = (
+        answer["result"]
+        for answer in talk(
+            {"op": "explain", **party, "line": 1},
+            {"op": "proof", **party},
+            {"op": "send", **gm, "command": {"type": "gm", "end": True}},
+            {"op": "reveal", "fight": "h"},
+            {"op": "export", **party},
+        )
+    )
+    assert explained["type"] == "start"
+    assert affray.audit(whole.encode().splitlines(), copy=proof.encode().splitlines()).complete
+
+
 def test_a_subscriber_is_told_all_before_the_end(talk, seats):
     party, raiders = seats.values()
     answers = talk(

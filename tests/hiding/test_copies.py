@@ -13,11 +13,12 @@ from affray.cli.telling import tell
 from affray.engine.bots import command_for, find_bot
 from affray.engine.gm import KINDS
 from affray.engine.hiding import copying
-from affray.engine.hiding.fields import ACTS_ON_FIGURES, FIELDS, OPEN_ACTS, _fields
+from affray.engine.hiding.fields import ACTS_ON_FIGURES, FIELDS, OPEN_ACTS
 from affray.engine.hiding.sight import state_seen
 from affray.events import consequences as did
 from affray.events.codec import AnyEvent, event_of
 from affray.events.commands import Start
+from affray.events.disclosure import disclosed
 from affray.replays.explain import explanations
 from tests.fights import SECRET
 from tests.hiding.ambushes import but_for_commitments, cave, clash, copy_for
@@ -110,7 +111,7 @@ def test_an_event_or_a_field_that_is_not_listed_is_withheld(monkeypatch):
     scenario["combatants"][0]["at"] = [0, 0]
     fight = clash(affray.Fight.start(scenario, seed=1))
     monkeypatch.delitem(FIELDS, did.Judged)
-    monkeypatch.setitem(FIELDS, did.Moved, _fields("who gait origin to steps rule"))
+    monkeypatch.setitem(FIELDS, did.Moved, disclosed("who gait origin to steps rule"))
     monkeypatch.setattr(copying, "_unlisted", copying._unlisted.__wrapped__)
     copy = copy_for(fight.lines)
     assert {event.other for event in fight.events if event.type == "moved"} == {"ayla", "ogre"}
@@ -175,6 +176,15 @@ def test_a_stolen_potion_brings_its_rules_to_light():
     copy = ruled(cave(ogre={"items": ["healing_potion"]}, packs=["basic"]), effect="snatch")
     assert b"healing_potion" not in copy[0]
     assert list(affray.replay(copy).rules.abilities) == ["healing_potion"]
+
+
+def test_an_ability_that_came_to_nothing_is_not_named():
+    scenario = cave(ogre={"abilities": ["hold"], "at": [900, 0]}, packs=["basic"])
+    scenario["combatants"][0]["at"] = [0, 0]
+    fight = affray.Fight.start(scenario, seed=1)
+    fight.declare("ayla"), fight.declare("ogre", ability="hold", targets=["ayla"])
+    assert any(event.type == "lapsed" and event.ability == "hold" for event in fight.events)
+    assert b"hold" not in b"".join(copy_for(fight.lines, "party"))
 
 
 def test_slaying_does_not_count_out_the_hit_points():

@@ -89,7 +89,7 @@ def test_a_fight_needs_two_sides_that_are_there():
 
 
 def test_a_misspelt_hidden_side_is_refused():
-    with pytest.raises(affray.BadInput, match="hidden: there is no side 'monstres'.*'monsters'"):
+    with pytest.raises(affray.BadInput, match=r"hidden: there is no side 'monstres'.*'monsters'"):
         affray.load_scenario(cave(hidden=["monstres"]))
     assert affray.load_scenario(cave(hidden="Monsters")).hidden == ("monsters",)
 
