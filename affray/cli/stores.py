@@ -71,6 +71,8 @@ def _write(
     store: Store, fight: str, output: str | None, private: str | None, force: bool, as_json: bool
 ) -> None:
     lines, secrets = export_fight(store, fight)
+    for path in filter(None, (output, private)):
+        store.check_outside(path)
     if private is not None:
         write_whole(private, [secrets], overwrite=force, mode=0o600)
     if output is None:

@@ -5,16 +5,19 @@ lands whole or not at all, and is durable before `append` returns.
 """
 
 import io
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from threading import Event
 from typing import NamedTuple, Self
 
 from msgspec import Struct
 
 from affray.events.errors import AffrayError, BadInput, Refused, quoted
+from affray.events.files import StrPath, using
 from affray.events.stores.listings import Filter, Listing, Summary
 
 SCHEMA = 2
@@ -136,6 +139,15 @@ class Store(ABC):
     @abstractmethod
     def keep(self, name: str, value: bytes) -> bytes:
         """The secret of this name, which becomes `value` if there was none. It never changes."""
+
+    def check_outside(self, path: StrPath) -> None:
+        """Refuse a file that is about to be written, if it is part of this store."""
+        with using(path):
+            if self._owns(Path(os.path.realpath(path))):
+                raise BadInput("this file is part of the store; write somewhere else")
+
+    def _owns(self, path: Path) -> bool:
+        return False
 
     def close(self) -> None:  # noqa: B027 (not every store holds something open)
         """Let go of files and connections."""

@@ -128,6 +128,12 @@ class FolderStore(ManagedStore):
         stem = file_stem(fight)
         return Journal(self._folder / f"{stem}.jsonl", self._private / f"{stem}.journal")
 
+    def _owns(self, path: Path) -> bool:
+        folder = Path(self.name).resolve()
+        is_log = path.suffix == ".jsonl" and self._holds(path.stem.lstrip("_"))
+        beside_logs = path.parent.exists() and path.parent.samefile(folder)
+        return (is_log and beside_logs) or path.is_relative_to(folder / ".private")
+
     def _timer(self, fight: str, deadline: int) -> Path:
         return self._timed / f"{deadline:020}.{fight}"
 

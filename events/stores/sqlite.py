@@ -126,6 +126,11 @@ class SQLiteStore(DatabaseStore):
         copy.name, copy._temporary = str(path), folder
         return copy
 
+    def _owns(self, path: Path) -> bool:
+        file = Path(self.name)  # of a copy, the original
+        sides = [beside(file, suffix) for suffix in ("lock", "wal", "journal")]
+        return path in sides or (path.exists() and path.samefile(file))
+
     def _held_elsewhere(self) -> StoreUnavailable:
         return StoreUnavailable(
             f"{self.name}: another process holds this store; stop it, or have "

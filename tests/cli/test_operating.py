@@ -98,3 +98,24 @@ def test_over_stdio():
     assert (final["head"], ongoing["fight"], deleted) == (result["head"], "new", ["old"])
     assert "affray_open_fights 0.0" in metrics
     assert first_words("fights", "--store", "copy.db") == ["new", "old"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "export old -o affray.db",
+        "export old -o affray.db-wal",
+        "export old -o old.jsonl --private affray.db",
+        "export old --store folder -o folder/new.jsonl",
+        "export old --store folder --private folder/.private/new.journal",
+        "backup folder/new.jsonl --store folder",
+    ],
+)
+def test_no_output_replaces_a_part_of_its_store(words):
+    affray("backup", "copy.db")
+    affray("restore", "copy.db", "--store", "folder")
+    log = affray("export", "new").stdout
+    refused = affray(*words.split(), "--force")
+    assert (refused.exit_code, "part of the store" in refused.stderr) == (2, True)
+    assert affray("export", "new").stdout == log
+    assert affray("export", "new", "--store", "folder").stdout == log
