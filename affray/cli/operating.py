@@ -169,6 +169,8 @@ def backup(file: str, url: str, force: bool) -> None:
 @store_option
 def restore(file: str, url: str) -> None:
     """Copy a backup into a new store of any kind."""
-    with SQLiteStore(Path(file), create=False) as source, open_store(url) as target:
+    path = Path(file)
+    source = SQLiteStore.copy_to_read(path) or SQLiteStore(path, create=False)
+    with source, open_store(url) as target:
         backups.copy_store(source, target)
         print(f"Restored {inert(file)} into {inert(target.name)}")

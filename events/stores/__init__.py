@@ -32,7 +32,7 @@ def open_store(url: StrPath, *, create: bool = True, or_copy: bool = False) -> M
     """Open `memory:`, `file:FOLDER`, `sqlite:FILE` or `postgresql://…`.
 
     A plain path is an SQLite file if it ends in .db, .sqlite or .sqlite3, and otherwise a folder.
-    With `or_copy`, which is for reading, an SQLite file that another process holds is copied.
+    With `or_copy`, which is for reading, a store that opening would disturb is copied.
     """
     text = os.fspath(url) if isinstance(url, str | os.PathLike) else None
     if not isinstance(text, str):
@@ -57,8 +57,12 @@ def open_store(url: StrPath, *, create: bool = True, or_copy: bool = False) -> M
             if rest.startswith("///"):
                 from urllib.request import url2pathname  # it knows the platform's drives
 
-                return FolderStore(_path(url2pathname(rest[2:])), create=create)
-            return FolderStore(_path(rest.removeprefix("//")), create=create)
+                folder = _path(url2pathname(rest[2:]))
+            else:
+                folder = _path(rest.removeprefix("//"))
+            if or_copy and (copied := FolderStore.copy_to_read(folder)):
+                return copied
+            return FolderStore(folder, create=create)
         case "sqlite":
             from affray.events.stores.sqlite import SQLiteStore
 
@@ -68,7 +72,7 @@ def open_store(url: StrPath, *, create: bool = True, or_copy: bool = False) -> M
                 raise BadInput(f"unknown option {quoted(option)}; SQLite takes only ?shared=true")
             if name == ":memory:":
                 raise BadInput("for a store in memory, use memory:")
-            if or_copy and (copy := SQLiteStore.copy_if_held(_path(name))):
+            if or_copy and (copy := SQLiteStore.copy_to_read(_path(name))):
                 return copy
             return SQLiteStore(_path(name), shared=bool(option), create=create)
         case "postgresql" | "postgres":

@@ -1,11 +1,14 @@
 """Fights as a folder of plain log files, which any number of processes may share."""
 
 import os
+import shutil
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self
 
 from filelock import FileLock
 
@@ -41,6 +44,7 @@ class FolderStore(ManagedStore):
     def __init__(self, folder: Path, *, create: bool = True) -> None:
         self.name = str(folder)
         self._folder = folder
+        self._temporary: TemporaryDirectory[str] | None = None
         self._private = folder / ".private"
         self._timed = self._private / "timed"  # an empty file for each deadline, named by it
         self._deleting = self._private / "deleting"  # journals whose other files are yet to go
@@ -62,6 +66,31 @@ class FolderStore(ManagedStore):
                 if int(schema) == 1:
                     self._migrate_from_1()
                 self._settle()
+
+    @classmethod
+    def copy_to_read(cls, folder: Path) -> Self | None:
+        """A copy that lasts until it is closed, if the folder is not migrated."""
+        with using(folder):
+            schema = folder / ".private/schema"
+            if not (schema.is_file() and schema.read_bytes().strip() == b"1"):
+                return None
+            temporary = TemporaryDirectory(prefix="affray-")
+            try:
+                # Journals first: a log may be ahead of its journal, but never behind it.
+                drafts = shutil.ignore_patterns("*.lock", "*.draft")
+                shutil.copytree(schema.parent, Path(temporary.name, ".private"), ignore=drafts)
+                for log in folder.glob("*.jsonl"):
+                    shutil.copy(log, temporary.name)
+                copy = cls(Path(temporary.name), create=False)
+            except BaseException:
+                temporary.cleanup()
+                raise
+        copy.name, copy._temporary = str(folder), temporary
+        return copy
+
+    def close(self) -> None:
+        if self._temporary:
+            self._temporary.cleanup()
 
     def _migrate_from_1(self) -> None:
         """Each step may be done again, so a migration that is cut short goes on when reopened."""

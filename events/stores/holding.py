@@ -80,6 +80,14 @@ def has_wal(path: Path) -> bool:
         return file.read(19)[18:] == b"\2"
 
 
+def is_held(path: Path) -> bool:
+    """Whether another connection has the file to itself."""
+    if not beside(path, "lock").exists():
+        return False
+    with closing(Flock(beside(path, "lock"))) as lock:
+        return not lock.acquire(0) and has_wal(path)
+
+
 @contextmanager
 def checkpoints_held(path: Path, seconds: float) -> Iterator[bool]:
     """Whether the lock was had under which the write-ahead log is checkpointed, or is copied."""

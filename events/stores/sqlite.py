@@ -29,7 +29,14 @@ from affray.events.stores.base import (
 from affray.events.stores.database import DatabaseStore, Run, row_of
 from affray.events.stores.forking import follow_forks
 from affray.events.stores.grouping import GroupCommit
-from affray.events.stores.holding import Flock, beside, checkpoints_held, copy_held, has_wal
+from affray.events.stores.holding import (
+    Flock,
+    beside,
+    checkpoints_held,
+    copy_held,
+    has_wal,
+    is_held,
+)
 
 APPLICATION = int.from_bytes(b"Afry")
 OPEN_SECONDS = 3
@@ -108,20 +115,21 @@ class SQLiteStore(DatabaseStore):
                 self._flock.release()
 
     @classmethod
-    def copy_if_held(cls, path: Path) -> Self | None:
-        """A copy that lasts until it is closed, if another connection holds the file."""
+    def copy_to_read(cls, path: Path) -> Self | None:
+        """A copy that lasts until it is closed, if the file is held, read-only or not migrated."""
         with using(path):
-            if not (path.is_file() and beside(path, "lock").exists()):
+            if not path.is_file():
                 return None
-            with closing(Flock(beside(path, "lock"))) as lock:
-                if lock.acquire(0) or not has_wal(path):
-                    return None
+            if os.access(path.resolve().parent, os.W_OK) and not (is_held(path) or _is_old(path)):
+                return None
             folder = TemporaryDirectory(prefix="affray-")
             try:
-                copy_held(path, Path(folder.name, "copy.db"))
+                (copy_held if has_wal(path) else _copy_shared)(path, Path(folder.name, "copy.db"))
                 copy = cls(Path(folder.name, "copy.db"), create=False)
-            except BaseException:
+            except BaseException as error:
                 folder.cleanup()
+                if isinstance(error, BadInput):
+                    error.file = str(path)
                 raise
         copy.name, copy._temporary = str(path), folder
         return copy
@@ -294,3 +302,23 @@ class SQLiteStore(DatabaseStore):
             self._flock.remove()
         if self._temporary:
             self._temporary.cleanup()
+
+
+def _is_old(path: Path) -> bool:
+    """By its header, which can lag behind a write-ahead log: that costs only a needless copy."""
+    with path.open("rb") as file:
+        header = file.read(72)
+    schema, application = int.from_bytes(header[60:64]), int.from_bytes(header[68:72])
+    return schema < SCHEMA and (application == APPLICATION or has_wal(path))
+
+
+def _copy_shared(path: Path, target: Path) -> None:
+    uri = f"{path.absolute().as_uri()}?mode=rw"
+    try:
+        with (
+            closing(sqlite3.connect(uri, uri=True, timeout=WAIT_SECONDS)) as source,
+            closing(sqlite3.connect(target)) as copy,
+        ):
+            source.backup(copy)
+    except sqlite3.Error as error:
+        raise BadInput(f"SQLite cannot use this as a store: {error}") from error

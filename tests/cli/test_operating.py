@@ -1,4 +1,5 @@
 import json
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -119,3 +120,22 @@ def test_no_output_replaces_a_part_of_its_store(words):
     assert (refused.exit_code, "part of the store" in refused.stderr) == (2, True)
     assert affray("export", "new").stdout == log
     assert affray("export", "new", "--store", "folder").stdout == log
+
+
+@pytest.mark.parametrize("store", ["fights.db", "shared.db", "fights"])
+def test_reading_a_store_of_schema_1_leaves_it_for_its_release(store):
+    with tarfile.open(Path(__file__).parents[1] / "events/stores/schema1.tar.gz") as archive:
+        archive.extractall("old", filter="data")
+
+    def files():
+        return {path: path.read_bytes() for path in Path("old").rglob("*") if path.is_file()}
+
+    before, url = files(), f"old/{store}"
+    assert first_words("fights", "--store", url) == ["con", "won"]
+    assert affray("export", "won", "--store", url).exit_code == 0
+    assert affray("results", "--store", url).exit_code == 0
+    assert affray("backup", "copy.db", "--store", url).exit_code == 0
+    backup = url if store.endswith(".db") else "copy.db"
+    assert affray("restore", backup, "--store", "restored").exit_code == 0
+    assert first_words("fights", "--store", "restored") == ["con", "won"]
+    assert files() == before
