@@ -60,6 +60,8 @@ def open_store(url: StrPath, *, create: bool = True, or_copy: bool = False) -> M
                 folder = _path(url2pathname(rest[2:]))
             else:
                 folder = _path(rest.removeprefix("//"))
+            if "?shared=" in folder.name and not folder.exists():  # it would be a new, empty store
+                raise BadInput("a folder is always shared; leave out ?shared=true", "store")
             if or_copy and (copied := FolderStore.copy_to_read(folder)):
                 return copied
             return FolderStore(folder, create=create)

@@ -139,3 +139,9 @@ def test_reading_a_store_of_schema_1_leaves_it_for_its_release(store):
     assert affray("restore", backup, "--store", "restored").exit_code == 0
     assert first_words("fights", "--store", "restored") == ["con", "won"]
     assert files() == before
+
+
+def test_an_option_of_sqlite_does_not_name_a_new_folder():
+    refused = affray("stdio", "--store", "file:fights?shared=true", given="")
+    assert "always shared" in refused.stderr
+    assert not list(Path().glob("fights*"))
