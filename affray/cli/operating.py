@@ -1,8 +1,9 @@
 """An operator's commands on a store: fights, finalize, results, delete, backup and restore."""
 
 import re
+import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,8 +12,8 @@ from typing import Any, TypeVar
 import click
 
 from affray.cli.output import force_option, json_option, print_json
-from affray.cli.stores import store_option
-from affray.events.errors import BadInput, quoted
+from affray.cli.stores import reported, store_option
+from affray.events.errors import BadInput, Refused, UnsoundLog, quoted
 from affray.events.lenient import convert
 from affray.events.stores import Filter, Listing, open_store
 from affray.events.stores.sqlite import SQLiteStore
@@ -61,6 +62,17 @@ def _host(url: str, *, reading: bool = False) -> Iterator[Host]:
         yield host
 
 
+def _for_each(fights: Iterable[str], act: Callable[[str], None]) -> None:
+    """One fight that is refused or damaged does not hold up the rest."""
+    status = 0
+    for fight in fights:
+        try:
+            act(fight)
+        except (BadInput, Refused, UnsoundLog) as error:
+            status = max(status, reported(error, fight))
+    sys.exit(status)
+
+
 def _print_row(*cells: str) -> None:
     print(inert("  ".join(filter(None, cells))))
 
@@ -105,9 +117,13 @@ def fights(url: str, as_json: bool, **filters: Any) -> None:
 @json_option
 def finalize(names: list[str], url: str, as_json: bool) -> None:
     """Make ended fights final, and so add them to the results."""
+
+    def make_final(fight: str) -> None:
+        final = host.finalize(fight)
+        print_json(final) if as_json else print(f"{final.fight} is final, at {final.head}")
+
     with _host(url) as host:
-        for final in map(host.finalize, names):
-            print_json(final) if as_json else print(f"{final.fight} is final, at {final.head}")
+        _for_each(names, make_final)
 
 
 @click.command()
@@ -141,15 +157,18 @@ def delete(names: list[str], url: str, folder: str | None, as_json: bool, **filt
     if bool(names) == (wanted != Filter()):
         raise click.UsageError("either name the FIGHTs, or pick them, as with --label")
 
-    def tell(fight: str) -> None:
+    def erase(fight: str) -> None:
+        if names:
+            host.delete(fight, export=folder)
+        elif not backups.delete_fight(store, fight, folder, wanted):
+            return  # it changed meanwhile, and no longer matches
         print_json({"fight": fight}) if as_json else print(f"Deleted {fight}")
 
     with open_store(url, create=False) as store, Host(store, timer=False) as host:
-        for fight in names:
-            host.delete(fight, export=folder)
-            tell(fight)
-        for fight in () if names else backups.delete_matching(store, wanted, folder):
-            tell(fight)
+        chosen = names or [listing.fight for listing in backups.all_listings(store, wanted)]
+        if not chosen:
+            print("No fight matches, so none was deleted.", file=sys.stderr)
+        _for_each(dict.fromkeys(chosen), erase)
 
 
 @click.command()

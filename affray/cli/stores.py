@@ -100,7 +100,7 @@ def _write_all(store: ManagedStore, folder: str, force: bool, as_json: bool) -> 
                 as_json,
             )
         except (BadInput, Refused, UnsoundLog) as error:
-            status = max(status, _reported(error))
+            status = max(status, reported(error))
     sys.exit(status)
 
 
@@ -126,9 +126,9 @@ def import_(
                     source = _without_torn(log) if drop_torn else log
                     name, tokens = import_fight(store, source, fight=fight, private=secrets)
             except Conflict as error:
-                status = _reported(BadInput(f"{error}; give another --id", file=log))
+                status = reported(BadInput(f"{error}; give another --id", file=log))
             except (BadInput, UnsoundLog) as error:
-                status = max(status, _reported(error))
+                status = max(status, reported(error))
             else:
                 _tell_imported(log, name, tokens, as_json)
     sys.exit(status)
@@ -153,7 +153,7 @@ def _tell_imported(log: str, name: str, tokens: Tokens | None, as_json: bool) ->
         print(f"Stored {inert(log)} as {name}. Its tokens still work.")
 
 
-def _reported(error: Exception) -> int:
-    """Say what is wrong with one of several files, and give the exit status for it."""
-    print_error(error)
+def reported(error: Exception, about: str = "") -> int:
+    """Say what is wrong with one of several files or fights, and give the exit status for it."""
+    print_error(f"{about}: {error}" if about else error)
     return 1 if isinstance(error, UnsoundLog) else 2

@@ -145,3 +145,26 @@ def test_an_option_of_sqlite_does_not_name_a_new_folder():
     refused = affray("stdio", "--store", "file:fights?shared=true", given="")
     assert "always shared" in refused.stderr
     assert not list(Path().glob("fights*"))
+
+
+def test_a_refused_fight_is_named_and_the_rest_go_on():
+    done = affray("finalize", "new", "old")
+    assert (done.exit_code, done.stdout[:12]) == (2, "old is final")
+    assert done.stderr.startswith("Error: new: ")
+    done = affray("delete", "nobody", "old")
+    assert (done.exit_code, done.stdout) == (2, "Deleted old\n")
+
+
+def test_a_damaged_fight_does_not_stop_the_archiving_of_others():
+    affray("backup", "copy.db")
+    affray("restore", "copy.db", "--store", "folder")
+    log = Path("folder/new.jsonl")
+    log.write_bytes(log.read_bytes().split(b"\n", 1)[1])
+    done = affray("delete", "--ruleset", "greatswords", "--export", "attic", "--store", "folder")
+    assert (done.exit_code, done.stdout) == (1, "Deleted old\n")
+    assert first_words("fights", "--store", "folder") == ["new"]
+
+
+def test_an_erasure_that_finds_nothing_says_so():
+    done = affray("delete", "--label", "account=Ann")
+    assert (done.exit_code, done.stdout, done.stderr[:16]) == (0, "", "No fight matches")
