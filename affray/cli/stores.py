@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -127,11 +128,24 @@ def import_(
                     name, tokens = import_fight(store, source, fight=fight, private=secrets)
             except Conflict as error:
                 status = reported(BadInput(f"{error}; give another --id", file=log))
-            except (BadInput, UnsoundLog) as error:
+            except UnsoundLog as error:
+                if not drop_torn and _is_torn_at(log, error.line):
+                    error.problem += "; --drop-torn leaves it out"
+                status = max(status, reported(error))
+            except BadInput as error:
                 status = max(status, reported(error))
             else:
                 _tell_imported(log, name, tokens, as_json)
     sys.exit(status)
+
+
+def _is_torn_at(log: str, line: int) -> bool:
+    if not Path(log).is_file():  # a pipe cannot be read again
+        return False
+    with suppress(BadInput, UnsoundLog):
+        lines, torn = split_torn(log)
+        return bool(torn) and line == len(lines) + 1
+    return False
 
 
 def _without_torn(log: str) -> list[bytes]:
@@ -142,6 +156,10 @@ def _without_torn(log: str) -> list[bytes]:
 
 
 def _tell_imported(log: str, name: str, tokens: Tokens | None, as_json: bool) -> None:
+    if tokens and (secrets := Path(log).with_suffix(".private")).is_file():
+        lacks = "has no dice secret, labels or finality"
+        warning = f"{log} was stored without --private {secrets}, so it {lacks}."
+        print(f"Warning: {inert(warning)}", file=sys.stderr)
     if as_json:
         print_json(tokens or {"fight": name})
     elif tokens:

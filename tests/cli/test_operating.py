@@ -74,7 +74,10 @@ def test_backup_and_export_while_the_default_store_is_held():
 def test_a_torn_last_line_is_left_out_on_request():
     whole = sample_log("troll").read_bytes()
     Path("torn.jsonl").write_bytes(whole[:-20])
-    assert affray("import", "torn.jsonl").exit_code == 1
+    refused = affray("import", "torn.jsonl")
+    assert (refused.exit_code, "--drop-torn" in refused.stderr) == (1, True)
+    Path("holed.jsonl").write_bytes(whole[:-20].replace(b"\n", b"\nx", 1))
+    assert "--drop-torn" not in affray("import", "holed.jsonl").stderr
     assert "cut short" in affray("import", "torn.jsonl", "--drop-torn", "--id", "t").stderr
     assert affray("export", "t").stdout_bytes == whole
 
@@ -168,3 +171,10 @@ def test_a_damaged_fight_does_not_stop_the_archiving_of_others():
 def test_an_erasure_that_finds_nothing_says_so():
     done = affray("delete", "--label", "account=Ann")
     assert (done.exit_code, done.stdout, done.stderr[:16]) == (0, "", "No fight matches")
+
+
+def test_an_archived_log_imported_without_its_private_file_is_warned_of():
+    affray("delete", "old", "--export", "attic")
+    assert "without --private" in affray("import", "attic/old.jsonl", "--id", "bare").stderr
+    whole = affray("import", "attic/old.jsonl", "--id", "whole", "--private", "attic/old.private")
+    assert (whole.exit_code, whole.stderr) == (0, "")
