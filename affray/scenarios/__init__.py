@@ -26,14 +26,14 @@ from affray.events.sheets import Sheet
 from affray.scenarios.carry_over import carried_over
 from affray.scenarios.expectations import read_expect
 from affray.scenarios.misplaced import home_of
-from affray.scenarios.orders import under_orders
+from affray.scenarios.orders import check_orders, under_orders
 from affray.scenarios.packs import Library, shipped_pack
 from affray.scenarios.roster import RosterReader, for_ruleset
 from affray.scenarios.rounds import Interruption as Interruption
 from affray.scenarios.rounds import ScriptedRound as ScriptedRound
 from affray.scenarios.rounds import ScriptReader
 from affray.scenarios.samples import find_scenario
-from affray.scenarios.spelling import referred
+from affray.scenarios.spelling import referred, respell_items
 
 _KEYS = (
     *("ruleset", "revision", "rules", "seed", "bot", "bestiary", "bestiary_style", "meta"),
@@ -75,7 +75,9 @@ class Scenario(Struct, frozen=True, dict=True):
             sheets = convert(self.combatants, tuple[Sheet, ...], "combatants")
             for bot in sorted({self.bot, *self.bots.values()} - {""}):
                 find_bot(bot)
-            setup = Setup(rules, muster(rules, [for_ruleset(ruleset, one) for one in sheets]))
+            own = [respell_items(rules, for_ruleset(ruleset, one)) for one in sheets]
+            setup = Setup(rules, muster(rules, own))
+            check_orders(rules, setup.roster, self.sides)
             read_expect(self.expect, self.ids)
             for number, scripted in enumerate(self.rounds or (), 1):
                 with located(f"rounds.{number}"):

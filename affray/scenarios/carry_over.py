@@ -20,7 +20,7 @@ from affray.events.log import LogReader, LogSource
 from affray.events.sheets import Sheet
 from affray.scenarios.beside import beside
 from affray.scenarios.roster import for_ruleset
-from affray.scenarios.spelling import referred
+from affray.scenarios.spelling import referred, respell_items
 
 
 class CarryOver(Struct, frozen=True):
@@ -137,6 +137,7 @@ def fault_in_join(start: Start, earlier: LogSource) -> str:
             return f"{quoted(name)} is carried over, and is not in both fights"
         sheet = roster[name]
         was = for_ruleset(type(rules), sheet_of(state, state.combatants[name]))
+        was = respell_items(rules, was)
         try:
             was = replace(enlist(rules, was), at=sheet.at, orders=sheet.orders)
         except BadInput as error:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
 
+from affray.engine.abilities.aiming import same_word
 from affray.events.consequences import Status
 from affray.events.errors import BadInput, located, nearest, quoted, suggest
 from affray.events.lenient import convert, keyed, loose, loose_key, spelt
@@ -166,7 +167,7 @@ def _found(figures: Mapping[str, Any] | None, figure: str, expected: Any) -> Any
         return figures and figures.get(figure)
     if figure == "items":
         counts = Counter(map(loose_key, figures["items"]))
-        return {item: counts[loose_key(item)] for item in expected}
+        return {item: counts[same_word(loose_key(item), counts)] for item in expected}
     uses = figures.get("uses", {})
     return {name: uses.get(spelt(name, uses)) for name in expected}
 
@@ -177,7 +178,8 @@ def _agrees(figure: str, expected: Any, found: Any) -> bool:
     if figure == "conditions":
         return sorted(map(loose_key, expected)) == sorted(map(loose_key, found))
     if figure == "items" and isinstance(expected, list):
-        return list(map(loose, expected)) == list(map(loose, found))
+        held = [*map(loose_key, found)]
+        return [same_word(loose_key(item), set(held)) for item in expected] == held
     if isinstance(expected, str):
         return loose(expected) == loose(found)
     return bool(expected == found)

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from affray.engine.ruleset import Ruleset
 from affray.engine.rulesets import every_ruleset
+from affray.events.abilities import DEEDS
 from affray.events.lenient import spelt
 
 _TOP = "at the top, which in TOML is before any [heading]"
@@ -25,5 +26,7 @@ def home_of(key: str, place: str) -> str:
                 owners[option][f"`{ruleset.name}`"] = None
         homes |= {key: f"in the `rules` of {' or '.join(names)}" for key, names in owners.items()}
         homes |= dict.fromkeys(Ruleset.__struct_fields__, "in `rules`")
+    elif place.split(".")[-2:-1] == ["abilities"]:
+        homes |= dict.fromkeys((*DEEDS, "kind", "rounds"), "in one of `does`")
     key = spelt(key, homes)
     return f"`{key}` goes {homes[key]}." if key in homes else ""

@@ -1,13 +1,17 @@
 """Standing orders as a scenario gives them: to a side, a counted group or one combatant."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import asdict, replace
 
+from affray.engine.bots.sensible import offered_words
 from affray.engine.groups import group_words, stem_of
+from affray.engine.maps import map_of
+from affray.engine.ruleset import Ruleset
 from affray.engine.rulesets import every_ruleset
-from affray.events.errors import BadInput, located, suggest
-from affray.events.lenient import convert, keyed
+from affray.engine.state import Combatant
+from affray.events.errors import BadInput, located, nearest, quoted, suggest
+from affray.events.lenient import convert, keyed, loose_key, spelt
 from affray.events.limits import Name
 from affray.events.orders import Orders
 from affray.events.sheets import Sheet
@@ -47,3 +51,40 @@ def with_known_options(orders: Orders) -> Orders:
     with located("always"):
         known = {option for ruleset in every_ruleset() for option in ruleset.declares}
         return replace(orders, always=keyed(orders.always, known))
+
+
+def check_orders(rules: Ruleset, roster: Sequence[Sheet], sides: Mapping[str, str]) -> None:
+    """A bot passes over an order that it cannot follow, so a slip in one would never show.
+
+    `sides` has everyone by id, with those whom the script brings in.
+    """
+    if not (ordered := [(sheet, sheet.orders) for sheet in roster if sheet.orders]):
+        return
+    known = {*sides, *sides.values(), *map(stem_of, sides)} - {""}
+    spellings = set(map(loose_key, known))
+    ground = rules.ground and map_of(rules.ground)
+    for sheet, orders in ordered:
+        with located(f"combatants.{sheet.id}.orders"):
+            _check_words(rules, sheet, orders)
+            for word in (word for test in orders.prefer for word in test.who):
+                if loose_key(word) not in spellings:
+                    raise BadInput(f"there is no {quoted(word)}{suggest(word, known)}", "prefer")
+            if not ground or isinstance(post := orders.hold, bool):
+                continue
+            if post not in ground or ground.mark(post) == "#":  # a door may yet be opened
+                raise BadInput(ground.fault(post), "hold")
+
+
+def _check_words(rules: Ruleset, sheet: Sheet, orders: Orders) -> None:
+    """A side's order may be on offer to only some of it, so only a near miss is a slip."""
+    stats = {stat: int(value) for stat, value in sheet.stats.items()}
+    who = Combatant(
+        sheet.id, sheet.name, sheet.side, sheet.hp, sheet.max_hp or sheet.hp, sheet.speed,
+        sheet.at or (0, 0), stats, sheet.weapons, sheet.items, sheet.meta,
+    )  # fmt: skip
+    for option, value in orders.always.items():
+        offered = offered_words(rules, who, option)
+        for word in value if isinstance(value, tuple) else [str(value)]:
+            if spelt(word, offered) not in offered and nearest(word, offered):
+                problem = f"{quoted(word)} is not on offer{suggest(word, offered)}"
+                raise BadInput(problem, f"always.{option}")

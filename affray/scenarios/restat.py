@@ -100,7 +100,7 @@ def _changed(rules: Ruleset, fields: Mapping[str, Any], key: str, given: object)
     if key == "abilities":
         return _with_abilities(rules, fields, convert(given, dict[Name, Count | bool]))
     table = dict(Counter(fields[key]) if key == "items" else fields[key])
-    known = {"uses": rules.abilities, "conditions": rules.effects}.get(key, table)
+    known = rules.abilities if key == "uses" else rules.effects if key == "conditions" else table
     counts = convert(given, dict[Name, Stat] if key == "saves" else dict[Name, Count])
     table = {spelt(name, known): count for name, count in (*table.items(), *counts.items())}
     if key == "items":

@@ -31,7 +31,7 @@ from affray.events.limits import (
 from affray.events.sheets import Sheet, Weapon
 from affray.scenarios.beside import beside
 from affray.scenarios.orders import with_known_options
-from affray.scenarios.spelling import referred
+from affray.scenarios.spelling import referred, respell_items
 
 if TYPE_CHECKING:
     from affray.bestiary import Bestiary
@@ -134,6 +134,7 @@ class RosterReader:
 
     def _from_bestiary(self, given: dict[str, Any]) -> dict[str, Any]:
         from affray.bestiary import OVERRIDABLE, read_bestiary  # few scenarios need it
+        from affray.bestiary.style import checked
 
         chosen = {**self._defaults, **given}
         path = convert(chosen.get("bestiary", ""), Text, "bestiary")
@@ -147,7 +148,7 @@ class RosterReader:
         if not path:
             raise BadInput('name the table to look in, as in bestiary = "monsters.csv"', "from")
         if (path, style) not in self._bestiaries:
-            found = read_bestiary(beside(self._file, path), style=style)
+            found = read_bestiary(beside(self._file, path), style=checked(style))
             self._bestiaries[path, style] = found
         overrides = {key: given[key] for key in given.keys() & OVERRIDABLE}
         name, bestiary = convert(given["from"], Name, "from"), self._bestiaries[path, style]
@@ -226,7 +227,8 @@ def newcomers(state: State, entry: object) -> list[Sheet]:
     except BadInput as error:
         raise Refused("bad_act", str(error)) from None
     side = referred(sheets[0].side, {who.side for who in state.combatants.values()})
-    return [replace(for_ruleset(ruleset, sheet), side=side) for sheet in sheets]
+    sheets = [respell_items(state.rules, for_ruleset(ruleset, sheet)) for sheet in sheets]
+    return [replace(sheet, side=side) for sheet in sheets]
 
 
 def _check_lengths(weapons: object) -> None:

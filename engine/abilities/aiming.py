@@ -1,6 +1,6 @@
 """Whom an ability is for: its range, its area and its tests (A3, A4)."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from affray.engine.ground import SQUARE, Goal, clear_line, crowds_near, distance, threats
@@ -122,6 +122,15 @@ def holds(state: State, test: Test, occasion: Occasion, target: Combatant) -> bo
 def share_a_word(some: Iterable[str], others: Iterable[str]) -> bool:
     """Tags and kinds are the table's own words, so "Undead" is "undead"."""
     return not set(map(loose_key, some)).isdisjoint(map(loose_key, others))
+
+
+def same_word(word: str, known: Collection[str]) -> str:
+    """A table's own word as `known` has it, if just one differs only in case or a plural's s."""
+    if word in known:
+        return word
+    stem = loose_key(word).removesuffix("s")
+    fits = [name for name in known if loose_key(name).removesuffix("s") == stem]
+    return fits[0] if len(fits) == 1 else word
 
 
 def figure(who: Combatant, name: str) -> int:

@@ -5,6 +5,8 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from affray.engine.abilities.carrying import MORALE
+from affray.engine.ground import SQUARE
 from affray.engine.notation import parse_dice
 from affray.engine.rules import Rules, word_of
 from affray.events.abilities import DEEDS, Ability, Amount, Deed, Moment, Test
@@ -62,14 +64,19 @@ def _ability(rules: Rules, ability: Ability) -> Ability:
         raise BadInput("an area takes in enemies, allies or anyone", "whom")
     if area and ability.targets > 1:
         raise BadInput("an area takes in all who are there; drop this", "targets")
+    for key, feet in ("range", ability.range), ("area", area and (area.burst or area.cone)):
+        if feet and feet < SQUARE:
+            raise BadInput("this is in feet, and the next square is 5 ft away; give 5 or more", key)
     if "used" in moments:
         _check_action(ability)
     else:
         _check_trigger(ability)
+    save = ability.save
     return replace(
         ability,
         if_=_tests(rules, ability.if_, "if"),
         unless=_tests(rules, ability.unless, "unless"),
+        save=save and replace(save, kind=spelt(save.kind, (MORALE,))),
         does=_deeds(rules, ability.does, moments, "does"),
     )
 
@@ -81,6 +88,11 @@ def _check_action(ability: Ability) -> None:
         raise BadInput("only a trigger is optional; give `when`", "optional")
     if ability.area and ability.area.cone and ability.range is not None:
         raise BadInput("a cone reaches as far as it is long; drop this", "range")
+    for key, tests in ("if", ability.if_), ("unless", ability.unless):
+        for number, test in enumerate(tests, 1):
+            if test.kind or test.melee:
+                problem = "only a trigger has a blow to test; to test the target, give `tag`"
+                raise BadInput(problem, f"{key}.{number}")
 
 
 def _check_trigger(ability: Ability) -> None:
@@ -152,7 +164,8 @@ def checked_deed(rules: Rules, deed: Deed, moments: tuple[Moment, ...] = ("used"
             raise BadInput(f"this goes with `{kinds[0]}`, and not `{kind}`", extra.rstrip("_"))
     if kind == "regenerate" and isinstance(deed.rounds, str):
         raise BadInput("give the rounds for which it lies as a number", "rounds")
-    figures = (*SHEET_FIGURES, *rules.stats, *(("damage",) * ("used" not in moments)))
+    has_a_blow = not _WITH_ANOTHER.isdisjoint(moments)
+    figures = (*SHEET_FIGURES, *rules.stats, *(("damage",) * has_a_blow))
     changes: dict[str, object] = {
         key: _amount(written, figures, key)
         for key in ("damage", "heal", "regenerate", "rounds", "by")

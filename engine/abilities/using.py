@@ -15,6 +15,7 @@ from affray.engine.abilities.aiming import (
     fits,
     in_area,
     passes,
+    same_word,
     struck_by,
 )
 from affray.engine.abilities.carrying import MORALE, can_pay, carried, item_spent, uses_left
@@ -173,7 +174,9 @@ def _save(
 def _saving_throw(
     table: Asker, save: Save, name: str, bearer: Combatant, who: Combatant
 ) -> Playing[bool]:
-    needs = [(save.kind, who.saves.get(save.kind, who.saves.get("any", save.needs)), "A5")]
+    kinds = (same_word(kind, who.saves) for kind in (save.kind, "any"))
+    number = next((who.saves[kind] for kind in kinds if kind in who.saves), save.needs)
+    needs = [(save.kind, number, "A5")]
     against, terms = None if who is bearer else bearer, [("modifier", save.modifier, "A5")]
     roll = yield from table.roll(who, "save", against, D20, terms, "A5", needs=needs, ability=name)
     return bool(roll.success)

@@ -27,8 +27,10 @@ from affray.engine.ground import (
 )
 from affray.engine.notation import worth
 from affray.engine.requests import Request
+from affray.engine.ruleset import Ruleset
 from affray.engine.state import HOLD, Combatant, State
 from affray.events.commands import Declaration
+from affray.events.lenient import spelt
 from affray.events.orders import Cue, Orders
 
 _NO_ORDERS = Orders()
@@ -98,13 +100,23 @@ def _plans(view: BotView, enemies: list[Combatant]) -> Iterator[Declaration]:
     yield HOLD
 
 
+def offered_words(rules: Ruleset, who: Combatant, option: str) -> list[str]:
+    offered = rules.offers(who).get(option, ())
+    values = (one[0] if isinstance(one, tuple) else one for one in offered)
+    return [value for value in values if isinstance(value, str)]
+
+
 def _with_option(view: BotView, plan: Declaration, option: str, value: object) -> Declaration:
     """In place of the bot's own ideas, if it does not go with them."""
     orders = view.me.orders or _NO_ORDERS
     own_ideas = {name: getattr(HOLD, name, False) for name in view.rules.declares}
     plain = plan.having(**{k: v for k, v in own_ideas.items() if k not in orders.always})
-    if isinstance(value, str) and isinstance(getattr(HOLD, option, None), tuple):
-        value = (value,)
+    words = offered_words(view.rules, view.me, option)
+    if isinstance(value, tuple):
+        value = tuple(spelt(word, words) for word in value)
+    elif isinstance(value, str):
+        is_list = isinstance(getattr(HOLD, option, None), tuple)
+        value = (spelt(value, words),) if is_list else spelt(value, words)
     for base in plan, plain.having(targets=plan.targets[: None if plan.ability else 1]):
         if option in view.rules.declares and view.is_legal(
             ordered := base.having(**{option: value})

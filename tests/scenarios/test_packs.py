@@ -63,6 +63,11 @@ def test_packs_are_copied_into_the_log_which_then_stands_alone(tmp_path):
         ("area = { burst = 5 }\nwhom = 'self'\ndoes = { heal = 1 }", "an area takes in"),
         ("if = {}\ndoes = { heal = 1 }", r"zap\.if\.1: this tests nothing"),
         ("unless = { at_most = { hd = 4 } }\ndoes = { heal = 1 }", r"unless\.1\.at_most: 'hd'"),
+        ("range = 3\ndoes = { heal = 1 }", r"zap\.range: this is in feet"),
+        ("area = { burst = 3 }\ndoes = { heal = 1 }", r"zap\.area: this is in feet"),
+        ("if = { kind = 'undead' }\ndoes = { heal = 1 }", r"if\.1: only a trigger has a blow"),
+        ("when = 'round_ends'\ndoes = { heal = 'damage' }", "'damage' is not dice or a figure"),
+        ("damage = '1d6'", "`damage` goes in one of `does`"),
         ("svae = { kind = 'spells' }\ndoes = { heal = 1 }", "did you mean 'save'"),
     ],
 )
