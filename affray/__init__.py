@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from affray.analysis.odds import duel_odds as duel_odds
     from affray.analysis.odds import rank_options as rank_options
     from affray.analysis.odds import round_odds as round_odds
+    from affray.analysis.simulation import balance as balance
     from affray.analysis.simulation import play_trial as play_trial
     from affray.analysis.simulation import simulate as simulate
     from affray.bestiary import read_bestiary as read_bestiary
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from affray.replays.luck import luck as luck
     from affray.replays.page import replay_page as replay_page
     from affray.replays.story import sentence as sentence
+    from affray.replays.whatif import compare as compare
     from affray.replays.whatif import whatif as whatif
     from affray.scenarios import Scenario as Scenario
     from affray.scenarios import load_scenario as load_scenario
@@ -66,6 +68,8 @@ _HOMES = {
     "UnsoundLog": "events.errors",
     "Weapon": "events.sheets",
     "audit": "replays.audit",
+    "balance": "analysis.simulation",
+    "compare": "replays.whatif",
     "diff": "replays.diff",
     "duel_odds": "analysis.odds",
     "explain": "replays.explain",

@@ -30,9 +30,9 @@ ONLY = {
     "State": "combatants rules phase round rounds outcome winner start declaration result copy",
     "Scenario": "ruleset combatants rules revision seed bot bots meta expect",
     "Run": "fight mismatches refusal report",
-    "Table": "state enter declared roll choose check_end roll_attack attack_terms defense_terms wound "
-    "blow outcomes land heal inflict set_stat tell take_turn walk attack act end_step can_attack "
-    "sees push flee afresh",
+    "Table": "state enter declared roll choose check_end roll_attack attack_terms defense_terms "
+    "wound blow outcomes land heal inflict set_stat tell take_turn walk attack act end_step "
+    "can_attack sees push flee afresh",
     "Combatant": "id name side hp max_hp speed at stats weapon weapons items tags abilities status "
     "conditions stands can_act in_fight",
     "Claims": "totals_only hp_only_fells rounds_are_alike squares_are_alike bystanders_are_idle",

@@ -11,7 +11,8 @@ from affray.cli.progress import Advance, progress
 from affray.events.errors import BadInput
 from affray.replays import luck as weighing
 from affray.replays.audit.batch import Unusable, find_logs
-from affray.replays.luck import Fortune, Luck, Tally
+from affray.replays.luck import Fortune, Luck
+from affray.replays.page.fortunes import figures
 from affray.replays.story.words import counted
 
 
@@ -49,19 +50,6 @@ def _counted_off(logs: Sequence[str | Unusable], advance: Advance) -> Iterator[s
         advance(1)
 
 
-def _figures(tally: Tally) -> tuple[str, str, str]:
-    if tally.percentile is None:
-        return "", "", ""
-    place = (
-        "<1"
-        if tally.percentile < 1
-        else ">99"
-        if tally.percentile > 99
-        else f"{tally.percentile:.0f}"
-    )
-    return f"{tally.damage:,}", f"{tally.expected:,.1f}", place
-
-
 def _show(found: Luck) -> None:
     uses = Counter(who.name for who in found.combatants)
     names = [f"{w.name} ({w.id})" if uses[w.name] > 1 else w.name for w in found.combatants]
@@ -71,7 +59,7 @@ def _show(found: Luck) -> None:
         ("", "mean d20", "dealt", "expected", "percentile", "taken", "expected", "percentile", "")
     ]
     for name, who in zip(names, found.combatants, strict=True):
-        rows.append((name, _mean_d20(who), *_figures(who.dealt), *_figures(who.taken), who.verdict))
+        rows.append((name, _mean_d20(who), *figures(who.dealt), *figures(who.taken), who.verdict))
     print_table(rows, "<>>>>>>><")
     if found.unweighed:
         say(f"{counted(found.unweighed, 'attack')} had too many dice to work out.")

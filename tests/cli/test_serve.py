@@ -62,7 +62,7 @@ def test_it_stops_cleanly_with_streams_open_and_goes_on_after_a_restart(tmp_path
             position = next(one)["data"]["position"]
             next(two)
             server.process.send_signal(stop)
-            assert list(one) == list(two) == []  # httpx raises if a stream is cut, not ended
+            assert list(one) == list(two) == []  # httpx2 raises if a stream is cut, not ended
         assert (server.process.wait(30), server.stderr) == (0, "")
     assert [file.name for file in tmp_path.iterdir()] == ["fights.db"]
     kept = (tmp_path / "fights.db").read_bytes()

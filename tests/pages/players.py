@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-import httpx
+import httpx2
 from playwright.sync_api import expect
 
 from tests.server.running import OPERATOR
@@ -19,7 +19,7 @@ class Hosted:
 
     def _call(self, method, path, token, **more):
         headers = {"Authorization": f"Bearer {token}"}
-        response = httpx.request(method, self.url + path, headers=headers, trust_env=False, **more)
+        response = httpx2.request(method, self.url + path, headers=headers, trust_env=False, **more)
         assert response.is_success, response.text
         return response
 

@@ -3,7 +3,7 @@
 import json
 from urllib.parse import parse_qs, urlsplit
 
-import httpx
+import httpx2
 from playwright.sync_api import expect
 
 import affray
@@ -38,7 +38,7 @@ def start(page):
     link = parse_qs(urlsplit(page.url).fragment)
     url = f"{page.url.partition('#')[0]}fights/{link['fight'][0]}"
     headers = {"Authorization": f"Bearer {link['token'][0]}"}
-    return httpx.get(url, headers=headers, trust_env=False).json()
+    return httpx2.get(url, headers=headers, trust_env=False).json()
 
 
 def test_a_gm_starts_a_sample_hands_out_a_seat_and_finds_the_fight_again(visit, server):

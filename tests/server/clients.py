@@ -3,7 +3,7 @@
 import json
 from contextlib import contextmanager
 
-import httpx
+import httpx2
 
 from tests.server.running import OPERATOR
 
@@ -25,7 +25,7 @@ def bearer(token):
 
 
 def client(url):
-    return httpx.Client(base_url=url, timeout=30, trust_env=False, verify=False)  # no TLS to load
+    return httpx2.Client(base_url=url, timeout=30, trust_env=False, verify=False)  # no TLS to load
 
 
 def problem(response):

@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 from threading import Event
 
-import httpx
+import httpx2
 import pytest
 
 from affray import BadInput
@@ -63,8 +63,8 @@ def test_no_answer_is_cached_or_sniffed(http, table):
 
 def ask(app, path, times=1, **more):
     async def get():
-        transport = httpx.ASGITransport(app, raise_app_exceptions=False)
-        async with httpx.AsyncClient(transport=transport, base_url="http://affray.test") as http:
+        transport = httpx2.ASGITransport(app, raise_app_exceptions=False)
+        async with httpx2.AsyncClient(transport=transport, base_url="http://affray.test") as http:
             return [await http.get(path, **more) for _ in range(times)]
 
     return asyncio.run(get())

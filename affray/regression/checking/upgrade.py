@@ -24,7 +24,8 @@ class Upgrade(Struct, frozen=True):
     @classmethod
     def parse(cls, revision: str | None, rules: Mapping[str, Any]) -> Self | None:
         """None if nothing is to change."""
-        known = {option for ruleset in every_ruleset() for option in ruleset.__struct_fields__}
+        rulesets = every_ruleset() if rules else ()  # which imports every plug-in
+        known = {option for ruleset in rulesets for option in ruleset.__struct_fields__}
         with located("rules"):
             options = keyed(rules, sorted(known))
         return cls(read_revision(revision), options) if options or revision is not None else None
