@@ -122,6 +122,18 @@ def sheet_of(state: State, who: Combatant) -> Sheet:
     )
 
 
+def still_carried(
+    follows: Earlier | None, was: Sequence[Sheet], now: Sequence[Sheet]
+) -> Earlier | None:
+    """Without those whom a variant has changed, for whom it can no longer vouch."""
+    if not follows:
+        return None
+    before = {sheet.id: sheet for sheet in was}
+    same = {sheet.id for sheet in now if sheet == before.get(sheet.id)}
+    carried = tuple(who for who in follows.carried if who in same)
+    return replace(follows, carried=carried) if carried else None
+
+
 def fault_in_join(start: Start, earlier: LogSource) -> str:
     """Why a fight does not start where it says that the `earlier` one ended, if it does not."""
     assert start.follows

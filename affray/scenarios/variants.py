@@ -15,6 +15,7 @@ from affray.events.lenient import convert, keyed, loose, spelt
 from affray.events.limits import Name
 from affray.events.nesting import check_nesting
 from affray.scenarios import Scenario, ScenarioSource, load_scenario
+from affray.scenarios.carry_over import still_carried
 from affray.scenarios.restat import changeable, check_uses, is_none, named, restat
 from affray.scenarios.roster import Headcount, numbered
 
@@ -29,10 +30,13 @@ def variant(source: ScenarioSource, rules: Rules = None, stats: Stats = None) ->
     if rules:
         start = opening(*scenario.setup, dice=())
         scenario = replace(scenario, rules=restarted(start, rules=rule_changes(rules)).rules)
+    written = scenario.combatants
     for name, changes in convert(stats or {}, dict[Name, dict[str, Any]], "stats").items():
         with located(f"stats.{name}"):
             scenario = _restated(scenario, name, changes)
     if stats:  # a fault now is the change's, and not the file's
+        follows = still_carried(scenario.follows, written, scenario.combatants)
+        scenario = replace(scenario, follows=follows)
         load_scenario(replace(scenario, file=""))
     return scenario
 

@@ -84,3 +84,9 @@ def test_one_who_was_fleeing_has_rallied():
     fight = affray.Fight.start(affray.load_scenario(scenario, carry_over=first.lines))
     assert [*fight.state.combatants["ayla"].conditions] == ["blessed"]
     assert affray.audit(fight.lines, earlier=first.lines).sound
+
+
+def test_a_trial_does_not_vouch_for_one_whom_it_changed(second):
+    trial = affray.play_trial(second, 1, seed=1, stats={"ayla": {"speed": 5}})
+    assert trial.state.start.follows.carried == ("bo",)
+    assert affray.audit(trial.lines, earlier=first_fight().lines).sound
