@@ -178,7 +178,6 @@ def delete(names: list[str], url: str, folder: str | None, as_json: bool, **filt
 def backup(file: str, url: str, force: bool) -> None:
     """Copy a whole store into a new SQLite FILE, while its game runs."""
     with _host(url, reading=True) as host:
-        host.store.check_outside(file)
         host.backup(file, overwrite=force)
     print(f"Wrote {inert(file)}")
 

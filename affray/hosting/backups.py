@@ -62,15 +62,17 @@ def _listing(store: ManagedStore, fight: str) -> Listing | None:
 
 def _archive(store: ManagedStore, fight: str, folder: Path, *, overwrite: bool) -> None:
     lines, private = export_fight(store, fight)
+    stem = file_stem(fight)
+    store.check_outside(folder / f"{stem}.jsonl")  # or deleting would take the export too
     with using(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    stem = file_stem(fight)
     write_whole(folder / f"{stem}.private", [private], overwrite=overwrite, mode=0o600)
     write_whole(folder / f"{stem}.jsonl", lines, overwrite=overwrite)
 
 
 def back_up(store: ManagedStore, path: StrPath, *, overwrite: bool = False) -> None:
     """Write a store as a new SQLite file, whole or not at all."""
+    store.check_outside(path)
     with using(path):
         target = Path(path)
         if target.is_dir():

@@ -213,6 +213,14 @@ def test_rewards_are_paid_once_however_often_the_payer_is_killed(tmp_path):
         assert dict(game.execute("SELECT * FROM purses")) == {"a": 7400, "b": 7500}
 
 
+def test_a_folder_is_not_its_own_archive(tmp_path):
+    with Host(tmp_path / "fights", timer=False) as host:
+        won(host, "a")
+        with pytest.raises(affray.BadInput, match="part of the store"):
+            host.delete("a", export=tmp_path / "fights")
+        assert ids(host.fights()) == ["a"]
+
+
 class FirstReleaseStore(Store):
     name = "mine"
 
