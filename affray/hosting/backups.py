@@ -96,9 +96,11 @@ def copy_store(source: ManagedStore, target: ManagedStore) -> None:
 
     The feed is copied after the fights, and brings each of its own fights up to date.
     """
+    key = source.keep(HOST_KEY, os.urandom(32))
     if target.fights(limit=1) or target.deleted():
         raise BadInput("this store is not empty; name a new one", file=target.name)
-    target.keep(HOST_KEY, source.keep(HOST_KEY, os.urandom(32)))
+    if target.keep(HOST_KEY, key) != key:  # its fights would get no more receipts
+        raise BadInput("this store has a signing key of its own; name a new one", file=target.name)
     copied: dict[str, int] = {}  # how many of the source's entries
 
     def copy(fight: str, result: bytes = b"") -> None:

@@ -195,6 +195,15 @@ def test_a_reader_misses_nothing_while_several_servers_finalize(kind, tmp_path):
     assert sorted(ids(read)) == sorted(fight for one in servers for fight in one.result())
 
 
+def test_a_store_with_another_signing_key_is_not_restored_into():
+    with Host("memory:", timer=False) as source, open_store("memory:") as target:
+        won(source)
+        target.keep("host key", bytes(32))
+        with pytest.raises(affray.BadInput, match="signing key"):
+            copy_store(source.store, target)
+        assert target.fights() == []
+
+
 def test_rewards_are_paid_once_however_often_the_payer_is_killed(tmp_path):
     url = f"sqlite:{tmp_path}/fights.db"
     with Host(url, timer=False) as host:
