@@ -17,8 +17,9 @@ with Host(sys.argv[1], timer=False) as host:
             with game:  # the gold and the cursor are committed together, or neither is
                 game.execute("BEGIN IMMEDIATE")
                 is_new = game.execute("INSERT OR IGNORE INTO paid VALUES (?)", [result.cursor])
-                if is_new.rowcount and isinstance(result, Result) and result.winner == "party":
-                    game.execute(PAY, [result.labels["account"]])
+                account = isinstance(result, Result) and result.labels.get("account")
+                if is_new.rowcount and account and result.winner == "party":
+                    game.execute(PAY, [account])
             cursor = result.cursor
             print(cursor, flush=True)
 game.close()

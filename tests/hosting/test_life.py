@@ -211,6 +211,7 @@ def test_rewards_are_paid_once_however_often_the_payer_is_killed(tmp_path):
             won(host, labels={"account": "ab"[n % 2]}, auto_finalize=True) for n in range(150)
         ]
         host.delete(fights[0])
+        won(host, auto_finalize=True)  # with no account to pay
     payer = [sys.executable, Path(__file__).parents[2] / "examples/rewards.py", url]
     for lines in 1, 7, 3:
         with subprocess.Popen(payer, cwd=tmp_path, stdout=subprocess.PIPE) as process:
