@@ -97,6 +97,8 @@ class Resource:
         who = await services.access.admit(
             request, token, endpoint.needs, endpoint.cost, changes=endpoint.changes
         )
+        if endpoint.method == "DELETE" and not endpoint.query and request.query_params:
+            raise BadInput("this takes no query, so nothing was deleted")  # as of ?export=
         query = endpoint.query and convert(_query(request), endpoint.query)
         body = await _body(receive, services.limits.body) if endpoint.body else b""
         confirms = endpoint.needs == "viewer" and not endpoint.changes

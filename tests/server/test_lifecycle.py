@@ -81,6 +81,12 @@ def test_a_filter_that_is_absent_or_unclear_deletes_nothing(http, table, query):
     assert table.get("gm").status_code == 200
 
 
+@pytest.mark.parametrize("query", ["export=attic", "final=true"])
+def test_a_deletion_with_a_condition_that_it_would_ignore_is_refused(http, table, query):
+    assert problem(operate(http, "DELETE", f"fights/{table.id}?{query}")) == (400, "bad_input")
+    assert table.get("gm").status_code == 200
+
+
 def test_only_the_operator_manages_the_store(http, table):
     fight = f"fights/{table.id}"
     routes = [("DELETE", fight), ("DELETE", "fights?final=false"), ("PATCH", f"{fight}/labels")]
