@@ -63,6 +63,8 @@ NOT = {
     "HostKey": "derive",
     "Receipt": "message",
     "Situation": "map",
+    "Store": "check_outside",
+    "ManagedStore": "check_outside",
 } | dict.fromkeys(
     ("Ruleset", "Greatswords", "Steps"),
     "checks_own_options effect_names holds_off is_converted kind_stats reserved_words resolve "
@@ -131,7 +133,7 @@ def _class(name, cls):
             yield f"{name}.{member}"
     source = "".join(map(inspect.getsource, own))
     for member in SET.get(cls.__name__, "").split():
-        if re.search(rf"self\.{member} = |^    {member}: ", source, re.MULTILINE):
+        if re.search(rf"self\.{member}( =|:) |^    {member}: ", source, re.MULTILINE):
             yield f"{name}.{member}"
 
 

@@ -26,6 +26,7 @@ from affray.replays.folding import read_log
 
 HERE = Path(__file__).parent
 FROZEN = json.loads((HERE / "frozen.json").read_bytes())
+NOT_CITED = {"C10", "C13"}  # refusals leave no event, and our rulesets have their own retreats
 
 
 @cache
@@ -35,18 +36,20 @@ def events(kind=object):
 
 
 def rule_ids_in_the_engine():
-    sources = Path(affray.engine.__file__).parent.rglob("*.py")
+    """Those that an event can cite: titles and refusals name others too."""
+    everything = Path(affray.engine.__file__).parent.rglob("*.py")
+    sources = (one for one in everything if one.stem not in ("telling", "tracing", "declarations"))
     nodes = (node for source in sources for node in ast.walk(ast.parse(source.read_bytes())))
     texts = {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
-    return {text for text in texts if re.fullmatch("[ACGKMS][0-9]+h?", text)}
+    return {text for text in texts if re.fullmatch("[ACGKMS][0-9]+h?", text)} - NOT_CITED
 
 
 def test_the_logs_are_the_ones_that_were_frozen():
-    hashes = {log.name: sha256(log.read_bytes()).hexdigest() for log in HERE.glob("*.jsonl")}
+    hashes = {log.name: sha256(log.read_bytes()).hexdigest() for log in HERE.glob("*-*")}
     assert hashes == {name: frozen["sha256"] for name, frozen in FROZEN.items()}
 
 
-@pytest.mark.parametrize("name", FROZEN)
+@pytest.mark.parametrize("name", [name for name in FROZEN if "result" in FROZEN[name]])
 def test_a_frozen_log_means_what_it_did(name):
     log = HERE / name
     report = affray.audit(log)
@@ -56,6 +59,13 @@ def test_a_frozen_log_means_what_it_did(name):
     hp = {who: figures["hp"] for who, figures in result["combatants"].items()}
     assert [result["winner"], result["rounds"], hp] == FROZEN[name]["result"]
     assert f"rounds = {result['rounds']}\n" in extract(log)
+
+
+def test_a_frozen_copy_is_still_what_its_side_may_know_of_the_whole():
+    whole, copy = HERE / "greatswords-hidden-1.jsonl", HERE / "greatswords-hidden-1.copy"
+    report = affray.audit(copy)
+    assert (report.sound, report.copy, report.complete) == (True, True, False)
+    assert affray.audit(whole, copy=copy).sound
 
 
 def test_every_event_type_is_covered():
