@@ -40,12 +40,18 @@ def without_limit(chain: list[Stage], hp: Hp) -> Poured:
     `poured` lists what leaves each stage at each pair, in that order. A move then always comes
     from the same distance back, and all that flows into a stage is gathered in one sum.
     """
-    idle_visits = _idle_visits(chain)
-    outflow, count = _Outflow(chain, hp, idle=False), len(chain)
+    outflow, count, stuck = _Outflow(chain, hp, idle=False), len(chain), _stuck(chain)
+    onward = [
+        (number, move, share)
+        for number, shares in enumerate(outflow.shares)
+        for move, share in shares.items()
+        if move.to >= 0 and move.first < hp[0] and move.second < hp[1]
+    ]
+    entries = {0, *(move.to for _, move, _ in onward)}
     # Of what arrives at each stage, how much is one part of what then leaves this one.
     stays: list[dict[int, Fraction]] = [{} for _ in chain]
-    for number in range(count):
-        for to, times in idle_visits.get(number, {number: Fraction(1)}).items():
+    for number, row in _idle_visits(chain, entries, stuck).items():
+        for to, times in row.items():
             stays[to][number] = times / outflow.parts
     scales = [lcm(*(times.denominator for times in row.values())) for row in stays]
     steps = hp[0] * hp[1] * (sum(map(len, stays)) + outflow.moves) // _GATHERED
@@ -53,12 +59,6 @@ def without_limit(chain: list[Stage], hp: Hp) -> Poured:
     visits = [
         (_weighted_sum({number: int(times * scale) for number, times in row.items()}), scale)
         for row, scale in zip(stays, scales, strict=True)
-    ]
-    onward = [
-        (number, move, share)
-        for number, shares in enumerate(outflow.shares)
-        for move, share in shares.items()
-        if move.to >= 0 and move.first < hp[0] and move.second < hp[1]
     ]
     margin = max((move.second for _, move, _ in onward), default=0) * count
     width = margin + hp[1] * count
@@ -77,8 +77,7 @@ def without_limit(chain: list[Stage], hp: Hp) -> Poured:
             poured += [visit(arrived) // scale for visit, scale in visits]
         outflow.record(first, poured[margin - width :])
         del poured[:-memory]
-    stuck = (outflow.passed(number) for number in range(count) if number not in idle_visits)
-    return outflow.result(whole, sum(stuck))
+    return outflow.result(whole, sum(map(outflow.passed, stuck)))
 
 
 def _weighted_sum(weights: dict[int, int]) -> Callable[[list[int]], int]:
@@ -207,32 +206,56 @@ def _is_idle(move: Move) -> bool:
     return move.to >= 0 and not (move.first or move.second)
 
 
-def _idle_visits(chain: list[Stage]) -> dict[int, dict[int, Fraction]]:
-    """From each stage, the mean number of visits to each before anything happens.
-
-    A stage from which nothing can ever happen has no row, and is visited at most once.
-    """
-    idle = [{m.to: p for m, p in one.moves.items() if _is_idle(m)} for one in chain]
-    live = {number for number, row in enumerate(idle) if sum(row.values()) < 1}
-    while more := {n for n, row in enumerate(idle) if n not in live and live & row.keys()}:
-        live |= more
-    # Gauss-Jordan on visits = I + idle * visits, in which column ~n stands for a visit to n.
-    rows = {
-        n: {~n: Fraction(1)} | {to if to in live else ~to: p for to, p in idle[n].items()}
-        for n in live
+def _stuck(chain: list[Stage]) -> set[int]:
+    """The stages from which nothing can ever happen."""
+    leads = [{move.to for move in one.moves if _is_idle(move)} for one in chain]
+    stuck = {
+        number
+        for number, one in enumerate(chain)
+        if sum(p for move, p in one.moves.items() if _is_idle(move)) == 1
     }
+    while freed := {number for number in stuck if not leads[number] <= stuck}:
+        stuck -= freed
+    return stuck
+
+
+def _idle_visits(
+    chain: list[Stage], entries: set[int], stuck: set[int]
+) -> dict[int, dict[int, Fraction]]:
+    """From each of the `entries`, the mean number of visits to each stage before anything happens.
+
+    Stages are taken out one by one (Gauss), and what led to each then leads to where it led. Row ~n
+    stands for entering at n. A stage that is `stuck` is visited at most once.
+    """
+    rows = {~number: {number: Fraction(1)} for number in entries}
+    for number, one in enumerate(chain):
+        idle = {move.to: p for move, p in one.moves.items() if _is_idle(move)}
+        rows[number] = {} if number in stuck else idle
     steps = 0
-    for number in sorted(live, reverse=True):
-        leaving = 1 - rows[number].pop(number, Fraction())
-        pivot = rows[number] = {to: p / leaving for to, p in rows[number].items()}
-        for row in rows.values():
-            if through := row.pop(number, None):
-                steps += len(pivot) * (20 + through.denominator.bit_length() // 10)
-                if steps > MOST_STEPS:
-                    raise Unsolvable("the two can circle in too many ways to work out exactly")
-                for to, p in pivot.items():
-                    row[to] = row.get(to, 0) + through * p
-    return {number: {~to: p for to, p in row.items()} for number, row in rows.items()}
+
+    def add_product(row: dict[int, Fraction], to: int, one: Fraction, other: Fraction) -> None:
+        nonlocal steps
+        row[to] = total = row.get(to, 0) + one * other
+        bits = total.denominator.bit_length()
+        steps += 15 + bits // 20 + bits * bits // 40_000  # reducing a fraction is quadratic
+        if steps > MOST_STEPS:
+            raise Unsolvable("the two can circle in too many ways to work out exactly")
+
+    feeds: dict[int, dict[int, Fraction]] = defaultdict(dict)  # visits to others, for each visit
+    for number in reversed(range(len(chain))):
+        onward = rows.pop(number)
+        leaving = 1 - onward.pop(number, Fraction())
+        for source, row in rows.items():
+            if number in row:
+                through = feeds[source][number] = row.pop(number) / leaving
+                for to, p in onward.items():
+                    add_product(row, to, through, p)
+    visits = {entry: feeds[~entry] for entry in entries}
+    for row in visits.values():
+        for number in range(len(chain)):
+            for to, times in feeds[number].items() if number in row else ():
+                add_product(row, to, row[number], times)
+    return visits
 
 
 def chance_to_outlast(chain: list[Stage], hp: Hp, limit: int) -> float:

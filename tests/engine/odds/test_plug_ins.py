@@ -257,3 +257,20 @@ def test_the_odds_know_of_every_part_of_a_state():
     course = "phase round this_round request asked awaited commitment reused_keys ended"
     known = f"{keyed} {fixed} {derived} {course}".split()
     assert {*Combatant.__struct_fields__, *State.__struct_fields__} <= {*known}
+
+
+def test_a_duel_of_a_hundred_stages_that_circle_is_solved(install):
+    """b regains 1 a round. Each pair of hit points is a stage, and most can be reached again."""
+    most = 10
+    wins = dict.fromkeys(product(range(1, most + 1), repeat=2), 0.0)
+    for a in range(1, most + 1):
+        for _, b in product(range(60), range(1, most + 1)):
+            wins[a, b] = (1 / 9) * sum(
+                1 if on_b >= b else on_a < a and wins[a - on_a, min(b - on_b + 1, most)]
+                for on_a, on_b in product(range(3), repeat=2)
+            )
+
+    install(Tap, afterwards=regenerate)
+    odds = affray.duel_odds(small(most, most, max_rounds=0))
+    assert float(odds.win["red"]) == pytest.approx(wins[most, most], rel=1e-9)
+    assert odds.left_out < 1e-30
