@@ -6,9 +6,9 @@ import re
 from affray.engine.rules import Events
 from affray.engine.state import State
 from affray.events.codec import ILL_FORMED, decode, encode
-from affray.events.commands import Command, Event
+from affray.events.commands import Command, Event, Start
 from affray.events.consequences import ChoiceAsked, RollAsked, Rolled
-from affray.events.errors import AffrayError, quoted
+from affray.events.errors import AffrayError, BadInput, quoted
 from affray.events.limits import MAX_NAME
 
 _LONG_NUMBER = re.compile(rb"[0-9]{16}")
@@ -16,7 +16,10 @@ _LONG_NUMBER = re.compile(rb"[0-9]{16}")
 
 def check_readable(state: State, happening: Events) -> Events:
     """The events of one command, each checked before it is folded."""
-    yield next(happening)
+    command = next(happening)
+    if isinstance(command, Start):
+        _check_options(command)
+    yield command
     for event in happening:
         if problem := _problem(state, event):
             raise AffrayError(
@@ -24,6 +27,18 @@ def check_readable(state: State, happening: Events) -> Events:
                 f"{problem}. Nothing has changed"
             )
         yield event
+
+
+def _check_options(start: Start) -> None:
+    for option, value in start.rules.items():
+        try:
+            json.loads(encode(value), parse_int=_check_whole, parse_float=_refuse_fraction)
+        except ValueError as error:
+            raise BadInput(f"a log cannot hold this: {error}", f"rules.{option}") from None
+
+
+def _refuse_fraction(digits: str) -> None:
+    raise ValueError(f"{digits} is a float; make the option a whole number, such as a percentage")
 
 
 def _problem(state: State, event: object) -> str:

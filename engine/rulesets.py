@@ -13,6 +13,7 @@ import msgspec
 
 from affray.engine.rules import Rules
 from affray.engine.ruleset import Ruleset
+from affray.engine.slips import slips
 from affray.events import plugins
 from affray.events.codec import encode
 from affray.events.commands import Start
@@ -34,6 +35,8 @@ def register(ruleset: R) -> R:
     """Make a ruleset, or a new revision of one, playable by name. Use it as a class decorator."""
     if not (isinstance(ruleset, type) and issubclass(ruleset, Ruleset)):
         raise BadInput(f"{quoted(ruleset)} is not a subclass of affray.Ruleset")
+    if slip := next(slips(ruleset), None):
+        raise BadInput(f"in the ruleset {ruleset.__name__}, {slip}")
     name, revision = getattr(ruleset, "name", None), getattr(ruleset, "revision", None)
     if not (name and isinstance(name, str) and type(revision) is int):
         raise BadInput(f"give {ruleset.__name__} a `name`, and a whole number as its `revision`")

@@ -4,7 +4,7 @@ Every method that can make an event is used with `yield from`.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from affray.engine import effects, ground
@@ -34,6 +34,8 @@ from affray.engine.state import Combatant, State
 from affray.events.abilities import Deed
 from affray.events.commands import Declaration
 from affray.events.consequences import Fact, Lapsed, Rolled, Square, StatSet, Term
+from affray.events.errors import AffrayError, quoted, suggest
+from affray.events.limits import MAX_STAT
 
 Plan = tuple[Combatant, Declaration]
 Strike = Callable[["Table", Combatant, Combatant], Any]  # a generator, for one attack on a target
@@ -297,6 +299,8 @@ class Table(Asker):
         cause: str = "attack",
         rounds: int | None = None,
     ) -> Events:
+        if effect not in (known := self.state.rules.effect_names()):
+            raise self._unknown("effect", effect, known)
         return effects.inflict(
             self.state, victim, effect, Blame(id_of(source), cause, rule), rounds
         )
@@ -305,7 +309,16 @@ class Table(Asker):
 
     def set_stat(self, who: Combatant, stat: str, value: int, rule: str) -> Events:
         """Stats are all that a ruleset remembers from one round to the next."""
-        yield StatSet(who.id, stat, who.stats[stat], value, rule)
+        if stat not in who.stats:
+            raise self._unknown("stat", stat, who.stats)
+        if abs(value) > MAX_STAT:
+            raise AffrayError(f"{who.id}'s {stat} would be {value:,}, which is past ±{MAX_STAT:,}")
+        if value != who.stats[stat]:
+            yield StatSet(who.id, stat, who.stats[stat], value, rule)
+
+    def _unknown(self, what: str, word: str, known: Collection[str]) -> AffrayError:
+        name = self.state.rules.name
+        return AffrayError(f"the ruleset {name} has no {what} {quoted(word)}{suggest(word, known)}")
 
     def tell(
         self, kind: str, who: Someone, text: str, rule: str, against: Someone = None, **values: Any

@@ -1,0 +1,75 @@
+"""An author's slip is refused, in words that say what to change."""
+
+import pytest
+
+import affray
+from affray.engine import Claims, Option
+from tests.plugins.packages import own_rulesets
+from tests.plugins.test_authoring import BOXERS, ali_attacks, on_attack, ruleset
+
+
+@pytest.fixture(autouse=True)
+def _own_rulesets():
+    with own_rulesets():
+        yield
+
+
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ({"stats": {"venom": False}}, "use 0 and 1"),
+        ({"stats": ("guard",)}, "`stats` must be a dict"),
+        ({"stats": {"hp": 3}}, "has `hp` already"),
+        ({"actions": ("quaff",)}, "`actions` must be a dict"),
+        ({"declares": {"power": "Hit harder."}}, "an Option"),
+        ({"declares": {"careful": Option("Soak one.")}}, "has `careful` already"),
+        ({"declares": {"wild": Option("Swing.", clashes="retreat")}}, r"as in \('retreat',\)"),
+        ({"declares": {"wild": Option("Swing.", clashes=("retraet",))}}, "retraet.*retreat"),
+        ({"declares": {"wild": Option("Swing.", actions=("atack",))}}, "atack.*attack"),
+        ({"claims": Claims}, r"Claims\(…\)"),
+    ],
+)
+def test_a_slip_in_the_description_is_refused_at_once(members, message):
+    with pytest.raises(affray.BadInput, match=message):
+        ruleset(**members)
+
+
+def test_an_annotated_member_is_not_taken_for_an_option():
+    class Mine(affray.Ruleset):
+        name: str = "mine"
+        revision = 1
+
+    with pytest.raises(affray.BadInput, match="an annotation makes `name` an option"):
+        affray.register(Mine)
+
+
+def test_no_fight_opens_with_an_option_that_its_log_could_not_hold():
+    @affray.register
+    class Mine(affray.Ruleset):
+        name, revision = "mine", 1
+        critical: float = 1.5
+
+    with pytest.raises(affray.BadInput, match=r"rules\.critical.*1\.5 is a float"):
+        affray.Fight.start({"ruleset": "mine", "combatants": BOXERS})
+
+
+@pytest.mark.parametrize(
+    ("strike", "message"),
+    [
+        (lambda table, who, _: table.set_stat(who, "gaurd", 1, "X1"), "no stat 'gaurd'.*guard"),
+        (lambda table, who, _: table.set_stat(who, "guard", 10**12, "X1"), "which is past"),
+        (lambda table, who, foe: table.inflict(foe, "stunn", who, "X1"), "no effect 'stunn'.*stun"),
+    ],
+)
+def test_a_wrong_stat_or_effect_is_named(strike, message):
+    with pytest.raises(affray.AffrayError, match=message):
+        ali_attacks(on_attack(strike, stats={"guard": 10}), seed=1)
+
+
+def test_a_stat_that_stays_as_it_was_is_not_logged():
+    def strike(table, who, _):
+        for value in (10, 9, 9):
+            yield from table.set_stat(who, "guard", value, "X1")
+
+    fight = ali_attacks(on_attack(strike, stats={"guard": 10}), seed=1)
+    assert [(one.was, one.value) for one in fight.events if one.type == "stat_set"] == [(10, 9)]
