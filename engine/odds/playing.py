@@ -1,6 +1,7 @@
 """A round, played from its declarations on given faces, up to the first roll that has none."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 from affray.engine.asking import Playing
@@ -10,11 +11,20 @@ from affray.engine.notation import AnyDice, sides_of
 from affray.engine.odds.budget import Unsolvable
 from affray.engine.odds.throws import Faces, Succeeds, Wanted
 from affray.engine.odds.watching import HpMatters, number_in
+from affray.engine.phases import Trigger, advance
 from affray.engine.referee import Referee
 from affray.engine.rounds import carry_on, close_stage
 from affray.engine.state import State
 from affray.events.commands import Event
-from affray.events.consequences import ConditionGained, Damaged, Healed, Rolled, StatSet, labelled
+from affray.events.consequences import (
+    ConditionGained,
+    Damaged,
+    Healed,
+    PhaseChanged,
+    Rolled,
+    StatSet,
+    labelled,
+)
 
 
 class Thrown(NamedTuple):
@@ -68,10 +78,16 @@ class PathCup(Cup):
         return self.last.faces if self.last else (1,) * len(sides_of(dice)), "seed"
 
 
+_next_phase = cache(advance)  # the machine's answer is the same in each of the many plays
+
+
 class QuietTable(Referee):
     """It never waits: choices take their defaults."""
 
     succeeds: Succeeds = None  # of the last roll
+
+    def enter(self, trigger: Trigger) -> PhaseChanged:
+        return PhaseChanged(_next_phase(self.state.phase, trigger), self.state.round)
 
     def roll(self, *roll: Any, **named: Any) -> Playing[Rolled]:
         self.succeeds = named.get("succeeds")
