@@ -113,7 +113,7 @@ class Peeks(Brawl, frozen=True):
 
 
 class OffersAFraction(Brawl, frozen=True):
-    declares = {"share": Option("How much to stake.", (0.5,), actions=("nothing",))}
+    declares = {"share": Option("How much to stake.", (0.5,), actions=("shut",))}
 
 
 class MistellsAFact(Brawl, frozen=True):
