@@ -39,7 +39,7 @@ function linkRow(client, holder) {
   const said = el("small", { role: "status" });
   const check = async () => {
     const token = await goodToken(client.fight, holder);
-    input.placeholder = "This browser does not have the present link";
+    input.placeholder = "The link is not in this browser";
     input.value = open.href = token ? linkFor(client.fight, token) : "";
     open.hidden = !token;
     return token;

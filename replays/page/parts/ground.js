@@ -149,7 +149,10 @@ export class Ground {
     if (whole.span === 1 && whole.readable) return whole;
     const round = camera(walked);
     const fitting = (moving || round.readable ? round : camera(squares)).stretch();
-    return this.#marks.picking && fitting.span > 1 ? even(frameAround(squares, 1, size)) : fitting;
+    // A cell of several squares would blur what is aimed at.
+    const [{ picking, actor }, exact] = [this.#marks, frameAround(squares, 1, size)];
+    const isAiming = picking || (actor && exact.cell >= READABLE_SQUARE);
+    return isAiming && fitting.span > 1 ? even(exact) : fitting;
   }
 
   #drawGrid() {
