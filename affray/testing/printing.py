@@ -41,8 +41,12 @@ def _unplayed(start: Start) -> Iterator[str]:
     yield assignment("revision", value=start.revision)
     yield assignment("rounds", value=[])
     yield assignment("expect", "rounds", value=0)
-    yield from layout.options(ruleset, start.rules)
-    yield from layout.roster(ruleset, start.roster)
+    rules = dict(start.rules)
+    ground = rules.pop("ground", None)
+    yield from layout.options(ruleset, rules)
+    if ground:
+        yield from layout.ground(ground)
+    yield from layout.roster(ruleset, start.roster, on_a_map=bool(ground))
 
 
 def _until_failure(fight: Fight, command: Command) -> list[Event]:
