@@ -13,6 +13,7 @@ from affray.engine.declarations import combatant, require_door, require_offered
 from affray.engine.effects import Blame, inflict, restock, rise, stop_standing
 from affray.engine.ground import (
     DOOR_ACTIONS,
+    SQUARE,
     change_square,
     distance,
     has_room,
@@ -196,7 +197,7 @@ def _place(table: Referee, act: Act) -> Events:
             to = at
             if state.map and who.stands and not has_room(state, who, at):
                 to = nearest_free(state, at, who.side) or who.at
-            yield Moved(who.id, "place", who.at, to, distance(who.at, to) // 5, "C12")
+            yield Moved(who.id, "place", who.at, to, distance(who.at, to) // SQUARE, "C12")
 
     return events()
 
@@ -271,7 +272,7 @@ def _bring_back(table: Referee, act: Act) -> Events:
         for who in gone:
             yield StatusChanged(who.id, "standing" if who.hp else "down", "C12")
             if (at := squares[who.id]) and at != who.at:
-                yield Moved(who.id, "place", who.at, at, distance(who.at, at) // 5, "C12")
+                yield Moved(who.id, "place", who.at, at, distance(who.at, at) // SQUARE, "C12")
 
     return events()
 

@@ -81,7 +81,7 @@ def about(text: str) -> Meta:
 
 
 class Rules(Struct, frozen=True):
-    """A subclass's fields are its options, as `[rules]` gives them."""
+    """The part of a `Ruleset` that state can hold, since none of it needs a state or a table."""
 
     name: ClassVar[str]
     revision: ClassVar[int]

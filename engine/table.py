@@ -9,6 +9,7 @@ from typing import Any
 
 from affray.engine import effects, ground
 from affray.engine.abilities.aiming import Occasion
+from affray.engine.abilities.carrying import kinds_of
 from affray.engine.abilities.checking import checked_deed
 from affray.engine.abilities.landing import land
 from affray.engine.abilities.moments import check_morale
@@ -234,7 +235,8 @@ class Table(Asker):
         test: dict[str, Any],
     ) -> Playing[Rolled]:
         weapon = who.weapon
-        occasion = Occasion("attacks", who, target, kinds=self._kinds(who), weapon=weapon)
+        kinds = kinds_of(self.state, who, weapon)
+        occasion = Occasion("attacks", who, target, kinds=kinds, weapon=weapon)
         outcomes = yield from triggered(self, occasion)
         terms += [(one.ability, one.deed.bonus, "A6") for one in outcomes if one.deed.bonus]
         self._multipliers[who.id, target.id] = [one for one in outcomes if one.deed.multiply]
@@ -244,12 +246,6 @@ class Table(Asker):
         if others := [one for one in outcomes if not (one.deed.bonus or one.deed.multiply)]:
             yield from land(self, others)
         return roll
-
-    def _kinds(self, who: Combatant) -> tuple[str, ...]:
-        rules = self.state.rules
-        if not rules.abilities:
-            return who.weapon.tags
-        return (*who.weapon.tags, *(stat for stat in rules.kind_stats if who.stats[stat] > 0))
 
     def blow(
         self,
@@ -263,7 +259,7 @@ class Table(Asker):
         blame, amount = Blame(id_of(source), cause, rule), max(amount, 0)
         if source is None or source is victim:
             return Outcome(victim, Deed(damage=amount), blame)
-        deed = Deed(damage=amount, kind=self._kinds(source))
+        deed = Deed(damage=amount, kind=kinds_of(self.state, source, source.weapon))
         multipliers = self._multipliers.pop((source.id, victim.id), ())
         return Outcome(victim, deed, blame, "", source.weapon, multipliers)
 

@@ -10,6 +10,7 @@ from affray.events.abilities import Ability, Area, Moment, Test, Whom
 from affray.events.commands import Declaration
 from affray.events.consequences import Square
 from affray.events.lenient import loose_key
+from affray.events.orders import Cue
 from affray.events.sheets import Weapon
 
 
@@ -94,9 +95,9 @@ def struck_by(state: State, ability: Ability, occasion: Occasion) -> list[Combat
     return [who] if who and who.in_fight else []
 
 
-def passes(state: State, ability: Ability, occasion: Occasion, target: Combatant) -> bool:
-    return all(holds(state, test, occasion, target) for test in ability.if_) and not any(
-        holds(state, test, occasion, target) for test in ability.unless
+def passes(state: State, tested: Ability | Cue, occasion: Occasion, target: Combatant) -> bool:
+    return all(holds(state, test, occasion, target) for test in tested.if_) and not any(
+        holds(state, test, occasion, target) for test in tested.unless
     )
 
 

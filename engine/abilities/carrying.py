@@ -25,6 +25,14 @@ def carried(
     ]
 
 
+def kinds_of(state: State, who: Combatant, weapon: Weapon) -> tuple[str, ...]:
+    """Of the damage that it does with this weapon. Its stats add some only beside abilities."""
+    rules = state.rules
+    if not rules.abilities:
+        return weapon.tags
+    return (*weapon.tags, *(stat for stat in rules.kind_stats if who.stats[stat] > 0))
+
+
 def uses_left(who: Combatant, name: str, ability: Ability) -> int | None:
     """None if they are not counted."""
     return who.uses.get(name, ability.uses)

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from affray.engine.abilities.aiming import Occasion, holds, share_a_word
-from affray.engine.abilities.carrying import regeneration
+from affray.engine.abilities.carrying import kinds_of, regeneration
 from affray.engine.bots.judging import is_immune
 from affray.engine.bots.view import BotView, state_behind
 from affray.engine.ground import Goal, distance, in_melee, threatens, way_to, way_to_enemy
@@ -71,10 +71,6 @@ def weapon_for(me: Combatant, plan: Declaration) -> Weapon:
     return next((weapon for weapon in me.weapons if weapon.name == plan.weapon), me.weapon)
 
 
-def kinds_of(state: State, me: Combatant, weapon: Weapon) -> tuple[str, ...]:
-    return (*weapon.tags, *(stat for stat in state.rules.kind_stats if me.stats[stat] > 0))
-
-
 def _is_loaded(me: Combatant, weapon: Weapon) -> bool:
     return not weapon.ammo or weapon.ammo in me.items
 
@@ -85,7 +81,7 @@ def _best_weapon(state: State, me: Combatant, nearest: Combatant) -> Weapon:
     regenerates = state.rules.abilities and regeneration(state, nearest)
 
     def merit(weapon: Weapon) -> tuple[bool, bool, bool, bool, int, bool]:
-        kinds = kinds_of(state, me, weapon) if state.rules.abilities else ()
+        kinds = kinds_of(state, me, weapon)
         harms = _is_loaded(me, weapon) and not (
             state.rules.abilities and is_immune(state, nearest, kinds)
         )

@@ -6,10 +6,10 @@ It is released, so its play never changes. A better bot gets a new name.
 from collections.abc import Iterator
 from functools import partial
 
-from affray.engine.abilities.aiming import Occasion, holds, range_of
-from affray.engine.abilities.carrying import carried
+from affray.engine.abilities.aiming import Occasion, passes, range_of
+from affray.engine.abilities.carrying import carried, kinds_of
 from affray.engine.abilities.using import USE
-from affray.engine.bots.attacking import attack_for, kinds_of, weapon_for
+from affray.engine.bots.attacking import attack_for, weapon_for
 from affray.engine.bots.judging import best_use, is_immune, usable
 from affray.engine.bots.view import BotView, state_behind
 from affray.engine.ground import (
@@ -31,7 +31,7 @@ from affray.engine.ruleset import Ruleset
 from affray.engine.state import HOLD, Combatant, State
 from affray.events.commands import Declaration
 from affray.events.lenient import spelt
-from affray.events.orders import Cue, Orders
+from affray.events.orders import Orders
 
 _NO_ORDERS = Orders()
 _LANDS = 0.25  # about how much of a weapon's worth an attack does
@@ -57,7 +57,7 @@ def _answer(view: BotView, request: Request) -> str:
         other = view.combatants.get(request.against)
         occasion = Occasion("about_to_be_wounded", me, other, request.amount)
         if cues:
-            is_due = any(_is_cued(state_behind(view), cue, occasion, other or me) for cue in cues)
+            is_due = any(passes(state_behind(view), cue, occasion, other or me) for cue in cues)
         else:  # what guards against one blow is kept for a bad one
             is_due = not request.amount or request.amount * 2 >= me.hp
         return USE if is_due else request.default
@@ -131,7 +131,7 @@ def _ability(view: BotView, enemies: list[Combatant], attack: Declaration) -> De
     names = [name for name, _ in usable(state, me)]
     cues = (me.orders or _NO_ORDERS).use
     for cue in cues:
-        wanted = partial(_is_cued, state, cue, Occasion("used", me))
+        wanted = partial(passes, state, cue, Occasion("used", me))
         if cue.ability in names and (use := best_use(state, me, cue.ability, enemies, wanted)):
             return use[1]
     free = [name for name in names if all(cue.ability != name for cue in cues)]
@@ -145,12 +145,6 @@ def _ability(view: BotView, enemies: list[Combatant], attack: Declaration) -> De
     )
     return (
         best if value > (0 if is_futile else min(worth(weapon) * _LANDS, target.hp / 2)) else None
-    )
-
-
-def _is_cued(state: State, cue: Cue, occasion: Occasion, who: Combatant) -> bool:
-    return all(holds(state, test, occasion, who) for test in cue.if_) and not any(
-        holds(state, test, occasion, who) for test in cue.unless
     )
 
 

@@ -14,7 +14,7 @@ from affray.engine.ground.moves import (
     stride,
     way_to_run,
 )
-from affray.engine.ground.paths import Way, way_out, way_to, way_to_enemy
+from affray.engine.ground.paths import way_out, way_to, way_to_enemy
 from affray.engine.ground.reach import (
     Goal,
     beside_enemy,
@@ -22,7 +22,6 @@ from affray.engine.ground.reach import (
     clear_line,
     cover_terms,
     crowds_near,
-    enemies_near,
     in_melee,
     nearest_enemy,
     pinning,
@@ -54,7 +53,6 @@ __all__ = [
     "DOOR_ACTIONS",
     "SQUARE",
     "Goal",
-    "Way",
     "beside",
     "beside_enemy",
     "can_step",
@@ -67,7 +65,6 @@ __all__ = [
     "crowds_near",
     "distance",
     "doors_near",
-    "enemies_near",
     "flee",
     "follow",
     "has_room",
