@@ -35,7 +35,7 @@ from affray.scenarios.rounds import ScriptReader
 from affray.scenarios.samples import find_scenario
 from affray.scenarios.spelling import referred, respell_items
 
-_KEYS = (
+SCENARIO_KEYS = (
     *("ruleset", "revision", "rules", "seed", "bot", "bestiary", "bestiary_style", "meta"),
     *("combatants", "rounds", "sealed", "expect", "packs", "abilities", "effects", "ground"),
     *("orders", "carry_over", "hidden"),
@@ -152,7 +152,9 @@ def seed_text(seed: object) -> str:
 
 
 def _read(document: object, file: str, instead: str | None, earlier: LogSource | None) -> Scenario:
-    given = {key: value for key, value in keyed(document, _KEYS).items() if value is not None}
+    given = {
+        key: value for key, value in keyed(document, SCENARIO_KEYS).items() if value is not None
+    }
     for key in ("ruleset", "combatants"):
         if key not in given:
             raise BadInput(f"{quoted(key)} is missing; add it")

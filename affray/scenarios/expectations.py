@@ -37,13 +37,13 @@ Refusal = Literal[
     "malformed",
 ]
 
-_OF_FIGHT: dict[str, Any] = {
+FIGHT_FIGURES: dict[str, Any] = {
     "outcome": Literal["ongoing", "won", "draw"],
     "winner": Word | None,
     "rounds": int,
     "combatants": Annotated[dict[Name, Any], Meta(max_length=MAX_COMBATANTS)],
 }
-_OF_COMBATANT: dict[str, Any] = {
+COMBATANT_FIGURES: dict[str, Any] = {
     "hp": int,
     "status": Status,
     "at": Place,
@@ -95,7 +95,7 @@ def _shown(value: object) -> str:
 def read_expect(given: object, ids: Collection[str], *, refusable: bool = True) -> dict[str, Any]:
     """An `expect` table, spelt as a result is. Raises BadInput for what no result could hold."""
     with located("expect"):
-        expect = _figures(given, _OF_FIGHT | ({"refused": Name} if refusable else {}))
+        expect = _figures(given, FIGHT_FIGURES | ({"refused": Name} if refusable else {}))
         if "refused" in expect:
             expect["refused"] = _code(expect["refused"])
         if "combatants" in expect:
@@ -125,7 +125,7 @@ def _combatants(given: Mapping[str, object], ids: Collection[str]) -> dict[str, 
         if who in table:
             raise BadInput(f"{quoted(who)} is given twice; keep one")
         with located(who):
-            table[who] = _figures(figures, _OF_COMBATANT)
+            table[who] = _figures(figures, COMBATANT_FIGURES)
     return table
 
 

@@ -36,7 +36,7 @@ from affray.scenarios.spelling import referred, respell_items
 if TYPE_CHECKING:
     from affray.bestiary import Bestiary
 
-_SHEET_KEYS = tuple(key for key in Sheet.__struct_fields__ if key != "stats")
+SHEET_KEYS = tuple(key for key in Sheet.__struct_fields__ if key != "stats")
 _ENTRY_KEYS = ("count", "bot", "from", "bestiary", "bestiary_style")
 Headcount = Annotated[int, Meta(ge=1, le=MAX_COMBATANTS)]
 _Entries = Annotated[list[Any], Meta(max_length=MAX_COMBATANTS)]
@@ -88,16 +88,16 @@ class RosterReader:
             return self._counted(self._sided(convert(replace(entry, stats=stats), Sheet)), None)
         stat_keys = _stats_of(self._ruleset)
         try:
-            given = keyed(entry, (*_SHEET_KEYS, *stat_keys, *_ENTRY_KEYS))
+            given = keyed(entry, (*SHEET_KEYS, *stat_keys, *_ENTRY_KEYS))
         except UnknownKey:  # a roster may carry the stats of several rulesets
-            stat_keys = (*stat_keys, *sorted(_every_stat() - {*stat_keys, *_SHEET_KEYS}))
-            given = keyed(entry, (*_SHEET_KEYS, *stat_keys, *_ENTRY_KEYS))
+            stat_keys = (*stat_keys, *sorted(_every_stat() - {*stat_keys, *SHEET_KEYS}))
+            given = keyed(entry, (*SHEET_KEYS, *stat_keys, *_ENTRY_KEYS))
         given = {key: value for key, value in given.items() if value is not None}
         if "from" in given:
             given = self._from_bestiary(given)
             stat_keys = (
                 *stat_keys,
-                *(key for key in given if key not in (*_SHEET_KEYS, *_ENTRY_KEYS)),
+                *(key for key in given if key not in (*SHEET_KEYS, *_ENTRY_KEYS)),
             )
         stats = {key: _stat(given[key]) for key in stat_keys if key in given}
         for key, value in stats.items():
@@ -106,7 +106,7 @@ class RosterReader:
         given = {key: value for key, value in given.items() if key not in stats}
         given |= _shorthands(given)
         _check_lengths(given.get("weapons", ()))
-        sheet = convert({key: given[key] for key in _SHEET_KEYS if key in given}, Sheet)
+        sheet = convert({key: given[key] for key in SHEET_KEYS if key in given}, Sheet)
         with located("orders"):
             sheet = replace(sheet, orders=sheet.orders and with_known_options(sheet.orders))
         sheets = self._counted(self._sided(replace(sheet, stats=stats)), given.get("count"))

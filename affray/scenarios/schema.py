@@ -29,10 +29,10 @@ from affray.events.limits import (
 )
 from affray.events.orders import Orders
 from affray.events.sheets import Sheet
-from affray.scenarios import _KEYS, Interruption, Scenario, ScriptedRound
+from affray.scenarios import SCENARIO_KEYS, Interruption, Scenario, ScriptedRound
 from affray.scenarios.carry_over import CarryOver
-from affray.scenarios.expectations import _OF_COMBATANT, _OF_FIGHT, Refusal
-from affray.scenarios.roster import _SHEET_KEYS, Headcount
+from affray.scenarios.expectations import COMBATANT_FIGURES, FIGHT_FIGURES, Refusal
+from affray.scenarios.roster import SHEET_KEYS, Headcount
 from affray.scenarios.rounds import ACT_KEYS
 
 Json = dict[str, Any]
@@ -96,7 +96,7 @@ def _written(ruleset: type[Ruleset], files: bool) -> tuple[Any, Any]:
         taken = (key for key in keys if files or key not in _FILE_KEYS)
         return _table(prefix + name, {key: kinds.get(key, Any) for key in taken}, needed)
 
-    kinds = {key: kind for key, kind in _fields(Sheet).items() if key in _SHEET_KEYS}
+    kinds = {key: kind for key, kind in _fields(Sheet).items() if key in SHEET_KEYS}
     for each in *every_ruleset(), ruleset:  # a sheet may carry the stats of the others too
         kinds |= dict.fromkeys(each.stats, Stat) | dict.fromkeys(each.sheet_only, float | Name)
     kinds |= {"count": Headcount, "bot": bot, "from": Name, "bestiary": Text}
@@ -129,7 +129,7 @@ def _written(ruleset: type[Ruleset], files: bool) -> tuple[Any, Any]:
         "expect": _EXPECT,
     }
     needed = "ruleset", "combatants", *(() if latest else ("revision",))
-    return table("Scenario", _KEYS, kinds, *needed), combatant
+    return table("Scenario", SCENARIO_KEYS, kinds, *needed), combatant
 
 
 def _fields(struct: type) -> dict[str, Any]:
@@ -166,7 +166,7 @@ def _as_read(definition: Json) -> None:
                 listed |= notes | {"anyOf": either}
 
 
-_EXPECTED_COMBATANT = _table("ExpectedCombatant", _OF_COMBATANT)
-_FIGURES = _OF_FIGHT | {"combatants": GenericAlias(dict, (Name, _EXPECTED_COMBATANT))}
+_EXPECTED_COMBATANT = _table("ExpectedCombatant", COMBATANT_FIGURES)
+_FIGURES = FIGHT_FIGURES | {"combatants": GenericAlias(dict, (Name, _EXPECTED_COMBATANT))}
 _ROUND_EXPECT = _table("ExpectedRound", _FIGURES)
 _EXPECT = _table("Expected", _FIGURES | {"refused": Refusal})

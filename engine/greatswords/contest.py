@@ -67,7 +67,7 @@ def _close_in(state: State, plans: list[Plan]) -> Playing[set[tuple[str, str]]]:
     groups: dict[tuple[str, str], list[str]] = {}
     for who, declared in plans:
         for name in attacked(declared):
-            if why := _hindrance(state, who, declared, state.combatants[name]):
+            if why := combat_hindrance(state, who, declared, state.combatants[name]):
                 lapsed.add((who.id, name))
                 yield lapsed_attack(who, why, name)
             elif declared.beleaguer:
@@ -78,7 +78,7 @@ def _close_in(state: State, plans: list[Plan]) -> Playing[set[tuple[str, str]]]:
     return lapsed
 
 
-def _hindrance(
+def combat_hindrance(
     state: State, who: Combatant, declared: Declaration, target: Combatant
 ) -> Hindrance | None:
     why = hindrance(state, who, target)
@@ -89,7 +89,8 @@ def _hindrance(
 def _combat_roll(
     rules: "Greatswords", table: Table, who: Combatant, declared: Declaration, target: Combatant
 ) -> Playing[object]:
-    if why := _hindrance(table.state, who, declared, target):  # the GM stepped in during a pause
+    # The GM may have stepped in during a pause.
+    if why := combat_hindrance(table.state, who, declared, target):
         return table.lapse(Lapsed(who.id, "attack", why, "C12", target.id))
     terms = rules.combat_terms(table.state, who, declared, target)
     return table.roll_attack(who, "combat", target, D20, terms, "G3")

@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 
 from affray.engine.asking import D20, Playing
 from affray.engine.claims import Claims
-from affray.engine.greatswords.contest import _hindrance, challenges
-from affray.engine.greatswords.resolve import Contests, _Attack, _contests
+from affray.engine.greatswords.contest import challenges, combat_hindrance
+from affray.engine.greatswords.resolve import Attack, Contests, decide_contests
 from affray.engine.notation import largest, parse_dice, sides_of
 from affray.engine.state import State
 from affray.engine.table import Table
@@ -57,7 +57,7 @@ class AttackClaims(Claims):
         who, target = state.combatants[roll.who], state.combatants[roll.against]
         declared = state.declaration(who.id)
         # Once an ability has come into an attack, it goes ahead whatever the GM does.
-        is_hindered = not rules.abilities and _hindrance(state, who, declared, target)
+        is_hindered = not rules.abilities and combat_hindrance(state, who, declared, target)
         if is_hindered or target.id not in declared.targets:
             raise ValueError("by the rules there was no such attack")
         own = yield from table.roll_attack(who, "combat", target, D20)
@@ -65,7 +65,7 @@ class AttackClaims(Claims):
         if (terms := _interposing_terms(state, roll)) is not None:
             yield from table.roll(target, "combat", who, D20, terms)
             table.plans = [(target, state.declaration(target.id))]
-            contests = yield from _contests(rules, table)
+            contests = yield from decide_contests(rules, table)
         attack = _attack(state, own, contests)
         while (yield from attack.roll_critical(table)):
             pass
@@ -131,10 +131,10 @@ class GreatswordsClaims(AttackClaims):
         )
 
 
-def _attack(state: State, roll: Rolled, contests: Contests) -> _Attack:
+def _attack(state: State, roll: Rolled, contests: Contests) -> Attack:
     rules: Any = state.rules
     who = state.combatants[roll.who]
-    return _Attack(rules, state, contests, who, state.declaration(who.id), roll)
+    return Attack(rules, state, contests, who, state.declaration(who.id), roll)
 
 
 def _special(state: State, roll: Rolled) -> tuple[int, ...]:
@@ -166,7 +166,7 @@ def _interposing_terms(state: State, roll: Rolled) -> tuple[Term, ...] | None:
     declared = state.declaration(target.id)
     if "interpose" not in challenges(target, declared) or who.id not in declared.targets:
         return None
-    if _hindrance(state, target, declared, who):
+    if combat_hindrance(state, target, declared, who):
         return None
     return tuple(rules.combat_terms(state, target, declared, who))
 

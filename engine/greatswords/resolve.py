@@ -30,12 +30,12 @@ Effect = tuple[str, str, Blame, int | None]  # its victim, its name, its cause a
 def play(rules: "Greatswords", table: Table) -> Playing[Contests]:
     yield table.enter("resolve")
     state = table.state
-    contests = yield from _contests(rules, table)
+    contests = yield from decide_contests(rules, table)
     verdicts = []
     for who, declared in table.declared():
         for name in attacked(declared):
             if roll := state.this_round.rolls.get((who.id, "combat", name, 0)):
-                attack = _Attack(rules, state, contests, who, declared, roll)
+                attack = Attack(rules, state, contests, who, declared, roll)
                 while rules.criticals and (yield from table.afresh(attack.roll_critical, table)):
                     pass
                 yield (verdict := attack.judged())
@@ -49,7 +49,7 @@ def _is_fumble(rules: "Greatswords", roll: Rolled) -> bool:
     return rules.fumbles and roll.purpose == "combat" and roll.faces == (1,)
 
 
-def _contests(rules: "Greatswords", table: Table) -> Playing[Contests]:
+def decide_contests(rules: "Greatswords", table: Table) -> Playing[Contests]:
     state, rolls = table.state, table.state.this_round.rolls
     contests: Contests = {}
     for who, declared in table.declared():
@@ -72,7 +72,7 @@ def _contests(rules: "Greatswords", table: Table) -> Playing[Contests]:
     return contests
 
 
-class _Attack:
+class Attack:
     """One combat roll. All is read afresh, since the GM may step in between a critical's dice."""
 
     def __init__(

@@ -62,10 +62,10 @@ class Exchange:
         prefix = "free_" if free else ""
         if state.phase == "resolve":
             yield table.enter("next_attack")
-        roll = yield from self._step(_attack_roll, rules, table, attacker, defender, free)
-        defense = yield from self._step(_defend, rules, table, defender, attacker, free)
+        roll = yield from self._step(attack_roll, rules, table, attacker, defender, free)
+        defense = yield from self._step(defend, rules, table, defender, attacker, free)
         yield table.enter("resolve")
-        yield (measured := _measure(rules, state, attacker, defender, roll, *defense, free))
+        yield (measured := measure(rules, state, attacker, defender, roll, *defense, free))
         amount = measured.damage
         if isinstance(amount, str):
             arguments = attacker, f"{prefix}damage", defender, amount, (), "S5h"
@@ -90,11 +90,11 @@ class Exchange:
             yield from table.inflict(attacker, reaction, defender, "S8", "reaction")
 
     def _harm_roll(self) -> Playing[Rolled]:
-        dice = _base_die(self._rules, self._target)
+        dice = base_die(self._rules, self._target)
         return self._table.roll(self._target, "harm", self._who, dice, (), "S8h")
 
 
-def _attack_roll(
+def attack_roll(
     rules: "Steps", table: Table, attacker: Combatant, defender: Combatant, free: bool
 ) -> Playing[Rolled]:
     declared = HOLD if free else table.state.declaration(attacker.id)
@@ -110,11 +110,11 @@ def _attack_roll(
     return table.roll_attack(attacker, purpose, defender, D20, terms, rule)
 
 
-def _defend(
+def defend(
     rules: "Steps", table: Table, defender: Combatant, attacker: Combatant, free: bool
 ) -> Playing[tuple[str, int, tuple[Term, ...]]]:
     """Gives the kind of defense and its total, and its parts if it is not rolled."""
-    defense = _defense(table.state, defender, free)
+    defense = defense_of(table.state, defender, free)
     terms = table.defense_terms(defender, attacker, "S3h")
     if defense in ("counter", "helpless"):
         passive = (("passive", rules.passive, "S3h"), *terms)
@@ -124,7 +124,7 @@ def _defend(
     return defense, (yield from table.roll(defender, purpose, attacker, D20, terms, "S3")).total, ()
 
 
-def _measure(
+def measure(
     rules: "Steps",
     state: State,
     attacker: Combatant,
@@ -150,7 +150,7 @@ def _measure(
         ("steps", steps, "S4h"),
         *[(goal, -rules.goals[goal], "S6") for goal in goals],
     )
-    rung, base = sum([term[1] for term in scale]), _base_die(rules, attacker)
+    rung, base = sum([term[1] for term in scale]), base_die(rules, attacker)
     return Measured(
         who=attacker.id,
         against=defender.id,
@@ -173,7 +173,7 @@ def _measure(
     )
 
 
-def _defense(state: State, defender: Combatant, free: bool) -> str:
+def defense_of(state: State, defender: Combatant, free: bool) -> str:
     if not defender.can_act:
         return "helpless"
     declared = state.declaration(defender.id).defense
@@ -182,7 +182,7 @@ def _defense(state: State, defender: Combatant, free: bool) -> str:
     return "dodge"
 
 
-def _base_die(rules: "Steps", who: Combatant) -> str:
+def base_die(rules: "Steps", who: Combatant) -> str:
     return rules.ladder[0] if who.slot == NO_SLOT else str(who.weapon.damage)
 
 

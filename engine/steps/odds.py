@@ -9,7 +9,7 @@ from affray.engine.dice import Cup
 from affray.engine.ground import can_strike
 from affray.engine.rules import Condition
 from affray.engine.state import State
-from affray.engine.steps.attack import _attack_roll, _base_die, _defend, _defense, _measure
+from affray.engine.steps.attack import attack_roll, base_die, defend, defense_of, measure
 from affray.engine.table import Table
 from affray.events.commands import Event
 from affray.events.consequences import Measured, Moved, Rolled
@@ -71,9 +71,9 @@ class StepsClaims(Claims):
         who, target = state.combatants[roll.who], state.combatants[roll.against]
         if roll.purpose == "harm":
             return max((yield from table.roll_attack(who, "harm", target, roll.dice)).total, 0)
-        own = yield from _attack_roll(rules, table, who, target, free)
-        defense = yield from _defend(rules, table, target, who, free)
-        amount = _measure(rules, state, who, target, own, *defense, free).damage
+        own = yield from attack_roll(rules, table, who, target, free)
+        defense = yield from defend(rules, table, target, who, free)
+        amount = measure(rules, state, who, target, own, *defense, free).damage
         if isinstance(amount, str):
             amount = (yield from table.roll(who, "damage", target, amount)).total
         return max(amount, 0)
@@ -82,10 +82,10 @@ class StepsClaims(Claims):
         rules: Any = state.rules
         who, target = state.combatants[roll.who], state.combatants[roll.against]
         free, declared = roll.purpose == "free_attack", state.declaration(who.id)
-        defense = _defense(state, target, free)
+        defense = defense_of(state, target, free)
         terms = Table(state, Cup(b"")).defense_terms(target, who, "")
         closing = "close" in declared.goals and can_strike(who, who.at, target, state.map)
-        attacker = _base_die(rules, who), declared.style, declared.goals, closing
+        attacker = base_die(rules, who), declared.style, declared.goals, closing
         return attacker, defense, target.stats.get(defense), *terms
 
     def attack_settled(self, state: State, event: Event) -> tuple[str, str, int] | None:
