@@ -112,11 +112,11 @@ def _rows(number: int, narrator: Narrator, state: State, cast: Cast) -> list[Row
         counts = (f"{len(ids):,} of {side}" for side, ids in sorted(state.sides.items()))
         standing = f"Standing: {listed(counts)}."
     else:
-        standing = "; ".join(_plight(who, cast) for who in state.combatants.values()) + "."
+        standing = "; ".join(_status(who, cast) for who in state.combatants.values()) + "."
     return [Row("heading", f"Round {number}"), *beats, Row("plain", inert(standing))]
 
 
-def _plight(who: Combatant, cast: Cast) -> str:
+def _status(who: Combatant, cast: Cast) -> str:
     health = health_of(who) if who.hidden else f"{who.hp} of {who.max_hp} hp"
     words = [health if who.stands else who.status, *map(afflicted, sorted(who.conditions))]
     return f"{cast(who.id)}: {', '.join(words)}"

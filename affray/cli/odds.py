@@ -21,7 +21,7 @@ from affray.events.commands import Declaration
 from affray.events.errors import BadInput
 from affray.replays.logfiles import begins_as_log
 from affray.replays.story.changes import afflicted
-from affray.replays.story.orders import intent
+from affray.replays.story.commands import intent
 from affray.replays.story.words import Cast
 from affray.scenarios import load_scenario
 from affray.scenarios.samples import find_scenario

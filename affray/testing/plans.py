@@ -64,7 +64,7 @@ class Move(NamedTuple):
     extras: Sequence[tuple[int, int]]
 
 
-class Meddling(NamedTuple):
+class PlannedAct(NamedTuple):
     """What the GM tries `after` so many declarations or, `at_pause`, so many other answers."""
 
     at_pause: bool
@@ -79,7 +79,7 @@ class RoundPlan(NamedTuple):
 
     moves: Sequence[Move]
     luck: int
-    meddlings: Sequence[Meddling]
+    gm_acts: Sequence[PlannedAct]
 
 
 class Plan(NamedTuple):
@@ -118,7 +118,7 @@ class Player:
     def play(self) -> Fight:
         """After a rewind the rounds run out, and are then used again without the GM."""
         rounds = self.plan.rounds
-        for planned in chain(rounds, cycle([one._replace(meddlings=()) for one in rounds])):
+        for planned in chain(rounds, cycle([one._replace(gm_acts=()) for one in rounds])):
             if self.fight.over:
                 break
             self._play_round(planned)
@@ -128,13 +128,13 @@ class Player:
         fight, state = self.fight, self._state
         this_round, moves = state.this_round, cycle(planned.moves)
         number, asked = state.round, Counter[tuple[str, ...]]()
-        meddlings = sorted(planned.meddlings)
+        gm_acts = sorted(planned.gm_acts)
         answers = Counter[bool]()  # at pauses, and not
         for _ in range(_MOST_COMMANDS):
             at_pause = not isinstance(state.asked, DeclarationsAsked)
             now = at_pause, answers[at_pause]
-            if meddlings and (fight.over or meddlings[0][:2] <= now):
-                self._meddle(meddlings.pop(0))
+            if gm_acts and (fight.over or gm_acts[0][:2] <= now):
+                self._step_in(gm_acts.pop(0))
             elif fight.over:
                 return
             else:
@@ -231,22 +231,22 @@ class Player:
                 ]
         return [Declaration(move.action)]
 
-    def _meddle(self, meddling: Meddling) -> None:
+    def _step_in(self, planned_act: PlannedAct) -> None:
         with suppress(Refused):
-            self._send(self._act(meddling))
+            self._send(self._act(planned_act))
         self.failed = None
 
-    def _act(self, meddling: Meddling) -> Command:
-        state, number = self._state, meddling.number
+    def _act(self, planned_act: PlannedAct) -> Command:
+        state, number = self._state, planned_act.number
         # Most can go wrong with those whom a waiting roll or choice is about.
         involved = [getattr(state.asked, role, "") for role in ("against", "actor")] * 2
-        who = state.combatants[_picked([*filter(None, involved), *state.ids], meddling.target)]
-        if meddling.act == "concede":
+        who = state.combatants[_picked([*filter(None, involved), *state.ids], planned_act.target)]
+        if planned_act.act == "concede":
             return Concede(who.side, by="gm")
         faces = _faces("1d6", Random(number)) if "entered" in state.start.dice else None
         amount = {"faces": faces} if number % 4 == 3 else {}
         points = "1d6" if amount else number + 1
-        sheet = _picked(state.start.roster, meddling.target)
+        sheet = _picked(state.start.roster, planned_act.target)
         newcomer = replace(sheet, id=f"new{len(state.ids)}", at=None, hp=sheet.hp or 1, down=False)
         stat = _picked(["hp", "speed", *who.stats], number // 4)
         doors = [*(state.map.squares("+/") if state.map else ())] or [square(number)]
@@ -270,11 +270,11 @@ class Player:
             "add": {"add": newcomer},
             "rewind": {"rewind": max(state.round - number % 3, 1)},
             "end": {"end": True},
-            "square": {"square": square(number), "mark": _picked("#.+~=>", meddling.target)},
+            "square": {"square": square(number), "mark": _picked("#.+~=>", planned_act.target)},
             "open": {"open": _picked(doors, number)},
             "shut": {"shut": _picked(doors, number)},
         }
-        fields = others.get(meddling.act) or aimed[meddling.act] | {"target": who.id}
+        fields = others.get(planned_act.act) or aimed[planned_act.act] | {"target": who.id}
         return Act("GM", by="gm", **fields)
 
 

@@ -19,9 +19,9 @@ from affray.testing.plans import (
     ACTS,
     SQUARES,
     WIDTH,
-    Meddling,
     Move,
     Plan,
+    PlannedAct,
     Player,
     RoundPlan,
     square,
@@ -201,11 +201,11 @@ def plans(
     extras = st.lists(_row(_numbers, _numbers), max_size=3)
     move = _row(st.sampled_from(ACTIONS), _numbers, extras).map(Move._make)
     when = st.sampled_from((False, True, True)), st.sampled_from((0, 0, 0, 1, 1, 2, 3, 5))
-    meddling = _row(*when, st.sampled_from(ACTS), _numbers, _numbers)
+    planned_act = _row(*when, st.sampled_from(ACTS), _numbers, _numbers)
     planned = _row(
         st.lists(move, min_size=1, max_size=4),
         st.integers(0, 255),
-        st.lists(meddling.map(Meddling._make), max_size=2 if gm else 0),
+        st.lists(planned_act.map(PlannedAct._make), max_size=2 if gm else 0),
     )
     return _row(
         of if isinstance(of, st.SearchStrategy) else scenarios(of),

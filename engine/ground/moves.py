@@ -87,7 +87,7 @@ def flee(state: State, who: Combatant, rule: str) -> Events:
         runner = Mover(state, who, pace(who), path, leaves=True)
         if taken := runner.go():
             yield moved(state, who, taken, "flee", "M7", "")
-        yield from runner.excuses()
+        yield from runner.lapses()
         yield from leave(state, who)
 
 

@@ -21,7 +21,7 @@ def walk(state: State, who: Combatant, goal: Goal, halted: Halted | None = None)
         walker = _walker(state, who, goal, halted)
         if path := walker.go():
             yield moved(state, who, path, "walk", "C5", goal.id)
-        yield from walker.excuses(goal.id)
+        yield from walker.lapses(goal.id)
         return len(path)
     at, steps = who.at, 0
     while (step := _next_step(state, who, at, goal)) and steps < pace(who):
@@ -74,7 +74,7 @@ def _walk_together_on_map(
                 moving = True
                 yield moved(state, who, path, "walk", "C5", other)
     for _, other, walker in walkers:
-        yield from walker.excuses(other)
+        yield from walker.lapses(other)
     return taken
 
 
@@ -159,7 +159,7 @@ class Mover:
             self._why = "queued"
         return []
 
-    def excuses(self, target: str = "") -> list[Lapsed]:
+    def lapses(self, target: str = "") -> list[Lapsed]:
         """Why it got no further, where the map is the reason."""
         rule = "M2" if self._why == "queued" else "M3"
         return [Lapsed(self._who.id, "walk", self._why, rule, target)] if self._why else []
@@ -191,12 +191,12 @@ class Seeker(Mover):
             hop = super().hop()
         return hop
 
-    def excuses(self, target: str = "") -> list[Lapsed]:
+    def lapses(self, target: str = "") -> list[Lapsed]:
         if self._goal.is_reached(self._state, self._at):
             return []
         if self._is_barred and not self._why:
             self._why = "blocked"
-        return super().excuses(target)
+        return super().lapses(target)
 
     def _is_stale(self) -> bool:
         state, there = self._state, self._goal.at

@@ -9,7 +9,7 @@ from affray.engine.claims import Claims
 from affray.engine.decide import enact
 from affray.engine.dice import Cup
 from affray.engine.odds.plans import Plans
-from affray.engine.odds.playing import is_lively
+from affray.engine.odds.playing import acts_by_itself
 from affray.engine.referee import Referee
 from affray.engine.rounds import open_round
 from affray.engine.state import State
@@ -39,7 +39,7 @@ def abilities_matter(state: State, plans: Plans) -> bool:
     known = state.rules.abilities
     triggers = {name for name, ability in known.items() if ability.moments != ("used",)}
     for who in state.combatants.values():
-        if who.rises or any(is_lively(state, effect) for effect in who.conditions):
+        if who.rises or any(acts_by_itself(state, effect) for effect in who.conditions):
             return True
         if triggers and who.status != "fled":
             names = {*who.abilities, *who.items, *([MORALE] if who.morale else ())}

@@ -151,11 +151,11 @@ def _needs_hp(state: State, event: Event) -> bool:
         left = number_in(state.combatants[event.who].hp) - event.amount
         return number_in(event.hp) != max(left, 0) or event.amount < 0
     if isinstance(event, ConditionGained):
-        return is_lively(state, event.effect)
+        return acts_by_itself(state, event.effect)
     return not isinstance(event, StatSet) or event.stat == "hp"
 
 
-def is_lively(state: State, effect: str) -> bool:
+def acts_by_itself(state: State, effect: str) -> bool:
     """Whether a condition makes its bearer do things that nobody declared."""
     condition = state.rules.effects[effect]
     return bool(condition.abilities or condition.flees)

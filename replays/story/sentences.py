@@ -10,7 +10,7 @@ from affray.events import consequences as did
 from affray.events.commands import Event
 from affray.events.errors import BadInput, quoted
 from affray.events.text import inert
-from affray.replays.story import abilities, changes, copies, orders, rolls
+from affray.replays.story import abilities, changes, commands, copies, rolls
 from affray.replays.story.abilities import MOST_NAMED
 from affray.replays.story.words import Wording, owners
 
@@ -85,7 +85,7 @@ def _choice_asked(event: did.ChoiceAsked, name: Wording) -> str:
 
 def _choose(event: asks.Choose, name: Wording) -> str:
     default = ", by default" if event.by == "default" else ""
-    return f"{name(event.actor)} chooses {orders.answer(event.answer, name)}{default}."
+    return f"{name(event.actor)} chooses {commands.answer(event.answer, name)}{default}."
 
 
 def _roll(event: asks.Roll, name: Wording) -> str:
@@ -95,7 +95,7 @@ def _roll(event: asks.Roll, name: Wording) -> str:
 
 
 def _rule(event: asks.Rule, name: Wording) -> str:
-    does = orders.deeds(event.does, name) if event.does else "nothing"
+    does = commands.deeds(event.does, name) if event.does else "nothing"
     return f"The GM rules on {name(event.actor)}'s action: {does}."
 
 
@@ -125,7 +125,7 @@ def _rewound(event: did.Rewound, name: Wording) -> str:
 
 _SENTENCES: dict[type[Event], Callable[[Any, Wording], str]] = {
     asks.Start: _start,
-    asks.Declare: lambda e, name: f"{name(e.actor)} {orders.intent(e.declaration, name)}.",
+    asks.Declare: lambda e, name: f"{name(e.actor)} {commands.intent(e.declaration, name)}.",
     asks.Seal: lambda e, name: f"{name(e.actor)} seals a declaration.",
     asks.Forfeit: lambda e, name: f"{name(e.actor)} opens no seal, and holds.",
     asks.Proceed: lambda e, name: "The round goes on with no declarations.",
@@ -133,7 +133,7 @@ _SENTENCES: dict[type[Event], Callable[[Any, Wording], str]] = {
     asks.Roll: _roll,
     asks.Rule: _rule,
     asks.Concede: lambda e, name: f"The side {e.side} concedes.",
-    asks.Act: orders.ruling,
+    asks.Act: commands.ruling,
     did.PhaseChanged: _phase_changed,
     did.Ended: _ended,
     did.DeclarationsAsked: _declarations_asked,
@@ -165,7 +165,7 @@ _SENTENCES: dict[type[Event], Callable[[Any, Wording], str]] = {
     did.Compelled: changes.compelled,
     did.StatSet: changes.stat_set,
     did.GroundChanged: changes.ground_changed,
-    did.OrdersChanged: orders.orders_changed,
+    did.OrdersChanged: commands.orders_changed,
     did.Joined: _joined,
     did.Rewound: _rewound,
     did.Restored: lambda e, name: (

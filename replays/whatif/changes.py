@@ -11,7 +11,7 @@ from affray.events.limits import MAX_TEXT, Name, RoundNumber
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet
 from affray.replays.revisions import Revision, revised_start
-from affray.replays.story.orders import intent
+from affray.replays.story.commands import intent
 from affray.replays.story.words import Cast
 from affray.replays.whatif.timeline import Timeline
 from affray.scenarios.restat import changeable, check_uses, named, restat

@@ -12,7 +12,7 @@ from affray.events.consequences import Asked, Committed, Mixed, Revealed, Rolled
 from affray.events.sheets import Sheet
 from affray.replays.diff import Field, fields_apart
 from affray.replays.story import sentence
-from affray.replays.story.orders import intent
+from affray.replays.story.commands import intent
 from affray.replays.story.words import Cast, listed
 from affray.replays.whatif.changes import written
 from affray.replays.whatif.timeline import Playing, Timeline

@@ -4,7 +4,7 @@ from typing import Any
 
 from affray.cli.play.deeds import DEEDS, read_deeds
 from affray.cli.play.vocabulary import OwnOption, Part, own_options, vocabulary
-from affray.cli.play.words import MOST_LISTED, Words, callings, table_of
+from affray.cli.play.words import MOST_LISTED, Words, ids_by_name, table_of
 from affray.engine.abilities.aiming import whom_of
 from affray.engine.ground import distance
 from affray.engine.requests import Menu, is_legal, menu_for
@@ -95,7 +95,7 @@ class Draft:
             for who in likely[: MOST_LISTED * 3]
         }
         question = "At whom? (or a square: at X Y)" if usable.area else "On whom?"
-        names = callings(state) | ({"at": "", "to": ""} if usable.area else {})
+        names = ids_by_name(state) | ({"at": "", "to": ""} if usable.area else {})
         if who := words.pick(question, "combatant", names, listed):
             fields["targets"] = [who]
         else:
@@ -162,7 +162,7 @@ class Draft:
     def _goal(self) -> Square:
         words, state = self._words, self._state
         words.skip("to", "toward", "towards")
-        if not words.at_number and (who := words.take(callings(state))):
+        if not words.at_number and (who := words.take(ids_by_name(state))):
             return state.combatants[who].at
         return words.square("To which square?")
 

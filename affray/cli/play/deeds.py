@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from affray.cli.play.words import Words, callings, table_of
+from affray.cli.play.words import Words, ids_by_name, table_of
 from affray.engine.state import Combatant, State
 from affray.events.commands import Deed, Deeds
 from affray.events.lenient import convert
@@ -20,7 +20,7 @@ def read_deeds(state: State, words: Words) -> Deeds:
     deeds = []
     while words:
         kind = words.pick("", "deed", table_of(DEEDS))
-        deeds.append(convert(read_deed(state, words, kind, callings(state)), Deed))
+        deeds.append(convert(read_deed(state, words, kind, ids_by_name(state)), Deed))
         words.skip("and")
     return tuple(deeds)
 

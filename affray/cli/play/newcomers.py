@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from affray.cli.play.words import Words, callings, sides_of, table_of
+from affray.cli.play.words import Words, ids_by_name, sides_of, table_of
 from affray.engine.groups import members, stem_of
 from affray.engine.state import State
 from affray.events.errors import BadInput
@@ -43,7 +43,7 @@ def read_newcomers(state: State, words: Words) -> Fields:
 
 def _models(state: State) -> dict[str, str]:
     """The id of each kind that there can be more of, by all that it may be called."""
-    kinds = {name: stem_of(who) or who for name, who in callings(state).items()}
+    kinds = {name: stem_of(who) or who for name, who in ids_by_name(state).items()}
     kinds |= table_of(kinds.values())
     return {f"{name}s": kind for name, kind in kinds.items()} | kinds
 

@@ -16,7 +16,8 @@ from affray.engine.state import State
 from affray.events.commands import Choose, Command, Declaration, Declare, Event, Roll, Rule
 from affray.events.consequences import PhaseChanged, Rolled, labelled
 from affray.events.lenient import convert
-from affray.replays.story import orders, sentence
+from affray.replays.story import sentence
+from affray.replays.story.commands import intent
 from affray.replays.story.words import COMPASS, Cast, die_name, listed
 
 
@@ -68,7 +69,7 @@ class Declaring(Asking):
     def show(self, terminal: Terminal, in_full: bool = False) -> None:
         show_menu(terminal, self._state, self._menu, in_full)
         if self._last:
-            terminal.say(f"  Enter     as before: {orders.intent(self._last, self._name)}", "dim")
+            terminal.say(f"  Enter     as before: {intent(self._last, self._name)}", "dim")
 
     def words(self) -> list[str]:
         actor = self._state.combatants[self._request.actor]

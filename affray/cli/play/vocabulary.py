@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from affray.cli.play.words import callings, table_of
+from affray.cli.play.words import ids_by_name, table_of
 from affray.engine.abilities.carrying import carried
 from affray.engine.declarations import actions_in
 from affray.engine.ruleset import ruleset_of
@@ -114,7 +114,7 @@ def vocabulary(state: State, actor: Combatant) -> Vocabulary:
     keywords |= {action: Part("action", action) for action in actions}
     return Vocabulary(
         keywords,
-        {name: Part("targets", who) for name, who in callings(state).items()},
+        {name: Part("targets", who) for name, who in ids_by_name(state).items()},
         values,
         {name: Part("ability", name) for name in usable_by(state, actor)},
         {one.name: Part("weapon", one.name) for one in (actor.weapon, *actor.weapons)},

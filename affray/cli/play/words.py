@@ -37,7 +37,7 @@ def table_of(words: Iterable[str]) -> dict[str, str]:
     return {word: word for word in words}
 
 
-def callings(state: State) -> dict[str, str]:
+def ids_by_name(state: State) -> dict[str, str]:
     """Each combatant by its id, and by its name if nobody else goes by that."""
     everyone = state.combatants.values()
     uses = Counter(word for who in everyone for word in {loose(who.id), loose(who.name)})
@@ -48,7 +48,7 @@ def callings(state: State) -> dict[str, str]:
 
 def groups_of(state: State) -> dict[str, str]:
     """All that the GM can aim at: combatants, counted groups and sides."""
-    return table_of(sorted(group_words(list(state.combatants.values())))) | callings(state)
+    return table_of(sorted(group_words(list(state.combatants.values())))) | ids_by_name(state)
 
 
 def sides_of(state: State) -> dict[str, str]:
@@ -218,7 +218,7 @@ class Words:
     ) -> str:
         name = Cast(state)
         listed = {name(who.id): who.id for who in islice(likely, MOST_LISTED * 3)}
-        return self.pick(question, "combatant", names or callings(state), listed)
+        return self.pick(question, "combatant", names or ids_by_name(state), listed)
 
     def ask_line(self, question: str) -> "Words":
         """Another line, apart from this one."""

@@ -119,9 +119,9 @@ class _Draft:
             yield from layout.script(played, staging)
             yield from layout.changes(played)
             staging = []
-        if self._reaches_end and self._transcript.afterwords:
+        if self._reaches_end and self._transcript.acts_after_end:
             yield from ("", f"[[rounds]]  {comment('after the end')}")
-            yield from layout.acts(self._transcript.afterwords)
+            yield from layout.acts(self._transcript.acts_after_end)
         yield from ("", "[expect]", *layout.expectation(self._result(self._rounds[-1])))
 
     def _result(self, played: Played) -> Result:

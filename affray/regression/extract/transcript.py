@@ -86,7 +86,7 @@ class Transcript:
     def __init__(self, log: LogSource, first: int, last: int) -> None:
         self.rounds: list[Played] = []
         self.rewinds: list[int] = []
-        self.afterwords: list[Act] = []
+        self.acts_after_end: list[Act] = []
         self._kept = range(first, last + 1)
         self._now = Played(0, 0)
         self._opening_seals = False
@@ -122,9 +122,9 @@ class Transcript:
                         played.after = state.result()
             case Act(rewind=int()):
                 self.rewinds.append(line)
-                self.afterwords.clear()
+                self.acts_after_end.clear()
             case Act() if state.ended:
-                self.afterwords.append(event)
+                self.acts_after_end.append(event)
             case did.DeclarationsAsked(stage=stage):
                 self._opening_seals, self._now.is_paused = stage == "open", False
             case _:
