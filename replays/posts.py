@@ -88,10 +88,7 @@ def _rounds(lines: list[bytes]) -> dict[int, _Told]:
     for line, event, state in states(lines):
         if not (cast and narrator):
             narrator = Narrator(cast := Cast(state))
-        if isinstance(event, did.Joined):
-            cast.enter(event.sheet.id, event.sheet.name)
-        elif isinstance(event, did.Outlined):
-            cast.enter(event.outline.id, event.outline.name)
+        cast.follow(event)
         narrator.hear(line, event)
         if isinstance(event, did.PhaseChanged) and event.phase == "declare":
             if number:

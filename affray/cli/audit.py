@@ -12,12 +12,12 @@ from affray.analysis.workers import executor
 from affray.cli.output import console, json_option, print_error, print_json
 from affray.cli.progress import progress
 from affray.cli.workers import worker_options
+from affray.engine.telling.words import counted
 from affray.events.text import inert
 from affray.replays.audit import Audit
 from affray.replays.audit.batch import Unusable, audit_all, find_logs
 from affray.replays.audit.kept import Kept
 from affray.replays.diff import brief
-from affray.replays.story.words import counted
 
 if TYPE_CHECKING:
     from rich.console import Console

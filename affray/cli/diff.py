@@ -6,10 +6,10 @@ import click
 
 from affray.cli.output import json_option, print_json
 from affray.cli.progress import progress
+from affray.engine.telling.words import counted
 from affray.events.text import inert
 from affray.replays import diff as logs
 from affray.replays.story import sentence
-from affray.replays.story.words import counted
 
 _MOST_FIELDS = 20
 

@@ -8,12 +8,12 @@ import click
 from affray.cli.figures import print_table, say
 from affray.cli.output import json_option, print_json
 from affray.cli.progress import Advance, progress
+from affray.engine.telling.words import counted
 from affray.events.errors import BadInput
 from affray.replays import luck as weighing
 from affray.replays.audit.batch import Unusable, find_logs
 from affray.replays.luck import Fortune, Luck
 from affray.replays.page.fortunes import figures
-from affray.replays.story.words import counted
 
 
 @click.command("luck")

@@ -10,6 +10,7 @@ from affray.cli.output import force_option, json_option, print_json
 from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
 from affray.cli.telling import Rows, tell
+from affray.engine.telling.words import counted
 from affray.events.errors import BadInput
 from affray.events.files import write_whole
 from affray.events.limits import MAX_ROUNDS
@@ -17,7 +18,6 @@ from affray.events.text import inert
 from affray.regression import run as running
 from affray.regression.script import Script
 from affray.replays.fight import Fight
-from affray.replays.story.words import counted
 from affray.scenarios import load_scenario
 from affray.scenarios.samples import SAMPLES
 

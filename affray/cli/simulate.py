@@ -28,13 +28,13 @@ from affray.cli.variants import (
     stat_option,
 )
 from affray.cli.workers import worker_options
+from affray.engine.telling.words import counted
 from affray.events.errors import BadInput
 from affray.events.files import using, write_whole
 from affray.events.lenient import loose
 from affray.events.text import inert
 from affray.replays.revisions import Revision, read_revision
 from affray.replays.story import ending
-from affray.replays.story.words import counted
 from affray.replays.whatif.changes import written
 from affray.scenarios import Scenario
 from affray.scenarios.variants import Setting, variant

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from affray.analysis.simulation import Balance, Estimate, Simulation
 from affray.cli.figures import bar, percent, print_table, say
-from affray.replays.story.words import counted, listed, number
+from affray.engine.telling.words import counted, listed, number
 from affray.replays.whatif.changes import written
 
 

@@ -6,7 +6,16 @@ from affray.cli.output import console
 from affray.engine.fold import evolve, first_state
 from affray.engine.hiding.standins import health_of
 from affray.engine.state import Combatant, State
-from affray.engine.telling.words import afflicted, plain, some
+from affray.engine.telling.words import (
+    afflicted,
+    counted,
+    die_name,
+    listed,
+    number,
+    plain,
+    some,
+    stat_name,
+)
 from affray.events import consequences as did
 from affray.events.commands import Event, Start
 from affray.events.log import LogSource
@@ -16,7 +25,7 @@ from affray.replays.folding import states
 from affray.replays.story import ending
 from affray.replays.story.maps import draw_map, legend, picture
 from affray.replays.story.narrator import Narrator
-from affray.replays.story.words import Cast, counted, die_name, listed, number, stat_name
+from affray.replays.story.words import Cast
 
 Span = tuple[str, str]  # text and its style
 
@@ -121,10 +130,8 @@ class StoryPrinter:
             self._narrator = Narrator(self._cast)
             self._introduce(state)
         self._line = line
-        if isinstance(event, did.Joined):
-            self._cast.enter(event.sheet.id, event.sheet.name)
-        elif isinstance(event, did.Outlined):
-            self._cast.enter(event.outline.id, event.outline.name)
+        self._cast.follow(event)
+        if isinstance(event, did.Outlined):
             self._changed[event.outline.id] = None
         elif isinstance(event, _CHANGES):
             self._changed[event.who] = None

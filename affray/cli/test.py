@@ -9,13 +9,13 @@ import click
 from affray.cli.output import console, json_option, print_error, print_json
 from affray.cli.progress import progress
 from affray.cli.settings import parse_settings
+from affray.engine.telling.words import counted
 from affray.events.errors import BadInput
 from affray.events.text import inert
 from affray.regression.checking import Check, check
 from affray.regression.checking.search import search
 from affray.regression.checking.upgrade import Upgrade
 from affray.replays.explain.citations import cite
-from affray.replays.story.words import counted
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -11,6 +11,7 @@ from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
 from affray.cli.settings import parse_declaration
 from affray.cli.variants import parse_changes, revision_option, rule_option, stat_option
+from affray.engine.telling.words import counted
 from affray.events.errors import BadInput, quoted
 from affray.events.files import write_whole
 from affray.events.text import inert
@@ -19,7 +20,6 @@ from affray.replays.diff import brief
 from affray.replays.folding import replay
 from affray.replays.rerun.rereading import rereadable
 from affray.replays.story import sentence
-from affray.replays.story.words import counted
 from affray.replays.whatif.comparison import happening, improvising
 
 _MOST_LISTED = 8

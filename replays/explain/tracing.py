@@ -173,13 +173,10 @@ def _rounds(events: Iterable[tuple[int, Event, State]]) -> Iterator[_Round]:
     for line, event, state in events:
         if played is None:
             played = _Round(1, [], cast := Cast(state), Tracer(state, cast))
-        elif isinstance(event, did.Joined):
-            played.cast.enter(event.sheet.id, event.sheet.name)
-        elif isinstance(event, did.Outlined) and event.why == "joined":
-            played.cast.enter(event.outline.id, event.outline.name)
         elif _opens_round(event) and played.book.round:
             yield played
             played = played._replace(number=event.round, entries=[])
+        played.cast.follow(event)
         if isinstance(event, did.Partial):
             entry = played.book.enter(line, filled(event))
             entry.partial = event

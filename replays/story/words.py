@@ -10,35 +10,16 @@ from affray.engine.ruleset import Ruleset, ruleset_of
 from affray.engine.rulesets import StandIn, find_ruleset
 from affray.engine.state import State
 from affray.engine.teller import Teller
-from affray.engine.telling.words import (
-    COMPASS,
-    counted,
-    die_name,
-    listed,
-    number,
-    signed,
-    square,
-    stat_name,
-)
+from affray.engine.telling.words import counted
 from affray.events.codec import AnyEvent
 from affray.events.commands import Event
+from affray.events.consequences import Joined
+from affray.events.copies import Outlined
 from affray.events.lenient import loose
 from affray.replays.story.phrases import PHRASES
 from affray.scenarios.spelling import referred
 
-__all__ = [
-    "COMPASS",
-    "Cast",
-    "Wording",
-    "counted",
-    "die_name",
-    "listed",
-    "number",
-    "owners",
-    "signed",
-    "square",
-    "stat_name",
-]
+__all__ = ["Cast", "Wording", "counted", "owners"]
 
 
 @cache
@@ -96,9 +77,16 @@ class Cast(Wording):
         self._names: dict[str, str] = {}
         self._uses: Counter[str] = Counter()
         for who in state.combatants.values():
-            self.enter(who.id, who.name)
+            self._enter(who.id, who.name)
 
-    def enter(self, who: str, name: str) -> None:
+    def follow(self, event: Event) -> None:
+        """Take in whoever joins with this event."""
+        if isinstance(event, Joined):
+            self._enter(event.sheet.id, event.sheet.name)
+        elif isinstance(event, Outlined) and event.why == "joined":
+            self._enter(event.outline.id, event.outline.name)
+
+    def _enter(self, who: str, name: str) -> None:
         if who in self._names:  # it joined in a round that was rewound
             self._uses[self._names[who]] -= 1
         self._names[who] = _called(who, name)

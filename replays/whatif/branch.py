@@ -11,12 +11,12 @@ from affray.engine.bots import Bot, command_for
 from affray.engine.declarations import check_declaration
 from affray.engine.requests import Request, first_request
 from affray.engine.seals import seal_of
+from affray.engine.telling.words import listed
 from affray.events.commands import Act, Choose, Command, Concede, Declare, Roll, Rule, Seal
 from affray.events.consequences import DeclarationsAsked
 from affray.events.errors import BadInput, Refused, quoted
 from affray.events.lenient import spelt
 from affray.replays.fight import Fight
-from affray.replays.story.words import listed
 from affray.replays.whatif.changes import Changes
 from affray.replays.whatif.timeline import UNASKED, Given, Playing, Timeline, Wait, wait_of
 from affray.scenarios.spelling import respell_declaration

@@ -13,6 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.engine.state import State
+from affray.engine.telling.words import counted, listed
 from affray.events.codec import HASH, ILL_FORMED, encode
 from affray.events.commands import Event, Start
 from affray.events.consequences import PhaseChanged, Rolled
@@ -22,7 +23,6 @@ from affray.events.log import LogSource
 from affray.replays.folding import read_log, states
 from affray.replays.rerun.rereading import rereadable
 from affray.replays.story import ending, sentence
-from affray.replays.story.words import counted, listed
 from affray.replays.whatif.differences import (
     changed_commands,
     changed_setup,

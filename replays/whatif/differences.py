@@ -7,13 +7,14 @@ from typing import Any
 from msgspec import Struct, to_builtins
 from msgspec.structs import asdict, replace
 
+from affray.engine.telling.words import listed
 from affray.events.commands import Act, Choose, Command, Concede, Declare, Event, Rule
 from affray.events.consequences import Asked, Committed, Mixed, Revealed, Rolled, Unopened
 from affray.events.sheets import Sheet
 from affray.replays.diff import Field, fields_apart
 from affray.replays.story import sentence
 from affray.replays.story.commands import intent
-from affray.replays.story.words import Cast, listed
+from affray.replays.story.words import Cast
 from affray.replays.whatif.changes import written
 from affray.replays.whatif.timeline import Playing, Timeline
 

@@ -16,13 +16,14 @@ from affray.engine import reserves
 from affray.engine.groups import group_words, members
 from affray.engine.notation import parse_dice
 from affray.engine.state import Combatant, State
+from affray.engine.telling.words import die_name
 from affray.events.commands import Act
 from affray.events.errors import BadInput, quoted
 from affray.events.ground import MARKS, OPEN_DOOR, SHUT_DOOR
 from affray.events.lenient import convert
 from affray.events.limits import Text
 from affray.replays.fight import Fight
-from affray.replays.story.words import Cast, die_name
+from affray.replays.story.words import Cast
 from affray.scenarios.roster import newcomers
 from affray.scenarios.spelling import respell_act
 

@@ -9,11 +9,12 @@ from affray.engine.abilities.aiming import whom_of
 from affray.engine.ground import distance
 from affray.engine.requests import Menu, is_legal, menu_for
 from affray.engine.state import Combatant, State
+from affray.engine.telling.words import square
 from affray.events.commands import Declaration
 from affray.events.consequences import Square
 from affray.events.errors import BadInput, quoted
 from affray.events.lenient import convert, loose
-from affray.replays.story.words import Cast, square
+from affray.replays.story.words import Cast
 
 
 def enemies_of(state: State, actor: Combatant) -> list[Combatant]:

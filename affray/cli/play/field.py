@@ -11,13 +11,14 @@ from affray.cli.play.terminal import Terminal
 from affray.cli.telling import print_map
 from affray.engine.abilities.carrying import uses_left
 from affray.engine.state import Combatant, State
+from affray.engine.telling.words import die_name, listed, number, square, stat_name
 from affray.events.consequences import Square
 from affray.events.limits import MAX_ROUNDS
 from affray.events.orders import Orders
 from affray.events.sheets import Weapon
 from affray.events.text import inert
 from affray.replays.story.standing_orders import standing_orders
-from affray.replays.story.words import Cast, die_name, listed, number, square, stat_name
+from affray.replays.story.words import Cast
 
 _COLOURS = ("bold blue", "bold red", "bold green", "bold yellow")
 _MOST_ROWS = 16

@@ -13,8 +13,9 @@ from affray.engine.declarations import actions_in
 from affray.engine.ground import SQUARE, clear_line, distance
 from affray.engine.requests import Menu, Usable, is_legal
 from affray.engine.state import State
+from affray.engine.telling.words import listed, square
 from affray.events.commands import Declaration
-from affray.replays.story.words import Cast, listed, square
+from affray.replays.story.words import Cast
 
 _ASKS_MORE = ("move", "other", "open", "shut")
 _BRIEF = 16  # a first sentence that is no longer, such as a cost, is shown every time

@@ -13,12 +13,13 @@ from affray.engine.notation import MixedDice, parse_dice, sides_of
 from affray.engine.requests import Request, is_legal, menu_for
 from affray.engine.rules import NONE
 from affray.engine.state import State
+from affray.engine.telling.words import COMPASS, die_name, listed
 from affray.events.commands import Choose, Command, Declaration, Declare, Event, Roll, Rule
 from affray.events.consequences import PhaseChanged, Rolled, labelled
 from affray.events.lenient import convert
 from affray.replays.story import sentence
 from affray.replays.story.commands import intent
-from affray.replays.story.words import COMPASS, Cast, die_name, listed
+from affray.replays.story.words import Cast
 
 
 class Question:

@@ -2,7 +2,7 @@
 
 from affray.cli.bots import read_wish, sides_in, whom
 from affray.engine.state import Combatant, State
-from affray.replays.story.words import listed
+from affray.engine.telling.words import listed
 
 _USUAL = "sensible"
 

@@ -10,8 +10,8 @@ from affray.engine.abilities.carrying import carried
 from affray.engine.declarations import actions_in
 from affray.engine.ruleset import ruleset_of
 from affray.engine.state import Combatant, State
+from affray.engine.telling.words import COMPASS
 from affray.events.commands import Declaration
-from affray.replays.story.words import COMPASS
 
 _SYNONYMS = {
     **dict.fromkeys(("sweep", "hit", "shoot"), "attack"),

@@ -10,12 +10,12 @@ from msgspec import to_builtins
 from affray.engine.opening import DEFAULT_REACH, DEFAULT_SQUARES, options_of
 from affray.engine.ruleset import Ruleset
 from affray.engine.state import HOLD
+from affray.engine.telling.words import die_name
 from affray.events.commands import Act, Command, Concede, Declaration
 from affray.events.errors import BadInput
 from affray.events.sheets import Sheet
 from affray.regression.extract.toml import assignment
 from affray.regression.extract.transcript import Played, Result, Unasked
-from affray.replays.story.words import die_name
 from affray.scenarios import Interruption
 from affray.scenarios.packs import PACKS, TABLES, Library
 
