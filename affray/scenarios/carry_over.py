@@ -54,7 +54,7 @@ def carried_over(written: object, file: str, log: LogSource | None) -> Carried:
             raise BadInput(f"that fight has not ended: it is in round {state.round}", "from")
         taken = _taken(state, wish.take)
         squares = _squares(taken, wish.at)
-    sheets = tuple(replace(sheet_of(state, who), at=squares.get(who.id)) for who in taken)
+    sheets = tuple(replace(_between_fights(state, who), at=squares.get(who.id)) for who in taken)
     earlier = Earlier(reader.head, reader.length, tuple(who.id for who in taken), state.start.fight)
     return Carried(sheets, earlier, state.start.rules)
 
@@ -94,13 +94,19 @@ def _squares(taken: Sequence[Combatant], at: Place | dict[str, Place] | None) ->
     return squares
 
 
-def sheet_of(state: State, who: Combatant) -> Sheet:
+def _between_fights(state: State, who: Combatant) -> Sheet:
     """As it is between fights. Nobody flees any more, and a dropped weapon has been picked up."""
     left = {
         name: last - state.rounds
         for name, (_, last) in who.conditions.items()
         if not state.rules.effects[name].flees
     }
+    conditions = {name: min(rounds, MAX_ROUNDS) for name, rounds in left.items() if rounds > 0}
+    return replace(sheet_of(who), conditions=conditions)
+
+
+def sheet_of(who: Combatant) -> Sheet:
+    """As it is now, but for its square, its conditions and its orders."""
     return Sheet(
         id=who.id,
         side=who.side,
@@ -117,7 +123,6 @@ def sheet_of(state: State, who: Combatant) -> Sheet:
         uses=who.uses,
         saves=who.saves,
         morale=who.morale,
-        conditions={name: min(rounds, MAX_ROUNDS) for name, rounds in left.items() if rounds > 0},
         down=not who.hp,
     )
 
@@ -148,7 +153,7 @@ def fault_in_join(start: Start, earlier: LogSource) -> str:
         if name not in state.combatants or name not in roster:
             return f"{quoted(name)} is carried over, and is not in both fights"
         sheet = roster[name]
-        was = for_ruleset(type(rules), sheet_of(state, state.combatants[name]))
+        was = for_ruleset(type(rules), _between_fights(state, state.combatants[name]))
         was = respell_items(rules, was)
         try:
             was = replace(enlist(rules, was), at=sheet.at, orders=sheet.orders)

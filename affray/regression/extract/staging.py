@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
+from msgspec.structs import replace
+
 from affray.engine.state import NO_SLOT, Combatant
 from affray.events.commands import Act
 from affray.events.consequences import Square
@@ -11,6 +13,7 @@ from affray.events.ground import FLOOR
 from affray.events.limits import MAX_ROUNDS
 from affray.events.sheets import Sheet
 from affray.regression.extract.transcript import Played
+from affray.scenarios.carry_over import sheet_of
 
 
 def staged(played: Played, idle: int) -> tuple[list[Sheet], list[Act]]:
@@ -41,28 +44,14 @@ def _squares(rows: Sequence[str]) -> Iterator[Square]:
 def _sheet(who: Combatant, at: Square, first: int) -> Sheet:
     # A disarm takes the weapon in hand and leaves the next, so the dropped ones come first.
     slots = dict.fromkeys([*who.dropped, who.slot, *range(len(who.weapons))])
-    return Sheet(
-        id=who.id,
-        side=who.side,
-        hp=who.hp,
-        max_hp=who.max_hp,
-        name="" if who.name == who.id else who.name,
-        speed=who.speed,
+    return replace(
+        sheet_of(who),
         at=at,
-        stats=dict(who.stats),
         weapons=tuple(who.weapons[slot] for slot in slots if slot != NO_SLOT),
-        items=who.items,
-        meta=who.meta,
-        tags=who.tags,
-        abilities=who.abilities,
-        uses=who.uses,
-        saves=who.saves,
-        morale=who.morale,
         orders=who.orders,
         conditions={
             name: min(last - first + 1, MAX_ROUNDS) for name, (_, last) in who.conditions.items()
         },
-        down=not who.hp,
     )
 
 
