@@ -19,17 +19,8 @@ from affray.events.consequences import Rolled
 # What a subclass of any ruleset may override, since none of it is called in a round.
 _DESCRIPTIVE = frozenset(
     {
-        *(
-            "name",
-            "revision",
-            "help",
-            "help_for",
-            "titles",
-            "teller",
-            "discloses",
-            "tactics",
-            "offers",
-        ),
+        *("name", "revision", "help", "help_for", "titles", "teller", "discloses"),
+        *("tactics", "offers"),
         *("stats", "sheet_only", "kind_stats", "takes_whole_monsters", "enlist"),
         *("resolve", "tables", "reserved_words", "settled"),
         *("declares", "options", "attack_options", "checks_own_options", "most_targets"),

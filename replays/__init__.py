@@ -1,1 +1,1 @@
-"""Working with recorded fights: scenarios, audits, explanations and the replay page."""
+"""Work on recorded fights: audits, stories, explanations, what-ifs, luck and the replay page."""

@@ -82,4 +82,4 @@ def test_an_install_runs_the_demo_beside_a_games_own_modules(origin, request, tm
     run(shutil.which("affray", path=site / "bin"), "demo", cwd=empty, env=env)
     run(sys.executable, "-m", "affray", "demo", cwd=game, env=env)
     for folder in empty, game:
-        assert len(list(folder.rglob("*.jsonl"))) >= 2  # a log for each ruleset
+        assert len(list(folder.rglob("*.jsonl"))) >= 2  # the demo's logs

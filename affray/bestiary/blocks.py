@@ -135,9 +135,8 @@ class _Reader:
                 self._fields(number, list(zip(labels, cells[1::2], strict=True)))
         elif len(cells) > 2 and columns.is_column(labels[0]):
             self._fields(number, [(labels[0], cells[1])])
-            self.blocks[
-                -1
-            ].fault = "it has a column for each of several monsters; give each a block"
+            block = self.blocks[-1]
+            block.fault = "it has a column for each of several monsters; give each a block"
 
     def _fields(self, number: int, fields: list[Field], *, may_begin: bool = True) -> None:
         for label, text in fields:

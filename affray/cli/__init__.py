@@ -14,7 +14,7 @@ from affray.events.errors import AffrayError, UnsoundLog, quoted, suggest
 # Under each heading of the help: a command's name, its module in affray.cli, and what it does.
 SECTIONS = {
     "Play": {
-        "demo": ("demo", "Play, log and audit a fight in each ruleset."),
+        "demo": ("demo", "Play, log and audit two sample fights."),
         "run": ("run", "Play a scenario and tell the fight."),
         "play": ("play", "Play a fight from menus in the terminal."),
     },

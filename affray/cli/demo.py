@@ -1,4 +1,4 @@
-"""`affray demo`: a fight in each ruleset, logged and audited."""
+"""`affray demo`: two sample fights, logged and audited."""
 
 import os
 import shlex
@@ -36,7 +36,7 @@ _FOLDER = "affray-demo"
 @force_option
 @json_option
 def demo(seed: str | None, output: str | None, force: bool, as_json: bool) -> None:
-    """Play a fight in each ruleset, write their scenarios and logs, and audit them.
+    """Play two sample fights, write their scenarios and logs, and audit them.
 
     No file is replaced without --force: if the default folder holds others by these names, the
     next free folder is used.

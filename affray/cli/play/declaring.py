@@ -111,9 +111,8 @@ class Draft:
             return part
         if words.skip("with"):
             words.skip("the")
-            return words.take(
-                self._known.weapons, *self._known
-            )  # a weapon may be called as a combatant is
+            # Weapons come first here, since one may be called as a combatant is.
+            return words.take(self._known.weapons, *self._known)
         if words.skip("to", "at"):
             is_aimed = (
                 "ability" in self._fields or self._fields.get("action") in self._state.rules.actions

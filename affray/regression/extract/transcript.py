@@ -182,8 +182,6 @@ def _is_at_rest(last: Event, state: State) -> bool:
     """Whether a command's events can end with this one, in a fight that goes on."""
     if isinstance(last, asks.Declare | asks.Seal | asks.Forfeit):
         return bool(state.awaited)
-    if isinstance(last, did.Rolled):
-        return (
-            last.purpose in ("gm", "private") and not last.who
-        )  # the GM's roll, on which nothing follows
+    if isinstance(last, did.Rolled):  # the GM's, on which nothing follows
+        return last.purpose in ("gm", "private") and not last.who
     return isinstance(last, did.Asked) or (isinstance(last, Act) and last.note is not None)
