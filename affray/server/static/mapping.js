@@ -134,7 +134,10 @@ export class Mapping {
     const drop = () => confirm("Throw this map away?") && delete scenario.ground;
     return [
       choices("A click or a drag", this.#tool, "mark", [["", "Places tokens"], ...marks]),
-      hint(placing, " On a map, everyone needs a square, and a group spreads out from it as the fight starts."),
+      hint(
+        placing,
+        " On a map, everyone needs a square, and a group spreads out from it as the fight starts.",
+      ),
       columns(
         number("Squares across", size, "width", { min: 1, max: LARGEST, onchange }),
         number("Squares up", size, "height", { min: 1, max: LARGEST, onchange }),
