@@ -4,16 +4,13 @@ from collections.abc import Collection
 
 from affray.engine.hiding.copying import Copier
 from affray.engine.hiding.withholding import PublicLines
-from affray.events.codec import event_of
+from affray.events.codec import BODY, decode, event_of
 from affray.events.commands import Start
 
 
 class Copy:
-    """`origins` has, for each of its `lines`, the number of the log's line that it came from."""
-
     def __init__(self, start: Start, sides: Collection[str]) -> None:
         self.lines: list[bytes] = []
-        self.origins: list[int] = []
         self.public = PublicLines()
         self._copier = Copier(start, sides)
         self._read = 0
@@ -25,11 +22,18 @@ class Copy:
     def catch_up(self, log: list[bytes]) -> None:
         if self._read == len(log):
             return
-        events = []
-        for number, line in enumerate(log[self._read :], self._read + 1):
-            for copied, event in self._copier.take(line, event_of(line)):
-                self.lines.append(copied)
-                self.origins.append(number)
-                events.append(event)
+        new = log[self._read :]
+        copied = self._copier.take_all(new, [decode(line[BODY]) for line in new])
+        self.lines += [line for line, _ in copied]
+        self.public.follow([event for _, event in copied])
         self._read = len(log)
-        self.public.follow(events)
+
+
+def origin_of(position: int, start: Start, sides: Collection[str], log: list[bytes]) -> int:
+    """The line of the whole log that a copy's line came from."""
+    copier = Copier(start, sides)
+    for number, line in enumerate(log, 1):
+        copier.take(line, event_of(line))
+        if copier.length >= position:
+            return number
+    return len(log)

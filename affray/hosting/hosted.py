@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from affray.engine.fight import CoreFight
 from affray.engine.fold import evolve, fold
-from affray.engine.hiding.sight import Sights, unseen_by
+from affray.engine.hiding.sight import Sights
 from affray.engine.hiding.withholding import PublicLines
 from affray.engine.state import State
 from affray.events.codec import BODY, HASH, LINE, event_of, link
@@ -62,7 +62,7 @@ class HostedFight:
         self._stored = 0  # how many of them the store has; any more are not yet committed
         self.public = PublicLines()
         self.sights = Sights()
-        self._copies: dict[frozenset[str], Copy] = {}
+        self._copies: dict[tuple[str, ...], Copy] = {}
         self.answers: dict[tuple[str, str], Answer] = {}
         self.declared: Counter[str] = Counter()  # how often each has answered this request
         self.replaced: Counter[str] = Counter()  # the bytes with which each seat has done so again
@@ -88,11 +88,10 @@ class HostedFight:
 
     def copy_for(self, sides: Collection[str]) -> Copy:
         """Of a viewer who holds these sides. All from whom the same is hidden share one."""
-        start = self.state.start
-        unseen = unseen_by(start, sides)
-        copy = self._copies.pop(unseen, None) or Copy(start, sides)
+        key = tuple([side for side in self.state.start.hidden if side in sides])
+        copy = self._copies.pop(key, None) or Copy(self.state.start, key)
         copy.catch_up(self.lines)  # if that fails, it is made anew
-        self._copies[unseen] = copy
+        self._copies[key] = copy
         return copy
 
     def begin(self, fight: CoreFight) -> None:

@@ -54,7 +54,8 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
     _require_entitled(hosted, who, command)
 
     fight, request, round_, running = hosted.fight, state.request, state.round, hosted.deadline
-    turn, shown_request = _with_copy(turn, hosted), public_request(hosted)
+    turn = _with_copy(turn, hosted)
+    before_act = isinstance(command, wire.GMCommand) and public_request(hosted)
     events: list[Event] = []
     if isinstance(command, wire.BotCommand):
         seating = _with_bot(seating, state, command, turn)
@@ -85,7 +86,7 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
         attended=attended if settings.abandon_after else None,
     )
     # If the clock began afresh, it would show that the GM has done something in secret.
-    is_quiet = isinstance(command, wire.GMCommand) and public_request(hosted) == shown_request
+    is_quiet = before_act and public_request(hosted) == before_act
     is_same = state.request == request or is_quiet
     deadline = _deadline(fight, settings, seating, now, running if is_same else None)
     hosted.commit(events, note, deadline, now)

@@ -6,6 +6,7 @@ from affray.events.errors import Refused
 from affray.hosting.aio import Threads
 from affray.hosting.answers import View
 from affray.hosting.cache import FightCache
+from affray.hosting.copies import origin_of
 from affray.hosting.hosted import HostedFight
 from affray.hosting.seating import GM, Who, key_of
 from affray.hosting.views import view_of
@@ -32,7 +33,8 @@ class Watcher:
         if position and (hosted := self._cache.take_if_small(self._fight)):
             try:
                 unread = len(hosted.lines) - position
-                if hosted.version >= version and unread <= SMALL_VIEW_EVENTS:
+                is_small = not (self._is_of_copy and hosted.settings.revealed)
+                if is_small and hosted.version >= version and unread <= SMALL_VIEW_EVENTS:
                     return self._see(hosted, position, version)
             finally:
                 hosted.lock.release()
@@ -42,8 +44,8 @@ class Watcher:
         if hosted.seating.tokens.get(key_of(self._who)) != self._token:
             raise Refused("bad_token", "this viewer's token has been replaced")
         if self._is_of_copy and position and hosted.settings.revealed and hosted.state.blind:
-            origins = hosted.copy_for(hosted.seating.sides_of(self._who, hosted.state)).origins
-            position = origins[min(position, len(origins)) - 1]
+            sides = hosted.seating.sides_of(self._who, hosted.state)
+            position = origin_of(position, hosted.state.start, sides, hosted.lines)
         return view_of(hosted, self._who, position), max(hosted.version, version)
 
     def delivered(self, view: View) -> None:

@@ -6,29 +6,29 @@ up to its first private act.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cache
+from hashlib import sha256
 from typing import Any
 
-from msgspec.structs import fields, replace
+from msgspec.structs import replace
 
-from affray.engine.fold import evolve, first_state
+from affray.engine.fold import ASSIGNMENTS, evolve, first_state
 from affray.engine.groups import members
 from affray.engine.hiding.blinds import binding, blind_key, starts_with_secrets
 from affray.engine.hiding.content import TABLES, borne_by, content_known, only, with_all_they_name
 from affray.engine.hiding.disclosing import promise_of
 from affray.engine.hiding.fields import (
     ACTS_ON_FIGURES,
-    ASIDES,
     FIELDS,
     OPEN_ACTS,
     UNSEEN,
     WORKINGS,
 )
+from affray.engine.hiding.parts import always_whole, partial, withheld, without
 from affray.engine.hiding.sight import NO_SEAL, choice_seen, declaration_seen, start_seen, unseen_by
-from affray.engine.hiding.standins import outline_of
+from affray.engine.hiding.standins import health_of, outline_of
 from affray.events import commands as asks
 from affray.events import consequences as did
-from affray.events.codec import HASH, chain, event_of
+from affray.events.codec import BODY, HASH, LINE, encode, event_of
 from affray.events.commands import Act, Command, Event, Start
 from affray.events.copies import Learned, Outlined, Partial
 
@@ -43,6 +43,11 @@ _OUTLINING: dict[type[Event], Any] = {
     did.StatusChanged: "status",
     did.Restored: "restored",
 }
+# Even with only public fields, these may have to be changed, or left out.
+_LOOKED_AT = frozenset(
+    {did.DeclarationsAsked, did.RollAsked, did.RulingAsked, did.Ordered, did.Rewound}
+    | {did.Fact, did.Shaken, *UNSEEN, *_TEACHING}
+)
 
 
 class Copier:
@@ -58,49 +63,53 @@ class Copier:
         self._has_secrets = starts_with_secrets(start)
         everything = {(table, name) for table in TABLES for name in start.rules.get(table, ())}
         self._known = content_known(state, self._unseen) if self._has_secrets else everything
+        # With no key, the copy so far is the whole log itself.
         self._key = blind_key(state) if self._has_secrets or start.seed is not None else b""
         self._head = b""
         self._openings: dict[int, int] = {}  # the line at which each round last opened
         self._asked: Event | None = None  # the last request that was shown
         self._quiet_act: Partial | None = None  # shown only if something visible comes of it
-        self._is_private = False
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether the copy so far is the whole log itself."""
-        return not self._key
+        self._is_unseen = False  # whether the last command is that, or is private
+        self._passing = always_whole() - _LOOKED_AT
 
     def take(self, line: bytes, event: Event) -> Lines:
         """The lines that this one adds to the copy: often one, and perhaps none."""
-        state = self._state
-        if isinstance(event, Command):
-            self._quiet_act, self._is_private = None, isinstance(event, Act) and event.private
-            shown = [] if self._is_private else self._command(event, line[HASH])
-            evolve(state, event)
-            if self._is_private:
-                self._key = blind_key(state)
-        elif self._is_private:
-            evolve(state, event)
-            return []
-        else:
-            shown = self._consequence(event)
-        if type(event) in _TEACHING and state.rules.abilities and self._has_secrets:
-            shown[:0] = self._learned(event, shown)
-        if shown and self._quiet_act and not isinstance(event, Command):
-            shown.insert(0, self._quiet_act)
-            self._quiet_act = None
-        if self.is_plain:
-            shown, lines = [event], [line]
-        else:
-            lines = chain(shown, self._head)
-        if lines:
-            self._head = lines[-1][HASH]
-            self.length += len(lines)
-            if isinstance(event, did.PhaseChanged) and event.phase == "declare":
-                self._openings[event.round] = self.length
-        return list(zip(lines, shown, strict=True))
+        return self.take_all([line], [event])
+
+    def take_all(self, lines: Iterable[bytes], events: Iterable[Event]) -> Lines:
+        state, passing, head, copied = self._state, self._passing, self._head, []
+        for line, event in zip(lines, events, strict=True):
+            kind = type(event)
+            if kind in passing and not self._is_unseen:
+                if assign := ASSIGNMENTS.get(kind):  # `evolve`, without the call
+                    assign(state, event)
+                shown: Sequence[Event] = (event,)
+            elif kind in WORKINGS and not self._is_unseen:
+                shown = (self._cut(event),)  # and nothing here reads what their fold keeps
+            elif isinstance(event, Command):
+                shown = self._take_command(event, line[HASH])
+            else:
+                shown = self._consequence(event)
+            for one in shown if self._key else (event,):
+                body = line[BODY] if one is event else encode(one)
+                head = sha256(head + body).hexdigest().encode()  # `link`, without the call
+                copied.append((LINE % (head, body), one))
+            if kind is did.PhaseChanged and state.phase == "declare":
+                self._openings[state.round] = self.length + len(copied)
+        self._head = head
+        self.length += len(copied)
+        return copied
 
     # Commands
+
+    def _take_command(self, command: Command, head: bytes) -> list[Event]:
+        is_private, self._quiet_act = isinstance(command, Act) and command.private, None
+        shown = [] if is_private else self._command(command, head)
+        evolve(self._state, command)
+        if is_private:
+            self._key = blind_key(self._state)
+        self._is_unseen = is_private or self._quiet_act is not None
+        return shown
 
     def _command(self, command: Command, head: bytes) -> list[Event]:
         state, binds = self._state, binding(self._key, head)
@@ -111,8 +120,9 @@ class Copier:
         if is_hidden or command.by != "seat":
             changes["id"] = ""
         match command:
-            case asks.Declare() if is_hidden:
-                changes["declaration"] = declaration_seen(command.declaration, state.rules)
+            case asks.Declare():
+                if is_hidden:
+                    changes["declaration"] = declaration_seen(command.declaration, state.rules)
             case asks.Seal() if is_hidden:
                 if command.actor in state.this_round.seals:
                     return []  # a bot seals again when a secret of its own changes its mind
@@ -129,7 +139,7 @@ class Copier:
                 changes["add"] = replace(sheet, meta={})
         if type(command) not in FIELDS:
             return []
-        return [replace(command, **_unlisted(type(command)) | changes)]
+        return [replace(without(command, ()), **changes)]
 
     def _start(self, start: Start) -> Start:
         seen, everyone = start_seen(start, self._unseen, self._known), self._state.combatants
@@ -156,40 +166,51 @@ class Copier:
 
     def _consequence(self, event: Event) -> list[Event]:
         """It is folded here, since what is shown may hang on the state before it and after it."""
-        state = self._state
+        state, kind = self._state, type(event)
         if isinstance(event, did.Asked):
             shown = self._request(event)
             evolve(state, event)
-            return shown
-        who = state.combatants[event.who] if type(event) in _OUTLINING else None  # type: ignore[attr-defined]
-        was = outline_of(who) if who and who.id in self._hidden else None
-        evolve(state, event)
-        shown = self._shown(event)
-        if who and was and (now := outline_of(who)) != was and event not in shown:
-            shown.append(Outlined(now, _OUTLINING[type(event)]))
+        elif kind in _OUTLINING and (name := event.who) in self._hidden:  # type: ignore[attr-defined]
+            who, why = state.combatants[name], _OUTLINING[kind]
+            look = health_of if why == "health" else outline_of
+            was = look(who)
+            evolve(state, event)
+            shown = self._shown(event)
+            if look(who) != was and event not in shown:
+                shown.append(Outlined(outline_of(who), why))
+        else:
+            evolve(state, event)
+            is_private = self._is_unseen and not self._quiet_act
+            shown = [] if is_private else self._shown(event)
+        if shown and kind in _TEACHING and state.rules.abilities and self._has_secrets:
+            shown[:0] = self._learned(event)
+        if shown and self._quiet_act:
+            shown.insert(0, self._quiet_act)
+            self._quiet_act, self._is_unseen = None, False
         return shown
 
     def _request(self, asked: did.Asked) -> list[Event]:
-        state, is_hidden = self._state, getattr(asked, "actor", "") in self._hidden
-        is_choice = is_hidden and isinstance(asked, did.ChoiceAsked)
+        state, last = self._state, self._asked
+        is_choice = isinstance(asked, did.ChoiceAsked) and asked.actor in self._hidden
         if type(asked) not in FIELDS or (is_choice and not choice_seen(asked, state.rules)):  # type: ignore[arg-type]
             return []
-        shown = self._without(replace(asked, request=0), self._withheld(asked))
-        if isinstance(asked, did.DeclarationsAsked) and isinstance(was := state.asked, type(asked)):
-            is_repeat = (asked.stage, asked.actors) == (was.stage, tuple(state.awaited))
-        else:
-            is_repeat = shown == self._asked
-        if is_repeat and self._quiet_act:
-            return []
-        self._asked = shown
+        if self._quiet_act:  # after which the same is asked again
+            if isinstance(last, did.DeclarationsAsked):
+                last = replace(last, actors=tuple(state.awaited))
+            if self._cut(replace(asked, request=self.request)) == last:
+                return []
         self.request += 1
-        return [self._without(replace(asked, request=self.request), self._withheld(asked))]
+        self._asked = self._cut(replace(asked, request=self.request))
+        return [self._asked]
 
     def _shown(self, event: Event) -> list[Event]:
         hidden, kind = self._hidden, type(event)
         if kind not in FIELDS or (kind in UNSEEN and event.who in hidden):  # type: ignore[attr-defined]
             return []
         match event:
+            case did.Damaged():
+                if event.who in hidden and self._is_slaying(event):
+                    return [partial(event, ("hp", "kinds", "amount"))]  # which is all that it had
             case did.Joined(sheet=sheet) if sheet.side in self._unseen:
                 hidden.add(sheet.id)
                 return [Outlined(outline_of(self._state.combatants[sheet.id]), "joined")]
@@ -206,40 +227,12 @@ class Copier:
             case did.Shaken() if not self._sees_shaken(event.side):
                 return []
             case did.Robbed() if hidden & {event.who, event.source}:
-                return [_partial(event, ()), *self._items_moved(event)]
-        return [self._without(event, self._withheld(event))]
+                return [partial(event), *self._items_moved(event)]
+        return [self._cut(event)]
 
-    def _withheld(self, event: Event) -> Collection[str]:
-        hidden, figures = self._hidden, FIELDS[type(event)].figures
-        if not hidden:
-            return ()
-        match event:
-            case did.Rolled() if event.ability or not event.who or event.rule == "C11":
-                return figures if event.who in hidden else ()  # the common rules' own
-            case _ if type(event) in WORKINGS and not self._promise.rolls:
-                return (*figures, "success")
-            case did.Rolled() if event.who not in hidden and not event.needs:
-                return ()
-            case did.Rolled(against=""):
-                return figures if event.who in hidden else ()
-            case did.Ordered() if not (hidden.isdisjoint(event.order) and self._promise.rolls):
-                return ("initiative",)
-            case did.StatusChanged(rises=0):
-                return ()
-            case did.Damaged() if event.who in hidden and self._is_slaying(event):
-                return (*figures, "amount")  # which is all that it had
-        return [
-            name
-            for name, owners in figures.items()
-            if any(getattr(event, owner) in hidden for owner in owners)
-        ]
-
-    def _without(self, event: Event, withheld: Collection[str]) -> Event:
-        if not ASIDES.issuperset(withheld):
-            return _partial(event, withheld)
-        defaults = _defaults(type(event))
-        blanks = _unlisted(type(event)) | {name: defaults[name] for name in withheld}
-        return replace(event, **blanks) if blanks else event
+    def _cut(self, event: Event) -> Event:
+        hidden, is_promised = self._hidden, self._promise.rolls
+        return without(event, withheld(event, hidden, is_promised=is_promised) if hidden else ())
 
     def _is_slaying(self, blow: did.Damaged) -> bool:
         state = self._state
@@ -247,7 +240,7 @@ class Copier:
             deeds = ability.does
         else:
             deeds = state.this_round.rulings.get(blow.source) or state.declaration(blow.source).does
-        return any(deed.slay for deed in deeds)
+        return bool(deeds) and any(deed.slay for deed in deeds)
 
     def _items_moved(self, theft: did.Robbed) -> Iterator[Event]:
         for name, more in (theft.who, -1), (theft.source, 1):
@@ -259,7 +252,7 @@ class Copier:
         """A side is shaken only in a fight that has abilities."""
         return side not in self._unseen and any(table == "abilities" for table, _ in self._known)
 
-    def _learned(self, event: Event, shown: list[Event]) -> list[Event]:
+    def _learned(self, event: Event) -> list[Event]:
         state = self._state
         if isinstance(event, did.Joined):
             names: Iterable[str] = [event.sheet.id]
@@ -268,36 +261,10 @@ class Copier:
         borne = [
             e for name in names if name for e in borne_by(state.combatants[name], self._unseen)
         ]
-        if not (shown and (new := with_all_they_name(state.rules, borne) - self._known)):
+        if not (new := with_all_they_name(state.rules, borne) - self._known):
             return []
         self._known |= new
         return [Learned(**only({table: state.start.rules[table] for table in TABLES}, new))]
-
-
-def _partial(event: Event, withheld: Collection[str]) -> Partial:
-    listed, defaults = FIELDS[type(event)], _defaults(type(event))
-    shown = {}
-    for name in (*listed.public, *listed.figures):
-        value = getattr(event, name)
-        if name not in withheld and (name not in defaults or value != defaults[name]):
-            shown[name] = value
-    return Partial(event.type, shown)
-
-
-@cache
-def _defaults(kind: type[Event]) -> dict[str, Any]:
-    optional = (one for one in fields(kind) if not one.required)
-    return {
-        one.name: one.default_factory() if callable(one.default_factory) else one.default
-        for one in optional
-    }
-
-
-@cache
-def _unlisted(kind: type[Event]) -> dict[str, Any]:
-    """The fields that no copy has, each with its default."""
-    listed = {*FIELDS[kind].public, *FIELDS[kind].figures}
-    return {name: _defaults(kind)[name] for name in kind.__struct_fields__ if name not in listed}
 
 
 def sides_of_copy(lines: Sequence[bytes]) -> tuple[str, ...] | None:

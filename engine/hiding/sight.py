@@ -6,13 +6,14 @@ from copy import copy
 from msgspec.structs import replace
 
 from affray.engine.actions import action_of
+from affray.engine.declarations import given_options
 from affray.engine.hiding.blinds import starts_with_secrets
 from affray.engine.hiding.content import TABLES, Entry, content_known, only
 from affray.engine.hiding.disclosing import promise_of
 from affray.engine.hiding.standins import outline_of, stand_in
 from affray.engine.rules import Rules
 from affray.engine.state import Round, State
-from affray.events.commands import Declaration, Start
+from affray.events.commands import Declaration, Event, Start
 from affray.events.consequences import Asked, ChoiceAsked
 from affray.events.outlines import CopyOf
 
@@ -66,22 +67,20 @@ def state_seen(state: State, sides: Collection[str]) -> State:
 
 
 class Sights:
-    """`state_seen`, worked out once for each request."""
+    """`state_seen`, worked out once for each request of one fight."""
 
     def __init__(self) -> None:
-        self._moment: tuple[State | None, object, object] = None, None, None
-        self._seen: dict[frozenset[str], State] = {}
+        self._seen: dict[tuple[str, ...], tuple[State, Event | None, State]] = {}
 
     def of(self, state: State, sides: Collection[str]) -> State:
         if not state.blind:
             return state
-        moment = state, state.asked, state.ended
-        if any(now is not then for now, then in zip(moment, self._moment, strict=True)):
-            self._moment, self._seen = moment, {}
-        unseen = unseen_by(state.start, sides)
-        if unseen not in self._seen:
-            self._seen[unseen] = state_seen(state, sides)
-        return self._seen[unseen]
+        key, moment = tuple(sides), state.asked or state.ended
+        whole, then, seen = self._seen.get(key, (None, None, None))
+        if not seen or whole is not state or then is not moment:
+            seen = state_seen(state, sides)
+            self._seen[key] = state, moment, seen
+        return seen
 
     def of_actor(self, state: State, actor: str) -> State:
         return self.of(state, [state.combatants[actor].side]) if actor else state
@@ -103,6 +102,8 @@ def declaration_seen(declared: Declaration, rules: Rules) -> Declaration:
         to=declared.to,
         note=declared.note if action == "other" else "",
     )
-    given = {name: declared.option(name) for name in promise_of(rules).options}
+    if not (names := [one for one in given_options(declared) if one in promise_of(rules).options]):
+        return seen
+    given = {name: declared.option(name) for name in names}
     # A number is some of a stat.
     return seen.having(**{k: isinstance(v, int) or v for k, v in given.items() if v})

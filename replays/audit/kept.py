@@ -155,10 +155,13 @@ class _Saved:
         self._shown = _Shown(start, sides_of_copy(lines), "one that was saved")
         self._lines, self._length = lines, 0
         self._unseen: tuple[int, Event] | None = None  # the first secret since the last binding
+        self._command: tuple[int, Event] = 1, start
         self.is_done = False
 
     def take(self, number: int, line: bytes, event: Event, report: Audit) -> bool:
         shown = self._shown.by(line, event)[: len(self._lines) - self._length]
+        if isinstance(event, Command):
+            self._command = number, event
         if not shown and isinstance(event, Command):
             self._unseen = self._unseen or (number, event)
         for copied, seen in shown:
@@ -174,7 +177,9 @@ class _Saved:
     def _parting(self, number: int, event: Event, seen: Event, saved: Event) -> Unvouched:
         there = f"line {self._length + 1} of the saved copy"
         apart = [one for one in fields_apart(saved, seen) if not one.path.endswith("binds")]
-        if type(seen) is not type(saved):
+        if isinstance(seen, Partial) and seen.of == "gm":  # which comes with its consequence
+            number, event = self._command
+        if _kind(seen) != _kind(saved) or type(seen) is not type(saved):
             problem = f"this shows the player `{_kind(seen)}`, where {there} has `{_kind(saved)}`"
         elif apart:
             path, was, now = apart[0].path.removeprefix("shown."), apart[0].a, apart[0].b

@@ -12,7 +12,7 @@ import affray
 from affray.cli.telling import tell
 from affray.engine.bots import command_for, find_bot
 from affray.engine.gm import KINDS
-from affray.engine.hiding import copying
+from affray.engine.hiding import copying, parts
 from affray.engine.hiding.fields import ACTS_ON_FIGURES, FIELDS, OPEN_ACTS
 from affray.engine.hiding.sight import state_seen
 from affray.events import consequences as did
@@ -109,15 +109,16 @@ def test_each_event_field_and_act_has_been_thought_about():
 def test_an_event_or_a_field_that_is_not_listed_is_withheld(monkeypatch):
     scenario = cave(ogre={"at": [3, 0]})
     scenario["combatants"][0]["at"] = [0, 0]
-    fight = clash(affray.Fight.start(scenario, seed=1))
-    monkeypatch.delitem(FIELDS, did.Judged)
+    fight = clash(affray.Fight.start(scenario, dice="committed"))
+    monkeypatch.delitem(FIELDS, did.Mixed)
     monkeypatch.setitem(FIELDS, did.Moved, disclosed("who gait origin to steps rule"))
-    monkeypatch.setattr(copying, "_unlisted", copying._unlisted.__wrapped__)
+    monkeypatch.setattr(parts, "_cutter", parts._cutter.__wrapped__)
+    monkeypatch.setattr(copying, "always_whole", parts.always_whole.__wrapped__)
     copy = copy_for(fight.lines)
     assert {event.other for event in fight.events if event.type == "moved"} == {"ayla", "ogre"}
     assert {event.other for event in map(event_of, copy) if event.type == "moved"} == {""}
-    assert b"judged" in b"".join(fight.lines)
-    assert b"judged" not in b"".join(copy)
+    assert b"mixed" in b"".join(fight.lines)
+    assert b"mixed" not in b"".join(copy)
 
 
 def test_a_player_sees_faces_damage_and_their_own_working():

@@ -107,8 +107,9 @@ def test_ten_more_hit_points_in_the_first_line_are_caught_there(host, fight):
     assert (report.failed, report.line) == ("copy", 1)
 
 
-def test_a_secret_act_that_is_slipped_in_afterwards_is_caught_at_its_line(host, fight):
-    act = Act("GM", target="ogre", set={"max_hp": 741}, by="gm")
+@pytest.mark.parametrize("stats", [{"speed": 5}, {"max_hp": 9000}], ids=["unseen", "seen"])
+def test_a_secret_act_that_is_slipped_in_afterwards_is_caught_at_its_line(host, fight, stats):
+    act = Act("GM", target="ogre", set=stats, by="gm")
     forged = played_again(host, fight, insert=(4, act))
     report = affray.audit(forged, copy=host.proof(fight, "party"))
     assert (report.failed, report.line) == ("copy", *logs.lines_of(forged, "gm"))
