@@ -11,6 +11,7 @@ import pytest
 import affray
 from affray.engine import dice
 from tests.fights import DUEL, SECRET, hosted, played, playing
+from tests.hiding.ambushes import cave, copy_for
 from tests.logs import plain
 
 PAGE = (Path(__file__).parents[2] / "docs" / "trust.md").read_text(encoding="utf-8")
@@ -23,12 +24,23 @@ manual = SimpleNamespace(**DERIVATION)
 def test_the_vectors():
     key = manual.round_key(bytes(range(32)), "f1", 1)
     names = DERIVATION | {"key": key, "salts": {"ayla": "ayla 1", "orc": "orc 1"}}
-    assert len(VECTORS) == 10
+    assert len(VECTORS) == 13
     assert [(code, str(eval(code, names))) for code, _ in VECTORS] == VECTORS
 
 
 def test_the_engine_rejects_a_number_that_would_favour_low_faces():
     assert dice.face(dice.seed_key("7"), (1, "", "ayla", "critical", "orc", 133602), 10000) == 2162
+
+
+@pytest.mark.parametrize("options", [{"dice": "committed"}, {"seed": 7}])
+def test_bindings_and_private_rolls_follow_from_the_manual(options):
+    fight = affray.Fight.start(cave(), **options)
+    _, rolled = fight.gm(roll="1d100", private=True)
+    blind = fight.state.start.blind or "seed 7"
+    label = 1, "", "", "private", "", 0
+    assert rolled.faces == (manual.face(manual.blind_key(blind), label, 100),)
+    fight.declare("ayla")
+    assert plain(copy_for(fight.lines))[-1]["binds"] == manual.binds(blind, fight.head)
 
 
 def check_by_the_manual(lines):

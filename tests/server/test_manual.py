@@ -33,4 +33,4 @@ def test_its_round_with_curl_is_played_and_audited(shared_server, tmp_path):
     }
     done = subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=env, capture_output=True)
     assert done.returncode == 0, done.stderr
-    assert '"type":"rolled"' in (tmp_path / "bridge.jsonl").read_text(encoding="utf-8")
+    assert '"type":"rolled"' in (tmp_path / "bridge.proof.jsonl").read_text(encoding="utf-8")
