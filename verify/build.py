@@ -1,6 +1,7 @@
 """Build verify.html: python -m verify.build [-o FILE]"""
 
 import json
+import re
 from base64 import b64encode
 from hashlib import sha256
 from pathlib import Path
@@ -29,7 +30,7 @@ def build(cache: Path = CACHE) -> bytes:
         page_code(HERE / "main.js", HERE / "verify.css", also_allowed=_ALLOWED),
         inside=json.dumps(inside).replace("<", r"\u003c"),
         version=version,
-        packages=", ".join(pin.file for pin in PINS),
+        packages=", ".join(re.sub("==|@", " ", pin.command[-1]) for pin in PINS),
     )
     return page.encode()
 

@@ -75,7 +75,7 @@ async function hear(report) {
     announce(
       "doubt",
       el("p", { id: "said" }, el("b", {}, "Nothing was audited: "), coded(failure)),
-      el("p", {}, byId("limits").textContent),
+      failure.includes("upgrade") && el("p", {}, byId("limits").textContent),
     );
   }
   if (content || failure) working("");

@@ -39,6 +39,11 @@ async function unpacked(tgz) {
 async function started([runtime, ...wheels]) {
   tell({ doing: "Unpacking Python", share: 0.1 });
   const files = await unpacked(bytesOf(runtime));
+  // Pyodide would only warn of this, and wait for ever.
+  if (
+    !globalThis.WebAssembly?.validate(files.get(`${RUNTIME}pyodide.asm.wasm`) ?? new Uint8Array())
+  )
+    throw new Error("this browser's WebAssembly is too old or turned off; try another browser");
   globalThis.fetch = async (url) =>
     new Response(files.get(String(url)), { headers: { "Content-Type": "application/wasm" } });
   /** @param {string} name */

@@ -22,7 +22,7 @@ function linkToCard(name, attributes, ...children) {
 }
 
 const pill = (id, to, tone, text) =>
-  linkToCard(to, { id, class: `pill ${tone}` }, icon(tone), text);
+  linkToCard(to, { id, class: `pill ${tone}` }, icon(tone || "link"), text);
 
 export const toneOf = ({ sound, complete, whatif }) =>
   !sound ? "bad" : complete && !whatif ? "good" : "doubt";
