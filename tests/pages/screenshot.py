@@ -22,9 +22,9 @@ def replay_picture(browser, folder):
     save = next(each.line for each in explanations(log) if " to save against " in each.sentence)
     file = Path(folder, "replay.html")
     file.write_text(replay_page(log), encoding="utf-8")
-    page = watched_page(browser, f"{file.as_uri()}#line-{save}", width=1360, height=904)
+    page = watched_page(browser, f"{file.as_uri()}#line-{save}", width=1360, height=964)
     page.wait_for_selector("#log")
-    return picture_of(page, 897)
+    return picture_of(page, 957)
 
 
 def play_picture(browser):
