@@ -1,9 +1,23 @@
 // @ts-check
 // The worker that runs Python, as the page sees it.
 
-/** @import { Job, Package, Report } from "./types.d.ts" */
+/** @import { Job, Package, Read, Report } from "./types.d.ts" */
 
 const PATIENCE = 5000; // milliseconds: about what it costs to start Python again
+const MOST_MIB = 256; // Python has 4 GiB at most, and holds a file several times
+
+/** The page reads them, as WebKit's worker cannot. @type {(files: File[]) => Promise<Read[]>} */
+const contents = (files) =>
+  Promise.all(
+    files.map(async (file) => {
+      if (file.size > MOST_MIB * 2 ** 20)
+        throw new Error(`${file.name} is over ${MOST_MIB} MiB; \`affray audit\` takes it`);
+      const bytes = await file.arrayBuffer().catch(() => {
+        throw new Error(`${file.name} is a folder, or was changed or moved; choose the file again`);
+      });
+      return [file.name, new Uint8Array(bytes)];
+    }),
+  );
 
 export class Auditor {
   /** @type {Worker | undefined} */
@@ -68,10 +82,15 @@ export class Auditor {
     [this.#isBusy, this.#abandoned] = [false, 0];
   }
 
-  #send() {
+  async #send() {
     if (!this.#isReady || this.#isBusy || !this.#waiting) return;
-    this.#worker?.postMessage(this.#waiting);
+    const [worker, { sent, kept, head }] = [this.#worker, this.#waiting];
     [this.#waiting, this.#isBusy] = [undefined, true];
+    try {
+      worker?.postMessage({ sent: await contents(sent), kept: await contents(kept), head });
+    } catch (error) {
+      if (worker === this.#worker) this.#heard({ refusal: /** @type {Error} */ (error).message });
+    }
   }
 
   /** @param {Report} report */

@@ -15,8 +15,8 @@ from verify.packages import PINS, ROOT, BuildError, fetched, own_wheel
 HERE = Path(__file__).parent
 CACHE = ROOT / "build" / "verify"
 
-# The worker is a data URL, and imports Pyodide from blobs. There is no `connect-src`.
-_ALLOWED = "blob: 'wasm-unsafe-eval'; worker-src data: blob:"
+# The worker and Pyodide's modules are made in the page. There is no `connect-src`.
+_ALLOWED = "blob: data: 'wasm-unsafe-eval'"
 
 
 def build(cache: Path = CACHE) -> bytes:

@@ -5,10 +5,13 @@ import type { Content, Verdict } from "../replays/page/replay/types.d.ts";
 /** A package as it was published, in base64. */
 export type Package = string;
 
+/** A file's name and bytes. */
+export type Read = [string, Uint8Array];
+
 /** The files that someone `sent`, and those that the reader `kept`, with a `head` or "". */
-export interface Job {
-  sent: File[];
-  kept: File[];
+export interface Job<Given = File> {
+  sent: Given[];
+  kept: Given[];
   head: string;
 }
 

@@ -1,9 +1,8 @@
 // @ts-check
 // Python, off the page's thread. It is sent the packages once, and then each set of files to audit.
 
-/** @import { Job, Package, Report } from "./types.d.ts" */
+/** @import { Job, Package, Read, Report } from "./types.d.ts" */
 
-const MOST_MIB = 256; // Python has 4 GiB at most, and holds a file several times
 const BLOCK = 512; // of a tar file
 const RUNTIME = "pyodide:/package/"; // `fetch` is answered from the unpacked files
 
@@ -47,10 +46,12 @@ async function started([runtime, ...wheels]) {
   globalThis.fetch = async (url) =>
     new Response(files.get(String(url)), { headers: { "Content-Type": "application/wasm" } });
   /** @param {string} name */
-  const imported = (name) =>
-    import(
-      URL.createObjectURL(new Blob([files.get(RUNTIME + name) ?? ""], { type: "text/javascript" }))
-    );
+  const imported = (name) => {
+    const source = new TextDecoder().decode(files.get(RUNTIME + name));
+    const blob = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+    // WebKit reads no blob in this worker.
+    return import(blob).catch(() => import(`data:text/javascript,${encodeURIComponent(source)}`));
+  };
   tell({ doing: "Starting Python", share: 0.25 });
   const { loadPyodide } = await imported("pyodide.mjs");
   const { default: createPyodideModule } = await imported("pyodide.asm.mjs");
@@ -65,23 +66,15 @@ async function started([runtime, ...wheels]) {
 /** @type {ReturnType<typeof started>} */
 let starting;
 
-/** @param {Job} job */
+/** @param {Job<Read>} job */
 async function audit({ sent, kept, head }) {
   const { python, examine } = await starting;
-  /** @param {File[]} files */
-  const read = (files) =>
-    Promise.all(files.map(async (file) => [file.name, new Uint8Array(await file.arrayBuffer())]));
-  const huge = [...sent, ...kept].find(({ size }) => size > MOST_MIB * 2 ** 20);
-  if (huge) {
-    const advice = "`affray audit` takes a larger one";
-    return tell({ refusal: `${huge.name}: a file here may have up to ${MOST_MIB} MiB; ${advice}` });
-  }
-  const files = [python.toPy(await read(sent)), python.toPy(await read(kept))];
+  const files = [python.toPy(sent), python.toPy(kept)];
   for (const report of examine(...files, head)) tell(JSON.parse(report));
   for (const proxy of files) proxy.destroy();
 }
 
-/** @param {MessageEvent<{packages: Package[]} | Job>} message */
+/** @param {MessageEvent<{packages: Package[]} | Job<Read>>} message */
 self.onmessage = async ({ data }) => {
   try {
     if ("packages" in data) starting = started(data.packages);

@@ -177,7 +177,8 @@ def test_a_changed_line_is_shown_with_the_fight_before_it(show):
     page = show(lines)
     expect(page.locator("#verdict")).to_have_text(f"Sender's audit: unsound at line {BLOW}")
     expect(page.locator("#chain")).to_have_text(f"Chain breaks at line {BLOW}")
-    expect(page.locator(".fault pre")).to_have_text(lines[BLOW - 1].decode())
+    quoted = [lines[BLOW - 1].decode(), bodies(LINES)[BLOW - 1].decode()]
+    expect(page.locator(".fault pre")).to_have_text(quoted)
     assert present(page) == BLOW
     assert downloaded(page) == b"".join(lines)
 

@@ -174,3 +174,9 @@ def test_a_file_given_during_an_audit_takes_its_place(page, write):
     page.set_input_files("#sent", sample_log("fighter"))
     assert said(page, write("cut.jsonl", *LINES[:10])) == "cut.jsonl: sound, but not complete"
     expect(page.locator("#head")).to_have_text(LINES[9][HASH].decode())
+
+
+def test_a_file_past_the_limit_is_refused_unread(page, write):
+    with (huge := write("huge.jsonl")).open("wb") as file:
+        file.truncate((256 << 20) + 1)
+    assert "huge.jsonl is over 256 MiB" in said(page, huge)
