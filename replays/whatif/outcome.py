@@ -21,6 +21,7 @@ from affray.replays.whatif.comparison import Comparison, compared, own_meta, wit
 from affray.replays.whatif.differences import Branching, NewRoll, first_difference, new_rolls
 from affray.replays.whatif.timeline import Timeline
 from affray.scenarios import seed_text
+from affray.scenarios.carry_over import still_carried
 
 _SPARE_BYTES = 1 << 20  # of the first line, for its hash and its record
 
@@ -94,6 +95,7 @@ def _start(timeline: Timeline, changes: Changes, seed: str | int | None) -> Star
     change = f"{start.parent.change}; and then {changes}" if start.parent else str(changes)
     branching = replace(
         changed,
+        follows=still_carried(start.follows, start.roster, roster),
         dice=("borrowed", "entered", "seed")
         if timeline.needs_entered_dice
         else ("borrowed", "seed"),

@@ -90,3 +90,12 @@ def test_a_trial_does_not_vouch_for_one_whom_it_changed(second):
     trial = affray.play_trial(second, 1, seed=1, stats={"ayla": {"speed": 5}})
     assert trial.state.start.follows.carried == ("bo",)
     assert affray.audit(trial.lines, earlier=first_fight().lines).sound
+
+
+@pytest.mark.parametrize("changed", [["ayla"], ["ayla", "bo"]])
+def test_nor_does_a_what_if(second, changed):
+    fight = affray.run(replace(second, seed=1)).fight
+    branch = affray.whatif(fight.lines, stats={who: {"speed": 5} for who in changed}).branch
+    follows = branch.state.start.follows
+    assert (follows.carried if follows else ()) == (() if "bo" in changed else ("bo",))
+    assert affray.audit(branch.lines, earlier=follows and first_fight().lines).sound
