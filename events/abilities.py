@@ -32,8 +32,8 @@ Moment = Literal[
     "round_ends",
 ]
 Whom = Literal["enemies", "allies", "anyone", "self", "other"]
-# Dice, or one of its bearer's figures such as "hp". It has a letter, so that "7" is read as 7.
-Formula = Annotated[str, Meta(max_length=MAX_NAME, pattern=r"[^-+.0-9\s]")]
+# Dice, or one of its bearer's figures such as "hp". It is no number, so that "7" is read as 7.
+Formula = Annotated[str, Meta(max_length=MAX_NAME, pattern=r"[^-+.0-9\s]|[0-9]\s*[-+]")]
 Amount = Points | Formula
 Feet = Annotated[int, Meta(ge=0, le=MAX_SPEED)]
 

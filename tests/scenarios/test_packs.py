@@ -68,6 +68,9 @@ def test_packs_are_copied_into_the_log_which_then_stands_alone(tmp_path):
         ("if = { kind = 'undead' }\ndoes = { heal = 1 }", r"if\.1: only a trigger has a blow"),
         ("when = 'round_ends'\ndoes = { heal = 'damage' }", "'damage' is not dice or a figure"),
         ("damage = '1d6'", "`damage` goes in one of `does`"),
+        ("does = { damage = '1-6' }", r"damage: '1-6' is not dice"),
+        ("does = { effect = 'stun', duration = 2 }", "did you mean 'rounds'"),
+        ("area = { radius = 20 }\ndoes = { heal = 1 }", "did you mean 'burst'"),
         ("svae = { kind = 'spells' }\ndoes = { heal = 1 }", "did you mean 'save'"),
     ],
 )
@@ -80,6 +83,8 @@ def test_a_wrong_pack_is_told_with_its_file_place_and_cause(tmp_path, ability, m
     ("scenario", "message"),
     [
         ({"packs": "basci"}, r"packs\.1: there is no pack 'basci'; did you mean 'basic'"),
+        ({"map": {}}, "did you mean 'ground'"),
+        ({"combatants": [ayla(spells="sleep"), orc()]}, "did you mean 'abilities'"),
         ({"packs": "ours.toml"}, "only a scenario in a file may read a pack"),
         ({"packs": [{"rules": {"passive": 1}}]}, r"packs\.1\.rules: unknown key 'passive'"),
         ({"packs": [{"abilities": {"zap": {}}}]}, r"packs\.1\.abilities\.zap\.does"),
