@@ -403,6 +403,8 @@ def _stat_set(state: State, event: did.StatSet) -> None:
     who = _changing(state, event.who)
     if event.stat in ("hp", "max_hp", "speed"):
         setattr(who, event.stat, event.value)
+    elif event.stat in who.abilities and event.stat not in who.stats:
+        who.uses = who.uses | {event.stat: event.value}
     else:
         who.stats = who.stats | {event.stat: event.value}
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from affray.engine import reserves
+from affray.engine.abilities.carrying import counted_uses
 from affray.engine.abilities.checking import checked_dice, checked_orders
 from affray.engine.abilities.landing import land
 from affray.engine.abilities.using import Outcome
@@ -45,7 +46,7 @@ from affray.events.consequences import (
 from affray.events.errors import BadInput, Refused, quoted, suggest
 from affray.events.ground import MARKS
 from affray.events.lenient import convert, spelt
-from affray.events.limits import MAX_COMBATANTS, MAX_HP, MAX_LIST
+from affray.events.limits import MAX_COMBATANTS, MAX_HP, MAX_LIST, MAX_STAT
 from affray.events.sheets import Sheet
 
 _BY_GM = Blame("", "gm", "C12")
@@ -280,8 +281,14 @@ def _bring_back(table: Referee, act: Act) -> Events:
 def _set(table: Referee, act: Act) -> Events:
     if not act.set:
         raise Refused("bad_act", "`set` needs a stat and its value")
-    targets = _targets(table, act)
-    changes = [change for who in targets for change in _stats_set(table.state, who, act.set)]
+    state, targets = table.state, _targets(table, act)
+    counted = {who.id: counted_uses(state, who) for who in targets}
+    abilities = {name for uses in counted.values() for name in uses}
+    stats = {name: value for name, value in act.set.items() if name not in abilities}
+    changes = []
+    for who in targets:
+        changes += _stats_set(state, who, stats, abilities)
+        changes += _uses_set(who, counted[who.id], act.set)
 
     def events() -> Events:
         yield from changes
@@ -291,10 +298,22 @@ def _set(table: Referee, act: Act) -> Events:
     return events()
 
 
-def _stats_set(state: State, who: Combatant, values: dict[str, int]) -> list[StatSet]:
+def _uses_set(who: Combatant, was: dict[str, int], values: dict[str, int]) -> list[StatSet]:
+    """Of a group, only those who have an ability get its uses."""
+    now = {name: values[name] for name in sorted(was) if name in values}
+    if any(not 0 <= left <= MAX_STAT for left in now.values()):
+        raise Refused("bad_act", f"give an ability from 0 to {MAX_STAT:,} uses")
+    return [
+        StatSet(who.id, name, was[name], now[name], "C12") for name in now if now[name] != was[name]
+    ]
+
+
+def _stats_set(
+    state: State, who: Combatant, values: dict[str, int], abilities: set[str]
+) -> list[StatSet]:
     was = {"hp": who.hp, "max_hp": who.max_hp, "speed": who.speed, **who.stats}
     for stat in sorted(values):
-        require_offered("stat", stat, was)
+        require_offered("stat", stat, {*was, *abilities})
     now = was | values
     if "hp" not in values:
         now["hp"] = min(now["hp"], now["max_hp"])

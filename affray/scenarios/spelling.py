@@ -84,7 +84,7 @@ def respell_deeds(state: State, deeds: Deeds) -> Deeds:
 
 def respell_act(state: State, act: Act) -> Act:
     effects = state.rules.effect_names()
-    stats = ("hp", "max_hp", "speed", *state.rules.stats)
+    stats = ("hp", "max_hp", "speed", *state.rules.stats, *state.rules.abilities)
     sides = {who.side for who in state.combatants.values()} if act.winner or act.add else ()
     values = act.set and {spelt(stat, stats): value for stat, value in act.set.items()}
     if values and len(values) < len(act.set or ()):

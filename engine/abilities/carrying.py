@@ -38,6 +38,13 @@ def uses_left(who: Combatant, name: str, ability: Ability) -> int | None:
     return who.uses.get(name, ability.uses)
 
 
+def counted_uses(state: State, who: Combatant) -> dict[str, int]:
+    """The uses left of its own abilities, which the GM may `set` unless a stat has the name."""
+    left = {name: uses_left(who, name, state.rules.abilities[name]) for name in who.abilities}
+    stats = {"hp", "max_hp", "speed", *who.stats}
+    return {name: uses for name, uses in left.items() if uses is not None and name not in stats}
+
+
 def item_spent(who: Combatant, name: str, ability: Ability) -> str:
     """An item that gives the ability of its own name is used up by it."""
     return ability.spends or (name if name in who.items and name not in who.abilities else "")

@@ -168,6 +168,8 @@ def condition_lost(event: did.ConditionLost, name: Wording) -> str:
 
 def stat_set(event: did.StatSet, name: Wording) -> str:
     change = f"{stat_name(event.stat)} goes from {number(event.was)} to {number(event.value)}"
+    if name.rules and event.stat in name.rules.abilities.keys() - name.rules.stats:
+        change = f"uses of {change.replace(' goes from ', ' go from ')}"
     # `shield` only says how much of AC comes from one.
     if event.stat == "shield" and (not name.rules or "ac" in name.rules.stats):
         change += ", and by that AC is unchanged"

@@ -3,7 +3,7 @@
 import pytest
 
 import affray
-from affray.events import Joined, Revealed, Rolled
+from affray.events import Joined, Revealed, Rolled, StatSet
 from tests.abilities.game import Game, everywhere
 from tests.rules.table import ayla, bo, orc, rat, refused
 
@@ -82,3 +82,21 @@ def test_newcomers_are_numbered_on_and_join_the_side_as_it_is_spelt():
     assert [(sheet.id, sheet.side) for sheet in joined] == [("orc-3", "foes"), ("orc-4", "foes")]
     script = {"seed": 1, "rounds": [{"gm": [{"add": orc(count=2)}, {"add": orc(count=1)}]}]}
     assert "orc-5" in affray.run(SCENARIO | script).fight.state.combatants
+
+
+@everywhere
+def test_a_rest_gives_spent_spells_back_to_those_who_have_them(ruleset):
+    game = Game(ruleset, ayla(abilities="magic_missile"), bo(), orc())
+    missile = {"ability": "magic_missile", "targets": ["orc"]}
+    game.play(ayla=missile, dice=[1])
+    with refused("bad_act"):
+        game.fight.gm(set={"magic_missile": -1}, target="ayla")
+    with refused("unknown_option"):
+        game.fight.gm(set={"magic_missile": 1}, target="bo")
+    game.fight.gm(set={"magic_missile": 2}, target="party")
+    (change,) = game.events(StatSet)
+    assert (change.who, change.was, change.value) == ("ayla", 0, 2)
+    game.play(ayla=missile, dice=[2])
+    assert (game.hp("orc"), game["ayla"].uses, game["bo"].uses) == ([15], {"magic_missile": 1}, {})
+    game.fight.gm(rewind=2)
+    assert game["ayla"].uses == {"magic_missile": 0}

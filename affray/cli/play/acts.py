@@ -13,6 +13,7 @@ from affray.cli.play.vocabulary import own_options
 from affray.cli.play.words import Abandoned, Words, groups_of, sides_of, table_of
 from affray.cli.settings import parse_value
 from affray.engine import reserves
+from affray.engine.abilities.carrying import counted_uses
 from affray.engine.groups import group_words, members
 from affray.engine.notation import parse_dice
 from affray.engine.state import Combatant, State
@@ -93,6 +94,8 @@ def _deed(kind: str) -> Callable[[State, Words], Fields]:
 def _set(state: State, words: Words) -> Fields:
     who, *others = _members(state, target := _whom(state, words))
     now = {"hp": who.hp, "max_hp": who.max_hp, "speed": who.speed, **who.stats}
+    for member in who, *others:
+        now |= counted_uses(state, member)
     values: dict[str, int] = {}
     while not values or (words and not words.at_reason):
         stat = words.pick("Which stat?", "stat", table_of(now))

@@ -30,10 +30,12 @@ const SETS = {
   condition_gained: ({ effect }, was, rules) =>
     suffering([...without(was.conditions, effect), effect], rules),
   condition_lost: ({ effect }, was, rules) => suffering(without(was.conditions, effect), rules),
-  stat_set: ({ stat, value }, was) =>
-    ["hp", "max_hp", "speed"].includes(stat)
-      ? { [stat]: value }
-      : { stats: { ...was.stats, [stat]: value } },
+  stat_set: ({ stat, value }, was) => {
+    if (["hp", "max_hp", "speed"].includes(stat)) return { [stat]: value };
+    return was.abilities.includes(stat) && !Object.hasOwn(was.stats, stat)
+      ? { uses: { ...was.uses, [stat]: value } }
+      : { stats: { ...was.stats, [stat]: value } };
+  },
   restored: (event, was, rules) => {
     const { hp, max_hp, speed, at, stats, status, items, orders, uses = {}, rises = 0 } = event;
     return {
