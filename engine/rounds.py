@@ -10,11 +10,13 @@ from affray.engine.adapter import OldTable
 from affray.engine.asking import PAUSES, Decided
 from affray.engine.conditions import can_declare, fleeing, skipping
 from affray.engine.dice import CommittedCup, dice_key, salts_digest
+from affray.engine.dropped import WatchedTable
 from affray.engine.ground import kept_on_map
 from affray.engine.phases import Trigger, advance
 from affray.engine.referee import Referee
 from affray.engine.rules import Events
 from affray.engine.ruleset import Ruleset, ruleset_of
+from affray.engine.rulesets import is_bundled
 from affray.engine.table import Table
 from affray.events.consequences import (
     Committed,
@@ -105,7 +107,12 @@ def _play(table: Table) -> Events:
     state, rules = table.state, ruleset_of(table.state)
     yield from _begin_contest(table)
     is_old = type(rules).play is not Ruleset.play
-    yield from OldTable(table).played(rules.play) if is_old else rules.play_round(table)
+    if is_old:
+        yield from OldTable(table).played(rules.play)
+    elif is_bundled(type(rules)) or type(table) is not Referee:  # odds have a table of their own
+        yield from rules.play_round(table)
+    else:
+        yield from WatchedTable(table).played(rules.play_round)
     if not is_old or rules.abilities or rules.pursuit or rules.ground:
         yield from _finish(table)
     if state.round == (rules.max_rounds or MAX_ROUNDS):

@@ -73,3 +73,37 @@ def test_a_stat_that_stays_as_it_was_is_not_logged():
 
     fight = ali_attacks(on_attack(strike, stats={"guard": 10}), seed=1)
     assert [(one.was, one.value) for one in fight.events if one.type == "stat_set"] == [(10, 9)]
+
+
+def forgets_to_wound(table, who, target):
+    blow = yield from table.roll(who, "damage", target, "1d8")
+    table.wound(target, blow.total, who)
+
+
+def never_yields(table, who, target):
+    table.wound(target, 1, who)
+
+
+@pytest.mark.parametrize("strike", [forgets_to_wound, never_yields])
+def test_a_step_without_its_yield_from_is_an_error(strike):
+    kind = on_attack(strike)
+    fight = affray.Fight.start({"ruleset": kind.name, "combatants": BOXERS}, seed=1)
+    fight.declare("ali", targets=["joe"])
+    before = list(fight.lines)
+    with pytest.raises(affray.AffrayError, match=r"write `yield from table\.wound"):
+        fight.declare("joe")
+    assert fight.lines == before
+
+
+def test_a_round_that_never_yields_is_an_error():
+    with pytest.raises(affray.AffrayError, match="`play_round` yields nothing"):
+        ali_attacks(ruleset(play_round=lambda self, table: None), seed=1)
+
+
+def test_odds_still_take_the_default_of_a_choice():
+    def strike(table, who, target):
+        answer = yield from table.choose(target, "blow", who, ("drop", "stand"), "stand", "X1")
+        yield from table.wound(target, 2 if answer == "stand" else 1, who)
+
+    odds = affray.round_odds({"ruleset": on_attack(strike).name, "combatants": BOXERS})
+    assert odds.combatants["joe"].damage == {2: 1}
