@@ -116,8 +116,8 @@ class Narrator:
                 self._told[line] = Beat(line, text, "quiet" if event.answer == NONE else "plain")
             case did.Shaken():
                 self._shaken = {line: event}
-            case did.ConditionGained() if rolls := self._rolls.pop(_duration_of(event), None):
-                at, roll = rolls[-1]
+            case did.ConditionGained() if rolls := self._rolls.get(_duration_of(event)):
+                at, roll = rolls.pop(0)  # all in a step are rolled, and then land in that order
                 del self._told[at]
                 dice = f"({die_name(roll.dice)}: {worked(roll, self._name)})."
                 self._told[line] = Beat(

@@ -332,3 +332,24 @@ def test_every_line_of_any_fight_with_abilities(number, capsys):
         assert all(rule.endswith(")") for rule in one.rules)
         if one.type in ("damaged", "healed", "condition_gained", "damage_adjusted", "compelled"):
             assert one.reasons[0].line < one.line, one
+
+
+def test_two_durations_in_one_step_are_each_told_with_their_own_roll(capsys):
+    claws = [{"name": "claws", "damage": ["1d4", "1d4"], "natural": True}]
+    ghoul = {"abilities": ["paralysis"], "weapons": claws}
+    fight = start("classic", ayla={"hp": 50, "saves": 12}, orc=ghoul)
+    fight.declare("ayla")
+    fight.declare("orc", targets=["ayla"])
+    durations = iter([[1, 2], [4, 4]])
+    while fight.pending[0].kind == "roll":
+        purpose = fight.state.asked.purpose
+        fight.roll(
+            fight.pending[0].actor,
+            next(durations) if purpose == "duration" else [FACES.get(purpose, 2)],
+        )
+    first, second = lines_of(fight.lines, "condition_gained")
+    rolls = lines_of(fight.lines, "rolled", purpose="duration")
+    for line, roll, other in (first, *rolls), (second, *rolls[::-1]):
+        cited = {reason.line for reason in explain(fight.lines, line).reasons}
+        assert cited & {roll, other} == {roll}
+    assert re.findall(r"2d4: (\d \+ \d)", story(fight.lines, capsys)) == ["1 + 2", "4 + 4"]
