@@ -69,7 +69,8 @@ def scenarios(
     def documents(draw: st.DrawFn) -> Document:
         entries = draw(combatants)
         placed = maps or draw(st.sampled_from((False, True, True)))
-        roster, sides = [], {}
+        roster = []
+        sides: dict[int, str] = {}
         for index, (side, place, fields) in enumerate(entries):
             side = _SIDES[index] if index < 2 else side
             while sides.setdefault(place, side) != side:  # enemies never share a square (C3)
@@ -113,7 +114,7 @@ def _row(draw: st.DrawFn, *parts: st.SearchStrategy[Any]) -> tuple[Any, ...]:
 
 @st.composite
 def _some(
-    draw: st.DrawFn, optional: Mapping[str, st.SearchStrategy[Any]], **always: Any
+    draw: st.DrawFn, /, optional: Mapping[str, st.SearchStrategy[Any]], **always: Any
 ) -> Document:
     fields = {key: draw(values) for key, values in always.items()}
     return fields | {key: draw(values) for key, values in optional.items() if draw(st.booleans())}

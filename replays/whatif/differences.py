@@ -97,8 +97,8 @@ def _sheets(timeline: Timeline) -> dict[str, Sheet]:
     return {sheet.id: sheet for sheet in (*timeline.state.start.roster, *timeline.newcomers())}
 
 
-def _figures(old: Sheet, new: Sheet) -> list[dict[str, Any]]:
-    tables = [to_builtins(asdict(sheet)) for sheet in (old, new)]
+def _figures(old: Sheet, new: Sheet) -> tuple[dict[str, Any], dict[str, Any]]:
+    tables = to_builtins(asdict(old)), to_builtins(asdict(new))
     for table in tables:
         table |= table.pop("stats")
         if all(sheet.max_hp in (None, sheet.hp) for sheet in (old, new)):
