@@ -11,6 +11,7 @@ One for a player's copy begins `affray receipt 2`, and has its `sides` in JSON b
 Only that line can hold a newline, so no two receipts share a message.
 """
 
+import re
 import sys
 from collections import deque
 from collections.abc import Iterable, Sequence
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 Signature = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{128}$", max_length=128)]
 
 _MAX_FILE_BYTES = 1 << 20
+_LENGTH_WITH_POINT = re.compile(rb'("length"\s*:\s*[0-9]+)\.0+\b')  # as some JSON writers have it
 _ED25519 = "cryptography.hazmat.primitives.asymmetric.ed25519"
 _SERIALIZATION = "cryptography.hazmat.primitives.serialization"
 
@@ -169,6 +171,7 @@ class _Proof(Record, frozen=True):
 
 
 def _fields_in(data: bytes) -> object:
+    data = _LENGTH_WITH_POINT.sub(rb"\1", data)
     try:
         check_line(data, 1)
         return msgspec.json.decode(data)

@@ -241,7 +241,8 @@ def _as_logged(state: State, who: Who, command: wire.BaseCommand, now: int) -> l
         fields["blind"] = fresh_blind()
     if fields.get("add") is None:
         return [kind(**fields)]
-    return [kind(**dict(fields, add=sheet)) for sheet in newcomers(state, fields["add"])]
+    sheets = newcomers(state, fields.pop("add"))
+    return [Act(**fields, add=sheet) for sheet in sheets]
 
 
 def _send(hosted: HostedFight, who: Who, command: wire.BaseCommand, now: int) -> list[Event]:

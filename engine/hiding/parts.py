@@ -20,7 +20,7 @@ _REQUIRED = object()
 
 def withheld(event: Any, hidden: Collection[str], *, is_promised: bool) -> Names:
     """The fields that hold a hidden figure or, without the ruleset's promise, that might."""
-    kind = type(event)
+    kind: type[Event] = type(event)
     roles = _roles(kind)
     if kind is did.Rolled and event.rule in _COMMON_RULES:
         return _owned(kind, (event.who in hidden,) * len(roles))

@@ -22,7 +22,7 @@ from affray.events.sheets import Weapon
 _HP: dict[Health, int] = {"unhurt": 12, "hurt": 9, "badly hurt": 4, "down": 0}
 _SPEED = 30
 _DAMAGE = "1d6"
-_PARTIAL = {kind.__struct_config__.tag: kind for kind in PARTIAL}
+_PARTIAL: dict[object, type[Event]] = {kind.__struct_config__.tag: kind for kind in PARTIAL}
 
 
 def health_of(who: Combatant) -> Health:

@@ -1,6 +1,7 @@
 """What a player keeps binds the host, and is checked once the fight is revealed."""
 
 import json
+import re
 
 import msgspec
 import pytest
@@ -206,12 +207,14 @@ def test_a_blow_is_explained_while_an_open_seed_is_hidden(host):
         host.explain(fight, "party", told.line + 1)
 
 
-@pytest.mark.parametrize("form", ["plain", "windows", "pretty"])
+@pytest.mark.parametrize("form", ["plain", "windows", "pretty", "points"])
 def test_the_command_takes_a_proof_however_it_was_saved(host, form, tmp_path):
     fight = host.create(duel(), bots={"raiders": "sensible"}).fight
     attack(host, fight, foe="orc")
     lines = host.proof(fight, "party")
     text = b"".join(lines).decode()
+    if form == "points":
+        text = re.sub(r'"(length|round)":\d+', r"\g<0>.0", text)
     if form == "pretty":
         text = "".join(json.dumps(json.loads(line), indent=2) + "\n" for line in lines)
     path = tmp_path / "f.proof.jsonl"
