@@ -85,9 +85,11 @@ WORKINGS = frozenset({did.Rolled, *(kind for kind, own in _OWN.items() if own.fi
 # An event is whole without these.
 ASIDES = frozenset({"kinds", "left", "ability"})
 # All of which a copy can have a part.
-PARTIAL: frozenset[type[Event]] = frozenset(
-    {asks.Act, did.Robbed, did.Ordered}
-    | {kind for kind, listed in FIELDS.items() if not ASIDES.issuperset(listed.figures)}
+PARTIAL: tuple[type[Event], ...] = (
+    asks.Act,
+    did.Robbed,
+    did.Ordered,
+    *(kind for kind, listed in FIELDS.items() if not ASIDES.issuperset(listed.figures)),
 )
 
 # The GM's acts that all can see, and those that they can unless their target is hidden.
