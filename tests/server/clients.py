@@ -1,6 +1,8 @@
 """A client of the HTTP API, as small as a user would write."""
 
+import gzip
 import json
+from base64 import b64encode
 from contextlib import contextmanager
 
 import httpx2
@@ -22,6 +24,12 @@ def duel(hp=1000):
 
 def bearer(token):
     return {"Authorization": f"Bearer {token}"}
+
+
+def packed(content):
+    """A file, as it is uploaded."""
+    zipped = gzip.compress(content if isinstance(content, bytes) else content.encode())
+    return b64encode(zipped).decode()
 
 
 def client(url):

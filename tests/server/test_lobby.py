@@ -1,14 +1,12 @@
 """The routes with which the lobby builds a fight."""
 
-import gzip
 import tomllib
-from base64 import b64encode
 
 import pytest
 
 import affray
 from affray.scenarios.samples import SAMPLES
-from tests.server.clients import bearer, problem
+from tests.server.clients import bearer, packed, problem
 from tests.server.running import OPERATOR
 
 GOBLIN = 'Goblin: AC 6; MV 6"; HD 1-1; hp 4; #AT 1; D 1-6; ML 7'
@@ -17,11 +15,8 @@ FROM = AYLA % '{ from = "Goblin", side = "raiders", count = 2 }'
 
 
 def upload(http, files, route="drafts", token=OPERATOR, **more):
-    packed = {
-        name: b64encode(gzip.compress(text if isinstance(text, bytes) else text.encode())).decode()
-        for name, text in files.items()
-    }
-    return http.post(route, json={"files": packed, **more}, headers=bearer(token))
+    body = {"files": {name: packed(content) for name, content in files.items()}, **more}
+    return http.post(route, json=body, headers=bearer(token))
 
 
 def test_rulesets_and_packs_describe_themselves(http):

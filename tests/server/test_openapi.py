@@ -5,7 +5,7 @@ from pathlib import Path
 from jsonschema import Draft202012Validator
 
 from affray.scenarios.samples import SAMPLES, sample_log
-from tests.server.clients import bearer, create, duel, problem
+from tests.server.clients import bearer, create, duel, packed, problem
 from tests.server.running import OPERATOR
 
 
@@ -53,6 +53,12 @@ def test_each_route_answers_as_the_document_says(http):
         "create_fight": {"json": {"scenario": "troll"}},
         "send_command": {"json": declare},
         "check_declaration": {"json": declare},
+        "preview_declaration": {"json": declare},
+        "draft_upload": {"json": {"files": {"duel.json": packed(json.dumps(duel()))}}},
+        "read_stat_blocks": {
+            "json": {"files": {"pasted": packed("Rat: AC 9; HD 1; #AT 1; D 1-3")}}
+        },
+        "write_draft": {"json": {"scenario": duel()}},
         "replace_token": {"json": {"role": "spectator"}},
         "change_labels": {"json": {"account": "7", "guild": None}},
         "get_menu": {"params": {"actor": "ayla"}},
@@ -67,7 +73,7 @@ def test_each_route_answers_as_the_document_says(http):
     for each in ended, doomed:  # so the feed has a result, and then a tombstone
         each.send("gm", "gm", end=True)
     doomed.post("gm", "finalize")
-    tables = {"finalize_fight": ended, "delete_fight": doomed}
+    tables = {"finalize_fight": ended, "reveal_fight": ended, "delete_fight": doomed}
     filters = {"delete_fights": {"params": {"title": "of no fight"}}}
 
     for template, operations in document["paths"].items():
