@@ -9,7 +9,9 @@ from affray.events.codec import AnyEvent
 from affray.events.commands import Act, Concede, Declaration, Declare, Forfeit, Proceed
 from affray.events.consequences import Beleaguered, Ended, Healed, Judged, Moved, Rolled
 from affray.events.orders import Orders
+from affray.replays.folding import read_log
 from affray.replays.story import ending
+from tests.corpus.test_corpus import HERE as CORPUS
 from tests.fights import played
 from tests.scripts import duel
 
@@ -32,7 +34,8 @@ def test_every_kind_of_event_has_a_sentence():
         did.GroundChanged((1, 2), ".", "#", "M9"),
         did.OrdersChanged("orc", Orders(), "C12"),
     ]
-    events = [*rare, *(event for fight in FIGHTS for event in fight.events)]
+    copy = [event for _, _, event in read_log(CORPUS / "greatswords-hidden-1.copy")]
+    events = [*rare, *copy, *(event for fight in FIGHTS for event in fight.events)]
     assert {type(event) for event in events} == set(get_args(AnyEvent))
     for event in events:
         assert re.fullmatch(r"\w[^{}\n]+[.]", text := affray.sentence(event)), text
