@@ -40,7 +40,7 @@ ONLY = {
     "Outcome": "victim",
     "Host": "check close create export fights identify invite menu receipt send subscribe tick "
     "view label finalize results delete delete_matching backup health metrics registry reveal "
-    "proof",
+    "proof explain preview",
     "BotView": "combatants enemies is_legal menu pick round rules",
 }
 # These are set on an instance or a subclass, and so are looked for in the class's source.

@@ -34,8 +34,8 @@ def file(book: Ledger, entry: Entry) -> None:
         else:
             whom = event.who if event.purpose == "save" else event.against
             book.add(entry, use.line, event.purpose, whom)
-    elif type(event) in _AMOUNTS and entry.causes:
-        book.add(entry, entry.causes[0].line, type(event), event.who)
+    elif (purpose := _AMOUNTS.get(type(event))) and entry.causes:
+        book.add(entry, entry.causes[0].line, purpose, event.who, "landed")
 
 
 def causes(book: Ledger, state: State, event: Any) -> Found:
@@ -61,8 +61,8 @@ def use_behind(book: Ledger, event: Any) -> Entry | None:
         uses = book.each("used on", event.who, event.ability, source)
         # All in a step are rolled, and then land in that order.
         for use in uses:
-            is_rolled = book.now(use.line, _AMOUNTS.get(type(event)), event.who)
-            if is_rolled and not book.now(use.line, type(event), event.who):
+            amount = use.line, _AMOUNTS.get(type(event)), event.who
+            if book.now(*amount) and not book.now(*amount, "landed"):
                 return use
         return uses[-1] if uses else book.now("used", source, event.ability)
     return book.now("used on", event.who, event.ability) or book.now("used", event.ability)
