@@ -2,7 +2,7 @@
 
 from copy import copy
 from functools import cache
-from typing import Any, Self, get_origin
+from typing import Any, Literal, Self, get_origin
 
 from msgspec import Struct, field
 from msgspec.structs import fields
@@ -156,7 +156,7 @@ class State(Struct):
         return self.ended.rounds if self.ended else max(self.round - 1, 0)
 
     @property
-    def outcome(self) -> str:
+    def outcome(self) -> Literal["ongoing", "won", "draw"]:
         return "ongoing" if not self.ended else "draw" if self.winner is None else "won"
 
     @property

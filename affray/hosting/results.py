@@ -8,7 +8,7 @@ from msgspec import Struct
 from affray.engine.state import State
 from affray.events.consequences import Square, Status
 from affray.events.stores.base import FeedItem
-from affray.events.stores.listings import Outcome, Summary
+from affray.events.stores.listings import Summary
 from affray.hosting.notes import Settings
 
 
@@ -44,13 +44,9 @@ class Tombstone(Struct, frozen=True):
     fight: str
 
 
-def outcome_of(state: State) -> Outcome:
-    return "ongoing" if not state.ended else "draw" if state.winner is None else "won"
-
-
 def summary_of(state: State, settings: Settings) -> Summary:
     title, ruleset = state.start.meta.get("title", ""), state.start.ruleset
-    return Summary(title, ruleset, outcome_of(state), state.winner, settings.final, settings.labels)
+    return Summary(title, ruleset, state.outcome, state.winner, settings.final, settings.labels)
 
 
 def encode_result(state: State, settings: Settings, head: str) -> bytes:

@@ -20,7 +20,6 @@ from affray.hosting.answers import CombatantView, EventView, View
 from affray.hosting.hosted import HostedFight
 from affray.hosting.knowing import Known, hides_seed, known_to
 from affray.hosting.play import DUE_NOW
-from affray.hosting.results import outcome_of
 from affray.hosting.seating import GM, Role, Who
 from affray.replays.story import sentence
 
@@ -52,7 +51,7 @@ def view_of(hosted: HostedFight, who: Who, after: int | None) -> View:
         sealed=start.sealed,
         round=state.round,
         phase=state.phase,
-        outcome=outcome_of(state),
+        outcome=state.outcome,
         winner=state.winner,
         request=known.request,
         deadline=None if hosted.deadline == DUE_NOW else hosted.deadline,
