@@ -140,6 +140,8 @@ class LogReader:
                 "this is a JSON array, and a log has an object a line. If a log was reformatted "
                 "so, `jq -c '.[]'` undoes it"
             )
+        if text.lower().startswith(b"<!doctype html"):
+            raise BadInput("this is a web page, not a log. To audit a replay page, use verify.html")
         if not looks_like_log(text):
             raise BadInput(
                 'this is not a log, whose lines begin {"hash":. '

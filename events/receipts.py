@@ -177,7 +177,9 @@ def _fields_in(data: bytes) -> object:
         return msgspec.json.decode(data)
     except (UnsoundLog, msgspec.DecodeError, RecursionError) as error:
         if looks_like_log(data):
-            raise BadInput("this is a log or a proof; give it as the saved copy") from error
+            raise BadInput(
+                "this is a log or a proof; give it as the saved copy (--copy)"
+            ) from error
         raise BadInput(
             "this is not a receipt; give the one JSON object that `affray receipt` or "
             "the host wrote"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from affray.engine.hiding.blinds import starts_with_secrets
 from affray.engine.hiding.copying import Copier
 from affray.engine.hiding.standins import health_of
 from affray.engine.hiding.withholding import PublicLines
@@ -12,6 +13,7 @@ from affray.engine.state import Combatant, State
 from affray.engine.telling.words import afflicted, listed
 from affray.events import consequences as did
 from affray.events.codec import HASH
+from affray.events.commands import Act, Start
 from affray.events.errors import BadInput, quoted, suggest
 from affray.events.log import LogSource
 from affray.events.text import inert
@@ -45,6 +47,11 @@ def known_to(log: LogSource, side: str) -> list[bytes]:
     sides = {sheet.side for sheet in (*start.roster, *joined)}
     if (side := referred(side, sides)) not in {*sides, SPECTATOR}:
         raise BadInput(f"there is no side {quoted(side)}{suggest(side, [*sides, SPECTATOR])}")
+    if start.copy and (others := [one for one in start.copy.sides if one != side]):
+        raise BadInput(
+            f"this is the copy of {listed(others)}, whose figures {side} may not know; give the "
+            "whole log"
+        )
     copier = None if start.copy else Copier(start, [side])
     for number, line, event in entries:
         try:
@@ -54,6 +61,18 @@ def known_to(log: LogSource, side: str) -> list[bytes]:
         lines += [copied for copied, _ in shown]
         public.follow(seen for _, seen in shown)
     return lines[: public.length]
+
+
+def has_secrets(log: LogSource) -> bool:
+    """Whether it holds a hidden side's figures, a reserve or a private act."""
+    for _, _, event in read_log(log):
+        if isinstance(event, Start) and event.copy:
+            return bool(event.copy.sides)
+        if isinstance(event, Start) and starts_with_secrets(event):
+            return True
+        if isinstance(event, Act) and event.private:
+            return True
+    return False
 
 
 class Row(NamedTuple):

@@ -7,6 +7,7 @@ import click
 from affray.cli.output import json_option, print_json
 from affray.cli.progress import progress
 from affray.engine.telling.words import counted
+from affray.events.commands import Start
 from affray.events.text import inert
 from affray.replays import diff as logs
 from affray.replays.story import sentence
@@ -34,6 +35,11 @@ def diff(a: str, b: str, as_json: bool) -> None:
     raise click.exceptions.Exit(0 if found.relation == "same" else 1)
 
 
+def _whose(fork: logs.Fork) -> tuple[str, ...] | None:
+    """The hidden sides that a copy knows, or None for a whole log."""
+    return fork.event.copy.sides if isinstance(fork.event, Start) and fork.event.copy else None
+
+
 def _told(found: logs.Diff) -> Iterator[str]:
     shared = counted(found.shared, "event")
     if found.relation == "same":
@@ -43,6 +49,10 @@ def _told(found: logs.Diff) -> Iterator[str]:
         yield f"One log is the start of the other. They share {shared}, into round {found.round}."
     elif found.shared:
         yield f"The logs share {shared}, and part in round {found.round}."
+    elif found.a.event and found.b.event and _whose(found.a) != _whose(found.b):
+        yield "One log is a player's copy, and the other is not that player's, so they must differ."
+        yield "To hold a whole log to a copy, run `affray audit LOG --copy COPY`."
+        return
     else:
         yield "The logs differ from their first line."
     yield ""

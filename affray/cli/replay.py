@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -88,13 +89,15 @@ def replay(
     with located(file=log):
         if side is not None:
             source = posts.known_to(log, side)
-        elif (last_round, last_line, html, parent) != (None, None, None, None):
+        elif is_post or (last_round, last_line, html, parent) != (None, None, None, None):
             source = _rereadable(log)
         if is_post:
             _post(source, rounds, form or "text", split, as_json)
+            _warn_of_secrets(source, side)
             return
         if html is not None:
             _write_page(source, log, html, parent, force)
+            _warn_of_secrets(source, side)
         elif last_round is not None or last_line is not None:
             with progress("Reading"):
                 last_line, damage = _stop(source, last_round, last_line)
@@ -123,6 +126,13 @@ def _post(
     for number, message in enumerate(messages, 1):
         print(f"\n--- message {number} of {len(messages)} ---\n" if number > 1 else "", end="")
         print(message)
+
+
+def _warn_of_secrets(source: LogSource, side: str | None) -> None:
+    """A post and a page are made to be sent."""
+    with suppress(UnsoundLog):  # a page is made of a damaged log too
+        if side is None and posts.has_secrets(source):
+            print("This has the log's secrets. For players, add --as SIDE.", file=sys.stderr)
 
 
 def _rereadable(log: str) -> LogSource:

@@ -46,7 +46,7 @@ def audit(
             _examine(rerun, kept, lines, report)
         except UnsoundLog as error:
             report.fail("chain", error.line, error.problem)
-            if isinstance(rerun, Rerun) and (found := rerun.look_at_damage(error.line)):
+            if rerun and (found := rerun.look_at_damage(error.line)):
                 report.problem = f"{error.problem}. Its {found.problem}"
                 report.recorded, report.expected = found.recorded, found.expected
         except Unvouched as error:

@@ -1,6 +1,8 @@
 """What can be checked in a player's copy alone: its dice, its seals and its sums."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -14,7 +16,7 @@ from affray.events.commands import Command, Declare, Event, Start
 from affray.events.log import LogSource, check_line
 from affray.replays.folding import UNFOLDABLE, opened, read_log, unfoldable
 from affray.replays.rerun import Difference, contrast
-from affray.replays.rerun.revealed import RevealedCup, Unfounded, is_digest
+from affray.replays.rerun.revealed import RevealedCup, Unfounded, is_digest, unchained
 
 
 class CopyCheck:
@@ -39,11 +41,8 @@ class CopyCheck:
             number, line, event = entry
             check_line(line, number)
             try:
-                whole = filled(event) if isinstance(event, did.Partial) else event
-                if (due := self._due(whole, is_whole=whole is event)) != whole:
-                    expected = due if whole is event else None
-                    problem = contrast(whole, due)
-                    self.difference = Difference(number, state.round, problem, event, expected)
+                if found := self._compare(number, event):
+                    self.difference = found
                     return
                 yield entry
                 evolve(state, event)
@@ -52,6 +51,23 @@ class CopyCheck:
                 return
             except UNFOLDABLE as error:
                 raise unfoldable(number, self._reader.name) from error
+
+    def look_at_damage(self, number: int) -> Difference | None:
+        """Once the chain has broken at a line: how that differs from what the copy gives there."""
+        line = next(islice(self._reader.raw_lines(), number - 1, None), b"")
+        with suppress(Unfounded, *UNFOLDABLE):
+            if recorded := unchained(line):
+                return self._compare(number, recorded)
+        return None
+
+    def _compare(self, number: int, event: Event) -> Difference | None:
+        whole = filled(event) if isinstance(event, did.Partial) else event
+        if (due := self._due(whole, is_whole=whole is event)) == whole:
+            return None
+        expected = due
+        if isinstance(event, did.Partial):
+            expected = replace(event, shown={name: getattr(due, name) for name in event.shown})
+        return Difference(number, self.state.round, contrast(whole, due), event, expected)
 
     def _due(self, event: Event, *, is_whole: bool) -> Event:
         """The event, with any value that follows from the copy as it must be."""

@@ -102,8 +102,8 @@ def _dice(audit: Audit) -> Findings:
         )
     if rolls.private:
         private = counted(rolls.private, "private roll")
-        yield Finding("dice", "shown", f"{private} came from the log's blind.")
-        yield Finding("dice", "unshown", "Whoever knew or chose the blind could foresee its faces.")
+        yield Finding("dice", "shown", f"{private} came from the log's secret key, its blind.")
+        yield Finding("dice", "unshown", "Whoever knew the blind could foresee the private rolls.")
     if rolls.seeded and not audit.replayed:
         seeded = counted(rolls.seeded, "roll")
         yield Finding("dice", "unshown", f"{seeded} cannot be checked: the seed is left out.")
@@ -136,8 +136,8 @@ def _committed(audit: Audit) -> Findings:
         yield Finding(
             "dice",
             "unshown",
-            f"Of those, {audit.early_rolls:,} came during declarations, before any salt was mixed "
-            "in: the host could foresee or choose them.",
+            f"{counted(audit.early_rolls, 'roll')} came during declarations, before any salt was "
+            "mixed in, so the host could foresee or choose the faces.",
         )
     if audit.sound and not rolls.unrevealed:
         yield Finding("dice", "shown", "No face was entered by hand.")
@@ -242,8 +242,10 @@ def _gm(audit: Audit) -> Findings:
     if not (audit.gm or audit.taken_over or conceded):
         openly = " openly" if audit.copy else ""
         yield Finding("gm", "shown", f"The GM did not step in{openly}{_before(audit)}.")
+    unseen = set(audit.unseen_acts)
     for entry in audit.gm:
-        yield Finding("gm", "note", f"{_place(entry)}: {sentence(entry.event)}", entry.line)
+        place = _place(entry) + (", kept from the player" if entry.line in unseen else "")
+        yield Finding("gm", "note", f"{place}: {sentence(entry.event)}", entry.line)
 
 
 def _place(entry: Listed) -> str:

@@ -7,7 +7,7 @@ from typing import cast
 
 from affray.engine.hiding.copying import Copier, Lines, sides_of_copy
 from affray.events.codec import HASH, event_of
-from affray.events.commands import Command, Event, Start
+from affray.events.commands import Act, Command, Event, Start
 from affray.events.copies import Partial
 from affray.events.errors import BadInput, UnsoundLog, quoted
 from affray.events.files import StrPath
@@ -152,6 +152,9 @@ class _Signed:
 
 class _Saved:
     def __init__(self, lines: list[bytes], start: Start) -> None:
+        if (fight := cast("Start", event_of(lines[0])).fight) != start.fight:
+            problem = f"the saved copy is of the fight {quoted(fight)}, and the log is of "
+            raise Unvouched(problem + quoted(start.fight), 1, "copy")
         self._shown = _Shown(start, sides_of_copy(lines), "one that was saved")
         self._lines, self._length = lines, 0
         self._unseen: tuple[int, Event] | None = None  # the first secret since the last binding
@@ -164,6 +167,8 @@ class _Saved:
             self._command = number, event
         if not shown and isinstance(event, Command):
             self._unseen = self._unseen or (number, event)
+        if isinstance(event, Act) and not any(isinstance(seen, Act) for _, seen in shown):
+            report.unseen_acts.append(number)
         for copied, seen in shown:
             if (saved := self._lines[self._length]) != copied:
                 raise self._parting(number, event, seen, event_of(saved))

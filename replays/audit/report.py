@@ -116,6 +116,7 @@ class Audit(Struct, kw_only=True):
     replayed: bool = True  # whether the rules could be played, which hidden figures prevent
     copy: bool = False  # whether it is a player's copy, which is never `complete`
     copy_line: int | None = None  # the last line that agrees with a copy that someone saved
+    unseen_acts: list[int] = []  # the lines of the GM's acts that it leaves out
 
     def __bool__(self) -> bool:
         """So that `assert audit(log)` means what it says."""

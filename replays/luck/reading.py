@@ -132,7 +132,8 @@ def read_fight(source: LogSource) -> Reading:
     state = opened(start, number, reader.name)
     if state.start.copy:
         raise OnlyACopy(
-            "this is a player's copy, whose luck would give figures away", file=reader.name
+            "this is a player's copy, which lacks some figures; give the whole log",
+            file=reader.name,
         )
     reading = Reading(reader.name, state)
     for number, _, event in entries:
