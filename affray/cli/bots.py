@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import click
 
+from affray.engine import reserves
 from affray.engine.bots import bot_names
 from affray.engine.rules import word_of
 from affray.engine.state import State
@@ -27,7 +28,9 @@ bot_option = click.option(
 
 
 def sides_in(state: State) -> Sides:
-    return {who.id: who.side for who in state.combatants.values()}
+    """Of those in reserve too, for whom a bot may be named before they enter."""
+    waiting = {sheet.id: sheet.side for sheet in reserves.waiting(state)}
+    return {who.id: who.side for who in state.combatants.values()} | waiting
 
 
 def _name_in(sides: Sides, reference: str) -> str:

@@ -4,8 +4,11 @@ import copy
 import tomllib
 
 import pytest
+from click.testing import CliRunner
 
 import affray
+from affray.cli import main
+from affray.events.codec import event_of
 from affray.regression.extract import extract
 from tests.fights import SECRET
 from tests.hiding.ambushes import cave, clash, copy_for
@@ -146,3 +149,14 @@ def test_a_revealed_round_key_does_not_give_a_private_roll():
         report = affray.audit(clash(fight).lines)
         assert (report.sound, report.rolls.private) == (True, 1)
     assert len(faces) == 2
+
+
+@pytest.mark.parametrize("who", ["wolf", "pack"])
+def test_play_takes_a_bot_for_one_in_reserve(tmp_path, who):
+    log = tmp_path / "log.jsonl"
+    affray.Fight.start(ambush(2, side="pack"), seed=1).save(log)
+    flags = ["play", str(log), "--bot", "monsters", "--bot", who]
+    result = CliRunner().invoke(main, flags, input="hold\nhold\nquit\n")
+    assert result.exit_code == 0, result.output
+    events = map(event_of, log.read_bytes().splitlines(keepends=True))
+    assert {one.by for one in events if one.type == "declare" and one.actor == "wolf"} == {"bot"}

@@ -34,9 +34,9 @@ class Seats:
         if not name:
             self._given, self._rest = {}, bot
             return
-        for who in state.combatants.values():
-            if who.side == name:
-                self._given.pop(who.id, None)
+        for who, side in sides_in(state).items():
+            if side == name:
+                self._given.pop(who, None)
         self._given[name] = bot
 
     def players(self, state: State) -> dict[str, str | None]:
