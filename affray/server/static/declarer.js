@@ -12,7 +12,7 @@ function canonical(value) {
 }
 
 /** `declaration` must leave out its defaults, as a log does. */
-export function sealOf(fight, round, actor, declaration, salt) {
+function sealOf(fight, round, actor, declaration, salt) {
   return sha256(
     new TextEncoder().encode(canonical(["affray seal", fight, round, actor, declaration, salt])),
   );

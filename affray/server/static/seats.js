@@ -20,7 +20,7 @@ export const playerOffers = (bots) => [
 ];
 
 /** Each button's name says whose it is. @type {(made: HTMLElement, name: string) => HTMLElement} */
-export function namedFor(made, name) {
+function namedFor(made, name) {
   for (const button of made.querySelectorAll(".submit button"))
     button.setAttribute("aria-label", `${button.textContent} for ${name}`);
   return made;
