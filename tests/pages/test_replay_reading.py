@@ -1,5 +1,7 @@
 """Finding one's way in a replay: the address, following, undone lines and the keyboard."""
 
+import math
+
 import pytest
 from playwright.sync_api import expect
 
@@ -133,3 +135,32 @@ def test_axe_finds_nothing_wrong(show, width, scheme):
     lines = eventful()
     page = show(lines, f"#line-{line_of(lines, 'damaged')}", width=width, color_scheme=scheme)
     assert violations(page) == []
+
+
+@pytest.mark.parametrize(("sample", "purpose"), [("crypt", "save"), ("troll", "defense")])
+def test_the_arrow_of_a_save_or_a_defense_points_at_the_one_who_rolls(show, sample, purpose):
+    lines = sample_log(sample).read_bytes().splitlines(keepends=True)
+    number, roll = next(
+        (number, event)
+        for number, event in enumerate(plain(lines), 1)
+        if event.get("purpose") == purpose and event.get("against") and "faces" in event
+    )
+    page = show(lines, f"#line-{number}")
+
+    def middle(selector):
+        box = page.locator(selector).bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    roller, attacker = (middle(f".placed[data-id='{roll[key]}']") for key in ("who", "against"))
+    head = middle(".blow .head")
+    assert math.dist(head, roller) < math.dist(head, attacker)
+
+
+def test_a_side_of_one_has_its_name_whole_and_the_rosters_width(show):
+    fighters = [casts.fighter("ayla", "party"), casts.fighter("orc", "bloodthirsters")]
+    fight = casts.fought({"ruleset": "greatswords", "combatants": fighters})
+    for width in 1360, 1600:
+        side = show(fight.lines, width=width).locator(".roster .side-1:has(> h3)")
+        name, row = side.locator("h3 bdi").bounding_box(), side.locator("li").bounding_box()
+        assert name["height"] < 2 * 14  # one line of its type
+        assert row["width"] == pytest.approx(side.bounding_box()["width"], abs=1)

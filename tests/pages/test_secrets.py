@@ -46,6 +46,8 @@ def test_a_seat_sees_no_secret_until_the_gm_reveals_them_and_its_proof_holds(vis
     step_in(gm, "Bring in a reserve", who="Every wolf")
     step_in(gm, "Damage", target="ogre", hit_points=700)
     expect(ogre.locator(".hp")).to_have_text("badly hurt")
+    blow = seat.locator(".story a", has_text="ogre takes").last
+    expect(blow).to_have_class("side-1 weighty")  # as on the GM's page
     expect(seat.locator(".roster button")).to_have_count(4)
     expect(choice(desk(seat), "wolf-2")).to_be_attached()
     seat.get_by_label("Every line").check()

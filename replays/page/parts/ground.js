@@ -12,6 +12,8 @@ import { EvenCamera, frameAround, Zoom } from "./zoom.js";
 const LETTER = 8; // pixels
 const READABLE_SQUARE = 20; // pixels
 const BEND = 0.3;
+// Rolls made by the one whom a blow is aimed at, so the arrow points at the roller.
+const DEFENSES = new Set(["save", "resist", "defense", "free_defense"]);
 
 /** A curved arrow between two spots, from the edge of one to the edge of the other. */
 function arrow(from, to) {
@@ -237,9 +239,10 @@ export class Ground {
       spots.has(actor) && event.type !== "moved"
         ? targets.filter((id) => id !== actor && spots.has(id))
         : [];
+    const ends = (id) => (DEFENSES.has(event.purpose) ? [id, actor] : [actor, id]);
     fill(
       this.#layers.blows,
-      aimed.map((id) => arrow(spots.get(actor), spots.get(id))),
+      aimed.map((id) => arrow(...ends(id).map((end) => spots.get(end)))),
     );
     fill(this.#layers.callout);
     const [name, text] = callout(event, was) ?? [];

@@ -2,6 +2,7 @@
 
 import { parties } from "./chronicle.js";
 import { card, checkbox, counted, el, fill, named, reveal, setFlag } from "./dom.js";
+import { asShown } from "./fold.js";
 
 const STRETCH = 200; // lines each side of the present one
 const WEIGHTY = new Set(["damaged", "healed", "status_changed", "ended", "gm", "rewound"]);
@@ -83,7 +84,8 @@ export class Story {
     );
   }
 
-  #link(chronicle, { index, number, event, text, quiet, fault, undone, mark }) {
+  #link(chronicle, { index, number, event: logged, text, quiet, fault, undone, mark }) {
+    const event = asShown(logged);
     const { actor, targets } = parties(event);
     const subject = chronicle.combatant("cause" in event ? targets[0] : actor, index);
     const names = [
