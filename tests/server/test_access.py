@@ -104,9 +104,9 @@ def everything(table, who):
         "explanation": [table.get(who, "explanation", line=line) for line in range(1, lines)],
         "menu": [table.get(who, "menu", actor=actor) for actor in ("ayla", "orc")],
         "tokens": [table.post(who, "tokens", seat="party")],
-        **{route: [table.get(who, route)] for route in ("log", "receipt", "replay")},
+        **{route: [table.get(who, route)] for route in ("log", "proof", "receipt", "replay")},
     }
-    for route in "check", "commands":
+    for route in "check", "preview", "commands":
         asked[route] = [table.post(who, route, type="declare", actor="ayla")]
     told = {
         (route, index): f"{got.status_code} {got.headers['content-length']} {got.text}"
