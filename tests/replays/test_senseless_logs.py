@@ -25,11 +25,12 @@ def test_resume_refuses_an_opening_that_is_not_written_out(change):
     assert unsound_at(affray.Fight.resume, hashed([start, *rest])) == 1
 
 
-def test_resume_refuses_a_roll_that_is_asked_for_in_the_wrong_phase():
-    lines = honest(1, dice="entered")
-    last_roll = line_of(lines, "roll", 2)
-    lines = forged(lines[:last_roll], line_of(lines, "phase_changed", 2), phase="resolve")
-    assert unsound_at(affray.Fight.resume, lines) == last_roll
+def test_resume_plays_the_open_round_by_the_rules_and_leaves_a_forged_phase_to_the_audit():
+    whole = honest(1, dice="entered")
+    last_roll, phase = line_of(whole, "roll", 2), line_of(whole, "phase_changed", 2)
+    lines = affray.Fight.resume(forged(whole[:last_roll], phase, phase="resolve")).lines
+    assert plain(lines)[last_roll:] == plain(whole)[last_roll:]
+    assert affray.audit(lines).line == phase
 
 
 @pytest.mark.parametrize(("nth", "number"), [(1, 2), (1, 0), (5, 10)])
