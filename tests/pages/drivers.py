@@ -12,7 +12,7 @@ import subprocess
 import time
 from contextlib import contextmanager, suppress
 
-import httpx
+import httpx2
 
 from tests.needs import need
 
@@ -23,7 +23,7 @@ def eventually(look, what):
     """What `look` gives, once that is true."""
     deadline = time.monotonic() + PATIENCE
     while True:
-        with suppress(OSError, httpx.TransportError):
+        with suppress(OSError, httpx2.TransportError):
             if found := look():
                 return found
         assert time.monotonic() < deadline, f"waited in vain for {what}"
@@ -131,7 +131,7 @@ def webkit(server, folder):
         running(
             display, "-a", "-s", "-screen 0 1400x1000x24", program, f"--port={port}", home=folder
         ),
-        httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False) as http,
+        httpx2.Client(base_url=url, timeout=PATIENCE, trust_env=False) as http,
     ):
 
         def post(path, fields):
