@@ -131,8 +131,8 @@ def _class(name, cls):
             yield from _callable(f"{name}.{member}", value)
         elif member in members:
             yield f"{name}.{member}"
-    source = "".join(map(inspect.getsource, own))
     for member in SET.get(cls.__name__, "").split():
+        source = "".join(map(inspect.getsource, own))
         if re.search(rf"self\.{member}( =|:) |^    {member}: ", source, re.MULTILINE):
             yield f"{name}.{member}"
 

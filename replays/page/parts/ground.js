@@ -13,7 +13,7 @@ const LETTER = 8; // pixels
 const READABLE_SQUARE = 20; // pixels
 const BEND = 0.3;
 // Rolls made by the one whom a blow is aimed at, so the arrow points at the roller.
-const DEFENSES = new Set(["save", "resist", "defense", "free_defense"]);
+const DEFENSES = /(save|resist|defense)$/;
 
 /** A curved arrow between two spots, from the edge of one to the edge of the other. */
 function arrow(from, to) {
@@ -239,7 +239,7 @@ export class Ground {
       spots.has(actor) && event.type !== "moved"
         ? targets.filter((id) => id !== actor && spots.has(id))
         : [];
-    const ends = (id) => (DEFENSES.has(event.purpose) ? [id, actor] : [actor, id]);
+    const ends = (id) => (DEFENSES.test(event.purpose ?? "") ? [id, actor] : [actor, id]);
     fill(
       this.#layers.blows,
       aimed.map((id) => arrow(...ends(id).map((end) => spots.get(end)))),
