@@ -78,9 +78,10 @@ def log_to_explain(hosted: HostedFight, who: Who) -> list[bytes]:
     return lines[: known.length]
 
 
-def require_current(known: Known, request: int | None) -> None:
-    if request not in (None, known.request):
-        raise Refused("stale", f"request {request} is past; this is {known.request}")
+def require_current(present: Known | State, request: int | None) -> None:
+    """The fight checks its own number itself, for the commands that reach it."""
+    if request not in (None, present.request):
+        raise Refused("stale", f"request {request} is past; this is {present.request}")
 
 
 def check_as_seen(known: Known, command: DeclareCommand) -> None:

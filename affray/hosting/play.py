@@ -62,7 +62,7 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
     elif isinstance(command, wire.ClockCommand):
         settings, running = _with_clock(hosted, command, now)
     elif isinstance(command, wire.CorrectCommand):
-        _require_current(state, command)
+        require_current(state, command.request)
         rewind = Act(command.author, command.reason, by="gm", id=command.id, time=now)
         events, again = correct(fight, command.line, command.faces, rewind)
         settings = replace(settings, again=again)
@@ -146,7 +146,7 @@ def _with_clock(
 ) -> tuple[Settings, int | None]:
     """The new settings, and the deadline that goes on running. A new limit starts afresh."""
     settings, request = hosted.settings, public_request(hosted)
-    _require_current(hosted.state, command)
+    require_current(hosted.state, command.request)
     if command.paused is None and command.time_limit is None:
         raise Refused("malformed", "give the clock `paused`, a `time_limit`, or both")
     left = max(hosted.deadline - now, 0) if hosted.deadline else None
@@ -199,12 +199,6 @@ def _require_room(hosted: HostedFight, seat: str, actor: str) -> None:
     else:
         return
     raise Refused("too_many_declarations", f"{problem}; the last stands")
-
-
-def _require_current(state: State, command: wire.BaseCommand) -> None:
-    """The fight checks this itself, for the commands that reach it."""
-    if command.request not in (None, state.request):
-        raise Refused("stale", f"request {command.request} is past; this is {state.request}")
 
 
 def advance(hosted: HostedFight, turn: Turn) -> bool:
@@ -261,7 +255,7 @@ def _send(hosted: HostedFight, who: Who, command: wire.BaseCommand, now: int) ->
 
 
 def _with_bot(seating: Seating, state: State, command: wire.BotCommand, turn: Turn) -> Seating:
-    _require_current(state, command)
+    require_current(state, command.request)
     try:
         return seating.with_bots(state, {command.target: command.bot}, turn.own_bots)
     except BadInput as error:
