@@ -18,6 +18,12 @@ def waiting(state: State) -> list[Sheet]:
     return [sheet for sheet in roster if sheet.reserve and sheet.id not in state.combatants]
 
 
+def sides_in(state: State) -> dict[str, str]:
+    """The side of each who is in the fight, or in reserve."""
+    present = {who.id: who.side for who in state.combatants.values()}
+    return present | {sheet.id: sheet.side for sheet in waiting(state)}
+
+
 def due(state: State) -> list[Sheet]:
     return [one for one in waiting(state) if one.reserve is not True and one.reserve <= state.round]
 

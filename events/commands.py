@@ -21,6 +21,7 @@ from affray.events.limits import (
     Digest,
     Labels,
     Name,
+    Names,
     Place,
     RoundNumber,
     Stat,
@@ -30,7 +31,7 @@ from affray.events.limits import (
     Words,
 )
 from affray.events.orders import OptionValue, Orders
-from affray.events.outlines import CopyOf, Sides
+from affray.events.outlines import CopyOf
 from affray.events.record import Record
 from affray.events.sheets import Sheet
 
@@ -192,7 +193,7 @@ class Start(Command, frozen=True, tag="start"):
     parent: Parent | None = None
     meta: Labels = {}
     follows: Earlier | None = None
-    hidden: Sides = ()
+    hidden: Names = ()
     copy: CopyOf | None = None
 
 

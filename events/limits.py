@@ -24,6 +24,7 @@ MAX_HP = 1_000_000_000
 MAX_COORDINATE = 1_000_000_000
 
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
+Names = Annotated[tuple[Name, ...], Meta(max_length=MAX_COMBATANTS)]  # of combatants or sides
 Word = Annotated[str, Meta(max_length=MAX_NAME)]
 Words = Annotated[tuple[Name, ...], Meta(max_length=MAX_PARTS)]
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]

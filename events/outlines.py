@@ -4,11 +4,19 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from affray.events.limits import MAX_COMBATANTS, MAX_LIST, MAX_REACH, Count, Name, Place, Word
+from affray.events.limits import (
+    MAX_COMBATANTS,
+    MAX_LIST,
+    MAX_REACH,
+    Count,
+    Name,
+    Names,
+    Place,
+    Word,
+)
 from affray.events.record import Record
 
 Health = Literal["unhurt", "hurt", "badly hurt", "down"]
-Sides = Annotated[tuple[Name, ...], Meta(max_length=MAX_COMBATANTS)]
 
 
 class Held(Record, frozen=True):
@@ -38,5 +46,5 @@ class Outline(Record, frozen=True):
 class CopyOf(Record, frozen=True):
     """It marks a player's copy. `sides` are those of the hidden ones whose figures it has."""
 
-    sides: Sides
+    sides: Names
     outlines: Annotated[tuple[Outline, ...], Meta(max_length=MAX_COMBATANTS)]

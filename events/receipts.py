@@ -25,9 +25,8 @@ from affray.events.codec import encode
 from affray.events.errors import BadInput, UnsoundLog, import_extra, located
 from affray.events.files import StrPath, read_text, using, write_whole
 from affray.events.lenient import convert
-from affray.events.limits import Digest, Whole, Word
+from affray.events.limits import Digest, Names, Whole, Word
 from affray.events.log import LogReader, LogSource, check_line, is_receipt, looks_like_log
-from affray.events.outlines import Sides
 from affray.events.record import Record
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ class Receipt(Record, frozen=True):
     head: Digest
     host_key: Digest
     signature: Signature
-    sides: Sides | None = None
+    sides: Names | None = None
 
     @classmethod
     def load(cls, path: StrPath) -> Self:

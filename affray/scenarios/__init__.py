@@ -18,10 +18,9 @@ from affray.events.documents import read_document
 from affray.events.errors import BadInput, UnknownKey, located, quoted, suggest
 from affray.events.files import StrPath
 from affray.events.lenient import convert, keyed
-from affray.events.limits import MAX_ROUNDS, Labels, Name, Text, Word
+from affray.events.limits import MAX_ROUNDS, Labels, Name, Names, Text, Word
 from affray.events.log import LogSource
 from affray.events.nesting import check_nesting
-from affray.events.outlines import Sides
 from affray.events.sheets import Sheet
 from affray.scenarios.carry_over import carried_over
 from affray.scenarios.expectations import read_expect
@@ -216,7 +215,7 @@ def _hidden(
     written: object, combatants: Sequence[Sheet], rounds: Sequence[ScriptedRound]
 ) -> tuple[str, ...]:
     """A side that is misspelt would be left in plain view."""
-    words = convert(written, Sides, "hidden")
+    words = convert(written, Names, "hidden")
     sides = set(
         Scenario("", tuple(combatants), rounds=tuple(rounds)).sides.values() if words else ()
     )

@@ -59,16 +59,20 @@ def in_area(state: State, ability: Ability, user: Combatant, aim: Square) -> lis
     near = [who for _, crowd in crowds_near(state, centre, feet) for who in _all_in(crowd.values())]
     is_own = area.cone or not ability.range or ability.when
     spared = user if is_own and ability.whom != "allies" else None
-    if state.map and not state.map.is_open(centre):  # it bursts on the near face of a wall (M4)
-        centre = user.at
+    source = spreads_from(state, area, user.at, aim)
     return [
         who
         for who in map(state.combatants.__getitem__, sorted([*near, *state.risers]))
         if who is not spared
         and fits(ability, user, who)
         and covers(area, user.at, aim, who.at)
-        and clear_line(state, centre, who.at)
+        and clear_line(state, source, who.at)
     ]
+
+
+def spreads_from(state: State, area: Area, origin: Square, aim: Square) -> Square:
+    """Where its clear lines start. One that is aimed at a wall bursts on its near face (M4)."""
+    return origin if area.cone or (state.map and not state.map.is_open(aim)) else aim
 
 
 def _all_in(lists: Iterable[list[str]]) -> list[str]:

@@ -12,7 +12,7 @@ from affray.engine.fight import CoreFight
 from affray.engine.hiding.sight import Sights, state_seen
 from affray.engine.referee import Referee
 from affray.engine.requests import Request, default_for, first_request
-from affray.engine.reserves import waiting
+from affray.engine.reserves import sides_in
 from affray.engine.rules import word_of
 from affray.engine.seals import seal_of
 from affray.engine.state import State
@@ -116,12 +116,11 @@ def cast_of(state: State, bots: Bots) -> dict[str, Bot]:
 
 
 def _chosen(state: State, bots: Bots) -> dict[str, Bot]:
-    everyone = [(who.id, who.side) for who in state.combatants.values()]
-    everyone += [(sheet.id, sheet.side) for sheet in waiting(state)]
+    sides = sides_in(state)
     if not isinstance(bots, Mapping):
-        return dict.fromkeys(dict(everyone), find_bot(bots or sensible))
-    known = {name for names in everyone for name in names}
+        return dict.fromkeys(sides, find_bot(bots or sensible))
+    known = {*sides, *sides.values()}
     if unknown := bots.keys() - known:
         name = min(map(str, unknown))
         raise BadInput(f"there is no combatant or side {quoted(name)}{suggest(name, known)}", "bot")
-    return {who: find_bot(bots.get(who) or bots.get(side) or sensible) for who, side in everyone}
+    return {who: find_bot(bots.get(who) or bots.get(sides[who]) or sensible) for who in sides}
