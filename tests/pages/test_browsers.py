@@ -25,11 +25,13 @@ def window(request, server, tmp_path_factory):
         yield window
 
 
-def test_a_gm_uploads_a_scenario_steps_in_and_finds_it_again(window, tmp_path):
+def test_a_gm_uploads_a_scenario_steps_in_and_finds_it_again(window, server, tmp_path):
+    Hosted(server, DUEL)
     (file := tmp_path / "duel.json").write_text(json.dumps(DUEL | {"meta": {"title": "A duel"}}))
     window.visit(ORIGIN)
     assert window.run("return isSecureContext") is False
     window.type("operator's token", OPERATOR)
+    window.find(".fights button", "Delete")  # the list moves what is below it
     window.type("Scenario file", str(file))
     window.find("label", "Who plays horde")
     window.click("button", "Start the fight")

@@ -1,6 +1,7 @@
 """Finding a fight again, and building one."""
 
 import json
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import httpx2
@@ -66,7 +67,9 @@ def test_a_gm_starts_a_sample_hands_out_a_seat_and_finds_the_fight_again(visit, 
 
     later = gm.context.new_page()  # which does not have the operator's token
     later.goto(server.url)
-    expect(later.locator(".fights li")).to_contain_text(["party against monsters · round 2"])
+    # The dice may leave the first round waiting for a choice, or end the fight in it.
+    standing = re.compile(r"party against monsters · (won by \w+ in )?round [12]")
+    expect(later.locator(".fights li")).to_contain_text([standing])
     later.get_by_role("link", name="Open as GM").click()
     expect(later.locator("#title")).to_have_text("Bob and the troll")
     later.get_by_role("link", name="Lobby").click()

@@ -28,7 +28,9 @@ def answer_whatever_is_asked(fight, pages):
 
 def test_two_pages_fight_to_the_end_across_a_restart(visit, tmp_path):
     store = f"sqlite:{tmp_path / 'fights.db'}"
-    scenario = DUEL | {"rules": {"ladder": ["d8", "d12"]}}  # nobody can fall in the first round
+    # A blow and a riposte come to 24 at most, so nobody can fall in the first round.
+    sturdy = [one | {"hp": 25} for one in DUEL["combatants"]]
+    scenario = DUEL | {"rules": {"ladder": ["d8", "d12"]}, "combatants": sturdy}
     with serving(store) as first:
         fight = Hosted(first, scenario)
         pages = {side: visit(fight.link(side)) for side in ("party", "horde")}
@@ -193,6 +195,7 @@ def test_the_keyboard_and_the_screen_follow_what_is_asked(visit, server):
     press(party, "Declare")
     expect(desk(party).get_by_label("Face")).to_be_focused()
     expect(desk(party).locator("h3")).to_be_in_viewport(ratio=1)
+    expect(desk(party).get_by_role("button", name="Enter the roll")).to_be_enabled()
     party.keyboard.press("Enter")
     expect(desk(party)).to_contain_text("Enter what each die shows, from 1 to 20.")
 
