@@ -147,3 +147,38 @@ def test_on_a_map_it_opens_the_door_to_its_way_out(ruleset):
         "fled",
         (6, 1),
     )
+
+
+@everywhere
+def test_on_a_map_it_opens_the_door_to_the_square_that_it_is_to_hold(ruleset):
+    guard = ayla(1, 2, orders={"hold": [4, 2]})
+    declared = plan(fight(ruleset, guard, orc(1, 1, conditions="asleep"), ground=ROOMS))
+    assert (declared.action, declared.to) == ("open", (3, 1))
+
+
+def test_orders_give_an_option_its_word():
+    orders = {"always": {"style": "Heavy", "goals": "maim", "defense": "parry"}}
+    declared = plan(fight("steps", ayla(orders=orders), orc()))
+    assert (declared.style, declared.goals, declared.defense) == ("heavy", ("maim",), "parry")
+
+
+@pytest.mark.parametrize(("least", "answer"), [(3, "use"), (4, "none")])
+def test_orders_answer_an_optional_trigger(least, answer):
+    cue = {"ability": "ward", "if": {"at_least": {"damage": least}}}
+    ward = {"when": "about_to_be_wounded", "optional": True, "does": [{"prevent": "all"}]}
+    played = fight(
+        "classic",
+        ayla(abilities="ward", orders={"use": cue}),
+        orc(cr=20, ability=2, weapons={"name": "fist", "damage": 1}),  # each hit does 3
+        abilities={"ward": ward},
+    )
+    affray.play_out(played)
+    assert {one.answer for one in played.events if one.type == "choose"} == {answer}
+
+
+@pytest.mark.parametrize(("orders", "answer"), [({"hold": True}, "stay"), ({}, "follow")])
+def test_one_who_holds_follows_no_runner(orders, answer):
+    roster = ayla(hp=99, orders=orders), orc(hp=99, orders={"retreat_below": 100})
+    played = fight("greatswords", *roster, rules={"max_rounds": 1})
+    affray.play_out(played)
+    assert [one.answer for one in played.events if one.type == "choose"] == [answer]

@@ -100,3 +100,31 @@ def test_a_rest_gives_spent_spells_back_to_those_who_have_them(ruleset):
     assert (game.hp("orc"), game["ayla"].uses, game["bo"].uses) == ([15], {"magic_missile": 1}, {})
     game.fight.gm(rewind=2)
     assert game["ayla"].uses == {"magic_missile": 0}
+
+
+CELL = {"rows": [".."], "per_square": 1}
+
+
+@pytest.mark.parametrize(
+    ("act", "cause"),
+    [
+        ({"damage": 3, "faces": [3], "target": "orc"}, "`faces` go with dice"),
+        ({"give": "coin", "count": 1000, "target": "ayla"}, "items for one combatant"),
+        ({"add": bo(hp=0, max_hp=5, down=True)}, "must be standing"),
+        ({"add": bo(0, 0)}, "no room for bo"),
+        ({"enter": "rat"}, "no room for rat"),
+    ],
+)
+def test_an_act_that_cannot_be_done_says_why(act, cause):
+    roster = ayla(0, 0, items="rope"), orc(1, 0), rat(1, 0, reserve=True)
+    fight = Game("classic", *roster, ground=CELL).fight
+    with pytest.raises(affray.Refused, match=cause):
+        fight.gm(**act)
+
+
+def test_nobody_is_brought_back_to_a_full_map():
+    fight = Game("classic", ayla(0, 0), bo(1, 0), orc(2, 0), ground=CELL | {"rows": ["..."]}).fight
+    fight.gm(remove=True, target="bo")
+    fight.gm(add=rat(1, 0))
+    with pytest.raises(affray.Refused, match="no room for bo"):
+        fight.gm(bring_back=True, target="bo")

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 import affray
 from affray.engine.dice import face
-from affray.events.codec import chain
+from affray.events.codec import chain, event_of
 from affray.events.commands import Lent, Parent
-from tests.rules.table import ayla, greatswords, orc
+from tests.hiding.ambushes import cave, copy_for
+from tests.rules.table import ayla, greatswords, orc, rat
 
 START = affray.Fight.start(greatswords.load([ayla(), orc()]), seed=1).state.start
 PARENT = Parent("0" * 64, 9, "a change")
@@ -27,6 +28,7 @@ LOADED = replace(PARENT, faces=(Lent(1, "ayla", "combat", "orc", "1d20", (21,)),
         ({"parent": PARENT}, "parent is recorded"),
         ({"parent": LOADED, "dice": ("borrowed", "seed")}, "cannot show"),
         ({"by": "seat"}, "started by the GM"),
+        ({"hidden": ("foes",), "format": 2, "seed": None, "dice": ("entered",)}, "has a `blind`"),
     ],
 )
 def test_an_improper_start_is_unsound(change, cause):
@@ -44,6 +46,15 @@ def test_an_improper_start_is_unsound(change, cause):
 def test_an_effect_needs_a_name_of_its_own(rules, message):
     with pytest.raises(affray.BadInput, match=message):
         greatswords.load([ayla(), orc()], **rules)
+
+
+@pytest.mark.parametrize(
+    ("fallen", "cause"),
+    [({}, "needs `max_hp`"), ({"max_hp": 8, "reserve": True}, "in reserve must be standing")],
+)
+def test_one_who_starts_down_is_checked(fallen, cause):
+    with pytest.raises(affray.BadInput, match=cause):
+        greatswords.load([ayla(), orc(), rat(hp=0, down=True, **fallen)])
 
 
 @pytest.mark.parametrize("hit_dice", ["many", "-1", "1/0"])
@@ -65,3 +76,25 @@ def test_a_number_that_would_favour_low_faces_is_drawn_again():
         assert face(b"k", (label,), sides) == number + 1
         attempts.append(attempt)
     assert max(attempts) > 0
+
+
+def _twice(copy):
+    return replace(copy, copy=replace(copy.copy, outlines=copy.copy.outlines * 2))
+
+
+def _cursed(copy):
+    return replace(copy, roster=(replace(copy.roster[0], conditions={"curse": 1}),))
+
+
+def _without_stats(copy):
+    return replace(copy, roster=(replace(copy.roster[0], stats={}),))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"), [(_twice, "given twice"), (_cursed, "curse"), (_without_stats, "stats")]
+)
+def test_an_improper_start_of_a_copy_is_unsound(change, cause):
+    first = event_of(copy_for(affray.Fight.start(cave(), seed=1).lines, "party")[0])
+    assert affray.replay(chain([first])).combatants["ogre"].hidden
+    with pytest.raises(affray.UnsoundLog, match=f"line 1.*{cause}"):
+        affray.replay(chain([change(first)]))

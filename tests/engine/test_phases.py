@@ -2,7 +2,8 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from transitions import MachineError
+from transitions import Machine, MachineError
+from transitions.core import Condition
 from transitions.extensions import GraphMachine
 
 from affray.engine import phases
@@ -46,3 +47,12 @@ def test_every_phase_change_is_a_trigger_of_the_machine(ruleset, monkeypatch):
         changes += pairwise(entered)
     assert len(seen) == len(changes)
     assert (("resolve", "contest") in changes) == (ruleset == "steps")
+
+
+def test_a_guard_that_is_false_stops_the_change(monkeypatch):
+    guarded = Machine(model=None, **phases.TABLE)
+    guarded.get_transitions("reveal")[0].conditions.append(Condition(lambda: False))
+    monkeypatch.setattr(phases, "MACHINE", guarded)
+    with pytest.raises(MachineError, match="a guard forbids reveal in declare"):
+        phases.advance("declare", "reveal")
+    assert phases.advance("contest", "resolve") == "resolve"

@@ -8,7 +8,7 @@ import pytest
 import affray
 import affray.engine
 from affray.engine import D20, Blame, Claims, Option, wound
-from affray.events.commands import Event
+from affray.events.commands import Concede, Event
 from tests.cli.play.table import play
 from tests.plugins.packages import EXAMPLE, Slugfest, own_rulesets
 
@@ -106,6 +106,23 @@ def test_an_event_that_could_not_be_read_back_is_not_acknowledged():
     with pytest.raises(affray.AffrayError, match=r"table\.tell"):
         fight.declare("joe")
     assert (fight.lines, affray.replay(fight.lines)) == (before, fight.state)
+
+
+@pytest.mark.parametrize(
+    ("strike", "cause"),
+    [
+        (lambda table, *_: iter([table.roll("ali", "jab", "joe", D20)]), "`yield from`"),
+        (lambda *_: iter([Concede("blue", by="gm")]), "only people give commands"),
+        (lambda table, *_: table.tell("odd", "ali", "", "X1", n=2**53), r"2\^53"),
+        (lambda table, *_: table.tell("odd", "ali", "", "X1", n=object()), "unsupported"),
+        (lambda table, *_: table.tell("odd", "ali", "", "X1", "max"), "no combatant 'max'"),
+        (lambda table, *_: table.choose(None, "way", None, ("a", "b"), "a", "X1"), "nobody could"),
+        (lambda table, *_: table.choose("ali", "way", None, ("a", ""), "a", "X1"), "is a word"),
+    ],
+)
+def test_what_a_log_cannot_hold_is_named(strike, cause):
+    with pytest.raises(affray.AffrayError, match=f"a log cannot hold: .*{cause}"):
+        ali_attacks(on_attack(strike), seed=1)
 
 
 @pytest.mark.parametrize("against", ["ali", None])

@@ -330,3 +330,28 @@ def test_a_file_url_is_read_as_the_platform_does(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path.parent)
     with open_store("file:///C:/fights") as store:
         assert (asked, store.name) == (["/C:/fights"], str(tmp_path))
+
+
+@pytest.mark.parametrize("url", ["sqlite", "sqlite-shared", "postgres"], indirect=True)
+def test_a_closed_database_takes_nothing(store):
+    store.close()
+    with pytest.raises(StoreUnavailable, match="the store is closed"):
+        store.append("a", 0, ENTRIES[0])
+
+
+def test_reading_an_empty_file_makes_no_store_of_it(tmp_path):
+    (tmp_path / "fights.db").touch()
+    with pytest.raises(BadInput, match="there is no store here"):
+        open_store(tmp_path / "fights.db", create=False)
+    assert (tmp_path / "fights.db").read_bytes() == b""
+
+
+def test_a_damaged_file_that_is_read_through_a_copy_is_named_itself(tmp_path):
+    path = tmp_path / "fights.db"
+    open_store(path).close()
+    with closing(sqlite3.connect(path)) as db:
+        db.execute("PRAGMA user_version = 1")  # so that a reader takes a copy
+    path.write_bytes(path.read_bytes()[:100] + b"\xff" * 8192)
+    with pytest.raises(BadInput, match="SQLite cannot use this") as refusal:
+        open_store(path, or_copy=True)
+    assert refusal.value.file == str(path)
