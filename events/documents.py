@@ -64,7 +64,7 @@ def parse_document(text: str, kind: Kind | None = None) -> Any:
         raise BadInput(f"this is larger than the limit of {MAX_SCENARIO_BYTES >> 20} MiB")
     text = text.removeprefix("\ufeff")
     if not _FIRST_LINE.search(text):
-        raise BadInput("this is empty; a scenario needs a `ruleset` and `combatants`")
+        raise BadInput("this is empty; a scenario needs `combatants`, and a pack `abilities`")
     if looks_like_log(text[:200].encode(errors="replace")):
         raise BadInput(_IS_A_LOG)
     try:
