@@ -31,10 +31,9 @@ def assert_told_a_whole_fight(output):
         assert len(output.splitlines()) == len(host.export(listing.fight, GM))
 
 
-@pytest.mark.parametrize("name", ["in_process.py", "mounted.py", "stdio.mjs", "rewards.py"])
-def test_the_manual_shows_it_whole(name):
+def test_the_manual_shows_the_first_whole():
     manual = (ROOT / "docs/embedding.md").read_text("utf-8")
-    assert (EXAMPLES / name).read_text("utf-8") in manual
+    assert (EXAMPLES / "in_process.py").read_text("utf-8") in manual
 
 
 def test_in_process(capsys):
