@@ -61,7 +61,8 @@ def correct(
         if not (is_next and one.round == fight.state.round)
         or not isinstance(events[one.command], Declare | Seal | Forfeit)
     ]
-    reason = rewind.reason or f"to correct the faces at line {line}"
+    # A player's copy numbers its lines otherwise, and the roll itself may be private.
+    reason = rewind.reason or "to correct a roll that was entered"
     played = fight.send(replace(rewind, rewind=entered.round, reason=reason))
     mended = {index: replace(wrong, faces=faces, by="gm", seat="")}
     again, left = give_again(fight, waiting, rewind.time, mended)

@@ -71,8 +71,8 @@ def _secrets(audit: Audit) -> Findings:
             "secrets",
             "unshown",
             f"{figures} reserves and the GM's private acts are left out. The host is bound to "
-            "them: keep this copy, and once the fight is revealed give it to the whole log's "
-            "audit, with --copy.",
+            "them: keep this copy, and once the fight is revealed, audit the whole log together "
+            "with it.",
         )
         return
     if audit.hidden:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from affray.engine.hiding.standins import filled
 from affray.engine.teller import Has
-from affray.engine.telling.words import die_name, listed, made_of, plain, shown, square
+from affray.engine.telling.words import listed, plain, square
 from affray.events import consequences as did
 from affray.events.commands import Act, Event
 from affray.events.errors import BadInput
@@ -45,16 +45,6 @@ def learned(event: did.Learned, name: Wording) -> str:
     return f"The rules of {listed(names)} are now known."
 
 
-def _rolled(roll: did.Rolled, has: Has, name: Wording) -> str:
-    if has("total"):
-        return rolls.rolled(roll, name)
-    dice = "" if roll.dice == "1d20" else f" on {die_name(roll.dice)}"
-    text = f"{rolls.roller(roll.who, name)} throws {shown(roll)}{dice}{rolls.purpose(roll, name)}"
-    if roll.needs:
-        text += f", {rolls.mark(roll, made_of(rolls.needed(roll), roll.needs, name))}"
-    return f"{text}." if roll.success is None else f"{text}: {rolls.result(roll)}."
-
-
 def _damaged(blow: did.Damaged, has: Has, name: Wording) -> str:
     wound = f"{blow.amount} damage" if has("amount") else "a mortal blow"
     return f"{name(blow.who)} takes {wound}{changes.coming_from(blow, name)}."
@@ -77,7 +67,7 @@ def _stepped_in(act: Act, has: Has, name: Wording) -> str:
 _SENTENCES: dict[type[Event], Callable[[Any, Has, Wording], str]] = {
     Act: _stepped_in,
     did.ChoiceAsked: lambda e, has, name: f"{name(e.actor)} has a choice to make.",
-    did.Rolled: _rolled,
+    did.Rolled: lambda e, has, name: rolls.rolled(e, name, has_total=has("total")),
     did.Damaged: _damaged,
     did.Healed: _healed,
     did.StatusChanged: lambda e, has, name: f"{name(e.who)} goes down.",

@@ -1,7 +1,7 @@
 """Rolls and what they came to, in words."""
 
 from affray.engine.abilities.carrying import MORALE
-from affray.engine.telling.words import die_name, filled, made_of, plain, stat_name, worked
+from affray.engine.telling.words import die_name, filled, made_of, plain, shown, stat_name, worked
 from affray.events.consequences import RollAsked, Rolled
 from affray.replays.story.words import Wording
 
@@ -49,9 +49,11 @@ def mark(roll: Rolled, figure: str) -> str:
     return f"against {stat_name(what)} {figure}"
 
 
-def rolled(roll: Rolled, name: Wording) -> str:
+def rolled(roll: Rolled, name: Wording, *, has_total: bool = True) -> str:
+    """A player's copy has only the faces of a hidden combatant's roll."""
+    figure = worked(roll, name) if has_total else shown(roll)
     dice = "" if roll.dice == "1d20" else f" on {die_name(roll.dice)}"
-    text = f"{roller(roll.who, name)} rolls {worked(roll, name)}{dice}{purpose(roll, name)}"
+    text = f"{roller(roll.who, name)} rolls {figure}{dice}{purpose(roll, name)}"
     if roll.needs:
         text += f", {mark(roll, made_of(needed(roll), roll.needs, name))}"
     return f"{text}." if roll.success is None else f"{text}: {result(roll)}."

@@ -91,6 +91,7 @@ def test_a_copy_of_a_random_fight(number, capsys):
 
     report = affray.audit(copy)
     assert (report.sound, report.copy, report.complete) == (True, True, False), report.verdict
+    assert not [one for one in report.findings() if "--" in one.text]  # a page shows them too
     assert affray.audit(twin.lines, copy=copy).sound
     assert looks(affray.replay(copy)) == looks(state_seen(twin.state, ["party"]))
     assert len(explanations(copy)) == len(copy)
@@ -131,7 +132,7 @@ def test_a_player_sees_faces_damage_and_their_own_working():
         "ayla rolls 13 + 3 CR = 16 against ogre.",
         "ogre is to roll d20 against ayla.",
         "ogre's roll is entered as 11.",
-        "ogre throws 11 against ayla.",
+        "ogre rolls 11 against ayla.",
         "Round 1 goes to resolve.",
         "ayla's 16 against ogre is successful, for 5 damage.",
         "ogre's roll against ayla's AC 12 is successful, for 3 damage.",

@@ -128,3 +128,13 @@ def test_what_cannot_be_corrected_changes_nothing(host, fight):
     host.send(fight, GM, {"type": "gm", "rewind": 1})
     with refused("bad_act"):
         correct(host, fight, 2, 12)
+
+
+def test_the_reason_that_players_read_cites_no_line_of_the_whole_log(host):
+    fight = host.create(duel(), dice="entered", hidden=["raiders"]).fight
+    play_round(host, fight)
+    roll(host, fight, 2, 13)
+    correct(host, fight, 2, 12)
+    assert [one.sentence for one in host.view(fight, "party").events if one.event.type == "gm"] == [
+        "The GM rewinds to the start of round 1 (“to correct a roll that was entered”)."
+    ]
