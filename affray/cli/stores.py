@@ -2,7 +2,7 @@
 
 import os
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import click
@@ -17,7 +17,7 @@ from affray.events.stores.base import file_stem
 from affray.events.text import inert
 from affray.hosting.answers import Tokens
 from affray.hosting.backups import all_listings
-from affray.hosting.moving import export_fight, import_fight
+from affray.hosting.moving import entry_to_import, export_fight
 
 store_option = click.option(
     "--store",
@@ -119,21 +119,27 @@ def import_(
     if len(logs) > 1 and (fight or private):
         raise click.UsageError("--id and --private go with one LOG")
     secrets = None if private is None else read_text(private, MAX_LOG_BYTES >> 5).encode()
-    status = 0
-    with open_store(url) as store:
+    status, store = 0, None
+    with ExitStack() as stack:
         for log in logs:
             try:
                 with located(file=log):
                     source = _without_torn(log) if drop_torn else log
-                    name, tokens = import_fight(store, source, fight=fight, private=secrets)
-            except Conflict as error:
-                status = reported(BadInput(f"{error}; give another --id", file=log))
-            except UnsoundLog as error:
-                if not drop_torn and _is_torn_at(log, error.line):
+                    name, entry, tokens = entry_to_import(source, fight, secrets)
+            except (BadInput, UnsoundLog) as error:
+                if isinstance(error, UnsoundLog) and not drop_torn and _is_torn_at(log, error.line):
                     error.problem += "; --drop-torn leaves it out"
                 status = max(status, reported(error))
+                continue
+            if store is None:  # only now, so that an import that fails leaves no new store behind
+                store = stack.enter_context(open_store(url))
+            try:
+                with located(file=log):
+                    store.append(name, 0, entry)
+            except Conflict as error:
+                status = reported(BadInput(f"{error}; give another --id", file=log))
             except BadInput as error:
-                status = max(status, reported(error))
+                status = reported(error)
             else:
                 _tell_imported(log, name, tokens, as_json)
     sys.exit(status)

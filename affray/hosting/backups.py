@@ -67,7 +67,7 @@ def _archive(store: ManagedStore, fight: str, folder: Path, *, overwrite: bool) 
     with using(folder):
         folder.mkdir(parents=True, exist_ok=True)
     write_whole(folder / f"{stem}.private", [private], overwrite=overwrite, mode=0o600)
-    write_whole(folder / f"{stem}.jsonl", lines, overwrite=overwrite)
+    write_whole(folder / f"{stem}.jsonl", lines, overwrite=overwrite, mode=0o600)
 
 
 def back_up(store: ManagedStore, path: StrPath, *, overwrite: bool = False) -> None:

@@ -9,7 +9,7 @@ from affray.events.codec import event_of
 from affray.events.errors import BadInput, UnsoundLog, located
 from affray.events.log import LogSource
 from affray.events.stores import Entry, Store
-from affray.events.stores.base import SCHEMA
+from affray.events.stores.base import SCHEMA, check_id
 from affray.hosting.answers import Tokens
 from affray.hosting.creating import fresh_id
 from affray.hosting.hosted import HostedFight
@@ -45,7 +45,17 @@ def import_fight(
     store: Store, log: LogSource, *, fight: str = "", private: bytes | None = None
 ) -> tuple[str, Tokens | None]:
     """Audit a log and store it. Returns its id, and new tokens unless `private` has the old."""
-    store, reader = _checked(store), read_log(log)
+    store = _checked(store)
+    name, entry, tokens = entry_to_import(log, fight, private)
+    store.append(name, 0, entry)
+    return name, tokens
+
+
+def entry_to_import(
+    log: LogSource, fight: str, private: bytes | None
+) -> tuple[str, Entry, Tokens | None]:
+    """All of an import that needs no store: the fight's id, its first entry and any new tokens."""
+    reader = read_log(log)
     lines = [line for _, line, _ in reader]
     with located(file=reader.name):
         if not (report := audit(lines)).sound:
@@ -58,6 +68,7 @@ def import_fight(
             lines = Fight.resume(lines, secret=secret).lines  # it may stop inside a command
     state = replay(lines)
     name = fight or state.start.fight or fresh_id()
+    check_id(name)
     if kept:
         note, deadline, tokens = kept.note, kept.deadline, None
     else:
@@ -73,8 +84,7 @@ def import_fight(
         created=settings.created or now,
         summary=summary_of(state, settings),  # and no result: a final fight has had its own
     )
-    store.append(name, 0, entry)
-    return name, tokens
+    return name, entry, tokens
 
 
 def _checked(store: object) -> Store:

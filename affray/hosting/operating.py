@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from affray.events.errors import BadInput
 from affray.events.files import StrPath
 from affray.events.lenient import convert
 from affray.events.limits import Name, Text, Whole, Word
@@ -79,10 +80,20 @@ class Operating(HostCore):
         return self._change(fight, work)
 
     def results(self, after: int = 0, limit: int = 100) -> list[Result | Tombstone]:
-        """The final fights past a cursor, in the order in which they became so."""
+        """The final fights past a cursor, in the order in which they became so.
+
+        A cursor that the feed has not reached, as after a backup is restored, raises BadInput.
+        """
         after, limit = convert(after, Whole, "after"), convert(limit, Whole, "limit")
+        store = managed(self.store, "the feed of results")
         with self._using_store():
-            items = managed(self.store, "the feed of results").results(after, limit)
+            items = store.results(after, limit)
+            if after and not items and not store.results(after - 1, 1):
+                raise BadInput(
+                    f"the feed ends before {after:,}: this is another store, or a restored backup. "
+                    "Read from an earlier cursor, and skip the fights that you have had",
+                    "after",
+                )
         return list(map(decode_result, items))
 
     def delete(self, fight: str, *, export: StrPath | None = None) -> None:

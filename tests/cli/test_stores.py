@@ -86,6 +86,21 @@ def test_import_refuses_what_is_bad_and_goes_on_to_the_rest():
     assert len(affray("export").stdout.splitlines()) == 2
 
 
+@pytest.mark.parametrize("url", ["new.db", "file:new"])
+def test_an_import_that_fails_makes_no_store(url):
+    Path("bad.jsonl").write_bytes(sample_log("troll").read_bytes().replace(b"party", b"parti"))
+    for words in ["missing.jsonl"], ["bad.jsonl"], [sample_log("troll"), "--id", "Not An Id"]:
+        assert affray("import", *words, "--store", url).exit_code
+    assert not list(Path().glob("new*"))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="only POSIX has these modes")
+def test_an_archived_fight_is_as_private_as_its_store():
+    assert affray("delete", "a", "--export", "attic").exit_code == 0
+    modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in Path("attic").iterdir()}
+    assert modes == {"a.jsonl": 0o600, "a.private": 0o600}
+
+
 def test_export_replaces_nothing_and_makes_no_store():
     Path("mine").write_text("precious")
     for words in [

@@ -59,6 +59,18 @@ def test_a_final_fight_takes_no_command_and_has_one_result(host, other):
     assert host.results(after=1) == []
 
 
+def test_a_cursor_past_the_end_of_a_restored_feed_is_refused(host, tmp_path):
+    won(host, "a", auto_finalize=True)
+    host.backup(tmp_path / "monday.db")
+    won(host, "b", auto_finalize=True)
+    host.delete("b")
+    assert host.results(after=2) == host.results(after=1, limit=0) == []
+    with Host(tmp_path / "monday.db") as restored:
+        assert restored.results(after=1) == []
+        with pytest.raises(affray.BadInput, match="after: the feed ends before 2"):
+            restored.results(after=2)
+
+
 def test_fights_are_found_by_what_is_listed(host, clock):
     odd = "é\0'\"%" * 500
     host.create(duel(meta={"title": "Bridge"}), fight="a", labels={"account": "ann", "x": odd})
