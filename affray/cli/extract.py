@@ -1,6 +1,5 @@
 """`affray extract`."""
 
-import re
 import sys
 from pathlib import Path
 
@@ -9,12 +8,11 @@ import click
 from affray.cli.output import force_option
 from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
-from affray.events.errors import BadInput, quoted
+from affray.cli.rounds import read_rounds
+from affray.events.errors import BadInput
 from affray.events.files import write_whole
 from affray.events.text import inert
 from affray.regression.extract import extract as scenario_of
-
-_RANGE = re.compile(r"([0-9]{1,9})?(?:(-|–|\.\.|:|to)([0-9]{1,9})?)?")
 
 
 @click.command()
@@ -28,7 +26,7 @@ def extract(log: str, rounds: str | None, output: str | None, force: bool) -> No
     The scenario is played before it is written, and gives the log's rolls and results. Keep it
     where `affray test` or pytest will find it.
     """
-    first, last = (1, None) if rounds is None else _span(rounds)
+    first, last = read_rounds(rounds)
     if output is not None:
         check_distinct(output, log)
         if Path(output).suffix.lower() in (".json", ".jsonl", ".yaml", ".yml"):
@@ -40,11 +38,3 @@ def extract(log: str, rounds: str | None, output: str | None, force: bool) -> No
     else:
         write_whole(output, [text], overwrite=force)
         print(f"Wrote {inert(output)}. `affray test` checks it, and `affray run` tells it.")
-
-
-def _span(rounds: str) -> tuple[int, int | None]:
-    found = _RANGE.fullmatch("".join(rounds.split()))
-    if not found or not (found[1] or found[3]):
-        raise BadInput(f"{quoted(rounds)} is not a round or a range such as 3-5", "--rounds")
-    first, dash, last = found.groups()
-    return int(first or 1), int(last) if last else None if dash else int(first)

@@ -1,6 +1,5 @@
 """`affray replay`: tell a fight from its log, or make a page of it."""
 
-import re
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ import click
 from affray.cli.output import force_option, json_option, print_json
 from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
+from affray.cli.rounds import read_rounds
 from affray.cli.telling import tell
 from affray.events.commands import Act
 from affray.events.consequences import PhaseChanged
@@ -42,7 +42,7 @@ CHAT_LIMIT = 2000
     help="For a what-if, the log that it branched from, to check what it says of that.",
 )
 @click.option("--as", "side", metavar="SIDE", help="Only what this side, or a spectator, may know.")
-@click.option("--rounds", metavar="N[-M]", help="Print just these rounds, for play by post.")
+@click.option("--rounds", metavar="N-M", help="Only these, for play by post: 3, 3-5, 3- or -5.")
 @click.option(
     "--format",
     "form",
@@ -114,12 +114,9 @@ def replay(
 def _post(
     source: LogSource, rounds: str | None, form: posts.Format, split: int | None, as_json: bool
 ) -> None:
-    span = re.fullmatch(r"\s*(\d{1,9})\s*(?:([-–]|\.\.)\s*(\d{1,9})?\s*)?", rounds or "1-")
-    if not span or (span[3] and int(span[3]) < int(span[1])):
-        raise click.UsageError("give --rounds as 3, as 3-5, or as 3- for all from the third on")
-    last = int(span[3]) if span[3] else None if span[2] else int(span[1])
+    first, last = read_rounds(rounds)
     lines = [line for _, line, _ in folding.read_log(source)]
-    messages = posts.messages(lines, int(span[1]), last, form, split)
+    messages = posts.messages(lines, first, last, form, split)
     if as_json:
         print_json({"messages": messages})
         return

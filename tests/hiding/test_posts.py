@@ -93,3 +93,12 @@ def test_a_page_and_a_result_can_be_a_sides_too(replay, tmp_path):
     assert json.loads(replay(fight, "--as", "party", "--json"))["combatants"]["ogre"]["hp"] is None
     replay(fight, "--as", "party", "--html", str(tmp_path / "page.html"))
     assert (tmp_path / "page.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("given", "rounds"),
+    [("2", "2"), ("2-", "23"), ("-2", "12"), ("1 to 2", "12"), ("2:3", "23"), ("2..3", "23")],
+)
+def test_rounds_are_named_as_for_extract(replay, given, rounds):
+    post = replay(clash(affray.Fight.start(cave(), seed=1), 2), "--rounds", given)
+    assert "".join(re.findall(r"^Round (\d)$", post, re.MULTILINE)) == rounds
