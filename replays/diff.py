@@ -98,5 +98,8 @@ def _apart(a: Any, b: Any, path: tuple[str, ...]) -> Iterator[Field]:
 
 def brief(value: object, limit: int = _BRIEF) -> str:
     """A value as a log spells it, cut to fit a message."""
-    text = encode(value).decode()
+    return clipped(encode(value).decode(), limit)
+
+
+def clipped(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -23,6 +23,11 @@ class OnlyACopy(BadInput):
     """A player's copy can be read, but not played."""
 
 
+def only_a_copy(file: str = "") -> OnlyACopy:
+    problem = "this is a player's copy, which lacks some figures; give the whole log"
+    return OnlyACopy(problem, file=file)
+
+
 def read_log(source: LogSource, *, to_play: bool = False) -> LogReader:
     """`to_play` takes the log's ruleset. Without that, the log is then unusable, not unsound."""
     return LogReader(source, _vet if to_play else None)
@@ -30,7 +35,7 @@ def read_log(source: LogSource, *, to_play: bool = False) -> LogReader:
 
 def _vet(start: dict[str, Any]) -> None:
     if start.get("copy"):
-        raise OnlyACopy("this is a player's copy, which lacks some figures; give the whole log")
+        raise only_a_copy()
     name, revision = start.get("ruleset"), start.get("revision")
     if isinstance(name, str) and isinstance(revision, int):
         find_ruleset(name, revision)

@@ -18,8 +18,8 @@ from affray.events.errors import BadInput, quoted, suggest
 from affray.events.log import LogSource
 from affray.events.text import inert
 from affray.replays.folding import UNPLAYABLE, opened, read_log, states, unfoldable
-from affray.replays.story import ending
 from affray.replays.story.narrator import Narrator
+from affray.replays.story.sentences import ending, standing
 from affray.replays.story.words import Cast
 from affray.scenarios.spelling import referred
 
@@ -125,11 +125,10 @@ def _rounds(lines: list[bytes]) -> dict[int, _Told]:
 def _rows(number: int, narrator: Narrator, state: State, cast: Cast) -> list[Row]:
     beats = [Row("item", beat.text) for beat in narrator.take()]
     if len(state.combatants) > _CROWD:
-        counts = (f"{len(ids):,} of {side}" for side, ids in sorted(state.sides.items()))
-        standing = f"Standing: {listed(counts)}."
+        summary = standing(state)
     else:
-        standing = "; ".join(_status(who, cast) for who in state.combatants.values()) + "."
-    return [Row("heading", f"Round {number}"), *beats, Row("plain", inert(standing))]
+        summary = inert("; ".join(_status(who, cast) for who in state.combatants.values()) + ".")
+    return [Row("heading", f"Round {number}"), *beats, Row("plain", summary)]
 
 
 def _status(who: Combatant, cast: Cast) -> str:

@@ -13,7 +13,7 @@ from affray.events.errors import BadInput
 from affray.replays import luck as weighing
 from affray.replays.audit.batch import Unusable, find_logs
 from affray.replays.luck import Fortune, Luck
-from affray.replays.page.fortunes import figures
+from affray.replays.luck.tally import figures
 
 
 @click.command("luck")

@@ -17,10 +17,10 @@ from affray.engine.conditions import can_declare
 from affray.engine.odds import DuelOdds, Option, Prospect, RoundOdds
 from affray.engine.ruleset import ruleset_of
 from affray.engine.state import State
+from affray.engine.telling.words import afflicted
 from affray.events.commands import Declaration
 from affray.events.errors import BadInput
 from affray.replays.logfiles import begins_as_log
-from affray.replays.story.changes import afflicted
 from affray.replays.story.commands import intent
 from affray.replays.story.words import Cast
 from affray.scenarios import load_scenario

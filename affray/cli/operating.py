@@ -13,6 +13,7 @@ import click
 
 from affray.cli.output import force_option, json_option, print_json
 from affray.cli.stores import reported, store_option
+from affray.engine.telling.words import counted
 from affray.events.errors import BadInput, Refused, UnsoundLog, quoted
 from affray.events.lenient import convert
 from affray.events.stores import Filter, Listing, open_store
@@ -140,7 +141,7 @@ def results(url: str, after: int, as_json: bool) -> None:
                 elif isinstance(one, Tombstone):
                     _print_row(str(one.cursor), one.fight, "deleted")
                 else:
-                    rounds = f"{one.rounds:,} round{'s' * (one.rounds != 1)}"
+                    rounds = counted(one.rounds, "round")
                     _print_row(str(one.cursor), one.fight, _outcome(one), rounds, _labels(one))
             after = page[-1].cursor
 

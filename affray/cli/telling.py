@@ -22,16 +22,16 @@ from affray.events.log import LogSource
 from affray.events.sheets import Weapon
 from affray.events.text import inert
 from affray.replays.folding import states
-from affray.replays.story import ending
+from affray.replays.story.abilities import MOST_NAMED
 from affray.replays.story.maps import draw_map, legend, picture
 from affray.replays.story.narrator import Narrator
+from affray.replays.story.sentences import ending, standing
 from affray.replays.story.words import Cast
 
 Span = tuple[str, str]  # text and its style
 
 _BAR = 12
 _CROWD = 16  # beyond this many, a round's bars are only for those whom it changed
-_MOST_NAMED = 8
 _WIDEST_NAME = 28
 _ROOM = 20  # the narrowest that text is wrapped to
 _STYLES = {
@@ -182,7 +182,7 @@ class StoryPrinter:
             for text in self._whatif or [f"A what-if: {start.parent.change}"]:
                 rows.row((inert(text), "magenta"))
         if start.follows:
-            carried = some(start.follows.carried, self._cast, _MOST_NAMED)
+            carried = some(start.follows.carried, self._cast, MOST_NAMED)
             rows.row((inert(f"From an earlier fight ({start.follows.head[:12]}): {carried}."), ""))
         rows.gap()
         for spans in _bars(state, self._cast, list(state.combatants.values()), stats=True):
@@ -221,8 +221,7 @@ class StoryPrinter:
             for spans in _bars(state, self._cast, shown):
                 self._rows.row(*spans, margin=" " * 7, hang=True)
             if len(state.combatants) > _CROWD:
-                counts = (f"{len(ids):,} of {side}" for side, ids in sorted(state.sides.items()))
-                self._rows.row((inert(f"Standing: {listed(counts)}."), ""), margin=" " * 7)
+                self._rows.row((standing(state), ""), margin=" " * 7)
             self._draw(state, margin=" " * 7)
         self._changed, self._tone = {}, ""
 

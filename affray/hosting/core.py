@@ -204,9 +204,8 @@ class HostCore(ForkAware):
             return moved
 
         try:
-            return self._change(
-                fight, work, fresh=True
-            )  # another process may have set its deadline
+            # Fresh, since another process may have set its deadline.
+            return self._change(fight, work, fresh=True)
         except Refused as refusal:
             if refusal.code != "unknown_fight":  # deleted since it was found due
                 raise

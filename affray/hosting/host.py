@@ -11,9 +11,7 @@ from affray.events.errors import BadInput, Refused
 from affray.events.lenient import convert
 from affray.events.limits import Name, Whole, Word
 from affray.events.receipts import Receipt, proof_of
-from affray.events.stores import (
-    Store,
-)
+from affray.events.stores import Store
 from affray.events.stores.database import DatabaseStore
 from affray.hosting import play
 from affray.hosting.aio import AsyncHost

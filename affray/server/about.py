@@ -8,7 +8,6 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from affray.engine.rulesets import every_ruleset
-from affray.events.errors import Refused, quoted, suggest
 from affray.scenarios import load_scenario
 from affray.scenarios.samples import SAMPLES, sample_path
 from affray.server.endpoints import Call, Endpoints
@@ -53,7 +52,7 @@ async def list_samples(call: Call) -> object:
 @route("GET", "/samples/{name}", "nobody", media=TOML)
 async def get_sample(call: Call) -> object:
     """Read a sample scenario."""
-    return Response(sample_path(_named(call, SAMPLES, "sample")).read_bytes(), media_type=TOML)
+    return Response(sample_path(call.named(SAMPLES, "sample")).read_bytes(), media_type=TOML)
 
 
 @route("GET", "/bots", "nobody", answer=list[str])
@@ -78,17 +77,10 @@ async def list_schemas(call: Call) -> object:
 @route("GET", "/schemas/{name}.json", "nobody", answer=dict[str, Any])
 async def get_schema(call: Call) -> object:
     """Read a JSON Schema that stands alone."""
-    return await run_in_threadpool(_described, _named(call, SCHEMAS, "schema"), _rulesets())
+    return await run_in_threadpool(_described, call.named(SCHEMAS, "schema"), _rulesets())
 
 
 ENDPOINTS = *FIGHTS, *LIFECYCLE, *LOBBY, *ABOUT
-
-
-def _named(call: Call, known: dict[str, Any], what: str) -> str:
-    name: str = call.request.path_params["name"]
-    if name not in known:
-        raise Refused("not_found", f"there is no {what} {quoted(name)}{suggest(name, known)}")
-    return name
 
 
 @cache

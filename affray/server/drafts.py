@@ -17,11 +17,13 @@ from msgspec.structs import replace
 from affray.engine.groups import stem_of
 from affray.engine.opening import options_of
 from affray.events.errors import BadInput, UnsoundLog, quoted
-from affray.events.files import read_text, using
+from affray.events.files import using
 from affray.events.limits import MAX_SCENARIO_BYTES
 from affray.events.sheets import Sheet
+from affray.regression.checking.search import has_key
 from affray.regression.extract.layout import options
 from affray.regression.extract.toml import assignment
+from affray.replays.logfiles import is_log
 from affray.scenarios import Scenario, load_scenario
 from affray.scenarios.beside import confined
 from affray.scenarios.roster import numbered
@@ -112,9 +114,7 @@ def read_upload(files: Mapping[str, bytes]) -> Draft:
 
 
 def _is_scenario(path: Path) -> bool:
-    """By its looks, so that one with a mistake is still taken for what it is."""
-    text = "" if path.suffix == ".jsonl" else read_text(path, MAX_SCENARIO_BYTES, fallback="cp1252")
-    return bool(re.search(r"""(?im)(^|[{,])[ \t]*+["']?ruleset["']?\s*+[=:]""", text))
+    return not is_log(path) and has_key(path, "ruleset")
 
 
 def as_toml(scenario: Table) -> str:

@@ -1,22 +1,25 @@
 """A route is described once. The description serves its requests and writes its OpenAPI."""
 
 import re
-from collections.abc import Awaitable, Callable
-from typing import Any
+from collections.abc import Awaitable, Callable, Collection
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
-from affray.events.errors import BadInput, Refused, quoted
+from affray.events.errors import BadInput, Refused, quoted, suggest
 from affray.events.lenient import convert
 from affray.hosting import Host, Who
+from affray.hosting.commands import parse_json
 from affray.server.access import Access, Needs, bearer
 from affray.server.health import Health
 from affray.server.limits import Limits
 from affray.server.reads import Reads
 from affray.server.streams import Streams
+
+T = TypeVar("T")
 
 JSON = "application/json"
 _IS_JSON = b"content-type", JSON.encode()
@@ -48,6 +51,22 @@ class Call(Struct, frozen=True):
     @property
     def host(self) -> Host:
         return self.services.host
+
+    def read(self, kind: type[T]) -> T:
+        """The body, which is JSON."""
+        return convert(parse_json(self.body), kind)
+
+    def named(self, known: Collection[str], what: str) -> str:
+        """The `name` in the path, which must be one of these."""
+        name: str = self.request.path_params["name"]
+        if name not in known:
+            raise Refused("not_found", f"there is no {what} {quoted(name)}{suggest(name, known)}")
+        return name
+
+    @property
+    def gm_token(self) -> str | None:
+        """For the host to check as it makes a change. It does not know the operator's."""
+        return None if self.services.access.is_operator(self.token) else self.token
 
 
 Handler = Callable[[Call], Awaitable[object]]

@@ -1,7 +1,7 @@
 """The routes of fights. Each is one call to the host, which alone decides who may see what."""
 
 from functools import partial
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
@@ -15,13 +15,11 @@ from affray.events.limits import Name, Whole, Word
 from affray.events.receipts import Receipt
 from affray.hosting import GM, SPECTATOR
 from affray.hosting.answers import Accepted, Checked, Tokens, View
-from affray.hosting.commands import DeclareCommand, HostCommand, NewFight, Seat, parse_json
+from affray.hosting.commands import DeclareCommand, HostCommand, NewFight, Seat
 from affray.hosting.previews import Preview
 from affray.replays.explain import Explanation
 from affray.server.downloads import Download, pieces_of_log, pieces_of_page
 from affray.server.endpoints import JSON, Call, Endpoints
-
-T = TypeVar("T")
 
 COMMANDS = "/fights/{fight}/commands"
 LOG = "application/jsonl"
@@ -69,7 +67,7 @@ async def send_command(call: Call) -> object:
 @route("POST", "/fights", "operator", body=NewFight, answer=Tokens, status=201)
 async def create_fight(call: Call) -> object:
     """Create a fight, and get its tokens."""
-    new = await run_in_threadpool(_read, call.body, NewFight)
+    new = await run_in_threadpool(call.read, NewFight)
     return await call.host.aio.create(**asdict(new))
 
 
@@ -161,14 +159,10 @@ async def get_replay(call: Call) -> object:
 @route("POST", "/fights/{fight}/tokens", "manager", body=Invitation, answer=Invited, status=201)
 async def replace_token(call: Call) -> object:
     """Make a token for a seat, the spectators or the GM. The one that it replaces is revoked."""
-    asked = _read(call.body, Invitation)
+    asked = call.read(Invitation)
     if (asked.role == "seat") != (asked.seat is not None) or (asked.holds and not asked.seat):
         raise BadInput('give a `seat`, or else only the `role` "spectator" or "gm"')
     who = asked.seat or (GM if asked.role == "gm" else SPECTATOR)
     # Or a GM's token that another server has just revoked could make itself a successor here.
     await call.services.access.confirm(call.fight, call.token, cached=False)
     return Invited(await call.host.aio.invite(call.fight, who, asked.holds))
-
-
-def _read(body: bytes, kind: type[T]) -> T:
-    return convert(parse_json(body), kind)

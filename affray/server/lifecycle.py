@@ -12,10 +12,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from affray.events.lenient import convert
 from affray.events.limits import Name, Text, Whole, Word
 from affray.hosting import Filter, Finalized, Host, Listing, Result, Tombstone, export_fight
-from affray.hosting.commands import parse_json
 from affray.server.downloads import PIECE_BYTES, Download
 from affray.server.endpoints import JSON, Call, Endpoints
 
@@ -56,21 +54,19 @@ async def list_fights(call: Call) -> object:
 @route("PATCH", "/fights/{fight}/labels", "operator", body=LabelChanges, answer=dict[str, str])
 async def change_labels(call: Call) -> object:
     """Set some of a fight's private labels, or remove them with null. The answer has them all."""
-    return await call.host.aio.label(call.fight, convert(parse_json(call.body), LabelChanges))
+    return await call.host.aio.label(call.fight, call.read(LabelChanges))
 
 
 @route("POST", "/fights/{fight}/finalize", "manager", answer=Finalized)
 async def finalize_fight(call: Call) -> object:
     """Make an ended fight final, and add its result to the feed. To do it again is harmless."""
-    token = None if call.services.access.is_operator(call.token) else call.token
-    return await call.host.aio.finalize(call.fight, token=token)
+    return await call.host.aio.finalize(call.fight, token=call.gm_token)
 
 
 @route("POST", "/fights/{fight}/reveal", "manager", answer=Finalized)
 async def reveal_fight(call: Call) -> object:
     """Make an ended fight final, if it is not yet, and open its whole log to all who watch it."""
-    token = None if call.services.access.is_operator(call.token) else call.token
-    return await call.host.aio.reveal(call.fight, token=token)
+    return await call.host.aio.reveal(call.fight, token=call.gm_token)
 
 
 @route("GET", "/results", "operator", query=ResultsQuery, answer=list[Result | Tombstone])

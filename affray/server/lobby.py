@@ -11,7 +11,7 @@ from starlette.responses import Response
 from affray.bestiary import Unreadable, read_bestiary
 from affray.engine.ruleset import Ruleset
 from affray.engine.rulesets import every_ruleset
-from affray.events.errors import BadInput, Refused, quoted, suggest
+from affray.events.errors import BadInput
 from affray.events.limits import Name, Word
 from affray.hosting import GM, View
 from affray.hosting.commands import parse_json
@@ -130,8 +130,7 @@ async def list_packs(call: Call) -> object:
 @route("GET", "/samples/{name}/draft", "nobody", answer=Draft, cost=5)
 async def draft_sample(call: Call) -> object:
     """Get a sample to change. It has no seed, since any player could look that up."""
-    if (name := call.request.path_params["name"]) not in SAMPLES:
-        raise Refused("not_found", f"there is no sample {quoted(name)}{suggest(name, SAMPLES)}")
+    name = call.named(SAMPLES, "sample")
     draft = await run_in_threadpool(lambda: draft_of(load_scenario(sample_path(name))))
     draft.scenario.pop("seed", None)
     return Draft(draft.scenario, [])
@@ -140,7 +139,7 @@ async def draft_sample(call: Call) -> object:
 @route("POST", "/drafts", "operator", body=Upload, answer=Draft)
 async def draft_upload(call: Call) -> object:
     """Read a scenario together with the bestiaries, packs and earlier log that it names."""
-    return await run_in_threadpool(lambda: read_upload(_read(call.body, Upload).files))
+    return await run_in_threadpool(lambda: read_upload(_read_strictly(call.body, Upload).files))
 
 
 @route("POST", "/drafts/bestiary", "operator", body=BestiaryUpload, answer=list[StatBlock])
@@ -148,7 +147,7 @@ async def read_stat_blocks(call: Call) -> object:
     """Read stat blocks, in any form that a bestiary may have."""
 
     def read() -> list[StatBlock]:
-        upload = _read(call.body, BestiaryUpload)
+        upload = _read_strictly(call.body, BestiaryUpload)
         with uploaded(upload.files) as folder:
             first, *others = folder.iterdir()
             if others and any(path.suffix.lower() != ".md" for path in (first, *others)):
@@ -169,7 +168,7 @@ async def write_draft(call: Call) -> object:
     """Check a draft, and get it as a scenario's file."""
 
     def write() -> str:
-        done = _read(call.body, Finished)
+        done = _read_strictly(call.body, Finished)
         earlier = call.host.export(done.carry_over, GM) if done.carry_over else None
         load_scenario(done.scenario, carry_over=earlier)
         return as_toml(done.scenario)
@@ -183,7 +182,8 @@ async def get_overview(call: Call) -> object:
     return await call.host.aio.view(call.fight, GM, None)
 
 
-def _read(body: bytes, kind: type[T]) -> T:
+def _read_strictly(body: bytes, kind: type[T]) -> T:
+    """Unlike `Call.read`, this takes bytes in base64, and nothing as people type it."""
     try:
         return msgspec.convert(parse_json(body), kind)
     except msgspec.ValidationError as error:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from affray.engine.telling.words import listed, some
+from affray.engine.telling.words import counted, listed, some
 from affray.events.commands import Choose, Concede, Declare, Forfeit, Seal
 from affray.events.consequences import Unopened
 from affray.replays.audit.report import MOST_NAMED, Audit, Finding, Listed
 from affray.replays.story import sentence
-from affray.replays.story.words import Wording, counted
+from affray.replays.story.words import Wording
 
 Findings = Iterator[Finding]
 

@@ -7,6 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from affray.engine.telling.words import counted
+
 _EACH_FACE = 5  # the test holds once every face is due this many times
 _FALSE_ALARMS = 0.01  # in a whole report, however many dice it tests
 
@@ -28,26 +30,24 @@ class Fairness(Struct, frozen=True):
 
 def fairness(rollers: Sequence[Faces]) -> list[tuple[Fairness, ...]]:
     """Each roller's dice, the largest first. With more tests, it takes more to be suspect."""
-    counted = [
+    by_roller = [
         [
             tuple(faces[sides, face] for face in range(1, sides + 1))
             for sides in sorted({sides for sides, _ in faces if sides > 1}, reverse=True)
         ]
         for faces in rollers
     ]
-    tests = sum(sum(counts) >= _EACH_FACE * len(counts) for dice in counted for counts in dice)
+    tests = sum(sum(counts) >= _EACH_FACE * len(counts) for dice in by_roller for counts in dice)
     level = _FALSE_ALARMS / max(tests, 1)
-    return [tuple(_tested(counts, level) for counts in dice) for dice in counted]
+    return [tuple(_tested(counts, level) for counts in dice) for dice in by_roller]
 
 
 def _tested(counts: tuple[int, ...], level: float) -> Fairness:
     sides, rolls = len(counts), sum(counts)
     mean = sum(face * count for face, count in enumerate(counts, 1)) / rolls
     needed, due = _EACH_FACE * sides, rolls / sides
-    text = (
-        f"d{sides}: {rolls:,} {'roll' if rolls == 1 else 'rolls'} with a mean of {mean:.1f}, "
-        f"against {(sides + 1) / 2:g}. "
-    )
+    text = f"d{sides}: {counted(rolls, 'roll')} with a mean of {mean:.1f}, "
+    text += f"against {(sides + 1) / 2:g}. "
     if rolls < needed:
         text += f"Too few to test for fairness, which takes {needed:,}."
         return Fairness(sides, rolls, counts, mean, needed, None, "too_few", text)

@@ -15,7 +15,7 @@ from affray.engine.state import Combatant, State
 from affray.events.commands import Event
 from affray.events.consequences import PhaseChanged, Rewound, Rolled
 from affray.events.log import LogSource
-from affray.replays.folding import UNPLAYABLE, OnlyACopy, opened, read_log, unfoldable
+from affray.replays.folding import UNPLAYABLE, only_a_copy, opened, read_log, unfoldable
 
 
 class Odds:
@@ -131,10 +131,7 @@ def read_fight(source: LogSource) -> Reading:
     number, _, start = next(entries)
     state = opened(start, number, reader.name)
     if state.start.copy:
-        raise OnlyACopy(
-            "this is a player's copy, which lacks some figures; give the whole log",
-            file=reader.name,
-        )
+        raise only_a_copy(reader.name)
     reading = Reading(reader.name, state)
     for number, _, event in entries:
         try:

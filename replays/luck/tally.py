@@ -40,6 +40,14 @@ def tally(attacks: Sequence[Attack], less: Sequence[Attack] = ()) -> Tally:
     return Tally(len(signed), damage, expected, 100 * min(share, 1), exact=bool(totals))
 
 
+def figures(tally: Tally) -> tuple[str, str, str]:
+    """The damage, its expectation and its percentile, rounded as every table shows them."""
+    if (percentile := tally.percentile) is None:
+        return "", "", ""
+    place = "<1" if percentile < 1 else ">99" if percentile > 99 else f"{percentile:.0f}"
+    return f"{tally.damage:,}", f"{tally.expected:,.1f}", place
+
+
 def _totals(signed: list[tuple[int, Attack]]) -> dict[int, float]:
     """The chance of each total, or nothing if that is too much work."""
     totals, steps = {0: 1.0}, 0

@@ -1,8 +1,9 @@
-"""The luck report as a page shows it. Figures are rounded here, as those in its sentences are."""
+"""The luck report as a page shows it."""
 
 from msgspec import Struct
 
-from affray.replays.luck import Fairness, Luck, Swing, Tally
+from affray.replays.luck import Fairness, Luck, Swing
+from affray.replays.luck.tally import figures
 
 
 class Row(Struct):
@@ -29,10 +30,3 @@ def fortunes_of(luck: Luck) -> Fortunes:
         for who in luck.combatants
     ]
     return Fortunes(rows, luck.swings, luck.dice, luck.unweighed, bool(luck.cannot_tell))
-
-
-def figures(tally: Tally) -> tuple[str, str, str]:
-    if (percentile := tally.percentile) is None:
-        return "", "", ""
-    place = "<1" if percentile < 1 else ">99" if percentile > 99 else f"{percentile:.0f}"
-    return f"{tally.damage:,}", f"{tally.expected:,.1f}", place

@@ -6,6 +6,7 @@ from affray.engine.abilities.carrying import MORALE
 from affray.engine.ground import SQUARE, toward
 from affray.engine.telling.words import (
     COMPASS,
+    afflicted,
     filled,
     listed,
     number,
@@ -14,7 +15,6 @@ from affray.engine.telling.words import (
     square,
     stat_name,
 )
-from affray.engine.telling.words import afflicted as afflicted
 from affray.events import consequences as did
 from affray.events.ground import MARKS, OPEN_DOOR
 from affray.events.limits import MAX_ROUNDS

@@ -43,6 +43,12 @@ def ending(state: State) -> str:
     return f"The fight goes on after {counted(state.rounds, 'round')}."
 
 
+def standing(state: State) -> str:
+    """How many of each side still stand."""
+    counts = (f"{len(ids):,} of {side}" for side, ids in sorted(state.sides.items()))
+    return inert(f"Standing: {listed(counts)}.")
+
+
 def _start(event: asks.Start, name: Wording) -> str:
     everyone = [one for one in event.roster if not one.reserve]
     hidden = [one.side for one in event.copy.outlines] if event.copy else []

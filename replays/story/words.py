@@ -10,7 +10,6 @@ from affray.engine.ruleset import Ruleset, ruleset_of
 from affray.engine.rulesets import StandIn, find_ruleset
 from affray.engine.state import State
 from affray.engine.teller import Teller
-from affray.engine.telling.words import counted
 from affray.events.codec import AnyEvent
 from affray.events.commands import Event
 from affray.events.consequences import Joined
@@ -18,8 +17,6 @@ from affray.events.copies import Outlined
 from affray.events.lenient import loose
 from affray.replays.story.phrases import PHRASES
 from affray.scenarios.spelling import referred
-
-__all__ = ["Cast", "Wording", "counted", "owners"]
 
 
 @cache

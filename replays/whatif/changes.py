@@ -10,6 +10,7 @@ from affray.events.lenient import convert, keyed
 from affray.events.limits import MAX_TEXT, Name, RoundNumber
 from affray.events.nesting import check_nesting
 from affray.events.sheets import Sheet
+from affray.replays.diff import clipped
 from affray.replays.revisions import Revision, revised_start
 from affray.replays.story.commands import intent
 from affray.replays.story.words import Cast
@@ -70,8 +71,7 @@ class Changes:
         return sheet
 
     def __str__(self) -> str:
-        text = "; ".join(self._told()) or "nothing"
-        return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"
+        return clipped("; ".join(self._told()) or "nothing", MAX_TEXT)
 
     def _told(self) -> Iterator[str]:
         name = self._cast

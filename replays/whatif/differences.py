@@ -7,11 +7,11 @@ from typing import Any
 from msgspec import Struct, to_builtins
 from msgspec.structs import asdict, replace
 
-from affray.engine.telling.words import listed
+from affray.engine.telling.words import some
 from affray.events.commands import Act, Choose, Command, Concede, Declare, Event, Rule
 from affray.events.consequences import Asked, Committed, Mixed, Revealed, Rolled, Unopened
 from affray.events.sheets import Sheet
-from affray.replays.diff import Field, fields_apart
+from affray.replays.diff import Field, clipped, fields_apart
 from affray.replays.story import sentence
 from affray.replays.story.commands import intent
 from affray.replays.story.words import Cast
@@ -88,9 +88,7 @@ def changed_setup(parent: Timeline, branch: Timeline) -> Iterator[str]:
             alike[figures].append(who)
     name = Cast(branch.state)
     for figures, ids in alike.items():
-        others = [f"{len(ids) - _MOST_NAMED:,} more"] * (len(ids) > _MOST_NAMED)
-        names = listed([*map(name, ids[:_MOST_NAMED]), *others])
-        yield f"{names} {'have' if ids[1:] else 'has'} {figures}"
+        yield f"{some(ids, name, _MOST_NAMED)} {'have' if ids[1:] else 'has'} {figures}"
 
 
 def _sheets(timeline: Timeline) -> dict[str, Sheet]:
@@ -127,8 +125,7 @@ def _are_rows(value: object) -> bool:
 
 
 def _brief(value: object) -> str:
-    text = written(value)
-    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
+    return clipped(written(value), _LONGEST_VALUE)
 
 
 def changed_commands(parent: Timeline, branch: Timeline) -> tuple[list[str], list[int]]:

@@ -6,7 +6,7 @@ import pytest
 
 import affray
 from affray.scenarios.samples import SAMPLES
-from tests.server.clients import bearer, packed, problem
+from tests.server.clients import bearer, duel, packed, problem
 from tests.server.running import OPERATOR
 
 GOBLIN = 'Goblin: AC 6; MV 6"; HD 1-1; hp 4; #AT 1; D 1-6; ML 7'
@@ -48,6 +48,17 @@ def test_a_scenario_is_read_with_the_files_that_it_names(http):
     assert (goblins["id"], goblins["count"], goblins["hp"]) == ("goblin", 2, 4)
     assert draft["scenario"]["rules"]["abilities"]["roar"]["about"] == "Loud."
     assert draft["notes"] == ["Its script of `rounds` is not played here."]
+
+
+@pytest.mark.parametrize("name", ["day1.jsonl", "DAY1.JSONL", "day1.ndjson"])
+def test_an_earlier_log_is_not_taken_for_a_second_scenario(http, name):
+    earlier = affray.Fight.start(duel(hp=7), seed=1)
+    earlier.gm(end=True, winner="party")
+    wolf = '[[combatants]]\nid = "wolf"\nside = "wild"\nhp = 4'
+    scenario = f'ruleset = "greatswords"\ncarry_over = "{name}"\n{wolf}'
+    response = upload(http, {"day2.toml": scenario, name: b"".join(earlier.lines)})
+    assert response.status_code == 200, response.text
+    assert {one["hp"] for one in response.json()["scenario"]["combatants"]} == {7, 4}
 
 
 @pytest.mark.parametrize("key", ['bestiary = "%s"', 'packs = ["%s"]', 'carry_over = "%s"'])

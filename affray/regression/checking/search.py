@@ -12,11 +12,8 @@ from affray.events.limits import MAX_SCENARIO_BYTES
 from affray.replays.logfiles import LOG_SUFFIXES, is_log
 
 _NOT_A_PROJECTS_OWN = ("node_modules", "__pycache__", "site-packages")
-# Not parsed, so that a scenario with a syntax error is reported, and not passed over.
-_SCENARIO_KEY = re.compile(
-    r"""(?:^|[{,\r])[\s\[]{0,80}["']?[ \t]*(?:ruleset|combatants)[ \t]*["']?[ \t]*[=:\]]""",
-    re.IGNORECASE | re.MULTILINE,
-)
+# In TOML, JSON or YAML.
+_KEY = r"""(?:^|[{,\r])[\s\[]{0,80}["']?[ \t]*(?:%s)[ \t]*["']?[ \t]*[=:\]]"""
 
 
 def search(folder: str) -> Iterator[str]:
@@ -40,12 +37,15 @@ def is_candidate(path: Path) -> bool:
     if path.name.startswith(".") or suffix not in (*LOG_SUFFIXES, *SUFFIXES) or path.is_fifo():
         return False
     try:
-        return is_log(path) or bool(_SCENARIO_KEY.search(_text(path)))
+        return is_log(path) or has_key(path, "ruleset", "combatants")
     except BadInput:
         return True  # checking it will say why it cannot be read
 
 
-def _text(path: Path) -> str:
+def has_key(path: Path, *keys: str) -> bool:
+    """Not parsed, so that a scenario with a syntax error is reported, and not passed over."""
     with using(path), path.open("rb") as file:
         start = file.read(MAX_SCENARIO_BYTES)
-    return start.decode(encoding_of(start), errors="replace")
+    text = start.decode(encoding_of(start), errors="replace")
+    pattern = _KEY % "|".join(keys)
+    return bool(re.search(pattern, text, re.IGNORECASE | re.MULTILINE))
