@@ -30,10 +30,10 @@ def only_a_copy(file: str = "") -> OnlyACopy:
 
 def read_log(source: LogSource, *, to_play: bool = False) -> LogReader:
     """`to_play` takes the log's ruleset. Without that, the log is then unusable, not unsound."""
-    return LogReader(source, _vet if to_play else None)
+    return LogReader(source, _require_playable if to_play else None)
 
 
-def _vet(start: dict[str, Any]) -> None:
+def _require_playable(start: dict[str, Any]) -> None:
     if start.get("copy"):
         raise only_a_copy()
     name, revision = start.get("ruleset"), start.get("revision")

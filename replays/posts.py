@@ -28,7 +28,7 @@ Format = Literal["markdown", "text"]
 SPECTATOR = "spectator"
 _CROWD = 16  # of more than these, only the sides' numbers are given
 # After one of these, a chat finds a mention, a channel, an emoji or a link.
-_LIVE = re.compile(r"[@#:./](?=[\w/&!])")
+_LINK_MARK = re.compile(r"[@#:./](?=[\w/&!])")
 # Plain text has no escapes, so there the marks of a tag, of a link and of emphasis are parted.
 _TAGS = re.compile(r"[<\[](?=[^\W\d]|[/@#!])|\](?=\()|([*_~|`])(?=\1)")
 _MARKUP = re.compile(r"[\\`*_~|<>\[\]#&$^]|^[-+=]")
@@ -145,9 +145,9 @@ def _written(row: Row, format: Format, most: int | None) -> Iterator[str]:
         yield f"\nHead to keep: `{row.text}`" if is_markdown else f"\nHead to keep: {row.text}"
     else:
         # Escaping can make a piece three times as long, and an emoji counts twice.
-        size = most // 3 - 2 if most and _units(_defused(row.text, format)) > most - 3 else 0
+        size = most // 3 - 2 if most and _units(_escaped(row.text, format)) > most - 3 else 0
         for piece in _pieces(row.text, size) if size else [row.text]:
-            text = _defused(piece, format)
+            text = _escaped(piece, format)
             yield f"\n{text}" if row.kind == "plain" else f"- {text}"
 
 
@@ -155,9 +155,9 @@ def _pieces(text: str, size: int) -> list[str]:
     return re.findall(rf"\S.{{0,{size - 1}}}(?=\s|$)|\S{{1,{size}}}", text)
 
 
-def _defused(text: str, format: Format) -> str:
+def _escaped(text: str, format: Format) -> str:
     """A space of no width leaves a name looking as it did, and no chat acts on it."""
-    text = _LIVE.sub("\\g<0>\N{ZERO WIDTH SPACE}", text)
+    text = _LINK_MARK.sub("\\g<0>\N{ZERO WIDTH SPACE}", text)
     if format == "text":
         return _TAGS.sub("\\g<0>\N{ZERO WIDTH SPACE}", text)
     return _NUMBERED.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", text.lstrip()))

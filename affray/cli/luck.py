@@ -35,14 +35,14 @@ def luck(logs: tuple[str, ...], top: int, as_json: bool) -> None:
     """
     files = find_logs(logs)
     with progress("Weighing", len(files)) as advance:
-        found = weighing.luck(_counted_off(files, advance), top=top)
+        found = weighing.luck(_with_progress(files, advance), top=top)
     if as_json:
         print_json(found)
     else:
         _show(found)
 
 
-def _counted_off(logs: Sequence[str | Unusable], advance: Advance) -> Iterator[str]:
+def _with_progress(logs: Sequence[str | Unusable], advance: Advance) -> Iterator[str]:
     for log in logs:
         if isinstance(log, Unusable):
             raise BadInput(log.error, file=log.file)

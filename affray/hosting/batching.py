@@ -37,30 +37,30 @@ class Batches:
         self._cache = cache
         self._wrote = wrote
         self._waiting: deque[_Waiting] = deque()
-        self._called = False
+        self._is_scheduled = False
         self._thread = ThreadPoolExecutor(1, "affray-batches")
 
     def submit(self, fight: str, work: Work) -> asyncio.Future[Answer]:
         """The answer is the store's error if it fails, and None for work that is declined."""
         loop = asyncio.get_running_loop()
         self._waiting.append(waiting := _Waiting(fight, work, loop.create_future()))
-        loop.call_soon(self._call_thread, waiting)  # by then the loop has taken in all that came
+        loop.call_soon(self._schedule, waiting)  # by then the loop has taken in all that came
         return waiting.answer
 
     def close(self) -> None:
         self._thread.shutdown()
 
-    def _call_thread(self, waiting: _Waiting) -> None:
-        if not self._called:
-            self._called = True
+    def _schedule(self, waiting: _Waiting) -> None:
+        if not self._is_scheduled:
+            self._is_scheduled = True
             try:
                 self._thread.submit(self._run)
             except RuntimeError:  # the host is closed
-                self._called = False
-                _tell([(waiting, None)])
+                self._is_scheduled = False
+                _deliver([(waiting, None)])
 
     def _run(self) -> None:
-        self._called = False
+        self._is_scheduled = False
         while count := min(len(self._waiting), MAX_BATCH):
             batch = [self._waiting.popleft() for _ in range(count)]
             answers: list[Answer] = [None] * count
@@ -71,7 +71,7 @@ class Batches:
                 for loop in {each.answer.get_loop() for each in batch}:
                     own = [pair for pair in told if pair[0].answer.get_loop() is loop]
                     with suppress(RuntimeError):  # it has closed
-                        loop.call_soon_threadsafe(_tell, own)
+                        loop.call_soon_threadsafe(_deliver, own)
 
     def _play(self, batch: list[_Waiting], answers: list[Answer]) -> None:
         held: list[HostedFight] = []
@@ -100,7 +100,7 @@ class Batches:
             self._wrote(fight, version)
 
 
-def _tell(answers: list[tuple[_Waiting, Answer]]) -> None:
+def _deliver(answers: list[tuple[_Waiting, Answer]]) -> None:
     for waiting, answer in answers:
         if not waiting.answer.done():
             waiting.answer.set_result(answer)

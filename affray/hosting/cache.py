@@ -40,7 +40,7 @@ class FightCache:
                 yield hosted
         finally:
             if not hosted.version or len(self._fights) > self._size:
-                self._tidy(hosted)
+                self._evict(hosted)
 
     def take_if_small(self, fight: str) -> HostedFight | None:
         """The fight, if it is in memory, small and free. The caller releases its `lock`."""
@@ -57,7 +57,7 @@ class FightCache:
     def add(self, hosted: HostedFight) -> None:
         with self._lock:
             self._fights[hosted.name] = hosted
-        self._tidy(hosted)
+        self._evict(hosted)
 
     def names(self) -> list[str]:
         with self._lock:
@@ -67,7 +67,7 @@ class FightCache:
         with self._lock:
             self._fights.pop(fight, None)
 
-    def _tidy(self, used: HostedFight) -> None:
+    def _evict(self, used: HostedFight) -> None:
         with self._lock:
             if not used.version:  # asking for what is not there pushes nothing out
                 self._fights.pop(used.name, None)

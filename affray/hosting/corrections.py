@@ -47,8 +47,8 @@ def correct(
     if not parse_dice(rolled.dice).can_show(faces):
         raise Refused("bad_faces", f"{rolled.dice} cannot show {quoted(list(faces))}")
     index = next(n for n in reversed(range(line)) if isinstance(events[n], Command))
-    standing = _standing(events)
-    if not (entered := next((one for one in standing if one.command == index), None)):
+    in_force = _commands_in_force(events)
+    if not (entered := next((one for one in in_force if one.command == index), None)):
         raise Refused("bad_act", f"the roll at line {line} has been rewound")
     wrong = events[index]
     assert isinstance(wrong, Roll | Act)
@@ -56,7 +56,7 @@ def correct(
     is_next = fight.state.phase == "declare" and fight.state.round > entered.round
     waiting = [
         one
-        for one in standing
+        for one in in_force
         if one is entered or (one.round >= entered.round and not _is_remark(events[one.command]))
         if not (is_next and one.round == fight.state.round)
         or not isinstance(events[one.command], Declare | Seal | Forfeit)
@@ -102,9 +102,9 @@ def give_again(
     return events, () if fight.over else tuple(rest)
 
 
-def _standing(events: Sequence[Event]) -> list[Again]:
+def _commands_in_force(events: Sequence[Event]) -> list[Again]:
     """The commands that no rewind has undone."""
-    standing: list[Again] = []
+    in_force: list[Again] = []
     round_ = asked = 0
     for index, event in enumerate(events):
         if isinstance(event, PhaseChanged):
@@ -112,10 +112,10 @@ def _standing(events: Sequence[Event]) -> list[Again]:
         elif isinstance(event, Asked):
             asked = index
         elif isinstance(event, Rewound):
-            standing = [one for one in standing if one.round < event.round]
+            in_force = [one for one in in_force if one.round < event.round]
         elif isinstance(event, Command) and not isinstance(event, Start | Proceed):
-            standing.append(Again(round_, asked, index))
-    return standing
+            in_force.append(Again(round_, asked, index))
+    return in_force
 
 
 def _is_remark(command: Event) -> bool:

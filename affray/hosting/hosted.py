@@ -206,7 +206,7 @@ class HostedFight:
             result = work(self)
         except Exception as error:
             if not (isinstance(error, Refused | BadInput) and self._is_as_stored()):
-                self._take_back()
+                self._roll_back()
             return None
         finally:
             self._staged = None
@@ -219,7 +219,7 @@ class HostedFight:
                 self._absorb(landed.events, landed.note, landed.entry.deadline)
                 self.confirmed = time.monotonic()
             else:
-                self._take_back()
+                self._roll_back()
         except BaseException:
             self._forget()
             raise
@@ -238,7 +238,7 @@ class HostedFight:
             except BaseException as error:
                 refused = isinstance(error, Refused | BadInput)
                 if self.version and not (refused and self._is_as_stored()):
-                    self._take_back()
+                    self._roll_back()
                 # Each new try follows somebody's success, so this ends.
                 lost = isinstance(error, Conflict)
                 if not ((lost or (refused and not fresh)) and self.refresh()):
@@ -258,7 +258,7 @@ class HostedFight:
         whole = not self._fight or self._fight.state is self.state
         return whole and len(self.lines) == self._stored
 
-    def _take_back(self) -> None:
+    def _roll_back(self) -> None:
         self._contended = True  # an append that failed may yet have landed
         self._fight, self._copies = None, {}
         del self.lines[self._stored :]

@@ -75,7 +75,7 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
     ):
         events += bots_seal_again(fight, seating, turn)
     attended = min(round_, state.round)  # which is earlier after a rewind
-    settings = _go_on(fight, events, settings, seating, turn)
+    settings = _play_automatic(fight, events, settings, seating, turn)
 
     accepted = Accepted(state.round, state.phase, known_to(hosted, who).request)
     answered = command.id and Answer(sender, command.id, next(wire.digests(command)), accepted)
@@ -93,7 +93,7 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
     return accepted
 
 
-def _go_on(
+def _play_automatic(
     fight: CoreFight, events: list[Event], settings: Settings, seating: Seating, turn: Turn
 ) -> Settings:
     """Add to `events` all that needs nobody: commands that wait to be given again, and bots'."""
@@ -216,7 +216,7 @@ def advance(hosted: HostedFight, turn: Turn) -> bool:
             events += fight.send(Act("host", "everyone has left", end=True, by="gm", time=now))
     elif not turn.seconds:
         return False
-    settings = _go_on(fight, events, settings, seating, turn)
+    settings = _play_automatic(fight, events, settings, seating, turn)
     if not events and (waiting := asked_of_bots(fight, seating)):
         name = seating.bot_of(fight.state.combatants[waiting[0].actor])
         raise BadInput(f"this host has no bot {quoted(name)}; give it in `Host(bots=…)`")

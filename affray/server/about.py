@@ -64,7 +64,7 @@ async def list_bots(call: Call) -> object:
 @route("GET", "/openapi.json", "nobody", answer=dict[str, Any])
 async def get_openapi(call: Call) -> object:
     """Read this document."""
-    described = await run_in_threadpool(_described, None, _rulesets())
+    described = await run_in_threadpool(_schema_or_api, None, _rulesets())
     return described | {"servers": [{"url": call.request.scope.get("root_path") or "/"}]}
 
 
@@ -77,7 +77,7 @@ async def list_schemas(call: Call) -> object:
 @route("GET", "/schemas/{name}.json", "nobody", answer=dict[str, Any])
 async def get_schema(call: Call) -> object:
     """Read a JSON Schema that stands alone."""
-    return await run_in_threadpool(_described, call.named(SCHEMAS, "schema"), _rulesets())
+    return await run_in_threadpool(_schema_or_api, call.named(SCHEMAS, "schema"), _rulesets())
 
 
 ENDPOINTS = *FIGHTS, *LIFECYCLE, *LOBBY, *ABOUT
@@ -95,6 +95,6 @@ def _rulesets() -> tuple[object, ...]:
 
 
 @cache
-def _described(schema: str | None, rulesets: tuple[object, ...]) -> dict[str, Any]:
+def _schema_or_api(schema: str | None, rulesets: tuple[object, ...]) -> dict[str, Any]:
     """A schema, or else the whole API. A ruleset that is registered later changes either."""
     return json_schema(schema) if schema else document(ENDPOINTS)

@@ -75,7 +75,7 @@ class Connection(asyncio.Protocol):
             self._refuse(503, _BUSY)
         else:
             self._connections.open.add(self)
-            self._inner.connection_made(cast("asyncio.Transport", _Joining(self.transport)))
+            self._inner.connection_made(cast("asyncio.Transport", _JoinedWrites(self.transport)))
             self._abort_in(REQUEST_SECONDS)
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -155,7 +155,7 @@ class Connection(asyncio.Protocol):
         self._abort_in(LINGER_SECONDS)
 
 
-class _Joining:
+class _JoinedWrites:
     """A transport that sends an answer's head with its body, in one system call and one packet."""
 
     def __init__(self, transport: asyncio.Transport) -> None:

@@ -19,26 +19,26 @@ class Health:
     def __init__(self, probe: Callable[[], object], name: str) -> None:
         self._probe = probe
         self._name = name
-        self._verdict: Future[None] | None = None
+        self._outcome: Future[None] | None = None
         self._process = 0
-        self._rested_at = 0.0
+        self._next_probe_at = 0.0
 
     async def check(self) -> None:
-        if self._verdict is None or self._verdict.done() or self._process != os.getpid():
-            self._verdict, self._process = Future(), os.getpid()
-            self._verdict.set_running_or_notify_cancel()  # one who gives up does not cancel it
-            Thread(None, self._ask, "affray-health", [self._verdict], daemon=True).start()
+        if self._outcome is None or self._outcome.done() or self._process != os.getpid():
+            self._outcome, self._process = Future(), os.getpid()
+            self._outcome.set_running_or_notify_cancel()  # one who gives up does not cancel it
+            Thread(None, self._run_probe, "affray-health", [self._outcome], daemon=True).start()
         try:
-            await asyncio.wait_for(asyncio.wrap_future(self._verdict), PATIENCE_SECONDS)
+            await asyncio.wait_for(asyncio.wrap_future(self._outcome), PATIENCE_SECONDS)
         except TimeoutError:
             raise StoreUnavailable(f"{self._name}: no answer in {PATIENCE_SECONDS:g} s") from None
 
-    def _ask(self, verdict: Future[None]) -> None:
-        time.sleep(max(self._rested_at - time.monotonic(), 0))
-        self._rested_at = time.monotonic() + REST_SECONDS
+    def _run_probe(self, outcome: Future[None]) -> None:
+        time.sleep(max(self._next_probe_at - time.monotonic(), 0))
+        self._next_probe_at = time.monotonic() + REST_SECONDS
         try:
             self._probe()
         except Exception as error:
-            verdict.set_exception(error)
+            outcome.set_exception(error)
         else:
-            verdict.set_result(None)
+            outcome.set_result(None)

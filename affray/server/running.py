@@ -23,7 +23,7 @@ from affray.server.connections import GRACE_SECONDS, KEEP_ALIVE_SECONDS, Connect
 BACKLOG = 2048
 SPARE_FILES = 128  # for the store, and for connections that are being turned away
 
-_MENDS = {
+_ADVICE = {
     errno.EADDRINUSE: "is in use; stop what holds it, or choose another --port (0 finds one)",
     errno.EACCES: "needs privileges; choose a --port from 1024 up",
     errno.EADDRNOTAVAIL: "is not on this machine; check --host",
@@ -39,8 +39,8 @@ def listen(address: str, port: int) -> socket.socket:
         listener = socket.create_server(place, family=family, backlog=BACKLOG)
     except OSError as error:
         number = error.errno or 0
-        mend = _MENDS.get(number) or f"cannot be used: {os.strerror(number).lower()}"
-        raise BadInput(f"port {port} of {address} {mend}") from error
+        advice = _ADVICE.get(number) or f"cannot be used: {os.strerror(number).lower()}"
+        raise BadInput(f"port {port} of {address} {advice}") from error
     # Connections inherit it. Without it, an answer's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     return listener
@@ -78,7 +78,7 @@ def run(
 ) -> None:
     """Serve until SIGINT or SIGTERM. Commands that are under way finish, and streams end."""
     _log_to_stderr()
-    _collect_seldom()
+    _tune_gc()
     plain = uvicorn.Config(app, http="httptools", ws="none", log_config=None)
     plain.load()
     accepted = Connections(plain.http_protocol_class, connections)
@@ -114,7 +114,7 @@ def run(
         runner.run(serve())
 
 
-def _collect_seldom() -> None:
+def _tune_gc() -> None:
     """A full collection stops every request while it walks all the fights in memory."""
     gc.freeze()
     gc.set_threshold(5_000, 5, 50)

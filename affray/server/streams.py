@@ -116,8 +116,8 @@ class _StopSignals:
     one nothing. Without this, Ctrl-C would wait for every player to close their page.
     """
 
-    def __init__(self, then: Callable[[], None]) -> None:
-        self._then = then
+    def __init__(self, on_stop: Callable[[], None]) -> None:
+        self._on_stop = on_stop
         self._chained: dict[int, tuple[_Handler, _Handler]] = {}
 
     def listen(self) -> None:
@@ -125,7 +125,7 @@ class _StopSignals:
             return
         for number in {signal.SIGINT, signal.SIGTERM} - self._chained.keys():
             if callable(theirs := signal.getsignal(number)):
-                ours = partial(self._heard, asyncio.get_running_loop(), theirs)
+                ours = partial(self._on_signal, asyncio.get_running_loop(), theirs)
                 self._chained[number] = ours, theirs
                 signal.signal(number, ours)
 
@@ -135,9 +135,9 @@ class _StopSignals:
                 signal.signal(number, theirs)
                 del self._chained[number]
 
-    def _heard(
+    def _on_signal(
         self, loop: asyncio.AbstractEventLoop, theirs: _Handler, number: int, at: FrameType | None
     ) -> None:
         if not loop.is_closed():
-            loop.call_soon_threadsafe(self._then)
+            loop.call_soon_threadsafe(self._on_stop)
         theirs(number, at)

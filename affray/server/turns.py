@@ -26,9 +26,9 @@ class Turns:
     asks for, it holds one worker, and another fight waits for one of its jobs.
     """
 
-    def __init__(self, size: int, hire: Callable[[], Worker]) -> None:
+    def __init__(self, size: int, make_worker: Callable[[], Worker]) -> None:
         self._size = size
-        self._hire = hire
+        self._make_worker = make_worker
         self._reset()
 
     def _reset(self) -> None:
@@ -65,7 +65,7 @@ class Turns:
                     jobs[index] = _stopping, future
 
     def _work(self) -> None:
-        with self._hire() as worker:
+        with self._make_worker() as worker:
             while self._take_turn(worker):
                 pass
 

@@ -62,14 +62,14 @@ class CopyCheck:
 
     def _compare(self, number: int, event: Event) -> Difference | None:
         whole = filled(event) if isinstance(event, did.Partial) else event
-        if (due := self._due(whole, is_whole=whole is event)) == whole:
+        if (due := self._expected(whole, is_whole=whole is event)) == whole:
             return None
         expected = due
         if isinstance(event, did.Partial):
             expected = replace(event, shown={name: getattr(due, name) for name in event.shown})
         return Difference(number, self.state.round, contrast(whole, due), event, expected)
 
-    def _due(self, event: Event, *, is_whole: bool) -> Event:
+    def _expected(self, event: Event, *, is_whole: bool) -> Event:
         """The event, with any value that follows from the copy as it must be."""
         state, cup = self.state, self.revealed
         if cup:

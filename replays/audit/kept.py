@@ -57,7 +57,7 @@ class Kept:
             self._saved, signed = _read_saved(copy)
             self.copy = proof_of(self._saved, signed) if signed else self._saved
             self.add(signed)
-        self._watchers: list[_Saved | _Signed] = []
+        self._watchers: list[_CopyWatcher | _ReceiptWatcher] = []
         self._end = 0  # the line after the last
 
     def add(self, receipt: Receipt | None) -> None:
@@ -72,8 +72,8 @@ class Kept:
         self, log: Entries, start: Start, report: Audit
     ) -> Iterator[tuple[int, bytes, Event]]:
         head = (self.head or "").encode()
-        self._watchers = [_Saved(self._saved, start)] if self._saved else []
-        self._watchers += [_Signed(receipt, start) for receipt in self._receipts]
+        self._watchers = [_CopyWatcher(self._saved, start)] if self._saved else []
+        self._watchers += [_ReceiptWatcher(receipt, start) for receipt in self._receipts]
         for length, (number, line, event) in enumerate(log, 1):
             for watcher in self._watchers:
                 if not watcher.is_done and watcher.take(number, line, event, report):
@@ -93,7 +93,9 @@ class Kept:
                 "replaced",
                 self._end,
             )
-        if any(isinstance(watcher, _Signed) and watcher.is_false for watcher in self._watchers):
+        if any(
+            isinstance(watcher, _ReceiptWatcher) and watcher.is_false for watcher in self._watchers
+        ):
             raise Unvouched(
                 "the receipt's signature is false, so it vouches for nothing. "
                 "No fault was found in the log itself",
@@ -114,7 +116,7 @@ class _Shown:
         return self._copier.take(line, event) if self._copier else [(line, event)]
 
 
-class _Signed:
+class _ReceiptWatcher:
     def __init__(self, receipt: Receipt, start: Start) -> None:
         self.is_done = self.is_false = not receipt.verify()
         self._receipt, self._start, self._length = receipt, start, 0
@@ -150,7 +152,7 @@ class _Signed:
             )
 
 
-class _Saved:
+class _CopyWatcher:
     def __init__(self, lines: list[bytes], start: Start) -> None:
         if (fight := cast("Start", event_of(lines[0])).fight) != start.fight:
             problem = f"the saved copy is of the fight {quoted(fight)}, and the log is of "
@@ -171,7 +173,7 @@ class _Saved:
             report.unseen_acts.append(number)
         for copied, seen in shown:
             if (saved := self._lines[self._length]) != copied:
-                raise self._parting(number, event, seen, event_of(saved))
+                raise self._mismatch(number, event, seen, event_of(saved))
             self._length += 1
             if isinstance(seen, Command) or (isinstance(seen, Partial) and seen.of == "gm"):
                 self._unseen = None
@@ -179,7 +181,7 @@ class _Saved:
         self.is_done = self._length == len(self._lines)
         return self.is_done
 
-    def _parting(self, number: int, event: Event, seen: Event, saved: Event) -> Unvouched:
+    def _mismatch(self, number: int, event: Event, seen: Event, saved: Event) -> Unvouched:
         there = f"line {self._length + 1} of the saved copy"
         apart = [one for one in fields_apart(saved, seen) if not one.path.endswith("binds")]
         if isinstance(seen, Partial) and seen.of == "gm":  # which comes with its consequence

@@ -53,8 +53,8 @@ def page_code(main: Path, *own_sheets: Path, also_allowed: str = "") -> dict[str
     style = "\n".join(map(_read, sheets))
     policy = (
         "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; "
-        f"require-trusted-types-for 'script'; style-src {_allowing(style)}; "
-        f"script-src {_allowing(script)} {also_allowed}"
+        f"require-trusted-types-for 'script'; style-src {_csp_hash(style)}; "
+        f"script-src {_csp_hash(script)} {also_allowed}"
     )
     return {"script": script, "style": style, "policy": policy}
 
@@ -73,5 +73,5 @@ def _read(path: Path) -> str:
     return path.read_text(encoding="utf-8")
 
 
-def _allowing(code: str) -> str:
+def _csp_hash(code: str) -> str:
     return f"'sha256-{b64encode(sha256(code.encode()).digest()).decode()}'"

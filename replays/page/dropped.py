@@ -61,7 +61,7 @@ def examine(sent: Sequence[File], kept: Sequence[File] = (), head: str = "") -> 
 
 
 def _reports(sent: Sequence[File], kept: Sequence[File], head: str) -> Iterator[str]:
-    given = [(name, _opened(name, bytes(data))) for name, data in (*sent, *kept)]
+    given = [(name, _classified(name, bytes(data))) for name, data in (*sent, *kept)]
     log = _to_audit([file for _, file in given[: len(sent)]])
     notes = ["Only the log was taken from this page."] if log.is_from_page else []
     beside: dict[str, Any] = {}
@@ -85,7 +85,7 @@ def _json(**report: object) -> str:
     return msgspec.json.encode(report).decode()
 
 
-def _opened(name: str, data: bytes) -> _Log | Receipt:
+def _classified(name: str, data: bytes) -> _Log | Receipt:
     """By what a file holds, since chats rename files. The audit refuses what is no log."""
     opening = as_utf8(data[:_PEEK]).removeprefix(b"\xef\xbb\xbf").lstrip()
     with located(file=name):
@@ -137,7 +137,7 @@ class _PageData(msgspec.Struct):
     log: bytes
 
 
-class _Page(HTMLParser):
+class _DataScripts(HTMLParser):
     """Gathers the text of each script with the id `data`."""
 
     def __init__(self) -> None:
@@ -158,7 +158,7 @@ class _Page(HTMLParser):
 
 
 def _log_in_page(html: str) -> bytes:
-    page = _Page()
+    page = _DataScripts()
     page.feed(html)
     try:
         [data] = page.found

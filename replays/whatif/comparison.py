@@ -124,7 +124,7 @@ def compare(branch: LogSource, parent: LogSource | None = None) -> Comparison | 
     With its `parent`, both must be sound. That log may have grown since.
     """
     if parent is None:
-        return _by_its_own_word(branch)
+        return _from_branch_alone(branch)
     timeline = Timeline(branch)
     if not (named := timeline.state.start.parent):
         return None
@@ -174,7 +174,7 @@ def _history(start: Start) -> tuple[EarlierChange, ...]:
     return (*own.earlier, EarlierChange(own.changes, own.was, own.improvised_from))
 
 
-def _by_its_own_word(branch: LogSource) -> Comparison | None:
+def _from_branch_alone(branch: LogSource) -> Comparison | None:
     seeded = []
     for line, event, state in states(branch):
         if not state.start.parent:
