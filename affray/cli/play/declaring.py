@@ -3,6 +3,7 @@
 from typing import Any
 
 from affray.cli.play.deeds import DEEDS, read_deeds
+from affray.cli.play.field import hit_points
 from affray.cli.play.vocabulary import OwnOption, Part, own_options, vocabulary
 from affray.cli.play.words import MOST_LISTED, Words, ids_by_name, table_of
 from affray.engine.abilities.aiming import whom_of
@@ -92,8 +93,7 @@ class Draft:
             )
         cast = Cast(state)
         listed: dict[str, Any] = {
-            f"{cast(who.id)} ({who.hp}/{who.max_hp} hp)": who.id
-            for who in likely[: MOST_LISTED * 3]
+            f"{cast(who.id)} ({hit_points(who)})": who.id for who in likely[: MOST_LISTED * 3]
         }
         question = "At whom? (or a square: at X Y)" if usable.area else "On whom?"
         names = ids_by_name(state) | ({"at": "", "to": ""} if usable.area else {})

@@ -10,6 +10,7 @@ from rich.text import Text
 from affray.cli.play.terminal import Terminal
 from affray.cli.telling import print_map
 from affray.engine.abilities.carrying import uses_left
+from affray.engine.hiding.standins import health_of
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import die_name, listed, number, square, stat_name
 from affray.events.consequences import Square
@@ -34,7 +35,15 @@ def weapon_text(weapon: Weapon, bearer: Combatant) -> str:
     return f"{weapon.name} {dice}" + (f" ({', '.join(facts)})" if facts else "")
 
 
+def hit_points(who: Combatant, *, with_most: bool = True) -> str:
+    if who.hidden:
+        return health_of(who)
+    return f"{who.hp}/{who.max_hp} hp" if with_most else f"{who.hp} hp"
+
+
 def circumstances(who: Combatant) -> list[str]:
+    if who.hidden and who.rises:
+        return ["still stirring"]
     if not who.stands:
         return [f"down until the end of round {who.rises}" if who.rises else who.status]
     conditions = (
@@ -47,8 +56,13 @@ def circumstances(who: Combatant) -> list[str]:
 def show_sheet(terminal: Terminal, state: State, who: Combatant) -> None:
     name = who.name if who.name == who.id else f"{who.name} ({who.id})"
     terminal.say(f"{name}, of {who.side}", "bold")
+    if who.hidden:
+        facts = [hit_points(who), f"at {square(who.at)}", *circumstances(who)]
+        terminal.hang("  ", ", ".join(dict.fromkeys(facts)))
+        terminal.hang("  In hand: ", who.weapon.name)
+        return
     stats = (f"{stat_name(stat)} {number(value)}" for stat, value in who.stats.items())
-    facts = [f"{who.hp}/{who.max_hp} hp", f"at {square(who.at)}", f"speed {who.speed} ft", *stats]
+    facts = [hit_points(who), f"at {square(who.at)}", f"speed {who.speed} ft", *stats]
     facts += [f"morale {who.morale}"] * bool(who.morale)
     terminal.hang("  ", ", ".join([*facts, *who.tags, *circumstances(who)]))
     carried = [one for slot, one in enumerate(who.weapons) if slot not in (who.slot, *who.dropped)]

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from itertools import takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,8 +13,9 @@ from affray.cli.play.acts import READERS, read_acts
 from affray.cli.play.field import show_ground, show_sheet
 from affray.cli.play.help import show_help
 from affray.cli.play.logfile import LogFile
-from affray.cli.play.questions import Choosing, Declaring, Question, Rolling, Ruling
+from affray.cli.play.questions import Choosing, Declaring, Question, Rolling, Ruling, rolled_before
 from affray.cli.play.seats import Seats
+from affray.cli.play.sight import Sight
 from affray.cli.play.terminal import Terminal
 from affray.cli.play.words import Abandoned, Words, groups_of, sides_of
 from affray.cli.telling import StoryPrinter, print_map, print_standing
@@ -22,8 +24,11 @@ from affray.engine.decide import awaiting
 from affray.engine.declarations import able
 from affray.engine.groups import members
 from affray.engine.requests import Request
+from affray.engine.state import State
+from affray.engine.telling.words import listed
+from affray.events.codec import event_of
 from affray.events.commands import Act, Command, Concede, Declaration, Declare, Event
-from affray.events.consequences import DeclarationsAsked, PhaseChanged
+from affray.events.consequences import Asked, DeclarationsAsked, PhaseChanged
 from affray.events.errors import BadInput, Refused
 from affray.events.lenient import convert, loose
 from affray.events.limits import Name
@@ -43,12 +48,12 @@ class Preferences(Struct):
 class Game:
     def __init__(self, fight: Fight, log: LogFile, seats: Seats, preferences: Preferences) -> None:
         self._fight, self._log, self._seats, self._preferences = fight, log, seats, preferences
-        self._terminal, self._story = Terminal(), StoryPrinter()
+        self._terminal, self._sight = Terminal(), Sight(fight, seats)
+        self._story, self._told = StoryPrinter(), 0  # and how many of the sight's lines it has had
         self._terminal.completions = self._completions
         self._question = Question(fight.state)
         self._request: Request | None = None
         self._last: dict[str, Declaration] = {}
-        self._untold: list[Event] = []
         self._first = ""  # whom the table wants to declare for next
         self._waits_for_enter = preferences.pause  # whether bots must wait for Enter
         self._round_shown: object = None
@@ -66,8 +71,9 @@ class Game:
             "human": self._take_back,
             "look": self._look,
             "why": self._why,
+            **({"reveal": self._reveal} if self._sight.unseen else {}),
             "menu": lambda words: self._question.show(self._terminal, in_full=True),
-            **dict.fromkeys(("help", "?"), lambda words: show_help(self._terminal, fight.state)),
+            **dict.fromkeys(("help", "?"), self._help),
             **dict.fromkeys(("quit", "exit", "q"), self._quit),
         }
 
@@ -91,23 +97,23 @@ class Game:
 
     def _open(self) -> None:
         fight, say = self._fight, self._terminal.say
-        events = list(fight.events)
-        declares = [event for event in events if isinstance(event, Declare)]
+        declares = [event for event in fight.events if isinstance(event, Declare)]
         self._last = {declare.actor: declare.declaration for declare in declares}
         rounds = [
             line
-            for line, event in enumerate(events)
+            for line, event in enumerate(map(event_of, self._sight.lines))
             if isinstance(event, PhaseChanged) and event.phase == "declare"
         ]
         # A long fight is told again only from its last finished round.
-        told = rounds[-2] + 1 if len(rounds) > 3 else 0
-        with redirect_stdout(io.StringIO()):
-            self._story.follow(events[:told])
-        self._story.follow(events[told:])
-        self._is_map_due = bool(told and fight.state.map)
+        skipped = rounds[-2] + 1 if len(rounds) > 3 else 0
+        self._skip_to(skipped)
+        self._tell_story()
+        self._is_map_due = bool(skipped and fight.state.map)
         say()
         self._pass_on_notices()
         say(f"{self._seats.summary(fight.state)} The log is {self._log.path}.")
+        if unseen := self._sight.unseen:
+            say(f"The figures of {listed(sorted(unseen))} are hidden. `reveal` shows them.")
         had_bots = any(declare.by == "bot" for declare in declares)
         if had_bots and not any(self._seats.players(fight.state).values()) and not fight.over:
             say("Bots have played in this fight. `bot SIDE` hands a side to one again.", "yellow")
@@ -137,12 +143,20 @@ class Game:
         return command_for(find_bot(bot), self._fight.state, self._fight.key_for("bots"), request)
 
     def _question_for(self, request: Request) -> Question:
-        state = self._fight.state
-        if request.kind == "declare":
-            return Declaring(state, request, self._last.get(request.actor))
+        whole, seen = self._fight.state, self._sight.state
         if request.kind == "roll":
-            return Rolling(state, request, self._fight.events)
-        return Choosing(state, request) if request.kind == "choose" else Ruling(state, request)
+            return Rolling(seen, request, rolled_before(whole, request, self._fight.events))
+        if request.kind == "rule":
+            return Ruling(whole, request)
+        state = self._state_for(request.actor)
+        if request.kind == "choose":
+            return Choosing(state, request)
+        return Declaring(state, request, self._last.get(request.actor))
+
+    def _state_for(self, actor: str) -> State:
+        """To answer for one who is hidden, as with `as`, takes its figures."""
+        seen = self._sight.state
+        return self._fight.state if seen.combatants[actor].hidden else seen
 
     def _show_round(self) -> None:
         state, terminal = self._fight.state, self._terminal
@@ -216,8 +230,10 @@ class Game:
     def _send(self, command: Command) -> None:
         state = self._fight.state
         before, old_map = state.this_round, state.map
-        self._untold += self._fight.send(command)
+        events = self._fight.send(command)
         self._log.save(self._fight)  # before anything is told, as the terminal may be gone
+        if self._sight.unseen and isinstance(command, Act):
+            self._echo_if_secret(events)
         if isinstance(command, Declare):
             self._last[command.actor] = command.declaration
         if state.this_round is not before:
@@ -227,18 +243,33 @@ class Game:
         elif state.map != old_map and isinstance(command, Act):
             self._is_map_due = True
 
+    def _echo_if_secret(self, events: list[Event]) -> None:
+        """Whoever steps in is told what came of it, even if a player's story leaves that out."""
+        untold = map(event_of, self._sight.lines[self._told :])
+        if not any(isinstance(event, Act) for event in untold):
+            for event in takewhile(lambda event: not isinstance(event, Asked), events):
+                self._terminal.say(f"  {sentence(event, self._fight.state)}", "magenta")
+
     def _tell(self) -> None:
         """As late as may be, since a roll is best told together with what it came to."""
-        self._story.follow(self._untold)
-        self._untold = []
+        self._tell_story()
         self._pass_on_notices()
+
+    def _tell_story(self, length: int | None = None) -> None:
+        lines = self._sight.lines[self._told : length]
+        self._told += len(lines)
+        self._story.follow(map(event_of, lines))
+
+    def _skip_to(self, length: int | None) -> None:
+        with redirect_stdout(io.StringIO()):
+            self._tell_story(length)
 
     def _pass_on_notices(self) -> None:
         while self._log.notices:
             self._terminal.say(self._log.notices.pop(0), "yellow")
 
     def _completions(self) -> list[str]:
-        state = self._fight.state
+        state = self._sight.state
         known = (self._commands, READERS, groups_of(state), state.rules.effects, bot_names())
         return [*self._question.words(), "because", *(word for table in known for word in table)]
 
@@ -263,7 +294,7 @@ class Game:
         who = able(state, words.combatant("As whom?", state, standing)).id
         if words:
             request = replace(self._fight.pending[0], actor=who)
-            return Declaring(state, request, None).answer(words)
+            return Declaring(self._state_for(who), request, None).answer(words)
         self._first, self._is_stale = who, True
         return None
 
@@ -285,6 +316,8 @@ class Game:
 
     def _take_back(self, words: Words) -> None:
         self._seats.take_back(self._fight.state, self._which_side(words))
+        if self._sight.unseen & self._seats.sides_of_people(self._fight.state):
+            self._show_all()
         self._announce_players()
 
     def _which_side(self, words: Words) -> str:
@@ -294,8 +327,22 @@ class Game:
         self._terminal.say(self._seats.summary(self._fight.state))
         self._is_stale = True
 
+    def _reveal(self, words: Words) -> None:
+        words.finish()
+        self._show_all()
+
+    def _show_all(self) -> None:
+        self._sight, self._story, self._told = Sight(self._fight), StoryPrinter(), 0
+        self._skip_to(None)
+        self._terminal.say("Nothing is hidden now, and lines go by the whole log's numbers.")
+        print_standing(self._fight.state)
+        self._is_stale = True
+
+    def _help(self, words: Words) -> None:
+        show_help(self._terminal, self._sight.state)
+
     def _look(self, words: Words) -> None:
-        state, terminal = self._fight.state, self._terminal
+        state, terminal = self._sight.state, self._terminal
         if words:
             name = words.pick("", "combatant or side", groups_of(state))
             for who in members(list(state.combatants.values()), name):
@@ -307,7 +354,7 @@ class Game:
 
     def _why(self, words: Words) -> None:
         """A line, or else a combatant's last round. Declarations stay hidden until contest."""
-        state, lines = self._fight.state, self._fight.lines
+        state, lines = self._fight.state, self._sight.lines
         is_declaring = state.phase == "declare"
         if words.at_number:
             found = [explain(lines, words.number(""))]

@@ -32,6 +32,7 @@ _ANYWHERE = (
     ("concede SIDE", "give up for a side"),
     ("quit", "leave; the log is saved after every command"),
 )
+_IN_A_COPY = (("reveal", "show the hidden figures from now on"),)
 _GM = (
     ("gm", "the acts as a menu; `author NAME` signs them"),
     ("gm damage orc 2d6 of fire", "or gm heal party 4; a group or a side is all of it"),
@@ -59,7 +60,7 @@ def show_help(terminal: Terminal, state: State) -> None:
         "To declare": (*_DECLARING, *_USING * using, *_DOORS * on_a_map),
         f"In {state.rules.name}": tuple(_own_words(state)),
         "To roll": _ROLLING * ("entered" in state.start.dice),
-        "At any prompt": _ANYWHERE,
+        "At any prompt": (*_ANYWHERE, *_IN_A_COPY * bool(state.start.copy)),
         "The GM, at any prompt. End an act with `because` and the reason.": (
             *_GM,
             *_GM_ON_A_MAP * on_a_map,

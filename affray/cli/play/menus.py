@@ -5,7 +5,7 @@ from itertools import count
 from typing import NamedTuple
 
 from affray.cli.play.declaring import enemies_of
-from affray.cli.play.field import circumstances, weapon_text
+from affray.cli.play.field import circumstances, hit_points, weapon_text
 from affray.cli.play.terminal import Terminal
 from affray.cli.play.vocabulary import OwnOption, Part, own_options, usable_by
 from affray.cli.play.words import MOST_LISTED
@@ -39,7 +39,7 @@ def numbered(state: State, menu: Menu) -> list[Part]:
 def show_menu(terminal: Terminal, state: State, menu: Menu, in_full: bool = False) -> None:
     """An entry has its line of help the first time that it is offered, or `in_full`."""
     actor = state.combatants[menu.actor]
-    facts = [f"{actor.hp}/{actor.max_hp} hp", f"at {square(actor.at)}"]
+    facts = [hit_points(actor), f"at {square(actor.at)}"]
     facts += [weapon_text(actor.weapon, actor), *circumstances(actor)]
     terminal.say()
     terminal.say(f"{Cast(state)(actor.id)}: {', '.join(facts)}", "bold")
@@ -91,7 +91,8 @@ def _targets(state: State, menu: Menu) -> Iterator[_Entry]:
     if len(enemies) > MOST_LISTED:
         enemies = enemies_of(state, actor)[:MOST_LISTED]
     for enemy in enemies:
-        facts = [f"{enemy.hp} hp", *["down"] * (not enemy.stands), *sorted(enemy.conditions)]
+        health = dict.fromkeys([hit_points(enemy, with_most=False), *["down"] * (not enemy.stands)])
+        facts = [*health, *sorted(enemy.conditions)]
         if enemy.id not in menu.in_reach:
             facts.append(f"{distance(actor.at, enemy.at)} ft off")
             facts += ["no clear line"] * (not clear_line(state, actor.at, enemy.at))

@@ -125,11 +125,11 @@ class Choosing(Asking):
 
 
 class Rolling(Asking):
-    """After a rewind, Enter gives the faces that were entered for this roll before."""
+    """After a rewind, Enter gives the faces that were entered for this roll `before`."""
 
-    def __init__(self, state: State, request: Request, events: Iterable[Event]) -> None:
+    def __init__(self, state: State, request: Request, before: Rolled | None) -> None:
         super().__init__(state, request)
-        self._before = _rolled_before(state, request, events)
+        self._before = before
         self.prompt = f"{self._name(request.actor)}'s {die_name(request.dice)}>"
 
     def show(self, terminal: Terminal, in_full: bool = False) -> None:
@@ -152,7 +152,7 @@ class Rolling(Asking):
         return convert({"actor": self._request.actor, "faces": faces or None, "by": "seat"}, Roll)
 
 
-def _rolled_before(state: State, request: Request, events: Iterable[Event]) -> Rolled | None:
+def rolled_before(state: State, request: Request, events: Iterable[Event]) -> Rolled | None:
     """This roll, as it was last made in a playing of the round that was rewound."""
     roll = (request.actor, labelled(request.purpose, request.ability), request.against)
     die = sum(len(made.faces) for key, made in state.this_round.rolls.items() if key[:3] == roll)

@@ -1,8 +1,10 @@
 """Who plays each combatant: the people at the terminal, or a bot."""
 
 from affray.cli.bots import read_wish, sides_in, whom
+from affray.engine.reserves import waiting
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import listed
+from affray.events.sheets import Sheet
 
 _USUAL = "sensible"
 
@@ -16,13 +18,18 @@ class Seats:
         self._given: dict[str, str | None] = {}
         self._rest: str | None = None
 
-    def bot_of(self, who: Combatant) -> str | None:
+    def bot_of(self, who: Combatant | Sheet) -> str | None:
         """The name of the bot that plays it, if one does."""
         given = self._given.get(who.id, self._given.get(who.side, self._rest))
         return None if given is None else given or self.usual_bot(who)
 
-    def usual_bot(self, who: Combatant) -> str:
+    def usual_bot(self, who: Combatant | Sheet) -> str:
         return self._casting.get(who.id) or self._casting.get(who.side) or _USUAL
+
+    def sides_of_people(self, state: State) -> set[str]:
+        """Those of which a person plays anyone, in the fight or in reserve."""
+        everyone: list[Combatant | Sheet] = [*state.combatants.values(), *waiting(state)]
+        return {who.side for who in everyone if not self.bot_of(who)}
 
     def hand_over(self, state: State, wish: str) -> None:
         self._give(state, *read_wish(wish, sides_in(state)))
