@@ -215,7 +215,7 @@ def _show_round(state: State, odds: RoundOdds) -> None:
 def _rows_of(state: State, prospect: Prospect) -> list[tuple[str, ...]]:
     amounts = list(prospect.damage)
     tail = amounts[_MOST_ROWS - 1 :] if len(amounts) > _MOST_ROWS else []
-    chances = [(f"{n or 'no'} damage", prospect.damage[n]) for n in amounts if n not in tail[:1]]
+    chances = [(f"{n or 'no'} damage", prospect.damage[n]) for n in amounts]
     if tail:
         rest = sum((prospect.damage[amount] for amount in tail), Fraction())
         chances[_MOST_ROWS - 1 :] = [(f"{tail[0]} or more", rest)]

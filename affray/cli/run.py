@@ -10,6 +10,7 @@ from affray.cli.output import force_option, json_option, print_json
 from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
 from affray.cli.telling import Rows, tell
+from affray.cli.variants import ruleset_option
 from affray.engine.telling.words import counted
 from affray.events.errors import BadInput
 from affray.events.files import write_whole
@@ -25,7 +26,7 @@ from affray.scenarios.samples import SAMPLES
 @click.command("run", epilog=f"The samples are {', '.join(SAMPLES)}.")
 @click.argument("source", metavar="SCENARIO", type=click.Path(readable=False))
 @click.option("--seed", metavar="S", help="Roll from this seed, and not the scenario's.")
-@click.option("--ruleset", metavar="NAME", help="Play under this ruleset, and not the scenario's.")
+@ruleset_option
 @click.option(
     "-o", "--output", metavar="LOG", type=click.Path(readable=False), help="Write the log."
 )
