@@ -7,6 +7,8 @@ from tests.hosting.tables import duel, logged, refused
 
 def test_bots_play_the_crypt_to_its_end(host):
     fight = host.create("crypt", bots={"party": "sensible", "monsters": "sensible"}).fight
+    while host.tick():  # a long fight takes more than one slice
+        pass
     assert host.view(fight, SPECTATOR).outcome != "ongoing"
     assert affray.audit(host.export(fight, GM)).complete
 

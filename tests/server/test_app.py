@@ -4,6 +4,7 @@ import asyncio
 import re
 import signal
 from pathlib import Path
+from queue import SimpleQueue
 from threading import Event
 
 import httpx2
@@ -83,13 +84,14 @@ def test_the_hosts_own_bots_are_listed():
 
 
 def test_a_store_that_hangs_is_unhealthy_and_is_asked_only_once(host, monkeypatch):
-    asked, freed = [], Event()
+    asked, freed = SimpleQueue(), Event()
     monkeypatch.setattr(health, "PATIENCE_SECONDS", 0.05)
-    monkeypatch.setattr(host.store, "fights", lambda limit: asked.append(1) or freed.wait())
+    monkeypatch.setattr(host.store, "fights", lambda limit: asked.put(1) or freed.wait())
     answers = ask(create_app(host), "/health", times=3)
+    asked.get(timeout=30)  # its thread may have been slow to start
     freed.set()
     assert list(map(problem, answers)) == [(503, "store_unavailable")] * 3
-    assert asked == [1]
+    assert asked.empty()
 
 
 @pytest.mark.parametrize(

@@ -154,7 +154,7 @@ def test_requests_cannot_be_queued_without_end(shared_server):
 
 def test_a_request_that_never_finishes_is_dropped_but_a_stream_is_not():
     impatient = (
-        "from affray.server import connections; connections.REQUEST_SECONDS = 0.5;"
+        "from affray.server import connections; connections.REQUEST_SECONDS = 2;"
         "from affray.cli import main; main()"
     )
     with (

@@ -4,7 +4,6 @@ import select
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -124,11 +123,11 @@ def test_leaving_a_terminal_any_way_leaves_a_log_to_go_on_from(ending, status):
             read_until(terminal, b"Bob> ")
             os.write(terminal, b"attack troll\n")
             assert b"Round 1" in read_until(terminal, b"Bob> ")
-            time.sleep(0.3)  # Python sees a signal only once it has begun to wait for a key
             if ending == "eof":
                 os.write(terminal, b"\x04")
             else:
                 game.send_signal(signal.SIGINT if ending == "interrupt" else signal.SIGKILL)
+                os.write(terminal, b"\n")  # readline misses a signal that comes as it prompts
             said = game.communicate(timeout=60)[1]
         finally:
             game.kill()
