@@ -4,10 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 import click
 
-from affray.engine import reserves
 from affray.engine.bots import bot_names
 from affray.engine.rules import word_of
-from affray.engine.state import State
 from affray.events.errors import BadInput, nearest, quoted, suggest
 from affray.events.lenient import loose, spelt
 from affray.scenarios import Scenario
@@ -25,12 +23,6 @@ bot_option = click.option(
     help="Give a side, a combatant or `all` to a bot: sensible, random or a plug-in's. WHO alone "
     "gets the usual bot, and BOT alone plays all.",
 )
-
-
-def sides_in(state: State) -> Sides:
-    """Of those in reserve too, for whom a bot may be named before they enter."""
-    waiting = {sheet.id: sheet.side for sheet in reserves.waiting(state)}
-    return {who.id: who.side for who in state.combatants.values()} | waiting
 
 
 def _name_in(sides: Sides, reference: str) -> str:

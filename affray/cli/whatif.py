@@ -5,12 +5,13 @@ from typing import Any
 import click
 from msgspec.structs import asdict
 
-from affray.cli.bots import bot_option, recast, sides_in
+from affray.cli.bots import bot_option, recast
 from affray.cli.output import console, force_option, json_option, print_json
 from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
 from affray.cli.settings import parse_declaration
 from affray.cli.variants import parse_changes, revision_option, rule_option, stat_option
+from affray.engine.reserves import sides_in
 from affray.engine.telling.words import counted
 from affray.events.errors import BadInput, quoted
 from affray.events.files import write_whole

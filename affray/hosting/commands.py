@@ -20,6 +20,7 @@ from affray.events.limits import (
     MAX_COMBATANTS,
     MAX_DICE,
     Name,
+    Names,
     RoundNumber,
     Stat,
     Text,
@@ -32,7 +33,6 @@ from affray.events.stores.listings import FightLabels
 
 MAX_SECONDS = 366 * 24 * 3600
 
-Names = Annotated[tuple[Name, ...], Meta(max_length=MAX_COMBATANTS)]
 Seconds = Annotated[int, Meta(ge=1, le=MAX_SECONDS)]
 
 

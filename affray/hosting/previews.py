@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec import Struct
 
-from affray.engine.abilities.aiming import covers, in_area, range_of
+from affray.engine.abilities.aiming import covers, in_area, range_of, spreads_from
 from affray.engine.actions import action_of, goal_of
 from affray.engine.declarations import weapon_for
 from affray.engine.ground import SQUARE, Goal, beside, clear_line, toward, walk
@@ -68,7 +68,7 @@ def _path(state: State, who: Combatant, goal: Goal) -> list[Square]:
 def _area(state: State, ability: Ability, user: Combatant, aim: Square) -> list[Square]:
     assert ability.area
     middle = user.at if ability.area.cone else aim
-    source = middle if not state.map or state.map.is_open(middle) else user.at
+    source = spreads_from(state, ability.area, user.at, aim)
     return [
         at
         for at in _around(state, middle, ability.area.cone or ability.area.burst)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from affray.engine.bots import bot_names
 from affray.engine.declarations import combatant
-from affray.engine.reserves import waiting
+from affray.engine.reserves import sides_in
 from affray.engine.rules import word_of
 from affray.engine.state import Combatant, State
 from affray.events.errors import BadInput, Refused, located, quoted, suggest
@@ -61,7 +61,7 @@ class Seating(Struct, frozen=True, dict=True):
         for name, seat in seats.items():
             with located(f"seats.{name}"):
                 _require("side", seat.sides, sides)
-                _require("combatant", seat.combatants, _everyone(state))
+                _require("combatant", seat.combatants, sides_in(state))
         seating = replace(self, seats={**self.seats, **seats})
         seating._holders  # noqa: B018  (it refuses two seats that claim the same)
         return seating
@@ -69,11 +69,11 @@ class Seating(Struct, frozen=True, dict=True):
     def with_bots(self, state: State, bots: Mapping[str, str], own: Collection[str] = ()) -> Self:
         """An empty name takes a combatant or a side back."""
         sides = _sides(state)
-        _require("combatant or side", bots, {*_everyone(state), *sides})
+        _require("combatant or side", bots, {*sides_in(state), *sides})
         known = {*bot_names(), *own} if bots else ()
         named = {target: bot and word_of(bot, known, "bot") for target, bot in bots.items()}
         whole_sides = named.keys() & sides
-        members = {who for who, side in _everyone(state).items() if side in whole_sides}
+        members = {who for who, side in sides_in(state).items() if side in whole_sides}
         kept = {target: bot for target, bot in self.bots.items() if target not in members}
         cast = kept | named
         return replace(self, bots=cast if any(cast.values()) else {})
@@ -107,7 +107,7 @@ class Seating(Struct, frozen=True, dict=True):
         if isinstance(who, Role):
             return ()
         seat = self.seats[who]
-        everyone = _everyone(state) if seat.combatants else {}
+        everyone = sides_in(state) if seat.combatants else {}
         return (*seat.sides, *(everyone[one] for one in seat.combatants if one in everyone))
 
     def bot_of(self, who: Combatant) -> str | None:
@@ -143,14 +143,8 @@ class Seating(Struct, frozen=True, dict=True):
             raise Refused("not_yours", message)
 
 
-def _everyone(state: State) -> dict[str, str]:
-    """The side of each who is in the fight, or in reserve."""
-    present = {who.id: who.side for who in state.combatants.values()}
-    return present | {sheet.id: sheet.side for sheet in waiting(state)}
-
-
 def _sides(state: State) -> Collection[str]:
-    return dict.fromkeys(_everyone(state).values())
+    return dict.fromkeys(sides_in(state).values())
 
 
 def _require(kind: str, names: Collection[str], known: Collection[str]) -> None:
