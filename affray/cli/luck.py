@@ -74,6 +74,11 @@ def _show(found: Luck) -> None:
         files = [f"{swing.file}, " if found.fights > 1 else "" for swing in found.swings]
         swings = [(f"{f}line {s.line}", s.text) for f, s in zip(files, found.swings, strict=True)]
         print_table(swings, "<<", heading=False)
+    saves = [(n, w.saves.text) for n, w in zip(names, found.combatants, strict=True) if w.saves]
+    if saves:
+        say()
+        say("Saves", "bold")
+        print_table(saves, "<<", heading=False)
     say()
     say("The dice", "bold")
     dice = [("everyone", test.text) for test in found.dice]

@@ -13,6 +13,7 @@ from affray.events.errors import BadInput
 from affray.events.log import LogSource
 from affray.replays.luck.fairness import Fairness, fairness
 from affray.replays.luck.reading import Attack, Reading, read_fight
+from affray.replays.luck.saves import Saves, saves_of
 from affray.replays.luck.tally import Tally, tally
 
 __all__ = ["Fairness", "Fortune", "Luck", "Swing", "Tally", "luck"]
@@ -30,6 +31,7 @@ class Fortune(Struct, frozen=True):
     taken: Tally
     dice: tuple[Fairness, ...]
     verdict: str
+    saves: Saves | None = None
 
 
 class Swing(Struct, frozen=True):
@@ -74,11 +76,14 @@ def luck(logs: LogSource | Iterable[LogSource], *, top: int = 5) -> Luck:
     if not fights:
         raise BadInput("give at least one log")
     dealt, taken = defaultdict[str, list[Attack]](list), defaultdict[str, list[Attack]](list)
+    saves = defaultdict[str, list[Attack]](list)
     faces = defaultdict[str, Counter[tuple[int, int]]](Counter)
     for fight in fights:
         for attack in fight.attacks():
             dealt[attack.who].append(attack)
             taken[attack.against].append(attack)
+        for save in fight.saves():
+            saves[save.who].append(save)
         for (who, sides, face), count in fight.faces().items():
             faces[who][sides, face] += count
     everyone = {who.id: who for fight in fights for who in fight.combatants}
@@ -92,6 +97,7 @@ def luck(logs: LogSource | Iterable[LogSource], *, top: int = 5) -> Luck:
             tally(taken[who.id]),
             dice,
             _verdict(tally(dealt[who.id], less=taken[who.id]).percentile),
+            saves_of(saves[who.id]),
         )
         for who, dice in zip(everyone.values(), own, strict=True)
     ]

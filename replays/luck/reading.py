@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from affray.engine.asking import D20
 from affray.engine.claims import Claims, claims_of
 from affray.engine.fold import evolve
 from affray.engine.notation import parse_dice, sides_of
@@ -50,6 +51,7 @@ class Attack:
 @dataclass(slots=True)
 class _Round:
     attacks: list[Attack] = field(default_factory=list)
+    saves: list[Attack] = field(default_factory=list)  # each does 1 if it is made
     faces: list[tuple[str, int, int]] = field(default_factory=list)  # who, sides and face
 
 
@@ -74,6 +76,9 @@ class Reading:
 
     def attacks(self) -> Iterator[Attack]:
         return (attack for played in self._rounds.values() for attack in played.attacks)
+
+    def saves(self) -> Iterator[Attack]:
+        return (save for played in self._rounds.values() for save in played.saves)
 
     def faces(self) -> Counter[tuple[str, int, int]]:
         return Counter(face for played in self._rounds.values() for face in played.faces)
@@ -103,6 +108,10 @@ class Reading:
         faces = zip(sides_of(dice), roll.faces, strict=True)
         self._rounds[state.round].faces += [(who, sides, face) for sides, face in faces]
         if not _is_rulesets(roll):
+            if roll.purpose == "save":
+                save = Attack(line, state.round, who, against, 1, _save_odds(roll), roll.faces)
+                save.damage = int(bool(roll.success))
+                self._rounds[state.round].saves.append(save)
             return
         if self._claims.opens_attack(roll) and (odds := self._odds(roll, state)):
             hp = state.combatants[against].hp
@@ -118,6 +127,12 @@ class Reading:
                 self._known[key] = None
         self.unweighed += self._known[key] is None
         return self._known[key]
+
+
+def _save_odds(save: Rolled) -> Odds:
+    lowest_face = sum(term[1] for term in save.needs) - sum(term[1] for term in save.terms)
+    chance = Fraction(min(max(D20.sides + 1 - lowest_face, 0), D20.sides), D20.sides)
+    return Odds({0: 1 - chance, 1: chance})
 
 
 def _is_rulesets(roll: Rolled) -> bool:

@@ -14,6 +14,7 @@ class Row(Struct):
     dealt: tuple[str, str, str]
     taken: tuple[str, str, str]
     verdict: str
+    saves: str
 
 
 class Fortunes(Struct):
@@ -26,7 +27,14 @@ class Fortunes(Struct):
 
 def fortunes_of(luck: Luck) -> Fortunes:
     rows = [
-        Row(who.name, who.side, figures(who.dealt), figures(who.taken), who.verdict)
+        Row(
+            who.name,
+            who.side,
+            figures(who.dealt),
+            figures(who.taken),
+            who.verdict,
+            who.saves.text if who.saves else "",
+        )
         for who in luck.combatants
     ]
     return Fortunes(rows, luck.swings, luck.dice, luck.unweighed, bool(luck.cannot_tell))

@@ -12,8 +12,10 @@ from affray.replays.luck import tally
 from affray.replays.luck.fairness import chi_squared_tail, fairness
 from affray.replays.luck.reading import read_fight
 from tests import logs
+from tests.abilities.game import Game, use
 from tests.duels import duel
 from tests.fights import played
+from tests.rules.table import ayla, orc
 
 TOUGH = {"hp": 1000, "ac": 14, "cr": 3}
 MEAN = (1 + 2 + 3 + 4 + 5 + 6 * 4) / 20
@@ -184,3 +186,19 @@ def test_a_forged_log_that_makes_no_sense_is_unsound(old, new):
 def test_what_is_no_log(sources):
     with pytest.raises(affray.BadInput):
         affray.luck(sources)
+
+
+def test_saves_are_counted_against_their_chances():
+    """Needing 12, with a penalty of 2, a save is made on 14 or more: 7 times in 20."""
+    hex_ = {"save": {"kind": "spells", "modifier": -2}, "does": [{"damage": 1}]}
+    roster = ayla(abilities="hex"), orc(saves={"spells": 12})
+    game = Game("greatswords", *roster, abilities={"hex": hex_})
+    for face in 13, 14, 2, 20:
+        game.play(ayla=use("hex", "orc"), dice=[face])
+    game.fight.gm(rewind=4)
+    caster, victim = affray.luck(game.fight.lines).combatants
+    assert caster.saves is None
+    assert (victim.saves.rolled, victim.saves.made) == (3, 1)
+    assert victim.saves.expected == pytest.approx(3 * 0.35)
+    assert victim.saves.percentile == pytest.approx(100 * (0.65**3 + 3 * 0.35 * 0.65**2 / 2))
+    assert victim.saves.text in affray.replay_page(game.fight.lines)

@@ -61,6 +61,14 @@ export function luckCard({ combatants, swings, dice, unweighed, cannot_tell }, c
         swings.map(({ text, line }) => el("li", {}, text, " ", link(line))),
       ),
     ),
+    part(
+      "Saves",
+      el(
+        "ul",
+        { class: "swings" },
+        combatants.map(({ name, saves }) => saves && el("li", {}, named(name), ": ", saves)),
+      ),
+    ),
     part("The dice", el("ul", { class: "dice" }, dice.map(histogram))),
   );
   return card("luck", "Luck", null, body);
