@@ -14,7 +14,7 @@ from affray.engine.telling.words import (
     square,
     stat_name,
 )
-from affray.events.commands import Act, Declaration, Deed, Deeds
+from affray.events.commands import Act, Command, Declaration, Deed, Deeds
 from affray.events.consequences import OrdersChanged
 from affray.replays.story.abilities import so_many
 from affray.replays.story.changes import square_kind
@@ -30,6 +30,11 @@ _VERBS = {
 # The rulesets' options that have fields of their own.
 _FIELDS = Declaration.__struct_fields__
 _OPTION_FIELDS = _FIELDS[_FIELDS.index("modifier") + 1 : _FIELDS.index("ability")]
+
+
+def is_late(command: Command) -> bool:
+    """Whether the clock gave it. A script takes defaults too, but only a host's have a time."""
+    return command.by == "default" and command.time is not None
 
 
 def intent(declared: Declaration, name: Wording) -> str:

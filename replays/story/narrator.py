@@ -17,6 +17,7 @@ from affray.events.codec import encode
 from affray.events.commands import Event
 from affray.events.text import inert
 from affray.replays.story import abilities, changes
+from affray.replays.story.commands import is_late
 from affray.replays.story.sentences import said
 from affray.replays.story.words import Wording, owners
 
@@ -216,7 +217,7 @@ def _likeness(event: Event) -> Hashable:
     """What the events that can be told as one have in common."""
     match event:
         case asks.Declare():
-            return encode(event.declaration)  # since true would equal 1
+            return encode(event.declaration), is_late(event)  # encoded, or true would equal 1
         case did.Damaged():
             return (event.who,)
         case did.Moved(gait="walk"):

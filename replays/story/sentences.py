@@ -89,6 +89,14 @@ def _choice_asked(event: did.ChoiceAsked, name: Wording) -> str:
     return f"{who} may choose {what}: {listed(event.options, 'or')}."
 
 
+def _if_late(command: asks.Command) -> str:
+    return ", as time ran out" if commands.is_late(command) else ""
+
+
+def _declare(event: asks.Declare, name: Wording) -> str:
+    return f"{name(event.actor)} {commands.intent(event.declaration, name)}{_if_late(event)}."
+
+
 def _choose(event: asks.Choose, name: Wording) -> str:
     default = ", by default" if event.by == "default" else ""
     return f"{name(event.actor)} chooses {commands.answer(event.answer, name)}{default}."
@@ -131,9 +139,9 @@ def _rewound(event: did.Rewound, name: Wording) -> str:
 
 _SENTENCES: dict[type[Event], Callable[[Any, Wording], str]] = {
     asks.Start: _start,
-    asks.Declare: lambda e, name: f"{name(e.actor)} {commands.intent(e.declaration, name)}.",
+    asks.Declare: _declare,
     asks.Seal: lambda e, name: f"{name(e.actor)} seals a declaration.",
-    asks.Forfeit: lambda e, name: f"{name(e.actor)} opens no seal, and holds.",
+    asks.Forfeit: lambda e, name: f"{name(e.actor)} opens no seal, and holds{_if_late(e)}.",
     asks.Proceed: lambda e, name: "The round goes on with no declarations.",
     asks.Choose: _choose,
     asks.Roll: _roll,

@@ -19,6 +19,8 @@ def test_a_late_seat_takes_the_default(host, clock):
     assert (host.tick(due - 1), host.tick(due), host.tick(due)) == ([], [fight], [])
     late = logged(host, fight, "declare")[-1]
     assert (late.actor, late.by, late.time) == ("orc", "default", due)
+    told = [affray.sentence(one) for one in logged(host, fight, "declare")]
+    assert told == ["ayla attacks orc.", "orc holds, as time ran out."]
     assert host.view(fight, "raiders").deadline == due + 30_000
     with refused("stale"):
         host.send(fight, "raiders", attack("orc", request=1))
