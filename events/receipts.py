@@ -155,7 +155,7 @@ def receipt_in(log: LogSource) -> Receipt | None:
     """The receipt of a proof. `log` must be rereadable."""
     reader = LogReader(log)
     with located(file=reader.name):
-        last = b"".join(deque(filter(bytes.strip, reader.raw_lines()), maxlen=1))
+        last = b"".join(deque((line for line in reader.raw_lines() if line.strip()), maxlen=1))
         if last.strip() == b"}":  # it has been pretty-printed
             with suppress(UnsoundLog):
                 deque(reader, maxlen=0)

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 import affray
 from affray.cli import main
+from affray.cli.rounds import read_rounds
 from tests.hiding.ambushes import cave, clash
 
 NAME = (
@@ -102,3 +103,8 @@ def test_a_page_and_a_result_can_be_a_sides_too(replay, tmp_path):
 def test_rounds_are_named_as_for_extract(replay, given, rounds):
     post = replay(clash(affray.Fight.start(cave(), seed=1), 2), "--rounds", given)
     assert "".join(re.findall(r"^Round (\d)$", post, re.MULTILINE)) == rounds
+
+
+def test_two_numbers_are_not_read_as_one():
+    with pytest.raises(affray.BadInput, match="'3 5' is not a round or a range"):
+        read_rounds("3 5")
