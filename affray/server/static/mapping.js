@@ -78,8 +78,7 @@ export class Mapping {
           };
         }),
       );
-    const chronicle = new Chronicle();
-    chronicle.sides.push(...sides);
+    const chronicle = new Chronicle(sides);
     chronicle.add({ event: { type: "start", roster, rules: { ground: rows && { rows } } } });
     const paints = rows && this.#tool.mark;
     this.#ground.zoom.brush = paints ? (at) => this.#paint(at) : null;

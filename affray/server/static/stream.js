@@ -99,15 +99,20 @@ async function* polled({ path, token }, after, turn) {
 
 /**
  * Give `see` every view, and null whenever the connection is lost. Throws if it is refused.
+ * A player's copy numbers its lines in its own way, so once it is revealed they start again.
  * @type {(client: Client, see: (view: SentView | null) => void) => Promise<never>}
  */
 export async function follow(client, see) {
   const turn = new Turn();
-  for (let [position, failures] = [0, 0]; ; ) {
+  following: for (let [position, failures, revealed] = [0, 0, false]; ; ) {
     const streams = turn.mayStream;
     try {
       for await (const view of (streams ? streamed : polled)(client, position, turn)) {
-        [position, failures] = [view.position, 0];
+        if (position && view.revealed !== revealed) {
+          position = 0;
+          continue following;
+        }
+        [position, failures, revealed] = [view.position, 0, view.revealed];
         see(view);
       }
     } catch (problem) {

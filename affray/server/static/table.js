@@ -79,10 +79,8 @@ export async function watch(/** @type {Client} */ client) {
   try {
     await follow(client, (sent) => {
       if (!sent) return connected("doubt", "Reconnecting");
-      // A player's copy numbers its lines in its own way, so the whole log is read from its start.
-      if (table && sent.role !== "gm" && sent.revealed !== table.view.revealed)
-        return location.reload();
       connected("good", "Live");
+      lines.length = sent.position - sent.events.length;
       for (const line of sent.events) lines.push(lineOf(line));
       if (sent.position < sent.length) return;
       table ??= new Table(client, mapped(sent), lines);
@@ -150,10 +148,11 @@ export class Table {
   }
 
   see(/** @type {View} */ view) {
-    const isFirst = !this.chronicle.lines.length;
+    const isFirst = !this.chronicle.lines.length || view.revealed !== this.view.revealed;
     this.view = view;
     // Lines with no number yet come again in their place, so a chronicle with any is made anew.
-    if (this.chronicle.lines.at(-1)?.number === null) this.chronicle = new Chronicle();
+    if (isFirst || this.chronicle.lines.at(-1)?.number === null)
+      this.chronicle = new Chronicle(this.chronicle.sides);
     const { chronicle, stage } = this;
     for (const line of [
       ...this.#lines.slice(chronicle.lines.length),
@@ -162,7 +161,7 @@ export class Table {
       chronicle.add(line);
     stage.load(chronicle, isFirst ? chronicle.last : Math.min(stage.index, chronicle.last));
     const atOnce = matchMedia("(prefers-reduced-motion)").matches || document.hidden;
-    if (this.#keepsUp) this.#keepUp(atOnce ? 0 : CATCHING_UP);
+    if (this.#keepsUp || isFirst) this.#keepUp(atOnce ? 0 : CATCHING_UP);
     this.declarer.verify();
     this.desk.show();
     this.#headline();

@@ -29,13 +29,17 @@ export class Chronicle {
   rounds = [];
   /** For each id, every [index, combatant] at which it changed. Null means that it is gone. */
   tracks = new Map();
-  sides = [];
   /** The south-west and north-east corners of all the ground that anyone has stood on. */
   corners = null;
   /** The fight's options. */
   rules = {};
   #maps = []; // every [index, rows] at which the map changed
   #walks = new Map();
+
+  /** Any `sides` that are given keep their order, and so their colours. */
+  constructor(sides = []) {
+    this.sides = [...sides];
+  }
 
   add(line) {
     const { event } = line;

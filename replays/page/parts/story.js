@@ -16,6 +16,8 @@ export class Story {
   #links = new Map();
   #listed = null;
   #current = null;
+  /** The index of a line that is drawn only for as long as it is the present one. */
+  #unlisted = null;
   #list = el("ol");
   #box = el("div", { class: "scroll" }, this.#list);
   #filter = el("p", { class: "filter", hidden: true });
@@ -32,7 +34,8 @@ export class Story {
   /** `listed` holds the lines to tell, and is a new array whenever they change. */
   show(chronicle, index, selected, listed) {
     const focused = this.#list.contains(document.activeElement);
-    if (listed !== this.#listed || !this.#links.has(index))
+    const isStale = this.#unlisted !== null && this.#unlisted !== index;
+    if (listed !== this.#listed || isStale || !this.#links.has(index))
       this.#draw(chronicle, index, selected, listed);
     for (const [at, link] of this.#links) {
       setFlag(link, "aria-current", at === index && "step");
@@ -49,6 +52,7 @@ export class Story {
     this.#links.clear();
     const before = listed.filter((line) => line.index < index);
     const after = listed.filter((line) => line.index > index);
+    this.#unlisted = before.length + after.length === listed.length ? index : null;
     const lines = [...before.slice(-STRETCH), chronicle.lines[index], ...after.slice(0, STRETCH)];
     const more = (count, word, line) => {
       const onclick = () => this.stage.go(line.index);
