@@ -310,9 +310,10 @@ export class Acts {
   }
 
   get marks() {
-    const { target, place, open, shut, square, at } = this.#act;
+    const { target, place, open, shut, square, at, orders } = this.#act;
+    const held = Array.isArray(orders?.hold) ? orders.hold : undefined;
     const targets = membersOf(this.table.view, target).map(({ id }) => id);
-    return { targets, square: place ?? open ?? shut ?? square ?? at };
+    return { targets, square: place ?? open ?? shut ?? square ?? at ?? held };
   }
 
   show() {

@@ -3,10 +3,10 @@
 
 import { ask, linkFor } from "./client.js";
 import { button, hint, live } from "./controls.js";
-import { attempt, form, refusalNotice } from "./form.js";
+import { form, refusalNotice } from "./form.js";
 import { allVisits, forget, glance, keepVisit } from "./keys.js";
 import { askAsOperator, callAsOperator, operator } from "./operator.js";
-import { counted, el, named } from "./parts/dom.js";
+import { coded, counted, el, fill, named } from "./parts/dom.js";
 import { FINAL } from "./running.js";
 
 /** @import { Visit } from "./keys.js" */
@@ -55,12 +55,12 @@ export class Fights {
     this.carryOver = carryOver;
   }
 
-  async load() {
+  /** @param {Element} [below] Kept where it is if it is in use, as the list above it grows. */
+  async load(below) {
     const load = ++this.#loads;
-    /** @type {Model[] | undefined} */
-    let listings;
-    await attempt(this.#refusal, async () => {
-      listings = operator.token ? await allListings() : undefined;
+    let refusal = "";
+    const listings = await (operator.token ? allListings() : undefined)?.catch(({ message }) => {
+      refusal = message;
     });
     /** @type {Map<string, Row>} */
     const rows = new Map();
@@ -76,7 +76,12 @@ export class Fights {
     );
     if (load !== this.#loads) return;
     [this.#rows, this.#isOperator] = [sorted, Boolean(listings)];
+    const held = below?.matches(":hover, :focus-within") ? below : undefined;
+    const topOf = () => held?.getBoundingClientRect().top ?? 0;
+    const top = topOf();
+    fill(this.#refusal, coded(refusal));
     this.#list.draw();
+    scrollBy(0, topOf() - top);
   }
 
   /** A link that has been replaced is not offered. @type {(row: Row, isOperator: boolean) => Promise<void>} */

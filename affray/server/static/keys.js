@@ -26,8 +26,10 @@ export function keepToken(fight, holder, token) {
  * @type {(fight: string, holder: Holder) => Promise<string | undefined>}
  */
 export async function goodToken(fight, holder) {
-  const token = handedOut(fight).all().get(keyOf(holder));
+  const kept = () => handedOut(fight).all().get(keyOf(holder));
+  const token = kept();
   const problem = token && (await glance(fight, token).catch((refusal) => refusal));
+  if (token !== kept()) return goodToken(fight, holder); // a new one was made meanwhile
   return problem?.code === "bad_token" ? undefined : token;
 }
 

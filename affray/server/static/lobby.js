@@ -88,6 +88,7 @@ class NewFight {
       start,
     );
     this.#choose(["sample", offered.samples[0].name]);
+    addEventListener("beforeunload", (leaving) => this.#plan.isEdited && leaving.preventDefault());
   }
 
   carryOver(/** @type {SentView} */ view) {
@@ -116,7 +117,7 @@ class NewFight {
       this.#fields.draw();
     });
     this.#loading = loading;
-    attempt(this.#refusal, () => loading);
+    attempt(this.#refusal, () => loading.catch(() => loading === this.#loading && loading));
   }
 
   /** @type {(source: string[]) => Promise<Plan>} */
@@ -233,6 +234,7 @@ class NewFight {
     keepToken(fight, { role: "spectator" }, spectator);
     for (const [seat, token] of Object.entries(seats))
       keepToken(fight, { role: "seat", seat }, token);
+    this.#plan.isEdited = false;
     location.assign(linkFor(fight, gm));
   }
 
@@ -261,7 +263,7 @@ export async function showLobby() {
     let timer = 0;
     token.addEventListener("input", () => {
       clearTimeout(timer);
-      timer = setTimeout(() => fights.load().then(() => fresh.retry()), 400);
+      timer = setTimeout(() => fights.load(fresh.node).then(() => fresh.retry()), 400);
     });
     const about = hint("It lets you start fights, and lists all that this server has.");
     document
