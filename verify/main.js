@@ -1,8 +1,8 @@
 // @ts-check
 // verify.html: it takes files, and shows what the audit makes of them.
 
-import { coded, el, fill, named } from "../replays/page/parts/dom.js";
-import { byId, showReplay } from "../replays/page/replay/show.js";
+import { byId, coded, el, fill, named } from "../replays/page/parts/dom.js";
+import { showReplay } from "../replays/page/replay/show.js";
 import { auditCard, toneOf } from "../replays/page/replay/verdict.js";
 import { Auditor } from "./auditor.js";
 

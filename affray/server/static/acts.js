@@ -22,6 +22,7 @@ import { form } from "./form.js";
 import { counted, el, fill } from "./parts/dom.js";
 import { statName } from "./parts/roster.js";
 import { TERRAIN } from "./parts/terrain.js";
+import { isInTheFight } from "./running.js";
 import { entryOf, ordersFields, sheetFields, spelt } from "./sheet.js";
 import { worded } from "./words.js";
 
@@ -107,7 +108,7 @@ function correctionFields({ act, table }) {
 function removalWarning({ view, act }) {
   const leaving = new Set(membersOf(view, act.target));
   const left = view.everyone.filter(
-    (who) => !leaving.has(who) && (who.status === "standing" || who.rises),
+    (who) => !leaving.has(who) && isInTheFight(who),
   );
   const ends = new Set(left.map(({ side }) => side)).size < 2;
   return `Remove ${view.nameOf(act.target)}?${ends ? " No enemy would be left, so this ends the fight." : ""}`;
@@ -232,7 +233,7 @@ const ACTS = {
     fields: ({ act, known }) => sheetFields(known, act),
     command: ({ act }) => ({ add: entryOf(act) }),
   },
-  "Bring in a reserve": { fields: reserveField, when: ({ reserve }) => reserve?.length },
+  "Bring in a reserve": { fields: reserveField, when: ({ reserve }) => reserve.length },
   "Remove from the fight": {
     fields: target,
     command: ({ act }) => ({ ...act, remove: true }),

@@ -42,7 +42,7 @@ function choice({ view, chronicle }, request, send) {
 }
 
 /** The sides of each die in dice as a log writes them, such as "2d6+1d4". */
-export const sidesOf = (/** @type {string} */ dice) =>
+const sidesOf = (/** @type {string} */ dice) =>
   [...dice.matchAll(/(\d+)d(\d+)/g)].flatMap(([, count, sides]) => Array(+count).fill(+sides));
 
 /** @type {(dice: string, faces: number[], required?: boolean) => HTMLElement} */

@@ -4,7 +4,7 @@ const LONGEST_PAUSE = 3000; // milliseconds
 const PATIENCE = 30_000; // before a request that may be repeated is made again
 
 /** A refusal or a fault, with the server's `code`. It is `passing` if a retry may succeed. */
-export class Problem extends Error {
+class Problem extends Error {
   constructor({ code, message }, passing = false) {
     super(message);
     Object.assign(this, { code, passing });
@@ -63,6 +63,8 @@ export async function persistently(attempt) {
   }
 }
 
+export const pathOf = (fight) => `fights/${encodeURIComponent(fight)}`;
+
 export const linkFor = (fight, token) =>
   new URL(`#${new URLSearchParams({ fight, token })}`, location.href).href;
 
@@ -71,7 +73,7 @@ export class Client {
   constructor(fight, token) {
     this.fight = fight;
     this.token = token;
-    this.path = `fights/${encodeURIComponent(fight)}`;
+    this.path = pathOf(fight);
   }
 
   get(what, query = {}) {

@@ -1,7 +1,7 @@
 // @ts-check
 // The lobby's list: this browser's fights and, with the operator's token, all on the server.
 
-import { ask, linkFor } from "./client.js";
+import { ask, linkFor, pathOf } from "./client.js";
 import { button, hint, live } from "./controls.js";
 import { form, refusalNotice } from "./form.js";
 import { allVisits, forget, glance, keepVisit } from "./keys.js";
@@ -17,7 +17,6 @@ const AT_ONCE = 8;
 const PAGE = 1000;
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-const pathOf = (/** @type {string} */ fight) => `fights/${encodeURIComponent(fight)}`;
 const sidesOf = (/** @type {SentView} */ { combatants }) =>
   [...new Set(Object.values(combatants).map(({ side }) => side))].join(" against ");
 

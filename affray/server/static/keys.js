@@ -1,7 +1,7 @@
 // @ts-check
 // The tokens that this browser has been given. The server keeps only their hashes.
 
-import { ask } from "./client.js";
+import { ask, pathOf } from "./client.js";
 import { Drawer } from "./drawer.js";
 
 /** @import { SentView } from "./types.d.ts" */
@@ -14,7 +14,7 @@ const visits = new Drawer("visits");
 
 /** The view without its events. @type {(fight: string, token: string) => Promise<SentView>} */
 export const glance = (fight, token) =>
-  ask(`fights/${encodeURIComponent(fight)}?after=${Number.MAX_SAFE_INTEGER}`, { token });
+  ask(`${pathOf(fight)}?after=${Number.MAX_SAFE_INTEGER}`, { token });
 
 /** A token that the GM hands out. @type {(fight: string, holder: Holder, token: string) => void} */
 export function keepToken(fight, holder, token) {

@@ -21,9 +21,9 @@ import { Fights, titleOfView } from "./fights.js";
 import { attempt, form, refusalNotice } from "./form.js";
 import { keepToken, keepVisit } from "./keys.js";
 import { askAsOperator, callAsOperator, filesInput, operator, upload } from "./operator.js";
-import { card, el, fill, named, saveFile } from "./parts/dom.js";
+import { byId, card, el, fill, named, saveFile } from "./parts/dom.js";
 import { Plan } from "./plan.js";
-import { playerOffers } from "./seats.js";
+import { ALL_BOTS, playerOffers } from "./seats.js";
 
 /** @import { Model, Offer, Pack, Ruleset, SentView } from "./types.d.ts" */
 /** @typedef {{samples: Model[], rulesets: Ruleset[], packs: Pack[], bots: string[]}} Offered */
@@ -218,7 +218,7 @@ class NewFight {
     const isUnattended = entries.length > 0 && entries.every(({ bot }) => bot);
     if (
       isUnattended &&
-      !confirm("With bots on every side, the whole fight is played at once. Go on?")
+      !confirm(ALL_BOTS)
     )
       return;
     // The clock waits until the GM has handed out the seats.
@@ -248,10 +248,10 @@ class NewFight {
 export async function showLobby() {
   document.body.classList.add("narrow");
   fill(
-    document.getElementById("outcome"),
+    byId("outcome"),
     "Start a fight as its GM, and hand out its seats. To join one, open the link that you were sent.",
   );
-  await attempt(/** @type {HTMLElement} */ (document.getElementById("alarm")), async () => {
+  await attempt(byId("alarm"), async () => {
     const [samples, rulesets, packs, bots] = await Promise.all(
       /** @type {const} */ (["samples", "rulesets", "packs", "bots"]).map(catalog),
     );
@@ -266,9 +266,7 @@ export async function showLobby() {
       timer = setTimeout(() => fights.load(fresh.node).then(() => fresh.retry()), 400);
     });
     const about = hint("It lets you start fights, and lists all that this server has.");
-    document
-      .getElementById("main")
-      ?.append(
+    byId("main").append(
         card(
           "found",
           "Fights",

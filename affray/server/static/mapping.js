@@ -27,7 +27,7 @@ const MOST_DRAWN = 25; // of one counted group, which stands on one square here
 const rowsField = field(
   (rows) => rows.join("\n"),
   (typed) => typed.split(/\s+/),
-  { rows: 8, class: "rows", wrap: "off", spellcheck: "false" },
+  { class: "rows", wrap: "off", spellcheck: "false" },
 );
 
 /** It keeps its south-west corner, which squares are counted from. @type {(rows: string[], width: number, height: number) => string[]} */

@@ -37,21 +37,20 @@ export class Previewer {
     const picked = this.#picked(declaration);
     this.mark(picked);
     const isUnfinished = declaration.action === "move" && !declaration.to;
-    if (!mayAsk || isUnfinished || declaration.action === "other") return this.#say("");
+    if (!mayAsk || isUnfinished || declaration.action === "other") {
+      fill(this.node);
+      return;
+    }
     try {
       /** @type {Preview} */
       const found = await this.client.post("preview", { type: "declare", actor, declaration });
       if (latest !== this.#latest) return;
       this.mark({ ...picked, ...found, targets: [...(picked.targets ?? []), ...found.caught] });
-      this.#say(this.#told(found));
+      fill(this.node, this.#told(found));
     } catch (problem) {
       const { passing, message } = /** @type {Error & {passing?: boolean}} */ (problem);
-      if (latest === this.#latest) this.#say(passing ? "" : `${plainly(message)}.`);
+      if (latest === this.#latest) fill(this.node, passing ? "" : `${plainly(message)}.`);
     }
-  }
-
-  #say(/** @type {string} */ text) {
-    fill(this.node, text);
   }
 
   /** @type {(declaration: Model) => Marks} */

@@ -7,7 +7,7 @@ import { el, fill } from "./parts/dom.js";
 
 /** @import { Client } from "./client.js" */
 /** @import { Table } from "./table.js" */
-/** @import { Model, Offer, View } from "./types.d.ts" */
+/** @import { Fighter, Model, Offer, View } from "./types.d.ts" */
 
 export const FINAL = "A final fight can no longer be rewound or changed. Go on?";
 
@@ -16,12 +16,14 @@ export const concede = (client, side) =>
   confirm(`Concede for ${side}? All of that side leave the fight.`) &&
   client.send({ type: "concede", side });
 
+export const isInTheFight = (/** @type {Fighter} */ { status, rises }) =>
+  status === "standing" || rises !== 0;
+
 /** The sides that are in the fight, and are all this viewer's to speak for. */
 export const sidesToConcede = (/** @type {View} */ { sides, everyone, outcome }) =>
   sides.filter((side) => {
     const members = everyone.filter((who) => who.side === side);
-    const fights = members.some(({ status, rises }) => status === "standing" || rises);
-    return outcome === "ongoing" && fights && members.every(({ yours }) => yours);
+    return outcome === "ongoing" && members.some(isInTheFight) && members.every(({ yours }) => yours);
   });
 
 /** @type {(title: string, ...content: unknown[]) => HTMLElement} */

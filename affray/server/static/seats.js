@@ -13,6 +13,8 @@ import { el, fill, named } from "./parts/dom.js";
 /** @import { Table } from "./table.js" */
 /** @import { Offer } from "./types.d.ts" */
 
+export const ALL_BOTS = "With bots on every side, the whole fight is played at once. Go on?";
+
 /** @type {(bots: string[]) => Offer[]} */
 export const playerOffers = (bots) => [
   ["", "A player"],
@@ -97,7 +99,7 @@ function playerForm(table, side, bots) {
       if (
         bot &&
         isLast &&
-        !confirm("With bots on every side, the whole fight is played at once. Go on?")
+        !confirm(ALL_BOTS)
       )
         return;
       await table.client.send({ type: "bot", target: side, bot });

@@ -6,7 +6,7 @@ import { Declarer } from "./declarer.js";
 import { Desk, isWanted } from "./desk.js";
 import { keepVisit } from "./keys.js";
 import { Chronicle } from "./parts/chronicle.js";
-import { el, fill, icon, named } from "./parts/dom.js";
+import { byId, el, fill, icon, named } from "./parts/dom.js";
 import { outcomeOf, titleOf } from "./parts/headline.js";
 import { Stage } from "./parts/stage.js";
 import { follow } from "./stream.js";
@@ -24,8 +24,6 @@ const ADVICE = {
   bad_token: "This link is wrong, or has been replaced. Ask the GM for a new link.",
   unknown_fight: "There is no such fight. It may have been deleted.",
 };
-
-const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /** @type {(view: SentView) => View} */
 function mapped(view) {
@@ -103,7 +101,7 @@ export class Table {
   #clock = el("span", { class: "pill doubt", role: "timer", hidden: true });
   #past = el(
     "p",
-    { class: "notice doubt past", hidden: true },
+    { class: "notice doubt", hidden: true },
     "The ground and the story show the past. ",
     el("button", { type: "button", class: "plain", onclick: () => this.#keepUp(0) }, "Back to now"),
   );
@@ -204,7 +202,7 @@ export class Table {
       this.view;
     const secrecy = revealed
       ? ", revealed"
-      : hidden?.length
+      : hidden.length
         ? `, figures of ${listed(hidden)} hidden`
         : "";
     const you = {

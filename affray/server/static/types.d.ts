@@ -44,7 +44,6 @@ export interface Request {
   dice?: string;
   note?: string;
   ability?: string;
-  amount?: number;
 }
 
 export interface SentView {

@@ -17,6 +17,8 @@ export function svg(tag, attributes = {}, ...children) {
   return dressed(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
 /** Replace a node's children. Lists are flattened, and what is false or empty is left out. */
 export function fill(node, ...children) {
   const made = document.createDocumentFragment();

@@ -6,7 +6,7 @@ import { lifeOf, makeToken, spaced, updateToken } from "./token.js";
 const ROOMY = 6; // with more combatants, only the one selected shows its stats
 const ACRONYMS = new Set(["ac", "cr"]);
 
-export const signed = (amount) => (amount < 0 ? `−${-amount}` : `+${amount}`);
+const signed = (amount) => (amount < 0 ? `−${-amount}` : `+${amount}`);
 
 export const statName = (stat) => (ACRONYMS.has(stat) ? stat.toUpperCase() : spaced(stat));
 

@@ -1,6 +1,7 @@
 // @ts-check
 // The replay page.
 
-import { byId, showReplay } from "./show.js";
+import { byId } from "../parts/dom.js";
+import { showReplay } from "./show.js";
 
 showReplay(JSON.parse(byId("data").textContent));

@@ -3,7 +3,7 @@
 // words from Python.
 
 import { Chronicle } from "../parts/chronicle.js";
-import { counted, el, fill, icon, saveFile } from "../parts/dom.js";
+import { byId, counted, el, fill, icon, saveFile } from "../parts/dom.js";
 import { outcomeOf, titleOf } from "../parts/headline.js";
 import { addressedStage } from "./address.js";
 import { checkChain, decoded, splitLines } from "./chain.js";
@@ -23,9 +23,6 @@ import { markOf, whatIfCard } from "./whatif.js";
 
 const LONGEST_QUOTE = 2000;
 const RECEIPT = /^\{\s*"receipt"\s*:/; // a proof's last line, which is outside the chain
-
-export const byId = (/** @type {string} */ id) =>
-  /** @type {HTMLElement} */ (document.getElementById(id));
 
 /** @type {(content: Content, textOf: (number: number) => string) => Chronicle} */
 function chronicleOf({ lines, audit, whatif }, textOf) {
