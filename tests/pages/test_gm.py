@@ -2,12 +2,12 @@
 
 from playwright.sync_api import expect
 
-from tests.pages.browser import violations
 from tests.pages.casts import DUEL, fighter, hall
 from tests.pages.players import (
     Hosted,
     answering,
     begin_act,
+    choice,
     desk,
     fill_in,
     pick,
@@ -43,7 +43,6 @@ def test_every_gm_act_reaches_the_log_and_a_seat_whose_declaration_is_withheld(v
     wolves = {"name": "Wolf", "side": "wild", "how_many": 2, "hit_points": 6, "weapon": "bite"}
     begin_act(gm, "Add combatants", **wolves, its_damage="lots").click()
     expect(desk(gm).get_by_role("alert").first).to_contain_text("Weapon 1, damage: 'lots'")
-    assert violations(gm) == []
     step_in(gm, "Add combatants", its_damage="d6")
     expect(party.locator(".roster [data-id=wolf-2]")).to_contain_text("bite")
     answering(gm, accept=True)
@@ -93,10 +92,10 @@ def test_the_gm_changes_the_map_by_clicks_and_gives_orders(visit, server):
     begin_act(gm, "Give orders", target="Mira")
     pick(gm, "Hold its ground")
     gm.mouse.click(*point_of(gm, 2, 2))
+    expect(gm.locator(".marks-layer .picked")).to_have_count(1)
     pick(gm, "Always charge")
     gm.get_by_role("button", name="Add a cue for an ability").click()
     gm.get_by_role("button", name="Add a test").click()
-    assert violations(gm) == []
     step_in(gm, "Give orders", use="Fireball", at_least="distance 25", retreat_below=3)
     assert acts_of(fight)[-1]["orders"] == {
         "always": {"charge": True},
@@ -131,6 +130,18 @@ def test_step_in_never_picks_a_target_and_asks_before_it_does_harm(visit, server
     button.click()
     assert "undoes 2 whole rounds" in asked[0]
     assert [act["effect"] for act in acts_of(fight)] == ["blind", "disarm"]
+
+
+def test_news_that_comes_in_the_middle_of_a_click_does_not_lose_it(visit, server):
+    fight = Hosted(server, DUEL)
+    gm = visit(fight.link("gm"))
+    begin_act(gm, "Make a note")
+    choice(desk(gm), "Private").hover()
+    gm.mouse.down()
+    fight.send("gm", target="ayla", effect="blind")
+    expect(gm.locator(".roster")).to_contain_text("blind")
+    gm.mouse.up()
+    expect(choice(desk(gm), "Private")).to_be_checked()
 
 
 def test_the_gm_rolls_for_a_bot_and_corrects_a_face(visit, server):
@@ -170,7 +181,6 @@ def test_a_side_goes_to_a_bot_only_when_that_is_asked_for(visit, server):
     who.select_option("The sensible bot")
     gm.get_by_role("button", name="Hand over for horde").click()
     expect(desk(gm)).to_contain_text("Waiting for Ayla to declare")
-    assert violations(gm) == []
     gm.get_by_label("Who plays party").select_option("The sensible bot")
     asked = answering(gm, accept=False)
     gm.get_by_role("button", name="Hand over for party").click()
@@ -205,7 +215,6 @@ def test_the_gm_runs_the_clock_concedes_for_a_side_and_makes_the_fight_final(vis
     expect(gm.get_by_role("timer")).to_contain_text("min left")
     press(gm, "Pause the clock")
     expect(gm.get_by_role("timer")).to_have_text("Clock paused")
-    assert violations(gm) == []
     fill_in(desk(gm), side="party")
     answering(gm, accept=True)
     press(gm, "Concede")

@@ -54,7 +54,7 @@ def test_its_policy_runs_no_other_script_and_allows_no_request(show):
     assert page.evaluate("fetch('data:,x').then(() => 'fetched', () => 'blocked')") == "blocked"
     with pytest.raises(Exception, match="TrustedHTML"):
         page.evaluate("document.body.innerHTML = '<b>x'")
-    page.wait_for_timeout(100)
+    page.close()  # so that no report of these comes late
     page.faults.clear()
 
 

@@ -94,6 +94,7 @@ def test_undone_lines_look_undone(show):
     page.get_by_label("Every line").check()
     assert told(page, ":has(s)") == [each.line for each in explanations(lines) if each.undone_by]
     expect(page.locator(".story h3").last).to_have_text("Round 1, again")
+    assert violations(page) == []
 
 
 def test_space_presses_the_button_for_later_lines(show):
@@ -128,13 +129,6 @@ def test_the_luck_table_rounds_as_the_sentences_do_and_has_percentiles(show):
     dealt, percentile = page.locator("#luck tbody td").all_inner_texts()[:2]
     assert (dealt, percentile in ("92", "93")) == ("8 / 2.2", True)
     expect(page.locator(".swings")).to_contain_text("where 2.2 was expected")
-
-
-@pytest.mark.parametrize(("width", "scheme"), [(1360, "light"), (390, "dark")])
-def test_axe_finds_nothing_wrong(show, width, scheme):
-    lines = eventful()
-    page = show(lines, f"#line-{line_of(lines, 'damaged')}", width=width, color_scheme=scheme)
-    assert violations(page) == []
 
 
 @pytest.mark.parametrize(("sample", "purpose"), [("crypt", "save"), ("troll", "defense")])

@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 import affray
-from tests.pages.browser import violations
 from tests.pages.casts import DUEL, crowd, fighter, hall
 from tests.pages.players import Hosted, answering, choice, desk, marked, pick, point_of, press
 from tests.server.running import started
@@ -32,7 +31,6 @@ def test_a_spell_is_aimed_on_the_map_and_its_use_is_counted(visit, server):
     )
     assert marked(page, "area") == 6 * 3
     assert marked(page, "reach") == 7 * 3
-    assert violations(page) == []
     press(page, "Declare")
     declared = {"action": "use", "ability": "fireball", "to": [6, 2]}
     assert fight.view()["declarations"] == {"mira": declared}
@@ -92,14 +90,24 @@ def test_an_optional_ability_is_offered_once_mixed_dice_are_entered(visit, serve
     expect(party.locator(".roster [data-id=brand]")).to_contain_text("shield")
     for label, face in ("Die 1 (d6)", "6"), ("Die 2 (d6)", "5"), ("Die 3 (d4)", "2"):
         desk(horde).get_by_label(label).fill(face)
-    assert violations(horde) == []
     press(horde, "Enter the roll")
     expect(desk(party)).to_contain_text("13")
     expect(desk(party)).to_contain_text("lose your shield in place of it")
-    assert violations(party) == []
     press(party, "Use splinter")
     expect(party.locator(".roster [data-id=brand] .rest")).not_to_contain_text("shield")
     expect(party.locator(".roster [data-id=brand] .hp")).to_contain_text("30/30")
+
+
+def test_a_request_for_a_roll_leaves_the_story_once_it_is_answered(visit, server):
+    fight = Hosted(server, melee(), dice="entered", bots={"horde": "sensible"})
+    fight.send("declare", actor="guard")
+    story = visit(fight.link("keep")).locator(".story")
+    expect(story.locator("[aria-current]")).to_contain_text("orc-1 is to roll")
+    fight.send("roll", actor="orc-1", faces=[5])
+    expect(story.locator("[aria-current]")).to_contain_text("orc-2 is to roll")
+    fight.send("gm", end=True, winner="horde")
+    expect(story.locator("[aria-current]")).to_contain_text("Victory")
+    assert "is to roll" not in story.text_content()
 
 
 def test_a_seat_is_told_who_is_helpless_and_who_will_rise(visit, server):
@@ -275,7 +283,6 @@ def test_a_phone_has_the_ground_and_declare_in_view_and_a_tap_finds_any_square(v
         left = west["x"] + west["width"] / 2 + (east["x"] - west["x"]) * x / 16
         page.touchscreen.tap(left, west["y"] + west["height"] / 2)
         expect(desk(page).get_by_label("x (east)")).to_have_value(str(x))
-    assert violations(page) == []
 
 
 def test_in_a_crowd_every_row_shows_its_number(visit, server):

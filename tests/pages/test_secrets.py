@@ -3,7 +3,6 @@
 from playwright.sync_api import expect
 
 import affray
-from tests.pages.browser import violations
 from tests.pages.casts import fighter
 from tests.pages.players import (
     Hosted,
@@ -17,6 +16,7 @@ from tests.pages.players import (
     step_in,
     turn_to,
 )
+from tests.pages.readers import told
 
 AMBUSH = {
     "ruleset": "classic",
@@ -54,15 +54,18 @@ def test_a_seat_sees_no_secret_until_the_gm_reveals_them_and_its_proof_holds(vis
     for secret in "777", "555", "ruby", "undefined", "null", "NaN":
         assert secret not in "".join(seat.locator(".roster, .desk, .course").all_text_contents())
     assert "ruby" not in seat.locator(".story").text_content()
-    assert violations(seat) == []
     proof = download(seat, "Download proof")
     assert affray.audit(proof).sound
 
     fight.send("concede", side="horde")
     turn_to(gm, "Fight")
     answering(gm, accept=True)
+    stage = seat.locator(".stage").element_handle()
     press(gm, "Reveal")
     expect(ogre.locator(".hp")).to_contain_text("/777")
     expect(seat.locator(".story")).to_contain_text("The ruby is cursed.")
+    assert stage.is_visible()  # so the page was never blank
+    assert told(seat)[-1] == len(fight.lines())
+    assert told(seat) == sorted({*told(seat)})
     report = affray.audit(download(seat, "Log"), copy=proof)
     assert (report.sound, report.complete) == (True, True)

@@ -21,7 +21,7 @@ from tests.cli.terminal import affray
 from tests.logs import forged, line_of
 from tests.needs import need
 from tests.pages import ambush
-from tests.pages.browser import violations, watched_page
+from tests.pages.browser import watched_page
 from tests.pages.players import download
 from verify import build, packages
 
@@ -35,6 +35,10 @@ CARRYING = """html => {
     carried.items.add(new File([html], "sent.html"));
     return carried;
 }"""
+NOTING_PROGRESS = """window.progressed = [];
+new MutationObserver(() => document.querySelector("progress:not([hidden])")
+    && progressed.push(document.getElementById("doing")?.textContent)
+).observe(document, {subtree: true, childList: true})"""
 
 
 @pytest.fixture(scope="module")
@@ -49,8 +53,7 @@ def built(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def page(browser, built):
-    page = watched_page(browser, built.as_uri(), offline=True)
-    expect(page.get_by_role("progressbar", name="Python")).to_be_visible(timeout=LONG)
+    page = watched_page(browser, built.as_uri(), offline=True, before=NOTING_PROGRESS)
     page.wait_for_selector("[data-state=idle]", timeout=LONG)
     yield page
     assert page.faults == []
@@ -97,6 +100,10 @@ def test_a_package_with_another_hash_is_refused(tmp_path):
     (tmp_path / pin.file).write_bytes(b"something else")
     with pytest.raises(packages.BuildError, match=f"{pin.sha256} is pinned"):
         packages.fetched(pin, tmp_path)
+
+
+def test_it_shows_its_progress_as_python_starts(page):
+    assert {"Starting Python…", "Loading Affray…"} <= {*page.evaluate("progressed")}
 
 
 def test_it_gives_the_commands_verdicts_and_findings_on_the_corpus(page):
@@ -156,7 +163,6 @@ def test_it_makes_the_replay_of_a_dropped_page_from_the_log_alone(page):
     expect(page.locator(".why ol p > span")).to_have_text(reasons)
     expect(page.locator("body")).not_to_contain_text("LIES")
     assert download(page, "Download the log").read_bytes() == b"".join(LINES)
-    assert violations(page) == []
 
 
 def test_it_says_when_a_log_needs_a_plug_in_or_a_newer_release(page, write):

@@ -49,8 +49,8 @@ export function live(render) {
     next?.focus({ preventScroll: true });
   };
   node.addEventListener("change", (event) => isTyped(event) || draw());
-  /** For news from outside, which must not take a field from under someone's hands. */
-  const refresh = () => node.querySelector(`:is(${TYPED}, select):focus`) || draw();
+  /** For news from outside, which must not take a control from under someone's hands. */
+  const refresh = () => node.querySelector(`:is(${TYPED}, select):focus, :active`) || draw();
   return { node, draw, refresh };
 }
 

@@ -8,6 +8,7 @@ import { allVisits, forget, glance, keepVisit } from "./keys.js";
 import { askAsOperator, callAsOperator, operator } from "./operator.js";
 import { coded, counted, el, fill, named } from "./parts/dom.js";
 import { FINAL } from "./running.js";
+import { plainly } from "./words.js";
 
 /** @import { Visit } from "./keys.js" */
 /** @import { Model, SentView } from "./types.d.ts" */
@@ -78,7 +79,7 @@ export class Fights {
     const held = below?.matches(":hover, :focus-within") ? below : undefined;
     const topOf = () => held?.getBoundingClientRect().top ?? 0;
     const top = topOf();
-    fill(this.#refusal, coded(refusal));
+    fill(this.#refusal, coded(plainly(refusal)));
     this.#list.draw();
     scrollBy(0, topOf() - top);
   }

@@ -1,0 +1,37 @@
+"""The lobby loses no work, and moves no button, unasked."""
+
+from playwright.sync_api import expect
+
+from tests.pages.players import Hosted, answering, fill_in
+from tests.server.running import OPERATOR
+
+
+def test_a_reload_asks_before_it_loses_what_was_built_but_the_start_does_not(visit, server):
+    page = visit(server.url)
+    page.get_by_label("operator's token").fill(OPERATOR)
+    page.get_by_text("Change it").click()
+    fill_in(page, title="The cellar")
+    answering(page, accept=False)
+    with page.expect_event("dialog", lambda dialog: dialog.type == "beforeunload"):
+        page.evaluate("location.reload()")
+    asked = answering(page, accept=True)
+    page.get_by_role("button", name="Start the fight").click()
+    expect(page.locator("#title")).to_have_text("The cellar")
+    assert asked == []
+
+
+def test_the_list_of_fights_does_not_push_the_start_from_under_the_pointer(visit, server):
+    Hosted(server, "troll")
+    page = visit(server.url, height=1200)  # unscrolled, so that Chromium anchors nothing itself
+    page.get_by_label("Who plays party").wait_for()
+    held = []
+    page.route("**/fights?*", lambda route: held.append(route))
+    page.get_by_label("operator's token").fill(OPERATOR)
+    start = page.get_by_role("button", name="Start the fight")
+    start.hover()
+    before = start.bounding_box()["y"]
+    while not held:
+        page.wait_for_timeout(50)
+    held[0].continue_()
+    page.locator(".fights li").first.wait_for()
+    assert abs(start.bounding_box()["y"] - before) <= 1
