@@ -20,6 +20,19 @@ def test_a_reload_asks_before_it_loses_what_was_built_but_the_start_does_not(vis
     assert asked == []
 
 
+def test_a_link_that_was_not_followed_for_the_sake_of_a_build_can_be_followed_later(visit, server):
+    page = visit(Hosted(server, "troll").link("gm"))
+    page.locator(".desk").wait_for()
+    page.get_by_role("link", name="Lobby").click()
+    page.get_by_text("Change it").click()
+    fill_in(page, title="The cellar")
+    for accept in False, True:
+        answering(page, accept=accept)
+        with page.expect_event("dialog"):
+            page.get_by_role("link", name="Open as GM").click(no_wait_after=True)
+    expect(page.locator("#title")).to_have_text("Bob and the troll")
+
+
 def test_the_list_of_fights_does_not_push_the_start_from_under_the_pointer(visit, server):
     Hosted(server, "troll")
     page = visit(server.url, height=1200)  # unscrolled, so that Chromium anchors nothing itself

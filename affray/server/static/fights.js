@@ -23,6 +23,11 @@ const sidesOf = (/** @type {SentView} */ { combatants }) =>
 
 export const titleOfView = (/** @type {SentView} */ view) => view.title || sidesOf(view);
 
+/** Whoever chose to stay with an unsaved fight is at the link's address already. */
+function followAgain(/** @type {{currentTarget: HTMLAnchorElement}} */ { currentTarget }) {
+  if (currentTarget.href === location.href) location.reload();
+}
+
 function standingOf(/** @type {SentView} */ { outcome, winner, round, final }) {
   if (outcome === "ongoing") return `round ${round}`;
   return `${outcome === "won" ? `won by ${winner}` : "a draw"} in round ${round}${final ? ", final" : ""}`;
@@ -124,7 +129,7 @@ export class Fights {
     const links = visits.map(({ role, seat, token }) =>
       el(
         "a",
-        { href: linkFor(fight, token) },
+        { href: linkFor(fight, token), onclick: followAgain },
         role === "spectator" ? "Watch" : ["Open as ", named(seat ?? "GM")],
       ),
     );
