@@ -43,6 +43,8 @@ def watched_page(browser, url, *, width=1360, height=820, before=None, **options
 
 def violations(page):
     """What axe-core finds wrong with the page as it stands."""
-    page.evaluate(need(AXE.exists() and AXE.read_text(encoding="utf-8"), "axe-core (npm install)"))
+    need(AXE.exists(), "axe-core (npm install)")
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text(encoding="utf-8"))
     found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
     return [(one["id"], [node["html"][:200] for node in one["nodes"]]) for one in found]

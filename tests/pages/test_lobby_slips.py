@@ -33,9 +33,18 @@ def test_a_link_that_was_not_followed_for_the_sake_of_a_build_can_be_followed_la
     expect(page.locator("#title")).to_have_text("Bob and the troll")
 
 
+def test_the_map_stays_in_view_beside_a_long_form(visit, server):
+    page = visit(server.url)
+    page.get_by_label("Who plays party").wait_for()
+    page.get_by_text("Change it").click()
+    page.get_by_role("button", name="Edit: ").last.click()
+    page.get_by_label("x (east)").evaluate("node => node.scrollIntoView()")
+    expect(page.locator(".mapping .ground")).to_be_in_viewport(ratio=1)
+
+
 def test_the_list_of_fights_does_not_push_the_start_from_under_the_pointer(visit, server):
     Hosted(server, "troll")
-    page = visit(server.url, height=1200)  # unscrolled, so that Chromium anchors nothing itself
+    page = visit(server.url, height=1200)  # so tall that Chromium anchors nothing itself
     page.get_by_label("Who plays party").wait_for()
     held = []
     page.route("**/fights?*", lambda route: held.append(route))

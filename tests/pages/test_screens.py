@@ -85,7 +85,8 @@ def gm(at):
 
 
 def spectator(at):
-    fight = Hosted(at.server, "spear-wall", bots={"watch": "sensible", "mob": "sensible"})
+    fight = Hosted(at.server, "spear-wall")
+    fight.send("gm", target="watch", damage=10)
     page = at.visit(fight.link("spectator"))
     page.locator(".story a").first.wait_for()
     yield "watching", page
@@ -94,9 +95,9 @@ def spectator(at):
 def replay(at):
     troll, crypt = (sample_log(name).read_bytes().splitlines(True) for name in ("troll", "crypt"))
     crowd = casts.fought(casts.crowd(12) | {"rules": {"max_rounds": 1}}).lines
-    for name, lines in ("plain", troll), ("map", crypt), ("crowd", crowd):
+    for name, lines in ("plain", troll), ("map", crypt[:60]), ("crowd", crowd):
         yield name, at.show(lines, f"#line-{line_of(lines, 'damaged')}")
-    yield "unsound", at.show(forged(troll, line_of(troll, "rolled"), faces=[0]))
+    yield "unsound", at.show(forged(troll[:20], line_of(troll, "rolled"), faces=[0]))
 
 
 def auditor(at):

@@ -107,9 +107,7 @@ function correctionFields({ act, table }) {
 /** @type {(acting: Acting) => string} */
 function removalWarning({ view, act }) {
   const leaving = new Set(membersOf(view, act.target));
-  const left = view.everyone.filter(
-    (who) => !leaving.has(who) && isInTheFight(who),
-  );
+  const left = view.everyone.filter((who) => !leaving.has(who) && isInTheFight(who));
   const ends = new Set(left.map(({ side }) => side)).size < 2;
   return `Remove ${view.nameOf(act.target)}?${ends ? " No enemy would be left, so this ends the fight." : ""}`;
 }

@@ -147,6 +147,7 @@ export class Desk {
 
   #turnTo(/** @type {Panel} */ panel) {
     this.#panel = panel;
+    this.node.querySelector(".scroll").scrollTop = 0;
     if (panel === this.seats) this.seats.checkLinks();
     this.show();
   }

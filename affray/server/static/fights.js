@@ -28,6 +28,14 @@ function followAgain(/** @type {{currentTarget: HTMLAnchorElement}} */ { current
   if (currentTarget.href === location.href) location.reload();
 }
 
+/** Scroll until a node is at `top` again. @type {(node: Element, top: number) => void} */
+function putBack(node, top) {
+  const shift = node.getBoundingClientRect().top - top;
+  // A page that is shorter than its window could not scroll.
+  document.body.style.minHeight = `calc(100vh + ${scrollY + shift}px)`;
+  scrollBy(0, shift);
+}
+
 function standingOf(/** @type {SentView} */ { outcome, winner, round, final }) {
   if (outcome === "ongoing") return `round ${round}`;
   return `${outcome === "won" ? `won by ${winner}` : "a draw"} in round ${round}${final ? ", final" : ""}`;
@@ -81,12 +89,10 @@ export class Fights {
     );
     if (load !== this.#loads) return;
     [this.#rows, this.#isOperator] = [sorted, Boolean(listings)];
-    const held = below?.matches(":hover, :focus-within") ? below : undefined;
-    const topOf = () => held?.getBoundingClientRect().top ?? 0;
-    const top = topOf();
+    const top = below?.matches(":hover, :focus-within") && below.getBoundingClientRect().top;
     fill(this.#refusal, coded(plainly(refusal)));
     this.#list.draw();
-    scrollBy(0, topOf() - top);
+    if (below && typeof top === "number") putBack(below, top);
   }
 
   /** A link that has been replaced is not offered. @type {(row: Row, isOperator: boolean) => Promise<void>} */

@@ -117,7 +117,11 @@ class NewFight {
       this.#fields.draw();
     });
     this.#loading = loading;
-    attempt(this.#refusal, () => loading.catch(() => loading === this.#loading && loading));
+    attempt(this.#refusal, () =>
+      loading.catch((problem) => {
+        if (loading === this.#loading) throw problem;
+      }),
+    );
   }
 
   /** @type {(source: string[]) => Promise<Plan>} */
@@ -216,11 +220,7 @@ class NewFight {
     const { sealed, hidden } = scenario;
     const terms = { ...this.#terms, auto_reveal: hidden?.length > 0 && this.#terms.auto_reveal };
     const isUnattended = entries.length > 0 && entries.every(({ bot }) => bot);
-    if (
-      isUnattended &&
-      !confirm(ALL_BOTS)
-    )
-      return;
+    if (isUnattended && !confirm(ALL_BOTS)) return;
     // The clock waits until the GM has handed out the seats.
     const body = given({
       ...finished,
@@ -267,14 +267,14 @@ export async function showLobby() {
     });
     const about = hint("It lets you start fights, and lists all that this server has.");
     byId("main").append(
-        card(
-          "found",
-          "Fights",
-          null,
-          el("div", { class: "body" }, el("div", {}, token, about), fights.node),
-        ),
-        card("lobby", "A new fight", null, fresh.node),
-      );
+      card(
+        "found",
+        "Fights",
+        null,
+        el("div", { class: "body" }, el("div", {}, token, about), fights.node),
+      ),
+      card("lobby", "A new fight", null, fresh.node),
+    );
     await fights.load();
   });
 }

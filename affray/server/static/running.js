@@ -23,7 +23,9 @@ export const isInTheFight = (/** @type {Fighter} */ { status, rises }) =>
 export const sidesToConcede = (/** @type {View} */ { sides, everyone, outcome }) =>
   sides.filter((side) => {
     const members = everyone.filter((who) => who.side === side);
-    return outcome === "ongoing" && members.some(isInTheFight) && members.every(({ yours }) => yours);
+    return (
+      outcome === "ongoing" && members.some(isInTheFight) && members.every(({ yours }) => yours)
+    );
   });
 
 /** @type {(title: string, ...content: unknown[]) => HTMLElement} */

@@ -96,12 +96,7 @@ function playerForm(table, side, bots) {
     );
     try {
       if (bot === null || bot === now) return;
-      if (
-        bot &&
-        isLast &&
-        !confirm(ALL_BOTS)
-      )
-        return;
+      if (bot && isLast && !confirm(ALL_BOTS)) return;
       await table.client.send({ type: "bot", target: side, bot });
     } finally {
       chosen.bot = now; // until a view says otherwise
