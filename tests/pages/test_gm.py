@@ -120,6 +120,9 @@ def test_step_in_never_picks_a_target_and_asks_before_it_does_harm(visit, server
     asked = answering(gm, accept=False)
     begin_act(gm, "Remove from the fight", target="Orc").click()
     assert "this ends the fight" in asked[0]
+    asked = answering(gm, accept=False)
+    begin_act(gm, "Damage", target="Orc", hit_points=14).click()
+    assert "this ends the fight" in asked[0]
     for _ in range(2):
         fight.send("declare", actor="ayla")
         fight.send("declare", actor="orc")

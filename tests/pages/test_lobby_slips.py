@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.pages.players import Hosted, answering, fill_in
+from tests.pages.players import Hosted, answering, choice, fill_in
 from tests.server.running import OPERATOR
 
 
@@ -57,3 +57,14 @@ def test_the_list_of_fights_does_not_push_the_start_from_under_the_pointer(visit
     held[0].continue_()
     page.locator(".fights li").first.wait_for()
     assert abs(start.bounding_box()["y"] - before) <= 1
+
+
+def test_a_refusal_of_the_start_goes_when_another_plan_is_chosen(visit, server):
+    page = visit(server.url)
+    page.get_by_label("operator's token").fill(OPERATOR)
+    choice(page, "your own files").check()
+    page.get_by_role("button", name="Start the fight").click()
+    refusal = page.locator(".lobby .submit .notice").last
+    expect(refusal).to_have_text("Choose a scenario's file.")
+    choice(page, "troll").check()
+    expect(refusal).to_be_empty()

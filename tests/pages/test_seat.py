@@ -229,14 +229,16 @@ def test_the_same_for_the_rest_names_whom_it_does_not_fit(visit, server):
     scenario = melee(weapons=PIKE)
     scenario["combatants"] += [
         fighter("page", "keep", name="the page", at=[0, 0]),
+        fighter("squire", "keep", at=[0, 0]),
         fighter("watchman", "keep", weapons=PIKE, at=[0, 0]),
     ]
     fight = Hosted(server, scenario)
     page = visit(fight.link("keep"))
     pick(page, "Interpose")
     press(page, "Same for the rest")
-    expect(desk(page)).to_contain_text("It does not fit the page. To interpose takes a reach")
-    expect(desk(page).locator("h3")).to_have_text("the page")
+    expect(desk(page)).to_contain_text("It does not fit squire. To interpose takes a reach")
+    expect(desk(page)).to_contain_text("Nor does it fit the page.")
+    expect(desk(page).locator("h3")).to_have_text("squire")
     assert sorted(fight.view()["declarations"]) == ["guard", "watchman"]
 
 
@@ -269,6 +271,30 @@ def test_a_seat_is_told_that_time_ran_out_and_can_concede(visit, server):
     answering(page, accept=True)
     page.get_by_role("button", name="Concede").click()
     expect(page.locator("#outcome")).to_contain_text("Won by horde")
+
+
+def test_a_seat_is_told_of_a_declaration_that_came_too_late(visit, server):
+    fight = Hosted(server, DUEL)
+    page = visit(fight.link("party"))
+
+    def overtake(route):
+        for actor in "ayla", "orc":
+            fight.send("declare", actor=actor)
+        route.continue_()
+
+    page.route("**/commands", overtake)
+    press(page, "Declare")
+    expect(desk(page)).to_contain_text("The fight had moved on, so what you sent was not taken.")
+
+
+def test_an_empty_bow_gives_way_and_a_target_shows_its_conditions(visit, server):
+    bow = {"name": "bow", "damage": 6, "range": 100, "ammo": "arrow"}
+    scenario = melee(weapons=[bow, *PIKE])
+    scenario["combatants"][1] |= {"conditions": "blind"}
+    page = visit(Hosted(server, scenario).link("keep"))
+    expect(choice(desk(page), "pike")).to_be_checked()
+    expect(choice(desk(page), "Attack")).to_be_checked()
+    expect(page.locator(".targets small")).to_have_text(["90 hp, blind"] * 2)
 
 
 def test_a_phone_has_the_ground_and_declare_in_view_and_a_tap_finds_any_square(visit, server):

@@ -35,7 +35,7 @@ import { worded } from "./words.js";
  * @property {(acting: Acting) => Model} [command] What is sent, if not just what the fields hold.
  * @property {(view: View) => unknown} [when] Whether a fight that goes on has it.
  * @property {boolean} [afterTheEnd]
- * @property {(acting: Acting) => string} [asks] What the GM must confirm.
+ * @property {(acting: Acting) => string} [asks] What the GM must confirm, if anything.
  */
 
 const LATEST_ROLLS = 100; // that are offered for correction
@@ -104,12 +104,23 @@ function correctionFields({ act, table }) {
   ];
 }
 
-/** @type {(acting: Acting) => string} */
-function removalWarning({ view, act }) {
-  const leaving = new Set(membersOf(view, act.target));
-  const left = view.everyone.filter((who) => !leaving.has(who) && isInTheFight(who));
+/** @type {(view: View, leaving: Fighter[]) => string} */
+function endWarning(view, leaving) {
+  const gone = new Set(leaving);
+  const left = view.everyone.filter((who) => !gone.has(who) && isInTheFight(who));
   const ends = new Set(left.map(({ side }) => side)).size < 2;
-  return `Remove ${view.nameOf(act.target)}?${ends ? " No enemy would be left, so this ends the fight." : ""}`;
+  return ends ? " No enemy would be left, so this ends the fight." : "";
+}
+
+/** @type {(acting: Acting) => string} */
+const removalWarning = ({ view, act }) =>
+  `Remove ${view.nameOf(act.target)}?${endWarning(view, membersOf(view, act.target))}`;
+
+/** Of dice, nothing can be told beforehand. @type {(acting: Acting) => string} */
+function damageWarning({ view, act }) {
+  const falling = membersOf(view, act.target).filter(({ hp }) => Number(hp) <= act.damage);
+  const warning = endWarning(view, falling);
+  return warning && `Deal ${act.damage} damage to ${view.nameOf(act.target)}?${warning}`;
 }
 
 const privateField = (/** @type {Acting} */ { act }) =>
@@ -141,6 +152,7 @@ const hasMap = (/** @type {View} */ { rules }) => rules.ground;
 const ACTS = {
   Damage: {
     fields: (it) => [target(it), pointsField(it.act, "damage"), kindField(it.act), facesField(it)],
+    asks: damageWarning,
   },
   Heal: { fields: (it) => [target(it), pointsField(it.act, "heal"), facesField(it)] },
   "Roll dice": {
@@ -352,7 +364,8 @@ export class Acts {
     const { name, reason, author } = this.#chosen;
     const [{ command, asks }, acting] = [ACTS[name], this.#acting];
     fill(this.#done);
-    if (asks && !confirm(asks(acting))) return;
+    const question = asks?.(acting);
+    if (question && !confirm(question)) return;
     await this.table.client.send(
       given({ type: "gm", ...(command?.(acting) ?? acting.act), reason, author }),
     );

@@ -34,11 +34,7 @@ function choice({ view, chronicle }, request, send) {
   const late = view.deadline && hint(`If time runs out: ${nameOf(request.default).toLowerCase()}.`);
   // The sentence ends with the answers, which the buttons give.
   const question = el("p", {}, ability ? asked?.text : asked?.text.replace(/: [^:]*$/, "."));
-  return form(
-    [heading(view, actor), question, aboutAbility(view, ability), late],
-    actions,
-    "equal",
-  );
+  return form([heading(view, actor), question, late], actions, "equal");
 }
 
 /** The sides of each die in dice as a log writes them, such as "2d6+1d4". */

@@ -16,6 +16,7 @@ import { deedsFields } from "./deeds.js";
 import { menuOf, optionsOf } from "./draft.js";
 import { el } from "./parts/dom.js";
 import { figuresOf } from "./parts/roster.js";
+import { spaced } from "./parts/token.js";
 import { COMPASS, directionOf, plainly, worded } from "./words.js";
 
 /** @import { Content, Fighter, Menu, Model, Offer, Usable, View } from "./types.d.ts" */
@@ -46,12 +47,9 @@ function targetsField({ view, menu, draft, who }, key, ids, most, least) {
   /** @type {Offer[]} */
   const offers = ids.map((id) => {
     const far = draft.action === "attack" && !menu.in_reach.includes(id);
-    const { hp, health } = view.combatants.get(id) ?? {};
-    return [
-      id,
-      view.nameOf(id),
-      `${hp === null ? health : `${hp} hp`}${far ? ", out of reach" : ""}`,
-    ];
+    const { hp, health, conditions = {} } = view.combatants.get(id) ?? {};
+    const facts = [hp === null ? health : `${hp} hp`, ...Object.keys(conditions).map(spaced)];
+    return [id, view.nameOf(id), [...facts, ...(far ? ["out of reach"] : [])].join(", ")];
   });
   const one = {
     get id() {

@@ -114,11 +114,11 @@ export class Declaring {
     desk.regainFocus();
   }
 
-  /** @returns {Model} */
-  #draftFor(/** @type {string} */ actor) {
+  /** @type {(actor: string, menus: Menu[]) => Model} */
+  #draftFor(actor, menus) {
     const round = this.table.chronicle.rounds.length; // which a rewind adds to
     const [kept, declared] = [this.#drafts.get(actor), this.#declared(actor)];
-    const fresh = declared ? draftOf(declared) : carriedOver(kept?.draft ?? { options: {} });
+    const fresh = declared ? draftOf(declared) : carriedOver(kept?.draft ?? { options: {} }, menus);
     const draft = kept?.round === round && !declared ? kept.draft : fresh;
     this.#drafts.set(actor, { round, draft });
     return draft;
@@ -127,7 +127,7 @@ export class Declaring {
   /** @type {(actor: string, menus: Menu[]) => HTMLElement} */
   #form(actor, menus) {
     const { view, client, desk } = this.table;
-    const [draft, trust, drawn] = [this.#draftFor(actor), { checks: false }, this.#drawn];
+    const [draft, trust, drawn] = [this.#draftFor(actor, menus), { checks: false }, this.#drawn];
     const fields = live(() => [
       declarationFields(view, menus, draft),
       view.sealed && [
@@ -185,15 +185,21 @@ export class Declaring {
   async #declareFor(actor, others, declaration) {
     const { view, declarer, desk } = this.table;
     const misfits = [];
+    let why = "";
     for (const who of others) {
       try {
         await declarer.declare(view, who, declaration);
       } catch (problem) {
-        const why = plainly(/** @type {Error} */ (problem).message);
-        misfits.push(`It does not fit ${view.nameOf(who)}. ${why}. `);
+        why ||= plainly(/** @type {Error} */ (problem).message);
+        misfits.push(view.nameOf(who));
       }
     }
-    fill(this.#misfits, misfits);
+    const [first, ...rest] = misfits;
+    fill(
+      this.#misfits,
+      first && `It does not fit ${first}. ${why}.`,
+      rest.length > 0 && ` Nor does it fit ${listed(rest)}.`,
+    );
     await declarer.declare(view, actor, declaration);
     if (this.#open.actor !== actor || !this.#open.isChosen) return;
     this.#open.isChosen = false;

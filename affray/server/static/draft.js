@@ -23,10 +23,15 @@ export function draftOf({ options, targets = [], ...rest }) {
   };
 }
 
-/** For a new round: the same attack, but never again a retreat or a spell that was not chosen. */
-export const carriedOver = (/** @type {Model} */ { weapon, targets, options }) => ({
-  ...{ weapon, targets, options },
-});
+/**
+ * For a new round: the same attack, but never again a retreat or a spell that was not chosen.
+ * A weapon that can no longer attack, such as a bow with no arrows, gives way to one that can.
+ * @type {(draft: Model, menus: Menu[]) => Model}
+ */
+export function carriedOver(draft, menus) {
+  const armed = [menuOf(draft, menus), ...menus].find(({ actions }) => actions.includes("attack"));
+  return { weapon: armed?.weapon ?? draft.weapon, targets: draft.targets, options: draft.options };
+}
 
 /** @type {(draft: Model, menus: Menu[]) => Menu} */
 export const menuOf = (draft, menus) =>

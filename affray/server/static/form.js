@@ -42,17 +42,22 @@ addEventListener(
 /** Its message is about a user's file, and is shown with the file's own keys. */
 export class FileProblem extends Error {}
 
+/** It outlasts the form, which goes when the fight moves on. */
+export const tooLate = el("p", { class: "notice bad", role: "alert" });
+
 /**
  * Run `act`, and show in `notice` why it failed.
  * @type {(notice: HTMLElement, act: () => unknown) => Promise<void>}
  */
 export async function attempt(notice, act) {
   fill(notice);
+  fill(tooLate);
   try {
     await act();
   } catch (problem) {
-    const { message } = /** @type {Error} */ (problem);
-    fill(notice, coded(problem instanceof FileProblem ? message : plainly(message)));
+    const { code, message } = /** @type {Error & {code?: string}} */ (problem);
+    if (code === "stale") fill(tooLate, "The fight had moved on, so what you sent was not taken.");
+    else fill(notice, coded(problem instanceof FileProblem ? message : plainly(message)));
   }
 }
 

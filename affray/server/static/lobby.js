@@ -74,7 +74,7 @@ class NewFight {
       this.#fields.draw,
     );
     this.building = folded("Change it: combatants, rules and map", this, this.builder.node);
-    const start = form(this.#fields.node, [
+    this.start = form(this.#fields.node, [
       ["Start the fight", () => this.#start()],
       ["Download as a scenario", () => this.#download()],
     ]);
@@ -85,7 +85,7 @@ class NewFight {
       this.#chooser,
       this.#refusal,
       this.building,
-      start,
+      this.start,
     );
     this.#choose(["sample", offered.samples[0].name]);
     addEventListener("beforeunload", (leaving) => this.#plan.isEdited && leaving.preventDefault());
@@ -108,6 +108,7 @@ class NewFight {
     this.#sources.draw();
     if (isKept) return;
     this.#plan.isEdited = false;
+    this.start.dispatchEvent(new Event("input")); // which clears a refusal of the last plan
     const loading = this.#planOf(source).then((plan) => {
       if (loading !== this.#loading) return;
       [this.#plan, this.#source.loaded] = [plan, source];

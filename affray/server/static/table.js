@@ -4,6 +4,7 @@
 import { sleep } from "./client.js";
 import { Declarer } from "./declarer.js";
 import { Desk, isWanted } from "./desk.js";
+import { tooLate } from "./form.js";
 import { keepVisit } from "./keys.js";
 import { Chronicle } from "./parts/chronicle.js";
 import { byId, el, fill, icon, named } from "./parts/dom.js";
@@ -18,7 +19,8 @@ import { listed } from "./words.js";
 const CATCHING_UP = 3000; // the most milliseconds that it takes to show what has just happened
 const SLOWEST_STEP = 550;
 const AS_READ = new Intl.Collator("en", { numeric: true });
-const OFFLINE = "You are offline, so this may be out of date. What you send waits, and lands once.";
+const OFFLINE =
+  "You are offline, so this may be out of date. What you send waits, and lands once if it is in time.";
 /** @type {Record<string, string>} */
 const ADVICE = {
   bad_token: "This link is wrong, or has been replaced. Ask the GM for a new link.",
@@ -118,7 +120,7 @@ export class Table {
     this.declarer = new Declarer(client, view, lines, (/** @type {string} */ text) =>
       fill(byId("alarm"), text),
     );
-    this.desk = new Desk(this, [this.offline, this.#past]);
+    this.desk = new Desk(this, [this.offline, tooLate, this.#past]);
     /** @type {any} */
     const hooks = {
       explain: (/** @type {Model} */ line) => this.#explain(line),
@@ -181,8 +183,9 @@ export class Table {
     if (!(pace > 20) || behind < 2) stage.seek(chronicle.last);
     this.#follow(true);
     if (this.isShowingNow) return;
+    const end = performance.now() + time; // a slow device skips what it has had no time to show
     this.#timer = setInterval(() => {
-      stage.seek(stage.neighbour(1) ?? chronicle.last);
+      stage.seek((performance.now() < end ? stage.neighbour(1) : null) ?? chronicle.last);
       if (this.isShowingNow) this.#follow(true);
     }, pace);
   }
