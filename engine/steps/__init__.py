@@ -16,6 +16,7 @@ from affray.engine.ruleset import Ruleset, Situation
 from affray.engine.state import Combatant, State
 from affray.engine.steps import attack, odds, tactics, telling, turns
 from affray.engine.table import Table
+from affray.engine.telling.words import signed
 from affray.events.commands import Declaration
 from affray.events.consequences import Square
 from affray.events.errors import BadInput, Refused, located, quoted
@@ -127,7 +128,8 @@ class Steps(Ruleset, frozen=True):
 
     def help_for(self, option: str, value: object) -> str:
         if option == "style" and (style := self.styles.get(str(value))):
-            return f"{style.roll:+} to the roll, and {style.size:+} in the size of the damage die."
+            roll, size = signed(style.roll), signed(style.size)
+            return f"{roll} to the roll, and {size} in the size of the damage die."
         if option == "goals" and value in self.goals:
             return (
                 f"Costs {self.goals[str(value)]} steps. {super().help_for(option, value)}".strip()
