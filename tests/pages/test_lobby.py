@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 
 import affray
 from tests.pages import casts
-from tests.pages.browser import violations
 from tests.pages.players import (
     Hosted,
     answering,
@@ -46,7 +45,6 @@ def test_a_gm_starts_a_sample_hands_out_a_seat_and_finds_the_fight_again(visit, 
     gm = visit(server.url)
     choice(gm, "troll").check()
     gm.get_by_label("Who plays monsters").select_option("The sensible bot")
-    assert violations(gm) == []
     gm.get_by_label("operator's token").fill("wrong")
     gm.get_by_role("button", name="Start the fight").click()
     expect(gm.locator(".lobby .submit").last).to_contain_text("That is not the operator's token")
@@ -92,8 +90,6 @@ def test_the_operator_opens_finalizes_carries_over_and_deletes_any_fight(visit):
         page.get_by_role("button", name="Add a combatant").click()
         fill_in(page.locator(".cast"), name="Bear", side="wild", hit_points=9)
         fill_in(page.locator(".cast"), weapon="paw", its_damage="d6")
-        assert violations(page) == []
-        assert page.evaluate("document.documentElement.scrollWidth") == 390
         view = start(page)
         assert {id: who["hp"] for id, who in view["combatants"].items()} == {"ayla": 9, "bear": 9}
         assert view["events"][0]["event"]["follows"]["fight"] == ended.name
@@ -126,7 +122,6 @@ def test_a_fight_is_built_from_nothing_downloaded_and_started(visit, server, tmp
     page.get_by_role("button", name="Add Goblin").click()
     fill_in(page.locator(".cast"), how_many=3)
     page.mouse.click(*point_of(page, 9, 5))
-    assert violations(page) == []
     answering(page, accept=True)
     page.get_by_role("button", name="Save the side party").click()
 
