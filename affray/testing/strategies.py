@@ -39,6 +39,8 @@ _DAMAGE = ("1d4", "1d8", 6, "2d4", "1d6+1", "1d12", ["1d3", "1d3", "1d6"], "1d4+
 _SHAPES: Sequence[Document] = ({}, {}, {"reach": 10}, {"range": 30}, {"natural": True})
 _DICE: Sequence[DiceMode] = ("entered", "entered", "seed", "committed")
 _numbers = st.sampled_from(range(SQUARES))
+# From 100 up, Hypothesis mixes in numbers from the source of whatever has been imported.
+_seeds = st.integers(0, 99)
 
 
 def ruleset_from(source: RulesetSource) -> type[Ruleset]:
@@ -205,14 +207,14 @@ def plans(
     planned_act = _row(*when, st.sampled_from(ACTS), _numbers, _numbers)
     planned = _row(
         st.lists(move, min_size=1, max_size=4),
-        st.integers(0, 255),
+        _seeds,
         st.lists(planned_act.map(PlannedAct._make), max_size=2 if gm else 0),
     )
     return _row(
         of if isinstance(of, st.SearchStrategy) else scenarios(of),
         st.lists(planned.map(RoundPlan._make), min_size=1, max_size=max_rounds),
         st.sampled_from(modes),
-        st.integers(0, 255),
+        _seeds,
         st.sampled_from((False, False, False, True)),
     ).map(Plan._make)
 

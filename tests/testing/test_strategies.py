@@ -1,5 +1,6 @@
 """The strategies draw all that a fight can have, and a failure is printed as a small scenario."""
 
+import importlib
 import sys
 import tomllib
 from random import Random
@@ -13,6 +14,7 @@ import affray.testing
 from affray.engine.gm import kind_of
 from affray.regression.checking import check
 from affray.testing import fights, scenarios
+from affray.testing.strategies import plans
 from tests.plugins.packages import Slugfest
 from tests.testing.test_plugin import Project
 
@@ -42,7 +44,7 @@ def events(some, kind):
 
 
 def test_fights_are_whole_and_have_all_that_the_ruleset_describes():
-    some = drawn(fights(Slugfest), 200)
+    some = drawn(fights(Slugfest), 400)
     assert all(fight.over for fight in some)
     starts = [fight.state.start for fight in some]
     assert {start.dice for start in starts} == {
@@ -75,6 +77,14 @@ def test_maps_have_walls_and_doors_that_come_into_play():
     some = drawn(fights(scenarios("steps", maps=True)), 120)
     assert all(fight.state.map for fight in some)
     assert {bool(changed.who) for changed in events(some, "ground_changed")} == {True, False}
+
+
+def test_a_seed_draws_the_same_whatever_else_is_imported(tmp_path, monkeypatch):
+    before = drawn(plans("steps"), 100)
+    (tmp_path / "many_numbers.py").write_text(f"NUMBERS = {list(range(1000))}")
+    monkeypatch.syspath_prepend(tmp_path)
+    importlib.import_module("many_numbers")
+    assert drawn(plans("steps"), 100) == before
 
 
 def test_the_arguments_narrow_them():
