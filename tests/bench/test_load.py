@@ -1,10 +1,19 @@
+import gc
 import json
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from affray.hosting import GM, Host
 from bench import fairness, load
+
+
+@pytest.fixture(autouse=True)
+def _thawed():
+    """The benchmarks freeze the collector, which hides objects from later tests."""
+    yield
+    gc.unfreeze()
 
 
 def test_a_short_run_plays_counts_and_audits():

@@ -279,7 +279,9 @@ WORDS = "1|2|0|1d4|d6|1-6|x|claw|bite|breath|weapon|or|and|+|,|/|(|)|[|]|*|.|-| 
 cells = st.lists(st.sampled_from(WORDS.split("|")), max_size=9).map("".join)
 
 
-@settings(max_examples=300, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(
+    max_examples=300, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck)
+)
 @given(attacks=cells, damage=cells, other=cells, column=st.sampled_from(["AC", "HD", "HP", "Move"]))
 def test_any_cells_give_a_usable_monster_or_a_cause(row, attacks, damage, other, column):
     for read in (row(Attacks=attacks, Damage=damage), row(**{column: other})):

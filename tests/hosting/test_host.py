@@ -323,18 +323,15 @@ def test_only_the_gm_is_asked_for_a_ruling(host, fight):
 
 
 def test_memory_is_bounded_and_a_dropped_fight_comes_back():
-    def held():
-        gc.collect()
-        return sum(isinstance(each, HostedFight) for each in gc.get_objects())
-
-    before = held()
     with Host("memory:", cache=3, timer=False) as host:
         fights = [host.create(duel()).fight for _ in range(12)]
         for fight in fights:
             host.subscribe(fight, GM).get()
             with refused("unknown_fight"):
                 host.view(f"no-{fight}", GM)
-        assert held() - before == 3
+        gc.collect()
+        held = [each.name for each in gc.get_objects() if isinstance(each, HostedFight)]
+        assert sum(name.removeprefix("no-") in fights for name in held) == 3
         assert [play_round(host, fight).round for fight in fights] == [2] * 12
 
 

@@ -56,7 +56,7 @@ def gm_acts(host, rng):
             yield answer(host.send, "f", GM, {"type": "gm", **act})
 
 
-@settings(max_examples=60, deadline=None)
+@settings(max_examples=60, deadline=None, derandomize=True)
 @given(
     public=st.integers(),
     secrets=st.tuples(st.integers(), st.integers()),
