@@ -13,7 +13,7 @@ import pytest
 
 import affray
 from affray.events.stores import open_store
-from affray.hosting import GM, Host, Listing, Store, Tombstone, export_fight, import_fight
+from affray.hosting import GM, Entry, Host, Listing, Store, Tombstone, export_fight, import_fight
 from affray.hosting.backups import copy_store
 from tests.hosting.tables import attack, duel, play_round, refused
 from tests.postgres import KINDS, SHARED, store_url
@@ -285,6 +285,12 @@ def test_a_store_of_the_first_release_works_and_says_what_it_lacks():
         ):
             with refused("unsupported"):
                 lacking()
+
+
+def test_a_store_of_the_first_release_takes_a_batch_one_by_one():
+    store, entry = FirstReleaseStore(), Entry([b"line\n"])
+    assert list(store.append_all([("a", 0, entry), ("b", 1, entry), ("c", 0, entry)])) == ["a", "c"]
+    assert store.versions("abc") == {"a": 1, "c": 1}
 
 
 def test_a_host_is_closed_by_async_with():

@@ -78,6 +78,22 @@ def test_a_ruleset_of_release_1_that_repeats_a_label_is_warned():
         ali_attacks(ruleset(play=play), seed=1)
 
 
+def test_a_subclass_of_release_1_that_calls_its_parents_play_waits_for_dice():
+    def play(self, table, pause):
+        yield from affray.engine.Greatswords.play(self, table, pause)
+
+    fight = ali_attacks(ruleset(affray.engine.Greatswords, play=play), dice="entered")
+    fight.roll("ali", 12)  # against AC 10, and within the cap of 2 for bare hands
+    assert (fight.state.round, fight.state.combatants["joe"].hp) == (2, 18)
+
+
+def test_an_option_refuses_a_value_that_it_does_not_offer():
+    on_attack(None, declares={"stance": Option("How you stand.", ("high", "low"))})
+    fight = affray.Fight.start({"ruleset": "mine", "combatants": BOXERS}, seed=1)
+    with pytest.raises(affray.Refused, match=r"'hihg' is not on offer.*did you mean 'high'"):
+        fight.declare("ali", targets=["joe"], options={"stance": "hihg"})
+
+
 def test_a_cause_of_its_own_is_read_back_and_told_as_that():
     def poison(table, who, target):
         yield from wound(target, 2, Blame(target.id, "poison", "X1"))
