@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from affray.engine.fight import CoreFight
 from affray.engine.fold import evolve, fold
+from affray.engine.hiding.copies import Copy
 from affray.engine.hiding.sight import Sights
 from affray.engine.hiding.withholding import PublicLines
 from affray.engine.state import State
@@ -20,7 +21,6 @@ from affray.events.consequences import DeclarationsAsked
 from affray.events.errors import BadInput, Refused, UnsoundLog, located, quoted
 from affray.events.stores import Conflict, Entry, Store, StoreUnavailable
 from affray.events.stores.base import unknown_fight
-from affray.hosting.copies import Copy
 from affray.hosting.notes import Answer, Note, Settings, decode_note
 from affray.hosting.results import encode_result, summary_of
 from affray.hosting.seating import Seating

@@ -2,11 +2,11 @@
 
 from functools import partial
 
+from affray.engine.hiding.copies import origin_of
 from affray.events.errors import Refused
 from affray.hosting.aio import Threads
 from affray.hosting.answers import View
 from affray.hosting.cache import FightCache
-from affray.hosting.copies import origin_of
 from affray.hosting.hosted import HostedFight
 from affray.hosting.seating import GM, Who, key_of
 from affray.hosting.views import view_of

@@ -1,10 +1,9 @@
 """What the terminal shows: the whole fight or, against a hidden side's bots, a player's copy."""
 
 from affray.cli.play.seats import Seats
-from affray.engine.hiding.copying import Copier
+from affray.engine.hiding.copies import Copy
 from affray.engine.hiding.sight import state_seen, unseen_by
 from affray.engine.state import State
-from affray.events.codec import event_of
 from affray.replays.fight import Fight
 
 
@@ -18,9 +17,7 @@ class Sight:
         self._fight, start = fight, fight.state.start
         self._sides = seats.sides_of_people(fight.state) if seats else set()
         self.unseen = unseen_by(start, self._sides) if self._sides else frozenset()
-        self._copier = Copier(start, self._sides) if self.unseen else None
-        self._copy: list[bytes] = []
-        self._read = 0
+        self._copy = Copy(start, self._sides) if self.unseen else None
 
     @property
     def state(self) -> State:
@@ -28,9 +25,7 @@ class Sight:
 
     @property
     def lines(self) -> list[bytes]:
-        if not self._copier:
+        if not self._copy:
             return self._fight.lines
-        new = self._fight.lines[self._read :]
-        self._copy += [line for line, _ in self._copier.take_all(new, map(event_of, new))]
-        self._read += len(new)
-        return self._copy
+        self._copy.catch_up(self._fight.lines)
+        return self._copy.lines

@@ -1,4 +1,4 @@
-"""A player's copy of a hosted fight's log, kept up with it."""
+"""A player's copy of a log that is still growing, kept up with it."""
 
 from collections.abc import Collection
 
