@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from affray.bestiary import read_bestiary as read_bestiary
     from affray.engine.bots import BotView as BotView
     from affray.engine.bots import play_out as play_out
+    from affray.engine.commands.requests import Menu as Menu
+    from affray.engine.commands.requests import Request as Request
+    from affray.engine.kit.registry import register as register
+    from affray.engine.kit.ruleset import Ruleset as Ruleset
     from affray.engine.odds import Unsolvable as Unsolvable
-    from affray.engine.requests import Menu as Menu
-    from affray.engine.requests import Request as Request
-    from affray.engine.ruleset import Ruleset as Ruleset
-    from affray.engine.rulesets import register as register
     from affray.engine.state import State as State
     from affray.events.commands import Declaration as Declaration
     from affray.events.errors import AffrayError as AffrayError
@@ -54,12 +54,12 @@ _HOMES = {
     "BotView": "engine.bots",
     "Declaration": "events.commands",
     "Fight": "replays.fight",
-    "Menu": "engine.requests",
+    "Menu": "engine.commands.requests",
     "MissingExtra": "events.errors",
     "Receipt": "events.receipts",
     "Refused": "events.errors",
-    "Request": "engine.requests",
-    "Ruleset": "engine.ruleset",
+    "Request": "engine.commands.requests",
+    "Ruleset": "engine.kit.ruleset",
     "Run": "regression.run",
     "Scenario": "scenarios",
     "Sheet": "events.sheets",
@@ -80,7 +80,7 @@ _HOMES = {
     "play_trial": "analysis.simulation",
     "rank_options": "analysis.odds",
     "read_bestiary": "bestiary",
-    "register": "engine.rulesets",
+    "register": "engine.kit.registry",
     "replay": "replays.folding",
     "replay_page": "replays.page",
     "round_odds": "analysis.odds",

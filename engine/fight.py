@@ -7,17 +7,17 @@ from typing import Any, Self, TypeVar, Unpack, overload
 
 import msgspec
 
-from affray.engine.decide import check_declare, decide, enact
-from affray.engine.declarations import check_declaration
-from affray.engine.dice import CommittedCup
+from affray.engine.commands.decide import check_declare, decide, enact
+from affray.engine.commands.declarations import check_declaration
+from affray.engine.commands.opening import dice_source_for
+from affray.engine.commands.requests import Menu, Pending, Request, default_for, menu_for
+from affray.engine.commands.seals import seal_of
+from affray.engine.dice.sources import CommittedDice
 from affray.engine.fold import evolve, first_state, fold
-from affray.engine.opening import cup_for
-from affray.engine.readback import check_readable
-from affray.engine.referee import Referee
-from affray.engine.requests import Menu, Pending, Request, default_for, menu_for
-from affray.engine.rules import Events
-from affray.engine.rulesets import is_bundled
-from affray.engine.seals import seal_of
+from affray.engine.kit.options import Events
+from affray.engine.kit.readback import check_readable
+from affray.engine.kit.registry import is_bundled
+from affray.engine.round.live_table import LiveTable
 from affray.engine.state import HOLD, State
 from affray.events.codec import HASH, ILL_FORMED, chain, decode, encode, event_of
 from affray.events.commands import (
@@ -77,7 +77,9 @@ class CoreFight:
 
     def __init__(self, lines: list[bytes], state: State, secret: bytes | None = None) -> None:
         self.lines = lines
-        self._table = Referee(state, cup_for(state.start, secret), partial(_events, lines))
+        self._table = LiveTable(
+            state, dice_source_for(state.start, secret), partial(_events, lines)
+        )
         self._is_bundled = is_bundled(type(state.rules))
 
     @classmethod
@@ -113,8 +115,12 @@ class CoreFight:
         return fight
 
     def _check_secret(self, commitment: str, number: int) -> None:
-        cup = self._table.cup
-        if commitment and isinstance(cup, CommittedCup) and cup.commitment(number) != commitment:
+        dice_source = self._table.dice_source
+        if (
+            commitment
+            and isinstance(dice_source, CommittedDice)
+            and dice_source.commitment(number) != commitment
+        ):
             raise BadInput("this is not the secret that the fight's dice were committed to")
 
     def __repr__(self) -> str:
@@ -125,7 +131,9 @@ class CoreFight:
         """A fight that goes on from here by itself, to try something out."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), lines=self.lines[:])
-        twin._table = Referee(self.state.copy(), self._table.cup, partial(_events, twin.lines))
+        twin._table = LiveTable(
+            self.state.copy(), self._table.dice_source, partial(_events, twin.lines)
+        )
         return twin
 
     @property
@@ -159,7 +167,7 @@ class CoreFight:
 
     def key_for(self, *use: object) -> bytes:
         """A key that follows from the seed or secret, and tells nothing about the dice."""
-        return self._table.cup.key_for(*use)
+        return self._table.dice_source.key_for(*use)
 
     def send(
         self, command: Command, *, request: int | None = None, proceed: bool = True

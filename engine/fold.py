@@ -8,9 +8,9 @@ import msgspec
 
 from affray.engine.hiding.blinds import blind_of, starts_with_secrets
 from affray.engine.hiding.standins import filled, stand_in
+from affray.engine.kit.options import Condition
+from affray.engine.kit.registry import rules_of
 from affray.engine.maps import Map, map_of
-from affray.engine.rules import Condition
-from affray.engine.rulesets import rules_of
 from affray.engine.state import HELPLESS, NO_SLOT, Combatant, Round, State, overwrite
 from affray.events import commands as asks
 from affray.events import consequences as did

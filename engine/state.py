@@ -7,8 +7,8 @@ from typing import Any, Literal, Self, get_origin
 from msgspec import Struct, field
 from msgspec.structs import fields
 
+from affray.engine.kit.options import Rules
 from affray.engine.maps import Map
-from affray.engine.rules import Rules
 from affray.events.commands import Command, Declaration, Declare, Deeds, Event, Start
 from affray.events.consequences import (
     Asked,

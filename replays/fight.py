@@ -8,9 +8,9 @@ from typing import Any, Literal, Self
 
 from msgspec.structs import replace
 
+from affray.engine.commands.opening import dice_source_for, opening
 from affray.engine.fight import CoreFight
 from affray.engine.hiding.blinds import needs_blind, starts_with_secrets
-from affray.engine.opening import cup_for, opening
 from affray.events.commands import Act, Command, Event, Source, Start
 from affray.events.errors import BadInput, Refused, UnsoundLog, located
 from affray.events.files import StrPath, write_whole
@@ -169,7 +169,7 @@ class Fight(CoreFight):
 
 def _new_blind(start: Start, secret: bytes | None) -> str:
     """The same secret gives the same log."""
-    return cup_for(start, secret).key_for("blind").hex() if secret else fresh_blind()
+    return dice_source_for(start, secret).key_for("blind").hex() if secret else fresh_blind()
 
 
 def _checked(secret: object) -> bytes:

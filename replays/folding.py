@@ -5,9 +5,9 @@ from typing import Any
 
 from transitions import MachineError
 
+from affray.engine.commands.opening import check_opening
 from affray.engine.fold import ASSIGNMENTS, evolve, first_state
-from affray.engine.opening import check_opening
-from affray.engine.rulesets import find_ruleset
+from affray.engine.kit.registry import find_ruleset
 from affray.engine.state import State
 from affray.events.commands import Event, Start
 from affray.events.errors import BadInput, Refused, UnsoundLog

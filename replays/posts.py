@@ -8,7 +8,7 @@ from affray.engine.hiding.blinds import starts_with_secrets
 from affray.engine.hiding.copying import Copier
 from affray.engine.hiding.standins import health_of
 from affray.engine.hiding.withholding import PublicLines
-from affray.engine.rulesets import find_ruleset
+from affray.engine.kit.registry import find_ruleset
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import afflicted, listed
 from affray.events import consequences as did

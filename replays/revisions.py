@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from affray.engine.opening import options_of, restarted
-from affray.engine.ruleset import Ruleset
-from affray.engine.rulesets import find_ruleset
+from affray.engine.commands.opening import options_of, restarted
+from affray.engine.kit.registry import find_ruleset
+from affray.engine.kit.ruleset import Ruleset
 from affray.events.commands import Start
 from affray.events.errors import BadInput, quoted
 from affray.events.lenient import convert, keyed, loose

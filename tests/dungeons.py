@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import affray
 from affray.engine.bots import command_for, find_bot
-from affray.engine.notation import parse_dice, sides_of
-from affray.engine.requests import is_legal
+from affray.engine.commands.requests import is_legal
+from affray.engine.dice.notation import parse_dice, sides_of
 from tests.fights import SECRET, SIDES
 
 ROWS = ["#########", ">.......#", "#..~.=..+", "#.......#", "####/####", "####>####"]

@@ -4,7 +4,7 @@ import random
 
 import affray
 from affray.engine.bots import command_for, find_bot
-from affray.engine.notation import parse_dice
+from affray.engine.dice.notation import parse_dice
 from affray.events.commands import Declaration, Declare, Forfeit, Roll
 
 SECRET = b"a secret that only tests may know"

@@ -6,7 +6,7 @@ from typing import get_args
 
 import pytest
 
-from affray.engine.rulesets import every_ruleset, is_bundled
+from affray.engine.kit.registry import every_ruleset, is_bundled
 from affray.events.codec import AnyEvent
 from affray.replays.story.phrases import PHRASES
 
@@ -15,10 +15,10 @@ RULESETS = [ruleset for ruleset in every_ruleset() if is_bundled(ruleset)]
 NAMES = sorted({ruleset.name for ruleset in RULESETS})
 
 ALLOWED = (
-    *(f"engine/{name}/" for name in NAMES),
+    *(f"engine/rulesets/{name}/" for name in NAMES),
     *(f"events/{name}.py" for name in NAMES),
     "affray/scenarios/samples/",
-    "engine/rulesets.py",  # the registry's table
+    "engine/kit/registry.py",  # the registry's table
     "engine/__init__.py",  # the public names, for those who subclass one
     "events/commands.py",  # format 1 gave some options fields of their own,
     "events/consequences.py",  # and closed its lists of events and gaits
@@ -48,7 +48,7 @@ def own_words():
     tags = {kind.__struct_config__.tag for kind in events}
     return [
         rf"(?i:\b{any_of({*NAMES} - EVERYDAY_NAMES)}\b)",
-        rf"(?:engine|events)\.{any_of(NAMES)}\b|ruleset\W+{any_of(NAMES)}\b",
+        rf"(?:rulesets|events)\.{any_of(NAMES)}\b|ruleset\W+{any_of(NAMES)}\b",
         rf"\b{any_of(rule_ids)}h?\b",
         rf"\b{any_of(options - EVERYDAY_OPTIONS | asked - EVERYDAY_PURPOSES)}\b",
         rf"\b(?:declared|declaration|plan)\.{any_of(options)}\b",
@@ -83,7 +83,7 @@ def test_no_door_or_page_names_a_ruleset_or_its_words():
     [
         'if state.rules.name == "greatswords":',
         'if (start.ruleset === "steps") {',
-        "from affray.engine.steps import Steps",
+        "from affray.engine.rulesets.steps import Steps",
         "# as in G8h",
         'rule == "K2"',
         "if declared.force:",

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from affray.engine import odds as exact
 from affray.engine.abilities.aiming import range_of
-from affray.engine.declarations import combatant
+from affray.engine.commands.declarations import combatant
 from affray.engine.fight import CoreFight
 from affray.engine.ground import nearest_enemy
+from affray.engine.kit.registry import find_ruleset
 from affray.engine.odds.duel import duellists
 from affray.engine.odds.openings import check_round_start
-from affray.engine.rulesets import find_ruleset
 from affray.engine.state import State
 from affray.events.commands import Declaration
 from affray.events.consequences import PhaseChanged

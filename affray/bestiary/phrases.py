@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from affray.bestiary.typed import DICE, any_dice, dice_of
 from affray.bestiary.words import ORDINARY, mentions, words_of
-from affray.engine.notation import AnyDice, Dice
+from affray.engine.dice.notation import AnyDice, Dice
 from affray.events.errors import BadInput, quoted
 
 # What follows a figure that is not the damage of one blow.

@@ -17,7 +17,7 @@ from affray.bestiary.words import (
     same,
     words_of,
 )
-from affray.engine.notation import AnyDice, Dice
+from affray.engine.dice.notation import AnyDice, Dice
 from affray.events.errors import BadInput, quoted
 from affray.events.limits import MAX_DICE, MAX_LIST, MAX_NAME
 

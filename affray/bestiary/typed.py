@@ -6,7 +6,7 @@ import unicodedata
 from functools import lru_cache
 from typing import cast
 
-from affray.engine.notation import AnyDice, Dice, parse_dice
+from affray.engine.dice.notation import AnyDice, Dice, parse_dice
 from affray.events.errors import BadInput
 
 MAX_CELL = 500

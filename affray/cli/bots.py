@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import click
 
 from affray.engine.bots import bot_names
-from affray.engine.rules import word_of
+from affray.engine.kit.options import word_of
 from affray.events.errors import BadInput, nearest, quoted, suggest
 from affray.events.lenient import loose, spelt
 from affray.scenarios import Scenario

@@ -13,9 +13,9 @@ from affray.cli.output import json_option, print_json
 from affray.cli.progress import progress
 from affray.cli.settings import parse_declaration
 from affray.cli.variants import parse_changes, rule_option, ruleset_option, stat_option
-from affray.engine.conditions import can_declare
+from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.odds import DuelOdds, Option, Prospect, RoundOdds
-from affray.engine.ruleset import ruleset_of
+from affray.engine.round.conditions import can_declare
 from affray.engine.state import State
 from affray.engine.telling.words import afflicted
 from affray.events.commands import Declaration

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from affray.engine.actions import ACTIONS
+from affray.engine.round.actions import ACTIONS
 from affray.events.documents import parse_document
 from affray.events.errors import BadInput, quoted
 from affray.events.lenient import spelt

@@ -11,7 +11,7 @@ from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
 from affray.cli.settings import parse_declaration
 from affray.cli.variants import parse_changes, revision_option, rule_option, stat_option
-from affray.engine.reserves import sides_in
+from affray.engine.round.reserves import sides_in
 from affray.engine.telling.words import counted
 from affray.events.errors import BadInput, quoted
 from affray.events.files import write_whole

@@ -1,6 +1,6 @@
 """Hosting many fights durably, with seats, hidden declarations and deadlines."""
 
-from affray.engine.requests import Menu, Request
+from affray.engine.commands.requests import Menu, Request
 from affray.events.receipts import HostKey, Receipt
 from affray.events.stores import (
     Conflict,

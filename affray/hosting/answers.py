@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from msgspec import Struct
 
-from affray.engine.requests import Request
+from affray.engine.commands.requests import Request
 from affray.events.codec import AnyEvent
 from affray.events.commands import Declaration, Source
 from affray.events.consequences import Phase, Square, Status

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from affray.engine.bots import BOTS, Bot, bot_names, command_for, find_bot
-from affray.engine.conditions import can_declare
+from affray.engine.commands.requests import Request, default_for, first_request
 from affray.engine.fight import CoreFight
 from affray.engine.hiding.sight import Sights
-from affray.engine.requests import Request, default_for, first_request
+from affray.engine.round.conditions import can_declare
 from affray.events.codec import event_of
 from affray.events.commands import Event, Seal
 from affray.events.consequences import DeclarationsAsked

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from affray.engine.dice.notation import parse_dice
 from affray.engine.fight import CoreFight
-from affray.engine.notation import parse_dice
 from affray.events.commands import (
     Act,
     Command,

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 
+from affray.engine.commands.requests import Menu, menu_for
 from affray.engine.hiding.copying import sides_of_copy
-from affray.engine.requests import Menu, menu_for
 from affray.events.codec import HASH
 from affray.events.errors import BadInput, Refused
 from affray.events.lenient import convert

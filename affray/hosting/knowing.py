@@ -4,8 +4,8 @@ import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from affray.engine.decide import awaiting
-from affray.engine.declarations import check_declaration
+from affray.engine.commands.decide import awaiting
+from affray.engine.commands.declarations import check_declaration
 from affray.engine.hiding.blinds import starts_with_secrets
 from affray.engine.state import State
 from affray.events.codec import HASH

@@ -7,9 +7,9 @@ from typing import Any
 
 from msgspec.structs import asdict, replace
 
+from affray.engine.commands.requests import default_for, first_request
+from affray.engine.commands.seals import seal_of
 from affray.engine.fight import CoreFight
-from affray.engine.requests import default_for, first_request
-from affray.engine.seals import seal_of
 from affray.engine.state import State
 from affray.events.commands import Act, Command, Event
 from affray.events.errors import AffrayError, BadInput, Refused, quoted

@@ -6,10 +6,10 @@ from functools import partial
 from msgspec import Struct
 
 from affray.engine.abilities.aiming import covers, in_area, range_of, spreads_from
-from affray.engine.actions import action_of, goal_of
-from affray.engine.declarations import weapon_for
+from affray.engine.commands.declarations import weapon_for
 from affray.engine.ground import SQUARE, Goal, beside, clear_line, toward, walk
-from affray.engine.ruleset import ruleset_of
+from affray.engine.kit.ruleset import ruleset_of
+from affray.engine.round.actions import action_of, goal_of
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Ability
 from affray.events.commands import Declaration

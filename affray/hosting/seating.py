@@ -12,9 +12,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.engine.bots import bot_names
-from affray.engine.declarations import combatant
-from affray.engine.reserves import sides_in
-from affray.engine.rules import word_of
+from affray.engine.commands.declarations import combatant
+from affray.engine.kit.options import word_of
+from affray.engine.round.reserves import sides_in
 from affray.engine.state import Combatant, State
 from affray.events.errors import BadInput, Refused, located, quoted, suggest
 from affray.hosting.answers import Tokens

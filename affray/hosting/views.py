@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from affray.engine.abilities.carrying import uses_left
 from affray.engine.abilities.using import USE
+from affray.engine.commands.requests import Pending, Request
 from affray.engine.hiding.sight import NO_SEAL, declaration_seen
 from affray.engine.hiding.standins import health_of
-from affray.engine.requests import Pending, Request
-from affray.engine.reserves import waiting
+from affray.engine.round.reserves import waiting
 from affray.engine.state import Combatant, State
 from affray.events.codec import AnyEvent, event_of
 from affray.events.commands import Act, Declaration, Event, Start

@@ -7,12 +7,12 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from affray.engine.actions import action_of
-from affray.engine.decide import awaiting
-from affray.engine.declarations import able, check_declaration
-from affray.engine.notation import parse_dice
-from affray.engine.requests import Request, first_request
-from affray.engine.seals import seal_of
+from affray.engine.commands.decide import awaiting
+from affray.engine.commands.declarations import able, check_declaration
+from affray.engine.commands.requests import Request, first_request
+from affray.engine.commands.seals import seal_of
+from affray.engine.dice.notation import parse_dice
+from affray.engine.round.actions import action_of
 from affray.engine.state import State
 from affray.events.commands import Act, Choose, Command, Concede, Declare, Proceed, Roll, Rule, Seal
 from affray.events.errors import BadInput, Refused, located, quoted, suggest

@@ -10,9 +10,9 @@ from msgspec.structs import asdict, replace
 
 from affray.engine.abilities.carrying import MORALE
 from affray.engine.bots import find_bot
-from affray.engine.opening import muster
-from affray.engine.ruleset import Ruleset
-from affray.engine.rulesets import find_ruleset
+from affray.engine.commands.opening import muster
+from affray.engine.kit.registry import find_ruleset
+from affray.engine.kit.ruleset import Ruleset
 from affray.events.commands import Act, Earlier
 from affray.events.documents import read_document
 from affray.events.errors import BadInput, UnknownKey, located, quoted, suggest

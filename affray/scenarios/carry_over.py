@@ -7,10 +7,10 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
+from affray.engine.commands.groups import group_words, members
+from affray.engine.commands.opening import enlist
 from affray.engine.fold import fold
-from affray.engine.groups import group_words, members
-from affray.engine.opening import enlist
-from affray.engine.rulesets import rules_of
+from affray.engine.kit.registry import rules_of
 from affray.engine.state import Combatant, State
 from affray.events.commands import Earlier, Start
 from affray.events.errors import BadInput, UnsoundLog, located, quoted, suggest

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from affray.engine.ruleset import Ruleset
-from affray.engine.rulesets import every_ruleset
+from affray.engine.kit.registry import every_ruleset
+from affray.engine.kit.ruleset import Ruleset
 from affray.events.abilities import DEEDS
 from affray.events.lenient import spelt
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import asdict, replace
 
 from affray.engine.bots.sensible import offered_words
-from affray.engine.groups import group_words, stem_of
+from affray.engine.commands.groups import group_words, stem_of
+from affray.engine.kit.registry import every_ruleset
+from affray.engine.kit.ruleset import Ruleset
 from affray.engine.maps import map_of
-from affray.engine.ruleset import Ruleset
-from affray.engine.rulesets import every_ruleset
 from affray.engine.state import Combatant
 from affray.events.errors import BadInput, located, nearest, quoted, suggest
 from affray.events.lenient import convert, keyed, loose_key, spelt

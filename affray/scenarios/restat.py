@@ -7,8 +7,8 @@ from typing import Any
 from msgspec import to_builtins
 from msgspec.structs import asdict, replace
 
-from affray.engine.groups import group_words, members
-from affray.engine.ruleset import Ruleset
+from affray.engine.commands.groups import group_words, members
+from affray.engine.kit.ruleset import Ruleset
 from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import convert, keyed, loose, spelt
 from affray.events.limits import MAX_LIST, Count, Name, Points, Stat

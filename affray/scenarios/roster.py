@@ -8,11 +8,11 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from affray.engine.bots import find_bot
-from affray.engine.groups import stem_of
-from affray.engine.oldschool import RATED_BY, OldSchool
-from affray.engine.reserves import waiting
-from affray.engine.ruleset import Ruleset, ruleset_of
-from affray.engine.rulesets import every_ruleset
+from affray.engine.commands.groups import stem_of
+from affray.engine.kit.oldschool import RATED_BY, OldSchool
+from affray.engine.kit.registry import every_ruleset
+from affray.engine.kit.ruleset import Ruleset, ruleset_of
+from affray.engine.round.reserves import waiting
 from affray.engine.state import State
 from affray.events.codec import encode
 from affray.events.errors import BadInput, Refused, UnknownKey, located

@@ -5,8 +5,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from affray.engine.declarations import COMMON
-from affray.engine.ruleset import Ruleset
+from affray.engine.commands.declarations import COMMON
+from affray.engine.kit.ruleset import Ruleset
 from affray.events.commands import Act, Command, Concede, Declaration, Deeds
 from affray.events.errors import BadInput, located, quoted
 from affray.events.lenient import convert, keyed

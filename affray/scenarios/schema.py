@@ -12,9 +12,9 @@ import msgspec
 from msgspec import Meta
 
 from affray.engine.bots import bot_names
-from affray.engine.rules import Condition
-from affray.engine.ruleset import Ruleset
-from affray.engine.rulesets import RULESETS, every_ruleset
+from affray.engine.kit.options import Condition
+from affray.engine.kit.registry import RULESETS, every_ruleset
+from affray.engine.kit.ruleset import Ruleset
 from affray.events.abilities import Ability
 from affray.events.commands import Act, Concede
 from affray.events.limits import (

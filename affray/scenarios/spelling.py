@@ -9,10 +9,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from affray.engine.abilities.aiming import same_word
-from affray.engine.actions import ACTIONS
-from affray.engine.groups import group_words
-from affray.engine.rules import Rules
-from affray.engine.ruleset import ruleset_of
+from affray.engine.commands.groups import group_words
+from affray.engine.kit.options import Rules
+from affray.engine.kit.ruleset import ruleset_of
+from affray.engine.round.actions import ACTIONS
 from affray.engine.state import State
 from affray.events.commands import Act, Declaration, Deeds
 from affray.events.errors import BadInput

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from msgspec import to_builtins
 from msgspec.structs import asdict, replace
 
-from affray.engine.groups import stem_of
-from affray.engine.opening import opening, options_of, restarted
+from affray.engine.commands.groups import stem_of
+from affray.engine.commands.opening import opening, options_of, restarted
 from affray.events.errors import BadInput, located, quoted
 from affray.events.lenient import convert, keyed, loose, spelt
 from affray.events.limits import Name

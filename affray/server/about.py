@@ -7,7 +7,7 @@ from msgspec import Struct
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
-from affray.engine.rulesets import every_ruleset
+from affray.engine.kit.registry import every_ruleset
 from affray.scenarios import load_scenario
 from affray.scenarios.samples import SAMPLES, sample_path
 from affray.server.endpoints import Call, Endpoints

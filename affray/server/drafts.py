@@ -14,8 +14,8 @@ from typing import Any
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from affray.engine.groups import stem_of
-from affray.engine.opening import options_of
+from affray.engine.commands.groups import stem_of
+from affray.engine.commands.opening import options_of
 from affray.events.errors import BadInput, UnsoundLog, quoted
 from affray.events.files import using
 from affray.events.limits import MAX_SCENARIO_BYTES

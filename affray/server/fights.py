@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
-from affray.engine.requests import Menu
+from affray.engine.commands.requests import Menu
 from affray.events.errors import BadInput
 from affray.events.lenient import convert
 from affray.events.limits import Name, Whole, Word

@@ -9,8 +9,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from affray.bestiary import Unreadable, read_bestiary
-from affray.engine.ruleset import Ruleset
-from affray.engine.rulesets import every_ruleset
+from affray.engine.kit.registry import every_ruleset
+from affray.engine.kit.ruleset import Ruleset
 from affray.events.errors import BadInput
 from affray.events.limits import Name, Word
 from affray.hosting import GM, View

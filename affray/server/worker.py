@@ -14,7 +14,7 @@ from typing import IO, Any, Self, cast
 
 import msgspec
 
-from affray.engine.rulesets import find_ruleset
+from affray.engine.kit.registry import find_ruleset
 from affray.events.codec import event_of
 from affray.events.commands import Start
 from affray.events.errors import AffrayError, BadInput

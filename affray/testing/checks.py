@@ -13,11 +13,11 @@ from msgspec.structs import asdict, replace
 from affray.engine.bots import BotView
 from affray.engine.bots.erratic import erratic
 from affray.engine.bots.sensible import sensible
+from affray.engine.commands.opening import restarted
+from affray.engine.commands.requests import menu_for
 from affray.engine.fold import evolve, first_state
+from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.odds import Unsolvable, check_claims
-from affray.engine.opening import restarted
-from affray.engine.requests import menu_for
-from affray.engine.ruleset import ruleset_of
 from affray.engine.state import HOLD
 from affray.events.codec import ILL_FORMED, chain, encode, event_of
 from affray.events.commands import (

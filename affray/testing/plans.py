@@ -13,10 +13,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from affray.engine.notation import parse_dice, sides_of
-from affray.engine.requests import Request, default_for, is_legal
-from affray.engine.ruleset import ruleset_of
-from affray.engine.seals import seal_of
+from affray.engine.commands.requests import Request, default_for, is_legal
+from affray.engine.commands.seals import seal_of
+from affray.engine.dice.notation import parse_dice, sides_of
+from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.state import HOLD, Combatant
 from affray.events.commands import (
     Act,

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from affray.engine.decide import decide
+from affray.engine.commands.decide import decide
+from affray.engine.commands.opening import dice_source_for
 from affray.engine.fold import evolve
-from affray.engine.opening import cup_for
-from affray.engine.readback import check_readable
-from affray.engine.referee import Referee
-from affray.engine.rulesets import find_ruleset
+from affray.engine.kit.readback import check_readable
+from affray.engine.kit.registry import find_ruleset
+from affray.engine.round.live_table import LiveTable
 from affray.events.codec import HASH, chain, event_of
 from affray.events.commands import Command, Event, Start
 from affray.events.consequences import RollAsked
@@ -52,8 +52,8 @@ def _unplayed(start: Start) -> Iterator[str]:
 def _until_failure(fight: Fight, command: Command) -> list[Event]:
     """The events of a command up to its error, and then a pause, at which a script can stop."""
     state = fight.state.copy()
-    cup, events = cup_for(state.start, fight.secret), []
-    table = Referee(state, cup, lambda first: map(event_of, fight.lines[first:]))
+    dice_source, events = dice_source_for(state.start, fight.secret), []
+    table = LiveTable(state, dice_source, lambda first: map(event_of, fight.lines[first:]))
     with suppress(Exception):
         for event in check_readable(state, decide(table, command)):
             evolve(state, event)

@@ -8,8 +8,8 @@ import msgspec.inspect as types
 from hypothesis import note
 from hypothesis import strategies as st
 
-from affray.engine.ruleset import Ruleset
-from affray.engine.rulesets import find_ruleset, register
+from affray.engine.kit.registry import find_ruleset, register
+from affray.engine.kit.ruleset import Ruleset
 from affray.events.errors import BadInput
 from affray.events.lenient import convert
 from affray.replays.fight import DiceMode, Fight

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from affray.engine.commands.groups import stem_of
 from affray.engine.ground import SQUARE, Goal, clear_line, crowds_near, distance, threats
-from affray.engine.groups import stem_of
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Ability, Area, Moment, Test, Whom
 from affray.events.commands import Declaration

@@ -1,6 +1,6 @@
 """Who has which abilities, and can pay for them (A1)."""
 
-from affray.engine.conditions import in_force
+from affray.engine.round.conditions import in_force
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Ability, Deed, Moment
 from affray.events.sheets import Weapon

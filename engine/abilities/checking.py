@@ -6,9 +6,9 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from affray.engine.abilities.carrying import MORALE
+from affray.engine.dice.notation import parse_dice
 from affray.engine.ground import SQUARE
-from affray.engine.notation import parse_dice
-from affray.engine.rules import Rules, word_of
+from affray.engine.kit.options import Rules, word_of
 from affray.events.abilities import DEEDS, Ability, Amount, Deed, Moment, Test
 from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import spelt

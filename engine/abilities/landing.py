@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from affray.engine.abilities.aiming import Occasion, figure, share_a_word
 from affray.engine.abilities.carrying import carried, regeneration
 from affray.engine.abilities.using import Outcome, Outcomes, trigger, triggered
-from affray.engine.asking import Asker, Playing
-from affray.engine.effects import damage, heal, inflict, rise, stop_standing
-from affray.engine.rules import Events
+from affray.engine.kit.options import Events
+from affray.engine.round.asking import Asker, Playing
+from affray.engine.round.effects import damage, heal, inflict, rise, stop_standing
 from affray.engine.state import Combatant
 from affray.events.abilities import Moment
 from affray.events.commands import Event

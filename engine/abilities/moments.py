@@ -6,8 +6,8 @@ from affray.engine.abilities.aiming import Occasion, whom_of
 from affray.engine.abilities.carrying import carried
 from affray.engine.abilities.landing import can_regenerate, land
 from affray.engine.abilities.using import trigger
-from affray.engine.asking import Asker
-from affray.engine.rules import Events
+from affray.engine.kit.options import Events
+from affray.engine.round.asking import Asker
 from affray.engine.state import Combatant
 from affray.events.abilities import Moment
 from affray.events.consequences import Shaken, StatusChanged

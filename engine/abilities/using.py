@@ -19,11 +19,11 @@ from affray.engine.abilities.aiming import (
     struck_by,
 )
 from affray.engine.abilities.carrying import MORALE, can_pay, carried, item_spent, uses_left
-from affray.engine.asking import D20, Asker, Playing
-from affray.engine.effects import Blame, restock
+from affray.engine.dice.notation import Dice
 from affray.engine.ground import Goal
-from affray.engine.notation import Dice
-from affray.engine.rules import NONE
+from affray.engine.kit.options import NONE
+from affray.engine.round.asking import D20, Asker, Playing
+from affray.engine.round.effects import Blame, restock
 from affray.engine.state import Combatant
 from affray.events.abilities import Ability, Deed, Save
 from affray.events.commands import Declaration

@@ -6,15 +6,15 @@ from collections.abc import Callable, Mapping
 from affray.engine.bots.erratic import erratic
 from affray.engine.bots.sensible import sensible
 from affray.engine.bots.view import BotView
-from affray.engine.decide import perform
-from affray.engine.dice import keyed_hash
+from affray.engine.commands.decide import perform
+from affray.engine.commands.requests import Request, default_for, first_request
+from affray.engine.commands.seals import seal_of
+from affray.engine.dice.sources import keyed_hash
 from affray.engine.fight import CoreFight
 from affray.engine.hiding.sight import Sights, state_seen
-from affray.engine.referee import Referee
-from affray.engine.requests import Request, default_for, first_request
-from affray.engine.reserves import sides_in
-from affray.engine.rules import word_of
-from affray.engine.seals import seal_of
+from affray.engine.kit.options import word_of
+from affray.engine.round.live_table import LiveTable
+from affray.engine.round.reserves import sides_in
 from affray.engine.state import State
 from affray.events import plugins
 from affray.events.codec import encode
@@ -98,9 +98,14 @@ def play_out(fight: CoreFight, bots: Bots = None) -> None:
     _play(fight.state, fight.key_for("bots"), bots, fight.send)
 
 
-def play_table(table: Referee, bots: Bots = None) -> None:
+def play_table(table: LiveTable, bots: Bots = None) -> None:
     """The same fight as `play_out` plays, with no log."""
-    _play(table.state, table.cup.key_for("bots"), bots, lambda command: perform(table, command))
+    _play(
+        table.state,
+        table.dice_source.key_for("bots"),
+        bots,
+        lambda command: perform(table, command),
+    )
 
 
 def _play(state: State, key: bytes, bots: Bots, send: Callable[[Command], object]) -> None:

@@ -6,9 +6,9 @@ from affray.engine.abilities.aiming import Occasion, holds, share_a_word
 from affray.engine.abilities.carrying import kinds_of, regeneration
 from affray.engine.bots.judging import is_immune
 from affray.engine.bots.view import BotView, state_behind
+from affray.engine.dice.notation import worth
 from affray.engine.ground import Goal, distance, in_melee, threatens, way_to, way_to_enemy
-from affray.engine.notation import worth
-from affray.engine.ruleset import Situation
+from affray.engine.kit.ruleset import Situation
 from affray.engine.state import HOLD, Combatant, State
 from affray.events.commands import Declaration
 from affray.events.sheets import Weapon

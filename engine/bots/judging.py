@@ -13,6 +13,7 @@ from affray.engine.abilities.aiming import (
     share_a_word,
 )
 from affray.engine.abilities.carrying import MORALE, can_pay, carried, item_spent, regeneration
+from affray.engine.dice.notation import parse_dice, shown
 from affray.engine.ground import (
     DIRECTIONS,
     SQUARE,
@@ -23,8 +24,7 @@ from affray.engine.ground import (
     distance,
     toward,
 )
-from affray.engine.notation import parse_dice, shown
-from affray.engine.rules import Condition
+from affray.engine.kit.options import Condition
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Ability, Amount, Deed
 from affray.events.commands import Declaration

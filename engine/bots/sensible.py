@@ -12,6 +12,8 @@ from affray.engine.abilities.using import USE
 from affray.engine.bots.attacking import attack_for, weapon_for
 from affray.engine.bots.judging import best_use, is_immune, usable
 from affray.engine.bots.view import BotView, state_behind
+from affray.engine.commands.requests import Request
+from affray.engine.dice.notation import worth
 from affray.engine.ground import (
     DIRECTIONS,
     SQUARE,
@@ -25,9 +27,7 @@ from affray.engine.ground import (
     way_to,
     way_to_enemy,
 )
-from affray.engine.notation import worth
-from affray.engine.requests import Request
-from affray.engine.ruleset import Ruleset
+from affray.engine.kit.ruleset import Ruleset
 from affray.engine.state import HOLD, Combatant, State
 from affray.events.commands import Declaration
 from affray.events.lenient import spelt

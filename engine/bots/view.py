@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
-from affray.engine.dice import keyed_hash
+from affray.engine.commands.requests import Menu, Request, is_legal, menu_for
+from affray.engine.dice.sources import keyed_hash
 from affray.engine.ground import crowds_near, distance
-from affray.engine.requests import Menu, Request, is_legal, menu_for
-from affray.engine.ruleset import Ruleset, ruleset_of
+from affray.engine.kit.ruleset import Ruleset, ruleset_of
 from affray.engine.state import Combatant, State
 from affray.events.codec import encode
 from affray.events.commands import Declaration

@@ -5,7 +5,7 @@ from heapq import nsmallest
 from affray.engine.ground.reach import Goal
 from affray.engine.ground.room import make_way
 from affray.engine.ground.squares import SQUARE, distance
-from affray.engine.rules import Events
+from affray.engine.kit.options import Events
 from affray.engine.state import Combatant, State
 from affray.events.consequences import GroundChanged, Lapsed, Square
 from affray.events.ground import OPEN_DOOR, SHUT_DOOR

@@ -1,12 +1,12 @@
 """Every move but a walk, with or without a map: pushes, runs, pursuit and flight (M7, M8)."""
 
-from affray.engine.effects import stop_standing
 from affray.engine.ground.paths import Path, path_out
 from affray.engine.ground.reach import Goal, can_strike, nearest_enemy
 from affray.engine.ground.room import is_blocked, is_free
 from affray.engine.ground.squares import SQUARE, beside, pace, straight_back, toward
 from affray.engine.ground.walking import UNPACED, Mover, Seeker, moved
-from affray.engine.rules import Events
+from affray.engine.kit.options import Events
+from affray.engine.round.effects import stop_standing
 from affray.engine.state import Combatant, State
 from affray.events.consequences import Gait, Lapsed, Moved
 from affray.events.ground import WAY_OUT

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from affray.engine.ground.search import STEPS
 from affray.engine.ground.squares import SQUARE, distance
+from affray.engine.kit.options import Events
 from affray.engine.maps import Map
-from affray.engine.rules import Events
 from affray.engine.state import Combatant, State
 from affray.events.consequences import Moved, Square, StatusChanged
 from affray.events.errors import BadInput, quoted

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from affray.engine.asking import Playing
-from affray.engine.conditions import is_immobile
 from affray.engine.ground.paths import Path, free_path, is_jammed, queue_path
 from affray.engine.ground.reach import Goal, beside_enemy
 from affray.engine.ground.room import is_blocked, is_full
 from affray.engine.ground.squares import beside, pace, toward
+from affray.engine.round.asking import Playing
+from affray.engine.round.conditions import is_immobile
 from affray.engine.state import Combatant, State
 from affray.events.consequences import Gait, Hindrance, Lapsed, Moved, Square
 from affray.events.ground import WAY_OUT

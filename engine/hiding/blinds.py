@@ -2,8 +2,8 @@
 
 from hashlib import sha256
 
-from affray.engine.dice import Cup, Throw, keyed_hash
-from affray.engine.notation import AnyDice
+from affray.engine.dice.notation import AnyDice
+from affray.engine.dice.sources import DiceSource, Throw, keyed_hash
 from affray.engine.state import State
 from affray.events.codec import encode
 from affray.events.commands import Act, Command, Start
@@ -33,7 +33,7 @@ def binding(key: bytes, head: bytes) -> str:
     return keyed_hash(key, head).hex()
 
 
-class PrivateCup(Cup):
+class PrivateDice(DiceSource):
     """The GM's private rolls, which no round's key gives away."""
 
     def __init__(self, state: State) -> None:

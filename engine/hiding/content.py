@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from affray.engine.abilities.carrying import MORALE
-from affray.engine.rules import CONDITIONS, Rules
+from affray.engine.kit.options import CONDITIONS, Rules
 from affray.engine.state import Combatant, State
 from affray.events.codec import encode
 

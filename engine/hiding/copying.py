@@ -11,8 +11,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from affray.engine.commands.groups import members
 from affray.engine.fold import ASSIGNMENTS, evolve, first_state
-from affray.engine.groups import members
 from affray.engine.hiding.blinds import binding, blind_key, starts_with_secrets
 from affray.engine.hiding.content import TABLES, borne_by, content_known, only, with_all_they_name
 from affray.engine.hiding.disclosing import promise_of

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from affray.engine.rules import Rules
+from affray.engine.kit.options import Rules
 
 
 class Discloses(NamedTuple):

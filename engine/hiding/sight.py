@@ -5,13 +5,13 @@ from copy import copy
 
 from msgspec.structs import replace
 
-from affray.engine.actions import action_of
-from affray.engine.declarations import given_options
+from affray.engine.commands.declarations import given_options
 from affray.engine.hiding.blinds import starts_with_secrets
 from affray.engine.hiding.content import TABLES, Entry, content_known, only
 from affray.engine.hiding.disclosing import promise_of
 from affray.engine.hiding.standins import outline_of, stand_in
-from affray.engine.rules import Rules
+from affray.engine.kit.options import Rules
+from affray.engine.round.actions import action_of
 from affray.engine.state import Round, State
 from affray.events.commands import Declaration, Event, Start
 from affray.events.consequences import Asked, ChoiceAsked

@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args, get_origin
 import msgspec
 
 from affray.engine.hiding.fields import PARTIAL
-from affray.engine.rules import Rules
+from affray.engine.kit.options import Rules
 from affray.engine.state import Combatant
 from affray.events.codec import ILL_FORMED
 from affray.events.commands import Event

@@ -7,14 +7,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from affray.engine.asking import Playing
-from affray.engine.claims import claims_of
 from affray.engine.fold import evolve
+from affray.engine.kit.claims import claims_of
 from affray.engine.odds.budget import Budget
 from affray.engine.odds.groups import Grouping
-from affray.engine.odds.playing import Path, PathCup, QuietTable
+from affray.engine.odds.playing import Path, PathDice, QuietTable
 from affray.engine.odds.throws import Wanted
 from affray.engine.odds.tree import UNLIKELIEST
+from affray.engine.round.asking import Playing
 from affray.engine.state import Combatant, State
 from affray.events.consequences import Rolled
 
@@ -24,8 +24,8 @@ class _AttackTable(QuietTable):
 
     def __init__(self, state: State, path: Path, opening: Rolled) -> None:
         alone = replace(state, this_round=replace(state.this_round, rolls={}))
-        self.path_cup = PathCup(path)
-        super().__init__(alone, self.path_cup)
+        self.path_dice = PathDice(path)
+        super().__init__(alone, self.path_dice)
         self._opening = opening
 
     def roll_attack(
@@ -60,7 +60,7 @@ def attack_odds(state: State, roll: Rolled) -> dict[int, Fraction]:
         try:
             while True:
                 if type(event := next(playing)) is Rolled:
-                    if not table.path_cup.last:
+                    if not table.path_dice.last:
                         return table.state, Wanted(event, table.succeeds), 0
                     evolve(table.state, event)
         except StopIteration as done:

@@ -6,9 +6,9 @@ from dataclasses import fields, replace
 from functools import partial
 from typing import Any
 
-from affray.engine.claims import Claims, claims_of
-from affray.engine.decide import enact
+from affray.engine.commands.decide import enact
 from affray.engine.ground import nearest_enemy
+from affray.engine.kit.claims import Claims, claims_of
 from affray.engine.odds.budget import Budget, Unsolvable
 from affray.engine.odds.duel import DuelOdds, duel_odds
 from affray.engine.odds.openings import abilities_matter, round_opened

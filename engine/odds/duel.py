@@ -7,7 +7,7 @@ from math import ceil, log10
 from msgspec import Struct
 from msgspec.structs import replace
 
-from affray.engine.claims import Claims, claims_of
+from affray.engine.kit.claims import Claims, claims_of
 from affray.engine.odds.budget import Budget, Unsolvable
 from affray.engine.odds.chain import FIRST_WINS, NEITHER_STANDS, SECOND_WINS, Stage, chain_of
 from affray.engine.odds.flow import (
@@ -24,7 +24,7 @@ from affray.engine.odds.plans import Plans
 from affray.engine.odds.round import checked
 from affray.engine.odds.tree import Question
 from affray.engine.odds.watching import Calendar, HpMatters, RoundMatters
-from affray.engine.reserves import waiting
+from affray.engine.round.reserves import waiting
 from affray.engine.state import State
 from affray.events.commands import Declaration
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 
-from affray.engine.claims import Claims
+from affray.engine.kit.claims import Claims
 from affray.engine.odds.budget import Budget
 from affray.engine.odds.playing import Path, thrown
 from affray.engine.odds.throws import Wanted

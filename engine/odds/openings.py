@@ -5,13 +5,13 @@ from collections.abc import Hashable
 from msgspec.structs import replace
 
 from affray.engine.abilities.carrying import MORALE
-from affray.engine.claims import Claims
-from affray.engine.decide import enact
-from affray.engine.dice import Cup
+from affray.engine.commands.decide import enact
+from affray.engine.dice.sources import DiceSource
+from affray.engine.kit.claims import Claims
 from affray.engine.odds.plans import Plans
 from affray.engine.odds.playing import acts_by_itself
-from affray.engine.referee import Referee
-from affray.engine.rounds import open_round
+from affray.engine.round.course import open_round
+from affray.engine.round.live_table import LiveTable
 from affray.engine.state import State
 from affray.events.errors import BadInput
 
@@ -30,7 +30,7 @@ def round_opened(state: State) -> State:
     state = state.copy()
     state.start = replace(state.start, dice=("seed",), sealed=False, roster=())  # or reserves
     state.commitment = ""
-    enact(state, open_round(Referee(state, Cup(b"")), state.round, None))
+    enact(state, open_round(LiveTable(state, DiceSource(b"")), state.round, None))
     return state
 
 

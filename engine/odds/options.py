@@ -6,11 +6,11 @@ from fractions import Fraction
 from msgspec import Struct
 from msgspec.structs import replace
 
+from affray.engine.commands.requests import is_legal, menu_for
 from affray.engine.odds.budget import Unsolvable
 from affray.engine.odds.openings import round_opened
 from affray.engine.odds.plans import Plans
 from affray.engine.odds.round import Prospect, RoundOdds, checked, is_touched, round_odds
-from affray.engine.requests import is_legal, menu_for
 from affray.engine.state import HOLD, State
 from affray.events.commands import Declaration
 

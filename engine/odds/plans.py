@@ -5,7 +5,7 @@ from itertools import combinations
 
 from msgspec.structs import replace
 
-from affray.engine.declarations import check_declaration
+from affray.engine.commands.declarations import check_declaration
 from affray.engine.state import HOLD, State
 from affray.events.commands import Command, Declaration, Declare, Proceed
 from affray.events.errors import Refused

@@ -4,16 +4,16 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from affray.engine.asking import Playing
-from affray.engine.dice import Cup, Throw
+from affray.engine.dice.notation import AnyDice, sides_of
+from affray.engine.dice.sources import DiceSource, Throw
 from affray.engine.fold import ASSIGNMENTS
-from affray.engine.notation import AnyDice, sides_of
 from affray.engine.odds.budget import Unsolvable
 from affray.engine.odds.throws import Faces, Succeeds, Wanted
 from affray.engine.odds.watching import HpMatters, number_in
-from affray.engine.phases import Trigger, advance
-from affray.engine.referee import Referee
-from affray.engine.rounds import carry_on, close_stage
+from affray.engine.round.asking import Playing
+from affray.engine.round.course import carry_on, close_stage
+from affray.engine.round.live_table import LiveTable
+from affray.engine.round.phases import Trigger, advance
 from affray.engine.state import State
 from affray.events.commands import Event
 from affray.events.consequences import (
@@ -56,7 +56,7 @@ _OF_HP = frozenset({ConditionGained, Damaged, Healed, StatSet})
 Notes = tuple[Any, ...]  # blows, and other things that befall someone, as (who, what)
 
 
-class PathCup(Cup):
+class PathDice(DiceSource):
     """Gives a path's faces, in order under each label, and then all ones."""
 
     def __init__(self, path: Path) -> None:
@@ -81,7 +81,7 @@ class PathCup(Cup):
 _next_phase = cache(advance)  # the machine's answer is the same in each of the many plays
 
 
-class QuietTable(Referee):
+class QuietTable(LiveTable):
     """It never waits: choices take their defaults."""
 
     succeeds: Succeeds = None  # of the last roll
@@ -117,15 +117,15 @@ def play(
     state = declared.copy()
     for who, left in hp.items() if hp else ():
         state.combatants[who].hp = left
-    cup, events, notes = PathCup(path), list[Event](), list[Hashable]()
-    table, assignment = QuietTable(state, cup), ASSIGNMENTS.get
+    dice_source, events, notes = PathDice(path), list[Event](), list[Hashable]()
+    table, assignment = QuietTable(state, dice_source), ASSIGNMENTS.get
     unlanded: list[tuple[str, str, int]] = []
     for event in carry_on(table, close_stage(table, "declare")):
         if type(event) is Rolled:
-            if not cup.last:
+            if not dice_source.last:
                 wanted = Wanted(event, table.succeeds)
                 return Played(state, events, tuple(notes), wanted, {one[:2] for one in unlanded})
-            if amount := cup.last.damage:
+            if amount := dice_source.last.damage:
                 is_together = any(source != event.who for source, _, _ in unlanded)
                 notes.append(Blow(event.against, amount, is_together))
                 unlanded.append((event.who, event.against, amount))

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from affray.engine.claims import Claims, claims_of
-from affray.engine.conditions import can_declare
-from affray.engine.declarations import check_declaration, combatant
+from affray.engine.commands.declarations import check_declaration, combatant
+from affray.engine.kit.claims import Claims, claims_of
+from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.odds.budget import Budget
 from affray.engine.odds.crowd import thinned
 from affray.engine.odds.openings import (
@@ -23,7 +23,7 @@ from affray.engine.odds.plans import Plans
 from affray.engine.odds.playing import Blow, Notes
 from affray.engine.odds.tree import UNLIKELIEST, Branch, Node, Question, Tree
 from affray.engine.odds.watching import HpMatters
-from affray.engine.ruleset import ruleset_of
+from affray.engine.round.conditions import can_declare
 from affray.engine.state import State
 from affray.events import consequences as did
 from affray.events.commands import Declaration, Event

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from affray.engine.notation import AnyDice, Dice, parse_dice, shown, sides_of
+from affray.engine.dice.notation import AnyDice, Dice, parse_dice, shown, sides_of
 from affray.engine.odds.budget import MOST_PLAYS, Budget
 from affray.events.consequences import Rolled
 

@@ -16,8 +16,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from affray.engine.claims import Claims, overridden
-from affray.engine.decide import enact
+from affray.engine.commands.decide import enact
+from affray.engine.kit.claims import Claims, overridden
 from affray.engine.odds.budget import MOST_PLAYS, Budget
 from affray.engine.odds.groups import Group, Grouping, is_common
 from affray.engine.odds.openings import state_key

@@ -10,7 +10,7 @@ from math import inf, lcm
 from types import ModuleType
 from typing import Any, NamedTuple, NoReturn
 
-from affray.engine import effects, rounds
+from affray.engine.round import course, effects
 from affray.engine.state import State
 
 _READS = (
@@ -113,7 +113,7 @@ class _WatchedRound(_Watched):
             return -other.lead(self) if type(other) is _PastRound else self.number - other.number
         lead = self.number - (other if isinstance(other, int) else self.read())
         # The common rules compare it with the round limit, which a duel sees to itself.
-        if lead <= 0 and not _is_asked_by(rounds, 2):
+        if lead <= 0 and not _is_asked_by(course, 2):
             horizon, period = self._calendar
             raise RoundMatters(Calendar(horizon + 1 - lead, period))
         return lead or 1

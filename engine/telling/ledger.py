@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from affray.engine.rules import Condition
+from affray.engine.kit.options import Condition
 from affray.engine.telling.words import Remark
 from affray.events import commands as asks
 from affray.events import consequences as did

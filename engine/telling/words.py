@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Protocol
 
 from affray.engine import ground
-from affray.engine.notation import MixedDice, parse_dice
-from affray.engine.rules import INSTANT_EFFECTS
+from affray.engine.dice.notation import MixedDice, parse_dice
+from affray.engine.kit.options import INSTANT_EFFECTS
 from affray.engine.state import Combatant
 from affray.events.consequences import Rolled, Square, Term
 from affray.events.errors import BadInput

@@ -6,17 +6,17 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from affray.engine.dice import dice_key, salts_digest
+from affray.engine.commands.seals import seal_of
+from affray.engine.dice.notation import parse_dice, shown
+from affray.engine.dice.sources import dice_key, salts_digest
 from affray.engine.fold import evolve
 from affray.engine.hiding.standins import filled
-from affray.engine.notation import parse_dice, shown
-from affray.engine.seals import seal_of
 from affray.events import consequences as did
 from affray.events.commands import Command, Declare, Event, Start
 from affray.events.log import LogSource, check_line
 from affray.replays.folding import UNFOLDABLE, opened, read_log, unfoldable
 from affray.replays.rerun import Difference, contrast
-from affray.replays.rerun.revealed import RevealedCup, Unfounded, is_digest, unchained
+from affray.replays.rerun.revealed import RevealedDice, Unfounded, is_digest, unchained
 
 
 class CopyCheck:
@@ -29,7 +29,7 @@ class CopyCheck:
         self._reader = read_log(source)
         number, _, start = next(iter(self._reader))
         self.state = opened(start, number, self._reader.name)
-        self.revealed = RevealedCup(source) if "committed" in self.state.start.dice else None
+        self.revealed = RevealedDice(source) if "committed" in self.state.start.dice else None
 
     @property
     def reformatted(self) -> bool:
@@ -71,9 +71,9 @@ class CopyCheck:
 
     def _expected(self, event: Event, *, is_whole: bool) -> Event:
         """The event, with any value that follows from the copy as it must be."""
-        state, cup = self.state, self.revealed
-        if cup:
-            cup.recorded = event
+        state, dice_source = self.state, self.revealed
+        if dice_source:
+            dice_source.recorded = event
         match event:
             case Start() if state.round:
                 raise Unfounded("the fight has started already")
@@ -81,13 +81,13 @@ class CopyCheck:
                 raise Unfounded("this command does not bind the host to the whole log")
             case Declare():
                 self._check_seal(event)
-            case did.Committed() if cup:
-                return replace(event, commitment=cup.commitment(event.round))
+            case did.Committed() if dice_source:
+                return replace(event, commitment=dice_source.commitment(event.round))
             case did.Mixed():
                 salts = {who: one.salt for who, one in state.this_round.declares.items()}
                 return replace(event, salts=salts_digest(salts))
-            case did.Revealed() if cup:
-                key = cup.round_key(state.round)
+            case did.Revealed() if dice_source:
+                key = dice_source.round_key(state.round)
                 mixed = dice_key(key, state.this_round.salts)
                 return did.Revealed(state.round, key.hex(), mixed.hex())
             case did.Rolled():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from affray.engine.actions import ACTIONS, action_of
+from affray.engine.round.actions import ACTIONS, action_of
 from affray.engine.state import State
 from affray.engine.telling.ledger import Entry, Found, Ledger
 from affray.events import commands as asks

@@ -1,8 +1,8 @@
 """Rule ids in words, for explanations."""
 
-from affray.engine.rules import Rules
-from affray.engine.rulesets import every_ruleset
-from affray.engine.teller import Teller
+from affray.engine.kit.options import Rules
+from affray.engine.kit.registry import every_ruleset
+from affray.engine.telling.teller import Teller
 from affray.replays.story.words import Wording
 
 TITLES = {

@@ -5,13 +5,13 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from affray.engine.asking import D20
-from affray.engine.claims import Claims, claims_of
+from affray.engine.dice.notation import parse_dice, sides_of
 from affray.engine.fold import evolve
-from affray.engine.notation import parse_dice, sides_of
+from affray.engine.kit.claims import Claims, claims_of
 from affray.engine.odds.attack import attack_key, attack_odds
 from affray.engine.odds.budget import Unsolvable
 from affray.engine.odds.groups import is_common
+from affray.engine.round.asking import D20
 from affray.engine.state import Combatant, State
 from affray.events.commands import Event
 from affray.events.consequences import PhaseChanged, Rewound, Rolled

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from affray.engine.rulesets import MissingRuleset
+from affray.engine.kit.registry import MissingRuleset
 from affray.events.codec import encode
 from affray.events.errors import UnsoundLog
 from affray.replays.audit import Finding, audit

@@ -8,17 +8,17 @@ from itertools import islice
 
 from msgspec import Struct
 
-from affray.engine.decide import awaiting, decide
+from affray.engine.commands.decide import awaiting, decide
+from affray.engine.commands.opening import dice_source_for
 from affray.engine.fold import ASSIGNMENTS, first_state
-from affray.engine.opening import cup_for
-from affray.engine.referee import Referee
+from affray.engine.round.live_table import LiveTable
 from affray.events.codec import BODY, encode
 from affray.events.commands import Command, Event, Start
 from affray.events.errors import Refused, UnsoundLog
 from affray.events.log import LogSource, check_line
 from affray.replays.diff import brief, fields_apart
 from affray.replays.folding import opened, read_log
-from affray.replays.rerun.revealed import RevealedCup, Unfounded, unchained
+from affray.replays.rerun.revealed import RevealedDice, Unfounded, unchained
 
 Change = Callable[[Start], Start]
 # Whether a recorded event may stand for the one that the rules give, though they differ.
@@ -61,8 +61,8 @@ class Rerun:
         if change:
             self.state = first_state(change(self.state.start))
         start = self.state.start
-        self.revealed = RevealedCup(source) if "committed" in start.dice else None
-        self._table = Referee(self.state, self.revealed or cup_for(start), self._history)
+        self.revealed = RevealedDice(source) if "committed" in start.dice else None
+        self._table = LiveTable(self.state, self.revealed or dice_source_for(start), self._history)
 
     @property
     def reformatted(self) -> bool:

@@ -7,8 +7,8 @@ from itertools import islice
 
 from msgspec import Struct, json
 
-from affray.engine.dice import CommittedCup, Throw, commitment_to
-from affray.engine.notation import AnyDice
+from affray.engine.dice.notation import AnyDice
+from affray.engine.dice.sources import CommittedDice, Throw, commitment_to
 from affray.engine.state import State
 from affray.events.codec import ILL_FORMED, AnyEvent
 from affray.events.commands import Event
@@ -46,7 +46,7 @@ def _reveals_in(source: LogSource) -> Iterator[Revealed]:
         yield from (event for event in events if isinstance(event, Revealed))
 
 
-class RevealedCup(CommittedCup):
+class RevealedDice(CommittedDice):
     """Whoever drives it keeps `recorded` at the event that the log has next.
 
     A round whose key the log does not reveal has the faces that were recorded, if its dice can

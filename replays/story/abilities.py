@@ -1,6 +1,6 @@
 """Abilities, items and morale, in words."""
 
-from affray.engine.rules import NONE
+from affray.engine.kit.options import NONE
 from affray.engine.telling.words import counted, plain, some, square
 from affray.events import consequences as did
 from affray.events.commands import Choose

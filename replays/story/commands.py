@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from affray.engine.actions import action_of
+from affray.engine.round.actions import action_of
 from affray.engine.telling.words import (
     counted,
     filled,

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from affray.engine.hiding.standins import filled
-from affray.engine.teller import Has
+from affray.engine.telling.teller import Has
 from affray.engine.telling.words import listed, plain, square
 from affray.events import consequences as did
 from affray.events.commands import Act, Event

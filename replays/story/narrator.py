@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from typing import Literal, NamedTuple
 
 from affray.engine.hiding.standins import filled
-from affray.engine.rules import NONE
+from affray.engine.kit.options import NONE
 from affray.engine.telling.ledger import joined_steps
 from affray.engine.telling.words import die_name, listed, worked
 from affray.events import commands as asks

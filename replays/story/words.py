@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping
 from functools import cache
 from typing import get_args
 
-from affray.engine.rules import Rules
-from affray.engine.ruleset import Ruleset, ruleset_of
-from affray.engine.rulesets import StandIn, find_ruleset
+from affray.engine.kit.options import Rules
+from affray.engine.kit.registry import StandIn, find_ruleset
+from affray.engine.kit.ruleset import Ruleset, ruleset_of
 from affray.engine.state import State
-from affray.engine.teller import Teller
+from affray.engine.telling.teller import Teller
 from affray.events.codec import AnyEvent
 from affray.events.commands import Event
 from affray.events.consequences import Joined

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from affray.engine.abilities.using import USE
 from affray.engine.bots import Bot, command_for
-from affray.engine.declarations import check_declaration
-from affray.engine.requests import Request, first_request
-from affray.engine.seals import seal_of
+from affray.engine.commands.declarations import check_declaration
+from affray.engine.commands.requests import Request, first_request
+from affray.engine.commands.seals import seal_of
 from affray.engine.telling.words import listed
 from affray.events.commands import Act, Choose, Command, Concede, Declare, Roll, Rule, Seal
 from affray.events.consequences import DeclarationsAsked

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
-from affray.engine.rulesets import rules_of
+from affray.engine.kit.registry import rules_of
 from affray.events.commands import Declaration
 from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import convert, keyed

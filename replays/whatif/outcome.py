@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.engine.bots import Bots, cast_of
-from affray.engine.opening import restarted
+from affray.engine.commands.opening import restarted
 from affray.events.codec import chain, encode
 from affray.events.commands import Start
 from affray.events.errors import BadInput

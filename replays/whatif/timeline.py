@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from affray.engine.requests import first_request
+from affray.engine.commands.requests import first_request
 from affray.engine.state import State
 from affray.events.codec import HASH
 from affray.events.commands import Act, Command, Concede, Event, Lent, Parent, Proceed

@@ -1,6 +1,6 @@
 import pytest
 
-from affray.engine.rulesets import RULESETS
+from affray.engine.kit.registry import RULESETS
 from tests.abilities.game import Brawl, OldBrawl
 
 

@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from affray.bestiary import Monster
-from affray.engine.notation import parse_dice
+from affray.engine.dice.notation import parse_dice
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def test_the_roster_under_another_ruleset():
 
 
 def test_luck_says_when_it_cannot_tell(monkeypatch):
-    monkeypatch.setattr("affray.engine.claims._claims_of", lambda _: Claims())
+    monkeypatch.setattr("affray.engine.kit.claims._claims_of", lambda _: Claims())
     said = affray("luck", str(sample_log("fighter"))).stdout
     assert "Cannot tell how lucky attacks under greatswords were" in said
     assert "d20: " in said

@@ -15,8 +15,8 @@ import pytest
 
 import affray
 import affray.engine
-from affray.engine.gm import KINDS, kind_of
-from affray.engine.rulesets import every_ruleset, is_bundled
+from affray.engine.commands.gm import KINDS, kind_of
+from affray.engine.kit.registry import every_ruleset, is_bundled
 from affray.events.codec import AnyEvent, chain
 from affray.events.commands import Act, Source, Start
 from affray.events.consequences import Rolled

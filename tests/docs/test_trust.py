@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 import affray
-from affray.engine import dice
+from affray.engine.dice import sources as dice
 from tests.fights import DUEL, SECRET, hosted, played, playing
 from tests.hiding.ambushes import cave, copy_for
 from tests.logs import plain

@@ -4,10 +4,10 @@ import pytest
 
 import affray
 from affray.engine.bots import command_for, find_bot, play_table
-from affray.engine.decide import perform
+from affray.engine.commands.decide import perform
+from affray.engine.commands.opening import dice_source_for
 from affray.engine.fold import first_state
-from affray.engine.opening import cup_for
-from affray.engine.referee import Referee
+from affray.engine.round.live_table import LiveTable
 from affray.events.commands import Declaration, Declare
 from affray.events.consequences import Unopened
 from tests.fights import random_scenario
@@ -77,7 +77,7 @@ def test_crowds_find_each_other_and_fight_it_out(play, gap):
 def test_bots_play_the_same_legal_fight_with_a_log_or_without(bot, number):
     fight = affray.Fight.start(random_scenario(random.Random(number)), seed=number)
     start = fight.state.start
-    table = Referee(first_state(start), cup_for(start))
+    table = LiveTable(first_state(start), dice_source_for(start))
     perform(table, start)
     affray.play_out(fight, bot)
     play_table(table, bot)

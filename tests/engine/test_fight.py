@@ -4,7 +4,7 @@ import pickle
 import pytest
 
 import affray
-from affray.engine import dice
+from affray.engine.dice import sources as dice
 from affray.events.codec import chain
 from affray.events.commands import Choose, Declaration, Declare, Proceed, Roll, Rule, Seal
 from affray.events.consequences import Damaged, Rolled

@@ -1,6 +1,6 @@
 import pytest
 
-from affray.engine.notation import parse_dice, shown
+from affray.engine.dice.notation import parse_dice, shown
 from affray.events.errors import BadInput
 
 

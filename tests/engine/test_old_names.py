@@ -4,7 +4,7 @@ import pytest
 
 import affray
 from affray.engine import Greatswords, Steps
-from affray.engine.rulesets import RULESETS
+from affray.engine.kit.registry import RULESETS
 from tests.rules.table import ayla, orc, refused
 
 

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 import affray
-from affray.engine.dice import face
+from affray.engine.dice.sources import face
 from affray.events.codec import chain, event_of
 from affray.events.commands import Lent, Parent
 from tests.hiding.ambushes import cave, copy_for

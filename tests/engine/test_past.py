@@ -6,7 +6,7 @@ import pytest
 
 import affray
 from affray.engine import fight as core
-from affray.engine import past
+from affray.engine.commands import past
 from tests.fights import DUEL, fought
 
 

@@ -6,7 +6,7 @@ from transitions import Machine, MachineError
 from transitions.core import Condition
 from transitions.extensions import GraphMachine
 
-from affray.engine import phases
+from affray.engine.round import phases
 from affray.events.consequences import PhaseChanged
 from tests.fights import played
 

@@ -7,9 +7,9 @@ from click.testing import CliRunner
 
 import affray
 from affray.cli import main
-from affray.engine.greatswords import Greatswords
-from affray.engine.rulesets import RULESETS, find_ruleset
-from affray.engine.steps import Steps
+from affray.engine.kit.registry import RULESETS, find_ruleset
+from affray.engine.rulesets.greatswords import Greatswords
+from affray.engine.rulesets.steps import Steps
 from affray.regression.checking.upgrade import Upgrade
 from affray.regression.script import play_script
 from tests.rules.table import attack, ayla, orc, rat, rolls, turn

@@ -1,7 +1,7 @@
 import hashlib
 
 import affray
-from affray.engine.seals import seal_of
+from affray.engine.commands.seals import seal_of
 from affray.events.commands import Declaration, Forfeit, Seal
 from affray.events.consequences import Lapsed, Rolled, Unopened
 from tests.rules.table import ayla, greatswords, orc, rat, refused, waiting

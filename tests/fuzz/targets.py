@@ -14,7 +14,7 @@ from click.testing import CliRunner
 import affray
 from affray.bestiary import STYLES, parse_bestiary, read_bestiary
 from affray.cli import main
-from affray.engine.notation import parse_dice
+from affray.engine.dice.notation import parse_dice
 from affray.events.codec import event_of
 from affray.events.commands import Command
 from affray.events.documents import read_document

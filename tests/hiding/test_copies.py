@@ -11,7 +11,7 @@ from msgspec.structs import replace
 import affray
 from affray.cli.telling import tell
 from affray.engine.bots import command_for, find_bot
-from affray.engine.gm import KINDS
+from affray.engine.commands.gm import KINDS
 from affray.engine.hiding import copying, parts
 from affray.engine.hiding.fields import ACTS_ON_FIGURES, FIELDS, OPEN_ACTS
 from affray.engine.hiding.sight import state_seen

@@ -6,7 +6,7 @@ import pytest
 
 import affray
 from affray.engine import D20
-from affray.engine.rulesets import RULESETS
+from affray.engine.kit.registry import RULESETS
 from affray.hosting import GM, SPECTATOR, Host, HostKey, Problem
 from tests.hiding.ambushes import but_for_commitments, cave
 from tests.hosting.tables import SALT, Clock

@@ -51,7 +51,7 @@ def test_a_failure_in_the_middle_of_a_command_leaves_no_trace(host, fight, monke
     host.send(fight, "party", attack("ayla"))
     before = host.view(fight, GM)
     with monkeypatch.context() as patch:
-        patch.setattr("affray.engine.dice.face", failing)
+        patch.setattr("affray.engine.dice.sources.face", failing)
         with pytest.raises((KeyboardInterrupt, affray.BadInput)):
             host.send(fight, "raiders", attack("orc"))
     assert host.view(fight, GM) == before

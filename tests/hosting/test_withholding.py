@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import affray
 from affray.engine.bots import command_for, find_bot
-from affray.engine.requests import Request
+from affray.engine.commands.requests import Request
 from affray.events.stores import open_store
 from affray.hosting import GM, SPECTATOR, Host, export_fight, import_fight
 from affray.hosting.views import PAGE

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from runpy import run_path
 
-from affray.engine.rulesets import RULESETS
+from affray.engine.kit.registry import RULESETS
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "slugfest"
 # With these, pip builds and installs from a folder with no network.

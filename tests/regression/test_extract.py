@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 import affray
 from affray.engine.bots import command_for, find_bot
-from affray.engine.requests import Request
+from affray.engine.commands.requests import Request
 from affray.events.codec import chain
 from affray.events.commands import Declaration, Declare
 from affray.events.consequences import Damaged, PhaseChanged

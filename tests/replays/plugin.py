@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import affray
 from affray.engine import D20, Greatswords, Option
-from affray.engine.rulesets import RULESETS
+from affray.engine.kit.registry import RULESETS
 
 
 class Tavern(affray.Ruleset, frozen=True):

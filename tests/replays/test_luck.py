@@ -5,8 +5,8 @@ import pytest
 
 import affray
 from affray.engine.fold import evolve, first_state
+from affray.engine.kit.registry import RULESETS
 from affray.engine.odds.attack import attack_key, attack_odds
-from affray.engine.rulesets import RULESETS
 from affray.regression.script import play_script
 from affray.replays.luck import tally
 from affray.replays.luck.fairness import chi_squared_tail, fairness

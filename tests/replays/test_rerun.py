@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 import affray
-from affray.engine.opening import restarted
+from affray.engine.commands.opening import restarted
 from affray.replays.rerun import Rerun
 from tests.fights import hosted, played
 from tests.logs import forged, line_of

@@ -31,8 +31,8 @@ def faces(events):
 
 def test_an_act_is_logged_with_its_author_and_reason():
     fight = greatswords.start([ayla(), orc()])
-    (act,) = fight.gm(note="the sword slips", target="ayla", author="Referee", reason="a fumble")
-    assert (act.author, act.reason, act.note) == ("Referee", "a fumble", "the sword slips")
+    (act,) = fight.gm(note="the sword slips", target="ayla", author="LiveTable", reason="a fumble")
+    assert (act.author, act.reason, act.note) == ("LiveTable", "a fumble", "the sword slips")
     assert fight.events[-1] == act
 
 

@@ -377,7 +377,7 @@ def shoving(monkeypatch):
             yield from table.push(second, first, 5, "X1")
             yield Moved(first.id, "force", first.at, (4, 0), 4, "X2")
 
-    monkeypatch.setitem(affray.engine.rulesets.RULESETS, "shoving", {1: Shoving})
+    monkeypatch.setitem(affray.engine.kit.registry.RULESETS, "shoving", {1: Shoving})
     return type(steps)("shoving")
 
 

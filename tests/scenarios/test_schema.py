@@ -6,7 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 import affray
-from affray.engine.rulesets import RULESETS
+from affray.engine.kit.registry import RULESETS
 from affray.events import lenient
 from affray.scenarios import load_scenario
 from affray.scenarios.samples import SAMPLES, sample_path

@@ -14,8 +14,8 @@ import psutil
 import pytest
 
 import affray
-from affray.engine.greatswords import Greatswords
-from affray.engine.rulesets import RULESETS
+from affray.engine.kit.registry import RULESETS
+from affray.engine.rulesets.greatswords import Greatswords
 from affray.hosting import GM, Host
 from affray.server import downloads, reads, turns, worker
 from affray.server.turns import Turns

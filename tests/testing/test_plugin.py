@@ -14,7 +14,7 @@ from tests.rules.table import attack, ayla, greatswords, orc, turn
 
 RULES = """
     import affray
-    from affray.engine.greatswords import Greatswords
+    from affray.engine.rulesets.greatswords import Greatswords
 
     SWEEP = -2
 

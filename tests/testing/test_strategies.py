@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import affray
 import affray.testing
-from affray.engine.gm import kind_of
+from affray.engine.commands.gm import kind_of
 from affray.regression.checking import check
 from affray.testing import fights, scenarios
 from affray.testing.strategies import plans

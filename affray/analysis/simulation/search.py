@@ -9,8 +9,8 @@ from msgspec import Struct
 from affray.analysis.simulation.figures import Estimate
 from affray.analysis.simulation.trials import scenario_under, seed_for, simulate
 from affray.engine.bots import Bot, Bots
-from affray.engine.groups import stem_of
-from affray.engine.rules import word_of
+from affray.engine.commands.groups import stem_of
+from affray.engine.kit.options import word_of
 from affray.events.errors import BadInput, quoted
 from affray.events.lenient import convert
 from affray.replays.revisions import Revision

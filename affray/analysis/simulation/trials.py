@@ -11,10 +11,10 @@ from msgspec import Meta
 from affray.analysis.simulation.figures import Count, Simulation, summed_up
 from affray.analysis.workers import Here
 from affray.engine.bots import Bots, play_out, play_table
-from affray.engine.decide import perform
-from affray.engine.dice import Cup, seed_key
+from affray.engine.commands.decide import perform
+from affray.engine.dice.sources import DiceSource, seed_key
 from affray.engine.fold import first_state
-from affray.engine.referee import Referee
+from affray.engine.round.live_table import LiveTable
 from affray.events.commands import Start
 from affray.events.errors import located
 from affray.events.lenient import convert
@@ -105,9 +105,9 @@ def _batches(trials: int, combatants: int) -> Iterator[range]:
 
 def _play_batch(start: Start, bots: Bots, seed: str, numbers: range) -> Count:
     opened, count = first_state(start), Count()
-    perform(Referee(opened, Cup(b"")), start)  # which rolls nothing
+    perform(LiveTable(opened, DiceSource(b"")), start)  # which rolls nothing
     for number in numbers:
-        table = Referee(opened.copy(), Cup(seed_key(_trial_seed(seed, number))))
+        table = LiveTable(opened.copy(), DiceSource(seed_key(_trial_seed(seed, number))))
         play_table(table, bots)
         count.record(number, table.state)
     return count

@@ -12,10 +12,10 @@ from affray.cli.play.newcomers import read_newcomers
 from affray.cli.play.vocabulary import own_options
 from affray.cli.play.words import Abandoned, Words, groups_of, sides_of, table_of
 from affray.cli.settings import parse_value
-from affray.engine import reserves
 from affray.engine.abilities.carrying import counted_uses
-from affray.engine.groups import group_words, members
-from affray.engine.notation import parse_dice
+from affray.engine.commands.groups import group_words, members
+from affray.engine.dice.notation import parse_dice
+from affray.engine.round import reserves
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import die_name
 from affray.events.commands import Act

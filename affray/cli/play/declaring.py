@@ -7,8 +7,8 @@ from affray.cli.play.field import hit_points
 from affray.cli.play.vocabulary import OwnOption, Part, own_options, vocabulary
 from affray.cli.play.words import MOST_LISTED, Words, ids_by_name, table_of
 from affray.engine.abilities.aiming import whom_of
+from affray.engine.commands.requests import Menu, is_legal, menu_for
 from affray.engine.ground import distance
-from affray.engine.requests import Menu, is_legal, menu_for
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import square
 from affray.events.commands import Declaration

@@ -20,10 +20,10 @@ from affray.cli.play.terminal import Terminal
 from affray.cli.play.words import Abandoned, Words, groups_of, sides_of
 from affray.cli.telling import StoryPrinter, print_map, print_standing
 from affray.engine.bots import bot_names, command_for, find_bot
-from affray.engine.decide import awaiting
-from affray.engine.declarations import able
-from affray.engine.groups import members
-from affray.engine.requests import Request
+from affray.engine.commands.decide import awaiting
+from affray.engine.commands.declarations import able
+from affray.engine.commands.groups import members
+from affray.engine.commands.requests import Request
 from affray.engine.state import State
 from affray.engine.telling.words import listed
 from affray.events.codec import event_of

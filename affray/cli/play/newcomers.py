@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from affray.cli.play.words import Words, ids_by_name, sides_of, table_of
-from affray.engine.groups import members, stem_of
+from affray.engine.commands.groups import members, stem_of
 from affray.engine.state import State
 from affray.events.errors import BadInput
 

@@ -9,9 +9,9 @@ from affray.cli.play.terminal import Terminal
 from affray.cli.play.vocabulary import spoken, vocabulary
 from affray.cli.play.words import Abandoned, Words
 from affray.engine.abilities.using import USE
-from affray.engine.notation import MixedDice, parse_dice, sides_of
-from affray.engine.requests import Request, is_legal, menu_for
-from affray.engine.rules import NONE
+from affray.engine.commands.requests import Request, is_legal, menu_for
+from affray.engine.dice.notation import MixedDice, parse_dice, sides_of
+from affray.engine.kit.options import NONE
 from affray.engine.state import State
 from affray.engine.telling.words import COMPASS, die_name, listed
 from affray.events.commands import Choose, Command, Declaration, Declare, Event, Roll, Rule

@@ -1,7 +1,7 @@
 """Who plays each combatant: the people at the terminal, or a bot."""
 
 from affray.cli.bots import read_wish, whom
-from affray.engine.reserves import sides_in, waiting
+from affray.engine.round.reserves import sides_in, waiting
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import listed
 from affray.events.sheets import Sheet

@@ -8,8 +8,8 @@ from itertools import islice
 from typing import NoReturn, TypeVar
 
 from affray.cli.play.terminal import Terminal
-from affray.engine.groups import group_words
-from affray.engine.notation import parse_dice
+from affray.engine.commands.groups import group_words
+from affray.engine.dice.notation import parse_dice
 from affray.engine.state import Combatant, State
 from affray.events.errors import BadInput, quoted, suggest
 from affray.events.lenient import convert, loose, spelt

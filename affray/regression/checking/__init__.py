@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from affray.engine.opening import opening
+from affray.engine.commands.opening import opening
 from affray.events.errors import AffrayError, BadInput, Refused, UnsoundLog
 from affray.events.text import inert
 from affray.regression.checking.departure import Departure, rerun_departure

@@ -9,11 +9,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from affray.engine.decide import decide
+from affray.engine.commands.decide import decide
+from affray.engine.commands.opening import dice_source_for
+from affray.engine.dice.notation import parse_dice
 from affray.engine.fold import evolve
-from affray.engine.notation import parse_dice
-from affray.engine.opening import cup_for
-from affray.engine.referee import Referee
+from affray.engine.round.live_table import LiveTable
 from affray.engine.state import State
 from affray.events.commands import Event, Roll
 from affray.events.consequences import DeclarationsAsked, PhaseChanged, RollAsked, Rolled, Term
@@ -124,7 +124,7 @@ def _rule_wanting(state: State, asked: RollAsked) -> str:
     evolve(trial := state.copy(), asked)
     roll = Roll(asked.actor, (1,) * parse_dice(asked.dice).number, by="gm")
     with suppress(AffrayError):
-        happening = decide(Referee(trial, cup_for(trial.start)), roll)
+        happening = decide(LiveTable(trial, dice_source_for(trial.start)), roll)
         return next(event.rule for event in happening if isinstance(event, Rolled))
     return ""
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import fields, replace
 
-from affray.engine.actions import action_of
+from affray.engine.round.actions import action_of
 from affray.engine.state import State
 from affray.events import consequences as did
 from affray.events.commands import Choose, Command, Declare, Event

@@ -5,8 +5,8 @@ from typing import Any, Self
 
 from msgspec import Struct
 
-from affray.engine.opening import restarted
-from affray.engine.rulesets import every_ruleset, rules_of
+from affray.engine.commands.opening import restarted
+from affray.engine.kit.registry import every_ruleset, rules_of
 from affray.events.commands import Start
 from affray.events.errors import located
 from affray.events.lenient import keyed

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from affray.engine.rulesets import find_ruleset
+from affray.engine.kit.registry import find_ruleset
 from affray.events.consequences import Rolled
 from affray.events.errors import BadInput, Refused, located
 from affray.events.lenient import convert

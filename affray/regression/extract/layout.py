@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import to_builtins
 
-from affray.engine.opening import DEFAULT_REACH, DEFAULT_SQUARES, options_of
-from affray.engine.ruleset import Ruleset
+from affray.engine.commands.opening import DEFAULT_REACH, DEFAULT_SQUARES, options_of
+from affray.engine.kit.ruleset import Ruleset
 from affray.engine.state import HOLD
 from affray.engine.telling.words import die_name
 from affray.events.commands import Act, Command, Concede, Declaration

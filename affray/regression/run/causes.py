@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from affray.engine.requests import first_request
+from affray.engine.commands.requests import first_request
 from affray.events import consequences as did
 from affray.events.commands import Choose, Declare, Event
 from affray.events.errors import BadInput, Refused

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from affray.engine.rules import Rules
+from affray.engine.kit.options import Rules
 from affray.events.documents import read_document
 from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import convert, keyed, spelt

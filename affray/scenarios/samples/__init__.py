@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from affray.engine.rules import word_of
+from affray.engine.kit.options import word_of
 from affray.events.errors import BadInput, suggest
 from affray.events.lenient import spelt
 

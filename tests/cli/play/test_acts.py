@@ -2,7 +2,7 @@ import pytest
 
 import affray
 from affray.cli.play.acts import READERS
-from affray.engine.gm import KINDS
+from affray.engine.commands.gm import KINDS
 from tests.cli.play.table import LOG, declared, duel, greatswords, logged, play
 
 BITE = {"name": "bite", "damage": "d6", "reach": 10, "natural": True}

@@ -11,7 +11,7 @@ import pytest
 import affray
 from affray.engine import Option
 from affray.engine.bots import BOTS
-from affray.engine.rulesets import RULESETS
+from affray.engine.kit.registry import RULESETS
 from affray.regression.extract import extract
 from tests import dungeons
 from tests.cli.play.table import LOG, declared, duel, greatswords, logged, play, run

@@ -5,20 +5,20 @@ from fractions import Fraction
 from itertools import product
 
 import affray
-from affray.engine.decide import perform
-from affray.engine.dice import Cup
-from affray.engine.notation import parse_dice, sides_of
+from affray.engine.commands.decide import perform
+from affray.engine.commands.requests import default_for, first_request
+from affray.engine.dice.notation import parse_dice, sides_of
+from affray.engine.dice.sources import DiceSource
 from affray.engine.odds import round_odds
 from affray.engine.odds.plans import commands_for
-from affray.engine.referee import Referee
-from affray.engine.requests import default_for, first_request
+from affray.engine.round.live_table import LiveTable
 from affray.events.commands import Declaration, Roll
 
 ATTACKS = {"a": Declaration(targets=("b",)), "b": Declaration(targets=("a",))}
 
 
-def played(state, commands, cup=None):
-    table, events = Referee(state, cup or Cup(b"")), []
+def played(state, commands, dice_source=None):
+    table, events = LiveTable(state, dice_source or DiceSource(b"")), []
     for command in commands:
         events += perform(table, command)
     while (request := first_request(state)) and request.kind == "choose":

@@ -8,8 +8,8 @@ import pytest
 
 import affray
 from affray.engine.bots import command_for, find_bot
-from affray.engine.dice import Cup, seed_key
-from affray.engine.notation import Dice, parse_dice, shown
+from affray.engine.dice.notation import Dice, parse_dice, shown
+from affray.engine.dice.sources import DiceSource, seed_key
 from affray.engine.odds import duel_odds
 from affray.engine.odds.crowd import thinned
 from affray.engine.odds.plans import commands_for
@@ -128,9 +128,9 @@ def test_a_battle_is_thinned_to_those_who_can_matter():
 def sampled(scenario, plans, trials):
     opened, ends = affray.Fight.start(scenario, seed=0).state, Counter()
     for trial in range(trials):
-        state, cup = opened.copy(), Cup(seed_key(str(trial)))
+        state, dice_source = opened.copy(), DiceSource(seed_key(str(trial)))
         while not state.ended:
-            played(state, commands_for(state, plans), cup)
+            played(state, commands_for(state, plans), dice_source)
         ends[state.winner] += 1
     return ends
 

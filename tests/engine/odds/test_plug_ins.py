@@ -8,10 +8,10 @@ import pytest
 
 import affray
 from affray.engine import Blame, Claims, Dice, Greatswords, Steps
-from affray.engine.claims import claims_of
-from affray.engine.classic import Classic
+from affray.engine.kit.claims import claims_of
+from affray.engine.kit.registry import RULESETS
 from affray.engine.odds import check_claims
-from affray.engine.rulesets import RULESETS
+from affray.engine.rulesets.classic import Classic
 from affray.engine.state import Combatant, State
 from tests.duels import NO_REACTIONS, duel
 from tests.engine.odds.plain import ATTACKS, check_round, check_short_duel

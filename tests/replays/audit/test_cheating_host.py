@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 import affray
-from affray.engine.dice import CommittedCup
+from affray.engine.dice.sources import CommittedDice
 from affray.events.receipts import HostKey
 from tests.fights import DUEL, SECRET, fought, hosted
 from tests.logs import forged, hashed, line_of, plain
@@ -24,7 +24,7 @@ def cheating(monkeypatch, rounds=3, **methods):
     """The log of a host that runs an altered engine, so that all its arithmetic adds up."""
     with monkeypatch.context() as patch:
         for name, method in methods.items():
-            patch.setattr(CommittedCup, name, method)
+            patch.setattr(CommittedDice, name, method)
         return hosted(rounds).lines
 
 
@@ -35,11 +35,15 @@ def test_an_honest_host_has_every_roll_verified():
 
 
 def test_a_key_changed_after_commitment(monkeypatch):
-    honest = CommittedCup.round_key
+    honest = CommittedDice.round_key
     lines = cheating(
         monkeypatch,
-        commitment=lambda cup, number: hashlib.sha256(honest(cup, number)).hexdigest(),
-        round_key=lambda cup, number: b"k" * 32 if number == 2 else honest(cup, number),
+        commitment=lambda dice_source, number: hashlib.sha256(
+            honest(dice_source, number)
+        ).hexdigest(),
+        round_key=lambda dice_source, number: (
+            b"k" * 32 if number == 2 else honest(dice_source, number)
+        ),
     )
     report = caught(lines, line_of(lines, "revealed", 2), "not the key that the host committed to")
     assert (report.rolls.verified, report.rolls.unrevealed) == (2, 2)
@@ -67,7 +71,7 @@ def test_a_commitment_made_after_the_declarations():
 
 
 def test_a_key_used_twice(monkeypatch):
-    lines = cheating(monkeypatch, round_key=lambda cup, number: b"k" * 32)
+    lines = cheating(monkeypatch, round_key=lambda dice_source, number: b"k" * 32)
     caught(lines, line_of(lines, "committed", 2), "the key of round 1 again")
 
 
@@ -80,10 +84,10 @@ def test_a_commitment_swapped_under_cover_of_a_rewind():
 
 
 def test_a_face_changed(monkeypatch):
-    honest = CommittedCup.throw
+    honest = CommittedDice.throw
 
-    def throw(cup, state, who, *rest):
-        (face,), source = honest(cup, state, who, *rest)
+    def throw(dice_source, state, who, *rest):
+        (face,), source = honest(dice_source, state, who, *rest)
         return (face % 20 + 1 if (state.round, who) == (2, "orc") else face,), source
 
     lines = cheating(monkeypatch, throw=throw)
@@ -118,10 +122,10 @@ def test_where_faces_may_be_entered_each_is_counted():
 
 
 def test_a_hidden_reroll(monkeypatch):
-    honest = CommittedCup.throw
+    honest = CommittedDice.throw
 
-    def throw(cup, state, who, purpose, against, dice, die):
-        return honest(cup, state, who, purpose, against, dice, die + (who == "orc"))
+    def throw(dice_source, state, who, purpose, against, dice, die):
+        return honest(dice_source, state, who, purpose, against, dice, die + (who == "orc"))
 
     lines = cheating(monkeypatch, throw=throw)
     caught(lines, line_of(lines, "rolled", 2), "`faces`")

@@ -1,0 +1,1 @@
+"""What each command may do: it is checked, and then refused or carried out. Start at `decide`."""

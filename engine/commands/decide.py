@@ -1,0 +1,264 @@
+"""Deciding a command: it is refused, or it says what happened.
+
+`decide` is a generator, and its driver folds each event before asking for the next. Every refusal
+comes before the first event, which is the command itself.
+"""
+
+from collections.abc import Callable, Iterable
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from affray.engine.commands import gm
+from affray.engine.commands.declarations import (
+    able,
+    check_declaration,
+    check_deeds,
+    combatant,
+    require_offered,
+)
+from affray.engine.commands.seals import seal_of
+from affray.engine.dice.notation import parse_dice, sides_of
+from affray.engine.fold import ASSIGNMENTS, fold, unfold_round
+from affray.engine.kit.options import Events
+from affray.engine.round.asking import PAUSES
+from affray.engine.round.course import carry_on, close_stage, interrupt, open_round
+from affray.engine.round.effects import stop_standing
+from affray.engine.round.live_table import LiveTable
+from affray.engine.state import HOLD, State
+from affray.events.commands import (
+    Act,
+    Choose,
+    Command,
+    Concede,
+    Declare,
+    Event,
+    Forfeit,
+    Proceed,
+    Roll,
+    Rule,
+    Seal,
+    Start,
+)
+from affray.events.consequences import ChoiceAsked, DeclarationsAsked, RollAsked, RulingAsked
+from affray.events.errors import AffrayError, Refused, quoted
+
+A = TypeVar("A", ChoiceAsked, RollAsked, RulingAsked)
+
+
+def decide(table: LiveTable, command: Command) -> Events:
+    state = table.state
+    if state.ended and not isinstance(command, Act):
+        raise Refused("fight_over", "the fight is over")
+    if type(state.asked) not in PAUSES:
+        table.waiting.clear()
+    elif table.ask is not state.asked:
+        _catch_up(table)
+    table.answer = None
+    return _DECIDERS[type(command)](table, command)
+
+
+def _catch_up(table: LiveTable) -> None:
+    """Play the open round again, for the rules that wait: as in a copy, or a resumed fight."""
+    state = table.state
+    commands, asked = state.this_round.commands, state.asked
+    unfold_round(state)
+    try:
+        for command in commands:
+            perform(table, command)
+    except Refused:
+        state.asked = None
+    if state.asked != asked:
+        raise AffrayError(
+            f"round {state.round} does not play again as it did. Either the log is unsound, or "
+            f"{state.rules.name} depends on something besides its table"
+        )
+
+
+def perform(table: LiveTable, command: Command) -> list[Event]:
+    """Decide a command and fold its events."""
+    return enact(table.state, decide(table, command))
+
+
+def enact(state: State, happening: Iterable[Event]) -> list[Event]:
+    events, assignment = [], ASSIGNMENTS.get
+    for event in happening:
+        events.append(event)
+        if assign := assignment(type(event)):  # `evolve`, without the call
+            assign(state, event)
+    return events
+
+
+def awaiting(state: State) -> str:
+    """What the fight waits for, in words."""
+    match state.asked:
+        case DeclarationsAsked(stage=stage):
+            return {"declare": "declarations", "seal": "seals", "open": "seals to be opened"}[stage]
+        case ChoiceAsked(actor=actor, purpose=purpose, ability=ability):
+            return f"{actor}'s {ability or purpose} choice"
+        case RollAsked(actor=actor, purpose=purpose, dice=dice):
+            return f"{actor}'s {purpose.replace('_', ' ')} roll of {dice}"
+        case RulingAsked(actor=actor):
+            return f"the GM's ruling on {actor}'s action"
+    return "nothing"
+
+
+def _not_asked(state: State) -> Refused:
+    return Refused("not_asked", f"that is not asked for: the fight waits for {awaiting(state)}")
+
+
+def _stage(state: State, *stages: str) -> str:
+    if not isinstance(state.asked, DeclarationsAsked) or state.asked.stage not in stages:
+        raise _not_asked(state)
+    return state.asked.stage
+
+
+def _asked_of(state: State, actor: str, kind: type[A]) -> A:
+    combatant(state, actor)
+    if not isinstance(state.asked, kind) or state.asked.actor != actor:
+        raise _not_asked(state)
+    return state.asked
+
+
+def _require_default(command: Command, is_default: bool) -> None:
+    """Or a host could play for a seat, and blame the clock."""
+    if command.by == "default" and not is_default:
+        raise Refused("malformed", "this is given as the default, and is not the default")
+
+
+def _hand_in(table: LiveTable, command: Command, stage: str) -> Events:
+    awaited = table.state.awaited
+    if len(awaited) > (getattr(command, "actor", None) in awaited):
+        return iter((command,))
+    return chain((command,), carry_on(table, close_stage(table, stage)))
+
+
+def _start(table: LiveTable, command: Start) -> Events:
+    if table.state.round:
+        raise Refused("not_asked", "the fight has started already")
+    yield command
+    yield from open_round(table, 1, None)
+
+
+def check_declare(table: LiveTable, command: Declare) -> str:
+    """Raise Refused unless the fight would take this. Returns the stage that it belongs to."""
+    state = table.state
+    able(state, command.actor)
+    stage = _stage(state, "declare", "open")
+    if stage == "open":
+        _check_opening(table, command)
+    else:
+        if command.by == "default":
+            _require_default(
+                command, command.declaration == HOLD and command.actor in state.awaited
+            )
+        check_declaration(state, command.actor, command.declaration, command.by)
+    return stage
+
+
+def _check_opening(table: LiveTable, command: Declare) -> None:
+    state, actor = table.state, command.actor
+    if actor not in state.awaited:
+        raise Refused("not_asked", f"{actor} has no seal to open")
+    _require_default(command, False)
+    seal = seal_of(state.start.fight, state.round, actor, command.declaration, command.salt)
+    if seal != state.this_round.seals[actor]:
+        raise Refused("bad_seal", f"this declaration and salt do not match {actor}'s seal")
+    try:
+        check_declaration(state, actor, command.declaration, command.by)
+    except Refused:
+        # The GM may have stepped in since. What was legal when it was sealed stands.
+        sealed_at = max(
+            line
+            for line, event in enumerate(table.past.history(0), 1)
+            if isinstance(event, Seal) and event.actor == actor
+        )
+        then = fold(islice(table.past.history(0), sealed_at))
+        check_declaration(then, actor, command.declaration, command.by)
+
+
+def _declare(table: LiveTable, command: Declare) -> Events:
+    return _hand_in(table, command, check_declare(table, command))
+
+
+def _seal(table: LiveTable, command: Seal) -> Events:
+    able(table.state, command.actor)
+    _require_default(command, False)
+    return _hand_in(table, command, _stage(table.state, "seal"))
+
+
+def _forfeit(table: LiveTable, command: Forfeit) -> Events:
+    able(table.state, command.actor)
+    stage = _stage(table.state, "seal", "open")
+    if command.actor not in table.state.awaited:
+        raise _not_asked(table.state)
+    return _hand_in(table, command, stage)
+
+
+def _proceed(table: LiveTable, command: Proceed) -> Events:
+    stage = _stage(table.state, "declare", "seal")
+    if table.state.awaited:
+        raise _not_asked(table.state)
+    return _hand_in(table, command, stage)
+
+
+def _choose(table: LiveTable, command: Choose) -> Events:
+    asked = _asked_of(table.state, command.actor, ChoiceAsked)
+    require_offered("answer", command.answer, asked.options)
+    _require_default(command, command.answer == asked.default)
+    yield command
+    table.answer = command
+    yield from carry_on(table)
+
+
+def _roll(table: LiveTable, command: Roll) -> Events:
+    state = table.state
+    if "entered" not in state.start.dice:
+        raise Refused("not_asked", "this fight rolls its own dice, and takes no entered faces")
+    dice = parse_dice(_asked_of(state, command.actor, RollAsked).dice)
+    _require_default(command, command.faces is None)
+    if command.faces is None and "seed" not in state.start.dice:
+        raise Refused("bad_faces", f"this fight has no seed, so enter {awaiting(state)}")
+    if command.faces is not None and not dice.can_show(command.faces):
+        raise Refused(
+            "bad_faces",
+            f"{awaiting(state)} cannot show {quoted(list(command.faces))}: "
+            f"give one face for each die, from 1 to {max(sides_of(dice))}",
+        )
+    yield command
+    table.answer = command
+    yield from carry_on(table)
+
+
+def _rule(table: LiveTable, command: Rule) -> Events:
+    if command.by not in ("gm", "default"):
+        raise Refused("gm_only", "only the GM may say what an action does (C11)")
+    _asked_of(table.state, command.actor, RulingAsked)
+    _require_default(command, not command.does)
+    check_deeds(table.state, command.does)
+    yield command
+    yield from carry_on(table)
+
+
+def _concede(table: LiveTable, command: Concede) -> Events:
+    state = table.state
+    require_offered("side", command.side, state.contenders())
+    _require_default(command, False)
+    members = [state.combatants[who] for who in state.ids]
+    members = [who for who in members if who.side == command.side and who.in_fight]
+    leaving = (event for who in members for event in stop_standing(who, "fled", "C9"))
+    yield command
+    yield from interrupt(table, leaving)
+
+
+_DECIDERS: dict[type[Command], Callable[[LiveTable, Any], Events]] = {
+    Start: _start,
+    Declare: _declare,
+    Seal: _seal,
+    Forfeit: _forfeit,
+    Proceed: _proceed,
+    Choose: _choose,
+    Roll: _roll,
+    Rule: _rule,
+    Concede: _concede,
+    Act: gm.step_in,
+}

@@ -1,0 +1,31 @@
+"""Going back to the start of a round (C12). Nothing is erased: the old values are appended."""
+
+from affray.engine.kit.options import Events
+from affray.engine.round.course import open_round, reveal_key
+from affray.engine.round.live_table import LiveTable
+from affray.engine.state import Combatant
+from affray.events.consequences import GroundChanged, Restored, Rewound
+
+_RESTORED = [name for name in Restored.__struct_fields__ if name != "who"]
+
+
+def rewind(table: LiveTable, number: int) -> Events:
+    state = table.state
+    line, changed, then = table.past.opening(number)
+    keys = {played: key for played, key in table.past.keys.items() if played >= number}
+    for revealed in reveal_key(table):
+        keys[revealed.round] = revealed.dice_key
+        yield revealed
+    gone = tuple(sorted(who for who, was in changed.items() if not was))
+    yield Rewound(number, line, "C12", gone, tuple(sorted(keys.items())), then.shaken_before)
+    if state.map and then.map_before:
+        for at in state.map.differences(then.map_before):
+            yield GroundChanged(at, state.map.mark(at), then.map_before.mark(at), "C12")
+    for who in sorted(changed):
+        if (was := changed[who]) and was != state.combatants[who]:
+            yield _restored(was)
+    yield from open_round(table, number, "rewind")
+
+
+def _restored(was: Combatant) -> Restored:
+    return Restored(was.id, **{name: getattr(was, name) for name in _RESTORED})

@@ -1,0 +1,1 @@
+"""What a ruleset is made of, how one is found, and the checks on a plug-in."""

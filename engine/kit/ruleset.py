@@ -1,0 +1,108 @@
+"""What a ruleset is: its options, and the few methods through which the engine plays it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Self
+
+from msgspec.structs import replace
+
+from affray.engine.abilities.checking import checked_abilities
+from affray.engine.hiding.disclosing import Discloses
+from affray.engine.kit.adapter import OldTable, described
+from affray.engine.kit.claims import Claims
+from affray.engine.kit.options import Events, Rules
+from affray.engine.maps import Map
+from affray.engine.round.asking import Pause
+from affray.engine.round.table import Table
+from affray.engine.state import Combatant, State
+from affray.engine.telling.teller import Teller
+from affray.events.commands import Declaration
+from affray.events.consequences import Square
+from affray.events.errors import BadInput
+from affray.events.lenient import convert, keyed
+from affray.events.limits import Stat
+from affray.events.sheets import Sheet, Weapon
+
+
+class Situation(NamedTuple):
+    """What a bot knows once it has chosen a weapon and a target. `enemies` are those near."""
+
+    me: Combatant
+    weapon: Weapon
+    target: Combatant
+    enemies: Sequence[Combatant]
+    has_allies: bool
+    round: int
+    map: Map | None = None
+
+
+class Ruleset(Rules, frozen=True):
+    """One revision of a ruleset. A subclass's fields are its options, as `[rules]` gives them.
+
+    A released revision never changes: a corrected rule is a subclass with the next `revision`.
+    """
+
+    options: ClassVar[tuple[str, ...]] = ()  # the names in `declares`
+    claims: ClassVar[Claims] = Claims()
+    discloses: ClassVar[Discloses] = Discloses()
+    teller: ClassVar[Teller] = Teller()
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if "options" in vars(cls) and "declares" not in vars(cls):
+            cls.declares = described(cls.options, cls.declares, vars(cls))
+        cls.options = tuple(cls.declares)
+
+    @classmethod
+    def resolve(cls, given: object) -> Self:
+        return checked_abilities(super().resolve(given))
+
+    def enlist(self, sheet: Sheet) -> Sheet:
+        """The sheet with exactly this ruleset's `stats`, all numbers. Raises BadInput."""
+        given = keyed(sheet.stats, (*self.stats, *self.sheet_only))
+        stats: dict[str, int | str] = {
+            stat: convert(given.get(stat, default), Stat, stat)
+            for stat, default in self.stats.items()
+        }
+        return replace(sheet, stats=stats)
+
+    def is_converted(self, stats: Mapping[str, object], foreign: tuple[str, ...]) -> bool:
+        """Whether a sheet has some `foreign` stats, of which a subclass has made none its own."""
+        is_foreign = all(stat in self.sheet_only and stat not in self.stats for stat in foreign)
+        return is_foreign and not stats.keys().isdisjoint(foreign)
+
+    def offers(self, actor: Combatant) -> dict[str, tuple[Any, ...]]:
+        """The values worth trying for each option. `check` says which are legal."""
+        return {name: option.values for name, option in self.declares.items() if option.values}
+
+    def check(
+        self, state: State, actor: Combatant, weapon: Weapon, declaration: Declaration
+    ) -> None:
+        """Raise Refused if this ruleset forbids a declaration that the common rules allow."""
+
+    def holds_off(self, state: State, who: Combatant, at: Square) -> bool:
+        """Whether a walker must stop on a square, by a rule that the common ones lack.
+
+        `help["held_off"]` tells a player what to do about it.
+        """
+        return False
+
+    def tactics(self, situation: Situation) -> Iterable[Mapping[str, Any]]:
+        """Options worth adding to an attack. The bot `sensible` keeps each that is legal."""
+        return ()
+
+    def play_round(self, table: Table) -> Events:
+        """A round, once all have declared, as straight-line code.
+
+        It may be played again up to a pause, so it must depend on `table` alone.
+        """
+        raise BadInput(f"the ruleset {self.name} needs a method `play_round`")
+
+    def play(self, table: Table, pause: Pause | None) -> Events:
+        """Release 1.0.0's way to write a round, which picks up by hand after each `pause`."""
+        assert isinstance(table, OldTable)
+        return table.unwinding(self.play_round, pause)
+
+
+def ruleset_of(state: State) -> Ruleset:
+    """State knows only the options, so that a ruleset can know state."""
+    return state.rules  # type: ignore[return-value]

@@ -1,0 +1,164 @@
+"""Rolls and choices: the places at which a round may wait.
+
+A rule that waits is a suspended generator, which has just yielded its ask. It is resumed with
+`answer` set, or with none if the GM has stepped in. Such generators are only a cache: `decide`
+makes them anew from the round's commands.
+"""
+
+from collections.abc import Callable, Generator, Iterable
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from affray.engine.dice.notation import AnyDice, Dice, parse_dice, shown
+from affray.engine.dice.sources import DiceSource
+from affray.engine.kit.options import NONE
+from affray.engine.round.phases import Trigger, advance
+from affray.engine.state import Combatant, State
+from affray.events.commands import Choose, Event, Roll, Source
+from affray.events.consequences import (
+    ChoiceAsked,
+    PhaseChanged,
+    RollAsked,
+    Rolled,
+    RulingAsked,
+    Term,
+    labelled,
+)
+
+T = TypeVar("T")
+Playing = Generator[Event, None, T]  # use it with `yield from`, which gives the T
+Pause = RollAsked | ChoiceAsked
+Someone = Combatant | str | None
+
+D20 = Dice(1, 20)
+PAUSES = frozenset({RollAsked, ChoiceAsked, RulingAsked})
+
+
+class Decided(Exception):
+    """At most one side is left, so nothing later in the round happens (C9)."""
+
+
+def id_of(who: Someone) -> str:
+    return who.id if isinstance(who, Combatant) else who or ""
+
+
+class Asker:
+    """The part of a table that the common rules need."""
+
+    def __init__(self, state: State, dice_source: DiceSource) -> None:
+        self.state = state
+        self.dice_source = dice_source
+        self.answer: Roll | Choose | None = None
+
+    def enter(self, trigger: Trigger) -> PhaseChanged:
+        """The next phase, to yield. A round goes through any that its ruleset leaves out."""
+        return PhaseChanged(advance(self.state.phase, trigger), self.state.round)
+
+    def check_end(self) -> None:
+        """End the round here, if the fight is decided (C9)."""
+        if len(self.state.sides) <= 1 and len(self.state.contenders()) <= 1:
+            raise Decided
+
+    def roll(
+        self,
+        who: Someone,
+        purpose: str,
+        against: Someone,
+        dice: AnyDice | str | int,
+        terms: Iterable[Term] = (),
+        rule: str = "",
+        die: int | None = None,
+        *,
+        needs: Iterable[Term] = (),
+        succeeds: Callable[[tuple[int, ...], int], bool] | None = None,
+        ability: str = "",
+    ) -> Playing[Rolled]:
+        """Roll `dice` and add `terms`, each of which is (what, how much, by which rule).
+
+        It is a `success` if its total reaches the sum of `needs`, or as `succeeds` says of its
+        faces and of its margin over that sum.
+        """
+        state = self.state
+        who = who.id if isinstance(who, Combatant) else who or ""  # `id_of`, without the calls
+        against = against.id if isinstance(against, Combatant) else against or ""
+        plain, written, modifier = _parts(dice)
+        label = labelled(purpose, ability) if ability else purpose
+        if die is None:
+            die, made = 0, state.this_round.rolls
+            while earlier := made.get((who, label, against, die)):
+                die += len(earlier.faces)
+        faces: tuple[int, ...] | None = None
+        source: Source = "entered"
+        if "entered" in state.start.dice:
+            while not isinstance(answer := self._take_answer(), Roll):
+                yield RollAsked(state.request + 1, who, purpose, against, written, ability)
+            faces = answer.faces
+        if faces is None:
+            faces, source = self.dice_source.throw(state, who, label, against, plain, die)
+        kept: tuple[Term, ...] = ()
+        total = sum(faces) if type(plain) is Dice else shown(plain, faces)
+        for term in (*terms, ("dice", modifier, rule)) if modifier else terms:
+            if term[1]:
+                kept += (term,)
+                total += term[1]
+        success = None
+        if needed := tuple(needs):
+            margin = total - sum([term[1] for term in needed])
+            success = succeeds(faces, margin) if succeeds else margin >= 0
+        rolled = Rolled(
+            who, purpose, against, written, faces, source, kept, total, rule, die,
+            ability, needed, success,
+        )  # fmt: skip
+        yield rolled
+        return rolled
+
+    def choose(
+        self,
+        who: Someone,
+        purpose: str,
+        against: Someone,
+        options: tuple[str, ...],
+        default: str,
+        rule: str,
+        *,
+        ability: str = "",
+        amount: int = 0,
+    ) -> Playing[str]:
+        """Ask a combatant for one of `options` (C8)."""
+        if options == (NONE,):
+            return NONE
+        if default not in options:
+            raise ValueError(f"the default of the choice {purpose!r} must be one of its options")
+        while not isinstance(answer := self._take_answer(), Choose):
+            yield ChoiceAsked(
+                self.state.request + 1, id_of(who), purpose, id_of(against), tuple(options),
+                default, rule, ability, amount,
+            )  # fmt: skip
+        return answer.answer
+
+    def afresh(self, step: Callable[..., Playing[T]], *arguments: Any) -> Playing[T]:
+        """Play `step`, and begin it again if the GM steps in before anything has come of it.
+
+        So what it has worked out for a roll, or checked, is never out of date.
+        """
+        while True:
+            playing = step(*arguments)
+            try:
+                first = next(playing)
+            except StopIteration as done:
+                return done.value  # type: ignore[no-any-return]
+            yield first
+            if self.answer or type(first) not in PAUSES:
+                return (yield from playing)
+
+    def _take_answer(self) -> Roll | Choose | None:
+        answer, self.answer = self.answer, None
+        return answer
+
+
+@lru_cache(maxsize=256)
+def _parts(dice: AnyDice | str | int) -> tuple[AnyDice, str, int]:
+    """The dice alone, how a log writes them, and their modifier."""
+    whole = dice if isinstance(dice, tuple) else parse_dice(dice)
+    plain = parse_dice(str(whole._replace(modifier=0)))  # which refuses dice that cannot be
+    return plain, str(plain), whole.modifier

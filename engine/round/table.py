@@ -1,0 +1,324 @@
+"""The table at which a ruleset plays its round: dice, choices, damage and the common actions.
+
+Every method that can make an event is used with `yield from`.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any
+
+from affray.engine import ground
+from affray.engine.abilities.aiming import Occasion
+from affray.engine.abilities.carrying import kinds_of
+from affray.engine.abilities.checking import checked_deed
+from affray.engine.abilities.landing import land
+from affray.engine.abilities.moments import check_morale
+from affray.engine.abilities.using import Outcome, triggered, use, worked_out
+from affray.engine.dice.notation import AnyDice
+from affray.engine.dice.sources import DiceSource
+from affray.engine.kit.options import Events
+from affray.engine.round import effects
+from affray.engine.round.actions import (
+    action_of,
+    attacked,
+    cannot_run,
+    goal_of,
+    hindrance,
+    lapsed_attack,
+    overtakes,
+    unable,
+    works_door,
+)
+from affray.engine.round.asking import Asker, Playing, Someone, id_of
+from affray.engine.round.conditions import attack_terms, defense_terms
+from affray.engine.round.effects import Blame, recover, restock
+from affray.engine.state import Combatant, State
+from affray.events.abilities import Deed
+from affray.events.commands import Declaration
+from affray.events.consequences import Fact, Lapsed, Rolled, Square, StatSet, Term
+from affray.events.errors import AffrayError, quoted, suggest
+from affray.events.limits import MAX_STAT
+
+Plan = tuple[Combatant, Declaration]
+Strike = Callable[["Table", Combatant, Combatant], Any]  # a generator, for one attack on a target
+
+
+class Table(Asker):
+    """`state` is always current: each event is folded before the rule that made it goes on."""
+
+    def __init__(self, state: State, dice_source: DiceSource) -> None:
+        super().__init__(state, dice_source)
+        self.plans: list[Plan] = []
+        self._forget_round()
+
+    def begin_contest(self) -> None:
+        state = self.state
+        self._forget_round()
+        self.plans = [
+            (state.combatants[who], declare.declaration)
+            for who, declare in sorted(state.this_round.declares.items())
+        ]
+
+    def _forget_round(self) -> None:
+        self.acted: set[str] = set()  # whose ruled action, ability or retreat has been seen to
+        self.moved: set[str] = set()  # who has had its walk or its flight
+        self.fleeing: list[tuple[Combatant, str]] = []  # at the round's end, and by which rule
+        self._multipliers: dict[tuple[str, str], list[Outcome]] = {}
+        self._attackers: dict[str, list[Combatant]] | None = None
+
+    def declared(self, since: str = "") -> Sequence[Plan]:
+        """Those who declared, standing or not, in id order from `since`."""
+        if not since:
+            return self.plans
+        return self.plans[bisect_left(self.plans, since, key=lambda plan: plan[0].id) :]
+
+    # Turns
+
+    def take_turn(self, who: Combatant, strike: Strike, rule: str = "C13") -> Events:
+        """Walk, and then attack with `strike(table, who, target)` or take a common action."""
+        if why := unable(who):
+            yield Lapsed(who.id, "turn", why, "C6")
+            return
+        yield from self.walk(who)
+        yield from self.attack(who, strike)
+        yield from self.act(who, rule)
+        yield from self.end_step()
+
+    def walk(self, who: Combatant, halted: Callable[[Square], bool] | None = None) -> Playing[int]:
+        """Toward what it declared, until it is `halted` on a square (C5). Gives the feet."""
+        state = self.state
+        if not (goal := goal_of(state, who, state.declaration(who.id))):
+            return 0
+        self.moved.add(who.id)
+        return ground.SQUARE * (yield from ground.walk(state, who, goal, halted))
+
+    def push(
+        self, who: Combatant, way: Combatant | str, squares: int = 1, rule: str = ""
+    ) -> Playing[int]:
+        """Straight back from someone, or in a direction such as "ne". Gives the squares moved."""
+        direction = way if isinstance(way, str) else ground.straight_back(who, way)
+        other = "" if isinstance(way, str) else way.id
+        yield (pushed := ground.stride(self.state, who, direction, squares, "push", rule, other))
+        return pushed.steps
+
+    def sees(self, who: Combatant, other: Combatant) -> bool:
+        """Whether there is a clear line between them, as there always is with no map (M4)."""
+        return ground.clear_line(self.state, who.at, other.at)
+
+    def attack(self, who: Combatant, strike: Strike) -> Events:
+        """Strike each target that it declared, or say why not."""
+        for name in attacked(self.state.declaration(who.id)):
+            yield from self.afresh(self._attack, who, self.state.combatants[name], strike)
+
+    def _attack(self, who: Combatant, target: Combatant, strike: Strike) -> Any:
+        if why := hindrance(self.state, who, target):
+            return self.lapse(lapsed_attack(who, why, target.id))
+        return strike(self, who, target)
+
+    def lapse(self, lapsed: Lapsed) -> Playing[None]:
+        yield lapsed
+
+    def can_attack(self, who: Combatant, target: Combatant) -> bool:
+        return hindrance(self.state, who, target) is None
+
+    def act(self, who: Combatant, rule: str = "C13") -> Events:
+        """Any common action but an attack or a move. One who retreats flees, by `rule`."""
+        declared = self.state.declaration(who.id)
+        action = action_of(declared)
+        if who.id in self.acted or action in ("attack", "hold") or not who.can_act:
+            return
+        if action == "recover":
+            yield recover(who)
+        elif action == "retreat":
+            yield from self._retreat(who, rule)
+        elif declared.to and works_door(self.state, declared):
+            self.acted.add(who.id)
+            yield from ground.work_door(self.state, who, action, declared.to)
+        else:
+            outcomes = yield from self.outcomes(who)
+            for step in [outcomes] if action == "use" else [[one] for one in outcomes]:
+                yield from land(self, step)
+
+    def _retreat(self, who: Combatant, rule: str) -> Events:
+        self.acted.add(who.id)
+        if cannot_run(self.state, who):
+            yield Lapsed(who.id, "retreat", "immobile", "C7")
+        elif self.is_pursued(who):
+            self.fleeing.append((who, rule))
+        else:
+            yield from self.flee(who, rule)
+
+    def flee(self, who: Combatant, rule: str) -> Events:
+        """Out of the fight at once or, on a map, toward the nearest way out (M7)."""
+        self.moved.add(who.id)
+        return ground.flee(self.state, who, rule)
+
+    def end_flights(self) -> Events:
+        """Those whose flight was put off are gone, if they still can be (C13)."""
+        for who, rule in self.fleeing:
+            if who.stands and cannot_run(self.state, who):
+                yield Lapsed(who.id, "retreat", "immobile", "C7")
+            elif who.stands:
+                yield from self.flee(who, rule)
+
+    def is_pursued(self, who: Combatant) -> bool:
+        """Whether its flight must wait for the round's attacks on it (C13)."""
+        if not self.state.rules.pursuit:
+            return False
+        if self._attackers is None:
+            self._attackers = {}
+            for attacker, declared in self.plans:
+                for name in attacked(declared):
+                    self._attackers.setdefault(name, []).append(attacker)
+        return any(overtakes(attacker, who) for attacker in self._attackers.get(who.id, ()))
+
+    def outcomes(self, who: Combatant) -> Playing[list[Outcome]]:
+        """What its ability or ruled action does, with all its dice rolled, for `land`."""
+        state = self.state
+        declared, outcomes = state.declaration(who.id), []
+        if not (declared.ability or declared.action == "other") or not who.can_act:
+            return []
+        self.acted.add(who.id)
+        if declared.ability:
+            return (yield from use(self, who, declared))
+        for written in state.this_round.rulings.get(who.id) or declared.does:
+            victim, occasion = state.combatants[written.target], Occasion("used", who)
+            deed = checked_deed(state.rules, written)
+            deed = yield from worked_out(self, deed, occasion, victim, "C11")
+            outcomes.append(Outcome(victim, deed, Blame(who.id, "ruled", "C11")))
+        return outcomes
+
+    def end_step(self) -> Iterable[Any]:
+        """After a turn, or blows that land together: the check for the end, and then morale."""
+        self.check_end()
+        return self._check_morale() if self.state.rules.abilities else ()
+
+    def _check_morale(self) -> Events:
+        yield from check_morale(self)
+        self.check_end()
+
+    # Attacks and damage
+
+    def attack_terms(self, who: Combatant, target: Combatant, rule: str) -> list[Term]:
+        """What its conditions add to its attack, and the GM's `modifier`."""
+        terms = attack_terms(self.state, who, rule)
+        modifier = self.state.declaration(who.id).modifier
+        return [*terms, ("modifier", modifier, "C11")] if modifier else terms
+
+    def defense_terms(self, target: Combatant, attacker: Combatant, rule: str) -> list[Term]:
+        """What its conditions add to its defense, and cover (M5)."""
+        terms = defense_terms(self.state, target, rule)
+        return terms + ground.cover_terms(self.state, attacker, target) if self.state.map else terms
+
+    def roll_attack(
+        self,
+        who: Combatant,
+        purpose: str,
+        target: Combatant,
+        dice: AnyDice | str | int,
+        terms: Iterable[Term] = (),
+        rule: str = "",
+        **test: Any,
+    ) -> Playing[Rolled]:
+        """As `roll`, for the roll that opens an attack. Abilities and ammunition come into it."""
+        if self.state.rules.abilities or who.weapon.ammo:
+            return self._roll_attack(who, purpose, target, dice, list(terms), rule, test)
+        return self.roll(who, purpose, target, dice, terms, rule, **test)
+
+    def _roll_attack(
+        self,
+        who: Combatant,
+        purpose: str,
+        target: Combatant,
+        dice: AnyDice | str | int,
+        terms: list[Term],
+        rule: str,
+        test: dict[str, Any],
+    ) -> Playing[Rolled]:
+        weapon = who.weapon
+        kinds = kinds_of(self.state, who, weapon)
+        occasion = Occasion("attacks", who, target, kinds=kinds, weapon=weapon)
+        outcomes = yield from triggered(self, occasion)
+        terms += [(one.ability, one.deed.bonus, "A6") for one in outcomes if one.deed.bonus]
+        self._multipliers[who.id, target.id] = [one for one in outcomes if one.deed.multiply]
+        roll = yield from self.roll(who, purpose, target, dice, terms, rule, **test)
+        if weapon.ammo in who.items:
+            yield restock(who, weapon.ammo, -1, "C2")
+        if others := [one for one in outcomes if not (one.deed.bonus or one.deed.multiply)]:
+            yield from land(self, others)
+        return roll
+
+    def blow(
+        self,
+        victim: Combatant,
+        amount: int,
+        source: Combatant | None = None,
+        rule: str = "",
+        cause: str = "attack",
+    ) -> Outcome:
+        """Damage for `land`. From a `source` other than its victim, it is done with a weapon."""
+        blame, amount = Blame(id_of(source), cause, rule), max(amount, 0)
+        if source is None or source is victim:
+            return Outcome(victim, Deed(damage=amount), blame)
+        deed = Deed(damage=amount, kind=kinds_of(self.state, source, source.weapon))
+        multipliers = self._multipliers.pop((source.id, victim.id), ())
+        return Outcome(victim, deed, blame, "", source.weapon, multipliers)
+
+    def land(self, outcomes: Sequence[Outcome]) -> Events:
+        """Blows and other outcomes, all together, so that two may fell each other."""
+        return land(self, outcomes)
+
+    def wound(
+        self,
+        victim: Combatant,
+        amount: int,
+        source: Combatant | None = None,
+        rule: str = "",
+        cause: str = "attack",
+    ) -> Events:
+        """Land one `blow`."""
+        if self.state.rules.abilities or (source and source.weapon.tags):
+            return land(self, [self.blow(victim, amount, source, rule, cause)])
+        return effects.wound(victim, amount, Blame(id_of(source), cause, rule))
+
+    def heal(
+        self, patient: Combatant, amount: int, source: Someone, rule: str, cause: str
+    ) -> Events:
+        deed = Deed(heal=max(amount, 0))
+        return land(self, [Outcome(patient, deed, Blame(id_of(source), cause, rule))])
+
+    def inflict(
+        self,
+        victim: Combatant,
+        effect: str,
+        source: Someone,
+        rule: str,
+        cause: str = "attack",
+        rounds: int | None = None,
+    ) -> Events:
+        if effect not in (known := self.state.rules.effect_names()):
+            raise self._unknown("effect", effect, known)
+        return effects.inflict(
+            self.state, victim, effect, Blame(id_of(source), cause, rule), rounds
+        )
+
+    # A ruleset's own
+
+    def set_stat(self, who: Combatant, stat: str, value: int, rule: str) -> Events:
+        """Stats are all that a ruleset remembers from one round to the next."""
+        if stat not in who.stats:
+            raise self._unknown("stat", stat, who.stats)
+        if abs(value) > MAX_STAT:
+            raise AffrayError(f"{who.id}'s {stat} would be {value:,}, which is past ±{MAX_STAT:,}")
+        if value != who.stats[stat]:
+            yield StatSet(who.id, stat, who.stats[stat], value, rule)
+
+    def _unknown(self, what: str, word: str, known: Collection[str]) -> AffrayError:
+        name = self.state.rules.name
+        return AffrayError(f"the ruleset {name} has no {what} {quoted(word)}{suggest(word, known)}")
+
+    def tell(
+        self, kind: str, who: Someone, text: str, rule: str, against: Someone = None, **values: Any
+    ) -> Events:
+        """Put a `Fact` on the record."""
+        yield Fact(kind, id_of(who), text, rule, id_of(against), values)
