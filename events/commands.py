@@ -35,7 +35,7 @@ from affray.events.outlines import CopyOf
 from affray.events.record import Record
 from affray.events.sheets import Sheet
 
-FORMAT = 2  # the newest. A fight that starts with nothing new is still written in format 1.
+FORMAT = 3  # of every new fight. An older log goes on in its own.
 
 Giver = Literal["gm", "seat", "bot", "default"]
 Source = Literal["seed", "entered", "committed", "borrowed", "private"]

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from affray.engine.commands.opening import options_of, restarted
-from affray.engine.kit.registry import find_ruleset
+from affray.engine.kit.registry import find_ruleset, rules_of
 from affray.engine.kit.ruleset import Ruleset
 from affray.events.commands import Start
 from affray.events.errors import BadInput, quoted
@@ -38,9 +38,10 @@ def revised_start(start: Start, revision: Revision) -> Start:
     old = find_ruleset(start.ruleset, start.revision)
     if (new := _wanted(old, revision)) is old:
         return start
-    chosen = _apart_from(options_of(old.resolve({})), start.rules)
+    common = {"common_revision": rules_of(start).common_revision}
+    chosen = _apart_from(options_of(old.resolve(common)), start.rules)
     return restarted(
-        replace(start, rules=options_of(new.resolve({}))),
+        replace(start, rules=options_of(new.resolve(common))),
         revision=new.revision,
         rules=_known_to(new, chosen),
         roster=[_following(sheet, old) for sheet in start.roster],
@@ -54,6 +55,7 @@ def revised_scenario(source: ScenarioSource, revision: Revision) -> Scenario:
     if (new := _wanted(old, revision)) is old:
         return scenario
     rules = _known_to(new, keyed(scenario.rules, old.__struct_fields__))
+    rules["common_revision"] = scenario.setup.rules.common_revision
     return load_scenario(replace(scenario, revision=new.revision, rules=rules))
 
 

@@ -159,6 +159,7 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
             raise BadInput(f"{quoted(key)} is missing; add it")
     revision = convert(given["revision"], int, "revision") if "revision" in given else None
     ruleset = find_ruleset(convert(given["ruleset"], Name, "ruleset"), revision)
+    is_pinned = revision is not None
     if instead and (other := find_ruleset(convert(instead, Name, "ruleset"))).name != ruleset.name:
         with located("rules"):
             own = keyed(
@@ -169,6 +170,8 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
     library = Library(ruleset, file)
     library.add_packs(given.get("packs", ()))
     library.add(given)
+    if is_pinned:  # as stored scenarios are, which knew of no later common rules
+        library.options.setdefault("common_revision", 1)
     whole = bool(given.get("packs")) or ruleset.takes_whole_monsters
     bestiary = {key: convert(given[key], Text, key) for key in given if key.startswith("bestiary")}
     reader = RosterReader(ruleset, file, bestiary, whole=whole)

@@ -40,7 +40,8 @@ class Draft(Struct, frozen=True):
 
 def draft_of(scenario: Scenario) -> Draft:
     rules = scenario.setup.rules
-    draft: Table = tomllib.loads("\n".join(options(type(rules), options_of(rules))))
+    written = options(type(rules), options_of(rules), is_pinned=scenario.revision is not None)
+    draft: Table = tomllib.loads("\n".join(written))
     if ground := draft.get("rules", {}).pop("ground", None):
         draft["ground"] = ground
     kept = "ruleset", "revision", "seed", "bot", "meta", "sealed", "hidden"

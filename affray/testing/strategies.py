@@ -8,6 +8,7 @@ import msgspec.inspect as types
 from hypothesis import note
 from hypothesis import strategies as st
 
+from affray.engine.kit.options import COMMON_REVISION
 from affray.engine.kit.registry import find_ruleset, register
 from affray.engine.kit.ruleset import Ruleset
 from affray.events.errors import BadInput
@@ -63,7 +64,8 @@ def scenarios(
     kind = ruleset_from(ruleset)
     if not 2 <= max_combatants <= len(_IDS):
         raise BadInput(f"give a number from 2 to {len(_IDS)}", "max_combatants")
-    base: Document = {"ruleset": kind.name, "revision": kind.revision, "rules": dict(rules or {})}
+    options = {"common_revision": COMMON_REVISION, **(rules or {})}
+    base: Document = {"ruleset": kind.name, "revision": kind.revision, "rules": options}
     base |= {"packs": list(packs)} if packs else {}
     resolved = load_scenario(_duel(base, {})).setup.rules
 

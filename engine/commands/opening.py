@@ -13,11 +13,11 @@ from affray.engine.dice.sources import BorrowedDice, CommittedDice, DiceSource, 
 from affray.engine.ground import check_squares, spread
 from affray.engine.hiding.blinds import starts_with_secrets
 from affray.engine.kit.options import word_of
-from affray.engine.kit.registry import StandIn, find_ruleset, rules_of
+from affray.engine.kit.registry import StandIn, find_ruleset, options_in, rules_of
 from affray.engine.kit.ruleset import Ruleset
 from affray.engine.maps import map_of
 from affray.events.codec import encode
-from affray.events.commands import Start
+from affray.events.commands import FORMAT, Start
 from affray.events.consequences import Square
 from affray.events.errors import BadInput, located, quoted
 from affray.events.lenient import spelt
@@ -46,20 +46,21 @@ _SOURCES = {
 
 def opening(rules: Ruleset, roster: Sequence[Sheet], **fields: Any) -> Start:
     """The first event, for a roster that `muster` has completed."""
-    start = Start(
+    return Start(
         by="gm",
-        format=1,
+        format=FORMAT,
         ruleset=rules.name,
         revision=rules.revision,
         rules=options_of(rules),
         roster=tuple(roster),
         **fields,
     )
-    return replace(start, format=format_of(start))
 
 
 def format_of(start: Start) -> int:
-    """2 only if it has something that 1 lacks, so that release 1.0.0 reads all that it can."""
+    """A first event that names no revision of the common rules has the lowest format that fits."""
+    if "common_revision" in start.rules:
+        return FORMAT
     conditions = start.rules.get("effects", {}).values()
     is_new = (
         start.follows
@@ -92,13 +93,14 @@ def restarted(
 ) -> Start:
     """A first event with another revision, some other options or another roster."""
     ruleset = find_ruleset(start.ruleset, start.revision if revision is None else revision)
-    kept = {name: value for name, value in start.rules.items() if name in ruleset.__struct_fields__}
+    known = ruleset.__struct_fields__
+    kept = {name: value for name, value in options_in(start).items() if name in known}
     with located("rules"):
         resolved = ruleset.resolve(_merged(kept, rules or {}))
     changed = replace(
         start,
         revision=ruleset.revision,
-        rules=options_of(resolved),
+        rules=_options_as_in(start, resolved),
         roster=muster(resolved, start.roster if roster is None else roster),
     )
     return replace(changed, format=format_of(changed))
@@ -125,9 +127,24 @@ def options_of(rules: Ruleset) -> dict[str, Any]:
             if not condition[trait]:
                 del condition[trait]
     defaults = {one.name: one.default for one in msgspec.structs.fields(rules)}
-    for option in _NEWER_OPTIONS:
-        if not options[option] and defaults[option] is not True:
+    for option in (
+        "abilities",
+        "ground",
+        *(rules.off_at_first() if rules.common_revision == 1 else ()),
+    ):
+        if not options[option]:
             del options[option]
+    for option in rules.added_options:
+        if options[option] == defaults[option]:
+            del options[option]
+    return options
+
+
+def _options_as_in(start: Start, rules: Ruleset) -> dict[str, Any]:
+    """An older log keeps its format while it keeps its common rules."""
+    options = options_of(rules)
+    if start.format < 3 and rules.common_revision == 1:
+        del options["common_revision"]
     return options
 
 
@@ -137,7 +154,8 @@ def check_opening(start: Start) -> None:
     if start.copy:  # which has only some of the roster
         _check_copy(rules, start, start.copy)
         return
-    written = (rules.name, encode(options_of(rules))) == (start.ruleset, encode(start.rules))
+    options = _options_as_in(start, rules)
+    written = (rules.name, encode(options)) == (start.ruleset, encode(start.rules))
     if not (written or isinstance(rules, StandIn)):
         raise BadInput("the ruleset's name and every option must be written out in full", "rules")
     if encode(muster(rules, start.roster)) != encode(start.roster):

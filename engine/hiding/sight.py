@@ -29,7 +29,7 @@ def start_seen(start: Start, unseen: frozenset[str], known: set[Entry]) -> Start
     """The first line of a copy, with nobody in it yet."""
     return Start(
         by=start.by,
-        format=2,
+        format=max(start.format, 2),
         ruleset=start.ruleset,
         revision=start.revision,
         rules=only(start.rules, known),

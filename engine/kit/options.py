@@ -1,6 +1,7 @@
 """What a ruleset says of itself, and the options that all share. `Ruleset` adds how it plays."""
 
 from collections.abc import Collection, Iterator, Mapping
+from inspect import get_annotations
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import msgspec
@@ -17,6 +18,8 @@ from affray.events.sheets import Weapon
 
 Events = Iterator[Event]
 
+COMMON_REVISION = 2  # the latest revision of the rules that all rulesets share
+OFF_AT_FIRST = ("longest_effect", "pursuit")  # options that its revision 1 has off by default
 NONE = "none"
 INSTANT_EFFECTS = ("disarm", "snatch")
 _Entries = Annotated[dict[Name, Any], Meta(max_length=MAX_LIST)]
@@ -90,6 +93,8 @@ class Rules(Struct, frozen=True):
     kind_stats: ClassVar[tuple[str, ...]] = ()  # above 0, each is a kind of its bearer's damage
     # Whether it takes all that a bestiary has, such as morale and routines, with no pack named.
     takes_whole_monsters: ClassVar[bool] = False
+    # Options that were added to a released revision. A log leaves them out at their defaults.
+    added_options: ClassVar[tuple[str, ...]] = ()
     declares: ClassVar[Mapping[str, Option]] = {}
     # Whether its `check` itself refuses values and clashes, so that a subclass can allow them.
     checks_own_options: ClassVar[bool] = False
@@ -99,6 +104,9 @@ class Rules(Struct, frozen=True):
     help: ClassVar[Mapping[str, str]] = {}
     titles: ClassVar[Mapping[str, str]] = {}  # of its rules, by id
 
+    common_revision: Annotated[
+        int, Meta(ge=1, le=COMMON_REVISION), about("The revision of the common rules.")
+    ] = COMMON_REVISION
     max_rounds: Annotated[
         int, Meta(ge=0, le=MAX_ROUNDS), about("The fight is a draw after so many rounds (C9).")
     ] = 100
@@ -107,10 +115,10 @@ class Rules(Struct, frozen=True):
     abilities: Annotated[dict[Name, Ability], about("Abilities, by name (A1).")] = {}
     longest_effect: Annotated[
         bool, about("A condition that is gained again never ends sooner for it (C7).")
-    ] = False
+    ] = True
     pursuit: Annotated[
         bool, about("Archers and faster enemies strike before one flees, and it takes legs (C13).")
-    ] = False
+    ] = True
     ground: Annotated[Ground | None, about("A map, in place of an endless plain (M1).")] = None
 
     @classmethod
@@ -121,12 +129,26 @@ class Rules(Struct, frozen=True):
             with located(option):
                 options[option] = cls._extended(option, built_in, options.get(option) or {})
         rules = convert(options, cls)
+        if rules.common_revision == 1:
+            off = {name: False for name in cls.off_at_first() if name not in options}
+            rules = msgspec.structs.replace(rules, **off)
         if taken := rules.effects.keys() & {NONE, *INSTANT_EFFECTS, *rules.reserved_words()}:
             raise BadInput(f"{quoted(min(taken))} has a meaning already; rename it", "effects")
         if rules.ground:
             with located("ground"):
                 rules = msgspec.structs.replace(rules, ground=tidied(rules.ground))
         return rules.settled()
+
+    @classmethod
+    def off_at_first(cls) -> list[str]:
+        """Those of `OFF_AT_FIRST` that this ruleset does not turn on itself."""
+        own = {
+            name
+            for kind in cls.__mro__[: cls.__mro__.index(Rules)]
+            for name in get_annotations(kind)
+        }
+        defaults = {one.name: one.default for one in msgspec.structs.fields(cls)}
+        return [name for name in OFF_AT_FIRST if not (name in own and defaults[name])]
 
     @classmethod
     def _extended(cls, option: str, built_in: Mapping[str, Any], given: object) -> dict[str, Any]:

@@ -109,13 +109,19 @@ def is_bundled(ruleset: type[Rules]) -> bool:
     return ruleset.__module__.startswith("affray.engine.")
 
 
+def options_in(start: Start) -> dict[str, Any]:
+    """Before format 3 the common rules had one revision, so a log did not name it."""
+    return start.rules if start.format > 2 else start.rules | {"common_revision": 1}
+
+
 def rules_of(start: Start) -> Ruleset:
     """Without the ruleset, a stand-in for it, with which a log can be read but not played."""
+    options = options_in(start)
     try:
-        return _resolved(find_ruleset(start.ruleset, start.revision), encode(start.rules))
+        return _resolved(find_ruleset(start.ruleset, start.revision), encode(options))
     except MissingRuleset:
         stats = dict.fromkeys(start.roster[0].stats if start.roster else (), 0)
-        common = {key: value for key, value in start.rules.items() if key in _COMMON}
+        common = {key: value for key, value in options.items() if key in _COMMON}
         return _resolved(_stand_in(start.ruleset, start.revision, stats), encode(common))
 
 

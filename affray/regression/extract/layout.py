@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import to_builtins
 
 from affray.engine.commands.opening import DEFAULT_REACH, DEFAULT_SQUARES, options_of
+from affray.engine.kit.options import COMMON_REVISION
 from affray.engine.kit.ruleset import Ruleset
 from affray.engine.state import HOLD
 from affray.engine.telling.words import die_name
@@ -23,17 +24,22 @@ Lines = Iterator[str]
 Table = dict[str, Any]
 
 
-def options(ruleset: type[Ruleset], chosen: Mapping[str, Any]) -> Lines:
-    """Any shipped pack that the options take in, and then how they differ from that."""
-    defaults = options_of(ruleset.resolve({}))
+def options(ruleset: type[Ruleset], chosen: Mapping[str, Any], *, is_pinned: bool = True) -> Lines:
+    """Any shipped pack that the options take in, and then how they differ from that.
+
+    A scenario that pins its `revision` has the first common rules, unless it names others.
+    """
+    common = {"common_revision": chosen.get("common_revision", 1)}
+    chosen, defaults = {**chosen, **common}, options_of(ruleset.resolve(common))
     for pack in PACKS:
         library = Library(ruleset, "")
         library.add_packs([pack])
         with suppress(BadInput):  # a ruleset may have its own meaning for one of the pack's words
-            if _extends(chosen, packed := options_of(ruleset.resolve(library.options))):
+            if _extends(chosen, packed := options_of(ruleset.resolve(library.options | common))):
                 yield assignment("packs", value=[pack])
                 defaults = packed
                 break
+    defaults["common_revision"] = 1 if is_pinned else COMMON_REVISION
     if changed := list(_differences(ruleset, defaults, chosen)):
         yield from ("", "[rules]", *changed)
 
