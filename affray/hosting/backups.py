@@ -10,7 +10,7 @@ import msgspec
 
 from affray.events.errors import BadInput, Refused, UnsoundLog, quoted
 from affray.events.files import StrPath, sync_folder, using, write_whole
-from affray.events.stores import Entry, Filter, Listing, ManagedStore
+from affray.events.stores import Entry, Filter, Listing, Store
 from affray.events.stores.base import file_stem
 from affray.events.stores.holding import beside
 from affray.events.stores.listings import Summary
@@ -22,14 +22,14 @@ HOST_KEY = "host key"
 PAGE = 1000
 
 
-def all_listings(store: ManagedStore, wanted: Filter) -> Iterator[Listing]:
+def all_listings(store: Store, wanted: Filter) -> Iterator[Listing]:
     after = ""
     while page := store.find(wanted, after, PAGE):
         yield from page
         after = page[-1].fight
 
 
-def delete_matching(store: ManagedStore, wanted: Filter, folder: StrPath | None) -> Iterator[str]:
+def delete_matching(store: Store, wanted: Filter, folder: StrPath | None) -> Iterator[str]:
     """Each fight as it is deleted. One that changes meanwhile is looked at again."""
     if wanted == Filter():
         raise BadInput("say which fights to delete, as by a label or an age")
@@ -39,7 +39,7 @@ def delete_matching(store: ManagedStore, wanted: Filter, folder: StrPath | None)
 
 
 def delete_fight(
-    store: ManagedStore, fight: str, folder: StrPath | None = None, wanted: Filter | None = None
+    store: Store, fight: str, folder: StrPath | None = None, wanted: Filter | None = None
 ) -> bool:
     """Whether it was there. With a `folder`, all that is deleted has been written there first."""
     written = False
@@ -54,13 +54,13 @@ def delete_fight(
             return True
 
 
-def _listing(store: ManagedStore, fight: str) -> Listing | None:
+def _listing(store: Store, fight: str) -> Listing | None:
     # Nothing sorts between this and the id, since "~" follows every character that an id has.
     page = store.find(Filter(), f"{fight[:-1]}{chr(ord(fight[-1]) - 1)}~", 1)
     return page[0] if page and page[0].fight == fight else None
 
 
-def _archive(store: ManagedStore, fight: str, folder: Path, *, overwrite: bool) -> None:
+def _archive(store: Store, fight: str, folder: Path, *, overwrite: bool) -> None:
     lines, private = export_fight(store, fight)
     stem = file_stem(fight)
     store.check_outside(folder / f"{stem}.jsonl")  # or deleting would take the export too
@@ -70,7 +70,7 @@ def _archive(store: ManagedStore, fight: str, folder: Path, *, overwrite: bool) 
     write_whole(folder / f"{stem}.jsonl", lines, overwrite=overwrite, mode=0o600)
 
 
-def back_up(store: ManagedStore, path: StrPath, *, overwrite: bool = False) -> None:
+def back_up(store: Store, path: StrPath, *, overwrite: bool = False) -> None:
     """Write a store as a new SQLite file, whole or not at all."""
     store.check_outside(path)
     with using(path):
@@ -91,7 +91,7 @@ def back_up(store: ManagedStore, path: StrPath, *, overwrite: bool = False) -> N
         sync_folder(target.parent)
 
 
-def copy_store(source: ManagedStore, target: ManagedStore) -> None:
+def copy_store(source: Store, target: Store) -> None:
     """Each fight is copied as it stood at some moment, and each final one with its result.
 
     The feed is copied after the fights, and brings each of its own fights up to date.

@@ -13,10 +13,9 @@ from affray.events.limits import Name, Text, Whole, Word
 from affray.events.stores import (
     Filter,
     Listing,
-    ManagedStore,
     StoreUnavailable,
 )
-from affray.events.stores.base import FIGHT_ID, managed, unknown_fight
+from affray.events.stores.base import FIGHT_ID, unknown_fight
 from affray.events.stores.listings import FightLabels
 from affray.hosting import backups, play
 from affray.hosting.answers import Finalized
@@ -43,11 +42,11 @@ class Operating(HostCore):
         with self._using_store():
             if wanted == Filter():
                 return self.store.fights(after, limit)
-            return managed(self.store, "filtering fights").find(wanted, after, limit)
+            return self.store.find(wanted, after, limit)
 
     def label(self, fight: str, labels: Mapping[str, str | None]) -> dict[str, str]:
         """Set some private labels, or with None remove them. Returns all that the fight has."""
-        managed(self.store, "labelling")
+        self.store.check_labels()
         changes = convert(labels, dict[Name, Text | None], "labels")
 
         def work(hosted: HostedFight) -> dict[str, str]:
@@ -85,7 +84,7 @@ class Operating(HostCore):
         A cursor that the feed has not reached, as after a backup is restored, raises BadInput.
         """
         after, limit = convert(after, Whole, "after"), convert(limit, Whole, "limit")
-        store = managed(self.store, "the feed of results")
+        store = self.store
         with self._using_store():
             items = store.results(after, limit)
             if after and not items and not store.results(after - 1, 1):
@@ -98,18 +97,17 @@ class Operating(HostCore):
 
     def delete(self, fight: str, *, export: StrPath | None = None) -> None:
         """Erase a fight for good, once it is written to the folder `export`, if that is given."""
-        store = managed(self.store, "deleting")
         is_id = isinstance(fight, str) and FIGHT_ID.fullmatch(fight)
         with self._using_store(writing=True):
-            if not (is_id and backups.delete_fight(store, fight, export)):
+            if not (is_id and backups.delete_fight(self.store, fight, export)):
                 raise unknown_fight(fight)
         self._forget(fight)
 
     def delete_matching(self, *, export: StrPath | None = None, **filters: Any) -> list[str]:
         """As `delete`, for each fight that `fights` would find. Returns their ids."""
-        store, deleted = managed(self.store, "deleting"), []
+        deleted = []
         with self._using_store(writing=True):
-            for fight in backups.delete_matching(store, convert(filters, Filter), export):
+            for fight in backups.delete_matching(self.store, convert(filters, Filter), export):
                 self._forget(fight)
                 deleted.append(fight)
         return deleted
@@ -117,15 +115,14 @@ class Operating(HostCore):
     def backup(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Copy the whole store into a new SQLite file, while its fights go on."""
         with self._using_store():
-            backups.back_up(managed(self.store, "a backup"), path, overwrite=overwrite)
+            backups.back_up(self.store, path, overwrite=overwrite)
 
     def health(self) -> None:
         """Raise StoreUnavailable unless the store can be read and written."""
         was_down, self._is_down = self._is_down, True
         with self._using_store():
             self.store.fights(limit=1)
-            if isinstance(self.store, ManagedStore):
-                self.store.probe()
+            self.store.probe()
         self._is_down = False
         if was_down:  # the outage that failed the probe is over
             self._failed_write = None

@@ -5,11 +5,13 @@ lands whole or not at all, and is durable before `append` returns.
 """
 
 import io
+import math
 import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple, Self
@@ -31,7 +33,7 @@ _DEVICE = re.compile("con|prn|aux|nul|(com|lpt)[0-9]")  # on Windows, whatever f
 
 
 class Conflict(AffrayError):
-    """The fight is not at the version that an append expected. Nothing was written."""
+    """The fight's history is not the one that the caller remembers. Nothing was written."""
 
     code = "conflict"
 
@@ -52,9 +54,9 @@ class Entry(Struct, frozen=True):
     `note` is private to the host, and no part of the log. `deadline` (milliseconds) and `ended`
     describe the fight until its next entry.
 
-    The rest is for a `ManagedStore`, and is not read back with the entry. `time` is when the fight
-    changed, and `created` when it began. A `summary` replaces the last, and a `result` joins the
-    feed.
+    The rest is not read back with the entry. `time` is when the fight changed, and `created` when
+    it began. A `summary` replaces the last, and a `result` joins the feed. With `follows`, the
+    entry lands only after the entry that has that `digest`.
     """
 
     lines: Sequence[bytes]
@@ -65,6 +67,11 @@ class Entry(Struct, frozen=True):
     created: int | None = None
     summary: Summary | None = None
     result: bytes = b""
+    follows: bytes = b""
+
+    def digest(self) -> bytes:
+        """Identifies the history up to here, since a host makes every note unique."""
+        return sha256(b"".join([*self.lines, self.note])).digest()
 
     def __repr__(self) -> str:
         return f"<Entry of {len(self.lines)} lines>"  # the note holds secrets
@@ -83,17 +90,28 @@ class FeedItem(NamedTuple):
 
 
 class Store(ABC):
-    """Safe to share among threads. `name` says which store this is, without any password."""
+    """Safe to share among threads. `name` says which store this is, without any password.
+
+    What only a `ManagedStore` can do is refused here with `unsupported`.
+    """
 
     name: str
 
     def append(self, fight: str, version: int, entry: Entry) -> None:
         """Add to a fight that has `version` entries, or raise Conflict. Version 0 creates it."""
         check_entry(fight, entry)
-        if version >= DELETED or not self._append(fight, version, entry):
+        if version >= DELETED or not self._append_if_it_follows(fight, version, entry):
             taken = "is already in the store, or was deleted from it"
             problem = f"is not at version {version}" if version else taken
             raise Conflict(f"the fight {quoted(fight)} {problem}")
+
+    def _append_if_it_follows(self, fight: str, version: int, entry: Entry) -> bool:
+        try:
+            if entry.follows:
+                self.read_on(fight, version, entry.follows)
+        except Refused:  # it has been deleted
+            return False
+        return self._append(fight, version, entry)
 
     def append_all(self, writes: Sequence[Write]) -> Collection[str]:
         """Add to different fights, in one sync if the store can. Returns those that landed."""
@@ -107,6 +125,20 @@ class Store(ABC):
     def read(self, fight: str, after: int = 0) -> list[Entry]:
         """The entries that follow version `after`. A fight that is not here has none."""
         return self._read(fight, after) if FIGHT_ID.fullmatch(fight) else []
+
+    def read_on(self, fight: str, version: int, digest: bytes) -> list[Entry]:
+        """As `read`, but raises Conflict unless the entry at `version` still has this digest.
+
+        After a failover a store can have fewer entries than it had, or as many but others.
+        """
+        if not version:
+            return self.read(fight)
+        entries = self.read(fight, version - 1)
+        if not entries or entries[0].digest() != digest:
+            if self.deleted([fight]):
+                raise unknown_fight(fight)
+            raise Conflict(f"the store no longer has version {version} of {quoted(fight)}")
+        return entries[1:]
 
     def watch(self, wanted: Callable[[], list[str]], stop: Event) -> Iterator[tuple[str, int]]:
         """Fights and their versions until `stop` is set, soon after anyone appends to one.
@@ -140,6 +172,43 @@ class Store(ABC):
     def keep(self, name: str, value: bytes) -> bytes:
         """The secret of this name, which becomes `value` if there was none. It never changes."""
 
+    def swap(self, name: str, old: bytes, new: bytes) -> bytes:
+        """Replace a small value if it is still `old`, and return what it is then.
+
+        A value is empty at first. If `old` and `new` are the same, nothing is written.
+        """
+        raise self._unsupported("sharing a value among hosts")
+
+    def find(self, wanted: Filter, after: str = "", limit: int = 100) -> list[Listing]:
+        """A page of the fights that match, in order of id, from the first past `after`."""
+        raise self._unsupported("finding fights")
+
+    def results(self, after: int = 0, limit: int = 100) -> list[FeedItem]:
+        """The feed past a cursor. Cursors rise from 1, and none is seen before those below it."""
+        raise self._unsupported("the feed of results")
+
+    def delete(self, fight: str, version: int) -> bool:
+        """Erase a fight, and keep its id from use. Returns whether it was at that version."""
+        raise self._unsupported("deleting")
+
+    def deleted(self, among: Collection[str] | None = None) -> list[str]:
+        """The ids of the deleted fights, or of those `among` some."""
+        return []
+
+    def probe(self) -> None:  # noqa: B027 (a plain store is only read)
+        """Write something durably that is never read, or raise StoreUnavailable."""
+
+    def count_ongoing(self) -> float:
+        return math.nan
+
+    def check_labels(self) -> None:
+        """Refuse labels, if no fight could be found by them."""
+        raise self._unsupported("labelling")
+
+    def _unsupported(self, feature: str) -> Refused:
+        problem = f"{feature} needs a ManagedStore, and {type(self).__name__} is only a Store"
+        return Refused("unsupported", problem)
+
     def check_outside(self, path: StrPath) -> None:
         """Refuse a file that is about to be written, if it is part of this store."""
         with using(path):
@@ -172,34 +241,15 @@ class ManagedStore(Store):
     def fights(self, after: str = "", limit: int = 100) -> list[Listing]:
         return self.find(Filter(), after, limit)
 
-    @abstractmethod
-    def find(self, wanted: Filter, after: str = "", limit: int = 100) -> list[Listing]:
-        """A page of the fights that match, in order of id, from the first past `after`."""
-
-    @abstractmethod
-    def results(self, after: int = 0, limit: int = 100) -> list[FeedItem]:
-        """The feed past a cursor. Cursors count from 1, and none is seen before those below it."""
-
-    @abstractmethod
-    def delete(self, fight: str, version: int) -> bool:
-        """Erase a fight, and keep its id from use. Returns whether it was at that version."""
-
-    @abstractmethod
-    def deleted(self, among: Collection[str] | None = None) -> list[str]:
-        """The ids of the deleted fights, or of those `among` some."""
-
-    @abstractmethod
-    def probe(self) -> None:
-        """Write something durably that is never read, or raise StoreUnavailable."""
-
-    def count_ongoing(self) -> int:
+    def count_ongoing(self) -> float:
         return sum(not listing.ended for listing in self.fights(limit=DELETED))
 
+    def check_labels(self) -> None:
+        pass
 
-def managed(store: Store, feature: str) -> ManagedStore:
-    if not isinstance(store, ManagedStore):
-        kind = type(store).__name__
-        raise Refused("unsupported", f"{feature} needs a ManagedStore, and {kind} is only a Store")
+
+def managed(store: Store, feature: str) -> Store:
+    store.check_labels()
     return store
 
 

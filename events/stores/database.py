@@ -34,7 +34,7 @@ _decode_summary = msgspec.json.Decoder(Summary).decode
 def row_of(write: Write) -> tuple[object, ...]:
     fight, version, entry = write
     kept = b"".join(entry.lines), entry.note, entry.deadline, entry.ended
-    return fight, version + 1, *kept, entry.time, entry.created
+    return fight, version + 1, *kept, entry.time, entry.created, entry.follows
 
 
 class DatabaseStore(ManagedStore, ForkAware):
@@ -52,7 +52,7 @@ class DatabaseStore(ManagedStore, ForkAware):
 
     @abstractmethod
     def _insert(self, run: Run, writes: Sequence[Write]) -> Collection[str]:
-        """Add the entries whose fights are at their versions, and name those fights."""
+        """Add the entries that follow their fights' last, and name those fights."""
 
     @abstractmethod
     def _is_one_statement(self, writes: Sequence[Write]) -> bool: ...
@@ -79,6 +79,9 @@ class DatabaseStore(ManagedStore, ForkAware):
 
     def _append(self, fight: str, version: int, entry: Entry) -> bool:
         return self._group.append(fight, version, entry)
+
+    def _append_if_it_follows(self, fight: str, version: int, entry: Entry) -> bool:
+        return self._append(fight, version, entry)  # `_insert` checks, in the same statement
 
     def append_all(self, writes: Sequence[Write]) -> Collection[str]:
         for fight, _, entry in writes:
@@ -185,6 +188,15 @@ class DatabaseStore(ManagedStore, ForkAware):
             self._query("INSERT INTO @secrets VALUES (?, ?) ON CONFLICT DO NOTHING", name, value)
             kept = self._query(select, name)
         return bytes(kept[0][0])
+
+    def swap(self, name: str, old: bytes, new: bytes) -> bytes:
+        if old != new:
+            self.keep(name, b"")
+            self._query(
+                "UPDATE @secrets SET value = ? WHERE name = ? AND value = ?", new, name, old
+            )
+        rows = self._query("SELECT value FROM @secrets WHERE name = ?", name)
+        return bytes(rows[0][0]) if rows else b""
 
     def probe(self) -> None:
         self._query(

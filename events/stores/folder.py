@@ -280,7 +280,15 @@ class FolderStore(ManagedStore):
             return [path.name.lstrip("_") for path in self._deleted.iterdir()]
 
     def keep(self, name: str, value: bytes) -> bytes:
-        return self._once(f"{name.encode().hex()}.secret", value)
+        return self._once(_file_of(name), value)
+
+    def swap(self, name: str, old: bytes, new: bytes) -> bytes:
+        path = self._private / _file_of(name)
+        with self._locked(".once"):
+            value = path.read_bytes() if path.exists() else b""
+            if value == old != new:
+                put(path, value := new, self._private / ".once.draft")
+            return value
 
     def probe(self) -> None:
         with self._locked(".probe"):
@@ -292,3 +300,7 @@ class FolderStore(ManagedStore):
             if not path.exists():
                 put(path, value, self._private / ".once.draft")
             return path.read_bytes()
+
+
+def _file_of(name: str) -> str:
+    return f"{name.encode().hex()}.secret"

@@ -117,5 +117,11 @@ class MemoryStore(ManagedStore):
         with self._locked():
             return self._secrets.setdefault(name, value)
 
+    def swap(self, name: str, old: bytes, new: bytes) -> bytes:
+        with self._locked():
+            if self._secrets.get(name, b"") == old != new:
+                self._secrets[name] = new
+            return self._secrets.get(name, b"")
+
     def probe(self) -> None:
         self._locked()

@@ -70,15 +70,19 @@ UPDATE affray_schema SET version = 2;
 
 # One round trip for a whole group. Rows are locked in order of id, so servers cannot deadlock.
 APPEND = """
-WITH given (fight, version, log, note, deadline, ended, updated, created) AS (
+WITH given (fight, version, log, note, deadline, ended, updated, created, follows) AS (
     SELECT * FROM unnest(
         %b::text[], %b::bigint[], %b::bytea[], %b::bytea[], %b::bigint[], %b::boolean[],
-        %b::bigint[], %b::bigint[]
+        %b::bigint[], %b::bigint[], %b::bytea[]
     )
 ), moved AS (
     INSERT INTO affray_fights AS fights
     SELECT fight, version, deadline, ended, created, updated, false FROM given
-    WHERE version = 1 OR (SELECT true FROM affray_fights WHERE id = fight)
+    WHERE version = 1 OR (
+        SELECT given.follows = '' OR given.follows = sha256(last.log || last.note)
+        FROM affray_entries AS last
+        WHERE last.fight = given.fight AND last.version = given.version - 1
+    )
     ORDER BY fight
     ON CONFLICT (id) DO UPDATE
     SET version = excluded.version, deadline = excluded.deadline, ended = excluded.ended,
@@ -182,6 +186,7 @@ class PostgresStore(DatabaseStore):
             "SET default_transaction_isolation = 'read committed';"
             "SET idle_in_transaction_session_timeout = '30s';"  # a lost host keeps no lock
             "SET enable_seqscan = off;"  # or a plan made while the tables were small would stay
+            "SET jit = off;"  # a scan that cannot be avoided now looks costly enough to compile
             "SELECT set_config('synchronous_commit', 'on', false)"
             " WHERE current_setting('synchronous_commit') = 'off'"
         )

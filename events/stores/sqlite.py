@@ -11,6 +11,7 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -74,8 +75,10 @@ SCHEMA_2 = (
     "PRAGMA user_version = 2",
 )
 APPEND = (
-    "INSERT INTO entries SELECT ?, ?, ?, ?, ?, ?, ?, ?"
-    " WHERE ? = coalesce((SELECT version FROM fights WHERE id = ?), 0)"
+    "INSERT INTO entries SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8"
+    " WHERE ?2 - 1 = coalesce((SELECT version FROM fights WHERE id = ?1), 0)"
+    " AND (?9 = x'' OR ?9 = (SELECT sha256(CAST(log AS BLOB), CAST(note AS BLOB)) FROM entries"
+    " WHERE fight = ?1 AND version = ?2 - 1))"
 )
 
 
@@ -163,6 +166,7 @@ class SQLiteStore(DatabaseStore):
         self._db = sqlite3.connect(
             uri, uri=True, timeout=0.1, isolation_level=None, check_same_thread=False
         )
+        self._db.create_function("sha256", 2, lambda log, note: sha256(log + note).digest())
         self._checkpointed = 0
         try:
             self._prepare(create)
@@ -272,11 +276,7 @@ class SQLiteStore(DatabaseStore):
     def _insert(self, run: Run, writes: Sequence[Write]) -> list[str]:
         assert self._db
         execute = self._db.execute
-        return [
-            write[0]
-            for write in writes
-            if execute(APPEND, (*row_of(write), write[1], write[0])).rowcount
-        ]
+        return [write[0] for write in writes if execute(APPEND, row_of(write)).rowcount]
 
     def _listed(self, fights: Collection[str]) -> str:
         return json.dumps(list(fights))

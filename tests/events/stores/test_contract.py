@@ -4,9 +4,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from msgspec.structs import replace
 
-from affray.events.errors import BadInput
-from affray.events.stores import Conflict, Entry, Listing, open_store
+from affray.events.errors import BadInput, Refused
+from affray.events.stores import Conflict, Entry, Listing, claims, open_store
 from tests.postgres import DURABLE, SHARED
 
 FIRST = Entry([b"one\n", "two \u2028 \r \0 é\n".encode()], b"\0\xffprivate\n", 500)
@@ -144,3 +145,59 @@ def test_a_watcher_hears_of_another_connections_appends(url, store):
 def test_no_repr_shows_a_note(store):
     store.append("a", 0, FIRST)
     assert "private" not in repr(store.read("a"))
+
+
+def test_an_entry_lands_only_after_the_one_that_it_follows(store):
+    store.append("a", 0, FIRST)
+    for other in replace(FIRST, lines=SECOND.lines), replace(FIRST, note=b"other"):
+        stray = replace(LAST, follows=other.digest())
+        with pytest.raises(Conflict):
+            store.append("a", 1, stray)
+        assert not store.append_all([("a", 1, stray)])
+    store.append("a", 1, replace(SECOND, follows=FIRST.digest()))
+    assert store.read("a") == [FIRST, SECOND]
+
+
+def test_reading_on_needs_the_history_that_is_remembered(store):
+    store.append("a", 0, FIRST)
+    store.append("a", 1, SECOND)
+    assert store.read_on("a", 0, b"") == [FIRST, SECOND]
+    assert store.read_on("a", 1, FIRST.digest()) == [SECOND]
+    assert store.read_on("a", 2, SECOND.digest()) == []
+    for version in 2, 3:
+        with pytest.raises(Conflict):
+            store.read_on("a", version, LAST.digest())
+    store.delete("a", 2)
+    for version in 1, 2:
+        with pytest.raises(Refused, match="no fight"):
+            store.read_on("a", version, FIRST.digest())
+
+
+def test_a_value_is_swapped_only_from_what_it_is(store):
+    assert store.swap("alive", b"", b"") == store.swap("alive", b"1", b"2") == b""
+    assert store.swap("alive", b"", b"1") == store.swap("alive", b"", b"3") == b"1"
+    assert store.swap("alive", b"1", b"2") == store.swap("alive", b"", b"") == b"2"
+
+
+def test_of_racing_claims_one_holds_until_its_fight_is_deleted(store, monkeypatch):
+    monkeypatch.setattr(claims, "CREATE_SECONDS", 60)
+
+    def create(fight):
+        if (holder := claims.claim(store, "prize", fight)) == fight:
+            store.append(fight, 0, FIRST)
+        return holder
+
+    with ThreadPoolExecutor(8) as pool:
+        [holder] = set(pool.map(create, "abcdefgh"))
+    with pytest.raises(Conflict):
+        create(holder)
+    store.delete(holder, 1)
+    assert (create("next"), create("late")) == ("next", "next")
+
+
+def test_a_claim_whose_fight_never_came_passes_on(store, monkeypatch):
+    monkeypatch.setattr(claims, "CREATE_SECONDS", 0.03)
+    assert claims.claim(store, "prize", "slow") == "slow"
+    assert claims.claim(store, "prize", "next") == "next"
+    with pytest.raises(Conflict):
+        store.append("slow", 0, FIRST)

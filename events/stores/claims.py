@@ -1,0 +1,34 @@
+"""What only one fight may have, such as another's survivors, whichever processes race for it."""
+
+import time
+from contextlib import suppress
+
+from affray.events.errors import Refused, quoted
+from affray.events.stores.base import DELETED, POLL_SECONDS, Conflict, Store
+
+CREATE_SECONDS = 2.0  # between a claim and its fight's first entry
+
+
+def claim(store: Store, name: str, fight: str) -> str:
+    """Claim `name` for a fight that is about to be created. Returns the fight that holds it.
+
+    The first claim holds until its fight is deleted.
+    """
+    if store.versions([fight]):
+        raise Conflict(f"the fight {quoted(fight)} is already in the store, or was deleted from it")
+    turn = 0
+    while True:
+        holder = store.keep(f"{name} {turn}", fight.encode()).decode()
+        if holder == fight or not _is_gone(store, holder):
+            return holder
+        turn += 1
+
+
+def _is_gone(store: Store, fight: str) -> bool:
+    patience = time.monotonic() + CREATE_SECONDS
+    while not store.versions([fight]) and time.monotonic() < patience:
+        time.sleep(POLL_SECONDS / 10)
+    # If its creator has died, use up its id, so that one that is only slow cannot create it too.
+    with suppress(Refused):  # a plain Store cannot
+        store.delete(fight, 0)
+    return store.versions([fight]).get(fight) == DELETED
