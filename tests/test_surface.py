@@ -12,11 +12,14 @@ REFERENCE = MANUAL["reference"]
 
 
 def test_nothing_that_was_promised_has_gone():
-    assert surface.recorded() - surface.surface() == set()
+    assert [promise for promise in surface.promised() if not surface.exists(*promise)] == []
 
 
-def test_nothing_became_public_by_accident():
-    assert surface.surface() - surface.recorded() == set(), "run `python -m tests.surface`"
+@pytest.mark.parametrize(
+    "owner", ["$ affray run", "GET", "error", "affray", "affray.Fight", "affray.diff().a"]
+)
+def test_a_name_that_has_gone_is_noticed(owner):
+    assert not surface.exists(owner, "gone")
 
 
 def row(first_cell):

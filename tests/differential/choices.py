@@ -1,23 +1,24 @@
 """Random scenarios and commands, in the words of release 1.0.0."""
 
+SECRET = b"a secret that only tests may know"
 SIDES = ["red", "blue", "green"]
 EFFECTS = ["blind", "maim", "grapple", "hobble", "stun", "unbalance", "dazed", "disarm", "snatch"]
 
 
 def stats_of(ruleset):
-    if ruleset.endswith("greatswords"):
+    if ruleset == "greatswords":
         return ["cr", "shield", "ability", "magic"]
-    return ["attack", "dodge", "parry", "initiative"] if ruleset.endswith("steps") else ["guard"]
+    return ["attack", "dodge", "parry", "initiative"] if ruleset == "steps" else ["guard"]
 
 
-def combatant(rng, ruleset, name, side, most_hp=25):
-    steps = ruleset.endswith("steps")
+def combatant(rng, ruleset, name, side):
+    steps = ruleset == "steps"
     damage = ["d4", "d6", "d12", "2d8"] if steps else [4, 6, "1d8", "2d4", "1d6+1", "1d2"]
     kinds = [{}, {}, {}, {"reach": 10}, {"reach": 15}, {"range": 30}, {"natural": True}]
     return {
         "id": name,
         "side": side,
-        "hp": rng.randint(3, most_hp),
+        "hp": rng.randint(3, 25),
         "speed": rng.choice([0, 20, 30, 30, 40]),
         "items": rng.sample(["key", "map", "ring"], rng.randint(0, 2)),
         "weapons": [
@@ -30,13 +31,13 @@ def combatant(rng, ruleset, name, side, most_hp=25):
 
 def rules(rng, ruleset):
     options = {"walking": rng.random() < 0.7}
-    if ruleset.endswith("greatswords"):
+    if ruleset == "greatswords":
         for option in ("criticals", "exploding", "fumbles", "split_defense"):
             options[option] = rng.random() < 0.8
         options["fumble_effect"] = rng.choice(["stun", "disarm", "dazed", "none"])
         options["maneuvers"] = rng.sample(EFFECTS, 4)
         options["classes"] = {"duelist": [3, 2]}
-    elif ruleset.endswith("steps"):
+    elif ruleset == "steps":
         options |= {
             "passive": rng.randint(3, 10),
             "step_size": rng.randint(1, 4),
@@ -51,10 +52,10 @@ def rules(rng, ruleset):
     return given | {"max_rounds": rng.randint(2, 8), "effects": effects}
 
 
-def scenario(rng, ruleset, most=6, most_hp=25):
-    count = rng.randint(2, most)
+def scenario(rng, ruleset):
+    count = rng.randint(2, 6)
     sides = SIDES[:2] + rng.choices(SIDES, k=count - 2)
-    roster = [combatant(rng, ruleset, "abcdef"[n], sides[n], most_hp) for n in range(count)]
+    roster = [combatant(rng, ruleset, "abcdef"[n], sides[n]) for n in range(count)]
     options = rules(rng, ruleset)
     if "classes" in options:
         del roster[0]["cr"]

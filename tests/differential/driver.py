@@ -1,46 +1,55 @@
-"""Plays the cases that follow from some numbers, and prints a line of JSON for each.
+"""Runs under a release, plays random fights, and prints what a user could have stored of each.
 
-It uses only what was public in release 1.0.0, so that both that release and today's code run it.
-With `--interrupt` the fight is also replaced by copies and resumed logs, and audited at its end.
+It uses only what was public in release 1.0.0. Never bring it up to date.
 """
 
-import contextlib
-import copy
 import json
 import random
 import sys
-import traceback
-from fractions import Fraction
-
-import msgspec
+from contextlib import suppress
+from pathlib import Path
 
 import affray
-from tests.differential import choices, old_rulesets
+from affray.engine import D20, Blame, wound
+from tests.differential import choices
 
-SECRET = b"a secret that only tests may know"
-# What a menu held in 1.0.0. It may have gained fields since.
-MENU = "actor weapon weapons actions targets in_reach max_targets max_steps options goes_with"
-BUILT_IN = ["greatswords", "steps"]
-OLD = [one.name for one in vars(old_rulesets).values() if getattr(one, "name", "")[:4] == "old-"]
-RULESETS = BUILT_IN * 5 + OLD
-# Odds under a `play` of one's own, or terms that read hit points, were wrong in 1.0.0.
-SOLVABLE = [*BUILT_IN, "old-tuned-steps"]
+RULESETS = [*["greatswords", "steps"] * 5, "slugfest"]
+
+
+@affray.register
+class Slugfest(affray.Ruleset, frozen=True):
+    """The example of release 1.0.0's manual. Today's code cannot play it, but reads its logs."""
+
+    name = "slugfest"
+    revision = 1
+    stats = {"guard": 10}
+
+    def play(self, table, pause):
+        state = table.state
+        if not pause:
+            yield table.enter("resolve")
+        for who, declared in table.declared(since=pause.actor if pause else ""):
+            for target in [state.combatants[name] for name in declared.targets[:1]]:
+                if who.stands and target.stands:
+                    guard = ("guard", -target.stats["guard"], "X1")
+                    yield (roll := table.roll(who.id, "punch", target.id, D20, [guard], "X1"))
+                    yield from wound(target, roll.total, Blame(who.id, "attack", "X1"))
+                    table.check_end()
+        yield table.enter("settle")
 
 
 class Player:
-    """Gives one fight random commands, and notes all that it is told."""
+    """Gives one fight random commands, of which some are refused."""
 
-    def __init__(self, number, ruleset, interrupt):
+    def __init__(self, number):
         self.rng = rng = random.Random(number)
-        self.ruleset, self.notes, self.sealed = ruleset, [], {}
-        self.interruptions = random.Random(f"interruptions {number}")
-        self.interruption_rate = self.interruptions.choice([0, 0.05, 0.3]) if interrupt else 0
+        self.ruleset, self.sealed = RULESETS[number % len(RULESETS)], {}
         self.act_rate = rng.choice([0, 0.1, 0.3])
         dice = rng.choice(["seed", "committed", "entered", "entered", "entered"])
         self.seeded = dice != "entered" or rng.random() < 0.7
-        source = {"secret": SECRET} if dice == "committed" else {"seed": number}
+        source = {"secret": choices.SECRET} if dice == "committed" else {"seed": number}
         self.fight = affray.Fight.start(
-            choices.scenario(rng, ruleset),
+            choices.scenario(rng, self.ruleset),
             dice=dice,
             sealed=rng.random() < 0.2,
             fight_id=rng.choice(["", "f1"]),
@@ -58,9 +67,8 @@ class Player:
             else:
                 break
         if by_bots and not self.fight.over:
-            # A seal that a bot did not make is forfeited, so this ends from any pause.
-            bots = rng.choice(["sensible", "random", {"red": "random"}])
-            self.note(f"play_out {bots}", lambda: affray.play_out(self.fight, bots))
+            affray.play_out(self.fight, rng.choice(["sensible", "random"]))
+        return self.fight
 
     def turn(self):
         rng, state = self.rng, self.fight.state
@@ -71,11 +79,6 @@ class Player:
                 self.give("gm", **choices.act(rng, self.ruleset, self.fight.state, request))
         elif rng.random() < 0.04 or request.kind == "proceed":
             self.give("default", request)
-        elif rng.random() < 0.02:
-            self.give(
-                *rng.choice([("roll", actor, [1]), ("choose", actor, "none"), ("rule", actor)])
-            )
-            self.give("declare", actor, request=request.id - 1)
         elif request.kind in ("declare", "seal"):
             self.declare(request, by)
         elif request.kind == "open":
@@ -98,10 +101,8 @@ class Player:
             menu = self.fight.menu(actor)
             if rng.random() < 0.3:
                 menu = self.fight.menu(actor, rng.choice(menu.weapons))
-        except affray.Refused as refusal:
-            self.notes.append([f"menu {actor}", refusal.code])
+        except affray.Refused:
             return
-        self.notes.append([f"menu {actor}", str([getattr(menu, key) for key in MENU.split()])])
         fields = choices.declaration(rng, self.fight.state, menu, by) | {"by": by}
         if request.kind == "seal" or self.fight.secret:
             fields["salt"] = f"salt {rng.random()}"
@@ -109,86 +110,30 @@ class Player:
             self.sealed[actor] = fields
 
     def give(self, method, *args, **fields):
-        length = len(self.fight.lines)
-        what = f"{method} {args[0].actor if method == 'default' else args} {fields}"
-        accepted = self.note(what, lambda: getattr(self.fight, method)(*args, **fields))
-        if self.interruptions.random() < self.interruption_rate:
-            self.interrupt(length)
-        return accepted
-
-    def note(self, what, command):
-        try:
-            command()
-            code = ""
-        except affray.Refused as refusal:
-            code = refusal.code
-        pending = [[one.id, one.kind, one.actor, one.purpose] for one in self.fight.pending]
-        self.notes.append([what, code, self.fight.head, pending])
-        return not code
-
-    def interrupt(self, length):
-        """`length` is the log's before the last command."""
-        rng, fight = self.interruptions, self.fight
-        how = rng.choice(["copy", "copy", "resume", "resume inside the command"])
-        if how == "copy":
-            self.fight, other = rng.sample([fight, copy.copy(fight)], 2)
-            for request in other.pending[:1]:  # which must not touch the one that is kept
-                with contextlib.suppress(affray.Refused):
-                    other.default(request)
-        else:
-            whole = len(fight.lines)
-            kept = whole if how == "resume" else rng.randint(min(length + 1, whole), whole)
-            self.fight = affray.Fight.resume(fight.lines[:kept], secret=fight.secret)
+        with suppress(affray.Refused):
+            getattr(self.fight, method)(*args, **fields)
+            return True
+        return False
 
 
-def fight_case(number, interrupt):
-    ruleset = RULESETS[number % len(RULESETS)]
-    player = Player(number, ruleset, interrupt)
-    case = {"ruleset": ruleset, "notes": player.notes}
-    try:
-        player.play()
-        if interrupt and not (audit := affray.audit(player.fight.lines)).sound:
-            case["fault"] = f"the audit says unsound: {audit}"
-    except Exception:
-        case["fault"] = traceback.format_exc()
-    return case | {"lines": [line.decode() for line in player.fight.lines]}
+def fights(count):
+    """The samples bring in what release 1.1.0 added: maps, abilities, reserves and hiding."""
+    yield from (Player(number).play() for number in range(count))
+    for sample in sorted(Path().glob("**/samples/*.toml")):
+        for seed in range(max(count // 30, 1)):
+            fight = affray.Fight.start(sample, seed=seed)
+            affray.play_out(fight, ["sensible", "random"][seed % 2])
+            yield fight
 
 
-def odds_case(number, interrupt):
-    rng = random.Random(number)
-    ruleset = SOLVABLE[number % len(SOLVABLE)]
-    duel = choices.scenario(rng, ruleset, most=2, most_hp=6)
-    # A ranking tries every mix of options, so there are few, and no dice that explode.
-    costly = ("exploding", "split_defense", "maneuvers", "styles", "goals", "reactions")
-    duel["rules"] = {key: value for key, value in duel["rules"].items() if key not in costly}
-    for one in duel["combatants"]:
-        one["weapons"] = one["weapons"][:1]
-    fight = affray.Fight.start(duel, seed=number)
-    affray.play_out(fight, "random")
-    questions = {
-        "round_odds": lambda: affray.round_odds(duel),
-        "duel_odds": lambda: affray.duel_odds(duel),
-        "rank_options": lambda: affray.rank_options(duel),
-        "luck": lambda: affray.luck(fight.lines),
-    }
-    notes = []
-    for name, question in questions.items():
-        try:
-            notes.append([name, question()])
-        except affray.AffrayError as error:
-            notes.append([name, type(error).__name__])
-    return {"ruleset": ruleset, "notes": notes, "lines": [line.decode() for line in fight.lines]}
-
-
-def _plain(value):
-    if isinstance(value, Fraction):
-        return float(value)
-    raise NotImplementedError(type(value))
+def stored(fight):
+    case = {"log": b"".join(fight.lines).decode(), "result": fight.result()}
+    with suppress(affray.BadInput):  # no round was played
+        case["scenario"] = affray.extract(fight.lines)
+    return case
 
 
 if __name__ == "__main__":
-    kind, first, last, *flags = sys.argv[1:]
-    print(json.dumps(affray.__file__))
-    for each in range(int(first), int(last)):
-        found = {"fight": fight_case, "odds": odds_case}[kind](each, "--interrupt" in flags)
-        print(msgspec.json.encode(found, enc_hook=_plain).decode(), flush=True)
+    assert Path(affray.__file__).samefile("affray/__init__.py")
+    for each in fights(int(sys.argv[1])):
+        print(json.dumps(stored(each)))

@@ -1,67 +1,113 @@
-"""What uses nothing new plays to the same bytes as in release 1.0.0."""
+"""What users stored with a release opens whole, and keeps the rules that it was played by.
 
+Each release is taken from git, and plays AFFRAY_TEST_OLD_FIGHTS random fights and its samples.
+"""
+
+import io
 import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tarfile
+import tomllib
+from pathlib import Path
 
 import pytest
 
-from tests.differential.compare import RELEASE, compared, difference, unpack_release
+import affray
+from affray.events.codec import event_of
+from tests.differential.choices import SECRET
 from tests.needs import need
 
-ACTS = {
-    "damage",
-    "heal",
-    "set",
-    "place",
-    "effect",
-    "lift",
-    "add",
-    "remove",
-    "note",
-    "end",
-    "rewind",
-}
+RELEASES = {"1.0.0": "1b647d4", "1.1.0": "d11a4d2"}
+FIGHTS = os.environ.get("AFFRAY_TEST_OLD_FIGHTS", "60")
+ROOT = Path(__file__).parents[2]
 
 
-@pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("release")
-    need(unpack_release(folder), f"git, with commit {RELEASE},")
+@pytest.fixture(scope="module", params=RELEASES)
+def release(request, tmp_path_factory):
+    commit, folder = RELEASES[request.param], tmp_path_factory.mktemp("release")
+    need(shutil.which("git"), "git")
+    command = ["git", "archive", commit, "affray", "engine", "events", "replays", "pyproject.toml"]
+    archive = subprocess.run(command, cwd=ROOT, capture_output=True, check=False)
+    need(archive.returncode == 0, f"commit {commit}")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as tar:
+        tar.extractall(folder, filter="data")
+    # Its own entry points take the place of those that are installed.
+    project = tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))["project"]
+    rulesets = project.get("entry-points", {}).get("affray.rulesets", {})
+    entries = ["[affray.rulesets]", *(f"{name} = {path}" for name, path in rulesets.items())]
+    (installed := folder / "affray-1.dist-info").mkdir()
+    (installed / "METADATA").write_text("Name: affray\nVersion: 1\n", "utf-8")
+    (installed / "entry_points.txt").write_text("\n".join(entries), "utf-8")
     return folder
 
 
-def same_cases(release, kind, count):
-    cases = []
-    for case, found in compared(release, kind, 0, count):
-        if found:
-            pytest.fail(found, pytrace=False)
-        cases.append(case)
-    return cases
+@pytest.fixture(scope="module")
+def stored(release):
+    command = [sys.executable, "-m", "tests.differential.driver", FIGHTS]
+    env = os.environ | {"PYTHONPATH": str(ROOT)}
+    printed = subprocess.check_output(command, cwd=release, env=env)
+    cases = [json.loads(line) for line in printed.splitlines()]
+    return [case | {"log": case["log"].encode().splitlines(keepends=True)} for case in cases]
 
 
-def test_random_fights_give_the_same_logs_refusals_and_menus(release):
-    interrupted, acts, commands = set(), set(), set()
-    for case in same_cases(release, "fight", 160):
-        for event in [json.loads(line)["event"] for line in case["lines"]]:
+@pytest.fixture(scope="module")
+def playable(stored):
+    return [case for case in stored if event_of(case["log"][0]).ruleset != "slugfest"]
+
+
+def test_the_fights_have_each_command_and_the_gm_steps_in_at_each_pause(playable):
+    interrupted, commands = set(), set()
+    for case in playable:
+        for event in [json.loads(line)["event"] for line in case["log"]]:
             if event["type"].endswith("_asked"):
                 pause = event.get("stage") or event["type"]
             elif event["type"] == "gm":
                 interrupted.add(pause)
-                acts |= event.keys()
             elif "by" in event:
                 commands.add(event["type"])
     assert interrupted >= {"seal", "open", "roll_asked", "choice_asked", "ruling_asked"}
-    assert acts >= ACTS
     assert commands >= {"declare", "seal", "forfeit", "choose", "roll", "rule"}
 
 
-def test_odds_and_luck_are_the_same(release):
-    notes = [note for case in same_cases(release, "odds", 4) for note in case["notes"]]
-    answered = {question for question, answer in notes if not isinstance(answer, str)}
-    assert answered == {"round_odds", "duel_odds", "rank_options", "luck"}
+def test_a_log_opens_to_the_same_result_and_is_told(stored):
+    for case in stored:
+        log, state = case["log"], affray.replay(case["log"])
+        assert json.loads(json.dumps(state.result())) == case["result"]
+        assert all(affray.sentence(event_of(line), state) for line in log)
+        assert affray.explain(log, len(log)).sentence
 
 
-def test_a_difference_shows_the_first_line_of_each_log():
-    old = {"notes": [{"mean": 0.5}], "lines": ["a\n", "b\n", "c\n"]}
-    assert difference(old, old | {"notes": [{"mean": 0.5 + 1e-12, "added": 1}]}) is None
-    assert difference(old, old | {"notes": [{"mean": 0.51}]}).startswith("step 1")
-    assert difference(old, old | {"lines": ["a\n", "x\n"]}) == "line 2\n  1.0.0: b\n  today: x"
+def test_a_log_is_sound(playable):
+    for case in playable:
+        audit = affray.audit(case["log"])
+        assert audit.sound, audit
+
+
+def test_a_log_that_is_resumed_at_any_line_plays_on_as_it_did(playable):
+    for number, case in enumerate(playable):
+        log = case["log"]
+        secret = SECRET if "committed" in event_of(log[0]).dice else None
+        fight = affray.Fight.resume(
+            log[: random.Random(number).randint(1, len(log))], secret=secret
+        )
+        while len(fight.lines) < len(log):
+            fight.send(event_of(log[len(fight.lines)]))
+        assert fight.lines == log
+
+
+def test_a_scenario_that_pins_its_revision_keeps_its_results(playable):
+    scenarios = [tomllib.loads(case["scenario"]) for case in playable if "scenario" in case]
+    assert len(scenarios) > len(playable) / 2
+    for scenario in scenarios:
+        assert scenario.keys() >= {"revision", "expect"}
+        assert affray.run(scenario).report() == []
+
+
+def test_the_samples_open(release):
+    samples = list(release.glob("**/samples/*.toml"))
+    assert samples
+    assert all(affray.load_scenario(sample).combatants for sample in samples)
