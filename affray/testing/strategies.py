@@ -64,8 +64,8 @@ def scenarios(
     kind = ruleset_from(ruleset)
     if not 2 <= max_combatants <= len(_IDS):
         raise BadInput(f"give a number from 2 to {len(_IDS)}", "max_combatants")
-    options = {"common_revision": COMMON_REVISION, **(rules or {})}
-    base: Document = {"ruleset": kind.name, "revision": kind.revision, "rules": options}
+    fixed = {"common_revision": COMMON_REVISION, **(rules or {})}
+    base: Document = {"ruleset": kind.name, "revision": kind.revision, "rules": fixed}
     base |= {"packs": list(packs)} if packs else {}
     resolved = load_scenario(_duel(base, {})).setup.rules
 
