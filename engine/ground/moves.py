@@ -3,7 +3,7 @@
 from affray.engine.ground.paths import Path, path_out
 from affray.engine.ground.reach import Goal, can_strike, nearest_enemy
 from affray.engine.ground.room import is_blocked, is_free
-from affray.engine.ground.squares import SQUARE, beside, pace, straight_back, toward
+from affray.engine.ground.squares import DIRECTIONS, SQUARE, beside, pace, straight_back, toward
 from affray.engine.ground.walking import UNPACED, Mover, Seeker, moved
 from affray.engine.kit.options import Events
 from affray.engine.round.effects import stop_standing
@@ -76,9 +76,14 @@ def follow(
 
 
 def flee(state: State, who: Combatant, rule: str) -> Events:
-    """Out of the fight at once or, on a map, toward the nearest way out."""
+    """Out of the fight at once or, on a map, the way it declared or to the nearest way out."""
+    declared = state.declaration(who.id)
+    is_steered = state.rules.common_revision > 1 and declared.action == "retreat"
     if not state.map:
         yield from stop_standing(who, "fled", rule)
+    elif is_steered and declared.direction in DIRECTIONS and pace(who):
+        yield stride(state, who, declared.direction, pace(who), "run", "M7")
+        yield from leave(state, who)
     elif (path := path_out(state, who)) is None:
         yield Lapsed(who.id, "retreat", "no_way_out", "M7")
     elif path and not pace(who):

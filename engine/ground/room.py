@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -88,13 +89,13 @@ def make_way(state: State, who: Combatant, *, to_stand: bool) -> Events:
 
 
 def kept_on_map(state: State, events: Events) -> Events:
-    """Whoever wrote the rule, nobody comes to stand in a wall or where there is no room."""
+    """Whoever wrote the rule, nobody passes through a wall, or stands where there is no room."""
     for event in events:
         if type(event) is StatusChanged and event.status != "fled":
             who = state.combatants.get(event.who)
             if who and not who.stands:
                 yield from make_way(state, who, to_stand=event.status == "standing")
-        elif type(event) is Moved and not _can_end(state, event):
+        elif type(event) is Moved and not (_can_end(state, event) and _can_pass(state, event)):
             event = replace(event, to=event.origin, steps=0, path=(), cost=0)
         yield event
 
@@ -107,6 +108,16 @@ def _can_end(state: State, move: Moved) -> bool:
         return map.is_open(move.to)
     is_leaving = move.gait in ("flee", "run") and map.mark(move.to) == WAY_OUT
     return is_leaving and not is_blocked(state, move.to, who.side)
+
+
+def _can_pass(state: State, move: Moved) -> bool:
+    """Whether each leg of its path is a clear line. One who is put on a square has no path."""
+    map = state.map
+    assert map
+    if state.rules.common_revision == 1 or move.gait in ("place", "aside"):
+        return True
+    legs = pairwise((move.origin, *move.path, move.to))
+    return all(map.is_open(to) and map.sees(at, to) for at, to in legs)
 
 
 def check_squares(map: Map, roster: Iterable[Sheet]) -> None:

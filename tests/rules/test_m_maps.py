@@ -79,7 +79,7 @@ def test_rows_as_people_type_them_give_the_same_log(rows):
         for one in (rows, ["..#", ".+."])
     )
     assert typed.lines == clean.lines
-    assert (clean.state.start.format, clean.state.map.mark((2, 1))) == (2, "#")
+    assert (clean.state.start.format, clean.state.map.mark((2, 1))) == (3, "#")
 
 
 @pytest.mark.parametrize(
@@ -347,6 +347,17 @@ def test_a_run_with_no_way_out_ends_at_the_wall():
     assert played(fight, ayla=retreat()).at["ayla"] == [0, 0]
 
 
+@pytest.mark.parametrize(
+    ("way", "revision", "x", "status"),
+    [("w", 2, 0, "standing"), ("e", 2, 8, "fled"), ("w", 1, 8, "fled")],
+)
+def test_a_flight_goes_the_way_that_was_declared(way, revision, x, status):
+    rows = "........>. .......... .........."
+    fight = start(greatswords, rows, ayla(4, 2), orc(6, 0), common_revision=revision)
+    result = played(fight, ayla=retreat(direction=way))
+    assert (result.at["ayla"], result.status["ayla"]) == ([x, 2], status)
+
+
 # M8 Pushes
 
 
@@ -384,6 +395,29 @@ def shoving(monkeypatch):
 def test_a_plug_in_moves_nobody_into_a_wall(shoving):
     result = played(start(shoving, "..~.#.", ayla(0, 0), orc(1, 0)))
     assert result.at == {"ayla": [0, 0], "orc": [3, 0]}
+
+
+@pytest.mark.parametrize(
+    ("gait", "path", "revision", "end"),
+    [
+        ("walk", (), 2, [0, 0]),
+        ("walk", ((1, 0), (2, 0)), 2, [0, 0]),
+        ("walk", ((0, 1), (1, 1), (2, 1), (2, 0)), 2, [2, 0]),
+        ("place", (), 2, [2, 0]),
+        ("walk", (), 1, [2, 0]),
+    ],
+)
+def test_a_plug_in_moves_nobody_through_a_wall(monkeypatch, gait, path, revision, end):
+    class Dashing(affray.Ruleset, frozen=True):
+        name, revision = "dashing", 1
+
+        def play_round(self, table):
+            yield Moved("ayla", gait, (0, 0), (2, 0), 4, "X1", path=path)
+
+    monkeypatch.setitem(affray.engine.kit.registry.RULESETS, "dashing", {1: Dashing})
+    roster = ayla(0, 0), orc(4, 0)
+    fight = start(type(steps)("dashing"), "..... .#...", *roster, common_revision=revision)
+    assert played(fight).at["ayla"] == end
 
 
 # M9 The GM
