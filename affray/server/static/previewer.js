@@ -8,6 +8,19 @@ import { COMPASS, listed, plainly } from "./words.js";
 /** @import { Client } from "./client.js" */
 /** @import { Marks, Model, Preview, View } from "./types.d.ts" */
 
+/** @type {(feet: number, arrives: boolean) => string} */
+function walk(feet, arrives) {
+  if (!feet) return arrives ? "" : "does not move, and is not near enough";
+  return `walks ${feet} ft${arrives ? "" : ", and stops short"}`;
+}
+
+/** @type {(feet: number, isGone: boolean) => string} */
+function flight(feet, isGone) {
+  if (!feet) return isGone ? "leaves the fight" : "cannot get away";
+  const then = isGone ? "leaves the fight" : "is still in the fight. Retreat again next round";
+  return `runs ${feet} ft, and ${then}`;
+}
+
 export class Previewer {
   /** @type {HTMLElement} */
   node = el("p", { class: "preview", role: "status" });
@@ -46,7 +59,7 @@ export class Previewer {
       const found = await this.client.post("preview", { type: "declare", actor, declaration });
       if (latest !== this.#latest) return;
       this.mark({ ...picked, ...found, targets: [...(picked.targets ?? []), ...found.caught] });
-      fill(this.node, this.#told(found));
+      fill(this.node, this.#told(declaration, found));
     } catch (problem) {
       const { passing, message } = /** @type {Error & {passing?: boolean}} */ (problem);
       if (latest === this.#latest) fill(this.node, passing ? "" : `${plainly(message)}.`);
@@ -66,18 +79,16 @@ export class Previewer {
     };
   }
 
-  #told(/** @type {Preview} */ { path, arrives, advice, area, caught }) {
+  /** @type {(declaration: Model, found: Preview) => string} */
+  #told({ action }, { path, arrives, advice, area, caught }) {
     const { actor, view } = this;
     const side = view.combatants.get(actor)?.side;
     const allies = caught.filter((id) => view.combatants.get(id)?.side === side);
-    const feet = 5 * (path.length - 1);
-    const walk = feet
-      ? `walks ${feet} ft${arrives ? "" : ", and stops short"}`
-      : "cannot get there";
+    const move = (action === "retreat" ? flight : walk)(5 * (path.length - 1), arrives);
     const others = caught.length - allies.length;
     const struck = [...allies.map(view.nameOf), ...(others ? [`${others} of the enemy`] : [])];
     return [
-      (feet || !arrives) && `As all now stand, ${view.nameOf(actor)} ${walk}.`,
+      move && `If all others hold, ${view.nameOf(actor)} ${move}.`,
       advice,
       area.length > 0 && `Its area holds ${listed(struck) || "nobody that it is for"}.`,
     ]

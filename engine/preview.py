@@ -1,0 +1,177 @@
+"""What a declaration would do on the ground if everyone else held, for a client to draw.
+
+The rules themselves play the round on a copy of the fight, with made-up dice: once with the best
+luck and once with the worst. A preview promises only what happens both times.
+"""
+
+from collections.abc import Iterator
+from copy import copy
+from itertools import takewhile
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from affray.engine.abilities.aiming import covers, in_area, range_of, spreads_from
+from affray.engine.commands.decide import decide
+from affray.engine.commands.declarations import weapon_for
+from affray.engine.commands.requests import default_for, first_request
+from affray.engine.dice.notation import AnyDice, sides_of
+from affray.engine.dice.sources import DiceSource, Throw
+from affray.engine.fight import CoreFight
+from affray.engine.fold import evolve
+from affray.engine.ground import SQUARE, Goal, beside, clear_line, toward
+from affray.engine.kit.ruleset import ruleset_of
+from affray.engine.round.actions import action_of, goal_of
+from affray.engine.round.conditions import can_declare
+from affray.engine.state import Combatant, State, overwrite
+from affray.events.abilities import Ability
+from affray.events.commands import Declaration, Declare, Event
+from affray.events.consequences import DeclarationsAsked, Moved, Rolled, Square, StatusChanged
+from affray.events.errors import Refused
+
+FARTHEST = 30  # squares of a reach or an area that are listed, each way
+
+
+class Preview(Struct, frozen=True):
+    """`path` runs from where it stands, and leaves out any move that depends on the dice.
+
+    `arrives` says whether that takes it far enough to act or, for a retreat, out of the fight. If
+    the ruleset stops it short, `advice` is its line on that.
+
+    From the path's end it could strike or aim at the squares in `reach`. An ability's `area` would
+    hold those who are `caught`. Neither lists a square more than 150 ft from its middle.
+    """
+
+    path: list[Square]
+    arrives: bool
+    advice: str
+    reach: list[Square]
+    area: list[Square]
+    caught: list[str]
+
+
+def preview(fight: CoreFight, actor: str, declared: Declaration, seen: State) -> Preview:
+    """Of a declaration that has been checked, for a viewer who knows the fight as `seen`."""
+    declare = Declare(actor, declared, by="gm")
+    best, worst = (_rehearse(fight, declare, seen, lucky=lucky) for lucky in (True, False))
+    both = zip(_squares(seen, actor, best), _squares(seen, actor, worst), strict=False)
+    path = [at for at, _ in takewhile(lambda pair: pair[0] == pair[1], both)]
+
+    state = seen.copy()
+    evolve(state, Moved(actor, "place", path[0], path[-1], 0, ""))
+    who = state.combatants[actor]
+    who.weapon = weapon_for(who, declared.weapon)
+    goal = goal_of(state, who, declared.having(stay=False))
+    if action_of(declared) == "retreat":
+        arrives = _flees(actor, best) and _flees(actor, worst)
+    else:
+        arrives = not goal or goal.is_reached(state, who.at) or _rolls_against(actor, goal, worst)
+    rules = ruleset_of(state)
+    is_held_off = goal and not arrives and rules.holds_off(state, who, who.at)
+    advice = rules.help.get("held_off", "") if is_held_off else ""
+
+    ability = rules.abilities.get(declared.ability)
+    feet = who.weapon.range or who.weapon.reach if action_of(declared) == "attack" else 0
+    feet = range_of(ability) if ability else feet
+    reach = [at for at in _around(state, who.at, feet) if Goal(at, feet).is_reached(state, who.at)]
+    area, caught = [], []
+    if ability and ability.area and goal and (arrives or not feet):
+        aim = goal.at if feet else who.at
+        area, caught = _area(state, ability, who, aim), in_area(state, ability, who, aim)
+    return Preview(path, arrives, advice, reach if feet else [], area, [one.id for one in caught])
+
+
+class _LoadedDice(DiceSource):
+    """The highest faces for one combatant and the lowest for all others, or the other way round.
+
+    A roll that is made again gets ordinary faces, so that a rule such as "reroll ties" ends.
+    """
+
+    def __init__(self, actor: str, lucky: bool) -> None:
+        super().__init__(b"preview")
+        self._actor, self._lucky = actor, lucky
+        self._thrown: set[tuple[str, str, str]] = set()
+
+    def throw(
+        self, state: State, who: str, purpose: str, against: str, dice: AnyDice, die: int
+    ) -> Throw:
+        if (who, purpose, against) in self._thrown:
+            return super().throw(state, who, purpose, against, dice, die)
+        self._thrown.add((who, purpose, against))
+        is_high = (who == self._actor) == self._lucky
+        return tuple([sides if is_high else 1 for sides in sides_of(dice)]), "seed"
+
+
+def _rehearse(fight: CoreFight, declare: Declare, seen: State, *, lucky: bool) -> list[Event]:
+    """The rest of the round, in which every other request gets its default."""
+    table = copy(fight)._table
+    state = table.state
+    events: list[Event] = []
+    if state.phase == "declare":  # what the others have declared or sealed is their secret
+        actors = tuple(who for who in state.ids if can_declare(state, state.combatants[who]))
+        evolve(state, DeclarationsAsked(state.request, "declare", actors))
+    happening = decide(table, declare)
+    # Any part of the round that is past has now been played again, so the real figures can go.
+    table.dice_source = _LoadedDice(declare.actor, lucky)
+    state.start = replace(state.start, dice=("seed",))
+    for who in seen.combatants.values():
+        if who.hidden:
+            overwrite(state.combatants[who.id], who)
+    try:
+        while True:
+            for event in happening:
+                evolve(state, event)
+                if state.ended or state.round != seen.round:
+                    return events
+                events.append(event)
+            request = first_request(state)
+            assert request
+            default = default_for(state, request)
+            assert default
+            happening = decide(table, default)
+    except Exception as error:
+        if not seen.start.copy:
+            raise
+        # A plug-in may count on a figure or an item that a stand-in lacks.
+        raise Refused("hidden", "what this would do depends on what is hidden from you") from error
+
+
+def _squares(state: State, actor: str, events: list[Event]) -> Iterator[Square]:
+    """Where it starts, and each square that it enters."""
+    yield (at := state.combatants[actor].at)
+    for move in events:
+        if isinstance(move, Moved) and move.who == actor and move.to != at:
+            if state.map:
+                yield from move.path or [move.to]
+            while not state.map and at != move.to:  # a move on open ground lists no squares
+                yield (at := beside(at, toward(at, move.to)))
+            at = move.to
+
+
+def _flees(actor: str, events: list[Event]) -> bool:
+    changes = (event for event in events if isinstance(event, StatusChanged))
+    return any(change.who == actor and change.status == "fled" for change in changes)
+
+
+def _rolls_against(actor: str, goal: Goal, events: list[Event]) -> bool:
+    """A ruleset may allow an attack from beyond its reach, as `steps` does with the goal Close."""
+    rolls = (event for event in events if isinstance(event, Rolled) and event.against)
+    return any((roll.who, roll.against) == (actor, goal.id) for roll in rolls)
+
+
+def _area(state: State, ability: Ability, user: Combatant, aim: Square) -> list[Square]:
+    assert ability.area
+    middle = user.at if ability.area.cone else aim
+    source = spreads_from(state, ability.area, user.at, aim)
+    return [
+        at
+        for at in _around(state, middle, ability.area.cone or ability.area.burst)
+        if covers(ability.area, user.at, aim, at) and clear_line(state, source, at)
+    ]
+
+
+def _around(state: State, middle: Square, feet: int) -> list[Square]:
+    most = min(feet // SQUARE, FARTHEST)
+    offsets = range(-most, most + 1)
+    squares = [(middle[0] + dx, middle[1] + dy) for dy in offsets for dx in offsets]
+    return list(filter(state.map.is_open, squares)) if state.map else squares
