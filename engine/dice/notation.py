@@ -1,18 +1,21 @@
-"""Dice as people write them: `d20`, `2D4`, `1d6 + 1`, `2d6+1d4+3`, `2d6x10`, `d%`, or a number."""
+"""Dice as people write them: `d20`, `2d6+1d4+3`, `2d6x10`, `2d20kh1`, `1d6!` or `5d6>=6`."""
 
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from affray.engine.dice.pools import MAX_EXPLOSIONS, Pool
 from affray.events.errors import BadInput, quoted
 from affray.events.limits import MAX_DICE, MAX_HP, MAX_NAME, MAX_SIDES
 from affray.events.sheets import Weapon
 
 _NUMBER = re.compile(r"\+?(\d+)", re.ASCII)
-_PART = re.compile(r" ?([+-]) ?(?:(\d*) ?d ?(\d+|%)|(\d+))", re.ASCII)
-_TIMES = re.compile(r"(?:\((.+)\)|(\d* ?d ?(?:\d+|%))) ?x ?(\d+)((?: ?[+-] ?\d+)?)", re.ASCII)
-_SIGNS = str.maketrans("−–×*", "--xx")
+_POOL = r"(\d*) ?d ?(\d+|%)(?: ?(kh|kl|>=) ?(\d*)| ?(!))?"
+_PART = re.compile(rf" ?([+-]) ?(?:{_POOL}|(\d+))", re.ASCII)
+_TIMES = re.compile(rf"(?:\((.+)\)|({_POOL})) ?x ?(?P<by>\d+)(?P<last> ?[+-] ?\d+)?", re.ASCII)
+_SIGNS = str.maketrans({"−": "-", "–": "-", "×": "x", "*": "x", "≥": ">="})
 
 
 class Dice(NamedTuple):
@@ -21,6 +24,14 @@ class Dice(NamedTuple):
     number: int
     sides: int
     modifier: int = 0
+
+    @property
+    def pools(self) -> tuple[Pool, ...]:
+        return (Pool(self.number, self.sides),)
+
+    @property
+    def times(self) -> int:
+        return 1
 
     @property
     def maximum(self) -> int:
@@ -34,64 +45,134 @@ class Dice(NamedTuple):
 
 
 class MixedDice(NamedTuple):
-    """Dice of several kinds, or multiplied. A group whose number is below 0 is taken away."""
+    """Any dice but a plain sum of one size."""
 
-    groups: tuple[tuple[int, int], ...]  # number and sides
+    pools: tuple[Pool, ...]
     times: int = 1
     modifier: int = 0  # added last
 
     @property
+    def groups(self) -> tuple[tuple[int, int], ...]:
+        return tuple((pool.sign * pool.number, pool.sides) for pool in self.pools)
+
+    @property
     def number(self) -> int:
-        return sum(abs(number) for number, _ in self.groups)
+        return sum(pool.number for pool in self.pools)
 
     @property
     def maximum(self) -> int:
-        best = sum(number * (sides if number > 0 else 1) for number, sides in self.groups)
+        """The most that they come to if none explodes."""
+        best = sum(pool.all_showing(pool.sides if pool.sign > 0 else 1) for pool in self.pools)
         return best * self.times + self.modifier
 
     def can_show(self, faces: tuple[int, ...]) -> bool:
-        each = sides_of(self)
+        each = sides_of(self, faces)
         return len(faces) == len(each) and all(
             1 <= face <= sides for face, sides in zip(faces, each, strict=True)
         )
 
     def __str__(self) -> str:
-        text = "".join(f"{number:+}d{sides}" for number, sides in self.groups).removeprefix("+")
+        text = "".join(f"{'+' if pool.sign > 0 else '-'}{pool}" for pool in self.pools)[1:]
         if self.times > 1:
-            text = f"{f'({text})' if self.groups[1:] else text}x{self.times}"
+            text = f"{f'({text})' if self.pools[1:] else text}x{self.times}"
         return text + (f"{self.modifier:+}" if self.modifier else "")
 
 
 AnyDice = Dice | MixedDice
 
 
-def sides_of(dice: AnyDice) -> tuple[int, ...]:
-    """Of each die, in the order in which they are rolled."""
+def sides_of(dice: AnyDice, faces: Sequence[int] = ()) -> tuple[int, ...]:
+    """The size of the die for each face that a roll needs, in order, if it begins with `faces`.
+
+    The next face of a die that explodes comes straight after: 2d6! may show 6, 3, 2.
+    """
     if isinstance(dice, Dice):
         return (dice.sides,) * dice.number
-    return tuple(sides for number, sides in dice.groups for _ in range(abs(number)))
+    sides: tuple[int, ...] = ()
+    for pool in dice.pools:
+        sides += (pool.sides,) * pool.faces_taken(faces[len(sides) :])
+    return sides
+
+
+def _by_pool(dice: AnyDice, faces: Sequence[int]) -> Iterator[tuple[Pool, Sequence[int]]]:
+    for pool in dice.pools:
+        taken = pool.faces_taken(faces)
+        yield pool, faces[:taken]
+        faces = faces[taken:]
 
 
 def shown(dice: AnyDice, faces: tuple[int, ...]) -> int:
     """What the faces come to, before the modifier."""
     if isinstance(dice, Dice):
         return sum(faces)
-    signs = (1 if number > 0 else -1 for number, _ in dice.groups for _ in range(abs(number)))
-    return sum(sign * face for sign, face in zip(signs, faces, strict=True)) * dice.times
+    return (
+        sum(pool.sign * sum(pool.counted(own)) for pool, own in _by_pool(dice, faces)) * dice.times
+    )
+
+
+def working(dice: AnyDice, faces: tuple[int, ...]) -> str:
+    """How the faces come to that, as in "5 - 2", "(3 + 4) x 10" or "1 (lowest of 1, 18)"."""
+    parts = [
+        f"{'+' if pool.sign > 0 else '−'} {part}"
+        for pool, own in _by_pool(dice, faces)
+        for part in pool.working(own)
+    ]
+    text = " ".join(parts)[2:]
+    return text if dice.times == 1 else f"{f'({text})' if parts[1:] else text} × {dice.times}"
+
+
+def faces_wanted(dice: AnyDice) -> str:
+    """What to ask of someone who enters a roll."""
+    wanted = "one face for each die"
+    if dice.pools[1:]:
+        wanted += f", in this order ({', '.join(f'd{sides}' for sides in sides_of(dice))})"
+    else:
+        wanted += f", from 1 to {dice.pools[0].sides}"
+    if any(pool.reading == "!" for pool in dice.pools):
+        wanted += "; when a die explodes, its next face comes straight after"
+    return wanted
+
+
+@lru_cache(maxsize=1024)
+def average(dice: AnyDice) -> float:
+    return sum(pool.mean for pool in dice.pools) * dice.times + dice.modifier
 
 
 @lru_cache(maxsize=1024)
 def parse_dice(written: int | str) -> AnyDice:
     """Read dice. A number N is dN."""
-    found = MixedDice(((1, written),)) if isinstance(written, int) else _read(written)
-    if not 1 <= found.number <= MAX_DICE or not all(number for number, _ in found.groups):
+    found = MixedDice((Pool(1, written),)) if isinstance(written, int) else _read(written)
+    if not 1 <= found.number <= MAX_DICE or not all(pool.number for pool in found.pools):
         raise BadInput(f"{quoted(written)} must have from 1 to {MAX_DICE} dice")
-    if not all(1 <= sides <= MAX_SIDES for _, sides in found.groups):
-        raise BadInput(f"a die has from 1 to {MAX_SIDES:,} faces, so {quoted(written)} is none")
-    if not found.times or max(map(abs, (found.maximum, found.modifier, found.times))) > MAX_HP:
+    for pool in found.pools:
+        _check_pool(pool, written)
+    exploding = [pool for pool in found.pools if pool.reading == "!"]
+    if found.number + MAX_EXPLOSIONS * sum(pool.number for pool in exploding) > MAX_DICE:
+        raise BadInput(
+            f"{quoted(written)} may need more than {MAX_DICE} faces, "
+            f"as a die that explodes may show {MAX_EXPLOSIONS + 1}"
+        )
+    most = found.maximum + found.times * MAX_EXPLOSIONS * sum(
+        one.number * one.sides for one in exploding
+    )
+    if not found.times or max(map(abs, (most, found.modifier, found.times))) > MAX_HP:
         raise BadInput(f"{quoted(written)} must come to no more than {MAX_HP:,}, up or down")
-    (number, sides), *others = found.groups
-    return found if others or found.times > 1 else Dice(number, sides, found.modifier)
+    first, *others = found.pools
+    is_plain = not (others or first.reading or found.times > 1)
+    return Dice(first.number, first.sides, found.modifier) if is_plain else found
+
+
+def _check_pool(pool: Pool, written: int | str) -> None:
+    if not 1 <= pool.sides <= MAX_SIDES:
+        raise BadInput(f"a die has from 1 to {MAX_SIDES:,} faces, so {quoted(written)} is none")
+    if pool.reading in ("kh", "kl") and not 1 <= pool.mark <= pool.number:
+        raise BadInput(f"{quoted(written)} must keep from 1 to {pool.number} of its dice")
+    if pool.reading == ">=" and not 1 <= pool.mark <= pool.sides:
+        raise BadInput(
+            f"{quoted(written)} counts dice that reach a face; give one from 1 to {pool.sides}"
+        )
+    if pool.reading == "!" and pool.sides == 1:
+        raise BadInput(f"{quoted(written)} would always explode; give it two faces or more")
 
 
 def largest(weapon: Weapon) -> AnyDice:
@@ -108,7 +189,15 @@ def most_damage(weapon: Weapon) -> int:
 
 def worth(weapon: Weapon) -> int:
     """A bot's rough measure of it."""
-    return most_damage(weapon) + weapon.bonus
+    return sum(map(_worth, weapon.routine)) + weapon.bonus
+
+
+@lru_cache(maxsize=1024)
+def _worth(written: int | str) -> int:
+    """As far above the average as the least is below it: for a plain sum, that is the maximum."""
+    dice = parse_dice(written)
+    least = sum(pool.all_showing(1 if pool.sign > 0 else pool.sides) for pool in dice.pools)
+    return max(round(2 * average(dice)) - least * dice.times - dice.modifier, 0)
 
 
 def _read(written: str) -> MixedDice:
@@ -116,25 +205,33 @@ def _read(written: str) -> MixedDice:
     if len(text) > MAX_NAME:
         raise _not_dice(written)
     if found := _NUMBER.fullmatch(text):
-        return MixedDice(((1, int(found[1])),))
+        return MixedDice((Pool(1, int(found[1])),))
     times, last = 1, 0
     if found := _TIMES.fullmatch(text):
         text = (found[1] or found[2]).strip()
-        times, last = int(found[3]), int(found[4].replace(" ", "") or 0)
+        times, last = int(found["by"]), int((found["last"] or "0").replace(" ", ""))
     elif "x" in text and "d" in text:
         raise BadInput(f"it is not clear what {quoted(written)} multiplies; write like (2d6+1)x10")
     parts = list(_PART.finditer(text := f"+{text}"))
     # "1-6" is a range to some tables and a sum to others, so dice come first.
     if "".join(part[0] for part in parts) != text or not parts[0][3]:
         raise _not_dice(written)
-    groups = tuple(
-        (int(sign + (number or "1")), 100 if sides == "%" else int(sides))
-        for sign, number, sides, _ in (part.groups() for part in parts)
-        if sides
+    pools = tuple(_pool(*part.groups()[:-1]) for part in parts if part[3])
+    modifier = sum(int(part[1] + part[7]) for part in parts if part[7])
+    return MixedDice(pools, times, modifier * times + last)
+
+
+def _pool(sign: str, number: str, sides: str, reading: Any, mark: str, explodes: Any) -> Pool:
+    return Pool(
+        int(number or 1),
+        100 if sides == "%" else int(sides),
+        reading or explodes or "",
+        int(mark or reading in ("kh", "kl")),
+        int(f"{sign}1"),
     )
-    modifier = sum(int(part[1] + part[4]) for part in parts if part[4])
-    return MixedDice(groups, times, modifier * times + last)
 
 
 def _not_dice(written: str) -> BadInput:
-    return BadInput(f"{quoted(written)} is not dice; write a number, or like 1d8 or 2d4+1")
+    is_pool = re.search("[k!<>=≥]", written, re.IGNORECASE) and re.search(r"[dD]\d", written)
+    like = "like 2d20kh1, 4d6kl3, 1d6! or 5d6>=6" if is_pool else "a number, or like 1d8 or 2d4+1"
+    return BadInput(f"{quoted(written)} is not dice; write {like}")

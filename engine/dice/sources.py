@@ -4,7 +4,7 @@ import hmac
 from functools import lru_cache
 from hashlib import sha256
 
-from affray.engine.dice.notation import AnyDice, sides_of
+from affray.engine.dice.notation import AnyDice, Dice
 from affray.engine.state import State
 from affray.events.codec import encode
 from affray.events.commands import Parent, Source
@@ -43,8 +43,16 @@ def faces_of(
     now = state.this_round
     turn = now.order[now.turn] if now.turn >= 0 else ""
     faces: tuple[int, ...] = ()
-    for number, sides in enumerate(sides_of(dice), die):
-        faces += (face(key, (state.round, turn, who, purpose, against, number), sides),)
+    if isinstance(dice, Dice):
+        for number in range(die, die + dice.number):
+            faces += (face(key, (state.round, turn, who, purpose, against, number), dice.sides),)
+        return faces
+    for number, pool in enumerate((one for one in dice.pools for _ in range(one.number)), die):
+        label = state.round, turn, who, purpose, against, number
+        run = [face(key, label, pool.sides)]
+        while pool.explodes(run):  # under labels of their own, so that no other die is shifted
+            run.append(face(key, (*label, len(run)), pool.sides))
+        faces += tuple(run)
     return faces
 
 

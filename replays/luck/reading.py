@@ -105,7 +105,7 @@ class Reading:
             one and one not in state.combatants for one in (who, against)
         ):
             raise unfoldable(line, self.file)
-        faces = zip(sides_of(dice), roll.faces, strict=True)
+        faces = zip(sides_of(dice, roll.faces), roll.faces, strict=True)
         self._rounds[state.round].faces += [(who, sides, face) for sides, face in faces]
         if not _is_rulesets(roll):
             if roll.purpose == "save":

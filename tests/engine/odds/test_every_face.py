@@ -166,4 +166,6 @@ def test_each_total_of_mixed_dice_stands_for_all_its_throws():
     dice = parse_dice("(2d3-1d4)x10")
     throws = product(range(1, 4), range(1, 4), range(1, 5))
     expected = Counter(10 * (one + two - less) for one, two, less in throws)
-    assert {shown(dice, faces): count for faces, count in totals_of(dice)} == expected
+    assert (
+        Counter(shown(dice, one) for one, ways in totals_of(dice) for _ in range(ways)) == expected
+    )
