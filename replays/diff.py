@@ -1,18 +1,20 @@
 """Where two logs part, and how two events differ."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import zip_longest
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from affray.events.codec import encode
 from affray.events.commands import Event
-from affray.events.consequences import PhaseChanged
 from affray.events.errors import UnsoundLog
 from affray.events.log import LogSource
 from affray.replays.folding import read_log
+from affray.replays.standing import round_opened
+
+T = TypeVar("T")
 
 _BRIEF = 120
 
@@ -48,17 +50,34 @@ class Diff(Struct, frozen=True):
     fields: tuple[Field, ...] = ()
 
 
+def first_difference(
+    a: Iterable[T], b: Iterable[T], alike: Callable[[T, T], bool]
+) -> tuple[T | None, T | None]:
+    """The first pair that is not `alike`. None stands for a sequence that has run out."""
+    for one, other in zip_longest(a, b):
+        if one is None or other is None or not alike(one, other):
+            return one, other
+    return None, None
+
+
 def diff(a: LogSource, b: LogSource) -> Diff:
     """Compare two logs event by event. How a file is formatted makes no difference."""
     shared = round_ = 0
-    for one, other in zip(_forks(a), _forks(b), strict=True):
-        if one.event is None or other.event is None or encode(one.event) != encode(other.event):
-            break
-        shared += 1
-        if isinstance(one.event, PhaseChanged):
-            round_ = one.event.round
+
+    def is_shared(one: Fork, other: Fork) -> bool:
+        nonlocal shared, round_
+        if not (one.event and other.event) or encode(unlinked(one.event)) != encode(
+            unlinked(other.event)
+        ):
+            return False
+        shared, round_ = shared + 1, round_opened(one.event) or round_
+        return True
+
+    one, other = first_difference(_forks(a), _forks(b), is_shared)
+    assert one and other  # noqa: PT018  (each ends with a fork that has no event)
     if one.event and other.event:
-        return Diff("parted", shared, round_, one, other, fields_apart(one.event, other.event))
+        fields = fields_apart(unlinked(one.event), unlinked(other.event))
+        return Diff("parted", shared, round_, one, other, fields)
     if one.damaged or other.damaged:
         return Diff("parted", shared, round_, one, other)
     return Diff("prefix" if one.event or other.event else "same", shared, round_, one, other)
@@ -76,22 +95,34 @@ def _forks(source: LogSource) -> Iterator[Fork]:
         yield Fork(reader.name, number + 1)
 
 
+def unlinked(event: Event) -> Event:
+    """Without the links to its causes, which only the audit checks."""
+    return replace(event, because=()) if getattr(event, "because", ()) else event
+
+
 def fields_apart(a: Event, b: Event) -> tuple[Field, ...]:
     """The values in which two events differ. Those of different types have none in common."""
-    return tuple(_apart(a, b, ())) if type(a) is type(b) else ()
+    return tuple(values_apart(a, b, _are_structs)) if type(a) is type(b) else ()
 
 
-def _apart(a: Any, b: Any, path: tuple[str, ...]) -> Iterator[Field]:
+def _are_structs(a: Any, b: Any) -> bool:
+    return isinstance(a, tuple) and isinstance(b, tuple) and bool(a) and isinstance(a[0], Struct)
+
+
+def values_apart(
+    a: Any, b: Any, are_rows: Callable[[Any, Any], bool], path: tuple[str, ...] = ()
+) -> Iterator[Field]:
+    """It looks inside structs and tables, and inside two lists if they `are_rows`."""
     if encode(a) == encode(b):  # unlike `==`, this tells true from 1
         return
     if isinstance(a, Struct) and isinstance(b, Struct):
         a, b = asdict(a), asdict(b)
-    if isinstance(a, dict) and isinstance(b, dict):
-        for key in a | b:
-            yield from _apart(a.get(key), b.get(key), (*path, key))
-    elif isinstance(a, tuple) and isinstance(b, tuple) and a and isinstance(a[0], Struct):
+    if isinstance(a, Mapping) and isinstance(b, Mapping):
+        for key in {**a, **b}:
+            yield from values_apart(a.get(key), b.get(key), are_rows, (*path, key))
+    elif are_rows(a, b):
         for number, (one, other) in enumerate(zip_longest(a, b), 1):
-            yield from _apart(one, other, (*path, str(number)))
+            yield from values_apart(one, other, are_rows, (*path, str(number)))
     else:
         yield Field(".".join(path), a, b)
 

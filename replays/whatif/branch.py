@@ -17,8 +17,9 @@ from affray.events.consequences import DeclarationsAsked
 from affray.events.errors import BadInput, Refused, quoted
 from affray.events.lenient import spelt
 from affray.replays.fight import Fight
+from affray.replays.recorded import UNASKED, Given, Waiting
 from affray.replays.whatif.changes import Changes
-from affray.replays.whatif.timeline import UNASKED, Given, Playing, Timeline, Wait, wait_of
+from affray.replays.whatif.timeline import Playing, Timeline
 from affray.scenarios.spelling import respell_declaration
 
 _CHANGED = 0  # the line of a command that no log holds
@@ -42,17 +43,16 @@ class Branch:
         self._key = fight.key_for("bots")
         self._round = 0
         self._sealed: dict[str | int, Given] = {}  # the openings of this round's seals
-        self._waiting: defaultdict[Wait, deque[Given]] = defaultdict(deque)
+        self._waiting = Waiting(())
         self._answers: dict[str, deque[str]] = {}  # this round's changed choices
         self._offered: defaultdict[str, dict[str, None]] = defaultdict(dict)
 
     def play(self, timeline: Timeline) -> None:
         """A fight that was finished is finished again, and another is left where it was."""
         finished = timeline.state.ended is not None
-        recorded = iter(timeline.rounds)
         while not self._fight.over and self._fight.state.round > self._round:
             self._round += 1
-            playing = next(recorded, Playing())
+            playing = timeline.rounds.get(self._round, Playing())
             self._open(playing)
             self._declare(playing, fill=finished or playing.contested)
             self._answer_pauses()
@@ -62,10 +62,8 @@ class Branch:
                 raise BadInput(f"the fight stops in round {self._round}, before {last}", place)
 
     def _open(self, playing: Playing) -> None:
-        self._waiting.clear()
+        self._waiting = Waiting(map(_without_faces, playing.later))
         self._offered.clear()
-        for wait, given in playing.later:
-            self._waiting[wait].append(given)
         chosen = self._changes.choose.get(self._round, {})
         self._answers = {who: deque(changed) for who, changed in chosen.items()}
 
@@ -118,14 +116,14 @@ class Branch:
         state = self._fight.state
         while not isinstance(state.asked, DeclarationsAsked) and (request := first_request(state)):
             self._offered[request.actor].update(dict.fromkeys(request.options))
-            due = self._waiting[wait_of(state)]
-            acts_first = due and isinstance(due[0].command, UNASKED)
+            due = self._waiting.due(state)
+            acts_first = due and isinstance(due.command, UNASKED)
             if not acts_first and (answer := _answer(request, self._answers.get(request.actor))):
                 self._send(Choose(request.actor, answer, by="gm"))
                 if due:
-                    due.popleft()
+                    self._waiting.remove(due)
             elif due:
-                self._give(due.popleft())
+                self._give(self._waiting.remove(due))
             else:
                 self._improvise(request)
 
@@ -136,8 +134,7 @@ class Branch:
                 if offers := self._offered.get(who):
                     problem += f"; there it may choose {listed(offers, 'or')}"
                 raise BadInput(problem, "choose")
-        unused = sorted((given for due in self._waiting.values() for given in due), key=_line)
-        self._waiting.clear()
+        unused, self._waiting = self._waiting, Waiting(())
         for given in unused:
             self._unasked(given)
             self._answer_pauses()
@@ -157,8 +154,6 @@ class Branch:
                 joiner = command.add and self._changes.sheet(command.add)
                 faces = command.faces if command.private else None  # or else they are borrowed
                 command = replace(command, add=joiner, faces=faces)
-            elif isinstance(command, Roll):
-                command = replace(command, faces=None)  # they are borrowed, not entered anew
             elif stage and not isinstance(command, Concede) and not self._asking(stage):
                 raise Refused("not_asked", "it is no longer asked for")
             elif isinstance(command, Declare) and stage != "open":
@@ -205,5 +200,8 @@ def _answer(request: Request, answers: deque[str] | None) -> str:
     return ""
 
 
-def _line(given: Given) -> int:
-    return given.line
+def _without_faces(given: Given) -> Given:
+    """A branch borrows its parent's faces, so they are not entered anew."""
+    if isinstance(given.command, Roll):
+        return given._replace(command=replace(given.command, faces=None))
+    return given

@@ -24,9 +24,9 @@ from affray.replays.folding import read_log, states
 from affray.replays.rerun.rereading import rereadable
 from affray.replays.story import ending, sentence
 from affray.replays.whatif.differences import (
+    branching,
     changed_commands,
     changed_setup,
-    first_difference,
     new_rolls,
 )
 from affray.replays.whatif.timeline import Timeline
@@ -145,7 +145,7 @@ def compared(parent: Timeline, branch: Timeline) -> Comparison:
         changes.append("the dice are not the parent's")
     declared, improvised = changed_commands(parent, branch)
     parting = None
-    if first := first_difference(parent.events(), branch.events()):
+    if first := branching(parent.events(), branch.events()):
         was, now = happening(first.was, parent.state), happening(first.now, branch.state)
         parting = Parting(first.round, first.line, was, first.branch_line, now)
     return Comparison(

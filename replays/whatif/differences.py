@@ -8,10 +8,19 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import asdict, replace
 
 from affray.engine.telling.words import some
-from affray.events.commands import Act, Choose, Command, Concede, Declare, Event, Rule
+from affray.events.commands import Act, Choose, Command, Declare, Event, Rule
 from affray.events.consequences import Asked, Committed, Mixed, Revealed, Rolled, Unopened
 from affray.events.sheets import Sheet
-from affray.replays.diff import Field, clipped, fields_apart
+from affray.replays.diff import (
+    Field,
+    clipped,
+    fields_apart,
+    first_difference,
+    unlinked,
+    values_apart,
+)
+from affray.replays.gist import alike
+from affray.replays.recorded import UNASKED
 from affray.replays.story import sentence
 from affray.replays.story.commands import intent
 from affray.replays.story.words import Cast
@@ -45,16 +54,17 @@ class NewRoll(Struct, frozen=True):
     roll: Rolled
 
 
-def first_difference(parent: Iterable[Placed], branch: Iterable[Placed]) -> Branching | None:
-    for (number, line, was), (_, branch_line, now) in zip(
-        _happenings(parent), _happenings(branch), strict=False
-    ):
-        alike = now
-        if isinstance(was, Rolled) and isinstance(now, Rolled):
-            alike = replace(now, source=was.source)  # the same faces are borrowed in a branch
-        if alike != was:
-            return Branching(number, line, was, branch_line, now, fields_apart(was, alike))
-    return None
+def branching(parent: Iterable[Placed], branch: Iterable[Placed]) -> Branching | None:
+    old, new = first_difference(
+        _happenings(parent), _happenings(branch), lambda one, other: alike(one[2], other[2])
+    )
+    if not (old and new):
+        return None
+    (number, line, was), (_, branch_line, now) = old, new
+    apart = fields_apart(unlinked(was), unlinked(now))
+    # The same faces are borrowed in a branch.
+    fields = tuple(one for one in apart if (type(was), one.path) != (Rolled, "source"))
+    return Branching(number, line, was, branch_line, now, fields)
 
 
 def _happenings(events: Iterable[Placed]) -> Iterator[Placed]:
@@ -80,14 +90,14 @@ def changed_setup(parent: Timeline, branch: Timeline) -> Iterator[str]:
     if options := ", ".join(_apart(old.rules, new.rules)):
         yield f"the rules have {options}"
     before, after = _sheets(parent), _sheets(branch)
-    alike: defaultdict[str, list[str]] = defaultdict(list)
+    sharing: defaultdict[str, list[str]] = defaultdict(list)
     for who in {sheet.id: None for sheet in (*old.roster, *new.roster)} | after:
         if who not in before or who not in after:
-            alike["a place in the fight" if who in after else "no place in the fight"].append(who)
+            sharing["a place in the fight" if who in after else "no place in the fight"].append(who)
         elif figures := ", ".join(_apart(*_figures(before[who], after[who]))):
-            alike[figures].append(who)
+            sharing[figures].append(who)
     name = Cast(branch.state)
-    for figures, ids in alike.items():
+    for figures, ids in sharing.items():
         yield f"{some(ids, name, _MOST_NAMED)} {'have' if ids[1:] else 'has'} {figures}"
 
 
@@ -104,24 +114,19 @@ def _figures(old: Sheet, new: Sheet) -> tuple[dict[str, Any], dict[str, Any]]:
     return tables
 
 
-def _apart(old: Any, new: Any, path: str = "") -> Iterator[str]:
-    if old == new:
-        return
-    if isinstance(new, Mapping) and isinstance(old, Mapping):
-        for key in {**old, **new}:
-            yield from _apart(old.get(key), new.get(key), f"{path}.{key}" if path else key)
-    elif _are_rows(old) and _are_rows(new) and len(old) == len(new):
-        for number, pair in enumerate(zip(old, new, strict=True), 1):
-            yield from _apart(*pair, f"{path}.{number}")
-    else:
-        yield f"{path} = {_brief(new)} (was {_brief(old)})"
+def _apart(old: Any, new: Any) -> Iterator[str]:
+    for field in values_apart(old, new, _are_rows):
+        yield f"{field.path} = {_brief(field.b)} (was {_brief(field.a)})"
 
 
-def _are_rows(value: object) -> bool:
-    """Tables, or more text than reads well at once, such as a map."""
-    if not isinstance(value, list | tuple) or not value:
-        return False
-    return isinstance(value[0], Mapping) or len(written(value)) > _LONGEST_VALUE
+def _are_rows(*lists: Any) -> bool:
+    """Lists of one length, of tables or of more text than reads well at once, such as a map."""
+    return all(
+        isinstance(rows, list | tuple)
+        and 0 < len(rows) == len(lists[0])
+        and (isinstance(rows[0], Mapping) or len(written(rows)) > _LONGEST_VALUE)
+        for rows in lists
+    )
 
 
 def _brief(value: object) -> str:
@@ -132,12 +137,12 @@ def changed_commands(parent: Timeline, branch: Timeline) -> tuple[list[str], lis
     """What people gave otherwise than in the parent, and the round of each that a bot made up."""
     told, improvised, name = [], [], Cast(branch.state)
     unplaced: list[Command] = []  # the GM's acts, which may come a round late
-    for number, playing in enumerate(branch.rounds, 1):
+    for number, playing in branch.rounds.items():
         recorded: defaultdict[object, deque[Command]] = defaultdict(deque)
-        for place, command in _commands(parent.rounds[number - 1 : number]):
+        for place, command in _commands(parent.rounds.get(number, Playing())):
             recorded[place].append(command)
         unplaced += map(_act_itself, recorded[None])
-        for place, command in _commands([playing]):
+        for place, command in _commands(playing):
             if place is None:
                 if (act := _act_itself(command)) in unplaced:
                     unplaced.remove(act)
@@ -156,16 +161,14 @@ def changed_commands(parent: Timeline, branch: Timeline) -> tuple[list[str], lis
     return told, improvised
 
 
-def _commands(rounds: Iterable[Playing]) -> Iterator[tuple[object, Command]]:
+def _commands(playing: Playing) -> Iterator[tuple[object, Command]]:
     """Each with what it answers, or with None if it is unasked. Rolls and seals decide nothing."""
-    for playing in rounds:
-        handed_in = [(None, one) for stage in playing.stages.values() for one in stage.values()]
-        for wait, given in (*handed_in, *playing.later):
-            command = given.command
-            if isinstance(command, Act | Concede):
-                yield None, command
-            elif isinstance(command, Declare | Choose | Rule):
-                yield wait or command.actor, command
+    handed_in = [one for stage in playing.stages.values() for one in stage.values()]
+    for given in (*handed_in, *playing.later):
+        if isinstance(command := given.command, UNASKED):
+            yield None, command
+        elif isinstance(command, Declare | Choose | Rule):
+            yield (command.actor, given.question), command
 
 
 def _act_itself(command: Command) -> Command:

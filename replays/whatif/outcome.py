@@ -18,7 +18,7 @@ from affray.replays.revisions import Revision
 from affray.replays.whatif.branch import Branch, Misfit
 from affray.replays.whatif.changes import Changes
 from affray.replays.whatif.comparison import Comparison, compared, own_meta, with_record
-from affray.replays.whatif.differences import Branching, NewRoll, first_difference, new_rolls
+from affray.replays.whatif.differences import Branching, NewRoll, branching, new_rolls
 from affray.replays.whatif.timeline import Timeline
 from affray.scenarios import seed_text
 from affray.scenarios.carry_over import still_carried
@@ -73,7 +73,7 @@ def whatif(
     recorded = with_record(fight.state.start, found), *fight.events[1:]
     return WhatIf(
         change=str(changes),
-        difference=first_difference(timeline.events(), played.events()),
+        difference=branching(timeline.events(), played.events()),
         was=timeline.state.result(),
         now=fight.result(),
         new_rolls=tuple(new_rolls(timeline.events(), played.events())),
@@ -93,7 +93,7 @@ def _start(timeline: Timeline, changes: Changes, seed: str | int | None) -> Star
     changed = restarted(start, rules=changes.rules, roster=roster)
     own_seed = timeline.head if start.seed is None else start.seed
     change = f"{start.parent.change}; and then {changes}" if start.parent else str(changes)
-    branching = replace(
+    branched = replace(
         changed,
         follows=still_carried(start.follows, start.roster, roster),
         dice=("borrowed", "entered", "seed")
@@ -108,6 +108,6 @@ def _start(timeline: Timeline, changes: Changes, seed: str | int | None) -> Star
         fight="",
         host_key=None,
     )
-    if len(encode(branching)) + _SPARE_BYTES > MAX_LINE_BYTES:
+    if len(encode(branched)) + _SPARE_BYTES > MAX_LINE_BYTES:
         raise BadInput("this log has more entered faces than a branch's first line can borrow")
-    return branching
+    return branched

@@ -1,62 +1,48 @@
 """A log as the rounds that stand: one that was rewound gives way to its last playing."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from msgspec import Struct
 
-from affray.engine.commands.requests import first_request
-from affray.engine.state import State
 from affray.events.codec import HASH
-from affray.events.commands import Act, Command, Concede, Event, Lent, Parent, Proceed
-from affray.events.consequences import DeclarationsAsked, PhaseChanged, Revealed, Rolled
+from affray.events.commands import Act, Event, Lent, Parent
+from affray.events.consequences import PhaseChanged, Revealed, Rolled
 from affray.events.errors import UnsoundLog
 from affray.events.log import LogSource
 from affray.events.sheets import Sheet
+from affray.replays.recorded import UNASKED, Given, commands_in
 from affray.replays.rerun import Rerun
 from affray.replays.rerun.rereading import rereadable
-
-# The commands that answer no request, and may come at any pause.
-UNASKED = (Act, Concede)
-
-
-class Wait(NamedTuple):
-    """What a fight waits for. It finds a command's place when the round takes another course."""
-
-    kind: str = ""  # or nothing, after the end
-    actor: str = ""
-    purpose: str = ""
-    against: str = ""
-    ability: str = ""
-    is_declaring: bool = False  # as when a GM's act has set it off
-
-
-def wait_of(state: State) -> Wait:
-    if not (asked := first_request(state)):
-        return Wait()
-    is_declaring = state.phase == "declare"
-    return Wait(asked.kind, asked.actor, asked.purpose, asked.against, asked.ability, is_declaring)
-
-
-class Given(Struct, frozen=True):
-    line: int
-    command: Command
+from affray.replays.standing import StandingRounds
 
 
 class Playing(Struct):
     """One round. Each stage of declare has, in order, commands by actor and the rest by line."""
 
-    stages: dict[str, dict[str | int, Given]] = {}
-    later: list[tuple[Wait, Given]] = []
     events: list[tuple[int, Event]] = []
-    contested: bool = False
+    stages: dict[str, dict[str | int, Given]] = {}
+    later: list[Given] = []
+
+    @property
+    def contested(self) -> bool:
+        return any(isinstance(e, PhaseChanged) and e.phase == "contest" for _, e in self.events)
+
+    def sort_commands(self, number: int) -> None:
+        for given in commands_in(number, self.events):
+            if given.question.is_stage:
+                stage = self.stages.setdefault(given.question.kind, {})
+                place = getattr(given.command, "actor", given.line)
+                stage.pop(place, None)  # a declaration that was replaced did nothing
+                stage[place] = given
+            else:
+                self.later.append(given)
 
 
 class Timeline:
     """Raises UnsoundLog unless the log passes its audit. `state` is the one that it ends in."""
 
     def __init__(self, source: LogSource) -> None:
-        self.rounds: list[Playing] = []
+        self.rounds = StandingRounds(lambda _: Playing())
         self._keys: dict[int, str] = {}
         self._length, self.head = 0, ""
         with rereadable(source) as log:
@@ -64,30 +50,14 @@ class Timeline:
             self.state = rerun.state
             for number, line, event in rerun:
                 self._length, self.head = self._length + 1, line[HASH].decode()
-                self._take(rerun.state, number, event)
+                self.rounds.follow(event)
+                self.rounds.current.events.append((number, event))
+                if isinstance(event, Revealed):
+                    self._keys[event.round] = event.dice_key
             if found := rerun.difference:
                 raise UnsoundLog(f"{found.problem}; a what-if needs a sound log", found.line)
-
-    def _take(self, state: State, line: int, event: Event) -> None:
-        if isinstance(event, PhaseChanged) and event.phase == "declare":
-            self.rounds[event.round - 1 :] = [Playing()]
-        if not self.rounds:
-            return
-        playing = self.rounds[-1]
-        playing.events.append((line, event))
-        if isinstance(event, PhaseChanged):
-            playing.contested |= event.phase == "contest"
-        elif isinstance(event, Revealed):
-            self._keys[event.round] = event.dice_key
-        elif isinstance(event, Proceed) or (isinstance(event, Act) and event.rewind):
-            pass  # a round that was rewound is dropped, with the act that did it
-        elif isinstance(event, Command) and isinstance(state.asked, DeclarationsAsked):
-            stage = playing.stages.setdefault(state.asked.stage, {})
-            place = getattr(event, "actor", line)
-            stage.pop(place, None)  # a declaration that was replaced did nothing
-            stage[place] = Given(line, event)
-        elif isinstance(event, Command):
-            playing.later.append((wait_of(state), Given(line, event)))
+        for number, playing in self.rounds.items():
+            playing.sort_commands(number)
 
     @property
     def needs_entered_dice(self) -> bool:
@@ -97,12 +67,12 @@ class Timeline:
         """
         if any(isinstance(e, Act) and e.private and e.faces for _, _, e in self.events()):
             return True
-        later = (entry for playing in self.rounds for entry in playing.later)
-        return any(at.kind == "roll" and isinstance(given.command, UNASKED) for at, given in later)
+        later = (given for playing in self.rounds.values() for given in playing.later)
+        return any(given.dice and isinstance(given.command, UNASKED) for given in later)
 
     def events(self) -> Iterator[tuple[int, int, Event]]:
         """Each with its round and line."""
-        for number, playing in enumerate(self.rounds, 1):
+        for number, playing in self.rounds.items():
             for line, event in playing.events:
                 yield number, line, event
 
@@ -118,7 +88,7 @@ class Timeline:
         return Parent(self.head, self._length, change, start.fight, keys, faces)
 
     def _own_faces(self) -> Iterator[Lent]:
-        for number, playing in enumerate(self.rounds, 1):
+        for number, playing in self.rounds.items():
             has_key = False  # a revealed key is for the rolls made once the salts are in
             for _, event in playing.events:
                 if isinstance(event, PhaseChanged) and event.phase == "contest":

@@ -20,9 +20,9 @@ from affray.engine.kit.registry import every_ruleset, is_bundled
 from affray.events.codec import AnyEvent, chain
 from affray.events.commands import Act, Source, Start
 from affray.events.consequences import Rolled
-from affray.regression.checking.gist import sums_of
 from affray.regression.extract import extract
 from affray.replays.folding import read_log
+from affray.replays.gist import sums_of
 
 HERE = Path(__file__).parent
 FROZEN = json.loads((HERE / "frozen.json").read_bytes())

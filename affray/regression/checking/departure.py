@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import zip_longest
 from typing import Any
 
 from msgspec import Struct
@@ -20,9 +19,9 @@ from affray.events.consequences import DeclarationsAsked, PhaseChanged, RollAske
 from affray.events.errors import AffrayError
 from affray.events.log import LogSource
 from affray.events.text import inert
-from affray.regression.checking.gist import alike, gist, happenings, sums_of
-from affray.replays.diff import Field, brief, fields_apart
+from affray.replays.diff import Field, brief, fields_apart, first_difference
 from affray.replays.folding import read_log, replay
+from affray.replays.gist import Happening, alike, gist, happenings, sums_of
 from affray.replays.rerun import Change, Rerun
 from affray.replays.rerun.rereading import rereadable
 from affray.replays.story import ending, sentence
@@ -132,16 +131,21 @@ def _rule_wanting(state: State, asked: RollAsked) -> str:
 def fight_departure(recording: LogSource, fight: LogSource) -> Departure | None:
     """Where one log first departs from another. Both must be rereadable."""
     past, line = _Past(), 0
-    for old, new in zip_longest(happenings(recording), happenings(fight)):
-        if old is None:
-            return Departure(line + 1, new[2].round, "", "nothing more", sentence(*new[1:]))
+
+    def is_shared(old: Happening, new: Happening) -> bool:
+        nonlocal line
         line, recorded, state = old
-        if new is None:
-            return Departure(line, state.round, "", sentence(recorded, state), "nothing more")
-        if not alike(recorded, new[1]):
-            rules = rule_of(new[1]), rule_of(recorded)
-            return _between(line, recorded, new[1], state, past, rules)
-        past.add(recorded, state)
+        if is_alike := alike(recorded, new[1]):
+            past.add(recorded, state)
+        return is_alike
+
+    old, new = first_difference(happenings(recording), happenings(fight), is_shared)
+    if old and new:
+        return _between(line, old[1], new[1], old[2], past, (rule_of(new[1]), rule_of(old[1])))
+    if old:
+        return Departure(old[0], old[2].round, "", sentence(*old[1:]), "nothing more")
+    if new:
+        return Departure(line + 1, new[2].round, "", "nothing more", sentence(*new[1:]))
     # What no event touched, such as a bystander's hit points, is still part of the result.
     then, now = replay(recording), replay(fight)
     if fields := fields_apart(_Ending(then.result()), _Ending(now.result())):

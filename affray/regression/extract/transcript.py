@@ -11,6 +11,7 @@ from affray.events import consequences as did
 from affray.events.commands import Act, Concede, Declaration, Deeds, Event
 from affray.events.log import LogSource
 from affray.replays.folding import states, unfoldable
+from affray.replays.standing import StandingRounds, round_opened
 from affray.scenarios import Interruption
 
 Result = dict[str, Any]
@@ -21,7 +22,7 @@ class Played(Struct):
     """One round as it stands. The first one kept has everyone as they were at its `opening`."""
 
     number: int
-    line: int
+    line: int = 0
     opening: list[Combatant] = []
     rows: tuple[str, ...] = ()  # of the map at its opening
     before: Result = {}
@@ -84,11 +85,10 @@ class Transcript:
     """
 
     def __init__(self, log: LogSource, first: int, last: int) -> None:
-        self.rounds: list[Played] = []
+        self._standing = StandingRounds(Played)
         self.rewinds: list[int] = []
         self.acts_after_end: list[Act] = []
         self._kept = range(first, last + 1)
-        self._now = Played(0, 0)
         self._opening_seals = False
         for line, event, state in states(log):
             self._read(line, event, state)
@@ -96,53 +96,54 @@ class Transcript:
         # Whether the log stops among a command's events.
         self.is_cut = not (state.ended or _is_at_rest(event, state))
         if not state.ended:
-            now = self._now
+            now = self._standing.current
             now.after, now.last_line = state.result(), line
             if self.is_cut or not (now.contested or now.has_acts):
                 self.length -= 1
-                self._drop_from(now.number)
-
-    def _drop_from(self, number: int) -> None:
-        del self.rounds[max(number - self._kept.start, 0) :]
+        stand = self._standing.values()
+        self.rounds = [
+            one for one in stand if one.number in self._kept and one.number <= self.length
+        ]
 
     def _read(self, line: int, event: Event, state: State) -> None:
+        now = self._standing.current
+        self._standing.follow(event)
         match event:
-            case did.PhaseChanged("declare", number):
-                if state.ended or not 1 <= number <= self._now.number + 1:
+            case did.PhaseChanged(_, number) if round_opened(event) or number < 1:
+                if state.ended or not 1 <= number <= now.number + 1:
                     raise unfoldable(line)
-                if self._now.number == number - 1:
-                    self._finish(line - 1, state)
-                self._open(Played(number, line), state)
+                if now.number == number - 1:
+                    self._finish(now, line - 1, state)
+                self._open(self._standing.current, line, state)
             case did.Ended():
-                self._finish(line, state)
+                self._finish(now, line, state)
             case did.Joined() if not state.this_round.opening:
                 # From the reserve. A script's round is over only once the next has opened.
-                for played in self.rounds[-2:]:
-                    if played.number == self._now.number - 1:
-                        played.after = state.result()
+                if (played := self._standing.get(now.number - 1)) and played.number in self._kept:
+                    played.after = state.result()
             case Act(rewind=int()):
                 self.rewinds.append(line)
                 self.acts_after_end.clear()
             case Act() if state.ended:
                 self.acts_after_end.append(event)
             case did.DeclarationsAsked(stage=stage):
-                self._opening_seals, self._now.is_paused = stage == "open", False
+                self._opening_seals, now.is_paused = stage == "open", False
             case _:
-                self._note(event, self._now)
+                self._note(event, now)
 
-    def _open(self, played: Played, state: State) -> None:
-        self._now = played
-        self._drop_from(played.number)
+    def _open(self, played: Played, line: int, state: State) -> None:
+        played.line = line
+        if played.number == self._kept.start:
+            played.opening = list(state.copy().combatants.values())
+            played.rows, played.before = state.map.rows if state.map else (), state.result()
+        elif played.number in self._kept:
+            played.before = self._standing[played.number - 1].after
+
+    def _finish(self, played: Played, line: int, state: State) -> None:
         if played.number in self._kept:
-            if not self.rounds:
-                played.opening = list(state.copy().combatants.values())
-                played.rows = state.map.rows if state.map else ()
-            played.before = self.rounds[-1].after if self.rounds else state.result()
-            self.rounds.append(played)
-
-    def _finish(self, line: int, state: State) -> None:
-        if (now := self._now).number in self._kept:
-            now.after, now.last_line, now.finished = state.result(), line, True
+            played.after, played.last_line, played.finished = state.result(), line, True
+        elif played.number:  # so that a long log takes little memory
+            self._standing[played.number] = Played(played.number)
 
     def _note(self, event: Event, now: Played) -> None:
         match event:

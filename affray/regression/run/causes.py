@@ -5,7 +5,7 @@ That is an error in the script, and its message should show the sum that led the
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 from affray.engine.commands.requests import first_request
@@ -13,6 +13,7 @@ from affray.events import consequences as did
 from affray.events.commands import Choose, Declare, Event
 from affray.events.errors import BadInput, Refused
 from affray.replays.fight import Fight
+from affray.replays.standing import standing_events
 from affray.replays.story.narrator import Narrator
 from affray.replays.story.words import Cast
 from affray.scenarios import ScriptedRound
@@ -71,26 +72,13 @@ def _parties(event: Event) -> tuple[str, ...]:
 
 def _fall(fight: Fight, who: str | None) -> str:
     """The blows that felled `who`, or with None the last to fall."""
-    events: list[Event] = []
-    for event in _backward(fight):
-        if events and isinstance(event, did.PhaseChanged) and event.phase == "declare":
-            events.reverse()
-            told = _told(fight, events, _strikes(who, events))
-            return f"In round {event.round}: {told}"
-        if events:
-            events.append(event)
-        elif isinstance(event, did.StatusChanged) and who in (None, event.who):
-            events, who = [event], event.who
+    for number, playing in reversed(standing_events(fight.events).items()):
+        events = [event for _, event in playing]
+        while events:
+            if isinstance(last := events[-1], did.StatusChanged) and who in (None, last.who):
+                return f"In round {number}: {_told(fight, events, _strikes(last.who, events))}"
+            events.pop()
     return ""
-
-
-def _backward(fight: Fight) -> Iterator[Event]:
-    """The log from its end, without what was rewound."""
-    events = fight.events
-    index = len(events)
-    while index:
-        yield (event := events[index - 1])
-        index = event.line if isinstance(event, did.Rewound) else index - 1
 
 
 def _strikes(who: str | None, events: Sequence[Event]) -> Callable[[Event], bool]:

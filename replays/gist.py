@@ -1,4 +1,4 @@
-"""What a regression test compares: rolls, choices and consequences, not hashes or wording."""
+"""What tests and what-ifs compare: rolls, choices and consequences, not citations or wording."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -13,10 +13,12 @@ from affray.events.commands import Choose, Command, Declare, Event
 from affray.events.log import LogSource
 from affray.replays.folding import states
 
+Happening = tuple[int, Event, State]  # with its line, and the state after it
+
 _BLANKS: dict[str, Any] = {
     **dict.fromkeys(("rule", "note", "text", "seat", "id", "salt"), ""),
     **dict.fromkeys(("request", "line"), 0),
-    "keys": (),
+    **dict.fromkeys(("keys", "because"), ()),
     "by": "gm",
     "time": None,
 }
@@ -58,7 +60,7 @@ def _blanks(kind: type[Event]) -> dict[str, Any]:
     return {field: blank for field, blank in blanks.items() if field in kind.__struct_fields__}
 
 
-def happenings(log: LogSource) -> Iterator[tuple[int, Event, State]]:
+def happenings(log: LogSource) -> Iterator[Happening]:
     """The lines that count. Of a round's declarations, those that stood come in id order.
 
     Other commands are left out, as their consequences say what they did.

@@ -1,0 +1,101 @@
+"""Giving a log's commands again, to a fight that may take another course.
+
+A what-if does so under other rules, and a correction with another face. Each command waits until
+the fight asks what it was asking when the command was first given.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from affray.engine.state import State
+from affray.events.commands import Act, Command, Concede, Event, Proceed, Roll
+from affray.events.consequences import Asked, DeclarationsAsked, Ended, PhaseChanged
+
+# The commands that answer no request, and may come at any pause.
+UNASKED = (Act, Concede)
+
+
+class Question(NamedTuple):
+    """What a fight waits for, whichever time it asks. After the end it is empty."""
+
+    kind: str = ""  # the asking event's type, or a stage of declare
+    actor: str = ""
+    purpose: str = ""
+    against: str = ""
+    ability: str = ""
+    in_declare: bool = False  # a GM's act can set off rolls and choices in that phase too
+
+    @property
+    def is_stage(self) -> bool:
+        """Whether it is a stage of the declarations with which a round opens."""
+        return bool(self.kind) and not self.actor
+
+
+def question_of(asked: Event | None, phase: str) -> Question:
+    if asked is None:
+        return Question()
+    if isinstance(asked, DeclarationsAsked):
+        return Question(asked.stage, in_declare=True)
+    labels = (getattr(asked, part, "") for part in ("actor", "purpose", "against", "ability"))
+    actor, purpose, against, ability = labels
+    return Question(asked.type, actor, purpose, against, ability, phase == "declare")
+
+
+class Given(NamedTuple):
+    """A command at a `line` of a log, and what was being asked. `dice` are those of a roll."""
+
+    line: int
+    command: Command
+    round: int = 0
+    question: Question = Question()
+    dice: str = ""
+
+
+def commands_in(number: int, events: Iterable[tuple[int, Event]]) -> Iterator[Given]:
+    """The commands among the lines and events of round `number`, but for any that rewound."""
+    asked, phase = None, "declare"
+    for line, event in events:
+        if isinstance(event, PhaseChanged):
+            phase = event.phase
+        elif isinstance(event, Asked | Ended):
+            asked = event if isinstance(event, Asked) else None
+        elif isinstance(event, Proceed) or (isinstance(event, Act) and event.rewind):
+            continue
+        elif isinstance(event, Command):
+            yield Given(line, event, number, question_of(asked, phase), getattr(asked, "dice", ""))
+
+
+class Waiting:
+    """Recorded commands that are still to be given. Iterating gives them in the log's order."""
+
+    def __init__(self, commands: Iterable[Given]) -> None:
+        self._queues = defaultdict[tuple[int, Question], deque[Given]](deque)
+        for given in commands:
+            self._queues[given.round, given.question].append(given)
+
+    def __iter__(self) -> Iterator[Given]:
+        return iter(sorted(given for queue in self._queues.values() for given in queue))
+
+    def due(self, state: State) -> Given | None:
+        """The next that was given where the fight now waits. Faces fit only the same dice."""
+        dice = getattr(state.asked, "dice", "")
+        for given in self._queues.get((state.round, question_of(state.asked, state.phase)), ()):
+            if not (isinstance(given.command, Roll) and given.command.faces and given.dice != dice):
+                return given
+        return None
+
+    def remove(self, given: Given) -> Given:
+        self._queues[given.round, given.question].remove(given)
+        return given
+
+    def take(self, state: State) -> Given | None:
+        """The next to give. An act whose pause has not come again is made after its round."""
+        past = (queue for (number, _), queue in self._queues.items() if number < state.round)
+        late = (given for queue in past for given in queue if isinstance(given.command, UNASKED))
+        given = min(late, default=None) or self.due(state)
+        return given and self.remove(given)
+
+    def left(self, state: State) -> list[Given]:
+        """Those that may yet be given."""
+        return [one for one in self if one.round >= state.round or isinstance(one.command, UNASKED)]
