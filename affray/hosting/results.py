@@ -1,13 +1,15 @@
 """What a fight is listed as, and what the feed says of it once it is final."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from affray.engine.state import State
+from affray.events.codec import HASH
 from affray.events.consequences import Square, Status
-from affray.events.stores.base import FeedItem
+from affray.events.stores.base import FeedItem, Store
 from affray.events.stores.listings import Summary
 from affray.hosting.notes import Settings
 
@@ -47,6 +49,19 @@ class Tombstone(Struct, frozen=True):
 def summary_of(state: State, settings: Settings) -> Summary:
     title, ruleset = state.start.meta.get("title", ""), state.start.ruleset
     return Summary(title, ruleset, state.outcome, state.winner, settings.final, settings.labels)
+
+
+def identity_of(state: State, lines: Sequence[bytes]) -> str:
+    """What an ended fight has in common with its imported copies, and with no other fight.
+
+    A first line that no host wrote has no id, and may be that of many fights.
+    """
+    return lines[0 if state.start.fight else -1][HASH].decode()
+
+
+def claim_result(store: Store, identity: str, fight: str) -> bool:
+    """Of a fight and its copies in one store, only the first to be made final gives a result."""
+    return store.keep(f"result of {identity}", fight.encode()) == fight.encode()
 
 
 def encode_result(state: State, settings: Settings, head: str) -> bytes:
