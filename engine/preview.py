@@ -99,7 +99,10 @@ class _LoadedDice(DiceSource):
             return super().throw(state, who, purpose, against, dice, die)
         self._thrown.add((who, purpose, against))
         is_high = (who == self._actor) == self._lucky
-        return tuple([sides if is_high else 1 for sides in sides_of(dice)]), "seed"
+        faces: tuple[int, ...] = ()
+        while len(faces) != len(sides := sides_of(dice, faces)):  # a die may explode
+            faces = sides if is_high else (1,) * len(sides)
+        return faces, "seed"
 
 
 def _rehearse(fight: CoreFight, declare: Declare, seen: State, *, lucky: bool) -> list[Event]:

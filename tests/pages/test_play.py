@@ -248,6 +248,21 @@ def test_dice_are_entered_and_a_riposte_is_chosen(visit, server):
     assert [choice["answer"] for choice in fight.events("choose")] == ["riposte"]
 
 
+def test_the_faces_of_dice_that_are_kept_or_explode_are_entered(visit, server):
+    weapons = [{"name": "flail", "damage": ["2d8kh1", "1d6!"]}]
+    roster = [casts.fighter("ayla", "party", weapons=weapons), casts.fighter("orc", "horde", hp=50)]
+    fight = Hosted(server, {"ruleset": "classic", "combatants": roster}, dice="entered")
+    fight.send("declare", actor="ayla", declaration={"targets": ["orc"]})
+    fight.send("declare", actor="orc")
+    for actor, face in ("ayla", 6), ("orc", 1), ("ayla", 19):
+        fight.send("roll", actor=actor, faces=[face])
+    page = visit(fight.link("party"))
+    for fields in {"Die_1": 2, "Die_2": 7}, {"Face": 19}, {"The_faces": "6, 6 3"}:
+        fill_in(desk(page), **fields)
+        press(page, "Enter the roll")
+    assert [hurt["amount"] for hurt in fight.events("damaged")] == [7, 15]
+
+
 def test_the_gm_rules_on_an_action(visit, server):
     fight = Hosted(server, DUEL)
     party, gm = visit(fight.link("party")), visit(fight.link("gm"))

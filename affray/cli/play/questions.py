@@ -10,7 +10,7 @@ from affray.cli.play.vocabulary import spoken, vocabulary
 from affray.cli.play.words import Abandoned, Words
 from affray.engine.abilities.using import USE
 from affray.engine.commands.requests import Request, is_legal, menu_for
-from affray.engine.dice.notation import MixedDice, parse_dice, sides_of
+from affray.engine.dice.notation import Dice, faces_wanted, parse_dice
 from affray.engine.kit.options import NONE
 from affray.engine.state import State
 from affray.engine.telling.words import COMPASS, die_name, listed
@@ -135,9 +135,7 @@ class Rolling(Asking):
     def show(self, terminal: Terminal, in_full: bool = False) -> None:
         self._show_request(terminal, in_full)
         dice = parse_dice(self._request.dice)
-        what = "the face" if dice.number == 1 else "each die's face"
-        if isinstance(dice, MixedDice) and dice.groups[1:]:
-            what += f" in this order ({', '.join(f'd{sides}' for sides in sides_of(dice))})"
+        what = "the face" if isinstance(dice, Dice) and dice.number == 1 else faces_wanted(dice)
         rolled = ", or press Enter to have it rolled" if "seed" in self._state.start.dice else ""
         terminal.hint(f"  Type {what}, with nothing added{'' if self._before else rolled}.")
         if self._before:
@@ -155,7 +153,8 @@ class Rolling(Asking):
 def rolled_before(state: State, request: Request, events: Iterable[Event]) -> Rolled | None:
     """This roll, as it was last made in a playing of the round that was rewound."""
     roll = (request.actor, labelled(request.purpose, request.ability), request.against)
-    die = sum(len(made.faces) for key, made in state.this_round.rolls.items() if key[:3] == roll)
+    earlier = (made for key, made in state.this_round.rolls.items() if key[:3] == roll)
+    die = sum(parse_dice(made.dice).number for made in earlier)
     wanted, number, found = (state.round, *roll, die, request.dice), 0, None
     for one in events:
         if isinstance(one, PhaseChanged):

@@ -1,12 +1,11 @@
 // @ts-check
 // The GM steps in. Each act is a few fields, and the engine says whether they will do.
 
-import { facesFields } from "./answers.js";
+import { facesFields, typedFaces } from "./answers.js";
 import { rulesetNamed } from "./catalog.js";
 import {
   columns,
   dropdown,
-  field,
   given,
   hint,
   live,
@@ -72,17 +71,9 @@ function target({ view, act }, fits = isPresent) {
 /** @type {(acting: Acting, pick: (who: Fighter) => string[]) => Offer[]} */
 const heldBy = ({ view, act }, pick) => offersOf(membersOf(view, act.target).flatMap(pick));
 
-const faces = field(
-  (list) => list.join(" "),
-  (typed) => typed.split(/[\s,]+/).map(Number),
-);
-
 const facesField = (/** @type {Acting} */ { view, act }) =>
   view.dice.includes("entered") &&
-  faces("The faces, if you rolled dice", act, "faces", {
-    placeholder: "3 5",
-    pattern: "[\\d\\s,]*",
-  });
+  typedFaces("The faces, if you rolled dice", act, "faces", { placeholder: "3 5" });
 
 /** @type {(acting: Acting) => Content} */
 function correctionFields({ act, table }) {
@@ -97,7 +88,7 @@ function correctionFields({ act, table }) {
   if (event && act.of !== event) Object.assign(act, { of: event, faces: [...event.faces] });
   return [
     choice,
-    event && facesFields(event.dice, act.faces, true),
+    event && facesFields(event.dice, act, true),
     hint(
       "Its round is played again with the same commands and the other faces. Any new roll is asked for.",
     ),

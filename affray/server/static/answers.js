@@ -1,7 +1,7 @@
 // @ts-check
 // Forms for what the fight asks in mid-round: a choice, a roll, a ruling, or a seal's opening.
 
-import { columns, given, hint, live, number } from "./controls.js";
+import { columns, field, given, hint, live, number } from "./controls.js";
 import { deedsFields } from "./deeds.js";
 import { form } from "./form.js";
 import { el, fill, named } from "./parts/dom.js";
@@ -41,24 +41,38 @@ function choice({ view, chronicle }, request, send) {
 const sidesOf = (/** @type {string} */ dice) =>
   [...dice.matchAll(/(\d+)d(\d+)/g)].flatMap(([, count, sides]) => Array(+count).fill(+sides));
 
-/** @type {(dice: string, faces: number[], required?: boolean) => HTMLElement} */
-export const facesFields = (dice, faces, required = false) =>
-  columns(
-    sidesOf(dice).map((max, die, all) =>
-      number(all.length > 1 ? `Die ${die + 1} (d${max})` : "Face", faces, die, {
-        min: 1,
-        max,
-        required,
-      }),
-    ),
+export const typedFaces = field(
+  (list) => list.join(" "),
+  (typed) => typed.match(/\d+/g)?.map(Number),
+  { type: "text", pattern: "[\\d\\s,]*" },
+);
+
+/**
+ * A field for each die or, where a die may explode into more, one field for them all.
+ * @type {(dice: string, entered: Model, required?: boolean) => HTMLElement[]}
+ */
+export function facesFields(dice, entered, required = false) {
+  if (dice.includes("!"))
+    return [
+      columns(typedFaces("The faces, in order", entered, "faces", { required })),
+      hint("When a die explodes, its next face comes straight after, as in 6 3."),
+    ];
+  const fields = sidesOf(dice).map((max, die, all) =>
+    number(all.length > 1 ? `Die ${die + 1} (d${max})` : "Face", entered.faces, die, {
+      min: 1,
+      max,
+      required,
+    }),
   );
+  return [columns(fields)];
+}
 
 /** @type {Answer} */
 function roll({ view }, { actor, purpose = "", against, dice = "", ability }, send) {
-  /** @type {number[]} */
-  const faces = [];
+  /** @type {{faces?: number[]}} */
+  const entered = { faces: [] };
   const enter = () => {
-    const sides = sidesOf(dice);
+    const [sides, { faces = [] }] = [sidesOf(dice), entered];
     if (sides.some((_, die) => faces[die] === undefined))
       throw new Error(`Enter what each die shows, from 1 to ${Math.max(...sides)}.`);
     return send({ type: "roll", faces });
@@ -72,7 +86,7 @@ function roll({ view }, { actor, purpose = "", against, dice = "", ability }, se
     ".",
   );
   return form(
-    [heading(view, actor), question, facesFields(dice, faces), aboutAbility(view, ability)],
+    [heading(view, actor), question, facesFields(dice, entered), aboutAbility(view, ability)],
     [
       ["Enter the roll", enter],
       view.dice.includes("seed") && ["Let the seed roll", () => send({ type: "roll" })],
