@@ -8,7 +8,6 @@ from affray.engine.kit.oldschool import OldSchool
 from affray.engine.kit.options import Events, Option, about
 from affray.engine.kit.ruleset import Situation
 from affray.engine.round.asking import D20, Playing
-from affray.engine.round.effects import Blame, heal, inflict, wound
 from affray.engine.round.table import Table
 from affray.engine.rulesets.greatswords import Greatswords
 from affray.engine.rulesets.steps import Steps
@@ -16,7 +15,6 @@ from affray.engine.state import Combatant
 
 __all__ = [
     "D20",
-    "Blame",
     "Claims",
     "Combatant",
     "Dice",
@@ -31,7 +29,13 @@ __all__ = [
     "Steps",
     "Table",
     "about",
-    "heal",
-    "inflict",
-    "wound",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name in ("Blame", "heal", "inflict", "wound"):
+        raise ImportError(
+            f"`{name}` went with `play(table, pause)`: write `play_round`, as Affray's changelog "
+            "shows under 2.0.0"
+        )
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

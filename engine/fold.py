@@ -68,10 +68,19 @@ def unfold_round(state: State) -> None:
             overwrite(who, was)
             _index(state, who)
     state.phase, state.shaken, opening = "declare", now.shaken_before, now.opening
-    state.map, arrivals = now.map_before, now.arrivals
-    overwrite(now, Round(shaken_before=state.shaken, map_before=state.map))
+    state.map, state.memory, arrivals = now.map_before, now.memory_before, now.arrivals
+    _unconcede(state, state.round)
+    overwrite(now, _new_round(state))
     for event in *arrivals, opening:
         evolve(state, event)
+
+
+def _new_round(state: State) -> Round:
+    return Round(shaken_before=state.shaken, memory_before=state.memory, map_before=state.map)
+
+
+def _unconcede(state: State, since: int) -> None:
+    state.conceded = {side: number for side, number in state.conceded.items() if number < since}
 
 
 def _folds(assign: F) -> F:
@@ -193,7 +202,7 @@ def _phase_changed(state: State, event: did.PhaseChanged) -> None:
     state.phase = event.phase
     if event.phase == "declare":
         state.round = event.round
-        state.this_round = Round(shaken_before=state.shaken, map_before=state.map)
+        state.this_round = _new_round(state)
 
 
 @_folds
@@ -216,6 +225,15 @@ def _asked(state: State, event: did.ChoiceAsked | did.RollAsked | did.RulingAske
     state.asked = event
     state.request = event.request
     state.awaited = {}
+
+
+@_folds
+def _turn_asked(state: State, event: did.TurnAsked) -> None:
+    state.asked = event
+    state.request = event.request
+    state.awaited = {}
+    state.this_round.declares.pop(event.actor, None)
+    state.this_round.rulings.pop(event.actor, None)
 
 
 @_folds
@@ -249,8 +267,14 @@ def _rule(state: State, event: asks.Rule) -> None:
 
 
 @_folds
-def _command(state: State, event: asks.Proceed | asks.Choose | asks.Roll | asks.Concede) -> None:
+def _command(state: State, event: asks.Proceed | asks.Choose | asks.Roll) -> None:
     state.this_round.commands.append(event)
+
+
+@_folds
+def _concede(state: State, event: asks.Concede) -> None:
+    state.this_round.commands.append(event)
+    state.conceded[event.side] = state.round
 
 
 @_folds
@@ -427,7 +451,8 @@ def _joined(state: State, event: did.Joined) -> None:
 def _rewound(state: State, event: did.Rewound) -> None:
     for gone in event.gone:
         _leave(state, gone)
-    state.shaken = event.shaken
+    state.shaken, state.memory = event.shaken, event.memory
+    _unconcede(state, event.round)
     state.reused_keys = dict(event.keys)
     state.commitment = ""
     state.ended = None
@@ -441,7 +466,7 @@ def _restored(state: State, event: did.Restored) -> None:
     who.status, who.items, who.disengaged = event.status, event.items, event.disengaged
     who.slot, who.weapon, who.dropped = event.slot, who.weapon_in(event.slot), event.dropped
     who.stats, who.uses, who.scars, who.rises = event.stats, event.uses, event.scars, event.rises
-    who.orders = event.orders
+    who.orders, who.memory = event.orders, event.memory
     _set_conditions(state, who, event.conditions)
     _index(state, who)
 
@@ -483,6 +508,12 @@ def _file(state: State, event: Any) -> None:
 
 
 ASSIGNMENTS |= {kind: _file for kind in get_args(did.Consequence) if hasattr(kind, "filing_key")}
+
+
+@_folds
+def _remembered(state: State, event: did.Remembered) -> None:
+    keeper = _changing(state, event.who) if event.who else state
+    keeper.memory = keeper.memory | {event.name: event.value}
 
 
 @_folds

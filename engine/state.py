@@ -11,6 +11,7 @@ from affray.engine.kit.options import Rules
 from affray.engine.maps import Map
 from affray.events.commands import Command, Declaration, Declare, Deeds, Event, Start
 from affray.events.consequences import (
+    DYING,
     Asked,
     DeclarationsAsked,
     Ended,
@@ -64,13 +65,18 @@ class Combatant(Struct):
     orders: Orders | None = None
     helpless: bool = False
     scars: int = 0  # damage that it cannot regenerate
-    rises: int = 0  # while it is down: the round at whose end it will rise
+    rises: int = 0  # while it is down: the round at whose end it will rise, or DYING
+    memory: dict[str, int] = {}  # what its ruleset remembers of it
     hidden: bool = False  # as a player sees it: its figures are stand-ins, not to be shown
 
     @property
     def in_fight(self) -> bool:
-        """Whether it stands or will rise again, and so can be attacked."""
-        return self.status == "standing" or self.rises > 0
+        """Whether it stands, will rise again or is dying, and so can be attacked."""
+        return self.status == "standing" or self.rises != 0
+
+    @property
+    def dying(self) -> bool:
+        return self.rises == DYING
 
     @property
     def can_act(self) -> bool:
@@ -101,6 +107,7 @@ class Round(Struct):
     commands: list[Command] = []
     before: dict[str, Combatant | None] = {}  # all who have changed, or joined, as they were
     shaken_before: dict[str, str] = {}
+    memory_before: dict[str, int] = {}
     map_before: Map | None = None
     declares: dict[str, Declare] = {}
     seals: dict[str, str] = {}
@@ -116,7 +123,10 @@ class Round(Struct):
     def changes(self) -> "Round":
         """With only what it takes to undo it."""
         return Round(
-            before=self.before, shaken_before=self.shaken_before, map_before=self.map_before
+            before=self.before,
+            shaken_before=self.shaken_before,
+            memory_before=self.memory_before,
+            map_before=self.map_before,
         )
 
 
@@ -129,7 +139,9 @@ class State(Struct):
     ids: list[str] = []  # in id order, as are the lists in `sides` and `squares`
     sides: dict[str, list[str]] = {}  # who stands, for each side that does
     squares: dict[Square, Crowd] = {}
-    risers: dict[str, None] = {}  # who is down and will rise again
+    risers: dict[str, None] = {}  # who is down, and will rise again or is dying
+    conceded: dict[str, int] = {}  # the round in which each such side did
+    memory: dict[str, int] = {}  # what its ruleset remembers of the fight
     sizes: dict[str, int] = {}  # how many have stood for each side
     shaken: dict[str, str] = {}  # the worst loss for which each side's morale was checked
     longest_reach: int = 5
@@ -162,10 +174,6 @@ class State(Struct):
     @property
     def winner(self) -> str | None:
         return self.ended.winner if self.ended else None
-
-    def contenders(self) -> set[str]:
-        """The sides that are still in the fight (C9)."""
-        return {*self.sides, *(self.combatants[who].side for who in self.risers)}
 
     def declaration(self, who: str) -> Declaration:
         declare = self.this_round.declares.get(who)

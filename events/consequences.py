@@ -26,6 +26,7 @@ from affray.events.steps import Measured as Measured
 Square = tuple[int, int]
 Phase = Literal["declare", "contest", "resolve", "aftermath", "ended"]
 Status = Literal["standing", "down", "fled"]
+DYING = -1  # in place of the round in which one rises: it is in the fight until its ruleset says
 Gait = Literal[
     "walk",
     "set_back",
@@ -97,6 +98,18 @@ class Asked(Event, frozen=True):
 class DeclarationsAsked(Asked, frozen=True, tag="declarations_asked"):
     stage: Literal["declare", "seal", "open"]
     actors: tuple[str, ...]
+
+
+class TurnAsked(Asked, frozen=True, tag="turn_asked"):
+    """`actor` is to declare on its own turn, for the `number`th time this round.
+
+    If there are `actions`, it may declare only one of those, or hold.
+    """
+
+    actor: str
+    purpose: str = ""
+    actions: tuple[str, ...] = ()
+    number: int = 1
 
 
 class ChoiceAsked(Asked, frozen=True, tag="choice_asked"):
@@ -239,7 +252,7 @@ class Healed(Event, frozen=True, tag="healed"):
 
 
 class StatusChanged(Event, frozen=True, tag="status_changed"):
-    """One who is down `rises` at the end of that round, unless it is 0."""
+    """One who is down `rises` at the end of that round, unless it is 0, or -1 for `DYING`."""
 
     who: str
     status: Status
@@ -430,6 +443,7 @@ class Rewound(Event, frozen=True, tag="rewound"):
     gone: tuple[str, ...] = ()
     keys: tuple[tuple[int, str], ...] = ()
     shaken: dict[str, str] = {}
+    memory: dict[str, int] = {}
 
 
 class Restored(Event, frozen=True, tag="restored"):
@@ -451,9 +465,18 @@ class Restored(Event, frozen=True, tag="restored"):
     scars: int = 0
     rises: int = 0
     orders: Orders | None = None
+    memory: dict[str, int] = {}
 
 
 # Any ruleset's
+
+
+class Remembered(Event, frozen=True, tag="remembered"):
+    """A value that a ruleset keeps between rounds, of `who` or else of the fight."""
+
+    who: str
+    name: str
+    value: int
 
 
 class Fact(Event, frozen=True, tag="fact"):
@@ -491,6 +514,7 @@ Consequence = (
     PhaseChanged
     | Ended
     | DeclarationsAsked
+    | TurnAsked
     | ChoiceAsked
     | RollAsked
     | RulingAsked
@@ -518,6 +542,7 @@ Consequence = (
     | Shaken
     | Compelled
     | Fact
+    | Remembered
     | StatSet
     | OrdersChanged
     | Joined

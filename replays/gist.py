@@ -24,7 +24,7 @@ _BLANKS: dict[str, Any] = {
 }
 _BOOKKEEPING = (
     *(did.Committed, did.Mixed, did.Revealed, did.Unopened),
-    *(did.DeclarationsAsked, did.RollAsked, did.RulingAsked),
+    *(did.DeclarationsAsked, did.RollAsked, did.RulingAsked, did.TurnAsked),
 )
 
 

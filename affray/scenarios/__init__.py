@@ -172,7 +172,7 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
     library.add(given)
     if is_pinned:  # as stored scenarios are, which knew of no later common rules
         library.options.setdefault("common_revision", 1)
-    whole = bool(given.get("packs")) or ruleset.takes_whole_monsters
+    whole = bool(given.get("packs")) or ruleset.takes_whole_monsters or not library.is_unrevised()
     bestiary = {key: convert(given[key], Text, key) for key in given if key.startswith("bestiary")}
     reader = RosterReader(ruleset, file, bestiary, whole=whole)
     with located("combatants"):

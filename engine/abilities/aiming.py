@@ -96,7 +96,16 @@ def struck_by(state: State, ability: Ability, occasion: Occasion) -> list[Combat
         aim = other.at if other and ability.area.cone else bearer.at
         return in_area(state, ability, bearer, aim)
     who = bearer if whom_of(ability, occasion.moment) == "self" else other
+    if who and who is slain_by(state, occasion) and any(deed.target for deed in ability.does):
+        return [who]  # for what it does to its bearer, who may feed on a killing blow too
     return [who] if who and who.in_fight else []
+
+
+def slain_by(state: State, occasion: Occasion) -> Combatant | None:
+    """The one whom the blow that `wounds` has put out of the fight, if it has."""
+    other = occasion.other
+    is_slain = occasion.moment == "wounds" and other and not other.in_fight
+    return other if is_slain and state.rules.common_revision > 1 else None
 
 
 def passes(state: State, tested: Ability | Cue, occasion: Occasion, target: Combatant) -> bool:
@@ -145,7 +154,7 @@ def figure(who: Combatant, name: str) -> int:
 def _measure(state: State, name: str, occasion: Occasion, who: Combatant) -> int:
     match name:
         case "hp_percent":
-            return -(-100 * who.hp // who.max_hp)
+            return -(-100 * who.hp // (who.max_hp or 1))
         case "damage":
             return occasion.damage
         case "distance":

@@ -4,7 +4,7 @@ The order is healing, prevention, damage, falling, other deeds, and then the tri
 What triggers do lands as the next wave.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -13,7 +13,7 @@ from affray.engine.abilities.carrying import carried, regeneration
 from affray.engine.abilities.using import Outcome, Outcomes, trigger, triggered
 from affray.engine.kit.options import Events
 from affray.engine.round.asking import Asker, Playing
-from affray.engine.round.effects import damage, heal, inflict, rise, stop_standing
+from affray.engine.round.effects import damage, fall, heal, inflict, rise, stop_standing
 from affray.engine.state import Combatant
 from affray.events.abilities import Moment
 from affray.events.commands import Event
@@ -80,14 +80,27 @@ class _Wave:
                 yield from self._scar(victim)
             if not victim.hp and victim.stands:
                 yield from self._fall(victim)
+        if is_revised := state.rules.common_revision > 1:
+            # A blow may end the very condition that it brings again, as when it wakes a sleeper.
+            others.sort(key=lambda outcome: not outcome.deed.lift)
         for outcome in others:
             yield from self._do(outcome)
+        gained = self._gained(others) if is_revised else {}
         for blow in blows if has_abilities else ():
-            if blow.deed.damage and blow.victim.in_fight:
+            if blow.deed.damage and (is_revised or blow.victim.in_fight):
                 if blow.weapon:
                     yield from self._set_off("wounds", blow)
                 if blow.victim.stands:
-                    yield from self._set_off("wounded", blow)
+                    yield from self._set_off("wounded", blow, gained.get(blow.victim.id, ()))
+
+    def _gained(self, outcomes: Sequence[Outcome]) -> dict[str, set[str]]:
+        """The abilities that come with this wave's conditions, which its blows came before."""
+        gained: dict[str, set[str]] = {}
+        for victim, deed, *_ in outcomes:
+            if condition := self._state.rules.effects.get(deed.effect or ""):
+                new = {name for name in condition.abilities if name not in victim.abilities}
+                gained.setdefault(victim.id, set()).update(new)
+        return gained
 
     def _occasion(self, moment: Moment, blow: Outcome) -> Occasion:
         source = self._state.combatants.get(blow.blame.source)
@@ -95,9 +108,9 @@ class _Wave:
         assert bearer
         return Occasion(moment, bearer, other, _amount(blow), blow.deed.kind, blow.weapon)
 
-    def _set_off(self, moment: Moment, blow: Outcome) -> Events:
+    def _set_off(self, moment: Moment, blow: Outcome, but: Collection[str] = ()) -> Events:
         if len(self.following) <= self._room:
-            self.following += yield from triggered(self._table, self._occasion(moment, blow))
+            self.following += yield from triggered(self._table, self._occasion(moment, blow), but)
 
     def _adjusted(self, blow: Outcome) -> Playing[Outcome]:
         """Multiplied, and then less what is prevented. Nothing softens slaying or the GM."""
@@ -148,8 +161,9 @@ class _Wave:
                     self.following.append(outcome)
             if victim.scars < victim.max_hp and (found := regeneration(state, victim)):
                 rises = state.round + int(found[1].rounds or 1)
-        if victim.stands and not victim.hp:
-            yield from stop_standing(victim, "down", "A9" if rises else "C1", rises)
+        if rises and victim.stands and not victim.hp:
+            yield from stop_standing(victim, "down", "A9", rises)
+        yield from fall(state, victim)
 
     def _do(self, outcome: Outcome) -> Events:
         victim, deed, blame, name = outcome[:4]
@@ -159,7 +173,9 @@ class _Wave:
         elif deed.lift in victim.conditions:
             yield ConditionLost(victim.id, deed.lift, "lifted", blame.rule, name)
         elif deed.drain and victim.in_fight and (by := 1 if deed.by is None else int(deed.by)):
-            yield from _drain(outcome, deed.drain, by)
+            yield from _drain(outcome, deed.drain, by, int(self._state.rules.common_revision == 1))
+            if not victim.max_hp and victim.rises:
+                yield StatusChanged(victim.id, "down", blame.rule)
             if deed.drain == "max_hp" and not victim.hp and victim.stands:
                 self._struck.setdefault(victim.id, [])
                 yield from self._fall(victim)
@@ -203,13 +219,13 @@ def can_regenerate(who: Combatant) -> bool:
     return who.in_fight and who.hp < who.max_hp - who.scars
 
 
-def _drain(outcome: Outcome, stat: str, by: int) -> Events:
+def _drain(outcome: Outcome, stat: str, by: int, least_max_hp: int) -> Events:
     """No stat is drained below 0. One whose maximum would come to that has no hit points left."""
     victim, rule, name = outcome.victim, outcome.blame.rule, outcome.ability
     was = figure(victim, stat)
     values = {stat: max(was - by, min(was, 0))}
     if stat == "max_hp":
-        values = {"hp": min(victim.hp, values[stat]), stat: max(values[stat], 1)}
+        values = {"hp": min(victim.hp, values[stat]), stat: max(values[stat], least_max_hp)}
     for changed, value in values.items():
         if value != (was := figure(victim, changed)):
             yield StatSet(victim.id, changed, was, value, rule, name)

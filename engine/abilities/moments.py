@@ -18,7 +18,8 @@ _LOSSES: tuple[Moment, ...] = ("first_loss", "half_lost")
 def check_morale(table: Asker) -> Events:
     """Each loss shakes a side once. If both come together, they make one check."""
     state = table.state
-    rising = Counter(state.combatants[who].side for who in state.risers) if state.risers else {}
+    fallen = map(state.combatants.__getitem__, state.risers)
+    rising = Counter(who.side for who in fallen if not who.dying) if state.risers else {}
     for side in sorted(state.sides):
         size, before = state.sizes[side], state.shaken.get(side)
         lost = size - len(state.sides.get(side, ())) - rising.get(side, 0)

@@ -3,7 +3,7 @@
 What it does is returned as outcomes, which have yet to land.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,6 +16,7 @@ from affray.engine.abilities.aiming import (
     in_area,
     passes,
     same_word,
+    slain_by,
     struck_by,
 )
 from affray.engine.abilities.carrying import MORALE, can_pay, carried, item_spent, uses_left
@@ -92,12 +93,13 @@ def use(table: Asker, user: Combatant, declared: Declaration) -> Playing[Outcome
     return (yield from _take_effect(table, name, Occasion("used", user), targets))
 
 
-def triggered(table: Asker, occasion: Occasion) -> Playing[Outcomes]:
-    """All of its bearer's abilities for this moment, in order of name."""
+def triggered(table: Asker, occasion: Occasion, but: Collection[str] = ()) -> Playing[Outcomes]:
+    """Its bearer's abilities for this moment, `but` for some, in order of name."""
     outcomes = []
     own_weapon = occasion.weapon if occasion.moment in ("attacks", "wounds") else None
     for name, _ in carried(table.state, occasion.bearer, occasion.moment, own_weapon):
-        outcomes += yield from table.afresh(trigger, table, name, occasion)
+        if name not in but:
+            outcomes += yield from table.afresh(trigger, table, name, occasion)
     return outcomes
 
 
@@ -113,7 +115,8 @@ def trigger(
     if not passing:
         # A table wants to hear that an elf is spared, and not that a club is no blade.
         for who in targets if occasion.moment == "wounds" else ():
-            yield Lapsed(bearer.id, USE, "unaffected", "A4", who.id, name)
+            if who.in_fight:
+                yield Lapsed(bearer.id, USE, "unaffected", "A4", who.id, name)
         return []
     if ability.optional:
         options, other, amount = (USE, NONE), occasion.other, occasion.damage
@@ -144,7 +147,7 @@ def _take_effect(
     for who in targets:
         if not passing[who.id]:
             yield Lapsed(bearer.id, USE, "unaffected", "A4", who.id, name)
-        elif not (save := ability.save):
+        elif not (save := ability.save) or who is slain_by(state, occasion):
             affected.append((who, False))
         else:
             saved = yield from _save(table, save, name, bearer, who, morale_held)
@@ -190,13 +193,13 @@ def _outcomes(
     affected: list[tuple[Combatant, bool]],
 ) -> Playing[Outcomes]:
     bearer = occasion.bearer
-    blame, outcomes = Blame(bearer.id, "ability", "A6"), []
+    blame, outcomes, slain = Blame(bearer.id, "ability", "A6"), [], slain_by(table.state, occasion)
     for deed in ability.does if affected else ():
         shared = None  # an area's damage or healing is rolled once for all
         if ability.area and not deed.target and (deed.damage or deed.heal):
             shared = yield from worked_out(table, deed, occasion, None, "A6", name)
         for who, halved in [(bearer, False)] if deed.target else affected:
-            if halved and not deed.damage:
+            if (halved and not deed.damage) or (who is slain and not deed.target):
                 continue
             done = shared or (yield from worked_out(table, deed, occasion, who, "A6", name))
             if halved and isinstance(whole := done.damage, int) and whole:

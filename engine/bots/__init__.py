@@ -15,7 +15,7 @@ from affray.engine.hiding.sight import Sights, state_seen
 from affray.engine.kit.options import word_of
 from affray.engine.round.live_table import LiveTable
 from affray.engine.round.reserves import sides_in
-from affray.engine.state import State
+from affray.engine.state import HOLD, State
 from affray.events import plugins
 from affray.events.codec import encode
 from affray.events.commands import Choose, Command, Declaration, Declare, Forfeit, Roll, Seal
@@ -76,7 +76,9 @@ def command_for(
         assert default
         return default
     seen = seen or state_seen(state, [state.combatants[actor].side])
-    answer = bot(BotView(seen, key, request), request)
+    view = BotView(seen, key, request)
+    is_lull = request.kind != "choose" and not view.has_enemies  # all are still on their way
+    answer = HOLD if is_lull else bot(view, request)
     if request.kind == "choose" and isinstance(answer, str):
         return Choose(actor, answer, by="bot")
     if request.kind == "choose" or not isinstance(answer, Declaration):

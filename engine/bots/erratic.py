@@ -28,7 +28,9 @@ def erratic(view: BotView, request: Request) -> Declaration | str:
     )
     if not view.is_legal(plan):
         plan = Declaration("attack", (first,))
-    if me.weapon.ammo and not view.is_legal(plan):
+    if request.options and not view.is_legal(plan):
+        plan = Declaration("move", to=to)
+    if (me.weapon.ammo or request.options) and not view.is_legal(plan):
         plan = Declaration()
     if view.rules.abilities or view.rules.actions:
         plan = _something_else(view, plan)

@@ -6,6 +6,8 @@ It is released, so its play never changes. A better bot gets a new name.
 from collections.abc import Iterator
 from functools import partial
 
+from msgspec.structs import replace
+
 from affray.engine.abilities.aiming import Occasion, passes, range_of
 from affray.engine.abilities.carrying import carried, kinds_of
 from affray.engine.abilities.using import USE
@@ -23,13 +25,16 @@ from affray.engine.ground import (
     in_melee,
     pace,
     stride,
+    walk,
     way_out,
     way_to,
     way_to_enemy,
 )
 from affray.engine.kit.ruleset import Ruleset
+from affray.engine.round.actions import action_of, goal_of
 from affray.engine.state import HOLD, Combatant, State
 from affray.events.commands import Declaration
+from affray.events.consequences import Moved
 from affray.events.lenient import spelt
 from affray.events.orders import Orders
 
@@ -42,12 +47,26 @@ def sensible(view: BotView, request: Request) -> Declaration | str:
     if request.kind == "choose":
         return _answer(view, request)
     me, enemies = view.me, view.enemies()
-    if not (me.orders or view.rules.abilities):
+    if not (me.orders or view.rules.abilities or request.options):
         return attack_for(view, enemies)
-    plan = next(plan for plan in _plans(view, enemies) if view.is_legal(plan))
+    plans = _plans(view, enemies)
+    if request.options:  # it may declare only some actions
+        plans = (one for plan in plans for one in (plan, *_walk_for(view, plan, request.options)))
+    plan = next(plan for plan in plans if view.is_legal(plan))
     for option, value in me.orders.always.items() if me.orders else ():
         plan = _with_option(view, plan, option, value)
     return plan
+
+
+def _walk_for(view: BotView, plan: Declaration, actions: tuple[str, ...]) -> Iterator[Declaration]:
+    """In place of an action that is not on offer, the walk that it would take, if any."""
+    me, state = view.me, state_behind(view)
+    if "move" not in actions or action_of(plan) in actions:
+        return
+    armed = replace(me, weapon=weapon_for(me, plan))
+    goal = goal_of(state, armed, plan)
+    moves = [one for one in walk(state, armed, goal) if isinstance(one, Moved)] if goal else []
+    yield Declaration("move", to=moves[-1].to) if moves else HOLD
 
 
 def _answer(view: BotView, request: Request) -> str:

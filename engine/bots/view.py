@@ -11,6 +11,7 @@ from affray.engine.kit.ruleset import Ruleset, ruleset_of
 from affray.engine.state import Combatant, State
 from affray.events.codec import encode
 from affray.events.commands import Declaration
+from affray.events.consequences import TurnAsked
 
 T = TypeVar("T")
 
@@ -24,7 +25,14 @@ class BotView:
     def __init__(self, state: State, key: bytes, request: Request) -> None:
         self._state = state
         self._key = key
-        self._label = (state.round, request.actor, request.purpose, request.against)
+        self._label: tuple[object, ...] = (
+            state.round,
+            request.actor,
+            request.purpose,
+            request.against,
+        )
+        if type(state.asked) is TurnAsked:
+            self._label += (state.asked.number,)
         self._draws = 0
         self._luck = 0
         self.me = state.combatants[request.actor]
@@ -44,6 +52,13 @@ class BotView:
     @property
     def has_allies(self) -> bool:
         return len(self._state.sides.get(self.me.side, ())) > 1
+
+    @property
+    def has_enemies(self) -> bool:
+        state, own = self._state, self.me.side
+        return len(state.sides) > (own in state.sides) or any(
+            state.combatants[who].side != own for who in state.risers
+        )
 
     @property
     def rank(self) -> int:

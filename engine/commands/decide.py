@@ -20,9 +20,10 @@ from affray.engine.commands.seals import seal_of
 from affray.engine.dice.notation import parse_dice, sides_of
 from affray.engine.fold import ASSIGNMENTS, fold, unfold_round
 from affray.engine.kit.options import Events
-from affray.engine.round.asking import PAUSES
+from affray.engine.round.asking import PAUSES, Answer
 from affray.engine.round.course import carry_on, close_stage, interrupt, open_round
 from affray.engine.round.effects import stop_standing
+from affray.engine.round.ending import contenders
 from affray.engine.round.live_table import LiveTable
 from affray.engine.state import HOLD, State
 from affray.events.commands import (
@@ -39,10 +40,16 @@ from affray.events.commands import (
     Seal,
     Start,
 )
-from affray.events.consequences import ChoiceAsked, DeclarationsAsked, RollAsked, RulingAsked
+from affray.events.consequences import (
+    ChoiceAsked,
+    DeclarationsAsked,
+    RollAsked,
+    RulingAsked,
+    TurnAsked,
+)
 from affray.events.errors import AffrayError, Refused, quoted
 
-A = TypeVar("A", ChoiceAsked, RollAsked, RulingAsked)
+A = TypeVar("A", ChoiceAsked, RollAsked, RulingAsked, TurnAsked)
 
 
 def decide(table: LiveTable, command: Command) -> Events:
@@ -51,7 +58,7 @@ def decide(table: LiveTable, command: Command) -> Events:
         raise Refused("fight_over", "the fight is over")
     if type(state.asked) not in PAUSES:
         table.waiting.clear()
-    elif table.ask is not state.asked:
+    elif table.waits_for is not state.asked:
         _catch_up(table)
     table.answer = None
     return _DECIDERS[type(command)](table, command)
@@ -93,6 +100,8 @@ def awaiting(state: State) -> str:
     match state.asked:
         case DeclarationsAsked(stage=stage):
             return {"declare": "declarations", "seal": "seals", "open": "seals to be opened"}[stage]
+        case TurnAsked(actor=actor):
+            return f"{actor}'s declaration"
         case ChoiceAsked(actor=actor, purpose=purpose, ability=ability):
             return f"{actor}'s {ability or purpose} choice"
         case RollAsked(actor=actor, purpose=purpose, dice=dice):
@@ -120,7 +129,7 @@ def _asked_of(state: State, actor: str, kind: type[A]) -> A:
 
 
 def _require_default(command: Command, is_default: bool) -> None:
-    """Or a host could play for a seat, and blame the clock."""
+    """A host must not be able to pass off its own move as a timeout."""
     if command.by == "default" and not is_default:
         raise Refused("malformed", "this is given as the default, and is not the default")
 
@@ -136,21 +145,24 @@ def _start(table: LiveTable, command: Start) -> Events:
     if table.state.round:
         raise Refused("not_asked", "the fight has started already")
     yield command
-    yield from open_round(table, 1, None)
+    yield from open_round(table, 1, table.state.phase)
 
 
 def check_declare(table: LiveTable, command: Declare) -> str:
     """Raise Refused unless the fight would take this. Returns the stage that it belongs to."""
     state = table.state
     able(state, command.actor)
-    stage = _stage(state, "declare", "open")
+    if type(state.asked) is TurnAsked:
+        _asked_of(state, command.actor, TurnAsked)
+        stage = "turn"
+    else:
+        stage = _stage(state, "declare", "open")
     if stage == "open":
         _check_opening(table, command)
     else:
         if command.by == "default":
-            _require_default(
-                command, command.declaration == HOLD and command.actor in state.awaited
-            )
+            is_late = stage == "turn" or command.actor in state.awaited
+            _require_default(command, is_late and command.declaration == HOLD)
         check_declaration(state, command.actor, command.declaration, command.by)
     return stage
 
@@ -177,7 +189,14 @@ def _check_opening(table: LiveTable, command: Declare) -> None:
 
 
 def _declare(table: LiveTable, command: Declare) -> Events:
-    return _hand_in(table, command, check_declare(table, command))
+    stage = check_declare(table, command)
+    return _answering(table, command) if stage == "turn" else _hand_in(table, command, stage)
+
+
+def _answering(table: LiveTable, command: Answer) -> Events:
+    yield command
+    table.answer = command
+    yield from carry_on(table)
 
 
 def _seal(table: LiveTable, command: Seal) -> Events:
@@ -205,9 +224,7 @@ def _choose(table: LiveTable, command: Choose) -> Events:
     asked = _asked_of(table.state, command.actor, ChoiceAsked)
     require_offered("answer", command.answer, asked.options)
     _require_default(command, command.answer == asked.default)
-    yield command
-    table.answer = command
-    yield from carry_on(table)
+    return _answering(table, command)
 
 
 def _roll(table: LiveTable, command: Roll) -> Events:
@@ -224,9 +241,7 @@ def _roll(table: LiveTable, command: Roll) -> Events:
             f"{awaiting(state)} cannot show {quoted(list(command.faces))}: "
             f"give one face for each die, from 1 to {max(sides_of(dice))}",
         )
-    yield command
-    table.answer = command
-    yield from carry_on(table)
+    return _answering(table, command)
 
 
 def _rule(table: LiveTable, command: Rule) -> Events:
@@ -241,7 +256,7 @@ def _rule(table: LiveTable, command: Rule) -> Events:
 
 def _concede(table: LiveTable, command: Concede) -> Events:
     state = table.state
-    require_offered("side", command.side, state.contenders())
+    require_offered("side", command.side, contenders(state))
     _require_default(command, False)
     members = [state.combatants[who] for who in state.ids]
     members = [who for who in members if who.side == command.side and who.in_fight]

@@ -15,11 +15,11 @@ from affray.engine.ground import DOOR_ACTIONS, in_melee
 from affray.engine.kit.options import Rules
 from affray.engine.kit.ruleset import Ruleset, ruleset_of
 from affray.engine.maps import Map
-from affray.engine.round.actions import ACTIONS, MAP_ACTIONS, action_of, works_door
+from affray.engine.round.actions import ACTIONS, MAP_ACTIONS, action_of, actions_in, works_door
 from affray.engine.round.conditions import fleeing, is_immobile, skipping
 from affray.engine.state import Combatant, State
 from affray.events.commands import Declaration, Deeds, Giver
-from affray.events.consequences import Square
+from affray.events.consequences import Square, TurnAsked
 from affray.events.errors import BadInput, Refused, quoted, suggest
 from affray.events.ground import MARKS, WALL
 from affray.events.sheets import Weapon
@@ -52,11 +52,6 @@ def combatant(state: State, who: str) -> Combatant:
         raise Refused("unknown_combatant", message) from None
 
 
-def actions_in(state: State) -> dict[str, str]:
-    """Each action of this fight, with its line of help."""
-    return {**ACTIONS, **(MAP_ACTIONS if state.map else {}), **state.rules.actions}
-
-
 def able(state: State, who: str) -> Combatant:
     """That combatant, if it may declare this round."""
     actor = combatant(state, who)
@@ -72,6 +67,8 @@ def check_declaration(state: State, who: str, declaration: Declaration, by: Give
     action = action_of(declaration)
     if action not in ACTIONS:
         require_offered("action", action, actions_in(state))
+    if type(asked := state.asked) is TurnAsked and asked.actions and asked.actor == who:
+        require_offered("action", action, {*asked.actions, "hold"})
     if given := given_options(declaration):
         _check_options(rules, actor, declaration, given)
     if by != "gm" and (declaration.does or declaration.modifier):
@@ -103,9 +100,7 @@ def check_declaration(state: State, who: str, declaration: Declaration, by: Give
 
 
 def _check_count(rules: Ruleset, weapon: Weapon, count: int) -> None:
-    """Release 1.0.0 left this to a ruleset's own `check`."""
-    is_own = rules.checks_own_options or type(rules).play is not Ruleset.play
-    if not is_own and count > (most := rules.most_targets(weapon)):
+    if not rules.checks_own_options and count > (most := rules.most_targets(weapon)):
         raise Refused("too_many_targets", f"this attack allows {most} target(s) (C10)")
 
 
@@ -263,7 +258,7 @@ def _check_targets(state: State, actor: Combatant, targets: tuple[str, ...]) -> 
 
 def _check_move(state: State, actor: Combatant, declaration: Declaration) -> None:
     require_mobile(state, actor, "move")
-    if in_melee(state, actor):
+    if state.rules.melee_holds and in_melee(state, actor):
         raise Refused("in_melee", f"{actor.id} is in melee, and must retreat to leave it (C6)")
     if not declaration.to:
         raise Refused("bad_target", "a move needs a square to go `to` (C6)")

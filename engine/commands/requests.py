@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from affray.engine.abilities.aiming import fits, range_of, whom_of
 from affray.engine.abilities.carrying import can_pay, carried, item_spent, uses_left
-from affray.engine.commands.declarations import able, actions_in, check_declaration, weapon_for
+from affray.engine.commands.declarations import able, check_declaration, weapon_for
 from affray.engine.ground import Goal, doors_near, pace
 from affray.engine.kit.ruleset import ruleset_of
-from affray.engine.round.actions import ACTIONS
+from affray.engine.round.actions import ACTIONS, actions_in
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Area
 from affray.events.commands import (
@@ -30,6 +30,7 @@ from affray.events.consequences import (
     RollAsked,
     RulingAsked,
     Square,
+    TurnAsked,
 )
 from affray.events.errors import Refused
 from affray.events.sheets import Weapon
@@ -88,6 +89,7 @@ class Request(Struct, frozen=True, dict=True, omit_defaults=True):
     """One thing that the fight waits for. Give `id` back as `request=`, to refuse a stale answer.
 
     A choice has `options` and a `default`, a roll has `dice`, and a ruling the player's `note`.
+    A declaration on its own turn may have a `purpose`, and be limited to the actions in `options`.
     A roll or choice may be for an `ability`, and a choice about an `amount` of damage.
     """
 
@@ -153,6 +155,8 @@ def first_request(state: State) -> Request | None:
         case DeclarationsAsked(request, stage):
             actor = next(iter(state.awaited), "")
             return Request(request, stage if actor else "proceed", actor)
+        case TurnAsked(request, actor, purpose, actions):
+            return Request(request, "declare", actor, purpose, options=actions)
         case ChoiceAsked(request, actor, purpose, against, options, default, _, ability, amount):
             asked = Request(request, "choose", actor, purpose, against, options, default)
             return replace(asked, ability=ability, amount=amount) if ability else asked

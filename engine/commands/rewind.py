@@ -3,6 +3,7 @@
 from affray.engine.kit.options import Events
 from affray.engine.round.course import open_round, reveal_key
 from affray.engine.round.live_table import LiveTable
+from affray.engine.round.phases import advance, stage_of
 from affray.engine.state import Combatant
 from affray.events.consequences import GroundChanged, Restored, Rewound
 
@@ -11,20 +12,22 @@ _RESTORED = [name for name in Restored.__struct_fields__ if name != "who"]
 
 def rewind(table: LiveTable, number: int) -> Events:
     state = table.state
+    stage = stage_of(state)
     line, changed, then = table.past.opening(number)
     keys = {played: key for played, key in table.past.keys.items() if played >= number}
     for revealed in reveal_key(table):
         keys[revealed.round] = revealed.dice_key
         yield revealed
     gone = tuple(sorted(who for who, was in changed.items() if not was))
-    yield Rewound(number, line, "C12", gone, tuple(sorted(keys.items())), then.shaken_before)
+    reused = tuple(sorted(keys.items()))
+    yield Rewound(number, line, "C12", gone, reused, then.shaken_before, then.memory_before)
     if state.map and then.map_before:
         for at in state.map.differences(then.map_before):
             yield GroundChanged(at, state.map.mark(at), then.map_before.mark(at), "C12")
     for who in sorted(changed):
         if (was := changed[who]) and was != state.combatants[who]:
             yield _restored(was)
-    yield from open_round(table, number, "rewind")
+    yield from open_round(table, number, advance(state, stage, "rewind"))
 
 
 def _restored(was: Combatant) -> Restored:

@@ -54,7 +54,7 @@ def _next_step(state: State, who: Combatant, at: Square, goal: Goal) -> Square |
     """With no map. Its speed is the caller's to count."""
     if goal.is_reached(state, at) or not state.rules.walking or is_immobile(state, who):
         return None
-    if beside_enemy(state, who.side, at):
+    if state.rules.melee_holds and beside_enemy(state, who.side, at):
         return None
     step = beside(at, toward(at, goal.at))
     return None if is_blocked(state, step, who.side) else step  # as by one who is helpless
@@ -80,7 +80,8 @@ def _walk_together_on_map(
 
 def _walker(state: State, who: Combatant, goal: Goal, halted: Halted | None = None) -> "Seeker":
     def stops(at: Square) -> bool:
-        return beside_enemy(state, who.side, at) or bool(halted and halted(at))
+        is_held = state.rules.melee_holds and beside_enemy(state, who.side, at)
+        return is_held or bool(halted and halted(at))
 
     is_able = state.rules.walking and not is_immobile(state, who)
     return Seeker(state, who, pace(who) if is_able else 0, goal, stops)

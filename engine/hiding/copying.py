@@ -45,8 +45,8 @@ _OUTLINING: dict[type[Event], Any] = {
 }
 # Even with only public fields, these may have to be changed, or left out.
 _LOOKED_AT = frozenset(
-    {did.DeclarationsAsked, did.RollAsked, did.RulingAsked, did.Ordered, did.Rewound}
-    | {did.Fact, did.Shaken, *UNSEEN, *_TEACHING}
+    {did.DeclarationsAsked, did.RollAsked, did.RulingAsked, did.TurnAsked, did.Rewound}
+    | {did.Ordered, did.Fact, did.Shaken, *UNSEEN, *_TEACHING}
 )
 
 

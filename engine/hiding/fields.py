@@ -32,6 +32,7 @@ FIELDS: dict[type[Event], Fields] = {
     did.PhaseChanged: disclosed("phase round"),
     did.Ended: disclosed("winner rounds why rule"),
     did.DeclarationsAsked: disclosed("request stage actors"),
+    did.TurnAsked: disclosed("request actor purpose actions number"),
     did.ChoiceAsked: disclosed(
         "request actor purpose against rule", actor="options default ability amount"
     ),

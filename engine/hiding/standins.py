@@ -27,7 +27,7 @@ _PARTIAL: dict[object, type[Event]] = {kind.__struct_config__.tag: kind for kind
 
 def health_of(who: Combatant) -> Health:
     """It is badly hurt with half of its hit points or fewer."""
-    if who.hp >= who.max_hp:
+    if who.hp and who.hp >= who.max_hp:
         return "unhurt"
     return "hurt" if who.hp * 2 > who.max_hp else "badly hurt" if who.hp else "down"
 
@@ -42,7 +42,7 @@ def outline_of(who: Combatant) -> Outline:
         health_of(who),
         Held(weapon.name, weapon.reach, weapon.range, weapon.natural),
         "" if who.name == who.id else who.name,
-        who.rises > 0,
+        who.rises != 0,
         who.conditions,
         who.disengaged,
     )

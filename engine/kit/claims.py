@@ -23,7 +23,7 @@ _DESCRIPTIVE = frozenset(
         *("tactics", "offers"),
         *("stats", "sheet_only", "kind_stats", "takes_whole_monsters", "enlist"),
         *("resolve", "tables", "reserved_words", "settled"),
-        *("declares", "options", "attack_options", "checks_own_options", "most_targets"),
+        *("declares", "checks_own_options", "most_targets"),
         "check",  # which a duel watches as it declares
     }
 )

@@ -10,7 +10,7 @@ from affray.events.errors import AffrayError
 
 _STEPS = (
     "roll roll_attack choose wound land outcomes heal inflict set_stat tell take_turn walk attack "
-    "act push flee afresh"
+    "act push flee afresh ask remember slay"
 )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from inspect import get_annotations
-from typing import Annotated, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self
 
 import msgspec
 from msgspec import Meta, Struct
@@ -15,6 +15,9 @@ from affray.events.ground import Ground
 from affray.events.lenient import convert, keyed, spelt
 from affray.events.limits import MAX_LIST, MAX_ROUNDS, Name, RoundNumber, Stat, Text, Words
 from affray.events.sheets import Weapon
+
+if TYPE_CHECKING:
+    from affray.engine.state import Combatant, State
 
 Events = Iterator[Event]
 
@@ -93,6 +96,10 @@ class Rules(Struct, frozen=True):
     kind_stats: ClassVar[tuple[str, ...]] = ()  # above 0, each is a kind of its bearer's damage
     # Whether it takes all that a bestiary has, such as morale and routines, with no pack named.
     takes_whole_monsters: ClassVar[bool] = False
+    # Whether all declare together as a round opens. If not, `table.ask` asks each on its turn.
+    blind_declarations: ClassVar[bool] = True
+    # Whether an adjacent enemy stops a walker, and one who is in melee cannot `move` (C5, C6).
+    melee_holds: ClassVar[bool] = True
     # Options that were added to a released revision. A log leaves them out at their defaults.
     added_options: ClassVar[tuple[str, ...]] = ()
     declares: ClassVar[Mapping[str, Option]] = {}
@@ -192,6 +199,14 @@ class Rules(Struct, frozen=True):
 
     def most_targets(self, weapon: Weapon) -> int:
         return 1
+
+    def falls_dying(self, who: "Combatant") -> bool:
+        """Whether it stays in the fight at 0 hit points, until it is healed or `table.slay`."""
+        return False
+
+    def is_beaten(self, state: "State", side: str) -> bool:
+        """Whether a side has lost, though it has someone left in the fight (C9)."""
+        return False
 
 
 def word_of(word: str, known: Collection[str], place: str) -> str:

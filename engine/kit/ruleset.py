@@ -7,11 +7,9 @@ from msgspec.structs import replace
 
 from affray.engine.abilities.checking import checked_abilities
 from affray.engine.hiding.disclosing import Discloses
-from affray.engine.kit.adapter import OldTable, described
 from affray.engine.kit.claims import Claims
 from affray.engine.kit.options import Events, Rules
 from affray.engine.maps import Map
-from affray.engine.round.asking import Pause
 from affray.engine.round.table import Table
 from affray.engine.state import Combatant, State
 from affray.engine.telling.teller import Teller
@@ -41,16 +39,9 @@ class Ruleset(Rules, frozen=True):
     A released revision never changes: a corrected rule is a subclass with the next `revision`.
     """
 
-    options: ClassVar[tuple[str, ...]] = ()  # the names in `declares`
     claims: ClassVar[Claims] = Claims()
     discloses: ClassVar[Discloses] = Discloses()
     teller: ClassVar[Teller] = Teller()
-
-    def __init_subclass__(cls, **keywords: Any) -> None:
-        super().__init_subclass__(**keywords)
-        if "options" in vars(cls) and "declares" not in vars(cls):
-            cls.declares = described(cls.options, cls.declares, vars(cls))
-        cls.options = tuple(cls.declares)
 
     @classmethod
     def resolve(cls, given: object) -> Self:
@@ -96,11 +87,6 @@ class Ruleset(Rules, frozen=True):
         It may be played again up to a pause, so it must depend on `table` alone.
         """
         raise BadInput(f"the ruleset {self.name} needs a method `play_round`")
-
-    def play(self, table: Table, pause: Pause | None) -> Events:
-        """Release 1.0.0's way to write a round, which picks up by hand after each `pause`."""
-        assert isinstance(table, OldTable)
-        return table.unwinding(self.play_round, pause)
 
 
 def ruleset_of(state: State) -> Ruleset:

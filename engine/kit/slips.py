@@ -10,6 +10,7 @@ from affray.engine.kit.ruleset import Ruleset
 from affray.engine.round.actions import ACTIONS, MAP_ACTIONS
 from affray.events.errors import quoted, suggest
 
+_UPGRADE = "as Affray's changelog shows under 2.0.0"
 _TABLES = {
     "stats": (int, 'a whole number, as in {"guard": 10}; use 0 and 1 for no and yes'),
     "declares": (Option, 'an Option, as in {"power": Option("Hit harder.")}'),
@@ -22,7 +23,11 @@ _PARTS = {"claims": Claims, "discloses": Discloses}
 
 def slips(ruleset: type[Ruleset]) -> Iterator[str]:
     """Take only the first: each check counts on those before it."""
-    for member in ("name", "revision", *_TABLES, *_PARTS):
+    if hasattr(ruleset, "play"):
+        yield f"`play(table, pause)` is no longer played: write `play_round`, {_UPGRADE}"
+    if isinstance(getattr(ruleset, "options", None), tuple):
+        yield f"`options` is no longer read: describe each in `declares`, {_UPGRADE}"
+    for member in ("name", "revision", "blind_declarations", "melee_holds", *_TABLES, *_PARTS):
         if member in ruleset.__struct_fields__:
             yield f"an annotation makes `{member}` an option in [rules]; write `{member} = …`"
     for member, kind in _PARTS.items():
@@ -39,8 +44,7 @@ def slips(ruleset: type[Ruleset]) -> Iterator[str]:
     for stat in {"id", "side", "hp"}.intersection(ruleset.stats):
         yield f"every combatant has `{stat}` already; take it out of `stats`"
     for name, option in ruleset.declares.items():
-        if option.about:  # one that `options` only names is left to the ruleset's own `check`
-            yield from _option_slips(ruleset, name, option)
+        yield from _option_slips(ruleset, name, option)
 
 
 def _option_slips(ruleset: type[Ruleset], name: str, option: Option) -> Iterator[str]:

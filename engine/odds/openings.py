@@ -30,7 +30,7 @@ def round_opened(state: State) -> State:
     state = state.copy()
     state.start = replace(state.start, dice=("seed",), sealed=False, roster=())  # or reserves
     state.commitment = ""
-    enact(state, open_round(LiveTable(state, DiceSource(b"")), state.round, None))
+    enact(state, open_round(LiveTable(state, DiceSource(b"")), state.round, state.phase))
     return state
 
 

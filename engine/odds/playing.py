@@ -1,7 +1,6 @@
 """A round, played from its declarations on given faces, up to the first roll that has none."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from functools import cache
 from typing import Any, NamedTuple
 
 from affray.engine.dice.notation import AnyDice, sides_of
@@ -13,14 +12,12 @@ from affray.engine.odds.watching import HpMatters, number_in
 from affray.engine.round.asking import Playing
 from affray.engine.round.course import carry_on, close_stage
 from affray.engine.round.live_table import LiveTable
-from affray.engine.round.phases import Trigger, advance
 from affray.engine.state import State
 from affray.events.commands import Event
 from affray.events.consequences import (
     ConditionGained,
     Damaged,
     Healed,
-    PhaseChanged,
     Rolled,
     StatSet,
     labelled,
@@ -78,16 +75,10 @@ class PathDice(DiceSource):
         return self.last.faces if self.last else (1,) * len(sides_of(dice)), "seed"
 
 
-_next_phase = cache(advance)  # the machine's answer is the same in each of the many plays
-
-
 class QuietTable(LiveTable):
     """It never waits: choices take their defaults."""
 
     succeeds: Succeeds = None  # of the last roll
-
-    def enter(self, trigger: Trigger) -> PhaseChanged:
-        return PhaseChanged(_next_phase(self.state.phase, trigger), self.state.round)
 
     def roll(self, *roll: Any, **named: Any) -> Playing[Rolled]:
         self.succeeds = named.get("succeeds")

@@ -22,6 +22,11 @@ MAP_ACTIONS = {
 }
 
 
+def actions_in(state: State) -> dict[str, str]:
+    """Each action of this fight, with its line of help."""
+    return {**ACTIONS, **(MAP_ACTIONS if state.map else {}), **state.rules.actions}
+
+
 def works_door(state: State, declaration: Declaration) -> bool:
     """A ruleset's own action of the same name comes first."""
     action = declaration.action

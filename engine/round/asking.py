@@ -12,9 +12,10 @@ from typing import Any, TypeVar
 from affray.engine.dice.notation import AnyDice, Dice, parse_dice, shown
 from affray.engine.dice.sources import DiceSource
 from affray.engine.kit.options import NONE
+from affray.engine.round.ending import Decided, is_decided
 from affray.engine.round.phases import Trigger, advance
 from affray.engine.state import Combatant, State
-from affray.events.commands import Choose, Event, Roll, Source
+from affray.events.commands import Choose, Declare, Event, Roll, Source
 from affray.events.consequences import (
     ChoiceAsked,
     PhaseChanged,
@@ -22,20 +23,17 @@ from affray.events.consequences import (
     Rolled,
     RulingAsked,
     Term,
+    TurnAsked,
     labelled,
 )
 
 T = TypeVar("T")
 Playing = Generator[Event, None, T]  # use it with `yield from`, which gives the T
-Pause = RollAsked | ChoiceAsked
+Answer = Roll | Choose | Declare
 Someone = Combatant | str | None
 
 D20 = Dice(1, 20)
-PAUSES = frozenset({RollAsked, ChoiceAsked, RulingAsked})
-
-
-class Decided(Exception):
-    """At most one side is left, so nothing later in the round happens (C9)."""
+PAUSES = frozenset({RollAsked, ChoiceAsked, RulingAsked, TurnAsked})
 
 
 def id_of(who: Someone) -> str:
@@ -48,15 +46,16 @@ class Asker:
     def __init__(self, state: State, dice_source: DiceSource) -> None:
         self.state = state
         self.dice_source = dice_source
-        self.answer: Roll | Choose | None = None
+        self.answer: Answer | None = None
 
     def enter(self, trigger: Trigger) -> PhaseChanged:
         """The next phase, to yield. A round goes through any that its ruleset leaves out."""
-        return PhaseChanged(advance(self.state.phase, trigger), self.state.round)
+        state = self.state
+        return PhaseChanged(advance(state, state.phase, trigger), state.round)
 
     def check_end(self) -> None:
         """End the round here, if the fight is decided (C9)."""
-        if len(self.state.sides) <= 1 and len(self.state.contenders()) <= 1:
+        if is_decided(self.state):
             raise Decided
 
     def roll(
@@ -151,7 +150,7 @@ class Asker:
             if self.answer or type(first) not in PAUSES:
                 return (yield from playing)
 
-    def _take_answer(self) -> Roll | Choose | None:
+    def _take_answer(self) -> Answer | None:
         answer, self.answer = self.answer, None
         return answer
 

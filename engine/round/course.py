@@ -6,34 +6,30 @@ from typing import Literal
 from affray.engine.abilities.moments import end_of_round
 from affray.engine.dice.sources import CommittedDice, dice_key, salts_digest
 from affray.engine.ground import kept_on_map
-from affray.engine.kit.adapter import OldTable
 from affray.engine.kit.dropped import WatchedTable
 from affray.engine.kit.options import Events
 from affray.engine.kit.registry import is_bundled
-from affray.engine.kit.ruleset import Ruleset, ruleset_of
+from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.round import reserves
 from affray.engine.round.actions import works_door
-from affray.engine.round.asking import PAUSES, Decided
-from affray.engine.round.conditions import can_declare, fleeing, skipping
+from affray.engine.round.asking import PAUSES
+from affray.engine.round.conditions import fleeing
+from affray.engine.round.ending import Decided, contenders
 from affray.engine.round.live_table import LiveTable
-from affray.engine.round.phases import Trigger, advance
+from affray.engine.round.phases import advance, leads_to, owing, stage_of
+from affray.engine.round.readying import loss_of_turn, ruling, switch
 from affray.engine.round.table import Table
 from affray.events.consequences import (
     Committed,
-    Compelled,
     ConditionLost,
     DeclarationsAsked,
     Ended,
-    Lapsed,
     Mixed,
+    Phase,
     PhaseChanged,
     Revealed,
-    RulingAsked,
-    Skipped,
     Unopened,
-    Wielded,
 )
-from affray.events.limits import MAX_ROUNDS
 
 Stage = Literal["declare", "seal", "open"]
 
@@ -48,12 +44,12 @@ def carry_on(table: LiveTable, rules: Events | None = None) -> Events:
             for event in waiting[-1]:
                 yield event
                 if type(event) in PAUSES:
-                    table.ask = event
+                    table.waits_for = event
                     return
             waiting.pop()
     except Decided:
         waiting.clear()
-        winner = next(iter(table.state.contenders()), None)
+        winner = next(iter(contenders(table.state)), None)
         yield from end(table, winner, "last_standing", "C9")
 
 
@@ -70,27 +66,23 @@ def interrupt(table: LiveTable, events: Events) -> Events:
     return carry_on(table, interruption())
 
 
-def open_round(table: Table, number: int, trigger: Trigger | None) -> Events:
-    """`trigger` is None for the first round, which opens in the machine's initial phase."""
+def open_round(table: Table, number: int, phase: Phase) -> Events:
+    """`phase` is where the machine has led, or where it starts."""
     state = table.state
     if isinstance(table.dice_source, CommittedDice) and number not in state.reused_keys:
         yield Committed(number, table.dice_source.commitment(number))
-    yield PhaseChanged(advance(state.phase, trigger) if trigger else state.phase, number)
+    yield PhaseChanged(phase, number)
     if state.start.format > 1:
         yield from reserves.enter(state, reserves.due(state))
-    actors = tuple([who for who in state.ids if can_declare(state, state.combatants[who])])
-    yield DeclarationsAsked(state.request + 1, "seal" if state.start.sealed else "declare", actors)
+    stage: Stage = leads_to(state, phase, "take_seals") or "declare"
+    yield DeclarationsAsked(state.request + 1, stage, owing(state, stage))
 
 
 def _ask_again(table: Table, stage: Stage) -> Events:
     """Ask whoever still owes this stage a command, and go on if nobody does."""
     state, now = table.state, table.state.this_round
-    answered = now.forfeits | (now.seals if stage == "seal" else now.declares).keys()
-    actors = tuple(
-        who
-        for who in (sorted(now.seals) if stage == "open" else state.ids)
-        if who not in answered and can_declare(state, state.combatants[who])
-    )
+    answered = now.forfeits or (now.seals if stage == "seal" else now.declares)
+    actors = owing(state, stage)
     # Where nobody has declared or can, the GM may still want to act, so `proceed` is awaited.
     if actors or not (answered or stage == "open"):
         yield DeclarationsAsked(state.request + 1, stage, actors)
@@ -100,63 +92,57 @@ def _ask_again(table: Table, stage: Stage) -> Events:
 
 def close_stage(table: Table, stage: str) -> Events:
     """The last command of a stage of declare is in."""
-    return _ask_again(table, "open") if stage == "seal" else _play(table)
+    return _open_seals(table) if stage == "seal" else _play(table, stage)
 
 
-def _play(table: Table) -> Events:
+def _open_seals(table: Table) -> Events:
+    yield from _ask_again(table, advance(table.state, "seal", "open_seals"))
+
+
+def _play(table: Table, stage: str) -> Events:
     state, rules = table.state, ruleset_of(table.state)
+    yield PhaseChanged(advance(state, stage, "reveal"), state.round)
     yield from _begin_contest(table)
-    is_old = type(rules).play is not Ruleset.play
-    if is_old:
-        yield from OldTable(table).played(rules.play)
-    elif is_bundled(type(rules)) or type(table) is not LiveTable:  # odds have a table of their own
+    if is_bundled(type(rules)) or type(table) is not LiveTable:  # odds have a table of their own
         yield from rules.play_round(table)
     else:
         yield from WatchedTable(table).played(rules.play_round)
-    if not is_old or rules.abilities or rules.pursuit or rules.ground:
-        yield from _finish(table)
-    if state.round == (rules.max_rounds or MAX_ROUNDS):
-        yield from end(table, None, "max_rounds", "C9")
-    else:
+    yield from _finish(table)
+    if phase := leads_to(state, state.phase, "next_round"):
         yield from _close_round(table)
-        yield from open_round(table, state.round + 1, "next_round")
+        yield from open_round(table, state.round + 1, phase)
+    else:
+        yield from end(table, None, "max_rounds", "C9")
 
 
 def _begin_contest(table: Table) -> Events:
     """Who does not act as it declared, the GM's rulings (C11), and the switch of weapons (C2)."""
     state, now = table.state, table.state.this_round
-    yield table.enter("reveal")
     if state.commitment:
         yield Mixed(salts_digest({who: declare.salt for who, declare in now.declares.items()}))
-    for who in state.ids:
+    for who in state.ids if state.rules.blind_declarations else ():
         actor = state.combatants[who]
         if who in now.seals and who not in now.declares:
             yield Unopened(who)
-        if actor.conditions and (condition := skipping(state, actor)):
-            yield Skipped(who, condition, "C7")
-        elif actor.conditions and (condition := fleeing(state, actor)):
-            yield Compelled(who, condition, "C7")
-        elif actor.status != "standing" and who in now.declares:
-            yield Skipped(who, actor.status, "C1")
+        if (actor.conditions or actor.status != "standing") and (
+            loss := loss_of_turn(state, actor)
+        ):
+            yield loss
     table.begin_contest()
     for actor, declaration in table.plans:
-        if declaration.action == "other" and now.declares[actor.id].by == "seat":
-            while actor.stands and actor.id not in now.rulings:
-                yield RulingAsked(state.request + 1, actor.id, declaration.note, "C11")
+        if declaration.action == "other":
+            yield from ruling(state, actor, declaration)
     for actor, declaration in table.plans:
-        if declaration.weapon and actor.stands:
-            slot = actor.slot_of(declaration.weapon)
-            if slot is None:
-                yield Lapsed(actor.id, "weapon", "weapon_dropped", "C2")
-            elif slot != actor.slot:
-                yield Wielded(actor.id, declaration.weapon, slot, "switch", "C2")
+        if declaration.weapon:
+            yield from switch(actor, declaration.weapon)
 
 
 def _finish(table: Table) -> Events:
     """What the ruleset has left undone, flights that were put off, and the round's own triggers."""
     state = table.state
     yield from table.end_step()
-    for who, declared in table.plans if state.rules.abilities or state.map else ():
+    for name in sorted(state.this_round.declares) if state.rules.abilities or state.map else ():
+        who, declared = state.combatants[name], state.declaration(name)
         is_due = (
             declared.ability
             or works_door(state, declared)
@@ -203,7 +189,7 @@ def end(
     table: Table, winner: str | None, why: Literal["last_standing", "max_rounds", "gm"], rule: str
 ) -> Events:
     state = table.state
-    counts = state.phase != "declare"
+    counts, stage = state.phase != "declare", stage_of(state)
     yield from _close_round(table) if counts else reveal_key(table)
-    yield table.enter("end")
+    yield PhaseChanged(advance(state, stage, "end"), state.round)
     yield Ended(winner, state.round if counts else state.round - 1, why, rule)

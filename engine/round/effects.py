@@ -8,6 +8,7 @@ from typing import NamedTuple
 from affray.engine.kit.options import Events
 from affray.engine.state import NO_SLOT, Combatant, State
 from affray.events.consequences import (
+    DYING,
     Cause,
     ConditionGained,
     ConditionLost,
@@ -42,15 +43,16 @@ def damage(victim: Combatant, amount: int, blame: Blame) -> Damaged | Lapsed:
     return Damaged(victim.id, amount, max(victim.hp - amount, 0), *blame)
 
 
-def fall(victim: Combatant) -> Events:
+def fall(state: State, victim: Combatant) -> Events:
     if victim.stands and not victim.hp:
-        yield from stop_standing(victim, "down", "C1")
+        is_dying = victim.max_hp > 0 and state.rules.falls_dying(victim)
+        yield from stop_standing(victim, "down", "C1", DYING if is_dying else 0)
 
 
-def wound(victim: Combatant, amount: int, blame: Blame) -> Events:
+def wound(state: State, victim: Combatant, amount: int, blame: Blame) -> Events:
     if amount > 0:
         yield damage(victim, amount, blame)
-        yield from fall(victim)
+        yield from fall(state, victim)
 
 
 def stop_standing(who: Combatant, status: Status, rule: str, rises: int = 0) -> Events:
@@ -60,7 +62,7 @@ def stop_standing(who: Combatant, status: Status, rule: str, rises: int = 0) -> 
 
 
 def heal(patient: Combatant, amount: int, blame: Blame) -> Events:
-    if patient.status == "fled":
+    if patient.status == "fled" or not patient.max_hp:
         yield blame.lapsed("heal", "target_gone", patient)
         return
     yield Healed(patient.id, amount, min(patient.hp + amount, patient.max_hp), *blame)

@@ -9,7 +9,7 @@ from affray.events.commands import Event
 
 
 class LiveTable(Table):
-    """`waiting` has the suspended rules, the innermost last. They hold while state has their `ask`.
+    """`waiting` has the suspended rules, the innermost last. They hold for the ask `waits_for`.
 
     There are several when what the GM does at a pause must itself wait for a roll or a choice.
     """
@@ -19,7 +19,7 @@ class LiveTable(Table):
     ) -> None:
         super().__init__(state, dice_source)
         self.waiting: list[Events] = []
-        self.ask: Event | None = None
+        self.waits_for: Event | None = None
         self.past = Past(history)
 
     def __reduce__(self) -> tuple[object, ...]:

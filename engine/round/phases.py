@@ -1,49 +1,145 @@
-"""The phase machine. It alone decides which phase may follow which.
+"""The machine that drives a round. It alone decides what may follow what.
 
-- Nothing is rolled before contest, so declarations are made blind.
-- A round that is played out passes through all four phases, in order. Where attacks come one
-  by one, each may go back from resolve to contest.
-- The fight can end in any phase, and only a rewind leaves `ended`.
+A round opens in `declare`, and ends in `aftermath`. A log shows four phases, and `ended`. The
+machine has three more states, each a stage of one of those phases:
+
+- In a sealed fight, `seal` and `open` are the stages of declare. Nothing is rolled before contest,
+  so what is declared there is declared blind.
+- `turn` is a stage of contest, in which one combatant declares on its own turn.
+
+Where attacks come one by one, each may go back from resolve to contest. The fight can end in any
+state, and only a rewind leaves `ended`.
+
+The machine holds no model, since only the fold changes a fight. A trigger is given the fight's
+state for its guards to read, and answers with where it leads.
 """
 
 from typing import Any, Literal
 
-from transitions import Machine, MachineError
+from transitions import Event, Machine, MachineError
 
-from affray.events.consequences import Phase
+from affray.engine.round.conditions import can_declare
+from affray.engine.state import State
+from affray.events.consequences import DeclarationsAsked, TurnAsked
+from affray.events.limits import MAX_ROUNDS
 
-Trigger = Literal["reveal", "resolve", "next_attack", "settle", "next_round", "end", "rewind"]
+Trigger = Literal[
+    "take_seals",
+    "open_seals",
+    "reveal",
+    "ask",
+    "act",
+    "resolve",
+    "next_attack",
+    "settle",
+    "next_round",
+    "end",
+    "rewind",
+]
 
-_PLAYING = ["declare", "contest", "resolve", "aftermath"]
+
+def owing(state: State, stage: str) -> tuple[str, ...]:
+    """Who has yet to give this stage of declare a command, in id order."""
+    now = state.this_round
+    if not state.rules.blind_declarations:
+        return ()
+    answered = now.forfeits | (now.seals if stage == "seal" else now.declares).keys()
+    asked = sorted(now.seals) if stage == "open" else state.ids
+    everyone = state.combatants
+    return tuple(
+        [who for who in asked if who not in answered and can_declare(state, everyone[who])]
+    )
+
+
+def sealed(state: State) -> bool:
+    return state.start.sealed
+
+
+def all_sealed(state: State) -> bool:
+    return not owing(state, "seal")
+
+
+def all_declared(state: State) -> bool:
+    return not (state.awaited and owing(state, "declare"))
+
+
+def all_opened(state: State) -> bool:
+    return not owing(state, "open")
+
+
+def undeclared(state: State) -> bool:
+    """Whether the fight waits for a combatant to declare on its own turn."""
+    asked = state.asked
+    return (
+        type(asked) is TurnAsked
+        and asked.actor not in state.this_round.declares
+        and can_declare(state, state.combatants[asked.actor])
+    )
+
+
+def last_round(state: State) -> bool:
+    return state.round == (state.rules.max_rounds or MAX_ROUNDS)
+
+
+_PLAYING = ["declare", "seal", "open", "contest", "turn", "resolve", "aftermath"]
 TABLE: dict[str, Any] = {
     "states": [*_PLAYING, "ended"],
     "initial": "declare",
     "auto_transitions": False,
     "transitions": [
-        ["reveal", "declare", "contest"],
+        # trigger, source, destination, conditions, unless
+        ["take_seals", "declare", "seal", sealed],
+        ["open_seals", "seal", "open", all_sealed],
+        ["reveal", "declare", "contest", all_declared, sealed],
+        ["reveal", "open", "contest", all_opened],
+        ["ask", "contest", "turn"],
+        ["act", "turn", "contest", None, undeclared],
         ["resolve", "contest", "resolve"],
         ["next_attack", "resolve", "contest"],
         ["settle", "resolve", "aftermath"],
-        ["next_round", "aftermath", "declare"],
+        ["next_round", "aftermath", "declare", None, last_round],
         ["end", _PLAYING, "ended"],
         ["rewind", [*_PLAYING, "ended"], "declare"],
     ],
 }
 
 
-# One machine serves every fight and thread: it holds no model, and `queued` stays off.
-MACHINE = Machine(model=None, **TABLE)
+class _Trigger(Event):
+    """It tries guards, and no more: the stock class takes a third of a round's time, and logs."""
+
+    def trigger(self, source: str, state: State) -> str | None:  # type: ignore[override]
+        if (transitions := self.transitions.get(source)) is None:
+            raise MachineError(f"{self.name} cannot be triggered in {source}")
+        for transition in transitions:
+            for guard in transition.conditions:
+                if bool(guard.func(state)) is not guard.target:  # type: ignore[operator]
+                    break
+            else:
+                return transition.dest
+        return None
 
 
-class _Marker:
-    __slots__ = ("state",)
-    state: Phase
+class RoundMachine(Machine):
+    event_cls = _Trigger
 
 
-def advance(phase: Phase, trigger: Trigger) -> Phase:
-    """The phase that `trigger` leads to. One that the machine forbids raises MachineError."""
-    marker = _Marker()
-    marker.state = phase
-    if not MACHINE.events[trigger].trigger(marker):
-        raise MachineError(f"a guard forbids {trigger} in {phase}")
-    return marker.state
+MACHINE = RoundMachine(model=None, **TABLE)
+
+
+def leads_to(state: State, source: str, trigger: Trigger) -> Any:
+    """Where a trigger leads, or None if a guard forbids it."""
+    return MACHINE.events[trigger].trigger(source, state)
+
+
+def advance(state: State, source: str, trigger: Trigger) -> Any:
+    """Where a trigger leads. One that is forbidden raises MachineError."""
+    if destination := MACHINE.events[trigger].trigger(source, state):
+        return destination
+    raise MachineError(f"a guard forbids {trigger} in {source}")
+
+
+def stage_of(state: State) -> str:
+    """The machine's state while the fight waits."""
+    if state.phase == "declare" and type(state.asked) is DeclarationsAsked:
+        return state.asked.stage
+    return "turn" if undeclared(state) else state.phase

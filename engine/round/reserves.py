@@ -25,7 +25,10 @@ def sides_in(state: State) -> dict[str, str]:
 
 
 def due(state: State) -> list[Sheet]:
-    return [one for one in waiting(state) if one.reserve is not True and one.reserve <= state.round]
+    """None of a side that has conceded."""
+    gone = state.conceded if state.rules.common_revision > 1 else ()
+    timed = (one for one in waiting(state) if one.reserve is not True and one.side not in gone)
+    return [one for one in timed if one.reserve <= state.round]
 
 
 def enter(state: State, sheets: Iterable[Sheet]) -> Events:

@@ -3,9 +3,10 @@
 Every method that can make an event is used with `yield from`.
 """
 
-from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
+
+from msgspec.structs import replace
 
 from affray.engine import ground
 from affray.engine.abilities.aiming import Occasion
@@ -20,6 +21,7 @@ from affray.engine.kit.options import Events
 from affray.engine.round import effects
 from affray.engine.round.actions import (
     action_of,
+    actions_in,
     attacked,
     cannot_run,
     goal_of,
@@ -30,12 +32,25 @@ from affray.engine.round.actions import (
     works_door,
 )
 from affray.engine.round.asking import Asker, Playing, Someone, id_of
-from affray.engine.round.conditions import attack_terms, defense_terms
+from affray.engine.round.conditions import attack_terms, can_declare, defense_terms
 from affray.engine.round.effects import Blame, recover, restock
+from affray.engine.round.phases import advance
+from affray.engine.round.readying import loss_of_turn, ruling, switch
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Deed
-from affray.events.commands import Declaration
-from affray.events.consequences import Fact, Lapsed, Rolled, Square, StatSet, Term
+from affray.events.commands import Declaration, Declare
+from affray.events.consequences import (
+    Compelled,
+    Fact,
+    Lapsed,
+    Remembered,
+    Rolled,
+    Square,
+    StatSet,
+    StatusChanged,
+    Term,
+    TurnAsked,
+)
 from affray.events.errors import AffrayError, quoted, suggest
 from affray.events.limits import MAX_STAT
 
@@ -65,14 +80,58 @@ class Table(Asker):
         self.fleeing: list[tuple[Combatant, str]] = []  # at the round's end, and by which rule
         self._multipliers: dict[tuple[str, str], list[Outcome]] = {}
         self._attackers: dict[str, list[Combatant]] | None = None
+        self._turns: dict[str, int] = {}  # how often each has been asked to declare on its turn
 
-    def declared(self, since: str = "") -> Sequence[Plan]:
-        """Those who declared, standing or not, in id order from `since`."""
-        if not since:
-            return self.plans
-        return self.plans[bisect_left(self.plans, since, key=lambda plan: plan[0].id) :]
+    def declared(self) -> Sequence[Plan]:
+        """Those who declared at the round's opening, standing or not, in id order."""
+        return self.plans
+
+    def combatants(self) -> list[Combatant]:
+        """All who are in the fight: standing, dying or to rise again. In id order."""
+        everyone = map(self.state.combatants.__getitem__, self.state.ids)
+        return [who for who in everyone if who.in_fight]
 
     # Turns
+
+    def ask(
+        self, who: Combatant, purpose: str = "", actions: Iterable[str] = ()
+    ) -> Playing[Declaration]:
+        """Have it declare now, in place of any earlier declaration (C15).
+
+        With `actions`, it may declare only one of those, or hold. One that cannot declare is not
+        asked: it holds, or retreats if a condition makes it.
+        """
+        state, actions = self.state, tuple(actions)
+        for action in actions:
+            if action not in (known := actions_in(state)):
+                raise self._unknown("action", action, known)
+        number = self._turns.get(who.id, 0) + 1
+        if can_declare(state, who):
+            stage = advance(state, state.phase, "ask")
+            yield from self.wait_for(TurnAsked(0, who.id, purpose, actions, number))
+            advance(state, stage, "act")
+        self._turns[who.id] = number
+        declare = state.this_round.declares.get(who.id)
+        if declare and can_declare(state, who):
+            self.acted.discard(who.id)
+            self.moved.discard(who.id)
+            if declare.declaration.action == "other":
+                yield from ruling(state, who, declare.declaration)
+            if declare.declaration.weapon:
+                yield from switch(who, declare.declaration.weapon)
+        elif loss := loss_of_turn(state, who):
+            is_first = number == 1 and not state.rules.blind_declarations
+            if not declare if isinstance(loss, Compelled) else declare or is_first:
+                yield loss  # once, however often it is asked
+        return state.declaration(who.id)
+
+    def wait_for(self, asked: TurnAsked) -> Events:
+        """Until it has declared, or the GM has seen to it that it cannot."""
+        state = self.state
+        while not isinstance(self._take_answer(), Declare):
+            if not can_declare(state, state.combatants[asked.actor]):
+                return
+            yield replace(asked, request=state.request + 1)
 
     def take_turn(self, who: Combatant, strike: Strike, rule: str = "C13") -> Events:
         """Walk, and then attack with `strike(table, who, target)` or take a common action."""
@@ -165,6 +224,9 @@ class Table(Asker):
         """Whether its flight must wait for the round's attacks on it (C13)."""
         if not self.state.rules.pursuit:
             return False
+        if not self.state.rules.blind_declarations:  # so any enemy whose turn is to come may
+            enemies = (one for one in self.combatants() if one.side != who.side)
+            return any(one.id not in self._turns and overtakes(one, who) for one in enemies)
         if self._attackers is None:
             self._attackers = {}
             for attacker, declared in self.plans:
@@ -279,7 +341,12 @@ class Table(Asker):
         """Land one `blow`."""
         if self.state.rules.abilities or (source and source.weapon.tags):
             return land(self, [self.blow(victim, amount, source, rule, cause)])
-        return effects.wound(victim, amount, Blame(id_of(source), cause, rule))
+        return effects.wound(self.state, victim, amount, Blame(id_of(source), cause, rule))
+
+    def slay(self, who: Combatant, rule: str) -> Events:
+        """One who is dying is out of the fight."""
+        if who.dying:
+            yield StatusChanged(who.id, "down", rule)
 
     def heal(
         self, patient: Combatant, amount: int, source: Someone, rule: str, cause: str
@@ -305,13 +372,18 @@ class Table(Asker):
     # A ruleset's own
 
     def set_stat(self, who: Combatant, stat: str, value: int, rule: str) -> Events:
-        """Stats are all that a ruleset remembers from one round to the next."""
+        """A change that the story tells, and that lasts into a later fight."""
         if stat not in who.stats:
             raise self._unknown("stat", stat, who.stats)
         if abs(value) > MAX_STAT:
             raise AffrayError(f"{who.id}'s {stat} would be {value:,}, which is past ±{MAX_STAT:,}")
         if value != who.stats[stat]:
             yield StatSet(who.id, stat, who.stats[stat], value, rule)
+
+    def remember(self, who: Combatant | None, name: str, value: int) -> Events:
+        """Keep a value, untold, in `who.memory`, or with no `who` in `state.memory`."""
+        if value != (who or self.state).memory.get(name):
+            yield Remembered(id_of(who), name, value)
 
     def _unknown(self, what: str, word: str, known: Collection[str]) -> AffrayError:
         name = self.state.rules.name

@@ -74,10 +74,20 @@ def _phase_changed(event: did.PhaseChanged, name: Wording) -> str:
 
 def _declarations_asked(event: did.DeclarationsAsked, name: Wording) -> str:
     if not event.actors:
-        return "Nobody is able to declare."
+        return "Nobody declares as the round opens."
     many = len(event.actors) > MOST_NAMED
     who = counted(len(event.actors), "combatant") if many else listed(map(name, event.actors))
     return f"The fight waits for {who} to {_STAGES[event.stage]}."
+
+
+def _turn_asked(event: did.TurnAsked, name: Wording) -> str:
+    what = f" its {plain(event.purpose)}" if event.purpose else ""
+    return f"The fight waits for {name(event.actor)} to declare{what}."
+
+
+def _remembered(event: did.Remembered, name: Wording) -> str:
+    whose = f"{name(event.who)}'s " if event.who else ""
+    return f"The rules keep {whose}{plain(event.name)} as {event.value}."
 
 
 def _choice_asked(event: did.ChoiceAsked, name: Wording) -> str:
@@ -151,6 +161,8 @@ _SENTENCES: dict[type[Event], Callable[[Any, Wording], str]] = {
     did.PhaseChanged: _phase_changed,
     did.Ended: _ended,
     did.DeclarationsAsked: _declarations_asked,
+    did.TurnAsked: _turn_asked,
+    did.Remembered: _remembered,
     did.ChoiceAsked: _choice_asked,
     did.RollAsked: rolls.roll_asked,
     did.RulingAsked: lambda e, name: f"The GM is to say what {name(e.actor)}'s action does.",

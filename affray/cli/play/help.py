@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from affray.cli.play.terminal import Terminal
-from affray.engine.commands.declarations import actions_in
+from affray.engine.round.actions import actions_in
 from affray.engine.state import State
 
 Rows = Iterator[tuple[str, str]]

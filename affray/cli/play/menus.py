@@ -9,9 +9,9 @@ from affray.cli.play.field import circumstances, hit_points, weapon_text
 from affray.cli.play.terminal import Terminal
 from affray.cli.play.vocabulary import OwnOption, Part, own_options, usable_by
 from affray.cli.play.words import MOST_LISTED
-from affray.engine.commands.declarations import actions_in
 from affray.engine.commands.requests import Menu, Usable, is_legal
 from affray.engine.ground import SQUARE, clear_line, distance
+from affray.engine.round.actions import actions_in
 from affray.engine.state import State
 from affray.engine.telling.words import listed, square
 from affray.events.commands import Declaration

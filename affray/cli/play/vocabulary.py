@@ -7,8 +7,8 @@ import msgspec
 
 from affray.cli.play.words import ids_by_name, table_of
 from affray.engine.abilities.carrying import carried
-from affray.engine.commands.declarations import actions_in
 from affray.engine.kit.ruleset import ruleset_of
+from affray.engine.round.actions import actions_in
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import COMPASS
 from affray.events.commands import Declaration

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from affray.engine.kit.options import Rules
+from affray.engine.kit.options import COMMON_REVISION, Rules
 from affray.events.documents import read_document
 from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import convert, keyed, spelt
@@ -94,6 +94,11 @@ class Library:
         for table in TABLES:
             entries = {k: v for k, v in tables.get(table, {}).items() if k not in remade}
             self.options[table] = entries | self.options.get(table, {})
+
+    def is_unrevised(self) -> bool:
+        """Whether these options ask for the first revision of the common rules."""
+        written = self.options.get("common_revision", COMMON_REVISION)
+        return convert(written, int, "rules.common_revision") == 1
 
     def check(self) -> None:
         """Raise BadInput with the file and place in which the fault was written."""

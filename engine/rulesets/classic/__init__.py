@@ -4,7 +4,7 @@ It is written with the public kit alone, and found by its entry point, as any pl
 """
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta
 
@@ -51,6 +51,16 @@ class Classic(OldSchool, frozen=True):
         "K6": "Retreat",
     }
 
+    added_options: ClassVar[tuple[str, ...]] = ("turns", "initiative")
+
+    turns: Annotated[
+        Literal["blind", "own"],
+        about("Whether all declare blind as a round opens, or each on its own turn (K1)."),
+    ] = "blind"
+    initiative: Annotated[
+        Literal["side", "individual"],
+        about("Whether each side rolls initiative, or everyone (K1)."),
+    ] = "side"
     longest_effect: Annotated[bool, about("A condition never ends sooner for a repeat.")] = True
     pursuit: Annotated[bool, about("Archers and the faster strike before one flees.")] = True
     criticals: Annotated[bool, about("Whether a high natural roll is a critical (K5).")] = False
@@ -60,6 +70,10 @@ class Classic(OldSchool, frozen=True):
     critical_multiplier: Annotated[
         int, Meta(ge=1, le=100), about("What a critical multiplies its damage by (K5).")
     ] = 2
+
+    @property
+    def blind_declarations(self) -> bool:  # type: ignore[override]
+        return self.turns == "blind"
 
     def check(
         self, state: State, actor: Combatant, weapon: Weapon, declaration: Declaration
@@ -92,18 +106,26 @@ class _Round:
         self._held: list[Outcome] | None = None  # in a tie, the outcomes that will land together
 
     def play(self) -> Events:
-        table, totals = self._table, {}
-        for _, side in sorted([(ids[0], side) for side, ids in table.state.sides.items()]):
-            totals[side] = yield from table.afresh(self._initiative, side)
-        groups: dict[int, list[Combatant]] = {}
-        for who, _ in table.declared():
-            groups.setdefault(totals.get(who.side, 0), []).append(who)
+        table, totals, groups = self._table, {}, dict[int, list[Combatant]]()
+        if self._rules.turns == "own":
+            acting = [who for who in table.combatants() if who.stands]
+        else:
+            acting = [who for who, _ in table.declared()]
+        if self._rules.initiative == "individual":
+            for who in acting:
+                roll = yield from table.roll(who, "initiative", None, D6, rule="K1")
+                groups.setdefault(roll.total, []).append(who)
+        else:
+            for _, side in sorted([(ids[0], side) for side, ids in table.state.sides.items()]):
+                totals[side] = yield from table.afresh(self._initiative, side)
+            for who in acting:
+                groups.setdefault(totals.get(who.side, 0), []).append(who)
         for total in sorted(groups, reverse=True):
             group = groups[total]
             if all(who.side == group[0].side for who in group):
                 yield from self._in_turn(group)
             else:
-                yield from self._together([who for who in group if who.can_act])
+                yield from self._together(group)
 
     def _initiative(self, side: str) -> Playing[int]:
         if not (standing := self._table.state.sides.get(side)):  # the GM has stepped in
@@ -113,6 +135,8 @@ class _Round:
     def _in_turn(self, group: list[Combatant]) -> Events:
         table = self._table
         for who in group:
+            if self._rules.turns == "own":
+                yield from table.ask(who)
             if who.can_act:
                 yield from self._walk(who)
                 yield from table.attack(who, self._routine)
@@ -121,6 +145,9 @@ class _Round:
 
     def _together(self, group: list[Combatant]) -> Events:
         table, self._held = self._table, []
+        for who in group if self._rules.turns == "own" else ():
+            yield from table.ask(who)
+        group = [who for who in group if who.can_act]
         for who in group:
             yield from self._walk(who)
         for who in group:

@@ -119,11 +119,14 @@ class Steps(Ruleset, frozen=True):
         return super().enlist(replace(sheet, stats=stats, weapons=tuple(weapons)))
 
     def _base_die(self, weapon: Weapon, converts: bool) -> str:
-        """Of dice that were written for another ruleset, the nearest size that is no larger."""
-        dice = largest(weapon)
-        if str(dice) in self.ladder or not (converts or isinstance(weapon.damage, tuple)):
+        """Of a routine, or dice written for another ruleset, the nearest size that is no larger."""
+        dice, is_routine = largest(weapon), isinstance(weapon.damage, tuple)
+        most = dice.maximum
+        if is_routine and self.common_revision > 1:
+            most = sum(parse_dice(blow).maximum for blow in weapon.routine)
+        elif str(dice) in self.ladder or not (converts or is_routine):
             return str(dice)
-        smaller = (size for size in self.ladder if parse_dice(size).maximum <= dice.maximum)
+        smaller = (size for size in self.ladder if parse_dice(size).maximum <= most)
         return [self.ladder[0], *smaller][-1]
 
     def help_for(self, option: str, value: object) -> str:

@@ -41,7 +41,8 @@ function belongings({ items, abilities, uses }, rules) {
 }
 
 function plightOf({ conditions, helpless, rises }) {
-  const rising = rises === null ? "will rise" : rises && `rises after round ${rises}`;
+  const when = rises === -1 ? "dying" : `rises after round ${rises}`;
+  const rising = rises === null ? "may rise" : rises && when;
   return [...conditions.map(spaced), helpless && "helpless", rising].filter(Boolean);
 }
 

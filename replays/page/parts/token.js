@@ -57,7 +57,7 @@ export function makeToken(who, chronicle) {
 // How much of its ring is drawn for one whose hit points are hidden.
 const LOOKS = { unhurt: 1, hurt: 2 / 3, "badly hurt": 1 / 3, down: 0 };
 
-export const lifeOf = ({ hp, max_hp, health }) => (hp === null ? LOOKS[health] : hp / max_hp);
+export const lifeOf = ({ hp, max_hp, health }) => (hp === null ? LOOKS[health] : hp / (max_hp || 1));
 
 export function updateToken(token, who) {
   token.dataset.status = who.status;
