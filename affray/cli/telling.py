@@ -314,6 +314,8 @@ def _weapon(weapon: Weapon) -> str:
 
 
 def _conditions(who: Combatant) -> str:
+    if who.dying:
+        return "dying"
     if who.hidden and who.rises:
         return "still stirring"
     if not who.stands:

@@ -51,22 +51,25 @@ def sensible(view: BotView, request: Request) -> Declaration | str:
         return attack_for(view, enemies)
     plans = _plans(view, enemies)
     if request.options:  # it may declare only some actions
-        plans = (one for plan in plans for one in (plan, *_walk_for(view, plan, request.options)))
+        plans = (_in_part(view, plan, request.options) for plan in plans)
     plan = next(plan for plan in plans if view.is_legal(plan))
     for option, value in me.orders.always.items() if me.orders else ():
         plan = _with_option(view, plan, option, value)
     return plan
 
 
-def _walk_for(view: BotView, plan: Declaration, actions: tuple[str, ...]) -> Iterator[Declaration]:
-    """In place of an action that is not on offer, the walk that it would take, if any."""
+def _in_part(view: BotView, plan: Declaration, actions: tuple[str, ...]) -> Declaration:
+    """Where a turn is a move and then an action: the plan's walk, or what it can do after that."""
     me, state = view.me, state_behind(view)
-    if "move" not in actions or action_of(plan) in actions:
-        return
     armed = replace(me, weapon=weapon_for(me, plan))
     goal = goal_of(state, armed, plan)
+    if action_of(plan) in actions:
+        has_moved = "move" not in actions and getattr(state.asked, "number", 1) > 1
+        return HOLD if has_moved and goal and not goal.is_reached(state, me.at) else plan
+    if "move" not in actions:
+        return plan
     moves = [one for one in walk(state, armed, goal) if isinstance(one, Moved)] if goal else []
-    yield Declaration("move", to=moves[-1].to) if moves else HOLD
+    return Declaration("move", to=moves[-1].to) if moves else HOLD
 
 
 def _answer(view: BotView, request: Request) -> str:

@@ -42,6 +42,8 @@ def hit_points(who: Combatant, *, with_most: bool = True) -> str:
 
 
 def circumstances(who: Combatant) -> list[str]:
+    if who.dying:
+        return ["dying"]
     if who.hidden and who.rises:
         return ["still stirring"]
     if not who.stands:
