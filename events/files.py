@@ -5,13 +5,15 @@ import errno
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from affray.events.errors import BadInput, located
 
 StrPath = str | os.PathLike[str]
+
+UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 
 _SHOWN = 40  # characters of a name that is no name
 
@@ -60,24 +62,45 @@ def encoding_of(start: bytes) -> str:
     return "utf-8-sig"
 
 
-def read_text(path: StrPath, limit: int, fallback: str | None = None) -> str:
-    """A text file as any editor saves it, with plain newlines. `fallback` is for legacy files."""
-    with using(path):
-        with Path(path).open("rb") as file:
-            data = file.read(limit + 1)
+def detect_encoding(data: bytes, encodings: Sequence[str] = UNICODE) -> str:
+    """Which of `encodings` a text is in, or "utf-8" if it is in none."""
+    if data.isascii() and 0 not in data:  # most files, which need not wait 80 ms for chardet
+        return "utf-8"
+    import chardet
+
+    found = chardet.detect(
+        data, max_bytes=len(data), include_encodings=encodings, no_match_encoding="utf-8"
+    )
+    return (found["encoding"] or "utf-8").lower()
+
+
+def as_utf8(data: bytes) -> bytes:
+    """Unicode text in UTF-8, with any damage left for its reader to find."""
+    encoding = detect_encoding(data)
+    return data if "utf-8" in encoding else data.decode(encoding, errors="replace").encode()
+
+
+def read_bytes(path: StrPath, limit: int) -> bytes:
+    with using(path), Path(path).open("rb") as file:
+        data = file.read(limit + 1)
         if len(data) > limit:
             raise BadInput(f"the file is larger than the limit of {limit >> 20} MiB")
-        return decode_text(data, fallback)
+        return data
 
 
-def decode_text(data: bytes, fallback: str | None = None) -> str:
+def read_text(path: StrPath, limit: int) -> str:
+    """A text file as any editor saves it, with plain newlines."""
+    with using(path):
+        return decode_text(read_bytes(path, limit))
+
+
+def decode_text(data: bytes, encodings: Sequence[str] = UNICODE) -> str:
     try:
-        text = data.decode(encoding_of(data))
+        text = data.decode(detect_encoding(data, encodings))
     except UnicodeDecodeError as error:
-        if fallback is None:
-            line = data.count(b"\n", 0, error.start) + 1
-            raise BadInput("this is not Unicode text; save it as UTF-8", f"line {line}") from error
-        text = data.decode(fallback, errors="replace")
+        line = data.count(b"\n", 0, error.start) + 1
+        # No cause is chained: it holds the file's bytes, which may be a key.
+        raise BadInput("this is not Unicode text; save it as UTF-8", f"line {line}") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

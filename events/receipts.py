@@ -13,6 +13,7 @@ Only that line can hold a newline, so no two receipts share a message.
 
 import re
 import sys
+from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -23,7 +24,7 @@ import msgspec
 
 from affray.events.codec import encode
 from affray.events.errors import BadInput, UnsoundLog, import_extra, located
-from affray.events.files import StrPath, read_text, using, write_whole
+from affray.events.files import StrPath, as_utf8, read_bytes, read_text, using, write_whole
 from affray.events.lenient import convert
 from affray.events.limits import Digest, Names, Whole, Word
 from affray.events.log import LogReader, LogSource, check_line, is_receipt, looks_like_log
@@ -120,10 +121,10 @@ class HostKey:
 
         private = None
         with using(path):
-            # No cause is chained: the library's errors, and a codec's, can quote the file.
-            text = read_text(path, _MAX_FILE_BYTES, fallback="ascii")
+            data = as_utf8(read_bytes(path, _MAX_FILE_BYTES)).removeprefix(BOM_UTF8)
+            # No cause is chained: the library's errors can quote the file.
             with suppress(ValueError, TypeError, UnsupportedAlgorithm):
-                private = pem.load_pem_private_key(text.encode(), password=None)
+                private = pem.load_pem_private_key(data, password=None)
             if not isinstance(private, import_extra(_ED25519, "sign").Ed25519PrivateKey):
                 raise BadInput(
                     "this is not an unencrypted Ed25519 private key; `affray keygen` makes one"

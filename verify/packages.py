@@ -1,4 +1,4 @@
-"""The packages inside verify.html: Pyodide and four wheels, all pinned, and our own wheel."""
+"""The packages inside verify.html: Pyodide and five wheels, all pinned, and our own wheel."""
 
 import io
 import re
@@ -55,6 +55,11 @@ PINS = (
         (*_PIP, "ecdsa==0.19.2"),
         "ecdsa-0.19.2-py2.py3-none-any.whl",
         "840f5dc5e375c68f36c1a7a5b9caad28f95daa65185c9253c0c08dd952bb7399",
+    ),
+    Pin(
+        (*_PIP, "chardet==7.8.0"),
+        "chardet-7.8.0-py3-none-any.whl",
+        "e3cb7e2dd1522269dc1ac66be97f7c15275d302d08038e43d1cf605fbc63bd11",
     ),
     Pin(
         (*_PIP, "six==1.17.0"),

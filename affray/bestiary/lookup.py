@@ -17,7 +17,7 @@ from affray.bestiary.rows import Row
 from affray.bestiary.style import Style, checked, habits_of
 from affray.bestiary.table import NoStatBlocks, read_rows
 from affray.events.errors import BadInput, quoted, suggest
-from affray.events.files import StrPath, decode_text, read_text, using
+from affray.events.files import UNICODE, StrPath, decode_text, read_bytes, using
 from affray.events.lenient import loose
 from affray.events.limits import MAX_SCENARIO_BYTES
 
@@ -111,11 +111,19 @@ def parse_bestiary(text: str | bytes, *, style: Style | None = None) -> Bestiary
     data = text.encode(errors="replace") if isinstance(text, str) else text
     if len(data) > MAX_SCENARIO_BYTES:
         raise BadInput(f"the text is larger than the limit of {MAX_SCENARIO_BYTES >> 20} MiB")
-    return Bestiary("the text", read_rows(decode_text(data, "cp1252")), style)
+    return Bestiary("the text", read_rows(_text(data)), style)
+
+
+def _text(data: bytes) -> str:
+    try:
+        return decode_text(data, (*UNICODE, "cp1252"))
+    except BadInput as error:
+        error.problem += ", and from a spreadsheet, save the sheet as CSV"
+        raise
 
 
 def _file(path: StrPath) -> list[Row]:
-    text = read_text(path, MAX_SCENARIO_BYTES, fallback="cp1252")
+    text = _text(read_bytes(path, MAX_SCENARIO_BYTES))
     return read_rows(text, is_json=Path(path).suffix.lower() in (".json", ".jsonl"))
 
 

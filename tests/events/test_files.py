@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from affray.events.errors import BadInput
-from affray.events.files import decode_text, read_text, write_whole
+from affray.events.files import UNICODE, as_utf8, decode_text, read_text, write_whole
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
 
@@ -22,12 +22,13 @@ def path(tmp_path):
 def test_text_as_any_editor_saves_it(path, encoding, newline):
     path.write_bytes(f"a{newline}é😀{newline}".encode(encoding))
     assert read_text(path, 100) == "a\né😀\n"
+    assert as_utf8(path.read_bytes()).decode("utf-8-sig") == f"a{newline}é😀{newline}"
 
 
-def test_legacy_text_is_refused_at_its_line_unless_there_is_a_fallback():
+def test_legacy_text_is_refused_at_its_line_unless_its_encoding_is_allowed():
     with pytest.raises(BadInput, match=r"line 2: .* save it as UTF-8"):
         decode_text(b"a\nJos\xe9")
-    assert decode_text(b"a\nJos\xe9", "cp1252") == "a\nJosé"
+    assert decode_text(b"a\nJos\xe9", (*UNICODE, "cp1252")) == "a\nJosé"
 
 
 def test_the_size_limit(path):
