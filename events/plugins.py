@@ -6,27 +6,45 @@ from typing import TYPE_CHECKING, Any, Literal
 from affray.events.errors import BadInput, quoted
 
 if TYPE_CHECKING:
-    from importlib.metadata import EntryPoints
+    from importlib.metadata import EntryPoint, EntryPoints
 
 Group = Literal["affray.rulesets", "affray.bots"]
 
 
 @cache
-def _entry_points(group: Group) -> "EntryPoints":
-    from importlib.metadata import entry_points  # slow to load, and most fights need none
+def _entry_points(group: Group) -> "list[tuple[str, EntryPoint]]":
+    """Each with its package's name.
 
-    return entry_points(group=group)
+    Packages are read one by one, since `entry_points()` fails whole if any has a malformed file.
+    """
+    import logging
+    from importlib.metadata import distributions  # slow to load, and most fights need none
+
+    offers: dict[str, EntryPoints] = {}
+    for package in distributions():
+        try:
+            if points := package.entry_points.select(group=group):
+                offers.setdefault(package.name, points)  # the first on the path is the one imported
+        except (TypeError, ValueError):
+            logging.getLogger("affray").info("%s has a malformed entry_points.txt", package.name)
+    return [(package, point) for package, points in offers.items() for point in points]
 
 
 def installed(group: Group) -> set[str]:
     """The names on offer. This imports none of them."""
-    return _entry_points(group).names
+    return {point.name for _, point in _entry_points(group)}
+
+
+def rivalry(group: Group, name: str) -> str:
+    """The end of an error message, if several packages offer this name."""
+    packages = sorted({package for package, point in _entry_points(group) if point.name == name})
+    return f"; {' and '.join(packages)} each offer it, so keep one" if packages[1:] else ""
 
 
 def load(group: Group, name: str) -> list[Any]:
     """All that goes by that name, such as each revision of a ruleset."""
     found = []
-    for point in _entry_points(group).select(name=name):
+    for point in (point for _, point in _entry_points(group) if point.name == name):
         try:
             found.append(point.load())
         except Exception as error:

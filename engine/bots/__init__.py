@@ -51,7 +51,8 @@ def find_bot(bot: Bot | str) -> Bot:
         with located("bot"):
             found, *others = plugins.load("affray.bots", name)
             if others or not callable(found):
-                raise BadInput(f"the plug-in {quoted(name)} must be one function")
+                rivals = plugins.rivalry("affray.bots", name)
+                raise BadInput(f"the plug-in {quoted(name)} must be one function{rivals}")
         BOTS[name] = found
     return BOTS[name]
 

@@ -79,11 +79,7 @@ def find_ruleset(name: str, revision: int | None = None) -> type[Ruleset]:
     revisions = _revisions(name) if name in _BUNDLED else RULESETS.get(name, {})
     if not revisions or (revision is not None and revision not in revisions):
         with located("ruleset"):
-            for ruleset in _loaded(name):
-                if register(ruleset).name != name:
-                    raise BadInput(
-                        f"the plug-in {quoted(name)} calls itself {quoted(ruleset.name)}"
-                    )
+            _register_installed(name)
         revisions = RULESETS[name]
     if revision is None:
         return revisions[max(revisions)]
@@ -95,6 +91,19 @@ def find_ruleset(name: str, revision: int | None = None) -> type[Ruleset]:
             "revision",
         )
     return revisions[revision]
+
+
+def _register_installed(name: str) -> None:
+    """Register all that packages offer under this name or none, so that a fault always shows."""
+    before = dict(RULESETS.get(name, {}))
+    try:
+        for ruleset in _loaded(name):
+            if register(ruleset).name != name:
+                raise BadInput(f"the plug-in {quoted(name)} calls itself {quoted(ruleset.name)}")
+    except BadInput as error:
+        RULESETS[name] = before
+        error.problem += plugins.rivalry("affray.rulesets", name)
+        raise
 
 
 def _loaded(name: str) -> list[Any]:
