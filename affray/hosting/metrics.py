@@ -1,6 +1,6 @@
 """A host's Prometheus metrics. Without prometheus-client, nothing is counted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,7 @@ from affray.events.errors import import_extra
 from affray.events.stores import StoreUnavailable
 
 if TYPE_CHECKING:
-    from prometheus_client import CollectorRegistry
+    from prometheus_client import CollectorRegistry, Metric
 
 LATE_MILLISECONDS = 1000
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
@@ -21,7 +21,7 @@ class Metrics:
         self._registry: CollectorRegistry | None = None
         if not find_spec("prometheus_client"):
             return
-        from prometheus_client import Counter, Gauge, Histogram, registry
+        from prometheus_client import Counter, Histogram, registry
 
         self._registry = own = registry.CollectorRegistry()
         self._commands = Counter(
@@ -35,8 +35,8 @@ class Metrics:
             "affray_late_deadlines", "Deadlines met over a second late.", registry=own
         )
         self._errors = Counter("affray_store_errors", "Failures of the store.", registry=own)
-        for name, (meaning, read) in gauges.items():
-            Gauge(name, meaning, registry=own).set_function(self._or_unknown(read))
+        self._gauges = gauges
+        own.register(self)
 
     @property
     def registry(self) -> "CollectorRegistry":
@@ -62,12 +62,14 @@ class Metrics:
         if self._registry:
             self._errors.inc()
 
-    def _or_unknown(self, read: Callable[[], float]) -> Callable[[], float]:
-        def reading() -> float:
+    def collect(self) -> "Iterator[Metric]":
+        """Read the gauges. With PROMETHEUS_MULTIPROC_DIR set, a `Gauge` would be exported as 0."""
+        from prometheus_client.core import GaugeMetricFamily
+
+        for name, (meaning, read) in self._gauges.items():
             try:
-                return read()
+                value = read()
             except StoreUnavailable:  # the other metrics matter most just then
                 self.store_error()
-                return float("nan")
-
-        return reading
+                value = float("nan")
+            yield GaugeMetricFamily(name, meaning, value)
