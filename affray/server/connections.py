@@ -5,6 +5,7 @@ protocols stands behind one of ours, which knows it only as an `asyncio.Protocol
 """
 
 import asyncio
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
@@ -25,6 +26,7 @@ KEEP_ALIVE_SECONDS = 75  # longer than a proxy's 60, or it would reuse a connect
 LINGER_SECONDS = 1.0
 GRACE_SECONDS = 5
 
+_UPGRADE = re.compile(rb"\nupgrade(?=:)", re.IGNORECASE)
 _TOO_LARGE = error_body("too_large", f"the headers are over {MAX_HEAD_BYTES:,} bytes")
 _BUSY = error_body("busy", "the server has all the connections that it may; try again")
 
@@ -65,7 +67,8 @@ class Connection(asyncio.Protocol):
         self._loop = asyncio.get_running_loop()
         self._timer: asyncio.TimerHandle | None = None
         self._due: float | None = None
-        self._receiving = False
+        self._receiving = self._in_head = False
+        self._tail = b""  # of the last read, in which a header's name may have begun
         self._unanswered = 0
         self._held_bytes = 0  # since the parser last finished anything
 
@@ -96,8 +99,7 @@ class Connection(asyncio.Protocol):
         if not self._parser:
             return
         self._held_bytes += len(data)
-        with suppress(httptools.HttpParserError, httptools.HttpParserUpgrade):  # uvicorn answers
-            self._parser.feed_data(data)
+        data = self._parse(self._parser, data)
         if self._unanswered > 1 + MAX_PIPELINED:
             self.transport.abort()
         elif self._held_bytes > MAX_HEAD_BYTES:
@@ -106,12 +108,32 @@ class Connection(asyncio.Protocol):
             _connection.set(self)
             self._inner.data_received(data)
 
+    def _parse(self, parser: httptools.HttpRequestParser, data: bytes) -> bytes:
+        """Parse `data`, and return it with any `Upgrade` header renamed.
+
+        Java and `curl --http2` offer an upgrade, and httptools would then skip the request's body.
+        """
+        text, start, parts = self._tail + data, len(self._tail), []
+        self._tail = text[-len(b"\nupgrade") :]
+
+        def feed(part: bytes) -> None:
+            parts.append(part)
+            with suppress(httptools.HttpParserError, httptools.HttpParserUpgrade):
+                parser.feed_data(part)  # uvicorn answers an error
+
+        for found in _UPGRADE.finditer(text):
+            feed(text[start : (start := found.end())])
+            if self._in_head:
+                feed(b"-Declined")
+        feed(text[start:])
+        return b"".join(parts)
+
     def on_message_begin(self) -> None:
-        self._receiving = True
+        self._receiving = self._in_head = True
         self._abort_in(REQUEST_SECONDS)
 
     def on_headers_complete(self) -> None:
-        self._held_bytes = 0
+        self._in_head, self._held_bytes = False, 0
         self._unanswered += 1
 
     def on_body(self, body: bytes) -> None:

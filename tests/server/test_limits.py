@@ -131,6 +131,31 @@ def test_headers_are_limited(shared_server, head, status):
         assert connection.recv(100).startswith(b"HTTP/1.1 %d " % status)
 
 
+@pytest.mark.parametrize(
+    "cut_after", [b"1.1\r\nUpg", b"\nUpgrade", b"\nUpgrade:", b"\r\n\r\n", b"}"]
+)
+def test_an_offer_to_upgrade_is_declined_and_the_body_is_read(shared_server, table, cut_after):
+    body = b'{"type": "gm", "note": "hello"}'
+    request = (
+        f"POST /fights/{table.id}/commands HTTP/1.1\r\nUpgrade: h2c\r\nConnection: Upgrade\r\n"
+        f"Authorization: Bearer {table.tokens['gm']}\r\nContent-Length: {len(body)}\r\n\r\n"
+    ).encode() + body
+    cut = request.index(cut_after) + len(cut_after)
+    with connect(shared_server) as connection:
+        connection.sendall(request[:cut])
+        time.sleep(0.05)
+        connection.sendall(request[cut:] + request + b"GET /bots HTTP/1.1\r\n" + CLOSE)
+        assert connection.makefile("rb").read().count(b"HTTP/1.1 200 ") == 3
+
+
+def test_a_body_that_looks_like_an_upgrade_header_is_left_alone(shared_server):
+    body = b"a\nupgrade: h2c"
+    with connect(shared_server) as connection:
+        head = b"GET /bots HTTP/1.1\r\nContent-Length: %d\r\n\r\n" % len(body)
+        connection.sendall(head + body + b"GET /bots HTTP/1.1\r\n" + CLOSE)
+        assert connection.makefile("rb").read().count(b"HTTP/1.1 200 ") == 2
+
+
 def test_the_limits_are_those_of_each_request_and_not_of_its_connection(http, table):
     for _ in range(150):
         assert http.get("bots", headers={"X-Long": "a" * 1000}).status_code == 200
