@@ -6,6 +6,8 @@ import tomllib
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from gzip import BadGzipFile, GzipFile
+from io import BytesIO
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,11 +20,12 @@ from affray.engine.commands.groups import stem_of
 from affray.engine.commands.opening import options_of
 from affray.events.errors import BadInput, UnsoundLog, quoted
 from affray.events.files import using
+from affray.events.lenient import loose_key
 from affray.events.limits import MAX_SCENARIO_BYTES
 from affray.events.sheets import Sheet
 from affray.regression.checking.search import has_key
 from affray.regression.extract.layout import options
-from affray.regression.extract.toml import assignment
+from affray.regression.extract.toml import assignment, column
 from affray.replays.logfiles import is_log
 from affray.scenarios import Scenario, load_scenario
 from affray.scenarios.beside import confined
@@ -89,15 +92,12 @@ def uploaded(files: Mapping[str, bytes]) -> Iterator[Path]:
 
 
 def _unzipped(name: str, packed: bytes, room: int) -> bytes:
-    reader = zlib.decompressobj(wbits=zlib.MAX_WBITS | 16)
     try:
-        content = reader.decompress(packed, room + 1)
-    except zlib.error:
-        content = b""
+        content = GzipFile(fileobj=BytesIO(packed)).read(room + 1)
+    except (BadGzipFile, EOFError, zlib.error):
+        raise BadInput(f"{quoted(name)} did not come whole, and gzipped") from None
     if len(content) > room:
         raise BadInput(f"these files are larger than the limit of {MAX_SCENARIO_BYTES >> 20} MiB")
-    if not reader.eof:
-        raise BadInput(f"{quoted(name)} did not come whole, and gzipped")
     return content
 
 
@@ -119,20 +119,37 @@ def _is_scenario(path: Path) -> bool:
 
 
 def as_toml(scenario: Table) -> str:
-    def table(header: str, entries: Table) -> Iterator[str]:
-        yield from ("", header)
-        for key, value in entries.items():
-            if key == "rows" and header == "[ground]":
-                rows = (assignment("row", value=row).removeprefix("row = ") for row in value)
-                yield from ("rows = [", *(f"    {row}," for row in rows), "]")
-            elif key in ("abilities", "effects") and header == "[rules]":
-                yield from (assignment(key, name, value=one) for name, one in value.items())
-            else:
-                yield assignment(key, value=value)
+    """The file of a scenario that loads, in whichever of the shapes that it may be typed."""
+    plain: list[str] = []
+    headed: list[str] = []
+    for key, value in _without_nulls(scenario).items():
+        if key in ("rules", "carry_over", "ground") and isinstance(value, dict):
+            headed += ("", f"[{key}]", *_lines(value))
+        elif key == "combatants" and value and isinstance(value, list):
+            headed += (line for one in value for line in ("", "[[combatants]]", *_lines(one)))
+        else:
+            plain.append(assignment(key, value=value))
+    return "\n".join([*plain, *headed, ""])
 
-    rest = dict(scenario)
-    tables = [(f"[{key}]", rest.pop(key, None)) for key in ("rules", "carry_over", "ground")]
-    tables += [("[[combatants]]", entry) for entry in rest.pop("combatants", ())]
-    lines = [assignment(key, value=value) for key, value in rest.items()]
-    lines += [line for header, entries in tables if entries for line in table(header, entries)]
-    return "\n".join([*lines, ""])
+
+def _lines(table: Table) -> Iterator[str]:
+    for key, value in table.items():
+        if key == "rows" and isinstance(value, list):
+            yield column(key, entries=value)
+        elif key in ("abilities", "effects") and value and isinstance(value, dict):
+            yield from (assignment(key, name, value=one) for name, one in value.items())
+        else:
+            yield assignment(key, value=value)
+
+
+def _without_nulls(value: Any) -> Any:
+    """TOML has no null, which means "not given", an empty round, or an expected draw."""
+    if isinstance(value, list):
+        return [_without_nulls({} if one is None else one) for one in value]
+    if not isinstance(value, dict):
+        return value
+    table = {key: _without_nulls(one) for key, one in value.items() if one is not None}
+    for key, one in value.items():
+        if loose_key(key) == "expect" and isinstance(one, dict):
+            table[key] |= {figure: "none" for figure in one if one[figure] is None}
+    return table

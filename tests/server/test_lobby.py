@@ -1,6 +1,8 @@
 """The routes with which the lobby builds a fight."""
 
+import gzip
 import tomllib
+from base64 import b64encode
 
 import pytest
 
@@ -37,6 +39,41 @@ def test_a_samples_draft_and_its_file_start_the_same_fight_without_its_seed(http
         affray.Fight.start(source, seed=1).lines for source in (name, draft, tomllib.loads(file))
     )
     assert others == [first, first]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"seed": None, "rules": None, "ground": None},
+        {"ground": {"rows": "#...#\n#...#\n", "per_square": None}},
+        {"Ground": {"Rows": ["#...#"]}},
+        {"rounds": [None, {"stop": None, "expect": {"winner": None}}]},
+        {"meta": {"title": "\x1b[2J \u202e \"'\\"}, "rules": {"abilities": {}}},
+    ],
+)
+def test_a_draft_in_any_shape_is_written_as_the_same_fight(http, more):
+    combatants = [
+        {"id": "ayla", "side": "party", "hp": 9, "at": [1, 0], "name": None},
+        {"id": "orc", "side": "raiders", "hp": 9, "at": [2, 0]},
+    ]
+    draft = {"ruleset": "classic", "combatants": combatants} | more
+    response = http.post("drafts/toml", json={"scenario": draft}, headers=bearer(OPERATOR))
+    written = tomllib.loads(response.raise_for_status().text)
+    assert affray.Fight.start(written, seed=1).lines == affray.Fight.start(draft, seed=1).lines
+    assert response.text.replace("\n", "").isprintable()
+    if "rounds" in more:
+        assert written["rounds"] == [{}, {"expect": {"winner": "none"}}]
+
+
+def test_every_member_of_a_gzip_file_is_read_and_none_may_be_cut_short(http):
+    def read(zipped):
+        body = {"files": {"two": b64encode(zipped).decode()}}
+        return http.post("drafts/bestiary", json=body, headers=bearer(OPERATOR))
+
+    both = gzip.compress(f"{GOBLIN}\n".encode()) + gzip.compress(f"Hob {GOBLIN}".encode())
+    assert [one["name"] for one in read(both).json()] == ["Goblin", "Hob Goblin"]
+    for damaged in both[:-9], both + b"junk", b"plain":
+        assert "did not come whole" in read(damaged).json()["message"]
 
 
 def test_a_scenario_is_read_with_the_files_that_it_names(http):

@@ -15,7 +15,7 @@ from affray.engine.telling.words import die_name
 from affray.events.commands import Act, Command, Concede, Declaration
 from affray.events.errors import BadInput
 from affray.events.sheets import Sheet
-from affray.regression.extract.toml import assignment
+from affray.regression.extract.toml import assignment, column
 from affray.regression.extract.transcript import Played, Result, Unasked
 from affray.scenarios import Interruption
 from affray.scenarios.packs import PACKS, TABLES, Library
@@ -69,7 +69,7 @@ def _differences(
 def ground(table: Mapping[str, Any]) -> Lines:
     yield from ("", "[ground]")
     yield from (assignment(key, value=value) for key, value in table.items() if key != "rows")
-    yield from ("rows = [", *(f'    "{row}",' for row in table["rows"]), "]")
+    yield column("rows", entries=table["rows"])
 
 
 def roster(ruleset: type[Ruleset], sheets: Sequence[Sheet], on_a_map: bool) -> Lines:
