@@ -116,7 +116,7 @@ def _key(fight: CoreFight, turn: Turn) -> bytes:
     With the same salt, a second seal would show whether the bot had changed its mind. After a
     rewind that salt would be public, and the seal could be guessed against.
     """
-    if not fight.state.start.sealed:
+    if not (fight.state.start.sealed and fight.state.rules.blind_declarations):
         return fight.key_for("bots")
     lines = turn.shown() if turn.shown and fight.state.blind else fight.lines
     events = map(event_of, reversed(lines))

@@ -10,18 +10,17 @@ from affray.events.errors import Refused, quoted
 from affray.events.stores import Store
 from affray.hosting.hosted import HostedFight
 from affray.hosting.seating import Who
+from affray.hosting.uptime import Uptime
 
 # How long a token that another process has replaced may still be taken here.
 TRUST_SECONDS = 5
-# A round or a view of so many takes a few milliseconds at most.
-SMALL_FIGHT = 16
 
 
 class FightCache:
     """A fight may be dropped while it is in use: two copies race as two processes would."""
 
-    def __init__(self, store: Store, size: int) -> None:
-        self._store = store
+    def __init__(self, store: Store, size: int, uptime: Uptime) -> None:
+        self._store, self._uptime = store, uptime
         self._size = size
         self._lock = Lock()
         self._fights: OrderedDict[str, HostedFight] = OrderedDict()
@@ -32,7 +31,7 @@ class FightCache:
         if not isinstance(fight, str):
             raise Refused("unknown_fight", f"a fight's id is text, and this is {quoted(fight)}")
         with self._lock:
-            hosted = self._fights.get(fight) or HostedFight(self._store, fight)
+            hosted = self._fights.get(fight) or HostedFight(self._store, fight, self._uptime)
             self._fights[fight] = hosted
             self._fights.move_to_end(fight)
         try:
@@ -42,14 +41,14 @@ class FightCache:
             if not hosted.version or len(self._fights) > self._size:
                 self._evict(hosted)
 
-    def take_if_small(self, fight: str) -> HostedFight | None:
-        """The fight, if it is in memory, small and free. The caller releases its `lock`."""
+    def take_if_free(self, fight: str) -> HostedFight | None:
+        """The fight, if it is in memory and free. The caller releases its `lock`."""
         with self._lock:
             hosted = self._fights.get(fight)
             if not (hosted and hosted.lock.acquire(blocking=False)):
                 return None
             self._fights.move_to_end(fight)
-        if hosted.version and len(hosted.state.combatants) <= SMALL_FIGHT:
+        if hosted.version:
             return hosted
         hosted.lock.release()
         return None

@@ -1,9 +1,8 @@
 """What a client may ask of a host. Who is asking is never the client's to say."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, reduce
 from hashlib import sha256
-from itertools import combinations
 from operator import or_
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, get_args
 
@@ -57,7 +56,8 @@ class NewFight(Record, frozen=True):
     `time_limit` is the seconds allowed for each request, on a clock that may start `paused`.
     `abandon_after` ends the fight once that many rounds in a row have passed with no command.
     `labels` are private. With `auto_finalize`, the fight is final as soon as it ends.
-    `carry_over` is the id of a final fight, whose survivors the scenario starts from.
+    `carry_over` is the id of a final fight, whose survivors the scenario starts from. Each is
+    carried over only once, unless `carry_over_again` is set.
     `hidden` takes the place of the scenario's: the sides whose figures other seats may not know.
     With `auto_reveal`, the fight is final and its whole log open as soon as it ends.
     """
@@ -77,6 +77,7 @@ class NewFight(Record, frozen=True):
     carry_over: Word = ""
     hidden: Names | None = None
     auto_reveal: bool = False
+    carry_over_again: bool = False
 
 
 class BaseCommand(Record, frozen=True, kw_only=True, tag_field="type"):
@@ -224,18 +225,10 @@ def _read_leniently(source: object) -> HostCommand:
     return convert(given, _KINDS[kind])  # type: ignore[no-any-return]
 
 
-def digests(command: HostCommand) -> Iterator[bytes]:
-    """First the command's digest, by value. Then those that release 1.0.0 may have stored for it.
-
-    msgspec leaves a default out only if it is the very same object, and 1.0.0 hashed what was left.
-    """
+def digest(command: HostCommand) -> bytes:
+    """By value: msgspec leaves a default out only if it is the very same object."""
     same = {name: d for name, d in _spellable(type(command)) if getattr(command, name) == d}
-    for count in range(len(same) + 1):
-        for spelt_out in combinations(same, count):
-            copies = {
-                n: msgspec.json.decode(encode(same[n]), type=type(same[n])) for n in spelt_out
-            }
-            yield sha256(encode(replace(command, **same | copies))).digest()[:16]
+    return sha256(encode(replace(command, **same))).digest()[:16]
 
 
 @cache

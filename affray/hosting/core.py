@@ -1,7 +1,6 @@
 """What all of a host's methods stand on: its store, its cache, its threads and its timer."""
 
 import asyncio
-import math
 import os
 import threading
 import time
@@ -19,7 +18,6 @@ from affray.events.limits import Name, Whole
 from affray.events.receipts import HostKey
 from affray.events.stores import (
     DEFAULT_STORE,
-    ManagedStore,
     Store,
     StoreUnavailable,
     open_store,
@@ -27,7 +25,6 @@ from affray.events.stores import (
 from affray.events.stores.base import DELETED
 from affray.events.stores.forking import ForkAware, follow_forks
 from affray.hosting import backups, play
-from affray.hosting.aio import Threads
 from affray.hosting.batching import Batches
 from affray.hosting.bots import Turn
 from affray.hosting.cache import FightCache
@@ -35,11 +32,12 @@ from affray.hosting.hosted import HostedFight
 from affray.hosting.metrics import Metrics
 from affray.hosting.seating import Who
 from affray.hosting.subscriptions import Notifiers
+from affray.hosting.threads import THREADS, Threads
 from affray.hosting.timer import Timer
+from affray.hosting.uptime import Uptime
 
 T = TypeVar("T")
 
-THREADS = 64
 SWEEP_SECONDS = 2  # between looks for cached fights that have been deleted
 
 
@@ -77,7 +75,8 @@ class HostCore(ForkAware):
 
     def _start(self) -> None:
         """Make all that has a thread or a lock."""
-        self._cache = FightCache(self.store, self._cache_size)
+        self._uptime = Uptime(self.store, self._now)
+        self._cache = FightCache(self.store, self._cache_size, self._uptime)
         self._stop = threading.Event()
         self._notifiers = Notifiers(self.store, self._stop)
         self._pool = ThreadPoolExecutor(THREADS, "affray")
@@ -86,14 +85,17 @@ class HostCore(ForkAware):
         self._swept = time.monotonic()
         self._metrics = Metrics(
             {
-                "affray_open_fights": ("Stored fights that have not ended.", self._count_ongoing),
+                "affray_open_fights": (
+                    "Stored fights that have not ended.",
+                    self.store.count_ongoing,
+                ),
                 "affray_cached_fights": ("Fights in memory.", lambda: len(self._cache.names())),
                 "affray_streams": ("Open subscriptions.", self._notifiers.count),
             }
         )
         self._threads = Threads(self._pool)
         self._batches = Batches(self.store, self._cache, self._wrote)
-        self._timer = Timer(self.store, self._advance, self._stop)
+        self._timer = Timer(self.store, self._uptime, self._advance, self._stop)
         if self._is_timed:
             self._timer.start(self._now, self._drop_deleted)
 
@@ -121,11 +123,14 @@ class HostCore(ForkAware):
 
     def close(self) -> None:
         """End subscriptions, finish the commands in hand, and close a store opened by URL."""
+        was_open = not self._stop.is_set()
         self._stop.set()
         self._notifiers.close()
         self._timer.join()
         self._batches.close()
         self._pool.shutdown()
+        if was_open:
+            self._uptime.close()
         if self._owns_store:
             self.store.close()
 
@@ -182,13 +187,10 @@ class HostCore(ForkAware):
 
     def _drop_deleted(self) -> None:
         """Another process's erasure reaches this one's memory, even if nobody asks for it."""
-        if isinstance(self.store, ManagedStore) and time.monotonic() > self._swept + SWEEP_SECONDS:
+        if time.monotonic() > self._swept + SWEEP_SECONDS:
             self._swept = time.monotonic()
             for fight in self.store.deleted(self._cache.names()):
                 self._forget(fight)
-
-    def _count_ongoing(self) -> float:
-        return self.store.count_ongoing() if isinstance(self.store, ManagedStore) else math.nan
 
     def tick(self, now: int | None = None) -> list[str]:
         """Have every late seat take its default, as of `now`. Returns the fights moved on."""

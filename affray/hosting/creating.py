@@ -1,6 +1,9 @@
 """Starting a hosted fight."""
 
 import secrets
+from collections.abc import Iterable
+from hashlib import sha256
+from itertools import product
 
 from msgspec.structs import replace
 
@@ -8,14 +11,17 @@ from affray.events.documents import parse_document
 from affray.events.errors import BadInput, Refused, quoted
 from affray.events.receipts import HostKey
 from affray.events.stores import Store
-from affray.events.stores.base import check_id, managed
+from affray.events.stores.base import check_id
+from affray.events.stores.claims import claim
 from affray.hosting import play
 from affray.hosting.answers import Tokens
 from affray.hosting.bots import Turn
 from affray.hosting.commands import NewFight
 from affray.hosting.hosted import HostedFight
 from affray.hosting.notes import Settings
+from affray.hosting.results import identity_of
 from affray.hosting.seating import Seating
+from affray.hosting.uptime import Uptime
 from affray.replays.fight import Fight, fresh_blind, fresh_seed
 from affray.scenarios import ScenarioSource, load_scenario
 from affray.scenarios.samples import SAMPLES, sample_path
@@ -26,7 +32,12 @@ def fresh_id() -> str:
 
 
 def create_fight(
-    store: Store, scenario: ScenarioSource, new: NewFight, key: HostKey | None, turn: Turn
+    store: Store,
+    uptime: Uptime,
+    scenario: ScenarioSource,
+    new: NewFight,
+    key: HostKey | None,
+    turn: Turn,
 ) -> tuple[HostedFight, Tokens]:
     name = new.fight or fresh_id()
     check_id(name)
@@ -35,13 +46,13 @@ def create_fight(
     if new.abandon_after and not new.time_limit:
         raise BadInput("rounds pass by themselves only with a `time_limit`", "abandon_after")
     if new.labels:
-        managed(store, "labelling")
+        store.check_labels()
     seed = new.seed
     if seed is None and new.dice != "committed" and _has_published_seed(scenario):
         seed = fresh_seed()
     source = _from_text(scenario) if isinstance(scenario, str) else scenario
-    earlier = _final_log(store, new.carry_over) if new.carry_over else None
-    loaded = load_scenario(source, carry_over=earlier)
+    earlier = _final_fight(store, new.carry_over) if new.carry_over else None
+    loaded = load_scenario(source, carry_over=earlier.lines if earlier else None)
     fight = Fight.start(
         loaded if new.hidden is None else replace(loaded, hidden=new.hidden),
         seed=seed,
@@ -54,7 +65,7 @@ def create_fight(
         fight = Fight.open(replace(fight.state.start, blind=fresh_blind()))
     seating = Seating.around(fight.state, new.seats).with_bots(fight.state, new.bots, turn.own_bots)
     seating, tokens = seating.inviting_all(name)
-    hosted = HostedFight(store, name)
+    hosted = HostedFight(store, name, uptime)
     settings = Settings(
         secret=fight.secret,
         time_limit=new.time_limit,
@@ -65,17 +76,36 @@ def create_fight(
         abandon_after=new.abandon_after,
         paused=new.paused,
     )
+    if follows := fight.state.start.follows:
+        # A log in a file is known only by its head, and an imported copy may have another.
+        ends = [follows.head, *([identity_of(earlier.state, earlier.lines)] if earlier else [])]
+        _claim_survivors(store, ends, follows.carried, name, again=new.carry_over_again)
     play.begin(hosted, fight, settings, seating, turn)
     return hosted, tokens
 
 
-def _final_log(store: Store, fight: str) -> list[bytes]:
+def _claim_survivors(
+    store: Store, ends: list[str], carried: Iterable[str], sequel: str, *, again: bool
+) -> None:
+    """One by one, since a party may split, and in order, so that one of two racers gets all."""
+    for who, end in product(sorted(carried), reversed(ends)):
+        # A claim outlasts both fights' deletion, so it holds no name.
+        survivor = sha256(f"{end} {who}".encode()).hexdigest()
+        if (holder := claim(store, f"survivor {survivor}", sequel)) != sequel and not again:
+            raise Refused(
+                "already_carried",
+                f"{quoted(who)} has been carried over into the fight {quoted(holder)}; "
+                "delete that fight, or set `carry_over_again`",
+            )
+
+
+def _final_fight(store: Store, fight: str) -> HostedFight:
     """Any other could still be rewound, and would then not end as the next one starts."""
     earlier = HostedFight(store, fight)
     earlier.refresh()
     if not earlier.settings.final:
         raise Refused("not_final", f"finalize the fight {quoted(fight)} before carrying it over")
-    return earlier.lines
+    return earlier
 
 
 def _has_published_seed(scenario: ScenarioSource) -> bool:

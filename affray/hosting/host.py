@@ -1,11 +1,15 @@
-"""The host: many fights in one store, for any number of threads."""
+"""The host: many fights in one store, for any number of threads and for asyncio."""
 
+import inspect
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from copy import copy
+from functools import partial, wraps
+from typing import Any, ParamSpec, TypeVar
 
 from affray.engine.commands.requests import Menu, menu_for
 from affray.engine.hiding.copying import sides_of_copy
+from affray.engine.preview import Preview, preview
 from affray.events.codec import HASH
 from affray.events.errors import BadInput, Refused
 from affray.events.lenient import convert
@@ -14,15 +18,10 @@ from affray.events.receipts import Receipt, proof_of
 from affray.events.stores import Store
 from affray.events.stores.database import DatabaseStore
 from affray.hosting import play
-from affray.hosting.aio import AsyncHost
 from affray.hosting.answers import Accepted, Checked, Tokens, View
 from affray.hosting.commands import (
-    BotCommand,
     CommandSource,
-    CorrectCommand,
-    GMCommand,
     NewFight,
-    RuleCommand,
     Seat,
     SeatFields,
     read_command,
@@ -33,7 +32,6 @@ from affray.hosting.hosted import HostedFight
 from affray.hosting.knowing import known_to, log_of, log_to_explain
 from affray.hosting.notes import Note
 from affray.hosting.operating import Operating
-from affray.hosting.previews import Preview, preview
 from affray.hosting.seating import Role, Who
 from affray.hosting.subscriptions import Subscription, call_back
 from affray.hosting.views import view_of
@@ -42,8 +40,8 @@ from affray.replays.explain import Explanation, explain
 from affray.replays.fight import DiceMode
 from affray.scenarios import ScenarioSource
 
-SMALL_COMMAND_BYTES = 8 << 10
-_MAY_BE_SLOW = GMCommand, BotCommand, CorrectCommand, RuleCommand
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Host(Operating):
@@ -57,7 +55,7 @@ class Host(Operating):
 
     def _start(self) -> None:
         super()._start()
-        aio = AsyncHost(self, self._cache, self._threads, self._send_in_batch)
+        aio = AsyncHost(self)
         if self._forked:
             vars(self.aio).update(vars(aio))  # for whoever kept it
         else:
@@ -81,12 +79,15 @@ class Host(Operating):
         carry_over: str = "",
         hidden: Sequence[str] | None = None,
         auto_reveal: bool = False,
+        carry_over_again: bool = False,
     ) -> Tokens:
         """Start a fight, as `NewFight` describes. Text is never a path: for a file give a Path."""
         given = locals() | {"scenario": ""}
         new = convert({name: given[name] for name in NewFight.__struct_fields__}, NewFight)
         with self._using_store(writing=True):
-            hosted, tokens = create_fight(self.store, scenario, new, self._key, self._turn())
+            hosted, tokens = create_fight(
+                self.store, self._uptime, scenario, new, self._key, self._turn()
+            )
         self._cache.add(hosted)
         self._wrote(hosted.name, hosted.version)
         return tokens
@@ -157,16 +158,15 @@ class Host(Operating):
     async def _send_in_batch(
         self, fight: str, who: Who, command: CommandSource, token: str | None
     ) -> Accepted | None:
-        """As `send`, or None for a command that is not sure to be quick and simple."""
+        """As `send`, or None for a command that a batch declines."""
 
         def work(hosted: HostedFight) -> Accepted | None:
-            if hosted.seating.bots or isinstance(read := read_command(command), _MAY_BE_SLOW):
+            if hosted.seating.bots:
                 return None
             require_token(hosted, who, token)
-            return play.apply_command(hosted, who, read, self._turn())
+            return play.apply_command(hosted, who, read_command(command), self._turn())
 
-        is_long = isinstance(command, bytes | str) and len(command) > SMALL_COMMAND_BYTES
-        if is_long or not self._may_batch():
+        if not self._may_batch():
             return None
         began = time.perf_counter()
         answer = await self._batches.submit(fight, work)
@@ -185,11 +185,13 @@ class Host(Operating):
             return play.check_command(hosted, who, read)
 
     def preview(self, fight: str, who: Who, command: CommandSource) -> Preview:
-        """Check a declaration, and work out its path, reach and area as all now stand."""
+        """Check a declaration, and work out its path, reach and area if everyone else holds."""
         read = read_command(command)
         with self._reading(fight) as hosted:
             declare = play.checked_declare(hosted, who, read)
-            return preview(known_to(hosted, who).state, declare.actor, declare.declaration)
+            played, seen = copy(hosted.fight), known_to(hosted, who).state.copy()
+        # Outside the lock, so that a slow preview does not hold up its own fight either.
+        return preview(played, declare.actor, declare.declaration, seen)
 
     def view(self, fight: str, who: Who, after: int | None = 0) -> View:
         """The fight as `who` may see it, with the events past line `after`, or with none."""
@@ -253,6 +255,63 @@ class Host(Operating):
         if callback is not None:
             call_back(subscription, callback)
         return subscription
+
+
+class AsyncHost:
+    """`Host`'s methods, to be awaited. A command that is cancelled may still land."""
+
+    def __init__(self, host: Host) -> None:
+        def awaitable(method: Callable[P, T]) -> Callable[P, Coroutine[Any, Any, T]]:
+            is_of_a_fight = list(inspect.signature(method).parameters)[:1] == ["fight"]
+
+            @wraps(method)
+            async def call(*args: P.args, **kwargs: P.kwargs) -> T:
+                fight = (args[0] if args else kwargs.get("fight")) if is_of_a_fight else None
+                return await host._threads.run(fight, partial(method, *args, **kwargs))
+
+            return call
+
+        self._send_in_batch = host._send_in_batch
+        self._cache = host._cache
+        self._identify = awaitable(host.identify)
+        self.create = awaitable(host.create)
+        self.fights = awaitable(host.fights)
+        self.invite = awaitable(host.invite)
+        self._send = awaitable(host.send)
+        self.check = awaitable(host.check)
+        self.preview = awaitable(host.preview)
+        self.view = awaitable(host.view)
+        self.menu = awaitable(host.menu)
+        self.export = awaitable(host.export)
+        self.receipt = awaitable(host.receipt)
+        self.proof = awaitable(host.proof)
+        self.explain = awaitable(host.explain)
+        self.reveal = awaitable(host.reveal)
+        self.subscribe = awaitable(host.subscribe)
+        self.tick = awaitable(host.tick)
+        self.finalize = awaitable(host.finalize)
+        self.results = awaitable(host.results)
+        self.label = awaitable(host.label)
+        self.delete = awaitable(host.delete)
+        self.delete_matching = awaitable(host.delete_matching)
+        self.backup = awaitable(host.backup)
+        self.health = awaitable(host.health)
+        self.metrics = awaitable(host.metrics)
+
+    async def send(
+        self, fight: str, who: Who, command: CommandSource, *, token: str | None = None
+    ) -> Accepted:
+        accepted = isinstance(fight, str) and await self._send_in_batch(fight, who, command, token)
+        return accepted or await self._send(fight, who, command, token=token)
+
+    async def identify(self, fight: str, token: str, *, cached: bool = False) -> Who:
+        who = self._cache.bearer(fight, token) if cached else None
+        return who or await self._identify(fight, token)
+
+
+def presumed_bearer(aio: AsyncHost, fight: str, token: str) -> Who | None:
+    """Whose token this was when the fight was last read: enough for `send`, which checks it."""
+    return aio._cache.bearer(fight, token, however_old=True)
 
 
 def lines_to_explain(host: Host, fight: str, who: Who) -> list[bytes]:

@@ -1,8 +1,10 @@
 """One stored fight, held in memory. The store has the truth, and this follows it."""
 
+import os
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from copy import copy
 from threading import Lock
 from typing import NamedTuple, TypeVar
 
@@ -17,18 +19,20 @@ from affray.engine.hiding.withholding import PublicLines
 from affray.engine.state import State
 from affray.events.codec import BODY, HASH, LINE, event_of, link
 from affray.events.commands import Declare, Event, Seal
-from affray.events.consequences import DeclarationsAsked
+from affray.events.consequences import DeclarationsAsked, TurnAsked
 from affray.events.errors import BadInput, Refused, UnsoundLog, located, quoted
 from affray.events.stores import Conflict, Entry, Store, StoreUnavailable
 from affray.events.stores.base import unknown_fight
+from affray.hosting.checking import fault_in, plays_on_to
 from affray.hosting.notes import Answer, Note, Settings, decode_note
-from affray.hosting.results import encode_result, summary_of
+from affray.hosting.results import claim_result, encode_result, identity_of, summary_of
 from affray.hosting.seating import Seating
+from affray.hosting.uptime import Uptime
 from affray.replays.folding import UNFOLDABLE, replay, unfoldable
 
 T = TypeVar("T")
 
-
+DUE_NOW = 0  # the deadline of a fight that waits for its bots
 # A long log is folded in pieces, and other threads get the interpreter between them.
 FOLD_LINES = 100
 
@@ -48,18 +52,22 @@ class HostedFight:
     settings: Settings
     seating: Seating
 
-    def __init__(self, store: Store, name: str) -> None:
+    def __init__(self, store: Store, name: str, uptime: Uptime | None = None) -> None:
         self.name = name
         self.lock = Lock()
-        self._store = store
+        self._store, self._uptime = store, uptime
         self._contended = False
         self._staged: list[Staged] | None = None
         self._forget()
 
     def _forget(self) -> None:
         self.version = 0
+        self._digest = b""  # of the last entry, which the store must still have
         self.lines: list[bytes] = []
         self._stored = 0  # how many of them the store has; any more are not yet committed
+        self._is_checked = False  # whether the installed rules are known to give them all
+        self._last_checked: CoreFight | None = None  # before other hosts added any
+        self._fault = ""
         self.public = PublicLines()
         self.sights = Sights()
         self._copies: dict[tuple[str, ...], Copy] = {}
@@ -67,7 +75,8 @@ class HostedFight:
         self.declared: Counter[str] = Counter()  # how often each has answered this request
         self.replaced: Counter[str] = Counter()  # the bytes with which each seat has done so again
         self.attended = 0
-        self.deadline: int | None = None
+        self.stored_deadline: int | None = None
+        self._since: int | None = None
         self._ended: object = None  # as of the last entry
         self.confirmed = 0.0  # when the store last agreed, by the monotonic clock
         self._fight: CoreFight | None = None
@@ -75,6 +84,7 @@ class HostedFight:
     @property
     def fight(self) -> CoreFight:
         """The fight to play. What it is sent must then be committed, within `change`."""
+        self.require_sound()
         if self._fight is None:
             if "committed" in self.state.start.dice and not self.settings.secret:
                 message = "this fight was imported without its dice secret, so it cannot go on"
@@ -82,26 +92,56 @@ class HostedFight:
             self._fight = CoreFight(self.lines, self.state, self.settings.secret)
         return self._fight
 
+    def require_sound(self) -> None:
+        """Refuse the fight unless the installed rules give its whole log."""
+        if not self._is_checked:
+            earlier, self._last_checked = self._last_checked, None
+            if not (self._fault or (earlier and plays_on_to(earlier, self.lines))):
+                self._fault = fault_in(self.lines)
+            self._is_checked = True
+        if self._fault:
+            raise Refused("rules_changed", self._fault)
+
+    @property
+    def deadline(self) -> int | None:
+        """The stored one, put off by any time in which no host ran."""
+        deadline = self.stored_deadline
+        if not (deadline and self._uptime):
+            return deadline
+        began = deadline - (self.settings.time_limit or 0) * 1000
+        return self._uptime.extended(deadline, began if self._since is None else self._since)
+
     @property
     def head(self) -> str:
         return self.lines[-1][HASH].decode()
 
     def copy_for(self, sides: Collection[str]) -> Copy:
         """Of a viewer who holds these sides. All from whom the same is hidden share one."""
-        key = tuple([side for side in self.state.start.hidden if side in sides])
+        key = self._hidden_among(sides)
         copy = self._copies.pop(key, None) or Copy(self.state.start, key)
         copy.catch_up(self.lines)  # if that fails, it is made anew
         self._copies[key] = copy
         return copy
 
+    def has_copy_for(self, sides: Collection[str]) -> bool:
+        """Whether that viewer can be answered without copying the whole log."""
+        return not self.state.blind or self._hidden_among(sides) in self._copies
+
+    def _hidden_among(self, sides: Collection[str]) -> tuple[str, ...]:
+        return tuple([side for side in self.state.start.hidden if side in sides])
+
     def begin(self, fight: CoreFight) -> None:
         """Take a fight that the first commit is to create."""
         self.lines, self.state, self._fight = fight.lines, fight.state, fight
+        self._is_checked = True
 
     def refresh(self) -> bool:
         """Catch up with the store. Returns whether there was anything new."""
         try:
-            entries = self._store.read(self.name, self.version)
+            entries = self._store.read_on(self.name, self.version, self._digest)
+        except Conflict:  # it has lost entries, as in a failover
+            self._forget()
+            return self.refresh()
         except Refused:  # it has been deleted
             self._forget()
             raise
@@ -109,9 +149,13 @@ class HostedFight:
             raise unknown_fight(self.name)
         self._contended |= bool(entries and self.version)
         try:
+            if self._is_checked and any(entry.lines for entry in entries):
+                self._is_checked = False  # another host may have other rules
+                if self._fight:
+                    self._last_checked = copy(self._fight)
             with located(file=self.name):
                 for entry in entries:
-                    self._absorb(self._fold(entry.lines), self._note_in(entry), entry.deadline)
+                    self._absorb(entry, self._fold(entry.lines), self._note_in(entry))
         except BaseException:
             self._forget()
             raise
@@ -147,14 +191,14 @@ class HostedFight:
         problem = "what the host keeps beside this line is damaged; restore the store from a backup"
         raise UnsoundLog(problem, len(self.lines))
 
-    def _absorb(self, events: Sequence[Event], note: Note, deadline: int | None) -> None:
+    def _absorb(self, entry: Entry, events: Sequence[Event], note: Note) -> None:
         self.public.follow(events)
         for number, event in enumerate(events, self._stored):
             if isinstance(event, Declare | Seal):
                 if self.declared[event.actor]:
                     self.replaced[event.seat] += len(self.lines[number])
                 self.declared[event.actor] += 1
-            elif isinstance(event, DeclarationsAsked):
+            elif isinstance(event, DeclarationsAsked | TurnAsked):
                 self.declared.clear()
         if note.settings:
             self.settings = note.settings
@@ -164,7 +208,8 @@ class HostedFight:
             self.answers[answer.sender, answer.id] = answer
         if note.attended is not None:
             self.attended = note.attended
-        self.deadline, self._ended = deadline, self.state.ended
+        self.stored_deadline, self._since = entry.deadline, note.since
+        self._ended, self._digest = self.state.ended, entry.digest()
         self._stored += len(events)
         self.version += 1
 
@@ -175,6 +220,11 @@ class HostedFight:
             settings = replace(settings, final=True, revealed=settings.auto_reveal)
             note = replace(note, settings=settings)
         is_result = settings.final and not (self.version and self.settings.final)
+        if is_result:
+            self.require_sound()
+            is_result = claim_result(self._store, identity_of(state, self.lines), self.name)
+        since = self._uptime.mark(now) if deadline and self._uptime else None
+        note = replace(note, since=since, stamp=os.urandom(9))
         entry = Entry(
             self.lines[len(self.lines) - len(events) :],
             msgspec.json.encode(note),
@@ -186,6 +236,7 @@ class HostedFight:
             if note.settings or state.ended != self._ended
             else None,
             result=encode_result(state, settings, self.head) if is_result else b"",
+            follows=self._digest,
         )
         if self._staged is None:
             self._store.append(self.name, self.version, entry)
@@ -216,10 +267,11 @@ class HostedFight:
         """Follow the store, which has taken this entry or, with None, may not have."""
         try:
             if landed:
-                self._absorb(landed.events, landed.note, landed.entry.deadline)
+                self._absorb(*landed)
                 self.confirmed = time.monotonic()
             else:
-                self._roll_back()
+                self._contended = True
+                self._forget()  # to fold it again now would hold up the rest of a batch
         except BaseException:
             self._forget()
             raise
@@ -244,8 +296,7 @@ class HostedFight:
                 if not ((lost or (refused and not fresh)) and self.refresh()):
                     if not lost:
                         raise
-                    self._forget()  # as after a torn write is set aside, or a backup restored
-                    problem = f"the store has less of the fight {quoted(self.name)} than it had"
+                    problem = f"the store refused to add to the fight {quoted(self.name)}"
                     raise StoreUnavailable(problem) from None
             else:
                 # An answer from memory alone, as to a retry, may be of a fight that is deleted.

@@ -46,13 +46,16 @@ class Answer(Struct, frozen=True, array_like=True):
 class Note(Struct, frozen=True, omit_defaults=True):
     """The first has settings and seating, and a later one whatever has changed.
 
-    `attended` is the last round in which a seat or the GM gave a command.
+    `attended` is the last round in which a seat or the GM gave a command. The entry's deadline
+    counts the time `since`. A random `stamp` tells the entry from every other.
     """
 
     settings: Settings | None = msgspec.field(default=None, name="terms")
     seating: Seating | None = None
     answers: Sequence[Answer] = ()
     attended: int | None = None
+    since: int | None = None
+    stamp: bytes = b""
 
 
 decode_note = msgspec.json.Decoder(Note).decode

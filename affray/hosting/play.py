@@ -11,12 +11,14 @@ from affray.engine.commands.requests import default_for, first_request
 from affray.engine.commands.seals import seal_of
 from affray.engine.fight import CoreFight
 from affray.engine.state import State
+from affray.events.codec import event_of
 from affray.events.commands import Act, Command, Event
 from affray.events.errors import AffrayError, BadInput, Refused, quoted
 from affray.hosting import commands as wire
 from affray.hosting.answers import Accepted, Checked, Finalized
 from affray.hosting.bots import Turn, asked_of_bots, bots_answer, bots_seal_again
 from affray.hosting.corrections import correct, give_again
+from affray.hosting.hosted import DUE_NOW as DUE_NOW
 from affray.hosting.hosted import HostedFight
 from affray.hosting.knowing import as_seen, check_as_seen, known_to, public_request, require_current
 from affray.hosting.notes import Answer, Note, Settings
@@ -24,7 +26,6 @@ from affray.hosting.seating import GM, Seating, Who, key_of
 from affray.replays.fight import fresh_blind
 from affray.scenarios.roster import newcomers
 
-DUE_NOW = 0  # the deadline of a fight that waits for its bots
 MIN_SALT = 16
 MAX_DECLARATIONS = 1000
 # What one seat may add to a log by declaring again: this much, and a little more each round.
@@ -47,7 +48,7 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
     seating.require_present(who)
     sender = key_of(who)
     if earlier := hosted.answers.get((sender, command.id)):
-        if earlier.digest not in wire.digests(command):
+        if earlier.digest != wire.digest(command) and not _is_logged(hosted, who, command):
             raise Refused("id_reused", f"the id {quoted(command.id)} was another command's")
         return earlier.accepted
     _require_open(hosted)
@@ -64,7 +65,7 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
     elif isinstance(command, wire.CorrectCommand):
         require_current(state, command.request)
         rewind = Act(command.author, command.reason, by="gm", id=command.id, time=now)
-        events, again = correct(fight, command.line, command.faces, rewind)
+        events, again = correct(fight, command.line, command.faces, rewind, settings.again)
         settings = replace(settings, again=again)
     else:
         if settings.again and getattr(command, "rewind", None):
@@ -78,7 +79,7 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
     settings = _play_automatic(fight, events, settings, seating, turn)
 
     accepted = Accepted(state.round, state.phase, known_to(hosted, who).request)
-    answered = command.id and Answer(sender, command.id, next(wire.digests(command)), accepted)
+    answered = command.id and Answer(sender, command.id, wire.digest(command), accepted)
     note = Note(
         settings=None if settings is hosted.settings else settings,
         seating=None if seating is hosted.seating else seating,
@@ -91,6 +92,15 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
     deadline = _deadline(fight, settings, seating, now, running if is_same else None)
     hosted.commit(events, note, deadline, now)
     return accepted
+
+
+def _is_logged(hosted: HostedFight, who: Who, command: wire.HostCommand) -> bool:
+    """Release 1.0.0's digests depend on how a command was spelt, so in its fights the log tells."""
+    if hosted.state.start.format > 1 or type(command) not in wire.LOGGED_AS:
+        return False
+    sent = _as_logged(hosted.state, who, command, 0)[0]
+    logged = (event for event in map(event_of, hosted.lines) if isinstance(event, Command))
+    return any(replace(event, time=0) == sent for event in logged)
 
 
 def _play_automatic(
@@ -180,7 +190,7 @@ def check_command(hosted: HostedFight, who: Who, command: wire.HostCommand) -> C
     """Check a declaration, and change nothing."""
     command = checked_declare(hosted, who, command)
     state, actor, declaration = hosted.state, command.actor, command.declaration
-    if not state.start.sealed:
+    if not state.start.sealed or state.phase != "declare":  # an own turn is declared openly
         return Checked(None)
     if len(command.salt) < MIN_SALT:
         message = f"a seal could be guessed without a `salt` of {MIN_SALT} random characters"
@@ -204,10 +214,12 @@ def _require_room(hosted: HostedFight, seat: str, actor: str) -> None:
 def advance(hosted: HostedFight, turn: Turn) -> bool:
     """Have whoever is late take the default, and the bots play. Returns whether any was due."""
     now, settings, seating = turn.now, hosted.settings, hosted.seating
-    if hosted.deadline is None or hosted.deadline > now:
+    if (deadline := hosted.deadline) is None or deadline > now:
+        if deadline != hosted.stored_deadline:  # or the store would go on calling it due
+            hosted.commit([], Note(), deadline, now)
         return False
     fight, events, turn = hosted.fight, [], _with_copy(turn, hosted)
-    if hosted.deadline != DUE_NOW:
+    if deadline != DUE_NOW:
         for request in fight.pending:
             if default := default_for(fight.state, request):
                 events += fight.send(replace(default, time=now))
@@ -246,7 +258,7 @@ def _send(hosted: HostedFight, who: Who, command: wire.BaseCommand, now: int) ->
     require_current(known, command.request)
     declared = command if isinstance(command, wire.DeclareCommand) else None
     # What was legal when it was sealed stands, so an opening is checked only by the fight.
-    if declared and not fight.state.start.sealed:
+    if declared and not (fight.state.start.sealed and fight.state.phase == "declare"):
         check_as_seen(known, declared)
     try:
         return [event for one in logged for event in fight.send(one)]

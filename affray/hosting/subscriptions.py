@@ -27,13 +27,16 @@ class Notifier:
     """Notified when a fight has a new version. It lasts while any subscription holds it."""
 
     def __init__(self) -> None:
-        self.version = 0
+        self.version = 0  # the last that was heard of, which after a failover may be lower
+        self.changes = 0
         self._lock = threading.Lock()
         self._listeners: set[Callable[[], object]] = set()
 
-    def notify(self, version: int = 0) -> None:
+    def notify(self, version: int | None = None) -> None:
         with self._lock:
-            self.version = max(self.version, version)
+            if version is not None:
+                self.version = version
+                self.changes += 1
             listeners = list(self._listeners)
         for listener in listeners:
             with suppress(RuntimeError):  # its event loop has closed
@@ -68,7 +71,7 @@ class Notifiers:
             return self._notifiers.setdefault(fight, Notifier())
 
     def notify(self, fight: str, version: int) -> None:
-        if (notifier := self._notifiers.get(fight)) and notifier.version < version:
+        if notifier := self._notifiers.get(fight):
             notifier.notify(version)
 
     def count(self) -> int:
@@ -87,10 +90,15 @@ class Notifiers:
     def _watch(self) -> None:
         failing = False
         while not self._stop.is_set():
+            heard: WeakSet[Notifier] = WeakSet()  # after a break, a version may be of other entries
             try:
                 for fight, version in self._store.watch(self._followed, self._stop):
                     failing = False
-                    self.notify(fight, version)
+                    notifier = self._notifiers.get(fight)
+                    if notifier and (notifier.version != version or notifier not in heard):
+                        heard.add(notifier)
+                        notifier.notify(version)
+                    del notifier  # or its fight would stay followed
             except Exception as error:  # nothing would start this thread again
                 if not failing:
                     logger.warning("subscribers cannot hear of other processes: %s", error)
@@ -123,7 +131,7 @@ class Subscription:
         self._watcher = watcher
         self._after, self._notifier, self._stop = after, notifier, stop
         self._closed = False
-        self._version = 0
+        self._changes = 0  # of the notifier's, those that have been looked at
         self._last: View | None = None
 
     @property
@@ -137,12 +145,12 @@ class Subscription:
     def _ready(self) -> bool:
         last = self._last
         unread = not last or last.position < last.length
-        return unread or self.closed or self._notifier.version > self._version
+        return unread or self.closed or self._notifier.changes > self._changes
 
-    def _take(self, view: View, version: int) -> View | None:
+    def _take(self, view: View, changes: int) -> View | None:
         """A change that this viewer cannot see, such as a replaced declaration, is no news."""
         last, self._last = self._last, replace(view, events=[])
-        self._after, self._version = view.position, version
+        self._after, self._changes = view.position, changes
         self._watcher.delivered(view)
         return view if self._last != last else None
 
@@ -157,7 +165,8 @@ class Subscription:
                         continue
                     break
             with self._unless_closed():
-                if view := self._take(*self._watcher.look(self._after, self._notifier.version)):
+                changes = self._notifier.changes
+                if view := self._take(self._watcher.look(self._after), changes):
                     return view
         return None
 
@@ -177,8 +186,9 @@ class Subscription:
                             timer.cancel()
             if self._ready() and not self.closed:
                 with self._unless_closed():
+                    changes = self._notifier.changes
                     seen = await self._watcher.look_soon(self._after, self._notifier.version)
-                    if view := self._take(*seen):
+                    if view := self._take(seen, changes):
                         return view
             elif end is not None and loop.time() >= end:
                 break

@@ -4,10 +4,13 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from affray.events.stores import Store, StoreUnavailable
 from affray.events.stores.base import Forked
-from affray.hosting.play import DUE_NOW
+from affray.hosting.hosted import DUE_NOW
+from affray.hosting.threads import PATIENCE_SECONDS, THREADS
+from affray.hosting.uptime import Uptime
 
 logger = logging.getLogger("affray")
 
@@ -19,20 +22,48 @@ STUCK_SECONDS = 60  # before a fight that could not be moved on is tried again
 Advance = Callable[[str, int, float], bool]
 
 
+class _Move(threading.Thread):
+    """One fight is moved on, on a thread of its own, so that the next need not wait for it."""
+
+    def __init__(self, fight: str, advance: Callable[[], bool]) -> None:
+        super().__init__(name="affray-move", daemon=True)
+        self.fight, self._advance = fight, advance
+        self.moved = False
+        self.outage: StoreUnavailable | None = None
+        self.stuck_until = 0.0
+
+    def run(self) -> None:
+        try:
+            self.moved = self._advance()
+        except StoreUnavailable as error:
+            self.outage = error
+        except Exception:
+            logger.exception("the deadline of the fight %s cannot be met", self.fight)
+            self.stuck_until = time.monotonic() + STUCK_SECONDS
+
+
 class Timer:
     """Deadlines and bots have a thread each, so that no bot can delay a deadline."""
 
-    def __init__(self, store: Store, advance: Advance, stop: threading.Event) -> None:
-        self._store = store
+    def __init__(
+        self, store: Store, uptime: Uptime, advance: Advance, stop: threading.Event
+    ) -> None:
+        self._store, self._uptime = store, uptime
         self._advance = advance
         self._stop = stop
-        self._stuck: dict[str, float] = {}
+        self._lock = threading.Lock()
+        self._moves: dict[str, _Move] = {}  # under way, or stuck
         self._threads: list[threading.Thread] = []
 
     def tick(self, now: int) -> list[str]:
         """Meet every deadline, and then give each fight that waits for its bots one slice."""
+        self._join_moves()
         late, waiting = self._due(now)
-        return self._advance_all(late + waiting, lambda: now, SLICE_SECONDS)
+        moves = self._advance_all(late + waiting, lambda: now, SLICE_SECONDS)
+        self._join_moves()
+        moved = _moved(moves)
+        self._uptime.tick()
+        return moved
 
     def _due(self, now: int) -> tuple[list[str], list[str]]:
         due = self._store.due(now)
@@ -41,41 +72,55 @@ class Timer:
 
     def _advance_all(
         self, fights: Iterable[str], clock: Callable[[], int], seconds: float
-    ) -> list[str]:
-        moved, outage = [], None
+    ) -> list[_Move]:
+        """A move that takes longer than it should is left under way."""
+        moves = []
         for fight in fights:
-            if self._stop.is_set() or self._stuck.get(fight, 0) > time.monotonic():
-                continue
-            self._stuck.pop(fight, None)
-            try:
-                if self._advance(fight, clock(), seconds):
-                    moved.append(fight)
-            except StoreUnavailable as error:
-                outage = error
-                self._store.versions([])  # raises if it is the whole store that is lost
-            except Exception:
-                logger.exception("the deadline of the fight %s cannot be met", fight)
-                self._stuck[fight] = time.monotonic() + STUCK_SECONDS
-        if outage:
-            raise outage
-        return moved
+            if move := self._begin(fight, partial(self._advance, fight, clock(), seconds)):
+                moves.append(move)
+                has_room = sum(one.is_alive() for one in list(self._moves.values())) < THREADS
+                move.join(seconds + PATIENCE_SECONDS if has_room else None)
+                if move.outage:
+                    self._store.versions([])  # raises if it is the whole store that is lost
+        return moves
+
+    def _begin(self, fight: str, advance: Callable[[], bool]) -> _Move | None:
+        with self._lock:
+            self._moves = {
+                name: move
+                for name, move in self._moves.items()
+                if move.is_alive() or move.stuck_until > time.monotonic()
+            }
+            if self._stop.is_set() or fight in self._moves:
+                return None
+            move = self._moves[fight] = _Move(fight, advance)
+            move.start()
+            return move
+
+    def _join_moves(self) -> None:
+        with self._lock:
+            moves = list(self._moves.values())
+        for move in moves:
+            move.join()
 
     def start(self, clock: Callable[[], int], chore: Callable[[], None]) -> None:
         """`chore` is done at each tick, after the deadlines."""
 
         def deadlines() -> bool:
-            self._advance_all(self._due(clock())[0], clock, 0)
+            _moved(self._advance_all(self._due(clock())[0], clock, 0))
+            self._uptime.tick()
             chore()
             return False
 
         def rested(fights: list[str]) -> Iterable[str]:
             for fight in fights:
-                began = time.thread_time()
+                began = time.monotonic()
                 yield fight
-                self._stop.wait(time.thread_time() - began)  # bots get half a core at most
+                self._stop.wait(time.monotonic() - began)  # bots get half a core at most
 
         def bots() -> bool:
-            return bool(self._advance_all(rested(self._store.due(DUE_NOW)), clock, SLICE_SECONDS))
+            moves = self._advance_all(rested(self._store.due(DUE_NOW)), clock, SLICE_SECONDS)
+            return bool(_moved(moves))
 
         for work in deadlines, bots:
             thread = threading.Thread(None, self._run, f"affray-{work.__name__}", [work])
@@ -86,6 +131,7 @@ class Timer:
     def join(self) -> None:
         for thread in self._threads:
             thread.join()
+        self._join_moves()
 
     def _run(self, work: Callable[[], bool]) -> None:
         failing = more = False
@@ -98,3 +144,10 @@ class Timer:
                 if not failing:
                     logger.warning("%s are held up: %s", work.__name__, error)
                 more, failing = False, True
+
+
+def _moved(moves: list[_Move]) -> list[str]:
+    for move in moves:
+        if move.outage:
+            raise move.outage
+    return [move.fight for move in moves if move.moved]

@@ -12,7 +12,7 @@ from starlette.types import Scope
 
 from affray.events.errors import BadInput, Refused
 from affray.hosting import GM, SPECTATOR, Host, Who
-from affray.hosting.aio import presumed_bearer
+from affray.hosting.host import presumed_bearer
 from affray.server.limits import Throttle
 
 # Whose token a route takes: nobody's, any of the fight's, its GM's or the operator's, or only that.

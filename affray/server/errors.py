@@ -20,8 +20,9 @@ CODES = {
     404: ("not_found", "unknown_fight"),
     405: ("wrong_method",),
     409: (
-        *("conflict", "fight_over", "final", "id_reused", "no_receipt"),
-        *("not_asked", "not_ended", "not_final", "read_only", "stale", "too_many_declarations"),
+        *("already_carried", "conflict", "fight_over", "final", "id_reused", "no_receipt"),
+        *("not_asked", "not_ended", "not_final", "read_only", "rules_changed", "stale"),
+        "too_many_declarations",
     ),
     413: ("too_large",),
     429: ("too_fast",),

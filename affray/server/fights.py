@@ -9,6 +9,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from affray.engine.commands.requests import Menu
+from affray.engine.preview import Preview
 from affray.events.errors import BadInput
 from affray.events.lenient import convert
 from affray.events.limits import Name, Whole, Word
@@ -16,7 +17,6 @@ from affray.events.receipts import Receipt
 from affray.hosting import GM, SPECTATOR
 from affray.hosting.answers import Accepted, Checked, Tokens, View
 from affray.hosting.commands import DeclareCommand, HostCommand, NewFight, Seat
-from affray.hosting.previews import Preview
 from affray.replays.explain import Explanation
 from affray.server.downloads import Download, pieces_of_log, pieces_of_page
 from affray.server.endpoints import JSON, Call, Endpoints
@@ -111,7 +111,7 @@ async def check_declaration(call: Call) -> object:
 
 @route("POST", "/fights/{fight}/preview", "viewer", body=DeclareCommand, answer=Preview, cost=2)
 async def preview_declaration(call: Call) -> object:
-    """Check a declaration, and learn its path, reach and area as all now stand."""
+    """Check a declaration, and learn its path, reach and area if everyone else holds."""
     return await call.host.aio.preview(call.fight, call.who, call.body)
 
 

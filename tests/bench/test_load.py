@@ -50,7 +50,14 @@ def test_it_compares_itself_with_another_checkout():
 
 def test_a_short_run_of_the_fairness_benchmark_answers_every_read():
     done = CliRunner().invoke(
-        fairness.main, ["--short", "10", "--long", "2", "--idle", "3", "--json"]
+        fairness.main, ["--short", "10", "--long", "2", "--maze", "12", "--idle", "3", "--json"]
     )
     assert done.exit_code == 0, done.output
-    assert [json.loads(line)["answered"] for line in done.output.splitlines()] == [45, 5, 45]
+    assert [json.loads(line)["answered"] for line in done.output.splitlines()] == [
+        45,
+        5,
+        45,
+        3,
+        1,
+        1,
+    ]

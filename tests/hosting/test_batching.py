@@ -7,7 +7,7 @@ import pytest
 
 import affray
 from affray.hosting import GM, Host, StoreUnavailable
-from affray.hosting.core import THREADS
+from affray.hosting.threads import THREADS
 
 DUEL = {
     "ruleset": "greatswords",

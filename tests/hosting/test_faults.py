@@ -91,8 +91,7 @@ def test_a_running_host_goes_on_from_a_log_that_lost_its_end(tmp_path):
     with Host(tmp_path) as host:
         play_round(host, host.create(duel(), fight="a").fight)
         (tmp_path / "a.jsonl").write_bytes((tmp_path / "a.jsonl").read_bytes()[:-9])
-        with refused("store_unavailable"):
-            host.send("a", "party", attack("ayla"))
+        assert host.send("a", "party", attack("ayla")).round == 1
         assert host.send("a", "raiders", attack("orc", request=1)).round == 2
     assert affray.audit(tmp_path / "a.jsonl").sound
 
