@@ -12,7 +12,7 @@ from affray.engine.commands.declarations import check_declaration
 from affray.engine.commands.opening import dice_source_for
 from affray.engine.commands.requests import Menu, Pending, Request, default_for, menu_for
 from affray.engine.commands.seals import seal_of
-from affray.engine.dice.sources import CommittedDice
+from affray.engine.dice.sources import CommittedDice, DiceSource
 from affray.engine.fold import evolve, first_state, fold
 from affray.engine.kit.options import Events
 from affray.engine.kit.readback import check_readable
@@ -77,9 +77,7 @@ class CoreFight:
 
     def __init__(self, lines: list[bytes], state: State, secret: bytes | None = None) -> None:
         self.lines = lines
-        self._table = LiveTable(
-            state, dice_source_for(state.start, secret), partial(_events, lines)
-        )
+        self._table = _table_for(lines, state, dice_source_for(state.start, secret))
         self._is_bundled = is_bundled(type(state.rules))
 
     @classmethod
@@ -131,9 +129,7 @@ class CoreFight:
         """A fight that goes on from here by itself, to try something out."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), lines=self.lines[:])
-        twin._table = LiveTable(
-            self.state.copy(), self._table.dice_source, partial(_events, twin.lines)
-        )
+        twin._table = _table_for(twin.lines, self.state.copy(), self._table.dice_source)
         return twin
 
     @property
@@ -193,6 +189,7 @@ class CoreFight:
             del lines[length:]
             if lines and (accepted or not isinstance(error, Refused)):
                 state.become(fold(_events(lines, 0)))
+                self._table = _table_for(lines, state, table.dice_source)
             raise
         return events
 
@@ -292,6 +289,10 @@ class CoreFight:
         if command is None:
             raise Refused("bad_faces", "this fight has no seed, so the roll must be entered")
         return self.send(command, request=request.id)
+
+
+def _table_for(lines: list[bytes], state: State, dice_source: DiceSource) -> LiveTable:
+    return LiveTable(state, dice_source, partial(_events, lines), map(event_of, reversed(lines)))
 
 
 def _events(lines: list[bytes], first: int) -> Iterable[Event]:

@@ -281,8 +281,7 @@ def _concede(state: State, event: asks.Concede) -> None:
 def _act(state: State, event: asks.Act) -> None:
     if event.private and not state.blind:
         state.blind = blind_of(state.start, event)
-    if event.note is None:  # which changes nothing
-        state.this_round.commands.append(event)
+    state.this_round.commands.append(event)
 
 
 @_folds

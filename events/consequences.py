@@ -7,6 +7,7 @@ only reads. `rule` is a rule id; one that ends in `h` is a house ruling.
 from typing import Literal
 
 from affray.events.abilities import Moment
+from affray.events.causes import Caused
 from affray.events.commands import Event, Source
 from affray.events.copies import Learned as Learned
 from affray.events.copies import Outlined as Outlined
@@ -77,7 +78,7 @@ class PhaseChanged(Event, frozen=True, tag="phase_changed"):
     round: int
 
 
-class Ended(Event, frozen=True, tag="ended"):
+class Ended(Caused, frozen=True, tag="ended"):
     """`winner` is a side, or none for a draw. `rounds` counts those finished."""
 
     winner: str | None
@@ -89,7 +90,7 @@ class Ended(Event, frozen=True, tag="ended"):
 # What the fight waits for
 
 
-class Asked(Event, frozen=True):
+class Asked(Caused, frozen=True):
     """The fight stops here until a command comes. `request` tells a stale answer from a fresh."""
 
     request: int
@@ -144,7 +145,7 @@ class RulingAsked(Asked, frozen=True, tag="ruling_asked"):
 # Dice and seals
 
 
-class Rolled(Event, frozen=True, tag="rolled"):
+class Rolled(Caused, frozen=True, tag="rolled"):
     """`total` is what the dice show, plus the terms. `who` is empty for the GM.
 
     `die` counts the dice that were rolled before these, this round, under the same label. A roll
@@ -195,7 +196,7 @@ class Revealed(Event, frozen=True, tag="revealed"):
     dice_key: str
 
 
-class Unopened(Event, frozen=True, tag="unopened"):
+class Unopened(Caused, frozen=True, tag="unopened"):
     """A seal that was never opened. The combatant holds."""
 
     who: str
@@ -204,7 +205,7 @@ class Unopened(Event, frozen=True, tag="unopened"):
 # What did not happen
 
 
-class Skipped(Event, frozen=True, tag="skipped"):
+class Skipped(Caused, frozen=True, tag="skipped"):
     """It loses the round. `why` is a condition's name or, if it no longer stands, its status."""
 
     who: str
@@ -212,7 +213,7 @@ class Skipped(Event, frozen=True, tag="skipped"):
     rule: str
 
 
-class Lapsed(Event, frozen=True, tag="lapsed"):
+class Lapsed(Caused, frozen=True, tag="lapsed"):
     """`what` came to nothing: an action, an option, an effect, `damage`, `heal` or `weapon`."""
 
     who: str
@@ -226,7 +227,7 @@ class Lapsed(Event, frozen=True, tag="lapsed"):
 # Changes to a combatant. `source` is the combatant that caused one, or empty for the GM.
 
 
-class Damaged(Event, frozen=True, tag="damaged"):
+class Damaged(Caused, frozen=True, tag="damaged"):
     """`amount` is the whole blow, and `hp` what is left, never below 0."""
 
     who: str
@@ -239,7 +240,7 @@ class Damaged(Event, frozen=True, tag="damaged"):
     kinds: tuple[str, ...] = ()
 
 
-class Healed(Event, frozen=True, tag="healed"):
+class Healed(Caused, frozen=True, tag="healed"):
     """`amount` is the whole healing, and `hp` the result, never above the maximum."""
 
     who: str
@@ -251,7 +252,7 @@ class Healed(Event, frozen=True, tag="healed"):
     ability: str = ""
 
 
-class StatusChanged(Event, frozen=True, tag="status_changed"):
+class StatusChanged(Caused, frozen=True, tag="status_changed"):
     """One who is down `rises` at the end of that round, unless it is 0, or -1 for `DYING`."""
 
     who: str
@@ -260,7 +261,7 @@ class StatusChanged(Event, frozen=True, tag="status_changed"):
     rises: int = 0
 
 
-class Moved(Event, frozen=True, tag="moved"):
+class Moved(Caused, frozen=True, tag="moved"):
     """`other` is whom it moves toward, from or after. No `steps` means the way was blocked.
 
     On a map, a move of several steps has its `path`: each square that it enters. `cost` is the
@@ -278,7 +279,7 @@ class Moved(Event, frozen=True, tag="moved"):
     cost: int = 0
 
 
-class Wielded(Event, frozen=True, tag="wielded"):
+class Wielded(Caused, frozen=True, tag="wielded"):
     """It now holds the weapon at `slot` in its list, or is unarmed where that is -1."""
 
     who: str
@@ -288,7 +289,7 @@ class Wielded(Event, frozen=True, tag="wielded"):
     rule: str
 
 
-class Disarmed(Event, frozen=True, tag="disarmed"):
+class Disarmed(Caused, frozen=True, tag="disarmed"):
     who: str
     weapon: str
     slot: int
@@ -298,7 +299,7 @@ class Disarmed(Event, frozen=True, tag="disarmed"):
     ability: str = ""
 
 
-class Robbed(Event, frozen=True, tag="robbed"):
+class Robbed(Caused, frozen=True, tag="robbed"):
     who: str
     item: str
     source: str
@@ -307,7 +308,7 @@ class Robbed(Event, frozen=True, tag="robbed"):
     ability: str = ""
 
 
-class ConditionGained(Event, frozen=True, tag="condition_gained"):
+class ConditionGained(Caused, frozen=True, tag="condition_gained"):
     """It is in force from round `first` to round `last`."""
 
     who: str
@@ -320,7 +321,7 @@ class ConditionGained(Event, frozen=True, tag="condition_gained"):
     ability: str = ""
 
 
-class ConditionLost(Event, frozen=True, tag="condition_lost"):
+class ConditionLost(Caused, frozen=True, tag="condition_lost"):
     who: str
     effect: str
     why: Literal["expired", "not_standing", "gm", "lifted"]
@@ -328,7 +329,7 @@ class ConditionLost(Event, frozen=True, tag="condition_lost"):
     ability: str = ""
 
 
-class ItemsChanged(Event, frozen=True, tag="items_changed"):
+class ItemsChanged(Caused, frozen=True, tag="items_changed"):
     """It had `was` of that item, and has `count`."""
 
     who: str
@@ -342,7 +343,7 @@ class ItemsChanged(Event, frozen=True, tag="items_changed"):
 # The map
 
 
-class GroundChanged(Event, frozen=True, tag="ground_changed"):
+class GroundChanged(Caused, frozen=True, tag="ground_changed"):
     """A square that `was` one mark has another. `who` opened or shut it, or is empty for the GM."""
 
     at: Square
@@ -355,7 +356,7 @@ class GroundChanged(Event, frozen=True, tag="ground_changed"):
 # Abilities
 
 
-class Used(Event, frozen=True, tag="used"):
+class Used(Caused, frozen=True, tag="used"):
     """An ability takes effect on `targets`. `left` are its uses, if they are counted."""
 
     who: str
@@ -367,7 +368,7 @@ class Used(Event, frozen=True, tag="used"):
     at: Square | None = None  # where an area is aimed
 
 
-class DamageAdjusted(Event, frozen=True, tag="damage_adjusted"):
+class DamageAdjusted(Caused, frozen=True, tag="damage_adjusted"):
     """A blow from `source` that is about to land on `who` was `was`, and is `amount`."""
 
     who: str
@@ -379,7 +380,7 @@ class DamageAdjusted(Event, frozen=True, tag="damage_adjusted"):
     rule: str
 
 
-class Scarred(Event, frozen=True, tag="scarred"):
+class Scarred(Caused, frozen=True, tag="scarred"):
     """`scars` is all the damage that it cannot regenerate."""
 
     who: str
@@ -409,7 +410,7 @@ class Compelled(Event, frozen=True, tag="compelled"):
 # The GM's
 
 
-class StatSet(Event, frozen=True, tag="stat_set"):
+class StatSet(Caused, frozen=True, tag="stat_set"):
     who: str
     stat: str
     was: int
@@ -418,7 +419,7 @@ class StatSet(Event, frozen=True, tag="stat_set"):
     ability: str = ""
 
 
-class OrdersChanged(Event, frozen=True, tag="orders_changed"):
+class OrdersChanged(Caused, frozen=True, tag="orders_changed"):
     """They take the place of any that it had."""
 
     who: str
@@ -426,12 +427,12 @@ class OrdersChanged(Event, frozen=True, tag="orders_changed"):
     rule: str
 
 
-class Joined(Event, frozen=True, tag="joined"):
+class Joined(Caused, frozen=True, tag="joined"):
     sheet: Sheet
     rule: str
 
 
-class Rewound(Event, frozen=True, tag="rewound"):
+class Rewound(Caused, frozen=True, tag="rewound"):
     """Back to the start of `round`, which opened at `line`.
 
     `gone` joined after it. `keys` pairs each committed round with its dice key, to be used again.
@@ -446,7 +447,7 @@ class Rewound(Event, frozen=True, tag="rewound"):
     memory: dict[str, int] = {}
 
 
-class Restored(Event, frozen=True, tag="restored"):
+class Restored(Caused, frozen=True, tag="restored"):
     """One combatant's values as they were at the line rewound to."""
 
     who: str
@@ -479,7 +480,7 @@ class Remembered(Event, frozen=True, tag="remembered"):
     value: int
 
 
-class Fact(Event, frozen=True, tag="fact"):
+class Fact(Caused, frozen=True, tag="fact"):
     """Something of a ruleset's own, which changes no combatant.
 
     `text` tells it without the ruleset. In it, `{who}`, `{against}` and each name of `values` in

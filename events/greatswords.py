@@ -6,7 +6,7 @@ every log, and is built before any ruleset is loaded. A plug-in's own event is a
 
 from typing import ClassVar, Literal
 
-from affray.events.commands import Event
+from affray.events.causes import Caused
 from affray.events.disclosure import Fields, disclosed
 from affray.events.record import Term
 
@@ -14,7 +14,7 @@ ContestKind = Literal["interpose", "disengage", "force", "maneuver"]
 Bar = Literal["", "fumble", "fended_off", "maneuver", "beyond_reach"]
 
 
-class _Own(Event, frozen=True):
+class _Own(Caused, frozen=True):
     told_by: ClassVar[str] = "greatswords"
 
 

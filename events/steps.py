@@ -2,12 +2,12 @@
 
 from typing import ClassVar
 
-from affray.events.commands import Event
+from affray.events.causes import Caused
 from affray.events.disclosure import Fields, disclosed
 from affray.events.record import Term
 
 
-class Measured(Event, frozen=True, tag="measured"):
+class Measured(Caused, frozen=True, tag="measured"):
     """An attack against a defense, in steps. The `rung` is the sum of `scale`.
 
     `damage` is what the rung does: 0, 1 point, or dice that slid from `base` and by the style's

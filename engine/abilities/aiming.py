@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from affray.engine.commands.groups import stem_of
 from affray.engine.ground import SQUARE, Goal, clear_line, crowds_near, distance, threats
+from affray.engine.round.causes import Causes
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Ability, Area, Moment, Test, Whom
 from affray.events.commands import Declaration
@@ -23,6 +24,7 @@ class Occasion(NamedTuple):
     damage: int = 0
     kinds: tuple[str, ...] = ()
     weapon: Weapon | None = None
+    because: Causes = ()
 
 
 def whom_of(ability: Ability, moment: Moment = "used") -> Whom:

@@ -5,6 +5,7 @@ What triggers do lands as the next wave.
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -13,6 +14,7 @@ from affray.engine.abilities.carrying import carried, regeneration
 from affray.engine.abilities.using import Outcome, Outcomes, trigger, triggered
 from affray.engine.kit.options import Events
 from affray.engine.round.asking import Asker, Playing
+from affray.engine.round.causes import Causes, Figure
 from affray.engine.round.effects import damage, fall, heal, inflict, rise, stop_standing
 from affray.engine.state import Combatant
 from affray.events.abilities import Moment
@@ -46,7 +48,8 @@ def land(table: Asker, outcomes: Sequence[Outcome], struck: Iterable[Combatant] 
             break
         struck = ()
     first = outcomes[0]
-    yield Lapsed(first.blame.source, "use", "trigger_limit", "A7", first.victim.id, first.ability)
+    cut = Lapsed(first.blame.source, "use", "trigger_limit", "A7", first.victim.id, first.ability)
+    yield table.link(cut)
 
 
 class _Wave:
@@ -56,30 +59,33 @@ class _Wave:
         self._struck: dict[str, list[Outcome]] = {who.id: [] for who in struck}
 
     def land(self, outcomes: Sequence[Outcome]) -> Events:
-        state, blows, others = self._state, [], []
+        table, state, blows, others = self._table, self._state, [], []
         has_abilities = bool(state.rules.abilities)
         for outcome in outcomes:
             deed = outcome.deed
             if deed.damage:
                 blows.append(outcome)
             elif deed.slay:
-                blows.append(_dealing(outcome, outcome.victim.hp))
+                all_left = Figure(outcome.victim.id, "hp", outcome.victim.hp)
+                blows.append(_dealing(outcome, all_left.value, (*outcome.because, all_left)))
             elif deed.heal or deed.regenerate:
-                yield from _heal(outcome)
+                yield from self._heal(outcome)
             else:
                 others.append(outcome)
         for index, blow in enumerate(blows if has_abilities else ()):
             blows[index] = yield from self._adjusted(blow)
-        for blow in blows:
+        for index, blow in enumerate(blows):
             if blow.deed.damage:
-                yield _damage(blow)
+                table.causes = blow.because
+                yield (wound := _damage(blow))
+                blows[index] = blow = Outcome(*blow[:6], (wound,))  # the cause of all that follows
                 self._struck.setdefault(blow.victim.id, []).append(blow)
         for name in sorted(self._struck):
             victim = state.combatants[name]
             if has_abilities:
                 yield from self._scar(victim)
             if not victim.hp and victim.stands:
-                yield from self._fall(victim)
+                yield from self._fall(victim, _causes(self._struck[name]))
         if is_revised := state.rules.common_revision > 1:
             # A blow may end the very condition that it brings again, as when it wakes a sleeper.
             others.sort(key=lambda outcome: not outcome.deed.lift)
@@ -106,7 +112,8 @@ class _Wave:
         source = self._state.combatants.get(blow.blame.source)
         bearer, other = (source, blow.victim) if moment == "wounds" else (blow.victim, source)
         assert bearer
-        return Occasion(moment, bearer, other, _amount(blow), blow.deed.kind, blow.weapon)
+        amount, kinds = _amount(blow), blow.deed.kind
+        return Occasion(moment, bearer, other, amount, kinds, blow.weapon, blow.because)
 
     def _set_off(self, moment: Moment, blow: Outcome, but: Collection[str] = ()) -> Events:
         if len(self.following) <= self._room:
@@ -114,11 +121,10 @@ class _Wave:
 
     def _adjusted(self, blow: Outcome) -> Playing[Outcome]:
         """Multiplied, and then less what is prevented. Nothing softens slaying or the GM."""
-        victim, source = blow.victim, blow.blame.source
+        victim = blow.victim
         for multiplier in blow.multipliers:
-            was, by = _amount(blow), multiplier.ability
-            blow = _dealing(blow, min(was * (multiplier.deed.multiply or 1), MAX_HP))
-            yield DamageAdjusted(victim.id, source, "multiplied", was, _amount(blow), by, "A6")
+            amount = min(_amount(blow) * (multiplier.deed.multiply or 1), MAX_HP)
+            blow = yield from self._adjust(blow, "multiplied", amount, multiplier)
         if blow.deed.slay or blow.blame.cause == "gm":
             return blow
         # One that costs something is not spent on a blow that a free one would have stopped.
@@ -133,60 +139,82 @@ class _Wave:
                     continue
                 was = _amount(blow)
                 left = max(was - how, 0) if isinstance(how, int) else was // 2 * (how == "half")
-                blow = _dealing(blow, left)
-                yield DamageAdjusted(victim.id, source, "prevented", was, left, name, "A6")
+                blow = yield from self._adjust(blow, "prevented", left, outcome)
         return blow
+
+    def _adjust(
+        self, blow: Outcome, how: Literal["multiplied", "prevented"], amount: int, by: Outcome
+    ) -> Playing[Outcome]:
+        who, source = blow.victim.id, blow.blame.source
+        change = DamageAdjusted(who, source, how, _amount(blow), amount, by.ability, "A6")
+        yield self._table.link(change, *blow.because, *by.because)
+        return _dealing(blow, amount, (change,))
 
     def _scar(self, victim: Combatant) -> Events:
         if not victim.in_fight or not (found := regeneration(self._state, victim)):
             return
         name, deed = found
-        blows = self._struck[victim.id]
-        lasting = sum(_amount(one) for one in blows if share_a_word(one.deed.kind, deed.except_))
-        if lasting:
+        blows = [
+            one for one in self._struck[victim.id] if share_a_word(one.deed.kind, deed.except_)
+        ]
+        if lasting := sum(map(_amount, blows)):
             scars = min(victim.scars + lasting, victim.max_hp) if victim.hp else victim.max_hp
-            yield Scarred(victim.id, scars, name, "A9")
+            yield self._table.link(scar := Scarred(victim.id, scars, name, "A9"), *_causes(blows))
             if victim.rises:
-                yield StatusChanged(victim.id, "down", "A9")
+                yield self._table.link(StatusChanged(victim.id, "down", "A9"), scar)
 
-    def _fall(self, victim: Combatant) -> Events:
+    def _fall(self, victim: Combatant, because: Causes) -> Events:
         state, rises = self._state, 0
         if state.rules.abilities:
             blows = self._struck[victim.id]
             occasion = self._occasion("falls", blows[-1]) if blows else Occasion("falls", victim)
+            occasion = occasion._replace(because=because)
             for outcome in (yield from triggered(self._table, occasion)):
                 if outcome.deed.heal and outcome.victim is victim:
-                    yield from _heal(outcome)
+                    yield from self._heal(outcome)
                 else:
                     self.following.append(outcome)
             if victim.scars < victim.max_hp and (found := regeneration(state, victim)):
                 rises = state.round + int(found[1].rounds or 1)
         if rises and victim.stands and not victim.hp:
-            yield from stop_standing(victim, "down", "A9", rises)
-        yield from fall(state, victim)
+            yield from self._table.link_all(stop_standing(victim, "down", "A9", rises), because)
+        yield from self._table.link_all(fall(state, victim), because)
+
+    def _heal(self, outcome: Outcome) -> Events:
+        return self._table.link_all(_heal(outcome), outcome.because)
 
     def _do(self, outcome: Outcome) -> Events:
         victim, deed, blame, name = outcome[:4]
+        table, because = self._table, outcome.because
         if deed.effect:
             rounds = int(deed.rounds) if deed.rounds else None
-            yield from _named(inflict(self._state, victim, deed.effect, blame, rounds), name)
+            events = _named(inflict(self._state, victim, deed.effect, blame, rounds), name)
+            yield from table.link_all(events, because)
         elif deed.lift in victim.conditions:
-            yield ConditionLost(victim.id, deed.lift, "lifted", blame.rule, name)
+            lifted = ConditionLost(victim.id, deed.lift, "lifted", blame.rule, name)
+            yield table.link(lifted, *because)
         elif deed.drain and victim.in_fight and (by := 1 if deed.by is None else int(deed.by)):
-            yield from _drain(outcome, deed.drain, by, int(self._state.rules.common_revision == 1))
+            least = int(self._state.rules.common_revision == 1)
+            changes = list(_drain(outcome, deed.drain, by, least))
+            for change in changes:
+                yield table.link(change, *because)
             if not victim.max_hp and victim.rises:
-                yield StatusChanged(victim.id, "down", blame.rule)
+                yield table.link(StatusChanged(victim.id, "down", blame.rule), *changes)
             if deed.drain == "max_hp" and not victim.hp and victim.stands:
                 self._struck.setdefault(victim.id, [])
-                yield from self._fall(victim)
+                yield from self._fall(victim, tuple(changes))
+
+
+def _causes(blows: Iterable[Outcome]) -> Causes:
+    return tuple([cause for blow in blows for cause in blow.because])
 
 
 def _amount(blow: Outcome) -> int:
     return int(blow.deed.damage or 0)
 
 
-def _dealing(blow: Outcome, amount: int) -> Outcome:
-    return blow._replace(deed=replace(blow.deed, damage=amount))
+def _dealing(blow: Outcome, amount: int, because: Causes) -> Outcome:
+    return blow._replace(deed=replace(blow.deed, damage=amount), because=because)
 
 
 def _damage(blow: Outcome) -> Event:

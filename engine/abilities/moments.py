@@ -25,12 +25,13 @@ def check_morale(table: Asker) -> Events:
         lost = size - len(state.sides.get(side, ())) - rising.get(side, 0)
         if lost <= 0 or before == "half_lost" or (before and lost * 2 < size):
             continue
-        yield Shaken(side, "half_lost" if lost * 2 >= size else "first_loss", lost, size, "A8")
-        yield from _shake(table, side, _LOSSES[bool(before) : 1 + (lost * 2 >= size)])
+        is_half = lost * 2 >= size
+        yield (shaken := Shaken(side, "half_lost" if is_half else "first_loss", lost, size, "A8"))
+        yield from _shake(table, shaken, _LOSSES[bool(before) : 1 + is_half])
 
 
-def _shake(table: Asker, side: str, moments: tuple[Moment, ...]) -> Events:
-    state = table.state
+def _shake(table: Asker, shaken: Shaken, moments: tuple[Moment, ...]) -> Events:
+    state, side, because = table.state, shaken.side, (shaken,)
     bearers: dict[str, tuple[Moment, dict[str, Combatant]]] = {}
     for moment in reversed(moments):
         for who in map(state.combatants.__getitem__, state.sides.get(side, ())):
@@ -41,10 +42,12 @@ def _shake(table: Asker, side: str, moments: tuple[Moment, ...]) -> Events:
         ability, group = state.rules.abilities[name], list(by_id.values())
         is_free = not (ability.optional or ability.spends or ability.uses is not None)
         if is_free and whom_of(ability, moment) == "self":  # so that they can share their rolls
-            outcomes += yield from trigger(table, name, Occasion(moment, group[0]), group)
+            occasion = Occasion(moment, group[0], because=because)
+            outcomes += yield from trigger(table, name, occasion, group)
             continue
         for who in group:
-            outcomes += yield from table.afresh(trigger, table, name, Occasion(moment, who))
+            occasion = Occasion(moment, who, because=because)
+            outcomes += yield from table.afresh(trigger, table, name, occasion)
     yield from land(table, outcomes)
 
 
@@ -64,4 +67,4 @@ def end_of_round(table: Asker) -> Events:
     yield from land(table, outcomes)
     for name in sorted(due):
         if 0 < state.combatants[name].rises <= state.round:
-            yield StatusChanged(name, "down", "A9")  # it has failed to rise
+            yield table.link(StatusChanged(name, "down", "A9"))  # it has failed to rise

@@ -24,11 +24,12 @@ from affray.engine.dice.notation import Dice
 from affray.engine.ground import Goal
 from affray.engine.kit.options import NONE
 from affray.engine.round.asking import D20, Asker, Playing
+from affray.engine.round.causes import Causes, Figure
 from affray.engine.round.effects import Blame, restock
 from affray.engine.state import Combatant
 from affray.events.abilities import Ability, Deed, Save
 from affray.events.commands import Declaration
-from affray.events.consequences import DamageAdjusted, Lapsed, Square, Used
+from affray.events.consequences import DamageAdjusted, Lapsed, Rolled, Square, Used
 from affray.events.limits import MAX_HP, MAX_ROUNDS
 from affray.events.sheets import Weapon
 
@@ -53,9 +54,16 @@ class Outcome(NamedTuple):
     ability: str = ""
     weapon: Weapon | None = None
     multipliers: Sequence["Outcome"] = ()
+    because: Causes = ()
 
 
 Outcomes = list[Outcome]
+
+
+class _Affected(NamedTuple):
+    who: Combatant
+    save: Rolled | None = None
+    halved: bool = False
 
 
 def use(table: Asker, user: Combatant, declared: Declaration) -> Playing[Outcomes]:
@@ -66,6 +74,7 @@ def use(table: Asker, user: Combatant, declared: Declaration) -> Playing[Outcome
         yield Lapsed(user.id, USE, "used_up", "A1", ability=name)
         return []
     aim, targets = aim_of(state, user, declared), []
+    occasion = Occasion("used", user, because=(user,))
     for mark in [aim.mark, *map(state.combatants.__getitem__, declared.targets[1:])]:
         goal = Goal(mark, aim.within)
         if isinstance(mark, Combatant) and (
@@ -77,7 +86,6 @@ def use(table: Asker, user: Combatant, declared: Declaration) -> Playing[Outcome
             yield Lapsed(user.id, USE, why, "A3" if why == "too_far" else "M4", goal.id, name)
         elif ability.area:
             caught = in_area(state, ability, user, goal.at)
-            occasion = Occasion("used", user)
             if declared.careful and not caught:
                 yield Lapsed(user.id, USE, "nobody_in_area", "A3", ability=name)
                 return []
@@ -90,7 +98,7 @@ def use(table: Asker, user: Combatant, declared: Declaration) -> Playing[Outcome
             targets.append(mark)
     if not targets:
         return []
-    return (yield from _take_effect(table, name, Occasion("used", user), targets))
+    return (yield from _take_effect(table, name, occasion, targets))
 
 
 def triggered(table: Asker, occasion: Occasion, but: Collection[str] = ()) -> Playing[Outcomes]:
@@ -116,15 +124,18 @@ def trigger(
         # A table wants to hear that an elf is spared, and not that a club is no blade.
         for who in targets if occasion.moment == "wounds" else ():
             if who.in_fight:
-                yield Lapsed(bearer.id, USE, "unaffected", "A4", who.id, name)
+                spared = Lapsed(bearer.id, USE, "unaffected", "A4", who.id, name)
+                yield table.link(spared, *occasion.because)
         return []
     if ability.optional:
         options, other, amount = (USE, NONE), occasion.other, occasion.damage
         answer = yield from table.choose(
-            bearer, "ability", other, options, NONE, "A7", ability=name, amount=amount
-        )
+            bearer, "ability", other, options, NONE, "A7",
+            ability=name, amount=amount, because=occasion.because,
+        )  # fmt: skip
         if answer == NONE:
             return []
+        occasion = occasion._replace(because=(*occasion.because, table.last_choice))
     return (yield from _take_effect(table, name, occasion, passing))
 
 
@@ -139,80 +150,87 @@ def _take_effect(
     ability, rule = state.rules.abilities[name], "A2" if occasion.moment == "used" else "A7"
     left, item = uses_left(bearer, name, ability), item_spent(bearer, name, ability)
     passing = {who.id: passes(state, ability, occasion, who) for who in targets}
-    yield Used(bearer.id, name, occasion.moment, tuple(passing), rule, left and left - 1, at)
+    used = Used(bearer.id, name, occasion.moment, tuple(passing), rule, left and left - 1, at)
+    yield table.link(used, *occasion.because)
     if item:
-        yield restock(bearer, item, -1, "A1", name)
-    affected: list[tuple[Combatant, bool]] = []  # and whether by half
-    morale_held: dict[int, bool] = {}
+        yield table.link(restock(bearer, item, -1, "A1", name), used)
+    affected: list[_Affected] = []
+    morale_rolls: dict[int, Rolled] = {}
     for who in targets:
         if not passing[who.id]:
-            yield Lapsed(bearer.id, USE, "unaffected", "A4", who.id, name)
+            yield table.link(Lapsed(bearer.id, USE, "unaffected", "A4", who.id, name), used)
         elif not (save := ability.save) or who is slain_by(state, occasion):
-            affected.append((who, False))
+            affected.append(_Affected(who))
         else:
-            saved = yield from _save(table, save, name, bearer, who, morale_held)
+            roll = yield from _save(table, save, used, who, morale_rolls)
+            saved = not roll or bool(roll.success)
             if save.then == "half" or saved == (save.then == "allows"):
-                affected.append((who, saved and save.then == "half"))
-    return (yield from _outcomes(table, name, ability, occasion, affected))
+                affected.append(_Affected(who, roll, saved and save.then == "half"))
+    return (yield from _outcomes(table, used, ability, occasion, affected))
 
 
 def _save(
-    table: Asker, save: Save, name: str, bearer: Combatant, who: Combatant, held: dict[int, bool]
-) -> Playing[bool]:
-    """Those who have the same morale share one roll, which `held` remembers (A8)."""
+    table: Asker, save: Save, used: Used, who: Combatant, shared: dict[int, Rolled]
+) -> Playing[Rolled | None]:
+    """Those who have the same morale share one roll, and the fearless need none (A8)."""
     if save.kind != MORALE:
-        return (yield from table.afresh(_saving_throw, table, save, name, bearer, who))
+        return (yield from table.afresh(_saving_throw, table, save, used, who))
     if who.morale is None or who.morale + save.modifier >= _MORALE_DICE.maximum:
-        return True
-    if who.morale not in held:
+        return None
+    if who.morale not in shared:
         needs = [(MORALE, who.morale, "A8"), ("modifier", save.modifier, "A8")]
-        roll = yield from table.roll(
-            who, MORALE, None, _MORALE_DICE, rule="A8", ability=name,
+        shared[who.morale] = yield from table.roll(
+            who, MORALE, None, _MORALE_DICE, rule="A8", ability=used.ability, because=(used,),
             needs=[term for term in needs if term[1]], succeeds=lambda _, over: over <= 0,
         )  # fmt: skip
-        held[who.morale] = bool(roll.success)
-    return held[who.morale]
+    return shared[who.morale]
 
 
-def _saving_throw(
-    table: Asker, save: Save, name: str, bearer: Combatant, who: Combatant
-) -> Playing[bool]:
+def _saving_throw(table: Asker, save: Save, used: Used, who: Combatant) -> Playing[Rolled]:
     kinds = (same_word(kind, who.saves) for kind in (save.kind, "any"))
     number = next((who.saves[kind] for kind in kinds if kind in who.saves), save.needs)
-    needs = [(save.kind, number, "A5")]
-    against, terms = None if who is bearer else bearer, [("modifier", save.modifier, "A5")]
-    roll = yield from table.roll(who, "save", against, D20, terms, "A5", needs=needs, ability=name)
-    return bool(roll.success)
+    against, terms = None if who.id == used.who else used.who, [("modifier", save.modifier, "A5")]
+    return table.roll(
+        who, "save", against, D20, terms, "A5",
+        needs=[(save.kind, number, "A5")], ability=used.ability, because=(used,),
+    )  # fmt: skip
 
 
 def _outcomes(
-    table: Asker,
-    name: str,
-    ability: Ability,
-    occasion: Occasion,
-    affected: list[tuple[Combatant, bool]],
+    table: Asker, used: Used, ability: Ability, occasion: Occasion, affected: list[_Affected]
 ) -> Playing[Outcomes]:
-    bearer = occasion.bearer
+    bearer, name = occasion.bearer, used.ability
     blame, outcomes, slain = Blame(bearer.id, "ability", "A6"), [], slain_by(table.state, occasion)
     for deed in ability.does if affected else ():
         shared = None  # an area's damage or healing is rolled once for all
         if ability.area and not deed.target and (deed.damage or deed.heal):
-            shared = yield from worked_out(table, deed, occasion, None, "A6", name)
-        for who, halved in [(bearer, False)] if deed.target else affected:
+            shared = yield from worked_out(table, deed, occasion, None, (used,), "A6", name)
+        for who, save, halved in [_Affected(bearer)] if deed.target else affected:
             if (halved and not deed.damage) or (who is slain and not deed.target):
                 continue
-            done = shared or (yield from worked_out(table, deed, occasion, who, "A6", name))
+            if shared:
+                done, because = shared[0], (*shared[1], save)
+            else:
+                why = used, save
+                done, because = yield from worked_out(table, deed, occasion, who, why, "A6", name)
             if halved and isinstance(whole := done.damage, int) and whole:
-                yield DamageAdjusted(who.id, bearer.id, "saved", whole, whole // 2, name, "A5")
-                done = replace(done, damage=whole // 2)
-            outcomes.append(Outcome(who, done, blame, name))
+                half = DamageAdjusted(who.id, bearer.id, "saved", whole, whole // 2, name, "A5")
+                yield table.link(half, *because)
+                done, because = replace(done, damage=whole // 2), (half,)
+            outcomes.append(Outcome(who, done, blame, name, because=because))
     return outcomes
 
 
 def worked_out(
-    table: Asker, deed: Deed, occasion: Occasion, who: Combatant | None, rule: str, name: str = ""
-) -> Playing[Deed]:
-    """The deed with its dice rolled and its figures read. Its bearer rolls."""
+    table: Asker,
+    deed: Deed,
+    occasion: Occasion,
+    who: Combatant | None,
+    because: Causes,
+    rule: str,
+    name: str = "",
+) -> Playing[tuple[Deed, Causes]]:
+    """The deed with its bearer's dice rolled and figures read, and `because` with those added."""
     bearer = occasion.bearer
     for key, purpose in _AMOUNTS.items():
         if isinstance(written := getattr(deed, key), str):
@@ -220,9 +238,12 @@ def worked_out(
                 amount = occasion.damage
             elif written.isidentifier():  # dice are spelt with their number first
                 amount = figure(bearer, written)
+                because += (Figure(bearer.id, written, amount),)
             else:
-                roll = yield from table.roll(bearer, purpose, who, written, rule=rule, ability=name)
-                amount = roll.total
+                roll = yield from table.roll(
+                    bearer, purpose, who, written, rule=rule, ability=name, because=because
+                )
+                amount, because = roll.total, (*because, roll)
             least, most = (1, MAX_ROUNDS) if key == "rounds" else (0, MAX_HP)
             deed = replace(deed, **{key: min(max(amount, least), most)})
-    return deed
+    return deed, because

@@ -17,7 +17,7 @@ from affray.engine.commands.declarations import (
     require_offered,
 )
 from affray.engine.commands.seals import seal_of
-from affray.engine.dice.notation import parse_dice, sides_of
+from affray.engine.dice.notation import faces_wanted, parse_dice
 from affray.engine.fold import ASSIGNMENTS, fold, unfold_round
 from affray.engine.kit.options import Events
 from affray.engine.round.asking import PAUSES, Answer
@@ -61,7 +61,8 @@ def decide(table: LiveTable, command: Command) -> Events:
     elif table.waits_for is not state.asked:
         _catch_up(table)
     table.answer = None
-    return _DECIDERS[type(command)](table, command)
+    happening = _DECIDERS[type(command)](table, command)
+    return table.linker.linked(table, happening) if table.linker else happening
 
 
 def _catch_up(table: LiveTable) -> None:
@@ -239,7 +240,7 @@ def _roll(table: LiveTable, command: Roll) -> Events:
         raise Refused(
             "bad_faces",
             f"{awaiting(state)} cannot show {quoted(list(command.faces))}: "
-            f"give one face for each die, from 1 to {max(sides_of(dice))}",
+            f"give {faces_wanted(dice)}",
         )
     return _answering(table, command)
 
@@ -251,6 +252,7 @@ def _rule(table: LiveTable, command: Rule) -> Events:
     _require_default(command, not command.does)
     check_deeds(table.state, command.does)
     yield command
+    table.rulings[command.actor] = command
     yield from carry_on(table)
 
 

@@ -5,9 +5,10 @@ from affray.engine.round.course import open_round, reveal_key
 from affray.engine.round.live_table import LiveTable
 from affray.engine.round.phases import advance, stage_of
 from affray.engine.state import Combatant
+from affray.events.causes import CAUSE_FIELDS
 from affray.events.consequences import GroundChanged, Restored, Rewound
 
-_RESTORED = [name for name in Restored.__struct_fields__ if name != "who"]
+_RESTORED = [name for name in Restored.__struct_fields__ if name not in ("who", *CAUSE_FIELDS)]
 
 
 def rewind(table: LiveTable, number: int) -> Events:

@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 
 from affray.engine.dice.notation import AnyDice, Dice, parse_dice, shown
 from affray.engine.dice.sources import DiceSource
-from affray.engine.kit.options import NONE
+from affray.engine.kit.options import NONE, Events
+from affray.engine.round.causes import Cause, Causes, Linker
 from affray.engine.round.ending import Decided, is_decided
 from affray.engine.round.phases import Trigger, advance
 from affray.engine.state import Combatant, State
@@ -28,6 +29,7 @@ from affray.events.consequences import (
 )
 
 T = TypeVar("T")
+E = TypeVar("E", bound=Event)
 Playing = Generator[Event, None, T]  # use it with `yield from`, which gives the T
 Answer = Roll | Choose | Declare
 Someone = Combatant | str | None
@@ -47,6 +49,25 @@ class Asker:
         self.state = state
         self.dice_source = dice_source
         self.answer: Answer | None = None
+        self.last_choice: Choose | None = None  # the answer that `choose` last got, as a cause
+        self.causes: Causes | None = None  # of the event that is being yielded
+        self.linker: Linker | None = None
+
+    def link(self, event: E, *causes: Cause) -> E:
+        """Name an event's causes, as in `yield table.link(event, roll)`. Yield it at once."""
+        self.causes = causes
+        return event
+
+    def link_all(self, events: Events, because: Causes | None) -> Events:
+        """The first of `events` has these causes, and is the cause of the others."""
+        return self._link_all(events, because) if self.linker else events
+
+    def _link_all(self, events: Events, because: Causes | None) -> Events:
+        first = None
+        for event in events:
+            self.causes = (first,) if first else because
+            first = first or event
+            yield event
 
     def enter(self, trigger: Trigger) -> PhaseChanged:
         """The next phase, to yield. A round goes through any that its ruleset leaves out."""
@@ -71,6 +92,7 @@ class Asker:
         needs: Iterable[Term] = (),
         succeeds: Callable[[tuple[int, ...], int], bool] | None = None,
         ability: str = "",
+        because: Causes | None = None,
     ) -> Playing[Rolled]:
         """Roll `dice` and add `terms`, each of which is (what, how much, by which rule).
 
@@ -85,7 +107,7 @@ class Asker:
         if die is None:
             die, made = 0, state.this_round.rolls
             while earlier := made.get((who, label, against, die)):
-                die += len(earlier.faces)
+                die += parse_dice(earlier.dice).number  # so that an explosion shifts no later roll
         faces: tuple[int, ...] | None = None
         source: Source = "entered"
         if "entered" in state.start.dice:
@@ -108,6 +130,7 @@ class Asker:
             who, purpose, against, written, faces, source, kept, total, rule, die,
             ability, needed, success,
         )  # fmt: skip
+        self.causes = because
         yield rolled
         return rolled
 
@@ -122,17 +145,21 @@ class Asker:
         *,
         ability: str = "",
         amount: int = 0,
+        because: Causes | None = None,
     ) -> Playing[str]:
         """Ask a combatant for one of `options` (C8)."""
         if options == (NONE,):
+            self.last_choice = None
             return NONE
         if default not in options:
             raise ValueError(f"the default of the choice {purpose!r} must be one of its options")
         while not isinstance(answer := self._take_answer(), Choose):
+            self.causes = because
             yield ChoiceAsked(
                 self.state.request + 1, id_of(who), purpose, id_of(against), tuple(options),
                 default, rule, ability, amount,
             )  # fmt: skip
+        self.last_choice = answer
         return answer.answer
 
     def afresh(self, step: Callable[..., Playing[T]], *arguments: Any) -> Playing[T]:

@@ -13,12 +13,14 @@ from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.round import reserves
 from affray.engine.round.actions import works_door
 from affray.engine.round.asking import PAUSES
+from affray.engine.round.causes import Causes
 from affray.engine.round.conditions import fleeing
 from affray.engine.round.ending import Decided, contenders
 from affray.engine.round.live_table import LiveTable
 from affray.engine.round.phases import advance, leads_to, owing, stage_of
 from affray.engine.round.readying import loss_of_turn, ruling, switch
 from affray.engine.round.table import Table
+from affray.events.causes import Caused
 from affray.events.consequences import (
     Committed,
     ConditionLost,
@@ -28,6 +30,7 @@ from affray.events.consequences import (
     Phase,
     PhaseChanged,
     Revealed,
+    Rolled,
     Unopened,
 )
 
@@ -54,11 +57,17 @@ def carry_on(table: LiveTable, rules: Events | None = None) -> Events:
 
 
 def interrupt(table: LiveTable, events: Events) -> Events:
-    """Make changes while the fight waits. What it waited for is then asked anew."""
+    """Make a command's changes while the fight waits. What it waited for is then asked anew."""
     asked = table.state.asked
 
     def interruption() -> Events:
-        yield from events
+        because: Causes = (table.state.this_round.commands[-1],)
+        for event in events:
+            if not table.causes and isinstance(event, Caused):
+                table.causes = because
+            yield event
+            if isinstance(event, Rolled) and event.rule == "C12":  # the GM's own dice
+                because = (event,)
         table.check_end()
         if isinstance(asked, DeclarationsAsked):
             yield from _ask_again(table, asked.stage)

@@ -32,13 +32,14 @@ from affray.engine.round.actions import (
     works_door,
 )
 from affray.engine.round.asking import Asker, Playing, Someone, id_of
+from affray.engine.round.causes import Causes
 from affray.engine.round.conditions import attack_terms, can_declare, defense_terms
 from affray.engine.round.effects import Blame, recover, restock
 from affray.engine.round.phases import advance
 from affray.engine.round.readying import loss_of_turn, ruling, switch
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Deed
-from affray.events.commands import Declaration, Declare
+from affray.events.commands import Declaration, Declare, Rule
 from affray.events.consequences import (
     Compelled,
     Fact,
@@ -78,6 +79,7 @@ class Table(Asker):
         self.acted: set[str] = set()  # whose ruled action, ability or retreat has been seen to
         self.moved: set[str] = set()  # who has had its walk or its flight
         self.fleeing: list[tuple[Combatant, str]] = []  # at the round's end, and by which rule
+        self.rulings: dict[str, Rule] = {}  # the commands, as causes
         self._multipliers: dict[tuple[str, str], list[Outcome]] = {}
         self._attackers: dict[str, list[Combatant]] | None = None
         self._turns: dict[str, int] = {}  # how often each has been asked to declare on its turn
@@ -115,6 +117,7 @@ class Table(Asker):
         if declare and can_declare(state, who):
             self.acted.discard(who.id)
             self.moved.discard(who.id)
+            self.rulings.pop(who.id, None)
             if declare.declaration.action == "other":
                 yield from ruling(state, who, declare.declaration)
             if declare.declaration.weapon:
@@ -152,12 +155,20 @@ class Table(Asker):
         return ground.SQUARE * (yield from ground.walk(state, who, goal, halted))
 
     def push(
-        self, who: Combatant, way: Combatant | str, squares: int = 1, rule: str = ""
+        self,
+        who: Combatant,
+        way: Combatant | str,
+        squares: int = 1,
+        rule: str = "",
+        *,
+        because: Causes | None = None,
     ) -> Playing[int]:
         """Straight back from someone, or in a direction such as "ne". Gives the squares moved."""
         direction = way if isinstance(way, str) else ground.straight_back(who, way)
         other = "" if isinstance(way, str) else way.id
-        yield (pushed := ground.stride(self.state, who, direction, squares, "push", rule, other))
+        pushed = ground.stride(self.state, who, direction, squares, "push", rule, other)
+        self.causes = because
+        yield pushed
         return pushed.steps
 
     def sees(self, who: Combatant, other: Combatant) -> bool:
@@ -166,8 +177,13 @@ class Table(Asker):
 
     def attack(self, who: Combatant, strike: Strike) -> Events:
         """Strike each target that it declared, or say why not."""
+        linker = self.linker
         for name in attacked(self.state.declaration(who.id)):
+            if linker:
+                linker.strikes.append((who.id, len(linker.events)))
             yield from self.afresh(self._attack, who, self.state.combatants[name], strike)
+            if linker:
+                linker.strikes.pop()
 
     def _attack(self, who: Combatant, target: Combatant, strike: Strike) -> Any:
         if why := hindrance(self.state, who, target):
@@ -192,7 +208,7 @@ class Table(Asker):
             yield from self._retreat(who, rule)
         elif declared.to and works_door(self.state, declared):
             self.acted.add(who.id)
-            yield from ground.work_door(self.state, who, action, declared.to)
+            yield from self.link_all(ground.work_door(self.state, who, action, declared.to), (who,))
         else:
             outcomes = yield from self.outcomes(who)
             for step in [outcomes] if action == "use" else [[one] for one in outcomes]:
@@ -210,7 +226,7 @@ class Table(Asker):
     def flee(self, who: Combatant, rule: str) -> Events:
         """Out of the fight at once or, on a map, toward the nearest way out (M7)."""
         self.moved.add(who.id)
-        return ground.flee(self.state, who, rule)
+        return self.link_all(ground.flee(self.state, who, rule), (who,))
 
     def end_flights(self) -> Events:
         """Those whose flight was put off are gone, if they still can be (C13)."""
@@ -243,11 +259,12 @@ class Table(Asker):
         self.acted.add(who.id)
         if declared.ability:
             return (yield from use(self, who, declared))
+        ruling = self.rulings.get(who.id)
         for written in state.this_round.rulings.get(who.id) or declared.does:
             victim, occasion = state.combatants[written.target], Occasion("used", who)
             deed = checked_deed(state.rules, written)
-            deed = yield from worked_out(self, deed, occasion, victim, "C11")
-            outcomes.append(Outcome(victim, deed, Blame(who.id, "ruled", "C11")))
+            deed, why = yield from worked_out(self, deed, occasion, victim, (who, ruling), "C11")
+            outcomes.append(Outcome(victim, deed, Blame(who.id, "ruled", "C11"), because=why))
         return outcomes
 
     def end_step(self) -> Iterable[Any]:
@@ -299,16 +316,24 @@ class Table(Asker):
     ) -> Playing[Rolled]:
         weapon = who.weapon
         kinds = kinds_of(self.state, who, weapon)
-        occasion = Occasion("attacks", who, target, kinds=kinds, weapon=weapon)
+        occasion = Occasion("attacks", who, target, kinds=kinds, weapon=weapon, because=(who,))
         outcomes = yield from triggered(self, occasion)
         terms += [(one.ability, one.deed.bonus, "A6") for one in outcomes if one.deed.bonus]
         self._multipliers[who.id, target.id] = [one for one in outcomes if one.deed.multiply]
+        if bonuses := [cause for one in outcomes if one.deed.bonus for cause in one.because]:
+            test["because"] = (*self._or_led_up(test.get("because"), who, target), *bonuses)
         roll = yield from self.roll(who, purpose, target, dice, terms, rule, **test)
         if weapon.ammo in who.items:
-            yield restock(who, weapon.ammo, -1, "C2")
+            yield self.link(restock(who, weapon.ammo, -1, "C2"), roll)
         if others := [one for one in outcomes if not (one.deed.bonus or one.deed.multiply)]:
             yield from land(self, others)
         return roll
+
+    def _or_led_up(self, because: Causes | None, doer: Someone, other: Combatant) -> Causes:
+        """The causes that were named, or else what has led up to now."""
+        if because is None and self.linker:
+            return (self.linker.led_up(id_of(doer) or other.id, other.id),)
+        return because or ()
 
     def blow(
         self,
@@ -317,14 +342,17 @@ class Table(Asker):
         source: Combatant | None = None,
         rule: str = "",
         cause: str = "attack",
+        *,
+        because: Causes | None = None,
     ) -> Outcome:
         """Damage for `land`. From a `source` other than its victim, it is done with a weapon."""
         blame, amount = Blame(id_of(source), cause, rule), max(amount, 0)
+        because = because or self._or_led_up(because, source, victim)
         if source is None or source is victim:
-            return Outcome(victim, Deed(damage=amount), blame)
+            return Outcome(victim, Deed(damage=amount), blame, because=because)
         deed = Deed(damage=amount, kind=kinds_of(self.state, source, source.weapon))
         multipliers = self._multipliers.pop((source.id, victim.id), ())
-        return Outcome(victim, deed, blame, "", source.weapon, multipliers)
+        return Outcome(victim, deed, blame, "", source.weapon, multipliers, because)
 
     def land(self, outcomes: Sequence[Outcome]) -> Events:
         """Blows and other outcomes, all together, so that two may fell each other."""
@@ -337,22 +365,43 @@ class Table(Asker):
         source: Combatant | None = None,
         rule: str = "",
         cause: str = "attack",
+        *,
+        because: Causes | None = None,
     ) -> Events:
         """Land one `blow`."""
         if self.state.rules.abilities or (source and source.weapon.tags):
-            return land(self, [self.blow(victim, amount, source, rule, cause)])
-        return effects.wound(self.state, victim, amount, Blame(id_of(source), cause, rule))
+            return land(self, [self.blow(victim, amount, source, rule, cause, because=because)])
+        return self._wound(victim, amount, Blame(id_of(source), cause, rule), because)
 
-    def slay(self, who: Combatant, rule: str) -> Events:
+    def _wound(
+        self, victim: Combatant, amount: int, blame: Blame, because: Causes | None
+    ) -> Events:
+        """All that `land` would do, where no ability can come into it."""
+        if amount > 0:
+            self.causes = because
+            yield (blow := effects.damage(victim, amount, blame))
+            if not victim.hp:
+                yield from self.link_all(effects.fall(self.state, victim), (blow,))
+
+    def slay(self, who: Combatant, rule: str, *, because: Causes | None = None) -> Events:
         """One who is dying is out of the fight."""
         if who.dying:
+            self.causes = because
             yield StatusChanged(who.id, "down", rule)
 
     def heal(
-        self, patient: Combatant, amount: int, source: Someone, rule: str, cause: str
+        self,
+        patient: Combatant,
+        amount: int,
+        source: Someone,
+        rule: str,
+        cause: str,
+        *,
+        because: Causes | None = None,
     ) -> Events:
-        deed = Deed(heal=max(amount, 0))
-        return land(self, [Outcome(patient, deed, Blame(id_of(source), cause, rule))])
+        deed, blame = Deed(heal=max(amount, 0)), Blame(id_of(source), cause, rule)
+        because = self._or_led_up(because, source, patient)
+        return land(self, [Outcome(patient, deed, blame, because=because)])
 
     def inflict(
         self,
@@ -362,22 +411,26 @@ class Table(Asker):
         rule: str,
         cause: str = "attack",
         rounds: int | None = None,
+        *,
+        because: Causes | None = None,
     ) -> Events:
         if effect not in (known := self.state.rules.effect_names()):
             raise self._unknown("effect", effect, known)
-        return effects.inflict(
-            self.state, victim, effect, Blame(id_of(source), cause, rule), rounds
-        )
+        blame, because = Blame(id_of(source), cause, rule), self._or_led_up(because, source, victim)
+        return self.link_all(effects.inflict(self.state, victim, effect, blame, rounds), because)
 
     # A ruleset's own
 
-    def set_stat(self, who: Combatant, stat: str, value: int, rule: str) -> Events:
+    def set_stat(
+        self, who: Combatant, stat: str, value: int, rule: str, *, because: Causes | None = None
+    ) -> Events:
         """A change that the story tells, and that lasts into a later fight."""
         if stat not in who.stats:
             raise self._unknown("stat", stat, who.stats)
         if abs(value) > MAX_STAT:
             raise AffrayError(f"{who.id}'s {stat} would be {value:,}, which is past ±{MAX_STAT:,}")
         if value != who.stats[stat]:
+            self.causes = because
             yield StatSet(who.id, stat, who.stats[stat], value, rule)
 
     def remember(self, who: Combatant | None, name: str, value: int) -> Events:
@@ -390,7 +443,17 @@ class Table(Asker):
         return AffrayError(f"the ruleset {name} has no {what} {quoted(word)}{suggest(word, known)}")
 
     def tell(
-        self, kind: str, who: Someone, text: str, rule: str, against: Someone = None, **values: Any
-    ) -> Events:
+        self,
+        kind: str,
+        who: Someone,
+        text: str,
+        rule: str,
+        against: Someone = None,
+        *,
+        because: Causes | None = None,
+        **values: Any,
+    ) -> Playing[Fact]:
         """Put a `Fact` on the record."""
-        yield Fact(kind, id_of(who), text, rule, id_of(against), values)
+        self.causes = because
+        yield (fact := Fact(kind, id_of(who), text, rule, id_of(against), values))
+        return fact

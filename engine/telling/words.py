@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Protocol
 
 from affray.engine import ground
-from affray.engine.dice.notation import MixedDice, parse_dice
+from affray.engine.dice.notation import parse_dice, working
 from affray.engine.kit.options import INSTANT_EFFECTS
 from affray.engine.state import Combatant
 from affray.events.consequences import Rolled, Square, Term
@@ -122,13 +122,9 @@ def shown(roll: Rolled) -> str:
         dice = parse_dice(roll.dice)
     except BadInput:  # a forgery
         dice = None
-    if not isinstance(dice, MixedDice) or dice.number != len(roll.faces):
+    if dice is None or not dice.can_show(roll.faces):
         return " + ".join(map(str, roll.faces))
-    signs = ("+" if count > 0 else "−" for count, _ in dice.groups for _ in range(abs(count)))
-    parts = " ".join(f"{sign} {face}" for sign, face in zip(signs, roll.faces, strict=True))[2:]
-    if dice.times == 1:
-        return parts
-    return f"{f'({parts})' if roll.faces[1:] else parts} × {dice.times}"
+    return working(dice, roll.faces)
 
 
 def worked(roll: Rolled, name: Names) -> str:

@@ -24,6 +24,7 @@ from affray.engine import (
     about,
 )
 from affray.engine.rulesets.classic.odds import CLAIMS
+from affray.events import Fact, Rolled
 
 D6 = Dice(1, 6)
 RUN_UP = 20  # feet, for a charge
@@ -102,7 +103,7 @@ class Classic(OldSchool, frozen=True):
 class _Round:
     def __init__(self, rules: Classic, table: Table) -> None:
         self._rules, self._table = rules, table
-        self._charging: set[str] = set()
+        self._charges: dict[str, Fact] = {}
         self._held: list[Outcome] | None = None  # in a tie, the outcomes that will land together
 
     def play(self) -> Events:
@@ -113,7 +114,7 @@ class _Round:
             acting = [who for who, _ in table.declared()]
         if self._rules.initiative == "individual":
             for who in acting:
-                roll = yield from table.roll(who, "initiative", None, D6, rule="K1")
+                roll = yield from table.roll(who, "initiative", None, D6, rule="K1", because=())
                 groups.setdefault(roll.total, []).append(who)
         else:
             for _, side in sorted([(ids[0], side) for side, ids in table.state.sides.items()]):
@@ -130,7 +131,8 @@ class _Round:
     def _initiative(self, side: str) -> Playing[int]:
         if not (standing := self._table.state.sides.get(side)):  # the GM has stepped in
             return 0
-        return (yield from self._table.roll(standing[0], "initiative", None, D6, rule="K1")).total
+        rolling = self._table.roll(standing[0], "initiative", None, D6, rule="K1", because=())
+        return (yield from rolling).total
 
     def _in_turn(self, group: list[Combatant]) -> Events:
         table = self._table
@@ -164,8 +166,9 @@ class _Round:
         table = self._table
         feet = yield from table.walk(who)
         if feet >= RUN_UP and table.state.declaration(who.id).option("charge"):
-            self._charging.add(who.id)
-            yield from table.tell("charge", who, "{who} charges, after {feet} ft.", "K4", feet=feet)
+            self._charges[who.id] = yield from table.tell(
+                "charge", who, "{who} charges, after {feet} ft.", "K4", because=(who,), feet=feet
+            )
 
     def _routine(self, table: Table, who: Combatant, target: Combatant) -> Events:
         """An attack for each of its weapon's dice, until the target falls."""
@@ -186,30 +189,34 @@ class _Round:
         terms = [("cr", stats["cr"], "K2"), *bonuses, ("weapon", who.weapon.bonus, "K2")]
         terms += table.attack_terms(who, target, "K2")
         armor = [("ac", target.stats["ac"], "K2"), *table.defense_terms(target, who, "K2")]
-        if who.id in self._charging:
+        if own_charge := self._charges.get(who.id):
             terms.append(("charge", 2, "K4"))
-        if target.id in self._charging:
+        if their_charge := self._charges.get(target.id):
             armor.append(("charge", -1, "K4"))
         hit = yield from table.roll_attack(
-            who, "attack", target, D20, terms, "K2", needs=armor, succeeds=_hits
-        )
+            who, "attack", target, D20, terms, "K2", needs=armor, succeeds=_hits,
+            because=(who, own_charge, their_charge),
+        )  # fmt: skip
         if not hit.success:
             return 0
         bonuses = [("ability", stats["ability"], "K3"), ("magic", stats["magic"], "K3")]
-        amount = (yield from table.roll(who, "damage", target, dice, bonuses, "K3")).total
+        roll = yield from table.roll(who, "damage", target, dice, bonuses, "K3", because=(hit,))
+        amount = roll.total
+        last: Rolled | Fact = roll  # what settled the amount
         if amount < 1:
-            amount = 1
-            yield from table.tell("least", who, "{who}'s hit does 1 all the same.", "K3", target)
+            amount, text = 1, "{who}'s hit does 1 all the same."
+            last = yield from table.tell("least", who, text, "K3", target, because=(last,))
         if rules.criticals and hit.faces[0] >= rules.critical_range:
             was, amount = amount, amount * rules.critical_multiplier
             text = "{who}'s natural {face} is a critical, so {was} damage becomes {amount}."
-            yield from table.tell(
-                "critical", who, text, "K5", target, face=hit.faces[0], was=was, amount=amount
-            )
+            last = yield from table.tell(
+                "critical", who, text, "K5", target,
+                because=(last,), face=hit.faces[0], was=was, amount=amount,
+            )  # fmt: skip
         if self._held is None:
-            yield from table.wound(target, amount, who, "K3")
+            yield from table.wound(target, amount, who, "K3", because=(last,))
         else:
-            self._held.append(table.blow(target, amount, who, "K3"))
+            self._held.append(table.blow(target, amount, who, "K3", because=(last,)))
         return amount
 
 

@@ -24,23 +24,23 @@ from affray.engine.round.conditions import is_immobile, skipping
 from affray.engine.round.effects import recover
 from affray.engine.round.table import Table
 from affray.engine.rulesets.greatswords.contest import is_clear
-from affray.engine.rulesets.greatswords.resolve import Contests
+from affray.engine.rulesets.greatswords.resolve import Contests, won
 from affray.engine.state import Combatant, State
 from affray.events.commands import Declaration
-from affray.events.consequences import Chased, Disengaged, Lapsed
+from affray.events.consequences import Chased, Contested, Disengaged, Lapsed
 
 
 def play(table: Table, walked: Collection[str], contests: Contests) -> Events:
     yield table.enter("settle")
-    state, everyone = table.state, table.state.combatants
+    everyone = table.state.combatants
     if contests:
-        yield from _set_back(state, walked, contests)
-        for winner, loser in _forced(contests):
-            yield from table.afresh(_push, table, everyone[winner], everyone[loser])
+        yield from _set_back(table, walked, contests)
+        for (winner, loser), contest in _forced(contests):
+            yield from table.afresh(_push, table, everyone[winner], everyone[loser], contest)
     runners = []
     for who, declared in table.declared():
         if declared.disengage and who.stands:
-            yield from _disengage(state, who, declared, contests)
+            yield from _disengage(table, who, declared, contests)
         elif declared.action == "retreat" and who.stands and who.id not in table.moved:
             runners.append((who, declared))
     if runners:
@@ -50,57 +50,63 @@ def play(table: Table, walked: Collection[str], contests: Contests) -> Events:
             yield recover(who)
 
 
-def _set_back(state: State, walked: Collection[str], contests: Contests) -> Events:
+def _set_back(table: Table, walked: Collection[str], contests: Contests) -> Events:
     fended = sorted(
         (name, interposer)
-        for (kind, interposer, name), winner in contests.items()
-        if kind == "interpose" and winner == interposer and name in walked
+        for (kind, interposer, name), contest in contests.items()
+        if kind == "interpose" and contest.winner == interposer and name in walked
     )
-    moved = set()
+    state, moved = table.state, set()
     for name, interposer in fended:
         who, other = state.combatants[name], state.combatants[interposer]
         adjacent = who.stands and other.stands and distance(who.at, other.at) <= SQUARE
         if adjacent and name not in moved:
             moved.add(name)
-            yield stride(state, who, straight_back(who, other), 1, "set_back", "G16h", interposer)
+            step = stride(state, who, straight_back(who, other), 1, "set_back", "G16h", interposer)
+            yield table.link(step, contests["interpose", interposer, name])
 
 
-def _forced(contests: Contests) -> list[tuple[str, str]]:
-    """Each winner of a force contest, with its loser."""
-    return sorted(
-        (winner, against if winner == who else who)
-        for (kind, who, against), winner in contests.items()
-        if kind == "force" and winner
-    )
+def _forced(contests: Contests) -> list[tuple[tuple[str, str], Contested]]:
+    """Each force contest that was won, by its winner and its loser."""
+    forced = {
+        (one.winner, one.against if one.winner == one.who else one.who): one
+        for one in contests.values()
+        if one.kind == "force" and one.winner
+    }
+    return sorted(forced.items())
 
 
-def _push(table: Table, winner: Combatant, loser: Combatant) -> Playing[None]:
+def _push(table: Table, winner: Combatant, loser: Combatant, contest: Contested) -> Playing[None]:
     if not (winner.can_act and loser.stands):
         return
     state = table.state
     ways = [way for way in DIRECTIONS if can_step(state, loser, way)]
     back = straight_back(loser, winner)
     default = back if back in ways else NONE
-    way = yield from table.choose(winner, "force", loser, (*ways, NONE), default, "G13")
+    way = yield from table.choose(
+        winner, "force", loser, (*ways, NONE), default, "G13", because=(contest,)
+    )
     if way != NONE:
-        yield stride(state, loser, way, 1, "force", "G13", winner.id)
+        yield table.link(
+            stride(state, loser, way, 1, "force", "G13", winner.id), table.last_choice or contest
+        )
 
 
-def _disengage(state: State, who: Combatant, declared: Declaration, contests: Contests) -> Events:
-    beaten = {
-        name for name in declared.targets if contests.get(("disengage", who.id, name)) == who.id
-    }
+def _disengage(table: Table, who: Combatant, declared: Declaration, contests: Contests) -> Events:
+    state = table.state
+    tries = [contests.get(("disengage", who.id, name)) for name in declared.targets]
+    beaten = {name for name in declared.targets if won(contests, "disengage", who.id, name)}
     if is_immobile(state, who):
         yield Lapsed(who.id, "disengage", "immobile", "C7")
     elif not beaten:
-        yield Lapsed(who.id, "disengage", "contest_lost", "G12")
+        yield table.link(Lapsed(who.id, "disengage", "contest_lost", "G12"), who, *tries)
     elif not all(enemy in beaten for enemy in threats(state, who.side, who.at)):
-        yield Lapsed(who.id, "disengage", "still_threatened", "G16h")
+        yield table.link(Lapsed(who.id, "disengage", "still_threatened", "G16h"), who, *tries)
     else:
-        yield Disengaged(who.id, "G12")
+        yield table.link(clear := Disengaged(who.id, "G12"), *tries)
         first = state.combatants[declared.targets[0]]
         way = declared.direction or straight_back(who, first)
-        yield stride(state, who, way, 1, "disengage", "G12", first.id)
+        yield table.link(stride(state, who, way, 1, "disengage", "G12", first.id), clear)
 
 
 def _run(table: Table, retreating: list[tuple[Combatant, Declaration]]) -> Events:
@@ -114,11 +120,14 @@ def _run(table: Table, retreating: list[tuple[Combatant, Declaration]]) -> Event
             ways[who.id] = declared.direction or way_to_run(state, who)
     chases, steps, followers = _chases(state, ways), {}, set[str]()
     yield from chases
-    for name, way in ways.items():
-        who = state.combatants[name]
-        yield (ran := run(state, who, way, "G11", chosen=bool(state.declaration(name).direction)))
+    for chase in chases:
+        who = state.combatants[name := chase.who]
+        ran = run(
+            state, who, chase.direction, "G11", chosen=bool(state.declaration(name).direction)
+        )
+        yield table.link(ran, chase)
         steps[name] = ran.steps
-        yield from leave(state, who)
+        yield from table.link_all(leave(state, who), (ran,))
     table.check_end()
     for chase in chases:
         for name in chase.pursuers:
@@ -152,7 +161,10 @@ def _follow(table: Table, name: str, chase: Chased, steps: int) -> Playing[bool]
     # The GM may have stepped in since the chase began.
     if not (pursuer.stands and runner.stands) or is_immobile(state, pursuer):
         return False
-    answer = yield from table.choose(pursuer, "follow", runner, ("follow", "stay"), "follow", "G11")
+    answer = yield from table.choose(
+        pursuer, "follow", runner, ("follow", "stay"), "follow", "G11", because=(chase,)
+    )
     if answer == "follow":
-        yield follow(state, pursuer, runner, chase.direction, steps, "G16h")
+        move = follow(state, pursuer, runner, chase.direction, steps, "G16h")
+        yield table.link(move, table.last_choice)
     return answer == "follow"

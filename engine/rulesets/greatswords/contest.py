@@ -26,7 +26,7 @@ def play(rules: "Greatswords", table: Table) -> Playing[dict[str, int]]:
         yield from table.flee(who, "G11h")
     table.check_end()
     walked = yield from _walk(table, plans)
-    lapsed = yield from _close_in(state, plans)
+    lapsed = yield from _close_in(table, plans)
     for who, declared in table.declared():
         for name in attacked(declared):
             if (who.id, name) not in lapsed:
@@ -61,9 +61,9 @@ def _walk(table: Table, plans: list[Plan]) -> Playing[dict[str, int]]:
     return walk_together(state, walkers)
 
 
-def _close_in(state: State, plans: list[Plan]) -> Playing[set[tuple[str, str]]]:
+def _close_in(table: Table, plans: list[Plan]) -> Playing[set[tuple[str, str]]]:
     """Gives the attacks that lapse. Of the others, some make groups (G9h)."""
-    lapsed = set()
+    state, lapsed = table.state, set()
     groups: dict[tuple[str, str], list[str]] = {}
     for who, declared in plans:
         for name in attacked(declared):
@@ -74,7 +74,8 @@ def _close_in(state: State, plans: list[Plan]) -> Playing[set[tuple[str, str]]]:
                 groups.setdefault((name, who.side), []).append(who.id)
     for (name, side), group in groups.items():
         if len(group) > 1:
-            yield Beleaguered(name, side, tuple(group), "G9h")
+            members = [state.combatants[member] for member in group]
+            yield table.link(Beleaguered(name, side, tuple(group), "G9h"), *members)
     return lapsed
 
 
@@ -93,13 +94,19 @@ def _combat_roll(
     if why := combat_hindrance(table.state, who, declared, target):
         return table.lapse(Lapsed(who.id, "attack", why, "C12", target.id))
     terms = rules.combat_terms(table.state, who, declared, target)
-    return table.roll_attack(who, "combat", target, D20, terms, "G3")
+    gang = _gang(table.state, who, target) if declared.beleaguer else None
+    because = who, gang, target if ("retreat", 2, "G11") in terms else None
+    return table.roll_attack(who, "combat", target, D20, terms, "G3", because=because)
+
+
+def _gang(state: State, who: Combatant, target: Combatant) -> Beleaguered | None:
+    return state.this_round.filed.get((Beleaguered, (target.id, who.side)))
 
 
 def position_terms(
     state: State, who: Combatant, declared: Declaration, target: Combatant
 ) -> list[Term]:
-    gang = declared.beleaguer and state.this_round.filed.get((Beleaguered, (target.id, who.side)))
+    gang = declared.beleaguer and _gang(state, who, target)
     return [
         ("sweep", -2 * (len(declared.targets) - 1), "G8"),
         ("beleaguer", len(gang.group) - 1 if gang else 0, "G9"),
@@ -130,6 +137,6 @@ def _resisting_roll(table: Table, who: Combatant, declared: Declaration) -> Play
         answered = (name, "combat", who.id, 0) in made or (name, "resist", who.id, 0) in made
         if (who.id, "combat", name, 0) in made and not answered and target.can_act:
             terms = roll_terms(state, target, state.declaration(name))
-            yield from table.roll(target, "resist", who, D20, terms, "G5h")
+            yield from table.roll(target, "resist", who, D20, terms, "G5h", because=(target,))
             return True
     return False

@@ -9,6 +9,7 @@ from affray.engine.ground import can_strike
 from affray.engine.kit.options import NONE, Events
 from affray.engine.round.actions import attacked
 from affray.engine.round.asking import Playing
+from affray.engine.round.causes import Causes
 from affray.engine.round.effects import Blame, inflict
 from affray.engine.round.table import Table
 from affray.engine.rulesets.greatswords.contest import challenges
@@ -23,8 +24,8 @@ if TYPE_CHECKING:
 MOST_EXPLOSIONS = 100
 _BARRED_BY = {"fumble": "G14h", "fended_off": "G10", "maneuver": "G13h", "beyond_reach": "G4h"}
 
-Contests = dict[tuple[str, str, str], str]  # the winner, by kind, challenger and opponent
-Effect = tuple[str, str, Blame, int | None]  # its victim, its name, its cause and its rounds
+Contests = dict[tuple[str, str, str], Contested]  # by kind, challenger and opponent
+Effect = tuple[str, str, Blame, int | None, Causes]  # victim, name, blame, rounds and causes
 
 
 def play(rules: "Greatswords", table: Table) -> Playing[Contests]:
@@ -38,7 +39,11 @@ def play(rules: "Greatswords", table: Table) -> Playing[Contests]:
                 attack = Attack(rules, state, contests, who, declared, roll)
                 while rules.criticals and (yield from table.afresh(attack.roll_critical, table)):
                     pass
-                yield (verdict := attack.judged())
+                verdict, target = attack.judged(), state.combatants[name]
+                is_fended = verdict.barred == "fended_off"
+                fending = contests["interpose", name, who.id] if is_fended else None
+                # The target's declaration settles its AC, also where it does not defend.
+                yield table.link(verdict, roll, target, fending, *attack.criticals)
                 verdicts.append(verdict)
     yield from _land(rules, table, contests, verdicts)
     yield from table.end_step()
@@ -64,12 +69,22 @@ def decide_contests(rules: "Greatswords", table: Table) -> Playing[Contests]:
                 if theirs:
                     higher = own if own.total > theirs.total else theirs
                     unwon = own.total == theirs.total or _is_fumble(rules, higher)
-                    winner = contests[kind, who.id, name] = "" if unwon else higher.who
-                    yield Contested(who.id, kind, name, own.total, theirs.total, winner, "G5")
+                    winner = "" if unwon else higher.who
+                    contest = Contested(who.id, kind, name, own.total, theirs.total, winner, "G5")
                 elif state.combatants[name].helpless:
-                    winner = contests[kind, who.id, name] = "" if _is_fumble(rules, own) else who.id
-                    yield Contested(who.id, kind, name, own.total, 0, winner, "G5", helpless=True)
+                    winner = "" if _is_fumble(rules, own) else who.id
+                    contest = Contested(who.id, kind, name, own.total, 0, winner, "G5", True)
+                else:
+                    continue
+                contests[kind, who.id, name] = contest
+                yield table.link(contest, own, theirs)
     return contests
+
+
+def won(contests: Contests, kind: str, who: str, against: str) -> Contested | None:
+    """The contest, if there was one and its challenger won it."""
+    contest = contests.get((kind, who, against))
+    return contest if contest and contest.winner == who else None
 
 
 class Attack:
@@ -86,12 +101,18 @@ class Attack:
     ) -> None:
         self._rules, self._state, self._contests = rules, state, contests
         self._who, self._declared, self._roll = who, declared, roll
+        self.criticals: Causes = ()
 
     def roll_critical(self, table: Table) -> Playing[bool]:
         """The next of a critical's rolls, if one is due."""
         if due := self._critical_dice(self._bar())[1]:
             dice, die = due
-            yield from table.roll(self._who, "critical", self._roll.against, dice, (), "G14", die)
+            who, roll = self._who, self._roll
+            rolling = table.roll(
+                who, "critical", roll.against, dice, (), "G14", die, because=(roll,)
+            )
+            extra = yield from rolling
+            self.criticals += (extra,)
         return bool(due)
 
     def judged(self) -> Judged:
@@ -111,7 +132,7 @@ class Attack:
         who, against, declared = self._who, self._roll.against, self._declared
         if _is_fumble(self._rules, self._roll):
             return "fumble"
-        if self._contests.get(("interpose", against, who.id)) == against:
+        if self._contests and won(self._contests, "interpose", against, who.id):
             return "fended_off"
         if declared.maneuver:
             return "maneuver"
@@ -136,7 +157,7 @@ class Attack:
                 thrown = dice._replace(modifier=0) if again else dice  # a modifier counts once
                 return extra, (thrown, label[3])
             extra += roll.total
-            if any(face < sides[index % len(sides)] for index, face in enumerate(roll.faces)):
+            if roll.faces != sides:
                 break
         return max(extra, 0), None
 
@@ -152,25 +173,29 @@ def _land(rules: "Greatswords", table: Table, contests: Contests, verdicts: list
             for outcome in (yield from table.outcomes(who)):
                 victim, deed, blame, ability = outcome[:4]
                 if deed.effect and not ability:
-                    effects.append((victim.id, deed.effect, blame, int(deed.rounds or 0)))
+                    effects.append(
+                        (victim.id, deed.effect, blame, int(deed.rounds or 0), outcome.because)
+                    )
                 else:
                     outcomes.append(outcome)
     if outcomes:
         yield from table.land(outcomes)
     disarmed = set()
-    for name, effect, blame, rounds in effects:
+    for name, effect, blame, rounds, because in effects:
         if effect == "disarm" and name in disarmed:
-            yield Lapsed(blame.source, effect, "already_disarmed", "G7h", name)
+            yield table.link(
+                Lapsed(blame.source, effect, "already_disarmed", "G7h", name), *because
+            )
             continue
         if effect == "disarm" and not everyone[name].weapon.natural:
             disarmed.add(name)
-        yield from inflict(state, everyone[name], effect, blame, rounds)
+        yield from table.link_all(inflict(state, everyone[name], effect, blame, rounds), because)
 
 
 def _blow(table: Table, verdict: Judged) -> Outcome:
     who, victim = table.state.combatants[verdict.who], table.state.combatants[verdict.against]
     rule, cause = ("G14", "critical") if verdict.extra else ("G3", "combat")
-    return table.blow(victim, verdict.damage + verdict.extra, who, rule, cause)
+    return table.blow(victim, verdict.damage + verdict.extra, who, rule, cause, because=(verdict,))
 
 
 def _effects(
@@ -179,8 +204,9 @@ def _effects(
     for verdict in verdicts:
         who, against = verdict.who, verdict.against
         if verdict.barred == "fumble" and rules.fumble_effect != NONE:
-            yield who, rules.fumble_effect, Blame(who, "fumble", "G14h"), None
-        elif contests.get(("maneuver", who, against)) == who:
-            yield against, state.declaration(who).maneuver, Blame(who, "maneuver", "G13h"), None
+            yield who, rules.fumble_effect, Blame(who, "fumble", "G14h"), None, (verdict,)
+        elif contests and (contest := won(contests, "maneuver", who, against)):
+            blame = Blame(who, "maneuver", "G13h")
+            yield against, state.declaration(who).maneuver, blame, None, (contest,)
         elif verdict.critical and (effect := state.declaration(who).on_critical):
-            yield against, effect, Blame(who, "critical", "G14"), None
+            yield against, effect, Blame(who, "critical", "G14"), None, (verdict,)

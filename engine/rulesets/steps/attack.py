@@ -7,9 +7,11 @@ from affray.engine.ground import can_strike, close_in, threatens
 from affray.engine.kit.options import NONE, Events
 from affray.engine.round.actions import unable
 from affray.engine.round.asking import D20, Playing
+from affray.engine.round.causes import Causes
 from affray.engine.round.conditions import attack_terms, skipping
 from affray.engine.round.table import Table
 from affray.engine.state import HOLD, NO_SLOT, Combatant, State
+from affray.events.commands import Event
 from affray.events.consequences import Lapsed, Measured, Rolled, Term
 from affray.events.sheets import Weapon
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from affray.engine.rulesets.steps import Steps
 
 T = TypeVar("T")
+Answer = Rolled | tuple[Term, ...]  # a defense's roll, or its parts if it is not rolled
 
 BASE_RUNG = 3  # where the weapon does its base die (S5h)
 
@@ -39,13 +42,13 @@ class Exchange:
     def play(self) -> Events:
         who, target = self._who, self._target
         try:
-            measured = yield from self._attack(who, target, free=False)
+            measured = yield from self._attack(who, target)
             if not (who.stands and target.can_act):
                 return
             if measured.defense == "counter" and threatens(target, who, self._table.state.map):
-                yield from self._attack(target, who, free=True)
+                yield from self._attack(target, who, measured)
             elif measured.defense != "counter" and measured.depth:
-                yield from self._react(measured.depth)
+                yield from self._react(measured)
         except _BrokenOff:
             yield Lapsed(who.id, "attack", unable(who) or "target_gone", "C12", target.id)
 
@@ -57,45 +60,68 @@ class Exchange:
             raise _BrokenOff
         return step(*arguments)
 
-    def _attack(self, attacker: Combatant, defender: Combatant, *, free: bool) -> Playing[Measured]:
+    def _attack(
+        self, attacker: Combatant, defender: Combatant, granted_by: Event | None = None
+    ) -> Playing[Measured]:
+        """A free attack is `granted_by` the attack that it counters, or by a reaction."""
         rules, table, state = self._rules, self._table, self._table.state
+        free = attacker is not self._who
         prefix = "free_" if free else ""
         if state.phase == "resolve":
             yield table.enter("next_attack")
-        roll = yield from self._step(attack_roll, rules, table, attacker, defender, free)
-        defense = yield from self._step(defend, rules, table, defender, attacker, free)
+        roll = yield from self._step(
+            attack_roll, rules, table, attacker, defender, free, granted_by
+        )
+        defense, answer = yield from self._step(defend, rules, table, defender, attacker, free)
         yield table.enter("resolve")
-        yield (measured := measure(rules, state, attacker, defender, roll, *defense, free))
+        measured = measure(rules, state, attacker, defender, roll, defense, answer, free)
+        yield table.link(measured, roll, answer if isinstance(answer, Rolled) else defender)
         amount = measured.damage
+        because: Causes = (measured,)
         if isinstance(amount, str):
-            arguments = attacker, f"{prefix}damage", defender, amount, (), "S5h"
-            amount = (yield from self._step(table.roll, *arguments)).total
-        yield from table.wound(defender, amount, attacker, "S5", f"{prefix}attack")
+            arguments = attacker, f"{prefix}damage", defender, amount, "S5h", because
+            roll = yield from self._step(self._damage_roll, *arguments)
+            amount, because = roll.total, (roll,)
+        yield from table.wound(defender, amount, attacker, "S5", f"{prefix}attack", because=because)
         for goal in measured.goals if measured.rung >= 1 else ():
             if goal != "close":
-                yield from table.inflict(defender, goal, attacker, "S6")
+                yield from table.inflict(defender, goal, attacker, "S6", because=(measured,))
             elif defender.stands:
-                yield close_in(state, attacker, defender, "S7h")
+                yield table.link(close_in(state, attacker, defender, "S7h"), measured)
         return measured
 
-    def _react(self, depth: int) -> Events:
+    def _react(self, measured: Measured) -> Events:
         rules, table, attacker, defender = self._rules, self._table, self._who, self._target
-        reaction = yield from self._step(_reaction, rules, table, attacker, defender, depth)
+        reaction = yield from self._step(_reaction, rules, table, attacker, defender, measured)
+        because = (table.last_choice,)
         if reaction == "riposte":
-            yield from self._attack(defender, attacker, free=True)
+            yield from self._attack(defender, attacker, *because)
         elif reaction == "harm":
-            roll = yield from self._step(self._harm_roll)
-            yield from table.wound(attacker, roll.total, defender, "S8h", "reaction")
+            arguments = defender, "harm", attacker, "", "S8h", because
+            roll = yield from self._step(self._damage_roll, *arguments)
+            yield from table.wound(
+                attacker, roll.total, defender, "S8h", "reaction", because=(roll,)
+            )
         elif reaction != NONE:
-            yield from table.inflict(attacker, reaction, defender, "S8", "reaction")
+            yield from table.inflict(
+                attacker, reaction, defender, "S8", "reaction", because=because
+            )
 
-    def _harm_roll(self) -> Playing[Rolled]:
-        dice = base_die(self._rules, self._target)
-        return self._table.roll(self._target, "harm", self._who, dice, (), "S8h")
+    def _damage_roll(
+        self, who: Combatant, purpose: str, victim: Combatant, dice: str, rule: str, because: Causes
+    ) -> Playing[Rolled]:
+        """With no `dice`, of the base die that it has now."""
+        dice = dice or base_die(self._rules, who)
+        return self._table.roll(who, purpose, victim, dice, (), rule, because=because)
 
 
 def attack_roll(
-    rules: "Steps", table: Table, attacker: Combatant, defender: Combatant, free: bool
+    rules: "Steps",
+    table: Table,
+    attacker: Combatant,
+    defender: Combatant,
+    free: bool,
+    granted_by: Event | None = None,
 ) -> Playing[Rolled]:
     declared = HOLD if free else table.state.declaration(attacker.id)
     style = declared.style or "strike"
@@ -107,21 +133,22 @@ def attack_roll(
         ("modifier", declared.modifier, "C11"),
     ]
     purpose, rule = ("free_attack", "S9h") if free else ("attack", "S2")
-    return table.roll_attack(attacker, purpose, defender, D20, terms, rule)
+    because = (granted_by if free else attacker,)
+    return table.roll_attack(attacker, purpose, defender, D20, terms, rule, because=because)
 
 
 def defend(
     rules: "Steps", table: Table, defender: Combatant, attacker: Combatant, free: bool
-) -> Playing[tuple[str, int, tuple[Term, ...]]]:
-    """Gives the kind of defense and its total, and its parts if it is not rolled."""
+) -> Playing[tuple[str, Answer]]:
+    """Gives the kind of defense too."""
     defense = defense_of(table.state, defender, free)
     terms = table.defense_terms(defender, attacker, "S3h")
     if defense in ("counter", "helpless"):
-        passive = (("passive", rules.passive, "S3h"), *terms)
-        return defense, sum(term[1] for term in passive), passive
+        return defense, (("passive", rules.passive, "S3h"), *terms)
     terms.insert(0, (defense, defender.stats[defense], "S3h"))
     purpose = "free_defense" if free else "defense"
-    return defense, (yield from table.roll(defender, purpose, attacker, D20, terms, "S3")).total, ()
+    roll = yield from table.roll(defender, purpose, attacker, D20, terms, "S3", because=(defender,))
+    return defense, roll
 
 
 def measure(
@@ -131,10 +158,11 @@ def measure(
     defender: Combatant,
     roll: Rolled,
     defense: str,
-    opposed: int,
-    passive: tuple[Term, ...],
+    answer: Answer,
     free: bool,
 ) -> Measured:
+    passive = () if isinstance(answer, Rolled) else answer
+    opposed = answer.total if isinstance(answer, Rolled) else sum(term[1] for term in passive)
     declared = HOLD if free else state.declaration(attacker.id)
     style = rules.styles[declared.style or "strike"]
     steps = rules.steps_in(roll.total - opposed)
@@ -194,7 +222,7 @@ def _damage(rules: "Steps", base: str, rung: int, size: int) -> int | str:
 
 
 def _reaction(
-    rules: "Steps", table: Table, attacker: Combatant, defender: Combatant, depth: int
+    rules: "Steps", table: Table, attacker: Combatant, defender: Combatant, measured: Measured
 ) -> Playing[str]:
     if skipping(table.state, defender):
         return NONE
@@ -206,7 +234,11 @@ def _reaction(
     offered = sorted(
         (-threshold, name)
         for name, threshold in rules.reactions.items()
-        if threshold <= depth and name not in barred
+        if threshold <= measured.depth and name not in barred
     )
     options = (*[name for _, name in offered], NONE)
-    return (yield from table.choose(defender, "reaction", attacker, options, options[0], "S8"))
+    return (
+        yield from table.choose(
+            defender, "reaction", attacker, options, options[0], "S8", because=(measured,)
+        )
+    )

@@ -1,0 +1,182 @@
+"""Writing each consequence's causes into it.
+
+A rule names causes as the events themselves, with `table.link`, just as it yields their effect. A
+`Linker` sees every event go by, and turns those into distances. Work that writes no log has no
+linker, and nor has a log of format 1 or 2.
+"""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+
+from msgspec.structs import force_setattr
+
+from affray.engine.kit.options import Events
+from affray.engine.state import Combatant, State
+from affray.events import consequences as did
+from affray.events.causes import Caused
+from affray.events.commands import Choose, Declare, Event, Forfeit, Seal
+from affray.events.errors import AffrayError, quoted
+
+if TYPE_CHECKING:
+    from affray.engine.round.asking import Asker
+
+
+class Figure(NamedTuple):
+    """One of a combatant's figures, as it was when an amount was taken from it."""
+
+    who: str
+    name: str
+    value: int
+
+
+class LedUp(NamedTuple):
+    """The lines that led up to something whose exact causes nobody has named."""
+
+    lines: list[int]
+
+
+# A combatant stands for its declaration, and None for nothing.
+Cause = Event | Combatant | Figure | LedUp | None
+Causes = tuple[Cause, ...]
+
+MOST_STEPS = 16  # of those that led up to an event. The earliest of them leads on to the rest.
+
+_DECLARING = frozenset({Declare, Forfeit, Seal, did.Compelled})
+# With no cause named, these come of their combatant's declaration, and so does a walk.
+_AS_DECLARED = frozenset(
+    {did.Lapsed, did.Wielded, did.GroundChanged, did.Unopened, did.Skipped, did.Chased}
+)
+# These follow from the state of the fight, and from no one line of their round.
+_UNCAUSED = frozenset({did.ConditionLost, did.Ended, did.Joined})
+# Those that may have causes. A set is quicker than `isinstance`.
+_CAUSED = frozenset(kind for kind in get_args(did.Consequence) if issubclass(kind, Caused)) - {
+    did.DeclarationsAsked,
+    did.RollAsked,
+    did.TurnAsked,
+}
+
+
+class Linker:
+    """It counts one round's lines. `earlier` has a log's events so far, the latest first."""
+
+    def __init__(self, state: State, earlier: Iterable[Event] = ()) -> None:
+        self._begin_round(state)
+        for back, event in enumerate(earlier):
+            if type(event) is did.PhaseChanged:
+                break  # a round that is past its declarations is played again before it goes on
+            if isinstance(event, Declare | Forfeit | Seal):
+                self._declared.setdefault(event.actor, -back)
+
+    def _begin_round(self, state: State) -> None:
+        self._round = state.this_round
+        self.events: list[Event] = []  # which also keeps each `id` from being used again
+        self._lines: dict[int, int] = {}  # by the `id` of the event, from 1
+        self._declared: dict[str, int] = {}  # the line of each combatant's declaration
+        self._steps: dict[str, list[tuple[int, str]]] = {}  # each one's lines, and against whom
+        self._sorted = 0  # how many events have been looked at for that
+        self._asked: Any = None
+        self.strikes: list[tuple[str, int]] = []  # under way: whose, and the line before it
+
+    def declarations_only(self, state: State) -> "Linker":
+        """One for a copy of the fight, to go on from here."""
+        twin = Linker(state)
+        if self._round is state.this_round:
+            twin._declared = {who: at - len(self.events) for who, at in self._declared.items()}
+        return twin
+
+    def linked(self, table: "Asker", happening: Events) -> Events:
+        """A command's events, each with its causes. This runs for every line of a log."""
+        if self._round is not table.state.this_round:
+            self._begin_round(table.state)
+        events, lines, declared = self.events, self._lines, self._declared
+        command = len(events) + 1
+        for line, event in enumerate(happening, command):
+            if (causes := table.causes) is not None:
+                # One who makes way to stand does so first, and for the same causes.
+                if type(event) is not did.Moved or event.gait != "aside":
+                    table.causes = None
+                back: tuple[int, ...] = ()
+                for cause in causes:
+                    if (at := lines.get(id(cause))) is None:
+                        if type(cause) is Combatant:
+                            at = declared.get(cause.id)
+                        elif cause is not None:
+                            _note(event, line, cause)
+                    if at is not None and line - at not in back:
+                        back += (line - at,)
+                force_setattr(event, "because", back)
+            elif type(event) in _DECLARING:
+                declared[event.who if type(event) is did.Compelled else event.actor] = line  # type: ignore[attr-defined]
+            elif type(event) in _CAUSED:
+                self._fill_in(event, line, command)
+            events.append(event)
+            lines[id(event)] = line
+            yield event
+
+    def _fill_in(self, event: Any, line: int, command: int) -> None:
+        """Link an event for which no rule has named a cause."""
+        kind, at = type(event), None
+        if kind is did.Restored or (event.rule == "C12" and kind is not did.Lapsed):
+            at = command  # the GM's roll, end or rewind
+        elif kind in _AS_DECLARED or (kind is did.Moved and event.gait in ("walk", "flee")):
+            at = self._declared.get(event.who)
+        elif kind is did.RulingAsked:
+            at = self._declared.get(event.actor)
+        elif kind not in _UNCAUSED:
+            _note(event, line, self.led_up(*_parties(event)))
+        if at is not None:
+            force_setattr(event, "because", (line - at,))
+
+    def led_up(self, doer: str, other: str) -> LedUp:
+        """The declaration, rolls, choices and facts of the strike so far.
+
+        Outside a strike, they are the doer's own in this round, but for those against a third.
+        """
+        self._sort_steps()
+        if self.strikes:
+            doer, since = self.strikes[-1]
+            steps = [line for line, _ in self._steps.get("", ())[-MOST_STEPS:] if line > since]
+        else:
+            own = self._steps.get(doer, ()) if doer else ()
+            steps = [line for line, against in own if against in (other, doer, "")][-MOST_STEPS:]
+        return LedUp([self._declared[doer], *steps] if doer in self._declared else steps)
+
+    def _sort_steps(self) -> None:
+        """File each new step under whoever took it, and under "" for everyone's."""
+        for line, event in enumerate(self.events[self._sorted :], self._sorted + 1):
+            step: Any = self._asked if type(event) is Choose else event
+            if type(event) is did.ChoiceAsked:
+                self._asked = event
+            elif type(event) in (did.Rolled, did.Fact, Choose) and _is_step(step):
+                doer, other = _parties(step)
+                for key in {doer, ""}:
+                    self._steps.setdefault(key, []).append((line, other))
+        self._sorted = len(self.events)
+
+
+def _is_step(event: Any) -> bool:
+    """An ability's rolls and choices, and the GM's, have effects of their own."""
+    if type(event) is did.Fact:
+        return True
+    return not event.ability and event.rule not in ("C11", "C12") and event.purpose != "initiative"
+
+
+def _parties(event: Any) -> tuple[str, str]:
+    """Who does it, and to whom."""
+    who = getattr(event, "who", "") or getattr(event, "actor", "")
+    if hasattr(event, "against"):
+        return who, event.against
+    return getattr(event, "source", "") or getattr(event, "other", "") or who, who
+
+
+def _note(event: Any, line: int, cause: object) -> None:
+    """Write a cause that is not one of the round's lines."""
+    if isinstance(cause, LedUp):
+        force_setattr(event, "after", tuple([line - at for at in cause.lines]))
+    elif isinstance(cause, Figure):
+        force_setattr(event, "read", (*event.read, tuple(cause)))
+    else:
+        raise AffrayError(
+            f"{quoted(cause)} is named as a cause, and is no event of this round; `because` takes "
+            "what `roll` and `tell` give, `table.last_choice`, or a combatant for its declaration"
+        )

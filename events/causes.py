@@ -1,0 +1,31 @@
+"""How a consequence points to what caused it. Logs have these fields from format 3 on."""
+
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from affray.events.commands import Event
+
+E = TypeVar("E", bound=Event)
+
+
+class Caused(Event, frozen=True, kw_only=True):
+    """`because` has how many lines back each of its causes lies, within its round.
+
+    `after` has, in the same way, what led up to it where a ruleset names no cause. `read` has each
+    figure that its amount was taken from: whose, which, and its value then.
+    """
+
+    because: tuple[int, ...] = ()
+    after: tuple[int, ...] = ()
+    read: tuple[tuple[str, str, int], ...] = ()
+
+
+CAUSE_FIELDS = Caused.__struct_fields__
+
+
+def without_causes(event: E) -> E:
+    """As an older format has it, for comparing what happened in two logs."""
+    if isinstance(event, Caused) and (event.because or event.after or event.read):
+        return replace(event, because=(), after=(), read=())
+    return event
