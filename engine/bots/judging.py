@@ -13,7 +13,7 @@ from affray.engine.abilities.aiming import (
     share_a_word,
 )
 from affray.engine.abilities.carrying import MORALE, can_pay, carried, item_spent, regeneration
-from affray.engine.dice.notation import parse_dice, shown
+from affray.engine.dice.notation import average, parse_dice
 from affray.engine.ground import (
     DIRECTIONS,
     SQUARE,
@@ -226,8 +226,7 @@ def mean(amount: Amount, me: Combatant) -> float:
         return amount
     if amount.isidentifier():
         return figure(me, amount)
-    dice = parse_dice(amount)
-    return max((shown(dice, (1,) * dice.number) + dice.modifier + dice.maximum) / 2, 0)
+    return max(average(parse_dice(amount)), 0)
 
 
 def is_immune(state: State, who: Combatant, kinds: tuple[str, ...]) -> bool:
