@@ -42,6 +42,8 @@ Causes = tuple[Cause, ...]
 MOST_STEPS = 16  # of those that led up to an event. The earliest of them leads on to the rest.
 
 _DECLARING = frozenset({Declare, Forfeit, Seal, did.Compelled})
+# Of the GM's roll, end or rewind. Those of other acts are linked by `interrupt`.
+_BY_THE_GM = frozenset({did.Rolled, did.Ended, did.Rewound, did.GroundChanged})
 # With no cause named, these come of their combatant's declaration, and so does a walk.
 _AS_DECLARED = frozenset(
     {did.Lapsed, did.Wielded, did.GroundChanged, did.Unopened, did.Skipped, did.Chased}
@@ -116,8 +118,8 @@ class Linker:
     def _fill_in(self, event: Any, line: int, command: int) -> None:
         """Link an event for which no rule has named a cause."""
         kind, at = type(event), None
-        if kind is did.Restored or (event.rule == "C12" and kind is not did.Lapsed):
-            at = command  # the GM's roll, end or rewind
+        if kind is did.Restored or (kind in _BY_THE_GM and event.rule == "C12"):
+            at = command
         elif kind in _AS_DECLARED or (kind is did.Moved and event.gait in ("walk", "flee")):
             at = self._declared.get(event.who)
         elif kind is did.RulingAsked:
