@@ -49,12 +49,6 @@ def fall(state: State, victim: Combatant) -> Events:
         yield from stop_standing(victim, "down", "C1", DYING if is_dying else 0)
 
 
-def wound(state: State, victim: Combatant, amount: int, blame: Blame) -> Events:
-    if amount > 0:
-        yield damage(victim, amount, blame)
-        yield from fall(state, victim)
-
-
 def stop_standing(who: Combatant, status: Status, rule: str, rises: int = 0) -> Events:
     yield StatusChanged(who.id, status, rule, rises)
     for effect in sorted(who.conditions):
