@@ -1,8 +1,9 @@
 """`affray odds`: exact odds of a round, of a combatant's options, or of a duel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from decimal import ROUND_UP, Context
 from fractions import Fraction
+from itertools import groupby
 from typing import Any
 
 import click
@@ -15,9 +16,10 @@ from affray.cli.settings import parse_declaration
 from affray.cli.variants import parse_changes, rule_option, ruleset_option, stat_option
 from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.odds import DuelOdds, Option, Prospect, RoundOdds
+from affray.engine.odds.playing import Default
 from affray.engine.round.conditions import can_declare
 from affray.engine.state import State
-from affray.engine.telling.words import afflicted
+from affray.engine.telling.words import afflicted, plain
 from affray.events.commands import Declaration
 from affray.events.errors import BadInput
 from affray.replays.logfiles import begins_as_log
@@ -130,11 +132,15 @@ def _twice(figures: Mapping[str, Any]) -> dict[str, Any]:
     return {**written(figures, float), "fractions": written(figures, str)}
 
 
+def _defaults_json(odds: RoundOdds | DuelOdds) -> dict[str, Any]:
+    return {"defaults": [default._asdict() for default in odds.defaults]}
+
+
 def _duel_json(duel: DuelOdds) -> dict[str, Any]:
     figures = {
         key: getattr(duel, key) for key in ("win", "draw", "unfinished", "rounds", "left_out")
     }
-    return _twice(figures) | {"declarations": duel.declarations}
+    return _twice(figures) | {"declarations": duel.declarations} | _defaults_json(duel)
 
 
 def _round_figures(odds: RoundOdds) -> dict[str, Any]:
@@ -146,14 +152,14 @@ def _round_figures(odds: RoundOdds) -> dict[str, Any]:
 
 
 def _round_json(odds: RoundOdds) -> dict[str, Any]:
-    return _twice(_round_figures(odds)) | {"declarations": odds.declarations}
+    return _twice(_round_figures(odds)) | {"declarations": odds.declarations} | _defaults_json(odds)
 
 
 def _option_json(option: Option) -> dict[str, Any]:
     if not option.odds:
         return {"declaration": option.declaration, "error": "too many dice to work out"}
     figures = {"dealt": option.dealt, "taken": option.taken, **_round_figures(option.odds)}
-    return {"declaration": option.declaration} | _twice(figures)
+    return {"declaration": option.declaration} | _twice(figures) | _defaults_json(option.odds)
 
 
 def _show_plans(heading: str, state: State, plans: Mapping[str, Declaration]) -> None:
@@ -177,6 +183,16 @@ def _chance(chance: Fraction) -> tuple[str, str]:
     return percent(chance, 2), str(chance) if 1 < chance.denominator < _SHORT else ""
 
 
+def _show_defaults(state: State, defaults: Collection[Default]) -> None:
+    if defaults:
+        name = Cast(state)
+        say()
+        say("These odds take the default of each choice, where a player might do better:")
+        for (who, choice), taken in groupby(sorted(defaults), lambda one: one[:2]):
+            answers = " or ".join(plain(one.answer) for one in taken)
+            say(f"  {name(who)}'s {plain(choice)}: {answers}")
+
+
 def _show_left_out(left_out: Fraction, why: str) -> None:
     if left_out:
         say()
@@ -198,6 +214,7 @@ def _show_duel(state: State, duel: DuelOdds) -> None:
         say("It may last for ever.")
     else:
         say(f"It lasts {float(duel.rounds):.2f} rounds on average.")
+    _show_defaults(state, duel.defaults)
     _show_left_out(duel.left_out, f"for {'the round limit or ' if limit else ''}rounding")
 
 
@@ -209,6 +226,7 @@ def _show_round(state: State, odds: RoundOdds) -> None:
             say()
         say(f"{name(who)} takes {float(prospect.expected()):.2f} damage on average.", "bold")
         print_table(_rows_of(state, prospect), "<><<", heading=False)
+    _show_defaults(state, odds.defaults)
     _show_left_out(odds.left_out, "for long runs of exploding dice")
 
 
@@ -247,5 +265,8 @@ def _show_options(
     print_table(rows, "<>>><")
     say()
     say("Ranked by the hit points lost in this round. Options that change nothing are not shown.")
+    _show_defaults(
+        state, {one for option in options if option.odds for one in option.odds.defaults}
+    )
     left_out = max(option.odds.left_out for option in options if option.odds)
     _show_left_out(left_out, "for long runs of exploding dice")

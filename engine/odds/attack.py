@@ -25,7 +25,7 @@ class _AttackTable(QuietTable):
     def __init__(self, state: State, path: Path, opening: Rolled) -> None:
         alone = replace(state, this_round=replace(state.this_round, rolls={}))
         self.path_dice = PathDice(path)
-        super().__init__(alone, self.path_dice)
+        super().__init__(alone, self.path_dice, set())
         self._opening = opening
 
     def roll_attack(

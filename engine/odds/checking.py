@@ -9,9 +9,10 @@ from typing import Any
 from affray.engine.commands.decide import enact
 from affray.engine.ground import nearest_enemy
 from affray.engine.kit.claims import Claims, claims_of
+from affray.engine.odds.abilities import abilities_matter
 from affray.engine.odds.budget import Budget, Unsolvable
 from affray.engine.odds.duel import DuelOdds, duel_odds
-from affray.engine.odds.openings import abilities_matter, round_opened
+from affray.engine.odds.openings import round_opened
 from affray.engine.odds.plans import Plans
 from affray.engine.odds.round import RoundOdds, round_odds
 from affray.engine.state import State

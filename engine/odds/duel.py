@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.engine.kit.claims import Claims, claims_of
+from affray.engine.odds.abilities import may_need_hp
 from affray.engine.odds.budget import Budget, Unsolvable
 from affray.engine.odds.chain import FIRST_WINS, NEITHER_STANDS, SECOND_WINS, Stage, chain_of
 from affray.engine.odds.flow import (
@@ -19,8 +20,9 @@ from affray.engine.odds.flow import (
     within_limit,
     without_limit,
 )
-from affray.engine.odds.openings import may_need_hp, round_opened
+from affray.engine.odds.openings import round_opened
 from affray.engine.odds.plans import Plans
+from affray.engine.odds.playing import Default
 from affray.engine.odds.round import checked
 from affray.engine.odds.tree import Question
 from affray.engine.odds.watching import Calendar, HpMatters, RoundMatters
@@ -35,7 +37,8 @@ class DuelOdds(Struct, frozen=True):
     """`win` is by side. `unfinished` is the part of `draw` in which both still stand at the round
     limit or, with none, for ever. `rounds` is the mean number to come, or None if that is endless.
 
-    No chance is off by more than `left_out`, and where that is 0 all is exact.
+    No chance is off by more than `left_out`, and where that is 0 all is exact. `defaults` has the
+    choices that may come up, with the answers that were taken.
     """
 
     declarations: dict[str, Declaration]
@@ -44,6 +47,7 @@ class DuelOdds(Struct, frozen=True):
     unfinished: Fraction
     rounds: Fraction | None
     left_out: Fraction
+    defaults: tuple[Default, ...] = ()
 
 
 def duellists(state: State) -> tuple[str, str]:
@@ -66,7 +70,9 @@ def duel_odds(
     attacks = {one: Declaration(targets=(other,)), other: Declaration(targets=(one,))}
     declarations = checked(start, {**attacks, **plans})
     limit = state.rules.max_rounds and state.rules.max_rounds - state.rounds
-    question = Question(declarations, claims or claims_of(state.rules), budget or Budget(), False)
+    question = Question(
+        declarations, claims or claims_of(state.rules), budget or Budget(), set(), False
+    )
     chain, hp = _chain(start, pair, question)
 
     # A limit that next to no fight reaches is not worth playing up to, round by round.
@@ -92,6 +98,7 @@ def duel_odds(
         unfinished=poured.unfinished,
         rounds=None if poured.unfinished and not limit else poured.rounds,
         left_out=doubt + 1 - sum(ends.values()) - poured.unfinished,
+        defaults=tuple(sorted(question.defaults)),
     )
 
 

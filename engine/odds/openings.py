@@ -4,12 +4,9 @@ from collections.abc import Hashable
 
 from msgspec.structs import replace
 
-from affray.engine.abilities.carrying import MORALE
 from affray.engine.commands.decide import enact
 from affray.engine.dice.sources import DiceSource
 from affray.engine.kit.claims import Claims
-from affray.engine.odds.plans import Plans
-from affray.engine.odds.playing import acts_by_itself
 from affray.engine.round.course import open_round
 from affray.engine.round.live_table import LiveTable
 from affray.engine.state import State
@@ -32,28 +29,6 @@ def round_opened(state: State) -> State:
     state.commitment = ""
     enact(state, open_round(LiveTable(state, DiceSource(b"")), state.round, state.phase))
     return state
-
-
-def abilities_matter(state: State, plans: Plans) -> bool:
-    """Whether anyone uses an ability, or has one that can be set off."""
-    known = state.rules.abilities
-    triggers = {name for name, ability in known.items() if ability.moments != ("used",)}
-    for who in state.combatants.values():
-        if who.rises or any(acts_by_itself(state, effect) for effect in who.conditions):
-            return True
-        if triggers and who.status != "fled":
-            names = {*who.abilities, *who.items, *([MORALE] if who.morale else ())}
-            if triggers & names.union(*(weapon.abilities for weapon in who.weapons)):
-                return True
-    return any(plan.ability for plan in plans.values())
-
-
-def may_need_hp(state: State, plans: Plans) -> bool:
-    """Whatever the ruleset, abilities and ruled actions may read hit points, or heal."""
-    for deed in (deed for plan in plans.values() for deed in plan.does):
-        if not deed.effect and (deed.damage is None or str(deed.damage).isidentifier()):
-            return True
-    return abilities_matter(state, plans)
 
 
 def state_key(

@@ -1,15 +1,16 @@
 """A round, played from its declarations on given faces, up to the first roll that has none."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, NamedTuple
 
 from affray.engine.dice.notation import AnyDice, sides_of
 from affray.engine.dice.sources import DiceSource, Throw
 from affray.engine.fold import ASSIGNMENTS
+from affray.engine.odds.abilities import condition_needs_hp
 from affray.engine.odds.budget import Unsolvable
 from affray.engine.odds.throws import Faces, Succeeds, Wanted
 from affray.engine.odds.watching import HpMatters, number_in
-from affray.engine.round.asking import Playing
+from affray.engine.round.asking import Playing, id_of
 from affray.engine.round.course import carry_on, close_stage
 from affray.engine.round.live_table import LiveTable
 from affray.engine.state import State
@@ -48,6 +49,14 @@ class Blow(NamedTuple):
     manner: Hashable
 
 
+class Default(NamedTuple):
+    """A choice, by its purpose or its ability, and the answer that the odds took for it."""
+
+    who: str
+    choice: str
+    answer: str
+
+
 _OF_HP = frozenset({ConditionGained, Damaged, Healed, StatSet})
 
 Notes = tuple[Any, ...]  # blows, and other things that befall someone, as (who, what)
@@ -78,44 +87,65 @@ class PathDice(DiceSource):
 class QuietTable(LiveTable):
     """It never waits: choices take their defaults."""
 
-    succeeds: Succeeds = None  # of the last roll
+    def __init__(self, state: State, dice_source: DiceSource, defaults: set[Default]) -> None:
+        super().__init__(state, dice_source)
+        self.succeeds: Succeeds = None  # of the last roll
+        self._defaults = defaults
 
     def roll(self, *roll: Any, **named: Any) -> Playing[Rolled]:
         self.succeeds = named.get("succeeds")
         return super().roll(*roll, **named)
 
     def choose(
-        self, who: Any, purpose: str, against: Any, options: Any, default: str, rule: str, **_: Any
+        self,
+        who: Any,
+        purpose: str,
+        against: Any,
+        options: Any,
+        default: str,
+        rule: str,
+        *,
+        ability: str = "",
+        **_: Any,
     ) -> Playing[str]:
+        if len(options) > 1:
+            self._defaults.add(Default(id_of(who), ability or purpose, default))
         yield from ()
         return default
 
 
 class Played(NamedTuple):
-    """`unlanded` has the source and victim of each claimed blow that has yet to land."""
+    """`pending` tells apart what is under way: claimed blows that have yet to land, and flights."""
 
     state: State
     events: list[Event]
     notes: Notes
     wanted: Wanted | None
-    unlanded: Iterable[tuple[str, str]]
+    pending: Hashable
 
 
 def play(
-    declared: State, path: Path, note: Callable[[Event], Hashable], hp: Mapping[str, Any] | None
+    declared: State,
+    path: Path,
+    note: Callable[[Event], Hashable],
+    hp: Mapping[str, Any] | None,
+    defaults: set[Default],
 ) -> Played:
     """With `hp`, nobody else can fall, and it raises HpMatters if that could make a difference."""
     state = declared.copy()
     for who, left in hp.items() if hp else ():
         state.combatants[who].hp = left
     dice_source, events, notes = PathDice(path), list[Event](), list[Hashable]()
-    table, assignment = QuietTable(state, dice_source), ASSIGNMENTS.get
+    table, assignment = QuietTable(state, dice_source, defaults), ASSIGNMENTS.get
     unlanded: list[tuple[str, str, int]] = []
     for event in carry_on(table, close_stage(table, "declare")):
         if type(event) is Rolled:
             if not dice_source.last:
                 wanted = Wanted(event, table.succeeds)
-                return Played(state, events, tuple(notes), wanted, {one[:2] for one in unlanded})
+                pairs = [one[:2] for one in unlanded]  # each may set off a trigger of its own
+                blows = tuple(pairs) if state.rules.abilities else frozenset(pairs)
+                pending = blows, *(who.id for who, _ in table.fleeing)
+                return Played(state, events, tuple(notes), wanted, pending)
             if amount := dice_source.last.damage:
                 is_together = any(source != event.who for source, _, _ in unlanded)
                 notes.append(Blow(event.against, amount, is_together))
@@ -142,11 +172,5 @@ def _needs_hp(state: State, event: Event) -> bool:
         left = number_in(state.combatants[event.who].hp) - event.amount
         return number_in(event.hp) != max(left, 0) or event.amount < 0
     if isinstance(event, ConditionGained):
-        return acts_by_itself(state, event.effect)
+        return condition_needs_hp(state, event.effect)
     return not isinstance(event, StatSet) or event.stat == "hp"
-
-
-def acts_by_itself(state: State, effect: str) -> bool:
-    """Whether a condition makes its bearer do things that nobody declared."""
-    condition = state.rules.effects[effect]
-    return bool(condition.abilities or condition.flees)

@@ -12,15 +12,12 @@ from msgspec import Struct
 from affray.engine.commands.declarations import check_declaration, combatant
 from affray.engine.kit.claims import Claims, claims_of
 from affray.engine.kit.ruleset import ruleset_of
+from affray.engine.odds.abilities import abilities_matter, may_need_hp
 from affray.engine.odds.budget import Budget
 from affray.engine.odds.crowd import thinned
-from affray.engine.odds.openings import (
-    check_round_start,
-    may_need_hp,
-    round_opened,
-)
+from affray.engine.odds.openings import check_round_start, round_opened
 from affray.engine.odds.plans import Plans
-from affray.engine.odds.playing import Blow, Notes
+from affray.engine.odds.playing import Blow, Default, Notes
 from affray.engine.odds.tree import UNLIKELIEST, Branch, Node, Question, Tree
 from affray.engine.odds.watching import HpMatters
 from affray.engine.round.conditions import can_declare
@@ -48,11 +45,15 @@ class Prospect(Struct, frozen=True):
 
 
 class RoundOdds(Struct, frozen=True):
-    """`combatants` has those who declare or are touched. `left_out` is from exploding dice."""
+    """`combatants` has those who declare or are touched. `left_out` is from exploding dice.
+
+    `defaults` has the choices that may come up, with the answers that were taken.
+    """
 
     declarations: dict[str, Declaration]
     combatants: dict[str, Prospect]
     left_out: Fraction
+    defaults: tuple[Default, ...] = ()
 
 
 class _Story(NamedTuple):
@@ -86,7 +87,14 @@ def round_odds(
     declarations, claims = checked(state, plans), claims or claims_of(state.rules)
     note = partial(_note, ruleset_of(state).claims)
     question = Question(
-        declarations, claims, budget or Budget(), False, note, is_one_round=True, rarest=rarest
+        declarations,
+        claims,
+        budget or Budget(),
+        set(),
+        False,
+        note,
+        is_one_round=True,
+        rarest=rarest,
     )
     if claims.hp_only_fells and not may_need_hp(state, plans):
         with suppress(HpMatters):
@@ -96,7 +104,7 @@ def round_odds(
 
 def _odds(state: State, question: Question) -> RoundOdds:
     plans, claims = question.plans, question.claims
-    is_plain = question.is_unfellable and not state.map
+    is_plain = question.is_unfellable and not (state.map or abilities_matter(state, plans))
     start = round_opened(
         thinned(state, plans) if is_plain and claims.bystanders_are_idle else state
     )
@@ -116,7 +124,7 @@ def _odds(state: State, question: Question) -> RoundOdds:
         left_out = max(left_out, 1 - sum(prospect.damage.values(), Fraction()))
         if who in named or is_touched(prospect):
             prospects[who] = prospect
-    return RoundOdds(dict(plans), prospects, left_out)
+    return RoundOdds(dict(plans), prospects, left_out, tuple(sorted(question.defaults)))
 
 
 def is_touched(prospect: Prospect) -> bool:

@@ -18,14 +18,16 @@ from msgspec.structs import replace
 
 from affray.engine.commands.decide import enact
 from affray.engine.kit.claims import Claims, overridden
+from affray.engine.odds.abilities import abilities_matter
 from affray.engine.odds.budget import MOST_PLAYS, Budget
 from affray.engine.odds.groups import Group, Grouping, is_common
 from affray.engine.odds.openings import state_key
 from affray.engine.odds.plans import Plans, commands_for
-from affray.engine.odds.playing import Blow, Notes, Path, Played, play
+from affray.engine.odds.playing import Blow, Default, Notes, Path, Played, play
 from affray.engine.odds.watching import Calendar, WatchedHp, unwatched
 from affray.engine.state import State
 from affray.events.commands import Event
+from affray.events.consequences import Rolled
 
 T = TypeVar("T", bound=Hashable)
 
@@ -79,6 +81,10 @@ def damage_in(notes: Notes, who: str) -> int:
     return sum(one.amount for one in notes if type(one) is Blow and one.who == who)
 
 
+def _is_duration(roll: Rolled) -> bool:
+    return roll.purpose == "duration" and is_common(roll)
+
+
 class Question(NamedTuple):
     """What a tree is for.
 
@@ -91,6 +97,7 @@ class Question(NamedTuple):
     plans: Plans
     claims: Claims
     budget: Budget
+    defaults: set[Default]  # filled as choices come up
     is_unfellable: bool
     note: Callable[[Event], Hashable] = lambda _: None
     is_one_round: bool = False
@@ -109,6 +116,9 @@ class Tree:
         self._anywhere = asked.claims.squares_are_alike and not (
             opened.map or self._has_own_check or any(one.to for one in asked.plans.values())
         )
+        self._abilities_matter = abilities_matter(opened, asked.plans)
+        # What these do may be rolled early and land later, which no ruleset's `memory` tells.
+        self._has_deeds = any(one.ability or one.does for one in asked.plans.values())
         self._crowd = (len(opened.combatants) + 6) / 8  # slower to copy than a duel
         self._nodes: dict[Hashable, Node] = {}
         self._felled: dict[Hashable, tuple[Node, Notes]] = {}
@@ -215,6 +225,8 @@ class Tree:
         if not wanted:
             node.declared = self._declared(state)
             groups: list[Group] = [[((), 1)]]
+        elif asked.is_one_round and claims.rounds_are_alike and _is_duration(wanted.roll):
+            groups = self._grouping.lowest(wanted)  # it outlasts this round in any case
         elif asked.enough and (run := claims.run_damage(state, wanted.roll)) is not None:
             is_enough = run >= asked.enough
             groups = (
@@ -237,7 +249,8 @@ class Tree:
                 who.hp = who.hp and WatchedHp(_UNFELLABLE)  # type: ignore[assignment]
         enact(state, commands_for(declaring, asked.plans))
         if asked.is_unfellable:
-            state.rules = replace(state.rules, abilities={})  # none matters, and this is quicker
+            if not self._abilities_matter:
+                state.rules = replace(state.rules, abilities={})  # which is quicker
             for who in state.combatants.values():
                 who.hp = who.hp and self._hp(_UNFELLABLE)
         return state
@@ -248,7 +261,9 @@ class Tree:
     def _play(self, node: Node, path: Path, fallen: Mapping[str, int]) -> Played:
         assert node.declared
         hp = fallen if self._question.is_unfellable else None
-        return play(node.declared, node.path + path, self._question.note, hp)
+        return play(
+            node.declared, node.path + path, self._question.note, hp, self._question.defaults
+        )
 
     def _child(self, node: Node, path: Path, fallen: Mapping[str, int]) -> tuple[Node, Notes]:
         played = self._play(node, path, fallen)
@@ -282,12 +297,13 @@ class Tree:
         """What tells this point of a round from others, or None if it must be kept apart."""
         assert played.wanted
         state, roll, now = played.state, played.wanted.roll, played.state.this_round
-        if not self._question.is_unfellable or any(map(is_common, [roll, *now.rolls.values()])):
+        rolls = [roll, *now.rolls.values()] if self._has_deeds else [roll]
+        if not self._question.is_unfellable or any(map(is_common, rolls)):
             return None
         if (memory := self._question.claims.memory(state, roll, played.events)) is None:
             return None
         return (
-            (self._state_key(state), memory, frozenset(played.unlanded)),
+            (self._state_key(state), memory, played.pending),
             (roll.who, roll.purpose, roll.against, roll.dice, roll.terms, roll.needs),
             tuple([declare.declaration for declare in now.declares.values()]),
         )

@@ -1,6 +1,6 @@
 """A log's attacks, each with the odds that it had, and the faces that were rolled."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -14,9 +14,10 @@ from affray.engine.odds.groups import is_common
 from affray.engine.round.asking import D20
 from affray.engine.state import Combatant, State
 from affray.events.commands import Event
-from affray.events.consequences import PhaseChanged, Rewound, Rolled
+from affray.events.consequences import Rolled
 from affray.events.log import LogSource
 from affray.replays.folding import UNPLAYABLE, only_a_copy, opened, read_log, unfoldable
+from affray.replays.standing import StandingRounds, round_opened
 
 
 class Odds:
@@ -65,7 +66,7 @@ class Reading:
         self.head = ""
         self.combatants: list[Combatant] = []
         self.unweighed = 0
-        self._rounds = defaultdict[int, _Round](_Round)
+        self._rounds = StandingRounds(lambda _: _Round())
         self._unsettled: dict[tuple[str, str], Attack] = {}
         self._known: dict[Hashable, Odds | None] = {}
 
@@ -85,19 +86,17 @@ class Reading:
 
     def see(self, line: int, event: Event, state: State) -> None:
         """`state` is as it was before the event."""
+        self._rounds.follow(event)
         if isinstance(event, Rolled):
             self._rolled(line, event, state)
-        elif isinstance(event, PhaseChanged) and event.phase == "declare":
+        elif round_opened(event):
             self._unsettled.clear()
-        elif isinstance(event, Rewound):
-            for number in [number for number in self._rounds if number >= event.round]:
-                del self._rounds[number]
         if not self._unsettled or (isinstance(event, Rolled) and not _is_rulesets(event)):
             return
         settled = self._claims.attack_settled(state, event)
         if settled and (attack := self._unsettled.pop(settled[:2], None)):
             attack.damage = settled[2]
-            self._rounds[state.round].attacks.append(attack)
+            self._rounds.current.attacks.append(attack)
 
     def _rolled(self, line: int, roll: Rolled, state: State) -> None:
         dice, who, against = parse_dice(roll.dice), roll.who, roll.against
@@ -106,12 +105,12 @@ class Reading:
         ):
             raise unfoldable(line, self.file)
         faces = zip(sides_of(dice, roll.faces), roll.faces, strict=True)
-        self._rounds[state.round].faces += [(who, sides, face) for sides, face in faces]
+        self._rounds.current.faces += [(who, sides, face) for sides, face in faces]
         if not _is_rulesets(roll):
             if roll.purpose == "save":
                 save = Attack(line, state.round, who, against, 1, _save_odds(roll), roll.faces)
                 save.damage = int(bool(roll.success))
-                self._rounds[state.round].saves.append(save)
+                self._rounds.current.saves.append(save)
             return
         if self._claims.opens_attack(roll) and (odds := self._odds(roll, state)):
             hp = state.combatants[against].hp

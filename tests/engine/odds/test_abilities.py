@@ -1,11 +1,15 @@
 """Odds with abilities, ammunition, pursuit and maps."""
 
+from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 
 import pytest
 from icepool import d, d20
 
 import affray
+from affray.engine.odds import round_odds
 from affray.events.commands import Declaration
 from tests.duels import NO_REACTIONS, duel, fighter
 from tests.engine.odds.plain import ATTACKS, check_round, check_short_duel
@@ -118,3 +122,86 @@ def test_a_runner_must_reach_the_way_out():
     scenario = on_map("greatswords", ["." * 16 + ">"], [2, 0], max_rounds=4)
     scenario["combatants"][0]["weapons"] = [BOW | {"damage": 1}]
     check_short_duel(scenario, ONE_WAY | {"b": Declaration("retreat")})
+
+
+def ghoul_fight(**rules):
+    """a hits on 10 or more, and saves on 11. b hits on 14, or on 10 if a is paralysed."""
+    axe = {"hp": 6, "ac": 16, "cr": 3, "damage": "1d4", "saves": {"any": 11}}
+    claws = {"hp": 3, "ac": 13, "cr": 2, "damage": ["1d3"] * 3, "abilities": ["paralysis"]}
+    return duel("classic", axe, claws, **rules) | BASIC
+
+
+@cache
+def claws_on(hp, numb, at_once):
+    """From K2, K3 and the pack: a's hit points, and its rounds of paralysis after this one."""
+    ways = {(hp, numb): Fraction(1)}
+    for _ in range(3):
+        ways, before = Counter(), ways
+        for (left, rounds), p in before.items():
+            is_helpless = (numb if at_once else rounds) is not None
+            hits = Fraction(11 if is_helpless else 7, 20)
+            ways[left, rounds] += p * (1 - hits)
+            after = {rounds: 1}
+            if rounds is None or (at_once and numb is None):
+                lasts = chances(2 @ d(4))
+                after = Counter({rounds: Fraction(1, 2)})
+                for n, chance in lasts.items():
+                    after[max(n, rounds or 0)] += chance / 2
+            for damage in 1, 2, 3:
+                for n, chance in after.items():
+                    ways[max(left - damage, 0), n] += p * hits / 3 * chance
+    return ways
+
+
+def ghoul_round(hp, ghoul, numb):
+    """K1: each is first 15 times in 36, and otherwise they strike together."""
+    axe = {0: Fraction(9, 20)} | dict.fromkeys(range(1, 5), Fraction(11, 80))
+    ways = Counter()
+    for first, share in ("a", 15), ("b", 15), ("both", 6):
+        for (left, rounds), p in claws_on(hp, numb, first == "both").items():
+            swings = numb is None and (first != "b" or (left and rounds is None))
+            for damage, q in axe.items() if swings else [(0, 1)]:
+                is_spared = first == "a" and damage >= ghoul
+                end = (hp, 0, None) if is_spared else (left, max(ghoul - damage, 0), rounds)
+                ways[end] += Fraction(share, 36) * p * q
+    return ways
+
+
+def test_a_round_against_a_routine_that_paralyses():
+    ways = ghoul_round(6, 3, None).items()
+    effects = affray.round_odds(ghoul_fight()).combatants["a"].effects
+    assert effects["down"] == sum(p for (hp, _, _), p in ways if not hp)
+
+
+def test_a_duel_against_a_routine_that_paralyses():
+    @cache
+    def wins(hp, ghoul, numb):
+        """`numb` is None, or the rounds of paralysis that are left after this one."""
+        if not (hp and ghoul):
+            return int(hp > 0)
+        onward = Counter()
+        for (left, other, rounds), p in ghoul_round(hp, ghoul, numb).items():
+            onward[left, other, rounds - 1 if rounds else None] += p
+        idle = onward.pop((hp, ghoul, numb), 0)
+        return sum(p * wins(*after) for after, p in onward.items()) / (1 - idle)
+
+    assert affray.duel_odds(ghoul_fight(max_rounds=0)).win["red"] == wins(6, 3, None)
+
+
+NUMBING = {"numbing": {"when": "wounds", "does": [{"effect": "paralysed", "rounds": "1d2"}]}}
+
+
+@pytest.mark.parametrize("ruleset", RULESETS)
+def test_a_trigger_that_gives_a_condition_needs_no_hit_points(ruleset):
+    pair = {"abilities": ["numbing"], "damage": "1d4", "hp": 2}, {"hp": 3}
+    scenario = duel(ruleset, *pair, max_rounds=3) | BASIC | {"abilities": NUMBING}
+    state = affray.Fight.start(scenario).state
+    # With no claim of hit points, each pair of them is played.
+    claims = replace(state.rules.claims, hp_only_fells=False)
+    assert round_odds(state, ONE_WAY) == round_odds(state, ONE_WAY, claims=claims)
+
+
+def test_the_odds_say_which_choices_took_their_defaults():
+    scenario = duel("classic", {}, {"abilities": ["splinter"], "items": ["shield"]}) | BASIC
+    assert affray.round_odds(scenario).defaults == (("b", "splinter", "none"),)
+    assert affray.round_odds(duel("classic", {}, {})).defaults == ()
