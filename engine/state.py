@@ -34,6 +34,13 @@ HELPLESS = -1
 Crowd = dict[tuple[str, int], list[str]]
 
 
+class Unwatched(int):
+    """A number that the common rules set against hit points or the round.
+
+    Exact odds watch whether a ruleset reads those, and know by this type that it is not doing so.
+    """
+
+
 class Combatant(Struct):
     """`slot` and `dropped` index `weapons`. A condition maps to its first and last round.
 
