@@ -44,7 +44,7 @@ def test_it_shows_the_verdict_checks_the_chain_and_asks_for_nothing(show):
     expect(page.locator("#head")).to_have_text(LINES[-1][HASH].decode())
     for finding in affray.audit(TROLL).findings():
         expect(page.locator("#audit")).to_contain_text(finding.text.replace("`", ""))
-    expect(page.locator("#luck tbody th")).to_have_text(["Bob", "Troll"])
+    expect(page.locator("#luck tbody th bdi")).to_have_text(["Bob", "Troll"])
     assert downloaded(page) == TROLL.read_bytes()
     assert [request.url for request in page.requested] == [page.url]
 

@@ -36,6 +36,7 @@ def test_a_what_if_shows_all_that_its_parent_proves(show):
     expect(page.locator("h1")).to_contain_text("What if: ")
     expect(page.locator("#verdict")).to_have_text("Sender's audit: sound, a what-if")
     expect(page.locator("#what-if li")).to_have_text(found.lines())
+    expect(page.locator("#what-if details p")).to_have_count(len(found.new_rolls))
     assert present(page) == found.parting.branch_line
     assert violations(page) == []
     page.keyboard.press("Shift+ArrowRight")

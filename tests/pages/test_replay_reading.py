@@ -158,3 +158,31 @@ def test_a_side_of_one_has_its_name_whole_and_the_rosters_width(show):
         name, row = side.locator("h3 bdi").bounding_box(), side.locator("li").bounding_box()
         assert name["height"] < 2 * 14  # one line of its type
         assert row["width"] == pytest.approx(side.bounding_box()["width"], abs=1)
+
+
+def test_every_link_to_a_line_names_whoever_is_followed_now(show):
+    page = show(TROLL, f"#line-{BLOW}&follow=bob")
+    page.locator(".roster [data-id='troll']").click()
+    links = page.locator("a[href^='#line-']").evaluate_all("all => all.map(a => a.hash)")
+    assert {link.partition("&")[2] for link in links} == {"follow=troll"}
+    page.get_by_role("button", name="Show everyone").click()
+    expect(page.locator(".why header a")).to_have_attribute("href", f"#line-{BLOW}")
+
+
+@pytest.mark.parametrize(("width", "height"), [(360, 640), (844, 390)])
+def test_a_phone_has_the_action_in_view_and_the_whole_luck_table(show, width, height):
+    page = show(TROLL, f"#line-{BLOW}", width=width, height=height, has_touch=True)
+    for part in ".ground", ".zoom", ".play", ".why h3":
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    ground, zoom = (page.locator(part).bounding_box() for part in (".ground", ".zoom"))
+    assert zoom["y"] >= ground["y"] + ground["height"]
+    assert page.locator(".fortunes").evaluate("box => box.scrollWidth <= box.clientWidth")
+    page.locator("#luck").scroll_into_view_if_needed()
+    expect(page.locator(".play")).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.parametrize("each", [4, 12])
+def test_in_a_crowd_hit_points_are_not_on_the_line_of_a_numbered_name(show, each):
+    row = show(casts.fought(casts.crowd(each)).lines).locator(".roster [data-id='guard-1']")
+    name, points = row.locator("b").bounding_box(), row.locator(".hp").bounding_box()
+    assert points["y"] >= name["y"] + name["height"] - 1

@@ -84,8 +84,8 @@ export class Ground {
       focus: () => this.#whereIs(this.#marks.actor ?? this.#shown[2]),
       redraw: () => this.#redraw(),
     });
-    const layers = [this.#terrain.node, picture, this.#scale, this.zoom.node];
-    this.node = el("div", { class: "ground" }, layers);
+    const bar = el("div", { class: "below" }, this.#scale, this.zoom.node);
+    this.node = el("div", { class: "ground" }, this.#terrain.node, picture, bar);
     new ResizeObserver(() => this.#redraw()).observe(this.node);
   }
 

@@ -16,7 +16,10 @@ export class Timeline {
         { type: "button", class: `round ${name}`, "aria-label": label, title: label, onclick },
         icon(name),
       );
-    this.playButton = button("play", "Play", () => this.toggle());
+    this.playButton = button("play", "Play", () => {
+      this.toggle();
+      if (this.#timer) stage.ground.node.scrollIntoView({ block: "nearest" });
+    });
     this.slider = el("input", {
       type: "range",
       min: 0,

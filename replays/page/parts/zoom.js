@@ -11,7 +11,6 @@ const LARGEST_SQUARE = 96;
 const SMALLEST_TOKEN = 9;
 const FINEST_GRID = 7;
 const SLIP = 6; // how far a finger may move in a tap
-const LEGEND = 20;
 
 /**
  * The frame that shows these squares, and `margin` more on each side.
@@ -22,9 +21,9 @@ export function frameAround(squares, margin, [width, height]) {
     const sorted = squares.map((square) => square[axis]).sort((a, b) => a - b);
     return [sorted[0] - margin, sorted[sorted.length - 1] + margin];
   });
-  const fits = Math.min(width / (east - west + 1), (height - LEGEND) / (north - south + 1));
+  const fits = Math.min(width / (east - west + 1), height / (north - south + 1));
   const cell = Math.min(fits, 0.75 * LARGEST_SQUARE);
-  return { centre: [(west + east) / 2, (south + north) / 2 - LEGEND / 2 / cell], cell };
+  return { centre: [(west + east) / 2, (south + north) / 2], cell };
 }
 
 /** It has the same face as a Camera. */

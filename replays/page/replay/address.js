@@ -44,12 +44,20 @@ export function addressedStage(chronicle, { explain, first, signal }) {
       timer = setTimeout(settle, SETTLING);
     }
   };
+  /** Every link to a line names whoever is followed now. */
+  const relink = () => {
+    for (const link of document.querySelectorAll("a[href^='#line-']"))
+      link.setAttribute("href", linkTo(Number(link.getAttribute("href")?.match(/\d+/))));
+  };
   /** @type {any} */
   const options = {
     linkTo,
     explain,
     moved: (/** @type {object} */ _, /** @type {boolean} */ jumped) => write(jumped),
-    followed: () => write(),
+    followed: () => {
+      relink();
+      write();
+    },
   };
   /** @type {any} */
   const stage = new Stage(options);
@@ -63,6 +71,7 @@ export function addressedStage(chronicle, { explain, first, signal }) {
     stage.timeline.pause();
     stage.selected = isKnown ? follow : null;
     stage.load(chronicle, index);
+    relink();
     fill(
       notice,
       shown !== Number(line) && [

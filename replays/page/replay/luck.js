@@ -11,15 +11,14 @@ function tallyCells([damage, expected, percentile]) {
 
 function fortunes(combatants, chronicle) {
   const heads = ["Dealt / expected", "Percentile", "Taken / expected", "Percentile"];
-  const cells = ["Combatant", ...heads, "Luck"].map((head) => el("th", { scope: "col" }, head));
+  const cells = ["Combatant", ...heads].map((head) => el("th", { scope: "col" }, head));
   const rows = combatants.map(({ name, side, dealt, taken, verdict }) =>
     el(
       "tr",
       {},
-      el("th", { scope: "row", class: chronicle.hueOf(side) }, named(name)),
+      el("th", { scope: "row", class: chronicle.hueOf(side) }, named(name), " ", el("small", {}, verdict)),
       tallyCells(dealt),
       tallyCells(taken),
-      el("td", {}, verdict),
     ),
   );
   const table = el("table", {}, el("thead", {}, el("tr", {}, cells)), el("tbody", {}, rows));

@@ -89,7 +89,7 @@ export async function showReplay(content, { here = false, signal } = {}) {
     notices,
     !audit.sound && faultNotice(audit, audit.line && textOf(audit.line).slice(0, LONGEST_QUOTE)),
     caveat(audit),
-    start?.event.parent && whatIfCard(whatif, start.event.parent, link),
+    start?.event.parent && whatIfCard(whatif, chronicle, link),
   );
   const column = el("div", {}, auditCard(audit, link));
   fill(reports, column, luck && luckCard(luck, chronicle, link));

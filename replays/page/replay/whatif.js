@@ -8,10 +8,15 @@ import { el, named } from "../parts/dom.js";
 /** @import { WhatIf } from "./types.d.ts" */
 
 /**
- * `parent` is what the first line says, which is all that is known of a damaged what-if.
- * @type {(whatif: WhatIf | null, parent: {change: string}, link: Function) => Element}
+ * Of a damaged what-if, only the change that its first line names is known.
+ * @type {(whatif: WhatIf | null, chronicle: Chronicle, link: Function) => Element}
  */
-export function whatIfCard(whatif, { change }, link) {
+export function whatIfCard(whatif, chronicle, link) {
+  const { change } = chronicle.lines[0].event.parent;
+  const rolls = (whatif?.new_rolls ?? []).map((number) => {
+    const { round, text } = chronicle.lines[chronicle.indexOf(number)];
+    return el("p", {}, `Round ${round?.number}: `, named(text), " ", link(number));
+  });
   const sentences = whatif?.sentences ?? [`What was changed: ${change}.`];
   return el(
     "div",
@@ -27,6 +32,7 @@ export function whatIfCard(whatif, { change }, link) {
       {},
       sentences.map((text) => el("li", {}, named(text))),
     ),
+    rolls.length > 0 && el("details", {}, el("summary", {}, "The new rolls"), rolls),
   );
 }
 
