@@ -10,13 +10,14 @@ import msgspec
 from msgspec import Struct
 
 from affray.events.errors import BadInput, located
+from affray.events.files import as_utf8
 from affray.events.log import LogSource
 from affray.replays.explain import Reason
 from affray.replays.explain.rewinds import Rewinds
 from affray.replays.explain.tracing import by_round
 from affray.replays.luck import luck
 from affray.replays.page.fortunes import Fortunes, fortunes_of
-from affray.replays.page.lines import Lines, as_hashed, as_utf8, bytes_of, folded_length
+from affray.replays.page.lines import Lines, as_hashed, bytes_of, folded_length
 from affray.replays.page.verdict import Verdict, verdict_of
 from affray.replays.whatif import compare
 

@@ -10,12 +10,12 @@ import msgspec
 
 from affray.events.commands import Start
 from affray.events.errors import AffrayError, BadInput, UnsoundLog, located
-from affray.events.files import decode_text
+from affray.events.files import as_utf8, decode_text
 from affray.events.log import looks_like_log
 from affray.events.receipts import Receipt
 from affray.replays.folding import read_log
 from affray.replays.page.content import content_of
-from affray.replays.page.lines import Lines, as_utf8
+from affray.replays.page.lines import Lines
 from affray.replays.page.verdict import verdict_of
 
 File = tuple[str, bytes]  # its name, and what it holds

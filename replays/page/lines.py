@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from affray.events.errors import BadInput, UnsoundLog
-from affray.events.files import encoding_of, using
+from affray.events.files import using
 from affray.events.log import LogSource
 from affray.replays.folding import read_log, states
 
@@ -50,12 +50,6 @@ def _joined(lines: Iterable[object]) -> bytes:
         if joined.tell() > MAX_PAGE_LOG_BYTES:
             break
     return joined.getvalue()
-
-
-def as_utf8(exact: bytes) -> bytes:
-    if (encoding := encoding_of(exact)) == "utf-8-sig":
-        return exact
-    return exact.decode(encoding, errors="replace").encode()
 
 
 def as_hashed(text: bytes) -> bytes:
