@@ -7,6 +7,7 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from affray.events.errors import BadInput, located
@@ -143,10 +144,7 @@ def write_whole(
             mode &= present  # a private file stays private
         draft = target.with_name(f".affray-{os.urandom(8).hex()}.tmp")
         try:
-            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-                file.writelines(chunks)
-                file.flush()
-                sync_file(file.fileno())
+            _write_draft(draft, chunks, mode)
             if overwrite:
                 draft.replace(target)
             elif not _claim(draft, target) and not _same(draft, target):
@@ -154,10 +152,25 @@ def write_whole(
                     "this file exists; name another, or replace it with --force "
                     "(overwrite=True in Python)"
                 )
-            sync_folder(target.parent)
         finally:
             with suppress(FileNotFoundError):
                 draft.unlink()
+        sync_folder(target.parent)
+
+
+def _write_draft(draft: Path, chunks: Iterable[bytes], mode: int) -> None:
+    """Where it can, the file has no name until it is whole, so that a kill leaves no copy."""
+    unnamed = None
+    if sys.platform == "linux" and Path("/proc/self/fd").is_dir():
+        with suppress(OSError):  # not every file system has such files
+            unnamed = os.open(draft.parent, os.O_TMPFILE | os.O_WRONLY, mode)
+    opener = partial(os.open, mode=mode)
+    with open(draft if unnamed is None else unnamed, "xb", opener=opener) as file:
+        file.writelines(chunks)
+        file.flush()
+        sync_file(file.fileno())
+        if unnamed is not None:  # any `src_dir_fd` makes Python follow the link
+            os.link(f"/proc/self/fd/{unnamed}", draft, src_dir_fd=unnamed)
 
 
 def _claim(draft: Path, target: Path) -> bool:

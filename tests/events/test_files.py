@@ -1,5 +1,6 @@
 import errno
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -86,6 +87,20 @@ def test_a_file_that_appears_meanwhile_is_kept(path):
     with pytest.raises(BadInput, match="exists"):
         write_whole(path, chunks())
     assert path.read_bytes() == b"theirs"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has unnamed files")
+@pytest.mark.parametrize("has_unnamed_files", [True, False])
+def test_a_file_has_no_name_while_it_is_written(path, monkeypatch, has_unnamed_files):
+    def chunks():
+        yield b"secret"
+        assert len(list(path.parent.iterdir())) == (0 if has_unnamed_files else 1)
+
+    if not has_unnamed_files:
+        monkeypatch.setattr(os, "O_TMPFILE", os.O_DIRECTORY)  # as an old kernel reads it
+    write_whole(path, chunks(), mode=0o600)
+    assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"secret", 0o600)
+    assert list(path.parent.iterdir()) == [path]
 
 
 def test_an_interrupted_write_leaves_nothing(path):
