@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from affray.bestiary import columns
+from affray.bestiary.limits import check_blocks
 from affray.bestiary.lines import MAX_LINE, UNLABELLED, Field, Line, cut, unmarked
 from affray.bestiary.rows import Row, row_of
 from affray.bestiary.words import ARMS, POWERS, mentions, words_of
@@ -169,6 +170,7 @@ def _unwrapped(text: str) -> list[tuple[int, str, str, Line]]:
     """Each line with its number, as written, as plain text, and cut. Wrapped lines are joined."""
     lines: list[tuple[int, str, str, Line]] = []
     open_line: Line | None = None
+    one_liners = 0
     for number, written in enumerate(text.split("\n"), 1):
         raw = written.replace("\xa0", " ").strip().lstrip("> ")[: MAX_LINE * 10]
         if _RULE.fullmatch(raw):
@@ -183,6 +185,8 @@ def _unwrapped(text: str) -> list[tuple[int, str, str, Line]]:
             first, before, start, _ = lines.pop()
             number, raw, plain = first, before, f"{start} {plain}"
             line = cut(plain)
+        elif line.name and line.has_armor_or_dice:
+            check_blocks(one_liners := one_liners + 1)
         lines.append((number, raw, plain, line))
         is_stats = len(line.columns) > 1 or (line.fields and not line.name)
         open_line = line if is_stats else None

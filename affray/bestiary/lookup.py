@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from affray.bestiary.limits import check_length, limited
 from affray.bestiary.monsters import (
     Monster,
     Unreadable,
@@ -131,17 +132,20 @@ def _pages(folder: Path) -> list[Row]:
     pages = [page for page in folder.iterdir() if page.suffix.lower() == ".md" and page.is_file()]
     if sum(page.stat().st_size for page in pages) > MAX_SCENARIO_BYTES:
         raise BadInput(f"its pages are larger than the limit of {MAX_SCENARIO_BYTES >> 20} MiB")
-    rows = []
-    for page in sorted(pages, key=lambda page: page.name):
-        try:
-            rows += [row._replace(place=f"{page.name}, {row.place}") for row in _file(page)]
-        except NoStatBlocks:
-            continue  # an index or a licence
-        except BadInput as error:
-            rows.append(Row(page.name, {"name": page.stem}, error.problem))
-    if not rows:
+    check_length("".join(page.read_text("latin-1") for page in pages))
+    pages.sort(key=lambda page: page.name)
+    if not (rows := limited(row for page in pages for row in _page(page))):
         raise BadInput("this folder has no Markdown page (.md) with a stat block")
     return rows
+
+
+def _page(page: Path) -> list[Row]:
+    try:
+        return [row._replace(place=f"{page.name}, {row.place}") for row in _file(page)]
+    except NoStatBlocks:
+        return []  # an index or a licence
+    except BadInput as error:
+        return [Row(page.name, {"name": page.stem}, error.problem)]
 
 
 def _key(name: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from affray.bestiary import columns
 from affray.bestiary.blocks import block_rows
+from affray.bestiary.limits import check_blocks, check_length, limited
 from affray.bestiary.rows import Row, row_of
 from affray.events.documents import invalid_json
 from affray.events.errors import BadInput, located, quoted
@@ -41,7 +42,9 @@ def read_rows(text: str, *, is_json: bool = False) -> list[Row]:
     text = _FENCE.sub("", text)
     if not text.strip():
         raise NoStatBlocks("the file is empty")
-    rows = list(_json_rows(text) if is_json or _JSON_START.match(text) else _text_rows(text))
+    is_json = is_json or bool(_JSON_START.match(text))
+    check_length(text, is_json=is_json)
+    rows = limited(_json_rows(text) if is_json else _text_rows(text))
     if not rows:
         raise NoStatBlocks("there are no stat blocks in it; add a row for each monster")
     return rows
@@ -134,10 +137,11 @@ def _json_rows(text: str) -> Iterator[Row]:
         while (space := _SPACE.match(text, at)) and space.end() < len(text):
             document, at = decoder.raw_decode(text, space.end())
             documents.append(document)
+            check_blocks(len(documents))
         top = documents[0] if len(documents) == 1 else documents
         if grid := _grid(top):
             return _under_header(grid)
-        return iter([_entry(n, *found) for n, found in enumerate(_entries(top), 1)])
+        return iter(limited(_entry(n, *one) for n, one in enumerate(_entries(top), 1)))
     except json.JSONDecodeError as error:
         raise invalid_json(error) from error
     except RecursionError as error:
