@@ -7,6 +7,7 @@ Whatever does not fit is a BadInput that names its place.
 import re
 import unicodedata
 from collections.abc import Collection, KeysView, Mapping, ValuesView
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -22,6 +23,7 @@ _WHOLE = re.compile(r"([+-]?) ?([0-9]{1,30})(?:\.0{0,2})?")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _LISTS = (list, tuple, KeysView, ValuesView)
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_tuples_read: ContextVar[dict[tuple[int, int], tuple[object, tuple[Any, ...]]]] = ContextVar("read")
 
 
 def loose(word: str) -> str:
@@ -44,8 +46,12 @@ def spelt(word: str, known: Collection[str]) -> str:
 
 
 def convert(value: object, target: type[T], place: str = "") -> T:
-    with located(place):
-        return cast("T", _read(value, _kind_of(cast("Any", target))))
+    token = _tuples_read.set({})
+    try:
+        with located(place):
+            return cast("T", _read(value, _kind_of(cast("Any", target))))
+    finally:
+        _tuples_read.reset(token)
 
 
 def keyed(value: object, known: Collection[str]) -> dict[str, Any]:
@@ -84,9 +90,10 @@ def _read(value: object, kind: kinds.Type) -> Any:
             return _struct(value, kind)
         case kinds.DictType():
             return _mapping(value, kind)
-        case kinds.VarTupleType() | kinds.ListType():
-            items = _items(value, kind)
-            return items if isinstance(kind, kinds.ListType) else tuple(items)
+        case kinds.ListType():
+            return _items(value, kind)
+        case kinds.VarTupleType():
+            return _tuple(value, kind)
         case kinds.TupleType():
             return _fixed(value, kind)
         case _:
@@ -236,6 +243,16 @@ def _items(value: object, kind: kinds.VarTupleType | kinds.ListType) -> list[Any
         with located(str(number)):
             items.append(_read(item, kind.item_type))
     return items
+
+
+def _tuple(value: object, kind: kinds.VarTupleType) -> tuple[Any, ...]:
+    """One that many share, as a counted group shares its weapons and orders, is read once."""
+    if type(value) is not tuple:
+        return tuple(_items(value, kind))
+    read, key = _tuples_read.get(), (id(value), id(kind))
+    if key not in read:
+        read[key] = value, tuple(_items(value, kind))  # with `value`, so that its id is not reused
+    return read[key][1]
 
 
 def _fixed(value: object, kind: kinds.TupleType) -> tuple[Any, ...]:

@@ -10,9 +10,10 @@ from affray.engine.kit.registry import every_ruleset
 from affray.engine.kit.ruleset import Ruleset
 from affray.engine.maps import map_of
 from affray.engine.state import Combatant
+from affray.events.codec import encode
 from affray.events.errors import BadInput, located, nearest, quoted, suggest
 from affray.events.lenient import convert, keyed, loose_key, spelt
-from affray.events.limits import Name
+from affray.events.limits import MAX_LINE_BYTES, Name
 from affray.events.orders import Orders
 from affray.events.sheets import Sheet
 from affray.scenarios.spelling import referred
@@ -30,7 +31,17 @@ def under_orders(sheets: Sequence[Sheet], written: object) -> tuple[Sheet, ...]:
             raise BadInput(problem, reference)
         with located(reference):
             given[word] = with_known_options(orders)
-    return tuple(_ordered(sheet, given) for sheet in sheets) if given else tuple(sheets)
+    if not given:
+        return tuple(sheets)
+    ordered, size = [], 0
+    for sheet in sheets:
+        ordered.append(sheet := _ordered(sheet, given))
+        if (size := size + len(encode(sheet.orders))) > MAX_LINE_BYTES:
+            raise BadInput(
+                f"with these the roster is beyond the limit of {MAX_LINE_BYTES >> 20} MiB for a "
+                "line of the log; shorten them, or give them to fewer"
+            )
+    return tuple(ordered)
 
 
 def _ordered(sheet: Sheet, given: dict[str, Orders]) -> Sheet:
@@ -67,7 +78,7 @@ def check_orders(rules: Ruleset, roster: Sequence[Sheet], sides: Mapping[str, st
         with located(f"combatants.{sheet.id}.orders"):
             _check_words(rules, sheet, orders)
             for word in (word for test in orders.prefer for word in test.who):
-                if loose_key(word) not in spellings:
+                if word not in known and loose_key(word) not in spellings:
                     raise BadInput(f"there is no {quoted(word)}{suggest(word, known)}", "prefer")
             if not ground or isinstance(post := orders.hold, bool):
                 continue
