@@ -253,12 +253,16 @@ class Healed(Caused, frozen=True, tag="healed"):
 
 
 class StatusChanged(Caused, frozen=True, tag="status_changed"):
-    """One who is down `rises` at the end of that round, unless it is 0, or -1 for `DYING`."""
+    """One who is down `rises` at the end of that round, unless it is 0, or -1 for `DYING`.
+
+    One who is out of the fight for good has a `fate`, such as "dead".
+    """
 
     who: str
     status: Status
     rule: str
     rises: int = 0
+    fate: str = ""
 
 
 class Moved(Caused, frozen=True, tag="moved"):

@@ -51,7 +51,7 @@ FIELDS: dict[type[Event], Fields] = {
     did.Lapsed: disclosed("who what why rule target", who="ability"),
     did.Damaged: disclosed("who amount source cause rule ability", who="hp", source="kinds"),
     did.Healed: disclosed("who amount source cause rule ability", who="hp"),
-    did.StatusChanged: disclosed("who status rule", who="rises"),
+    did.StatusChanged: disclosed("who status rule fate", who="rises"),
     did.Moved: disclosed("who gait origin to steps rule other path cost"),
     did.Wielded: disclosed("who weapon how rule", who="slot"),
     did.Disarmed: disclosed("who weapon source cause rule ability", who="slot"),

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from inspect import GEN_CREATED, getgeneratorstate, isgenerator
 from typing import Any
 
+from affray.engine.kit.helpers import unplayed_helper
 from affray.engine.kit.options import Events
 from affray.engine.round.table import Table
 from affray.events.errors import AffrayError
@@ -25,6 +26,13 @@ class WatchedTable(Table):
 
     def played(self, play_round: Callable[[Table], Events]) -> Events:
         """A round that the fight's end cuts short may leave steps unplayed, and is not checked."""
+        rules = self.state.rules
+        # An older log was played with the slip, and must be again.
+        if self.state.start.format > 2 and (slip := unplayed_helper(type(rules))):
+            raise AffrayError(
+                f"in the ruleset {rules.name}, `{slip[0]}` calls `{slip[1]}` and never plays it; "
+                f"write `yield from` before `{slip[1]}(…)`"
+            )
         playing = play_round(self)
         self._check_given(playing, "play_round")
         yield from playing

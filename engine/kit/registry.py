@@ -28,7 +28,7 @@ _BUNDLED = {"greatswords": "Greatswords", "steps": "Steps"}
 
 
 class MissingRuleset(BadInput):
-    """No such ruleset, or no such revision of it, is installed."""
+    """No such ruleset or revision can be played here. Its logs can still be read."""
 
 
 def register(ruleset: R) -> R:
@@ -36,7 +36,7 @@ def register(ruleset: R) -> R:
     if not (isinstance(ruleset, type) and issubclass(ruleset, Ruleset)):
         raise BadInput(f"{quoted(ruleset)} is not a subclass of affray.Ruleset")
     if slip := next(slips(ruleset), None):
-        raise BadInput(f"in the ruleset {ruleset.__name__}, {slip}")
+        raise MissingRuleset(f"in the ruleset {ruleset.__name__}, {slip}")
     name, revision = getattr(ruleset, "name", None), getattr(ruleset, "revision", None)
     if not (name and isinstance(name, str) and type(revision) is int):
         raise BadInput(f"give {ruleset.__name__} a `name`, and a whole number as its `revision`")

@@ -387,7 +387,7 @@ class Table(Asker):
         """One who is dying is out of the fight."""
         if who.dying:
             self.causes = because
-            yield StatusChanged(who.id, "down", rule)
+            yield StatusChanged(who.id, "down", rule, fate="dead")
 
     def heal(
         self,

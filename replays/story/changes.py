@@ -89,6 +89,8 @@ def status_changed(event: did.StatusChanged, name: Wording) -> str:
         does = "leaves the fight" if event.rule in ("C9", "C12") else "flees the fight"
     elif event.status == "standing":
         does = {"A9": "rises again", "C12": "is back in the fight"}.get(event.rule, "is up again")
+    elif event.fate:
+        does = f"is {event.fate}"
     elif event.rises == did.DYING:
         does = "goes down, dying"
     elif event.rises:

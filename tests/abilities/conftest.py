@@ -1,10 +1,9 @@
 import pytest
 
 from affray.engine.kit.registry import RULESETS
-from tests.abilities.game import Brawl, OldBrawl
+from tests.abilities.game import Brawl
 
 
 @pytest.fixture(autouse=True)
-def _plug_ins(monkeypatch):
-    for ruleset in Brawl, OldBrawl:
-        monkeypatch.setitem(RULESETS, ruleset.name, {1: ruleset})
+def _plug_in(monkeypatch):
+    monkeypatch.setitem(RULESETS, Brawl.name, {1: Brawl})

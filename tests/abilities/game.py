@@ -8,7 +8,7 @@ import copy
 import pytest
 
 import affray
-from affray.engine import D20, Blame, wound
+from affray.engine import D20
 
 
 class Brawl(affray.Ruleset, frozen=True):
@@ -25,24 +25,6 @@ class Brawl(affray.Ruleset, frozen=True):
         yield from table.roll_attack(who, "attack", target, D20, terms, "X1")
         damage = yield from table.roll(who, "damage", target, who.weapon.damage, rule="X1")
         yield from table.wound(target, damage.total, who, "X1")
-
-
-class OldBrawl(affray.Ruleset, frozen=True):
-    """One that was written for release 1.0.0."""
-
-    name, revision, stats = "abilities-old-brawl", 1, {}
-
-    def play(self, table, pause):
-        if not pause:
-            yield table.enter("resolve")
-        for who, declared in table.declared(since=pause.actor if pause else ""):
-            for name in declared.targets if not declared.ability and who.stands else ():
-                yield (roll := table.roll(who.id, "combat", name, D20, [], "X1"))
-                yield from wound(
-                    table.state.combatants[name], roll.total - 10, Blame(who.id, "attack", "X1")
-                )
-                table.check_end()
-        yield table.enter("settle")
 
 
 RULESETS = ["greatswords", "steps", "classic", Brawl.name]

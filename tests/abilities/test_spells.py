@@ -1,5 +1,5 @@
 from affray.events import Lapsed, Rolled, Used
-from tests.abilities.game import Game, OldBrawl, everywhere, use
+from tests.abilities.game import Game, everywhere, use
 from tests.rules.table import attack, ayla, bo, orc, rat, refused, waiting, wolf
 
 
@@ -106,10 +106,3 @@ def test_a_target_out_of_range_costs_no_use(ruleset):
     game.play(ayla=use("hold", "orc"))
     assert game["ayla"].at == (6, 0)
     assert game.play(ayla=use("hold", "orc"), dice=[1])["orc"].helpless
-
-
-def test_a_ruleset_of_release_1_plays_abilities_too():
-    game = Game(OldBrawl.name, ayla(abilities="magic_missile"), orc(abilities="paralysis"))
-    game.play(ayla=use("magic_missile", "orc"), dice=[4])
-    game.play(orc=attack("ayla"), blow=3, dice=[2, [1, 1]])
-    assert (game.hp("ayla", "orc"), game["ayla"].helpless) == ([17, 15], True)

@@ -24,7 +24,6 @@ def test_a_rulesets_own_stats(ruleset, given, others, monkeypatch):
     monkeypatch.setitem(RULESETS, ruleset.name, {1: ruleset})
     fight = affray.Fight.start({"ruleset": ruleset.name, "combatants": [ayla(**given), orc()]})
     assert fight.state.combatants["ayla"].stats.items() >= (given | others).items()
-    assert fight.state.start.format == 1
 
 
 def test_effects_that_differ_only_in_spacing_are_two():

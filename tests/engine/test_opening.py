@@ -28,7 +28,7 @@ LOADED = replace(PARENT, faces=(Lent(1, "ayla", "combat", "orc", "1d20", (21,)),
         ({"parent": PARENT}, "parent is recorded"),
         ({"parent": LOADED, "dice": ("borrowed", "seed")}, "cannot show"),
         ({"by": "seat"}, "started by the GM"),
-        ({"hidden": ("foes",), "format": 2, "seed": None, "dice": ("entered",)}, "has a `blind`"),
+        ({"hidden": ("foes",), "seed": None, "dice": ("entered",)}, "has a `blind`"),
     ],
 )
 def test_an_improper_start_is_unsound(change, cause):

@@ -61,7 +61,7 @@ def test_new_fights_take_the_latest_unless_pinned(release):
     old = sweep()
     release()
     assert (sweep().state.start.revision, sweep().state.combatants["orc"].hp) == (2, 16)
-    assert sweep(revision=1).lines == old.lines
+    assert sweep(revision=1, rules={"common_revision": 2}).lines == old.lines
     assert old.state.combatants["orc"].hp == 17
 
 

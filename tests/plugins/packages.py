@@ -28,6 +28,7 @@ sys.meta_path.insert(0, Spy())
 
 
 Slugfest = run_path(str(EXAMPLE / "slugfest.py"))["Slugfest"]
+Skirmish = run_path(str(EXAMPLE.with_name("skirmish") / "skirmish.py"))["Skirmish"]
 
 
 @contextmanager

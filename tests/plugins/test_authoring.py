@@ -7,7 +7,7 @@ import pytest
 
 import affray
 import affray.engine
-from affray.engine import D20, Blame, Claims, Option, wound
+from affray.engine import D20, Claims, Option
 from affray.events.commands import Concede, Event
 from tests.cli.play.table import play
 from tests.plugins.packages import EXAMPLE, Slugfest, own_rulesets
@@ -67,26 +67,6 @@ def test_two_attacks_on_one_target_have_their_own_faces():
     assert first.faces != second.faces
 
 
-def test_a_ruleset_of_release_1_that_repeats_a_label_is_warned():
-    def play(self, table, pause):
-        yield table.enter("resolve")
-        for _ in range(2):
-            yield table.roll("ali", "jab", "joe", D20, [], "X1")
-        yield table.enter("settle")
-
-    with pytest.warns(UserWarning, match="`die=`"):
-        ali_attacks(ruleset(play=play), seed=1)
-
-
-def test_a_subclass_of_release_1_that_calls_its_parents_play_waits_for_dice():
-    def play(self, table, pause):
-        yield from affray.engine.Greatswords.play(self, table, pause)
-
-    fight = ali_attacks(ruleset(affray.engine.Greatswords, play=play), dice="entered")
-    fight.roll("ali", 12)  # against AC 10, and within the cap of 2 for bare hands
-    assert (fight.state.round, fight.state.combatants["joe"].hp) == (2, 18)
-
-
 def test_an_option_refuses_a_value_that_it_does_not_offer():
     on_attack(None, declares={"stance": Option("How you stand.", ("high", "low"))})
     fight = affray.Fight.start({"ruleset": "mine", "combatants": BOXERS}, seed=1)
@@ -96,7 +76,7 @@ def test_an_option_refuses_a_value_that_it_does_not_offer():
 
 def test_a_cause_of_its_own_is_read_back_and_told_as_that():
     def poison(table, who, target):
-        yield from wound(target, 2, Blame(target.id, "poison", "X1"))
+        yield from table.wound(target, 2, target, "X1", "poison")
 
     fight = ali_attacks(on_attack(poison), seed=1)
     assert affray.replay(fight.lines).combatants["joe"].hp == 18
@@ -172,15 +152,12 @@ def test_exact_odds_count_regeneration(claims):
     assert odds.win["red"] == Fraction(1, 5)
 
 
-@pytest.mark.parametrize(
-    "described", [{"options": ("power",)}, {"declares": {"power": Option("Hit harder.")}}]
-)
-def test_an_option_of_its_own_serves_menus_and_bots(described):
+def test_an_option_of_its_own_serves_menus_and_bots():
     def strike(table, who, target):
         power = table.state.declaration(who.id).option("power")
         yield from table.wound(target, 9 if power else 1, who, "X1")
 
-    on_attack(strike, offers=lambda self, actor: {"power": (True,)}, **described)
+    on_attack(strike, declares={"power": Option("Hit harder.")})
     fight = affray.Fight.start({"ruleset": "mine", "combatants": BOXERS}, seed=1)
     assert fight.menu("ali").options == {"power": (True,)}
     affray.play_out(fight, "random")
@@ -192,7 +169,7 @@ def test_the_terminal_takes_a_borrowed_style(tmp_path, monkeypatch):
         yield from table.wound(target, len(table.state.declaration(who.id).style), who, "X1")
 
     monkeypatch.chdir(tmp_path)
-    on_attack(strike, options=("style",), offers=lambda self, actor: {"style": ("wild",)})
+    on_attack(strike, declares={"style": Option("How you swing.", ("wild",))})
     play({"ruleset": "mine", "combatants": BOXERS}, "attack joe wild", "hold", "quit")
     assert affray.replay("fight.jsonl").combatants["joe"].hp == 20 - len("wild")
 

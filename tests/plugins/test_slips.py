@@ -95,6 +95,97 @@ def test_a_step_without_its_yield_from_is_an_error(strike):
     assert fight.lines == before
 
 
+def bleed(table, who):
+    yield from table.wound(who, 1)
+    return True
+
+
+class Helped(affray.Ruleset, frozen=True):
+    name, revision = "helped", 1
+
+    def play_round(self, table):
+        for who, _ in table.declared():
+            yield from table.take_turn(who, self.strike)
+
+    def bleed(self, table, who):
+        return (yield from bleed(table, who))
+
+
+class Wounds:
+    def __init__(self, table):
+        self.table = table
+
+    def open(self, who):
+        self.bleed(who)
+        yield from ()
+
+    def bleed(self, who):
+        yield from bleed(self.table, who)
+
+
+def drops_a_method(self, table, who, target):
+    self.bleed(table, target)
+    yield from ()
+
+
+def drops_a_function(self, table, who, target):
+    bleed(table, who=target)
+    yield from ()
+
+
+def drops_an_inner_function(self, table, who, target):
+    def bleed():
+        yield from table.wound(target, 1)
+
+    bleed()
+    yield from ()
+
+
+def tries_a_helper(self, table, who, target):
+    if not self.bleed(table, target):
+        yield from table.wound(who, 1)
+
+
+def compares_what_it_gave(self, table, who, target):
+    bled = bleed(table, target)
+    if bled == 1:
+        yield from table.wound(who, 1)
+
+
+def drops_it_in_another_class(self, table, who, target):
+    yield from Wounds(table).open(target)
+
+
+@pytest.mark.parametrize(
+    "strike",
+    [
+        drops_a_method,
+        drops_a_function,
+        drops_an_inner_function,
+        tries_a_helper,
+        compares_what_it_gave,
+        drops_it_in_another_class,
+    ],
+)
+def test_an_authors_helper_without_its_yield_from_is_an_error(strike):
+    with pytest.raises(affray.AffrayError, match="calls `bleed` and never plays it"):
+        ali_attacks(ruleset(Helped, strike=strike), seed=1)
+
+
+def test_a_helper_may_be_played_later_or_given_back():
+    def later(table, target):
+        return bleed(table, target)
+
+    def strike(self, table, who, target):
+        first = self.bleed(table, target)
+        others = [bleed(table, target), later(table, target)]
+        if (yield from first):
+            for step in others:
+                yield from step
+
+    assert ali_attacks(ruleset(Helped, strike=strike), seed=1).state.combatants["joe"].hp == 17
+
+
 def test_a_round_that_never_yields_is_an_error():
     with pytest.raises(affray.AffrayError, match="`play_round` yields nothing"):
         ali_attacks(ruleset(play_round=lambda self, table: None), seed=1)

@@ -5,7 +5,6 @@ import pytest
 import affray
 from affray.events.consequences import Lapsed
 from tests.rules.table import (
-    BOW,
     KNIFE,
     SPEAR,
     SWORD,
@@ -72,9 +71,7 @@ def test_an_attack_that_is_still_too_far_lapses(play):
 
 @both
 def test_an_attack_on_a_target_that_is_gone_lapses(play):
-    t = play(
-        [ayla(0, 0), bo(0, 9), orc(4, 0, weapons=[BOW])], turn(ayla=retreat(), orc=attack("ayla"))
-    )
+    t = play([ayla(0, 0), bo(0, 9), orc(4, 0)], turn(ayla=retreat(), orc=attack("ayla")))
     assert t.rollers == []
     assert [(lapse.who, lapse.why) for lapse in t.events(Lapsed)] == [("orc", "target_gone")]
 

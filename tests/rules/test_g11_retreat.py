@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rules.table import BOW, PIKE, attack, ayla, bo, greatswords, orc, retreat, rolls, turn
+from tests.rules.table import PIKE, attack, ayla, bo, greatswords, orc, retreat, rolls, turn
 
 
 def test_melee_rolls_get_2_and_meet_no_shield():
@@ -48,9 +48,7 @@ def test_it_is_out_of_melee_unless_one_as_fast_follows(speed, answers, status):
 
 
 def test_out_of_melee_it_has_fled_before_anyone_rolls():
-    t = greatswords(
-        [ayla(0, 0), bo(0, 9), orc(2, 0, weapons=[BOW])], turn(ayla=retreat(), orc=attack("ayla"))
-    )
+    t = greatswords([ayla(0, 0), bo(0, 9), orc(2, 0)], turn(ayla=retreat(), orc=attack("ayla")))
     assert (t.status["ayla"], t.at["ayla"], t.rollers) == ("fled", [0, 0], [])
 
 

@@ -56,6 +56,8 @@ def test_greatswords_takes_the_sum_of_the_maximums_as_its_cap():
     assert t.hp["orc"] == 20 - (3 + 3 + 6)
 
 
-def test_steps_takes_the_largest():
+@pytest.mark.parametrize(("common", "size"), [(2, "d12"), (1, "d6")])  # 3 + 3 + 6, or the bite
+def test_steps_takes_one_die_for_the_whole_routine(common, size):
     base_die = turn(ayla=attack("orc", dice=[15, 6]), orc=rolls(10))  # two steps up (S5)
-    assert steps([armed(CLAWS_AND_BITE), orc()], base_die).dice("ayla") == ["d20", "d6"]
+    t = steps([armed(CLAWS_AND_BITE), orc()], base_die, common_revision=common)
+    assert t.dice("ayla") == ["d20", size]

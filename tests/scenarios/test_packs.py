@@ -37,7 +37,7 @@ def test_packs_are_copied_into_the_log_which_then_stands_alone(tmp_path):
     written = fight.state.start.rules["abilities"]
     assert written["zap"] == {"range": 40, "does": [{"damage": "2d4"}]}
     assert (written["fireball"]["range"], written["fireball"]["area"]) == (60, {"burst": 20})
-    assert (fight.state.start.format, affray.audit(fight.lines).complete) == (2, True)
+    assert (fight.state.start.format, affray.audit(fight.lines).complete) == (3, True)
 
 
 @pytest.mark.parametrize(
@@ -88,8 +88,8 @@ def test_a_wrong_pack_is_told_with_its_file_place_and_cause(tmp_path, ability, m
         ({"packs": "ours.toml"}, "only a scenario in a file may read a pack"),
         ({"packs": [{"rules": {"passive": 1}}]}, r"packs\.1\.rules: unknown key 'passive'"),
         ({"packs": [{"abilities": {"zap": {}}}]}, r"packs\.1\.abilities\.zap\.does"),
-        ({"combatants": [ayla(abilities="sleep"), orc()]}, 'name its pack: packs = \\["basic"\\]'),
-        ({"combatants": [ayla(morale=7), orc()]}, r"ayla\.morale: this needs the ability"),
+        ({"revision": 1, "combatants": [ayla(abilities="sleep"), orc()]}, "name its pack"),
+        ({"revision": 1, "combatants": [ayla(morale=7), orc()]}, r"ayla\.morale: this needs"),
         ({"packs": "basic", "combatants": [ayla(abilities="slep"), orc()]}, "mean 'sleep'"),
         ({"combatants": [ayla(conditions="stunned"), orc()]}, r"ayla\.conditions: .*'stun'"),
     ],
@@ -101,9 +101,14 @@ def test_mistakes_in_a_scenario(scenario, message):
 
 @pytest.mark.parametrize(
     ("ruleset", "more", "is_whole"),
-    [("greatswords", "", False), ("greatswords", 'packs = ["basic"]', True), ("classic", "", True)],
+    [
+        ("greatswords", "", True),
+        ("greatswords", "revision = 1", False),
+        ("greatswords", 'revision = 1\npacks = ["basic"]', True),
+        ("classic", "revision = 1", True),
+    ],
 )
-def test_a_monster_is_whole_only_with_packs_or_classic(tmp_path, ruleset, more, is_whole):
+def test_a_monster_is_whole_but_under_the_first_common_rules(tmp_path, ruleset, more, is_whole):
     (tmp_path / "monsters.csv").write_text(
         "Name,AC,HD,Attacks,Damage,Move,Morale,Special\n"
         "Lurker,14,2,2 claws + 1 bite,1d3 claw + 1d6 bite,30',9,paralysis\n"
@@ -118,5 +123,5 @@ def test_a_monster_is_whole_only_with_packs_or_classic(tmp_path, ruleset, more, 
         whole if is_whole else (None, (), 12)
     )
     under_steps = affray.load_scenario(tmp_path / "fight.toml", ruleset="steps").setup.roster[0]
-    assert under_steps.weapons[0].damage == "1d6"
+    assert under_steps.weapons[0].damage == ("1d6" if more else "1d12")  # 3 + 3 + 6
     assert under_steps.stats == {"attack": 2, "dodge": 4, "parry": 4, "initiative": 0}

@@ -251,7 +251,11 @@ class TestFromABestiary:
         assert list(everyone) == ["mudling-1", "mudling-2", "mudling-3", "fen-stalker"]
         mudling, stalker = everyone["mudling-2"], everyone["fen-stalker"]
         assert (mudling.name, mudling.max_hp, mudling.stats["ac"]) == ("Mudling 2", 3, 13)
-        assert (stalker.max_hp, stalker.stats["cr"], stalker.weapon.damage) == (20, 3, 3 + 3 + 8)
+        assert (stalker.max_hp, stalker.stats["cr"], stalker.weapon.damage) == (
+            20,
+            3,
+            ("1d3", "1d3", "1d8"),
+        )
 
     def test_hit_dice_override_the_rating_in_the_table(self, play):
         fight = play(self.examples["toml"] + "hit_dice = 7\n")
@@ -292,7 +296,13 @@ def test_typed_objects_are_read_as_a_file_is():
         {"id": "2", "side": "Party", "hp": 5},
         sheets[2],
     ]
-    document = {"ruleset": "greatswords", "combatants": plain, "rounds": [{}], "seed": 7}
+    document = {
+        "ruleset": "greatswords",
+        "revision": 1,
+        "combatants": plain,
+        "rounds": [{}],
+        "seed": 7,
+    }
     assert affray.run(typed).fight.lines == affray.run(document).fight.lines
 
 
