@@ -97,8 +97,11 @@ class Asked(Caused, frozen=True):
 
 
 class DeclarationsAsked(Asked, frozen=True, tag="declarations_asked"):
+    """With `also`, these are asked as well as those who still are."""
+
     stage: Literal["declare", "seal", "open"]
     actors: tuple[str, ...]
+    also: bool = False
 
 
 class TurnAsked(Asked, frozen=True, tag="turn_asked"):

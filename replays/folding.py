@@ -1,6 +1,6 @@
 """Rebuilding a fight's state from its log, with the chain checked and no rule played."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from transitions import MachineError
@@ -12,6 +12,9 @@ from affray.engine.state import State
 from affray.events.commands import Event, Start
 from affray.events.errors import BadInput, Refused, UnsoundLog
 from affray.events.log import LogReader, LogSource
+
+# Given the state before an event of an old log, it gives the event to fold in its place.
+Through = Callable[[State, Event], Event]
 
 # What the fold raises for an event that names someone or something that the fight does not have.
 UNFOLDABLE = (LookupError, ValueError, AssertionError)
@@ -55,12 +58,14 @@ def opened(start: Event, line: int = 1, file: str = "") -> State:
     return first_state(start)
 
 
-def states(source: LogSource) -> Iterator[tuple[int, Event, State]]:
+def states(source: LogSource, through: Through | None = None) -> Iterator[tuple[int, Event, State]]:
     """Each line's number and event, with the state after it. It is one State, changed in place."""
     reader, state = read_log(source), None
     for number, _, event in reader:
         if state is None:
             state = opened(event, number, reader.name)
+        if through and state.start.format < 3:
+            event = through(state, event)
         try:
             evolve(state, event)
         except UNFOLDABLE as error:

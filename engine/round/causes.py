@@ -141,6 +141,8 @@ class Linker:
         else:
             own = self._steps.get(doer, ()) if doer else ()
             steps = [line for line, against in own if against in (other, doer, "")][-MOST_STEPS:]
+            if doer == other and not steps:  # such as poison, which nobody has declared
+                return LedUp([])
         return LedUp([self._declared[doer], *steps] if doer in self._declared else steps)
 
     def _sort_steps(self) -> None:

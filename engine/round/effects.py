@@ -6,7 +6,7 @@ Nothing here rolls or asks. `Table.wound` and `Table.land` add what abilities ma
 from typing import NamedTuple
 
 from affray.engine.kit.options import Events
-from affray.engine.state import NO_SLOT, Combatant, State
+from affray.engine.state import NO_SLOT, Combatant, State, Unwatched
 from affray.events.consequences import (
     DYING,
     Cause,
@@ -40,7 +40,7 @@ def damage(victim: Combatant, amount: int, blame: Blame) -> Damaged | Lapsed:
     """The blow alone. `fall` follows, once all that lands with it has landed."""
     if not victim.in_fight:
         return blame.lapsed("damage", "target_gone", victim)
-    return Damaged(victim.id, amount, max(victim.hp - amount, 0), *blame)
+    return Damaged(victim.id, amount, max(victim.hp - Unwatched(amount), 0), *blame)
 
 
 def fall(state: State, victim: Combatant) -> Events:

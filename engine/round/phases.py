@@ -19,7 +19,7 @@ from typing import Any, Literal
 from transitions import Event, Machine, MachineError
 
 from affray.engine.round.conditions import can_declare
-from affray.engine.state import State
+from affray.engine.state import State, Unwatched
 from affray.events.consequences import DeclarationsAsked, TurnAsked
 from affray.events.limits import MAX_ROUNDS
 
@@ -78,7 +78,7 @@ def undeclared(state: State) -> bool:
 
 
 def last_round(state: State) -> bool:
-    return state.round == (state.rules.max_rounds or MAX_ROUNDS)
+    return state.round == Unwatched(state.rules.max_rounds or MAX_ROUNDS)
 
 
 _PLAYING = ["declare", "seal", "open", "contest", "turn", "resolve", "aftermath"]

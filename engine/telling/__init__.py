@@ -1,1 +1,1 @@
-"""What a ruleset's `Teller` shares with stories and explanations: words, and a log's ledger."""
+"""What a ruleset's `Teller` shares with stories and explanations."""

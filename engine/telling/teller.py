@@ -1,14 +1,13 @@
 """How a ruleset's own events, rolls and options are put in words.
 
 A ruleset needs none of this. Its rolls, facts, causes, actions and options are told by their own
-names, and a blow is traced to the rolls and facts before it. A `Teller` only says it better.
+names. A `Teller` only says it better.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from affray.engine.state import State
-from affray.engine.telling.ledger import Found, Ledger
 from affray.engine.telling.words import Names, Remark
 from affray.events.commands import Declaration, Event
 from affray.events.consequences import Rolled
@@ -34,12 +33,11 @@ class Teller:
 
     phrases: ClassVar[Mapping[str, str]] = {}
     published: ClassVar[Mapping[str, str]] = {}  # the titles of rules that are in print, by id
-    # For the events that it is `told_by`: their sentences, whole and in part, those that are no
-    # outcome in themselves, and those that a later round may look back to.
+    # For the events that it is `told_by`: their sentences, whole and in part, and those that are
+    # no outcome in themselves.
     sentences: ClassVar[Mapping[type[Event], Callable[[Any, Names], str]]] = {}
     partial_sentences: ClassVar[Mapping[type[Event], Callable[[Any, Has, Names], str]]] = {}
     asides: ClassVar[tuple[type[Event], ...]] = ()
-    lasting: ClassVar[tuple[type[Event], ...]] = ()
 
     def verb(self, declared: Declaration) -> str:
         """In place of "attacks", "retreats" or the name of its own action."""
@@ -53,14 +51,12 @@ class Teller:
         """Its own event in a story, with its rolls: a text for each line, or "" to drop one."""
         return {}
 
-    def causes(self, book: Ledger, event: Event) -> Found | None:
-        """The lines that led to an event, or None to leave that to the common tracing."""
-        return None
-
     def working(self, event: Event, name: Names) -> Iterable[Remark]:
         """An event's figures, step by step, in place of its sentence in an explanation."""
         return ()
 
-    def remarks(self, event: Event, state: State, book: Ledger, name: Names) -> Iterable[Remark]:
+    def remarks(
+        self, event: Event, state: State, causes: Sequence[Event], name: Names
+    ) -> Iterable[Remark]:
         """What an event leaves unsaid: its rule in words, or what the state after it shows."""
         return ()

@@ -3,16 +3,17 @@
 A log that is explained need not be sound, so nothing here counts on an id or a die being known.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from affray.engine import ground
 from affray.engine.abilities.carrying import regeneration
 from affray.engine.abilities.landing import MOST_WAVES
 from affray.engine.state import Combatant, State
-from affray.engine.telling.ledger import Ledger, spent
 from affray.engine.telling.words import Remark, gap, listed, plain, some, square
 from affray.events import consequences as did
-from affray.events.commands import Declaration, Declare, Event
+from affray.events.commands import Declaration, Declare
+from affray.replays.explain.causes import Entry
+from affray.replays.story.changes import spent
 from affray.replays.story.words import Wording
 
 Said = Iterator[Remark]
@@ -25,17 +26,19 @@ _ON_A_MAP = {
 }
 
 
-def circumstances(event: Event, state: State, book: Ledger, name: Wording) -> Said:
-    own = list(name.teller_for(event).remarks(event, state, book, name))
+def circumstances(entry: Entry, state: State, walks: Mapping[str, Entry], name: Wording) -> Said:
+    """`walks` has each one's steps so far in this round."""
+    event, causes = entry.event, [cause.event for cause in entry.causes]
+    own = list(name.teller_for(event).remarks(event, state, causes, name))
     match event:
         case Declare():
             yield from _own_help(event.declaration, state, name)
         case did.Moved(gait="walk"):
-            if (walk := book.walk(event.who)) and walk.event.steps > event.steps:
+            if (walk := walks.get(event.who)) and walk.event.steps > event.steps:
                 yield f"That makes {walk.event.steps * ground.SQUARE} ft this round.", event.rule
         case did.Lapsed(why="too_far") if who := state.combatants.get(event.who):
             yield from _distance(event, who, state, name)
-            own = own or list(_halt(state, book, who, name))
+            own = own or list(_halt(state, walks.get(who.id), who, name))
         case did.Lapsed(why="no_line") if who := state.combatants.get(event.who):
             yield from _no_line(event, who, state, name)
         case did.Lapsed() if event.why in _ON_A_MAP:
@@ -56,7 +59,9 @@ def circumstances(event: Event, state: State, book: Ledger, name: Wording) -> Sa
             yield "All of its side who have that morale share this roll.", event.rule
         case did.ConditionGained():
             yield from _condition(event.effect, state)
-        case did.Skipped(rule="C7") | did.Compelled() if not book.gained(event.who, event.why):
+        case did.Skipped(rule="C7") | did.Compelled() if did.ConditionGained not in map(
+            type, causes
+        ):
             yield from _condition(event.why, state)
         case did.StatusChanged(rule="A9") if event.rises:
             yield "One who will rise can still be attacked, and the fight goes on.", event.rule
@@ -112,9 +117,8 @@ def _no_line(lapse: did.Lapsed, who: Combatant, state: State, name: Wording) -> 
         yield f"A wall or a shut door stands {between}: no clear line.", lapse.rule
 
 
-def _halt(state: State, book: Ledger, who: Combatant, name: Wording) -> Said:
+def _halt(state: State, walk: Entry | None, who: Combatant, name: Wording) -> Said:
     """Why it got no nearer."""
-    walk = book.walk(who.id)
     if state.declaration(who.id).stay:
         yield f"{name(who.id)} declared that it would not walk.", "C5"
     elif not state.rules.walking:

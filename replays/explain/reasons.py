@@ -2,11 +2,20 @@
 
 from collections.abc import Iterator
 
-from affray.engine.telling.ledger import Entry
-from affray.engine.telling.words import Remark, die_name, listed, number, shown, square, term_rows
+from affray.engine.telling.words import (
+    Remark,
+    die_name,
+    listed,
+    number,
+    shown,
+    square,
+    stat_name,
+    term_rows,
+)
 from affray.events import commands as asks
 from affray.events import consequences as did
 from affray.events.commands import Event
+from affray.replays.explain.causes import Entry
 from affray.replays.story import rolls
 from affray.replays.story.sentences import said
 from affray.replays.story.words import Wording
@@ -36,6 +45,12 @@ _COMMAND_RULES: dict[type, str] = {
 
 def reasons(entry: Entry, name: Wording) -> Said:
     event = entry.event
+    for who, figure, value in getattr(event, "read", ()):
+        whose = f"{name(who)}'s {stat_name(figure)}"
+        yield (
+            f"The amount is taken from {whose}, which at that moment was {number(value)}.",
+            event.rule,
+        )
     if entry.partial:
         yield from _partial(entry.partial, event, name)
     elif working := list(name.teller_for(event).working(event, name)):
@@ -46,6 +61,9 @@ def reasons(entry: Entry, name: Wording) -> Said:
         yield said(event, name), getattr(event, "rule", _COMMAND_RULES.get(type(event), ""))
         yield from _notes(entry, name)
     yield from entry.remarks
+    if entry.led_up and not isinstance(event, did.Rolled | did.Fact | did.Asked):
+        lines = f"Line{'s' if entry.led_up[1:] else ''} {listed(map(str, entry.led_up))}"
+        yield f"{lines} led up to this. The log does not name its exact causes.", ""
 
 
 def _partial(partial: did.Partial, event: Event, name: Wording) -> Said:
@@ -110,10 +128,9 @@ def _test(roll: did.Rolled, name: Wording) -> Said:
         yield f"It is set against {number(needed)}:", rule
         yield from term_rows(roll.needs, name)
     # The best or the worst face of a d20 may have decided it, against the figures.
-    is_natural = roll.dice == "1d20" and (roll.faces, roll.success, roll.total >= needed) in (
-        ((20,), True, False),
-        ((1,), False, True),
-    )
-    why = f", on a natural {roll.faces[0]}" if is_natural else ""
+    face = roll.total - sum(amount for _, amount, _ in roll.terms)
+    is_d20 = roll.dice == "1d20" or roll.dice.endswith(("d20kh1", "d20kl1"))
+    is_natural = (face, roll.success, roll.total >= needed) in ((20, True, False), (1, False, True))
+    why = f", on a natural {face}" if is_d20 and is_natural else ""
     mark = rolls.mark(roll, number(needed))
     yield f"{number(roll.total)}, {mark}: {rolls.result(roll)}{why}.", rule

@@ -9,7 +9,7 @@ import msgspec
 from affray.engine.state import State
 from affray.events.codec import ILL_FORMED
 from affray.events.commands import Act, Event
-from affray.replays.folding import states
+from affray.replays.folding import Through, states
 
 
 class Rewinds:
@@ -40,22 +40,25 @@ class PartlyRead:
     def __init__(self, lines: Iterable[bytes]) -> None:
         self._lines = enumerate(lines, 1)
         self._read = self._folded = 0
-        self.events = self._folding()
 
     def _reading(self) -> Iterator[bytes]:
         for number, line in self._lines:
             self._read = number
             yield line
 
-    def _folding(self) -> Iterator[tuple[int, Event, State]]:
-        for step in states(self._reading()):
+    def events(self, through: Through) -> Iterator[tuple[int, Event, State]]:
+        self._events = self._folding(through)
+        return self._events
+
+    def _folding(self, through: Through) -> Iterator[tuple[int, Event, State]]:
+        for step in states(self._reading(), through):
             self._folded = step[0]
             yield step
 
     def next_rewind(self, up_to: int) -> int | None:
         """The line of the next rewind to that round, or to an earlier one."""
         if self._read != self._folded:  # an editor has spread each event over several lines
-            acts = ((number, act) for number, act, _ in self.events if isinstance(act, Act))
+            acts = ((number, act) for number, act, _ in self._events if isinstance(act, Act))
             return next((at for at, act in acts if act.rewind and act.rewind <= up_to), None)
         for number, line in self._lines:
             if b'"rewind"' in line:

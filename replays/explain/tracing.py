@@ -1,30 +1,37 @@
 """Explanations: a line, with the lines that led to it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import NamedTuple, TypeGuard
+from functools import partial
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.engine.hiding.standins import filled
 from affray.engine.state import State
-from affray.engine.telling.ledger import Entry, joined_steps
 from affray.events import commands as asks
 from affray.events import consequences as did
+from affray.events.causes import Caused
 from affray.events.commands import Event
 from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import convert
 from affray.events.log import LogSource
 from affray.events.text import inert
-from affray.replays.explain.causes import UNCAUSED, Tracer
+from affray.replays.explain.causes import Entry, Playing, link, trace
 from affray.replays.explain.circumstances import circumstances
 from affray.replays.explain.citations import cite
+from affray.replays.explain.old_logs import Replayer
+from affray.replays.explain.origins import Origins
 from affray.replays.explain.reasons import reasons
 from affray.replays.explain.rewinds import PartlyRead, Rewinds
-from affray.replays.folding import read_log, states
+from affray.replays.folding import Through, read_log, states
+from affray.replays.standing import StandingRounds, round_opened
+from affray.replays.story.changes import joined_steps
 from affray.replays.story.sentences import said
 from affray.replays.story.words import Cast, owners
 
+# Near half of a log, with nothing to explain.
+_BOOKKEEPING = {did.PhaseChanged, did.DeclarationsAsked, did.RollAsked, asks.Roll, did.TurnBegan}
 # What an account of a round is made of, with the rulesets' verdicts. The rest is bookkeeping, or
 # shows up as a reason.
 _OUTCOMES = (
@@ -33,6 +40,9 @@ _OUTCOMES = (
     *(did.StatusChanged, did.Moved, did.Wielded, did.Disarmed, did.Robbed, did.ConditionGained),
     *(did.StatSet, did.Scarred, did.Joined, did.Ordered, did.Ended, asks.Concede),
     *(did.GroundChanged, did.OrdersChanged),
+)
+_NO_CAUSES = (
+    "No cause is shown: a log of this format has none, and its rules could not be played again."
 )
 
 
@@ -58,17 +68,14 @@ class Explanation(Struct, frozen=True):
 
 
 class _Round(NamedTuple):
-    """One playing of a round. `book` has not yet seen the line that opens the next."""
+    """One playing of a round. The others have not yet seen the line that opens the next."""
 
     number: int
     entries: list[Entry]
     cast: Cast
-    book: Tracer
-
-    def tell_rewinds(self, rewinds: Rewinds) -> None:
-        for entry in self.book.each(did.Rewound):
-            opened_at = self.book.opened_at.get(entry.event.round, 0)
-            rewinds.rewind((entry.causes or [entry])[0].line, opened_at)
+    origins: Origins
+    standing: StandingRounds[Playing]
+    rewinds: list[tuple[int, int]]  # the line of each, and that at which its round had opened
 
 
 def explanations(source: LogSource) -> list[Explanation]:
@@ -99,14 +106,10 @@ def explain(log: LogSource, line: int) -> Explanation:
 
 
 def _undone_by(line: int, played: _Round, rest: PartlyRead) -> int | None:
-    rewinds, book = Rewinds(), played.book
-    rewinds.watch(line)
-    played.tell_rewinds(rewinds)
-    # The rounds that a rewind has just taken back will open anew, after this line.
-    rewound = book.now(did.Rewound)
-    latest = rewound.event.round - 1 if rewound else played.number
-    before = (number for number, at in book.opened_at.items() if number <= latest and at < line)
-    return rewinds.undone_by.get(line) or rest.next_rewind(up_to=max(before, default=0))
+    if by := next((act for act, opened_at in played.rewinds if opened_at < line < act), None):
+        return by
+    before = (number for number, one in played.standing.items() if one.opened_at < line)
+    return rest.next_rewind(up_to=max(before, default=0))
 
 
 def account(
@@ -134,7 +137,7 @@ def account(
         # Whoever is meant is settled anew each round, as the GM may add someone.
         meant = cast.find(who)
         found = _final_outcomes((e for e in entries if meant in concerned(e.event)), cast)
-        fell = played.book.last(did.StatusChanged, meant) if round and not found else None
+        fell = played.origins.last(did.StatusChanged, meant) if round and not found else None
         # The end may be why its turn never came.
         ended = [e for e in entries if found and isinstance(e.event, did.Ended)]
         return [fell] if fell else sorted(found + ended, key=lambda entry: entry.line)
@@ -168,29 +171,49 @@ def concerned(event: Event) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, ids)))
 
 
-def _rounds(events: Iterable[tuple[int, Event, State]]) -> Iterator[_Round]:
-    played = None
-    for line, event, state in events:
+def _rounds(fold: Callable[[Through], Iterable[tuple[int, Event, State]]]) -> Iterator[_Round]:
+    """`fold` is `states`, for one log."""
+    played, replayer, command = None, Replayer(), 0
+    standing = StandingRounds(Playing)
+    for line, event, state in fold(replayer.linked):
         if played is None:
-            played = _Round(1, [], cast := Cast(state), Tracer(state, cast))
-        elif _opens_round(event) and played.book.round:
+            played = _Round(1, [], Cast(state), Origins(state), standing, [])
+        elif (number := round_opened(event)) and standing.current.number:
             yield played
-            played = played._replace(number=event.round, entries=[])
+            played = played._replace(number=number, entries=[], rewinds=[])
         played.cast.follow(event)
+        undone = standing.follow(event)
+        for playing in undone:
+            playing.undone = True
+        if undone:
+            played.rewinds.append((command, undone[0].opened_at))
+        if not standing.current.opened_at and standing.current.number:
+            standing.current.opened_at = line
+            played.origins.open(standing.current)
+        entry = Entry(line, standing.current, event)
         if isinstance(event, did.Partial):
-            entry = played.book.enter(line, filled(event))
-            entry.partial = event
-        else:
-            entry = played.book.enter(line, event)
-        if not entry.partial and type(event) not in UNCAUSED:
-            entry.remarks = tuple(circumstances(event, state, played.book, played.cast))
+            entry.event, entry.partial = filled(event), event
+        if isinstance(entry.event, asks.Command):
+            command = line
+        if type(event) not in _BOOKKEEPING:
+            _fill_in(entry, played, state, is_unlinked=replayer.has_failed)
         played.entries.append(entry)
     assert played
     yield played
 
 
-def _opens_round(event: Event) -> TypeGuard[did.PhaseChanged]:
-    return isinstance(event, did.PhaseChanged) and event.phase == "declare"
+def _fill_in(entry: Entry, played: _Round, state: State, *, is_unlinked: bool) -> None:
+    """Its causes and its remarks, which need the state as it is just after it."""
+    event, origins = entry.event, played.origins
+    link(entry, played.entries)
+    entry.causes += tuple(filter(None, origins.of(event)))
+    for cause in entry.causes:
+        if cause.reaches_back or (cause.causes and cause.playing is not entry.playing):
+            entry.reaches_back = True
+    origins.follow(entry)
+    if not entry.partial:
+        entry.remarks = tuple(circumstances(entry, state, origins.walks, played.cast))
+    entry.is_unlinked = is_unlinked and isinstance(event, Caused)
 
 
 _Pick = Callable[[_Round], list[Entry]]
@@ -198,11 +221,12 @@ _Pick = Callable[[_Round], list[Entry]]
 
 def _picked(source: LogSource, pick: _Pick, rewinds: Rewinds) -> Iterator[list[Explanation]]:
     """The explanations of the entries picked from each round. Only one round is held at a time."""
-    for played in _rounds(states(source)):
+    for played in _rounds(partial(states, source)):
         entries, known = pick(played), dict[Entry, tuple[Reason, ...]]()
         for entry in entries:
             rewinds.watch(entry.line)
-        played.tell_rewinds(rewinds)
+        for act, opened_at in played.rewinds:
+            rewinds.rewind(act, opened_at)
         yield [_explained(entry, played.cast, known) for entry in entries]
 
 
@@ -211,20 +235,6 @@ def _gathered(source: LogSource, pick: _Pick) -> list[Explanation]:
     found = [one for some in _picked(source, pick, rewinds) for one in some]
     undone_by = rewinds.undone_by.get
     return [replace(one, undone_by=by) if (by := undone_by(one.line)) else one for one in found]
-
-
-def _trace(entry: Entry) -> list[Entry]:
-    """The entry, what came of it and all that led to either, in the log's order."""
-    pending = [entry]
-    seen: dict[int, Entry] = {}
-    while (sequel := pending[-1].sequel) and not isinstance(entry.event, asks.Command):
-        pending.append(sequel)
-    while pending:
-        step = pending.pop()
-        if step.line not in seen or (step.causes and not seen[step.line].causes):
-            seen[step.line] = step
-            pending += step.causes
-    return [seen[line] for line in sorted(seen)]
 
 
 def _is_outcome(event: Event, name: Cast) -> bool:
@@ -246,7 +256,7 @@ def _final_outcomes(entries: Iterable[Entry], name: Cast) -> list[Entry]:
         if _is_outcome(entry.event, name):
             kept[entry.line] = entry
     for entry in list(kept.values()):
-        for step in _trace(entry):
+        for step in trace(entry):
             # One that was cut off from its causes there is not the same, and keeps its place.
             if step.line < entry.line and kept.get(step.line) is step:
                 del kept[step.line]
@@ -255,17 +265,21 @@ def _final_outcomes(entries: Iterable[Entry], name: Cast) -> list[Entry]:
 
 def _explained(entry: Entry, name: Cast, known: dict[Entry, tuple[Reason, ...]]) -> Explanation:
     """`known` keeps each line's reasons, since the lines of a round share most of them."""
-    trace = _trace(entry)
-    for step in trace:
+    traced = trace(entry)
+    for step in traced:
         if step not in known:
             known[step] = tuple(
                 Reason(step.line, inert(t), rule) for t, rule in reasons(step, name)
             )
-    steps = tuple(reason for step in trace for reason in known[step])
+    steps = tuple(reason for step in traced for reason in known[step])
+    if entry.is_unlinked:
+        steps += (Reason(entry.line, _NO_CAUSES, ""),)
     rules = dict.fromkeys(reason.rule for reason in steps if reason.rule)
     return Explanation(
         line=entry.line,
-        round=entry.event.round if isinstance(entry.event, did.Committed) else entry.round or 1,
+        round=entry.event.round
+        if isinstance(entry.event, did.Committed)
+        else entry.playing.number or 1,
         type=entry.event.type,
         sentence=said(entry.partial or entry.event, name),
         combatants=concerned(entry.event),

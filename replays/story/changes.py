@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from affray.engine.abilities.carrying import MORALE
 from affray.engine.ground import SQUARE, toward
 from affray.engine.telling.words import (
@@ -98,6 +100,17 @@ def status_changed(event: did.StatusChanged, name: Wording) -> str:
     else:
         does = "will not rise again" if event.rule == "A9" else "goes down"
     return f"{name(event.who)} {does}."
+
+
+def joined_steps(first: did.Moved, then: did.Moved) -> did.Moved:
+    """Two parts of a walk as one."""
+    steps, cost = first.steps + then.steps, spent(first) + spent(then)
+    return replace(first, to=then.to, steps=steps, path=(), cost=0 if cost == steps else cost)
+
+
+def spent(move: did.Moved) -> int:
+    """How much of its speed a move took, in steps."""
+    return move.cost or move.steps
 
 
 def moved(event: did.Moved, name: Wording) -> str:

@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 
 from affray.engine.hiding.standins import filled
 from affray.engine.kit.options import NONE
-from affray.engine.telling.ledger import joined_steps
 from affray.engine.telling.words import die_name, listed, worked
 from affray.events import commands as asks
 from affray.events import consequences as did
@@ -131,7 +130,7 @@ class Narrator:
             case did.Moved(gait="walk"):
                 if event.who in self._walks:
                     line, earlier = self._walks[event.who]
-                    event = joined_steps(earlier, event)
+                    event = changes.joined_steps(earlier, event)
                 self._walks[event.who] = line, event
                 self._told[line] = event
             case did.Lapsed(what="walk") | did.Lapsed(what="attack", why="too_far"):

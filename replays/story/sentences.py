@@ -74,10 +74,10 @@ def _phase_changed(event: did.PhaseChanged, name: Wording) -> str:
 
 def _declarations_asked(event: did.DeclarationsAsked, name: Wording) -> str:
     if not event.actors:
-        return "Nobody declares as the round opens."
+        return "The fight goes on waiting." if event.also else "Nobody declares as the round opens."
     many = len(event.actors) > MOST_NAMED
     who = counted(len(event.actors), "combatant") if many else listed(map(name, event.actors))
-    return f"The fight waits for {who} to {_STAGES[event.stage]}."
+    return f"The fight {'also ' * event.also}waits for {who} to {_STAGES[event.stage]}."
 
 
 def _turn_asked(event: did.TurnAsked, name: Wording) -> str:

@@ -7,9 +7,7 @@ from msgspec.structs import replace
 
 from affray.engine import ground
 from affray.engine.round.actions import attacked
-from affray.engine.rulesets.greatswords import tracing
 from affray.engine.state import State
-from affray.engine.telling.ledger import Found, Ledger
 from affray.engine.telling.teller import Has, TakeRolls, Teller
 from affray.engine.telling.words import (
     COMPASS,
@@ -191,21 +189,21 @@ def _judgement(verdict: Judged, name: Names) -> Iterator[Remark]:
         yield "A natural 20 is a critical; here it adds no damage.", "G14"
 
 
-def _natural_twenty(verdict: Judged, state: State, book: Ledger) -> Iterator[Remark]:
-    roll = book.roll(verdict.who, "combat", verdict.against)
+def _natural_twenty(verdict: Judged, state: State, causes: Sequence[Event]) -> Iterator[Remark]:
+    is_twenty = any(isinstance(one, Rolled) and one.faces == (20,) for one in causes)
     if verdict.critical and (effect := state.declaration(verdict.who).on_critical):
         yield f"The declared effect, {effect}, comes in place of the extra damage.", "G14"
-    elif roll and roll.event.faces == (20,) and not getattr(state.rules, "criticals", True):
+    elif is_twenty and not getattr(state.rules, "criticals", True):
         yield "A natural 20 adds nothing here, as the option `criticals` is off.", "G14"
 
 
-def _lapse(lapse: Lapsed, state: State, book: Ledger, name: Names) -> Iterator[Remark]:
+def _lapse(lapse: Lapsed, state: State, causes: Sequence[Event], name: Names) -> Iterator[Remark]:
     declared = state.declaration(lapse.who)
     if lapse.why == "too_far" and state.rules.walking:
         if declared.interpose or declared.disengage or attacked(declared)[1:]:
             yield "One who sweeps, interposes or disengages does not walk.", "G4h"
-    elif lapse.why == "still_threatened" and (who := state.combatants.get(lapse.who)):
-        contests = [one.event for one in tracing.contests(book, "disengage", who.id)]
+    elif lapse.why == "still_threatened" and causes and (who := state.combatants.get(lapse.who)):
+        contests = [one for one in causes if isinstance(one, Contested)]
         beaten = {contest.against for contest in contests if contest.winner == who.id}
         left = some(sorted({*ground.threats(state, who.side, who.at)} - beaten), name)
         yield f"It takes beating every enemy that threatens, and so {left} too.", "G16h"
@@ -223,7 +221,6 @@ class GreatswordsTeller(Teller):
     }
     partial_sentences: ClassVar = {Contested: _contested_in_part, Judged: _judged_in_part}
     asides = (Beleaguered, Chased, Disengaged)
-    lasting = (Disengaged,)
 
     def verb(self, declared: Declaration) -> str:
         if declared.action == "retreat":
@@ -254,16 +251,15 @@ class GreatswordsTeller(Teller):
         line, roll = rolls[0] if rolls else (line, None)
         return dict.fromkeys(extra, "") | {line: _judged(event, name, roll, [*extra.values()])}
 
-    def causes(self, book: Ledger, event: Event) -> Found | None:
-        return tracing.causes(book, event)
-
     def working(self, event: Event, name: Names) -> Iterable[Remark]:
         return _judgement(event, name) if isinstance(event, Judged) else ()
 
-    def remarks(self, event: Event, state: State, book: Ledger, name: Names) -> Iterator[Remark]:
+    def remarks(
+        self, event: Event, state: State, causes: Sequence[Event], name: Names
+    ) -> Iterator[Remark]:
         match event:
             case Judged():
-                yield from _natural_twenty(event, state, book)
+                yield from _natural_twenty(event, state, causes)
             case Rolled(purpose="critical") if event.die:
                 yield "It is rolled again, as the last exploded.", event.rule
             case Contested(helpless=True):
@@ -275,7 +271,7 @@ class GreatswordsTeller(Teller):
             case StatusChanged(rule="G11h"):
                 yield _FLIGHT, event.rule
             case Lapsed():
-                yield from _lapse(event, state, book, name)
+                yield from _lapse(event, state, causes, name)
 
 
 TELLER = GreatswordsTeller()

@@ -1,14 +1,12 @@
 """`steps` in words."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from affray.engine import ground
 from affray.engine.round.conditions import skipping
-from affray.engine.rulesets.steps import tracing
 from affray.engine.rulesets.steps.attack import BASE_RUNG
 from affray.engine.state import Combatant, State
-from affray.engine.telling.ledger import Found, Ledger
 from affray.engine.telling.teller import Has, TakeRolls, Teller
 from affray.engine.telling.words import (
     Names,
@@ -198,13 +196,12 @@ class StepsTeller(Teller):
             line: f"A margin of {number(event.total - event.opposed)} is {_scaled(event)}.",
         }
 
-    def causes(self, book: Ledger, event: Event) -> Found | None:
-        return tracing.causes(book, event)
-
     def working(self, event: Event, name: Names) -> Iterable[Remark]:
         return _working(event, name) if isinstance(event, Measured) else ()
 
-    def remarks(self, event: Event, state: State, book: Ledger, name: Names) -> Iterator[Remark]:
+    def remarks(
+        self, event: Event, state: State, causes: Sequence[Event], name: Names
+    ) -> Iterator[Remark]:
         everyone = state.combatants
         match event:
             case Measured() if event.who in everyone and event.against in everyone:
