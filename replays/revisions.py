@@ -1,4 +1,4 @@
-"""A recorded fight or a scenario, moved to another revision of its ruleset."""
+"""A recorded fight or a scenario, moved to another revision of its rules."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -6,6 +6,7 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from affray.engine.commands.opening import options_of, restarted
+from affray.engine.kit.options import COMMON_REVISION, Rules
 from affray.engine.kit.registry import find_ruleset, rules_of
 from affray.engine.kit.ruleset import Ruleset
 from affray.events.commands import Start
@@ -28,35 +29,45 @@ def read_revision(given: object) -> Revision:
         raise BadInput(f"give a number or latest, not {quoted(given)}", "revision") from None
 
 
-def _wanted(old: type[Ruleset], revision: Revision) -> type[Ruleset]:
-    number = read_revision(revision)
-    return old if number is None else find_ruleset(old.name, None if number == "latest" else number)
+def _wanted(old: Rules, revision: Revision) -> tuple[type[Ruleset], int]:
+    """The ruleset, and the revision of the common rules. Only "latest" moves that."""
+    if (number := read_revision(revision)) == "latest":
+        return find_ruleset(old.name), COMMON_REVISION
+    return find_ruleset(old.name, old.revision if number is None else number), old.common_revision
+
+
+def is_latest(rules: Rules) -> bool:
+    return _wanted(rules, "latest") == (type(rules), rules.common_revision)
 
 
 def revised_start(start: Start, revision: Revision) -> Start:
     """A log spells out its defaults, so an option or stat at the old default takes the new one."""
-    old = find_ruleset(start.ruleset, start.revision)
-    if (new := _wanted(old, revision)) is old:
+    old = rules_of(start)
+    new, common = _wanted(old, revision)
+    if (new, common) == (type(old), old.common_revision):
         return start
-    common = {"common_revision": rules_of(start).common_revision}
-    chosen = _apart_from(options_of(old.resolve(common)), start.rules)
+    old_defaults = options_of(old.resolve({"common_revision": old.common_revision}))
+    chosen = _known_to(new, _apart_from(old_defaults, start.rules))
     return restarted(
-        replace(start, rules=options_of(new.resolve(common))),
+        replace(start, rules=options_of(new.resolve({"common_revision": common}))),
         revision=new.revision,
-        rules=_known_to(new, chosen),
-        roster=[_following(sheet, old) for sheet in start.roster],
+        rules=chosen | {"common_revision": common},
+        roster=[_following(sheet, type(old)) for sheet in start.roster],
     )
 
 
 def revised_scenario(source: ScenarioSource, revision: Revision) -> Scenario:
     """What a scenario sets, it keeps. What it leaves out takes the new default."""
     scenario = load_scenario(source)
-    old = type(scenario.setup.rules)
-    if (new := _wanted(old, revision)) is old:
+    old = scenario.setup.rules
+    new, common = _wanted(old, revision)
+    if (new, common) == (type(old), old.common_revision):
         return scenario
     rules = _known_to(new, keyed(scenario.rules, old.__struct_fields__))
-    rules["common_revision"] = scenario.setup.rules.common_revision
-    return load_scenario(replace(scenario, revision=new.revision, rules=rules))
+    pinned = scenario.revision if new is type(old) else new.revision
+    return load_scenario(
+        replace(scenario, revision=pinned, rules=rules | {"common_revision": common})
+    )
 
 
 def _known_to(ruleset: type[Ruleset], options: Mapping[str, Any]) -> dict[str, Any]:

@@ -21,13 +21,16 @@ from affray.cli.progress import progress
 from affray.cli.simulation_tables import show, show_balance
 from affray.cli.sweeps import joined, read_balance, read_share, read_sweep
 from affray.cli.variants import (
+    pack_option,
     parse_changes,
     revision_option,
     rule_option,
     ruleset_option,
     stat_option,
+    with_pack,
 )
 from affray.cli.workers import worker_options
+from affray.engine.commands.opening import opening
 from affray.engine.telling.words import counted
 from affray.events.errors import BadInput
 from affray.events.files import using, write_whole
@@ -56,6 +59,7 @@ Step = dict[str, Any]  # the arguments of one simulation
 @ruleset_option
 @revision_option
 @rule_option
+@pack_option
 @stat_option
 @click.option(
     "--sweep",
@@ -87,6 +91,7 @@ def simulate(
     ruleset: str | None,
     revision: str | None,
     rules: tuple[str, ...],
+    pack: str | None,
     stats: tuple[tuple[str, str], ...],
     sweeps: tuple[str, ...],
     balanced: str | None,
@@ -123,6 +128,9 @@ def simulate(
     if balanced is not None and (sweeps or trial or table or plot):
         raise click.UsageError("--balance goes without --sweep, --trial, --csv and --plot")
     wanted, base = read_revision(revision), parse_changes(rules, stats)
+    if pack is not None:
+        start = opening(*scenario_under(source, ruleset, wanted).setup, dice=())
+        base["rules"] = with_pack(base["rules"], pack, start)
     swept, varied = _steps(source, base, ruleset, wanted, *sweeps)
     steps: list[Step] = [  # a mistake is better found before the long wait
         step

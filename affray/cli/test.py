@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import click
@@ -9,17 +10,19 @@ import click
 from affray.cli.output import console, json_option, print_error, print_json
 from affray.cli.progress import progress
 from affray.cli.settings import parse_settings
+from affray.cli.variants import pack_option, with_pack
 from affray.engine.telling.words import counted
 from affray.events.errors import BadInput
 from affray.events.text import inert
-from affray.regression.checking import Check, check
+from affray.regression.checking import Check, Shift, check, passes_only_as_pinned
 from affray.regression.checking.search import search
 from affray.regression.checking.upgrade import Upgrade
-from affray.replays.explain.citations import cite
+from affray.regression.updating import NOT_UPDATED, update
 
 if TYPE_CHECKING:
     from rich.console import Console
 
+_IN_FULL = 2
 _NOTHING = "no log, and no scenario with `expect`, was found; `affray extract` makes one"
 
 
@@ -33,31 +36,43 @@ _NOTHING = "no log, and no scenario with `expect`, was found; `affray extract` m
     multiple=True,
     help="Preview a changed option, such as max_rounds=10. Repeat it for more.",
 )
-@click.option("-v", "--verbose", is_flag=True, help="Also list what passed or was skipped.")
+@pack_option
+@click.option(
+    "--update", "updates", is_flag=True, help="Accept: record logs again, and rewrite `expect`."
+)
+@click.option(
+    "-v",
+    "--verbose",
+    is_flag=True,
+    help="Show every failure in full, and list what passed or was skipped.",
+)
 @json_option
 def test(
     paths: tuple[str, ...],
     revision: str | None,
     rules: tuple[str, ...],
+    pack: str | None,
+    updates: bool,
     verbose: bool,
     as_json: bool,
 ) -> None:
     """Check scenarios against their `expect`, and play recorded logs' commands again.
 
-    Folders are searched. A log is played under its own revision and options. With --revision or
-    --rule, the report says which fights would change and where, grouped by rule id.
+    Folders are searched. A log is played under its own revision and options. With --revision,
+    --rule or --pack, the report says which fights would change and where. It is grouped by cause.
 
     The exit status is 1 if a fight fails or would change, and 2 if a file cannot be used.
     """
-    upgrade = Upgrade.parse(revision, parse_settings(rules, "--rule"))
+    upgrade = Upgrade.parse(revision, with_pack(parse_settings(rules, "--rule"), pack))
     files = _files(paths)
     out = None if as_json else console()
     tally: Counter[str] = Counter()
     tested: set[str] = set()
-    changed: dict[str, list[Check]] = {}
+    differing: list[Check] = []
+    pinned = 0
     with progress("Testing", len(files)) as advance:
         for file, found_in in files.items():
-            checked = check(file, upgrade)
+            checked = (update if updates else check)(file, upgrade)
             advance(1)
             tally[checked.status] += 1
             tested.update(found_in if checked.status != "skipped" else ())
@@ -65,15 +80,21 @@ def test(
                 print_error(f"{file}: {checked.report[0]}")
             if out is None:
                 print_json(checked)
-            elif checked.status == "changed":
-                rule = checked.departure.rule if checked.departure else ""
-                changed.setdefault(rule, []).append(checked)
-            elif checked.status == "failed" or (verbose and checked.status != "unusable"):
+            elif checked.status in ("failed", "changed", "updated"):
+                differing.append(checked)
+            elif verbose and checked.status != "unusable":
                 _print_check(out, checked)
+            if out and checked.status == "passed" and revision is None:
+                pinned += passes_only_as_pinned(file)
     untested = [path for path in dict.fromkeys(paths) if path not in tested]
     if out and tested:
-        _print_changes(out, changed)
+        _print_causes(out, differing, verbose)
+        _print_shifts(out, [one.shift for one in differing if one.shift])
         _print_summary(out, tally, upgrade is not None)
+        if pinned:
+            verb = "passes only because it pins" if pinned == 1 else "pass only because they pin"
+            told = f"{pinned:,} {verb} an older revision; --revision latest shows what changes"
+            out.print(told, style="yellow", soft_wrap=True)
     # A pattern such as *.toml may well take in a scenario that is no test.
     lacking = [path for path in untested if not tested or path not in files]
     for path in lacking:
@@ -93,24 +114,38 @@ def _files(paths: tuple[str, ...]) -> dict[str, list[str]]:
 
 
 def _print_check(out: "Console", checked: Check) -> None:
-    style = {"passed": "green", "failed": "bold red"}.get(checked.status, "yellow")
+    style = "green" if checked.status == "passed" else "yellow"
     out.print(inert(f"{checked.status} {checked.file}"), style=style, soft_wrap=True)
     _print_report(out, checked.report, "  ")
-    if checked.status == "failed":
+
+
+def _print_causes(out: "Console", checks: list[Check], verbose: bool) -> None:
+    """The first few of each cause in full, and then a line for each."""
+    groups: dict[tuple[str, str], list[Check]] = {}
+    for checked in checks:
+        groups.setdefault((checked.cause, checked.status), []).append(checked)
+    for (cause, status), group in sorted(groups.items(), key=lambda one: (-len(one[1]), one[0])):
+        heading = f"{cause}: {counted(len(group), 'fight')}"
+        heading += "" if status == "changed" else f" {status}"
+        out.print(inert(heading), style="bold red" if status == "failed" else "bold yellow")
+        for number, checked in enumerate(group):
+            first, *rest = checked.report
+            if number >= _IN_FULL and not verbose:
+                rest = [line for line in rest if line.startswith(NOT_UPDATED)]
+            out.print(inert(f"  {checked.file}: {first}"), soft_wrap=True)
+            _print_report(out, rest, "    ")
         out.print()
 
 
-def _print_changes(out: "Console", changed: dict[str, list[Check]]) -> None:
-    for rule, checks in sorted(changed.items(), key=lambda group: (-len(group[1]), group[0])):
-        heading = f"{cite(rule) or 'Under no one rule'}: {counted(len(checks), 'fight')}"
-        out.print(inert(heading), style="bold yellow")
-        for checked in checks:
-            out.print(inert(f"  {checked.file}: {checked.report[0]}"), soft_wrap=True)
-            _print_report(out, checked.report[1:], "    ")
-        out.print()
+def _print_shifts(out: "Console", shifts: list[Shift]) -> None:
+    if shifts:
+        winners = sum(one.winner for one in shifts)
+        longer, shorter = (sum(sign * one.rounds > 0 for one in shifts) for sign in (1, -1))
+        told = f"{winners:,} with another winner, {longer:,} longer, {shorter:,} shorter"
+        out.print(f"Of {counted(len(shifts), 'fight')} played on: {told}", soft_wrap=True)
 
 
-def _print_report(out: "Console", lines: tuple[str, ...], indent: str) -> None:
+def _print_report(out: "Console", lines: Iterable[str], indent: str) -> None:
     for line in lines:
         out.print(inert(indent + line).rstrip(), soft_wrap=True)
 
@@ -119,6 +154,7 @@ def _print_summary(out: "Console", tally: Counter[str], is_preview: bool) -> Non
     words = {
         "passed": "unchanged" if is_preview else "passed",
         "changed": "would change",
+        "updated": "updated",
         "failed": "failed",
         "unusable": "unusable",
         "skipped": "skipped for lack of `expect`",

@@ -6,9 +6,19 @@ from typing import Any
 import click
 
 from affray.cli.settings import parse_settings
+from affray.engine.commands.opening import restarted
+from affray.engine.kit.options import Rules
+from affray.events.commands import Start
+from affray.events.documents import read_document
+from affray.events.errors import BadInput, located, quoted
+from affray.events.lenient import convert, spelt
+from affray.scenarios.packs import PACKS, TABLES, Library
 
 rule_option = click.option(
     "--rule", "rules", metavar="NAME=VALUE", multiple=True, help="Change a rule option."
+)
+pack_option = click.option(
+    "--pack", metavar="FILE", help="Play with this pack's abilities, effects and options."
 )
 revision_option = click.option(
     "--revision", metavar="N|latest", help="Play under this revision of the rules."
@@ -33,3 +43,30 @@ def parse_changes(rules: Sequence[str], stats: Sequence[tuple[str, str]]) -> dic
         for who, _ in stats
     }
     return {"rules": parse_settings(rules, "--rule"), "stats": each}
+
+
+def with_pack(
+    rules: dict[str, Any], pack: str | None, start: Start | None = None
+) -> dict[str, Any]:
+    """The changes of --rule, and those of --pack. Given a `start`, only those that change it."""
+    if pack is None:
+        return rules
+    library = Library(Rules, "")
+    try:
+        library.add_packs([pack if pack in PACKS else convert(read_document(pack), dict[str, Any])])
+    except BadInput as error:
+        raise BadInput(
+            error.problem, error.place.removeprefix("packs.1").lstrip("."), pack
+        ) from None
+    changes = library.options
+    if start:
+        with located(file=pack):
+            packed = restarted(start, rules=changes).rules
+        for table in changes.keys() & TABLES:
+            old, new = start.rules.get(table, {}), packed[table]
+            entries = {spelt(name, new): entry for name, entry in changes.pop(table).items()}
+            if changed := {name: entries[name] for name in entries if new[name] != old.get(name)}:
+                changes[table] = changed
+    if both := [option for option in rules if spelt(option, changes) in changes]:
+        raise BadInput(f"the pack changes {quoted(both[0])} too; make the change there", "--rule")
+    return changes | rules

@@ -10,18 +10,24 @@ from affray.cli.output import console, force_option, json_option, print_json
 from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
 from affray.cli.settings import parse_declaration
-from affray.cli.variants import parse_changes, revision_option, rule_option, stat_option
+from affray.cli.variants import (
+    pack_option,
+    parse_changes,
+    revision_option,
+    rule_option,
+    stat_option,
+    with_pack,
+)
 from affray.engine.round.reserves import sides_in
 from affray.engine.telling.words import counted
 from affray.events.errors import BadInput, quoted
 from affray.events.files import write_whole
 from affray.events.text import inert
 from affray.replays import whatif as branching
-from affray.replays.diff import brief
 from affray.replays.folding import replay
 from affray.replays.rerun.rereading import rereadable
 from affray.replays.story import sentence
-from affray.replays.whatif.comparison import happening, improvising
+from affray.replays.whatif.comparison import fate, happening, improvising, told_apart
 
 _MOST_LISTED = 8
 
@@ -30,6 +36,7 @@ _MOST_LISTED = 8
 @click.argument("log")
 @revision_option
 @rule_option
+@pack_option
 @stat_option
 @click.option(
     "--declare",
@@ -56,6 +63,7 @@ def whatif(
     log: str,
     revision: str | None,
     rules: tuple[str, ...],
+    pack: str | None,
     stats: tuple[tuple[str, str], ...],
     declares: tuple[tuple[int, str, str], ...],
     chooses: tuple[tuple[int, str, str], ...],
@@ -77,9 +85,9 @@ def whatif(
       affray whatif fight.jsonl --declare 2 ayla "targets=orc weapon=dagger"
       affray whatif fight.jsonl --choose 3 brand splinter
     """
-    if revision is None and not (rules or stats or declares or chooses):
+    if revision is None and pack is None and not (rules or stats or declares or chooses):
         raise click.UsageError(
-            "say what to change, with --rule, --stat, --declare, --choose or --revision"
+            "say what to change, with --rule, --pack, --stat, --declare, --choose or --revision"
         )
     declare: dict[int, dict[str, Any]] = {}
     for number, who, fields in declares:
@@ -93,6 +101,8 @@ def whatif(
     changes["revision"] = revision
     with progress("Playing"), rereadable(log) as source:
         cast = recast({}, sides_in(replay(source)), bots) if bots else None
+        if pack is not None:
+            changes["rules"] = with_pack(changes["rules"], pack, replay(source).start)
         found = branching.whatif(
             source, **changes, declare=declare, choose=choose, bots=cast, seed=seed
         )
@@ -118,7 +128,7 @@ def _print(found: branching.WhatIf, output: str | None) -> None:
         was, now = happening(first.was, state), happening(first.now, state)
         out.print(f"  was  {was}\n  now  {now}")
         for field in first.fields if was == now else ():
-            out.print(inert(f"       {field.path}: was {brief(field.a)}, now {brief(field.b)}"))
+            out.print(inert(f"       {told_apart(field)}"))
     else:
         out.print("\nNothing happens otherwise.")
     out.print()
@@ -128,9 +138,7 @@ def _print(found: branching.WhatIf, output: str | None) -> None:
             f"Round {new.round}: {sentence(new.roll, state)}" for new in found.new_rolls
         ],
         f"{counted(len(found.misfits), 'recorded command')} that did not fit": [
-            f"Line {one.line}, round {one.round}: {sentence(one.command, state)} "
-            f"Now {inert(one.why)}."
-            for one in found.misfits
+            one.told(state) for one in found.misfits
         ],
     }
     for heading, entries in lists.items():
@@ -158,7 +166,7 @@ def _print_endings(found: branching.WhatIf) -> None:
     rows = [("", "was", "now"), ("ending", _ending(found.was), _ending(found.now))]
     for who in found.was["combatants"] | found.now["combatants"]:
         name = everyone[who].name if who in everyone else who
-        rows.append((name, _state_of(found.was, who), _state_of(found.now, who)))
+        rows.append((name, fate(found.was, who), fate(found.now, who)))
     cells = [[inert(cell) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     out = console()
@@ -170,10 +178,3 @@ def _print_endings(found: branching.WhatIf) -> None:
 def _ending(result: dict[str, Any]) -> str:
     outcome = {"won": f"{result['winner']} won", "draw": "a draw", "ongoing": "not over"}
     return f"{outcome[result['outcome']]} after {counted(result['rounds'], 'round')}"
-
-
-def _state_of(result: dict[str, Any], who: str) -> str:
-    if not (combatant := result["combatants"].get(who)):
-        return "never joined"
-    status = [] if combatant["status"] == "standing" else [combatant["status"]]
-    return ", ".join([f"{combatant['hp']} hp", *status, *combatant["conditions"]])

@@ -11,7 +11,7 @@ from affray.engine.commands.decide import awaiting
 from affray.engine.commands.declarations import able, check_declaration
 from affray.engine.commands.requests import Request, first_request
 from affray.engine.commands.seals import seal_of
-from affray.engine.dice.notation import parse_dice
+from affray.engine.dice.notation import parse_dice, sides_of
 from affray.engine.round.actions import action_of
 from affray.engine.state import State
 from affray.events.commands import Act, Choose, Command, Concede, Declare, Proceed, Roll, Rule, Seal
@@ -269,7 +269,7 @@ class _Playing:
                 raise ScriptMisfit(f"there is no face for {roll}; list it, or give a seed", place)
             self._send(Roll(who, by="gm"))
             return
-        number = parse_dice(request.dice).number
+        number = len(sides_of(parse_dice(request.dice), list(faces)))
         if len(faces) < number:
             raise ScriptMisfit(f"a face is missing for {roll}; add one for each die", place)
         try:

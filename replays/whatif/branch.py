@@ -11,13 +11,16 @@ from affray.engine.bots import Bot, command_for
 from affray.engine.commands.declarations import check_declaration
 from affray.engine.commands.requests import Request, first_request
 from affray.engine.commands.seals import seal_of
+from affray.engine.state import State
 from affray.engine.telling.words import listed
 from affray.events.commands import Act, Choose, Command, Concede, Declare, Roll, Rule, Seal
 from affray.events.consequences import DeclarationsAsked
 from affray.events.errors import BadInput, Refused, quoted
 from affray.events.lenient import spelt
+from affray.events.text import inert
 from affray.replays.fight import Fight
 from affray.replays.recorded import UNASKED, Given, Waiting
+from affray.replays.story import sentence
 from affray.replays.whatif.changes import Changes
 from affray.replays.whatif.timeline import Playing, Timeline
 from affray.scenarios.spelling import respell_declaration
@@ -33,12 +36,18 @@ class Misfit(Struct, frozen=True):
     command: Command
     why: str
 
+    def told(self, state: State) -> str:
+        said = sentence(self.command, state)
+        return f"Line {self.line}, round {self.round}: {said} Now {inert(self.why)}."
+
 
 class Branch:
     """`cast` gives what the log has no fitting command for."""
 
-    def __init__(self, fight: Fight, changes: Changes, cast: Mapping[str, Bot]) -> None:
+    def __init__(self, fight: Fight, cast: Mapping[str, Bot], changes: Changes) -> None:
         self.misfits: list[Misfit] = []
+        self.improvised_from: int | None = None  # the first round in which a bot decided something
+        self._borrows = "borrowed" in fight.state.start.dice  # or else faces are entered anew
         self._fight, self._changes, self._cast = fight, changes, cast
         self._key = fight.key_for("bots")
         self._round = 0
@@ -62,7 +71,9 @@ class Branch:
                 raise BadInput(f"the fight stops in round {self._round}, before {last}", place)
 
     def _open(self, playing: Playing) -> None:
-        self._waiting = Waiting(map(_without_faces, playing.later))
+        self._waiting = Waiting(
+            map(_without_faces, playing.later) if self._borrows else playing.later
+        )
         self._offered.clear()
         chosen = self._changes.choose.get(self._round, {})
         self._answers = {who: deque(changed) for who, changed in chosen.items()}
@@ -152,7 +163,7 @@ class Branch:
         try:
             if isinstance(command, Act):
                 joiner = command.add and self._changes.sheet(command.add)
-                faces = command.faces if command.private else None  # or else they are borrowed
+                faces = None if self._borrows and not command.private else command.faces
                 command = replace(command, add=joiner, faces=faces)
             elif stage and not isinstance(command, Concede) and not self._asking(stage):
                 raise Refused("not_asked", "it is no longer asked for")
@@ -180,6 +191,8 @@ class Branch:
         return Seal(who, seal, by=declare.by)
 
     def _improvise(self, request: Request) -> None:
+        if request.kind not in ("roll", "proceed"):
+            self.improvised_from = self.improvised_from or self._round
         self._send(command_for(self._cast[request.actor], self._fight.state, self._key, request))
 
     def _send(self, command: Command) -> None:

@@ -27,15 +27,16 @@ class Changes:
     def __init__(
         self,
         timeline: Timeline,
-        rules: object,
-        stats: object,
-        declare: object,
-        choose: object,
-        revision: Revision,
+        rules: object = None,
+        stats: object = None,
+        declare: object = None,
+        choose: object = None,
+        revision: Revision = None,
     ) -> None:
+        rules, stats, declare, choose = rules or {}, stats or {}, declare or {}, choose or {}
         check_nesting([rules, stats, declare, choose])
         self.start = revised_start(timeline.state.start, revision)
-        self._is_revised = self.start.revision != timeline.state.start.revision
+        self._was = timeline.state.rules
         self._ruleset = rules_of(self.start)
         joined = timeline.newcomers()
         self._cast = cast = Cast(timeline.state)
@@ -75,8 +76,10 @@ class Changes:
 
     def _told(self) -> Iterator[str]:
         name = self._cast
-        if self._is_revised:
-            yield f"the rules are revision {self.start.revision}"
+        if self._ruleset.revision != self._was.revision:
+            yield f"the rules are revision {self._ruleset.revision}"
+        if self._ruleset.common_revision != self._was.common_revision:
+            yield f"the common rules are revision {self._ruleset.common_revision}"
         if self.rules:
             yield f"the rules have {_settings(self.rules)}"
         for called, stats in self._groups:

@@ -7,6 +7,7 @@ word. With the parent at hand, all of it is worked out again, and none of it is 
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -20,6 +21,7 @@ from affray.events.consequences import PhaseChanged, Rolled
 from affray.events.errors import BadInput
 from affray.events.limits import MAX_LIST, MAX_TEXT
 from affray.events.log import LogSource
+from affray.replays.diff import Field, brief
 from affray.replays.folding import read_log, states
 from affray.replays.rerun.rereading import rereadable
 from affray.replays.story import ending, sentence
@@ -70,6 +72,8 @@ class Comparison(Struct, frozen=True, omit_defaults=True):
     improvised_from: int | None = None
     earlier: tuple[EarlierChange, ...] = ()
     checked: bool = False
+    fates: tuple[tuple[str, str, str], ...] = ()  # who ends otherwise, how it was, and how it is
+    misfits: tuple[str, ...] = ()  # always the branch's own word
 
     def history(self) -> list[str]:
         """The what-ifs before this one, in sentences."""
@@ -90,6 +94,7 @@ class Comparison(Struct, frozen=True, omit_defaults=True):
         if self.was:
             told.append(f"{'Its parent' if self.earlier else 'The original fight'}: {self.was}")
         told.append(f"This what-if: {self.now}")
+        told += [f"{name} ends otherwise: was {was}; now {now}." for name, was, now in self.fates]
         if at := self.parting:
             told.append(f"They part in round {at.round}, at line {at.branch_line}.")
             told += [f"There it was: {at.was}", f"Now it is: {at.now}"]
@@ -104,6 +109,7 @@ class Comparison(Struct, frozen=True, omit_defaults=True):
             told.append(f"{counted(len(rolls), 'new roll')}, at {where}.")
         elif self.was:
             told.append("No roll is new.")
+        told += [f"A recorded command did not fit. {misfit}" for misfit in self.misfits]
         if self.improvised:
             told.append(improvising(self.improvised, self.improvised_from))
         if not self.checked:
@@ -132,7 +138,8 @@ def compare(branch: LogSource, parent: LogSource | None = None) -> Comparison | 
         lines = [line for _, line, _ in islice(read_log(source), named.length)]
     if not lines or lines[-1][HASH].decode() != named.head:
         raise BadInput(f"this is not the what-if's parent, whose head is {named.head}", "parent")
-    return compared(Timeline(lines), timeline)
+    misfits = _recorded(timeline.state.start).misfits
+    return replace(compared(Timeline(lines), timeline), misfits=misfits)
 
 
 def compared(parent: Timeline, branch: Timeline) -> Comparison:
@@ -147,6 +154,8 @@ def compared(parent: Timeline, branch: Timeline) -> Comparison:
     parting = None
     if first := branching(parent.events(), branch.events()):
         was, now = happening(first.was, parent.state), happening(first.now, branch.state)
+        if was == now and first.fields:
+            now += f" ({'; '.join(map(told_apart, first.fields))})"
         parting = Parting(first.round, first.line, was, first.branch_line, now)
     return Comparison(
         changes=(*changes, *declared),
@@ -158,7 +167,26 @@ def compared(parent: Timeline, branch: Timeline) -> Comparison:
         improvised_from=min(improvised, default=None),
         earlier=_history(old),
         checked=True,
+        fates=tuple(_fates(parent.state, branch.state)),
     )
+
+
+def _fates(parent: State, branch: State) -> Iterator[tuple[str, str, str]]:
+    old, new = parent.result(), branch.result()
+    for who in (parent.combatants | branch.combatants).values():
+        if (was := fate(old, who.id)) != (now := fate(new, who.id)):
+            yield who.name, was, now
+
+
+def fate(result: dict[str, Any], who: str) -> str:
+    if not (combatant := result["combatants"].get(who)):
+        return "never joined"
+    status = [] if combatant["status"] == "standing" else [combatant["status"]]
+    return ", ".join([f"{combatant['hp']} hp", *status, *combatant["conditions"]])
+
+
+def told_apart(field: Field) -> str:
+    return f"{field.path}: was {brief(field.a)}, now {brief(field.b)}"
 
 
 def happening(event: Event, state: State) -> str:

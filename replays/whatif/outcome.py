@@ -23,6 +23,7 @@ from affray.replays.whatif.timeline import Timeline
 from affray.scenarios import seed_text
 from affray.scenarios.carry_over import still_carried
 
+_MISFITS_TOLD = 8
 _SPARE_BYTES = 1 << 20  # of the first line, for its hash and its record
 
 
@@ -63,12 +64,15 @@ def whatif(
     rolls what neither the log's seed nor its revealed keys can. `revision` may be "latest".
     """
     timeline = Timeline(log)
-    changes = Changes(timeline, rules or {}, stats or {}, declare or {}, choose or {}, revision)
+    changes = Changes(timeline, rules, stats, declare, choose, revision)
     fight = Fight.open(_start(timeline, changes, seed))
-    branch = Branch(fight, changes, cast_of(timeline.state, bots))
+    branch = Branch(fight, cast_of(timeline.state, bots), changes)
     branch.play(timeline)
     played = Timeline(fight.lines)
-    found = compared(timeline, played)
+    misfits = [one.told(fight.state) for one in branch.misfits[:_MISFITS_TOLD]]
+    if more := branch.misfits[_MISFITS_TOLD:]:
+        misfits[-1] += f" Nor did {len(more):,} more."
+    found = replace(compared(timeline, played), misfits=tuple(misfits))
     # No face or seal depends on a line's hash, so the first line can say how it all came out.
     recorded = with_record(fight.state.start, found), *fight.events[1:]
     return WhatIf(

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from affray.engine.fold import fold
 from affray.events.codec import HASH
 from affray.events.commands import Act, Event, Lent, Parent
 from affray.events.consequences import PhaseChanged, Revealed, Rolled
 from affray.events.errors import UnsoundLog
 from affray.events.log import LogSource
 from affray.events.sheets import Sheet
+from affray.replays.folding import UNFOLDABLE, read_log, unfoldable
 from affray.replays.recorded import UNASKED, Given, commands_in
 from affray.replays.rerun import Rerun
 from affray.replays.rerun.rereading import rereadable
@@ -39,23 +41,30 @@ class Playing(Struct):
 
 
 class Timeline:
-    """Raises UnsoundLog unless the log passes its audit. `state` is the one that it ends in."""
+    """`state` is the one that the log ends in.
 
-    def __init__(self, source: LogSource) -> None:
+    With `audit`, it raises UnsoundLog unless the rules give the log. Without, the rules may have
+    changed since, and only the chain is checked.
+    """
+
+    def __init__(self, source: LogSource, *, audit: bool = True) -> None:
         self.rounds = StandingRounds(lambda _: Playing())
         self._keys: dict[int, str] = {}
         self._length, self.head = 0, ""
         with rereadable(source) as log:
-            rerun = Rerun(log)
-            self.state = rerun.state
-            for number, line, event in rerun:
+            rerun = Rerun(log) if audit else None
+            for number, line, event in rerun or read_log(log, to_play=True):
                 self._length, self.head = self._length + 1, line[HASH].decode()
                 self.rounds.follow(event)
                 self.rounds.current.events.append((number, event))
                 if isinstance(event, Revealed):
                     self._keys[event.round] = event.dice_key
-            if found := rerun.difference:
+            if rerun and (found := rerun.difference):
                 raise UnsoundLog(f"{found.problem}; a what-if needs a sound log", found.line)
+            try:
+                self.state = rerun.state if rerun else fold(event for *_, event in read_log(log))
+            except UNFOLDABLE as error:
+                raise unfoldable(self._length) from error
         for number, playing in self.rounds.items():
             playing.sort_commands(number)
 

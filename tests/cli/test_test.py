@@ -43,7 +43,7 @@ def test_a_failure_shows_its_arithmetic_and_stops_nothing():
     write("a.toml", FAILING)
     shown = affray("test a.toml logs")
     assert shown.exit_code == 1
-    assert shown.stdout.startswith("failed a.toml\n")
+    assert shown.stdout.startswith("`hp` is not as expected: 1 fight failed\n  a.toml: ")
     assert "expected 7, but the rules give 8" in shown.stdout
     assert "AC 10" in shown.stdout
     assert shown.stdout.endswith("1 passed, 1 failed\n")
@@ -121,7 +121,7 @@ def test_an_upgrade_that_cannot_be_used(words, said):
 
 def test_file_names_stay_inert():
     write("logs/\x1b[2J.toml", FAILING)
-    assert "failed logs/\\x1b[2J.toml" in affray("test logs").stdout
+    assert "  logs/\\x1b[2J.toml" in affray("test logs").stdout
 
 
 def test_settings():

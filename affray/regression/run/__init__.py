@@ -126,19 +126,20 @@ def run(
     return run_script(Script(load_scenario(scenario), seed, finish), finish, bots)
 
 
-def run_script(script: Script, finish: bool, bots: Bots) -> Run:
-    """`run`, for a caller that watches `script.fight` meanwhile."""
+def run_script(script: Script, finish: bool, bots: Bots, *, go_on: bool = False) -> Run:
+    """`run`, for a caller that watches `script.fight`. `go_on` gathers every `expect`'s misses."""
     scenario = script.scenario
     fight, ids, bots = script.fight, scenario.ids, bots or scenario.casting()
     right_at: dict[tuple[str, str], int] = {}
-    checked, refusal = 0, None
+    checked, refusal, missed = 0, None, list[Mismatch]()
 
     def check(expect: dict[str, Any], number: int | None) -> Run | None:
         nonlocal checked
         if not expect:
             return None
         result = _result(fight.state) | {"refused": refusal and refusal.code}
-        if wrong := compare(expect, result, ids=ids, round=number):
+        missed.extend(wrong := compare(expect, result, ids=ids, round=number))
+        if wrong and not go_on:
             since = right_at.get((wrong[0].who, wrong[0].figure), 0)
             return Run(fight, tuple(wrong), refusal, checked, since)
         checked += 1
@@ -163,7 +164,7 @@ def run_script(script: Script, finish: bool, bots: Bots) -> Run:
         return failed
     if finish:
         play_out(fight, bots)
-    return Run(fight, (), refusal, checked)
+    return Run(fight, tuple(missed), refusal, checked)
 
 
 def _with(why: str, error: BadInput | Refused) -> BadInput | Refused:
