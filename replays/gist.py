@@ -61,15 +61,15 @@ def _blanks(kind: type[Event]) -> dict[str, Any]:
 
 
 def happenings(log: LogSource) -> Iterator[Happening]:
-    """The lines that count. Of a round's declarations, those that stood come in id order.
+    """The lines that count. A round's opening declarations come in id order, if they stood.
 
     Other commands are left out, as their consequences say what they did.
     """
     declares: dict[str, tuple[int, Event]] = {}
     for line, event, state in states(log):
-        if isinstance(event, Declare):
+        if isinstance(event, Declare) and state.phase == "declare":
             declares[event.actor] = line, event
-        elif isinstance(event, Choose) or not isinstance(event, (Command, *_BOOKKEEPING)):
+        elif isinstance(event, Choose | Declare) or not isinstance(event, (Command, *_BOOKKEEPING)):
             if isinstance(event, did.PhaseChanged):
                 for actor in sorted(declares) if event.phase == "contest" else ():
                     yield *declares[actor], state

@@ -8,9 +8,13 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from affray.engine.round.actions import action_of
 from affray.engine.state import State
-from affray.events.commands import Act, Command, Concede, Event, Proceed, Roll
-from affray.events.consequences import Asked, DeclarationsAsked, Ended, PhaseChanged
+from affray.events.codec import chain
+from affray.events.commands import Act, Command, Concede, Declaration, Event, Proceed, Roll, Start
+from affray.events.consequences import Asked, DeclarationsAsked, Ended, PhaseChanged, TurnAsked
+from affray.replays.fight import Fight
+from affray.scenarios.spelling import respell_declaration
 
 # The commands that answer no request, and may come at any pause.
 UNASKED = (Act, Concede)
@@ -64,6 +68,23 @@ def commands_in(number: int, events: Iterable[tuple[int, Event]]) -> Iterator[Gi
             continue
         elif isinstance(event, Command):
             yield Given(line, event, number, question_of(asked, phase), getattr(asked, "dice", ""))
+
+
+def at_opening(start: Start) -> Fight:
+    """A new fight that waits at its first round's opening, even if nobody declares there."""
+    return Fight.take_up(zip(chain([start]), [start], strict=True))
+
+
+def take_declaration(state: State, written: deque[Declaration]) -> Declaration | None:
+    """The next for an own turn, in the fight's spelling, unless it is meant for a later ask."""
+    asked = state.asked
+    assert isinstance(asked, TurnAsked)
+    if written:
+        declaration = respell_declaration(state, asked.actor, written[0])
+        if not asked.actions or action_of(declaration) in ("hold", *asked.actions):
+            written.popleft()
+            return declaration
+    return None
 
 
 class Waiting:

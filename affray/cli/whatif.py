@@ -20,7 +20,6 @@ from affray.cli.variants import (
 )
 from affray.engine.round.reserves import sides_in
 from affray.engine.telling.words import counted
-from affray.events.errors import BadInput, quoted
 from affray.events.files import write_whole
 from affray.events.text import inert
 from affray.replays import whatif as branching
@@ -44,7 +43,7 @@ _MOST_LISTED = 8
     type=(int, str, str),
     metavar="ROUND ID FIELDS",
     multiple=True,
-    help="Replace a declaration, whole.",
+    help="Replace a declaration, whole. Repeat it for a move and an action.",
 )
 @click.option(
     "--choose",
@@ -91,9 +90,7 @@ def whatif(
         )
     declare: dict[int, dict[str, Any]] = {}
     for number, who, fields in declares:
-        if who in declare.setdefault(number, {}):
-            raise BadInput(f"{quoted(who)} is given twice in round {number}; keep one", "--declare")
-        declare[number][who] = parse_declaration(fields)
+        declare.setdefault(number, {}).setdefault(who, []).append(parse_declaration(fields))
     choose: dict[int, dict[str, list[str]]] = {}
     for number, who, answer in chooses:
         choose.setdefault(number, {}).setdefault(who, []).append(answer)

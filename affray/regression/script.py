@@ -8,16 +8,29 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from affray.engine.commands.decide import awaiting
-from affray.engine.commands.declarations import able, check_declaration
+from affray.engine.commands.declarations import able, check_declaration, combatant
 from affray.engine.commands.requests import Request, first_request
 from affray.engine.commands.seals import seal_of
 from affray.engine.dice.notation import parse_dice, sides_of
 from affray.engine.round.actions import action_of
-from affray.engine.state import State
-from affray.events.commands import Act, Choose, Command, Concede, Declare, Proceed, Roll, Rule, Seal
+from affray.engine.state import HOLD, State
+from affray.events.commands import (
+    Act,
+    Choose,
+    Command,
+    Concede,
+    Declaration,
+    Declare,
+    Proceed,
+    Roll,
+    Rule,
+    Seal,
+)
+from affray.events.consequences import TurnAsked
 from affray.events.errors import BadInput, Refused, located, quoted, suggest
 from affray.events.lenient import spelt
 from affray.replays.fight import Fight, fresh_seed
+from affray.replays.recorded import at_opening, take_declaration
 from affray.scenarios import Scenario, ScriptedRound
 from affray.scenarios.spelling import referred, respell_act, respell_declaration, respell_deeds
 
@@ -43,6 +56,9 @@ class Script:
         self.fight = Fight.start(
             scenario, seed=seed, dice="entered" if entered else "seed", sealed=scenario.sealed
         )
+        if scenario.rounds and not self.fight.state.rules.blind_declarations:
+            # As in any round, the GM's first acts come before the turns begin.
+            self.fight = at_opening(self.fight.state.start)
 
     def __iter__(self) -> Iterator[tuple[int, ScriptedRound]]:
         """Yields each round, with its place in the script from 1, once it has been played."""
@@ -125,14 +141,16 @@ class _Playing:
         self._interruptions = deque(scripted.interrupt)
         self._declares: dict[str, Declare] = {}
         self._ruled: set[str] = set()
-        self._pause = 1  # the round's next wait for a roll, choice or ruling
+        self._pause = 1  # the round's next wait for a turn, roll, choice or ruling
         self._has_stopped = False
         self._round = fight.state.this_round
         # The GM may bring someone in during the round, who can then roll and choose in it.
         known = {*fight.state.combatants, *(act.add.id for act in _acts_of(scripted) if act.add)}
         known |= {sheet.id for sheet in fight.state.start.roster}  # those in reserve too
         self._written = _by_id(known, scripted.declare, "declare")
-        self._rulings = _by_known_id(known, scripted.rule, "rule")
+        first_turn = int(fight.state.rules.blind_declarations)  # which is after the opening one
+        self._turns = {who: deque(listed[first_turn:]) for who, listed in self._written.items()}
+        self._rulings = _queues(known, scripted.rule, "rule")
         self._dice = _queues(known, scripted.dice, "dice")
         self._answers = _queues(known, scripted.choose, "choose")
 
@@ -169,7 +187,9 @@ class _Playing:
     def _stage(self) -> str:
         """What this round waits for, or "" once it is over."""
         request = first_request(self._state)
-        return request.kind if request and self._state.this_round is self._round else ""
+        if not request or self._state.this_round is not self._round:
+            return ""
+        return "turn" if isinstance(self._state.asked, TurnAsked) else request.kind
 
     def _declare(self) -> None:
         state, interruptions = self._state, self._interruptions
@@ -182,11 +202,12 @@ class _Playing:
             self._hand_in(after)
             self._interrupt()
             self._answer()
+        opening = [who for who, listed in self._written.items() if self._is_opening(listed)]
         if self._stage() == "proceed":
-            self._hand_in(self._written)  # only to refuse them
+            self._hand_in(opening)  # only to refuse them
             self._send(Proceed(by="default"))
         elif self._stage() in handing_in:
-            self._hand_in([*state.awaited, *self._written])
+            self._hand_in([*state.awaited, *opening])
         while self._stage() == "open":
             if self._interrupted(0):
                 self._answer()
@@ -194,6 +215,11 @@ class _Playing:
                 who = next(iter(state.awaited))
                 with _at(f"declare.{who}"):
                     self._send(self._declares[who])
+
+    def _is_opening(self, listed: tuple[Declaration, ...]) -> bool:
+        """Whether a list has something for the declarations with which a round opens."""
+        is_passed_over = len(listed) > 1 and listed[0] == HOLD
+        return self._state.rules.blind_declarations and bool(listed) and not is_passed_over
 
     def _hand_in(self, actors: Iterable[str]) -> None:
         state = self._state
@@ -214,14 +240,21 @@ class _Playing:
     def _checked(self, who: str) -> Declare:
         state = self._state
         able(state, who)
-        if who not in self._written:
+        if not (listed := self._written.get(who)):
             return Declare(who, by="gm" if state.start.sealed else "default")
-        declaration = respell_declaration(state, who, self._written[who])
-        is_ruled = who in self._rulings and action_of(declaration) == "other"
-        declare = Declare(who, declaration, by="seat" if is_ruled else "gm")
+        declare = self._command(who, respell_declaration(state, who, listed[0]))
         if not state.start.sealed:  # a seal is checked when it is opened
-            check_declaration(state, who, declaration, declare.by)
+            check_declaration(state, who, declare.declaration, declare.by)
         return declare
+
+    def _command(self, who: str, declaration: Declaration) -> Declare:
+        is_ruled = self._rulings.get(who) and action_of(declaration) == "other"
+        return Declare(who, declaration, by="seat" if is_ruled else "gm")
+
+    def _take_turn(self, who: str) -> None:
+        with _at(f"declare.{who}"):
+            written = take_declaration(self._state, self._turns.get(who, deque()))
+            self._send(self._command(who, written) if written else Declare(who, by="default"))
 
     def _interrupted(self, pause: int) -> bool:
         """Make the next interruption, if it belongs at this pause."""
@@ -234,8 +267,8 @@ class _Playing:
             self._step_in(self._interruptions.popleft().act)
 
     def _answer(self) -> None:
-        """Every roll, choice and ruling that is waited for. A GM's act can set some off too."""
-        while self._stage() in ("roll", "choose", "rule") and not self._has_stopped:
+        """Every turn, roll, choice and ruling that is waited for. A GM's act can set some off too."""
+        while self._stage() in ("turn", "roll", "choose", "rule") and not self._has_stopped:
             request = first_request(self._state)
             assert request
             if request.kind == "rule":
@@ -252,9 +285,12 @@ class _Playing:
         who = request.actor
         if request.kind == "roll":
             self._roll(request, self._dice.get(who))
+        elif request.kind == "declare":
+            self._take_turn(who)
         elif request.kind == "rule":
             with _at(f"rule.{who}"):
-                self._send(Rule(who, respell_deeds(self._state, self._rulings[who]), by="gm"))
+                deeds = respell_deeds(self._state, self._rulings[who].popleft())
+                self._send(Rule(who, deeds, by="gm"))
         elif answers := self._answers.get(who):
             with _at(f"choose.{who}"):
                 self._send(Choose(who, spelt(answers.popleft(), request.options), by="gm"))
@@ -284,9 +320,18 @@ class _Playing:
         if self._interruptions:
             problem = "the round never came to this; list interruptions in the order they happen"
             raise ScriptMisfit(problem, self._next_interruption())
-        for who in sorted(self._written.keys() - self._declares.keys()):
-            problem = "an interruption closed the declarations before this; name it in `after`"
-            raise BadInput(problem, f"declare.{who}")
+        state = self._state
+        for who, listed in sorted(self._written.items()):
+            if self._is_opening(listed) and who not in self._declares:
+                problem = "an interruption closed the declarations before this; name it in `after`"
+                raise BadInput(problem, f"declare.{who}")
+            with _at(f"declare.{who}"):
+                actor = combatant(state, who) if self._turns[who] else None
+            # One who falls before its turn comes has lost it, as with an opening declaration.
+            if actor and actor.can_act and not state.ended:
+                action = action_of(self._turns[who][0])
+                problem = f"{who} was asked for no further declaration that may be `{action}`"
+                raise ScriptMisfit(f"{problem}; remove it", f"declare.{who}")
         for who in sorted(self._rulings.keys() - self._ruled):
             problem = f"no ruling was asked for, as {who} took no `other` action; remove it"
             raise ScriptMisfit(problem, f"rule.{who}")

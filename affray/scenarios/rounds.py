@@ -32,13 +32,28 @@ class ScriptedRound(Struct, frozen=True):
     """Ids are as the file spelt them, since a GM act may add the combatant that one refers to."""
 
     gm: tuple[Act | Concede, ...] = ()
-    declare: dict[Name, Declaration] = {}
+    declare: dict[Name, tuple[Declaration, ...]] = {}  # in the order in which it is asked
     dice: dict[Name, tuple[Stat, ...]] = {}
     choose: dict[Name, tuple[Name, ...]] = {}
     expect: dict[str, Any] = {}
-    rule: dict[Name, Deeds] = {}
+    rule: dict[Name, tuple[Deeds, ...]] = {}
     interrupt: tuple[Interruption, ...] = ()
     stop: Whole | None = None
+
+
+def one_or_more(given: object) -> tuple[Declaration, ...]:
+    """A combatant's declaration for a round, or a list if it is asked for several."""
+    if isinstance(given, list | tuple):
+        return convert(given, tuple[Declaration, ...])
+    return (convert(given, Declaration),)
+
+
+def _rulings(who: str, given: object) -> tuple[Deeds, ...]:
+    """A list of deeds, or a list of such lists for one who takes several `other` actions."""
+    with located(f"rule.{who}"):
+        if isinstance(given, list | tuple) and given and isinstance(given[0], list | tuple):
+            return convert(given, tuple[Deeds, ...])
+        return (convert(given, Deeds),)
 
 
 class ScriptReader:
@@ -60,17 +75,22 @@ class ScriptReader:
             for index, act in enumerate(listed, 1):
                 with located(f"interrupt.{index}"):
                     interruptions += self._interruptions(act)
-            scripted = convert(given, ScriptedRound)
-            declare = {who: self._spelt(who, one) for who, one in scripted.declare.items()}
+            declared = convert(given.pop("declare", {}), dict[Name, Any], "declare")
+            ruled = convert(given.pop("rule", {}), dict[Name, Any], "rule")
             return replace(
-                scripted, gm=tuple(acts), interrupt=tuple(interruptions), declare=declare
+                convert(given, ScriptedRound),
+                gm=tuple(acts),
+                interrupt=tuple(interruptions),
+                declare={who: self._declarations(who, one) for who, one in declared.items()},
+                rule={who: _rulings(who, one) for who, one in ruled.items()},
             )
 
-    def _spelt(self, who: str, declaration: Declaration) -> Declaration:
+    def _declarations(self, who: str, given: object) -> tuple[Declaration, ...]:
         """A key that is no option is a fault of the file's, and not a refusal."""
+        known = (*COMMON, *self._ruleset.declares)
         with located(f"declare.{who}"):
-            options = keyed(declaration.options, (*COMMON, *self._ruleset.declares))
-        return replace(declaration, options=options)
+            listed = one_or_more(given)
+            return tuple(replace(one, options=keyed(one.options, known)) for one in listed)
 
     def _interruptions(self, entry: object) -> list[Interruption]:
         fields = keyed(entry, (*ACT_KEYS, "after", "pause"))

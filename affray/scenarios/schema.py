@@ -16,9 +16,10 @@ from affray.engine.kit.options import Condition
 from affray.engine.kit.registry import RULESETS, every_ruleset
 from affray.engine.kit.ruleset import Ruleset
 from affray.events.abilities import Ability
-from affray.events.commands import Act, Concede
+from affray.events.commands import Act, Concede, Declaration, Deed, Deeds
 from affray.events.limits import (
     MAX_COMBATANTS,
+    MAX_LIST,
     MAX_ROUNDS,
     Count,
     Labels,
@@ -108,6 +109,8 @@ def _written(ruleset: type[Ruleset], files: bool) -> tuple[Any, Any]:
     act = table("Act", ACT_KEYS, kinds)
     interruption = table("Interruption", (*ACT_KEYS, "after", "pause"), kinds)
     kinds = _fields(ScriptedRound) | {"gm": _many(act), "interrupt": _many(interruption)}
+    kinds["declare"] = dict[Name, Declaration | tuple[Declaration, ...]]
+    kinds["rule"] = dict[Name, Annotated[list[Deed | Deeds], Meta(max_length=MAX_LIST)]]
     scripted = table("Round", kinds, kinds | {"expect": _ROUND_EXPECT})
 
     kinds = _fields(Scenario) | {

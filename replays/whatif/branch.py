@@ -11,15 +11,26 @@ from affray.engine.bots import Bot, command_for
 from affray.engine.commands.declarations import check_declaration
 from affray.engine.commands.requests import Request, first_request
 from affray.engine.commands.seals import seal_of
+from affray.engine.round.actions import action_of
 from affray.engine.state import State
 from affray.engine.telling.words import listed
-from affray.events.commands import Act, Choose, Command, Concede, Declare, Roll, Rule, Seal
-from affray.events.consequences import DeclarationsAsked
+from affray.events.commands import (
+    Act,
+    Choose,
+    Command,
+    Concede,
+    Declaration,
+    Declare,
+    Roll,
+    Rule,
+    Seal,
+)
+from affray.events.consequences import DeclarationsAsked, TurnAsked
 from affray.events.errors import BadInput, Refused, quoted
 from affray.events.lenient import spelt
 from affray.events.text import inert
 from affray.replays.fight import Fight
-from affray.replays.recorded import UNASKED, Given, Waiting
+from affray.replays.recorded import UNASKED, Given, Waiting, take_declaration
 from affray.replays.story import sentence
 from affray.replays.whatif.changes import Changes
 from affray.replays.whatif.timeline import Playing, Timeline
@@ -50,7 +61,10 @@ class Branch:
         self._borrows = "borrowed" in fight.state.start.dice  # or else faces are entered anew
         self._fight, self._changes, self._cast = fight, changes, cast
         self._key = fight.key_for("bots")
+        self._is_blind = fight.state.rules.blind_declarations
         self._round = 0
+        self._last_round: int | None = None  # of a fight that was not finished
+        self._turns: dict[str, deque[Declaration]] = {}  # this round's changed own turns
         self._sealed: dict[str | int, Given] = {}  # the openings of this round's seals
         self._waiting = Waiting(())
         self._answers: dict[str, deque[str]] = {}  # this round's changed choices
@@ -59,9 +73,12 @@ class Branch:
     def play(self, timeline: Timeline) -> None:
         """A fight that was finished is finished again, and another is left where it was."""
         finished = timeline.state.ended is not None
+        self._last_round = None if finished else timeline.state.round
         while not self._fight.over and self._fight.state.round > self._round:
             self._round += 1
             playing = timeline.rounds.get(self._round, Playing())
+            if self._is_blind != timeline.state.rules.blind_declarations:
+                playing = playing.as_blind() if self._is_blind else playing.as_turns()
             self._open(playing)
             self._declare(playing, fill=finished or playing.contested)
             self._answer_pauses()
@@ -75,6 +92,8 @@ class Branch:
             map(_without_faces, playing.later) if self._borrows else playing.later
         )
         self._offered.clear()
+        declared = self._changes.declare.get(self._round, {})
+        self._turns = {who: deque(listed[self._is_blind :]) for who, listed in declared.items()}
         chosen = self._changes.choose.get(self._round, {})
         self._answers = {who: deque(changed) for who, changed in chosen.items()}
 
@@ -86,18 +105,15 @@ class Branch:
 
     def _declare(self, playing: Playing, fill: bool) -> None:
         changed = {
-            who: Given(_CHANGED, Declare(who, declaration, by="gm"))
-            for who, declaration in self._changes.declare.get(self._round, {}).items()
+            who: Given(_CHANGED, Declare(who, listed[0], by="gm"))
+            for who, listed in self._changes.declare.get(self._round, {}).items()
+            if self._is_blind and listed
         }
-        recorded = {  # what a bot declared by its old orders, it declares anew
-            stage: {
-                who: given
-                for who, given in commands.items()
-                if who not in self._changes.reordered or given.command.by != "bot"
-            }
+        recorded = {
+            stage: {who: given for who, given in commands.items() if self._still_meant(given)}
             for stage, commands in playing.stages.items()
         }
-        if not self._fight.state.start.sealed:
+        if not (self._fight.state.start.sealed and self._is_blind):
             self._stage("declare", recorded.get("declare", {}) | changed, fill)
             return
         # Each seal is made afresh from what opened it, so that it is judged when it was before.
@@ -107,6 +123,12 @@ class Branch:
         self._stage("seal", recorded.get("seal", {}) | known, fill)
         due = {who: one for who, one in openings.items() if who not in known or who in self._sealed}
         self._stage("open", due | self._sealed, fill)
+
+    def _still_meant(self, given: Given) -> bool:
+        """What a bot declared by its old orders, it declares anew."""
+        command = given.command
+        is_bots = isinstance(command, Declare | Seal) and command.by == "bot"
+        return not (is_bots and getattr(command, "actor", "") in self._changes.reordered)
 
     def _stage(self, stage: str, commands: Mapping[str | int, Given], fill: bool) -> None:
         state, closing = self._fight.state, None
@@ -129,7 +151,11 @@ class Branch:
             self._offered[request.actor].update(dict.fromkeys(request.options))
             due = self._waiting.due(state)
             acts_first = due and isinstance(due.command, UNASKED)
-            if not acts_first and (answer := _answer(request, self._answers.get(request.actor))):
+            if not acts_first and isinstance(state.asked, TurnAsked):
+                if self._round == self._last_round and self._is_spent():
+                    return  # where the parent waits too
+                self._take_turn(request, due)
+            elif not acts_first and (answer := _answer(request, self._answers.get(request.actor))):
                 self._send(Choose(request.actor, answer, by="gm"))
                 if due:
                     self._waiting.remove(due)
@@ -138,7 +164,24 @@ class Branch:
             else:
                 self._improvise(request)
 
+    def _is_spent(self) -> bool:
+        return not any((*self._waiting, *self._turns.values(), *self._answers.values()))
+
+    def _take_turn(self, request: Request, due: Given | None) -> None:
+        if due:
+            self._waiting.remove(due)
+        who = request.actor
+        if changed := take_declaration(self._fight.state, self._turns.get(who, deque())):
+            self._give(Given(_CHANGED, Declare(who, changed, by="gm")))
+        elif not (due and self._still_meant(due) and self._give(due)):
+            self._improvise(request)
+
     def _close(self) -> None:
+        for who, unasked in self._turns.items():
+            if unasked:
+                action = action_of(unasked[0])
+                problem = f"{who} is asked for no further declaration that may be `{action}`"
+                raise BadInput(problem, f"declare.{self._round}")
         for who, left in self._answers.items():
             if left:
                 problem = f"{who} is offered no choice of {quoted(left[0])} in round {self._round}"
@@ -151,7 +194,7 @@ class Branch:
             self._answer_pauses()
 
     def _unasked(self, given: Given) -> None:
-        if isinstance(given.command, Choose | Rule):
+        if isinstance(given.command, Choose | Declare | Rule):
             self._misfit(given, "it is no longer asked for")
         elif isinstance(given.command, Act) and given.command.note is not None:
             self._give(given)
@@ -167,7 +210,7 @@ class Branch:
                 command = replace(command, add=joiner, faces=faces)
             elif stage and not isinstance(command, Concede) and not self._asking(stage):
                 raise Refused("not_asked", "it is no longer asked for")
-            elif isinstance(command, Declare) and stage != "open":
+            elif isinstance(command, Declare) and stage in ("declare", "seal"):
                 command = self._declaration(given.line, command)
             self._send(command)
         except Refused as refusal:

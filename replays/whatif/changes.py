@@ -16,6 +16,7 @@ from affray.replays.story.commands import intent
 from affray.replays.story.words import Cast
 from affray.replays.whatif.timeline import Timeline
 from affray.scenarios.restat import changeable, check_uses, named, restat
+from affray.scenarios.rounds import one_or_more
 from affray.scenarios.variants import flattened, rule_changes
 
 T = TypeVar("T")
@@ -58,8 +59,10 @@ class Changes:
         for sheet in joined:
             self.sheet(sheet)  # or a mistake would show only if the fight got so far
         with located("declare"):
-            declared = convert(declare, dict[RoundNumber, dict[Name, Declaration]])
-            self.declare = {number: _by_id(given, cast) for number, given in declared.items()}
+            declared = convert(declare, dict[RoundNumber, dict[Name, Any]])
+            self.declare = {
+                number: _declarations(number, declared[number], cast) for number in declared
+            }
         with located("choose"):
             chosen = convert(choose, dict[RoundNumber, dict[Name, tuple[Name, ...]]])
             self.choose = {number: _by_id(given, cast) for number, given in chosen.items()}
@@ -85,8 +88,9 @@ class Changes:
         for called, stats in self._groups:
             yield f"{called} has {_settings(stats)}"
         for number, declarations in self.declare.items():
-            for who, declaration in declarations.items():
-                yield f"in round {number}, {name(who)} {intent(declaration, name)}"
+            for who, listed in declarations.items():
+                told = " and then ".join(intent(declaration, name) for declaration in listed)
+                yield f"in round {number}, {name(who)} {told}"
         for number, choices in self.choose.items():
             for who, answers in choices.items():
                 yield f"in round {number}, {name(who)} chooses {' and then '.join(answers)}"
@@ -105,6 +109,16 @@ def written(value: object) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(written, value))}]"
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _declarations(
+    number: int, given: Mapping[str, Any], cast: Cast
+) -> dict[str, tuple[Declaration, ...]]:
+    table = {}
+    for who, written in given.items():
+        with located(f"{number}.{who}"):
+            table[who] = one_or_more(written)
+    return _by_id(table, cast)
 
 
 def _by_id(given: Mapping[str, T], cast: Cast) -> dict[str, T]:

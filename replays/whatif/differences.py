@@ -167,8 +167,10 @@ def _commands(playing: Playing) -> Iterator[tuple[object, Command]]:
     for given in (*handed_in, *playing.later):
         if isinstance(command := given.command, UNASKED):
             yield None, command
-        elif isinstance(command, Declare | Choose | Rule):
-            yield (command.actor, given.question), command
+        elif isinstance(command, Declare):
+            yield (command.actor, given.question.purpose), command
+        elif isinstance(command, Choose | Rule):
+            yield given.question, command
 
 
 def _act_itself(command: Command) -> Command:

@@ -14,6 +14,7 @@ from affray.events.errors import BadInput
 from affray.events.limits import MAX_LINE_BYTES, MAX_TEXT
 from affray.events.log import LogSource
 from affray.replays.fight import Fight
+from affray.replays.recorded import at_opening
 from affray.replays.revisions import Revision
 from affray.replays.whatif.branch import Branch, Misfit
 from affray.replays.whatif.changes import Changes
@@ -65,7 +66,7 @@ def whatif(
     """
     timeline = Timeline(log)
     changes = Changes(timeline, rules, stats, declare, choose, revision)
-    fight = Fight.open(_start(timeline, changes, seed))
+    fight = at_opening(_start(timeline, changes, seed))
     branch = Branch(fight, cast_of(timeline.state, bots), changes)
     branch.play(timeline)
     played = Timeline(fight.lines)

@@ -6,13 +6,13 @@ from msgspec import Struct
 
 from affray.engine.fold import fold
 from affray.events.codec import HASH
-from affray.events.commands import Act, Event, Lent, Parent
-from affray.events.consequences import PhaseChanged, Revealed, Rolled
+from affray.events.commands import Act, Declare, Event, Lent, Parent
+from affray.events.consequences import PhaseChanged, Revealed, Rolled, TurnAsked
 from affray.events.errors import UnsoundLog
 from affray.events.log import LogSource
 from affray.events.sheets import Sheet
 from affray.replays.folding import UNFOLDABLE, read_log, unfoldable
-from affray.replays.recorded import UNASKED, Given, commands_in
+from affray.replays.recorded import UNASKED, Given, commands_in, question_of
 from affray.replays.rerun import Rerun
 from affray.replays.rerun.rereading import rereadable
 from affray.replays.standing import StandingRounds
@@ -28,6 +28,27 @@ class Playing(Struct):
     @property
     def contested(self) -> bool:
         return any(isinstance(e, PhaseChanged) and e.phase == "contest" for _, e in self.events)
+
+    def as_blind(self) -> "Playing":
+        """For rules without own turns: each declares at the opening what it first did."""
+        turns = [one for one in self.later if isinstance(one.command, Declare)]
+        first: dict[str | int, Given] = {one.question.actor: one for one in turns[::-1]}
+        later = [one for one in self.later if one is not first.get(one.question.actor)]
+        stages = {stage: self.stages.get(stage, {}) | first for stage in ("declare", "open")}
+        return Playing(self.events, stages, later)
+
+    def as_turns(self) -> "Playing":
+        """For rules without opening declarations: each waits for its combatant's turn."""
+        given = [one for stage in self.stages.values() for one in stage.values()]
+        acts: dict[str | int, Given] = {
+            one.line: one for one in given if isinstance(one.command, UNASKED)
+        }
+        turns = [
+            one._replace(question=question_of(TurnAsked(0, one.command.actor), "contest"))
+            for one in given
+            if isinstance(one.command, Declare)
+        ]
+        return Playing(self.events, {"declare": acts}, turns + self.later)
 
     def sort_commands(self, number: int) -> None:
         for given in commands_in(number, self.events):

@@ -15,7 +15,14 @@ from affray.engine.fold import evolve
 from affray.engine.round.live_table import LiveTable
 from affray.engine.state import State
 from affray.events.commands import Event, Roll
-from affray.events.consequences import DeclarationsAsked, PhaseChanged, RollAsked, Rolled, Term
+from affray.events.consequences import (
+    DeclarationsAsked,
+    PhaseChanged,
+    RollAsked,
+    Rolled,
+    Term,
+    TurnAsked,
+)
 from affray.events.errors import AffrayError
 from affray.events.log import LogSource
 from affray.events.text import inert
@@ -187,6 +194,8 @@ def rule_of(event: Event) -> str:
     match event:
         case DeclarationsAsked():
             return "C6"
+        case TurnAsked():
+            return "C15"
         case PhaseChanged("ended"):
             return "C9"
     return getattr(event, "rule", "")

@@ -10,6 +10,7 @@ from affray.engine.state import State
 from affray.events.commands import Start
 from affray.events.log import LogSource
 from affray.replays.fight import Fight
+from affray.replays.recorded import at_opening
 from affray.replays.rerun import Change
 from affray.replays.whatif.branch import Branch
 from affray.replays.whatif.changes import Changes
@@ -32,7 +33,7 @@ def record_again(log: LogSource, change: Change | None = None) -> Recording:
         start = replace(start, dice=("entered", "seed"), seed=timeline.head)
     if "committed" in timeline.state.start.dice:  # whose secret is not in the log
         start = replace(start, dice=("borrowed", "seed"), parent=timeline.as_parent("the rules"))
-    fight = Fight.open(start)
+    fight = at_opening(start)
     branch = Branch(fight, cast_of(timeline.state, None), Changes(timeline))
     branch.play(timeline)
     return Recording(timeline.state, fight, branch.improvised_from)

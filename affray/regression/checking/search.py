@@ -7,7 +7,7 @@ from pathlib import Path
 
 from affray.events.documents import SUFFIXES
 from affray.events.errors import BadInput
-from affray.events.files import encoding_of, using
+from affray.events.files import as_utf8, using
 from affray.events.limits import MAX_SCENARIO_BYTES
 from affray.replays.logfiles import LOG_SUFFIXES, is_log
 
@@ -46,6 +46,6 @@ def has_key(path: Path, *keys: str) -> bool:
     """Not parsed, so that a scenario with a syntax error is reported, and not passed over."""
     with using(path), path.open("rb") as file:
         start = file.read(MAX_SCENARIO_BYTES)
-    text = start.decode(encoding_of(start), errors="replace")
+    text = as_utf8(start).decode("utf-8-sig", errors="replace")
     pattern = _KEY % "|".join(keys)
     return bool(re.search(pattern, text, re.IGNORECASE | re.MULTILINE))

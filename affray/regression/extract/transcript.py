@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from affray.engine.state import Combatant, State
+from affray.engine.state import HOLD, Combatant, State
 from affray.events import commands as asks
 from affray.events import consequences as did
 from affray.events.commands import Act, Concede, Declaration, Deeds, Event
@@ -30,13 +30,15 @@ class Played(Struct):
     last_line: int = 0
     # In order: who declared or sealed, the GM's acts meanwhile, and those made at a pause.
     course: list[str | Unasked | Interruption] = []
-    declared: dict[str, Declaration] = {}
+    declared: dict[str, Declaration] = {}  # as the round opened
+    turns: dict[str, list[Declaration]] = {}  # and on its own turns
     rolls: list[did.Rolled] = []
     choices: dict[str, list[str]] = {}
-    rulings: dict[str, Deeds] = {}
-    answered: int = 0  # its rolls, choices and rulings
+    rulings: dict[str, list[Deeds]] = {}
+    to_rule: str = ""  # whose action awaits a ruling
+    answered: int = 0  # its turns, rolls, choices and rulings
     contested: bool = False
-    is_paused: bool = False  # for a roll, a choice or a ruling
+    is_paused: bool = False  # for a turn, a roll, a choice or a ruling
     finished: bool = False
 
     @property
@@ -69,6 +71,13 @@ class Played(Struct):
                 first.append(entry.act)
         return first, later
 
+    def declarations(self, who: str, is_blind: bool) -> list[Declaration]:
+        """In the order in which it was asked, without the holds at the end."""
+        listed = [self.declared.get(who, HOLD)] * is_blind + self.turns.get(who, [])
+        while listed and listed[-1] == HOLD:
+            listed.pop()
+        return listed
+
     def enter_faces(self, faces: tuple[int, ...]) -> None:
         """The GM's own dice go with the act that rolled them, which is the last."""
         match entry := self.course[-1] if self.course else None:
@@ -93,6 +102,7 @@ class Transcript:
         for line, event, state in states(log):
             self._read(line, event, state)
         self.start, self.ended, self.length = state.start, state.ended, state.round
+        self.is_blind = state.rules.blind_declarations
         # Whether the log stops among a command's events.
         self.is_cut = not (state.ended or _is_at_rest(event, state))
         if not state.ended:
@@ -153,6 +163,9 @@ class Transcript:
                 now.course.append(Interruption(event, pause=0))
             case Act() | Concede():
                 now.course.append(event)
+            case asks.Declare(actor, declaration) if now.is_paused:
+                now.turns.setdefault(actor, []).append(declaration)
+                now.answered += 1
             case asks.Declare(actor, declaration):
                 now.declared[actor] = declaration
                 if not self._opening_seals:
@@ -161,12 +174,14 @@ class Transcript:
                 now.course.append(actor)
             case did.PhaseChanged("contest"):
                 now.contested = True
-            case did.RollAsked() | did.ChoiceAsked():
+            case did.RollAsked() | did.ChoiceAsked() | did.TurnAsked():
                 now.is_paused = True
             case did.RulingAsked(actor=actor):
-                now.rulings[actor], now.is_paused = (), True
+                if now.to_rule != actor:  # it is asked anew after a GM's act
+                    now.rulings.setdefault(actor, []).append(())
+                now.to_rule, now.is_paused = actor, True
             case asks.Rule(actor, does):
-                now.rulings[actor] = does
+                now.rulings[actor][-1], now.to_rule = does, ""
                 now.answered += 1
             case asks.Choose(actor, answer):
                 now.choices.setdefault(actor, []).append(answer)

@@ -37,8 +37,8 @@ def cause_of(error: BadInput | Refused, fight: Fight, scripted: ScriptedRound, s
     if (request := first_request(state)) and request.kind == "choose":
         return _doings(fight, request.actor, since)
     if error.code in ("cannot_act", "bad_target"):
-        for actor, declaration in scripted.declare.items():
-            for reference in actor, *declaration.targets:
+        for actor, declarations in scripted.declare.items():
+            for reference in actor, *(who for one in declarations for who in one.targets):
                 who = state.combatants.get(referred(reference, state.combatants))
                 if who and who.status == "down" and f" {who.id} cannot " in error.message:
                     return _fall(fight, who.id)
