@@ -5,8 +5,9 @@ from itertools import zip_longest
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
+from affray.events.causes import without_causes
 from affray.events.codec import encode
 from affray.events.commands import Event
 from affray.events.errors import UnsoundLog
@@ -61,13 +62,13 @@ def first_difference(
 
 
 def diff(a: LogSource, b: LogSource) -> Diff:
-    """Compare two logs event by event. How a file is formatted makes no difference."""
+    """Compare two logs event by event. Formatting and links to causes make no difference."""
     shared = round_ = 0
 
     def is_shared(one: Fork, other: Fork) -> bool:
         nonlocal shared, round_
-        if not (one.event and other.event) or encode(unlinked(one.event)) != encode(
-            unlinked(other.event)
+        if not (one.event and other.event) or encode(without_causes(one.event)) != encode(
+            without_causes(other.event)
         ):
             return False
         shared, round_ = shared + 1, round_opened(one.event) or round_
@@ -76,7 +77,7 @@ def diff(a: LogSource, b: LogSource) -> Diff:
     one, other = first_difference(_forks(a), _forks(b), is_shared)
     assert one and other  # noqa: PT018  (each ends with a fork that has no event)
     if one.event and other.event:
-        fields = fields_apart(unlinked(one.event), unlinked(other.event))
+        fields = fields_apart(without_causes(one.event), without_causes(other.event))
         return Diff("parted", shared, round_, one, other, fields)
     if one.damaged or other.damaged:
         return Diff("parted", shared, round_, one, other)
@@ -93,11 +94,6 @@ def _forks(source: LogSource) -> Iterator[Fork]:
         yield Fork(reader.name, error.line, damaged=error.problem)
     else:
         yield Fork(reader.name, number + 1)
-
-
-def unlinked(event: Event) -> Event:
-    """Without the links to its causes, which only the audit checks."""
-    return replace(event, because=()) if getattr(event, "because", ()) else event
 
 
 def fields_apart(a: Event, b: Event) -> tuple[Field, ...]:

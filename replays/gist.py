@@ -9,6 +9,7 @@ from msgspec.structs import fields, replace
 from affray.engine.round.actions import action_of
 from affray.engine.state import State
 from affray.events import consequences as did
+from affray.events.causes import CAUSE_FIELDS
 from affray.events.commands import Choose, Command, Declare, Event
 from affray.events.log import LogSource
 from affray.replays.folding import states
@@ -18,7 +19,7 @@ Happening = tuple[int, Event, State]  # with its line, and the state after it
 _BLANKS: dict[str, Any] = {
     **dict.fromkeys(("rule", "note", "text", "seat", "id", "salt"), ""),
     **dict.fromkeys(("request", "line"), 0),
-    **dict.fromkeys(("keys", "because"), ()),
+    **dict.fromkeys(("keys", *CAUSE_FIELDS), ()),
     "by": "gm",
     "time": None,
 }

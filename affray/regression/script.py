@@ -267,7 +267,7 @@ class _Playing:
             self._step_in(self._interruptions.popleft().act)
 
     def _answer(self) -> None:
-        """Every turn, roll, choice and ruling that is waited for. A GM's act can set some off too."""
+        """Every turn, roll, choice and ruling that is asked for, or that a GM's act sets off."""
         while self._stage() in ("turn", "roll", "choose", "rule") and not self._has_stopped:
             request = first_request(self._state)
             assert request

@@ -107,13 +107,17 @@ class Branch:
         changed = {
             who: Given(_CHANGED, Declare(who, listed[0], by="gm"))
             for who, listed in self._changes.declare.get(self._round, {}).items()
-            if self._is_blind and listed
+            if listed
         }
         recorded = {
             stage: {who: given for who, given in commands.items() if self._still_meant(given)}
             for stage, commands in playing.stages.items()
         }
-        if not (self._fight.state.start.sealed and self._is_blind):
+        if not self._is_blind:  # so there are only the GM's acts, before the turns begin
+            for stage in "declare", "seal":
+                self._stage(stage, recorded.get(stage, {}), fill)
+            return
+        if not self._fight.state.start.sealed:
             self._stage("declare", recorded.get("declare", {}) | changed, fill)
             return
         # Each seal is made afresh from what opened it, so that it is judged when it was before.

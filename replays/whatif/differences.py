@@ -8,6 +8,7 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import asdict, replace
 
 from affray.engine.telling.words import some
+from affray.events.causes import without_causes
 from affray.events.commands import Act, Choose, Command, Declare, Event, Rule
 from affray.events.consequences import Asked, Committed, Mixed, Revealed, Rolled, Unopened
 from affray.events.sheets import Sheet
@@ -16,7 +17,6 @@ from affray.replays.diff import (
     clipped,
     fields_apart,
     first_difference,
-    unlinked,
     values_apart,
 )
 from affray.replays.gist import alike
@@ -61,7 +61,7 @@ def branching(parent: Iterable[Placed], branch: Iterable[Placed]) -> Branching |
     if not (old and new):
         return None
     (number, line, was), (_, branch_line, now) = old, new
-    apart = fields_apart(unlinked(was), unlinked(now))
+    apart = fields_apart(without_causes(was), without_causes(now))
     # The same faces are borrowed in a branch.
     fields = tuple(one for one in apart if (type(was), one.path) != (Rolled, "source"))
     return Branching(number, line, was, branch_line, now, fields)

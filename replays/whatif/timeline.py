@@ -40,15 +40,16 @@ class Playing(Struct):
     def as_turns(self) -> "Playing":
         """For rules without opening declarations: each waits for its combatant's turn."""
         given = [one for stage in self.stages.values() for one in stage.values()]
-        acts: dict[str | int, Given] = {
-            one.line: one for one in given if isinstance(one.command, UNASKED)
+        acts = {
+            name: {at: one for at, one in stage.items() if isinstance(one.command, UNASKED)}
+            for name, stage in self.stages.items()
         }
         turns = [
             one._replace(question=question_of(TurnAsked(0, one.command.actor), "contest"))
             for one in given
             if isinstance(one.command, Declare)
         ]
-        return Playing(self.events, {"declare": acts}, turns + self.later)
+        return Playing(self.events, acts, turns + self.later)
 
     def sort_commands(self, number: int) -> None:
         for given in commands_in(number, self.events):

@@ -158,6 +158,7 @@ def test_it_reads_as_a_person_would_write_it():
         "revision = 1",
         "",
         "[rules]",
+        "common_revision = 2",
         "criticals = true",
         "",
         "[[combatants]]",

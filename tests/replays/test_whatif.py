@@ -329,7 +329,6 @@ def test_a_branch_carries_how_it_compares_and_its_parent_proves_it():
     assert (proved.parting.round, proved.improvised_from) == (1, 4)
     rolled = [n for n, event in enumerate(found.branch.events, 1) if event.type == "rolled"]
     assert list(proved.new_rolls) == rolled[6:]
-    assert found.branch.state.start.format == 1
     assert compare(FIGHTER) is None
 
 

@@ -116,7 +116,7 @@ class _Draft:
             elif staging:
                 where += f"; the GM's first {len(staging)} acts set the stage"
             yield from ("", f"[[rounds]]  {comment(where)}")
-            yield from layout.script(played, staging, self._transcript.is_blind)
+            yield from layout.script(played, staging)
             yield from layout.changes(played)
             staging = []
         if self._reaches_end and self._transcript.acts_after_end:

@@ -37,6 +37,7 @@ class Played(Struct):
     rulings: dict[str, list[Deeds]] = {}
     to_rule: str = ""  # whose action awaits a ruling
     answered: int = 0  # its turns, rolls, choices and rulings
+    is_blind: bool = True  # whether it opens with declarations
     contested: bool = False
     is_paused: bool = False  # for a turn, a roll, a choice or a ruling
     finished: bool = False
@@ -71,9 +72,9 @@ class Played(Struct):
                 first.append(entry.act)
         return first, later
 
-    def declarations(self, who: str, is_blind: bool) -> list[Declaration]:
+    def declarations(self, who: str) -> list[Declaration]:
         """In the order in which it was asked, without the holds at the end."""
-        listed = [self.declared.get(who, HOLD)] * is_blind + self.turns.get(who, [])
+        listed = [self.declared.get(who, HOLD)] * self.is_blind + self.turns.get(who, [])
         while listed and listed[-1] == HOLD:
             listed.pop()
         return listed
@@ -102,7 +103,6 @@ class Transcript:
         for line, event, state in states(log):
             self._read(line, event, state)
         self.start, self.ended, self.length = state.start, state.ended, state.round
-        self.is_blind = state.rules.blind_declarations
         # Whether the log stops among a command's events.
         self.is_cut = not (state.ended or _is_at_rest(event, state))
         if not state.ended:
@@ -142,7 +142,7 @@ class Transcript:
                 self._note(event, now)
 
     def _open(self, played: Played, line: int, state: State) -> None:
-        played.line = line
+        played.line, played.is_blind = line, state.rules.blind_declarations
         if played.number == self._kept.start:
             played.opening = list(state.copy().combatants.values())
             played.rows, played.before = state.map.rows if state.map else (), state.result()
