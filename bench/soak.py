@@ -1,4 +1,4 @@
-"""Race writers on each durable store, kill one again and again, and check that nothing is lost.
+"""Race writers on each durable store, kill one again and again, fail over, and check the result.
 
 Run it from the root of a clone: python -m bench.soak
 """
@@ -12,8 +12,8 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
-from itertools import count
+from contextlib import ExitStack, suppress
+from itertools import count, pairwise
 from pathlib import Path
 
 import click
@@ -21,8 +21,8 @@ import click
 import affray
 from affray.events.codec import event_of
 from affray.events.stores import open_store
-from affray.hosting import GM, Host, Result
-from tests.postgres import DURABLE, SHARED, store_url
+from affray.hosting import GM, Host, Result, StoreUnavailable
+from tests.postgres import DURABLE, SHARED, Pair, store_url
 
 SCENARIO = {
     "ruleset": "steps",
@@ -179,7 +179,44 @@ def kill(url, ledger, *, kills):
     return retried
 
 
-def feed_faults(host, ledger):
+def fail_over(folder, *, writers, commands):
+    """A standby that is behind takes over under running hosts. Counts what is lost, with faults.
+
+    Only what was acknowledged while the standby was behind may be lost. Its notes are sent
+    again at the end, and a reader of the feed must get every result or an error.
+    """
+    ledger, doomed = Ledger(folder / "failover"), Ledger(folder / "doomed")
+
+    def race_on(ledger):
+        with ThreadPoolExecutor(writers) as pool:
+            list(pool.map(lambda host: write(host, ledger, fights, commands), hosts))
+
+    with ExitStack() as stack:
+        pair = Pair(stack)
+        fights = new_fights(pair.url, writers)
+        hosts = [stack.enter_context(Host(pair.url, timer=False)) for _ in range(writers)]
+        race_on(ledger)
+        pair.fall_behind()
+        race_on(doomed)
+        finish(hosts[0], doomed, random.Random())
+        cursor = hosts[0].results(limit=1_000_000)[-1].cursor
+        pair.fail_over()
+        for host in hosts:
+            with suppress(StoreUnavailable):  # its connection was to the old primary
+                host.fights()
+        race_on(ledger)
+        lost = doomed.having("accepted")
+        for number, (fight, seat, command) in enumerate(lost):
+            if not seat:  # a note, which no later play makes stale
+                send(hosts[number % writers], ledger, fight, seat, command)
+        found = faults(pair.url, ledger, gaps=1)
+        with suppress(affray.BadInput):
+            hosts[0].results(cursor)
+            found.append("the feed takes the cursor of a result that it has lost")
+    return len(lost), found
+
+
+def feed_faults(host, ledger, gaps):
     """Where the feed has a gap or a repeat, or differs from the fights or from what was read."""
     results = host.results(limit=1_000_000)
     feed = [(result.fight, result.cursor) for result in results]
@@ -188,7 +225,7 @@ def feed_faults(host, ledger):
     told = {word: {fight for fight, *_ in ledger.having(word)} for word in ("final", "deleted")}
     read = {(fight, cursor) for fight, cursor, _ in ledger.having("read")}
     checks = {
-        "has a gap": [cursor for _, cursor in feed] == list(range(1, len(feed) + 1)),
+        "has a gap": sum(b != a + 1 for a, b in pairwise([0, *dict(feed).values()])) <= gaps,
         "has a fight twice": len(dict(feed)) == len(feed),
         "is not of the final fights": live == final,
         "lacks a fight that was acknowledged as final": told["final"] <= dict(feed).keys(),
@@ -198,11 +235,11 @@ def feed_faults(host, ledger):
     return [f"the feed {problem}" for problem, holds in checks.items() if not holds]
 
 
-def faults(url, ledger):
+def faults(url, ledger, gaps=0):
     """Each log that fails its audit, and each command stored more or less often than it should."""
     found, stored = [], Counter()
     with Host(url, timer=False) as host:
-        found += feed_faults(host, ledger)
+        found += feed_faults(host, ledger, gaps)
         for listing in host.fights(limit=1_000_000):
             lines = host.export(listing.fight, GM)
             if not (report := affray.audit(lines)).sound:
@@ -238,7 +275,12 @@ def main(kinds, kills, writers):
                 sep="\n  ",
                 flush=True,
             )
-        failed |= bool(found)
+            failed |= bool(found)
+            if kind == "postgres":
+                lost, found = fail_over(folder, writers=writers, commands=25)
+                summary = f"{lost} commands that the standby lacked, {len(found)} faults"
+                print(f"postgres: a failover under {writers} hosts, {summary}", *found, sep="\n  ")
+                failed |= bool(found)
     sys.exit(failed)
 
 

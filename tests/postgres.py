@@ -9,6 +9,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
@@ -26,24 +27,30 @@ def programs():
 
 
 class Cluster:
-    """A throwaway server on loopback, which syncs as a real one does."""
+    """A throwaway server on loopback, which syncs as a real one does.
 
-    def __init__(self):
+    With a `primary`, it is an asynchronous standby of that server.
+    """
+
+    def __init__(self, primary=None):
         self.programs = need(programs(), "PostgreSQL")
         self.folder = Path(tempfile.mkdtemp(prefix="affray-postgres-"))
         # PostgreSQL will not run as root.
         self.user = "postgres" if os.name == "posix" and os.geteuid() == 0 else None
         with socket.create_server(("127.0.0.1", 0)) as spare:
             self.port = spare.getsockname()[1]
-        password = os.urandom(12).hex()
+        self.password = password = primary.password if primary else os.urandom(12).hex()
         self.url = f"postgresql://affray:{password}@127.0.0.1:{self.port}/postgres"
         (self.folder / "password").write_text(password)
         if self.user:
             for path in self.folder, self.folder / "password":
                 shutil.chown(path, self.user)
-        self.run(
-            "initdb", "-NU", "affray", "-A", "md5", "--pwfile=password", "-EUTF8", "--locale=C"
-        )
+        if primary:
+            self.run("pg_basebackup", "-d", primary.url, "-NR", "--checkpoint=fast")
+        else:
+            self.run(
+                "initdb", "-NU", "affray", "-Amd5", "--pwfile=password", "-EUTF8", "--locale=C"
+            )
         with (self.folder / "data/postgresql.conf").open("a") as settings:
             settings.write(f"port = {self.port}\nlisten_addresses = '127.0.0.1'\n")
             settings.write("unix_socket_directories = ''\n")
@@ -67,6 +74,37 @@ class Cluster:
         if (self.folder / "data/postmaster.pid").exists():
             self.crash()
         shutil.rmtree(self.folder)
+
+
+class Pair:
+    """A primary and its standby. `url` reaches whichever takes writes."""
+
+    def __init__(self, stack):
+        need(find_spec("psycopg"), "psycopg")
+        self.primary = Cluster()
+        stack.callback(self.primary.remove)
+        self.primary.start()
+        self.standby = Cluster(self.primary)
+        stack.callback(self.standby.remove)
+        self.standby.start()
+        self.url = self.primary.url.replace("/postgres", f",127.0.0.1:{self.standby.port}/postgres")
+
+    def fall_behind(self):
+        """The standby gets all that is committed so far, and nothing later."""
+        import psycopg
+
+        with psycopg.connect(self.primary.url) as db:
+            [(position,)] = db.execute("SELECT pg_current_wal_flush_lsn()::text")
+        with psycopg.connect(self.standby.url, autocommit=True) as db:
+            caught_up = "SELECT pg_last_wal_replay_lsn() >= %s::pg_lsn"
+            while not db.execute(caught_up, [position]).fetchone()[0]:
+                time.sleep(0.02)
+        self.standby.crash()
+
+    def fail_over(self):
+        self.primary.crash()
+        self.standby.start()
+        self.standby.run("pg_ctl", "promote", "-w")
 
 
 @cache

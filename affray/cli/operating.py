@@ -16,7 +16,8 @@ from affray.cli.stores import reported, store_option
 from affray.engine.telling.words import counted
 from affray.events.errors import BadInput, Refused, UnsoundLog, quoted
 from affray.events.lenient import convert
-from affray.events.stores import Filter, Listing, open_store
+from affray.events.stores import Filter, Listing, open_store, open_to_restore, whole
+from affray.events.stores.base import unknown_fight
 from affray.events.stores.sqlite import SQLiteStore
 from affray.events.text import inert
 from affray.hosting import Host, Result, Tombstone, backups
@@ -153,23 +154,31 @@ def results(url: str, after: int, as_json: bool) -> None:
 @click.option("--export", "folder", metavar="FOLDER", help="Write each log and its secrets first.")
 @json_option
 def delete(names: list[str], url: str, folder: str | None, as_json: bool, **filters: Any) -> None:
-    """Erase fights for good: those named, or those that `affray fights` finds the same way."""
+    """Erase fights for good: those named, or those that `affray fights` finds the same way.
+
+    By --older-than alone, it takes only final fights.
+    """
     wanted = _filter(**filters)
     if bool(names) == (wanted != Filter()):
         raise click.UsageError("either name the FIGHTs, or pick them, as with --label")
 
-    def erase(fight: str) -> None:
-        if names:
-            host.delete(fight, export=folder)
-        elif not backups.delete_fight(store, fight, folder, wanted):
-            return  # it changed meanwhile, and no longer matches
-        print_json({"fight": fight}) if as_json else print(f"Deleted {fight}")
+    only = None if names else backups.to_delete(wanted)
 
-    with open_store(url, create=False) as store, Host(store, timer=False) as host:
-        chosen = names or [listing.fight for listing in backups.all_listings(store, wanted)]
+    def erase(fight: str) -> None:
+        if backups.delete_fight(store, fight, folder, only):
+            print_json({"fight": fight}) if as_json else print(f"Deleted {fight}")
+        elif names:  # otherwise it changed meanwhile, and no longer matches
+            raise unknown_fight(fight)
+
+    with open_store(url, create=False) as store:
+        chosen = [listing.fight for listing in backups.all_listings(store, only)] if only else names
         if not chosen:
-            print("No fight matches, so none was deleted.", file=sys.stderr)
-        _for_each(dict.fromkeys(chosen), erase)
+            which = "fight" if only == wanted else "final fight"
+            print(f"No {which} matches, so none was deleted.", file=sys.stderr)
+        try:
+            _for_each(dict.fromkeys(chosen), erase)
+        finally:
+            store.purge()
 
 
 @click.command()
@@ -187,9 +196,9 @@ def backup(file: str, url: str, force: bool) -> None:
 @click.argument("file")
 @store_option
 def restore(file: str, url: str) -> None:
-    """Copy a backup into a new store of any kind."""
+    """Copy a backup into a new store of any kind. If it is stopped, run it again."""
     path = Path(file)
-    source = SQLiteStore.copy_to_read(path) or SQLiteStore(path, create=False)
-    with source, open_store(url) as target:
+    source = whole(SQLiteStore.copy_to_read(path) or SQLiteStore(path, create=False))
+    with source, open_to_restore(url) as target:
         backups.copy_store(source, target)
         print(f"Restored {inert(file)} into {inert(target.name)}")

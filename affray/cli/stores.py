@@ -17,7 +17,7 @@ from affray.events.stores.base import file_stem
 from affray.events.text import inert
 from affray.hosting.answers import Tokens
 from affray.hosting.backups import all_listings
-from affray.hosting.moving import entry_to_import, export_fight
+from affray.hosting.moving import entry_to_import, export_fight, store_import
 
 store_option = click.option(
     "--store",
@@ -79,7 +79,7 @@ def _write(
     if output is None:
         sys.stdout.buffer.writelines(lines)
         return
-    write_whole(output, lines, overwrite=force)
+    write_whole(output, lines, overwrite=force, mode=0o600)
     if as_json:
         print_json({"fight": fight, "file": output, "length": len(lines)})
     else:
@@ -135,7 +135,7 @@ def import_(
                 store = stack.enter_context(open_store(url))
             try:
                 with located(file=log):
-                    store.append(name, 0, entry)
+                    store_import(store, name, entry)
             except Conflict as error:
                 status = reported(BadInput(f"{error}; give another --id", file=log))
             except BadInput as error:

@@ -2,21 +2,27 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import partial
+from hashlib import sha256
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import msgspec
+from msgspec.structs import replace
 
-from affray.events.errors import BadInput, Refused, UnsoundLog, quoted
-from affray.events.files import StrPath, sync_folder, using, write_whole
+from affray.events.errors import BadInput, Refused, UnsoundLog, located, quoted
+from affray.events.files import StrPath, using, write_whole
 from affray.events.stores import Entry, Filter, Listing, Store
-from affray.events.stores.base import file_stem
+from affray.events.stores.base import FEED_ERA, FIGHT_ID, NEW, PROBE, RESTORED, RESTORING, file_stem
 from affray.events.stores.holding import beside
 from affray.events.stores.listings import Summary
+from affray.events.stores.scratch import Scratch
 from affray.events.stores.sqlite import SQLiteStore
 from affray.hosting.moving import export_fight
 from affray.hosting.notes import decode_note, merged
+from affray.hosting.results import all_results
+from affray.replays.audit import audit
+from affray.replays.folding import replay
 
 HOST_KEY = "host key"
 PAGE = 1000
@@ -29,19 +35,22 @@ def all_listings(store: Store, wanted: Filter) -> Iterator[Listing]:
         after = page[-1].fight
 
 
-def delete_matching(store: Store, wanted: Filter, folder: StrPath | None) -> Iterator[str]:
-    """Each fight as it is deleted. One that changes meanwhile is looked at again."""
+def to_delete(wanted: Filter) -> Filter:
+    """By times alone only final fights are taken: an old fight may be paused, and still go on."""
     if wanted == Filter():
         raise BadInput("say which fights to delete, as by a label or an age")
-    for listing in all_listings(store, wanted):
-        if delete_fight(store, listing.fight, folder, wanted):
-            yield listing.fight
+    return wanted if wanted.terms() else replace(wanted, final=True)
 
 
 def delete_fight(
     store: Store, fight: str, folder: StrPath | None = None, wanted: Filter | None = None
 ) -> bool:
-    """Whether it was there. With a `folder`, all that is deleted has been written there first."""
+    """Whether it was there. With a `folder`, all that is deleted has been written there first.
+
+    One that changes meanwhile is looked at again. The caller then has the store `purge`.
+    """
+    if not (isinstance(fight, str) and FIGHT_ID.fullmatch(fight)):
+        return False
     written = False
     while True:
         version = store.versions([fight]).get(fight)
@@ -84,26 +93,66 @@ def back_up(store: Store, path: StrPath, *, overwrite: bool = False) -> None:
             )
         if any(beside(target, suffix).exists() for suffix in ("lock", "wal", "journal")):
             raise BadInput("this file is in use as a store; name another")
-        with TemporaryDirectory(prefix=".affray-", dir=target.parent) as folder:
-            with SQLiteStore(Path(folder, "backup.db")) as copy:
+        target.parent.stat()  # a missing folder is reported before the work
+        with closing(Scratch(store._home)) as folder:
+            with SQLiteStore(folder.path / "backup.db") as copy:
                 copy_store(store, copy)
-            Path(folder, "backup.db").replace(target)
-        sync_folder(target.parent)
+                for listing in all_listings(copy, Filter()):
+                    _check_sound(copy, listing.fight)
+            with (folder.path / "backup.db").open("rb") as file:
+                chunks = iter(partial(file.read, 1 << 20), b"")
+                write_whole(path, chunks, overwrite=overwrite, mode=0o600)
+
+
+def _check_sound(store: Store, fight: str) -> None:
+    lines = [line for entry in store.read(fight) for line in entry.lines]
+    with located(file=fight):
+        try:
+            report = audit(lines)
+        except BadInput:  # its rules are not installed here, so only its chain can be checked
+            replay(lines)
+        else:
+            if not report.sound:
+                problem = f"{report.problem}. No backup is written until it is mended or deleted"
+                raise UnsoundLog(problem, report.line or 1)
 
 
 def copy_store(source: Store, target: Store) -> None:
+    """Fill an empty store, or go on filling one from the same source."""
+    values = _values_of(source)
+    fights = source.versions([listing.fight for listing in all_listings(source, Filter())])
+    mark = sha256(msgspec.json.encode([fights, values], order="sorted")).digest()
+    if (found := target.swap(RESTORING, b"", b"")) != mark:
+        if found not in (b"", NEW):
+            problem = "the restore that was begun here was of another backup; name a new store"
+            raise BadInput(problem, file=target.name)
+        if target.fights(limit=1) or target.deleted():
+            raise BadInput("this store is not empty; name a new one", file=target.name)
+        if target.swap(HOST_KEY, b"", b"") not in (b"", values[HOST_KEY]):  # no more receipts
+            problem = "this store has a signing key of its own; name a new one"
+            raise BadInput(problem, file=target.name)
+        target.swap(RESTORING, found, mark)
+    _copy_fights(source, target, {fight: fights.get(fight, 0) for fight in target.versions(fights)})
+    for name, value in _values_of(source).items():  # again, for those of the latest results
+        target.keep(name, value)
+    target.swap(FEED_ERA, target.swap(FEED_ERA, b"", b""), RESTORED)
+    target.swap(RESTORING, mark, b"")
+
+
+def _values_of(store: Store) -> dict[str, bytes]:
+    kept = store.kept()
+    values = {name: kept[name] for name in kept.keys() - {FEED_ERA, PROBE, RESTORING}}
+    return values | {HOST_KEY: kept.get(HOST_KEY) or store.keep(HOST_KEY, os.urandom(32))}
+
+
+def _copy_fights(source: Store, target: Store, copied: dict[str, int]) -> None:
     """Each fight is copied as it stood at some moment, and each final one with its result.
 
-    The feed is copied after the fights, and brings each of its own fights up to date.
+    The feed is copied after the fights, and brings each of its own fights up to date. `copied` is
+    how many of the source's entries the target has of each.
     """
-    key = source.keep(HOST_KEY, os.urandom(32))
-    if target.fights(limit=1) or target.deleted():
-        raise BadInput("this store is not empty; name a new one", file=target.name)
-    if target.keep(HOST_KEY, key) != key:  # its fights would get no more receipts
-        raise BadInput("this store has a signing key of its own; name a new one", file=target.name)
-    copied: dict[str, int] = {}  # how many of the source's entries
 
-    def copy(fight: str, result: bytes = b"") -> None:
+    def copy(fight: str, result: bytes = b"", cursor: int = 0) -> None:
         entries: list[Entry] = []
         listing, before = _listing(source, fight) or Listing(fight, True), None
         while (summary := msgspec.convert(listing, Summary, from_attributes=True)) != before:
@@ -124,17 +173,19 @@ def copy_store(source: Store, target: Store) -> None:
             created=listing.created,
             summary=summary,
             result=result,
+            cursor=cursor,
         )
         target.append(fight, target.versions([fight]).get(fight, 0), entry)
 
     for listing in all_listings(source, Filter()):
         copy(listing.fight)
-    after = 0
-    while page := source.results(after, PAGE):
-        for after, fight, result in page:  # noqa: B007 (the loop above reads it)
-            copy(fight, result or b"{}")  # a tombstone is made as the first was, by deleting
+    done = max((item.cursor for item in all_results(target)), default=0)
+    for cursor, fight, result in all_results(source, done):
+        copy(fight, result or b"{}", cursor)  # a tombstone is made as the first was, by deleting
     for fight in source.deleted():
         target.delete(fight, target.versions([fight]).get(fight, 0))
+    if source.deleted(copied):
+        target.purge()
 
 
 def _one_note(fight: str, entries: list[Entry]) -> bytes:

@@ -1,12 +1,13 @@
 """Taking a fight out of one store, and putting it into another."""
 
 import time
+from contextlib import suppress
 
 import msgspec
 from msgspec import Struct
 
-from affray.events.codec import event_of
-from affray.events.errors import BadInput, UnsoundLog, located
+from affray.events.codec import HASH, event_of
+from affray.events.errors import BadInput, Refused, UnsoundLog, located
 from affray.events.log import LogSource
 from affray.events.stores import Entry, Store
 from affray.events.stores.base import SCHEMA, check_id
@@ -14,7 +15,7 @@ from affray.hosting.answers import Tokens
 from affray.hosting.creating import fresh_id
 from affray.hosting.hosted import HostedFight
 from affray.hosting.notes import Note, Settings
-from affray.hosting.results import summary_of
+from affray.hosting.results import all_results, claim_result, identity_of, summary_of
 from affray.hosting.seating import Seating
 from affray.replays.audit import audit
 from affray.replays.fight import Fight
@@ -47,8 +48,35 @@ def import_fight(
     """Audit a log and store it. Returns its id, and new tokens unless `private` has the old."""
     store = _checked(store)
     name, entry, tokens = entry_to_import(log, fight, private)
-    store.append(name, 0, entry)
+    store_import(store, name, entry)
     return name, tokens
+
+
+def store_import(store: Store, fight: str, entry: Entry) -> None:
+    """Store what `entry_to_import` made, so that a fight that has given a result gives no other."""
+    if not store.versions([fight]):
+        state = replay(entry.lines)
+        is_final = entry.summary and entry.summary.final
+        if paid := _in_feed(store, state.start.fight, entry) or (is_final and fight):
+            claim_result(store, identity_of(state, entry.lines), paid)
+    store.append(fight, 0, entry)
+
+
+def _in_feed(store: Store, first_id: str | None, entry: Entry) -> str | None:
+    """The id under which the feed has this log. Older hosts gave results without a claim."""
+    is_same = bool(first_id) and _has_first_line(store, str(first_id), entry.lines[0])
+    head = b'"head":"%b"' % entry.lines[-1][HASH]
+    with suppress(Refused):  # a plain Store has no feed
+        for item in all_results(store) if is_same or entry.ended else ():
+            if (is_same and item.fight == first_id) or head in item.result:
+                return item.fight
+    return None
+
+
+def _has_first_line(store: Store, fight: str, line: bytes) -> bool:
+    """Of a deleted fight that cannot be known, and is assumed."""
+    entries = store.read(fight)
+    return entries[0].lines[0] == line if entries else bool(store.deleted([fight]))
 
 
 def entry_to_import(

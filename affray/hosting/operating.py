@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from affray.events.errors import BadInput
 from affray.events.files import StrPath
 from affray.events.lenient import convert
 from affray.events.limits import Name, Text, Whole, Word
@@ -15,14 +14,14 @@ from affray.events.stores import (
     Listing,
     StoreUnavailable,
 )
-from affray.events.stores.base import FIGHT_ID, unknown_fight
+from affray.events.stores.base import unknown_fight
 from affray.events.stores.listings import FightLabels
 from affray.hosting import backups, play
 from affray.hosting.answers import Finalized
 from affray.hosting.core import HostCore, require_token
 from affray.hosting.hosted import HostedFight
 from affray.hosting.notes import Note
-from affray.hosting.results import Result, Tombstone, decode_result
+from affray.hosting.results import Result, Tombstone, results_after
 from affray.hosting.seating import GM
 
 if TYPE_CHECKING:
@@ -81,35 +80,35 @@ class Operating(HostCore):
     def results(self, after: int = 0, limit: int = 100) -> list[Result | Tombstone]:
         """The final fights past a cursor, in the order in which they became so.
 
-        A cursor that the feed has not reached, as after a backup is restored, raises BadInput.
+        A cursor whose result has been lost, as by a restore or a failover, raises BadInput.
         """
         after, limit = convert(after, Whole, "after"), convert(limit, Whole, "limit")
-        store = self.store
         with self._using_store():
-            items = store.results(after, limit)
-            if after and not items and not store.results(after - 1, 1):
-                raise BadInput(
-                    f"the feed ends before {after:,}: this is another store, or a restored backup. "
-                    "Read from an earlier cursor, and skip the fights that you have had",
-                    "after",
-                )
-        return list(map(decode_result, items))
+            return results_after(self.store, after, limit)
 
     def delete(self, fight: str, *, export: StrPath | None = None) -> None:
         """Erase a fight for good, once it is written to the folder `export`, if that is given."""
-        is_id = isinstance(fight, str) and FIGHT_ID.fullmatch(fight)
         with self._using_store(writing=True):
-            if not (is_id and backups.delete_fight(self.store, fight, export)):
+            if not backups.delete_fight(self.store, fight, export):
                 raise unknown_fight(fight)
-        self._forget(fight)
+            self._forget(fight)
+            self.store.purge()
 
     def delete_matching(self, *, export: StrPath | None = None, **filters: Any) -> list[str]:
-        """As `delete`, for each fight that `fights` would find. Returns their ids."""
-        deleted = []
+        """As `delete`, for each fight that `fights` would find. Returns their ids.
+
+        By times alone it takes only final fights.
+        """
+        wanted, deleted = backups.to_delete(convert(filters, Filter)), []
         with self._using_store(writing=True):
-            for fight in backups.delete_matching(self.store, convert(filters, Filter), export):
-                self._forget(fight)
-                deleted.append(fight)
+            try:
+                for listing in backups.all_listings(self.store, wanted):
+                    if backups.delete_fight(self.store, listing.fight, export, wanted):
+                        self._forget(listing.fight)
+                        deleted.append(listing.fight)
+            finally:
+                if deleted:
+                    self.store.purge()
         return deleted
 
     def backup(self, path: StrPath, *, overwrite: bool = False) -> None:

@@ -1,6 +1,7 @@
 """What a fight is listed as, and what the feed says of it once it is final."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Literal
 
 import msgspec
@@ -9,6 +10,7 @@ from msgspec import Struct
 from affray.engine.state import State
 from affray.events.codec import HASH
 from affray.events.consequences import Square, Status
+from affray.events.errors import BadInput
 from affray.events.stores.base import FeedItem, Store
 from affray.events.stores.listings import Summary
 from affray.hosting.notes import Settings
@@ -62,6 +64,26 @@ def identity_of(state: State, lines: Sequence[bytes]) -> str:
 def claim_result(store: Store, identity: str, fight: str) -> bool:
     """Of a fight and its copies in one store, only the first to be made final gives a result."""
     return store.keep(f"result of {identity}", fight.encode()) == fight.encode()
+
+
+def all_results(store: Store, after: int = 0) -> Iterator[FeedItem]:
+    while page := store.results(after, 1000):
+        yield from page
+        after = page[-1].cursor
+
+
+def results_after(store: Store, after: int, limit: int) -> list[Result | Tombstone]:
+    """A cursor that is not in the feed is of a result that has been lost, and is refused."""
+    items = store.results(max(after - 1, 0), limit + bool(after))
+    if after and not (items and items.pop(0).cursor == after):
+        before = takewhile(lambda item: item.cursor < after, all_results(store))
+        last = max((item.cursor for item in before), default=0)
+        raise BadInput(
+            f"the feed has no cursor {after}: this is another store, or a restore or a failover "
+            f"has lost that result. Read on from {last}, and skip the fights that you have had",
+            "after",
+        )
+    return list(map(decode_result, items))
 
 
 def encode_result(state: State, settings: Settings, head: str) -> bytes:

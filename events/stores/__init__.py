@@ -6,7 +6,13 @@ from pathlib import Path
 
 from affray.events.errors import BadInput, import_extra, quoted, suggest
 from affray.events.files import StrPath
-from affray.events.stores.base import Conflict, Entry, ManagedStore, Store, StoreUnavailable
+from affray.events.stores.base import (
+    Conflict,
+    Entry,
+    ManagedStore,
+    Store,
+    StoreUnavailable,
+)
 from affray.events.stores.listings import Filter, Listing
 
 __all__ = [
@@ -34,6 +40,29 @@ def open_store(url: StrPath, *, create: bool = True, or_copy: bool = False) -> M
     A plain path is an SQLite file if it ends in .db, .sqlite or .sqlite3, and otherwise a folder.
     With `or_copy`, which is for reading, a store that opening would disturb is copied.
     """
+    return whole(_open(url, create=create, or_copy=or_copy))
+
+
+def open_to_restore(url: StrPath) -> ManagedStore:
+    """A store that this makes is refused by `open_store` until a restore into it has finished."""
+    return _open(url, restoring=True)
+
+
+def whole(store: ManagedStore) -> ManagedStore:
+    """The store, unless a restore into it has not finished. Then it is closed."""
+    try:
+        if store._is_half_restored():
+            problem = "a restore into this store has not finished; if it was stopped, run it again"
+            raise BadInput(problem, file=store.name)
+    except BaseException:
+        store.close()
+        raise
+    return store
+
+
+def _open(
+    url: StrPath, *, create: bool = True, or_copy: bool = False, restoring: bool = False
+) -> ManagedStore:
     text = os.fspath(url) if isinstance(url, str | os.PathLike) else None
     if not isinstance(text, str):
         raise BadInput(f"a store is named by a URL or a path, as in {DEFAULT_STORE}", "store")
@@ -64,7 +93,7 @@ def open_store(url: StrPath, *, create: bool = True, or_copy: bool = False) -> M
                 raise BadInput("a folder is always shared; leave out ?shared=true", "store")
             if or_copy and (copied := FolderStore.copy_to_read(folder)):
                 return copied
-            return FolderStore(folder, create=create)
+            return FolderStore(folder, create=create, restoring=restoring)
         case "sqlite":
             from affray.events.stores.sqlite import SQLiteStore
 
@@ -76,12 +105,13 @@ def open_store(url: StrPath, *, create: bool = True, or_copy: bool = False) -> M
                 raise BadInput("for a store in memory, use memory:")
             if or_copy and (copy := SQLiteStore.copy_to_read(_path(name))):
                 return copy
-            return SQLiteStore(_path(name), shared=bool(option), create=create)
+            return SQLiteStore(_path(name), shared=bool(option), create=create, restoring=restoring)
         case "postgresql" | "postgres":
             import_extra("psycopg", "postgres")
             from affray.events.stores.postgres import PostgresStore
 
-            return PostgresStore(f"postgresql:{rest}", create=create)
+            store = PostgresStore(f"postgresql:{rest}")
+            return store.open_to_read() if or_copy else store.open(create, restoring)
     kinds = ["file", "memory", "postgresql", "sqlite"]
     raise BadInput(f"unknown kind of store {quoted(scheme)}{suggest(scheme, kinds)}")
 

@@ -8,6 +8,7 @@ import io
 import math
 import os
 import re
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
@@ -21,11 +22,18 @@ from msgspec import Struct
 from affray.events.errors import AffrayError, BadInput, Refused, quoted
 from affray.events.files import StrPath, using
 from affray.events.stores.listings import Filter, Listing, Summary
+from affray.events.stores.scratch import sweep
 
 SCHEMA = 2
 DELETED = 2**53  # the version of a deleted fight, which no other reaches
 PROBE_BYTES = 16 << 10
 POLL_SECONDS = 0.2
+
+# Values that a store keeps about itself, which no backup copies.
+PROBE = "probe"
+RESTORING = "restoring"  # not empty from when a restore makes the store until it has filled it
+FEED_ERA = "feed era"  # where the last cursor was given out
+NEW, RESTORED = b"new", b"restored"  # what a restore first puts in the one, and last in the other
 
 # An id is also a file's name, on systems that ignore case, and a part of a URL.
 FIGHT_ID = re.compile("[a-z0-9][a-z0-9_-]{0,63}")
@@ -55,8 +63,8 @@ class Entry(Struct, frozen=True):
     describe the fight until its next entry.
 
     The rest is not read back with the entry. `time` is when the fight changed, and `created` when
-    it began. A `summary` replaces the last, and a `result` joins the feed. With `follows`, the
-    entry lands only after the entry that has that `digest`.
+    it began. A `summary` replaces the last, and a `result` joins the feed, at `cursor` if a backup
+    gives one. With `follows`, the entry lands only after the entry that has that `digest`.
     """
 
     lines: Sequence[bytes]
@@ -68,6 +76,7 @@ class Entry(Struct, frozen=True):
     summary: Summary | None = None
     result: bytes = b""
     follows: bytes = b""
+    cursor: int = 0
 
     def digest(self) -> bytes:
         """Identifies the history up to here, since a host makes every note unique."""
@@ -96,6 +105,7 @@ class Store(ABC):
     """
 
     name: str
+    _home: Path | None = None  # where its temporary copies go
 
     def append(self, fight: str, version: int, entry: Entry) -> None:
         """Add to a fight that has `version` entries, or raise Conflict. Version 0 creates it."""
@@ -179,6 +189,10 @@ class Store(ABC):
         """
         raise self._unsupported("sharing a value among hosts")
 
+    def kept(self) -> dict[str, bytes]:
+        """All that `keep` and `swap` hold. Without it, a backup has only the signing key."""
+        return {}
+
     def find(self, wanted: Filter, after: str = "", limit: int = 100) -> list[Listing]:
         """A page of the fights that match, in order of id, from the first past `after`."""
         raise self._unsupported("finding fights")
@@ -190,6 +204,10 @@ class Store(ABC):
     def delete(self, fight: str, version: int) -> bool:
         """Erase a fight, and keep its id from use. Returns whether it was at that version."""
         raise self._unsupported("deleting")
+
+    def purge(self) -> None:
+        """After deleting, remove what is left of those fights in free space and in copies."""
+        sweep(self._home)
 
     def deleted(self, among: Collection[str] | None = None) -> list[str]:
         """The ids of the deleted fights, or of those `among` some."""
@@ -247,10 +265,16 @@ class ManagedStore(Store):
     def check_labels(self) -> None:
         pass
 
+    def _is_half_restored(self) -> bool:
+        return bool(self.swap(RESTORING, b"", b""))
 
-def managed(store: Store, feature: str) -> Store:
-    store.check_labels()
-    return store
+
+def next_cursor(last: int, *, is_new_era: bool) -> int:
+    """After a restore or a failover, readers may hold cursors of results that the store has lost.
+
+    The time in milliseconds is beyond them all, so none is given out again.
+    """
+    return max(last + 1, time.time_ns() // 1_000_000 if is_new_era else 0)
 
 
 def unknown_fight(fight: str) -> Refused:
@@ -289,6 +313,13 @@ def check_schema(found: object, name: str) -> None:
             "upgrade Affray",
             file=name,
         )
+
+
+def older_host_runs(name: str) -> StoreUnavailable:
+    return StoreUnavailable(
+        f"{name}: this store has schema 1, and an older host seems to have it open, which could "
+        "write no more once it is migrated; stop that host first"
+    )
 
 
 def no_store(name: str) -> BadInput:

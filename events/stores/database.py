@@ -11,6 +11,8 @@ import msgspec
 
 from affray.events.stores.base import (
     DELETED,
+    FEED_ERA,
+    PROBE,
     PROBE_BYTES,
     Entry,
     FeedItem,
@@ -19,6 +21,7 @@ from affray.events.stores.base import (
     check_entry,
     entries_of_deleted,
     lines_of,
+    next_cursor,
 )
 from affray.events.stores.forking import ForkAware
 from affray.events.stores.grouping import GroupCommit
@@ -27,6 +30,8 @@ from affray.events.stores.listings import Filter, Listing, Summary, listing_of, 
 Run = Callable[..., list[Any]]  # a statement and its values, to rows
 
 READ_ROWS = 200  # of a long fight at a time, so that other fights' commands get in between
+
+PUT = "INSERT INTO @secrets VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value"
 
 _decode_summary = msgspec.json.Decoder(Summary).decode
 
@@ -59,6 +64,10 @@ class DatabaseStore(ManagedStore, ForkAware):
 
     def _lock_feed(self, run: Run) -> None:
         """Where transactions overlap, wait for any other that adds a result."""
+
+    def _era(self, run: Run) -> bytes:
+        """What changes when a copy of the database takes over, as in a failover."""
+        return b""
 
     def _announce_deleted(self, run: Run, fight: str) -> None:
         """Tell watchers that do not poll."""
@@ -97,10 +106,20 @@ class DatabaseStore(ManagedStore, ForkAware):
                 if entry.summary and fight in landed:
                     _summarize(run, fight, entry.summary)
                 if entry.result and fight in landed:
-                    self._lock_feed(run)
-                    add = "INSERT INTO @results SELECT coalesce(max(cursor), 0) + 1, ?, ?"
-                    run(f"{add} FROM @results", fight, entry.result)
+                    self._add_result(run, fight, entry)
             return landed
+
+    def _add_result(self, run: Run, fight: str, entry: Entry) -> None:
+        self._lock_feed(run)
+        [(last, known)] = run(
+            "SELECT (SELECT coalesce(max(cursor), 0) FROM @results),"
+            " (SELECT value FROM @secrets WHERE name = ?)",
+            FEED_ERA,
+        )
+        if is_new_era := (era := self._era(run)) != (known or b""):
+            run(PUT, FEED_ERA, era)
+        cursor = entry.cursor or next_cursor(last, is_new_era=is_new_era)
+        run("INSERT INTO @results VALUES (?, ?, ?)", cursor, fight, entry.result)
 
     def _read(self, fight: str, after: int) -> list[Entry]:
         entries: list[Entry] = []
@@ -191,19 +210,19 @@ class DatabaseStore(ManagedStore, ForkAware):
 
     def swap(self, name: str, old: bytes, new: bytes) -> bytes:
         if old != new:
-            self.keep(name, b"")
+            if not old:
+                self.keep(name, new)
             self._query(
                 "UPDATE @secrets SET value = ? WHERE name = ? AND value = ?", new, name, old
             )
         rows = self._query("SELECT value FROM @secrets WHERE name = ?", name)
         return bytes(rows[0][0]) if rows else b""
 
+    def kept(self) -> dict[str, bytes]:
+        return dict(self._query("SELECT name, value FROM @secrets"))
+
     def probe(self) -> None:
-        self._query(
-            "INSERT INTO @secrets VALUES ('probe', ?)"
-            " ON CONFLICT (name) DO UPDATE SET value = excluded.value",
-            os.urandom(PROBE_BYTES),
-        )
+        self._query(PUT, PROBE, os.urandom(PROBE_BYTES))
 
     def _migrate_from_1(self, run: Run) -> None:
         """Fill in what schema 2 keeps of each fight, within the transaction that adds it."""

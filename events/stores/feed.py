@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 from affray.events.stores.base import DELETED, FeedItem
@@ -12,18 +13,37 @@ class Feed:
     """The caller holds the feed's lock.
 
     A result is written as `pending`, is committed by its fight's journal, and then gets its name.
+    Cursors rise by one, from 1 and from each number in the file `starts`.
     """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._pending = folder / "pending"
         self._draft = folder / "draft"
+        self._starts = folder / "starts"
 
     def _path(self, cursor: int) -> Path:
         return self._folder / str(cursor)
 
+    def _runs(self) -> list[range]:
+        """The cursors that are taken. The last run ends at the next to give out."""
+        starts = [1, *map(int, self._starts.read_bytes().split() if self._starts.exists() else ())]
+        return [
+            range(start, bisect_left(range(limit), True, start, key=self._is_free))
+            for start, limit in pairwise([*starts, DELETED])
+        ]
+
+    def _is_free(self, cursor: int) -> bool:
+        return not self._path(cursor).exists()
+
     def next_cursor(self) -> int:
-        return bisect_left(range(DELETED), True, 1, key=lambda n: not self._path(n).exists())
+        return self._runs()[-1].stop
+
+    def skip_to(self, cursor: int) -> None:
+        runs = self._runs()
+        if cursor > runs[-1].stop:
+            starts = [*(run.start for run in runs[1:]), cursor]
+            put(self._starts, b"".join(b"%d\n" % start for start in starts), self._draft)
 
     def propose(self, fight: str, result: bytes) -> int:
         put(self._pending, b"%b\n%b" % (fight.encode(), result), self._draft)
@@ -39,7 +59,8 @@ class Feed:
                 self._pending.unlink()
 
     def read(self, after: int, limit: int) -> list[FeedItem]:
-        cursors = range(after + 1, self.next_cursor())[:limit]
+        later = (range(max(run.start, after + 1), run.stop) for run in self._runs())
+        cursors = islice(chain.from_iterable(later), limit)
         return [_item(cursor, self._path(cursor)) for cursor in cursors]
 
     def erase(self, fight: str, cursor: int | None) -> None:

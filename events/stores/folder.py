@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Self
 
 from filelock import FileLock
@@ -16,8 +15,11 @@ from affray.events.errors import BadInput, UnsoundLog
 from affray.events.files import sync_folder, using
 from affray.events.stores.base import (
     DELETED,
+    FEED_ERA,
     FIGHT_ID,
+    NEW,
     PROBE_BYTES,
+    RESTORING,
     SCHEMA,
     Entry,
     FeedItem,
@@ -26,11 +28,13 @@ from affray.events.stores.base import (
     check_schema,
     entries_of_deleted,
     file_stem,
+    next_cursor,
     no_store,
 )
 from affray.events.stores.feed import Feed
 from affray.events.stores.journal import Journal, Mark, move, put, write_new
 from affray.events.stores.listings import Filter, Listing, listing_of
+from affray.events.stores.scratch import Scratch
 
 WAIT_SECONDS = 30
 
@@ -41,11 +45,11 @@ class FolderStore(ManagedStore):
     Whoever needs the feed's lock and a fight's takes them in that order.
     """
 
-    def __init__(self, folder: Path, *, create: bool = True) -> None:
+    def __init__(self, folder: Path, *, create: bool = True, restoring: bool = False) -> None:
         self.name = str(folder)
         self._folder = folder
-        self._temporary: TemporaryDirectory[str] | None = None
-        self._private = folder / ".private"
+        self._temporary: Scratch | None = None
+        self._home = self._private = folder / ".private"
         self._timed = self._private / "timed"  # an empty file for each deadline, named by it
         self._deleting = self._private / "deleting"  # journals whose other files are yet to go
         self._deleted = self._private / "deleted"  # an empty file for each id
@@ -57,6 +61,8 @@ class FolderStore(ManagedStore):
                 if not create:
                     raise no_store(self.name)
                 self._private.mkdir(0o700, parents=True, exist_ok=True)
+                if restoring:
+                    self.swap(RESTORING, b"", NEW)
                 self._timed.mkdir(exist_ok=True)
                 sync_folder(folder)
                 sync_folder(folder.parent)
@@ -74,41 +80,47 @@ class FolderStore(ManagedStore):
             schema = folder / ".private/schema"
             if not (schema.is_file() and schema.read_bytes().strip() == b"1"):
                 return None
-            temporary = TemporaryDirectory(prefix="affray-")
+            temporary = Scratch(schema.parent)
             try:
                 # Journals first: a log may be ahead of its journal, but never behind it.
-                drafts = shutil.ignore_patterns("*.lock", "*.draft")
-                shutil.copytree(schema.parent, Path(temporary.name, ".private"), ignore=drafts)
+                drafts = shutil.ignore_patterns("*.lock", "*.draft", ".affray-*")
+                shutil.copytree(schema.parent, temporary.path / ".private", ignore=drafts)
                 for log in folder.glob("*.jsonl"):
-                    shutil.copy(log, temporary.name)
-                copy = cls(Path(temporary.name), create=False)
+                    shutil.copy(log, temporary.path)
+                copy = cls(temporary.path, create=False)
             except BaseException:
-                temporary.cleanup()
+                temporary.close()
                 raise
-        copy.name, copy._temporary = str(folder), temporary
+        copy.name, copy._home, copy._temporary = str(folder), schema.parent, temporary
         return copy
 
     def close(self) -> None:
         if self._temporary:
-            self._temporary.cleanup()
+            self._temporary.close()
 
     def _migrate_from_1(self) -> None:
         """Each step may be done again, so a migration that is cut short goes on when reopened."""
         for name in "results", "deleting", "deleted":
             (self._private / name).mkdir(exist_ok=True)
-        now = time.time_ns() // 1_000_000
         for fight in self._ids():
             new = self._journal(fight)
-            with self._locked(fight), suppress(UnsoundLog):
+            with self._locked(fight):
                 for path in new.log, new.journal:  # schema 1 gave devices' names as they were
                     old = path.with_stem(fight)
                     if old != path and old.is_file() and not path.exists():
                         move(old, path)
-                if (last := new.migrate(now)) and last.deadline is not None:
-                    self._timer(fight, last.deadline).touch()
-            (self._timed / fight).unlink(missing_ok=True)
-        sync_folder(self._timed)
+            self._migrate_fight(fight)
         put(self._private / "schema", b"%d\n" % SCHEMA, self._private / ".schema.draft")
+
+    def _migrate_fight(self, fight: str) -> None:
+        """This is done again whenever a host of schema 1, which may still run, has written."""
+        with self._locked(fight), suppress(UnsoundLog):
+            last = self._journal(fight).migrate(time.time_ns() // 1_000_000)
+            if not last or last.deadline is None:  # until then, that host finds it by this file
+                (self._timed / fight).unlink(missing_ok=True)
+            elif not (timer := self._timer(fight, last.deadline)).exists():
+                timer.touch()
+                sync_folder(self._timed)
 
     @contextmanager
     def _failing(self) -> Iterator[None]:
@@ -184,6 +196,10 @@ class FolderStore(ManagedStore):
         if not entry.result:
             return self._extend(fight, version, entry)
         with self._feed_locked():
+            era = self.swap(FEED_ERA, b"", b"")
+            last = self._feed.next_cursor() - 1
+            self._feed.skip_to(entry.cursor or next_cursor(last, is_new_era=bool(era)))
+            self.swap(FEED_ERA, era, b"")
             landed = self._extend(fight, version, entry, self._feed.propose(fight, entry.result))
             self._settle()
             return landed
@@ -191,7 +207,7 @@ class FolderStore(ManagedStore):
     def _extend(self, fight: str, version: int, entry: Entry, cursor: int = 0) -> bool:
         journal = self._journal(fight)
         with self._locked(fight):
-            last = journal.recover()
+            last = journal.migrate(time.time_ns() // 1_000_000)
             if version != (last.version if last else 0) or (not last and self._is_deleted(fight)):
                 return False
             before = last.deadline if last else None
@@ -222,7 +238,10 @@ class FolderStore(ManagedStore):
         return here | dict.fromkeys(self.deleted(set(fights) - here.keys()), DELETED)
 
     def _listing(self, fight: str) -> Listing:
-        if last := self._last(fight):
+        if (last := self._last(fight)) and last.is_of_schema_1:
+            self._migrate_fight(fight)
+            last = self._last(fight)
+        if last:
             with suppress(UnsoundLog, FileNotFoundError):
                 summary = self._journal(fight).summary(last)
                 return listing_of(fight, last.ended, last.created, last.updated, summary)
@@ -235,6 +254,8 @@ class FolderStore(ManagedStore):
 
     def due(self, now: int) -> list[str]:
         with self._failing():
+            for fight in filter(FIGHT_ID.fullmatch, os.listdir(self._timed)):  # noqa: PTH208
+                self._migrate_fight(fight)  # only schema 1 names a deadline by its fight alone
             later = self._timer("", now + 1).name
             names = [name for name in os.listdir(self._timed) if name < later]  # noqa: PTH208
         timers = (name.partition(".") for name in sorted(names))
@@ -289,6 +310,11 @@ class FolderStore(ManagedStore):
             if value == old != new:
                 put(path, value := new, self._private / ".once.draft")
             return value
+
+    def kept(self) -> dict[str, bytes]:
+        with self._locked(".once"):
+            files = self._private.glob("*.secret")
+            return {bytes.fromhex(path.stem).decode(): path.read_bytes() for path in files}
 
     def probe(self) -> None:
         with self._locked(".probe"):

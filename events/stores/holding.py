@@ -6,6 +6,7 @@ copying it does. A `flock` belongs to one handle. On Windows every lock does, so
 
 import os
 import shutil
+import signal
 import sys
 import time
 from collections.abc import Iterator
@@ -86,6 +87,20 @@ def is_held(path: Path) -> bool:
         return False
     with closing(Flock(beside(path, "lock"))) as lock:
         return not lock.acquire(0) and has_wal(path)
+
+
+def is_open_elsewhere(path: Path) -> bool:
+    """Whether any other handle has the file open. Only Linux can tell."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with path.open("rb") as file, suppress(OSError):
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # the default would end this process
+            try:
+                fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+            except BlockingIOError:
+                return True
+    return False
 
 
 @contextmanager

@@ -41,6 +41,11 @@ class Mark(msgspec.Struct, frozen=True, omit_defaults=True):
     summary_at: int = 0
     cursor: int = 0
 
+    @property
+    def is_of_schema_1(self) -> bool:
+        """Whether a host wrote it, as its note shows, and gave no time."""
+        return self.updated is None and self.note.startswith(b"{")
+
     def line(self) -> bytes:
         body = msgspec.json.encode(self)
         return b"%08x %b\n" % (crc32(body), body)
@@ -116,11 +121,15 @@ class Journal:
             return self._mark(file.readline()[:-1]).summary or Summary()
 
     def migrate(self, now: int) -> Mark | None:
-        """Give the last mark of schema 1 what a listing needs."""
+        """As `recover`, and give a last mark of schema 1 what a listing needs."""
         last = self.recover()
-        if last and last.updated is None:
+        if last and last.is_of_schema_1:
             summary, created, updated = survey(lines_of(self.log.read_bytes()), last.ended)
             rest = self.journal.read_bytes()[: -len(last.line())]
+            if later := [mark for mark in self._tail(0)[0] if not mark.is_of_schema_1]:
+                known = self.summary(later[-1])  # hosts of both schemas have written
+                summary = replace(summary, final=known.final, labels=known.labels)
+                last = replace(last, cursor=later[-1].cursor)
             last = replace(last, created=created, updated=updated or now)
             last = replace(last, summary=summary, summary_at=len(rest))
             put(self.journal, rest + last.line(), self.journal.with_suffix(".draft"))

@@ -1,30 +1,33 @@
 """A store that lasts as long as its process: for tests, and fights that nobody will miss."""
 
 import os
+from bisect import bisect_right
 from collections.abc import Collection
 from itertools import islice
 from threading import Lock
 
 from affray.events.stores.base import (
     DELETED,
+    FEED_ERA,
     Entry,
     FeedItem,
     Forked,
     ManagedStore,
     entries_of_deleted,
+    next_cursor,
 )
 from affray.events.stores.listings import Filter, Listing, Summary, listing_of
 
 
 class _Fight:
-    __slots__ = ("created", "cursor", "entries", "summary", "updated")
+    __slots__ = ("created", "entries", "place", "summary", "updated")
 
     def __init__(self, created: int | None) -> None:
         self.entries: list[Entry] = []
         self.summary = Summary()
         self.created = created
         self.updated: int | None = None
-        self.cursor = 0
+        self.place: int | None = None  # of its result, in the feed
 
 
 class MemoryStore(ManagedStore):
@@ -63,8 +66,11 @@ class MemoryStore(ManagedStore):
             kept.summary = entry.summary or kept.summary
             kept.updated = kept.updated if entry.time is None else entry.time
             if entry.result:
-                kept.cursor = len(self._results) + 1
-                self._results.append(FeedItem(kept.cursor, fight, entry.result))
+                last = self._results[-1].cursor if self._results else 0
+                is_new_era = bool(self._secrets.pop(FEED_ERA, b""))
+                cursor = entry.cursor or next_cursor(last, is_new_era=is_new_era)
+                kept.place = len(self._results)
+                self._results.append(FeedItem(cursor, fight, entry.result))
             if entry.deadline is None:
                 self._deadlines.pop(fight, None)
             else:
@@ -97,7 +103,8 @@ class MemoryStore(ManagedStore):
 
     def results(self, after: int = 0, limit: int = 100) -> list[FeedItem]:
         with self._locked():
-            return self._results[after : after + limit]
+            start = bisect_right(self._results, after, key=lambda item: item.cursor)
+            return self._results[start : start + limit]
 
     def delete(self, fight: str, version: int) -> bool:
         with self._locked():
@@ -105,8 +112,8 @@ class MemoryStore(ManagedStore):
                 return False
             self._deleted.add(fight)
             self._deadlines.pop(fight, None)
-            if (kept := self._fights.pop(fight, None)) and kept.cursor:
-                self._results[kept.cursor - 1] = FeedItem(kept.cursor, fight, b"")
+            if (kept := self._fights.pop(fight, None)) and kept.place is not None:
+                self._results[kept.place] = self._results[kept.place]._replace(result=b"")
             return True
 
     def deleted(self, among: Collection[str] | None = None) -> list[str]:
@@ -122,6 +129,10 @@ class MemoryStore(ManagedStore):
             if self._secrets.get(name, b"") == old != new:
                 self._secrets[name] = new
             return self._secrets.get(name, b"")
+
+    def kept(self) -> dict[str, bytes]:
+        with self._locked():
+            return dict(self._secrets)
 
     def probe(self) -> None:
         self._locked()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from threading import Event, Lock, Thread
-from typing import Any
+from typing import Any, Self
 
 import psycopg
 from psycopg import sql
@@ -15,15 +15,20 @@ from psycopg.conninfo import conninfo_to_dict
 from affray.events.errors import BadInput
 from affray.events.stores.base import (
     DELETED,
+    FEED_ERA,
+    NEW,
     POLL_SECONDS,
+    RESTORING,
     StoreUnavailable,
     Write,
     check_schema,
     no_store,
+    older_host_runs,
 )
-from affray.events.stores.database import DatabaseStore, Run, row_of
+from affray.events.stores.database import PUT, DatabaseStore, Run, row_of
 from affray.events.stores.forking import follow_forks
 from affray.events.stores.grouping import GroupCommit
+from affray.events.stores.sqlite import SQLiteStore, write_schema_1
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
@@ -38,6 +43,8 @@ DEFAULTS = {
 }
 RECHECK_SECONDS = 5  # for a notification that a connection pooler has swallowed
 ANSWER_SECONDS = 30.0  # for a server or a pooler that is there, and says nothing
+OLDER_HOST_SECONDS = 2.0  # for a connection that is closing
+LOCKS = int.from_bytes(b"Afry")
 
 SCHEMA_1 = """
 CREATE TABLE affray_schema (version integer NOT NULL);
@@ -94,7 +101,22 @@ INSERT INTO affray_entries
 SELECT fight, version, log, note, deadline, ended FROM given JOIN moved ON id = fight
 RETURNING fight, pg_notify(%s, fight || ' ' || version)
 """
-
+# Each of our connections holds a shared advisory lock, and no older host's does.
+OLDER_HOSTS = f"""
+SELECT pid FROM pg_stat_activity
+WHERE (datname, application_name) = (current_database(), current_setting('application_name'))
+AND pid NOT IN (
+    SELECT pid FROM pg_locks
+    WHERE pid IS NOT NULL AND (locktype, classid, objid, objsubid) = ('advisory', {LOCKS}, 0, 2)
+)
+"""
+# A promotion starts a new timeline, and a dump that is loaded makes new tables.
+ERA = """
+SELECT concat_ws(
+    ' ', system_identifier, left(pg_walfile_name(pg_current_wal_lsn()), 8),
+    'affray_schema'::regclass::oid
+) FROM pg_control_system()
+"""
 
 _inherited: list[object] = []  # a parent process's connections, which a child must not close
 
@@ -134,11 +156,14 @@ class _Session:
 
 
 class PostgresStore(DatabaseStore):
-    """The tables go in the first schema of the search path. A lost connection is made again."""
+    """The tables go in the first schema of the search path. A lost connection is made again.
+
+    It can be used once it has been opened.
+    """
 
     _AMONG = "= ANY(?)"
 
-    def __init__(self, url: str, *, create: bool = True) -> None:
+    def __init__(self, url: str) -> None:
         try:
             self._settings: dict[str, Any] = DEFAULTS | conninfo_to_dict(url)
         except (psycopg.Error, UnicodeError):
@@ -158,23 +183,70 @@ class PostgresStore(DatabaseStore):
         self._timed_out = 0.0
         self._closed = False
         self._group = GroupCommit(self._commit)
-        with self._failing(), self._connect() as db, db.transaction():
-            db.execute("SELECT pg_advisory_xact_lock(%s)", [int.from_bytes(b"Afry")])
-            made = "SELECT FROM pg_tables WHERE (schemaname, tablename) = (current_schema, %s)"
-            if not db.execute(made, ["affray_schema"]).rowcount:
-                if not create:
-                    raise no_store(self.name)
-                db.execute(SCHEMA_1)
-            [(schema, table)] = db.execute(
-                "SELECT max(version), 'affray_schema'::regclass::oid FROM affray_schema"
-            )
-            check_schema(schema, self.name)
-            if schema == 1:
-                db.execute(SCHEMA_2)
-                self._migrate_from_1(partial(_run, db))
-        self._feed_lock = int.from_bytes(b"Afry") << 32 | table
-        self._channel = f"affray_{table}"  # stores in other schemas have channels of their own
         follow_forks(self)
+
+    def open(self, create: bool, restoring: bool) -> Self:
+        """Make or migrate the tables, as needed."""
+        with self._failing(), self._connect() as db, db.transaction():
+            run = partial(_run, db)
+            run("SELECT pg_advisory_xact_lock(?)", LOCKS)
+            if (schema := self._schema(run, create)) == 1:
+                self._wait_for_older_hosts(run)
+            if schema < 2:
+                db.execute(SCHEMA_2 if schema else SCHEMA_1 + SCHEMA_2)
+                self._migrate_from_1(run)
+                if restoring and not schema:
+                    run(PUT, RESTORING, NEW)
+            has_era = run("SELECT 1 FROM @secrets WHERE name = ?", FEED_ERA)
+            if not has_era and run("SHOW transaction_read_only") == [("off",)]:
+                run(PUT, FEED_ERA, self._era(run))
+            self._look_around(run)
+        return self
+
+    def open_to_read(self) -> Self | SQLiteStore:
+        """Change nothing. Tables of schema 1 are read through a temporary copy."""
+
+        def rows_of(table: str) -> Iterator[tuple[Any, ...]]:
+            return db.cursor().stream(f"TABLE affray_{table}", binary=True)
+
+        with self._failing(), self._connect() as db, db.transaction():
+            db.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            run = partial(_run, db)
+            if self._schema(run, create=False) == 1:
+                db.execute("SET idle_in_transaction_session_timeout = 0")
+                write = partial(write_schema_1, rows_of=rows_of)
+                return SQLiteStore.copy_of(self.name, None, write)
+            self._look_around(run)
+        return self
+
+    def _schema(self, run: Run, create: bool) -> int:
+        """Its version, or 0 if the tables are yet to be made."""
+        made = "SELECT 1 FROM pg_tables WHERE (schemaname, tablename) = (current_schema, '@schema')"
+        if not run(made):
+            if not create:
+                raise no_store(self.name)
+            return 0
+        [(schema,)] = run("SELECT max(version) FROM @schema")
+        check_schema(schema, self.name)
+        return int(schema)
+
+    def _wait_for_older_hosts(self, run: Run) -> None:
+        patience = time.monotonic() + OLDER_HOST_SECONDS
+        while run(OLDER_HOSTS):
+            if time.monotonic() > patience:
+                raise older_host_runs(self.name)
+            time.sleep(POLL_SECONDS)
+            run("SELECT pg_stat_clear_snapshot()")
+
+    def _look_around(self, run: Run) -> None:
+        [(table,)] = run("SELECT '@schema'::regclass::oid")
+        # Stores in other schemas have locks and channels of their own.
+        self._feed_lock, self._channel = LOCKS << 32 | table, f"affray_{table}"
+        marked = "SELECT 1 FROM @secrets WHERE name = ? AND value <> ''"
+        self._was_half_restored = bool(run(marked, RESTORING))
+
+    def _is_half_restored(self) -> bool:
+        return self._was_half_restored  # so that opening takes one connection
 
     def _after_fork_in_child(self) -> None:
         _inherited.append(self._session)
@@ -187,6 +259,7 @@ class PostgresStore(DatabaseStore):
             "SET idle_in_transaction_session_timeout = '30s';"  # a lost host keeps no lock
             "SET enable_seqscan = off;"  # or a plan made while the tables were small would stay
             "SET jit = off;"  # a scan that cannot be avoided now looks costly enough to compile
+            f"SELECT pg_advisory_lock_shared({LOCKS}, 0);"
             "SELECT set_config('synchronous_commit', 'on', false)"
             " WHERE current_setting('synchronous_commit') = 'off'"
         )
@@ -241,6 +314,9 @@ class PostgresStore(DatabaseStore):
     def _lock_feed(self, run: Run) -> None:
         # Held until the commit, so cursors are in commit order, as a sequence's would not be.
         run("SELECT pg_advisory_xact_lock(?)", self._feed_lock)
+
+    def _era(self, run: Run) -> bytes:
+        return str(run(ERA)[0][0]).encode()
 
     def _announce_deleted(self, run: Run, fight: str) -> None:
         run("SELECT pg_notify(?, ?)", self._channel, f"{fight} {DELETED}")

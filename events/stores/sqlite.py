@@ -3,31 +3,37 @@
 Several connections to one write-ahead log can lose commits before SQLite 3.51.3. So a file is
 either held by one connection, with that log, or shared among processes, with a rollback journal.
 The file itself remembers which.
+
+A held file is whole only with its log. So each checkpoint puts the row `NEEDS_WAL` into the file,
+and then deletes it in the log. Whatever program merges the two removes the row, and a file that has
+been parted from its log still has it.
 """
 
 import json
 import os
 import sqlite3
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Lock
 from typing import Any, Self
 
 from affray.events.errors import BadInput
 from affray.events.files import using
 from affray.events.stores.base import (
+    NEW,
+    RESTORING,
     SCHEMA,
     Forked,
     StoreUnavailable,
     Write,
     check_schema,
     no_store,
+    older_host_runs,
 )
-from affray.events.stores.database import DatabaseStore, Run, row_of
+from affray.events.stores.database import PUT, DatabaseStore, Run, row_of
 from affray.events.stores.forking import follow_forks
 from affray.events.stores.grouping import GroupCommit
 from affray.events.stores.holding import (
@@ -37,12 +43,15 @@ from affray.events.stores.holding import (
     copy_held,
     has_wal,
     is_held,
+    is_open_elsewhere,
 )
+from affray.events.stores.scratch import Scratch
 
 APPLICATION = int.from_bytes(b"Afry")
 OPEN_SECONDS = 3
 WAIT_SECONDS = 30
 CHECKPOINT_CHANGES = 500  # rows, which come to about SQLite's own 1,000 pages
+NEEDS_WAL = "needs wal"
 
 SCHEMA_1 = (
     "CREATE TABLE fights (id TEXT PRIMARY KEY, version INTEGER NOT NULL, deadline INTEGER,"
@@ -74,6 +83,7 @@ SCHEMA_2 = (
     " ended = new.ended, updated = coalesce(new.updated, updated); END",
     "PRAGMA user_version = 2",
 )
+DELETE_VALUE = "DELETE FROM secrets WHERE name = ?"
 APPEND = (
     "INSERT INTO entries SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8"
     " WHERE ?2 - 1 = coalesce((SELECT version FROM fights WHERE id = ?1), 0)"
@@ -87,17 +97,20 @@ class SQLiteStore(DatabaseStore):
 
     _AMONG = "IN (SELECT value FROM json_each(?))"
 
-    def __init__(self, path: Path, *, shared: bool = False, create: bool = True) -> None:
+    def __init__(
+        self, path: Path, *, shared: bool = False, create: bool = True, restoring: bool = False
+    ) -> None:
         self.name = str(path)
-        self._path, self._shared = path, shared
+        self._path, self._shared, self._restoring = path, shared, restoring
         self._lock = Lock()
         self._group = GroupCommit(self._commit)
         self._pid = os.getpid()
         self._db: sqlite3.Connection | None = None
         self._closed = False
-        self._checkpointed = 0
-        self._temporary: TemporaryDirectory[str] | None = None
+        self._next_checkpoint = 1  # in rows changed through this connection
+        self._temporary: Scratch | None = None
         with using(path), self._lock:
+            self._home = path.resolve().parent
             self._flock = Flock(beside(path, "lock"))
             follow_forks(self)
             if path.is_dir():
@@ -125,16 +138,22 @@ class SQLiteStore(DatabaseStore):
                 return None
             if os.access(path.resolve().parent, os.W_OK) and not (is_held(path) or _is_old(path)):
                 return None
-            folder = TemporaryDirectory(prefix="affray-")
-            try:
-                (copy_held if has_wal(path) else _copy_shared)(path, Path(folder.name, "copy.db"))
-                copy = cls(Path(folder.name, "copy.db"), create=False)
-            except BaseException as error:
-                folder.cleanup()
-                if isinstance(error, BadInput):
-                    error.file = str(path)
-                raise
-        copy.name, copy._temporary = str(path), folder
+            copy = copy_held if has_wal(path) else _copy_shared
+            return cls.copy_of(str(path), path.resolve().parent, lambda target: copy(path, target))
+
+    @classmethod
+    def copy_of(cls, name: str, home: Path | None, write: Callable[[Path], None]) -> Self:
+        """A temporary store, whose file `write` makes, that stands in for the store `name`."""
+        folder = Scratch(home)
+        try:
+            write(folder.path / "copy.db")
+            copy = cls(folder.path / "copy.db", create=False)
+        except BaseException as error:
+            folder.close()
+            if isinstance(error, BadInput):
+                error.file = name
+            raise
+        copy.name, copy._home, copy._temporary = name, home, folder
         return copy
 
     def _owns(self, path: Path) -> bool:
@@ -149,8 +168,13 @@ class SQLiteStore(DatabaseStore):
         )
 
     def _open(self, create: bool) -> None:
+        began = time.monotonic()
+        while _is_old(self._path) and not has_wal(self._path) and is_open_elsewhere(self._path):
+            if time.monotonic() > began + OPEN_SECONDS:
+                raise older_host_runs(self.name)
+            time.sleep(0.05)
         # Where two openers would deadlock, SQLite fails one at once: it starts again.
-        patience = time.monotonic() + (WAIT_SECONDS if self._shared else OPEN_SECONDS)
+        patience = began + (WAIT_SECONDS if self._shared else OPEN_SECONDS)
         while True:
             try:
                 return self._connect(create)
@@ -167,7 +191,7 @@ class SQLiteStore(DatabaseStore):
             uri, uri=True, timeout=0.1, isolation_level=None, check_same_thread=False
         )
         self._db.create_function("sha256", 2, lambda log, note: sha256(log + note).digest())
-        self._checkpointed = 0
+        self._next_checkpoint = 1
         try:
             self._prepare(create)
         except BaseException:
@@ -180,24 +204,33 @@ class SQLiteStore(DatabaseStore):
             self._db = None
 
     def _prepare(self, create: bool) -> None:
-        run = self._run
+        run, is_with_wal = self._run, beside(self._path, "wal").exists()
         run("PRAGMA synchronous = FULL")
         run("PRAGMA fullfsync = ON")  # macOS does not reach the disk without it
         run("PRAGMA secure_delete = ON")
         if self._schema():
             self._shared = self._shared or run("PRAGMA journal_mode") != [("wal",)]
+            if run("SELECT 1 FROM secrets WHERE name = ?", NEEDS_WAL):
+                if not is_with_wal:
+                    raise BadInput(
+                        "this file lacks its latest commits, which are in its -wal file; put that "
+                        "beside it, or an empty file of that name to go on without them"
+                    )
+                run(DELETE_VALUE, NEEDS_WAL)  # its holder died inside a checkpoint
         elif not create:
             raise no_store(self.name)
         if not self._shared:
             run("PRAGMA locking_mode = EXCLUSIVE")
         run(f"PRAGMA journal_mode = {'PERSIST' if self._shared else 'WAL'}")
-        run("PRAGMA wal_autocheckpoint = 0")  # `_checkpoint` gives way to whoever copies the file
+        run("PRAGMA wal_autocheckpoint = 0")  # ours give way to whoever copies the file
         if not self._shared or self._schema() < SCHEMA:
             run("BEGIN EXCLUSIVE")
             if (schema := self._schema()) < SCHEMA:
                 for statement in SCHEMA_2 if schema else SCHEMA_1 + SCHEMA_2:
                     run(statement)
                 self._migrate_from_1(run)
+                if self._restoring and not schema:
+                    run(PUT, RESTORING, NEW)
             run("COMMIT")
         run(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
 
@@ -248,9 +281,9 @@ class SQLiteStore(DatabaseStore):
                 if not self._db:
                     self._connect(create=False)
                 yield self._run
-                self._checkpoint()
+                self._checkpoint_if_due()
             except (sqlite3.Error, OSError) as error:
-                self._checkpointed = -CHECKPOINT_CHANGES  # on a full disk, that makes room
+                self._next_checkpoint = 0  # on a full disk, that makes room
                 raise StoreUnavailable(f"{self.name}: {error}") from error
             finally:
                 if self._db and self._db.in_transaction:
@@ -259,13 +292,22 @@ class SQLiteStore(DatabaseStore):
                 if self._shared:
                     self._flock.release()
 
-    def _checkpoint(self) -> None:
+    def _checkpoint_if_due(self) -> None:
         assert self._db
-        if not self._shared and self._db.total_changes >= self._checkpointed + CHECKPOINT_CHANGES:
-            self._checkpointed = self._db.total_changes
+        if not self._shared and self._db.total_changes >= self._next_checkpoint:
             with suppress(sqlite3.Error, OSError), checkpoints_held(self._path, 0) as held:
                 if held:
-                    self._run("PRAGMA wal_checkpoint")
+                    self._checkpoint("PASSIVE")
+
+    def _checkpoint(self, mode: str) -> None:
+        assert self._db
+        self._next_checkpoint = 0  # until one has gone through
+        try:
+            self._run(PUT, NEEDS_WAL, b"")
+        finally:
+            self._run(f"PRAGMA wal_checkpoint({mode})")
+            self._run(DELETE_VALUE, NEEDS_WAL)
+        self._next_checkpoint = self._db.total_changes + CHECKPOINT_CHANGES
 
     def _begin(self, run: Run) -> None:
         run("BEGIN IMMEDIATE")
@@ -281,17 +323,17 @@ class SQLiteStore(DatabaseStore):
     def _listed(self, fights: Collection[str]) -> str:
         return json.dumps(list(fights))
 
-    def delete(self, fight: str, version: int) -> bool:
-        if not super().delete(fight, version):
-            return False
-        # The file's freed pages are zeroed, but either kind of journal still has the old ones.
+    def purge(self) -> None:
+        super().purge()
         with self._connection() as run:
-            if self._shared:
-                run("PRAGMA journal_mode = DELETE")
-                run("PRAGMA journal_mode = PERSIST")
-            else:
-                run("PRAGMA wal_checkpoint(TRUNCATE)")
-        return True
+            try:
+                run("VACUUM")  # freed pages are zeroed, but a row that has moved leaves a copy
+            finally:  # either kind of journal still has the old pages
+                if self._shared:
+                    run("PRAGMA journal_mode = DELETE")
+                    run("PRAGMA journal_mode = PERSIST")
+                else:
+                    self._checkpoint("TRUNCATE")
 
     def close(self) -> None:
         if self._pid != os.getpid():
@@ -301,7 +343,7 @@ class SQLiteStore(DatabaseStore):
             self._disconnect()
             self._flock.remove()
         if self._temporary:
-            self._temporary.cleanup()
+            self._temporary.close()
 
 
 def _is_old(path: Path) -> bool:
@@ -310,6 +352,15 @@ def _is_old(path: Path) -> bool:
         header = file.read(72)
     schema, application = int.from_bytes(header[60:64]), int.from_bytes(header[68:72])
     return schema < SCHEMA and (application == APPLICATION or has_wal(path))
+
+
+def write_schema_1(path: Path, rows_of: Callable[[str], Iterable[Sequence[object]]]) -> None:
+    """Make a file of schema 1, given the rows of each of its tables."""
+    with closing(sqlite3.connect(path)) as db, db:
+        db.executescript(";".join([*SCHEMA_1, "PRAGMA user_version = 1"]))
+        for table, columns in ("fights", 4), ("entries", 6), ("secrets", 2):
+            insert = f"INSERT INTO {table} VALUES ({', '.join('?' * columns)})"
+            db.executemany(insert, rows_of(table))
 
 
 def _copy_shared(path: Path, target: Path) -> None:

@@ -1,4 +1,5 @@
 import json
+import os
 import tarfile
 from pathlib import Path
 
@@ -166,6 +167,22 @@ def test_a_damaged_fight_does_not_stop_the_archiving_of_others():
     done = affray("delete", "--ruleset", "greatswords", "--export", "attic", "--store", "folder")
     assert (done.exit_code, done.stdout) == (1, "Deleted old\n")
     assert first_words("fights", "--store", "folder") == ["new"]
+
+
+def test_by_age_alone_only_final_fights_are_deleted():
+    assert "No final fight matches" in affray("delete", "--older-than", "30d").stderr
+    affray("finalize", "old")
+    assert affray("delete", "--older-than", "0s").stdout == "Deleted old\n"
+    assert affray("delete", "--older-than", "0s", "--not-final").stdout == "Deleted new\n"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="file modes are POSIX's")
+def test_only_its_owner_can_read_what_is_written_from_a_store():
+    affray("export", "new", "-o", "new.jsonl")
+    affray("export", "--all", "-o", "all")
+    affray("backup", "copy.db")
+    for name in "new.jsonl", "all/old.jsonl", "copy.db":
+        assert Path(name).stat().st_mode & 0o777 == 0o600
 
 
 def test_an_erasure_that_finds_nothing_says_so():

@@ -67,7 +67,7 @@ def test_a_cursor_past_the_end_of_a_restored_feed_is_refused(host, tmp_path):
     assert host.results(after=2) == host.results(after=1, limit=0) == []
     with Host(tmp_path / "monday.db") as restored:
         assert restored.results(after=1) == []
-        with pytest.raises(affray.BadInput, match="after: the feed ends before 2"):
+        with pytest.raises(affray.BadInput, match="after: the feed has no cursor 2"):
             restored.results(after=2)
 
 
@@ -131,9 +131,10 @@ def test_a_deleted_fight_is_gone_from_every_host_and_file(host, other, tmp_path)
 
 def test_deleting_by_label_or_age_exports_first(host, clock, tmp_path):
     host.create(duel(), fight="con", labels={"account": "ann"}, time_limit=1)
-    won(host, "old")
+    won(host, "old", auto_finalize=True)
+    host.create(duel(), fight="paused", time_limit=1, paused=True)
     clock.now += 10
-    won(host, "young")
+    won(host, "young", auto_finalize=True)
     log, archive = host.export("con", GM), tmp_path / "archive"
     with refused("bad_input"):
         host.delete_matching()
@@ -144,7 +145,7 @@ def test_deleting_by_label_or_age_exports_first(host, clock, tmp_path):
     assert host.delete_matching(labels={"account": "ann"}, export=archive) == ["con"]
     assert (archive / "_con.jsonl").read_bytes() == b"".join(log)
     assert host.delete_matching(updated_before=clock.now) == ["old"]
-    assert (ids(host.fights()), host.store.due(2**50)) == (["young"], [])
+    assert (ids(host.fights()), host.store.due(2**50)) == (["paused", "young"], [])
 
 
 def test_finality_labels_and_the_clock_travel_and_add_no_result(host):
@@ -158,7 +159,7 @@ def test_finality_labels_and_the_clock_travel_and_add_no_result(host):
     assert ids(host.results()) == ["a"]
 
 
-def test_a_backup_has_all_even_of_what_changes_meanwhile(host, tmp_path, monkeypatch):
+def test_a_backup_has_all_even_of_what_changes_meanwhile(host, clock, tmp_path, monkeypatch):
     tokens = host.create(duel(), fight="a", time_limit=5, labels={"account": "ann"})
     host.send("a", "party", attack("ayla", id="1"))
     for name in "zyx":
@@ -177,7 +178,10 @@ def test_a_backup_has_all_even_of_what_changes_meanwhile(host, tmp_path, monkeyp
     host.backup(tmp_path / "backup.db")
     with refused("bad_input"):
         host.backup(tmp_path / "backup.db")
-    with open_store(tmp_path / "backup.db") as backup, Host(tmp_path / "new", timer=False) as new:
+    with (
+        open_store(tmp_path / "backup.db") as backup,
+        Host(tmp_path / "new", clock=clock, timer=False) as new,
+    ):
         copy_store(backup, new.store)
         assert (new.fights(), new.results()) == (host.fights(), host.results())
         assert ids(new.results()) == ["z", "y", "x", "late"]

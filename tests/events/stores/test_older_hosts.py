@@ -1,0 +1,73 @@
+"""A host of an earlier release, taken from git, goes on running while this one uses its store."""
+
+import json
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from click.testing import CliRunner
+
+from affray import audit
+from affray.cli import main
+from affray.hosting import GM, Host, StoreUnavailable
+from tests.differential.test_release import release  # noqa: F401 (a fixture)
+from tests.hosting.tables import duel
+from tests.postgres import DURABLE
+
+OLD_HOST = """
+import json, sys
+from affray.hosting import GM, Host
+
+with Host(sys.argv[1], timer=False, clock=lambda: 1000) as host:
+    for line in sys.stdin:
+        fight, what = json.loads(line)
+        if "type" in what:
+            host.send(fight, GM, what)
+        else:
+            host.create(what, fight=fight, time_limit=60)
+        print("done", flush=True)
+"""
+NOTE = {"type": "gm", "note": "rain"}
+
+
+@contextmanager
+def old_host(folder, url):
+    def send(fight, what):
+        print(json.dumps([fight, what]), file=process.stdin, flush=True)
+        assert process.stdout.readline() == "done\n"
+
+    command, pipe = [sys.executable, "-E", "-c", OLD_HOST, url], subprocess.PIPE
+    with subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, text=True) as process:
+        yield send
+
+
+@pytest.mark.parametrize("url", DURABLE, indirect=True)
+def test_all_that_an_older_host_writes_lands_and_is_read(release, url, tmp_path, monkeypatch):  # noqa: F811
+    monkeypatch.setattr("affray.events.stores.sqlite.OPEN_SECONDS", 0)
+    has_schema_1 = not (release / "events/stores/database.py").exists()
+    is_held = url.startswith("sqlite") and "shared" not in url.rpartition("/")[2]
+    with old_host(release, url) as send:
+        send("a", duel())
+        for words in "fights", "results", "export a", f"backup {tmp_path}/backup.db":
+            assert CliRunner().invoke(main, [*words.split(), "--store", url]).exit_code == 0
+            send("a", NOTE)
+        labels = {}
+        if is_held or (has_schema_1 and not url.startswith("file")):
+            if sys.platform == "linux" or "postgres" in url:
+                with pytest.raises(StoreUnavailable, match="stop"):
+                    Host(url, timer=False)
+        else:
+            with Host(url, timer=False, clock=lambda: 1000) as host:
+                labels = host.label("a", {"account": "ann"})
+        send("a", {"type": "gm", "end": True, "winner": "party"})
+        send("b", duel(meta={"title": "Ford"}))
+    with Host(url, timer=False, clock=lambda: 1000) as host:
+        listed = [(one.fight, one.outcome, one.labels) for one in host.fights()]
+        assert listed == [("a", "won", labels), ("b", "ongoing", {})]
+        assert (host.store.due(60_999), host.store.due(61_000)) == ([], ["b"])
+        log = host.export("a", GM)
+        assert (audit(log).sound, b"".join(log).count(b'"note":"rain"')) == (True, 4)
+        host.send("b", GM, NOTE)
+        host.finalize("a")
+        assert [result.cursor for result in host.results()] == [1]
