@@ -22,7 +22,7 @@ _MOST_FIELDS = 20
 def diff(a: str, b: str, as_json: bool) -> None:
     """Show where two logs of one fight part.
 
-    Events are compared, so how a file is formatted makes no difference. This does not say which
+    Events are compared, but not their formatting or their links to causes. This does not say which
     log is right: `affray audit` checks each. The exit status is 1 unless they are the same.
     """
     with progress("Comparing"):

@@ -42,5 +42,5 @@ def record_again(log: LogSource, change: Change | None = None) -> Recording:
 def why_kept(start: Start) -> str:
     """Why a log must never be recorded again, or "" if it may be."""
     if start.fight or start.host_key or "committed" in start.dice:
-        return "a hosted fight's log, or one with committed dice, is evidence; `affray extract` it"
+        return "a hosted fight's log, or one with committed dice, is evidence"
     return "a what-if is made from its parent; run `affray whatif` again" if start.parent else ""
