@@ -101,7 +101,7 @@ def test_an_upgrade_is_previewed_on_a_folder_by_rule(release, tmp_path):
     fight("steps", turn(ayla=attack("orc", dice=[11, 2]), orc=rolls(10))).save(tmp_path / "1.jsonl")
     fight("steps", turn(ayla=attack("orc", dice=[13, 2]), orc=rolls(10))).save(tmp_path / "3.jsonl")
     release()
-    assert affray_test(tmp_path).stdout == "4 passed\n"
+    assert affray_test(tmp_path).stdout.startswith("4 passed\n2 pass only because they pin")
 
     preview = affray_test(tmp_path, "--revision", "latest")
     headings = [line for line in preview.stdout.splitlines() if line[:1].strip()]
