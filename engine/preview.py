@@ -1,7 +1,8 @@
 """What a declaration would do on the ground if everyone else held, for a client to draw.
 
 The rules themselves play the round on a copy of the fight, with made-up dice: once with the best
-luck and once with the worst. A preview promises only what happens both times.
+luck and once with the worst. A preview promises only what happens both times. On an own turn, the
+round is taken up where it waits.
 """
 
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from affray.engine.dice.sources import DiceSource, Throw
 from affray.engine.fight import CoreFight
 from affray.engine.fold import evolve
 from affray.engine.ground import SQUARE, Goal, beside, clear_line, toward
+from affray.engine.hiding.sight import declaration_seen
 from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.round.actions import action_of, goal_of
 from affray.engine.round.conditions import can_declare
@@ -84,7 +86,8 @@ def preview(fight: CoreFight, actor: str, declared: Declaration, seen: State) ->
 class _LoadedDice(DiceSource):
     """The highest faces for one combatant and the lowest for all others, or the other way round.
 
-    A roll that is made again gets ordinary faces, so that a rule such as "reroll ties" ends.
+    A roll that is made again gets ordinary faces, so that a rule such as "reroll ties" ends. An
+    unprovoked blow, as at one who leaves, is always low, or the weak would be shown no path.
     """
 
     def __init__(self, actor: str, lucky: bool) -> None:
@@ -98,7 +101,9 @@ class _LoadedDice(DiceSource):
         if (who, purpose, against) in self._thrown:
             return super().throw(state, who, purpose, against, dice, die)
         self._thrown.add((who, purpose, against))
-        is_high = (who == self._actor) == self._lucky
+        is_opposed = any((one, other) == (against, who) for one, _, other in self._thrown)
+        is_unprovoked = against == self._actor != who and not is_opposed
+        is_high = (who == self._actor) == self._lucky and not is_unprovoked
         faces: tuple[int, ...] = ()
         while len(faces) != len(sides := sides_of(dice, faces)):  # a die may explode
             faces = sides if is_high else (1,) * len(sides)
@@ -108,7 +113,7 @@ class _LoadedDice(DiceSource):
 def _rehearse(fight: CoreFight, declare: Declare, seen: State, *, lucky: bool) -> list[Event]:
     """The rest of the round, in which every other request gets its default."""
     table = copy(fight)._table
-    state = table.state
+    state, table.linker = table.state, None
     events: list[Event] = []
     if state.phase == "declare":  # what the others have declared or sealed is their secret
         actors = tuple(who for who in state.ids if can_declare(state, state.combatants[who]))
@@ -116,10 +121,8 @@ def _rehearse(fight: CoreFight, declare: Declare, seen: State, *, lucky: bool) -
     happening = decide(table, declare)
     # Any part of the round that is past has now been played again, so the real figures can go.
     table.dice_source = _LoadedDice(declare.actor, lucky)
-    state.start = replace(state.start, dice=("seed",))
-    for who in seen.combatants.values():
-        if who.hidden:
-            overwrite(state.combatants[who.id], who)
+    state.start = replace(state.start, dice=("seed",), sealed=False)
+    _hide(state, seen)
     try:
         while True:
             for event in happening:
@@ -137,6 +140,19 @@ def _rehearse(fight: CoreFight, declare: Declare, seen: State, *, lucky: bool) -
             raise
         # A plug-in may count on a figure or an item that a stand-in lacks.
         raise Refused("hidden", "what this would do depends on what is hidden from you") from error
+
+
+def _hide(state: State, seen: State) -> None:
+    """In place, since the rules that are waiting hold these combatants."""
+    declares = state.this_round.declares
+    for who in seen.combatants.values():
+        if who.hidden:
+            overwrite(state.combatants[who.id], who)
+        if who.hidden and who.id in declares:
+            declares[who.id] = replace(
+                declares[who.id],
+                declaration=declaration_seen(state.declaration(who.id), state.rules),
+            )
 
 
 def _squares(state: State, actor: str, events: list[Event]) -> Iterator[Square]:

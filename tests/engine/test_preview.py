@@ -14,6 +14,7 @@ from affray.engine.preview import preview
 from affray.events.commands import Declare
 from affray.events.consequences import Moved, Used
 from tests import dungeons, maps
+from tests.plugins.packages import Skirmish
 from tests.rules.table import PIKE, SPEAR, ayla, bo, classic, greatswords, orc, refused, steps
 
 BY_DICE = {"disengage", "force", "close", "push"}
@@ -27,8 +28,9 @@ def previewed(fight, actor="ayla", sides=None, **fields):
 def while_others_hold(fight, actor, declaration):
     """The events of the rest of the round, on the fight's own dice."""
     fight, number = copy(fight), fight.state.round
-    for who in fight.state.this_round.declares.keys() - {actor}:
-        fight.declare(who)
+    if fight.state.phase == "declare":
+        for who in fight.state.this_round.declares.keys() - {actor}:
+            fight.declare(who)
     events = fight.send(Declare(actor, declaration, by="gm"), proceed=False)
     while not fight.over and fight.state.round == number:
         command = default_for(fight.state, fight.pending[0])
@@ -36,10 +38,12 @@ def while_others_hold(fight, actor, declaration):
     return events
 
 
-@pytest.mark.parametrize("number", range(24))
+@pytest.mark.parametrize("number", range(36))
 def test_a_preview_is_what_happens_when_everyone_else_holds(number):
     rng, ruleset = random.Random(number), dungeons.RULESETS[number % 3]
     scenario = (maps if number % 4 else dungeons).scenario(rng, ruleset)
+    if ruleset == "classic" and number % 2:
+        scenario["rules"] |= {"turns": "own", "initiative": "individual"}
     fight, bot = affray.Fight.start(scenario, seed=number), find_bot("random")
     while not fight.over:
         request = fight.pending[0]
@@ -138,3 +142,38 @@ def test_rules_that_cannot_do_without_a_hidden_figure_give_a_player_no_preview(p
         previewed(plug_in(play, dread=2), sides=["party"])
     with pytest.raises(ZeroDivisionError):
         previewed(plug_in(play, dread=0))
+
+
+def on_turn(fight, actor):
+    while fight.pending[0].actor != actor:
+        fight.default(fight.pending[0])
+    return fight
+
+
+def test_on_an_own_turn_the_move_and_the_action_each_have_their_preview(monkeypatch):
+    monkeypatch.setitem(RULESETS, "skirmish", {1: Skirmish})
+    roster = [ayla(0, 0, hp=1), orc(1, 0, cr=5)]
+    fight = on_turn(affray.Fight.start({"ruleset": "skirmish", "combatants": roster}), "ayla")
+    assert previewed(fight, action="move", to=(-2, 0)).path == [(0, 0), (-1, 0), (-2, 0)]
+    fight.gm(target="ayla", place=[-2, 0])
+    fight.declare("ayla")
+    found = previewed(fight, targets=("orc",))  # an action takes no step
+    assert (found.path, found.arrives) == ([(-2, 0)], False)
+
+
+def test_in_a_tie_a_hidden_enemy_s_declared_spell_does_not_show_in_the_path():
+    paths = []
+    for feet in 10, 50:
+        scenario = {
+            "ruleset": "classic",
+            "hidden": ["foes"],
+            "rules": {"turns": "own"},
+            "abilities": {"hex": {"range": feet, "does": [{"damage": 1}]}},
+            "combatants": [orc(9, 0, abilities=["hex"]), bo(0, 0) | {"id": "zed"}],
+        }
+        fight = affray.Fight.start(scenario, dice="entered")
+        for who in "orc", "zed":
+            fight.roll(who, 3)
+        fight.declare("orc", ability="hex", targets=["zed"])
+        paths.append(previewed(fight, "zed", ["party"], targets=("orc",)).path)
+    assert paths[0] == paths[1]

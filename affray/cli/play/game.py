@@ -24,11 +24,12 @@ from affray.engine.commands.decide import awaiting
 from affray.engine.commands.declarations import able
 from affray.engine.commands.groups import members
 from affray.engine.commands.requests import Request
+from affray.engine.round.conditions import can_declare
 from affray.engine.state import State
 from affray.engine.telling.words import listed
 from affray.events.codec import event_of
 from affray.events.commands import Act, Command, Concede, Declaration, Declare, Event
-from affray.events.consequences import Asked, DeclarationsAsked, PhaseChanged
+from affray.events.consequences import Asked, DeclarationsAsked, PhaseChanged, TurnAsked
 from affray.events.errors import BadInput, Refused
 from affray.events.lenient import convert, loose
 from affray.events.limits import Name
@@ -53,9 +54,9 @@ class Game:
         self._terminal.completions = self._completions
         self._question = Question(fight.state)
         self._request: Request | None = None
-        self._last: dict[str, Declaration] = {}
+        self._last: dict[tuple[str, str], Declaration] = {}  # by who declared, and the purpose
         self._first = ""  # whom the table wants to declare for next
-        self._waits_for_enter = preferences.pause  # whether bots must wait for Enter
+        self._waits_for_enter = self._pauses()  # whether bots must wait for Enter
         self._round_shown: object = None
         self._ground_shown: object = None
         self._is_map_due = False
@@ -97,8 +98,13 @@ class Game:
 
     def _open(self) -> None:
         fight, say = self._fight, self._terminal.say
-        declares = [event for event in fight.events if isinstance(event, Declare)]
-        self._last = {declare.actor: declare.declaration for declare in declares}
+        had_bots, asked = False, None
+        for event in fight.events:
+            if isinstance(event, Asked):
+                asked = event
+            elif isinstance(event, Declare):
+                self._keep(event, asked)
+                had_bots |= event.by == "bot"
         rounds = [
             line
             for line, event in enumerate(map(event_of, self._sight.lines))
@@ -114,10 +120,19 @@ class Game:
         say(f"{self._seats.summary(fight.state)} The log is {self._log.path}.")
         if unseen := self._sight.unseen:
             say(f"The figures of {listed(sorted(unseen))} are hidden. `reveal` shows them.")
-        had_bots = any(declare.by == "bot" for declare in declares)
         if had_bots and not any(self._seats.players(fight.state).values()) and not fight.over:
             say("Bots have played in this fight. `bot SIDE` hands a side to one again.", "yellow")
         say("Type numbers or words. `gm` steps in, `help` says more, and `quit` leaves.", "dim")
+
+    def _keep(self, declare: Declare, asked: Asked | None) -> None:
+        purpose = asked.purpose if isinstance(asked, TurnAsked) else ""
+        self._last[declare.actor, purpose] = declare.declaration
+
+    def _pauses(self) -> bool:
+        """Whether `--pause` holds the bots back. With own turns, they may go before people do."""
+        state = self._fight.state
+        able = (who for who in state.combatants.values() if can_declare(state, who))
+        return self._preferences.pause and all(map(self._seats.bot_of, able))
 
     def _switched(self) -> Request | None:
         who, self._first = self._first, ""
@@ -151,7 +166,7 @@ class Game:
         state = self._state_for(request.actor)
         if request.kind == "choose":
             return Choosing(state, request)
-        return Declaring(state, request, self._last.get(request.actor))
+        return Declaring(state, request, self._last.get((request.actor, request.purpose)))
 
     def _state_for(self, actor: str) -> State:
         """To answer for one who is hidden, as with `as`, takes its figures."""
@@ -160,16 +175,20 @@ class Game:
 
     def _show_round(self) -> None:
         state, terminal = self._fight.state, self._terminal
-        if state.phase != "declare" or self._round_shown is state.this_round:
+        is_turn = isinstance(state.asked, TurnAsked)
+        if state.phase == "declare" and self._round_shown is not state.this_round:
+            self._round_shown = state.this_round
+            terminal.say()
+            terminal.say(
+                f"── Declarations for round {state.round} ".ljust(terminal.width - 1, "─"), "blue"
+            )
+        elif not is_turn:
             return
-        self._round_shown = state.this_round
-        terminal.say()
-        terminal.say(
-            f"── Declarations for round {state.round} ".ljust(terminal.width - 1, "─"), "blue"
-        )
         ground = {who.id: who.at for who in state.combatants.values() if who.stands}
-        if ground != self._ground_shown and not state.map:  # which the story draws
+        if ground != self._ground_shown and (is_turn or not state.map):  # which the story draws
             self._ground_shown = ground
+            if is_turn:
+                terminal.say()
             show_ground(terminal, state)
 
     def _ask(self, question: Question, request: Request | None = None) -> bool:
@@ -229,16 +248,16 @@ class Game:
 
     def _send(self, command: Command) -> None:
         state = self._fight.state
-        before, old_map = state.this_round, state.map
+        before, old_map, asked = state.this_round, state.map, state.asked
         events = self._fight.send(command)
         self._log.save(self._fight)  # before anything is told, as the terminal may be gone
         if self._sight.unseen and isinstance(command, Act):
             self._echo_if_secret(events)
         if isinstance(command, Declare):
-            self._last[command.actor] = command.declaration
+            self._keep(command, asked)
         if state.this_round is not before:
             is_rewind = isinstance(command, Act) and bool(command.rewind)
-            self._waits_for_enter = self._preferences.pause or is_rewind
+            self._waits_for_enter = self._pauses() or is_rewind
             self._tell()
         elif state.map != old_map and isinstance(command, Act):
             self._is_map_due = True
@@ -286,6 +305,8 @@ class Game:
 
     def _switch(self, words: Words) -> Command | None:
         state = self._fight.state
+        if isinstance(state.asked, TurnAsked):
+            raise BadInput(f"it is {state.asked.actor}'s turn, and each declares on its own")
         if state.phase != "declare":
             raise BadInput("declarations are closed; `gm rewind` opens a round again")
         if not isinstance(state.asked, DeclarationsAsked):

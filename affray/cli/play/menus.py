@@ -13,8 +13,9 @@ from affray.engine.commands.requests import Menu, Usable, is_legal
 from affray.engine.ground import SQUARE, clear_line, distance
 from affray.engine.round.actions import actions_in
 from affray.engine.state import State
-from affray.engine.telling.words import listed, square
+from affray.engine.telling.words import listed, plain, square
 from affray.events.commands import Declaration
+from affray.events.consequences import TurnAsked
 from affray.replays.story.words import Cast
 
 _ASKS_MORE = ("move", "other", "open", "shut")
@@ -36,13 +37,25 @@ def numbered(state: State, menu: Menu) -> list[Part]:
     return [entry.part for entries in _sections(state, menu).values() for entry in entries]
 
 
+def title_of(state: State, actor: str) -> str:
+    """Its name or, on its own turn, such as "Ayla's turn" or "Ayla's move"."""
+    name, asked = Cast(state)(actor), state.asked
+    return f"{name}'s {plain(asked.purpose) or 'turn'}" if isinstance(asked, TurnAsked) else name
+
+
+def _is_allowed(state: State, action: str) -> bool:
+    """A turn may be limited to some actions."""
+    asked = state.asked
+    return not (isinstance(asked, TurnAsked) and asked.actions) or action in asked.actions
+
+
 def show_menu(terminal: Terminal, state: State, menu: Menu, in_full: bool = False) -> None:
     """An entry has its line of help the first time that it is offered, or `in_full`."""
     actor = state.combatants[menu.actor]
     facts = [hit_points(actor), f"at {square(actor.at)}"]
     facts += [weapon_text(actor.weapon, actor), *circumstances(actor)]
     terminal.say()
-    terminal.say(f"{Cast(state)(actor.id)}: {', '.join(facts)}", "bold")
+    terminal.say(f"{title_of(state, actor.id)}: {', '.join(facts)}", "bold")
     numbers = count(1)
     for heading, entries in _sections(state, menu).items():
         offered = [(n, one) for one, n in zip(entries, numbers, strict=False) if one.is_offered]
@@ -97,7 +110,9 @@ def _targets(state: State, menu: Menu) -> Iterator[_Entry]:
             facts.append(f"{distance(actor.at, enemy.at)} ft off")
             facts += ["no clear line"] * (not clear_line(state, actor.at, enemy.at))
         label = f"{name(enemy.id)} ({', '.join(facts)})"
-        yield _Entry(label, Part("targets", enemy.id), enemy.in_fight)
+        yield _Entry(
+            label, Part("targets", enemy.id), enemy.in_fight and _is_allowed(state, "attack")
+        )
 
 
 def _actions(state: State, menu: Menu) -> Iterator[_Entry]:
@@ -114,7 +129,7 @@ def _abilities(state: State, menu: Menu) -> Iterator[_Entry]:
         if usable := menu.abilities.get(name):
             left = "" if usable.uses is None else f" ×{usable.uses}"
             about = " ".join(filter(None, (usable.about, _aiming(usable))))
-            yield _Entry(name + left, Part("ability", name), True, about)
+            yield _Entry(name + left, Part("ability", name), "use" in menu.actions, about)
         else:
             yield _Entry(name, Part("ability", name), False)
 
@@ -164,7 +179,8 @@ def _common_options(state: State, menu: Menu) -> Iterator[_Entry]:
         has_loot = any(state.combatants[enemy].items for enemy in menu.targets)
         yield _Entry("item…", Part("item"), has_loot, "What a snatch is to take.")
     may_walk = state.rules.walking and menu.max_steps and len(menu.in_reach) < len(menu.targets)
+    may_walk = may_walk and (_is_allowed(state, "attack") or _is_allowed(state, "use"))
     yield _Entry("stay", Part("stay", True), bool(may_walk), "Act from here, and take no step.")
-    has_area = any(usable.area for usable in menu.abilities.values())
+    has_area = "use" in menu.actions and any(one.area for one in menu.abilities.values())
     about = "Keep the ability back if its area would catch an ally."
     yield _Entry("careful", Part("careful", True), has_area, about)

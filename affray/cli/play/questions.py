@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from affray.cli.play.declaring import Draft
 from affray.cli.play.deeds import read_deeds
-from affray.cli.play.menus import numbered, show_menu
+from affray.cli.play.menus import numbered, show_menu, title_of
 from affray.cli.play.terminal import Terminal
 from affray.cli.play.vocabulary import spoken, vocabulary
 from affray.cli.play.words import Abandoned, Words
@@ -66,6 +66,7 @@ class Declaring(Asking):
         can_repeat = last and last.action != "other" and is_legal(state, request.actor, last)
         self._last = last if can_repeat else None
         self._menu = menu_for(state, request.actor)
+        self.prompt = f"{title_of(state, request.actor)}>"
 
     def show(self, terminal: Terminal, in_full: bool = False) -> None:
         show_menu(terminal, self._state, self._menu, in_full)

@@ -28,7 +28,7 @@ export class Declarer {
   /** Declare, or in a sealed fight post the seal. */
   async declare(view, actor, declaration) {
     const made = { actor, declaration, salt: randomHex(), after: view.position };
-    if (!view.sealed) return this.open(view, made);
+    if (!view.sealing) return this.open(view, made);
     // The id in the log's first line, which an imported fight need not be hosted under.
     const { fight = "" } = this.lines[0].event;
     made.seal = sealOf(fight, view.round, actor, declaration, made.salt);

@@ -1,17 +1,18 @@
 // @ts-check
-// The declare phase: one combatant's form at a time, and what the others have declared.
+// Declaring, as a round opens or on an own turn: one form at a time, and what the others declared.
 
 import { button, hint, live, tick } from "./controls.js";
 import { declarationFields } from "./declaration.js";
 import { carriedOver, declarationOf, draftOf, menuOf, summary } from "./draft.js";
 import { form } from "./form.js";
 import { el, fill, named } from "./parts/dom.js";
+import { spaced } from "./parts/token.js";
 import { Previewer } from "./previewer.js";
 import { listed, plainly } from "./words.js";
 
 /** @import { Client } from "./client.js" */
 /** @import { Table } from "./table.js" */
-/** @import { Marks, Menu, Model } from "./types.d.ts" */
+/** @import { Content, Marks, Menu, Model, View } from "./types.d.ts" */
 
 /**
  * A menu for each weapon, as asking for the one picked would give a sealed choice away.
@@ -25,10 +26,14 @@ async function menusFor(client, actor) {
   return [inHand, ...(await Promise.all(asked))];
 }
 
+/** As in "Ayla's turn: move". @type {(view: View) => Content} */
+const turnOf = ({ turn, nameOf }) =>
+  turn && [named(nameOf(turn.actor)), "'s turn", turn.purpose && `: ${spaced(turn.purpose)}`];
+
 export class Declaring {
   /** @type {Marks} */
   marks = {};
-  /** @type {Map<string, {round: unknown, draft: Model}>} */
+  /** @type {Map<string, {occasion: string, draft: Model}>} */
   #drafts = new Map();
   /** Whose form is open, and whether the player asked for that one. */
   #open = { actor: "", isChosen: false };
@@ -50,7 +55,8 @@ export class Declaring {
   /** Those for whom this viewer declares, or can change what was declared. */
   get #mine() {
     const { view } = this.table;
-    const [owed, made] = [new Set(this.#owed), view.sealed ? view.seals : view.declarations];
+    if (view.turn) return this.#owed;
+    const [owed, made] = [new Set(this.#owed), view.sealing ? view.seals : view.declarations];
     return view.everyone
       .filter(
         (who) =>
@@ -62,7 +68,7 @@ export class Declaring {
 
   #declared(/** @type {string} */ id) {
     const { view, declarer } = this.table;
-    return view.sealed ? declarer.behind(view, id)?.declaration : view.declarations.get(id);
+    return view.sealing ? declarer.behind(view, id)?.declaration : view.declarations.get(id);
   }
 
   show() {
@@ -116,11 +122,19 @@ export class Declaring {
 
   /** @type {(actor: string, menus: Menu[]) => Model} */
   #draftFor(actor, menus) {
-    const round = this.table.chronicle.rounds.length; // which a rewind adds to
-    const [kept, declared] = [this.#drafts.get(actor), this.#declared(actor)];
+    const { view, chronicle } = this.table;
+    const [purpose, actions = []] = [view.turn?.purpose, view.turn?.options];
+    // A draft lasts until its round is played or rewound or, on a turn, until it is declared.
+    const occasion = [
+      chronicle.rounds.length,
+      view.turn && chronicle.lines.findLastIndex(({ event }) => event.type === "declare"),
+    ].join();
+    const key = JSON.stringify([actor, purpose]);
+    const [kept, declared] = [this.#drafts.get(key), this.#declared(actor)];
     const fresh = declared ? draftOf(declared) : carriedOver(kept?.draft ?? { options: {} }, menus);
-    const draft = kept?.round === round && !declared ? kept.draft : fresh;
-    this.#drafts.set(actor, { round, draft });
+    if (actions.length === 1) [fresh.action] = actions;
+    const draft = kept?.occasion === occasion && !declared ? kept.draft : fresh;
+    this.#drafts.set(key, { occasion, draft });
     return draft;
   }
 
@@ -130,7 +144,7 @@ export class Declaring {
     const [draft, trust, drawn] = [this.#draftFor(actor, menus), { checks: false }, this.#drawn];
     const fields = live(() => [
       declarationFields(view, menus, draft),
-      view.sealed && [
+      view.sealing && [
         tick(
           "Have the host check it first",
           trust,
@@ -145,7 +159,8 @@ export class Declaring {
       this.marks = marks;
       desk.mark();
     });
-    const preview = () => previewer.show(declarationOf(draft, menus), !view.sealed || trust.checks);
+    const preview = () =>
+      previewer.show(declarationOf(draft, menus), !view.sealing || trust.checks);
     const declare = async (/** @type {string[]} */ others) => {
       const declaration = declarationOf(draft, menus);
       const names = listed([actor, ...others].map(view.nameOf));
@@ -165,10 +180,13 @@ export class Declaring {
     const fellows = () =>
       this.#owed.filter((id) => id !== actor && view.combatants.get(id)?.side === side);
     const made = form(
-      [el("h3", { tabindex: -1 }, named(view.nameOf(actor))), fields.node],
       [
-        [view.sealed ? "Seal" : "Declare", () => declare([])],
-        !view.sealed && fellows().length > 0 && ["Same for the rest", () => declare(fellows())],
+        el("h3", { tabindex: -1 }, view.turn ? turnOf(view) : named(view.nameOf(actor))),
+        fields.node,
+      ],
+      [
+        [view.sealing ? "Seal" : "Declare", () => declare([])],
+        !view.sealing && fellows().length > 0 && ["Same for the rest", () => declare(fellows())],
       ],
     );
     made.querySelector(".submit")?.prepend(previewer.node);

@@ -29,6 +29,10 @@ const isDeclaring = (/** @type {View} */ { pending }) =>
 function waitingFor(/** @type {View} */ view) {
   const [first] = view.pending;
   if (!first) return view.final ? "The fight is over, and final." : "The fight is over.";
+  if (view.turn) {
+    const what = first.purpose ? `, for its ${spaced(first.purpose)}` : "";
+    return view.yours.length ? "" : `It is ${view.nameOf(first.actor)}'s turn${what}.`;
+  }
   if (!(first.kind in AWAITED)) return "Waiting for the GM's ruling.";
   return `Waiting for ${some(
     view,
@@ -38,7 +42,7 @@ function waitingFor(/** @type {View} */ view) {
 
 /** Those of a seat who stand, and yet are not asked to declare. */
 function unable(/** @type {View} */ view) {
-  if (!isDeclaring(view)) return [];
+  if (!isDeclaring(view) || view.turn) return [];
   const asked = new Set([
     ...view.pending.map(({ actor }) => actor),
     ...view.declarations.keys(),

@@ -39,8 +39,11 @@ function mapped(view) {
   // The engine sorts ids as text, and so has "orc-10" before "orc-2".
   const compare = (/** @type {string} */ a, /** @type {string} */ b) =>
     AS_READ.compare(nameOf(a), nameOf(b));
+  const [first] = view.pending;
   return {
     ...{ ...view, combatants, nameOf },
+    turn: first?.kind === "declare" && view.phase !== "declare" ? first : undefined,
+    sealing: first?.kind === "seal",
     declarations: new Map(Object.entries(view.declarations)),
     seals: new Map(Object.entries(view.seals)),
     everyone: [...combatants.values()].sort((a, b) => compare(a.id, b.id)),
@@ -148,7 +151,8 @@ export class Table {
   }
 
   see(/** @type {View} */ view) {
-    const isFirst = !this.chronicle.lines.length || view.revealed !== this.view.revealed;
+    // The lines begin again after the reveal, or when another server has taken over.
+    const isFirst = this.chronicle.lines[0]?.event !== this.#lines[0].event;
     this.view = view;
     // Lines with no number yet come again in their place, so a chronicle with any is made anew.
     if (isFirst || this.chronicle.lines.at(-1)?.number === null)

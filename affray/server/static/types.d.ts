@@ -58,6 +58,7 @@ export interface SentView {
   dice: string[];
   sealed: boolean;
   round: number;
+  phase: string;
   outcome: "ongoing" | "won" | "draw";
   winner: string | null;
   final: boolean;
@@ -96,6 +97,10 @@ export interface View extends Omit<SentView, "combatants" | "declarations" | "se
   everyone: Fighter[];
   sides: string[];
   nameOf(id: string): string;
+  /** The request for a declaration on a combatant's own turn, which is open and final. */
+  turn?: Request;
+  /** Whether what is declared now is sealed. */
+  sealing: boolean;
   inOrder(ids: string[]): string[];
 }
 

@@ -7,8 +7,12 @@ const HUES = 8;
 // The story leaves these out, unless the reader asks for every line.
 const BOOKKEEPING = new Set([
   ...["phase_changed", "turn_began", "declarations_asked", "roll_asked", "roll", "proceed"],
-  ...["seal", "committed", "mixed", "revealed", "restored", "learned"],
+  ...["seal", "committed", "mixed", "revealed", "restored", "learned", "remembered"],
 ]);
+
+/** A turn is told as it begins, and not each time that it asks. */
+const isQuiet = ({ type, why, number }) =>
+  BOOKKEEPING.has(type) || why === "restored" || (type === "turn_asked" && number > 1);
 
 /** Who acts in an event, and on whom. */
 export function parties(logged) {
@@ -52,7 +56,7 @@ export class Chronicle {
       ...line,
       index,
       round: this.rounds.at(-1),
-      quiet: BOOKKEEPING.has(event.type) || event.why === "restored",
+      quiet: isQuiet(event),
     });
     if (event.gait === "walk") this.#joinSteps(this.lines[index]);
     if (event.type === "start") this.#start(event);

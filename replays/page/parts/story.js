@@ -96,6 +96,7 @@ export class Story {
       subject && chronicle.hueOf(subject.side),
       undone ? "undone" : WEIGHTY.has(event.type) && "weighty",
       quiet && "quiet",
+      event.type === "turn_asked" && "turn",
       fault && "faulty",
     ];
     const link = this.stage.linkAt(
