@@ -6,6 +6,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from affray.engine.abilities.carrying import MORALE
+from affray.engine.abilities.deeds import KINDS
 from affray.engine.dice.notation import parse_dice
 from affray.engine.ground import SQUARE
 from affray.engine.kit.options import Rules, word_of
@@ -19,18 +20,6 @@ R = TypeVar("R", bound=Rules)
 SHEET_FIGURES = ("hp", "max_hp", "speed")
 _OCCASION_FIGURES = ("hp_percent", "damage", "distance", "round")
 _WITH_ANOTHER: set[Moment] = {"attacks", "about_to_be_wounded", "wounds", "wounded", "falls"}
-_ONLY_WHEN: dict[str, Moment] = {
-    "prevent": "about_to_be_wounded",
-    "bonus": "attacks",
-    "multiply": "attacks",
-    "regenerate": "round_ends",
-}
-_GOES_WITH = {
-    "kind": ("damage", "slay"),
-    "rounds": ("effect", "regenerate"),
-    "by": ("drain",),
-    "except_": ("regenerate",),
-}
 
 
 def checked_abilities(rules: R) -> R:
@@ -147,37 +136,28 @@ def _deeds(
     return tuple(checked)
 
 
-def kind_of_deed(deed: Deed) -> str:
-    """Which of `DEEDS` it is."""
-    given = [kind for kind in DEEDS if getattr(deed, kind)]
-    if len(given) != 1:
-        raise BadInput(f"a deed is exactly one of {', '.join(DEEDS)}")
-    return given[0]
-
-
 def checked_deed(rules: Rules, deed: Deed, moments: tuple[Moment, ...] = ("used",)) -> Deed:
-    kind = kind_of_deed(deed)
-    if kind in _ONLY_WHEN and set(moments) != {_ONLY_WHEN[kind]}:
-        raise BadInput(f'this needs when = "{_ONLY_WHEN[kind]}"', kind)
-    for extra, kinds in _GOES_WITH.items():
-        if getattr(deed, extra) and kind not in kinds:
-            raise BadInput(f"this goes with `{kinds[0]}`, and not `{kind}`", extra.rstrip("_"))
-    if kind == "regenerate" and isinstance(deed.rounds, str):
+    if len(given := [kind for kind in KINDS if getattr(deed, kind.key)]) != 1:
+        raise BadInput(f"a deed is exactly one of {', '.join(DEEDS)}")
+    (kind,) = given
+    if kind.only_when and set(moments) != {kind.only_when}:
+        raise BadInput(f'this needs when = "{kind.only_when}"', kind.key)
+    for other in KINDS:
+        for extra in other.extras:
+            if getattr(deed, extra) and extra not in kind.extras:
+                problem = f"this goes with `{other.key}`, and not `{kind.key}`"
+                raise BadInput(problem, extra.rstrip("_"))
+    if isinstance(deed.rounds, str) and "rounds" not in kind.amounts:
         raise BadInput("give the rounds for which it lies as a number", "rounds")
     has_a_blow = not _WITH_ANOTHER.isdisjoint(moments)
     figures = (*SHEET_FIGURES, *rules.stats, *(("damage",) * has_a_blow))
     changes: dict[str, object] = {
         key: _amount(written, figures, key)
-        for key in ("damage", "heal", "regenerate", "rounds", "by")
+        for key in kind.amounts
         if (written := getattr(deed, key))
     }
-    for key, known in (
-        ("effect", rules.effect_names()),
-        ("lift", rules.effects),
-        ("drain", ("max_hp", "speed", *rules.stats)),
-    ):
-        if written := getattr(deed, key):
-            changes[key] = word_of(written, known, key)
+    if (known := kind.names(rules)) is not None:
+        changes[kind.key] = word_of(getattr(deed, kind.key), known, kind.key)
     return replace(deed, **changes)
 
 

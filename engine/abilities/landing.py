@@ -5,28 +5,27 @@ What triggers do lands as the next wave.
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 from typing import Literal
 
 from msgspec.structs import replace
 
-from affray.engine.abilities.aiming import Occasion, figure, share_a_word
+from affray.engine.abilities.aiming import Occasion, share_a_word
 from affray.engine.abilities.carrying import carried, regeneration
-from affray.engine.abilities.using import Outcome, Outcomes, trigger, triggered
+from affray.engine.abilities.deeds import Heal, Outcome, kind_of
+from affray.engine.abilities.using import Outcomes, trigger, triggered
 from affray.engine.kit.options import Events
 from affray.engine.round.asking import Asker, Playing
-from affray.engine.round.causes import Causes, Figure
-from affray.engine.round.effects import damage, fall, heal, inflict, rise, stop_standing
+from affray.engine.round.causes import Causes
+from affray.engine.round.effects import damage, fall, stop_standing
 from affray.engine.state import Combatant
 from affray.events.abilities import Moment
 from affray.events.commands import Event
 from affray.events.consequences import (
-    ConditionLost,
     DamageAdjusted,
     Damaged,
-    Healed,
     Lapsed,
     Scarred,
-    StatSet,
     StatusChanged,
 )
 from affray.events.limits import MAX_HP
@@ -40,7 +39,7 @@ def land(table: Asker, outcomes: Sequence[Outcome], struck: Iterable[Combatant] 
     """Those `struck` may have lost hit points in some other way."""
     room = MOST_TRIGGERED + MOST_TRIGGERED_EACH * len(table.state.ids)
     for _ in range(MOST_WAVES):
-        wave = _Wave(table, room, struck)
+        wave = Wave(table, room, struck)
         yield from wave.land(outcomes)
         if not (outcomes := wave.following):
             return
@@ -52,26 +51,21 @@ def land(table: Asker, outcomes: Sequence[Outcome], struck: Iterable[Combatant] 
     yield table.link(cut)
 
 
-class _Wave:
+class Wave:
     def __init__(self, table: Asker, room: int, struck: Iterable[Combatant]) -> None:
+        self.blows: Outcomes = []
         self.following: Outcomes = []
-        self._table, self._state, self._room = table, table.state, room
+        self.table, self._state, self._room = table, table.state, room
         self._struck: dict[str, list[Outcome]] = {who.id: [] for who in struck}
 
     def land(self, outcomes: Sequence[Outcome]) -> Events:
-        table, state, blows, others = self._table, self._state, [], []
+        table, state, blows, later = self.table, self._state, self.blows, []
         has_abilities = bool(state.rules.abilities)
         for outcome in outcomes:
-            deed = outcome.deed
-            if deed.damage:
-                blows.append(outcome)
-            elif deed.slay:
-                all_left = Figure(outcome.victim.id, "hp", outcome.victim.hp)
-                blows.append(_dealing(outcome, all_left.value, (*outcome.because, all_left)))
-            elif deed.heal or deed.regenerate:
-                yield from self._heal(outcome)
-            else:
-                others.append(outcome)
+            if (kind := kind_of(outcome.deed)) and kind.lands_first:
+                yield from kind.land(self, outcome)
+            elif kind:
+                later.append((kind, outcome))
         for index, blow in enumerate(blows if has_abilities else ()):
             blows[index] = yield from self._adjusted(blow)
         for index, blow in enumerate(blows):
@@ -85,13 +79,13 @@ class _Wave:
             if has_abilities:
                 yield from self._scar(victim)
             if not victim.hp and victim.stands:
-                yield from self._fall(victim, _causes(self._struck[name]))
+                yield from self.fall(victim, _causes(self._struck[name]))
         if is_revised := state.rules.common_revision > 1:
             # A blow may end the very condition that it brings again, as when it wakes a sleeper.
-            others.sort(key=lambda outcome: not outcome.deed.lift)
-        for outcome in others:
-            yield from self._do(outcome)
-        gained = self._gained(others) if is_revised else {}
+            later.sort(key=lambda one: not one[1].deed.lift)
+        for kind, outcome in later:
+            yield from kind.land(self, outcome)
+        gained = self._gained([one for _, one in later]) if is_revised and later else {}
         for blow in blows if has_abilities else ():
             if blow.deed.damage and (is_revised or blow.victim.in_fight):
                 if blow.weapon:
@@ -117,7 +111,7 @@ class _Wave:
 
     def _set_off(self, moment: Moment, blow: Outcome, but: Collection[str] = ()) -> Events:
         if len(self.following) <= self._room:
-            self.following += yield from triggered(self._table, self._occasion(moment, blow), but)
+            self.following += yield from triggered(self.table, self._occasion(moment, blow), but)
 
     def _adjusted(self, blow: Outcome) -> Playing[Outcome]:
         """Multiplied, and then less what is prevented. Nothing softens slaying or the GM."""
@@ -133,7 +127,7 @@ class _Wave:
             if not _amount(blow):
                 break
             occasion = self._occasion("about_to_be_wounded", blow)
-            for outcome in (yield from self._table.afresh(trigger, self._table, name, occasion)):
+            for outcome in (yield from self.table.afresh(trigger, self.table, name, occasion)):
                 if not (how := outcome.deed.prevent):
                     self.following.append(outcome)
                     continue
@@ -147,8 +141,8 @@ class _Wave:
     ) -> Playing[Outcome]:
         who, source = blow.victim.id, blow.blame.source
         change = DamageAdjusted(who, source, how, _amount(blow), amount, by.ability, "A6")
-        yield self._table.link(change, *blow.because, *by.because)
-        return _dealing(blow, amount, (change,))
+        yield self.table.link(change, *blow.because, *by.because)
+        return blow.dealing(amount, (change,))
 
     def _scar(self, victim: Combatant) -> Events:
         if not victim.in_fight or not (found := regeneration(self._state, victim)):
@@ -159,50 +153,29 @@ class _Wave:
         ]
         if lasting := sum(map(_amount, blows)):
             scars = min(victim.scars + lasting, victim.max_hp) if victim.hp else victim.max_hp
-            yield self._table.link(scar := Scarred(victim.id, scars, name, "A9"), *_causes(blows))
+            yield self.table.link(scar := Scarred(victim.id, scars, name, "A9"), *_causes(blows))
             if victim.rises:
-                yield self._table.link(StatusChanged(victim.id, "down", "A9"), scar)
+                yield self.table.link(StatusChanged(victim.id, "down", "A9"), scar)
 
-    def _fall(self, victim: Combatant, because: Causes) -> Events:
+    def fall(self, victim: Combatant, because: Causes) -> Events:
+        """Unless a trigger saves it. A save that fails to is among the causes."""
         state, rises = self._state, 0
         if state.rules.abilities:
-            blows = self._struck[victim.id]
+            blows, rolled = self._struck.get(victim.id), len(rolls := state.this_round.rolls)
             occasion = self._occasion("falls", blows[-1]) if blows else Occasion("falls", victim)
             occasion = occasion._replace(because=because)
-            for outcome in (yield from triggered(self._table, occasion)):
+            for outcome in (yield from triggered(self.table, occasion)):
                 if outcome.deed.heal and outcome.victim is victim:
-                    yield from self._heal(outcome)
+                    yield from Heal().land(self, outcome)
                 else:
                     self.following.append(outcome)
+            since = islice(reversed(rolls.values()), len(rolls) - rolled)
+            because += tuple([one for one in since if (one.who, one.success) == (victim.id, False)])
             if victim.scars < victim.max_hp and (found := regeneration(state, victim)):
                 rises = state.round + int(found[1].rounds or 1)
         if rises and victim.stands and not victim.hp:
-            yield from self._table.link_all(stop_standing(victim, "down", "A9", rises), because)
-        yield from self._table.link_all(fall(state, victim), because)
-
-    def _heal(self, outcome: Outcome) -> Events:
-        return self._table.link_all(_heal(outcome), outcome.because)
-
-    def _do(self, outcome: Outcome) -> Events:
-        victim, deed, blame, name = outcome[:4]
-        table, because = self._table, outcome.because
-        if deed.effect:
-            rounds = int(deed.rounds) if deed.rounds else None
-            events = _named(inflict(self._state, victim, deed.effect, blame, rounds), name)
-            yield from table.link_all(events, because)
-        elif deed.lift in victim.conditions:
-            lifted = ConditionLost(victim.id, deed.lift, "lifted", blame.rule, name)
-            yield table.link(lifted, *because)
-        elif deed.drain and victim.in_fight and (by := 1 if deed.by is None else int(deed.by)):
-            least = int(self._state.rules.common_revision == 1)
-            changes = list(_drain(outcome, deed.drain, by, least))
-            for change in changes:
-                yield table.link(change, *because)
-            if not victim.max_hp and victim.rises:
-                yield table.link(StatusChanged(victim.id, "down", blame.rule), *changes)
-            if deed.drain == "max_hp" and not victim.hp and victim.stands:
-                self._struck.setdefault(victim.id, [])
-                yield from self._fall(victim, tuple(changes))
+            yield from self.table.link_all(stop_standing(victim, "down", "A9", rises), because)
+        yield from self.table.link_all(fall(state, victim), because)
 
 
 def _causes(blows: Iterable[Outcome]) -> Causes:
@@ -213,47 +186,8 @@ def _amount(blow: Outcome) -> int:
     return int(blow.deed.damage or 0)
 
 
-def _dealing(blow: Outcome, amount: int, because: Causes) -> Outcome:
-    return blow._replace(deed=replace(blow.deed, damage=amount), because=because)
-
-
 def _damage(blow: Outcome) -> Event:
     event = damage(blow.victim, _amount(blow), blow.blame)
     if blow.deed.kind and isinstance(event, Damaged):
         event = replace(event, kinds=blow.deed.kind)
     return replace(event, ability=blow.ability) if blow.ability else event
-
-
-def _named(events: Events, ability: str) -> Events:
-    for event in events:
-        is_done = ability and "ability" in event.__struct_fields__
-        yield replace(event, ability=ability) if is_done else event
-
-
-def _heal(outcome: Outcome) -> Events:
-    patient, deed, blame, name = outcome[:4]
-    if deed.heal:
-        yield from _named(heal(patient, int(deed.heal), blame), name)
-        if patient.scars > patient.max_hp - patient.hp:
-            yield Scarred(patient.id, patient.max_hp - patient.hp, name, "A9")
-    elif can_regenerate(patient):
-        amount = int(deed.regenerate or 0)
-        hp = min(patient.hp + amount, patient.max_hp - patient.scars)
-        yield Healed(patient.id, amount, hp, blame.source, blame.cause, "A9", name)
-        yield from rise(patient, "A9")
-
-
-def can_regenerate(who: Combatant) -> bool:
-    return who.in_fight and who.hp < who.max_hp - who.scars
-
-
-def _drain(outcome: Outcome, stat: str, by: int, least_max_hp: int) -> Events:
-    """No stat is drained below 0. One whose maximum would come to that has no hit points left."""
-    victim, rule, name = outcome.victim, outcome.blame.rule, outcome.ability
-    was = figure(victim, stat)
-    values = {stat: max(was - by, min(was, 0))}
-    if stat == "max_hp":
-        values = {"hp": min(victim.hp, values[stat]), stat: max(values[stat], least_max_hp)}
-    for changed, value in values.items():
-        if value != (was := figure(victim, changed)):
-            yield StatSet(victim.id, changed, was, value, rule, name)

@@ -4,7 +4,8 @@ from collections import Counter
 
 from affray.engine.abilities.aiming import Occasion, whom_of
 from affray.engine.abilities.carrying import carried
-from affray.engine.abilities.landing import can_regenerate, land
+from affray.engine.abilities.deeds import can_regenerate
+from affray.engine.abilities.landing import land
 from affray.engine.abilities.using import trigger
 from affray.engine.kit.options import Events
 from affray.engine.round.asking import Asker

@@ -20,6 +20,8 @@ from affray.engine.abilities.aiming import (
     struck_by,
 )
 from affray.engine.abilities.carrying import MORALE, can_pay, carried, item_spent, uses_left
+from affray.engine.abilities.deeds import Outcome as Outcome
+from affray.engine.abilities.deeds import kind_of
 from affray.engine.dice.notation import Dice
 from affray.engine.ground import Goal
 from affray.engine.kit.options import NONE
@@ -31,30 +33,9 @@ from affray.events.abilities import Ability, Deed, Save
 from affray.events.commands import Declaration
 from affray.events.consequences import DamageAdjusted, Lapsed, Rolled, Square, Used
 from affray.events.limits import MAX_HP, MAX_ROUNDS
-from affray.events.sheets import Weapon
 
 USE = "use"
-# The amounts of a deed, each with the purpose of its roll.
-_AMOUNTS = {
-    "damage": "damage",
-    "heal": "healing",
-    "regenerate": "healing",
-    "by": "drain",
-    "rounds": "duration",
-}
 _MORALE_DICE = Dice(2, 6)
-
-
-class Outcome(NamedTuple):
-    """A deed whose amounts are numbers. One with a `weapon` is the blow of an attack."""
-
-    victim: Combatant
-    deed: Deed
-    blame: Blame
-    ability: str = ""
-    weapon: Weapon | None = None
-    multipliers: Sequence["Outcome"] = ()
-    because: Causes = ()
 
 
 Outcomes = list[Outcome]
@@ -231,8 +212,8 @@ def worked_out(
     name: str = "",
 ) -> Playing[tuple[Deed, Causes]]:
     """The deed with its bearer's dice rolled and figures read, and `because` with those added."""
-    bearer = occasion.bearer
-    for key, purpose in _AMOUNTS.items():
+    bearer, kind = occasion.bearer, kind_of(deed)
+    for key, purpose in kind.amounts.items() if kind else ():
         if isinstance(written := getattr(deed, key), str):
             if written == "damage":
                 amount = occasion.damage

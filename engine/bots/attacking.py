@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from affray.engine.abilities.aiming import Occasion, holds, share_a_word
 from affray.engine.abilities.carrying import kinds_of, regeneration
-from affray.engine.bots.judging import is_immune
+from affray.engine.abilities.deeds import is_immune
 from affray.engine.bots.view import BotView, state_behind
 from affray.engine.dice.notation import worth
 from affray.engine.ground import Goal, distance, in_melee, threatens, way_to, way_to_enemy

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from affray.engine.abilities.aiming import (
     Occasion,
     covers,
-    figure,
     fits,
     in_area,
     passes,
@@ -13,7 +12,8 @@ from affray.engine.abilities.aiming import (
     share_a_word,
 )
 from affray.engine.abilities.carrying import MORALE, can_pay, carried, item_spent, regeneration
-from affray.engine.dice.notation import average, parse_dice
+from affray.engine.abilities.deeds import Prospect, harm_of, kind_of
+from affray.engine.abilities.deeds import is_immune as is_immune
 from affray.engine.ground import (
     DIRECTIONS,
     SQUARE,
@@ -24,18 +24,15 @@ from affray.engine.ground import (
     distance,
     toward,
 )
-from affray.engine.kit.options import Condition
 from affray.engine.state import Combatant, State
-from affray.events.abilities import Ability, Amount, Deed
+from affray.events.abilities import Ability
 from affray.events.commands import Declaration
 from affray.events.consequences import Square
 
 Wanted = Callable[[Combatant], bool]
 
 _FAILS_SAVE = {"negates": 0.6, "half": 0.8, "allows": 0.4}
-_HELPLESS = 0.1  # a sword will do for a sleeper
 _ALLIES_SEEN = 12
-_RESCUE = 10  # for standing an ally up, or keeping an enemy down
 
 
 def usable(state: State, me: Combatant) -> list[tuple[str, Ability]]:
@@ -175,7 +172,7 @@ def _aims(
 
 def _is_harmful(state: State, ability: Ability) -> bool:
     return ability.whom in (None, "anyone") and not any(
-        deed.heal or (deed.effect and _harm_of(state.rules.effects.get(deed.effect), 1) < 0)
+        deed.heal or (deed.effect and harm_of(state.rules.effects.get(deed.effect), 1) < 0)
         for deed in ability.does
     )
 
@@ -185,56 +182,10 @@ def _worth(
 ) -> float:
     if not passes(state, ability, Occasion("used", me), who):
         return 0
-    harm = sum(_harm(state, deed, me, who, is_ordered) for deed in ability.does if not deed.target)
+    prospect = Prospect(state, me, who, is_ordered)
+    on_it = (deed for deed in ability.does if not deed.target)
+    harm = sum(kind.harm(deed, prospect) for deed in on_it if (kind := kind_of(deed)))
     if ability.save:
         is_fearless = ability.save.kind == MORALE and not who.morale
         harm *= 0 if is_fearless else _FAILS_SAVE[ability.save.then]
     return -harm if who.side == me.side else harm
-
-
-def _harm(state: State, deed: Deed, me: Combatant, who: Combatant, is_ordered: bool) -> float:
-    """Help is harm below 0."""
-    if deed.heal:
-        is_due = is_ordered or who.hp * 2 <= who.max_hp
-        return -is_due * (min(mean(deed.heal, me), who.max_hp - who.hp) + _RESCUE * (not who.hp))
-    if deed.damage:
-        found = regeneration(state, who)
-        lasts = bool(found and share_a_word(deed.kind, found[1].except_))
-        if is_immune(state, who, deed.kind) or not who.stands:
-            return _RESCUE * lasts
-        return min(mean(deed.damage, me), who.hp) * (1 + lasts) * (_HELPLESS if who.helpless else 1)
-    if not who.stands:
-        return 0
-    if deed.effect and deed.effect not in who.conditions:
-        return _harm_of(state.rules.effects.get(deed.effect), who.hp) * who.can_act
-    if deed.lift in who.conditions:
-        return -_harm_of(state.rules.effects[deed.lift], who.hp)
-    return who.hp if deed.slay else 2 * bool(deed.drain)
-
-
-def _harm_of(condition: Condition | None, hp: int) -> float:
-    if not condition:
-        return 2  # it is disarmed, or robbed
-    if condition.helpless or condition.flees:
-        return hp
-    burdens = condition.skip * 3 + condition.immobile + condition.last
-    return burdens - condition.attack - condition.defense
-
-
-def mean(amount: Amount, me: Combatant) -> float:
-    if isinstance(amount, int):
-        return amount
-    if amount.isidentifier():
-        return figure(me, amount)
-    return max(average(parse_dice(amount)), 0)
-
-
-def is_immune(state: State, who: Combatant, kinds: tuple[str, ...]) -> bool:
-    """Whether all damage of these kinds is prevented, at no cost."""
-    occasion = Occasion("about_to_be_wounded", who, kinds=kinds)
-    return any(
-        not (ability.spends or ability.save or ability.uses is not None)
-        and any(deed.prevent == "all" for deed in ability.does)
-        and passes(state, ability, occasion, who)
-        for _, ability in carried(state, who, "about_to_be_wounded")
-    )

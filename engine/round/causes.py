@@ -15,6 +15,7 @@ from affray.engine.state import Combatant, State
 from affray.events import consequences as did
 from affray.events.causes import Caused
 from affray.events.commands import Choose, Declare, Event, Forfeit, Seal
+from affray.events.consequences import Moved
 from affray.events.errors import AffrayError, quoted
 
 if TYPE_CHECKING:
@@ -77,6 +78,7 @@ class Linker:
         self._steps: dict[str, list[tuple[int, str]]] = {}  # each one's lines, and against whom
         self._sorted = 0  # how many events have been looked at for that
         self._asked: Any = None
+        self._command = 0  # the line before the latest command's
         self.strikes: list[tuple[str, int]] = []  # under way: whose, and the line before it
 
     def declarations_only(self, state: State) -> "Linker":
@@ -90,37 +92,46 @@ class Linker:
         """A command's events, each with its causes. This runs for every line of a log."""
         if self._round is not table.state.this_round:
             self._begin_round(table.state)
-        events, lines, declared = self.events, self._lines, self._declared
-        command = len(events) + 1
-        for line, event in enumerate(happening, command):
+        events, lines = self.events, self._lines
+        line = self._command = len(events)
+        for event in happening:
+            line += 1
             if (causes := table.causes) is not None:
-                # One who makes way to stand does so first, and for the same causes.
-                if type(event) is not did.Moved or event.gait != "aside":
-                    table.causes = None
-                back: tuple[int, ...] = ()
-                for cause in causes:
-                    if (at := lines.get(id(cause))) is None:
-                        if type(cause) is Combatant:
-                            at = declared.get(cause.id)
-                        elif cause is not None:
-                            _note(event, line, cause)
-                    if at is not None and line - at not in back:
-                        back += (line - at,)
-                force_setattr(event, "because", back)
-            elif type(event) in _DECLARING:
-                declared[event.who if type(event) is did.Compelled else event.actor] = line  # type: ignore[attr-defined]
-            elif type(event) in _CAUSED:
-                self._fill_in(event, line, command)
+                table.causes = None
+                if len(causes) == 1 and (at := lines.get(id(causes[0]))):  # the usual case
+                    force_setattr(event, "because", (line - at,))
+                else:
+                    self._write(event, line, causes)
+                if type(event) is Moved and event.gait == "aside":
+                    table.causes = causes  # it makes way to stand first, and for the same causes
+            elif (kind := type(event)) in _DECLARING:
+                self._declared[event.who if kind is did.Compelled else event.actor] = line  # type: ignore[attr-defined]
+            elif kind in _CAUSED:
+                self._fill_in(event, line)
             events.append(event)
             lines[id(event)] = line
             yield event
 
-    def _fill_in(self, event: Any, line: int, command: int) -> None:
+    def _write(self, event: Any, line: int, causes: Causes) -> None:
+        back: dict[int, None] = {}
+        for cause in causes:
+            if cause is None:
+                continue
+            if type(cause) is Combatant:
+                if cause.id in self._declared:
+                    back[line - self._declared[cause.id]] = None
+            elif at := self._lines.get(id(cause)):
+                back[line - at] = None
+            else:
+                _note(event, line, cause)
+        force_setattr(event, "because", tuple(back))
+
+    def _fill_in(self, event: Any, line: int) -> None:
         """Link an event for which no rule has named a cause."""
         kind, at = type(event), None
         if kind is did.Restored or (kind in _BY_THE_GM and event.rule == "C12"):
-            at = command
-        elif kind in _AS_DECLARED or (kind is did.Moved and event.gait in ("walk", "flee")):
+            at = self._command + 1
+        elif kind in _AS_DECLARED or (kind is Moved and event.gait in ("walk", "flee")):
             at = self._declared.get(event.who)
         elif kind is did.RulingAsked:
             at = self._declared.get(event.actor)

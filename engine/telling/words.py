@@ -106,6 +106,16 @@ def inflict(effect: str) -> str:
     return effect if effect in _CONDITIONS or effect in INSTANT_EFFECTS else f"inflict “{effect}”"
 
 
+def damage_of(amount: int | str, kinds: tuple[str, ...]) -> str:
+    return f"{amount} {listed(kinds)} damage" if kinds else f"{amount} damage"
+
+
+def lasting(rounds: int | str | None) -> str:
+    if not rounds:
+        return ""
+    return f" for {counted(rounds, 'round') if isinstance(rounds, int) else f'{rounds} rounds'}"
+
+
 def _added(terms: Iterable[Term], name: Names) -> str:
     def label(what: str, rule: str) -> str:
         return name.phrases.get(f"label.{rule}.{what}", "" if what == "dice" else stat_name(what))

@@ -1,5 +1,6 @@
 """A log's lines, each joined to the lines that it names as its causes."""
 
+from itertools import islice
 from typing import Any
 
 from msgspec import Struct
@@ -43,7 +44,9 @@ def link(entry: Entry, earlier: list[Entry]) -> None:
     event = entry.event
     if isinstance(event, Caused):
         links = event.because + event.after
-        entry.causes = tuple([earlier[-back] for back in links if 0 < back <= len(earlier)])
+        found = [earlier[-back] for back in links if 0 < back <= len(earlier)]
+        # A group's line says enough, without each member's declaration.
+        entry.causes = tuple([e.alone() if type(e.event) is did.Beleaguered else e for e in found])
         if event.after:
             entry.led_up = tuple([one.line for one in entry.causes[len(event.because) :]])
         for cause in entry.causes:
@@ -51,11 +54,14 @@ def link(entry: Entry, earlier: list[Entry]) -> None:
                 cause.sequel = entry
     elif isinstance(event, asks.Choose | asks.Rule):  # an answer follows its question
         asked = (one for one in reversed(earlier) if isinstance(one.event, did.Asked))
-        entry.causes = tuple(filter(None, [next(asked, None)]))
+        for ask in islice(asked, 1):
+            entry.causes = (ask,) if isinstance(event, asks.Choose) else ask.causes
 
 
 def _comes_to(cause: object, event: object) -> bool:
     """Whether to ask about `cause` is to ask about `event` too."""
+    if isinstance(cause, did.Fact) and isinstance(event, did.Rolled):
+        return cause.who == event.who
     if isinstance(cause, did.Rolled | did.Fact):
         return not isinstance(event, did.ItemsChanged)
     is_verdict = type(cause) in owners() or isinstance(cause, did.DamageAdjusted)

@@ -26,6 +26,7 @@ _CHANGES: dict[type[Event], tuple[str, ...]] = {
     did.StatSet: ("who", "stat"),
     did.ItemsChanged: ("who", "item"),
     did.GroundChanged: ("at",),
+    asks.Seal: ("actor",),
     **dict.fromkeys((did.StatusChanged, did.Wielded, did.Disarmed), ("who",)),
     **dict.fromkeys((did.OrdersChanged, did.Disengaged), ("who",)),
 }
@@ -44,7 +45,8 @@ class Origins:
         self._playing = playing
         self._declared: dict[str, Entry] = {}
         self.walks: dict[str, Entry] = {}  # each one's steps so far in this round, as one
-        self._halts: dict[str, Entry] = {}  # why its walk stopped short
+        self._halts: dict[str, Entry] = {}  # why its walk or its attack fell short
+        self._placed: dict[str, Entry] = {}  # by the GM
         self._losses: dict[str, Entry] = {}  # each side's latest, and under "" anyone's
 
     def follow(self, entry: Entry) -> None:
@@ -58,7 +60,12 @@ class Origins:
             so_far = self.walks.get(event.who)
             whole = joined_steps(so_far.event, event) if so_far else event
             self.walks[event.who] = replace(entry, event=whole)
-        elif kind is did.Lapsed and event.what == "walk":
+        elif kind is did.Moved and event.gait == "place":
+            self._placed[event.who] = entry
+        elif kind is did.TurnAsked:
+            self.walks.pop(event.actor, None)
+            self._halts.pop(event.actor, None)
+        elif kind is did.Lapsed and event.what in ("walk", "attack"):
             self._halts[event.who] = entry
         elif kind in (asks.Declare, asks.Forfeit) and self._state.phase == "declare":
             if replaced := self._declared.get(event.actor):
@@ -133,6 +140,10 @@ class Origins:
             case did.Ordered():
                 for who in event.last:
                     yield from self._conditions(who, "last")
+            case did.GroundChanged():
+                yield self.walks.get(event.who)
+            case did.Unopened():
+                yield self._bare(asks.Seal, event.who)
             case did.Shaken():
                 yield self._losses.get(event.side)
             case did.Ended(why="last_standing"):
@@ -154,6 +165,10 @@ class Origins:
             yield self._bare(did.Disarmed, lapse.target or who)
         elif why in ("no_door", "occupied"):
             yield self._bare(did.GroundChanged, self._state.declaration(who).to)
+        elif why == "contest_lost":
+            yield self._halts.get(who)
         elif why in _NOT_THERE:
-            yield from (self.walks.get(who), self._halts.get(who))
+            halt = self._halts.get(who)
+            yield from (self.walks.get(who), halt if halt and halt.event.what == "walk" else None)
+            yield from (self._placed.get(who), self._placed.get(lapse.target))
             yield from self._conditions(who, "immobile")

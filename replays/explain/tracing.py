@@ -27,20 +27,11 @@ from affray.replays.explain.rewinds import PartlyRead, Rewinds
 from affray.replays.folding import Through, read_log, states
 from affray.replays.standing import StandingRounds, round_opened
 from affray.replays.story.changes import joined_steps
-from affray.replays.story.sentences import said
+from affray.replays.story.sentences import TOLD, said
 from affray.replays.story.words import Cast, owners
 
 # Near half of a log, with nothing to explain.
 _BOOKKEEPING = {did.PhaseChanged, did.DeclarationsAsked, did.RollAsked, asks.Roll, did.TurnBegan}
-# What an account of a round is made of, with the rulesets' verdicts. The rest is bookkeeping, or
-# shows up as a reason.
-_OUTCOMES = (
-    *(asks.Declare, asks.Forfeit, asks.Choose, asks.Act, did.Unopened, did.Skipped, did.Lapsed),
-    *(did.Rolled, did.Fact, did.Damaged, did.Healed, did.Used, did.DamageAdjusted, did.Compelled),
-    *(did.StatusChanged, did.Moved, did.Wielded, did.Disarmed, did.Robbed, did.ConditionGained),
-    *(did.StatSet, did.Scarred, did.Joined, did.Ordered, did.Ended, asks.Concede),
-    *(did.GroundChanged, did.OrdersChanged),
-)
 _NO_CAUSES = (
     "No cause is shown: a log of this format has none, and its rules could not be played again."
 )
@@ -240,7 +231,7 @@ def _gathered(source: LogSource, pick: _Pick) -> list[Explanation]:
 def _is_outcome(event: Event, name: Cast) -> bool:
     if type(event) in owners():
         return not isinstance(event, name.teller_for(event).asides)
-    return isinstance(event, _OUTCOMES)
+    return TOLD[type(event)].is_outcome
 
 
 def _final_outcomes(entries: Iterable[Entry], name: Cast) -> list[Entry]:
@@ -248,6 +239,8 @@ def _final_outcomes(entries: Iterable[Entry], name: Cast) -> list[Entry]:
     kept: dict[int, Entry] = {}
     walks: dict[str, Entry] = {}
     for entry in entries:
+        if isinstance(entry.event, asks.Declare):  # on its own turn, for a new walk
+            walks.pop(entry.event.actor, None)
         if isinstance(move := entry.event, did.Moved) and move.gait == "walk":
             if (walk := walks.get(move.who)) and isinstance(walk.event, did.Moved):
                 del kept[walk.line]

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from affray.engine.abilities.deeds import kind_of
 from affray.engine.round.actions import action_of
 from affray.engine.telling.words import (
-    counted,
+    damage_of,
     filled,
+    lasting,
     listed,
     number,
     plain,
@@ -100,27 +102,7 @@ def deeds(does: Deeds, name: Wording) -> str:
 
 
 def _deed(deed: Deed, target: str) -> str:
-    if deed.damage:
-        return f"{_damage(deed.damage, deed.kind)} to {target}"
-    if deed.heal:
-        return f"{deed.heal} hp of healing for {target}"
-    if deed.effect:
-        return f"{deed.effect} on {target}{_lasting(deed.rounds)}"
-    if deed.lift:
-        return f"an end to {deed.lift} on {target}"
-    if deed.drain:
-        return f"a drain of {deed.by or 1} from {target}'s {stat_name(deed.drain)}"
-    return f"the slaying of {target}" if deed.slay else f"nothing for {target}"
-
-
-def _damage(amount: int | str, kinds: tuple[str, ...]) -> str:
-    return f"{amount} {listed(kinds)} damage" if kinds else f"{amount} damage"
-
-
-def _lasting(rounds: int | str | None) -> str:
-    if not rounds:
-        return ""
-    return f" for {counted(rounds, 'round') if isinstance(rounds, int) else f'{rounds} rounds'}"
+    return kind.words(deed, target) if (kind := kind_of(deed)) else f"nothing for {target}"
 
 
 def orders_changed(event: OrdersChanged, name: Wording) -> str:
@@ -142,7 +124,7 @@ def ruling(act: Act, name: Wording) -> str:
 def _act(act: Act, name: Wording) -> str:
     target = name(act.target)
     if act.damage:
-        return f"deals {_damage(act.damage, act.kind)} to {target}"
+        return f"deals {damage_of(act.damage, act.kind)} to {target}"
     if act.heal:
         return f"heals {target} by {act.heal}"
     if act.set:
@@ -151,7 +133,7 @@ def _act(act: Act, name: Wording) -> str:
     if act.place:
         return f"places {target} at {square(act.place)}"
     if act.effect:
-        return f"puts {act.effect} on {target}{_lasting(act.rounds)}"
+        return f"puts {act.effect} on {target}{lasting(act.rounds)}"
     if act.lift:
         return f"lifts {act.lift} from {target}"
     if act.add:

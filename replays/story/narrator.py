@@ -5,7 +5,7 @@ a walker's steps, the blows that land at once, and a crowd that does one thing.
 """
 
 from collections.abc import Hashable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from affray.engine.hiding.standins import filled
 from affray.engine.kit.options import NONE
@@ -17,10 +17,8 @@ from affray.events.commands import Event
 from affray.events.text import inert
 from affray.replays.story import abilities, changes
 from affray.replays.story.commands import is_late
-from affray.replays.story.sentences import said
+from affray.replays.story.sentences import TOLD, Tone, said
 from affray.replays.story.words import Wording, owners
-
-Tone = Literal["plan", "plain", "quiet", "harm", "fall", "heal", "effect", "gm"]
 
 
 class Beat(NamedTuple):
@@ -31,24 +29,8 @@ class Beat(NamedTuple):
     tone: Tone = "plain"
 
 
-_TONES: dict[type[Event], Tone] = {
-    **dict.fromkeys(
-        (asks.Act, asks.Concede, asks.Rule, did.Joined, did.StatSet, did.Rewound), "gm"
-    ),
-    **dict.fromkeys((asks.Choose, did.Rolled, did.Moved, did.Wielded, did.Fact), "plain"),
-    **dict.fromkeys((did.Lapsed, did.ConditionLost, did.Ordered, did.ItemsChanged), "quiet"),
-    **dict.fromkeys((did.Scarred, did.Shaken), "quiet"),
-    **dict.fromkeys((did.Disarmed, did.Robbed, did.ConditionGained), "effect"),
-    **dict.fromkeys((did.Used, did.DamageAdjusted), "effect"),
-    **dict.fromkeys((asks.Declare, asks.Forfeit, did.Skipped, did.Compelled), "plan"),
-    did.Unopened: "plan",
-    did.Outlined: "effect",
-    did.GroundChanged: "effect",
-    did.Damaged: "harm",
-    did.Healed: "heal",
-    did.StatusChanged: "fall",
-}
-_HEARD = {*_TONES, did.PhaseChanged, did.ChoiceAsked, asks.Seal}
+_TONES = {kind: told.tone for kind, told in TOLD.items() if told.tone}
+_HEARD = {*_TONES, did.PhaseChanged, did.ChoiceAsked, did.TurnAsked, asks.Seal}
 _CROWD = 3  # so many who do the same are told as one
 _DOINGS = (asks.Declare, did.Moved, did.StatusChanged)
 
@@ -66,6 +48,7 @@ class Narrator:
         self._rolls: dict[tuple[str, str, str], list[tuple[int, did.Rolled]]] = {}
         self._shaken: dict[int, Event] = {}  # held back until something comes of it
         self._asked: did.ChoiceAsked | None = None
+        self._turn = ""  # who is to declare in mid-round
         self._halted: set[str] = set()  # whose walk was told to have been stopped
 
     def open_plans(self) -> None:
@@ -101,12 +84,18 @@ class Narrator:
                 self._told.update(self._shaken)
             self._shaken = {}
         match event:
+            case did.TurnAsked():
+                self._turn = event.actor
+                self._walks.pop(event.actor, None)
+                self._halted.discard(event.actor)
+            case asks.Declare() if event.actor == self._turn:
+                self._told[line] = event
             case asks.Declare() | asks.Forfeit():
                 self._plans[event.actor] = line, event
             case did.PhaseChanged(phase="contest"):
                 self.open_plans()
             case did.PhaseChanged():
-                self._plans = {}
+                self._plans, self._turn = {}, ""
             case asks.Seal():
                 self._plans.pop(event.actor, None)
             case did.ChoiceAsked():

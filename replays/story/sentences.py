@@ -1,7 +1,7 @@
-"""Any event as one sentence."""
+"""Any event as one sentence, and its place in a story."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from affray.engine.state import State
 from affray.engine.telling.words import counted, filled, listed, plain, square
@@ -14,6 +14,18 @@ from affray.replays.story import abilities, changes, commands, copies, rolls
 from affray.replays.story.abilities import MOST_NAMED
 from affray.replays.story.words import Wording, owners
 
+Sentence = Callable[[Any, Wording], str]
+Tone = Literal["plan", "plain", "quiet", "harm", "fall", "heal", "effect", "gm"]
+
+
+class Told(NamedTuple):
+    """How a kind of event is told. A ruleset's own events are told by its `Teller`."""
+
+    sentence: Sentence
+    tone: Tone | None  # with none, it is no beat of a story
+    is_outcome: bool  # whether an account of a round lists it, and not only as another's reason
+
+
 _STAGES = {"declare": "declare", "seal": "seal a declaration", "open": "open a seal"}
 
 
@@ -22,13 +34,14 @@ def sentence(event: Event, state: State | None = None) -> str:
 
     With any `state` of its fight, combatants go by their names and not their ids.
     """
-    if type(event) not in _SENTENCES and type(event) not in owners():
+    if type(event) not in TOLD and type(event) not in owners():
         raise BadInput(f"{quoted(event)} is not an event; give one of `fight.events`")
     return said(event, Wording(state))
 
 
 def said(event: Event, name: Wording) -> str:
-    tell = _SENTENCES.get(type(event)) or name.teller_for(event).sentences[type(event)]
+    told = TOLD.get(type(event))
+    tell = told.sentence if told else name.teller_for(event).sentences[type(event)]
     return inert(tell(event, name))
 
 
@@ -81,8 +94,8 @@ def _declarations_asked(event: did.DeclarationsAsked, name: Wording) -> str:
 
 
 def _turn_asked(event: did.TurnAsked, name: Wording) -> str:
-    what = f" its {plain(event.purpose)}" if event.purpose else ""
-    return f"The fight waits for {name(event.actor)} to declare{what}."
+    what = f", for its {plain(event.purpose)}" if event.purpose else ""
+    return f"It is {name(event.actor)}'s turn{what}."
 
 
 def _remembered(event: did.Remembered, name: Wording) -> str:
@@ -147,59 +160,76 @@ def _rewound(event: did.Rewound, name: Wording) -> str:
     return f"All is as it was when round {event.round} opened, at line {event.line}{gone}."
 
 
-_SENTENCES: dict[type[Event], Callable[[Any, Wording], str]] = {
+def _forfeit(event: asks.Forfeit, name: Wording) -> str:
+    return f"{name(event.actor)} opens no seal, and holds{_if_late(event)}."
+
+
+def _restored(event: did.Restored, name: Wording) -> str:
+    how = f"{event.status}, with {event.hp} hp, at {square(event.at)}"
+    return f"{name(event.who)} is as before: {how}."
+
+
+# Each kind of event has one row, in one of these three tables.
+_OUTCOMES: dict[type[Event], tuple[Sentence, Tone | None]] = {
+    asks.Declare: (_declare, "plan"),
+    asks.Forfeit: (_forfeit, "plan"),
+    asks.Choose: (_choose, "plain"),
+    asks.Concede: (lambda e, name: f"The side {e.side} concedes.", "gm"),
+    asks.Act: (commands.ruling, "gm"),
+    did.Ended: (_ended, None),
+    did.Rolled: (rolls.rolled, "plain"),
+    did.Unopened: (lambda e, name: f"{name(e.who)}'s seal was never opened.", "plan"),
+    did.Skipped: (changes.skipped, "plan"),
+    did.Lapsed: (changes.lapsed, "quiet"),
+    did.Damaged: (lambda e, name: changes.damaged([e], name), "harm"),
+    did.Healed: (changes.healed, "heal"),
+    did.StatusChanged: (changes.status_changed, "fall"),
+    did.Moved: (changes.moved, "plain"),
+    did.Wielded: (changes.wielded, "plain"),
+    did.Disarmed: (changes.disarmed, "effect"),
+    did.Robbed: (changes.robbed, "effect"),
+    did.ConditionGained: (changes.condition_gained, "effect"),
+    did.Fact: (_fact, "plain"),
+    did.Used: (abilities.used, "effect"),
+    did.DamageAdjusted: (abilities.damage_adjusted, "effect"),
+    did.Scarred: (abilities.scarred, "quiet"),
+    did.Compelled: (changes.compelled, "plan"),
+    did.StatSet: (changes.stat_set, "gm"),
+    did.GroundChanged: (changes.ground_changed, "effect"),
+    did.OrdersChanged: (commands.orders_changed, None),
+    did.Joined: (_joined, "gm"),
+    did.Ordered: (_ordered, "quiet"),
+}
+_ASIDES: dict[type[Event], tuple[Sentence, Tone]] = {
+    asks.Rule: (_rule, "gm"),
+    did.ConditionLost: (changes.condition_lost, "quiet"),
+    did.ItemsChanged: (abilities.items_changed, "quiet"),
+    did.Shaken: (abilities.shaken, "quiet"),
+    did.Rewound: (_rewound, "gm"),
+    did.Outlined: (copies.outlined, "effect"),
+}
+_BOOKKEEPING: dict[type[Event], Sentence] = {
     asks.Start: _start,
-    asks.Declare: _declare,
     asks.Seal: lambda e, name: f"{name(e.actor)} seals a declaration.",
-    asks.Forfeit: lambda e, name: f"{name(e.actor)} opens no seal, and holds{_if_late(e)}.",
     asks.Proceed: lambda e, name: "The round goes on with no declarations.",
-    asks.Choose: _choose,
     asks.Roll: _roll,
-    asks.Rule: _rule,
-    asks.Concede: lambda e, name: f"The side {e.side} concedes.",
-    asks.Act: commands.ruling,
     did.PhaseChanged: _phase_changed,
-    did.Ended: _ended,
     did.DeclarationsAsked: _declarations_asked,
     did.TurnAsked: _turn_asked,
     did.Remembered: _remembered,
     did.ChoiceAsked: _choice_asked,
     did.RollAsked: rolls.roll_asked,
     did.RulingAsked: lambda e, name: f"The GM is to say what {name(e.actor)}'s action does.",
-    did.Rolled: rolls.rolled,
     did.Committed: lambda e, name: f"The host commits to its key for round {e.round}.",
     did.Mixed: lambda e, name: "Everyone's salts are mixed in, which fixes the round's dice.",
     did.Revealed: lambda e, name: f"The host reveals its key for round {e.round}.",
-    did.Unopened: lambda e, name: f"{name(e.who)}'s seal was never opened.",
-    did.Skipped: changes.skipped,
-    did.Lapsed: changes.lapsed,
-    did.Damaged: lambda e, name: changes.damaged([e], name),
-    did.Healed: changes.healed,
-    did.StatusChanged: changes.status_changed,
-    did.Moved: changes.moved,
-    did.Wielded: changes.wielded,
-    did.Disarmed: changes.disarmed,
-    did.Robbed: changes.robbed,
-    did.ConditionGained: changes.condition_gained,
-    did.ConditionLost: changes.condition_lost,
-    did.Fact: _fact,
-    did.ItemsChanged: abilities.items_changed,
-    did.Used: abilities.used,
-    did.DamageAdjusted: abilities.damage_adjusted,
-    did.Scarred: abilities.scarred,
-    did.Shaken: abilities.shaken,
-    did.Compelled: changes.compelled,
-    did.StatSet: changes.stat_set,
-    did.GroundChanged: changes.ground_changed,
-    did.OrdersChanged: commands.orders_changed,
-    did.Joined: _joined,
-    did.Rewound: _rewound,
-    did.Restored: lambda e, name: (
-        f"{name(e.who)} is as before: {e.status}, with {e.hp} hp, at {square(e.at)}."
-    ),
-    did.Ordered: _ordered,
+    did.Restored: _restored,
     did.Partial: copies.partial,
-    did.Outlined: copies.outlined,
     did.Learned: copies.learned,
     did.TurnBegan: lambda e, name: f"It is {name(e.who)}'s turn.",
+}
+TOLD = {
+    **{kind: Told(*row, is_outcome=True) for kind, row in _OUTCOMES.items()},
+    **{kind: Told(*row, is_outcome=False) for kind, row in _ASIDES.items()},
+    **{kind: Told(tell, None, is_outcome=False) for kind, tell in _BOOKKEEPING.items()},
 }

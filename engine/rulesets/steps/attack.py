@@ -81,7 +81,7 @@ class Exchange:
         if isinstance(amount, str):
             arguments = attacker, f"{prefix}damage", defender, amount, "S5h", because
             roll = yield from self._step(self._damage_roll, *arguments)
-            amount, because = roll.total, (roll,)
+            amount, because = roll.total, (measured, roll)
         yield from table.wound(defender, amount, attacker, "S5", f"{prefix}attack", because=because)
         for goal in measured.goals if measured.rung >= 1 else ():
             if goal != "close":
