@@ -1,7 +1,7 @@
 """Exact odds for a scenario, a log, or a fight in play."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -10,13 +10,14 @@ from msgspec.structs import replace
 from affray.engine import odds as exact
 from affray.engine.abilities.aiming import range_of
 from affray.engine.commands.declarations import combatant
+from affray.engine.commands.requests import is_legal
 from affray.engine.fight import CoreFight
 from affray.engine.ground import nearest_enemy
 from affray.engine.kit.registry import find_ruleset
 from affray.engine.odds.duel import duellists
-from affray.engine.odds.openings import check_round_start
-from affray.engine.state import State
-from affray.events.commands import Declaration
+from affray.engine.odds.openings import at_round_start
+from affray.engine.state import HOLD, State
+from affray.events.commands import Declaration, Declare
 from affray.events.consequences import PhaseChanged
 from affray.events.errors import BadInput, Refused, located, quoted
 from affray.events.lenient import convert, keyed
@@ -107,6 +108,10 @@ def matchup(
             *(own.targets if own else ()),
             *(w for w in given if state.combatants[w].side != side),
         ]
+        if not rivals and all(
+            one.side == side for one in state.combatants.values() if one.in_fight
+        ):
+            raise BadInput(f"no enemy of {actor} has entered yet; give a later round", "round")
         against = rivals[0] if rivals else nearest_enemy(state, state.combatants[actor]).id
     against = _standing(state, against)
     if state.combatants[against].side == side:
@@ -162,25 +167,35 @@ def position(source: OddsSource, number: int | None = None) -> Position:
         at = _in_script(load_scenario(source), number or 1)
     if number not in (None, at.state.round):
         raise BadInput(f"this is the state of round {at.state.round}", "round")
-    check_round_start(at.state)
     find_ruleset(at.state.start.ruleset, at.state.start.revision)  # a log opens without it
-    return at
+    return at._replace(state=at_round_start(at.state))
 
 
 def _in_log(log: LogSource, number: int) -> Position:
     """As the round stood just before its contest, in its last playing."""
-    found, last = None, 0
+    found, last, declared = None, 0, dict[str, list[Declaration]]()
     for _, event, state in states(log):
         last = state.round
         if last == number and isinstance(event, PhaseChanged) and event.phase == "contest":
             if not found:  # or it is a later attack of the same round
-                declared = {who: state.declaration(who) for who in state.this_round.declares}
-                found = Position(replace(state.copy(), phase="declare"), declared)
+                found = replace(state.copy(), phase="declare")
+                declared = {who: [state.declaration(who)] for who in state.this_round.declares}
+        elif last == number and found and isinstance(event, Declare):
+            if is_legal(found, event.actor, event.declaration):  # as the round opened
+                declared.setdefault(event.actor, []).append(event.declaration)
         elif last <= number and isinstance(event, PhaseChanged) and event.phase == "declare":
             found = None
     if not found and last != number:
         raise BadInput(f"there is no round {number}; give one from 1 to {last:,}", "round")
-    return found or Position(state, {})
+    return Position(found, _plans(declared)) if found else Position(state, {})
+
+
+def _plans(declared: Mapping[str, Sequence[Declaration]]) -> dict[str, Declaration]:
+    """Of several that one declares on its turn, the last that is not a hold stands for all."""
+    return {
+        who: next((one for one in reversed(listed) if one != HOLD), HOLD)
+        for who, listed in declared.items()
+    }
 
 
 def _in_script(scenario: Scenario, number: int) -> Position:
@@ -189,11 +204,11 @@ def _in_script(scenario: Scenario, number: int) -> Position:
     if len(before) + 1 < number:
         problem = f"the script does not reach round {quoted(number)}; give up to {len(before) + 1}"
         raise BadInput(problem, "round", scenario.file)
-    script = Script(replace(scenario, rounds=tuple(before)))
-    for _ in script:
+    script = Script(replace(scenario, rounds=(*before, this)))
+    for _ in islice(script, len(before)):
         pass
     for act in this.gm:
         script.fight.send(respelt(script.fight.state, act), proceed=False)
     state = script.fight.state
-    by_id = {referred(who, state.combatants): one for who, one in this.declare.items()}
+    by_id = {referred(who, state.combatants): one for who, one in _plans(this.declare).items()}
     return Position(state, {w: respell_declaration(state, w, one) for w, one in by_id.items()})

@@ -16,7 +16,7 @@ from affray.cli.settings import parse_declaration
 from affray.cli.variants import parse_changes, rule_option, ruleset_option, stat_option
 from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.odds import DuelOdds, Option, Prospect, RoundOdds
-from affray.engine.odds.playing import Default
+from affray.engine.odds.plans import Default
 from affray.engine.round.conditions import can_declare
 from affray.engine.state import State
 from affray.engine.telling.words import afflicted, plain

@@ -6,8 +6,6 @@ It is released, so its play never changes. A better bot gets a new name.
 from collections.abc import Iterator
 from functools import partial
 
-from msgspec.structs import replace
-
 from affray.engine.abilities.aiming import Occasion, passes, range_of
 from affray.engine.abilities.carrying import carried, kinds_of
 from affray.engine.abilities.using import USE
@@ -15,6 +13,7 @@ from affray.engine.bots.attacking import attack_for, weapon_for
 from affray.engine.bots.judging import best_use, is_immune, usable
 from affray.engine.bots.view import BotView, state_behind
 from affray.engine.commands.requests import Request
+from affray.engine.commands.turns import part_of
 from affray.engine.dice.notation import worth
 from affray.engine.ground import (
     DIRECTIONS,
@@ -25,16 +24,13 @@ from affray.engine.ground import (
     in_melee,
     pace,
     stride,
-    walk,
     way_out,
     way_to,
     way_to_enemy,
 )
 from affray.engine.kit.ruleset import Ruleset
-from affray.engine.round.actions import action_of, goal_of
 from affray.engine.state import HOLD, Combatant, State
 from affray.events.commands import Declaration
-from affray.events.consequences import Moved
 from affray.events.lenient import spelt
 from affray.events.orders import Orders
 
@@ -51,25 +47,11 @@ def sensible(view: BotView, request: Request) -> Declaration | str:
         return attack_for(view, enemies)
     plans = _plans(view, enemies)
     if request.options:  # it may declare only some actions
-        plans = (_in_part(view, plan, request.options) for plan in plans)
+        plans = (part_of(state_behind(view), me, plan, request.options) for plan in plans)
     plan = next(plan for plan in plans if view.is_legal(plan))
     for option, value in me.orders.always.items() if me.orders else ():
         plan = _with_option(view, plan, option, value)
     return plan
-
-
-def _in_part(view: BotView, plan: Declaration, actions: tuple[str, ...]) -> Declaration:
-    """Where a turn is a move and then an action: the plan's walk, or what it can do after that."""
-    me, state = view.me, state_behind(view)
-    armed = replace(me, weapon=weapon_for(me, plan))
-    goal = goal_of(state, armed, plan)
-    if action_of(plan) in actions:
-        has_moved = "move" not in actions and getattr(state.asked, "number", 1) > 1
-        return HOLD if has_moved and goal and not goal.is_reached(state, me.at) else plan
-    if "move" not in actions:
-        return plan
-    moves = [one for one in walk(state, armed, goal) if isinstance(one, Moved)] if goal else []
-    return Declaration("move", to=moves[-1].to) if moves else HOLD
 
 
 def _answer(view: BotView, request: Request) -> str:

@@ -52,10 +52,6 @@ class MixedDice(NamedTuple):
     modifier: int = 0  # added last
 
     @property
-    def groups(self) -> tuple[tuple[int, int], ...]:
-        return tuple((pool.sign * pool.number, pool.sides) for pool in self.pools)
-
-    @property
     def number(self) -> int:
         return sum(pool.number for pool in self.pools)
 

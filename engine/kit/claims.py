@@ -23,7 +23,7 @@ _DESCRIPTIVE = frozenset(
         *("tactics", "offers"),
         *("stats", "sheet_only", "kind_stats", "takes_whole_monsters", "enlist"),
         *("resolve", "tables", "reserved_words", "settled"),
-        *("declares", "checks_own_options", "most_targets"),
+        *("declares", "checks_own_options", "most_targets", "added_options"),
         "check",  # which a duel watches as it declares
     }
 )
@@ -60,6 +60,10 @@ class Claims:
     def for_subclass(self, overridden: Collection[str]) -> "Claims":
         """What still holds for a subclass of the ruleset that overrides these."""
         return Claims()
+
+    def for_round(self, state: State, plans: Mapping[str, Declaration]) -> "Claims":
+        """The claims for one round under these plans, where no map or ability comes into it."""
+        return self
 
     # Rolls that are alike. Each method gets the state from just before its roll.
 

@@ -11,6 +11,7 @@ from affray.engine.fold import evolve
 from affray.engine.kit.claims import claims_of
 from affray.engine.odds.budget import Budget
 from affray.engine.odds.groups import Grouping
+from affray.engine.odds.plans import Policy
 from affray.engine.odds.playing import Path, PathDice, QuietTable
 from affray.engine.odds.throws import Wanted
 from affray.engine.odds.tree import UNLIKELIEST
@@ -25,7 +26,7 @@ class _AttackTable(QuietTable):
     def __init__(self, state: State, path: Path, opening: Rolled) -> None:
         alone = replace(state, this_round=replace(state.this_round, rolls={}))
         self.path_dice = PathDice(path)
-        super().__init__(alone, self.path_dice, set())
+        super().__init__(alone, self.path_dice, Policy({}))
         self._opening = opening
 
     def roll_attack(

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from affray.engine.commands.decide import enact
+from affray.engine.commands.requests import is_legal
 from affray.engine.ground import nearest_enemy
 from affray.engine.kit.claims import Claims, claims_of
 from affray.engine.odds.abilities import abilities_matter
@@ -34,6 +35,8 @@ def check_claims(
     """
     state, claims = round_opened(state), claims_of(state.rules)
     plans = _first_two(state) if plans is None else plans
+    if not state.rules.blind_declarations:  # what was legal on a turn need not be at the opening
+        plans = {who: plan for who, plan in plans.items() if is_legal(state, who, plan)}
     one_round = partial(round_odds, plans=plans)
     plain = _plainly(one_round, state, most_plays)
     if claims == Claims():

@@ -15,6 +15,7 @@ def _among(state: State, names: Iterable[str]) -> State:
     """A state with only these combatants, and a round in which nothing has happened."""
     few = State(state.start, state.rules, longest_reach=state.longest_reach)
     few.round, few.phase = state.round, state.phase
+    few.memory, few.conceded = state.memory, dict(state.conceded)
     for name in names:
         who = state.combatants[name]
         few.combatants[name] = replace(who, status="fled", conditions=dict(who.conditions))

@@ -21,8 +21,7 @@ from affray.engine.odds.flow import (
     without_limit,
 )
 from affray.engine.odds.openings import round_opened
-from affray.engine.odds.plans import Plans
-from affray.engine.odds.playing import Default
+from affray.engine.odds.plans import Default, Plans, Policy
 from affray.engine.odds.round import checked
 from affray.engine.odds.tree import Question
 from affray.engine.odds.watching import Calendar, HpMatters, RoundMatters
@@ -55,7 +54,9 @@ def duellists(state: State) -> tuple[str, str]:
     if len(standing) != 2:
         raise Unsolvable(f"a duel is between two, and {len(standing):,} stand here")
     if state.risers:
-        raise Unsolvable(f"a duel is between two, and {next(iter(state.risers))} will rise again")
+        third = state.combatants[next(iter(state.risers))]
+        fate = "is dying" if third.dying else "will rise again"
+        raise Unsolvable(f"a duel is between two, and {third.id} {fate}")
     if due := [sheet.id for sheet in waiting(state) if sheet.reserve is not True]:
         raise Unsolvable(f"a duel is between two, and {due[0]} will enter from the reserve")
     return standing[0], standing[1]
@@ -71,9 +72,10 @@ def duel_odds(
     declarations = checked(start, {**attacks, **plans})
     limit = state.rules.max_rounds and state.rules.max_rounds - state.rounds
     question = Question(
-        declarations, claims or claims_of(state.rules), budget or Budget(), set(), False
+        Policy(declarations), claims or claims_of(state.rules), budget or Budget(), False
     )
     chain, hp = _chain(start, pair, question)
+    question.policy.check_followed(start)
 
     # A limit that next to no fight reaches is not worth playing up to, round by round.
     beyond = chance_to_outlast(chain, hp, limit) if limit else 0
@@ -98,7 +100,7 @@ def duel_odds(
         unfinished=poured.unfinished,
         rounds=None if poured.unfinished and not limit else poured.rounds,
         left_out=doubt + 1 - sum(ends.values()) - poured.unfinished,
-        defaults=tuple(sorted(question.defaults)),
+        defaults=tuple(sorted(question.policy.defaults)),
     )
 
 
@@ -106,7 +108,7 @@ def _chain(start: State, pair: tuple[str, str], question: Question) -> tuple[lis
     """The duel's chain, and the hit points that its moves wear down."""
     claims = question.claims
     hp = start.combatants[pair[0]].hp, start.combatants[pair[1]].hp
-    if not may_need_hp(start, question.plans):
+    if not may_need_hp(start, question.policy.plans):
         if not start.rules.max_rounds and hp[0] * hp[1] > MOST_STEPS:
             raise Unsolvable("there are too many hit points to work out exactly")
         unfellable = question._replace(is_unfellable=True, enough=max(hp))

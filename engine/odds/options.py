@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from affray.engine.commands.requests import is_legal, menu_for
 from affray.engine.odds.budget import Unsolvable
-from affray.engine.odds.openings import round_opened
+from affray.engine.odds.openings import at_round_start, round_opened
 from affray.engine.odds.plans import Plans
 from affray.engine.odds.round import Prospect, RoundOdds, checked, is_touched, round_odds
 from affray.engine.state import HOLD, State
@@ -39,6 +39,7 @@ def rank_options(
 
     Everyone else keeps to its plan. Of options with the same odds, only the plainest is kept.
     """
+    state = at_round_start(state)
     start = round_opened(state)
     checked(start, plans)
     tried = [one for one in _candidates(start, who, against) if is_legal(start, who, one)]

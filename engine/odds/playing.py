@@ -5,22 +5,26 @@ from typing import Any, NamedTuple
 
 from affray.engine.dice.notation import AnyDice, sides_of
 from affray.engine.dice.sources import DiceSource, Throw
-from affray.engine.fold import ASSIGNMENTS
+from affray.engine.fold import ASSIGNMENTS, evolve
+from affray.engine.kit.claims import claims_of, overridden
+from affray.engine.kit.options import Events
 from affray.engine.odds.abilities import condition_needs_hp
 from affray.engine.odds.budget import Unsolvable
+from affray.engine.odds.plans import Default, Policy
 from affray.engine.odds.throws import Faces, Succeeds, Wanted
 from affray.engine.odds.watching import HpMatters, number_in
 from affray.engine.round.asking import Playing, id_of
 from affray.engine.round.course import carry_on, close_stage
 from affray.engine.round.live_table import LiveTable
 from affray.engine.state import State
-from affray.events.commands import Event
+from affray.events.commands import Declare, Event
 from affray.events.consequences import (
     ConditionGained,
     Damaged,
     Healed,
     Rolled,
     StatSet,
+    TurnAsked,
     labelled,
 )
 
@@ -49,15 +53,7 @@ class Blow(NamedTuple):
     manner: Hashable
 
 
-class Default(NamedTuple):
-    """A choice, by its purpose or its ability, and the answer that the odds took for it."""
-
-    who: str
-    choice: str
-    answer: str
-
-
-_OF_HP = frozenset({ConditionGained, Damaged, Healed, StatSet})
+_OF_HP = frozenset({ConditionGained, Damaged, Declare, Healed, StatSet})
 
 Notes = tuple[Any, ...]  # blows, and other things that befall someone, as (who, what)
 
@@ -85,16 +81,20 @@ class PathDice(DiceSource):
 
 
 class QuietTable(LiveTable):
-    """It never waits: choices take their defaults."""
+    """It never waits: its policy answers at once."""
 
-    def __init__(self, state: State, dice_source: DiceSource, defaults: set[Default]) -> None:
+    def __init__(self, state: State, dice_source: DiceSource, policy: Policy) -> None:
         super().__init__(state, dice_source)
         self.succeeds: Succeeds = None  # of the last roll
-        self._defaults = defaults
+        self._policy = policy
 
     def roll(self, *roll: Any, **named: Any) -> Playing[Rolled]:
         self.succeeds = named.get("succeeds")
         return super().roll(*roll, **named)
+
+    def wait_for(self, asked: TurnAsked) -> Events:
+        evolve(self.state, asked)  # as yielding it would stop the round
+        yield self._policy.on_turn(self.state, asked)
 
     def choose(
         self,
@@ -109,7 +109,7 @@ class QuietTable(LiveTable):
         **_: Any,
     ) -> Playing[str]:
         if len(options) > 1:
-            self._defaults.add(Default(id_of(who), ability or purpose, default))
+            self._policy.defaults.add(Default(id_of(who), ability or purpose, default))
         yield from ()
         return default
 
@@ -129,14 +129,14 @@ def play(
     path: Path,
     note: Callable[[Event], Hashable],
     hp: Mapping[str, Any] | None,
-    defaults: set[Default],
+    policy: Policy,
 ) -> Played:
     """With `hp`, nobody else can fall, and it raises HpMatters if that could make a difference."""
     state = declared.copy()
     for who, left in hp.items() if hp else ():
         state.combatants[who].hp = left
     dice_source, events, notes = PathDice(path), list[Event](), list[Hashable]()
-    table, assignment = QuietTable(state, dice_source, defaults), ASSIGNMENTS.get
+    table, assignment = QuietTable(state, dice_source, policy), ASSIGNMENTS.get
     unlanded: list[tuple[str, str, int]] = []
     for event in carry_on(table, close_stage(table, "declare")):
         if type(event) is Rolled:
@@ -171,6 +171,8 @@ def _needs_hp(state: State, event: Event) -> bool:
     if isinstance(event, Damaged):
         left = number_in(state.combatants[event.who].hp) - event.amount
         return number_in(event.hp) != max(left, 0) or event.amount < 0
+    if isinstance(event, Declare):  # a subclass's own `check` is not bound by the claims
+        return claims_of(state.rules).hp_only_fells and "check" in overridden(type(state.rules))
     if isinstance(event, ConditionGained):
         return condition_needs_hp(state, event.effect)
     return not isinstance(event, StatSet) or event.stat == "hp"

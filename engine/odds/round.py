@@ -15,9 +15,9 @@ from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.odds.abilities import abilities_matter, may_need_hp
 from affray.engine.odds.budget import Budget
 from affray.engine.odds.crowd import thinned
-from affray.engine.odds.openings import check_round_start, round_opened
-from affray.engine.odds.plans import Plans
-from affray.engine.odds.playing import Blow, Default, Notes
+from affray.engine.odds.openings import at_round_start, round_opened
+from affray.engine.odds.plans import Default, Plans, Policy
+from affray.engine.odds.playing import Blow, Notes
 from affray.engine.odds.tree import UNLIKELIEST, Branch, Node, Question, Tree
 from affray.engine.odds.watching import HpMatters
 from affray.engine.round.conditions import can_declare
@@ -83,14 +83,13 @@ def round_odds(
     budget: Budget | None = None,
 ) -> RoundOdds:
     """The odds of the round that `state` has opened. Whoever has no plan holds."""
-    check_round_start(state)
+    state = at_round_start(state)
     declarations, claims = checked(state, plans), claims or claims_of(state.rules)
     note = partial(_note, ruleset_of(state).claims)
     question = Question(
-        declarations,
+        Policy(declarations),
         claims,
         budget or Budget(),
-        set(),
         False,
         note,
         is_one_round=True,
@@ -103,8 +102,16 @@ def round_odds(
 
 
 def _odds(state: State, question: Question) -> RoundOdds:
-    plans, claims = question.plans, question.claims
-    is_plain = question.is_unfellable and not (state.map or abilities_matter(state, plans))
+    plans = question.policy.plans
+    # On own turns, any enemy who is yet to act may hold up a retreat (C13).
+    may_be_held_up = not state.rules.blind_declarations and any(
+        plan.action == "retreat" for plan in plans.values()
+    )
+    is_plain = question.is_unfellable and not (
+        state.map or may_be_held_up or abilities_matter(state, plans)
+    )
+    claims = question.claims.for_round(state, plans) if is_plain else question.claims
+    question = question._replace(claims=claims)
     start = round_opened(
         thinned(state, plans) if is_plain and claims.bystanders_are_idle else state
     )
@@ -124,7 +131,8 @@ def _odds(state: State, question: Question) -> RoundOdds:
         left_out = max(left_out, 1 - sum(prospect.damage.values(), Fraction()))
         if who in named or is_touched(prospect):
             prospects[who] = prospect
-    return RoundOdds(dict(plans), prospects, left_out, tuple(sorted(question.defaults)))
+    question.policy.check_followed(state)
+    return RoundOdds(dict(plans), prospects, left_out, tuple(sorted(question.policy.defaults)))
 
 
 def is_touched(prospect: Prospect) -> bool:

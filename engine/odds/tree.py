@@ -22,8 +22,8 @@ from affray.engine.odds.abilities import abilities_matter
 from affray.engine.odds.budget import MOST_PLAYS, Budget
 from affray.engine.odds.groups import Group, Grouping, is_common
 from affray.engine.odds.openings import state_key
-from affray.engine.odds.plans import Plans, commands_for
-from affray.engine.odds.playing import Blow, Default, Notes, Path, Played, play
+from affray.engine.odds.plans import Policy, commands_for
+from affray.engine.odds.playing import Blow, Notes, Path, Played, play
 from affray.engine.odds.watching import Calendar, WatchedHp, unwatched
 from affray.engine.state import State
 from affray.events.commands import Event
@@ -94,10 +94,9 @@ class Question(NamedTuple):
     are rarer than one in `rarest`.
     """
 
-    plans: Plans
+    policy: Policy
     claims: Claims
     budget: Budget
-    defaults: set[Default]  # filled as choices come up
     is_unfellable: bool
     note: Callable[[Event], Hashable] = lambda _: None
     is_one_round: bool = False
@@ -114,11 +113,11 @@ class Tree:
         # A subclass's own `check` is not bound by the claims, and may change what is declared.
         self._has_own_check = not asked.is_one_round and "check" in overridden(type(opened.rules))
         self._anywhere = asked.claims.squares_are_alike and not (
-            opened.map or self._has_own_check or any(one.to for one in asked.plans.values())
+            opened.map or self._has_own_check or any(one.to for one in asked.policy.plans.values())
         )
-        self._abilities_matter = abilities_matter(opened, asked.plans)
+        self._abilities_matter = abilities_matter(opened, asked.policy.plans)
         # What these do may be rolled early and land later, which no ruleset's `memory` tells.
-        self._has_deeds = any(one.ability or one.does for one in asked.plans.values())
+        self._has_deeds = any(one.ability or one.does for one in asked.policy.plans.values())
         self._crowd = (len(opened.combatants) + 6) / 8  # slower to copy than a duel
         self._nodes: dict[Hashable, Node] = {}
         self._felled: dict[Hashable, tuple[Node, Notes]] = {}
@@ -247,7 +246,7 @@ class Tree:
             declaring = Calendar().watched(opened)
             for who in declaring.combatants.values():
                 who.hp = who.hp and WatchedHp(_UNFELLABLE)  # type: ignore[assignment]
-        enact(state, commands_for(declaring, asked.plans))
+        enact(state, commands_for(declaring, asked.policy.plans))
         if asked.is_unfellable:
             if not self._abilities_matter:
                 state.rules = replace(state.rules, abilities={})  # which is quicker
@@ -261,9 +260,7 @@ class Tree:
     def _play(self, node: Node, path: Path, fallen: Mapping[str, int]) -> Played:
         assert node.declared
         hp = fallen if self._question.is_unfellable else None
-        return play(
-            node.declared, node.path + path, self._question.note, hp, self._question.defaults
-        )
+        return play(node.declared, node.path + path, self._question.note, hp, self._question.policy)
 
     def _child(self, node: Node, path: Path, fallen: Mapping[str, int]) -> tuple[Node, Notes]:
         played = self._play(node, path, fallen)

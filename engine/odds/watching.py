@@ -4,14 +4,11 @@ So a duel can leave those out under a ruleset that claims nothing, and still be 
 """
 
 import operator
-import sys
 from collections.abc import Callable, Hashable
 from math import inf, lcm
-from types import ModuleType
 from typing import Any, NamedTuple, NoReturn
 
-from affray.engine.round import course, effects
-from affray.engine.state import State
+from affray.engine.state import State, Unwatched
 
 _READS = (
     "add radd sub rsub mul rmul truediv rtruediv floordiv rfloordiv mod rmod divmod rdivmod pow "
@@ -79,10 +76,6 @@ for _name in ("eq", "ne", "lt", "le", "gt", "ge"):
     setattr(_Watched, f"__{_name}__", _comparing(_name))
 
 
-def _is_asked_by(module: ModuleType, depth: int) -> bool:
-    return sys._getframe(depth + 1).f_globals is vars(module)
-
-
 class WatchedHp(_Watched):
     """The common rules can take damage from it, and any can ask whether some is left."""
 
@@ -96,7 +89,7 @@ class WatchedHp(_Watched):
         return self.number if type(other) is int and not other else self.read()
 
     def __sub__(self, amount: int) -> "WatchedHp":
-        return WatchedHp(self.number - amount) if _is_asked_by(effects, 1) else self.read()
+        return WatchedHp(self.number - amount) if type(amount) is Unwatched else self.read()
 
 
 class _WatchedRound(_Watched):
@@ -113,7 +106,7 @@ class _WatchedRound(_Watched):
             return -other.lead(self) if type(other) is _PastRound else self.number - other.number
         lead = self.number - (other if isinstance(other, int) else self.read())
         # The common rules compare it with the round limit, which a duel sees to itself.
-        if lead <= 0 and not _is_asked_by(course, 2):
+        if lead <= 0 and type(other) is not Unwatched:
             horizon, period = self._calendar
             raise RoundMatters(Calendar(horizon + 1 - lead, period))
         return lead or 1
@@ -164,5 +157,6 @@ def _renumbered(state: State, change: Callable[[Any, int], Any]) -> State:
         spans = who.conditions.items()
         who.conditions = {name: (change(one, 1), change(last, 1)) for name, (one, last) in spans}
         who.disengaged = None if who.disengaged is None else change(who.disengaged, 2)
-        who.rises = change(who.rises, 1) if who.rises else 0
+        if who.rises and not who.dying:
+            who.rises = change(who.rises, 1)
     return state

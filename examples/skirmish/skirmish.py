@@ -4,10 +4,23 @@ Initiative is rolled once. A turn is a move and then an action. One who leaves a
 struck as it goes, and a hero who falls makes saves against death.
 """
 
-from affray.engine import D20, Discloses, OldSchool
+from affray.engine import D20, Claims, Discloses, OldSchool
 
 SAVES = 3  # so many against death, made or failed, settle it
 ACTIONS = ("attack", "use", "recover", "retreat", "other", "dodge", "withdraw")
+
+
+class Shortcuts(Claims):
+    """Which rolls are alike, so that exact odds need not play every face."""
+
+    def reading(self, state, roll):
+        return roll.success if roll.purpose == "attack" else roll.total
+
+    def read_with(self, state, roll):
+        return "initiative" if roll.purpose == "initiative" and len(state.ids) == 2 else ""
+
+    def joint_reading(self, rules, first, second):
+        return first.total >= second.total
 
 
 class Skirmish(OldSchool, frozen=True):
@@ -15,6 +28,7 @@ class Skirmish(OldSchool, frozen=True):
     revision = 1
     blind_declarations = False
     melee_holds = False
+    claims = Shortcuts(totals_only=True, hp_only_fells=True)
     discloses = Discloses(rolls=True, facts=("parting", "dodge", "stable"))
     actions = {
         "dodge": "Attacks on you have disadvantage, until your next turn.",

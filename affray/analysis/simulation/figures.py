@@ -99,7 +99,7 @@ class Count(Struct):
             self.hp[who.id] += who.hp
             left[who.side != first] += who.hp if who.stands else 0
             whole[who.side != first] += sheet.max_hp or sheet.hp
-        self.margins[round(100 * (left[0] / (whole[0] or 1) - left[1] / whole[1]))] += 1
+        self.margins[round(100 * (left[0] / (whole[0] or 1) - left[1] / (whole[1] or 1)))] += 1
 
     def add(self, later: "Count") -> None:
         self.winners.update(later.winners)

@@ -1,15 +1,31 @@
 """The shortcuts that exact odds may take with `classic`, and how luck weighs its attacks."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
-from affray import State
+from affray import Declaration, State
 from affray.engine import Claims, Table
 from affray.events import Event, Fact, Rolled
 
 
+@dataclass(frozen=True, kw_only=True)
 class ClassicClaims(Claims):
+    idle: frozenset[str] = frozenset()  # those whose own initiative changes nothing
+
+    def for_round(self, state: State, plans: Mapping[str, Declaration]) -> Claims:
+        rules: Any = state.rules
+        if rules.initiative == "side":
+            return self
+        acting = {who for who, plan in plans.items() if plan != Declaration()}
+        if len({state.combatants[who].side for who in acting}) < len(acting):
+            # Two allies strike together, and not in turn, if any enemy ties with them (K1).
+            return replace(self, bystanders_are_idle=False)
+        return replace(self, idle=frozenset(state.ids) - acting)
+
     def reading(self, state: State, roll: Rolled) -> Hashable:
+        if roll.who in self.idle:
+            return None
         if roll.purpose == "attack":
             return roll.success and _multiplier(state, roll)
         return None if roll.purpose == "damage" else roll.total
@@ -20,7 +36,10 @@ class ClassicClaims(Claims):
         return max(roll.total, 1) * _multiplier(state, _attacks(state, roll)[-1])
 
     def read_with(self, state: State, roll: Rolled) -> str:
-        return "initiative" if roll.purpose == "initiative" and len(state.sides) == 2 else ""
+        rules: Any = state.rules
+        by_side = rules.initiative == "side"
+        rollers = len(state.sides) if by_side else sum(map(len, state.sides.values()))
+        return "initiative" if roll.purpose == "initiative" and rollers == 2 else ""
 
     def joint_reading(self, rules: Any, first: Rolled, second: Rolled) -> Hashable:
         return first.total > second.total, first.total < second.total

@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 
 import affray
-from affray.engine import Blame, Claims, Dice, Greatswords, Steps
+from affray.engine import Claims, Greatswords, Steps
 from affray.engine.kit.claims import claims_of
 from affray.engine.kit.registry import RULESETS
 from affray.engine.odds import check_claims
@@ -149,28 +149,12 @@ def test_a_plug_ins_exploding_die_is_followed_and_the_rest_is_left_out(install):
     assert odds.left_out == Fraction(1, 2**30)
 
 
-def old_play(times):
-    def play(self, table, pause):
-        if not pause:
-            yield table.enter("resolve")
-        for who, declared in table.declared(since=pause.actor if pause else ""):
-            target = table.state.combatants[declared.targets[0]]
-            for _ in range(times):
-                yield (roll := table.roll(who.id, "punch", target.id, Dice(1, 3), [], "X1"))
-                yield from affray.engine.wound(target, roll.total - 1, Blame(who.id, "attack", "X"))
-                table.check_end()
-        yield table.enter("settle")
-
-    return play
-
-
-def test_a_ruleset_of_the_first_release(install):
-    install(affray.Ruleset, revision=1, play=old_play(1))
-    check_short_duel(small(max_rounds=3))
-
-
 def test_one_that_repeats_a_label_is_refused(install):
-    install(affray.Ruleset, revision=1, play=old_play(2))
+    def strike(self, table, who, target):
+        for _ in range(2):
+            yield from table.roll(who, "tap", target, 2, die=0)
+
+    install(Tap, strike=strike)
     with pytest.raises(affray.Unsolvable, match="repeats a die's label"):
         affray.round_odds(small())
 
@@ -180,7 +164,6 @@ def test_a_subclass_keeps_claims_only_while_it_plays_the_same(install, base):
     renamed = install(base, __annotations__={"max_rounds": int}, max_rounds=9, helper=len)
     assert claims_of(renamed()) is base.claims
     assert claims_of(install(base, play_round=Tap.play_round)()) == Claims()
-    assert claims_of(install(base, play=old_play(1))()) == Claims()
     assert claims_of(install(base, play_round=Tap.play_round, claims=base.claims)()) is base.claims
 
 
@@ -251,8 +234,9 @@ def test_what_is_too_big_to_check_says_so():
 def test_the_odds_know_of_every_part_of_a_state():
     """A new part that rounds can change must go into `state_key`."""
     keyed = "id status at hp max_hp speed slot dropped items stats conditions disengaged scars "
-    keyed += "rises uses combatants shaken map"
-    fixed = "name side weapons meta tags abilities saves morale orders start rules hidden blind"
+    keyed += "rises uses memory combatants shaken map"
+    fixed = "conceded name side weapons meta tags abilities saves morale orders start rules "
+    fixed += "hidden blind"
     derived = "weapon helpless ids sides squares risers sizes longest_reach held full"
     course = "phase round this_round request asked awaited commitment reused_keys ended"
     known = f"{keyed} {fixed} {derived} {course}".split()
