@@ -84,7 +84,7 @@ def test(
                 differing.append(checked)
             elif verbose and checked.status != "unusable":
                 _print_check(out, checked)
-            if out and checked.status == "passed" and revision is None:
+            if out and checked.status == "passed" and not upgrade:
                 pinned += passes_only_as_pinned(file)
     untested = [path for path in dict.fromkeys(paths) if path not in tested]
     if out and tested:
