@@ -24,8 +24,8 @@ _NONE = asdict(Orders())
 def under_orders(sheets: Sequence[Sheet], written: object) -> tuple[Sheet, ...]:
     """Each order of a side is changed by that of a group, and that by a combatant's own."""
     given: dict[str, Orders] = {}
+    known = group_words(sheets)
     for reference, orders in convert(written, dict[Name, Orders]).items():
-        known = group_words(sheets)
         if (word := referred(reference, known)) not in known:
             problem = f"there is no such combatant, group or side{suggest(reference, known)}"
             raise BadInput(problem, reference)
