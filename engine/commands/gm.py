@@ -1,6 +1,7 @@
 """The GM's acts (C12). Each is checked at once, and returns its events still to come."""
 
 from collections.abc import Callable, Iterable
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -28,7 +29,8 @@ from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.maps import LEGEND, SOLID, Map
 from affray.engine.round import reserves
 from affray.engine.round.asking import Asker, Playing
-from affray.engine.round.course import end, interrupt
+from affray.engine.round.conditions import can_declare
+from affray.engine.round.course import carry_on, end, interrupt
 from affray.engine.round.effects import Blame, inflict, restock, rise, stop_standing
 from affray.engine.round.live_table import LiveTable
 from affray.engine.state import Combatant, State
@@ -36,6 +38,7 @@ from affray.events.abilities import Deed
 from affray.events.commands import Act, Roll
 from affray.events.consequences import (
     ConditionLost,
+    DeclarationsAsked,
     Joined,
     Moved,
     OrdersChanged,
@@ -50,6 +53,7 @@ from affray.events.limits import MAX_COMBATANTS, MAX_HP, MAX_LIST, MAX_STAT
 from affray.events.sheets import Sheet
 
 _BY_GM = Blame("", "gm", "C12")
+_CROWD = 100  # who have yet to declare
 _ON_A_TARGET = (
     *("damage", "heal", "set", "place", "effect", "lift", "remove"),
     *("give", "take", "bring_back", "orders"),
@@ -82,8 +86,22 @@ def step_in(table: LiveTable, act: Act) -> Events:
     _check_fit(table.state, act, kind)
     events = _ACTS[kind](table, act)
     yield act
-    # A note or a roll changes nothing that was asked, and the other two leave the round.
-    yield from events if kind in ("note", "roll", "end", "rewind") else interrupt(table, events)
+    if kind in ("note", "roll", "end", "rewind"):  # these change nothing asked, or leave the round
+        yield from events
+    elif act.add and table.state.start.format >= 3 and len(table.state.awaited) >= _CROWD:
+        yield from carry_on(table, _joining_a_crowd(table, act.add.id, events))
+    else:
+        yield from interrupt(table, events)
+
+
+def _joining_a_crowd(table: LiveTable, who: str, events: Events) -> Events:
+    """Ask only the newcomer. To list everyone again for each of a `count` would be quadratic."""
+    state, asked = table.state, table.state.asked
+    assert isinstance(asked, DeclarationsAsked)
+    yield from table.link_all(events, (state.this_round.commands[-1],))
+    table.check_end()
+    owes = asked.stage != "open" and can_declare(state, state.combatants[who])
+    yield DeclarationsAsked(state.request + 1, asked.stage, (who,) if owes else (), also=True)
 
 
 def _check_fit(state: State, act: Act, kind: str) -> None:
@@ -366,8 +384,8 @@ def _enter(table: LiveTable, act: Act) -> Events:
 
 
 def _free_square(state: State, side: str, at: Square | None, *, anywhere: bool) -> Square | None:
-    allies = [who.at for who in state.combatants.values() if who.side == side and who.stands]
-    squares = [at, *allies, *(() if state.map else DEFAULT_SQUARES)] if anywhere else [at]
+    allies = (who.at for who in state.combatants.values() if who.side == side and who.stands)
+    squares = chain([at], allies, () if state.map else DEFAULT_SQUARES) if anywhere else [at]
     return next((one for one in squares if one and not is_blocked(state, one, side)), None)
 
 
