@@ -190,8 +190,9 @@ class Host(Operating):
         with self._reading(fight) as hosted:
             declare = play.checked_declare(hosted, who, read)
             played, seen = copy(hosted.fight), known_to(hosted, who).state.copy()
-        # Outside the lock, so that a slow preview does not hold up its own fight either.
-        return preview(played, declare.actor, declare.declaration, seen)
+        # One at a time, and on a copy, so that slow previews do not hold up their own fight.
+        with hosted.preview_lock:
+            return preview(played, declare.actor, declare.declaration, seen)
 
     def view(self, fight: str, who: Who, after: int | None = 0) -> View:
         """The fight as `who` may see it, with the events past line `after`, or with none."""

@@ -55,6 +55,7 @@ class HostedFight:
     def __init__(self, store: Store, name: str, uptime: Uptime | None = None) -> None:
         self.name = name
         self.lock = Lock()
+        self.preview_lock = Lock()
         self._store, self._uptime = store, uptime
         self._contended = False
         self._staged: list[Staged] | None = None
