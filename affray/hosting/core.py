@@ -130,7 +130,7 @@ class HostCore(ForkAware):
         self._batches.close()
         self._pool.shutdown()
         if was_open:
-            self._uptime.close()
+            self._uptime.close(had_timer=self._is_timed)
         if self._owns_store:
             self.store.close()
 

@@ -152,8 +152,7 @@ class HostedFight:
         try:
             if self._is_checked and any(entry.lines for entry in entries):
                 self._is_checked = False  # another host may have other rules
-                if self._fight:
-                    self._last_checked = copy(self._fight)
+                self._last_checked, self._fight = self._fight and copy(self._fight), None
             with located(file=self.name):
                 for entry in entries:
                     self._absorb(entry, self._fold(entry.lines), self._note_in(entry))

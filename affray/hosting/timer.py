@@ -61,9 +61,8 @@ class Timer:
         late, waiting = self._due(now)
         moves = self._advance_all(late + waiting, lambda: now, SLICE_SECONDS)
         self._join_moves()
-        moved = _moved(moves)
         self._uptime.tick()
-        return moved
+        return _moved(moves)
 
     def _due(self, now: int) -> tuple[list[str], list[str]]:
         due = self._store.due(now)
@@ -107,8 +106,8 @@ class Timer:
         """`chore` is done at each tick, after the deadlines."""
 
         def deadlines() -> bool:
-            _moved(self._advance_all(self._due(clock())[0], clock, 0))
             self._uptime.tick()
+            _moved(self._advance_all(self._due(clock())[0], clock, 0))
             chore()
             return False
 

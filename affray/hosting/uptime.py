@@ -65,9 +65,10 @@ class Uptime:
         if self._is_beat_due() and self._store.due(FOREVER):
             self.beat()
 
-    def close(self) -> None:
+    def close(self, *, had_timer: bool) -> None:
+        """A host that never kept time, such as one that only listed fights, writes nothing."""
         with suppress(StoreUnavailable):
-            if self._written is not None or self._store.due(FOREVER):
+            if self._written is not None or (had_timer and self._store.due(FOREVER)):
                 self.beat(closed=True)
 
     def _is_beat_due(self) -> bool:

@@ -63,6 +63,21 @@ def test_a_new_roll_is_asked_for_and_the_old_faces_wait_even_for_another_host(ho
     assert host.view(fight, GM).round == 2
 
 
+@pytest.mark.parametrize(("wrong", "right"), [(13, 14), (6, 5)])
+def test_a_second_correction_keeps_what_waits_from_the_first(host, other, wrong, right):
+    fight = host.create(duel(ruleset="classic"), dice="entered").fight
+    play_round(host, fight)
+    roll(host, fight, 6, 1, 3, 18, 4)
+    host.send(fight, GM, {"type": "gm", "target": "ayla", "damage": 100})
+    play_round(host, fight)
+    roll(host, fight, 4, 1, 2, 17, 4)
+    correct(host, fight, 3, 13)
+    correct(other, fight, wrong, right)
+    roll(host, fight, 5)
+    assert wounds(host, fight) == {"ayla": 108, "orc": 5}
+    assert host.view(fight, GM).round == 3
+
+
 def test_a_face_that_is_no_longer_needed_is_dropped_and_what_the_gm_did_then_is_not(host):
     fight = host.create(duel(ruleset="classic"), dice="entered").fight
     play_round(host, fight)

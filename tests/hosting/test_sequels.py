@@ -1,12 +1,14 @@
 """A survivor is carried over once."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 
 import affray
 from affray.hosting import GM, export_fight, import_fight
+from affray.hosting.calls import Calls
 from tests.hosting.tables import refused
 
 ORC = {"id": "orc", "side": "foes", "hp": 5}
@@ -19,7 +21,7 @@ def sequel(*take):
 @pytest.fixture(autouse=True)
 def first(host):
     party = [{"id": name, "side": "party", "hp": 5} for name in ("ann", "bob")]
-    host.create({"ruleset": "classic", "combatants": [*party, ORC]}, fight="first")
+    host.create({"ruleset": "classic", "combatants": [*party, ORC]}, fight="first", dice="seed")
     host.send("first", GM, {"type": "gm", "end": True, "winner": "party"})
     host.finalize("first")
 
@@ -63,3 +65,12 @@ def test_one_of_many_racers_gets_them(host, other):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(race, [host, other] * 4))
     assert len(host.fights()) == 2
+
+
+def test_through_stdio(host):
+    call, answers = {"op": "create", "scenario": sequel(), "carry_over": "first"}, []
+    with closing(Calls(host, answers.append)) as calls:
+        for again in False, False, True:
+            calls.answer(json.dumps(call | {"carry_over_again": again}).encode())
+    codes = [one["error"].code if "error" in one else None for one in answers]
+    assert codes == [None, "already_carried", None]

@@ -47,6 +47,16 @@ def test_a_conceded_fight_is_made_final_once_and_takes_no_more_commands(http):
     assert after.json() == [result]
 
 
+def test_survivors_are_carried_over_twice_only_if_that_is_asked_for(http):
+    table = create(http, auto_finalize=True)
+    table.send("raiders", "concede", side="raiders").raise_for_status()
+    wolf = {"id": "wolf", "side": "beasts", "hp": 5}
+    new = {"scenario": {"ruleset": "greatswords", "combatants": [wolf]}, "carry_over": table.id}
+    assert operate(http, "POST", "fights", json=new).status_code == 201
+    assert problem(operate(http, "POST", "fights", json=new)) == (409, "already_carried")
+    assert operate(http, "POST", "fights", json=new | {"carry_over_again": True}).status_code == 201
+
+
 def test_the_gm_alone_runs_the_clock(http):
     table = create(http, time_limit=600, paused=True)
     assert (table.view()["paused"], table.view()["deadline"]) == (True, None)
