@@ -120,6 +120,8 @@ class Resource:
             raise BadInput("this takes no query, so nothing was deleted")  # as of ?export=
         query = endpoint.query and convert(_query(request), endpoint.query)
         body = await _body(receive, services.limits.body) if endpoint.body else b""
+        if endpoint.body and not body and "upgrade" in request.headers:
+            raise BadInput("no body came, as when uvicorn meets `Upgrade`; run it with --http h11")
         confirms = endpoint.needs == "viewer" and not endpoint.changes
         try:
             answer = await endpoint.handler(Call(services, request, fight, token, who, query, body))

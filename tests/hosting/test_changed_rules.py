@@ -3,6 +3,7 @@
 import pytest
 
 import affray
+from affray.engine.kit.registry import RULESETS
 from affray.hosting import GM, Host
 from tests.hosting.tables import attack, play_round, refused
 
@@ -29,9 +30,9 @@ class Patched(affray.Ruleset, frozen=True):
 
 
 @pytest.fixture
-def fight(host):
+def fight(host, monkeypatch):
     INSTALLED["damage"] = 5
-    affray.register(Patched)
+    monkeypatch.setitem(RULESETS, "patched", {1: Patched})
     fight = host.create(DUEL).fight
     play_round(host, fight)
     return fight

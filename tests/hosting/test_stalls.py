@@ -7,6 +7,7 @@ from threading import Event
 import pytest
 
 import affray
+from affray.engine.kit.registry import RULESETS
 from affray.hosting import GM, Host
 from tests.hosting.tables import attack, duel
 
@@ -24,8 +25,8 @@ class Slow(affray.Ruleset, frozen=True):
 
 
 @pytest.fixture
-def host(tmp_path, clock):
-    affray.register(Slow)
+def host(tmp_path, clock, monkeypatch):
+    monkeypatch.setitem(RULESETS, "slow", {1: Slow})
     BEGUN.clear()
     FREED.clear()
     with Host(f"sqlite:{tmp_path}/fights.db", clock=clock, timer=False) as host:

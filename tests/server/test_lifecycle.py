@@ -57,6 +57,11 @@ def test_survivors_are_carried_over_twice_only_if_that_is_asked_for(http):
     assert operate(http, "POST", "fights", json=new | {"carry_over_again": True}).status_code == 201
 
 
+def test_a_body_that_an_upgrade_has_cost_is_named_as_such(http):
+    answer = http.post("fights", headers=bearer(OPERATOR) | {"Upgrade": "h2c"})
+    assert "--http h11" in answer.json()["message"]
+
+
 def test_the_gm_alone_runs_the_clock(http):
     table = create(http, time_limit=600, paused=True)
     assert (table.view()["paused"], table.view()["deadline"]) == (True, None)
