@@ -3,8 +3,7 @@
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,11 +15,13 @@ from affray.cli.stores import reported, store_option
 from affray.engine.telling.words import counted
 from affray.events.errors import BadInput, Refused, UnsoundLog, quoted
 from affray.events.lenient import convert
+from affray.events.limits import Whole
 from affray.events.stores import Filter, Listing, open_store, open_to_restore, whole
 from affray.events.stores.base import unknown_fight
 from affray.events.stores.sqlite import SQLiteStore
 from affray.events.text import inert
 from affray.hosting import Host, Result, Tombstone, backups
+from affray.hosting.results import results_after
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -56,12 +57,6 @@ def _filter(labels: list[str], older_than: str | None, **given: Any) -> Filter:
         since = time.time() - int(age[1]) * _SECONDS[age[2]]
         given["updated_before"] = max(int(since * 1000), 0)
     return convert(given | {"labels": table}, Filter)
-
-
-@contextmanager
-def _host(url: str, *, reading: bool = False) -> Iterator[Host]:
-    with open_store(url, create=False, or_copy=reading) as store, Host(store, timer=False) as host:
-        yield host
 
 
 def _for_each(fights: Iterable[str], act: Callable[[str], None]) -> None:
@@ -124,7 +119,7 @@ def finalize(names: list[str], url: str, as_json: bool) -> None:
         final = host.finalize(fight)
         print_json(final) if as_json else print(f"{final.fight} is final, at {final.head}")
 
-    with _host(url) as host:
+    with open_store(url, create=False) as store, Host(store, timer=False) as host:
         _for_each(names, make_final)
 
 
@@ -134,8 +129,9 @@ def finalize(names: list[str], url: str, as_json: bool) -> None:
 @json_option
 def results(url: str, after: int, as_json: bool) -> None:
     """List the final fights, in the order in which they became so."""
-    with _host(url, reading=True) as host:
-        while page := host.results(after, backups.PAGE):
+    after = convert(after, Whole, "--after")
+    with open_store(url, create=False, or_copy=True) as store:
+        while page := results_after(store, after, backups.PAGE):
             for one in page:
                 if as_json:
                     print_json(one)
@@ -187,8 +183,8 @@ def delete(names: list[str], url: str, folder: str | None, as_json: bool, **filt
 @force_option
 def backup(file: str, url: str, force: bool) -> None:
     """Copy a whole store into a new SQLite FILE, while its game runs."""
-    with _host(url, reading=True) as host:
-        host.backup(file, overwrite=force)
+    with open_store(url, create=False, or_copy=True) as store:
+        backups.back_up(store, file, overwrite=force)
     print(f"Wrote {inert(file)}")
 
 

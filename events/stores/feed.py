@@ -65,6 +65,7 @@ class Feed:
 
     def erase(self, fight: str, cursor: int | None) -> None:
         """Leave only its id. With no `cursor`, as of a damaged fight, the feed is searched."""
+        self._draft.unlink(missing_ok=True)  # a crash may have left its result there
         if cursor is None:
             cursor = next((item.cursor for item in self.read(0, DELETED) if item.fight == fight), 0)
         if cursor:
