@@ -10,7 +10,6 @@ from msgspec import to_builtins
 from affray.engine.commands.opening import DEFAULT_REACH, DEFAULT_SQUARES, options_of
 from affray.engine.kit.options import COMMON_REVISION
 from affray.engine.kit.ruleset import Ruleset
-from affray.engine.state import HOLD
 from affray.engine.telling.words import die_name
 from affray.events.commands import Act, Command, Concede, Declaration
 from affray.events.errors import BadInput
@@ -128,11 +127,11 @@ def _interruption(one: Interruption) -> Table:
 def script(played: Played, staging: Sequence[Act]) -> Lines:
     first, interruptions = played.acts_in_order()
     yield from acts([*staging, *first])
-    for who, declaration in sorted(played.declared.items()) if played.contested else ():
-        if declaration != HOLD:
-            yield assignment("declare", who, value=_declaration(declaration))
-    for who, deeds in played.rulings.items():
-        yield assignment("rule", who, value=to_builtins(deeds))
+    for who in sorted(played.declared | played.turns) if played.contested else ():
+        if listed := [_declaration(one) for one in played.declarations(who)]:
+            yield assignment("declare", who, value=listed if listed[1:] else listed[0])
+    for who, rulings in played.rulings.items():
+        yield assignment("rule", who, value=to_builtins(rulings if rulings[1:] else rulings[0]))
     if interruptions:
         yield assignment("interrupt", value=[_interruption(one) for one in interruptions])
     yield from _dice(played)
