@@ -1,7 +1,9 @@
 """What other packages offer through entry points. Only they say which module a name stands for."""
 
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
+from warnings import warn
 
 from affray.events.errors import BadInput, quoted
 
@@ -17,7 +19,6 @@ def _entry_points(group: Group) -> "list[tuple[str, EntryPoint]]":
 
     Packages are read one by one, since `entry_points()` fails whole if any has a malformed file.
     """
-    import logging
     from importlib.metadata import distributions  # slow to load, and most fights need none
 
     offers: dict[str, EntryPoints] = {}
@@ -26,7 +27,9 @@ def _entry_points(group: Group) -> "list[tuple[str, EntryPoint]]":
             if points := package.entry_points.select(group=group):
                 offers.setdefault(package.name, points)  # the first on the path is the one imported
         except (TypeError, ValueError):
-            logging.getLogger("affray").info("%s has a malformed entry_points.txt", package.name)
+            with suppress(ValueError):
+                if group in (package.read_text("entry_points.txt") or ""):
+                    warn(f"{package.name} has a malformed entry_points.txt", stacklevel=1)
     return [(package, point) for package, points in offers.items() for point in points]
 
 

@@ -41,5 +41,12 @@ def test_a_name_that_two_packages_offer_is_refused_every_time(site, finder, deco
 def test_an_unrelated_package_may_have_malformed_entry_points(site, content):
     site.add("unrelated", "")
     (site.home / ".site/unrelated-1.dist-info/entry_points.txt").write_bytes(content)
-    site.affray("run bout.toml -o again.jsonl")
+    assert "malformed" not in site.affray("run bout.toml -o again.jsonl")
     assert (site.home / "again.jsonl").read_bytes() == (site.home / "bout.jsonl").read_bytes()
+
+
+def test_a_plug_in_with_malformed_entry_points_is_named(bare):
+    bare.add("plugin_slip", "")
+    written = bare.home / ".site/plugin_slip-1.dist-info/entry_points.txt"
+    written.write_text("[affray.rulesets]\nslugfest\n")
+    assert "plugin_slip has a malformed entry_points.txt" in bare.affray("run bout.toml", status=2)
