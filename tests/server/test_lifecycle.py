@@ -1,14 +1,17 @@
 """A fight's life over HTTP: labels, the clock, finality, results, deletion and backups."""
 
+import asyncio
 import resource
 import sys
 from uuid import uuid4
 
+import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 import affray
 from affray.hosting import GM, Host, import_fight
+from affray.server import create_app
 from tests.needs import need
 from tests.postgres import postgres_url
 from tests.server.clients import bearer, client, create, problem
@@ -57,9 +60,12 @@ def test_survivors_are_carried_over_twice_only_if_that_is_asked_for(http):
     assert operate(http, "POST", "fights", json=new | {"carry_over_again": True}).status_code == 201
 
 
-def test_a_body_that_an_upgrade_has_cost_is_named_as_such(http):
-    answer = http.post("fights", headers=bearer(OPERATOR) | {"Upgrade": "h2c"})
-    assert "--http h11" in answer.json()["message"]
+def test_a_body_that_an_upgrade_has_cost_is_named_as_such():
+    with Host("memory:", timer=False) as host:
+        app = httpx.ASGITransport(create_app(host, operator_token=OPERATOR))
+        headers = bearer(OPERATOR) | {"Upgrade": "h2c"}
+        asked = httpx.AsyncClient(transport=app).post("http://app/fights", headers=headers)
+        assert "--http h11" in asyncio.run(asked).json()["message"]
 
 
 def test_the_gm_alone_runs_the_clock(http):
