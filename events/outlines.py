@@ -29,7 +29,10 @@ class Held(Record, frozen=True):
 
 
 class Outline(Record, frozen=True):
-    """One who is `rising` is down, but still in the fight. `conditions` have their rounds."""
+    """One who is `rising` or `dying` is down, but still in the fight.
+
+    `conditions` have their rounds.
+    """
 
     id: Name
     side: Name
@@ -41,6 +44,7 @@ class Outline(Record, frozen=True):
     rising: bool = False
     conditions: Annotated[dict[Name, tuple[int, int]], Meta(max_length=MAX_LIST)] = {}
     disengaged: int | None = None
+    dying: bool = False
 
 
 class CopyOf(Record, frozen=True):

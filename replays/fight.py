@@ -19,6 +19,7 @@ from affray.events.limits import Digest, Labels, Word
 from affray.events.log import LogSource, split_torn
 from affray.events.sheets import Sheet
 from affray.replays.folding import UNPLAYABLE, opened, read_log, unfoldable
+from affray.replays.logfiles import mode_for
 from affray.scenarios import ScenarioSource, load_scenario, seed_text
 from affray.scenarios.roster import newcomers
 
@@ -84,7 +85,7 @@ class Fight(CoreFight):
             meta=convert(scenario.meta, Labels, "meta"),
             hidden=scenario.hidden,
         )
-        if starts_with_secrets(start) and start.seed is None:
+        if starts_with_secrets(start) or secret:
             start = replace(start, blind=_new_blind(start, secret))
         try:
             fight = cls.open(start, secret)
@@ -123,9 +124,8 @@ class Fight(CoreFight):
     def send(
         self, command: Command, *, request: int | None = None, proceed: bool = True
     ) -> list[Event]:
-        if type(command) is Act and needs_blind(self.state, command):  # noqa: SIM102
-            if self.state.start.seed is None:
-                command = replace(command, blind=_new_blind(self.state.start, self.secret))
+        if type(command) is Act and needs_blind(self.state, command):
+            command = replace(command, blind=_new_blind(self.state.start, self.secret))
         return CoreFight.send(self, command, request=request, proceed=proceed)
 
     def gm(self, *, author: str = "GM", request: int | None = None, **act: Any) -> list[Event]:
@@ -152,7 +152,8 @@ class Fight(CoreFight):
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Write the log, whole. A file that holds anything but this fight so far is kept."""
-        write_whole(path, self.lines, overwrite=overwrite or self._grew_from(path))
+        overwrite = overwrite or self._grew_from(path)
+        write_whole(path, self.lines, overwrite=overwrite, mode=mode_for(self.lines))
 
     def _grew_from(self, path: StrPath) -> bool:
         try:

@@ -1,10 +1,17 @@
-"""Telling a log from other files, by its name or by how it begins."""
+"""Telling a log from other files, by its name or by how it begins, and keeping its secrets."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
-from affray.events.files import StrPath, encoding_of, using
-from affray.events.log import looks_like_log
+from msgspec.structs import replace
+
+from affray.engine.hiding.blinds import starts_with_secrets
+from affray.engine.hiding.meta import without_meta
+from affray.events.commands import Act, Start
+from affray.events.errors import UnsoundLog
+from affray.events.files import StrPath, as_utf8, using
+from affray.events.log import LogReader, LogSource, looks_like_log
 
 LOG_SUFFIXES = (".jsonl", ".ndjson")
 
@@ -22,4 +29,24 @@ def begins_as_log(path: StrPath) -> bool:
         return False
     with using(path), Path(path).open("rb") as file:
         start = file.read(_PEEK)
-    return looks_like_log(start.decode(encoding_of(start), errors="replace").encode())
+    return looks_like_log(as_utf8(start))
+
+
+def has_secrets(log: LogSource) -> bool:
+    """Whether it holds a hidden side's figures, a reserve, a private act or the GM's `meta`."""
+    with suppress(UnsoundLog):  # a page is made of a damaged log too
+        for _, _, event in LogReader(log):
+            if isinstance(event, Start):
+                if starts_with_secrets(event) or (event.copy and event.copy.sides):
+                    return True
+                if event.parent:  # a what-if's record is no secret
+                    own = {k: v for k, v in event.meta.items() if not k.startswith("whatif")}
+                    event = replace(event, meta=own)
+            if without_meta(event) is not event or (isinstance(event, Act) and event.private):
+                return True
+    return False
+
+
+def mode_for(log: LogSource) -> int:
+    """The mode for a file that is made from this log. Only its owner may read one with secrets."""
+    return 0o600 if has_secrets(log) else 0o666

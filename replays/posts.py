@@ -13,11 +13,12 @@ from affray.engine.state import Combatant, State
 from affray.engine.telling.words import afflicted, listed
 from affray.events import consequences as did
 from affray.events.codec import HASH
-from affray.events.commands import Act, Start
-from affray.events.errors import BadInput, quoted, suggest
+from affray.events.errors import BadInput, UnsoundLog, quoted, suggest
 from affray.events.log import LogSource
 from affray.events.text import inert
-from affray.replays.folding import UNPLAYABLE, opened, read_log, states, unfoldable
+from affray.replays.folding import UNPLAYABLE, opened, read_log, replay, states, unfoldable
+from affray.replays.logfiles import has_secrets
+from affray.replays.standing import StandingRounds, round_opened
 from affray.replays.story.narrator import Narrator
 from affray.replays.story.sentences import ending, standing
 from affray.replays.story.words import Cast
@@ -25,7 +26,7 @@ from affray.scenarios.spelling import referred
 
 Format = Literal["markdown", "text"]
 
-SPECTATOR = "spectator"
+SPECTATOR, GM = "spectator", "gm"
 _CROWD = 16  # of more than these, only the sides' numbers are given
 # After one of these, a chat finds a mention, a channel, an emoji or a link.
 _LINK_MARK = re.compile(r"[@#:./](?=[\w/&!])")
@@ -35,24 +36,26 @@ _MARKUP = re.compile(r"[\\`*_~|<>\[\]#&$^]|^[-+=]")
 _NUMBERED = re.compile(r"^\s*\d+(?=[.)])")  # which would begin a list
 
 
-def known_to(log: LogSource, side: str) -> list[bytes]:
+def known_to(log: LogSource, side: str) -> LogSource:
     """The lines that a side or a spectator may read: no secret, seed or undisclosed declaration."""
+    if side == GM:  # a side that is called so can be written in capitals
+        return log
     reader, public, lines = read_log(log), PublicLines(), []
     entries = list(reader)
     number, _, first = entries[0]
     start = opened(first, number, reader.name).start
-    if start.hidden:
+    if starts_with_secrets(start):
         find_ruleset(start.ruleset, start.revision)  # whose promise says what may be shown
     joined = (event.sheet for _, _, event in entries if isinstance(event, did.Joined))
     sides = {sheet.side for sheet in (*start.roster, *joined)}
     if (side := referred(side, sides)) not in {*sides, SPECTATOR}:
-        raise BadInput(f"there is no side {quoted(side)}{suggest(side, [*sides, SPECTATOR])}")
+        raise BadInput(f"there is no side {quoted(side)}{suggest(side, [*sides, SPECTATOR, GM])}")
     if start.copy and (others := [one for one in start.copy.sides if one != side]):
         raise BadInput(
             f"this is the copy of {listed(others)}, whose figures {side} may not know; give the "
             "whole log"
         )
-    copier = None if start.copy else Copier(start, [side])
+    copier = None if start.binds and start.seed is None else Copier(start, [side], seedless=True)
     for number, line, event in entries:
         try:
             shown = copier.take(line, event) if copier else [(line, event)]
@@ -63,16 +66,26 @@ def known_to(log: LogSource, side: str) -> list[bytes]:
     return lines[: public.length]
 
 
-def has_secrets(log: LogSource) -> bool:
-    """Whether it holds a hidden side's figures, a reserve or a private act."""
-    for _, _, event in read_log(log):
-        if isinstance(event, Start) and event.copy:
-            return bool(event.copy.sides)
-        if isinstance(event, Start) and starts_with_secrets(event):
-            return True
-        if isinstance(event, Act) and event.private:
-            return True
-    return False
+def for_sending(log: LogSource, side: str | None) -> LogSource:
+    """What a post or a page is made from. `log` must be rereadable.
+
+    With no `side` it is the log itself, unless that has secrets and its fight is still going on.
+    """
+    if side is None:
+        return known_to(log, SPECTATOR) if _must_keep_secrets(log) else log
+    return known_to(log, side)
+
+
+def _must_keep_secrets(log: LogSource) -> bool:
+    """A damaged log may be of a fight that is going on, and a copy is its player's to send."""
+    if not has_secrets(log):
+        return False
+    try:
+        state = replay(log)
+    except UnsoundLog as error:
+        error.problem += f". It has secrets, so to send it as it is, ask for it as `{GM}`"
+        raise
+    return not (state.ended or state.start.copy)
 
 
 class Row(NamedTuple):
@@ -101,7 +114,7 @@ def messages(
 
 
 def _rounds(lines: list[bytes]) -> dict[int, _Told]:
-    told: dict[int, _Told] = {}
+    told = StandingRounds(lambda _: _Told([], 0))
     cast = narrator = None
     number = 0
     for line, event, state in states(lines):
@@ -109,12 +122,11 @@ def _rounds(lines: list[bytes]) -> dict[int, _Told]:
             narrator = Narrator(cast := Cast(state))
         cast.follow(event)
         narrator.hear(line, event)
-        if isinstance(event, did.PhaseChanged) and event.phase == "declare":
+        if next_round := round_opened(event):
             if number:
                 told[number] = _Told(_rows(number, narrator, state, cast), line - 1)
-            number = event.round
-            while len(told) >= number:  # they were rewound
-                told.popitem()
+            number = next_round
+            told.follow(event)
     if cast and narrator and number:
         narrator.open_plans()
         rows = [*_rows(number, narrator, state, cast), Row("plain", ending(state))]

@@ -13,6 +13,8 @@ from affray.events.errors import BadInput
 from affray.events.files import write_whole
 from affray.events.text import inert
 from affray.regression.extract import extract as scenario_of
+from affray.replays.logfiles import mode_for
+from affray.replays.rerun.rereading import rereadable
 
 
 @click.command()
@@ -31,10 +33,10 @@ def extract(log: str, rounds: str | None, output: str | None, force: bool) -> No
         check_distinct(output, log)
         if Path(output).suffix.lower() in (".json", ".jsonl", ".yaml", ".yml"):
             raise BadInput("the scenario is written in TOML; name a .toml file", file=output)
-    with progress("Extracting"):
-        text = scenario_of(log, first, last).encode()
+    with progress("Extracting"), rereadable(log) as lines:
+        text, mode = scenario_of(lines, first, last).encode(), mode_for(lines)
     if output is None:
         sys.stdout.buffer.write(text)  # TOML is UTF-8, whatever the terminal's encoding
     else:
-        write_whole(output, [text], overwrite=force)
+        write_whole(output, [text], overwrite=force, mode=mode)
         print(f"Wrote {inert(output)}. `affray test` checks it, and `affray run` tells it.")

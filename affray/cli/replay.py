@@ -1,7 +1,6 @@
 """`affray replay`: tell a fight from its log, or make a page of it."""
 
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -19,6 +18,7 @@ from affray.events.log import LogSource
 from affray.events.text import inert
 from affray.replays import folding, posts
 from affray.replays.explain.branches import beside_parent
+from affray.replays.logfiles import mode_for
 
 CHAT_LIMIT = 2000
 
@@ -41,7 +41,12 @@ CHAT_LIMIT = 2000
     type=click.Path(readable=False),
     help="For a what-if, the log that it branched from, to check what it says of that.",
 )
-@click.option("--as", "side", metavar="SIDE", help="Only what this side, or a spectator, may know.")
+@click.option(
+    "--as",
+    "side",
+    metavar="SIDE",
+    help="Only what this side, or a spectator, may know. With gm, everything.",
+)
 @click.option("--rounds", metavar="N-M", help="Only these, for play by post: 3, 3-5, 3- or -5.")
 @click.option(
     "--format",
@@ -75,7 +80,8 @@ def replay(
     """Check the hash chain of LOG, and tell its fight.
 
     No rule is played: `affray audit` does that. The numbers in the margin are lines of the log, for
-    `affray explain`. Of a round that was rewound, --round means the last playing.
+    `affray explain`. Of a round that was rewound, --round means the last playing. While a fight
+    with secrets goes on, a post or a page is a spectator's, unless --as says otherwise.
     """
     is_post = (rounds, form, split) != (None, None, None)
     if [last_round, last_line, html].count(None) < 2:
@@ -87,17 +93,15 @@ def replay(
     source: LogSource = log
     damage = None
     with located(file=log):
-        if side is not None:
-            source = posts.known_to(log, side)
-        elif is_post or (last_round, last_line, html, parent) != (None, None, None, None):
+        if is_post or (last_round, last_line, html, parent, side) != (None,) * 5:
             source = _rereadable(log)
+        if is_post or html is not None or side is not None:
+            source = _for_sending(source, side)
         if is_post:
             _post(source, rounds, form or "text", split, as_json)
-            _warn_of_secrets(source, side)
             return
         if html is not None:
             _write_page(source, log, html, parent, force)
-            _warn_of_secrets(source, side)
         elif last_round is not None or last_line is not None:
             with progress("Reading"):
                 last_line, damage = _stop(source, last_round, last_line)
@@ -125,11 +129,11 @@ def _post(
         print(message)
 
 
-def _warn_of_secrets(source: LogSource, side: str | None) -> None:
-    """A post and a page are made to be sent."""
-    with suppress(UnsoundLog):  # a page is made of a damaged log too
-        if side is None and posts.has_secrets(source):
-            print("This has the log's secrets. For players, add --as SIDE.", file=sys.stderr)
+def _for_sending(source: LogSource, side: str | None) -> LogSource:
+    known = posts.for_sending(source, side)
+    if side is None and known is not source:
+        print("This is a spectator's view. For another, add --as SIDE or --as gm.", file=sys.stderr)
+    return known
 
 
 def _rereadable(log: str) -> LogSource:
@@ -148,7 +152,8 @@ def _write_page(source: LogSource, log: str, html: str, parent: str | None, forc
     for read in filter(None, (log, parent)):
         check_distinct(html, read)
     with progress("Making the page"):
-        write_whole(html, page_chunks(source, parent), overwrite=force)
+        mode = mode_for(source)
+        write_whole(html, page_chunks(source, parent), overwrite=force, mode=mode)
     print(f"Wrote {inert(html)}. It opens in any browser, offline.", file=sys.stderr)
 
 

@@ -1,9 +1,11 @@
 """`affray run`: play a scenario, and tell the fight."""
 
 import sys
+from contextlib import suppress
 from functools import partial
 
 import click
+from msgspec.structs import replace
 
 from affray.cli.bots import bot_option, casting
 from affray.cli.output import force_option, json_option, print_json
@@ -12,13 +14,16 @@ from affray.cli.progress import progress
 from affray.cli.telling import Rows, tell
 from affray.cli.variants import ruleset_option
 from affray.engine.telling.words import counted
-from affray.events.errors import BadInput
+from affray.events.commands import Start
+from affray.events.errors import AffrayError, BadInput
 from affray.events.files import write_whole
 from affray.events.limits import MAX_ROUNDS
+from affray.events.log import LogReader
 from affray.events.text import inert
 from affray.regression import run as running
 from affray.regression.script import Script
 from affray.replays.fight import Fight
+from affray.replays.logfiles import begins_as_log, mode_for
 from affray.scenarios import load_scenario
 from affray.scenarios.samples import SAMPLES
 
@@ -56,10 +61,13 @@ def run(
     if output is not None:
         check_distinct(output, scenario.file)
     cast, script = casting(scenario, bots), Script(scenario, seed, finish)
+    if output is not None:
+        script.fight = _with_the_blind_of(output, script.fight)
     with progress("Playing", status=partial(_how_far, script.fight)):
         played = running.run_script(script, finish, cast)
     if output is not None:
-        write_whole(output, played.fight.lines, overwrite=force)
+        lines = played.fight.lines
+        write_whole(output, lines, overwrite=force, mode=mode_for(lines))
     if as_json:
         print_json(played.fight.result())
         for line in played.report():
@@ -73,6 +81,17 @@ def run(
         print(wrote, file=sys.stderr)
     if played.mismatches:
         raise click.exceptions.Exit(1)
+
+
+def _with_the_blind_of(log: str, fight: Fight) -> Fight:
+    """A fight that is run again keeps its blind, so that the heads that were posted still hold."""
+    with suppress(AffrayError):
+        start = fight.state.start
+        if start.blind and begins_as_log(log):
+            _, _, was = next(iter(LogReader(log)))
+            if isinstance(was, Start) and was.blind and was == replace(start, blind=was.blind):
+                return Fight.open(was)
+    return fight
 
 
 def _how_far(fight: Fight) -> str:

@@ -1,15 +1,17 @@
 """What a viewer may know of a hosted fight. All that a host gives out is made from `known_to`."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from affray.engine.commands.decide import awaiting
 from affray.engine.commands.declarations import check_declaration
 from affray.engine.hiding.blinds import starts_with_secrets
+from affray.engine.hiding.copying import copy_of
 from affray.engine.state import State
-from affray.events.codec import HASH
+from affray.events.codec import HASH, event_of
 from affray.events.commands import Event
+from affray.events.consequences import TurnAsked
 from affray.events.errors import AffrayError, Refused
 from affray.hosting.commands import DeclareCommand
 from affray.hosting.hosted import HostedFight
@@ -21,36 +23,53 @@ logger = logging.getLogger("affray")
 _PLAIN = frozenset({"bad_seal", "cannot_act", "fight_over", "malformed"})
 
 
-class Known(NamedTuple):
-    """The viewer may read `length` of `lines`, which are the log or a copy of it.
+class Readable(NamedTuple):
+    """The viewer may read `length` of `lines`. `meanwhile` has happened in the open since."""
 
-    `meanwhile` has happened in the open since. `request` is the number by which the viewer knows
-    the present one. With `sees_all`, nothing is kept from the viewer.
-    """
-
-    state: State
     lines: list[bytes]
     length: int
     meanwhile: Sequence[Event]
-    request: int
-    sees_all: bool
 
     @property
     def head(self) -> str:
         return self.lines[self.length - 1][HASH].decode()
 
 
+class Known(NamedTuple):
+    """`request` is the number by which the viewer knows the present one.
+
+    With `sees_all`, no secret is kept from the viewer. `log` gives the log or the viewer's copy,
+    which a command has no need to make.
+    """
+
+    state: State
+    request: int
+    sees_all: bool
+    log: Callable[[], Readable]
+
+
 def known_to(hosted: HostedFight, who: Who) -> Known:
-    state, lines = hosted.state, hosted.lines
+    state = hosted.state
     hosted.seating.require_present(who)
     if who is GM or hosted.settings.revealed:
-        return Known(state, lines, len(lines), (), state.request, True)
+        return Known(state, state.request, True, lambda: _whole(hosted, who))
     if not state.blind:
-        public = hosted.public
-        return Known(state, lines, public.length, public.meanwhile, state.request, False)
+        return Known(state, state.request, False, lambda: _public(hosted, ()))
     sides = hosted.seating.sides_of(who, state)
-    copy, seen = hosted.copy_for(sides), hosted.sights.of(state, sides)
-    return Known(seen, copy.lines, copy.public.length, copy.public.meanwhile, copy.request, False)
+    seen, request = hosted.sights.of(state, sides), hosted.copy_for(sides).request
+    return Known(seen, request, False, lambda: _public(hosted, sides))
+
+
+def _whole(hosted: HostedFight, who: Who) -> Readable:
+    lines = hosted.lines if who is GM else hosted.copy_for(()).revealed
+    return Readable(lines, len(lines), ())
+
+
+def _public(hosted: HostedFight, sides: Collection[str]) -> Readable:
+    """Before format 3, a log with no secret was its players' own."""
+    is_copied = hosted.state.blind or hosted.state.start.format > 2
+    log = hosted.copy_for(sides) if is_copied else hosted
+    return Readable(log.lines, log.public.length, log.public.meanwhile)
 
 
 def public_request(hosted: HostedFight) -> int:
@@ -59,23 +78,27 @@ def public_request(hosted: HostedFight) -> int:
 
 
 def hides_seed(hosted: HostedFight, known: Known) -> bool:
-    """A seed can be guessed against any hash, unless that is blinded from the first line on."""
+    """An open fight's log has its seed, which could also be guessed against any of its hashes."""
     start = hosted.state.start
     is_in_use = start.seed is not None and not hosted.state.ended
-    return is_in_use and not (known.sees_all or start.blind or starts_with_secrets(start))
+    return is_in_use and not (known.sees_all or starts_with_secrets(start))
 
 
 def log_of(hosted: HostedFight, who: Who) -> list[bytes]:
     if hides_seed(hosted, known := known_to(hosted, who)):
         raise Refused("hidden", "this log holds the fight's seed, so it is hidden until the end")
-    return known.lines[: known.length]
+    log = known.log()
+    return log.lines[: log.length]
 
 
 def log_to_explain(hosted: HostedFight, who: Who) -> list[bytes]:
     """An explanation holds no hash, so it can be made from a copy that lacks the seed."""
     known = known_to(hosted, who)
-    lines = hosted.copy_for(()).lines if hides_seed(hosted, known) else known.lines
-    return lines[: known.length]
+    lines, length, _ = known.log()
+    if hides_seed(hosted, known):
+        whole = ((line, event_of(line)) for line in hosted.lines)
+        lines = list(copy_of(whole, (), seedless=True))
+    return lines[:length]
 
 
 def require_current(present: Known | State, request: int | None) -> None:
@@ -86,8 +109,9 @@ def require_current(present: Known | State, request: int | None) -> None:
 
 def check_as_seen(known: Known, command: DeclareCommand) -> None:
     """So that what a seat is refused, and why, hangs on no secret."""
-    if known.state.start.copy and known.state.phase == "declare":
-        check_declaration(known.state, command.actor, command.declaration, "seat")
+    state = known.state
+    if state.start.copy and (state.phase == "declare" or isinstance(state.asked, TurnAsked)):
+        check_declaration(state, command.actor, command.declaration, "seat")
 
 
 def as_seen(known: Known, error: AffrayError, declared: DeclareCommand | None) -> AffrayError:

@@ -9,17 +9,19 @@ from msgspec.structs import replace
 from affray.engine.abilities.carrying import uses_left
 from affray.engine.abilities.using import USE
 from affray.engine.commands.requests import Pending, Request
+from affray.engine.hiding.meta import without_meta
+from affray.engine.hiding.orders import OrdersSeen
 from affray.engine.hiding.sight import NO_SEAL, declaration_seen
 from affray.engine.hiding.standins import health_of
 from affray.engine.round.reserves import waiting
 from affray.engine.state import Combatant, State
 from affray.events.codec import AnyEvent, event_of
-from affray.events.commands import Act, Declaration, Event, Start
-from affray.events.consequences import ChoiceAsked, Joined
+from affray.events.commands import Command, Declaration, Event, Start
+from affray.events.consequences import ChoiceAsked
+from affray.events.sheets import Sheet
 from affray.hosting.answers import CombatantView, EventView, View
-from affray.hosting.hosted import HostedFight
+from affray.hosting.hosted import DUE_NOW, HostedFight
 from affray.hosting.knowing import Known, hides_seed, known_to
-from affray.hosting.play import DUE_NOW
 from affray.hosting.seating import GM, Role, Who
 from affray.replays.story import sentence
 
@@ -28,15 +30,18 @@ PAGE = 1000
 
 def view_of(hosted: HostedFight, who: Who, after: int | None) -> View:
     known = known_to(hosted, who)
-    state, start, length, settings = known.state, known.state.start, known.length, hosted.settings
-    combatants = {one.id: _shown(hosted, known, one, who) for one in state.combatants.values()}
+    state, start, log, settings = known.state, known.state.start, known.log(), hosted.settings
+    length, seen = log.length, OrdersSeen(state) if start.copy else None
+    combatants = {
+        one.id: _shown(hosted, state, one, who, seen) for one in state.combatants.values()
+    }
     # A copy of a request has no hold on the state.
     pending = [replace(request, id=known.request) for request in Pending(state)]
     first = length if after is None else min(after, length)
     position = min(first + PAGE, length)
 
     def told(line: int | None, event: Event) -> EventView:
-        event = _unseeded(event) if known.sees_all else _without_meta(_unseeded(event))
+        event = _unseeded(event if who is GM else without_meta(event))
         return EventView(line, cast("AnyEvent", event), sentence(event, state))
 
     return View(
@@ -63,12 +68,12 @@ def view_of(hosted: HostedFight, who: Who, after: int | None) -> View:
             actor: NO_SEAL if combatants[actor].hidden else seal
             for actor, seal in hosted.state.this_round.seals.items()
         },
-        events=[told(n + 1, event_of(known.lines[n])) for n in range(first, position)],
-        meanwhile=[told(None, deepcopy(event)) for event in known.meanwhile],
+        events=[told(n + 1, event_of(log.lines[n])) for n in range(first, position)],
+        meanwhile=[told(None, deepcopy(event)) for event in log.meanwhile],
         position=position,
         length=length,
-        head=None if hides_seed(hosted, known) else known.head,
-        meta=dict(start.meta) if known.sees_all else {},
+        head=None if hides_seed(hosted, known) else log.head,
+        meta=dict(start.meta) if who is GM else {},
         final=settings.final,
         paused=settings.paused,
         time_limit=settings.time_limit,
@@ -78,8 +83,12 @@ def view_of(hosted: HostedFight, who: Who, after: int | None) -> View:
         hidden=_hidden_sides(known, settings.revealed),
         revealed=settings.revealed,
         secrets=known.sees_all and bool(state.blind),
-        reserve=deepcopy(tuple(waiting(state))) if known.sees_all and state.blind else (),
+        reserve=_reserve(state, who) if known.sees_all and state.blind else (),
     )
+
+
+def _reserve(state: State, who: Who) -> tuple[Sheet, ...]:
+    return tuple(deepcopy(one if who is GM else replace(one, meta={})) for one in waiting(state))
 
 
 def _hidden_sides(known: Known, is_revealed: bool) -> tuple[str, ...]:
@@ -119,8 +128,10 @@ def _declarations(
     }
 
 
-def _shown(hosted: HostedFight, known: Known, one: Combatant, who: Who) -> CombatantView:
-    seating, abilities, is_known = hosted.seating, known.state.rules.abilities, not one.hidden
+def _shown(
+    hosted: HostedFight, state: State, one: Combatant, who: Who, seen: OrdersSeen | None
+) -> CombatantView:
+    seating, abilities, is_known = hosted.seating, state.rules.abilities, not one.hidden
     seat = seating.seat_of(one)
     return CombatantView(
         id=one.id,
@@ -141,30 +152,19 @@ def _shown(hosted: HostedFight, known: Known, one: Combatant, who: Who) -> Comba
         bot=seating.bot_of(one),
         yours=who is GM or seat == who,
         declared=one.id in hosted.state.this_round.declares,
-        meta=dict(one.meta) if known.sees_all else {},
+        meta=dict(one.meta) if who is GM else {},
         tags=one.tags,
         abilities={name: uses_left(one, name, abilities[name]) for name in one.abilities},
         helpless=one.helpless,
-        rises=one.rises if is_known or not one.rises else None,
-        orders=deepcopy(one.orders) if one.orders else None,
+        rises=one.rises if is_known or one.rises <= 0 else None,
+        orders=one.orders and deepcopy(seen.orders(one.orders) if seen else one.orders),
         health=health_of(one),
         hidden=one.hidden,
     )
 
 
 def _unseeded(event: Event) -> Event:
+    """`binds` goes too, since it is of use only beside the hashes of an export."""
     if isinstance(event, Start):
-        return replace(event, seed=None, parent=None, blind="")
-    return replace(event, blind="") if isinstance(event, Act) and event.blind else event
-
-
-def _without_meta(event: Event) -> Event:
-    match event:
-        case Start():
-            roster = tuple(replace(sheet, meta={}) for sheet in event.roster)
-            return replace(event, meta={}, roster=roster)
-        case Act(add=sheet) if sheet:
-            return replace(event, add=replace(sheet, meta={}))
-        case Joined():
-            return replace(event, sheet=replace(event.sheet, meta={}))
-    return event
+        event = replace(event, seed=None, parent=None)
+    return replace(event, blind="", binds="") if isinstance(event, Command) else event

@@ -138,6 +138,7 @@ def _reread(built: Scenario, ruleset: str | None, earlier: LogSource | None) -> 
     with located(file=file):
         bots = convert(fields.pop("bots") or {}, dict[Name, Name], "bots")
         follows = convert(fields.pop("follows"), Earlier | None, "follows")  # type: ignore[arg-type]
+        fields["hidden"] = fields["hidden"] or None  # so that an earlier fight's is carried over
         scenario = _read(fields, file, ruleset, earlier)
     scenario = replace(scenario, bots=scenario.bots | bots, follows=scenario.follows or follows)
     return built if scenario == built else scenario
@@ -178,14 +179,17 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
     with located("combatants"):
         combatants = reader.read_all(given["combatants"])
     follows = None
+    hidden_before: Sequence[str] = ()
     if "carry_over" in given or earlier is not None:
-        sheets, follows, known = carried_over(given.get("carry_over", {}), file, earlier)
+        carried = carried_over(given.get("carry_over", {}), file, earlier)
+        sheets, follows, hidden_before = carried.sheets, carried.earlier, carried.start.hidden
         sides = {sheet.side for sheet in sheets}
         combatants = (
             *sheets,
             *(replace(one, side=referred(one.side, sides)) for one in combatants),
         )
-        library.fill_in(known)
+        library.fill_in(carried.start.rules)
+        library.options = carried.options_for(ruleset) | library.options
     with located("orders"):
         combatants = under_orders(combatants, given.get("orders", {}))
     rounds = None
@@ -208,24 +212,27 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
         rounds=rounds,
         expect=convert(given.get("expect", {}), dict[str, Any], "expect"),
         follows=follows,
-        hidden=_hidden(given.get("hidden", ()), combatants, rounds or ()),
+        hidden=_hidden(given.get("hidden"), hidden_before, combatants, rounds or ()),
         file=file,
         sealed=convert(given.get("sealed", False), bool, "sealed"),
     )
 
 
 def _hidden(
-    written: object, combatants: Sequence[Sheet], rounds: Sequence[ScriptedRound]
+    written: object,
+    before: Sequence[str],
+    combatants: Sequence[Sheet],
+    rounds: Sequence[ScriptedRound],
 ) -> tuple[str, ...]:
-    """A side that is misspelt would be left in plain view."""
-    words = convert(written, Names, "hidden")
+    """As written, or else as in the fight `before`. A misspelt side would be left in plain view."""
+    words = before if written is None else convert(written, Names, "hidden")
     sides = set(
         Scenario("", tuple(combatants), rounds=tuple(rounds)).sides.values() if words else ()
     )
     for word in words:
-        if referred(word, sides) not in sides:
+        if written is not None and referred(word, sides) not in sides:
             raise BadInput(f"there is no side {quoted(word)}{suggest(word, sides)}", "hidden")
-    return tuple(sorted({referred(word, sides) for word in words}))
+    return tuple(sorted({referred(word, sides) for word in words} & sides))
 
 
 def _abilities_in(sheets: Sequence[Sheet]) -> set[str]:

@@ -1,6 +1,6 @@
 """A roster that starts from the end of an earlier fight."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import Annotated, Any, NamedTuple
 
@@ -8,8 +8,9 @@ from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from affray.engine.commands.groups import group_words, members
-from affray.engine.commands.opening import enlist
+from affray.engine.commands.opening import enlist, options_of
 from affray.engine.fold import fold
+from affray.engine.kit.options import Rules
 from affray.engine.kit.registry import rules_of
 from affray.engine.state import Combatant, State
 from affray.events.commands import Earlier, Start
@@ -19,8 +20,11 @@ from affray.events.limits import MAX_COMBATANTS, MAX_ROUNDS, Name, Place, Text
 from affray.events.log import LogReader, LogSource
 from affray.events.sheets import Sheet
 from affray.scenarios.beside import beside
+from affray.scenarios.packs import TABLES
 from affray.scenarios.roster import for_ruleset
 from affray.scenarios.spelling import referred, respell_items
+
+_NOT_CARRIED = ("ground", *TABLES)  # the place, and the tables that are filled in by entry
 
 
 class CarryOver(Struct, frozen=True):
@@ -32,11 +36,25 @@ class CarryOver(Struct, frozen=True):
 
 
 class Carried(NamedTuple):
-    """`rules` has the abilities and effects of the earlier fight."""
+    """`start` is the earlier fight's first line."""
 
     sheets: tuple[Sheet, ...]
     earlier: Earlier
-    rules: Mapping[str, Any]
+    start: Start
+
+    def options_for(self, ruleset: type[Rules]) -> dict[str, Any]:
+        """The rule options that the table chose. Under another ruleset, only the common ones."""
+        rules = rules_of(self.start)
+        chosen = options_of(rules)
+        defaults = options_of(rules.resolve({"common_revision": rules.common_revision}))
+        shared = (ruleset if ruleset.name == rules.name else Rules).__struct_fields__
+        return {
+            option: chosen[option]
+            for option in shared
+            if option in chosen
+            and option not in _NOT_CARRIED
+            and chosen[option] != defaults.get(option)
+        }
 
 
 def carried_over(written: object, file: str, log: LogSource | None) -> Carried:
@@ -56,7 +74,7 @@ def carried_over(written: object, file: str, log: LogSource | None) -> Carried:
         squares = _squares(taken, wish.at)
     sheets = tuple(replace(_between_fights(state, who), at=squares.get(who.id)) for who in taken)
     earlier = Earlier(reader.head, reader.length, tuple(who.id for who in taken), state.start.fight)
-    return Carried(sheets, earlier, state.start.rules)
+    return Carried(sheets, earlier, state.start)
 
 
 def _folded(reader: LogReader, length: int | None = None) -> State:
@@ -81,7 +99,7 @@ def _taken(state: State, words: Sequence[str]) -> list[Combatant]:
                 f"there is no {quoted(word)} in that fight{suggest(word, known)}", "take"
             )
         ids |= {who.id for who in found}
-    return [who for who in everyone if who.id in ids]
+    return [who for who in everyone if who.id in ids and who.max_hp]  # none who was drained away
 
 
 def _squares(taken: Sequence[Combatant], at: Place | dict[str, Place] | None) -> dict[str, Place]:
@@ -144,7 +162,11 @@ def fault_in_join(start: Start, earlier: LogSource) -> str:
     assert start.follows
     reader = LogReader(earlier)
     state = _folded(reader, start.follows.length)
-    if reader.head != start.follows.head:
+    # A player's copy has heads of its own, so it is known by its fight's id.
+    is_its_copy = (
+        state.start.binds and not state.start.copy and state.start.fight == start.follows.fight
+    )
+    if reader.head != start.follows.head and not is_its_copy:
         return "the earlier log does not have the head that this fight follows"
     if not state.ended:
         return "the earlier fight had not ended at the head that this one follows"
@@ -157,6 +179,8 @@ def fault_in_join(start: Start, earlier: LogSource) -> str:
         was = respell_items(rules, was)
         try:
             was = replace(enlist(rules, was), at=sheet.at, orders=sheet.orders)
+            if start.binds or is_its_copy:
+                was = replace(was, meta=sheet.meta)
         except BadInput as error:
             return f"{name} cannot be carried over into these rules: {error}"
         for key in Sheet.__struct_fields__:

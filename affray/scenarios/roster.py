@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from affray.engine.bots import find_bot
 from affray.engine.commands.groups import stem_of
+from affray.engine.hiding.blinds import starts_with_secrets
 from affray.engine.kit.oldschool import RATED_BY, OldSchool
 from affray.engine.kit.registry import every_ruleset
 from affray.engine.kit.ruleset import Ruleset, ruleset_of
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 
 SHEET_KEYS = tuple(key for key in Sheet.__struct_fields__ if key != "stats")
 _ENTRY_KEYS = ("count", "bot", "from", "bestiary", "bestiary_style")
+_FEW = 100
 Headcount = Annotated[int, Meta(ge=1, le=MAX_COMBATANTS)]
 _Entries = Annotated[list[Any], Meta(max_length=MAX_COMBATANTS)]
 
@@ -57,6 +59,7 @@ class RosterReader:
         whole: bool = False,
     ) -> None:
         self.joined: set[str] = set()  # the ids that a counted group is numbered on from
+        self.first_number = 1
         self._whole = whole
         self.bots: dict[str, str] = {}
         self._ruleset = ruleset
@@ -130,7 +133,7 @@ class RosterReader:
                 f"the roster is beyond the limit of {MAX_LINE_BYTES >> 20} MiB for a line of the "
                 "log; shorten its `meta`, `weapons` or `items`"
             )
-        return [sheet] if count is None else numbered(sheet, number, self.joined)
+        return [sheet] if count is None else numbered(sheet, number, self.joined, self.first_number)
 
     def _from_bestiary(self, given: dict[str, Any]) -> dict[str, Any]:
         from affray.bestiary import OVERRIDABLE, read_bestiary  # few scenarios need it
@@ -201,11 +204,10 @@ def _shorthands(given: Mapping[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def numbered(sheet: Sheet, count: int, taken: Collection[str] = ()) -> list[Sheet]:
-    """So many alike, each with its number after its id and its name: from 1, or on from `taken`."""
-    first = 1
-    if taken and any(f"{sheet.id}-{each}" in taken for each in range(1, count + 1)):
-        first += max(int(who.rpartition("-")[2]) for who in taken if stem_of(who) == sheet.id)
+def numbered(sheet: Sheet, count: int, taken: Collection[str] = (), first: int = 1) -> list[Sheet]:
+    """So many alike, each with a number after its id and name: from `first`, or on from `taken`."""
+    if taken and any(f"{sheet.id}-{each}" in taken for each in range(first, first + count)):
+        first = 1 + max(int(who.rpartition("-")[2]) for who in taken if stem_of(who) == sheet.id)
     return [
         replace(sheet, id=f"{sheet.id}-{each}", name=sheet.name and f"{sheet.name} {each}")
         for each in range(first, first + count)
@@ -220,6 +222,8 @@ def newcomers(state: State, entry: object) -> list[Sheet]:
     ruleset = type(ruleset_of(state))
     reader = RosterReader(ruleset)
     reader.joined = {*state.combatants, *(sheet.id for sheet in waiting(state))}
+    if starts_with_secrets(state.start):  # to number on from the reserves would count them
+        reader.first_number += _FEW if len(state.start.roster) <= _FEW else MAX_COMBATANTS
     try:
         with located("add"):
             is_sheet = isinstance(entry, Mapping) and "stats" in entry

@@ -15,6 +15,7 @@ from affray.engine.bots.erratic import erratic
 from affray.engine.bots.sensible import sensible
 from affray.engine.commands.opening import restarted
 from affray.engine.commands.requests import menu_for
+from affray.engine.dice.notation import parse_dice
 from affray.engine.fold import evolve, first_state
 from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.odds import Unsolvable, check_claims
@@ -31,12 +32,11 @@ from affray.events.commands import (
     Seal,
     Start,
 )
-from affray.events.consequences import Fact, PhaseChanged, RollAsked, Rolled
+from affray.events.consequences import Fact, PhaseChanged, RollAsked, Rolled, TurnAsked
 from affray.hosting import GM, SPECTATOR, Host
 from affray.regression.extract import extract
 from affray.regression.run import run
 from affray.replays.audit import audit
-from affray.replays.explain import explanations
 from affray.replays.fight import Fight
 from affray.replays.folding import replay
 from affray.replays.luck import luck
@@ -44,6 +44,8 @@ from affray.replays.page import replay_page
 from affray.replays.story import sentence
 from affray.replays.whatif import whatif
 from affray.scenarios import load_scenario
+from affray.testing.explanations import check_explanations
+from affray.testing.hiding import check_copies, check_discloses
 from affray.testing.plans import FIGHT_ID, Player
 
 _MOST_PLAYS = 2500
@@ -120,15 +122,16 @@ def check_dice(player: Player) -> None:
                 require(
                     wanted == (event.who, event.purpose, event.against, event.dice),
                     f"the faces of {asked.actor}'s {asked.purpose} roll of {asked.dice} went to "
-                    f"{event.who}'s {event.purpose} roll of {event.dice}. Write the round as "
-                    "`play_round`, which goes on from where it waited",
+                    f"{event.who}'s {event.purpose} roll of {event.dice}. {_MEMORY}",
                 )
             answered = False
-            dice = {(*event.label[:-1], event.die + n) for n in range(len(event.faces))}
+            dice = {
+                (*event.label[:-1], event.die + n) for n in range(parse_dice(event.dice).number)
+            }
             require(
                 labels.isdisjoint(dice),
                 f"two of {event.who}'s {event.purpose} rolls share a label, and so their faces. "
-                "In `play_round`, leave out `die`; in `play`, give each its own",
+                "Leave out `die`",
             )
             labels |= dice
 
@@ -175,8 +178,7 @@ def check_story(player: Player) -> None:
 
 
 def check_explain(player: Player) -> None:
-    lines = player.fight.lines
-    require(len(explanations(lines)) == len(lines), "some lines have no explanation")
+    check_explanations(player.fight.lines)
 
 
 def check_luck(player: Player) -> None:
@@ -207,7 +209,8 @@ def check_menus(player: Player) -> None:
         if not isinstance(command, Declare | Seal) or twin.pending[0].kind == "open":
             continue
         menu, blind = twin.menu(command.actor), twin.state.copy()
-        blind.this_round.declares.clear()
+        if not isinstance(blind.asked, TurnAsked):  # by which time they are all public
+            blind.this_round.declares.clear()
         require(
             menu == menu_for(blind, menu.actor),
             f"{menu.actor}'s menu depends on what others have declared, which is hidden from it",
@@ -263,9 +266,16 @@ def _giver(fight: Fight, command: Any) -> Any:
 def _as_sent(command: Command) -> dict[str, Any]:
     sent: dict[str, Any] = msgspec.to_builtins(command)
     del sent["by"]
+    sent.pop("blind", None)
     if isinstance(command, Act) and command.add:
         sent["add"] |= sent["add"].pop("stats", {})
     return sent
+
+
+def check_hiding(player: Player) -> None:
+    check_copies(player.fight)
+    if player.fight.state.start.hidden:
+        check_discloses(player.fight)
 
 
 def check_odds(player: Player) -> None:
@@ -301,4 +311,5 @@ CHECKS: dict[str, Callable[[Player], None]] = {
     "whatif": check_whatif,
     "extract": check_extract,
     "host": check_host,
+    "hiding": check_hiding,
 }

@@ -52,7 +52,7 @@ ACTS = (
     *("note", "damage", "heal", "set", "place", "effect", "effect", "lift", "remove"),
     *["fell"] * 3,
     *("give", "take", "bring_back", "roll", "add", "rewind", "rewind", "end", "concede"),
-    *("orders", "square", "open", "shut"),
+    *("orders", "square", "open", "shut", "enter", "private"),
 )
 
 
@@ -182,7 +182,7 @@ class Player:
         state = self._state
         everyone = [state.combatants[who] for who in state.ids]
         foes = [who.id for who in everyone if who.in_fight and who.side != actor.side]
-        foe = _picked(foes, move.target)
+        foe = _picked(foes or [actor.id], move.target)  # they may all be in reserve
         tries = (*self._ways(actor, move, foe), Declaration(targets=(foe,)))
         declaration = next((one for one in tries if is_legal(state, actor.id, one)), HOLD)
         offers: dict[str, Sequence[Any]] = {
@@ -247,7 +247,8 @@ class Player:
         amount = {"faces": faces} if number % 4 == 3 else {}
         points = "1d6" if amount else number + 1
         sheet = _picked(state.start.roster, planned_act.target)
-        newcomer = replace(sheet, id=f"new{len(state.ids)}", at=None, hp=sheet.hp or 1, down=False)
+        newcomer = replace(sheet, id=f"new{len(state.ids)}", at=None, reserve=False)
+        newcomer = replace(newcomer, hp=sheet.hp or 1, down=False)
         stat = _picked(["hp", "speed", *who.stats], number // 4)
         doors = [*(state.map.squares("+/") if state.map else ())] or [square(number)]
         aimed: Mapping[str, dict[str, Any]] = {
@@ -267,6 +268,8 @@ class Player:
         others: Mapping[str, dict[str, Any]] = {
             "note": {"note": "it rains"},
             "roll": {"roll": "1d6", "faces": faces},
+            "private": {"private": True} | ({"roll": "1d6"} if number % 2 else {"note": "hush"}),
+            "enter": {"enter": sheet.id},
             "add": {"add": newcomer},
             "rewind": {"rewind": max(state.round - number % 3, 1)},
             "end": {"end": True},
@@ -287,10 +290,10 @@ def _unscripted(scenario: Scenario, rounds: int) -> Scenario:
 
 def _faces(dice: str, luck: Random) -> tuple[int, ...]:
     """The highest and lowest come up often, since rules make much of them."""
-    return tuple(
-        luck.choice((1, sides, sides, *[luck.randint(1, sides)] * 5))
-        for sides in sides_of(parse_dice(dice))
-    )
+    parsed, faces = parse_dice(dice), list[int]()
+    while due := sides_of(parsed, faces)[len(faces) :]:  # a die that explodes asks for another
+        faces.append(luck.choice((1, due[0], due[0], *[luck.randint(1, due[0])] * 5)))
+    return tuple(faces)
 
 
 def square(number: int) -> tuple[int, int]:

@@ -39,6 +39,7 @@ class FightRegression:
         from affray.regression.run import Run
         from affray.replays.fight import Fight
         from affray.replays.folding import read_log
+        from affray.replays.logfiles import mode_for
 
         if name in self._checked:
             pytest.fail("this test checks several fights; give each a `name` of its own")
@@ -48,7 +49,7 @@ class FightRegression:
         lines = fight.lines if isinstance(fight, Fight) else [one[1] for one in read_log(fight)]
         if self._update:
             self.folder.mkdir(parents=True, exist_ok=True)
-            write_whole(path, lines, overwrite=True)
+            write_whole(path, lines, overwrite=True, mode=mode_for(lines))
             return
         if not path.exists():
             pytest.fail(f"there is no recording {path}; to make it, {_UPDATE}")

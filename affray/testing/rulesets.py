@@ -32,8 +32,8 @@ def check_ruleset(
 ) -> None:
     """Raise RulesetFault unless `examples` random fights work in every part of Affray.
 
-    One `seed` always tries the same fights. Some are on a map, and some have the pack `basic`,
-    unless `scenarios` gives a strategy of your own.
+    One `seed` always tries the same fights. Some are on a map, and some have the pack `basic` or
+    secrets, unless `scenarios` gives a strategy of your own.
     """
     __tracebackhide__ = True
     kind = strategies.ruleset_from(ruleset)
@@ -56,10 +56,12 @@ def check_ruleset(
 
 def _varied(ruleset: RulesetSource) -> Scenarios:
     plain, mapped = strategies.scenarios(ruleset), strategies.scenarios(ruleset, maps=True)
+    varied = plain | mapped | strategies.scenarios(ruleset, secrets=True)
     try:
-        return plain | mapped | strategies.scenarios(ruleset, packs=["basic"])
+        basic = [strategies.scenarios(ruleset, packs=["basic"], secrets=so) for so in (False, True)]
+        return st.one_of(varied, *basic)
     except BadInput:  # it has a meaning of its own for one of the pack's words
-        return plain | mapped
+        return varied
 
 
 def _attacking(plan: Plan) -> Plan:

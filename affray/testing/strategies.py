@@ -55,11 +55,13 @@ def scenarios(
     rules: Mapping[str, Any] | None = None,
     packs: Sequence[str | Mapping[str, Any]] = (),
     maps: bool = False,
+    secrets: bool = False,
 ) -> st.SearchStrategy[Document]:
     """Scenarios with no script, as dicts. A ruleset that is given as a class is registered.
 
     Stats, and options that `rules` does not fix, vary around their defaults. Combatants carry the
-    abilities of `packs`. With `maps`, each has a small one.
+    abilities of `packs`. With `maps`, each has a small one. With `secrets`, a side is hidden, and
+    there are reserves and standing orders.
     """
     kind = ruleset_from(ruleset)
     if not 2 <= max_combatants <= len(_IDS):
@@ -82,13 +84,28 @@ def scenarios(
             at = {"at": list(square(place))} if placed else {}
             roster.append({"id": _IDS[index], "side": side, **fields, **at})
         ground = {"ground": _ground(draw(features), sides)} if maps else {}
-        return base | {"rules": draw(options) | ground | base["rules"], "combatants": roster}
+        document = base | {"rules": draw(options) | ground | base["rules"], "combatants": roster}
+        return draw(_with_secrets(document, resolved)) if secrets else document
 
     entry = _row(st.sampled_from(_SIDES), _numbers, _combatants(base, resolved))
     combatants = st.lists(entry, min_size=2, max_size=max_combatants)
     features = st.lists(_row(_numbers, st.sampled_from(_MARKS)), max_size=12)
     options = _some(_options(kind))
     return documents().filter(_loads)
+
+
+@st.composite
+def _with_secrets(draw: st.DrawFn, document: Document, rules: Ruleset) -> Document:
+    roster = document["combatants"]
+    tests = [{"who": one["id"]} for one in roster] + [{"condition": one} for one in rules.effects]
+    orders = {"prefer": _few(tests)}
+    if rules.abilities:
+        orders["use"] = _few({"ability": name} for name in rules.abilities)
+    for index, one in enumerate(roster):
+        reserve = {"reserve": st.sampled_from((2, True, 3))} if index > 1 else {}
+        one |= draw(_some({"orders": _some(orders), **reserve}))
+    hidden = draw(st.sampled_from((["blue"], ["red"], ["red", "blue"])))
+    return document | {"hidden": hidden}
 
 
 def _ground(features: list[tuple[int, str]], taken: Collection[int]) -> Document:

@@ -169,15 +169,17 @@ def check_opening(start: Start) -> None:
     for lent in start.parent.faces if start.parent else ():
         if not parse_dice(lent.dice).can_show(lent.faces):
             raise BadInput(f"{quoted(lent.dice)} cannot show {quoted(lent.faces)}", "parent")
-    if start.binds or (starts_with_secrets(start) and not start.blind and start.seed is None):
+    if starts_with_secrets(start) and (start.binds or not (start.blind or start.seed is not None)):
         raise BadInput("a whole log with secrets has a `blind` or a seed, and binds nothing")
     if (start.by, start.format) != ("gm", format_of(start)):
         raise BadInput(f"such a fight is started by the GM, in format {format_of(start)}")
 
 
 def _check_copy(rules: Ruleset, start: Start, copy: CopyOf) -> None:
+    # Orders and spent uses may name an ability or an effect that nobody in view has.
+    roster = [replace(sheet, orders=None, uses={}) for sheet in start.roster]
     everyone: list[Sheet | Outline] = [
-        *(enlist(rules, sheet) for sheet in start.roster),
+        *(enlist(rules, sheet) for sheet in roster),
         *copy.outlines,
     ]
     if len({one.id for one in everyone}) < len(everyone):
@@ -185,7 +187,7 @@ def _check_copy(rules: Ruleset, start: Start, copy: CopyOf) -> None:
     for one in everyone:
         if one.conditions.keys() - rules.effects.keys():
             raise BadInput(f"{quoted(one.id)} has a condition that is not defined", "roster")
-    if encode(everyone[: len(start.roster)]) != encode(start.roster):
+    if encode(everyone[: len(roster)]) != encode(roster):
         raise BadInput("every combatant's stats must be written out in full", "roster")
     if rules.ground:
         check_squares(map_of(rules.ground), everyone)  # type: ignore[arg-type]

@@ -19,13 +19,17 @@ def needs_blind(state: State, command: Command) -> bool:
 
 
 def blind_of(start: Start, command: Command) -> str:
-    """For the first command with a secret. If that brings none, the seed serves."""
+    """For the first command with a secret. Before format 3 that might bring none."""
     return command.blind or f"seed {start.seed}"
 
 
-def blind_key(state: State) -> bytes:
-    blind = state.blind or blind_of(state.start, state.start)
+def blind_key(blind: str) -> bytes:
     return sha256(encode(("affray blind", blind))).digest()
+
+
+def binding_key(state: State) -> bytes:
+    """From the log's first blind. While it has none it has no secret, and the seed serves."""
+    return blind_key(state.start.blind or state.blind or blind_of(state.start, state.start))
 
 
 def binding(key: bytes, head: bytes) -> str:
@@ -37,7 +41,7 @@ class PrivateDice(DiceSource):
     """The GM's private rolls, which no round's key gives away."""
 
     def __init__(self, state: State) -> None:
-        super().__init__(blind_key(state))
+        super().__init__(blind_key(state.blind))
 
     def throw(
         self, state: State, who: str, purpose: str, against: str, dice: AnyDice, die: int

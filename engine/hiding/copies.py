@@ -11,6 +11,7 @@ from affray.events.commands import Start
 class Copy:
     def __init__(self, start: Start, sides: Collection[str]) -> None:
         self.lines: list[bytes] = []
+        self.revealed: list[bytes] = []  # what its viewer gets in its place, after the reveal
         self.public = PublicLines()
         self._copier = Copier(start, sides)
         self._read = 0
@@ -23,7 +24,7 @@ class Copy:
         if self._read == len(log):
             return
         new = log[self._read :]
-        copied = self._copier.take_all(new, [decode(line[BODY]) for line in new])
+        copied = self._copier.take_all(new, [decode(line[BODY]) for line in new], self.revealed)
         self.lines += [line for line, _ in copied]
         self.public.follow([event for _, event in copied])
         self._read = len(log)

@@ -1,19 +1,19 @@
 """A player's copy of a log: what some sides may know of it, with a hash chain of its own.
 
 It has its own line and request numbers, so that what is left out leaves no gap. Each of its
-commands `binds` the host to the whole log so far. A log with no seed and no secret is its own copy,
-up to its first private act.
+commands `binds` the host to the whole log so far. Of a fight that starts with no secret it lacks
+only `meta` and private acts, so an audit can play it again, unless it must lack the seed too.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from hashlib import sha256
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from affray.engine.commands.groups import members
 from affray.engine.fold import ASSIGNMENTS, evolve, first_state
-from affray.engine.hiding.blinds import binding, blind_key, starts_with_secrets
+from affray.engine.hiding.blinds import binding, binding_key, starts_with_secrets
 from affray.engine.hiding.content import TABLES, borne_by, content_known, only, with_all_they_name
 from affray.engine.hiding.disclosing import promise_of
 from affray.engine.hiding.fields import (
@@ -23,8 +23,18 @@ from affray.engine.hiding.fields import (
     UNSEEN,
     WORKINGS,
 )
+from affray.engine.hiding.links import Relinker
+from affray.engine.hiding.meta import RevealedLog, without_meta
+from affray.engine.hiding.orders import OrdersSeen
 from affray.engine.hiding.parts import always_whole, partial, withheld, without
-from affray.engine.hiding.sight import NO_SEAL, choice_seen, declaration_seen, start_seen, unseen_by
+from affray.engine.hiding.sight import (
+    NO_SEAL,
+    choice_seen,
+    declaration_seen,
+    start_seen,
+    turn_seen,
+    unseen_by,
+)
 from affray.engine.hiding.standins import health_of, outline_of
 from affray.events import commands as asks
 from affray.events import consequences as did
@@ -32,6 +42,7 @@ from affray.events.codec import BODY, HASH, LINE, encode, event_of
 from affray.events.commands import Act, Command, Event, Start
 from affray.events.copies import Learned, Outlined, Partial
 
+E = TypeVar("E", bound=Event)
 Lines = list[tuple[bytes, Event]]
 
 # After these, someone may have an ability or an effect that was not known.
@@ -46,14 +57,18 @@ _OUTLINING: dict[type[Event], Any] = {
 # Even with only public fields, these may have to be changed, or left out.
 _LOOKED_AT = frozenset(
     {did.DeclarationsAsked, did.RollAsked, did.RulingAsked, did.TurnAsked, did.Rewound}
-    | {did.Ordered, did.Fact, did.Shaken, *UNSEEN, *_TEACHING}
+    | {did.Ordered, did.Fact, did.Shaken, did.Remembered, *UNSEEN, *_TEACHING}
 )
 
 
 class Copier:
-    """Give `take` each line of a whole log, the first included. `sides` are the viewer's own."""
+    """Give `take` each line of a whole log, the first included. `sides` are the viewer's own.
 
-    def __init__(self, start: Start, sides: Collection[str]) -> None:
+    A host keeps back the copy of an open fight with a seed until the end, so that one has the seed,
+    unless it is to be `seedless`.
+    """
+
+    def __init__(self, start: Start, sides: Collection[str], *, seedless: bool = False) -> None:
         self.length = 0
         self.request = 0
         self._state = state = first_state(start)
@@ -63,8 +78,12 @@ class Copier:
         self._has_secrets = starts_with_secrets(start)
         everything = {(table, name) for table in TABLES for name in start.rules.get(table, ())}
         self._known = content_known(state, self._unseen) if self._has_secrets else everything
-        # With no key, the copy so far is the whole log itself.
-        self._key = blind_key(state) if self._has_secrets or start.seed is not None else b""
+        hides_seed = start.seed is not None and (seedless or not start.blind)
+        self._is_playable = not (self._has_secrets or hides_seed)
+        self._is_old = start.format < 3
+        # With no key, the copy so far is the whole log itself: an old one's is, up to a secret.
+        self._key = b"" if self._is_old and self._is_playable else binding_key(state)
+        self._revealed, self._links = RevealedLog(start), Relinker(self._hidden)
         self._head = b""
         self._openings: dict[int, int] = {}  # the line at which each round last opened
         self._asked: Event | None = None  # the last request that was shown
@@ -76,10 +95,15 @@ class Copier:
         """The lines that this one adds to the copy: often one, and perhaps none."""
         return self.take_all([line], [event])
 
-    def take_all(self, lines: Iterable[bytes], events: Iterable[Event]) -> Lines:
+    def take_all(
+        self, lines: Iterable[bytes], events: Iterable[Event], revealed: list[bytes] | None = None
+    ) -> Lines:
+        """`revealed` is extended with the lines of the log that the copy binds the host to."""
         state, passing, head, copied = self._state, self._passing, self._head, []
         for line, event in zip(lines, events, strict=True):
-            kind = type(event)
+            kind, bound = type(event), self._revealed.take(line, event)
+            if revealed is not None:
+                revealed.append(bound)
             if kind in passing and not self._is_unseen:
                 if assign := ASSIGNMENTS.get(kind):  # `evolve`, without the call
                     assign(state, event)
@@ -87,9 +111,11 @@ class Copier:
             elif kind in WORKINGS and not self._is_unseen:
                 shown = (self._cut(event),)  # and nothing here reads what their fold keeps
             elif isinstance(event, Command):
-                shown = self._take_command(event, line[HASH])
+                shown = self._take_command(event, bound[HASH])
             else:
                 shown = self._consequence(event)
+            if not self._is_old:
+                shown = self._links.take(event, shown)
             for one in shown if self._key else (event,):
                 body = line[BODY] if one is event else encode(one)
                 head = sha256(head + body).hexdigest().encode()  # `link`, without the call
@@ -104,10 +130,10 @@ class Copier:
 
     def _take_command(self, command: Command, head: bytes) -> list[Event]:
         is_private, self._quiet_act = isinstance(command, Act) and command.private, None
-        shown = [] if is_private else self._command(command, head)
+        shown = [] if is_private else self._command(without_meta(command), head)
         evolve(self._state, command)
         if is_private:
-            self._key = blind_key(self._state)
+            self._key = binding_key(self._state)
         self._is_unseen = is_private or self._quiet_act is not None
         return shown
 
@@ -135,22 +161,25 @@ class Copier:
                 shown = {"by": command.by, "author": command.author, "binds": binds}
                 self._quiet_act = Partial("gm", shown)
                 return []
-            case Act(add=sheet) if sheet:
-                changes["add"] = replace(sheet, meta={})
         if type(command) not in FIELDS:
             return []
-        return [replace(without(command, ()), **changes)]
+        return [self._with_orders_seen(replace(without(command, ()), **changes))]
 
     def _start(self, start: Start) -> Start:
+        if self._is_playable:
+            return replace(start, blind="")
         seen, everyone = start_seen(start, self._unseen, self._known), self._state.combatants
         assert seen.copy
         present = [sheet for sheet in start.roster if not sheet.reserve]
         outlines = [outline_of(everyone[one.id]) for one in present if one.id in self._hidden]
-        return replace(
-            seen,
-            roster=tuple(replace(one, meta={}) for one in present if one.id not in self._hidden),
-            copy=replace(seen.copy, outlines=tuple(outlines)),
-        )
+        roster = tuple(one for one in present if one.id not in self._hidden)
+        copy = replace(seen.copy, outlines=tuple(outlines))
+        return self._with_orders_seen(replace(seen, roster=roster, copy=copy))
+
+    def _with_orders_seen(self, event: E) -> E:
+        if self._is_old or not self._has_secrets:
+            return event
+        return OrdersSeen(self._state).event(event)
 
     def _is_open(self, act: Act) -> bool:
         if act.add:
@@ -182,7 +211,7 @@ class Copier:
             evolve(state, event)
             is_private = self._is_unseen and not self._quiet_act
             shown = [] if is_private else self._shown(event)
-        if shown and kind in _TEACHING and state.rules.abilities and self._has_secrets:
+        if shown and kind in _TEACHING and self._has_secrets:
             shown[:0] = self._learned(event)
         if shown and self._quiet_act:
             shown.insert(0, self._quiet_act)
@@ -194,9 +223,11 @@ class Copier:
         is_choice = isinstance(asked, did.ChoiceAsked) and asked.actor in self._hidden
         if type(asked) not in FIELDS or (is_choice and not choice_seen(asked, state.rules)):  # type: ignore[arg-type]
             return []
+        if isinstance(asked, did.TurnAsked) and asked.actor in self._hidden:
+            asked = turn_seen(asked, state.rules)
         if self._quiet_act:  # after which the same is asked again
             if isinstance(last, did.DeclarationsAsked):
-                last = replace(last, actors=tuple(state.awaited))
+                last = replace(last, actors=tuple(sorted(state.awaited)), also=False)
             if self._cut(replace(asked, request=self.request)) == last:
                 return []
         self.request += 1
@@ -214,12 +245,20 @@ class Copier:
             case did.Joined(sheet=sheet) if sheet.side in self._unseen:
                 hidden.add(sheet.id)
                 return [Outlined(outline_of(self._state.combatants[sheet.id]), "joined")]
-            case did.Joined(sheet=sheet):
-                event = replace(event, sheet=replace(sheet, meta={}))
+            case did.Remembered() if self._has_secrets:
+                return []  # a ruleset may remember anything of anyone
+            case did.Restored() if self._has_secrets:
+                event = self._with_orders_seen(replace(event, memory={}))
+            case did.Joined() | did.OrdersChanged():
+                event = self._with_orders_seen(without_meta(event))
             case did.Rewound():
                 hidden.difference_update(event.gone)
                 shaken = {side: by for side, by in event.shaken.items() if self._sees_shaken(side)}
-                event = replace(event, line=self._openings[event.round], shaken=shaken)
+                line, memory = (
+                    self._openings[event.round],
+                    {} if self._has_secrets else event.memory,
+                )
+                event = replace(event, line=line, shaken=shaken, memory=memory)
             case did.Fact() if hidden and event.kind not in self._promise.facts:
                 return []
             case did.Lapsed(why="unaffected" | "trigger_limit") if event.who in hidden:
@@ -264,7 +303,7 @@ class Copier:
         if not (new := with_all_they_name(state.rules, borne) - self._known):
             return []
         self._known |= new
-        return [Learned(**only({table: state.start.rules[table] for table in TABLES}, new))]
+        return [Learned(**only({table: state.start.rules.get(table, {}) for table in TABLES}, new))]
 
 
 def sides_of_copy(lines: Sequence[bytes]) -> tuple[str, ...] | None:
@@ -277,10 +316,12 @@ def sides_of_copy(lines: Sequence[bytes]) -> tuple[str, ...] | None:
     return () if last.binds else None
 
 
-def copy_of(log: Iterable[tuple[bytes, Event]], sides: Collection[str]) -> Iterator[bytes]:
+def copy_of(
+    log: Iterable[tuple[bytes, Event]], sides: Collection[str], *, seedless: bool = False
+) -> Iterator[bytes]:
     copier = None
     for line, event in log:
         if copier is None:
             assert isinstance(event, Start)
-            copier = Copier(event, sides)
+            copier = Copier(event, sides, seedless=seedless)
         yield from (copied for copied, _ in copier.take(line, event))

@@ -1,6 +1,7 @@
 """Each field of each event that a copy may have, and whose figure it is, if anyone's.
 
-What is not listed here never reaches a player, so a new event or field is safe until it is added.
+What is not listed here never reaches a player, so a new event or field is safe until it is added,
+and a test fails until then. Links to causes are worked out anew, in `links.py`.
 """
 
 from typing import get_args
@@ -31,7 +32,7 @@ FIELDS: dict[type[Event], Fields] = {
     ),
     did.PhaseChanged: disclosed("phase round"),
     did.Ended: disclosed("winner rounds why rule"),
-    did.DeclarationsAsked: disclosed("request stage actors"),
+    did.DeclarationsAsked: disclosed("request stage actors also"),
     did.TurnAsked: disclosed("request actor purpose actions number"),
     did.ChoiceAsked: disclosed(
         "request actor purpose against rule", actor="options default ability amount"
@@ -66,13 +67,14 @@ FIELDS: dict[type[Event], Fields] = {
     did.Shaken: disclosed("side when lost size rule"),
     did.Compelled: disclosed("who why rule"),
     did.Fact: disclosed("kind who text rule against values"),
+    did.Remembered: disclosed("who name value"),
     did.StatSet: disclosed("who stat was value rule ability"),
     did.OrdersChanged: disclosed("who orders rule"),
     did.Joined: disclosed("sheet rule"),
-    did.Rewound: disclosed("round line rule gone keys shaken"),
+    did.Rewound: disclosed("round line rule gone keys shaken memory"),
     did.Restored: disclosed(
         "who hp max_hp speed at stats status slot dropped items conditions disengaged uses scars "
-        "rises orders"
+        "rises orders memory"
     ),
     did.Ordered: disclosed("order initiative rule last"),
     did.TurnBegan: disclosed("who index"),

@@ -8,6 +8,7 @@ from msgspec.structs import fields, replace
 
 from affray.engine.hiding.fields import ASIDES, FIELDS, WORKINGS
 from affray.events import consequences as did
+from affray.events.causes import CAUSE_FIELDS
 from affray.events.commands import Event
 from affray.events.copies import Partial
 
@@ -31,7 +32,7 @@ def withheld(event: Any, hidden: Collection[str], *, is_promised: bool) -> Names
     if kind is did.Ordered:
         is_known = is_promised and not any(who in hidden for who in event.order)
         return () if is_known else ("initiative",)
-    if kind is did.StatusChanged and not event.rises:
+    if kind is did.StatusChanged and event.rises in (0, did.DYING):
         return ()
     return _owned(kind, tuple([getattr(event, role) in hidden for role in roles]))
 
@@ -56,7 +57,8 @@ def without(event: Event, names: Names) -> Event:
 def _cutter(kind: type[Event], names: Names) -> Callable[[Any], Event]:
     if not ASIDES.issuperset(names):
         return lambda event: partial(event, names)
-    listed, defaults = {*FIELDS[kind].public, *FIELDS[kind].figures} - {*names}, _defaults(kind)
+    listed = {*FIELDS[kind].public, *FIELDS[kind].figures, *CAUSE_FIELDS} - {*names}
+    defaults = _defaults(kind)
     blanks = {name: defaults[name] for name in kind.__struct_fields__ if name not in listed}
     return (lambda event: replace(event, **blanks)) if blanks else lambda event: event
 
@@ -88,5 +90,7 @@ def _defaults(kind: type[Event]) -> dict[str, Any]:
 def always_whole() -> frozenset[type[Event]]:
     """The types that have nothing but public fields."""
     return frozenset(
-        kind for kind, listed in FIELDS.items() if {*listed.public} == {*kind.__struct_fields__}
+        kind
+        for kind, listed in FIELDS.items()
+        if {*listed.public, *CAUSE_FIELDS} >= {*kind.__struct_fields__}
     )

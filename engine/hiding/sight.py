@@ -9,12 +9,13 @@ from affray.engine.commands.declarations import given_options
 from affray.engine.hiding.blinds import starts_with_secrets
 from affray.engine.hiding.content import TABLES, Entry, content_known, only
 from affray.engine.hiding.disclosing import promise_of
+from affray.engine.hiding.meta import without_meta
 from affray.engine.hiding.standins import outline_of, stand_in
-from affray.engine.kit.options import Rules
+from affray.engine.kit.options import Condition, Rules
 from affray.engine.round.actions import action_of
 from affray.engine.state import Round, State
 from affray.events.commands import Declaration, Event, Start
-from affray.events.consequences import Asked, ChoiceAsked
+from affray.events.consequences import Asked, ChoiceAsked, TurnAsked
 from affray.events.outlines import CopyOf
 
 NO_SEAL = "0" * 64  # a real one could be guessed against, for what a declaration leaves out
@@ -38,7 +39,7 @@ def start_seen(start: Start, unseen: frozenset[str], known: set[Entry]) -> Start
         sealed=start.sealed,
         fight=start.fight,
         host_key=start.host_key,
-        meta={"title": start.meta["title"]} if "title" in start.meta else {},
+        meta=without_meta(start).meta,
         copy=CopyOf(tuple(sorted(set(start.hidden) - unseen)), ()),
     )
 
@@ -53,9 +54,8 @@ def state_seen(state: State, sides: Collection[str]) -> State:
     unseen, seen = unseen_by(state.start, sides), copy(state)
     known = content_known(state, unseen)
     seen.start, seen.blind = start_seen(state.start, unseen, known), ""
-    if state.rules.abilities:
-        tables = only({table: getattr(state.rules, table) for table in TABLES}, known)
-        seen.rules = replace(state.rules, **{table: tables.get(table, {}) for table in TABLES})
+    tables = only({table: getattr(state.rules, table) for table in TABLES}, known, Condition())
+    seen.rules = replace(state.rules, **{table: tables.get(table, {}) for table in TABLES})
     seen.combatants = {
         name: stand_in(outline_of(who), seen.rules) if who.side in unseen else who
         for name, who in state.combatants.items()
@@ -63,6 +63,8 @@ def state_seen(state: State, sides: Collection[str]) -> State:
     seen.this_round = Round()
     if isinstance(asked := state.asked, ChoiceAsked) and seen.combatants[asked.actor].hidden:
         seen.asked = choice_seen(asked, state.rules)
+    elif isinstance(asked, TurnAsked) and seen.combatants[asked.actor].hidden:
+        seen.asked = turn_seen(asked, state.rules)
     return seen
 
 
@@ -91,6 +93,12 @@ def choice_seen(asked: ChoiceAsked, rules: Rules) -> Asked | None:
     if asked.ability or asked.purpose not in promise_of(rules).choices:
         return None
     return ChoiceAsked(asked.request, asked.actor, asked.purpose, asked.against, (), "", asked.rule)
+
+
+def turn_seen(asked: TurnAsked, rules: Rules) -> TurnAsked:
+    """Of one who is hidden. What it may do can hang on its figures."""
+    purpose = asked.purpose if asked.purpose in promise_of(rules).choices else ""
+    return replace(asked, purpose=purpose, actions=())
 
 
 def declaration_seen(declared: Declaration, rules: Rules) -> Declaration:

@@ -14,6 +14,7 @@ from affray.engine.kit.options import Rules
 from affray.engine.state import Combatant
 from affray.events.codec import ILL_FORMED
 from affray.events.commands import Event
+from affray.events.consequences import DYING
 from affray.events.copies import Partial
 from affray.events.limits import MAX_ROUNDS
 from affray.events.outlines import Health, Held, Outline
@@ -42,9 +43,10 @@ def outline_of(who: Combatant) -> Outline:
         health_of(who),
         Held(weapon.name, weapon.reach, weapon.range, weapon.natural),
         "" if who.name == who.id else who.name,
-        who.rises != 0,
+        who.rises > 0,
         who.conditions,
         who.disengaged,
+        who.dying,
     )
 
 
@@ -69,7 +71,7 @@ def stand_in(outline: Outline, rules: Rules) -> Combatant:
         conditions=outline.conditions,
         disengaged=outline.disengaged,
         helpless=any(effects[name].helpless for name in outline.conditions),
-        rises=MAX_ROUNDS * outline.rising,
+        rises=DYING if outline.dying else MAX_ROUNDS * outline.rising,
         hidden=True,
     )
 

@@ -100,4 +100,4 @@ def _examine(rerun: Rerun | CopyCheck, kept: Kept, log: LogSource, report: Audit
         kept.finish(log, report)
         report.mid_command = rerun.mid_command
         report.ended = state.ended is not None and not rerun.mid_command
-        report.complete = report.ended and not report.copy
+        report.complete = report.ended and report.replayed

@@ -79,7 +79,7 @@ class CopyCheck:
                 raise Unfounded("the fight has started already")
             case Command() if not is_digest(event.binds):
                 raise Unfounded("this command does not bind the host to the whole log")
-            case Declare():
+            case Declare() if not isinstance(state.asked, did.TurnAsked):
                 self._check_seal(event)
             case did.Committed() if dice_source:
                 return replace(event, commitment=dice_source.commitment(event.round))

@@ -65,6 +65,10 @@ def _soundness(audit: Audit) -> Findings:
 
 
 def _secrets(audit: Audit) -> Findings:
+    if audit.copy and audit.replayed:
+        text = "This is a player's copy. It lacks only the GM's `meta`, and any private acts."
+        yield Finding("secrets", "note", text)
+        return
     if audit.copy:
         figures = f"The figures of {listed(audit.hidden)}, any" if audit.hidden else "Any"
         yield Finding(

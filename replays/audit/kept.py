@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import cast
 
 from affray.engine.hiding.copying import Copier, Lines, sides_of_copy
+from affray.engine.hiding.meta import RevealedLog
 from affray.events.codec import HASH, event_of
 from affray.events.commands import Act, Command, Event, Start
 from affray.events.copies import Partial
@@ -71,14 +72,14 @@ class Kept:
     def watch(
         self, log: Entries, start: Start, report: Audit
     ) -> Iterator[tuple[int, bytes, Event]]:
-        head = (self.head or "").encode()
+        head, revealed = (self.head or "").encode(), RevealedLog(start)
         self._watchers = [_CopyWatcher(self._saved, start)] if self._saved else []
         self._watchers += [_ReceiptWatcher(receipt, start) for receipt in self._receipts]
         for length, (number, line, event) in enumerate(log, 1):
             for watcher in self._watchers:
                 if not watcher.is_done and watcher.take(number, line, event, report):
                     report.vouched = length
-            if line[HASH] == head:
+            if head and head in (line[HASH], revealed.take(line, event)[HASH]):
                 report.head_line, report.vouched = number, length
             self._end = number + 1
             yield number, line, event
@@ -106,14 +107,23 @@ class Kept:
 class _Shown:
     """The lines that a log shows to whoever knows these hidden sides, or with None all of them."""
 
-    def __init__(self, start: Start, sides: tuple[str, ...] | None, what: str) -> None:
-        if start.copy and sides != start.copy.sides:
+    def __init__(
+        self, start: Start, sides: tuple[str, ...] | None, what: str, *, seedless: bool = False
+    ) -> None:
+        if start.binds and sides != (start.copy.sides if start.copy else ()):
             whose = "the whole log" if sides is None else "another player's copy"
             raise BadInput(f"this is a player's copy, and the {what} is of {whose}")
-        self._copier = None if sides is None or start.copy else Copier(start, sides)
+        self._copier = None
+        if sides is not None and not start.binds:
+            self._copier = Copier(start, sides, seedless=seedless)
+        self._revealed = RevealedLog(start)
+        self.revealed = b""  # with None, the last line as players get it after the reveal
 
     def by(self, line: bytes, event: Event) -> Lines:
-        return self._copier.take(line, event) if self._copier else [(line, event)]
+        if self._copier:
+            return self._copier.take(line, event)
+        self.revealed = self._revealed.take(line, event)
+        return [(line, event)]
 
 
 class _ReceiptWatcher:
@@ -131,7 +141,7 @@ class _ReceiptWatcher:
             self._length += 1
             if self._length != receipt.length:
                 continue
-            if shown[HASH].decode() != receipt.head:
+            if receipt.head.encode() not in (shown[HASH], self._shown.revealed[HASH]):
                 whose = "this line's hash" if shown is line else "the player's head at this line"
                 raise Unvouched(
                     f"{whose} is not the head that the host signed: the log was changed here or "
@@ -154,10 +164,11 @@ class _ReceiptWatcher:
 
 class _CopyWatcher:
     def __init__(self, lines: list[bytes], start: Start) -> None:
-        if (fight := cast("Start", event_of(lines[0])).fight) != start.fight:
-            problem = f"the saved copy is of the fight {quoted(fight)}, and the log is of "
+        if (saved := cast("Start", event_of(lines[0]))).fight != start.fight:
+            problem = f"the saved copy is of the fight {quoted(saved.fight)}, and the log is of "
             raise Unvouched(problem + quoted(start.fight), 1, "copy")
-        self._shown = _Shown(start, sides_of_copy(lines), "one that was saved")
+        sides, seedless = sides_of_copy(lines), saved.seed is None
+        self._shown = _Shown(start, sides, "one that was saved", seedless=seedless)
         self._lines, self._length = lines, 0
         self._unseen: tuple[int, Event] | None = None  # the first secret since the last binding
         self._command: tuple[int, Event] = 1, start
@@ -172,7 +183,7 @@ class _CopyWatcher:
         if isinstance(event, Act) and not any(isinstance(seen, Act) for _, seen in shown):
             report.unseen_acts.append(number)
         for copied, seen in shown:
-            if (saved := self._lines[self._length]) != copied:
+            if (saved := self._lines[self._length]) not in (copied, self._shown.revealed):
                 raise self._mismatch(number, event, seen, event_of(saved))
             self._length += 1
             if isinstance(seen, Command) or (isinstance(seen, Partial) and seen.of == "gm"):
@@ -224,10 +235,11 @@ def _is_of_a_copy(head: str, log: LogSource, report: Audit) -> bool:
     """A head does not say whose copy it is of, so each is tried."""
     hidden = report.hidden
     counts = range(len(hidden) + 1) if len(hidden) <= _MOST_SIDES_TRIED else (0, 1, len(hidden))
-    for sides in () if report.copy else (one for n in counts for one in combinations(hidden, n)):
+    viewers = [(sides, True) for count in counts for sides in combinations(hidden, count)]
+    for sides, seedless in () if report.copy else [*viewers, ((), False)]:
         copier = None
         for length, (number, line, event) in enumerate(LogReader(log), 1):
-            copier = copier or Copier(cast("Start", event), sides)
+            copier = copier or Copier(cast("Start", event), sides, seedless=seedless)
             if any(shown[HASH].decode() == head for shown, _ in copier.take(line, event)):
                 report.head_line, report.vouched = number, max(report.vouched, length)
                 return True

@@ -127,7 +127,7 @@ class Audit(Struct, kw_only=True):
 
     @property
     def verdict(self) -> str:
-        if self.sound and self.copy:
+        if self.sound and not self.replayed:
             return "a player's copy, and sound as far as it can be checked"
         if self.sound:
             return "sound and complete" if self.complete else "sound, but not complete"

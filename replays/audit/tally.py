@@ -16,7 +16,7 @@ from affray.events.commands import (
     Rule,
     Seal,
 )
-from affray.events.consequences import Mixed, Partial, Rolled, Unopened
+from affray.events.consequences import Mixed, Partial, Rolled, TurnAsked, Unopened
 from affray.replays.audit.copies import CopyCheck
 from affray.replays.audit.report import MOST_NAMED, Audit, Listed
 from affray.replays.rerun import Rerun
@@ -83,7 +83,9 @@ class Tally:
 
     def decided(self, line: int, event: Declare | Seal | Forfeit | Choose) -> None:
         """A decision that is a player's to make, where the combatant has one."""
-        is_timely = isinstance(event, Choose) or event.actor in self._state.awaited
+        state = self._state
+        is_timely = isinstance(state.asked, TurnAsked) or event.actor in state.awaited
+        is_timely |= isinstance(event, Choose)
         self._report.replaced += not is_timely
         if event.by == "default" and is_timely:
             self.answered(line, event)
@@ -94,7 +96,7 @@ class Tally:
             self._report.taken_over.append(self._listed(line, event))
 
     def declared(self, line: int, event: Declare) -> None:
-        if self._report.sealed:
+        if self._report.sealed and not isinstance(self._state.asked, TurnAsked):
             # The seal was the decision. A copy lacks those of the hidden.
             self._report.seals_opened += not self._state.combatants[event.actor].hidden
         else:

@@ -16,6 +16,7 @@ from affray.engine.hiding import copying, parts
 from affray.engine.hiding.fields import ACTS_ON_FIGURES, FIELDS, OPEN_ACTS
 from affray.engine.hiding.sight import state_seen
 from affray.events import consequences as did
+from affray.events.causes import CAUSE_FIELDS
 from affray.events.codec import AnyEvent, event_of
 from affray.events.commands import Start
 from affray.events.disclosure import disclosed
@@ -79,7 +80,9 @@ def random_fight(number, *, with_secret_acts=False):
 
 def looks(state):
     everyone = state.combatants.values()
-    return {who.id: replace(who, meta={}, items=tuple(sorted(who.items))) for who in everyone}
+    return {
+        who.id: replace(who, meta={}, memory={}, items=tuple(sorted(who.items))) for who in everyone
+    }
 
 
 @pytest.mark.parametrize("number", range(12))
@@ -102,8 +105,9 @@ def test_a_copy_of_a_random_fight(number, capsys):
 def test_each_event_field_and_act_has_been_thought_about():
     """What is not listed is withheld. That is safe, but is seldom what its author meant."""
     assert set(FIELDS) == set(get_args(AnyEvent)) - {Start, did.Partial, did.Outlined, did.Learned}
+    not_copied = {"blind", "binds", "private", *CAUSE_FIELDS}
     for kind, (public, figures) in FIELDS.items():
-        assert set(kind.__struct_fields__) - {*public, *figures} <= {"blind", "binds", "private"}
+        assert set(kind.__struct_fields__) - {*public, *figures} <= not_copied
     assert {*OPEN_ACTS, *ACTS_ON_FIGURES, "add"} == set(KINDS)
 
 

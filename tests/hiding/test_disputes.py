@@ -11,8 +11,6 @@ from affray.events.codec import event_of
 from affray.replays.diff import fields_apart
 from tests.hiding.ambushes import cave, clash, copy_for
 
-WARNING = "For players, add --as SIDE."
-
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
@@ -28,23 +26,6 @@ def run(tmp_path, monkeypatch):
 
 def played(name="cave", **extra):
     return clash(affray.Fight.start(cave(**extra), dice="committed", fight_id=name), 2)
-
-
-@pytest.mark.parametrize("made", ["--rounds 1", "--html page.html --force"])
-def test_a_post_or_a_page_with_secrets_says_so(run, made):
-    hidden, plain, noted = played(), played(hidden=[]), played(hidden=[])
-    noted.gm(note="hush", private=True)
-    for lines, flags, is_secret in [
-        (hidden.lines, "", True),
-        (noted.lines, "", True),
-        (copy_for(hidden.lines, "monsters"), "", True),
-        (hidden.lines, "--as party", False),
-        (copy_for(hidden.lines, "party"), "", False),
-        (plain.lines, "", False),
-    ]:
-        result = run(f"replay log {made} {flags}", log=lines)
-        assert (result.exit_code, WARNING in result.stderr) == (0, is_secret)
-        assert WARNING not in result.stdout
 
 
 @pytest.mark.parametrize("side", ["party", "spectator"])

@@ -36,7 +36,7 @@ def test_a_post_has_just_its_rounds_and_no_secret(replay):
     assert re.findall(r"\*\*Round (\d)\*\*", post) == ["3", "4"]
     assert "ogre: hurt" in post
     assert not re.search("sesame|hush|retreat|AC 11|4 CR|of 731", post)
-    whole = replay(fight, "--rounds", "3-")
+    whole = replay(fight, "--rounds", "3-", "--as", "gm")
     assert all(word in whole for word in ("hush", "retreat", "AC 11", "4 CR", "of 731"))
 
 

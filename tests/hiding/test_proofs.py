@@ -15,7 +15,7 @@ from affray.events.codec import event_of
 from affray.events.commands import Act, Command
 from affray.hosting import GM, SPECTATOR, Host, import_fight
 from tests import logs
-from tests.hiding.ambushes import cave, clash, copy_for
+from tests.hiding.ambushes import but_for_commitments, cave, clash, copy_for
 from tests.hosting.tables import SALT, duel, refused
 
 END = {"type": "gm", "end": True}
@@ -248,6 +248,12 @@ def test_a_face_changed_in_an_editor_is_shown_beside_the_true_one(dice):
     assert report.problem.endswith(f"has `faces` [{other}] where the rules give [{face}]")
 
 
-def test_a_local_logs_copy_is_the_same_whoever_makes_it():
-    fights = [clash(affray.Fight.start(cave(), seed=3)) for _ in range(2)]
-    assert copy_for(fights[0].lines) == copy_for(fights[1].lines)
+@pytest.mark.parametrize("hidden", [[], ["monsters"]])
+def test_knowing_the_seed_and_every_secret_does_not_give_a_players_head(hidden):
+    fights = [clash(affray.Fight.start(cave(hidden=hidden), seed=3)) for _ in range(2)]
+    for fight in fights:
+        fight.gm(note="hush", private=True)
+        clash(fight)
+    one, other = (copy_for(fight.lines) for fight in fights)
+    assert one[-1] != other[-1]
+    assert but_for_commitments(one) == but_for_commitments(other)

@@ -80,8 +80,8 @@ def test_it_steps_aside_from_an_enemy_on_its_square():
     assert fight.state.combatants["wolf"].at == (0, 1)
 
 
-def test_a_reserve_does_not_keep_its_side_in_the_fight():
-    fight = affray.Fight.start(ambush(5), seed=1)
+def test_a_reserve_that_waits_for_the_gm_does_not_keep_its_side_in_the_fight():
+    fight = affray.Fight.start(ambush(True), seed=1)
     fight.gm(target="ogre", damage=731)
     assert fight.state.winner == "party"
 

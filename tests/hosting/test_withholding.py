@@ -1,6 +1,7 @@
 """Nothing that a seat or a spectator can get depends on another side's hidden declaration."""
 
 import random
+import re
 
 import msgspec
 import pytest
@@ -15,6 +16,7 @@ from affray.hosting import GM, SPECTATOR, Host, export_fight, import_fight
 from affray.hosting.views import PAGE
 from affray.scenarios.samples import sample_path
 from tests.fights import random_act, random_scenario
+from tests.hiding.ambushes import copy_for
 from tests.hosting.tables import SALT, Clock, attack, duel, kinds, logged, play_round, refused
 
 
@@ -91,7 +93,9 @@ def test_any_two_hidden_declarations_look_the_same(public, secrets, dice, sealed
             acts = list(gm_acts(host, random.Random(public)))
             learnt = [all_there_is_to_learn(host, who) for who in ("blue", SPECTATOR)]
             if sealed:  # a seal is salted, and so is each hash and signature that covers one
-                covering = [line[9:73].decode() for line in host.export("f", GM)[len(lines) :]]
+                copy = copy_for(host.export("f", GM))
+                covering = [line[9:73].decode() for line in copy[len(lines) :]]
+                covering += re.findall('"binds":"(\\w+)"', b"".join(copy).decode())
                 learnt = [without(each, [*seals, *covering]) for each in learnt]
             return learnt, acts
 
@@ -118,7 +122,7 @@ def without(learnt, hashes):
 
 
 def test_others_learn_only_that_someone_has_declared(host, fight):
-    opening = host.export(fight, GM)
+    opening = host.export(fight, SPECTATOR)
     host.send(fight, "party", attack("ayla"))
     for who in "raiders", SPECTATOR:
         view = host.view(fight, who)
@@ -150,12 +154,12 @@ def test_everything_is_public_from_contest_on(host, fight):
     play_round(host, fight)
     after = host.view(fight, "raiders", during.position)
     assert kinds(after.events)[:5] == ["declare", "gm", "damaged", "declarations_asked", "declare"]
-    assert (after.meanwhile, host.export(fight, "raiders")) == ([], host.export(fight, GM))
+    assert (after.meanwhile, after.length) == ([], len(host.export(fight, GM)))
     assert [told.line for told in during.events + after.events] == [*range(1, after.length + 1)]
 
 
 def test_a_rewind_keeps_declarations_hidden_and_the_end_does_not(host, fight):
-    opening = host.export(fight, GM)
+    opening = host.export(fight, SPECTATOR)
     host.send(fight, "party", attack("ayla"))
     for _ in range(2):
         host.send(fight, GM, {"type": "gm", "rewind": 1})

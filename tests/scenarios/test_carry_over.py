@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 import affray
 from affray.cli import main
+from affray.engine.rulesets.greatswords import Greatswords
 from tests.rules.table import ayla, bo, orc, rat
 
 NEXT = 'ruleset = "steps"\ncombatants = [{ id = "ogre", side = "foes", hp = 30 }]\n'
@@ -99,3 +100,30 @@ def test_nor_does_a_what_if(second, changed):
     follows = branch.state.start.follows
     assert (follows.carried if follows else ()) == (() if "bo" in changed else ("bo",))
     assert affray.audit(branch.lines, earlier=follows and first_fight().lines).sound
+
+
+def sequel(**keys):
+    orc, imp = ({"id": name, "side": name + "s", "hp": 5} for name in ("orc", "imp"))
+    orc["at"], imp["at"] = [0, 0], [2, 1]
+    rules = {"criticals": True, "walking": False, "ground": {"rows": ["...", "..."]}}
+    first = {"ruleset": "classic", "hidden": ["orcs", "imps"], "rules": rules}
+    fight = affray.Fight.start(first | {"combatants": [orc, imp]})
+    fight.gm(end=True, winner="orcs")
+    second = {"ruleset": "classic", "combatants": [{"id": "bob", "side": "party", "hp": 9}]}
+    return affray.load_scenario(second | keys, carry_over=fight.lines)
+
+
+def test_hidden_sides_and_rule_options_carry_over_but_not_the_map():
+    rules = (scenario := sequel()).setup.rules
+    assert scenario.hidden == ("orcs",)
+    assert (rules.criticals, rules.walking, rules.ground) == (True, False, None)
+
+
+def test_the_new_scenario_has_the_last_word():
+    rules = (scenario := sequel(hidden=[], rules={"criticals": False})).setup.rules
+    assert (scenario.hidden, rules.criticals, rules.walking) == ((), False, False)
+
+
+def test_another_ruleset_takes_only_the_common_options():
+    rules, plain = sequel(ruleset="greatswords").setup.rules, Greatswords.resolve({})
+    assert (rules.criticals, rules.walking) == (plain.criticals, False)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import strategies as st
 
 import affray
-from affray.engine import D20, Blame, Claims, Dice, Option, wound
+from affray.engine import D20, Claims, Discloses, Option
 from affray.events.commands import Event
 from affray.regression.checking import check
 from affray.testing import RulesetFault, check_ruleset
@@ -42,23 +42,6 @@ class Brawl(affray.Ruleset, frozen=True):
     def strike(self, table, who, target):
         roll = yield from table.roll(who, "damage", target, "1d4", rule="X1")
         yield from table.wound(target, roll.total, who, "X1")
-
-
-class LosesItsPlace(Brawl, frozen=True):
-    """Release 1.0.0's example with a damage roll added, which it never finds its way back to."""
-
-    def play(self, table, pause):
-        if not pause:
-            yield table.enter("resolve")
-        for who, declared in table.declared(since=pause.actor if pause else ""):
-            for target in [table.state.combatants[name] for name in declared.targets[:1]]:
-                if who.stands and target.stands:
-                    yield (roll := table.roll(who.id, "punch", target.id, D20, [], "X1"))
-                    if roll.total >= 10:
-                        yield (roll := table.roll(who.id, "harm", target.id, Dice(1, 8), [], "X1"))
-                        yield from wound(target, roll.total, Blame(who.id, "attack", "X1"))
-                        table.check_end()
-        yield table.enter("settle")
 
 
 class RepeatsALabel(Brawl, frozen=True):
@@ -158,7 +141,6 @@ def status(fault, folder):
 @pytest.mark.parametrize(
     ("ruleset", "checks", "said"),
     [
-        (LosesItsPlace, "dice extract", ""),
         (RepeatsALabel, "dice", "share a label"),
         (ChangesState, "state", "speed is 35 in play, but 30 by the log"),
         (RemembersOnTheTable, "copy resume", "kept from an earlier round"),
@@ -177,7 +159,7 @@ def test_a_fault_is_caught_and_shrunk(ruleset, checks, said, tmp_path):
     assert said in str(fault)
     assert len(scenario["rounds"]) <= 2
     assert not any(one.keys() & {"gm", "interrupt"} for one in scenario["rounds"])
-    if ruleset not in (UsesRandom, LosesItsPlace):  # whose scenarios cannot play as they did
+    if ruleset is not UsesRandom:  # whose scenario cannot play as it did
         assert status(fault, tmp_path).status == "passed"
 
 
@@ -234,3 +216,17 @@ def test_it_takes_scenarios_of_ones_own():
 def test_bad_arguments_are_refused(wrong):
     with pytest.raises(affray.BadInput):
         check_ruleset(**{"ruleset": "steps"} | wrong)
+
+
+def test_a_broken_promise_of_what_rolls_disclose_is_caught():
+    class Blabs(Brawl, frozen=True):
+        stats = {"armor": 1}
+        discloses = Discloses(rolls=True)
+
+        def strike(self, table, who, target):
+            terms = [("armor", -target.stats["armor"], "X1")]
+            yield from table.roll(who, "damage", target, "1d4", terms, "X1")
+
+    fault, scenario = caught(Blabs, scenarios=DUEL.map(lambda duel: duel | {"hidden": ["b"]}))
+    assert (fault.check, scenario["hidden"]) == ("hiding", ["b"])
+    assert "gives a hidden stat away" in str(fault)

@@ -1,5 +1,6 @@
 """Packs: abilities, effects and rule options that scenarios share. A released one never changes."""
 
+import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -116,4 +117,4 @@ class Library:
 
 @cache
 def shipped_pack(name: str) -> dict[str, Any]:
-    return convert(read_document(Path(__file__).with_name(f"{name}.toml")), dict[str, Any])
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))

@@ -1,0 +1,51 @@
+"""`meta` is the GM's own. Players get none of it but the scenario's title."""
+
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from affray.events.codec import BODY, HASH, LINE, encode, link
+from affray.events.commands import Act, Event, Start
+from affray.events.consequences import Joined
+
+E = TypeVar("E", bound=Event)
+
+_WITH_META = frozenset({Start, Act, Joined})
+
+
+def without_meta(event: E) -> E:
+    """It is `event` itself if there is nothing to leave out."""
+    match event:
+        case Start() if event.meta.keys() - {"title"} or any(one.meta for one in event.roster):
+            title = {key: text for key, text in event.meta.items() if key == "title"}
+            roster = tuple(replace(sheet, meta={}) for sheet in event.roster)
+            return replace(event, meta=title, roster=roster)
+        case Act(add=sheet) if sheet and sheet.meta:
+            return replace(event, add=replace(sheet, meta={}))
+        case Joined() if event.sheet.meta:
+            return replace(event, sheet=replace(event.sheet, meta={}))
+    return event
+
+
+class RevealedLog:
+    """A log as players get it once it is revealed: without `meta`, and so hashed anew.
+
+    Their copies bind the host to this log. Before format 3 that was the whole log, `meta` and all.
+    """
+
+    def __init__(self, start: Start) -> None:
+        self._kinds = _WITH_META if start.format > 2 else frozenset()
+        self._head = b""
+        self._differs = False
+
+    def take(self, line: bytes, event: Event) -> bytes:
+        """Give it each line of the whole log, the first included."""
+        if type(event) in self._kinds and (bare := without_meta(event)) is not event:
+            self._differs, body = True, encode(bare)
+        elif self._differs:
+            body = line[BODY]
+        else:
+            self._head = line[HASH]
+            return line
+        self._head = link(self._head, body)
+        return LINE % (self._head, body)
