@@ -1,6 +1,5 @@
 """Reading and writing users' files, so that none is ever half written or silently replaced."""
 
-import codecs
 import errno
 import os
 import stat
@@ -50,17 +49,6 @@ def _is_a_name(name: str) -> bool:
         return bool(name) and b"\0" not in os.fsencode(name)
     except UnicodeEncodeError:
         return False
-
-
-def encoding_of(start: bytes) -> str:
-    """The encoding of a text file that begins with these bytes."""
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if 0 in start[:2]:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
 
 
 def detect_encoding(data: bytes, encodings: Sequence[str] = UNICODE) -> str:
