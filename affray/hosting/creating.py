@@ -61,7 +61,7 @@ def create_fight(
         fight_id=name,
         host_key=key.public if key else None,
     )
-    if fight.state.blind and not fight.state.start.blind:  # a seed may be one that can be guessed
+    if not fight.state.start.blind:  # players always get a copy, whose commitments need one
         fight = Fight.open(replace(fight.state.start, blind=fresh_blind()))
     seating = Seating.around(fight.state, new.seats).with_bots(fight.state, new.bots, turn.own_bots)
     seating, tokens = seating.inviting_all(name)

@@ -18,8 +18,7 @@ from affray.hosting import commands as wire
 from affray.hosting.answers import Accepted, Checked, Finalized
 from affray.hosting.bots import Turn, asked_of_bots, bots_answer, bots_seal_again
 from affray.hosting.corrections import correct, give_again
-from affray.hosting.hosted import DUE_NOW as DUE_NOW
-from affray.hosting.hosted import HostedFight
+from affray.hosting.hosted import DUE_NOW, HostedFight
 from affray.hosting.knowing import as_seen, check_as_seen, known_to, public_request, require_current
 from affray.hosting.notes import Answer, Note, Settings
 from affray.hosting.seating import GM, Seating, Who, key_of

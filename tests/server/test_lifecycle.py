@@ -5,7 +5,7 @@ import resource
 import sys
 from uuid import uuid4
 
-import httpx
+import httpx2
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -62,9 +62,9 @@ def test_survivors_are_carried_over_twice_only_if_that_is_asked_for(http):
 
 def test_a_body_that_an_upgrade_has_cost_is_named_as_such():
     with Host("memory:", timer=False) as host:
-        app = httpx.ASGITransport(create_app(host, operator_token=OPERATOR))
+        app = httpx2.ASGITransport(create_app(host, operator_token=OPERATOR))
         headers = bearer(OPERATOR) | {"Upgrade": "h2c"}
-        asked = httpx.AsyncClient(transport=app).post("http://app/fights", headers=headers)
+        asked = httpx2.AsyncClient(transport=app).post("http://app/fights", headers=headers)
         assert "--http h11" in asyncio.run(asked).json()["message"]
 
 
