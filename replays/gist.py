@@ -17,7 +17,7 @@ from affray.replays.folding import states
 Happening = tuple[int, Event, State]  # with its line, and the state after it
 
 _BLANKS: dict[str, Any] = {
-    **dict.fromkeys(("rule", "note", "text", "seat", "id", "salt"), ""),
+    **dict.fromkeys(("rule", "note", "text", "seat", "id", "salt", "blind"), ""),
     **dict.fromkeys(("request", "line"), 0),
     **dict.fromkeys(("keys", *CAUSE_FIELDS), ()),
     "by": "gm",
@@ -36,6 +36,8 @@ def gist(event: Event) -> Event:
         case did.Rolled():
             assert isinstance(whole, did.Rolled)
             needs = sum(amount for _, amount, _ in whole.needs)  # which has no field for its total
+            if whole.source == "private":  # its faces follow from a blind, which is always random
+                event = replace(event, faces=(), total=0, success=None)
             return replace(event, source="entered", needs=needs)
         case did.Joined(sheet):
             return replace(event, sheet=replace(sheet, name="", meta={}))

@@ -24,6 +24,7 @@ from affray.events.files import write_whole
 from affray.events.text import inert
 from affray.replays import whatif as branching
 from affray.replays.folding import replay
+from affray.replays.logfiles import mode_for
 from affray.replays.rerun.rereading import rereadable
 from affray.replays.story import sentence
 from affray.replays.whatif.comparison import fate, happening, improvising, told_apart
@@ -105,7 +106,7 @@ def whatif(
         )
     if output is not None:
         check_distinct(output, log)
-        write_whole(output, found.branch.lines, overwrite=force)
+        write_whole(output, found.branch.lines, overwrite=force, mode=mode_for(found.branch.lines))
     if as_json:
         print_json(asdict(found) | {"branch": output})
     else:

@@ -14,7 +14,7 @@ from affray.events.lenient import keyed
 from affray.regression.checking import Check, check, played_through, without_file
 from affray.regression.checking.recording import record_again, why_kept
 from affray.regression.checking.upgrade import Upgrade
-from affray.replays.logfiles import is_log
+from affray.replays.logfiles import is_log, mode_for
 from affray.scenarios import SCENARIO_KEYS, Scenario, ScriptedRound, load_scenario
 from affray.scenarios.expectations import COMBATANT_FIGURES, FIGHT_FIGURES, Mismatch
 from affray.scenarios.spelling import referred
@@ -40,7 +40,7 @@ def _update_log(file: str, upgrade: Upgrade | None) -> str:
     recording = record_again(file, upgrade.of_start if upgrade else None)
     if why := why_kept(recording.was.start):
         raise BadInput(why)
-    write_whole(file, recording.fight.lines, overwrite=True)
+    write_whole(file, recording.fight.lines, overwrite=True, mode=mode_for(recording.fight.lines))
     if first := recording.improvised_from:
         return f"recorded again; from round {first}, a bot gave the commands that the log lacked"
     return "recorded again"

@@ -189,3 +189,14 @@ def test_only_the_audit_minds_the_links_to_causes():
         "same",
         None,
     )
+
+
+def test_a_private_roll_is_no_departure_though_it_differs_in_each_run():
+    def rolled():
+        fight = api.Fight.start("fighter", seed=1)
+        fight.gm(roll="10d100", private=True)
+        return fight.lines
+
+    one, other = rolled(), rolled()
+    assert one != other
+    assert fight_departure(one, other) is None
