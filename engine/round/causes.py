@@ -6,7 +6,7 @@ linker, and nor has a log of format 1 or 2.
 """
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec.structs import force_setattr
 
@@ -14,7 +14,7 @@ from affray.engine.kit.options import Events
 from affray.engine.state import Combatant, State
 from affray.events import consequences as did
 from affray.events.causes import Caused
-from affray.events.commands import Choose, Declare, Event, Forfeit, Seal
+from affray.events.commands import Choose, Declare, Event, Forfeit, Roll, Seal
 from affray.events.consequences import Moved
 from affray.events.errors import AffrayError, quoted
 
@@ -51,12 +51,10 @@ _AS_DECLARED = frozenset(
 )
 # These follow from the state of the fight, and from no one line of their round.
 _UNCAUSED = frozenset({did.ConditionLost, did.Ended, did.Joined})
-# Those that may have causes. A set is quicker than `isinstance`.
-_CAUSED = frozenset(kind for kind in get_args(did.Consequence) if issubclass(kind, Caused)) - {
-    did.DeclarationsAsked,
-    did.RollAsked,
-    did.TurnAsked,
-}
+# Bookkeeping, which is near half of a log.
+_NEVER_CAUSES = frozenset(
+    {did.PhaseChanged, did.DeclarationsAsked, did.RollAsked, did.TurnAsked, did.TurnBegan, Roll}
+)
 
 
 class Linker:
@@ -72,65 +70,66 @@ class Linker:
 
     def _begin_round(self, state: State) -> None:
         self._round = state.this_round
-        self.events: list[Event] = []  # which also keeps each `id` from being used again
-        self._lines: dict[int, int] = {}  # by the `id` of the event, from 1
+        self._length = 0  # the lines before the command that is being played
+        # All that may be causes. This also keeps each `id` from being used again.
+        self.events: list[Event] = []
+        self._lines: dict[int, int] = {}  # by the `id` of each of those, from 1
         self._declared: dict[str, int] = {}  # the line of each combatant's declaration
-        self._steps: dict[str, list[tuple[int, str]]] = {}  # each one's lines, and against whom
-        self._sorted = 0  # how many events have been looked at for that
+        self.strikes: list[tuple[str, int]] = []  # under way: whose, and after how many `events`
+        self._steps: dict[str, list[tuple[int, str]]] = {}  # each one's, by index and opponent
+        self._sorted = 0  # how many `events` have been looked at for those
         self._asked: Any = None
-        self._command = 0  # the line before the latest command's
-        self.strikes: list[tuple[str, int]] = []  # under way: whose, and the line before it
 
     def declarations_only(self, state: State) -> "Linker":
         """One for a copy of the fight, to go on from here."""
         twin = Linker(state)
         if self._round is state.this_round:
-            twin._declared = {who: at - len(self.events) for who, at in self._declared.items()}
+            twin._declared = {who: at - self._length for who, at in self._declared.items()}
         return twin
 
     def linked(self, table: "Asker", happening: Events) -> Events:
-        """A command's events, each with its causes. This runs for every line of a log."""
+        """A command's events, each with its causes. This runs for every line, so it is tuned."""
         if self._round is not table.state.this_round:
             self._begin_round(table.state)
-        events, lines = self.events, self._lines
-        line = self._command = len(events)
+        lines, declared, line = self._lines, self._declared, self._length
+        event: Any
         for event in happening:
             line += 1
             if (causes := table.causes) is not None:
                 table.causes = None
-                if len(causes) == 1 and (at := lines.get(id(causes[0]))):  # the usual case
-                    force_setattr(event, "because", (line - at,))
-                else:
-                    self._write(event, line, causes)
+                back: dict[int, None] = {}
+                for cause in causes:
+                    if cause is None:
+                        continue
+                    if type(cause) is Combatant:
+                        if cause.id in declared:
+                            back[line - declared[cause.id]] = None
+                    elif at := lines.get(id(cause)):
+                        back[line - at] = None
+                    else:
+                        _note(event, line, cause)
+                force_setattr(event, "because", tuple(back))
                 if type(event) is Moved and event.gait == "aside":
                     table.causes = causes  # it makes way to stand first, and for the same causes
-            elif (kind := type(event)) in _DECLARING:
-                self._declared[event.who if kind is did.Compelled else event.actor] = line  # type: ignore[attr-defined]
-            elif kind in _CAUSED:
+            elif (kind := type(event)) in _NEVER_CAUSES:
+                yield event
+                continue
+            elif kind in _DECLARING:
+                declared[event.who if kind is did.Compelled else event.actor] = line
+                yield event
+                continue
+            elif isinstance(event, Caused):
                 self._fill_in(event, line)
-            events.append(event)
+            self.events.append(event)
             lines[id(event)] = line
             yield event
-
-    def _write(self, event: Any, line: int, causes: Causes) -> None:
-        back: dict[int, None] = {}
-        for cause in causes:
-            if cause is None:
-                continue
-            if type(cause) is Combatant:
-                if cause.id in self._declared:
-                    back[line - self._declared[cause.id]] = None
-            elif at := self._lines.get(id(cause)):
-                back[line - at] = None
-            else:
-                _note(event, line, cause)
-        force_setattr(event, "because", tuple(back))
+        self._length = line
 
     def _fill_in(self, event: Any, line: int) -> None:
         """Link an event for which no rule has named a cause."""
         kind, at = type(event), None
         if kind is did.Restored or (kind in _BY_THE_GM and event.rule == "C12"):
-            at = self._command + 1
+            at = self._length + 1
         elif kind in _AS_DECLARED or (kind is Moved and event.gait in ("walk", "flee")):
             at = self._declared.get(event.who)
         elif kind is did.RulingAsked:
@@ -148,24 +147,25 @@ class Linker:
         self._sort_steps()
         if self.strikes:
             doer, since = self.strikes[-1]
-            steps = [line for line, _ in self._steps.get("", ())[-MOST_STEPS:] if line > since]
+            steps = [at for at, _ in self._steps.get("", ())[-MOST_STEPS:] if at >= since]
         else:
             own = self._steps.get(doer, ()) if doer else ()
-            steps = [line for line, against in own if against in (other, doer, "")][-MOST_STEPS:]
+            steps = [at for at, against in own if against in (other, doer, "")][-MOST_STEPS:]
             if doer == other and not steps:  # such as poison, which nobody has declared
                 return LedUp([])
-        return LedUp([self._declared[doer], *steps] if doer in self._declared else steps)
+        lines = [self._lines[id(self.events[at])] for at in steps]
+        return LedUp([self._declared[doer], *lines] if doer in self._declared else lines)
 
     def _sort_steps(self) -> None:
         """File each new step under whoever took it, and under "" for everyone's."""
-        for line, event in enumerate(self.events[self._sorted :], self._sorted + 1):
+        for index, event in enumerate(self.events[self._sorted :], self._sorted):
             step: Any = self._asked if type(event) is Choose else event
             if type(event) is did.ChoiceAsked:
                 self._asked = event
             elif type(event) in (did.Rolled, did.Fact, Choose) and _is_step(step):
                 doer, other = _parties(step)
                 for key in {doer, ""}:
-                    self._steps.setdefault(key, []).append((line, other))
+                    self._steps.setdefault(key, []).append((index, other))
         self._sorted = len(self.events)
 
 

@@ -50,7 +50,6 @@ def test_its_story(either_way, capsys):
 
 def test_a_blow_is_traced_to_the_rolls_and_facts_before_it(either_way):
     assert rows(LOG, "damaged", cause="punch") == [
-        "hero takes the action “drink”.",
         "troll attacks hero (stance: low).",
         "troll rolls d20 for punch against hero: 12, entered at the table.",
         "12, against guard 12: a success.",
@@ -60,6 +59,7 @@ def test_a_blow_is_traced_to_the_rolls_and_facts_before_it(either_way):
         "= 70",
         "troll roars 3 times.",
         "hero takes 70 damage from troll's punch, leaving 23 hp.",
+        "Lines 5, 13, 16, 19 and 20 led up to this. The log does not name its exact causes.",
     ]
     assert rows(LOG, "rolled", 0, purpose="punch") == rows(LOG, "damaged", cause="punch")
 
@@ -69,6 +69,7 @@ def test_a_roll_against_nobody_goes_with_its_own_outcome_and_no_other(either_way
         "hero takes the action “drink”.",
         "hero rolls d4 for swig: 3, entered at the table.",
         "hero gets 3 hp of healing from ale, and has 93.",
+        "Lines 4 and 9 led up to this. The log does not name its exact causes.",
     ]
     assert rows(LOG, "damaged") == ["troll takes 2 damage from poison, leaving 26 hp."]
 

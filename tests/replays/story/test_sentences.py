@@ -29,6 +29,8 @@ def test_every_kind_of_event_has_a_sentence():
         did.Scarred("troll", 4, "regeneration", "A9"),
         did.Shaken("foes", "half_lost", 2, 4, "A8"),
         did.Compelled("orc", "fleeing", "C7"),
+        did.TurnAsked(1, "orc", "move"),
+        did.Remembered("orc", "rage", 2),
         did.ItemsChanged("ayla", "arrow", 2, 1, "C2"),
         did.Fact("roar", "orc", "{who} roars", "X1"),
         did.GroundChanged((1, 2), ".", "#", "M9"),
