@@ -68,7 +68,6 @@ class Asker:
             self.causes = (first,) if first else because
             first = first or event
             yield event
-        self.causes = None
 
     def enter(self, trigger: Trigger) -> PhaseChanged:
         """The next phase, to yield. A round goes through any that its ruleset leaves out."""

@@ -15,7 +15,6 @@ from affray.engine.state import Combatant, State
 from affray.events import consequences as did
 from affray.events.causes import Caused
 from affray.events.commands import Choose, Declare, Event, Forfeit, Roll, Seal
-from affray.events.consequences import Moved
 from affray.events.errors import AffrayError, quoted
 
 if TYPE_CHECKING:
@@ -42,18 +41,17 @@ Causes = tuple[Cause, ...]
 
 MOST_STEPS = 16  # of those that led up to an event. The earliest of them leads on to the rest.
 
-_DECLARING = frozenset({Declare, Forfeit, Seal, did.Compelled})
+_IN_PLACE_OF_A_DECLARATION = frozenset({Forfeit, Seal, did.Compelled})
 # Of the GM's roll, end or rewind. Those of other acts are linked by `interrupt`.
 _BY_THE_GM = frozenset({did.Rolled, did.Ended, did.Rewound, did.GroundChanged})
 # With no cause named, these come of their combatant's declaration, and so does a walk.
-_AS_DECLARED = frozenset(
-    {did.Lapsed, did.Wielded, did.GroundChanged, did.Unopened, did.Skipped, did.Chased}
-)
+_AS_DECLARED = frozenset({did.Lapsed, did.Wielded, did.Unopened, did.Skipped, did.Chased})
 # These follow from the state of the fight, and from no one line of their round.
 _UNCAUSED = frozenset({did.ConditionLost, did.Ended, did.Joined})
 # Bookkeeping, which is near half of a log.
 _NEVER_CAUSES = frozenset(
-    {did.PhaseChanged, did.DeclarationsAsked, did.RollAsked, did.TurnAsked, did.TurnBegan, Roll}
+    {did.PhaseChanged, did.Ordered, did.TurnBegan}
+    | {did.DeclarationsAsked, did.RollAsked, did.TurnAsked, Roll}
 )
 
 
@@ -69,11 +67,11 @@ class Linker:
                 self._declared.setdefault(event.actor, -back)
 
     def _begin_round(self, state: State) -> None:
-        self._round = state.this_round
+        self._round, self._everyone = state.this_round, state.combatants
         self._length = 0  # the lines before the command that is being played
         # All that may be causes. This also keeps each `id` from being used again.
         self.events: list[Event] = []
-        self._lines: dict[int, int] = {}  # by the `id` of each of those, from 1
+        self._lines: dict[int, int] = {}  # by the `id` of each of those, or of one who declared
         self._declared: dict[str, int] = {}  # the line of each combatant's declaration
         self.strikes: list[tuple[str, int]] = []  # under way: whose, and after how many `events`
         self._steps: dict[str, list[tuple[int, str]]] = {}  # each one's, by index and opponent
@@ -91,53 +89,58 @@ class Linker:
         """A command's events, each with its causes. This runs for every line, so it is tuned."""
         if self._round is not table.state.this_round:
             self._begin_round(table.state)
-        lines, declared, line = self._lines, self._declared, self._length
-        event: Any
+        lines, line = self._lines, self._length
         for event in happening:
             line += 1
             if (causes := table.causes) is not None:
                 table.causes = None
-                back: dict[int, None] = {}
-                for cause in causes:
-                    if cause is None:
-                        continue
-                    if type(cause) is Combatant:
-                        if cause.id in declared:
-                            back[line - declared[cause.id]] = None
-                    elif at := lines.get(id(cause)):
-                        back[line - at] = None
-                    else:
-                        _note(event, line, cause)
-                force_setattr(event, "because", tuple(back))
-                if type(event) is Moved and event.gait == "aside":
-                    table.causes = causes  # it makes way to stand first, and for the same causes
-            elif (kind := type(event)) in _NEVER_CAUSES:
-                yield event
-                continue
-            elif kind in _DECLARING:
-                declared[event.who if kind is did.Compelled else event.actor] = line
-                yield event
-                continue
-            elif isinstance(event, Caused):
+                if len(causes) == 1 and (at := lines.get(id(causes[0]))):
+                    force_setattr(event, "because", (line - at,))
+                else:
+                    self._write(event, line, causes)
+                self.events.append(event)
+                lines[id(event)] = line
+            elif type(event) is Declare:
+                lines[id(self._everyone[event.actor])] = self._declared[event.actor] = line
+            elif type(event) not in _NEVER_CAUSES:
                 self._fill_in(event, line)
-            self.events.append(event)
-            lines[id(event)] = line
             yield event
         self._length = line
+
+    def _write(self, event: Any, line: int, causes: Causes) -> None:
+        back: dict[int, None] = {}
+        for cause in causes:
+            if type(cause) is Combatant:
+                if cause.id in self._declared:
+                    back[line - self._declared[cause.id]] = None
+            elif at := self._lines.get(id(cause)):
+                back[line - at] = None
+            elif cause is not None:
+                _note(event, line, cause)
+        force_setattr(event, "because", tuple(back))
 
     def _fill_in(self, event: Any, line: int) -> None:
         """Link an event for which no rule has named a cause."""
         kind, at = type(event), None
-        if kind is did.Restored or (kind in _BY_THE_GM and event.rule == "C12"):
-            at = self._length + 1
-        elif kind in _AS_DECLARED or (kind is Moved and event.gait in ("walk", "flee")):
+        if kind in _IN_PLACE_OF_A_DECLARATION:
+            name = event.who if kind is did.Compelled else event.actor
+            self._lines[id(self._everyone[name])] = self._declared[name] = line
+        elif kind in _AS_DECLARED or (kind is did.Moved and event.gait in ("walk", "flee")):
             at = self._declared.get(event.who)
         elif kind is did.RulingAsked:
             at = self._declared.get(event.actor)
-        elif kind not in _UNCAUSED:
+        elif kind is did.Restored or (kind in _BY_THE_GM and event.rule == "C12"):
+            at = self._length + 1
+        elif self.events and _is_making_way(self.events[-1], event):
+            # A map has put that move in before it, and so the move took the causes of both.
+            moved = getattr(self.events[-1], "because", ())
+            force_setattr(event, "because", tuple([back + 1 for back in moved]))
+        elif isinstance(event, Caused) and kind not in _UNCAUSED:
             _note(event, line, self.led_up(*_parties(event)))
         if at is not None:
             force_setattr(event, "because", (line - at,))
+        self.events.append(event)
+        self._lines[id(event)] = line
 
     def led_up(self, doer: str, other: str) -> LedUp:
         """The declaration, rolls, choices and facts of the strike so far.
@@ -167,6 +170,12 @@ class Linker:
                 for key in {doer, ""}:
                     self._steps.setdefault(key, []).append((index, other))
         self._sorted = len(self.events)
+
+
+def _is_making_way(move: Event, change: Event) -> bool:
+    if not (isinstance(move, did.Moved) and isinstance(change, did.StatusChanged)):
+        return False
+    return move.gait == "aside" and move.who == change.who
 
 
 def _is_step(event: Any) -> bool:

@@ -68,7 +68,6 @@ def interrupt(table: LiveTable, events: Events) -> Events:
             yield event
             if isinstance(event, Rolled) and event.rule == "C12":  # the GM's own dice
                 because = (event,)
-        table.causes = None
         table.check_end()
         if isinstance(asked, DeclarationsAsked):
             yield from _ask_again(table, asked.stage)

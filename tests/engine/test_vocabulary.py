@@ -30,7 +30,7 @@ def test_each_event_is_told():
 
 def test_each_event_of_a_whole_log_says_what_a_player_may_see_of_it():
     made_for_a_copy = {asks.Start, did.Partial, did.Outlined, did.Learned}
-    assert EVENTS - FIELDS.keys() <= {*made_for_a_copy, did.Remembered}  # which is never shown
+    assert EVENTS - FIELDS.keys() == made_for_a_copy
 
 
 def test_each_field_of_a_deed_belongs_to_a_kind():

@@ -195,7 +195,7 @@ class _Round:
             armor.append(("charge", -1, "K4"))
         hit = yield from table.roll_attack(
             who, "attack", target, D20, terms, "K2", needs=armor, succeeds=_hits,
-            because=(who, own_charge, their_charge),
+            because=(who, own_charge, their_charge) if self._charges else (who,),
         )  # fmt: skip
         if not hit.success:
             return 0

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from affray.engine.ground import in_melee, threatens, walk_together
 from affray.engine.round.actions import attacked, cannot_run, goal_of, hindrance, lapsed_attack
 from affray.engine.round.asking import D20, Playing
+from affray.engine.round.causes import Causes
 from affray.engine.round.table import Plan, Table
 from affray.engine.rulesets.greatswords.declarations import LONG
 from affray.engine.rulesets.greatswords.stats import roll_terms, runs_from
@@ -94,8 +95,9 @@ def _combat_roll(
     if why := combat_hindrance(table.state, who, declared, target):
         return table.lapse(Lapsed(who.id, "attack", why, "C12", target.id))
     terms = rules.combat_terms(table.state, who, declared, target)
-    gang = _gang(table.state, who, target) if declared.beleaguer else None
-    because = who, gang, target if ("retreat", 2, "G11") in terms else None
+    because: Causes = (who, _gang(table.state, who, target)) if declared.beleaguer else (who,)
+    if ("retreat", 2, "G11") in terms:
+        because += (target,)
     return table.roll_attack(who, "combat", target, D20, terms, "G3", because=because)
 
 
