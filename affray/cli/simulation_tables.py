@@ -113,9 +113,13 @@ def show_balance(found: Balance) -> None:
     at = f"{name} = {found.value}"
     wins = f"{side} wins {percent(found.rate.value)} ({_interval(found.rate)})"
     if not found.reached:
-        say(f"No value that was tried gives {side} {share}. The nearest is {at}, where {wins}.")
+        low, high = number(min(found.rates)), number(max(found.rates))
+        say(f"No value of {name} from {low} to {high} gives {side} {share}.", "bold")
+        say(f"The nearest that was tried is {at}, where {wins}.")
         say(f"To look further, give a range, as in --balance {name}=LOW..HIGH.")
         return
+    if not found.rate.low <= found.share <= found.rate.high:
+        say(f"No value of {name} gives {side} {share}: its wins jump past that in one step.")
     say(f"Nearest to {share} is {at}, where {wins}.", "bold")
     if found.low is None or found.high is None:
         say("That is not sure: on one side of it, no rate clearly differs. Try more trials.")

@@ -3,6 +3,8 @@
 from affray.events.errors import BadInput
 
 MOST_PLAYS = 80_000  # of a short round
+_SHORT = 3_000  # plays, which take about a second
+_LEEWAY = 1.5  # for a forecast that was too low
 
 
 class Unsolvable(BadInput):
@@ -15,8 +17,11 @@ class Unsolvable(BadInput):
 
 
 class Budget:
+    """`repeats` is how often the work at hand will have to be done, at the least."""
+
     def __init__(self, most_plays: int = MOST_PLAYS) -> None:
-        self._most, self.spent = most_plays, 0.0
+        self._most, self.spent, self.repeats = float(most_plays), 0.0, 1
+        self._is_forecast = False
 
     def spend(self, plays: float) -> None:
         """Count work before it is done, so that too much is refused at once."""
@@ -25,5 +30,17 @@ class Budget:
 
     def expect(self, plays: float) -> None:
         """Give up now if so much more would be too much."""
-        if self.spent + plays > self._most:
+        if (self.spent + plays) * self.repeats > self._most:
             raise Unsolvable("this can go too many ways to work out exactly")
+
+    def wants_forecast(self) -> bool:
+        """True once, before the work gets long."""
+        if self._is_forecast or self.spent < _SHORT:
+            return False
+        self._is_forecast = True
+        return True
+
+    def forecast(self, plays: float) -> None:
+        """Give up now, or else go on even if it comes to somewhat more."""
+        self.expect(plays)
+        self._most *= _LEEWAY

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from fractions import Fraction
 from functools import reduce
 from itertools import accumulate, product
-from math import gcd
+from math import gcd, prod
 from typing import NamedTuple
 
 from affray.engine.odds.budget import Unsolvable
@@ -15,6 +15,7 @@ from affray.engine.state import State
 
 MOST_STAGES = 600
 _SAMPLE = 3  # stages, from which the size of the whole is guessed
+_FEW_PAIRS = 20
 UNHURT = 10**12  # more hit points than anyone has
 
 # Where a move leads: a stage's number or, below 0, an end.
@@ -58,8 +59,12 @@ class _Survey:
     def stages(self) -> list[Stage]:
         stages, budget = [], self._question.budget
         before = budget.spent
+        if not self._question.is_unfellable:  # much the same round, for each pair of hit points
+            everyone = self._tree.root.state.combatants
+            budget.repeats = min(prod(everyone[who].hp for who in self._pair), _FEW_PAIRS)
         for node in self._nodes:  # which grows meanwhile
             stages.append(self._stage(node))
+            budget.repeats = 1
             due = max(len(self._nodes), self._hp_pairs() if len(stages) == _SAMPLE else 0)
             budget.expect((budget.spent - before) * (due / len(stages) - 1))
         return stages

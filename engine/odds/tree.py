@@ -12,6 +12,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import lcm
+from statistics import mean, median
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -34,7 +35,7 @@ T = TypeVar("T", bound=Hashable)
 UNLIKELIEST = 10**9  # exploding dice are followed until they are rarer than one in this many
 _UNFELLABLE = 10**15
 _EVENTS_A_PLAY = 25
-_WORTH_PROBING, _PROBES, _DEEPEST_PROBE = 300, 15, 12
+_WORTH_PROBING, _PROBES, _DEEPEST_PROBE = 300, 15, 24
 _GOLDEN = 0.6180339887  # its multiples spread evenly
 
 
@@ -186,9 +187,7 @@ class Tree:
         for node in nodes:
             planned.append((node, groups := self._groups(node)))
             self._question.budget.spend(len(groups) * self._cost(node))
-        if (plays := sum(len(groups) for _, groups in planned)) > _WORTH_PROBING:
-            each = sorted(self._probe(planned, number) for number in range(1, _PROBES + 1))
-            self._question.budget.expect(plays * each[_PROBES // 2] / 2)
+        self._look_ahead(planned)
         for node, groups in planned:
             node.parts = sum(ways for group in groups for _, ways in group) or 1
             node.branches = []
@@ -198,6 +197,18 @@ class Tree:
                     if path and path[0].damage:
                         notes = (notes[0]._replace(amount=path[0].damage), *notes[1:])
                     node.branches.append(Branch(path, ways, child, notes, number))
+
+    def _look_ahead(self, planned: list[tuple[Node, list[Group]]]) -> None:
+        """Give up early on what would be given up in the end."""
+        budget, plays = self._question.budget, sum(len(groups) for _, groups in planned)
+        if plays <= _WORTH_PROBING:
+            return
+        if budget.wants_forecast():
+            each = [self._probe(planned, number) for number in range(1, 4 * _PROBES + 1)]
+            budget.forecast(plays * median(mean(each[start::5]) for start in range(5)))
+        else:
+            each = [self._probe(planned, number) for number in range(1, _PROBES + 1)]
+            budget.expect(plays * median(each) / 2)
 
     def _probe(self, planned: list[tuple[Node, list[Group]]], number: int) -> float:
         """The work that follows one of these plays, if all are like one path down from it (Knuth).

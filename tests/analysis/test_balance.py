@@ -53,6 +53,11 @@ def test_twins_balance_where_they_are_alike():
     assert (found.value, found.rate) == (10, even.win_rates["red"])
 
 
+def test_a_hopeless_search_tries_only_the_ends():
+    found = balance(ZAP, "mira.hp", 12, bots=zapper)  # the zap never fells the rat
+    assert (list(found.rates), found.reached) == ([1, 5, 37], False)
+
+
 def test_a_share_out_of_reach_is_said_to_be():
     found = balance(ZAP, "rat.hp", 12, side="Vermin", within=(1, 20), bots=zapper)
     assert (found.side, found.reached, found.low, found.high) == ("vermin", False, None, None)

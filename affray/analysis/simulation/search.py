@@ -18,6 +18,7 @@ from affray.scenarios import Scenario, ScenarioSource
 from affray.scenarios.variants import Rules, Setting, Stats, variant
 
 _LEAST_REACH = 32  # how far from the scenario's value the search goes, unless 8 times it is more
+_SCOUTS = 100  # trials, for a first look at the ends of that reach
 
 
 class Balance(Struct, frozen=True):
@@ -70,7 +71,7 @@ def balance(
     if isinstance(share, bool) or not isinstance(share, int | float) or not 0 < share < 1:
         raise BadInput(f"give a share between 0 and 1, not {quoted(share)}", "share")
 
-    def rate_at(value: int) -> Estimate:
+    def rate_at(value: int, trials: int = trials) -> Estimate:
         changed = variant(base, **setting.changes(value))
         cast = _recast(bots, changed) if isinstance(bots, Mapping) else bots
         run = simulate(changed, trials, seed=seed, bots=cast, executor=executor, progress=progress)
@@ -85,7 +86,9 @@ def balance(
 
     search = _Search(rate_at, is_valid, share)
     if within is None:
-        search.widen(setting.number_in(base))
+        start = setting.number_in(base)
+        if not search.is_hopeless(start, lambda value: rate_at(value, min(trials, _SCOUTS))):
+            search.widen(start)
     else:
         for end in convert(within, tuple[int, int], "within"):
             search.rate(end)
@@ -135,18 +138,32 @@ class _Search:
         return min(found) <= self._share <= max(found)
 
     def _sureness(self, value: int) -> int:
-        """1 if its rate is surely above the share, -1 if surely below, and otherwise 0."""
-        rate = self.rate(value)
+        return self._side_of(self.rate(value))
+
+    def _side_of(self, rate: Estimate) -> int:
+        """1 if it is surely above the share, -1 if surely below, and otherwise 0."""
         return (rate.low > self._share) - (rate.high < self._share)
+
+    def is_hopeless(self, start: int, scout: Callable[[int], Estimate]) -> bool:
+        """Whether the share is surely missed, and alike, here and at both ends of the reach."""
+        if not (sign := self._sureness(start)):
+            return False
+        ends = [self._towards(start, start + way * _farthest(start)) for way in (-1, 1)]
+        return all(self._side_of(scout(end)) == sign for end in ends) and all(
+            self._sureness(end) == sign for end in ends
+        )
+
+    def _towards(self, valid: int, wanted: int) -> int:
+        return wanted if self._is_valid(wanted) else _edge(valid, wanted, self._is_valid)[0]
 
     def widen(self, start: int) -> None:
         """Go both ways in doubling steps, until there is a sure rate on each side of the share."""
-        first, reach = self.rate(start), max(_LEAST_REACH, 8 * abs(start))
+        first, reach = self.rate(start), _farthest(start)
         ends, step = {-1: start, 1: start}, 1
         while ends and step <= reach and not {-1, 1} <= set(map(self._sureness, self.rates)):
             for way, last in list(ends.items()):
                 wanted = start + way * step
-                value = wanted if self._is_valid(wanted) else _edge(last, wanted, self._is_valid)[0]
+                value = self._towards(last, wanted)
                 ends[way], rate = value, self.rate(value)
                 is_worse = (
                     rate.low > first.high if first.value > self._share else rate.high < first.low
@@ -184,6 +201,11 @@ class _Search:
         at = self._crossing
         values = self.rates if at is None else (at, at + 1)
         return min(values, key=lambda value: abs(self.rates[value].value - self._share))
+
+
+def _farthest(start: int) -> int:
+    """The last of the doubling steps."""
+    return 1 << (max(_LEAST_REACH, 8 * abs(start)).bit_length() - 1)
 
 
 def _edge(inside: int, outside: int, holds: Callable[[int], bool]) -> tuple[int, int]:

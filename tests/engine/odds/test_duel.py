@@ -130,6 +130,14 @@ def test_a_duel_is_of_the_two_who_still_stand():
     assert affray.duel_odds(fight).win == {"red": Fraction(1, 3), "blue": Fraction(1, 3)}
 
 
+def test_a_duel_that_needs_hit_points_is_refused_within_its_first_round():
+    troll = {"hp": 30, "damage": ["1d6", "1d6", "1d10"], "abilities": ["regeneration"]}
+    state = affray.Fight.start(duel("classic", {}, troll) | {"packs": ["basic"]}).state
+    with pytest.raises(affray.Unsolvable):
+        duel_odds(state, {}, budget=(budget := Budget(8_000)))
+    assert budget.spent < 2_000
+
+
 @pytest.mark.parametrize("question", ["round", "duel"])
 def test_too_much_is_refused_after_little_work(question):
     budget = Budget()
