@@ -126,7 +126,7 @@ class HostedFight:
 
     def has_copy_for(self, sides: Collection[str]) -> bool:
         """Whether that viewer can be answered without copying the whole log."""
-        return not self.state.blind or self._hidden_among(sides) in self._copies
+        return self._hidden_among(sides) in self._copies
 
     def _hidden_among(self, sides: Collection[str]) -> tuple[str, ...]:
         return tuple([side for side in self.state.start.hidden if side in sides])

@@ -50,10 +50,10 @@ class Watcher:
 
     def _is_small(self, hosted: HostedFight) -> bool:
         new = hosted.lines[self._length : self._length + SMALL_VIEW_EVENTS + 1]
+        is_copied = not hosted.settings.revealed and hosted.has_copy_for(self._sides(hosted))
         return (
             self._goes_on(hosted)
-            and not (self._is_of_copy and hosted.settings.revealed)
-            and (not self._is_of_copy or hosted.has_copy_for(self._sides(hosted)))
+            and (self._who is GM or is_copied)
             and len(hosted.state.combatants) <= SMALL_VIEW_COMBATANTS
             and len(new) <= SMALL_VIEW_EVENTS
             and sum(map(len, [hosted.lines[0], *new])) <= SMALL_VIEW_BYTES  # a map is in the first
