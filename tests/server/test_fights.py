@@ -108,7 +108,8 @@ def test_the_replay_page_is_a_download(table):
     table.play_round()
     response = table.get("spectator", "replay")
     assert response.headers["content-disposition"] == f'attachment; filename="{table.id}.html"'
-    assert response.text == replay_page(table.get("gm", "log").content.splitlines(keepends=True))
+    public = table.get("spectator", "log").content
+    assert response.text == replay_page(public.splitlines(keepends=True))
 
 
 BAD_BODIES = [
