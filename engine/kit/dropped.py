@@ -11,7 +11,7 @@ from affray.events.errors import AffrayError
 
 _STEPS = (
     "roll roll_attack choose wound land outcomes heal inflict set_stat tell take_turn walk attack "
-    "act push flee afresh ask remember slay"
+    "act push flee blow afresh ask remember slay"
 )
 
 
@@ -61,6 +61,8 @@ def _kept(name: str) -> Callable[..., Any]:
     make = getattr(Table, name)
 
     def kept(table: WatchedTable, *arguments: Any, **keywords: Any) -> Any:
+        if not isinstance(keywords.get("because", ()), tuple | None):
+            raise AffrayError(f"`table.{name}` takes its causes as a tuple, as in because=(roll,)")
         step = make(table, *arguments, **keywords)
         table.steps.append((name, step))
         return step

@@ -151,6 +151,8 @@ class Table(Asker):
         state = self.state
         if not (goal := goal_of(state, who, state.declaration(who.id))):
             return 0
+        if not who.stands and state.rules.common_revision > 1:  # struck down as it set out
+            return 0
         self.moved.add(who.id)
         return ground.SQUARE * (yield from ground.walk(state, who, goal, halted))
 

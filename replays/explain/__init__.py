@@ -1,4 +1,4 @@
-"""Why an event came out as it did. It reads the log's own figures, and never plays a rule."""
+"""Why an event came out as it did. It reads the log's own figures, and follows its causes."""
 
 from affray.replays.explain.tracing import Explanation, Reason, account, explain, explanations
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from affray.engine.hiding.standins import filled
 from affray.engine.kit.options import NONE
+from affray.engine.round.actions import action_of
 from affray.engine.telling.words import die_name, listed, worked
 from affray.events import commands as asks
 from affray.events import consequences as did
@@ -49,6 +50,7 @@ class Narrator:
         self._shaken: dict[int, Event] = {}  # held back until something comes of it
         self._asked: did.ChoiceAsked | None = None
         self._turn = ""  # who is to declare in mid-round
+        self._held: tuple[str, int] | None = None  # who last held on its turn, and at which line
         self._halted: set[str] = set()  # whose walk was told to have been stopped
 
     def open_plans(self) -> None:
@@ -89,7 +91,7 @@ class Narrator:
                 self._walks.pop(event.actor, None)
                 self._halted.discard(event.actor)
             case asks.Declare() if event.actor == self._turn:
-                self._told[line] = event
+                self._hear_turn(line, event)
             case asks.Declare() | asks.Forfeit():
                 self._plans[event.actor] = line, event
             case did.PhaseChanged(phase="contest"):
@@ -126,6 +128,13 @@ class Narrator:
                 self._fall_short(line, event)
             case _:
                 self._told[line] = event
+
+    def _hear_turn(self, line: int, declare: asks.Declare) -> None:
+        """Of one who is asked twice running, a first answer of nothing is not told."""
+        if self._held == (declare.actor, next(reversed(self._told), None)):
+            self._told.popitem()
+        self._held = (declare.actor, line) if action_of(declare.declaration) == "hold" else None
+        self._told[line] = Beat(line, said(declare, self._name), "plan")
 
     def _fall_short(self, line: int, lapse: did.Lapsed) -> None:
         """Told with the walk, if that was stopped or has only just been told."""

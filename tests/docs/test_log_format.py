@@ -8,6 +8,7 @@ import pytest
 from msgspec import inspect
 
 from affray.events import commands, limits, outlines
+from affray.events.causes import Caused
 from affray.events.codec import AnyEvent
 from affray.events.sheets import Sheet, Weapon
 from affray.scenarios.samples import sample_log
@@ -24,6 +25,7 @@ KINDS |= {kind.__name__.lower(): kind for kind in RECORDS}
 def test_each_field_is_listed_in_order_and_marked_if_optional(name):
     fields = inspect.type_info(KINDS[name]).fields
     shared = ROWS["any command"] if issubclass(KINDS[name], commands.Command) else ""
+    shared += ROWS["any consequence"] if issubclass(KINDS[name], Caused) else ""
     listed = re.findall(r"`(.+?)`", ROWS[name] + shared)
     assert listed == [field.encode_name + ("" if field.required else "?") for field in fields]
     for field in fields:

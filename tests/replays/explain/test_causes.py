@@ -41,6 +41,7 @@ class Bracing(affray.Ruleset, frozen=True):
             damage = yield from table.roll(who, "damage", target, "1d8", because=(hit,))
             answer = yield from table.choose(target, "brace", who, ("yes", "no"), "no", "X2")
             because = {"right": (damage,), "wrong": (taunt,), "answer": (answer,)}.get(self.names)
+            because = damage if self.names == "bare" else because
             yield from table.wound(target, damage.total, who, "X1", because=because)
 
 
@@ -101,6 +102,8 @@ def test_an_author_can_name_the_exact_causes():
 def test_a_cause_that_is_no_event_is_an_error_that_says_what_to_name():
     with pytest.raises(AffrayError, match=r"'no' is named as a cause.*table\.last_choice"):
         braced("answer")
+    with pytest.raises(AffrayError, match=r"as a tuple, as in because=\(roll,\)"):
+        braced("bare")
 
 
 def test_the_check_finds_a_roll_that_decided_an_amount_and_is_not_named():
