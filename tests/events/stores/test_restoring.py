@@ -13,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from affray.cli import main
+from affray.events.codec import BODY, LINE, link
 from affray.events.errors import BadInput, UnsoundLog
 from affray.events.stores import Entry, open_store, open_to_restore
 from affray.events.stores.scratch import Scratch
@@ -108,6 +109,19 @@ def test_no_backup_is_written_of_an_unsound_log(tmp_path):
         with pytest.raises(UnsoundLog, match="forked: line 6"):
             host.backup(tmp_path / "backup.db")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_without_its_ruleset_a_log_is_backed_up_if_its_chain_holds(tmp_path):
+    lines, head = [], b""
+    for line in UNHOSTED.read_bytes().splitlines(keepends=True):
+        body = line[BODY].replace(b'"classic"', b'"unheard"')
+        lines.append(LINE % (head := link(head, body), body))
+    with Host("memory:", timer=False) as host:
+        host.store.append("whole", 0, Entry(lines))
+        host.backup(tmp_path / "backup.db")
+        host.store.append("forked", 0, Entry(lines[:5] + lines[6:]))
+        with pytest.raises(UnsoundLog, match="forked: line 6"):
+            host.backup(tmp_path / "later.db")
 
 
 @pytest.mark.parametrize("first", ["original", "copy"])
