@@ -21,7 +21,7 @@ def affray(*words):
 @pytest.fixture(autouse=True)
 def tokens():
     """The default store holds the fight `a`, in the middle of its second round."""
-    with Host() as host:
+    with Host(clock=lambda: 1000) as host:
         tokens = host.create(duel(), fight="a", time_limit=3600)
         play_round(host, "a")
         host.send("a", "party", attack("ayla", id="1"))
@@ -42,7 +42,7 @@ def test_a_fight_moves_with_its_private_file(tokens):
     assert affray("export", "a", "-o", "a.jsonl", "--private", "a.key").exit_code == 0
     assert os.name != "posix" or stat.S_IMODE(Path("a.key").stat().st_mode) == 0o600
     assert "still work" in affray("import", "a.jsonl", "--private", "a.key", "--store", "b").stdout
-    with Host() as old, Host("b") as new:
+    with Host(clock=lambda: 1000) as old, Host("b", clock=lambda: 1000) as new:
         assert new.view("a", new.identify("a", tokens.seats["raiders"])) == old.view("a", "raiders")
         with refused("id_reused"):
             new.send("a", "party", attack("ayla", id="1", salt="other"))
