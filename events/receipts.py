@@ -18,6 +18,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from importlib import import_module
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Annotated, Self
 
 import msgspec
@@ -156,7 +157,7 @@ def receipt_in(log: LogSource) -> Receipt | None:
     """The receipt of a proof. `log` must be rereadable."""
     reader = LogReader(log)
     with located(file=reader.name):
-        last = b"".join(deque((line for line in reader.raw_lines() if line.strip()), maxlen=1))
+        last = b"".join(deque(filterfalse(bytes.isspace, filter(None, reader.raw_lines())), maxlen=1))
         if last.strip() == b"}":  # it has been pretty-printed
             with suppress(UnsoundLog):
                 deque(reader, maxlen=0)

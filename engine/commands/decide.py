@@ -152,6 +152,9 @@ def _start(table: LiveTable, command: Start) -> Events:
 def check_declare(table: LiveTable, command: Declare) -> str:
     """Raise Refused unless the fight would take this. Returns the stage that it belongs to."""
     state = table.state
+    if command.actor in state.awaited and not state.start.sealed and command.by != "default":
+        check_declaration(state, command.actor, command.declaration, command.by)
+        return "declare"
     able(state, command.actor)
     if type(state.asked) is TurnAsked:
         _asked_of(state, command.actor, TurnAsked)

@@ -54,7 +54,7 @@ def combatant(state: State, who: str) -> Combatant:
 
 def able(state: State, who: str) -> Combatant:
     """That combatant, if it may declare this round."""
-    actor = combatant(state, who)
+    actor = state.combatants.get(who) or combatant(state, who)
     if actor.status != "standing":
         raise Refused("cannot_act", f"{who} cannot act: it {_GONE[actor.status]} (C1)")
     if actor.conditions and (condition := skipping(state, actor) or fleeing(state, actor)):
@@ -87,7 +87,7 @@ def check_declaration(state: State, who: str, declaration: Declaration, by: Give
             combatant(state, name)
     if state.map:
         _check_square(state, state.map, declaration)
-    weapon = weapon_for(actor, declaration.weapon)
+    weapon = weapon_for(actor, declaration.weapon) if declaration.weapon else actor.weapon
     if action == "use":
         _check_use(state, actor, weapon, declaration)
     elif action == "attack" and weapon.ammo and weapon.ammo not in actor.items:
@@ -244,11 +244,11 @@ def _check_targets(state: State, actor: Combatant, targets: tuple[str, ...]) -> 
     if not targets:
         raise Refused("bad_target", "an attack needs `targets` (C6)")
     for name in targets:
-        target = combatant(state, name)
+        target = state.combatants.get(name) or combatant(state, name)
         if target.side == actor.side:
             whom = "itself" if target is actor else f"its ally {name}"
             raise Refused("bad_target", f"{actor.id} cannot attack {whom} (C10)")
-        if not target.in_fight:
+        if target.status != "standing" and not target.in_fight:
             raise Refused(
                 "bad_target", f"{name} cannot be attacked: it {_GONE[target.status]} (C1)"
             )

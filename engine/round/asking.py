@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 from affray.engine.dice.notation import AnyDice, Dice, parse_dice, shown
 from affray.engine.dice.sources import DiceSource
-from affray.engine.kit.options import NONE, Events
+from affray.engine.kit.options import NONE, Events, Rules
 from affray.engine.round.causes import Cause, Causes, Linker
-from affray.engine.round.ending import Decided, is_decided
+from affray.engine.round.ending import Decided, contenders
 from affray.engine.round.phases import Trigger, advance
 from affray.engine.state import Combatant, State
 from affray.events.commands import Choose, Declare, Event, Roll, Source
@@ -52,6 +52,7 @@ class Asker:
         self.last_choice: Choose | None = None  # the answer that `choose` last got, as a cause
         self.causes: Causes | None = None  # of the event that is being yielded
         self.linker: Linker | None = None
+        self._can_be_beaten = type(state.rules).is_beaten is not Rules.is_beaten
 
     def link(self, event: E, *causes: Cause) -> E:
         """Name an event's causes, as in `yield table.link(event, roll)`. Yield it at once."""
@@ -76,7 +77,7 @@ class Asker:
 
     def check_end(self) -> None:
         """End the round here, if the fight is decided (C9)."""
-        if is_decided(self.state):
+        if (len(self.state.sides) < 2 or self._can_be_beaten) and len(contenders(self.state)) < 2:
             raise Decided
 
     def roll(

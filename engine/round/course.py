@@ -8,7 +8,6 @@ from affray.engine.dice.sources import CommittedDice, dice_key, salts_digest
 from affray.engine.ground import kept_on_map
 from affray.engine.kit.dropped import WatchedTable
 from affray.engine.kit.options import Events
-from affray.engine.kit.registry import is_bundled
 from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.round import reserves
 from affray.engine.round.actions import works_door
@@ -81,9 +80,9 @@ def open_round(table: Table, number: int, phase: Phase) -> Events:
     if isinstance(table.dice_source, CommittedDice) and number not in state.reused_keys:
         yield Committed(number, table.dice_source.commitment(number))
     yield PhaseChanged(phase, number)
-    if state.start.format > 1:
+    if table.has_reserves:
         yield from reserves.enter(state, reserves.due(state))
-    stage: Stage = leads_to(state, phase, "take_seals") or "declare"
+    stage: Stage = advance(state, phase, "take_seals") if state.start.sealed else "declare"
     yield DeclarationsAsked(state.request + 1, stage, owing(state, stage))
 
 
@@ -112,7 +111,7 @@ def _play(table: Table, stage: str) -> Events:
     state, rules = table.state, ruleset_of(table.state)
     yield PhaseChanged(advance(state, stage, "reveal"), state.round)
     yield from _begin_contest(table)
-    if is_bundled(type(rules)) or type(table) is not LiveTable:  # odds have a table of their own
+    if table.is_bundled or type(table) is not LiveTable:  # odds have a table of their own
         yield from rules.play_round(table)
     else:
         yield from WatchedTable(table).played(rules.play_round)

@@ -1,6 +1,5 @@
 """Which sides are still in the fight (C9)."""
 
-from affray.engine.kit.options import Rules
 from affray.engine.state import State
 from affray.events.limits import MAX_ROUNDS
 
@@ -24,9 +23,3 @@ def _reinforced(state: State) -> set[str]:
         for sheet in state.start.roster
         if state.round < sheet.reserve <= last and sheet.id not in state.combatants
     } - state.conceded.keys()
-
-
-def is_decided(state: State) -> bool:
-    if len(state.sides) > 1 and type(state.rules).is_beaten is Rules.is_beaten:
-        return False
-    return len(contenders(state)) <= 1

@@ -46,9 +46,13 @@ def owing(state: State, stage: str) -> tuple[str, ...]:
     answered = now.forfeits | (now.seals if stage == "seal" else now.declares).keys()
     asked = sorted(now.seals) if stage == "open" else state.ids
     everyone = state.combatants
-    return tuple(
-        [who for who in asked if who not in answered and can_declare(state, everyone[who])]
-    )
+    owed = []
+    for name in asked:
+        who = everyone[name]
+        is_able = can_declare(state, who) if who.conditions else who.status == "standing"
+        if is_able and name not in answered:
+            owed.append(name)
+    return tuple(owed)
 
 
 def sealed(state: State) -> bool:

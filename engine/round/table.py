@@ -65,6 +65,8 @@ class Table(Asker):
     def __init__(self, state: State, dice_source: DiceSource) -> None:
         super().__init__(state, dice_source)
         self.plans: list[Plan] = []
+        self.has_reserves = state.start.format > 1 and any(s.reserve for s in state.start.roster)
+        self.is_bundled = type(state.rules).__module__.startswith("affray.engine.")
         self._forget_round()
 
     def begin_contest(self) -> None:
@@ -358,6 +360,10 @@ class Table(Asker):
 
     def land(self, outcomes: Sequence[Outcome]) -> Events:
         """Blows and other outcomes, all together, so that two may fell each other."""
+        if len(outcomes) == 1 and not self.state.rules.abilities:
+            victim, deed, blame = outcomes[0][:3]
+            if deed.damage and not deed.kind and not outcomes[0].ability:
+                return self._wound(victim, int(deed.damage), blame, outcomes[0].because)
         return land(self, outcomes)
 
     def wound(

@@ -107,6 +107,6 @@ class Greatswords(OldSchool, frozen=True):
         return tactics.ideas(self, situation) if self.name == Greatswords.name else ()
 
     def play_round(self, table: Table) -> Events:
-        walked = yield from contest.play(self, table)
-        contests = yield from resolve.play(self, table)
+        walked, attacks, challengers = yield from contest.play(self, table)
+        contests = yield from resolve.play(self, table, attacks, challengers)
         yield from aftermath.play(table, walked, contests)

@@ -38,14 +38,14 @@ def play(table: Table, walked: Collection[str], contests: Contests) -> Events:
         for (winner, loser), contest in _forced(contests):
             yield from table.afresh(_push, table, everyone[winner], everyone[loser], contest)
     runners = []
-    for who, declared in table.declared():
+    for who, declared in table.plans:
         if declared.disengage and who.stands:
             yield from _disengage(table, who, declared, contests)
         elif declared.action == "retreat" and who.stands and who.id not in table.moved:
             runners.append((who, declared))
     if runners:
         yield from _run(table, runners)
-    for who, declared in table.declared():
+    for who, declared in table.plans:
         if declared.action == "recover" and who.can_act:
             yield recover(who)
 

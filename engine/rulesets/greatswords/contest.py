@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from affray.engine.ground import in_melee, threatens, walk_together
+from affray.engine.ground import Goal, in_melee, threatens, walk_together
 from affray.engine.round.actions import attacked, cannot_run, goal_of, hindrance, lapsed_attack
 from affray.engine.round.asking import D20, Playing
 from affray.engine.round.causes import Causes
@@ -17,27 +17,38 @@ if TYPE_CHECKING:
     from affray.engine.rulesets.greatswords import Greatswords
 
 
-def play(rules: "Greatswords", table: Table) -> Playing[dict[str, int]]:
-    """Gives how many steps each has walked."""
+Attack = tuple[Combatant, Declaration, Combatant]  # who, as it declared, and one of its targets
+
+
+def play(
+    rules: "Greatswords", table: Table
+) -> Playing[tuple[dict[str, int], list[Attack], list[Plan]]]:
+    """Gives how many steps each has walked, the attacks declared, and who may have a contest."""
     state = table.state
-    plans = [(who, declared) for who, declared in table.declared() if who.status == "standing"]
-    runners = [who for who, declared in plans if declared.action == "retreat"]
-    table.acted.update([who.id for who in runners])
-    for who in [who for who in runners if _flees(table, who)]:
-        yield from table.flee(who, "G11h")
-    table.check_end()
-    walked = yield from _walk(table, plans)
-    lapsed = yield from _close_in(table, plans)
-    for who, declared in table.declared():
+    runners: list[Combatant] = []
+    attacks: list[Attack] = []
+    challengers: list[Plan] = []
+    for who, declared in table.plans:
+        if declared.action == "retreat" and who.status == "standing":
+            runners.append(who)
         for name in attacked(declared):
-            if (who.id, name) not in lapsed:
-                target = state.combatants[name]
-                yield from table.afresh(_combat_roll, rules, table, who, declared, target)
-    for who, declared in table.declared():
-        while challenges(who, declared):
-            if not (yield from table.afresh(_resisting_roll, table, who, declared)):
-                break
-    return walked
+            attacks.append((who, declared, state.combatants[name]))
+        if declared.interpose or declared.disengage or declared.force or declared.maneuver:
+            challengers.append((who, declared))
+    if runners:
+        table.acted.update([who.id for who in runners])
+        for who in [who for who in runners if _flees(table, who)]:
+            yield from table.flee(who, "G11h")
+    table.check_end()
+    walkers = _walkers(table)
+    walked = (yield from walk_together(state, walkers)) if walkers else {}
+    made, request = (yield from _close_in(table, attacks)), state.request
+    for attack in made:
+        yield from table.afresh(_combat_roll, rules, table, request, *attack)
+    for who, declared in challengers:
+        while (yield from table.afresh(_resisting_roll, table, who, declared)):
+            pass
+    return walked, attacks, challengers
 
 
 def is_clear(state: State, who: Combatant) -> bool:
@@ -50,34 +61,38 @@ def _flees(table: Table, who: Combatant) -> bool:
     return is_clear(state, who) and not cannot_run(state, who) and not table.is_pursued(who)
 
 
-def _walk(table: Table, plans: list[Plan]) -> Playing[dict[str, int]]:
-    state = table.state
-    walkers = [
-        (who, goal)
-        for who, declared in plans
-        if not (attacked(declared)[1:] or declared.interpose or declared.disengage)
-        and (goal := goal_of(state, who, declared))
-    ]
-    table.moved.update([who.id for who, _ in walkers])
-    return walk_together(state, walkers)
+def _walkers(table: Table) -> list[tuple[Combatant, Goal]]:
+    """None if all are where they want to be, since then nobody draws another after it."""
+    state, walkers, is_still = table.state, [], True
+    for who, declared in table.plans:
+        stays = declared.interpose or declared.disengage or who.status != "standing"
+        is_sweep = len(declared.targets) > 1 and attacked(declared)
+        if not (stays or is_sweep) and (goal := goal_of(state, who, declared)):
+            walkers.append((who, goal))
+            table.moved.add(who.id)
+            is_still = is_still and goal.is_reached(state, who.at)
+    return [] if is_still else walkers
 
 
-def _close_in(table: Table, plans: list[Plan]) -> Playing[set[tuple[str, str]]]:
-    """Gives the attacks that lapse. Of the others, some make groups (G9h)."""
-    state, lapsed = table.state, set()
+def _close_in(table: Table, attacks: list[Attack]) -> Playing[list[Attack]]:
+    """Gives the attacks that do not lapse here. Some of them make groups (G9h)."""
+    state, made = table.state, []
     groups: dict[tuple[str, str], list[str]] = {}
-    for who, declared in plans:
-        for name in attacked(declared):
-            if why := combat_hindrance(state, who, declared, state.combatants[name]):
-                lapsed.add((who.id, name))
-                yield lapsed_attack(who, why, name)
-            elif declared.beleaguer:
-                groups.setdefault((name, who.side), []).append(who.id)
+    for attack in attacks:
+        who, declared, target = attack
+        if who.status != "standing":  # the GM's doing, and C12 says so when its roll comes
+            made.append(attack)
+        elif why := combat_hindrance(state, who, declared, target):
+            yield lapsed_attack(who, why, target.id)
+        else:
+            made.append(attack)
+            if declared.beleaguer:
+                groups.setdefault((target.id, who.side), []).append(who.id)
     for (name, side), group in groups.items():
         if len(group) > 1:
             members = [state.combatants[member] for member in group]
             yield table.link(Beleaguered(name, side, tuple(group), "G9h"), *members)
-    return lapsed
+    return made
 
 
 def combat_hindrance(
@@ -89,10 +104,17 @@ def combat_hindrance(
 
 
 def _combat_roll(
-    rules: "Greatswords", table: Table, who: Combatant, declared: Declaration, target: Combatant
+    rules: "Greatswords",
+    table: Table,
+    request: int,
+    who: Combatant,
+    declared: Declaration,
+    target: Combatant,
 ) -> Playing[object]:
-    # The GM may have stepped in during a pause.
-    if why := combat_hindrance(table.state, who, declared, target):
+    """Since `request`, the GM may have stepped in during a pause, or an ability been set off."""
+    state = table.state
+    is_stale = state.request != request or state.rules.abilities or who.status != "standing"
+    if (is_stale or who.weapon.ammo) and (why := combat_hindrance(state, who, declared, target)):
         return table.lapse(Lapsed(who.id, "attack", why, "C12", target.id))
     terms = rules.combat_terms(table.state, who, declared, target)
     because: Causes = (who, _gang(table.state, who, target)) if declared.beleaguer else (who,)

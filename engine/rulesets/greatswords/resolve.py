@@ -1,17 +1,18 @@
 """The resolve phase: contests, damage and effects (G3, G5, G7, G10, G13, G14)."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from affray.engine.abilities.using import Outcome
 from affray.engine.dice.notation import AnyDice, largest, most_damage, sides_of
 from affray.engine.ground import can_strike
 from affray.engine.kit.options import NONE, Events
-from affray.engine.round.actions import attacked
 from affray.engine.round.asking import Playing
 from affray.engine.round.causes import Causes
 from affray.engine.round.effects import Blame, inflict
-from affray.engine.round.table import Table
+from affray.engine.round.table import Plan, Table
+from affray.engine.rulesets.greatswords import contest
 from affray.engine.rulesets.greatswords.contest import challenges
 from affray.engine.rulesets.greatswords.stats import armor_terms
 from affray.engine.state import Combatant, State
@@ -22,29 +23,32 @@ if TYPE_CHECKING:
     from affray.engine.rulesets.greatswords import Greatswords
 
 MOST_EXPLOSIONS = 100
+_amount = itemgetter(1)  # of a term
 _BARRED_BY = {"fumble": "G14h", "fended_off": "G10", "maneuver": "G13h", "beyond_reach": "G4h"}
 
 Contests = dict[tuple[str, str, str], Contested]  # by kind, challenger and opponent
 Effect = tuple[str, str, Blame, int | None, Causes]  # victim, name, blame, rounds and causes
 
 
-def play(rules: "Greatswords", table: Table) -> Playing[Contests]:
+def play(
+    rules: "Greatswords", table: Table, attacks: list[contest.Attack], challengers: list[Plan]
+) -> Playing[Contests]:
     yield table.enter("resolve")
     state = table.state
-    contests = yield from decide_contests(rules, table)
+    contests = (yield from decide_contests(rules, table)) if challengers else {}
     verdicts = []
-    for who, declared in table.declared():
-        for name in attacked(declared):
-            if roll := state.this_round.rolls.get((who.id, "combat", name, 0)):
-                attack = Attack(rules, state, contests, who, declared, roll)
-                while rules.criticals and (yield from table.afresh(attack.roll_critical, table)):
-                    pass
-                verdict, target = attack.judged(), state.combatants[name]
-                is_fended = verdict.barred == "fended_off"
-                fending = contests["interpose", name, who.id] if is_fended else None
-                # The target's declaration settles its AC, also where it does not defend.
-                yield table.link(verdict, roll, target, fending, *attack.criticals)
-                verdicts.append(verdict)
+    for who, declared, target in attacks:
+        if roll := state.this_round.rolls.get((who.id, "combat", target.id, 0)):
+            attack = Attack(rules, state, contests, who, declared, roll)
+            while rules.criticals and (yield from table.afresh(attack.roll_critical, table)):
+                pass
+            verdict = attack.judged()
+            # The target's declaration settles its AC, also where it does not defend.
+            table.causes = (roll, target, *attack.criticals)
+            if verdict.barred == "fended_off":
+                table.causes += (contests["interpose", target.id, who.id],)
+            yield verdict
+            verdicts.append(verdict)
     yield from _land(rules, table, contests, verdicts)
     yield from table.end_step()
     return contests
@@ -118,9 +122,9 @@ class Attack:
     def judged(self) -> Judged:
         who, roll, barred = self._who, self._roll, self._bar()
         armor = armor_terms(self._state, self._state.combatants[roll.against], who)
-        ac, cap = sum([term[1] for term in armor]), most_damage(who.weapon)
+        ac, cap = sum(map(_amount, armor)), most_damage(who.weapon)
         done = 0 if barred else min(max(roll.total - ac, 0), cap)
-        critical = self._is_critical(barred)
+        critical = self._rules.criticals and self._is_critical(barred)
         return Judged(
             who.id, roll.against, who.weapon.name, roll.total, armor, ac, cap, done,
             _BARRED_BY.get(barred, "G3"), barred, critical,
@@ -130,7 +134,7 @@ class Attack:
     def _bar(self) -> Bar:
         """Why it does no damage and is no critical, however good."""
         who, against, declared = self._who, self._roll.against, self._declared
-        if _is_fumble(self._rules, self._roll):
+        if self._rules.fumbles and _is_fumble(self._rules, self._roll):
             return "fumble"
         if self._contests and won(self._contests, "interpose", against, who.id):
             return "fended_off"
@@ -167,8 +171,9 @@ def _land(rules: "Greatswords", table: Table, contests: Contests, verdicts: list
     state = table.state
     everyone = state.combatants
     outcomes = [_blow(table, verdict) for verdict in verdicts if verdict.damage or verdict.extra]
-    effects = list(_effects(rules, state, contests, verdicts))
-    for who, declared in table.declared():
+    has_effects = contests or rules.fumbles or rules.criticals
+    effects = list(_effects(rules, state, contests, verdicts)) if has_effects else []
+    for who, declared in table.plans:
         if declared.ability or declared.action == "other":
             for outcome in (yield from table.outcomes(who)):
                 victim, deed, blame, ability = outcome[:4]

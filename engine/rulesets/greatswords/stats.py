@@ -20,11 +20,11 @@ def roll_terms(state: State, who: Combatant, declaration: Declaration) -> list[T
     stats = who.stats
     return [
         ("cr", stats["cr"], "G3"),
-        ("defend", -defended(who, declaration), "G6"),
+        ("defend", -defended(who, declaration) if declaration.defend else 0, "G6"),
         ("ability", stats["ability"], "G3"),
         ("magic", stats["magic"], "G3"),
         ("weapon", who.weapon.bonus, "G3"),
-        *attack_terms(state, who, "G3h"),
+        *(attack_terms(state, who, "G3h") if who.conditions else ()),
     ]
 
 
@@ -34,11 +34,13 @@ def runs_from(state: State, target: Combatant, attacker: Combatant) -> bool:
 
 
 def armor_terms(state: State, target: Combatant, attacker: Combatant) -> tuple[Term, ...]:
-    terms = [("ac", target.stats["ac"], "G1")]
-    if moved := defended(target, state.declaration(target.id)):
+    terms, declared = [("ac", target.stats["ac"], "G1")], state.declaration(target.id)
+    if declared.defend and (moved := defended(target, declared)):
         terms.append(("defend", moved, "G6"))
     if target.stats["shield"] and runs_from(state, target, attacker):
         terms.append(("shield", -target.stats["shield"], "G11"))
     if state.map:
         terms += cover_terms(state, attacker, target)
-    return (*terms, *defense_terms(state, target, "G3h"))
+    if target.conditions:
+        terms += defense_terms(state, target, "G3h")
+    return tuple(terms)
