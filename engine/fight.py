@@ -16,7 +16,6 @@ from affray.engine.dice.sources import CommittedDice, DiceSource
 from affray.engine.fold import evolve, first_state, fold
 from affray.engine.kit.options import Events
 from affray.engine.kit.readback import check_readable
-from affray.engine.kit.registry import is_bundled
 from affray.engine.round.live_table import LiveTable
 from affray.engine.state import HOLD, State
 from affray.events.codec import HASH, ILL_FORMED, chain, decode, encode, event_of
@@ -78,7 +77,6 @@ class CoreFight:
     def __init__(self, lines: list[bytes], state: State, secret: bytes | None = None) -> None:
         self.lines = lines
         self._table = _table_for(lines, state, dice_source_for(state.start, secret))
-        self._is_bundled = is_bundled(type(state.rules))
 
     @classmethod
     def open(cls, start: Start, secret: bytes | None = None) -> Self:
@@ -195,7 +193,7 @@ class CoreFight:
 
     def _record(self, happening: Events) -> list[Event]:
         state, lines = self._table.state, self.lines
-        if not self._is_bundled:
+        if not self._table.is_bundled:
             happening = check_readable(state, happening)
         events = enact(state, happening)
         lines += chain(events, lines[-1][HASH] if lines else b"")

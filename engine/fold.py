@@ -216,9 +216,10 @@ def _ended(state: State, event: did.Ended) -> None:
 def _declarations_asked(state: State, event: did.DeclarationsAsked) -> None:
     state.asked = event
     state.request = event.request
-    if not event.also:
-        state.awaited = {}
-    state.awaited |= dict.fromkeys(event.actors)
+    if event.also:
+        state.awaited |= dict.fromkeys(event.actors)
+    else:
+        state.awaited = dict.fromkeys(event.actors)
     state.this_round.opening = state.this_round.opening or event
 
 

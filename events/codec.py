@@ -1,5 +1,6 @@
 """Events as bytes, and the hash chain that links them into lines."""
 
+from binascii import hexlify
 from collections.abc import Callable, Iterable
 from hashlib import sha256
 
@@ -24,15 +25,14 @@ ILL_FORMED = (msgspec.MsgspecError, TypeError, ValueError, OverflowError, Recurs
 
 def link(head: bytes, body: bytes) -> bytes:
     """The hash of the line that follows `head` and holds the encoded event `body`."""
-    return sha256(head + body).hexdigest().encode()
+    return hexlify(sha256(head + body).digest())
 
 
 def chain(events: Iterable[Event], head: bytes = b"") -> list[bytes]:
     """The lines that append `events` to a log whose last hash is `head`."""
     lines = []
-    for event in events:
-        body = encode(event)
-        head = sha256(head + body).hexdigest().encode()  # `link`, without the call
+    for body in map(encode, events):
+        head = hexlify(sha256(head + body).digest())  # `link`, without the call
         lines.append(LINE % (head, body))
     return lines
 

@@ -4,13 +4,14 @@ import codecs
 import json
 import os
 import re
+from binascii import hexlify
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
-from typing import Any, NoReturn, get_args
+from typing import Any, NoReturn, TypeVar, get_args
 
 import msgspec
 
@@ -49,6 +50,9 @@ class _Typed(msgspec.Struct):
 _open_envelope = msgspec.json.Decoder(_Envelope).decode
 
 
+T = TypeVar("T")
+
+
 class LogReader:
     """Yields (line number, the line as it was hashed, its event) from a path or raw lines.
 
@@ -76,13 +80,25 @@ class LogReader:
         return self._head.decode()
 
     def __iter__(self) -> Iterator[tuple[int, bytes, Event]]:
+        return self.entries(decode)
+
+    def event(self, body: bytes, number: int) -> Event:
+        """What iterating gives for a body, where `entries` has left it as it was."""
+        try:
+            return decode(body)
+        except _UNREADABLE as error:
+            with located(file=self.name):
+                raise _no_event(error, body, number) from error
+
+    def entries(self, decode: Callable[[bytes], T]) -> Iterator[tuple[int, bytes, T]]:
+        """Each line's number, the line, and what `decode` makes of its body."""
         self.length, self.reformatted, self._head = 0, False, b""
         head = b""
         with located(file=self.name):
             lines = enumerate(self.raw_lines(), 1)
             for number, line in lines:
                 body = line[BODY]
-                digest = sha256(head + body).hexdigest().encode()  # `link`, without the call
+                digest = hexlify(sha256(head + body).digest())  # `link`, without the call
                 if not head or line != LINE % (digest, body):
                     if not (line := self._restore(line, number, lines)):
                         continue

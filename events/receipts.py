@@ -18,7 +18,6 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from importlib import import_module
-from itertools import filterfalse
 from typing import TYPE_CHECKING, Annotated, Self
 
 import msgspec
@@ -37,6 +36,7 @@ if TYPE_CHECKING:
 Signature = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{128}$", max_length=128)]
 
 _MAX_FILE_BYTES = 1 << 20
+_NOT_BLANK = re.compile(rb"\S").search
 _LENGTH_WITH_POINT = re.compile(rb'("length"\s*:\s*[0-9]+)\.0+\b')  # as some JSON writers have it
 _ED25519 = "cryptography.hazmat.primitives.asymmetric.ed25519"
 _SERIALIZATION = "cryptography.hazmat.primitives.serialization"
@@ -157,7 +157,7 @@ def receipt_in(log: LogSource) -> Receipt | None:
     """The receipt of a proof. `log` must be rereadable."""
     reader = LogReader(log)
     with located(file=reader.name):
-        last = b"".join(deque(filterfalse(bytes.isspace, filter(None, reader.raw_lines())), maxlen=1))
+        last = b"".join(deque(filter(_NOT_BLANK, reader.raw_lines()), maxlen=1))
         if last.strip() == b"}":  # it has been pretty-printed
             with suppress(UnsoundLog):
                 deque(reader, maxlen=0)

@@ -3,7 +3,7 @@
 It reads the declaration and public state alone, so a refusal never leaks a hidden declaration.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache
 from itertools import compress
 from operator import attrgetter
@@ -73,7 +73,8 @@ def check_declaration(state: State, who: str, declaration: Declaration, by: Give
         _check_options(rules, actor, declaration, given)
     if by != "gm" and (declaration.does or declaration.modifier):
         raise Refused("gm_only", "only the GM may give `does` or a `modifier` (C11)")
-    _check_fit(rules, action, declaration, given)
+    if given or any(_misfit_parts(action)(declaration)):
+        _check_fit(rules, action, declaration, given)
     if action == "attack":
         _check_targets(state, actor, declaration.targets)
     elif action == "move":
@@ -206,6 +207,11 @@ def _check_fit(rules: Rules, action: str, declaration: Declaration, given: list[
 @cache
 def _misfits(action: str) -> list[str]:
     return [part for part, actions in _NEEDS.items() if action not in actions]
+
+
+@cache
+def _misfit_parts(action: str) -> Callable[[Declaration], tuple[object, ...]]:
+    return attrgetter(*_misfits(action))
 
 
 def _misfit(option: str, needs: str, action: str) -> Refused:

@@ -126,7 +126,6 @@ def options_of(rules: Ruleset) -> dict[str, Any]:
         for trait in _NEWER_TRAITS:
             if not condition[trait]:
                 del condition[trait]
-    defaults = {one.name: one.default for one in msgspec.structs.fields(rules)}
     for option in (
         "abilities",
         "ground",
@@ -135,7 +134,7 @@ def options_of(rules: Ruleset) -> dict[str, Any]:
         if not options[option]:
             del options[option]
     for option in rules.added_options:
-        if options[option] == defaults[option]:
+        if options[option] == getattr(type(rules)(), option):
             del options[option]
     return options
 

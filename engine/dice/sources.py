@@ -1,6 +1,7 @@
 """Faces by label: each is a keyed hash of what the die is for, whatever else was rolled."""
 
 import hmac
+import struct
 from functools import lru_cache
 from hashlib import sha256
 
@@ -12,6 +13,7 @@ from affray.events.commands import Parent, Source
 Throw = tuple[tuple[int, ...], Source]
 
 _SPAN = 1 << 32
+_first_word = struct.Struct(">I").unpack_from
 
 
 @lru_cache(maxsize=64)
@@ -28,11 +30,12 @@ def keyed_hash(key: bytes, message: bytes) -> bytes:
 
 def face(key: bytes, label: tuple[object, ...], sides: int) -> int:
     """A face from 1 to `sides`. `label` lacks its last part, the attempt."""
-    fair = _SPAN - _SPAN % sides  # numbers from here up would favour the low faces
     attempt = 0
     while True:
-        number = int.from_bytes(keyed_hash(key, encode((*label, attempt)))[:4])
-        if number < fair:
+        hashing = _keyed(key).copy()  # `keyed_hash`, without the call
+        hashing.update(encode(label + (attempt,)))  # noqa: RUF005  (which is quicker)
+        (number,) = _first_word(hashing.digest())
+        if number < _SPAN - _SPAN % sides:  # the rest would favour the low faces
             return number % sides + 1
         attempt += 1
 
@@ -44,6 +47,8 @@ def faces_of(
     turn = now.order[now.turn] if now.turn >= 0 else ""
     faces: tuple[int, ...] = ()
     if isinstance(dice, Dice):
+        if dice.number == 1:
+            return (face(key, (state.round, turn, who, purpose, against, die), dice.sides),)
         for number in range(die, die + dice.number):
             faces += (face(key, (state.round, turn, who, purpose, against, number), dice.sides),)
         return faces

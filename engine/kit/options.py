@@ -1,6 +1,7 @@
 """What a ruleset says of itself, and the options that all share. `Ruleset` adds how it plays."""
 
 from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 from inspect import get_annotations
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self
 
@@ -147,6 +148,7 @@ class Rules(Struct, frozen=True):
         return rules.settled()
 
     @classmethod
+    @cache
     def off_at_first(cls) -> list[str]:
         """Those of `OFF_AT_FIRST` that this ruleset does not turn on itself."""
         own = {
@@ -207,6 +209,10 @@ class Rules(Struct, frozen=True):
     def is_beaten(self, state: "State", side: str) -> bool:
         """Whether a side has lost, though it has someone left in the fight (C9)."""
         return False
+
+
+def is_bundled(ruleset: type[Rules]) -> bool:
+    return ruleset.__module__.startswith("affray.engine.")
 
 
 def word_of(word: str, known: Collection[str], place: str) -> str:

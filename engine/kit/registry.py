@@ -12,6 +12,7 @@ from typing import Any, NoReturn, TypeVar
 import msgspec
 
 from affray.engine.kit.options import Rules
+from affray.engine.kit.options import is_bundled as is_bundled
 from affray.engine.kit.ruleset import Ruleset
 from affray.engine.kit.slips import slips
 from affray.events import plugins
@@ -112,10 +113,6 @@ def _loaded(name: str) -> list[Any]:
         return list(plugins.load("affray.rulesets", name))
     except BadInput as error:
         raise MissingRuleset(error.problem) from error
-
-
-def is_bundled(ruleset: type[Rules]) -> bool:
-    return ruleset.__module__.startswith("affray.engine.")
 
 
 def options_in(start: Start) -> dict[str, Any]:

@@ -52,6 +52,8 @@ class Asker:
         self.last_choice: Choose | None = None  # the answer that `choose` last got, as a cause
         self.causes: Causes | None = None  # of the event that is being yielded
         self.linker: Linker | None = None
+        # Whether a roll is made with no pause, so that nothing can go stale before it.
+        self.rolls_at_once = not ("entered" in state.start.dice or state.rules.abilities)
         self._can_be_beaten = type(state.rules).is_beaten is not Rules.is_beaten
 
     def link(self, event: E, *causes: Cause) -> E:

@@ -1,6 +1,7 @@
 """The course of a round, as every ruleset shares it: its opening, its pauses and its end."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Literal
 
 from affray.engine.abilities.moments import end_of_round
@@ -100,32 +101,33 @@ def _ask_again(table: Table, stage: Stage) -> Events:
 
 def close_stage(table: Table, stage: str) -> Events:
     """The last command of a stage of declare is in."""
-    return _open_seals(table) if stage == "seal" else _play(table, stage)
+    return _open_seals(table) if stage == "seal" else chain.from_iterable(_parts(table, stage))
 
 
 def _open_seals(table: Table) -> Events:
     yield from _ask_again(table, advance(table.state, "seal", "open_seals"))
 
 
-def _play(table: Table, stage: str) -> Events:
+def _parts(table: Table, stage: str) -> Iterator[Events]:
+    """Of a round, from its contest on. Their events need not all pass through one more frame."""
     state, rules = table.state, ruleset_of(table.state)
-    yield PhaseChanged(advance(state, stage, "reveal"), state.round)
-    yield from _begin_contest(table)
+    yield _begin_contest(table, stage)
     if table.is_bundled or type(table) is not LiveTable:  # odds have a table of their own
-        yield from rules.play_round(table)
+        yield rules.play_round(table)
     else:
-        yield from WatchedTable(table).played(rules.play_round)
-    yield from _finish(table)
+        yield WatchedTable(table).played(rules.play_round)
+    yield _finish(table)
     if phase := leads_to(state, state.phase, "next_round"):
-        yield from _close_round(table)
-        yield from open_round(table, state.round + 1, phase)
+        yield _close_round(table)
+        yield open_round(table, state.round + 1, phase)
     else:
-        yield from end(table, None, "max_rounds", "C9")
+        yield end(table, None, "max_rounds", "C9")
 
 
-def _begin_contest(table: Table) -> Events:
+def _begin_contest(table: Table, stage: str) -> Events:
     """Who does not act as it declared, the GM's rulings (C11), and the switch of weapons (C2)."""
     state, now = table.state, table.state.this_round
+    yield PhaseChanged(advance(state, stage, "reveal"), state.round)
     if state.commitment:
         yield Mixed(salts_digest({who: declare.salt for who, declare in now.declares.items()}))
     for who in state.ids if state.rules.blind_declarations else ():

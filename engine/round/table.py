@@ -17,7 +17,7 @@ from affray.engine.abilities.moments import check_morale
 from affray.engine.abilities.using import Outcome, triggered, use, worked_out
 from affray.engine.dice.notation import AnyDice
 from affray.engine.dice.sources import DiceSource
-from affray.engine.kit.options import Events
+from affray.engine.kit.options import Events, is_bundled
 from affray.engine.round import effects
 from affray.engine.round.actions import (
     action_of,
@@ -66,7 +66,7 @@ class Table(Asker):
         super().__init__(state, dice_source)
         self.plans: list[Plan] = []
         self.has_reserves = state.start.format > 1 and any(s.reserve for s in state.start.roster)
-        self.is_bundled = type(state.rules).__module__.startswith("affray.engine.")
+        self.is_bundled = is_bundled(type(state.rules))
         self._forget_round()
 
     def begin_contest(self) -> None:
@@ -290,7 +290,7 @@ class Table(Asker):
 
     def defense_terms(self, target: Combatant, attacker: Combatant, rule: str) -> list[Term]:
         """What its conditions add to its defense, and cover (M5)."""
-        terms = defense_terms(self.state, target, rule)
+        terms = defense_terms(self.state, target, rule) if target.conditions else []
         return terms + ground.cover_terms(self.state, attacker, target) if self.state.map else terms
 
     def roll_attack(

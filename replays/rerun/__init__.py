@@ -55,8 +55,10 @@ class Rerun:
         self._looking: Iterator[tuple[int, bytes, Event]] | None = None
         self._looked_at = 0
         self._happening: Iterator[Event] = iter(())
-        self._entries = iter(self._reader)
-        self._first = number, _, start = next(self._entries)
+        self._entries = self._reader.entries(bytes)
+        number, line, body = next(self._entries)
+        start = self._reader.event(body, number)
+        self._first = number, line, start
         self.state = opened(start, number, self._reader.name)
         if change:
             self.state = first_state(change(self.state.start))
@@ -86,13 +88,15 @@ class Rerun:
         number, line, recorded = self._first
         self._agrees(line, recorded, recorded, number)
         yield self._first
-        for entry in self._entries:
-            number, line, recorded = entry
+        read = self._reader.event
+        # A line that is just what the rules give needs no decoding.
+        for number, line, body in self._entries:
             if revealed:
-                revealed.recorded = recorded
+                revealed.recorded = read(body, number)
             try:
                 event = next(happening, None)
                 if event is None:
+                    recorded = read(body, number)
                     if not isinstance(recorded, Command):
                         return self._differ(number, self._uncalled_for(recorded), recorded)
                     self._before = self._reader.length - 1
@@ -100,12 +104,15 @@ class Rerun:
                     event = next(happening)
             except Refused as refusal:
                 problem = f"the rules refuse this command ({refusal.code}): {refusal.message}"
-                return self._differ(number, problem, recorded)
+                return self._differ(number, problem, read(body, number))
             except Unfounded as error:
-                return self._differ(number, str(error), recorded)
-            if encode(event) != line[BODY] and not self._agrees(line, recorded, event, number):
+                return self._differ(number, str(error), read(body, number))
+            if encode(event) == body:
+                yield number, line, event
+            elif self._agrees(line, recorded := read(body, number), event, number):
+                yield number, line, recorded
+            else:
                 return self._differ(number, contrast(recorded, event), recorded, event)
-            yield entry
             if assign := assignment(type(event)):  # `evolve`, without the call
                 assign(state, event)
         if revealed:

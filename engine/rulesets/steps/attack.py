@@ -53,10 +53,17 @@ class Exchange:
             yield Lapsed(who.id, "attack", unable(who) or "target_gone", "C12", target.id)
 
     def _step(self, step: Callable[..., Playing[T]], *arguments: Any) -> Playing[T]:
+        if self._table.rolls_at_once and step is not _reaction:
+            return self._if_both_are_in(step, arguments)
         return self._table.afresh(self._if_both_are_in, step, arguments)
 
     def _if_both_are_in(self, step: Callable[..., Playing[T]], arguments: Any) -> Playing[T]:
-        if unable(self._who) or not self._target.in_fight:
+        who, target = self._who, self._target
+        if (
+            who.status != "standing"
+            or who.helpless
+            or not (target.status == "standing" or target.rises)
+        ):
             raise _BrokenOff
         return step(*arguments)
 
@@ -129,7 +136,7 @@ def attack_roll(
         ("attack", attacker.stats["attack"], "S2h"),
         ("weapon", attacker.weapon.bonus, "S2h"),
         (style, rules.styles[style].roll, "S2h"),
-        *attack_terms(table.state, attacker, "S2h"),
+        *(attack_terms(table.state, attacker, "S2h") if attacker.conditions else ()),
         ("modifier", declared.modifier, "C11"),
     ]
     purpose, rule = ("free_attack", "S9h") if free else ("attack", "S2")
@@ -166,19 +173,14 @@ def measure(
     declared = HOLD if free else state.declaration(attacker.id)
     style = rules.styles[declared.style or "strike"]
     steps = rules.steps_in(roll.total - opposed)
-    goals = tuple(
-        [
-            g
-            for g in declared.goals
-            if g != "close" or not can_strike(attacker, attacker.at, defender, state.map)
-        ]
-    )
-    scale = (
-        ("tie_rung", rules.tie_rung, "S5h"),
-        ("steps", steps, "S4h"),
-        *[(goal, -rules.goals[goal], "S6") for goal in goals],
-    )
-    rung, base = sum([term[1] for term in scale]), base_die(rules, attacker)
+    goals: tuple[str, ...] = ()
+    scale: tuple[Term, ...] = (("tie_rung", rules.tie_rung, "S5h"), ("steps", steps, "S4h"))
+    rung, base = rules.tie_rung + steps, base_die(rules, attacker)
+    for goal in declared.goals:
+        if goal != "close" or not can_strike(attacker, attacker.at, defender, state.map):
+            goals += (goal,)
+            scale += ((goal, -rules.goals[goal], "S6"),)
+            rung -= rules.goals[goal]
     return Measured(
         who=attacker.id,
         against=defender.id,
@@ -224,18 +226,19 @@ def _damage(rules: "Steps", base: str, rung: int, size: int) -> int | str:
 def _reaction(
     rules: "Steps", table: Table, attacker: Combatant, defender: Combatant, measured: Measured
 ) -> Playing[str]:
-    if skipping(table.state, defender):
+    if defender.conditions and skipping(table.state, defender):
         return NONE
     barred = (
         set() if threatens(defender, attacker, table.state.map) else {"disarm", "harm", "riposte"}
     )
     if attacker.weapon.natural:
         barred.add("disarm")
-    offered = sorted(
+    offered = [
         (-threshold, name)
         for name, threshold in rules.reactions.items()
         if threshold <= measured.depth and name not in barred
-    )
+    ]
+    offered.sort()
     options = (*[name for _, name in offered], NONE)
     return (
         yield from table.choose(

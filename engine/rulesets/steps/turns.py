@@ -22,12 +22,17 @@ def play(rules: "Steps", table: Table) -> Events:
     yield (ordered := _order(state))
     for index, name in enumerate(ordered.order):
         who, declared = state.combatants[name], state.declaration(name)
-        if not who.stands or (who.helpless and name in state.this_round.declares):
+        if who.status != "standing" or (who.helpless and name in state.this_round.declares):
             yield Lapsed(name, "turn", unable(who) or "helpless", "S1h")
             continue
         yield TurnBegan(name, index)
+        targets = attacked(declared)
+        if targets and not hindrance(state, who, target := state.combatants[targets[0]]):
+            yield from Exchange(rules, table, who, target).play()  # with no need to walk
+            yield from table.end_step()
+            continue
         yield from table.walk(who, partial(rules.holds_off, state, who))
-        if not attacked(declared):
+        if not targets:
             yield from table.act(who, "S10h")
         elif why := _hindrance(
             state, who, declared, target := state.combatants[declared.targets[0]]
@@ -43,7 +48,8 @@ def play(rules: "Steps", table: Table) -> Events:
 
 
 def _order(state: State) -> Ordered:
-    standing = [state.combatants[who] for who in state.ids if state.combatants[who].stands]
+    everyone = map(state.combatants.__getitem__, state.ids)
+    standing = [who for who in everyone if who.status == "standing"]
     if state.round % 2 == 0:
         standing.reverse()
     last = {who.id: None for who in standing if who.conditions and goes_last(state, who)}
