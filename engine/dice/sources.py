@@ -34,7 +34,7 @@ def face(key: bytes, label: tuple[object, ...], sides: int) -> int:
     while True:
         hashing = _keyed(key).copy()  # `keyed_hash`, without the call
         hashing.update(encode(label + (attempt,)))  # noqa: RUF005  (which is quicker)
-        (number,) = _first_word(hashing.digest())
+        number: int = _first_word(hashing.digest())[0]
         if number < _SPAN - _SPAN % sides:  # the rest would favour the low faces
             return number % sides + 1
         attempt += 1
