@@ -1,5 +1,7 @@
 """What `replay_page` takes and refuses. No browser is needed."""
 
+import re
+
 import pytest
 
 from affray import BadInput
@@ -32,7 +34,7 @@ def test_a_page_names_its_file_but_not_the_folder():
         ([], "this is empty"),
         (["text"], "its lines in bytes"),
         (None, "its lines in bytes"),
-        (rehash([bodies(LINES)[0].replace(b'"format":1', b'"format":99')]), "upgrade Affray"),
+        (rehash([re.sub(rb'"format":\d+', b'"format":99', bodies(LINES)[0])]), "upgrade Affray"),
     ],
 )
 def test_what_is_no_usable_log_is_refused(source, problem):

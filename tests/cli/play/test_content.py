@@ -1,10 +1,8 @@
 """Playing what rulesets, abilities and maps add."""
 
-import json
 import random
 import re
 import tomllib
-from pathlib import Path
 
 import pytest
 
@@ -37,7 +35,7 @@ class Brawl(affray.Ruleset, frozen=True):
 
 class Bare(affray.Ruleset, frozen=True):
     name, revision = "bare", 1
-    options = ("power", "style")
+    declares = {"power": Option("", values=()), "style": Option("", values=())}
 
     def play_round(self, table):
         yield from ()
@@ -237,8 +235,9 @@ def test_whatever_is_typed_the_log_stays_sound(number):
     lines = [" ".join(rng.choices(WORDS.split(), k=rng.randint(0, 4))) for _ in range(150)]
     lines[::5] = ["auto"] * 30
     options = f"--ruleset {dungeons.RULESETS[number % 3]} --dice {rng.choice(['seed', 'entered'])}"
-    play(crypt(), *lines, options=options)
-    assert json.loads(Path(LOG).read_text().splitlines()[0])["event"]["format"] == 2
+    own_turns = {"rules": {"turns": "own"}} if number == 8 else {}
+    play(crypt() | own_turns, *lines, options=options)
+    assert logged("declare")
 
 
 def test_a_reserve_and_a_private_roll_go_through_every_door():

@@ -16,12 +16,10 @@ def skirmish(monkeypatch):
 def test_each_part_of_a_turn_is_named_and_offers_only_what_it_allows(skirmish):
     shown = play(skirmish, "hold", "as orc", options="--bot raiders")
     move, action = shown.split("ayla's move: ")[1].split("ayla's action: ")
-    assert ["ayla's move>" in move, "move…" in move, "Attack" in move] == [True, True, False]
-    assert ["move…" in action, "Attack" in action, "it is ayla's turn" in action] == [
-        False,
-        True,
-        True,
-    ]
+    assert ("move…" in move, "Attack" in move) == (True, False)
+    assert ("move…" in action, "Attack" in action) == (False, True)
+    assert "ayla's move>" in move
+    assert "it is ayla's turn" in action
 
 
 def test_enter_repeats_the_last_declaration_for_that_part_even_after_a_break(skirmish):
