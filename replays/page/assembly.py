@@ -13,6 +13,8 @@ from string import Template
 from affray.events.log import LogSource
 from affray.events.text import inert
 from affray.replays.page.content import content_of
+from affray.replays.posts import for_sending
+from affray.replays.rerun.rereading import rereadable
 
 PARTS = Path(__file__).with_name("parts")
 """The scripts and styles that the play page shares."""
@@ -23,13 +25,17 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
 
-def replay_page(log: LogSource, parent: LogSource | None = None) -> str:
+def replay_page(log: LogSource, parent: LogSource | None = None, *, side: str | None = None) -> str:
     """The HTML of a page that shows a log, its explanations and its audit, and holds its bytes.
 
     `log` is a path or the log's lines. An unsound log gives a page that shows the bad line.
     What is no log at all raises BadInput. What a what-if says of its `parent` is checked, if given.
+
+    It holds what `side` may know, or all for "gm". With no `side`, the page of a fight that has
+    secrets and is still going on is a spectator's.
     """
-    return "".join(map(bytes.decode, page_chunks(log, parent)))
+    with rereadable(log) as lines:
+        return "".join(map(bytes.decode, page_chunks(for_sending(lines, side), parent)))
 
 
 def page_chunks(log: LogSource, parent: LogSource | None = None) -> Iterator[bytes]:

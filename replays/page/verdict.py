@@ -18,6 +18,7 @@ _OTHER_NAMES = re.compile("; (did you mean|choose from) .*")  # no advice to the
 
 class Verdict(Struct):
     """A log is not `audited` without its ruleset. It is then `sound` if its chain holds.
+    It counts as a `copy` only if what is hidden kept the rules from being played again.
 
     Each of the `differences` is a value's path, what the bad line has, and what is `expected`.
     """
@@ -52,7 +53,7 @@ def verdict_of(lines: Lines, **kept: Any) -> Verdict:
         expected=encode(expected).decode() if expected else None,
         differences=[(one.path, brief(one.a), brief(one.b)) for one in apart[:_MOST_DIFFERENCES]],
         findings=report.findings(),
-        copy=report.copy,
+        copy=not report.replayed,
         whatif=report.parent is not None,
     )
 

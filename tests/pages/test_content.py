@@ -4,8 +4,9 @@ import re
 
 import pytest
 
-from affray import BadInput
+from affray import BadInput, Fight
 from affray.replays.page import content, replay_page
+from affray.replays.page.dropped import _log_in_page
 from affray.scenarios.samples import sample_log, sample_path
 from tests.logs import bodies, rehash
 
@@ -47,3 +48,10 @@ def test_a_log_too_large_for_a_page_is_refused(source, monkeypatch):
     monkeypatch.setattr("affray.replays.page.lines.MAX_PAGE_LOG_BYTES", TROLL.stat().st_size - 1)
     with pytest.raises(BadInput, match="a page holds a log of up to"):
         replay_page(source)
+
+
+def test_the_page_of_a_fight_that_goes_on_keeps_its_secrets_unless_it_is_the_gm_s():
+    roster = [{"id": "ayla", "side": "party", "hp": 5}, {"id": "ogre", "side": "foes", "hp": 731}]
+    lines = Fight.start({"ruleset": "classic", "hidden": ["foes"], "combatants": roster}).lines
+    logs = [_log_in_page(replay_page(lines, side=side)) for side in (None, "party", "gm")]
+    assert [b'"hp":731' in log for log in logs] == [False, False, True]

@@ -39,7 +39,8 @@ def test_the_map_stays_in_view_beside_a_long_form(visit, server):
     page.get_by_text("Change it").click()
     page.get_by_role("button", name="Edit: ").last.click()
     page.get_by_label("x (east)").evaluate("node => node.scrollIntoView()")
-    expect(page.locator(".mapping .ground")).to_be_in_viewport(ratio=1)
+    for part in ".ground", ".zoom":
+        expect(page.locator(f".mapping {part}")).to_be_in_viewport(ratio=1)
 
 
 def test_the_list_of_fights_does_not_push_the_start_from_under_the_pointer(visit, server):

@@ -176,7 +176,7 @@ def test_a_crowd_is_asked_and_offered_in_the_order_that_people_count(visit, serv
 def test_a_click_finds_its_square_where_crowded_cells_are_drawn_larger(visit, server):
     scenario = casts.battle_line()
     scenario["combatants"].insert(0, casts.fighter("scout", "wild", at=[-3, 2]))
-    page = visit(Hosted(server, scenario).link("wild"))
+    page = visit(Hosted(server, scenario).link("wild"), height=860)
     pick(page, "Move")
     expect(page.locator(".scale")).to_contain_text("drawn larger")
     box = page.locator(".ground [data-id=keep-1-1] .track").bounding_box()

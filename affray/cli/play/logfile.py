@@ -8,13 +8,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from affray.events.commands import Start
+from affray.events.commands import Act, Start
 from affray.events.errors import BadInput, UnsoundLog
 from affray.events.files import sync_file, using, write_whole
 from affray.events.log import split_torn
 from affray.replays.audit import audit
 from affray.replays.fight import Fight
 from affray.replays.folding import read_log
+from affray.replays.logfiles import mode_for
 
 
 class LogFile:
@@ -32,7 +33,7 @@ class LogFile:
             if os.path.lexists(path):
                 raise BadInput("this file exists; name another or, to go on from it, play it")
         self._hold(path)
-        write_whole(path, fight.lines)
+        write_whole(path, fight.lines, mode=mode_for(fight.lines))
         self._adopt(path, fight)
 
     def create_like(self, fight: Fight, path: Path) -> None:
@@ -74,6 +75,8 @@ class LogFile:
             return
         with using(self.path):
             if self._is_ours():
+                if any(isinstance(event, Act) for event in fight.events[lines:]):  # a first secret?
+                    _restrict(self.path, mode_for(fight.lines))
                 try:
                     _append(self.path, data)
                     self._saved = len(fight.lines), size + len(data)
@@ -129,7 +132,8 @@ class LogFile:
         with using(path):
             _append(path, b"")  # a file that cannot be written is found out before play begins
             if torn:
-                write_whole(aside := _free(Path(f"{path}.torn")), [torn])
+                aside = _free(Path(f"{path}.torn"))
+                write_whole(aside, [torn], mode=0o600)  # it may hold a secret
                 os.truncate(path, sound)
                 self.notices.append(f"The last line of {path} was cut short. It is now in {aside}.")
             _append(path, missing)
@@ -142,6 +146,12 @@ def _append(path: str, data: bytes) -> None:
         while data:
             data = data[file.write(data) :]
         sync_file(file.fileno())
+
+
+def _restrict(path: str, most: int) -> None:
+    file = Path(path)
+    if (mode := file.stat().st_mode & 0o666) & ~most:
+        file.chmod(mode & most)
 
 
 def _free(path: Path) -> str:

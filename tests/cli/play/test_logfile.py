@@ -173,3 +173,11 @@ def test_unusable_input_writes_nothing(words, why):
 def test_a_log_keeps_its_dice(fight):
     fight.save(LOG)
     assert "keeps its own dice" in run(f"play {LOG} --seed 3").stderr
+
+
+@pytest.mark.parametrize(
+    ("more", "lines"), [({"hidden": ["raiders"]}, []), ({}, ["gm private note a trap"])]
+)
+def test_only_its_owner_may_read_a_log_with_secrets(more, lines):
+    play(duel() | more, *lines)
+    assert LOG.stat().st_mode & 0o077 == 0
