@@ -186,7 +186,7 @@ def test_line_numbers_are_an_editors(lines):
     assert affray.audit([b"\n", b"\n", *forged(lines, line, hp=0)]).line == line + 2
 
 
-@pytest.mark.parametrize("change", [{"format": 3}, {"revision": 99}, {"ruleset": "chess"}])
+@pytest.mark.parametrize("change", [{"format": 4}, {"revision": 99}, {"ruleset": "chess"}])
 def test_a_newer_log_is_unusable_and_not_unsound(lines, change):
     with pytest.raises(affray.BadInput):
         affray.audit(forged(lines, 1, **change))
