@@ -200,3 +200,18 @@ def test_events_that_differ_only_in_their_causes_are_equal():
     bare = Damaged("orc", 3, 4, "ayla", "attack", "K3")
     assert {replace(bare, because=(1,))} == {bare}
     assert replace(bare, hp=5) != bare
+
+
+def test_one_who_must_make_way_to_stand_does_both_because_of_the_cure():
+    combatants = [
+        {"id": "ayla", "side": "party", "hp": 5, "at": [0, 0]},
+        {"id": "bo", "side": "party", "hp": 5, "at": [1, 0]},
+        {"id": "orc", "side": "foes", "hp": 5, "at": [3, 0]},
+    ]
+    scenario = {"ruleset": "classic", "ground": {"rows": ["...."]}, "combatants": combatants}
+    fight = affray.Fight.start(scenario, seed=1)
+    fight.gm(target="ayla", damage=5)
+    fight.gm(target="bo", place=[0, 0])
+    _, cure, aside, up, *_ = fight.gm(target="ayla", heal=1)
+    assert (cure.type, aside.gait, up.status) == ("healed", "aside", "standing")
+    assert (aside.because, up.because) == ((1,), (2,))
