@@ -23,7 +23,7 @@ def may_need_hp(state: State, plans: Plans) -> bool:
     for deed in (deed for plan in plans.values() for deed in plan.does):
         if not deed.effect and (deed.damage is None or str(deed.damage).isidentifier()):
             return True
-    return bool(state.risers) or not all(map(_only_conditions, _in_play(state, plans)))
+    return bool(state.risers) or not all(map(_ignores_hp, _in_play(state, plans)))
 
 
 def condition_needs_hp(state: State, effect: str) -> bool:
@@ -31,7 +31,7 @@ def condition_needs_hp(state: State, effect: str) -> bool:
     condition, known = state.rules.effects[effect], state.rules.abilities
     if not known:
         return bool(condition.abilities or condition.flees)
-    return not all(_only_conditions(known[name]) for name in condition.abilities)
+    return not all(_ignores_hp(known[name]) for name in condition.abilities)
 
 
 def _in_play(state: State, plans: Plans) -> list[Ability]:
@@ -49,8 +49,12 @@ def _in_play(state: State, plans: Plans) -> list[Ability]:
     ]
 
 
-def _only_conditions(ability: Ability) -> bool:
-    """Whether it only gives or lifts conditions, and alike at any hit points and in any round."""
+def _ignores_hp(ability: Ability) -> bool:
+    """Whether it does the same at any hit points and in any round.
+
+    It may give or lift conditions, and slay after a wound.
+    """
+    may_slay = ability.moments == ("wounds",)
     figures = {
         name for test in ability.if_ + ability.unless for name in test.at_least | test.at_most
     }
@@ -58,7 +62,16 @@ def _only_conditions(ability: Ability) -> bool:
         figures.isdisjoint(_CHANGING_FIGURES)
         and _DURING_A_BLOW.isdisjoint(ability.moments)
         and all(
-            deed == Deed(deed.target, effect=deed.effect, lift=deed.lift, rounds=deed.rounds)
+            deed
+            == Deed(
+                deed.target,
+                effect=deed.effect,
+                lift=deed.lift,
+                slay=deed.slay,
+                rounds=deed.rounds,
+                kind=deed.kind,
+            )
+            and (may_slay or not deed.slay)
             and not str(deed.rounds or 1).isidentifier()
             for deed in ability.does
         )

@@ -53,6 +53,7 @@ class Blow(NamedTuple):
     manner: Hashable
 
 
+ALL_HP = 10**14  # the blow that slays one who cannot otherwise fall
 _OF_HP = frozenset({ConditionGained, Damaged, Declare, Healed, StatSet})
 
 Notes = tuple[Any, ...]  # blows, and other things that befall someone, as (who, what)
@@ -154,7 +155,7 @@ def play(
             if (blow := (event.source, event.who, event.amount)) in unlanded:
                 unlanded.remove(blow)
             else:
-                notes.append(Blow(event.who, event.amount, event.cause))
+                notes.append(Blow(event.who, min(event.amount, ALL_HP), event.cause))
         elif noted := note(event):
             notes.append(noted)
         if hp is not None and type(event) in _OF_HP and _needs_hp(state, event):

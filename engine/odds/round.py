@@ -17,7 +17,7 @@ from affray.engine.odds.budget import Budget
 from affray.engine.odds.crowd import thinned
 from affray.engine.odds.openings import at_round_start, round_opened
 from affray.engine.odds.plans import Default, Plans, Policy
-from affray.engine.odds.playing import Blow, Notes
+from affray.engine.odds.playing import ALL_HP, Blow, Notes
 from affray.engine.odds.tree import UNLIKELIEST, Branch, Node, Question, Tree
 from affray.engine.odds.watching import HpMatters
 from affray.engine.round.conditions import can_declare
@@ -170,7 +170,7 @@ def _stories(start: State, question: Question) -> _Stories:
         place = 0
         while question.is_unfellable and (place := _next_fall(story, branch.notes, hp, place)):
             branch = tree.felled(node, branch, place)
-        return branch.node, _continued(story, branch.notes)
+        return branch.node, _continued(story, branch.notes, hp)
 
     return tree.spread(tree.root, _Story(), advance, lambda node: not node.played.wanted)
 
@@ -179,7 +179,7 @@ def _next_fall(story: _Story, notes: Notes, hp: dict[str, int], after: int) -> i
     """The number of the next note that takes someone's last hit point, or 0."""
     taken = dict(story.damage)
     for number, note in enumerate(notes, 1):
-        if type(note) is Blow:
+        if type(note) is Blow and note.amount < ALL_HP:
             before = taken.get(note.who, 0)
             taken[note.who] = before + note.amount
             if number > after and before < hp[note.who] <= before + note.amount:
@@ -187,11 +187,15 @@ def _next_fall(story: _Story, notes: Notes, hp: dict[str, int], after: int) -> i
     return 0
 
 
-def _continued(story: _Story, notes: Notes) -> _Story:
+def _continued(story: _Story, notes: Notes, hp: dict[str, int]) -> _Story:
+    left: dict[str, int] = {}  # when it is slain, perhaps by several at once
     damage, effects = dict(story.damage), story.effects
     for note in notes:
         if type(note) is Blow:
-            damage[note.who] = damage.get(note.who, 0) + note.amount
+            amount, taken = note.amount, damage.get(note.who, 0)
+            if amount == ALL_HP:
+                amount = left.setdefault(note.who, hp[note.who] - taken)
+            damage[note.who] = taken + amount
         else:
             effects |= {note}
     return _Story(frozenset(damage.items()), effects)

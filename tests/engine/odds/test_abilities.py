@@ -205,3 +205,19 @@ def test_the_odds_say_which_choices_took_their_defaults():
     scenario = duel("classic", {}, {"abilities": ["splinter"], "items": ["shield"]}) | BASIC
     assert affray.round_odds(scenario).defaults == (("b", "splinter", "none"),)
     assert affray.round_odds(duel("classic", {}, {})).defaults == ()
+
+
+@pytest.mark.parametrize("ruleset", ["classic", "greatswords"])
+def test_poison_on_both_sides_is_the_same_with_hit_points_left_out(ruleset):
+    stinger = {"abilities": ["poison"], "saves": {"any": 11}}
+    pair = stinger | {"hp": 2, "damage": ["1d2", "1d1"]}, stinger | {"hp": 3, "damage": 1}
+    scenario = duel(ruleset, *pair, max_rounds=0, criticals=False) | BASIC
+    state = affray.Fight.start(scenario).state
+    claims = replace(state.rules.claims, hp_only_fells=False)
+    assert round_odds(state, ATTACKS) == round_odds(state, ATTACKS, claims=claims)
+    if ruleset == "classic":
+        # An ability that changes nothing but tests hit points has each pair of them played.
+        test = {"if": {"at_most": {"hp": 0}}, "when": "round_ends", "does": [{"effect": "maim"}]}
+        scenario["combatants"][0]["abilities"] = ["poison", "idle"]
+        slowly = affray.duel_odds(scenario | {"abilities": {"idle": test}})
+        assert affray.duel_odds(state) == slowly
