@@ -61,15 +61,16 @@ def require(holds: object, problem: str) -> None:
         raise AssertionError(problem)
 
 
-def _commands(fight: Fight) -> list[tuple[int, Command]]:
-    """Each one after the first, with how many lines come before it."""
-    return [(at, one) for at, one in enumerate(fight.events) if at and isinstance(one, Command)]
+def _commands(fight: Fight, after: int = 1) -> list[tuple[int, Command]]:
+    """Each one after so many lines, with how many come before it."""
+    events = enumerate(fight.events[after:], after)
+    return [(at, one) for at, one in events if isinstance(one, Command)]
 
 
 def _again(fight: Fight) -> Iterator[tuple[Fight, Command]]:
     """A new fight that is given the same commands, as it stands before each."""
     twin = Fight.open(fight.state.start, fight.secret)
-    for _, command in _commands(fight):
+    for _, command in _commands(fight, len(twin.lines)):  # opening it may have proceeded
         yield twin, command
         twin.send(command, proceed=False)
 
@@ -86,7 +87,7 @@ def check_state(player: Player) -> None:
     """After each command, the live state is the fold of the log."""
     fight = player.fight
     twin, folded, done = Fight.open(fight.state.start, fight.secret), None, 0
-    for command in [None, *(command for _, command in _commands(fight))]:
+    for command in [None, *(command for _, command in _commands(fight, len(twin.lines)))]:
         if command:
             twin.send(command, proceed=False)
         _require_same(twin, fight, "the fight, given the same commands again,")
@@ -154,6 +155,7 @@ def check_resume(player: Player) -> None:
 
 
 def check_copy(player: Player) -> None:
+    twin = player.fight
     for twin, command in _again(player.fight):
         copied = copy(twin)
         copied.send(command, proceed=False)

@@ -9,7 +9,7 @@ from affray.engine.hiding.blinds import starts_with_secrets
 from affray.engine.hiding.copying import copy_of
 from affray.engine.hiding.standins import filled
 from affray.events.codec import event_of
-from affray.events.commands import Command, Event
+from affray.events.commands import Command, Event, Proceed
 from affray.events.consequences import Fact, Partial, Rolled
 from affray.events.errors import BadInput, Refused
 from affray.replays.audit import audit
@@ -47,8 +47,8 @@ def check_discloses(fight: Fight) -> None:
         return
     with suppress(Refused):  # from there on it is another fight
         for event in fight.events[1:]:
-            if isinstance(event, Command):
-                twin.send(event, proceed=False)
+            if isinstance(event, Command) and not isinstance(event, Proceed):
+                twin.send(event)
     for one, other in zip(_seen(fight), _seen(twin), strict=False):
         if _subject(one) and _subject(one) == _subject(other) and _said(one) != _said(other):
             raise AssertionError(

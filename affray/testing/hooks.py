@@ -13,6 +13,7 @@ from affray.testing.regression import FightRegression, require_passing
 if TYPE_CHECKING:
     from affray.regression.checking.upgrade import Upgrade
 
+_UPDATED = "affray_updated"
 _FOLDERS = pytest.StashKey[list[Path]]()
 _UPGRADE = pytest.StashKey["Upgrade | None"]()
 
@@ -25,7 +26,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--affray-update",
         action="store_true",
-        help="Record the fights that `fight_regression` checks, in place of comparing them.",
+        help="Accept changes: record fights again, and rewrite what scenarios `expect`.",
     )
     group.addoption(
         "--affray-revision",
@@ -82,6 +83,12 @@ def pytest_runtest_makereport(item: pytest.Item, call: "pytest.CallInfo[None]") 
             item.add_report_section(call.when, "scenario", scenario)
 
 
+def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter") -> None:
+    for report in terminalreporter.stats.get("passed", ()):
+        if told := dict(report.user_properties).get(_UPDATED):
+            terminalreporter.write_line(f"updated {report.nodeid}: {told}")
+
+
 @pytest.fixture
 def fight_regression(request: pytest.FixtureRequest) -> FightRegression:
     """`check(fight)` compares an Affray fight with its log in recordings/, beside the test."""
@@ -105,7 +112,9 @@ class FightFile(pytest.File):
 
 class FightItem(pytest.Item):
     def runtest(self) -> None:
-        require_passing(self.path, self.config.stash[_UPGRADE])
+        upgrade, update = self.config.stash[_UPGRADE], self.config.getoption("affray_update")
+        if (checked := require_passing(self.path, upgrade, update=update)).status == "updated":
+            self.user_properties.append((_UPDATED, checked.report[0]))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.nodeid.partition("::")[0] or self.path.name

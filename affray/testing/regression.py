@@ -9,6 +9,7 @@ import pytest
 
 if TYPE_CHECKING:
     from affray.events.log import LogSource
+    from affray.regression.checking import Check
     from affray.regression.checking.upgrade import Upgrade
     from affray.regression.run import Run
     from affray.replays.fight import Fight
@@ -71,13 +72,14 @@ class FightRegression:
         pytest.fail(problem)
 
 
-def require_passing(path: Path, upgrade: "Upgrade | None") -> None:
-    """Fail unless a scenario or a log passes `affray test`."""
-    from affray.regression.checking import check
+def require_passing(path: Path, upgrade: "Upgrade | None", *, update: bool = False) -> "Check":
+    """Fail unless a scenario or a log passes `affray test`, or with `update` is brought to."""
+    from affray.regression import checking, updating
 
-    checked = check(str(path), upgrade)
-    if checked.status != "passed":
+    checked = (updating.update if update else checking.check)(str(path), upgrade)
+    if checked.status not in ("passed", "updated"):
         pytest.fail("\n".join(checked.report), pytrace=False)
+    return checked
 
 
 def _seed(log: "LogSource") -> str | None:

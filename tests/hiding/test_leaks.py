@@ -14,6 +14,7 @@ from affray.cli import main
 from affray.events.codec import event_of
 from affray.hosting import GM, SPECTATOR, Host
 from tests.hiding.ambushes import but_for_commitments, cave, clash, copy_for
+from tests.hosting.tables import Clock
 
 PLOT = {"title": "The mill", "plot": "the mayor did it"}
 ASSASSIN = {"id": "assassin", "side": "monsters", "hp": 5, "reserve": True}
@@ -22,7 +23,7 @@ IDOL = {"cursed": {"attack": -5, "about": "what the idol does"}}
 
 @pytest.fixture
 def host():
-    with Host("memory:", timer=False) as host:
+    with Host("memory:", clock=Clock(), timer=False) as host:
         yield host
 
 
