@@ -36,6 +36,7 @@ from affray.events.errors import BadInput
 from affray.events.files import using, write_whole
 from affray.events.lenient import loose
 from affray.events.text import inert
+from affray.replays.logfiles import mode_for
 from affray.replays.revisions import Revision, read_revision
 from affray.replays.story import ending
 from affray.replays.whatif.changes import written
@@ -216,8 +217,8 @@ def _check_outputs(paths: Sequence[str], scenario: Scenario, force: bool) -> Non
         raise BadInput("the table and the plot need a file each", file=paths[0])
 
 
-def _write(path: str, chunks: Sequence[bytes], force: bool) -> None:
-    write_whole(path, chunks, overwrite=force)
+def _write(path: str, chunks: Sequence[bytes], force: bool, mode: int = 0o666) -> None:
+    write_whole(path, chunks, overwrite=force, mode=mode)
     sys.stdout.flush()
     print(f"Wrote {inert(path)}.", file=sys.stderr)
 
@@ -241,4 +242,4 @@ def _one_trial(
         say(f"Trial {number:,} of seed {known}: {ending(fight.state)}")
     if output is not None:
         check_distinct(output, scenario.file)
-        _write(output, fight.lines, force)
+        _write(output, fight.lines, force, mode_for(fight.lines))

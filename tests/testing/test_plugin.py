@@ -121,9 +121,13 @@ def test_a_changed_rule_fails_the_tests_that_rest_on_it_and_no_others(project):
     assert "total 13 → 14" in shown
     assert "expected 6, but the rules give 5" in shown
 
-    # Recording again accepts the change for the fixture, and never touches a collected log.
+    # Recording again accepts the change for the fixture, and touches only what is collected.
     project.pytest("--affray-update", "tests")
     assert failed(project.pytest()[1]) == by_sweep
+    status, _, shown = project.pytest("--affray-update", "fights")
+    assert status == 0
+    assert "updated fights/deep/sweep.toml::expect: rewrote" in shown
+    assert "hp = 5" in (project.root / "fights/deep/sweep.toml").read_text()
 
 
 def test_it_collects_only_tests_and_only_from_the_named_folders(project):

@@ -14,6 +14,7 @@ import affray.testing
 from affray.engine.commands.gm import kind_of
 from affray.regression.checking import check
 from affray.testing import fights, scenarios
+from affray.testing.plans import Move, PlannedAct, Player
 from affray.testing.strategies import plans
 from tests.plugins.packages import Slugfest
 from tests.testing.test_plugin import Project
@@ -74,7 +75,14 @@ def test_a_pack_brings_its_abilities_into_play():
 
 
 def test_maps_have_walls_and_doors_that_come_into_play():
-    some = drawn(fights(scenarios("steps", maps=True)), 120)
+    def at_doors(plan):
+        moves = [Move("open", 0, ()), Move("shut", 0, ())]
+        gm_acts = [PlannedAct(False, 0, "square", 9, 2)]
+        return plan._replace(
+            rounds=[one._replace(moves=moves, gm_acts=gm_acts) for one in plan.rounds]
+        )
+
+    some = [Player(at_doors(one)).play() for one in drawn(plans(scenarios("steps", maps=True)), 60)]
     assert all(fight.state.map for fight in some)
     assert {bool(changed.who) for changed in events(some, "ground_changed")} == {True, False}
 
