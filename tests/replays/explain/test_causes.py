@@ -208,7 +208,11 @@ def test_one_who_must_make_way_to_stand_does_both_because_of_the_cure():
         {"id": "bo", "side": "party", "hp": 5, "at": [1, 0]},
         {"id": "orc", "side": "foes", "hp": 5, "at": [3, 0]},
     ]
-    scenario = {"ruleset": "classic", "ground": {"rows": ["...."]}, "combatants": combatants}
+    scenario = {
+        "ruleset": "classic",
+        "ground": {"rows": ["...."], "per_square": 1},
+        "combatants": combatants,
+    }
     fight = affray.Fight.start(scenario, seed=1)
     fight.gm(target="ayla", damage=5)
     fight.gm(target="bo", place=[0, 0])
