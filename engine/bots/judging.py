@@ -13,7 +13,6 @@ from affray.engine.abilities.aiming import (
 )
 from affray.engine.abilities.carrying import MORALE, can_pay, carried, item_spent, regeneration
 from affray.engine.abilities.deeds import Prospect, harm_of, kind_of
-from affray.engine.abilities.deeds import is_immune as is_immune
 from affray.engine.ground import (
     DIRECTIONS,
     SQUARE,

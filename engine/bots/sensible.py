@@ -8,9 +8,10 @@ from functools import partial
 
 from affray.engine.abilities.aiming import Occasion, passes, range_of
 from affray.engine.abilities.carrying import carried, kinds_of
+from affray.engine.abilities.deeds import is_immune
 from affray.engine.abilities.using import USE
 from affray.engine.bots.attacking import attack_for, weapon_for
-from affray.engine.bots.judging import best_use, is_immune, usable
+from affray.engine.bots.judging import best_use, usable
 from affray.engine.bots.view import BotView, state_behind
 from affray.engine.commands.requests import Request
 from affray.engine.commands.turns import part_of
@@ -43,6 +44,8 @@ def sensible(view: BotView, request: Request) -> Declaration | str:
     if request.kind == "choose":
         return _answer(view, request)
     me, enemies = view.me, view.enemies()
+    if not enemies:
+        return HOLD
     if not (me.orders or view.rules.abilities or request.options):
         return attack_for(view, enemies)
     plans = _plans(view, enemies)

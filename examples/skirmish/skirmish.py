@@ -116,8 +116,8 @@ class Skirmish(OldSchool, frozen=True):
         hit = yield from table.roll_attack(who, "attack", target, d20, bonus, "X2", needs=armor)
         if hit.success:
             was_dying = target.dying
-            damage = yield from table.roll(who, "damage", target, dice, rule="X2")
-            yield from table.wound(target, damage.total, who, "X2")
+            damage = yield from table.roll(who, "damage", target, dice, rule="X2", because=(hit,))
+            yield from table.wound(target, damage.total, who, "X2", because=(damage,))
             if was_dying and target.dying:
                 yield from self.count(table, target, "failed")
 
