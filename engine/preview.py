@@ -84,7 +84,7 @@ def preview(fight: CoreFight, actor: str, declared: Declaration, seen: State) ->
 
 
 class _LoadedDice(DiceSource):
-    """The highest faces for one combatant and the lowest for all others, or the other way round.
+    """The highest faces for the actor's side and the lowest for all others, or the other way round.
 
     A roll that is made again gets ordinary faces, so that a rule such as "reroll ties" ends. An
     unprovoked blow, as at one who leaves, is always low, or the weak would be shown no path.
@@ -103,7 +103,8 @@ class _LoadedDice(DiceSource):
         self._thrown.add((who, purpose, against))
         is_opposed = any((one, other) == (against, who) for one, _, other in self._thrown)
         is_unprovoked = against == self._actor != who and not is_opposed
-        is_high = (who == self._actor) == self._lucky and not is_unprovoked
+        is_ally = who in state.sides.get(state.combatants[self._actor].side, ())
+        is_high = is_ally == self._lucky and not is_unprovoked
         faces: tuple[int, ...] = ()
         while len(faces) != len(sides := sides_of(dice, faces)):  # a die may explode
             faces = sides if is_high else (1,) * len(sides)

@@ -38,6 +38,24 @@ def while_others_hold(fight, actor, declaration):
     return events
 
 
+def check_preview(fight, actor, declaration):
+    promised = preview(fight, actor, declaration, fight.state)
+    events = while_others_hold(fight, actor, declaration)
+    all_moves = [one for one in events if isinstance(one, Moved)]
+    if any(one.who != actor and one.gait not in BY_DICE for one in all_moves):
+        return  # another did not hold: it must flee or, in a tie of own turns, has declared
+    moves = [one for one in all_moves if one.who == actor]
+    sure = [one for one in moves if one.gait not in BY_DICE]
+    ends = [promised.path[0], *(one.to for one in moves)]
+    assert promised.path[-1] in ends[len(sure) :]
+    if fight.state.map and sure == moves:
+        squares = [at for one in moves if one.steps for at in one.path or [one.to]]
+        assert promised.path[1:] == squares
+    for used in (one for one in events if isinstance(one, Used)):
+        if used.who == actor and used.at:
+            assert promised.caught == list(used.targets)
+
+
 @pytest.mark.parametrize("number", range(36))
 def test_a_preview_is_what_happens_when_everyone_else_holds(number):
     rng, ruleset = random.Random(number), dungeons.RULESETS[number % 3]
@@ -49,19 +67,7 @@ def test_a_preview_is_what_happens_when_everyone_else_holds(number):
         request = fight.pending[0]
         command = command_for(bot, fight.state, fight.key_for("bots"), request)
         if request.kind == "declare":
-            actor, declaration = command.actor, command.declaration
-            promised = preview(fight, actor, declaration, fight.state)
-            events = while_others_hold(fight, actor, declaration)
-            moves = [one for one in events if isinstance(one, Moved) and one.who == actor]
-            sure = [one for one in moves if one.gait not in BY_DICE]
-            ends = [promised.path[0], *(one.to for one in moves)]
-            assert promised.path[-1] in ends[len(sure) :]
-            if fight.state.map and sure == moves:
-                squares = [at for one in moves if one.steps for at in one.path or [one.to]]
-                assert promised.path[1:] == squares
-            for used in (one for one in events if isinstance(one, Used)):
-                if used.who == actor and used.at:
-                    assert promised.caught == list(used.targets)
+            check_preview(fight, command.actor, command.declaration)
         fight.send(command)
 
 
