@@ -159,7 +159,7 @@ def test_a_chain_over_unusual_bytes_is_yielded_as_hashed(saved):
         (b'{\n  "ruleset": "steps"\n}\n', "affray run"),
         (b'{"hash":"","event":7}\n', "`start`"),
         (b"".join(LINES[1:]), "`start`"),
-        (b"".join(forged(1, b'"format":3', b'"format":4,"new":1.5')), "upgrade"),
+        (b"".join(forged(1, b'"format":1', b'"format":4,"new":1.5')), "upgrade"),
         (LINES[0].replace(b'"max_rounds":9', b'"x":' + b"[" * 40 + b"]" * 40), "nest"),
         (LINES[0].replace(b'"max_rounds":9', b'"x":' + b"[" * 200_000), "nest"),
         (LINES[0].replace(b'"roster":[', b'"roster":[' + b"{}," * MAX_COMBATANTS), "roster"),
