@@ -169,12 +169,16 @@ class Parent(Record, frozen=True):
 
 
 class Earlier(Record, frozen=True):
-    """The ended fight from which the combatants `carried` come."""
+    """The ended fight from which the combatants `carried` come.
+
+    If its log has `meta`, `revealed` is its head as players get it, without that.
+    """
 
     head: Digest
     length: Whole
     carried: Annotated[tuple[Name, ...], Meta(max_length=MAX_COMBATANTS)]
     fight: Word = ""
+    revealed: Digest | None = None
 
 
 class Start(Command, frozen=True, tag="start"):

@@ -1,5 +1,6 @@
 """Telling a log from other files, by its name or by how it begins, and keeping its secrets."""
 
+import codecs
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -29,7 +30,7 @@ def begins_as_log(path: StrPath) -> bool:
         return False
     with using(path), Path(path).open("rb") as file:
         start = file.read(_PEEK)
-    return looks_like_log(as_utf8(start))
+    return looks_like_log(as_utf8(start).removeprefix(codecs.BOM_UTF8))
 
 
 def has_secrets(log: LogSource) -> bool:

@@ -1,7 +1,7 @@
 """A roster that starts from the end of an earlier fight."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Struct, field
@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from affray.engine.commands.groups import group_words, members
 from affray.engine.commands.opening import enlist, options_of
-from affray.engine.fold import fold
+from affray.engine.fold import evolve, first_state
+from affray.engine.hiding.meta import RevealedLog
 from affray.engine.kit.options import Rules
 from affray.engine.kit.registry import rules_of
 from affray.engine.state import Combatant, State
@@ -67,19 +68,28 @@ def carried_over(written: object, file: str, log: LogSource | None) -> Carried:
                 "otherwise give the log, or a host the fight's id, as `carry_over=`"
             )
         reader = LogReader(beside(file, wish.from_) if log is None else log)
-        state = _folded(reader)
+        state, revealed = _folded(reader)
         if not state.ended:
             raise BadInput(f"that fight has not ended: it is in round {state.round}", "from")
         taken = _taken(state, wish.take)
         squares = _squares(taken, wish.at)
     sheets = tuple(replace(_between_fights(state, who), at=squares.get(who.id)) for who in taken)
-    earlier = Earlier(reader.head, reader.length, tuple(who.id for who in taken), state.start.fight)
+    ids = tuple(who.id for who in taken)
+    earlier = Earlier(reader.head, reader.length, ids, state.start.fight, revealed)
     return Carried(sheets, earlier, state.start)
 
 
-def _folded(reader: LogReader, length: int | None = None) -> State:
+def _folded(reader: LogReader, length: int | None = None) -> tuple[State, str | None]:
+    """Its state, and its head without `meta` if it has any."""
+    entries = islice(reader, length)
     try:
-        return fold(event for _, _, event in islice(reader, length))
+        _, _, start = first = next(entries)
+        assert isinstance(start, Start)
+        state, revealed = first_state(start), RevealedLog(start)
+        for _, line, event in chain([first], entries):
+            evolve(state, event)
+            revealed.take(line, event)
+        return state, revealed.own_head
     except BadInput:
         raise
     except (LookupError, ValueError, AssertionError) as error:
@@ -161,12 +171,13 @@ def fault_in_join(start: Start, earlier: LogSource) -> str:
     """Why a fight does not start where it says that the `earlier` one ended, if it does not."""
     assert start.follows
     reader = LogReader(earlier)
-    state = _folded(reader, start.follows.length)
+    state, _ = _folded(reader, start.follows.length)
     # A player's copy has heads of its own, so it is known by its fight's id.
     is_its_copy = (
         state.start.binds and not state.start.copy and state.start.fight == start.follows.fight
     )
-    if reader.head != start.follows.head and not is_its_copy:
+    lacks_meta = is_its_copy or reader.head == start.follows.revealed
+    if reader.head != start.follows.head and not lacks_meta:
         return "the earlier log does not have the head that this fight follows"
     if not state.ended:
         return "the earlier fight had not ended at the head that this one follows"
@@ -179,7 +190,7 @@ def fault_in_join(start: Start, earlier: LogSource) -> str:
         was = respell_items(rules, was)
         try:
             was = replace(enlist(rules, was), at=sheet.at, orders=sheet.orders)
-            if start.binds or is_its_copy:
+            if lacks_meta or not sheet.meta:  # players get none
                 was = replace(was, meta=sheet.meta)
         except BadInput as error:
             return f"{name} cannot be carried over into these rules: {error}"

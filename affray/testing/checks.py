@@ -236,7 +236,10 @@ def check_bots(player: Player) -> None:
         if isinstance(command, Declare | Seal | Choose) and twin.pending[0].kind != "open":
             request = next(one for one in twin.pending if one.actor == command.actor)
             for bot in sensible, erratic:
-                answer = bot(BotView(twin.state, twin.key_for("bots"), request), request)
+                view = BotView(twin.state, twin.key_for("bots"), request)
+                answer = (
+                    bot(view, request) if view.has_enemies or request.kind == "choose" else HOLD
+                )
                 if isinstance(answer, Declaration):
                     twin.check(request.actor, answer, by="bot")
                 else:

@@ -38,6 +38,11 @@ class RevealedLog:
         self._head = b""
         self._differs = False
 
+    @property
+    def own_head(self) -> str | None:
+        """Its head so far, unless that is the whole log's."""
+        return self._head.decode() if self._differs else None
+
     def take(self, line: bytes, event: Event) -> bytes:
         """Give it each line of the whole log, the first included."""
         if type(event) in self._kinds and (bare := without_meta(event)) is not event:

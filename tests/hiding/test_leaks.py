@@ -182,3 +182,15 @@ def test_a_script_that_is_run_again_with_more_rounds_keeps_the_heads_that_were_p
         if rounds == 1:
             head = run("replay log.jsonl --rounds 1").split()[-1]
     assert affray.audit("log.jsonl", head=head).sound
+
+
+def test_a_player_can_check_a_carry_over_without_meta(host):
+    first = host.create(cave("classic", {"meta": PLOT}, hidden=[], meta=PLOT)).fight
+    act(host, first, end=True, winner="monsters")
+    host.finalize(first)
+    sequel = {"ruleset": "classic", "combatants": [{"id": "bob", "side": "party", "hp": 3}]}
+    second = host.create(sequel, carry_over=first).fight
+    copy = host.export(first, SPECTATOR)
+    host.reveal(first)
+    for earlier in copy, host.export(first, SPECTATOR):
+        assert affray.audit(host.export(second, SPECTATOR), earlier=earlier).joined
