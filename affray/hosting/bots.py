@@ -12,15 +12,17 @@ from affray.engine.commands.requests import Request, default_for, first_request
 from affray.engine.fight import CoreFight
 from affray.engine.hiding.sight import Sights
 from affray.engine.round.conditions import can_declare
-from affray.events.codec import event_of
+from affray.events.codec import HASH, event_of
 from affray.events.commands import Event, Seal
 from affray.events.consequences import DeclarationsAsked
 from affray.hosting.seating import Seating
+from affray.hosting.thinking import StillThinking, Thinker
 
 logger = logging.getLogger("affray")
 
 # The most that bots play in one entry. They go on from there at a tick.
 BOT_COMMANDS = 1000
+_QUICK = ("sensible", "random")  # Affray's own, which need no thread
 
 
 class Turn(NamedTuple):
@@ -31,6 +33,7 @@ class Turn(NamedTuple):
 
     now: int
     own_bots: Mapping[str, Bot]
+    thinker: Thinker
     seconds: float = float("inf")
     shown: Callable[[], list[bytes]] | None = None
 
@@ -53,13 +56,23 @@ def bots_answer(fight: CoreFight, seating: Seating, turn: Turn) -> list[Event]:
     spent, waited = time.thread_time() + turn.seconds, time.monotonic() + 25 * turn.seconds
     left, sights = BOT_COMMANDS, Sights()
     while requests := _answerable(fight, seating, asked_of_bots(fight, seating), turn):
-        key = _key(fight, turn)
+        key, before = _key(fight, turn), len(events)
         for request, bot in requests:
             events += _answer(fight, bot, key, request, turn.now, sights)
             left -= 1
             if not left or time.thread_time() > spent or time.monotonic() > waited:
                 return events
+        if len(events) == before:  # all are still thinking
+            break
     return events
+
+
+def missing_bot(fight: CoreFight, seating: Seating, turn: Turn) -> str:
+    """The name of a bot that the fight waits for, if this host has none of those."""
+    waiting = asked_of_bots(fight, seating)
+    if not waiting or _answerable(fight, seating, waiting, turn):
+        return ""
+    return seating.bot_of(fight.state.combatants[waiting[0].actor]) or ""
 
 
 def bots_seal_again(fight: CoreFight, seating: Seating, turn: Turn) -> list[Event]:
@@ -82,10 +95,16 @@ def _answerable(
     """A bot that this host lacks is left for a host that has it."""
     named = ((one, seating.bot_of(fight.state.combatants[one.actor]) or "") for one in requests)
     return [
-        (request, turn.own_bots.get(name) or find_bot(name))
+        (request, _bot(fight, name, turn))
         for request, name in named
         if name in turn.own_bots or name in BOTS or (name and name in bot_names())
     ]
+
+
+def _bot(fight: CoreFight, name: str, turn: Turn) -> Bot:
+    bot = turn.own_bots.get(name) or find_bot(name)
+    is_quick = name in _QUICK and name not in turn.own_bots
+    return bot if is_quick else turn.thinker.patient(bot, fight.lines[0][HASH])
 
 
 def _answer(
@@ -99,11 +118,13 @@ def _answer(
         if state.blind and isinstance(command, Seal) and command.seal == posted:
             return []  # or it would show that the GM has done something in secret
         return fight.send(replace(command, time=now))
+    except StillThinking:
+        return []
     except Exception:
         logger.exception("the bot of %r failed in the fight %s", request.actor, _name(fight))
         default = default_for(fight.state, request)
         is_open = request.kind != "seal" or request.actor in fight.state.awaited
-        return fight.send(replace(default, time=now)) if default and is_open else []
+        return fight.send(replace(default, by="bot", time=now)) if default and is_open else []
 
 
 def _name(fight: CoreFight) -> str:

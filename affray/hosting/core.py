@@ -32,6 +32,7 @@ from affray.hosting.hosted import HostedFight
 from affray.hosting.metrics import Metrics
 from affray.hosting.seating import Who
 from affray.hosting.subscriptions import Notifiers
+from affray.hosting.thinking import Thinker
 from affray.hosting.threads import THREADS, Threads
 from affray.hosting.timer import Timer
 from affray.hosting.uptime import Uptime
@@ -94,6 +95,7 @@ class HostCore(ForkAware):
             }
         )
         self._threads = Threads(self._pool)
+        self._thinker = Thinker()
         self._batches = Batches(self.store, self._cache, self._wrote)
         self._timer = Timer(self.store, self._uptime, self._advance, self._stop)
         if self._is_timed:
@@ -113,6 +115,7 @@ class HostCore(ForkAware):
         return self
 
     async def __aenter__(self) -> Self:
+        self._thinker.loop = asyncio.get_running_loop()
         return self.__enter__()
 
     async def __aexit__(self, *error: object) -> None:
@@ -150,7 +153,7 @@ class HostCore(ForkAware):
         return list(dict.fromkeys([*bot_names(), *self._own_bots]))
 
     def _turn(self) -> Turn:
-        return Turn(self._now(), self._own_bots)
+        return Turn(self._now(), self._own_bots, self._thinker)
 
     @contextmanager
     def _using_store(self, *, writing: bool = False) -> Iterator[None]:
@@ -200,7 +203,7 @@ class HostCore(ForkAware):
     def _advance(self, fight: str, now: int, seconds: float) -> bool:
         def work(hosted: HostedFight) -> bool:
             deadline = hosted.deadline
-            moved = play.advance(hosted, Turn(now, self._own_bots, seconds))
+            moved = play.advance(hosted, Turn(now, self._own_bots, self._thinker, seconds))
             if moved and deadline:
                 self._metrics.deadline(now - deadline)
             return moved

@@ -1,5 +1,6 @@
 """The host: many fights in one store, for any number of threads and for asyncio."""
 
+import asyncio
 import inspect
 import time
 from collections.abc import Callable, Coroutine, Mapping, Sequence
@@ -268,6 +269,7 @@ class AsyncHost:
             @wraps(method)
             async def call(*args: P.args, **kwargs: P.kwargs) -> T:
                 fight = (args[0] if args else kwargs.get("fight")) if is_of_a_fight else None
+                host._thinker.loop = asyncio.get_running_loop()
                 return await host._threads.run(fight, partial(method, *args, **kwargs))
 
             return call

@@ -16,7 +16,7 @@ from affray.events.commands import Act, Command, Event
 from affray.events.errors import AffrayError, BadInput, Refused, quoted
 from affray.hosting import commands as wire
 from affray.hosting.answers import Accepted, Checked, Finalized
-from affray.hosting.bots import Turn, asked_of_bots, bots_answer, bots_seal_again
+from affray.hosting.bots import Turn, asked_of_bots, bots_answer, bots_seal_again, missing_bot
 from affray.hosting.corrections import correct, give_again
 from affray.hosting.hosted import DUE_NOW, HostedFight
 from affray.hosting.knowing import as_seen, check_as_seen, known_to, public_request, require_current
@@ -228,9 +228,10 @@ def advance(hosted: HostedFight, turn: Turn) -> bool:
     elif not turn.seconds:
         return False
     settings = _play_automatic(fight, events, settings, seating, turn)
-    if not events and (waiting := asked_of_bots(fight, seating)):
-        name = seating.bot_of(fight.state.combatants[waiting[0].actor])
-        raise BadInput(f"this host has no bot {quoted(name)}; give it in `Host(bots=…)`")
+    if not events and asked_of_bots(fight, seating):
+        if name := missing_bot(fight, seating, turn):
+            raise BadInput(f"this host has no bot {quoted(name)}; give it in `Host(bots=…)`")
+        return False  # it is still thinking
     note = Note(None if settings is hosted.settings else settings)
     hosted.commit(events, note, _deadline(fight, settings, seating, now), now)
     return True

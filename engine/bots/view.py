@@ -2,7 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from copy import copy
+from typing import Self, TypeVar
 
 from affray.engine.commands.requests import Menu, Request, is_legal, menu_for
 from affray.engine.dice.sources import keyed_hash
@@ -36,6 +37,13 @@ class BotView:
         self._draws = 0
         self._luck = 0
         self.me = state.combatants[request.actor]
+
+    def detached(self) -> Self:
+        """One that stays as it is while the fight goes on, for a bot on another thread."""
+        twin = copy(self)
+        twin._state = self._state.copy()
+        twin.me = twin._state.combatants[self.me.id]
+        return twin
 
     @property
     def round(self) -> int:

@@ -117,7 +117,7 @@ def test_bots_of_ones_own(host, caplog):
     by_orc = [
         (d.by, d.declaration.note) for d in logged(host, fight, "declare") if d.actor == "orc"
     ]
-    assert by_orc == [("bot", "boo"), ("bot", "boo"), ("default", "")]
+    assert by_orc == [("bot", "boo"), ("bot", "boo"), ("bot", "")]
     assert "has no bot 'talker'" in caplog.text
     assert "ZeroDivisionError" in caplog.text
     with refused("bad_input"):
