@@ -12,17 +12,16 @@ Only that line can hold a newline, so no two receipts share a message.
 """
 
 import re
-import sys
 from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Self
 
 import msgspec
 
 from affray.events.codec import encode
+from affray.events.ed25519 import LIBRARY, is_signed
 from affray.events.errors import BadInput, UnsoundLog, import_extra, located
 from affray.events.files import StrPath, as_utf8, read_bytes, read_text, using, write_whole
 from affray.events.lenient import convert
@@ -38,7 +37,6 @@ Signature = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{128}$", max_length=12
 _MAX_FILE_BYTES = 1 << 20
 _NOT_BLANK = re.compile(rb"\S").search
 _LENGTH_WITH_POINT = re.compile(rb'("length"\s*:\s*[0-9]+)\.0+\b')  # as some JSON writers have it
-_ED25519 = "cryptography.hazmat.primitives.asymmetric.ed25519"
 _SERIALIZATION = "cryptography.hazmat.primitives.serialization"
 
 
@@ -71,29 +69,7 @@ class Receipt(Record, frozen=True):
 
     def verify(self) -> bool:
         """Whether `host_key` signed this. Whose key that is, only the log or the host can say."""
-        message = self.message()
-        is_signed = _is_signed_in_python if sys.platform == "emscripten" else _is_signed
-        with suppress(ValueError):  # what is no hex, or no key
-            return is_signed(bytes.fromhex(self.host_key), bytes.fromhex(self.signature), message)
-        return False
-
-
-def _is_signed(key: bytes, signature: bytes, message: bytes) -> bool:
-    public = import_extra(_ED25519, "sign").Ed25519PublicKey
-    from cryptography.exceptions import InvalidSignature
-
-    with suppress(InvalidSignature):
-        public.from_public_bytes(key).verify(signature, message)
-        return True
-    return False
-
-
-def _is_signed_in_python(key: bytes, signature: bytes, message: bytes) -> bool:
-    """For verify.html, which brings `ecdsa`: PyPI has no `cryptography` for a browser."""
-    ecdsa = import_module("ecdsa")
-    with suppress(ecdsa.BadSignatureError, ecdsa.MalformedPointError):
-        return bool(ecdsa.VerifyingKey.from_string(key, ecdsa.Ed25519).verify(signature, message))
-    return False
+        return is_signed(self.host_key, self.signature, self.message())
 
 
 class HostKey:
@@ -108,12 +84,12 @@ class HostKey:
 
     @classmethod
     def generate(cls) -> Self:
-        return cls(import_extra(_ED25519, "sign").Ed25519PrivateKey.generate())
+        return cls(import_extra(LIBRARY, "sign").Ed25519PrivateKey.generate())
 
     @classmethod
     def derive(cls, secret: bytes) -> Self:
         """The key that 32 random bytes stand for."""
-        return cls(import_extra(_ED25519, "sign").Ed25519PrivateKey.from_private_bytes(secret))
+        return cls(import_extra(LIBRARY, "sign").Ed25519PrivateKey.from_private_bytes(secret))
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
@@ -126,7 +102,7 @@ class HostKey:
             # No cause is chained: the library's errors can quote the file.
             with suppress(ValueError, TypeError, UnsupportedAlgorithm):
                 private = pem.load_pem_private_key(data, password=None)
-            if not isinstance(private, import_extra(_ED25519, "sign").Ed25519PrivateKey):
+            if not isinstance(private, import_extra(LIBRARY, "sign").Ed25519PrivateKey):
                 raise BadInput(
                     "this is not an unencrypted Ed25519 private key; `affray keygen` makes one"
                 )

@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.asymmetric import ed25519, x25519
 from msgspec.structs import replace
 
 from affray.events.errors import BadInput
-from affray.events.receipts import HostKey, Receipt, _is_signed, _is_signed_in_python
+from affray.events.receipts import HostKey, Receipt
 
 HEAD = "ab" * 32
 KEY = HostKey.generate()
@@ -89,17 +89,3 @@ def test_an_unusable_key_is_refused_without_being_shown(tmp_path):
             HostKey.load(tmp_path / "key")
         assert caught.value.__context__ is None
         assert data[64:84].decode() not in "".join(traceback.format_exception(caught.value))
-
-
-@pytest.mark.parametrize("is_signed", [_is_signed, _is_signed_in_python])
-def test_either_library_takes_a_true_signature_and_no_other(is_signed):
-    private = ed25519.Ed25519PrivateKey.from_private_bytes(bytes(32))
-    key, signature = private.public_key().public_bytes_raw(), private.sign(b"head")
-    order = 2**252 + 27742317777372353535851937790883648493  # of the group, in RFC 8032
-    unreduced = (int.from_bytes(signature[32:], "little") + order).to_bytes(32, "little")
-    no_point = (2).to_bytes(32, "little")
-    assert is_signed(key, signature, b"head")
-    assert not is_signed(key, signature, b"other")
-    assert not is_signed(key, signature[:32] + unreduced, b"head")
-    assert not is_signed(key, no_point + signature[32:], b"head")
-    assert not is_signed(no_point, signature, b"head")

@@ -23,6 +23,7 @@ from tests.needs import need
 from tests.pages import ambush
 from tests.pages.browser import watched_page
 from tests.pages.players import download
+from tests.signatures import edge_cases
 from verify import build, packages
 
 CORPUS = Path(__file__).parents[1] / "corpus"
@@ -141,6 +142,16 @@ def test_it_checks_receipts_as_the_command_does(page, write):
         log, file = write("log.jsonl", *lines), write("receipt.json", encode(receipt))
         assert words in (verdict := said(page, log, kept=[file]))
         assert verdict == by_the_command(log, "--receipt", file)
+
+
+def test_it_accepts_the_signatures_and_keys_that_the_command_does(page, write):
+    log = write("log.jsonl", *LINES[:2])
+    blank = replace(RECEIPT, length=2, head=LINES[1][HASH].decode())
+    for name, (key, signature, is_accepted) in edge_cases(blank.message()).items():
+        file = write("receipt.json", encode(replace(blank, host_key=key, signature=signature)))
+        verdict = said(page, log, kept=[file])
+        assert verdict == by_the_command(log, "--receipt", file), name
+        assert ("signature is false" not in verdict) == is_accepted, name
 
 
 def test_it_takes_a_proof_and_holds_a_whole_log_to_it(page, write):
