@@ -7,6 +7,7 @@ round is taken up where it waits.
 
 from collections.abc import Iterator
 from copy import copy
+from functools import partial
 from itertools import takewhile
 
 from msgspec import Struct
@@ -54,33 +55,70 @@ class Preview(Struct, frozen=True):
 
 def preview(fight: CoreFight, actor: str, declared: Declaration, seen: State) -> Preview:
     """Of a declaration that has been checked, for a viewer who knows the fight as `seen`."""
-    declare = Declare(actor, declared, by="gm")
-    best, worst = (_rehearse(fight, declare, seen, lucky=lucky) for lucky in (True, False))
-    both = zip(_squares(seen, actor, best), _squares(seen, actor, worst), strict=False)
-    path = [at for at, _ in takewhile(lambda pair: pair[0] == pair[1], both)]
+    return Previewer(fight, actor, seen).preview(declared)
 
-    state = seen.copy()
-    evolve(state, Moved(actor, "place", path[0], path[-1], 0, ""))
-    who = state.combatants[actor]
-    who.weapon = weapon_for(who, declared.weapon)
-    goal = goal_of(state, who, declared.having(stay=False))
-    if action_of(declared) == "retreat":
-        arrives = _flees(actor, best) and _flees(actor, worst)
-    else:
-        arrives = not goal or goal.is_reached(state, who.at) or _rolls_against(actor, goal, worst)
-    rules = ruleset_of(state)
-    is_held_off = goal and not arrives and rules.holds_off(state, who, who.at)
-    advice = rules.help.get("held_off", "") if is_held_off else ""
 
-    ability = rules.abilities.get(declared.ability)
-    feet = who.weapon.range or who.weapon.reach if action_of(declared) == "attack" else 0
-    feet = range_of(ability) if ability else feet
-    reach = [at for at in _around(state, who.at, feet) if Goal(at, feet).is_reached(state, who.at)]
-    area, caught = [], []
-    if ability and ability.area and goal and (arrives or not feet):
-        aim = goal.at if feet else who.at
-        area, caught = _area(state, ability, who, aim), in_area(state, ability, who, aim)
-    return Preview(path, arrives, advice, reach if feet else [], area, [one.id for one in caught])
+class Previewer:
+    """Previews one combatant's declarations, and does only once the work that they share."""
+
+    def __init__(self, fight: CoreFight, actor: str, seen: State) -> None:
+        self._fight, self._actor, self._seen = fight, actor, seen
+        self._plays: dict[Declaration, tuple[list[Event], list[Event]]] = {}
+        self._reaches: dict[tuple[Square, int], list[Square]] = {}
+
+    @property
+    def plays(self) -> int:
+        """How many declarations it has played out, which is most of its cost."""
+        return len(self._plays)
+
+    def preview(self, declared: Declaration) -> Preview:
+        actor, seen = self._actor, self._seen
+        best, worst = self._played(declared)
+        both = zip(_squares(seen, actor, best), _squares(seen, actor, worst), strict=False)
+        path = [at for at, _ in takewhile(lambda pair: pair[0] == pair[1], both)]
+
+        state = seen.copy()
+        evolve(state, Moved(actor, "place", path[0], path[-1], 0, ""))
+        who = state.combatants[actor]
+        who.weapon = weapon_for(who, declared.weapon)
+        goal = goal_of(state, who, declared.having(stay=False))
+        if action_of(declared) == "retreat":
+            arrives = _flees(actor, best) and _flees(actor, worst)
+        else:
+            arrives = (
+                not goal or goal.is_reached(state, who.at) or _rolls_against(actor, goal, worst)
+            )
+        rules = ruleset_of(state)
+        is_held_off = goal and not arrives and rules.holds_off(state, who, who.at)
+        advice = rules.help.get("held_off", "") if is_held_off else ""
+
+        ability = rules.abilities.get(declared.ability)
+        feet = who.weapon.range or who.weapon.reach if action_of(declared) == "attack" else 0
+        feet = range_of(ability) if ability else feet
+        area, caught = [], []
+        if ability and ability.area and goal and (arrives or not feet):
+            aim = goal.at if feet else who.at
+            area, caught = _area(state, ability, who, aim), in_area(state, ability, who, aim)
+        reach = self._reach(who.at, feet) if feet else []
+        return Preview(path, arrives, advice, reach, area, [one.id for one in caught])
+
+    def _played(self, declared: Declaration) -> tuple[list[Event], list[Event]]:
+        """With the best luck, and the worst. All squares that are in range share one play."""
+        who, key = self._seen.combatants[self._actor], declared
+        goal = goal_of(self._seen, who, declared.having(stay=False))
+        if declared.ability and declared.to and goal and goal.is_reached(self._seen, who.at):
+            key = declared.having(to=who.at)
+        if key not in self._plays:
+            play = partial(_rehearse, self._fight, Declare(who.id, declared, by="gm"), self._seen)
+            self._plays[key] = play(lucky=True), play(lucky=False)
+        return self._plays[key]
+
+    def _reach(self, start: Square, feet: int) -> list[Square]:
+        if (start, feet) not in self._reaches:
+            near = _around(self._seen, start, feet)
+            reached = [at for at in near if Goal(at, feet).is_reached(self._seen, start)]
+            self._reaches[start, feet] = reached
+        return self._reaches[start, feet]
 
 
 class _LoadedDice(DiceSource):
