@@ -14,7 +14,7 @@ from affray.engine.round.table import Table
 from affray.engine.state import Combatant, State
 from affray.engine.telling.teller import Teller
 from affray.events.commands import Declaration
-from affray.events.consequences import Square
+from affray.events.consequences import ChoiceAsked, Square
 from affray.events.errors import BadInput
 from affray.events.lenient import convert, keyed
 from affray.events.limits import Stat
@@ -80,6 +80,10 @@ class Ruleset(Rules, frozen=True):
     def tactics(self, situation: Situation) -> Iterable[Mapping[str, Any]]:
         """Options worth adding to an attack. The bot `sensible` keeps each that is legal."""
         return ()
+
+    def preference(self, state: State, asked: ChoiceAsked) -> str | None:
+        """The bot `sensible`'s answer to a choice. With None it tries each out, which is slower."""
+        return None
 
     def play_round(self, table: Table) -> Events:
         """A round, once all have declared, as straight-line code.
