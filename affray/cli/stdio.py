@@ -24,9 +24,9 @@ def stdio(url: str, key: str | None) -> None:
     {"ref": 1, "op": "create", "scenario": "troll"}
     {"ref": 2, "op": "view", "fight": "…", "token": "…"}
 
-    The calls are create, fights, invite, send, check, view, menu, export, receipt, proof, explain,
-    subscribe, unsubscribe, label, finalize, reveal, results, delete, delete_matching, backup,
-    health and metrics.
+    The calls are create, fights, invite, seat, send, check, view, menu, export, receipt, proof,
+    explain, subscribe, unsubscribe, label, finalize, reveal, results, delete, delete_matching,
+    backup, health and metrics.
     A bad line gets an error line. It stops at the end of its input.
     """
     lock = Lock()

@@ -13,6 +13,7 @@ from affray.events.orders import Orders
 from affray.events.outlines import Health
 from affray.events.sheets import Sheet, Weapon
 from affray.events.stores.listings import Outcome
+from affray.scenarios.seats import Seat
 
 
 class Tokens(Struct, frozen=True):
@@ -117,8 +118,8 @@ class View(Struct, frozen=True):
     done since a declaration that is still hidden. It comes again in `events` once that is not.
 
     `hidden` are the sides whose figures are kept from this viewer, or for the GM from players. Only
-    the GM is told who is in `reserve`, and whether there are `secrets`. Once it is `revealed`,
-    lines and requests go by the whole log's numbers.
+    the GM is told the `seats`, who is in `reserve`, and whether there are `secrets`. Once it is
+    `revealed`, lines and requests go by the whole log's numbers.
     """
 
     fight: str
@@ -157,3 +158,4 @@ class View(Struct, frozen=True):
     revealed: bool = False
     secrets: bool = False
     reserve: tuple[Sheet, ...] = ()
+    seats: dict[str, Seat] = {}

@@ -21,7 +21,7 @@ from affray.events.nesting import check_nesting
 from affray.events.record import Record
 from affray.events.stores import Filter, StoreUnavailable
 from affray.hosting.answers import Problem
-from affray.hosting.commands import NewFight, Seat, parse_json
+from affray.hosting.commands import NewFight, Seat, SeatChanges, parse_json
 from affray.hosting.host import Host
 from affray.hosting.seating import Role
 from affray.hosting.subscriptions import RETRY_SECONDS, Subscription
@@ -41,6 +41,11 @@ class _Invitation(Record, frozen=True):
     role: Literal["seat", "gm", "spectator"] = "seat"
     seat: Word = ""
     holds: Seat | None = None
+
+
+class _Reseating(Record, frozen=True):
+    fight: Name
+    seats: SeatChanges
 
 
 class _Cursor(Record, frozen=True):
@@ -98,6 +103,7 @@ class _Menu(_Caller, frozen=True):
 _METHODS: dict[str, type[Record]] = {
     "create": NewFight,
     "fights": _Page,
+    "seat": _Reseating,
     "label": _Labelling,
     "finalize": _Finalizing,
     "reveal": _Finalizing,

@@ -29,17 +29,11 @@ from affray.events.limits import (
 from affray.events.nesting import check_nesting
 from affray.events.record import Record
 from affray.events.stores.listings import FightLabels
+from affray.scenarios.seats import Seat as Seat
 
 MAX_SECONDS = 366 * 24 * 3600
 
 Seconds = Annotated[int, Meta(ge=1, le=MAX_SECONDS)]
-
-
-class Seat(Record, frozen=True):
-    """A player's place. It holds these combatants, and those of these sides that no seat names."""
-
-    sides: Names = ()
-    combatants: Names = ()
 
 
 class SeatFields(TypedDict, total=False):
@@ -49,10 +43,13 @@ class SeatFields(TypedDict, total=False):
     combatants: Sequence[str]
 
 
+SeatChanges = Annotated[dict[Name, Seat | None], Meta(max_length=MAX_COMBATANTS)]
+
+
 class NewFight(Record, frozen=True):
     """`scenario` is a table, a sample's name, or TOML, JSON or YAML text. It is never a path.
 
-    With no `seats`, each side has one. `bots` gives sides or combatants to bots, by name.
+    `seats` take the place of the scenario's. `bots` gives sides or combatants to bots, by name.
     `time_limit` is the seconds allowed for each request, on a clock that may start `paused`.
     `abandon_after` ends the fight once that many rounds in a row have passed with no command.
     `labels` are private. With `auto_finalize`, the fight is final as soon as it ends.

@@ -24,6 +24,7 @@ from affray.hosting.commands import (
     CommandSource,
     NewFight,
     Seat,
+    SeatChanges,
     SeatFields,
     read_command,
 )
@@ -122,6 +123,20 @@ class Host(Operating):
             seating, tokens = seating.with_tokens([who])
             hosted.commit([], Note(seating=seating), hosted.deadline, self._now())
             return tokens[who]
+
+        return self._change(fight, work)
+
+    def seat(self, fight: str, seats: Mapping[str, Seat | SeatFields | None]) -> dict[str, str]:
+        """Make or change seats, or remove them with None. What they name leaves any other seat.
+
+        Returns a new token for each seat that is new, or that now holds other sides' combatants.
+        """
+        changes: dict[str, Seat | None] = convert(seats, SeatChanges, "seats")
+
+        def work(hosted: HostedFight) -> dict[str, str]:
+            seating, tokens = hosted.seating.reseated(hosted.state, changes)
+            hosted.commit([], Note(seating=seating), hosted.deadline, self._now())
+            return tokens
 
         return self._change(fight, work)
 
@@ -280,6 +295,7 @@ class AsyncHost:
         self.create = awaitable(host.create)
         self.fights = awaitable(host.fights)
         self.invite = awaitable(host.invite)
+        self.seat = awaitable(host.seat)
         self._send = awaitable(host.send)
         self.check = awaitable(host.check)
         self.preview = awaitable(host.preview)

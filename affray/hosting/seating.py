@@ -18,7 +18,7 @@ from affray.engine.round.reserves import sides_in
 from affray.engine.state import Combatant, State
 from affray.events.errors import BadInput, Refused, located, quoted, suggest
 from affray.hosting.answers import Tokens
-from affray.hosting.commands import Seat
+from affray.scenarios.seats import Seat, holders_of
 
 
 class Role(Enum):
@@ -52,9 +52,7 @@ class Seating(Struct, frozen=True, dict=True):
     @classmethod
     def around(cls, state: State, seats: Mapping[str, Seat] | None = None) -> Self:
         """These seats, or else one for each side."""
-        if seats is None:
-            seats = {side: Seat(sides=(side,)) for side in _sides(state)}
-        return cls({}).with_seats(state, seats)
+        return cls({}).with_seats(state, usual_seats(state) if seats is None else seats)
 
     def with_seats(self, state: State, seats: Mapping[str, Seat]) -> Self:
         sides = _sides(state)
@@ -65,6 +63,30 @@ class Seating(Struct, frozen=True, dict=True):
         seating = replace(self, seats={**self.seats, **seats})
         seating._holders  # noqa: B018  (it refuses two seats that claim the same)
         return seating
+
+    def reseated(
+        self, state: State, changes: Mapping[str, Seat | None]
+    ) -> tuple[Self, dict[str, str]]:
+        """With these seats made, changed or removed, and the tokens that this makes.
+
+        A token lasts while its seat sees the same sides, since they decide its copy of the log.
+        """
+        for name in changes.keys() - self.seats.keys():
+            if changes[name] is None:
+                self.require_present(name)
+        given = {name: seat for name, seat in changes.items() if seat is not None}
+        others = {name: seat for name, seat in self.seats.items() if name not in changes}
+        seating = replace(self, seats=_without(others, given.values())).with_seats(state, given)
+        gone = {key_of(name) for name in self.seats.keys() - seating.seats.keys()}
+        kept = {key: hashed for key, hashed in self.tokens.items() if key not in gone}
+        invited = [
+            name
+            for name in seating.seats
+            if name not in self.seats
+            or {*self.sides_of(name, state)} != {*seating.sides_of(name, state)}
+        ]
+        seating, tokens = replace(seating, tokens=kept).with_tokens(invited)
+        return seating, {name: tokens[name] for name in invited}
 
     def with_bots(self, state: State, bots: Mapping[str, str], own: Collection[str] = ()) -> Self:
         """An empty name takes a combatant or a side back."""
@@ -90,14 +112,7 @@ class Seating(Struct, frozen=True, dict=True):
 
     @cached_property
     def _holders(self) -> dict[tuple[str, str], str]:
-        holders: dict[tuple[str, str], str] = {}
-        for name, seat in self.seats.items():
-            for kind, claimed in ("side", seat.sides), ("combatant", seat.combatants):
-                for one in claimed:
-                    if (other := holders.setdefault((kind, one), name)) != name:
-                        problem = f"the {kind} {quoted(one)} is in the seat {quoted(other)} too"
-                        raise BadInput(f"{problem}; give it to one", f"seats.{name}")
-        return holders
+        return holders_of(self.seats)
 
     def seat_of(self, who: Combatant) -> str | None:
         return self._holders.get(("combatant", who.id)) or self._holders.get(("side", who.side))
@@ -141,6 +156,45 @@ class Seating(Struct, frozen=True, dict=True):
         if who is SPECTATOR or (who is not GM and any(self.seat_of(m) != who for m in members)):
             message = f"only the GM, or a seat that holds all of {quoted(side)}, may speak for it"
             raise Refused("not_yours", message)
+
+
+def usual_seats(
+    state: State, given: Mapping[str, Seat] = {}, earlier: Mapping[str, Seat] = {}
+) -> dict[str, Seat]:
+    """The seats that a scenario has `given`, then those of the `earlier` fight for whoever is
+    carried over and not yet held, then one for each side in which someone is still not held.
+    """
+    side_of, follows = sides_in(state), state.start.follows
+    claimed = holders_of(given)
+    free = (
+        {who for who in follows.carried if ("side", side_of[who]) not in claimed} if follows else ()
+    )
+    seats = dict(given)
+    for name, seat in _without(earlier, given.values()).items():
+        own = seats.get(name, Seat())
+        sides = (*own.sides, *(side for side in seat.sides if side in side_of.values()))
+        combatants = (*own.combatants, *(who for who in seat.combatants if who in free))
+        if sides or combatants:
+            seats[name] = Seat(sides, combatants)
+    claimed = holders_of(seats)
+    for who, side in side_of.items():
+        if ("combatant", who) not in claimed and ("side", side) not in claimed:
+            seats.setdefault(side, Seat(sides=(side,)))
+    return seats
+
+
+def _without(seats: Mapping[str, Seat], taken: Collection[Seat]) -> dict[str, Seat]:
+    """Less what the seats `taken` name. A seat that this leaves with nothing is dropped."""
+    sides = {side for other in taken for side in other.sides}
+    combatants = {who for other in taken for who in other.combatants}
+    left = {
+        name: Seat(
+            tuple(side for side in seat.sides if side not in sides),
+            tuple(who for who in seat.combatants if who not in combatants),
+        )
+        for name, seat in seats.items()
+    }
+    return {name: seat for name, seat in left.items() if seat != Seat() or seat == seats[name]}
 
 
 def _sides(state: State) -> Collection[str]:

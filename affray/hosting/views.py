@@ -84,6 +84,7 @@ def view_of(hosted: HostedFight, who: Who, after: int | None) -> View:
         revealed=settings.revealed,
         secrets=known.sees_all and bool(state.blind),
         reserve=_reserve(state, who) if known.sees_all and state.blind else (),
+        seats=dict(hosted.seating.seats) if who is GM else {},
     )
 
 

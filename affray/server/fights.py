@@ -16,7 +16,7 @@ from affray.events.limits import Name, Whole, Word
 from affray.events.receipts import Receipt
 from affray.hosting import GM, SPECTATOR
 from affray.hosting.answers import Accepted, Checked, Tokens, View
-from affray.hosting.commands import DeclareCommand, HostCommand, NewFight, Seat
+from affray.hosting.commands import DeclareCommand, HostCommand, NewFight, Seat, SeatChanges
 from affray.replays.explain import Explanation
 from affray.server.downloads import Download, pieces_of_log, pieces_of_page
 from affray.server.endpoints import JSON, Call, Endpoints
@@ -166,3 +166,10 @@ async def replace_token(call: Call) -> object:
     # Or a GM's token that another server has just revoked could make itself a successor here.
     await call.services.access.confirm(call.fight, call.token, cached=False)
     return Invited(await call.host.aio.invite(call.fight, who, asked.holds))
+
+
+@route("PATCH", "/fights/{fight}/seats", "manager", body=SeatChanges, answer=dict[str, str])
+async def change_seats(call: Call) -> object:
+    """Make or change seats, or remove them with null. The answer has the new tokens, by seat."""
+    await call.services.access.confirm(call.fight, call.token, cached=False)
+    return await call.host.aio.seat(call.fight, call.read(SeatChanges))

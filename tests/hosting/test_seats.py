@@ -1,0 +1,59 @@
+"""A seat for each player: changed in mid-fight, given by a scenario, and carried over."""
+
+import pytest
+
+from affray.hosting import GM, Seat
+from tests.hosting.tables import refused
+
+PARTY = [{"id": name, "side": "party", "hp": 5} for name in ("ayla", "bo", "cy")]
+ORCS = {"id": "orc", "count": 2, "side": "foes", "hp": 5}
+SCENARIO = {"ruleset": "greatswords", "combatants": [*PARTY, ORCS]}
+
+
+def held(host, fight):
+    return {id: who.seat for id, who in host.view(fight, GM).combatants.items()}
+
+
+def test_a_character_moves_to_another_seat_and_the_links_last(host):
+    made = host.create(SCENARIO)
+    fight = made.fight
+    tokens = host.seat(fight, {"ann": {"combatants": ["ayla", "bo"]}, "max": Seat((), ("cy",))})
+    assert host.seat(fight, {"max": {"combatants": ["cy", "bo"]}}) == {}
+    assert [*held(host, fight).values()] == ["ann", "max", "max", "foes", "foes"]
+    for name, token in (tokens | made.seats).items():
+        assert host.identify(fight, token) == name
+    with refused("not_yours"):
+        host.send(fight, "ann", {"type": "concede", "side": "party"})
+    assert host.view(fight, "ann").seats == {}
+
+
+def test_a_seat_that_is_removed_emptied_or_given_another_side_loses_its_link(host):
+    seats = {
+        name: {"combatants": [who]} for name, who in zip("abc", ("ayla", "bo", "cy"), strict=True)
+    }
+    made = host.create(SCENARIO, seats=seats)
+    with host.subscribe(made.fight, "a") as views:
+        views.get(0)
+        tokens = host.seat(made.fight, {"a": None, "c": {"combatants": ["bo", "orc-1"]}})
+        with refused("bad_token"):
+            views.get(0)
+    assert [*host.view(made.fight, GM).seats] == [*tokens] == ["c"]
+    for token in made.seats.values():
+        with refused("bad_token"):
+            host.identify(made.fight, token)
+
+
+@pytest.mark.parametrize(
+    ("changes", "code"),
+    [
+        ({"nobody": None}, "unknown_seat"),
+        ({"ann": {"combatants": ["alya"]}}, "bad_input"),
+        ({"a": {"combatants": ["bo"]}, "b": {"combatants": ["bo"]}}, "bad_input"),
+    ],
+)
+def test_a_slip_changes_no_seat(host, changes, code):
+    fight = host.create(SCENARIO).fight
+    with pytest.raises(Exception, match="seat") as raised:
+        host.seat(fight, changes)
+    assert raised.value.code == code
+    assert [*host.view(fight, GM).seats] == ["party", "foes"]
