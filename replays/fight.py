@@ -8,10 +8,12 @@ from typing import Any, Literal, Self
 
 from msgspec.structs import replace
 
+from affray.engine.commands.listing import declarations_for
 from affray.engine.commands.opening import dice_source_for, opening
 from affray.engine.fight import CoreFight
+from affray.engine.forks import Fork, Snapshot
 from affray.engine.hiding.blinds import needs_blind, starts_with_secrets
-from affray.events.commands import Act, Command, Event, Source, Start
+from affray.events.commands import Act, Command, Declaration, Event, Source, Start
 from affray.events.errors import BadInput, Refused, UnsoundLog, located
 from affray.events.files import StrPath, write_whole
 from affray.events.lenient import convert
@@ -149,6 +151,14 @@ class Fight(CoreFight):
                 )
             ]
         return events
+
+    def declarations(self, actor: str) -> list[Declaration]:
+        """Distinct ones that `actor` may make now. This is much quicker than `menu`."""
+        return declarations_for(self.state, actor)
+
+    def fork(self, *, seed: str | int | None = None) -> Fork:
+        """A fight that goes on from here with fresh dice and no log, to try something out."""
+        return Fork(Snapshot(self.state), fresh_seed() if seed is None else seed_text(seed))
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Write the log, whole. A file that holds anything but this fight so far is kept."""

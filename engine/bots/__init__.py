@@ -77,7 +77,7 @@ def command_for(
         assert default
         return default
     seen = seen or state_seen(state, [state.combatants[actor].side])
-    view = BotView(seen, key, request)
+    view = BotView(seen, key, request, state)
     is_lull = request.kind != "choose" and not view.has_enemies  # all are still on their way
     answer = HOLD if is_lull else bot(view, request)
     if request.kind == "choose" and isinstance(answer, str):

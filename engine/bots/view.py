@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import Self, TypeVar
 
+from affray.engine.commands.listing import declarations_for
 from affray.engine.commands.requests import Menu, Request, is_legal, menu_for
 from affray.engine.dice.sources import keyed_hash
+from affray.engine.forks import Fork, Snapshot
 from affray.engine.ground import crowds_near, distance
 from affray.engine.kit.ruleset import Ruleset, ruleset_of
 from affray.engine.state import Combatant, State
@@ -21,10 +23,16 @@ _NEARBY = (5, 15, 40)  # feet
 
 
 class BotView:
-    """It shows no declaration, seed or key. `me` is the combatant to play. Change nothing."""
+    """It shows no declaration, seed or key. `me` is the combatant to play. Change nothing.
 
-    def __init__(self, state: State, key: bytes, request: Request) -> None:
+    `state` is the fight as its side sees it. Only a `Snapshot` reads the `whole`.
+    """
+
+    def __init__(
+        self, state: State, key: bytes, request: Request, whole: State | None = None
+    ) -> None:
         self._state = state
+        self._whole = whole or state
         self._key = key
         self._label: tuple[object, ...] = (
             state.round,
@@ -42,6 +50,7 @@ class BotView:
         """One that stays as it is while the fight goes on, for a bot on another thread."""
         twin = copy(self)
         twin._state = self._state.copy()
+        twin._whole = twin._state if self._whole is self._state else self._whole.copy()
         twin.me = twin._state.combatants[self.me.id]
         return twin
 
@@ -79,6 +88,17 @@ class BotView:
 
     def is_legal(self, declaration: Declaration) -> bool:
         return is_legal(self._state, self.me.id, declaration)
+
+    def declarations(self) -> list[Declaration]:
+        """Distinct ones that it may make now. This is much quicker than `menu`."""
+        return declarations_for(self._state, self.me.id)
+
+    def fork(self, *, seed: str | int) -> Fork:
+        """The fight as its side knows it, to play on with fresh dice.
+
+        Those who are hidden have stand-ins, and blind declarations are asked for anew.
+        """
+        return Fork(snapshot_of(self), seed)
 
     def enemies(self) -> list[Combatant]:
         """Some enemies, the nearest first: in a small fight all, and in a crowd a few.
@@ -126,6 +146,10 @@ class BotView:
 def state_behind(view: BotView) -> State:
     """For Affray's own bots, which ask the rules about reach and areas, and read no secret."""
     return view._state
+
+
+def snapshot_of(view: BotView) -> Snapshot:
+    return Snapshot(view._whole, view._state, view.me.side)
 
 
 def _glance(ids: list[str], rank: int) -> list[str]:
