@@ -9,12 +9,12 @@ from affray.events.stores.base import DELETED, POLL_SECONDS, Conflict, Store
 CREATE_SECONDS = 2.0  # between a claim and its fight's first entry
 
 
-def claim(store: Store, name: str, fight: str) -> str:
-    """Claim `name` for a fight that is about to be created. Returns the fight that holds it.
+def claim(store: Store, name: str, fight: str, *, is_stored: bool = False) -> str:
+    """Claim `name` for a fight that is about to be created, unless it `is_stored` already.
 
-    The first claim holds until its fight is deleted.
+    Returns the fight that holds it. The first claim holds until its fight is deleted.
     """
-    if store.versions([fight]):
+    if not is_stored and store.versions([fight]):
         raise Conflict(f"the fight {quoted(fight)} is already in the store, or was deleted from it")
     turn = 0
     while True:

@@ -18,12 +18,13 @@ from contextlib import closing, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from threading import Lock
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 from affray.events.errors import BadInput
 from affray.events.files import using
 from affray.events.stores.base import (
     NEW,
+    PROBE,
     RESTORING,
     SCHEMA,
     Forked,
@@ -34,6 +35,7 @@ from affray.events.stores.base import (
     older_host_runs,
 )
 from affray.events.stores.database import PUT, DatabaseStore, Run, row_of
+from affray.events.stores.erasing import MAX_PAGES, pages_with_remains, zero_remains
 from affray.events.stores.forking import follow_forks
 from affray.events.stores.grouping import GroupCommit
 from affray.events.stores.holding import (
@@ -51,6 +53,7 @@ APPLICATION = int.from_bytes(b"Afry")
 OPEN_SECONDS = 3
 WAIT_SECONDS = 30
 CHECKPOINT_CHANGES = 500  # rows, which come to about SQLite's own 1,000 pages
+ERASE_PAGES = 200  # at a time, while other commands wait
 NEEDS_WAL = "needs wal"
 
 SCHEMA_1 = (
@@ -102,7 +105,8 @@ class SQLiteStore(DatabaseStore):
     ) -> None:
         self.name = str(path)
         self._path, self._shared, self._restoring = path, shared, restoring
-        self._lock = Lock()
+        self._lock, self._purging = Lock(), Lock()
+        self._file: BinaryIO | None = None
         self._group = GroupCommit(self._commit)
         self._pid = os.getpid()
         self._db: sqlite3.Connection | None = None
@@ -223,6 +227,8 @@ class SQLiteStore(DatabaseStore):
             run("PRAGMA locking_mode = EXCLUSIVE")
         run(f"PRAGMA journal_mode = {'PERSIST' if self._shared else 'WAL'}")
         run("PRAGMA wal_autocheckpoint = 0")  # ours give way to whoever copies the file
+        if self._schema() == 1:
+            run("VACUUM")  # it was written without `secure_delete`
         if not self._shared or self._schema() < SCHEMA:
             run("BEGIN EXCLUSIVE")
             if (schema := self._schema()) < SCHEMA:
@@ -257,6 +263,10 @@ class SQLiteStore(DatabaseStore):
 
     def _after_fork_in_child(self) -> None:
         self._lock, self._group = Lock(), GroupCommit(self._commit)
+        self._purging = Lock()
+        if self._file:  # its position is shared with the parent
+            self._file.close()
+            self._file = None
         self._flock.close()
         if self._shared and not self._db:
             self._pid = os.getpid()
@@ -325,22 +335,47 @@ class SQLiteStore(DatabaseStore):
 
     def purge(self) -> None:
         super().purge()
-        with self._connection() as run:
+        with self._purging:
+            with self._connection() as run:
+                [(size, pages, is_mapped)] = run(
+                    "SELECT * FROM pragma_page_size, pragma_page_count, pragma_auto_vacuum"
+                )
+                if pages >= MAX_PAGES or is_mapped:  # its b-tree pages cannot be told from others
+                    run("VACUUM")
+                    return self._empty_journal()
+                self._empty_journal()
+                # It stays open, since closing it would drop SQLite's own locks on the file.
+                file = self._file = self._file or self._path.open("r+b", buffering=0)
             try:
-                run("VACUUM")  # freed pages are zeroed, but a row that has moved leaves a copy
-            finally:  # either kind of journal still has the old pages
-                if self._shared:
-                    run("PRAGMA journal_mode = DELETE")
-                    run("PRAGMA journal_mode = PERSIST")
-                else:
-                    self._checkpoint("TRUNCATE")
+                found = list(pages_with_remains(file, size))
+            except OSError as error:
+                raise StoreUnavailable(f"{self.name}: {error}") from error
+            for first in range(0, len(found), ERASE_PAGES):
+                with self._connection() as run:
+                    self._empty_journal()
+                    run("BEGIN EXCLUSIVE")
+                    zero_remains(file, size, found[first : first + ERASE_PAGES])
+                    run("PRAGMA shrink_memory")  # or its cache would put them back
+                    run(PUT, PROBE, os.urandom(8))  # after a write, other processes drop theirs
+                    run("COMMIT")
+                time.sleep(0.005)  # whoever waits gets a turn
+
+    def _empty_journal(self) -> None:
+        """Either kind has old pages."""
+        if self._shared:
+            self._run("PRAGMA journal_mode = DELETE")
+            self._run("PRAGMA journal_mode = PERSIST")
+        else:
+            self._checkpoint("TRUNCATE")
 
     def close(self) -> None:
         if self._pid != os.getpid():
             return
-        with self._lock:
+        with self._purging, self._lock:
             self._closed = True
             self._disconnect()
+            if self._file:
+                self._file.close()
             self._flock.remove()
         if self._temporary:
             self._temporary.close()

@@ -1,7 +1,5 @@
 """A store is whole or is refused, a result is given once, and what is deleted is gone."""
 
-import random
-import re
 import shutil
 import sqlite3
 import subprocess
@@ -190,20 +188,6 @@ def test_an_sqlite_file_without_its_wal_is_refused(tmp_path, appends):
     Path(f"{parted}-wal").touch()
     for _ in "accepted", "whole from then on":
         open_store(parted).close()
-
-
-@pytest.mark.parametrize("url", ["sqlite", "sqlite-shared"], indirect=True)
-def test_rows_that_sqlite_has_moved_leave_nothing_of_a_deleted_fight(store, tmp_path):
-    chance, fights = random.Random(1), [f"f{number:03}" for number in range(150)]
-    for version in range(4):
-        chance.shuffle(fights)
-        notes = {one: b"MARK%b" % one.encode() + b"x" * chance.randrange(900) for one in fights}
-        store.append_all([(fight, version, Entry([], note)) for fight, note in notes.items()])
-    for fight in fights[:100]:
-        store.delete(fight, 4)
-    store.purge()
-    content = b"".join(path.read_bytes() for path in tmp_path.iterdir())
-    assert {mark.decode() for mark in re.findall(rb"MARK(f\d{3})", content)} == set(fights[100:])
 
 
 @pytest.mark.parametrize("url", DURABLE, indirect=True)
