@@ -76,7 +76,7 @@ class HostCore(ForkAware):
 
     def _start(self) -> None:
         """Make all that has a thread or a lock."""
-        self._uptime = Uptime(self.store, self._now)
+        self._uptime = Uptime(self.store, self._now, has_timer=self._is_timed)
         self._cache = FightCache(self.store, self._cache_size, self._uptime)
         self._stop = threading.Event()
         self._notifiers = Notifiers(self.store, self._stop)
@@ -133,7 +133,7 @@ class HostCore(ForkAware):
         self._batches.close()
         self._pool.shutdown()
         if was_open:
-            self._uptime.close(had_timer=self._is_timed)
+            self._uptime.close()
         if self._owns_store:
             self.store.close()
 

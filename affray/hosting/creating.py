@@ -1,9 +1,6 @@
 """Starting a hosted fight."""
 
 import secrets
-from collections.abc import Iterable
-from hashlib import sha256
-from itertools import product
 
 from msgspec.structs import replace
 
@@ -12,15 +9,14 @@ from affray.events.errors import BadInput, Refused, quoted
 from affray.events.receipts import HostKey
 from affray.events.stores import Store
 from affray.events.stores.base import check_id
-from affray.events.stores.claims import claim
 from affray.hosting import play
 from affray.hosting.answers import Tokens
 from affray.hosting.bots import Turn
 from affray.hosting.commands import NewFight
 from affray.hosting.hosted import HostedFight
 from affray.hosting.notes import Settings
-from affray.hosting.results import identity_of
 from affray.hosting.seating import Seating
+from affray.hosting.sequels import claim_survivors
 from affray.hosting.uptime import Uptime
 from affray.replays.fight import Fight, fresh_blind, fresh_seed
 from affray.scenarios import ScenarioSource, load_scenario
@@ -77,26 +73,10 @@ def create_fight(
         paused=new.paused,
     )
     if follows := fight.state.start.follows:
-        # A log in a file is known only by its head, and an imported copy may have another.
-        ends = [follows.head, *([identity_of(earlier.state, earlier.lines)] if earlier else [])]
-        _claim_survivors(store, ends, follows.carried, name, again=new.carry_over_again)
+        lines = earlier.lines if earlier else ()
+        claim_survivors(store, follows, name, again=new.carry_over_again, earlier=lines)
     play.begin(hosted, fight, settings, seating, turn)
     return hosted, tokens
-
-
-def _claim_survivors(
-    store: Store, ends: list[str], carried: Iterable[str], sequel: str, *, again: bool
-) -> None:
-    """One by one, since a party may split, and in order, so that one of two racers gets all."""
-    for who, end in product(sorted(carried), reversed(ends)):
-        # A claim outlasts both fights' deletion, so it holds no name.
-        survivor = sha256(f"{end} {who}".encode()).hexdigest()
-        if (holder := claim(store, f"survivor {survivor}", sequel)) != sequel and not again:
-            raise Refused(
-                "already_carried",
-                f"{quoted(who)} has been carried over into the fight {quoted(holder)}; "
-                "delete that fight, or set `carry_over_again`",
-            )
 
 
 def _final_fight(store: Store, fight: str) -> HostedFight:

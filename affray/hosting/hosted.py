@@ -222,7 +222,7 @@ class HostedFight:
         is_result = settings.final and not (self.version and self.settings.final)
         if is_result:
             self.require_sound()
-            is_result = claim_result(self._store, identity_of(state, self.lines), self.name)
+            is_result = claim_result(self._store, identity_of(self.lines), self.name)
         since = self._uptime.mark(now) if deadline and self._uptime else None
         note = replace(note, since=since, stamp=os.urandom(9))
         entry = Entry(

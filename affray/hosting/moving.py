@@ -1,6 +1,7 @@
 """Taking a fight out of one store, and putting it into another."""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 
 import msgspec
@@ -13,10 +14,11 @@ from affray.events.stores import Entry, Store
 from affray.events.stores.base import SCHEMA, check_id
 from affray.hosting.answers import Tokens
 from affray.hosting.creating import fresh_id
-from affray.hosting.hosted import HostedFight
+from affray.hosting.hosted import DUE_NOW, HostedFight
 from affray.hosting.notes import Note, Settings
 from affray.hosting.results import all_results, claim_result, identity_of, summary_of
 from affray.hosting.seating import Seating
+from affray.hosting.sequels import claim_survivors
 from affray.replays.audit import audit
 from affray.replays.fight import Fight
 from affray.replays.folding import read_log, replay
@@ -53,18 +55,20 @@ def import_fight(
 
 
 def store_import(store: Store, fight: str, entry: Entry) -> None:
-    """Store what `entry_to_import` made, so that a fight that has given a result gives no other."""
+    """Store what `entry_to_import` made, so that no result or survivor of it comes twice."""
     if not store.versions([fight]):
         state = replay(entry.lines)
         is_final = entry.summary and entry.summary.final
         if paid := _in_feed(store, state.start.fight, entry) or (is_final and fight):
-            claim_result(store, identity_of(state, entry.lines), paid)
+            claim_result(store, identity_of(entry.lines), paid)
+        if state.start.follows:
+            claim_survivors(store, state.start.follows, fight, again=True)
     store.append(fight, 0, entry)
 
 
 def _in_feed(store: Store, first_id: str | None, entry: Entry) -> str | None:
     """The id under which the feed has this log. Older hosts gave results without a claim."""
-    is_same = bool(first_id) and _has_first_line(store, str(first_id), entry.lines[0])
+    is_same = bool(first_id) and _is_same_fight(store, str(first_id), entry.lines)
     head = b'"head":"%b"' % entry.lines[-1][HASH]
     with suppress(Refused):  # a plain Store has no feed
         for item in all_results(store) if is_same or entry.ended else ():
@@ -73,10 +77,10 @@ def _in_feed(store: Store, first_id: str | None, entry: Entry) -> str | None:
     return None
 
 
-def _has_first_line(store: Store, fight: str, line: bytes) -> bool:
+def _is_same_fight(store: Store, fight: str, lines: Sequence[bytes]) -> bool:
     """Of a deleted fight that cannot be known, and is assumed."""
-    entries = store.read(fight)
-    return entries[0].lines[0] == line if entries else bool(store.deleted([fight]))
+    stored = [line for entry in store.read(fight) for line in entry.lines]
+    return identity_of(stored) == identity_of(lines) if stored else bool(store.deleted([fight]))
 
 
 def entry_to_import(
@@ -98,7 +102,8 @@ def entry_to_import(
     name = fight or state.start.fight or fresh_id()
     check_id(name)
     if kept:
-        note, deadline, tokens = kept.note, kept.deadline, None
+        # Nobody could answer while it moved, so the host that finds it starts its clock afresh.
+        note, deadline, tokens = kept.note, None if kept.deadline is None else DUE_NOW, None
     else:
         seating, tokens = Seating.around(state).inviting_all(name)
         note, deadline = Note(Settings(), seating), None

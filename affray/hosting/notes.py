@@ -63,10 +63,11 @@ decode_note = msgspec.json.Decoder(Note).decode
 
 def merged(notes: Iterable[Note]) -> Note:
     """One note that says what these say."""
-    settings = seating = attended = None
+    settings = seating = attended = since = None
     answers: list[Answer] = []
     for note in notes:
         settings, seating = note.settings or settings, note.seating or seating
         attended = attended if note.attended is None else note.attended
         answers += note.answers
-    return Note(settings, seating, answers, attended)
+        since = note.since
+    return Note(settings, seating, answers, attended, since)

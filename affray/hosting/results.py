@@ -1,14 +1,16 @@
 """What a fight is listed as, and what the feed says of it once it is final."""
 
+import json
 from collections.abc import Iterator, Sequence
+from hashlib import sha256
 from itertools import takewhile
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from affray.engine.state import State
-from affray.events.codec import HASH
+from affray.events.codec import BODY
 from affray.events.consequences import Square, Status
 from affray.events.errors import BadInput
 from affray.events.stores.base import FeedItem, Store
@@ -53,12 +55,21 @@ def summary_of(state: State, settings: Settings) -> Summary:
     return Summary(title, ruleset, state.outcome, state.winner, settings.final, settings.labels)
 
 
-def identity_of(state: State, lines: Sequence[bytes]) -> str:
+def identity_of(lines: Sequence[bytes]) -> str:
     """What an ended fight has in common with its imported copies, and with no other fight.
 
-    A first line that no host wrote has no id, and may be that of many fights.
+    The log that is revealed to players lacks all `meta` but the title. A first line that no host
+    wrote has no id, and may be that of many fights.
     """
-    return lines[0 if state.start.fight else -1][HASH].decode()
+
+    def without_meta(fields: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in fields.items() if key != "meta"}
+
+    start = json.loads(lines[0][BODY])
+    named = lines[:1] if start.get("fight") else lines
+    events = [json.loads(line[BODY], object_hook=without_meta) for line in named]
+    title = start.get("meta", {}).get("title", "")
+    return sha256(msgspec.json.encode([title, events], order="sorted")).hexdigest()
 
 
 def claim_result(store: Store, identity: str, fight: str) -> bool:

@@ -58,14 +58,15 @@ class Timer:
     def tick(self, now: int) -> list[str]:
         """Meet every deadline, and then give each fight that waits for its bots one slice."""
         self._join_moves()
+        self._uptime.tick()
         late, waiting = self._due(now)
         moves = self._advance_all(late + waiting, lambda: now, SLICE_SECONDS)
         self._join_moves()
-        self._uptime.tick()
         return _moved(moves)
 
     def _due(self, now: int) -> tuple[list[str], list[str]]:
-        due = self._store.due(now)
+        with self._uptime.noting_outage():
+            due = self._store.due(now)
         waiting = dict.fromkeys(self._store.due(DUE_NOW) if due else ())
         return [fight for fight in due if fight not in waiting], list(waiting)
 

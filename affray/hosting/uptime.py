@@ -1,11 +1,14 @@
-"""When no host of a store was running. That time does not count against deadlines.
+"""When nobody could answer, since no host was running or could reach the store.
 
-While any fight is timed, each host writes the time to the store once a second. A host that starts
-later than the last such time records the gap, and every host adds it to the deadlines that it cut.
+While any fight is timed, each host writes the time to the store once a second. A host that starts,
+or reaches the store again, later than the last such time records the gap. Every host adds it to the
+deadlines that it cut.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from threading import Lock
 
 import msgspec
@@ -37,17 +40,19 @@ class _Record(Struct, frozen=True):
 class Uptime:
     """One host's part in the record."""
 
-    def __init__(self, store: Store, clock: Callable[[], int]) -> None:
-        self._store, self._clock = store, clock
+    def __init__(self, store: Store, clock: Callable[[], int], *, has_timer: bool) -> None:
+        self._store, self._clock, self._has_timer = store, clock, has_timer
         self._started = clock()
         self._lock = Lock()
         self._gaps: tuple[Gap, ...] | None = None
         self._stored = b""
         self._written: int | None = None
+        self._has_failed = False
+        self._reached = math.inf  # the store, by the monotonic clock
 
     def extended(self, deadline: int, since: int) -> int:
         """A deadline that has run `since` some time, with the gaps in that time added."""
-        if self._gaps is None:
+        if self._gaps is None or self._was_cut_off():
             try:
                 self.beat()
             except StoreUnavailable:
@@ -62,35 +67,60 @@ class Uptime:
         return max(now, self._gaps[-1][1]) if self._gaps else now
 
     def tick(self) -> None:
-        if self._is_beat_due() and self._store.due(FOREVER):
-            self.beat()
+        if self._is_beat_due():
+            with self.noting_outage():
+                if self._store.due(FOREVER):
+                    self.beat()
+                else:  # no deadline has lost any time
+                    self._has_failed, self._reached = False, time.monotonic()
 
-    def close(self, *, had_timer: bool) -> None:
+    @contextmanager
+    def noting_outage(self) -> Iterator[None]:
+        try:
+            yield
+        except StoreUnavailable:
+            self._has_failed = True
+            raise
+
+    def close(self) -> None:
         """A host that never kept time, such as one that only listed fights, writes nothing."""
         with suppress(StoreUnavailable):
-            if self._written is not None or (had_timer and self._store.due(FOREVER)):
+            if self._written is not None or (self._has_timer and self._store.due(FOREVER)):
                 self.beat(closed=True)
 
+    def _silent_ms(self) -> float:
+        """In real time, which tells a store or a process that hangs from a `clock` that jumps."""
+        return (time.monotonic() - self._reached) * 1000 if self._has_timer else 0
+
+    def _was_cut_off(self) -> bool:
+        return self._has_failed or self._silent_ms() > 2 * BEAT_MS
+
     def _is_beat_due(self) -> bool:
-        return self._written is None or abs(self._clock() - self._written) >= BEAT_MS
+        if self._written is None or self._has_failed:
+            return True
+        return max(abs(self._clock() - self._written), self._silent_ms()) >= BEAT_MS
 
     def beat(self, *, closed: bool = False) -> None:
         if not (closed or self._is_beat_due()):
             return
-        with self._lock:
-            now = self._clock()
+        with self._lock, self.noting_outage():
+            now, began = self._clock(), time.monotonic()
+            back = now if self._was_cut_off() else self._started if self._written is None else None
             try:
-                self._write(now, closed)
-            except Refused:  # the store keeps no record, so all time before this host is a gap
-                self._gaps = _Record().with_start(self._started)
-            self._written = now
+                self._write(now, closed, back)
+            except Refused:  # the store keeps no record, so this host knows only of itself
+                if back is not None:
+                    own = _Record(self._written or 0, not self._written, self._gaps or ())
+                    self._gaps = own.with_start(back)
+            self._written, self._has_failed, self._reached = now, False, began
 
-    def _write(self, now: int, closed: bool) -> None:
+    def _write(self, now: int, closed: bool, back: int | None) -> None:
+        """`back` is when this host started or reached the store again, if that is news."""
         self._stored = self._stored or self._store.swap(NAME, b"", b"")
         while True:
             old = self._stored
             record = msgspec.json.decode(old or b"{}", type=_Record)
-            self._gaps = record.with_start(self._started) if self._written is None else record.gaps
+            self._gaps = record.gaps if back is None else record.with_start(back)
             new = msgspec.json.encode(_Record(now, closed, self._gaps))
             self._stored = self._store.swap(NAME, old, new)
             if self._stored == new:

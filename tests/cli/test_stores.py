@@ -43,6 +43,7 @@ def test_a_fight_moves_with_its_private_file(tokens):
     assert os.name != "posix" or stat.S_IMODE(Path("a.key").stat().st_mode) == 0o600
     assert "still work" in affray("import", "a.jsonl", "--private", "a.key", "--store", "b").stdout
     with Host(clock=lambda: 1000) as old, Host("b", clock=lambda: 1000) as new:
+        new.tick()  # which starts its clock
         assert new.view("a", new.identify("a", tokens.seats["raiders"])) == old.view("a", "raiders")
         with refused("id_reused"):
             new.send("a", "party", attack("ayla", id="1", salt="other"))

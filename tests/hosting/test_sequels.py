@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 import pytest
 
 import affray
-from affray.hosting import GM, export_fight, import_fight
+from affray.hosting import GM, Host, export_fight, import_fight
 from affray.hosting.calls import Calls
 from tests.hosting.tables import refused
 
@@ -74,3 +74,30 @@ def test_through_stdio(host):
             calls.answer(json.dumps(call | {"carry_over_again": again}).encode())
     codes = [one["error"].code if "error" in one else None for one in answers]
     assert codes == [None, "already_carried", None]
+
+
+def test_a_sequel_that_is_moved_keeps_its_survivors(host):
+    host.create(sequel(), fight="second", carry_over="first")
+    with Host("memory:", timer=False) as new:
+        for fight in "second", "first":
+            log, private = export_fight(host.store, fight)
+            import_fight(new.store, log, private=private)
+        with refused("already_carried"):
+            new.create(sequel(), carry_over="first")
+
+
+def test_the_log_that_is_revealed_to_players_is_the_same_fight(host, tmp_path):
+    secret = {"meta": {"plot": "a trap"}}
+    combatants = [{"id": "ann", "side": "party", "hp": 5} | secret, ORC]
+    host.create({"ruleset": "classic", "combatants": combatants} | secret, fight="cave")
+    host.send("cave", GM, {"type": "gm", "end": True, "winner": "party"})
+    host.reveal("cave")
+    host.create(sequel(), carry_over="cave")
+    (log := tmp_path / "cave.jsonl").write_bytes(b"".join(host.export("cave", "party")))
+    import_fight(host.store, log, fight="copy")
+    host.finalize("copy")
+    assert [result.fight for result in host.results()] == ["first", "cave"]
+    with refused("already_carried"):
+        host.create(sequel(), carry_over="copy")
+    with refused("already_carried"):
+        host.create(affray.load_scenario(sequel(), carry_over=log))

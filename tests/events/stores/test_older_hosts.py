@@ -8,9 +8,9 @@ from contextlib import contextmanager
 import pytest
 from click.testing import CliRunner
 
-from affray import audit
+from affray import Refused, audit
 from affray.cli import main
-from affray.hosting import GM, Host, StoreUnavailable
+from affray.hosting import GM, Host, StoreUnavailable, import_fight
 from tests.differential.test_release import release  # noqa: F401 (a fixture)
 from tests.hosting.tables import duel
 from tests.postgres import DURABLE
@@ -24,6 +24,9 @@ with Host(sys.argv[1], timer=False, clock=lambda: 1000) as host:
         fight, what = json.loads(line)
         if "type" in what:
             host.send(fight, GM, what)
+        elif "follows" in what:
+            host.finalize(earlier := what.pop("follows"))
+            host.create(what, fight=fight, carry_over=earlier)
         else:
             host.create(what, fight=fight, time_limit=60)
         print("done", flush=True)
@@ -71,3 +74,23 @@ def test_all_that_an_older_host_writes_lands_and_is_read(release, url, tmp_path,
         host.send("b", GM, NOTE)
         host.finalize("a")
         assert [result.cursor for result in host.results()] == [1]
+
+
+def test_an_older_hosts_sequels_and_results_count(release, tmp_path):  # noqa: F811
+    if not (release / "events/stores/database.py").exists():
+        pytest.skip("1.0.0 had neither")
+    url = f"file:{tmp_path}/fights"
+    sequel = {"ruleset": "classic", "combatants": [{"id": "rat", "side": "vermin", "hp": 1}]}
+    with old_host(release, url) as send:
+        send("a", duel(meta={"title": "Ford", "plot": "a trap"}))
+        send("a", {"type": "gm", "end": True, "winner": "party"})
+        send("b", sequel | {"follows": "a"})
+    with Host(url, timer=False) as host:
+        with pytest.raises(Refused, match="into the fight 'b'"):
+            host.create(sequel, carry_over="a")
+        host.delete("b")
+        host.create(sequel, carry_over="a")
+        host.reveal("a")
+        import_fight(host.store, host.export("a", "party"), fight="copy")
+        host.finalize("copy")
+        assert [result.fight for result in host.results()] == ["a"]
