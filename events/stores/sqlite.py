@@ -342,7 +342,8 @@ class SQLiteStore(DatabaseStore):
                 )
                 if pages >= MAX_PAGES or is_mapped:  # its b-tree pages cannot be told from others
                     run("VACUUM")
-                    return self._empty_journal()
+                    self._empty_journal()
+                    return
                 self._empty_journal()
                 # It stays open, since closing it would drop SQLite's own locks on the file.
                 file = self._file = self._file or self._path.open("r+b", buffering=0)
