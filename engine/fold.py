@@ -427,6 +427,7 @@ def _shaken(state: State, event: did.Shaken) -> None:
 @_folds
 def _stat_set(state: State, event: did.StatSet) -> None:
     who = _changing(state, event.who)
+    _note_arrival(state.this_round, event)
     if event.stat in ("hp", "max_hp", "speed"):
         setattr(who, event.stat, event.value)
     elif event.stat in who.abilities and event.stat not in who.stats:
@@ -442,11 +443,14 @@ def _orders_changed(state: State, event: did.OrdersChanged) -> None:
 
 @_folds
 def _joined(state: State, event: did.Joined) -> None:
-    now = state.this_round
-    now.before[event.sheet.id] = None
+    state.this_round.before[event.sheet.id] = None
+    _note_arrival(state.this_round, event)
+    _enter(state, event.sheet)
+
+
+def _note_arrival(now: Round, event: did.Joined | did.StatSet) -> None:
     if not now.opening:
         now.arrivals += (event,)
-    _enter(state, event.sheet)
 
 
 @_folds

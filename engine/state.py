@@ -19,6 +19,7 @@ from affray.events.consequences import (
     Phase,
     Rolled,
     Square,
+    StatSet,
     Status,
 )
 from affray.events.orders import Orders
@@ -110,7 +111,7 @@ class Round(Struct):
     """What has happened in this round, and enough to play it again from its opening."""
 
     opening: DeclarationsAsked | None = None
-    arrivals: tuple[Joined, ...] = ()  # from the reserve, just before that
+    arrivals: tuple[Joined | StatSet, ...] = ()  # reserves and hit points, before that
     commands: list[Command] = []
     before: dict[str, Combatant | None] = {}  # all who have changed, or joined, as they were
     shaken_before: dict[str, str] = {}

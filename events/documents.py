@@ -90,9 +90,11 @@ def _unfenced(text: str) -> str:
 
 def _blame_no_break_space(text: str, error: BadInput) -> None:
     """It looks like any space, so the parser's own complaint would be baffling."""
+    if found := re.search(r"(?m)^[\w -]++:\xa0", text):  # YAML stumbles on a later line
+        error.place = _place(text, found.end() - 1)
     if found := re.match(r"line (\d+)", error.place):
         line = text.split("\n", int(found[1]))[int(found[1]) - 1 :][:1]
-        if "\xa0" in "".join(line):
+        if "\xa0" in "".join(line) and "no-break" not in error.problem:
             error.problem += ". This line has a no-break space; type a plain one"
 
 

@@ -14,6 +14,7 @@ from affray.events.errors import BadInput, located
 StrPath = str | os.PathLike[str]
 
 UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_TYPED = ("ascii", *UNICODE, "cp1252")  # as editors and spreadsheets save; a log is Unicode
 
 _SHOWN = 40  # characters of a name that is no name
 
@@ -53,12 +54,10 @@ def _is_a_name(name: str) -> bool:
 
 def detect_encoding(data: bytes, encodings: Sequence[str] = UNICODE) -> str:
     """Which of `encodings` a text is in, or "utf-8" if it is in none."""
-    if data.isascii() and 0 not in data:  # most files, which need not wait 80 ms for chardet
-        return "utf-8"
     import chardet
 
     found = chardet.detect(
-        data, max_bytes=len(data), include_encodings=encodings, no_match_encoding="utf-8"
+        data, max_bytes=len(data) + 1, include_encodings=encodings, no_match_encoding="utf-8"
     )
     return (found["encoding"] or "utf-8").lower()
 
@@ -83,13 +82,15 @@ def read_text(path: StrPath, limit: int) -> str:
         return decode_text(read_bytes(path, limit))
 
 
-def decode_text(data: bytes, encodings: Sequence[str] = UNICODE) -> str:
+def decode_text(data: bytes) -> str:
     try:
-        text = data.decode(detect_encoding(data, encodings))
+        text = data.decode(detect_encoding(data, _TYPED))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         # No cause is chained: it holds the file's bytes, which may be a key.
-        raise BadInput("this is not Unicode text; save it as UTF-8", f"line {line}") from None
+        raise BadInput(
+            "this is not text that can be read; save it as UTF-8", f"line {line}"
+        ) from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -1,7 +1,7 @@
 """Values as people type them, read into typed ones.
 
-Keys may differ in case and spacing, numbers may be text, and one item may stand for a list of one.
-Whatever does not fit is a BadInput that names its place.
+Keys may differ in case and spacing, numbers may be text with a unit, and one item may stand for a
+list of one. Whatever does not fit is a BadInput that names its place.
 """
 
 import re
@@ -21,6 +21,21 @@ T = TypeVar("T")
 # "1.000" is a thousand in much of the world, so it is not read as 1.
 _WHOLE = re.compile(r"([+-]?) ?([0-9]{1,30})(?:\.0{0,2})?")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+# By key: the unit that may follow its figure, or each figure of its table.
+_UNITS = {
+    key: re.compile(rf"(?<=\d)\s?(?:{unit})\s*$", re.IGNORECASE)
+    for keys, unit in {
+        "speed range reach burst cone line width distance": r"ft\.?|feet|foot|['’′]",
+        "rounds max_rounds conditions": r"rounds?|rds?\.?",
+        "uses abilities": r"(?:x|×|times)? ?(?:/|a|per) ?day|uses?",
+        "hp max_hp": "hp",
+    }.items()
+    for key in keys.split()
+}
+# The keys of lists whose words hold no comma, so that one text may give several.
+_OF_WORDS = frozenset(
+    {"tags", "tag", "kind", "except", "abilities", "items", "conditions", "condition", "when"}
+)
 _LISTS = (list, tuple, KeysView, ValuesView)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _tuples_read: ContextVar[dict[tuple[int, int], tuple[object, tuple[Any, ...]]]] = ContextVar("read")
@@ -49,7 +64,7 @@ def convert(value: object, target: type[T], place: str = "") -> T:
     token = _tuples_read.set({})
     try:
         with located(place):
-            return cast("T", _read(value, _kind_of(cast("Any", target))))
+            return cast("T", _read(value, _kind_of(cast("Any", target)), place))
     finally:
         _tuples_read.reset(token)
 
@@ -72,32 +87,47 @@ def keyed(value: object, known: Collection[str]) -> dict[str, Any]:
 _kind_of = cache(kinds.type_info)
 
 
-def _read(value: object, kind: kinds.Type) -> Any:
+def _read(value: object, kind: kinds.Type, key: str = "") -> Any:
+    """`key` is the one that the value was given for."""
     match kind:
         case kinds.Metadata():
-            return _read(value, kind.type)
+            return _read(value, kind.type, key)
         case kinds.StrType():
-            return _text(value, kind)
+            return _text(_bare(value, key) if kind.pattern else value, kind)
         case kinds.IntType():
-            return _whole(value, kind)
+            return _whole(_bare(value, key), kind)
         case kinds.BoolType():
             return _truth(value)
         case kinds.LiteralType():
             return _word(value, [str(word) for word in kind.values])
         case kinds.UnionType():
-            return _either(value, kind)
+            return _either(value, kind, key)
         case kinds.StructType():
             return _struct(value, kind)
         case kinds.DictType():
-            return _mapping(value, kind)
+            return _mapping(value, kind, key)
         case kinds.ListType():
             return _items(value, kind)
         case kinds.VarTupleType():
-            return _tuple(value, kind)
+            return _tuple(_parted(value) if key in _OF_WORDS else value, kind)
         case kinds.TupleType():
-            return _fixed(value, kind)
+            return _fixed(_parted(value), kind)
         case _:
             return value
+
+
+def _bare(value: object, key: str) -> object:
+    """Without its unit, as in `60 ft`, `1 round` or `2/day`."""
+    return _UNITS[key].sub("", value) if isinstance(value, str) and key in _UNITS else value
+
+
+def _parted(value: object) -> object:
+    """The items of a list that was typed as one text, such as `undead, evil` or `(1, 2)`."""
+    if not isinstance(value, str) or "," not in value:
+        return value
+    text = value.strip()
+    text = text[1:-1] if text[0] + text[-1] in ("()", "[]") else text
+    return [item.strip() for item in text.split(",") if item.strip()]
 
 
 def _mismatch(wanted: str, value: object) -> BadInput:
@@ -156,7 +186,7 @@ def _word(value: object, known: list[str]) -> str:
     return word
 
 
-def _either(value: object, kind: kinds.UnionType) -> Any:
+def _either(value: object, kind: kinds.UnionType, key: str) -> Any:
     if value is None and kind.includes_none:
         return None
     errors: list[BadInput] = []
@@ -167,7 +197,7 @@ def _either(value: object, kind: kinds.UnionType) -> Any:
         as_list = errors and isinstance(option, kinds.VarTupleType) and not is_list
         if not (as_text or as_list or isinstance(option, kinds.NoneType)):
             try:
-                return _read(value, option)
+                return _read(value, option, key)
             except BadInput as error:
                 errors.append(error)
     is_number = isinstance(value, str) and _WHOLE.fullmatch(value.strip())
@@ -192,7 +222,7 @@ def _struct(value: object, kind: kinds.StructType) -> Any:
     for name, field in fields.items():
         if given.get(name) is not None:
             with located(name):
-                values[field.name] = _read(given[name], field.type)
+                values[field.name] = _read(given[name], field.type, name)
         elif field.required:
             raise BadInput(f"{quoted(name)} is missing; add it")
     return kind.cls(**values)
@@ -217,7 +247,7 @@ def _bounded(size: int, limit: int | None) -> None:
         raise BadInput(f"there are {size:,} entries; the limit is {limit:,}")
 
 
-def _mapping(value: object, kind: kinds.DictType) -> dict[Any, Any]:
+def _mapping(value: object, kind: kinds.DictType, under: str) -> dict[Any, Any]:
     of_truths = any(
         isinstance(one, kinds.BoolType) for one in getattr(kind.value_type, "types", ())
     )
@@ -230,8 +260,10 @@ def _mapping(value: object, kind: kinds.DictType) -> dict[Any, Any]:
         key = _read(written, kind.key_type)
         if key in table:
             raise BadInput(f"{quoted(key)} is given twice; keep one")
+        if item is None and isinstance(kind.value_type, kinds.StrType):
+            continue  # as YAML reads a blank `title:`
         with located(str(key)):
-            table[key] = _read(item, kind.value_type)
+            table[key] = _read(item, kind.value_type, key if key in _UNITS else under)
     return table
 
 

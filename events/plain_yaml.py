@@ -81,6 +81,8 @@ class _Builder:
                 value.append(self.value(item, depth + 1))
         elif event.style or event.tag in ("!", _CORE + "str"):
             value = event.value
+        elif re.match(r"[\w -]+:\xa0", event.value):  # which YAML takes for one text
+            raise _refusal("a no-break space follows this key's colon; type a plain one", event)
         elif _INTEGER.fullmatch(event.value):
             value = int(event.value)
         else:

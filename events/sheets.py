@@ -23,6 +23,8 @@ from affray.events.limits import (
 from affray.events.orders import Orders
 from affray.events.record import Record as Record
 
+HIT_POINTS = "hit_points"  # the purpose of a roll of `hp_dice`
+
 Routine = Annotated[tuple[int | Name, ...], Meta(min_length=1, max_length=MAX_PARTS)]
 
 
@@ -54,7 +56,7 @@ class Sheet(Record, frozen=True):
 
     `uses` are those left of its abilities, and `conditions` how many rounds each will last. One
     who enters `down` has 0 hp. One in `reserve` enters in that round or, with true, when the
-    GM says.
+    GM says. `hp_dice` are rolled as it enters, and until then `hp` is their average.
     """
 
     id: Name
@@ -77,3 +79,4 @@ class Sheet(Record, frozen=True):
     down: bool = False
     orders: Orders | None = None
     reserve: bool | RoundNumber = False
+    hp_dice: Word = ""

@@ -1,8 +1,8 @@
 """Stat blocks as GMs paste them: one line each, a line for each label, or Markdown pages."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from affray.bestiary import columns
 from affray.bestiary.limits import check_blocks
@@ -52,8 +52,24 @@ class _Block:
         self.fields.append((label, text))
 
 
-def block_rows(text: str) -> list[Row]:
-    blocks = list(_gathered(_Reader(text).blocks))
+def block_rows(text: str, front_matter: Sequence[Field] = ()) -> list[Row]:
+    """A page's front matter is its stat block, or else has notes for the blocks below."""
+    parts = _Reader(text).blocks
+    front = _Block("", 1)
+    for label, value in front_matter:
+        if columns.kind(label) == "name" or label.lower() == "title":
+            front.name = front.name or value
+        else:
+            front.add(label, value)
+    if front.has_stats and not any(part.has_stats for part in parts):
+        front.name = front.name or next((part.name for part in parts if part.level), "")
+        blocks = list(_gathered([front, *(replace(part, level=0) for part in parts)]))
+    else:
+        blocks = list(_gathered(parts))
+        for block in blocks:
+            block.name = block.name or front.name
+            for label, value in front.fields[:_MOST_SHARED]:
+                block.add(label, value)
     joins_by_plus = any(
         label == UNLABELLED and re.search(r"\)\+", attacks)
         for block in blocks
@@ -227,7 +243,9 @@ def _gathered(parts: list[_Block]) -> Iterator[_Block]:
                 ("Special", f"{label}: {text}") if columns.is_column(label) else (label, text)
                 for label, text in part.fields
             ]
-            last.prose += part.prose if part.level else [f"{part.name}.", *part.prose]
+            last.prose += (
+                part.prose if part.level or not part.name else [f"{part.name}.", *part.prose]
+            )
         elif part.level:
             above.append(part)
     if last:

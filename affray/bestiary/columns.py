@@ -30,7 +30,7 @@ _EXTRAS = {
     "thac0": "thac0, thaco, to hit ac 0",
     "special": "special, specials, sa, sd, sq, sp, special attacks, special attack, "
     "special defenses, special defences, special abilities, special qualities, abilities, powers, "
-    "traits, notes, note, type, tags, keywords",
+    "traits, notes, note, type, category, tags, keywords",
     "prose": "description, desc, text",
     "xp": "xp, xp value, xpv, exp, experience, cl xp, level xp value",
     "no_part_in_a_fight": "al, align, alignment, "

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from affray.bestiary.typed import plain
 from affray.events.errors import BadInput
+from affray.events.saves import SAVES
 
-KINDS = ("death", "wands", "paralysis", "breath", "spells")
 # A fighter's saves from each level up. Level 0 is a normal human.
 _BX = {
     0: (14, 15, 16, 17, 18),
@@ -33,13 +33,6 @@ _BASIC_FANTASY = {
     20: (5, 6, 8, 9, 10),
     21: None,
 }
-_NAMES = (
-    "d|death(?: ray)?|poison",
-    "w|wands?",
-    "p|paralysis|paraly[sz]e|petrify|petrification|stone",
-    "b|breath",
-    "s|spells?",
-)
 _AS_FIGHTER = re.compile(
     r"(?:as )?(?:(?:f|ftr|fighter)[:. ]*(?P<level>\d+)|nh|nm|normal (?:hu)?man)"
     r"(?P<sizes>(?: ?(?:to|-|,|or|, or) ?(?:fighter: )?\d+)*+)"
@@ -63,11 +56,13 @@ def morale(cell: str) -> tuple[int | None, str]:
 
 
 def saves(cell: str, *, old: bool, cr: int) -> Saves:
-    """The five figures if they are all given, or else those of the fighter that is named."""
+    """One figure for all, the five if they are all given, or those of the fighter it names."""
     text = _plain(cell)
-    given = [re.findall(rf"\b(?:{names}):? ?(\d+)\b", text) for names in _NAMES]
+    if re.fullmatch(r"\d\d?\+?", text) and 2 <= (target := int(text.rstrip("+"))) <= 20:
+        return Saves({"any": target})
+    given = [re.findall(rf"\b(?:{names}):? ?(\d+)\b", text) for names in SAVES.values()]
     if all(len(set(figures)) == 1 and 2 <= int(figures[0]) <= 20 for figures in given):
-        return Saves({kind: int(figures[0]) for kind, figures in zip(KINDS, given, strict=True)})
+        return Saves({kind: int(figures[0]) for kind, figures in zip(SAVES, given, strict=True)})
     # The games' tables differ. Of those whose AC ascends, Basic Fantasy writes `Fighter: 3`.
     if (found := _AS_FIGHTER.fullmatch(text)) and (old or re.match("fighter:|normal man", text)):
         game, table = ("B/X", _BX) if old else ("Basic Fantasy", _BASIC_FANTASY)
@@ -76,7 +71,7 @@ def saves(cell: str, *, old: bool, cr: int) -> Saves:
         if targets and (level == cr or not found["sizes"]):
             whose = f"a fighter of level {level}" if level else "a normal human"
             note = f"saves are assumed to be those of {whose} in {game}"
-            return Saves(dict(zip(KINDS, targets, strict=True)), note=note)
+            return Saves(dict(zip(SAVES, targets, strict=True)), note=note)
     return Saves(remark=text)
 
 

@@ -23,7 +23,9 @@ _SURE = re.compile(
 )
 _LEADING = re.compile(r"(?:thac0|[#%]? ?[a-z][a-z./]*)(?: [a-z][a-z./]*){0,3}", re.IGNORECASE)
 _WITH_COLON = re.compile(r"(?:(?<=\s)|^)((?:[A-Z#%][\w./]* (?:of |in )?){0,2}[A-Z#][\w./]*):")
+_SEPARATOR = re.compile(r"[,;|•·]|(?<=[\d)\]'’])\.(?= [A-Z])")
 _SAVE_AS = re.compile(r"(?:[A-Z][A-Za-z]?\d{1,2}|N[HM]|by HD)")
+_ALIGNMENT = re.compile(r"(?:[LNC][GE]?|(?i:any|law\w*|neutral\w*|chao\w*|good|evil)|[ /.])+")
 _ARMOR_OR_DICE = {"ac", "ascending_ac", "descending_ac", "hit_dice"}
 
 
@@ -99,7 +101,7 @@ def _labelled(piece: str) -> Field | None:
 def _pieces(body: str) -> Iterator[tuple[str, str]]:
     """The text between separators and before labels, each with the separator before it."""
     depths = list(_depths(body))
-    cuts = {found.start(): found[0] for found in re.finditer(r"[,;|•·]", body)}
+    cuts = {found.start(): found[0] for found in _SEPARATOR.finditer(body)}
     for found in _SURE.finditer(body):
         cuts.setdefault(found.start(), "")
     for found in _WITH_COLON.finditer(body):
@@ -131,6 +133,7 @@ def _fields(body: str) -> list[Field]:
         label, text = fields[-1] if fields else ("", "")
         last = columns.kind(label)
         kind = columns.kind(field[0]) if field else ""
+        goes_on = not separator or (separator == "," and last not in ("morale", "saves"))
         # Among the words of a special power, `damage 2d6` is no second Damage.
         if field and not (last == "special" and kind in seen and columns.is_column(field[0])):
             fields.append(field)
@@ -140,9 +143,9 @@ def _fields(body: str) -> list[Field]:
             attacks_named = True
         elif last == "speed" and _SAVE_AS.fullmatch(piece):
             fields.append(("Save as", piece))
-        elif separator == "," and last in ("morale", "saves") and not _more_of(last, piece):
+        elif separator == "," and last in ("morale", "saves") and _ALIGNMENT.fullmatch(piece):
             fields.append(("Alignment", piece))
-        elif fields and (separator in ("", ",") or last == "special" or _more_of(last, piece)):
+        elif fields and (goes_on or _more_of(last, piece)):
             fields[-1] = label, f"{text}{separator} {piece}"
         else:
             fields.append(("Special", piece))
@@ -155,5 +158,6 @@ def _more_of(kind: str, piece: str) -> bool:
         "attacks": r"(?:or )?(?:\d+ ?[x×]? ?[a-z]+$|\d+ ?[x×]? ?[a-z ]+\(|[a-z ]+\(\d*d\d)",
         "damage": r"(?:or )?(?:[a-z]+:? )?(?:\d*d\d|\d+ ?[-–] ?\d)",
         "saves": r"[A-Za-z]+ ?\d+$",
+        "special": ".",
     }.get(kind)
     return bool(pattern and re.match(pattern, piece))

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from affray.bestiary.rows import Row
 from affray.bestiary.style import Style, checked, habits_of
 from affray.bestiary.table import NoStatBlocks, read_rows
 from affray.events.errors import BadInput, quoted, suggest
-from affray.events.files import UNICODE, StrPath, decode_text, read_bytes, using
+from affray.events.files import StrPath, decode_text, read_bytes, using
 from affray.events.lenient import loose
 from affray.events.limits import MAX_SCENARIO_BYTES
 
@@ -43,6 +43,12 @@ class Bestiary:
         A cell that cannot be read is no error if `overrides` has its field. `full` adds morale,
         saves, a routine, tags, and abilities from the pack `basic`.
         """
+        return {
+            **self.monster(name, overrides or (), full=full).fields(full=full),
+            **(overrides or {}),
+        }
+
+    def monster(self, name: str, overrides: Collection[str] = (), *, full: bool = False) -> Monster:
         row = self._find(name, full)
         if isinstance(row, Unreadable) and overrides:
             row = read_despite(self._written[self.rows.index(row)], self._habits, overrides)
@@ -50,7 +56,7 @@ class Bestiary:
             raise BadInput(
                 f"{quoted(row.name)} ({self.file}, {row.place}) cannot be read: {row.error}"
             )
-        return {**row.fields(full=full), **(overrides or {})}
+        return row
 
     def references(self) -> list[str]:
         """What a scenario's `from` says to take each row."""
@@ -117,7 +123,7 @@ def parse_bestiary(text: str | bytes, *, style: Style | None = None) -> Bestiary
 
 def _text(data: bytes) -> str:
     try:
-        return decode_text(data, (*UNICODE, "cp1252"))
+        return decode_text(data)
     except BadInput as error:
         error.problem += ", and from a spreadsheet, save the sheet as CSV"
         raise

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from affray.bestiary import defences, stats
 from affray.bestiary.omissions import unread
@@ -32,16 +33,19 @@ _LABELS = {
     "cr": "CR",
     "attack_bonus": "Attack Bonus",
     "attacks": "Attacks",
+    "thac0": "THAC0",
     "damage": "Damage",
     "speed": "Movement",
 }
 _USUAL_SPEED = 30  # C1
+_ASSUMED = "the ability {} is assumed"
 # For each field, cells that can always be read, in place of those that an override makes needless.
 _STAND_INS = {
     "weapons": {"damage": "1d6", "attacks": ""},
     "ac": {"ascending_ac": "10"},
     "hp": {"hp": "1"},
-    "cr": {"cr": "0"},
+    "cr": {"cr": "0", "attack_bonus": "0"},
+    "attack_bonus": {"attack_bonus": "0"},
     "speed": {"speed": "30'"},
 }
 OVERRIDABLE = _STAND_INS.keys()
@@ -67,9 +71,39 @@ class Monster(Struct, frozen=True):
     routine: tuple[int | str, ...] = ()
     abilities: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
+    blow_abilities: tuple[tuple[str, ...], ...] = ()  # of each blow, where they differ
+    hit_dice: str = ""
+    attack_bonus: int | None = None
 
     def __hash__(self) -> int:
         return hash((self.name, self.place))  # `saves` has no hash
+
+    def powers(self) -> list[str]:
+        """Its abilities, with those of single blows."""
+        return list(dict.fromkeys(chain(self.abilities, *self.blow_abilities)))
+
+    def with_only(self, known: Collection[str], *, is_armed: bool = False) -> "Monster":
+        """Without the abilities that a fight's pack lacks. `is_armed` if it is given a weapon."""
+        lacking = [name for name in self.powers() if name not in known]
+        by_blow = tuple(tuple(name for name in one if name in known) for one in self.blow_abilities)
+        kept = replace(
+            self,
+            abilities=tuple(name for name in self.abilities if name in known),
+            blow_abilities=by_blow if any(by_blow) and not is_armed else (),
+        )
+        if lacking and not (self.damage or is_armed):
+            raise BadInput(
+                f"its blows only carry {lacking[0]}, which these rules lack; give `weapons`"
+            )
+        lost = [name for name in self.powers() if name not in kept.powers()]
+        notes = (note for note in self.notes if note not in map(_ASSUMED.format, lost))
+        return replace(kept, left_out=(*lost, *self.left_out), notes=tuple(notes))
+
+    def caveats(self) -> list[str]:
+        """For the GM, before it fights: a line of what is assumed, and one of what is left out."""
+        assumed = [note for note in self.notes if "assumed" in note]
+        lines = "; ".join(assumed), self.left_out and f"left out: {'; '.join(self.left_out)}"
+        return [f"{unstarred(self.name)}: {line}" for line in lines if line]
 
     def fields(self, *, full: bool = False) -> dict[str, Any]:
         """The fields of a scenario's combatant. `full` adds those that need a pack's rules."""
@@ -92,7 +126,10 @@ class Monster(Struct, frozen=True):
             return fields
         if self.routine:
             weapon["damage"] = list(self.routine) if len(self.routine) > 1 else self.routine[0]
+        if self.attack_bonus is not None:
+            fields["attack_bonus"] = self.attack_bonus
         more = {
+            "hit_dice": self.hit_dice,
             "morale": self.morale,
             "saves": dict(self.saves or {}),
             "tags": list(self.tags),
@@ -140,8 +177,7 @@ class _Reading:
     def __init__(self, row: Row, habits: Habits, stand_ins: dict[str, str]) -> None:
         self.row = row
         self.size = first_size(row)
-        self.cells = row.cells | self.size | stand_ins
-        self.weapon_replaced = "damage" in stand_ins
+        self.cells = row.cells | {"thac0": row.extra("thac0")} | self.size | stand_ins
         self.habits = habits
         self.old = habits.is_old(row)
         self.notes: list[str] = []
@@ -155,13 +191,15 @@ class _Reading:
                 "the sizes after the first in Hit Dice", plain(self.row.cells["hit_dice"])
             )
         armor = self.armor()
-        cr, hp = self.strength()
+        dice = self.strength()
+        cr, hp, bonus = dice.cr, dice.hp, self.attack_bonus(dice)
         attack = self.attack()
         speed = self.speed(per_turn=armor.twofold)
         cap = attack.damage if isinstance(attack.damage, int) else 0
         for label, value, low, high in (
             ("AC", armor.ac, -MAX_STAT, MAX_STAT),
             ("CR", cr, 0, MAX_STAT),
+            ("attack bonus", bonus or 0, -MAX_STAT, MAX_STAT),
             ("hit points", hp, 1, MAX_HP),
             ("damage", cap, 0, MAX_SIDES),
             ("speed", speed, 0, MAX_SPEED),
@@ -171,10 +209,15 @@ class _Reading:
         morale, saves = self.morale(), self.saves(cr, armor.twofold)
         if attack.range:
             self.notes.append(f"it shoots, with a range of {attack.range}'")
-        # Where a stand-in gave the weapon, the cells as written still name what its hit does.
-        hits = None if self.weapon_replaced else attack.on_a_hit
-        found = powers(self.row, hits, self.habits.shared_prose)
-        self.notes += (f"the ability {ability} is assumed" for ability in found.abilities)
+        found = powers(self.row, attack.hits, self.habits.shared_prose)
+        if not (attack.damage or any(found.by_blow)):
+            raise BadInput("its attacks do no damage, and no ability fits their power; add dice")
+        # What every blow carries is the monster's own, and goes with any weapon that it is given.
+        common = [name for name in found.by_blow[0] if all(name in one for one in found.by_blow)]
+        by_blow = tuple(tuple(name for name in one if name not in common) for one in found.by_blow)
+        abilities = (*common, *found.abilities)
+        every = dict.fromkeys(chain(abilities, *by_blow))
+        self.notes += map(_ASSUMED.format, every)
         return Monster(
             name=name,
             ac=armor.ac,
@@ -191,8 +234,11 @@ class _Reading:
             saves=saves,
             range=attack.range or None,
             routine=attack.each,
-            abilities=found.abilities,
+            abilities=abilities,
+            blow_abilities=by_blow if any(by_blow) else (),
             tags=found.tags,
+            hit_dice=dice.written,
+            attack_bonus=bonus,
         )
 
     @contextmanager
@@ -242,20 +288,36 @@ class _Reading:
             self.notes.append(f"AC {armor.ac} is taken as ascending, like the others")
         return armor
 
-    def strength(self) -> tuple[int, int]:
+    def strength(self) -> stats.HitDice:
         cr = self.read("cr", stats.rating)
         hp = self.read("hp", stats.hit_points)
         if others := re.search(r", \d+(?:, \d+)*", self.cells.get("hp", "").partition("(")[0]):
             self.leave_out("hit points", others[0].strip(", "))
         if (cr is None or hp is None) and (dice := self.read("hit_dice", stats.hit_dice)):
             self.leave_out("Hit Dice", dice.remark)
-            return dice.cr if cr is None else cr, dice.hp if hp is None else hp
+            return dice._replace(cr=dice.cr if cr is None else cr, hp=dice.hp if hp is None else hp)
         if hp is None:
             raise BadInput("it has no Hit Dice or hit points; add either")
         if cr is None:
-            cr = self.read("attack_bonus", stats.rating)
+            cr = max(self.read("attack_bonus", stats.attack_bonus) or 0, 0)
             self.notes.append("no Hit Dice, so CR " + ("is the attack bonus" if cr else "0"))
-        return cr or 0, hp
+        return stats.HitDice(cr, hp)
+
+    def attack_bonus(self, dice: stats.HitDice) -> int | None:
+        """What the block adds to its attack rolls, if it says."""
+        with self.cell("attacks") as attacks:
+            # `Attack: +3`, or `bite +3 melee (1d6)` where all its attacks have the same.
+            signed = set(re.findall(r"^[+-] ?\d+$|[+-]\d+(?= (?:melee|missile|ranged))", attacks))
+        if (given := self.read("attack_bonus", stats.attack_bonus)) is not None:
+            return given
+        if re.search(r"\d", self.cells["thac0"]):
+            return self.read("thac0", stats.thac0)
+        if len(signed) == 1:
+            return stats.attack_bonus(signed.pop())
+        if dice.attack_bonus is None and dice.written and self.habits.gives_thac0:
+            self.notes.append("its THAC0 is assumed to be that of its Hit Dice in B/X")
+            return stats.bonus_in_bx(dice)
+        return dice.attack_bonus
 
     def attack(self) -> Routine:
         damages = self.read("damage", damage_phrases) or []

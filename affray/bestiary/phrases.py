@@ -32,7 +32,9 @@ _JOINT = re.compile(
     rf"|(?P<plus>\bplus\b|(?!{_MORE_DICE.pattern})"
     rf"\+(?! ?\d+(?!\d|d\d|{_NOT_A_BLOW}| ?x\b)))"
 )
-_NEXT_ATTACK = re.compile(r"(?<=[a-z)]) ?\+ ?(?=\d+ (?!to hit|melee|ranged|attack|bonus)[a-z])")
+_NEXT_ATTACK = re.compile(
+    r"(?<=[a-z)])(?<!\bor)(?<!\band) ?\+ ?(?=\d+ (?!to hit|melee|ranged|missile|attack|bonus)[a-z])"
+)
 _NUMERALS = "one two three four five six seven eight nine ten eleven twelve"
 _SPELT = {word: str(n) for n, word in enumerate(_NUMERALS.split(), 1)} | {
     "a pair of": "2",
@@ -41,7 +43,7 @@ _SPELT = {word: str(n) for n, word in enumerate(_NUMERALS.split(), 1)} | {
 _COUNT = re.compile(r"(\d+)( ?(?:to|-) ?\d+)?(?: ?x(?![a-z]) ?| |$|(?=\())")
 _LEADING_TIMES = re.compile(rf"(\d+)(?: ?x(?![a-z]) ?| (?=[a-z][a-z ]*[ (:]+(?:{DICE})))")
 _TRAILING_TIMES = re.compile(r"\(? ?(?<![a-z])x ?(\d+) ?\)?|(?<=[a-z]) \((\d+)\)")
-_ROLLED_COUNT = re.compile(rf"(?:{DICE}) (?:x [a-z ]+|[a-z ]+s )\((?:{DICE})")
+_ROLLED_COUNT = re.compile(rf"(?:{DICE}) (?:x [a-z]|[a-z ]+[^s ]s(?<!points)(?<!pts)(?: ?\(|$))")
 _BRACKETS = re.compile(r"[(\[]((?:[^()\[\]]|\([^()]*\))*)[)\]]")
 _FACTOR = re.compile(r"(?<![\w.])(\d*d\d+(?:[+-]\d+)?) ?x ?(\d+)\b")
 _EITHER_COUNT = re.compile(r"(?:^|(?<=[,;] )|(?<=\[))(\d+) or (\d+)(?= (?:x )?[a-z])")
@@ -49,6 +51,8 @@ _EITHER_COUNT = re.compile(r"(?:^|(?<=[,;] )|(?<=\[))(\d+) or (\d+)(?= (?:x )?[a
 _RUN_TOGETHER = (
     (re.compile(rf"\b((?:{ORDINARY.replace(' ', '|')}|round)s?)or(?=[ \d])"), r"\1 or"),
     (re.compile(r"\bor(?=\d|by )"), "or "),
+    (re.compile(r", \+ (?=[a-z])"), ", all + "),
+    (re.compile(r"(?<=\)) ?(?=\d+ (?:x )?[a-z][a-z ]*\()"), ", "),
     (re.compile(r"(?<=[a-z]{3})(?=\d+d\d)"), ", "),
     (re.compile(rf"(?<=\d)(?=(?:{ORDINARY.replace(' ', '|')}|breath)s?\b)"), " "),
 )
@@ -101,7 +105,8 @@ class Blow(NamedTuple):
 
 def attack_phrases(text: str, *, with_damage: bool) -> list[Choice]:
     """`with_damage` says that no other cell gives the damage, as in `2 x claw (1d4)`."""
-    text = re.sub(rf"\b({'|'.join(_SPELT)})\b", lambda word: _SPELT[word[0]], _apart(text))
+    text = re.sub(r"\b(?:two|2)[- ]?h(?:anded)?\b", "two-handed", _apart(text))
+    text = re.sub(rf"\b({'|'.join(_SPELT)})\b(?!-)", lambda word: _SPELT[word[0]], text)
     text = _EITHER_COUNT.sub(_as_range, re.sub(r"^att(?:acks?)?:? (?=\d+ x)", "", text))
     text = re.sub(r"\b([a-z]+): (\d+ x) ", r"\2 \1 ", text)  # `goat: 2 x gore`
     # In `3 (2 claws, 1 bite)` the first figure is only the total.
@@ -123,7 +128,11 @@ def damage_phrases(text: str) -> list[Choice]:
     choices: list[Choice] = []
     for joint, part, spare in _pieces(_DICE.sub(_unbroken, _apart(text))):
         phrase = _damage(part)
-        if joint == "plus" and phrase.damage is None and choices:
+        # In `1d4 + poison 2d6 sting` the name is of the first dice, and the others ride on them.
+        names_the_last = (
+            choices and not choices[-1][-1].words and phrase.words[1:] and phrase.is_a(ORDINARY)
+        )
+        if joint == "plus" and choices and (phrase.damage is None or names_the_last):
             choices[-1][-1].effects.append(phrase.text)
         else:
             _add(choices, phrase, joint, spare)

@@ -9,6 +9,7 @@ from affray.bestiary.phrases import Blow, Choice, Phrase
 from affray.bestiary.words import (
     ARMS,
     FOLLOW_UPS,
+    ON_A_HIT,
     ORDINARY,
     POWERS,
     RANGES,
@@ -19,7 +20,16 @@ from affray.bestiary.words import (
 )
 from affray.engine.dice.notation import AnyDice, Dice
 from affray.events.errors import BadInput, quoted
-from affray.events.limits import MAX_DICE, MAX_LIST, MAX_NAME
+from affray.events.limits import MAX_DICE, MAX_NAME, MAX_PARTS
+
+_ONLY_A_POWER = rf"(?:{ON_A_HIT})(?!\w* \d+$)"  # the 2 of `poison 2` may be damage
+
+
+class Hit(NamedTuple):
+    """One blow of a routine: the words that name it, and all that its cells say of it."""
+
+    names: list[str]
+    said: list[str]
 
 
 class Routine(NamedTuple):
@@ -31,7 +41,7 @@ class Routine(NamedTuple):
     left_out: list[str]
     each: tuple[int | str, ...]
     range: int
-    on_a_hit: list[str]  # the words about the blows that count, and about what rides on them
+    hits: list[Hit]  # one for each of `each`
 
 
 def routine(attacks: list[Choice], damages: list[Choice]) -> Routine:
@@ -44,7 +54,14 @@ def routine(attacks: list[Choice], damages: list[Choice]) -> Routine:
     for blow in blows:
         if blow.damage.damage is None and blow.damage.is_a("weapon"):
             raise BadInput("leaves the damage to a weapon; give dice, like 1d6 or by weapon")
-    blows = [blow for blow in blows if blow.damage.damage is not None and blow.times]
+    # A monster whose blows only carry a power, as a wight's do, strikes for no damage.
+    blows = [blow for blow in blows if blow.damage.damage is not None and blow.times] or [
+        blow
+        for blow in blows
+        if blow.times
+        and re.search(_ONLY_A_POWER, blow.damage.text)
+        and not blow.attack.is_a(POWERS)
+    ]
     if not blows:
         raise BadInput("gives no dice for the damage of a blow; add some, like 1d6")
     if any(re.search(r"(?:per |/ ?)(?:hd|hit di|level)", blow.damage.text) for blow in blows):
@@ -57,10 +74,13 @@ def routine(attacks: list[Choice], damages: list[Choice]) -> Routine:
     armed = all(mentions(words, ARMS) if words else by_weapon for words in labels)
     name = _listed(" ".join(words) for words in labels) or ("weapon" if armed else "attack")
     omitted = left_out(attacks, damages, blows)
-    each: tuple[int | str, ...] = (damage,)
-    if sum(blow.times for blow in blows) <= MAX_LIST:
-        each = tuple(_written(blow.deals) for blow in blows for _ in range(blow.times))
-    hits = _on_a_hit(attacks, damages, blows)
+    if sum(blow.times for blow in blows) > MAX_PARTS:
+        raise BadInput(f"makes more than {MAX_PARTS} attacks")
+    swings = [blow for blow in blows for _ in range(blow.times)]
+    each = tuple(_written(blow.deals) for blow in swings)
+    hits = [
+        Hit(one.attack.words or one.damage.words, _said(one, attacks, damages)) for one in swings
+    ]
     return Routine(name[:MAX_NAME], damage, not armed, omitted, each, _range(blows), hits)
 
 
@@ -104,17 +124,16 @@ def _range(blows: list[Blow]) -> int:
     return min(ranges)
 
 
-def _on_a_hit(attacks: list[Choice], damages: list[Choice], blows: list[Blow]) -> list[str]:
-    used = {phrase for blow in blows for phrase in (blow.attack, blow.damage)}
+def _said(blow: Blow, *cells: list[Choice]) -> list[str]:
+    """Its own phrases, those that ride on them, and what is said of all blows."""
     texts = []
-    for choices in attacks, damages:
+    for choices in cells:
         counts = False
         for phrase in (phrase for choice in choices for phrase in choice):
-            counts = phrase in used or (counts and phrase.rider) or phrase.text == "all"
-            if counts:
+            rides = counts and phrase.rider and not phrase.is_a(ORDINARY)
+            counts = rides or phrase in (blow.attack, blow.damage)
+            if counts or re.search(r"^(?:all|each)\b|\(all \+", phrase.text):
                 texts += [phrase.text, *phrase.effects]
-            elif not phrase.damage and phrase.text.startswith(("all ", "each ")):
-                texts.append(phrase.text)
     return texts
 
 
@@ -252,7 +271,7 @@ def _by_position(
         for attack in wanting:
             if others and attack.is_a(ORDINARY) and not attack.alias:
                 raise BadInput(f"gives no damage for {quoted(attack.text)}; add it")
-        return [Blow(attack, damage, 1) for attack in wanting for damage in free]
+        return [Blow(attack, damage, _count(attack)) for attack in wanting for damage in free[:1]]
     for damages in (free, [damage for damage in free if damage.damage]):
         fits = [
             blows

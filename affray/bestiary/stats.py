@@ -29,8 +29,11 @@ _HIT_DICE = re.compile(
     rf"[* ]*+(?:(?P<sign>[+-]) ?(?P<extra>{DICE}|\d+)(?:{_HP})?)?)"
     r"[* ]*+(?:hd|hit di[c]?e)?[* ]*+(?P<remarks>(?:[(\[][^()\[\]]*[)\]][* ]*+)*)"
 )
+_THAC0 = re.compile(
+    r"(?:by hd \()?(-?\d\d?)\**(?: ?[\[(] ?([+-]?\d+) ?[\])])?(?: ?(?:/|to|or) ?\d.*)?"
+)
 _MOVE = re.compile(
-    r"(?P<way>[^\d.-]*)(?P<first>\d+(?:[.,]\d(?!\d))?)(?!\d|[.,]\d|d\d| ?(?:-|to) ?\d) ?"
+    r"(?P<way>[^\d.,;+-]*(?:, )?)(?P<first>\d+(?:[.,]\d(?!\d))?)(?!\d|[.,]\d|d\d| ?(?:-|to) ?\d) ?"
     r"(?:(?P<inches>\"|'')|(?P<feet>'|f(?:ee|oo)?t\b\.?)|(?P<metres>m\b|met(?:er|re)s?)"
     r"|(?P<squares>sq\w*)|(?P<other>y(?:ar)?ds?|mph|km|miles?|hex))?"
     r"(?: ?\( ?(?P<second>\d+) ?(?:'|ft\.?|feet)? ?\))?(?P<rest>.*)"
@@ -51,6 +54,8 @@ class HitDice(NamedTuple):
     cr: int
     hp: int
     remark: str = ""
+    written: str = ""  # as a scenario has them: `4+1`, `1-1` or `1/2`
+    attack_bonus: int | None = None
 
 
 class Movement(NamedTuple):
@@ -92,25 +97,54 @@ def hit_dice(text: str) -> HitDice:
         raise BadInput(IS_A_DATE)
     text = text.removeprefix("hd ")
     if found := re.fullmatch(rf"{_POINTS}{_HP}[* ]*+(?:\((\d+) ?hd\)|\(.*\))?", text):
-        return HitDice(int(found[2] or 0), _average(found[1]))
+        return HitDice(int(found[2] or 0), _average(found[1]), written=found[2] or "0")
     if not (found := _HIT_DICE.fullmatch(text)):
         raise BadInput("is not one number of dice; write it like 3, 1-1, 1/2, 2 (9hp) or 1 hp")
     if found["dice"]:
-        number, hp = Fraction(dice_of(found["dice"]).number), _mean(found["dice"])
+        dice = dice_of(found["dice"])
+        number, extra, hp = Fraction(dice.number), Fraction(dice.modifier), _mean(found["dice"])
     else:
         number = sum(map(Fraction, found["number"].replace(",", ".").split()), Fraction())
-        extra = _mean(found["extra"] or "0")
-        if found["sign"] == "-" and extra > number:
+        extra = _mean(found["extra"] or "0") * (-1 if found["sign"] == "-" else 1)
+        if -extra > number:
             raise BadInput("is a range; give each size a row of its own")
-        hp = number * _D8 + (-extra if found["sign"] == "-" else extra)
+        hp = number * _D8 + extra
     remarks = found["remarks"]
     if stated := re.search(rf"[(\[] ?(?:{_POINTS}{_HP}|hp:? ?{_POINTS}|(\d*d\d+)) ?[)\]]", remarks):
         hp = _mean(stated[1] or stated[2] or stated[3])
         remarks = remarks.replace(stated[0], "")
     elif re.search(rf"\d{_HP}|hp", remarks):
         raise BadInput("does not give one figure for hit points; write it like 2 (9hp)")
-    remark = re.sub(r"\(\+\d+\)", "", remarks).strip("* ")  # `(+8)` is the book's attack bonus
-    return HitDice(int(number), max(int(hp), 1) if hp or number else 0, remark)
+    if bonus := re.search(r"\((?:ab:? ?)?\+(\d+)(?: ab)?\)", remarks):
+        remarks = remarks.replace(bonus[0], "")
+    return HitDice(
+        int(number),
+        max(int(hp), 1) if hp or number else 0,
+        remarks.strip("* "),
+        str(number) + (f"{int(extra):+}" if int(extra) else ""),
+        int(bonus[1]) if bonus else None,
+    )
+
+
+def thac0(text: str) -> int:
+    """The attack bonus that a THAC0 comes to. Of several sizes, the first."""
+    if not (found := _THAC0.fullmatch(text)):
+        raise BadInput("is not one number; write it like 19 or 17 [+2]")
+    if found[2] and int(found[1]) + int(found[2]) not in (_BOTH_SCALES, _BOTH_SCALES + 1):
+        raise BadInput("has two figures that disagree; a THAC0 and its bonus add up to 19")
+    return int(found[2]) if found[2] else _BOTH_SCALES - int(found[1])
+
+
+def attack_bonus(text: str) -> int:
+    if not re.fullmatch(r"[+-]? ?\d+", text):
+        raise BadInput("is not a whole number; write it like +2")
+    return int(text.replace(" ", ""))
+
+
+def bonus_in_bx(dice: HitDice) -> int:
+    """A monster's attack bonus by Hit Dice. One with a plus attacks as the next size."""
+    size = dice.cr + ("+" in dice.written)
+    return max(size - 1, 0) if size <= 8 else min(7 + (size - 8) // 2, 14)
 
 
 def hit_points(text: str) -> int:
@@ -151,7 +185,7 @@ def movement(text: str, *, in_threes: bool = False) -> Movement:
         note = f"movement {feet}'' is taken as {feet}'"
     elif unit or (is_bare and (in_threes or feet % 5)):
         note = f"movement {found['first']} {unit}".strip() + f" is taken as {feet}'"
-    elif (way := found["way"].strip(" :(")) and not way.startswith("walk"):
+    elif (way := found["way"].strip(" :(,")) and not way.startswith("walk"):
         note = f"speed is from {quoted(way)}"
     second = int(found["second"]) if found["second"] else None
     rest = found["rest"].strip(" ,;/.")

@@ -27,6 +27,7 @@ class Habits(NamedTuple):
     turning: bool  # even in `90' (30')`, the second figure is a turning distance
     in_threes: bool  # moves of 6, 9 and 12 are not in feet
     morale_on_2d6: bool
+    gives_thac0: bool  # so a block that has none leaves it to the game's table
     shared_prose: frozenset[str]  # descriptions that are of several monsters
 
     def is_old(self, row: Row) -> bool:
@@ -67,6 +68,7 @@ def habits_of(rows: list[Row], style: Style | None) -> Habits:
         turning=len(pairs) - thirds > max(thirds, _FEW),
         in_threes=threes > max(1, sum(figure % 5 == 0 and figure % 3 != 0 for figure in figures)),
         morale_on_2d6=sum(12 < score <= 20 for score in scores) * 10 <= len(scores),
+        gives_thac0=sum(bool(row.extra("thac0")) for row in rows) * 2 > len(rows),
         shared_prose=frozenset(text for text, count in prose.items() if count > 1),
     )
 
@@ -83,7 +85,7 @@ def round_of_a_turn(move: stats.Movement, habits: Habits, *, old: bool, descendi
         return move.third if old or descending or habits.per_turn or alone else 0
     # No book gives 25' or 40' for a turn, so those are a round's even in an old block.
     fits_a_turn = move.feet % 3 == 0 or not 10 < move.feet < 100
-    if old and move.feet and fits_a_turn and not move.unit:
+    if old and habits.style != "new" and move.feet and fits_a_turn and not move.unit:
         return max(round(move.feet / 3), 1)
     return 0
 

@@ -11,13 +11,14 @@ from affray.bestiary import columns
 from affray.bestiary.blocks import block_rows
 from affray.bestiary.limits import check_blocks, check_length, limited
 from affray.bestiary.rows import Row, row_of
-from affray.events.documents import invalid_json
+from affray.events.documents import invalid_json, parse_document
 from affray.events.errors import BadInput, located, quoted
 
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 100
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # around a table pasted from a chat or a wiki
+_FRONT_MATTER = re.compile(r'(\s*+--- *+\n\s*+[\w" -]++:(?:.*+\n)+?)--- *+$', re.MULTILINE)
 _SPACE = re.compile(r"\s*")
 _RULE = re.compile(r"[\s:=-]*")
 
@@ -30,6 +31,12 @@ class _Line(NamedTuple):
 
 class _Object(tuple[tuple[str, Any], ...]):
     """A JSON object as its pairs, so that a name given twice loses neither entry."""
+
+
+# Numbers stay as they were typed: they are cells like any other.
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_Object, parse_int=str, parse_float=str, parse_constant=str
+)
 
 
 class NoStatBlocks(BadInput):
@@ -51,6 +58,12 @@ def read_rows(text: str, *, is_json: bool = False) -> list[Row]:
 
 
 def _text_rows(text: str) -> Iterable[Row]:
+    if front := _FRONT_MATTER.match(text):
+        # As JSON, its lists and tables become cells in the same way.
+        pairs = _pairs(_DECODER.decode(json.dumps(parse_document(front[1], "yaml"))))
+        text = "\n" * front[0].count("\n") + text[front.end() :]
+        if rows := block_rows(text, [(key, _cell(value)) for key, value in pairs]):
+            return rows
     lines = [line + "\n" for line in text.split("\n")]
 
     def headings_found(separator: str) -> int:
@@ -127,15 +140,11 @@ def _no_header(lines: Iterable[_Line]) -> BadInput:
 
 
 def _json_rows(text: str) -> Iterator[Row]:
-    # Numbers stay as they were typed: they are cells like any other.
-    decoder = json.JSONDecoder(
-        object_pairs_hook=_Object, parse_int=str, parse_float=str, parse_constant=str
-    )
     documents = []
     at = 0
     try:
         while (space := _SPACE.match(text, at)) and space.end() < len(text):
-            document, at = decoder.raw_decode(text, space.end())
+            document, at = _DECODER.raw_decode(text, space.end())
             documents.append(document)
             check_blocks(len(documents))
         top = documents[0] if len(documents) == 1 else documents

@@ -33,7 +33,6 @@ _NEXT_LINE = re.compile(r"(?<=[\w)])(?<!\bor)(?<!\bto)(?<!\bx)(?<!\band)(?<!\bpl
 _TAG = re.compile(r"</?[a-z][a-z0-9]*(?: [^<>]*)?/?>", re.IGNORECASE)
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{2,8};")
-_SIDES = (3, 4, 6, 8, 10, 12, 20)
 
 
 def untagged(text: str) -> str:
@@ -72,12 +71,4 @@ def any_dice(written: str) -> AnyDice:
 
 
 def dice_of(written: str) -> Dice:
-    """The dice for a match of `DICE`. A range gets the usual dice with the same two ends."""
-    if "d" in written:
-        return cast(Dice, any_dice(written))  # `DICE` matches dice of one kind only
-    low, high = map(int, written.split("-"))
-    if low >= high:
-        raise BadInput("has a range that does not rise; write dice, like 1d6")
-    if low and high % low == 0 and high // low in _SIDES:
-        return dice_of(f"{low}d{high // low}")
-    return dice_of(f"1d{high - low + 1}{low - 1:+}")
+    return cast(Dice, any_dice(written))  # `DICE` matches dice of one kind only

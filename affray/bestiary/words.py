@@ -16,6 +16,9 @@ ARMS = (
 ORDINARY = f"{BODY} {ARMS}"
 POWERS = "breath gaze magic poison special spell venom"
 FOLLOW_UPS = "hug constrict swallow"  # after a plus, these wait on the other attacks
+POISON = r"poison|venom"
+DRAIN = r"(?:energy|level|life)[ -]drain|drains? (?:\w+ ){0,2}(?:energy|levels?)\b"
+ON_A_HIT = rf"paraly|petrif|{POISON}|{DRAIN}"
 
 # The longest shot, in feet.
 RANGES = {"shortbow": 150, "longbow": 210, "crossbow": 240, "bow": 150, "arrow": 150, "sling": 160}

@@ -68,13 +68,15 @@ def _show(read: Bestiary) -> None:
 def _more(row: Monster) -> tuple[str, ...]:
     """What reaches a combatant only with `full`."""
     saves = " ".join(f"{kind[0].upper()}{target}" for kind, target in (row.saves or {}).items())
+    saves = saves.removeprefix("A")  # one for any
     routine = "/".join(map(str, row.routine))
     parts = {
+        "attack bonus": row.attack_bonus is not None and f"{row.attack_bonus:+}",
         "morale": row.morale,
         "saves": saves,
         "routine": routine if routine != str(row.damage) else "",
         "tags": ", ".join(row.tags),
-        "abilities": ", ".join(row.abilities),
+        "abilities": ", ".join(row.powers()),
     }
     return tuple(f"{label} {value}" for label, value in parts.items() if value)
 

@@ -4,6 +4,7 @@ import codecs
 import io
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,6 +46,11 @@ def console(*, stderr: bool = False) -> "Console":
     if not made.is_terminal:
         made.soft_wrap, made.width = True, _UNWRAPPED
     return made
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(inert(note), file=sys.stderr)
 
 
 def print_json(value: object) -> None:

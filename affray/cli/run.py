@@ -8,7 +8,7 @@ import click
 from msgspec.structs import replace
 
 from affray.cli.bots import bot_option, casting
-from affray.cli.output import force_option, json_option, print_json
+from affray.cli.output import force_option, json_option, print_json, print_notes
 from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
 from affray.cli.telling import Rows, tell
@@ -56,6 +56,7 @@ def run(
     the margin are lines of the log, for `affray explain`.
     """
     scenario = load_scenario(source, ruleset=ruleset)
+    print_notes(scenario.notes)
     if bots and scenario.rounds is not None and not finish:
         raise BadInput("this has a script, so no bot would play; add --finish", file=source)
     if output is not None:

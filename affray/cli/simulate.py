@@ -15,7 +15,7 @@ from affray.analysis.simulation.trials import MAX_TRIALS, scenario_under, seed_f
 from affray.analysis.workers import executor
 from affray.cli.bots import bot_option, casting
 from affray.cli.figures import say
-from affray.cli.output import force_option, json_option, print_json
+from affray.cli.output import force_option, json_option, print_json, print_notes
 from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
 from affray.cli.simulation_tables import show, show_balance
@@ -140,6 +140,7 @@ def simulate(
         for _, one, step in varied
     ]
     scenario = varied[0][1]
+    print_notes(scenario.notes)
     kind = "" if plot is None else export.plot_format(plot)
     _check_outputs([path for path in (table, plot) if path is not None], scenario, force)
     if trial:

@@ -32,7 +32,7 @@ from affray.scenarios.rounds import Interruption as Interruption
 from affray.scenarios.rounds import ScriptedRound as ScriptedRound
 from affray.scenarios.rounds import ScriptReader
 from affray.scenarios.samples import find_scenario
-from affray.scenarios.spelling import referred, respell_items
+from affray.scenarios.spelling import Speller, referred
 
 SCENARIO_KEYS = (
     *("ruleset", "revision", "rules", "seed", "bot", "bestiary", "bestiary_style", "meta"),
@@ -63,6 +63,7 @@ class Scenario(Struct, frozen=True, dict=True):
     sealed: bool = False  # whether the script's declarations are sealed, and then opened
     follows: Earlier | None = None
     hidden: tuple[str, ...] = ()  # the sides whose figures only they and the GM may know
+    notes: tuple[str, ...] = ()  # what of its bestiary's monsters was left out or assumed
 
     @cached_property
     def setup(self) -> Setup:
@@ -74,7 +75,11 @@ class Scenario(Struct, frozen=True, dict=True):
             sheets = convert(self.combatants, tuple[Sheet, ...], "combatants")
             for bot in sorted({self.bot, *self.bots.values()} - {""}):
                 find_bot(bot)
-            own = [respell_items(rules, for_ruleset(ruleset, one)) for one in sheets]
+            speller, own = Speller(rules), []
+            for sheet in sheets:
+                with located(f"combatants.{sheet.id}"):
+                    own.append(speller.sheet(for_ruleset(ruleset, sheet)))
+            speller.check_saves(own)
             setup = Setup(rules, muster(rules, own))
             check_orders(rules, setup.roster, self.sides)
             read_expect(self.expect, self.ids)
@@ -134,13 +139,14 @@ def load_scenario(
 def _reread(built: Scenario, ruleset: str | None, earlier: LogSource | None) -> Scenario:
     """Nothing checks a Struct as it is built, so it is read as a file would be."""
     fields = asdict(built)
-    file = os.fspath(fields.pop("file"))
+    file, notes = os.fspath(fields.pop("file")), fields.pop("notes")
     with located(file=file):
         bots = convert(fields.pop("bots") or {}, dict[Name, Name], "bots")
         follows = convert(fields.pop("follows"), Earlier | None, "follows")  # type: ignore[arg-type]
         fields["hidden"] = fields["hidden"] or None  # so that an earlier fight's is carried over
         scenario = _read(fields, file, ruleset, earlier)
-    scenario = replace(scenario, bots=scenario.bots | bots, follows=scenario.follows or follows)
+    follows = scenario.follows or follows
+    scenario = replace(scenario, bots=scenario.bots | bots, follows=follows, notes=notes)
     return built if scenario == built else scenario
 
 
@@ -175,7 +181,8 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
         library.options.setdefault("common_revision", 1)
     whole = bool(given.get("packs")) or ruleset.takes_whole_monsters or not library.is_unrevised()
     bestiary = {key: convert(given[key], Text, key) for key in given if key.startswith("bestiary")}
-    reader = RosterReader(ruleset, file, bestiary, whole=whole)
+    abilities = shipped_pack("basic")["abilities"]
+    reader = RosterReader(ruleset, file, bestiary, whole=whole, abilities=abilities)
     with located("combatants"):
         combatants = reader.read_all(given["combatants"])
     follows = None
@@ -214,6 +221,7 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
         follows=follows,
         hidden=_hidden(given.get("hidden"), hidden_before, combatants, rounds or ()),
         file=file,
+        notes=tuple(reader.notes),
         sealed=convert(given.get("sealed", False), bool, "sealed"),
     )
 

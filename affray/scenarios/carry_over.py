@@ -23,7 +23,7 @@ from affray.events.sheets import Sheet
 from affray.scenarios.beside import beside
 from affray.scenarios.packs import TABLES
 from affray.scenarios.roster import for_ruleset
-from affray.scenarios.spelling import referred, respell_items
+from affray.scenarios.spelling import Speller, referred
 
 _NOT_CARRIED = ("ground", *TABLES)  # the place, and the tables that are filled in by entry
 
@@ -187,7 +187,7 @@ def fault_in_join(start: Start, earlier: LogSource) -> str:
             return f"{quoted(name)} is carried over, and is not in both fights"
         sheet = roster[name]
         was = for_ruleset(type(rules), _between_fights(state, state.combatants[name]))
-        was = respell_items(rules, was)
+        was = Speller(rules).sheet(was)
         try:
             was = replace(enlist(rules, was), at=sheet.at, orders=sheet.orders)
             if lacks_meta or not sheet.meta:  # players get none

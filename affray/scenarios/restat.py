@@ -13,6 +13,7 @@ from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import convert, keyed, loose, spelt
 from affray.events.limits import MAX_LIST, Count, Name, Points, Stat
 from affray.events.orders import Orders
+from affray.events.saves import book_saves
 from affray.events.sheets import Sheet, Weapon
 from affray.scenarios.orders import with_known_options
 from affray.scenarios.spelling import referred
@@ -63,10 +64,12 @@ def restat(rules: Ruleset, sheet: Sheet, stats: Mapping[str, Any]) -> Sheet:
     given = keyed(stats, (*changeable(rules), *rules.sheet_only))
     fields = asdict(sheet) | _only(given, _REPLACED)
     if "hp" in given:
-        fields |= {"hp": convert(given["hp"], Points, "hp"), "down": False}
+        fields |= {"hp": convert(given["hp"], Points, "hp"), "down": False, "hp_dice": ""}
     if is_none(fields["morale"]):
         fields["morale"] = None
     fields["stats"] = sheet.stats | _only(given, (*rules.stats, *rules.sheet_only))
+    if "cr" in given and "attack_bonus" not in given:  # which would win over it
+        fields["stats"].pop("attack_bonus", None)
     for key in _TABLES:
         if key in given:
             with located(key):
@@ -102,6 +105,9 @@ def _changed(rules: Ruleset, fields: Mapping[str, Any], key: str, given: object)
     table = dict(Counter(fields[key]) if key == "items" else fields[key])
     known = rules.abilities if key == "uses" else rules.effects if key == "conditions" else table
     counts = convert(given, dict[Name, Stat] if key == "saves" else dict[Name, Count])
+    if key == "saves":  # a change to `poison` takes the place of `death`
+        changed = {kind for name in counts for kind in book_saves(name)}
+        table = {name: n for name, n in table.items() if changed.isdisjoint(book_saves(name))}
     table = {spelt(name, known): count for name, count in (*table.items(), *counts.items())}
     if key == "items":
         if sum(table.values()) > MAX_LIST:

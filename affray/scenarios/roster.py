@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from affray.engine.bots import find_bot
 from affray.engine.commands.groups import stem_of
+from affray.engine.dice.notation import average, parse_dice
 from affray.engine.hiding.blinds import starts_with_secrets
 from affray.engine.kit.oldschool import RATED_BY, OldSchool
 from affray.engine.kit.registry import every_ruleset
@@ -32,7 +33,7 @@ from affray.events.limits import (
 from affray.events.sheets import Sheet, Weapon
 from affray.scenarios.beside import beside
 from affray.scenarios.orders import with_known_options
-from affray.scenarios.spelling import referred, respell_items
+from affray.scenarios.spelling import Speller, referred
 
 if TYPE_CHECKING:
     from affray.bestiary import Bestiary
@@ -47,7 +48,8 @@ _Entries = Annotated[list[Any], Meta(max_length=MAX_COMBATANTS)]
 class RosterReader:
     """`file` is the scenario's. With none, no other file is read either.
 
-    With `whole`, a monster brings its morale, saves, routine and abilities from a bestiary.
+    With `whole`, a monster brings its morale, saves, routine and abilities from a bestiary, as far
+    as those are among `abilities`. `notes` say what of each monster was left out or assumed.
     """
 
     def __init__(
@@ -57,10 +59,12 @@ class RosterReader:
         defaults: Mapping[str, Any] | None = None,
         *,
         whole: bool = False,
+        abilities: Collection[str] = (),
     ) -> None:
         self.joined: set[str] = set()  # the ids that a counted group is numbered on from
         self.first_number = 1
-        self._whole = whole
+        self._whole, self._abilities = whole, abilities if whole else ()
+        self.notes: list[str] = []
         self.bots: dict[str, str] = {}
         self._ruleset = ruleset
         self._file = file
@@ -156,12 +160,17 @@ class RosterReader:
         overrides = {key: given[key] for key in given.keys() & OVERRIDABLE}
         name, bestiary = convert(given["from"], Name, "from"), self._bestiaries[path, style]
         with located("from"):
-            fields = bestiary.fields(name, overrides, full=self._whole)
+            monster = bestiary.monster(name, overrides, full=self._whole)
+            monster = monster.with_only(self._abilities, is_armed="weapons" in overrides)
+            fields = monster.fields(full=self._whole)
             if not (self._whole or issubclass(self._ruleset, OldSchool)):
                 # Only these take the sum of a routine for its damage.
-                fields["weapons"] = bestiary.fields(name, overrides, full=True).get("weapons", ())
+                fields["weapons"] = monster.fields(full=True)["weapons"]
+        if given.keys() & {"cr", *RATED_BY}:  # the block's figures would win over these
+            fields.pop("attack_bonus", None)
         if given.keys() & set(RATED_BY):
-            fields.pop("cr", None)  # or it would win over the Hit Dice or level that override it
+            fields = {key: value for key, value in fields.items() if key not in ("cr", "hit_dice")}
+        self.notes += (note for note in monster.caveats() if note not in self.notes)
         slug = "-".join(re.findall(r"\w+", fields["name"].casefold())) or fields["name"]
         return {"id": slug} | fields | given
 
@@ -186,6 +195,10 @@ def for_ruleset(ruleset: type[Ruleset], sheet: Sheet) -> Sheet:
 def _shorthands(given: Mapping[str, Any]) -> dict[str, Any]:
     """What a sheet has in two fields, or at length, and people write more briefly."""
     fields: dict[str, Any] = {}
+    if isinstance(hp := given.get("hp"), str) and re.search(r"\d\s*-|[dD]\s*\d", hp):
+        with located("hp"):
+            dice = parse_dice(hp)
+        fields |= {"hp": max(int(average(dice)), 1), "hp_dice": str(dice)}
     if isinstance(given.get("abilities"), Mapping):
         written = convert(given["abilities"], dict[Name, Count | bool], "abilities")
         fields["abilities"] = [name for name, uses in written.items() if uses is not False]
@@ -228,10 +241,11 @@ def newcomers(state: State, entry: object) -> list[Sheet]:
         with located("add"):
             is_sheet = isinstance(entry, Mapping) and "stats" in entry
             sheets = reader.read(convert(entry, Sheet) if is_sheet else entry)
+            speller = Speller(state.rules)
+            sheets = [speller.sheet(for_ruleset(ruleset, sheet)) for sheet in sheets]
     except BadInput as error:
         raise Refused("bad_act", str(error)) from None
     side = referred(sheets[0].side, {who.side for who in state.combatants.values()})
-    sheets = [respell_items(state.rules, for_ruleset(ruleset, sheet)) for sheet in sheets]
     return [replace(sheet, side=side) for sheet in sheets]
 
 

@@ -19,6 +19,7 @@ from affray.events.abilities import Ability
 from affray.events.commands import Act, Concede, Declaration, Deed, Deeds
 from affray.events.limits import (
     MAX_COMBATANTS,
+    MAX_HP,
     MAX_LIST,
     MAX_ROUNDS,
     Count,
@@ -43,6 +44,7 @@ _FILE_KEYS = ("bestiary", "bestiary_style", "from")
 _STYLE = Literal["old", "new"]
 _AS_WRITTEN = {
     "bestiary_style": _STYLE,
+    "hp": Annotated[int, Meta(ge=0, le=MAX_HP)] | Annotated[str, Meta(pattern="[dD][0-9]")],
     "abilities": list[Name] | dict[Name, Count | bool] | Name,
     "items": list[Name] | dict[Name, Count] | Name,
     "conditions": list[Name] | dict[Name, RoundNumber] | Name,

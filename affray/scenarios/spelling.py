@@ -3,21 +3,40 @@
 A word that fits nothing is left as it is, for the fight to refuse.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from affray.engine.abilities.aiming import same_word
 from affray.engine.commands.groups import group_words
+from affray.engine.commands.items import counted_item, items_in_use, respell_item
 from affray.engine.kit.options import Rules
 from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.round.actions import ACTIONS
 from affray.engine.state import State
+from affray.events.abilities import Save
 from affray.events.commands import Act, Declaration, Deeds
-from affray.events.errors import BadInput
-from affray.events.lenient import loose, spelt
-from affray.events.sheets import Sheet, Weapon
+from affray.events.errors import BadInput, located
+from affray.events.lenient import convert, loose, spelt
+from affray.events.limits import MAX_LIST, Words
+from affray.events.saves import book_saves, refuse_near_miss, settled_saves
+from affray.events.sheets import Sheet
+
+_USUAL_TAGS = {
+    word: tag
+    for tag, words in {
+        "silver": "silvered silvery",
+        "magic": "magical enchanted",
+        "blade": "blades bladed edged",
+        "fire": "fiery flaming",
+        "elf": "elves elven elvish",
+        "undead": "undeads un-dead",
+    }.items()
+    for word in words.split()
+}
 
 
 def referred(reference: str, names: Collection[str]) -> str:
@@ -29,18 +48,62 @@ def referred(reference: str, names: Collection[str]) -> str:
     return fits.pop() if len(fits) == 1 else reference
 
 
-def _items_read(rules: Rules, weapons: Iterable[Weapon]) -> set[str]:
-    """The items that the rules look for: potions, what abilities spend, and ammunition."""
-    spent = (ability.spends for ability in rules.abilities.values())
-    return {*rules.abilities, *spent, *(weapon.ammo for weapon in weapons)} - {""}
+class Speller:
+    """Puts a sheet's items, tags and saves in the words that these rules look for."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+
+    def sheet(self, sheet: Sheet) -> Sheet:
+        known = items_in_use(self._rules, sheet.weapons) if sheet.items else set()
+        names = {item: (same_word(item, known), 1) for item in set(sheet.items)}
+        if self._rules.common_revision > 1:  # a scenario that pins the first plays as it did
+            names = {item: counted_item(item, known) for item in names}
+            with located("saves"):
+                saves = sheet.saves and settled_saves(sheet.saves, self._kinds_of_save)
+            weapons = tuple(replace(one, tags=self._tags(one.tags)) for one in sheet.weapons)
+            sheet = replace(sheet, saves=saves, tags=self._tags(sheet.tags), weapons=weapons)
+        counted = [names[item] for item in sheet.items]
+        if sum(count for _, count in counted) > MAX_LIST:
+            raise BadInput(f"the limit is {MAX_LIST:,} items", "items")
+        return replace(sheet, items=tuple(name for name, count in counted for _ in range(count)))
+
+    def check_saves(self, roster: Sequence[Sheet]) -> None:
+        """Refuse an ability's near miss of a save, unless somebody has a save of that name."""
+        had = {kind for sheet in roster for kind in sheet.saves}
+        for kind in sorted(self._kinds_of_save) if self._rules.common_revision > 1 else ():
+            if same_word(kind, had) not in had and not book_saves(kind):
+                with located("abilities"):
+                    refuse_near_miss(kind)
+
+    def _tags(self, written: Words) -> Words:
+        """`["undead, evil"]` is two, and `silvered` is `silver` unless the rules use that word."""
+        tags = [tag.strip() for entry in written for tag in entry.split(",") if tag.strip()]
+        for at, tag in enumerate(tags):
+            if (word := loose(tag)) in _USUAL_TAGS and word not in self._words:
+                tags[at] = _USUAL_TAGS[word]
+        return convert([*dict.fromkeys(tags)], Words, "tags") if tags != [*written] else written
+
+    @cached_property
+    def _parts(self) -> list[object]:
+        return list(_parts_of((self._rules.abilities, self._rules.effects)))
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {loose(part) for part in self._parts if isinstance(part, str)}
+
+    @cached_property
+    def _kinds_of_save(self) -> set[str]:
+        return {part.kind for part in self._parts if isinstance(part, Save)}
 
 
-def respell_items(rules: Rules, sheet: Sheet) -> Sheet:
-    """Or its "Healing Potions" would heal nobody, and its bow never find its "Arrows"."""
-    if not (sheet.items and (known := _items_read(rules, sheet.weapons))):
-        return sheet
-    names = {item: same_word(item, known) for item in set(sheet.items)}
-    return replace(sheet, items=tuple(names[item] for item in sheet.items))
+def _parts_of(value: object) -> Iterator[object]:
+    """A value, and all that it holds."""
+    yield value
+    inner = astuple(value) if isinstance(value, Struct) else value
+    inner = tuple(inner.values()) if isinstance(inner, dict) else inner
+    for part in inner if isinstance(inner, tuple) else ():
+        yield from _parts_of(part)
 
 
 def respell_declaration(state: State, who: str, declaration: Declaration) -> Declaration:
@@ -89,13 +152,9 @@ def respell_act(state: State, act: Act) -> Act:
     values = act.set and {spelt(stat, stats): value for stat, value in act.set.items()}
     if values and len(values) < len(act.set or ()):
         raise BadInput("a stat is given twice; keep one", "set")
-    weapons = (weapon for who in state.combatants.values() for weapon in who.weapons)
-    held = (item for who in state.combatants.values() for item in who.items)
-    joiner = act.add and respell_items(state.rules, act.add)
+    joiner = act.add and Speller(state.rules).sheet(act.add)
     return replace(
-        act,
-        give=act.give and same_word(act.give, _items_read(state.rules, weapons)),
-        take=act.take and same_word(act.take, set(held)),
+        respell_item(state, act),
         target=_aimed_at(state, act.target),
         effect=act.effect and spelt(act.effect, effects),
         lift=act.lift and spelt(act.lift, effects),

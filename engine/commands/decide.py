@@ -24,6 +24,7 @@ from affray.engine.round.asking import PAUSES, Answer
 from affray.engine.round.course import carry_on, close_stage, interrupt, open_round
 from affray.engine.round.effects import stop_standing
 from affray.engine.round.ending import contenders
+from affray.engine.round.hit_points import require_dice_for
 from affray.engine.round.live_table import LiveTable
 from affray.engine.state import HOLD, State
 from affray.events.commands import (
@@ -145,6 +146,7 @@ def _hand_in(table: LiveTable, command: Command, stage: str) -> Events:
 def _start(table: LiveTable, command: Start) -> Events:
     if table.state.round:
         raise Refused("not_asked", "the fight has started already")
+    require_dice_for(command, command.roster)
     yield command
     yield from open_round(table, 1, table.state.phase)
 

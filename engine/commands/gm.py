@@ -11,6 +11,7 @@ from affray.engine.abilities.landing import land
 from affray.engine.abilities.using import Outcome
 from affray.engine.commands.declarations import combatant, require_door, require_offered
 from affray.engine.commands.groups import group_words, members
+from affray.engine.commands.items import respell_item
 from affray.engine.commands.opening import DEFAULT_SQUARES, enlist
 from affray.engine.commands.rewind import rewind
 from affray.engine.dice.notation import parse_dice
@@ -32,6 +33,7 @@ from affray.engine.round.asking import Asker, Playing
 from affray.engine.round.conditions import can_declare
 from affray.engine.round.course import carry_on, end, interrupt
 from affray.engine.round.effects import Blame, inflict, restock, rise, stop_standing
+from affray.engine.round.hit_points import require_dice_for, with_hit_points
 from affray.engine.round.live_table import LiveTable
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Deed
@@ -83,6 +85,8 @@ def step_in(table: LiveTable, act: Act) -> Events:
     if act.by != "gm":
         raise Refused("gm_only", "only the GM may step in (C12)")
     kind = kind_of(act)
+    if table.state.rules.common_revision > 1:
+        act = respell_item(table.state, act)
     _check_fit(table.state, act, kind)
     events = _ACTS[kind](table, act)
     yield act
@@ -369,7 +373,8 @@ def _add(table: LiveTable, act: Act) -> Events:
         raise Refused("bad_act", f"give {sheet.id} a square, `at`, that holds no enemy (C3)")
     if state.map and not (at := nearest_free(state, at, sheet.side)):
         raise Refused("bad_act", f"the map has no room for {sheet.id} (M2)")
-    return iter([Joined(replace(sheet, at=at), "C12")])
+    require_dice_for(state.start, [sheet])
+    return with_hit_points(table, iter([Joined(replace(sheet, at=at), "C12")]))
 
 
 def _enter(table: LiveTable, act: Act) -> Events:
@@ -380,7 +385,7 @@ def _enter(table: LiveTable, act: Act) -> Events:
         raise Refused("bad_target", f"there is no {quoted(word)} in reserve{suggest(word, known)}")
     if not reserves.square_for(state, called[0]):
         raise Refused("bad_act", f"there is no room for {called[0].id} (C14)")
-    return reserves.enter(state, called)
+    return with_hit_points(table, reserves.enter(state, called))
 
 
 def _free_square(state: State, side: str, at: Square | None, *, anywhere: bool) -> Square | None:

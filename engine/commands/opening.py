@@ -7,8 +7,8 @@ import msgspec
 from msgspec.structs import astuple, replace
 
 from affray.engine.abilities.carrying import MORALE
-from affray.engine.abilities.checking import checked_orders
-from affray.engine.dice.notation import Dice, parse_dice
+from affray.engine.abilities.checking import checked_dice, checked_orders
+from affray.engine.dice.notation import Dice, is_number, parse_dice
 from affray.engine.dice.sources import BorrowedDice, CommittedDice, DiceSource, seed_key
 from affray.engine.ground import check_squares, spread
 from affray.engine.hiding.blinds import starts_with_secrets
@@ -235,6 +235,11 @@ def enlist(rules: Ruleset, sheet: Sheet) -> Sheet:
         raise BadInput("one who waits in reserve must be standing (C14)", "reserve")
     if sheet.max_hp is not None and sheet.max_hp < sheet.hp:
         raise BadInput(f"{sheet.max_hp} is below its hp of {sheet.hp}; raise it", "max_hp")
+    if sheet.hp_dice:
+        with located("hp"):
+            sheet = replace(sheet, hp_dice=checked_dice(sheet.hp_dice))
+        if sheet.down or sheet.max_hp not in (None, sheet.hp):
+            raise BadInput("hit points that are rolled are the maximum too; drop this", "max_hp")
     if sheet.morale and MORALE not in rules.abilities:
         raise BadInput('this needs the ability `morale`, as from packs = ["basic"]', "morale")
     weapons = []
@@ -268,7 +273,7 @@ def _ability(rules: Ruleset, name: str) -> str:
 
 def _spelt_dice(damage: int | str) -> int | str:
     dice = parse_dice(damage)
-    return dice.maximum if isinstance(damage, int) or "d" not in damage.casefold() else str(dice)
+    return dice.maximum if is_number(damage) else str(dice)
 
 
 def _normalized(rules: Ruleset, weapon: Weapon) -> Weapon:

@@ -1,4 +1,4 @@
-"""Dice as people write them: `d20`, `2d6+1d4+3`, `2d6x10`, `2d20kh1`, `1d6!` or `5d6>=6`."""
+"""Dice as people write them: `d20`, `2d6+1d4+3`, `2d6x10`, `2d20kh1`, `1d6!`, `5d6>=6` or `2-8`."""
 
 import re
 import unicodedata
@@ -14,6 +14,8 @@ from affray.events.sheets import Weapon
 _NUMBER = re.compile(r"\+?(\d+)", re.ASCII)
 _POOL = r"(\d*) ?d ?(\d+|%)(?: ?(kh|kl|>=) ?(\d*)| ?(!))?"
 _PART = re.compile(rf" ?([+-]) ?(?:{_POOL}|(\d+))", re.ASCII)
+_RANGE = re.compile(r"(\d+) ?- ?(\d+)", re.ASCII)
+_USUAL_SIDES = (3, 4, 6, 8, 10, 12, 20)
 _TIMES = re.compile(rf"(?:\((.+)\)|({_POOL})) ?x ?(?P<by>\d+)(?P<last> ?[+-] ?\d+)?", re.ASCII)
 _SIGNS = str.maketrans({"−": "-", "–": "-", "×": "x", "*": "x", "≥": ">="})
 
@@ -158,6 +160,11 @@ def parse_dice(written: int | str) -> AnyDice:
     return Dice(first.number, first.sides, found.modifier) if is_plain else found
 
 
+def is_number(written: int | str) -> bool:
+    """Whether it is a lone figure, which `parse_dice` takes for a die of that size."""
+    return isinstance(written, int) or bool(_NUMBER.fullmatch(_plain(written)))
+
+
 def _check_pool(pool: Pool, written: int | str) -> None:
     if not 1 <= pool.sides <= MAX_SIDES:
         raise BadInput(f"a die has from 1 to {MAX_SIDES:,} faces, so {quoted(written)} is none")
@@ -196,12 +203,19 @@ def _worth(written: int | str) -> int:
     return max(round(2 * average(dice)) - least * dice.times - dice.modifier, 0)
 
 
+def _plain(written: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", written).translate(_SIGNS).lower().split())
+
+
 def _read(written: str) -> MixedDice:
-    text = " ".join(unicodedata.normalize("NFKC", written).translate(_SIGNS).lower().split())
+    text = _plain(written)
     if len(text) > MAX_NAME:
         raise _not_dice(written)
     if found := _NUMBER.fullmatch(text):
         return MixedDice((Pool(1, int(found[1])),))
+    if found := _RANGE.fullmatch(text):
+        return _ranging(int(found[1]), int(found[2]))
+    text = re.sub(r"\+ ?-", "-", text)
     times, last = 1, 0
     if found := _TIMES.fullmatch(text):
         text = (found[1] or found[2]).strip()
@@ -209,12 +223,20 @@ def _read(written: str) -> MixedDice:
     elif "x" in text and "d" in text:
         raise BadInput(f"it is not clear what {quoted(written)} multiplies; write like (2d6+1)x10")
     parts = list(_PART.finditer(text := f"+{text}"))
-    # "1-6" is a range to some tables and a sum to others, so dice come first.
     if "".join(part[0] for part in parts) != text or not parts[0][3]:
         raise _not_dice(written)
     pools = tuple(_pool(*part.groups()[:-1]) for part in parts if part[3])
     modifier = sum(int(part[1] + part[7]) for part in parts if part[7])
     return MixedDice(pools, times, modifier * times + last)
+
+
+def _ranging(low: int, high: int) -> MixedDice:
+    """The usual dice with these two ends: older books print `2-8` for 2d4, and `2-7` for 1d6+1."""
+    if low >= high:
+        raise BadInput(f"the range {low}-{high} does not rise; write dice, like 1d6")
+    if low and high % low == 0 and high // low in _USUAL_SIDES:
+        return MixedDice((Pool(low, high // low),))
+    return MixedDice((Pool(1, high - low + 1),), modifier=low - 1)
 
 
 def _pool(sign: str, number: str, sides: str, reading: Any, mark: str, explodes: Any) -> Pool:

@@ -108,7 +108,7 @@ class Copier:
                 if assign := ASSIGNMENTS.get(kind):  # `evolve`, without the call
                     assign(state, event)
                 shown: Sequence[Event] = (event,)
-            elif kind in WORKINGS and not self._is_unseen:
+            elif kind in WORKINGS and not (self._is_unseen or _is_private_roll(event)):
                 shown = (self._cut(event),)  # and nothing here reads what their fold keeps
             elif isinstance(event, Command):
                 shown = self._take_command(event, bound[HASH])
@@ -239,6 +239,8 @@ class Copier:
         if kind not in FIELDS or (kind in UNSEEN and event.who in hidden):  # type: ignore[attr-defined]
             return []
         match event:
+            case did.Rolled() if _is_private_roll(event) and event.who in hidden:
+                return []  # its hit points
             case did.Damaged():
                 if event.who in hidden and self._is_slaying(event):
                     return [partial(event, ("hp", "kinds", "amount"))]  # which is all that it had
@@ -304,6 +306,10 @@ class Copier:
             return []
         self._known |= new
         return [Learned(**only({table: state.start.rules.get(table, {}) for table in TABLES}, new))]
+
+
+def _is_private_roll(event: Event) -> bool:
+    return type(event) is did.Rolled and event.source == "private"
 
 
 def sides_of_copy(lines: Sequence[bytes]) -> tuple[str, ...] | None:

@@ -22,14 +22,14 @@ RATED_BY = ("hit_dice", "class", "level")
 BASE_AC = 10
 _OPPOSED = ("attack", "dodge", "parry")
 
-_HIT_DICE = re.compile(r"\+?([0-9]{0,6})(?:\.[0-9]+|/([1-9][0-9]{0,5}))?")
+_HIT_DICE = re.compile(r"\+?([0-9]{0,6})(?:\.[0-9]+|/([1-9][0-9]{0,5}))?(?:\+[0-9]{1,6}|-1)?\**")
 
 
 class OldSchool(Ruleset, frozen=True):
     """A base for rulesets with an ascending AC, and a Combat Rating from level or Hit Dice."""
 
     stats: ClassVar[Mapping[str, int]] = dict(ac=BASE_AC, shield=0, cr=0, ability=0, magic=0)  # noqa: C408
-    sheet_only: ClassVar[tuple[str, ...]] = (*RATED_BY, *_OPPOSED)
+    sheet_only: ClassVar[tuple[str, ...]] = (*RATED_BY, "attack_bonus", *_OPPOSED)
     kind_stats: ClassVar[tuple[str, ...]] = ("magic",)
     help: ClassVar[Mapping[str, str]] = {
         "ac": "Armor Class. It ascends from 10, and includes any shield.",
@@ -56,6 +56,8 @@ class OldSchool(Ruleset, frozen=True):
                 stats.setdefault("ac", BASE_AC + max(defenses))
             if "attack" in stats and not stats.keys() & {"cr", *RATED_BY}:
                 stats["cr"] = max(convert(stats["attack"], Stat, "attack"), 0)
+        if "attack_bonus" in stats and not stats.keys() & {"cr", *RATED_BY}:
+            stats["cr"] = max(convert(stats["attack_bonus"], Stat, "attack_bonus"), 0)
         stats["cr"] = combat_rating(stats, self.classes)
         return super().enlist(replace(sheet, stats=stats))
 
@@ -65,8 +67,8 @@ def combat_rating(stats: Stats, classes: Mapping[str, Share] = CLASSES) -> int:
         return convert(stats["cr"], Count, "cr")
     if "hit_dice" in stats:
         found = _HIT_DICE.fullmatch("".join(str(stats["hit_dice"]).split()))
-        if not found or not found[0].strip("+"):
-            problem = f"{quoted(stats['hit_dice'])} is not a number such as 3, 0.5 or 1/2"
+        if not found or not (found[1] or found[0].startswith(".")):
+            problem = f"{quoted(stats['hit_dice'])} is not a number such as 3, 4+1 or 1/2"
             raise BadInput(problem + "; give one, or give `cr`", "hit_dice")
         return int(found[1] or 0) // int(found[2] or 1)
     if "class" not in stats:

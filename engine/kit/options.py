@@ -144,7 +144,8 @@ class Rules(Struct, frozen=True):
             raise BadInput(f"{quoted(min(taken))} has a meaning already; rename it", "effects")
         if rules.ground:
             with located("ground"):
-                rules = msgspec.structs.replace(rules, ground=tidied(rules.ground))
+                ground = tidied(rules.ground, indents_count=rules.common_revision > 1)
+                rules = msgspec.structs.replace(rules, ground=ground)
         return rules.settled()
 
     @classmethod

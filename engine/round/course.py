@@ -16,6 +16,7 @@ from affray.engine.round.asking import PAUSES
 from affray.engine.round.causes import Causes
 from affray.engine.round.conditions import fleeing
 from affray.engine.round.ending import Decided, contenders
+from affray.engine.round.hit_points import roll_hit_points, with_hit_points
 from affray.engine.round.live_table import LiveTable
 from affray.engine.round.phases import advance, leads_to, owing, stage_of
 from affray.engine.round.readying import loss_of_turn, ruling, switch
@@ -81,8 +82,11 @@ def open_round(table: Table, number: int, phase: Phase) -> Events:
     if isinstance(table.dice_source, CommittedDice) and number not in state.reused_keys:
         yield Committed(number, table.dice_source.commitment(number))
     yield PhaseChanged(phase, number)
+    for sheet in state.start.roster if number == 1 else ():
+        if sheet.hp_dice and not sheet.reserve:
+            yield from roll_hit_points(table, sheet)
     if table.has_reserves:
-        yield from reserves.enter(state, reserves.due(state))
+        yield from with_hit_points(table, reserves.enter(state, reserves.due(state)))
     stage: Stage = advance(state, phase, "take_seals") if state.start.sealed else "declare"
     yield DeclarationsAsked(state.request + 1, stage, owing(state, stage))
 

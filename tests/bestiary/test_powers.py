@@ -20,6 +20,7 @@ def test_only_the_full_fields_have_what_needs_a_pack(read):
     assert read(TABLE).fields("Gaunt") == plain
     assert read(TABLE).fields("Gaunt", full=True) == plain | {
         "weapons": [weapon | {"damage": ["1d3", "1d3", "1d6"]}],
+        "hit_dice": "2",
         "morale": 9,
         "saves": dict(zip(KINDS, (12, 13, 14, 15, 16), strict=True)),
         "tags": ["undead"],
@@ -29,7 +30,7 @@ def test_only_the_full_fields_have_what_needs_a_pack(read):
 
 def test_a_monster_that_is_given_a_weapon_keeps_its_powers(read):
     fields = read(TABLE).fields("Shade", {"weapons": [{"name": "touch", "damage": 1}]}, full=True)
-    assert fields["abilities"] == ["drain", "silver_or_magic"]
+    assert fields["abilities"] == ["energy_drain", "silver_or_magic"]
 
 
 def test_rows_that_differ_only_in_morale_need_a_number_only_in_full(read):
@@ -62,6 +63,10 @@ def test_saves_in_a_column_each(row):
     assert (monster.abilities, monster.left_out) == ((), ())
 
 
+def test_one_save_is_for_all(row):
+    assert row(Save="16").saves == {"any": 16}
+
+
 def test_morale_on_another_scale_is_left_out(read):
     rows = read("Name,AC,HD,Damage,ML\nRat,12,1,1d3,10\nOgre,14,4,2d6,16").rows
     assert [one.morale for one in rows] == [None, None]
@@ -81,7 +86,6 @@ def test_morale_on_another_scale_is_left_out(read):
         ("12", "Fighter: 4 to 8", None),
         ("7 [12]", "F30", None),
         ("7 [12]", "Cleric 2", None),
-        ("12", "14", None),
         ("12", "D12 W13 P14 B15", None),
     ],
 )
@@ -97,7 +101,7 @@ def test_saves_are_right_or_left_out(row, ac, cell, targets):
         ({"Damage": "1d4 + paralysis"}, ["paralysis"]),
         ({"Attacks": "2 claws", "Damage": "1d4 claw, all plus paralysis"}, ["paralysis"]),
         ({"Attacks": "1 bite + poison"}, ["poison"]),
-        ({"Damage": "1d6 + energy drain (1 level)"}, ["drain"]),
+        ({"Damage": "1d6 + energy drain (1 level)"}, ["energy_drain"]),
         ({"Special": "Poison (save or die); regenerates"}, ["poison", "regeneration"]),
         ({"Special": "poison 1d4 a round"}, ["lingering_poison"]),
         ({"Special": "breathes fire"}, ["fire_breath"]),
@@ -105,13 +109,35 @@ def test_saves_are_right_or_left_out(row, ac, cell, targets):
         ({"SD": "silver or magic weapons to hit"}, ["silver_or_magic"]),
         ({"Special": "half damage from edged weapons"}, ["blade_resistance"]),
         ({"Description": "Like a troll, it regenerates."}, ["regeneration"]),
+        ({"Special": "only harmed by magic"}, ["only_magic"]),
+        ({"AC": "15 (m)"}, ["only_magic"]),
+        ({"SD": "+1 or better weapon to hit"}, ["only_magic"]),
+        ({"Special": "only silver/magic harms"}, ["silver_or_magic"]),
+        ({"Hide": "Only harmed by fire-based attacks."}, ["only_fire"]),
+        ({"Hide": "Only harmed by fire or magic, and that does half."}, ["mummy_toughness"]),
+        ({"Special": "immune fire/elec"}, ["fire_immunity", "lightning_immunity"]),
+        ({"Hide": "Unharmed by gas, or cold."}, ["cold_immunity"]),
+        ({"Regeneration": "While it lives, it heals 1 hit point a round."}, ["slow_healing"]),
+        ({"Damage": "1d4 + paralysis", "Paralysis": "Elves are spared."}, ["ghoul_paralysis"]),
+        ({"Damage": "1d4 + energy drain (2 levels)"}, ["double_energy_drain"]),
+        ({"Damage": "1d4 + poison", "Poison": "Kills in 1 turn."}, ["slow_poison"]),
+        ({"Damage": "1d6 + petrification"}, ["petrifying_touch"]),
         # The name is there, but the power is another.
         ({"Attacks": "1 bite or 1 sting", "Damage": "1d6 bite, 1d4 + poison sting"}, []),
         ({"Damage": "1d4 + poison (sleep)"}, []),
         ({"Damage": "1d4 + poison", "Description": "Its poison makes one sick for a day."}, []),
         ({"Damage": "1d4 + blood drain"}, []),
         ({"Special": "immune to poison, paralysing gaze, no regeneration"}, []),
-        ({"Special": "only harmed by magic"}, []),
+        ({"Special": "only harmed by cold iron or magic"}, []),
+        ({"Special": "+2 or better weapon to hit"}, []),
+        ({"Special": "not immune to normal weapons"}, []),
+        ({"Special": "immune to all spells except magic missile"}, []),
+        ({"Fire immunity": "Unharmed by non-magical fire."}, []),
+        ({"Paralysing wail": "All who hear it freeze."}, []),
+        ({"Paralyse with terror": "Anyone seeing it must save."}, []),
+        ({"Damage": "1d4 + paralysis", "Paralysis": "It lasts 1d4 rounds."}, []),
+        ({"Damage": "1d4 + energy drain (1d4 levels)"}, []),
+        ({"Regeneration": "It heals 2hp a round."}, []),
         ({"Special": "half damage from blunt weapons"}, []),
         ({"Breath weapon": "A line of fire."}, []),
         ({"Attacks": "1 bite or 1 breath", "Damage": "1d6, 3d6 breath", "SA": "cone of fire"}, []),
@@ -134,6 +160,7 @@ def test_a_power_is_mapped_only_where_it_fits(row, cells, abilities):
     ("cells", "undead"),
     [
         ({"Type": "Undead"}, True),
+        ({"category": "Undead"}, True),
         ({"Special": "undead immunities"}, True),
         ({"Description": "It moans. Like all undead, it fears priests."}, True),
         ({"Special": "turns undead"}, False),
@@ -142,6 +169,48 @@ def test_a_power_is_mapped_only_where_it_fits(row, cells, abilities):
 )
 def test_undead_where_the_block_says_so(row, cells, undead):
     assert row(**cells).tags == (("undead",) if undead else ())
+
+
+@pytest.mark.parametrize(
+    ("cells", "poisoned"),
+    [
+        ({"Attacks": "2 x pincer (1d4), 1 x barb (1d3 + poison)", "Damage": None}, "--x"),
+        ({"Attacks": "2 claws, 1 sting", "Damage": "1d4 claw, 1d6 + poison sting"}, "--x"),
+        ({"Attacks": "2 claws + poison, 1 bite", "Damage": "1d4/1d4/1d6"}, "xx-"),
+        ({"Attacks": "1 bite, 1 sting", "Damage": "1d4/1d6", "SA": "poison sting"}, "-x"),
+        ({"Attacks": "1 bite, 1 sting", "Damage": "1d4/1d6", "Poison": "Its bite kills."}, "x-"),
+        ({"Attacks": "1 bite, 1 sting", "Damage": "1d4/1d6", "SA": "poison"}, ""),
+    ],
+)
+def test_a_power_goes_to_the_blow_that_has_it(row, cells, poisoned):
+    monster = row(**cells)
+    assert monster.abilities == ()
+    assert monster.blow_abilities == tuple(("poison",) * (mark == "x") for mark in poisoned)
+
+
+@pytest.mark.parametrize(
+    ("cells", "routine", "ability"),
+    [
+        ({"Attacks": "1 x touch (energy drain)"}, (0,), "energy_drain"),
+        ({"Attacks": "3 x feeler (paralysis)"}, (0, 0, 0), "paralysis"),
+        ({"Attacks": "3 feelers", "Damage": "paralysis"}, (0, 0, 0), "paralysis"),
+        ({"Attacks": "bite (poison)", "Poison": "Sick, at half speed."}, (0,), "sickening_poison"),
+    ],
+)
+def test_a_blow_may_carry_only_a_power(row, cells, routine, ability):
+    monster = row(**{"Damage": None} | cells)
+    assert (monster.routine, monster.abilities) == (routine, (ability,))
+
+
+def test_a_harmless_blow_with_no_known_power_is_refused(row):
+    assert "no ability fits" in row(Damage=None, Attacks="bite (poison)", Poison="Sleep.").error
+
+
+def test_a_monster_with_a_head_for_each_hit_die(row):
+    heads = "For every 8hp of damage, one head is disabled."
+    cells = {"HD": "4 to 9 (8hp per HD)", "Attacks": "4 to 9 x bite (1d8)", "Damage": None}
+    monster = row(**cells, Heads=heads)
+    assert (monster.hp, monster.routine, monster.abilities) == (32, ("1d8",) * 4, ("hydra_heads",))
 
 
 def test_a_shared_description_gives_a_power_only_to_the_monster_it_names(read):

@@ -156,11 +156,8 @@ def test_damage(row, attacks, damage, expected):
         ("1 touch", "", "gives no dice"),
         ("", "-", "it has no damage"),
         ("1 touch", "Rust", "Damage 'Rust' gives no dice"),
-        ("1 touch", "Drains 2 levels", "gives no dice"),
         ("1 touch", "1d4 Strength", "gives no dice"),
-        ("1 touch", "Energy drain (1)", "gives no dice"),
         ("1 touch", "Poison 2", "gives no dice"),
-        ("1 sting", "paralysis (2d4 turns)", "gives no dice"),
         ("1 touch", "stuns for 1d4 rds", "gives no dice"),
         ("1 touch", "ages 1d6 years", "gives no dice"),
         ("1", "1d6 x 3", "does not pair off"),
@@ -189,7 +186,7 @@ def test_damage(row, attacks, damage, expected):
         ("1", "1d6 (fire", "bracket"),
         ("1.5", "1d6", "not a number of attacks"),
         ("9999999999", "1d6/1d6", "does not pair off"),
-        ("9999999999", "1d6", "damage must be from"),
+        ("9999999999", "1d6", "more than 100 attacks"),
     ],
 )
 def test_damage_that_cannot_be_read(row, attacks, damage, cause):

@@ -25,9 +25,13 @@ def figures(*blocks, style=None):
         ("AC 14; MV 60'", 14, 60),
     ],
 )
-@pytest.mark.parametrize("style", [None, "new"])
-def test_a_block_shows_its_own_style(block, ac, speed, style):
-    assert figures(block, style=style) == [(ac, speed)]
+def test_a_block_shows_its_own_style(block, ac, speed):
+    assert figures(block, style=None) == [(ac, speed)]
+
+
+@pytest.mark.parametrize(("move", "speed"), [("30'", 30), ("90' (30')", 30), ('9"', 30)])
+def test_in_the_new_style_bare_feet_are_always_a_rounds(move, speed):
+    assert figures(f"AC 6; MV {move}; THAC0 19", style="new") == [(13, speed)]
 
 
 def test_where_nothing_shows_the_style_the_user_says_it():

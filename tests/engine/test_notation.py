@@ -28,7 +28,7 @@ def test_dice_as_people_write_them(written, plain, maximum):
 @pytest.mark.parametrize(
     ("written", "message"),
     [
-        *[(text, "is not dice") for text in ("", "d", "1-6", "1d6+", "3+1d4", "1 0d6", "1d6.5")],
+        *[(text, "is not dice") for text in ("", "d", "1-6-8", "1d6+", "3+1d4", "1 0d6", "1d6.5")],
         ("9" * 5000, "is not dice"),
         ("0d6", "from 1 to 100 dice"),
         ("101d6", "from 1 to 100 dice"),

@@ -36,7 +36,7 @@ def test_files_as_people_save_them(tmp_path, kind, name, encoding):
         ("a.txt", b"Dear diary", "not TOML, JSON or YAML"),
         ("a", b"", "empty"),
         ("a.yml", b"# nothing\n", "empty"),
-        ("a.toml", b"\x89PNG", "not Unicode"),
+        ("a.toml", b"\x89PNG\r\n\x1a\n\0\0", "not text"),
     ],
     ids=range(7),
 )

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from affray.events.errors import BadInput
-from affray.events.files import UNICODE, as_utf8, decode_text, read_text, write_whole
+from affray.events.files import as_utf8, decode_text, read_text, write_whole
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
 
@@ -26,10 +26,15 @@ def test_text_as_any_editor_saves_it(path, encoding, newline):
     assert as_utf8(path.read_bytes()).decode("utf-8-sig") == f"a{newline}é😀{newline}"
 
 
-def test_legacy_text_is_refused_at_its_line_unless_its_encoding_is_allowed():
+@pytest.mark.parametrize("text", ["a\nJosé", "Né,AC", "MV 30’", "1 × axe", "Örc – ½", "a\xa0= 1"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16"])
+def test_short_texts(text, encoding):
+    assert decode_text(text.encode(encoding)) == text
+
+
+def test_what_is_no_text_is_refused_at_its_line():
     with pytest.raises(BadInput, match=r"line 2: .* save it as UTF-8"):
-        decode_text(b"a\nJos\xe9")
-    assert decode_text(b"a\nJos\xe9", (*UNICODE, "cp1252")) == "a\nJosé"
+        decode_text(b"a\nJos\x81\x8d")
 
 
 def test_the_size_limit(path):

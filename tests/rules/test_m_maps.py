@@ -87,7 +87,6 @@ def test_rows_as_people_type_them_give_the_same_log(rows):
     [
         (["...", ".."], (2, 1), "row 2, column 3: this row has 2 squares, and row 1 has 3"),
         (["...", ".?."], (2, 1), "row 2, column 2: '?' is no mark"),
-        (["...", ". ."], (2, 1), "row 2, column 2: ' ' is no mark"),
         (["...", "", "..."], (2, 0), "row 2, column 1"),
         (["..#", "..."], (2, 1), "[2, 1] (row 1, column 3) is a wall; move 'orc'"),
         (["...", "..+"], (2, 0), "[2, 0] (row 2, column 3) is a shut door"),

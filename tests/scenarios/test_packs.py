@@ -68,7 +68,7 @@ def test_packs_are_copied_into_the_log_which_then_stands_alone(tmp_path):
         ("if = { kind = 'undead' }\ndoes = { heal = 1 }", r"if\.1: only a trigger has a blow"),
         ("when = 'round_ends'\ndoes = { heal = 'damage' }", "'damage' is not dice or a figure"),
         ("damage = '1d6'", "`damage` goes in one of `does`"),
-        ("does = { damage = '1-6' }", r"damage: '1-6' is not dice"),
+        ("does = { damage = '1-d' }", r"damage: '1-d' is not dice"),
         ("does = { effect = 'stun', duration = 2 }", "did you mean 'rounds'"),
         ("area = { radius = 20 }\ndoes = { heal = 1 }", "did you mean 'burst'"),
         ("svae = { kind = 'spells' }\ndoes = { heal = 1 }", "did you mean 'save'"),

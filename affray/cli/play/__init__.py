@@ -9,6 +9,7 @@ import click
 
 from affray.cli import INTERRUPTED
 from affray.cli.bots import bot_option
+from affray.cli.output import print_notes
 from affray.cli.play.game import Game, Preferences
 from affray.cli.play.logfile import LogFile
 from affray.cli.play.seats import Seats
@@ -67,7 +68,9 @@ def play(
             seats = Seats({})
             fight = log.resume(source, output, lambda fight: _seat(fight, seats, bots))
         else:
-            fight, seats = _start(load_scenario(path, ruleset=ruleset), dice or "seed", seed, log)
+            scenario = load_scenario(path, ruleset=ruleset)
+            print_notes(scenario.notes)
+            fight, seats = _start(scenario, dice or "seed", seed, log)
             _seat(fight, seats, bots)
             if output is None:
                 log.create_like(fight, Path(Path(path).name).with_suffix(".jsonl"))

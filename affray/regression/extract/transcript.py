@@ -10,6 +10,7 @@ from affray.events import commands as asks
 from affray.events import consequences as did
 from affray.events.commands import Act, Concede, Declaration, Deeds, Event
 from affray.events.log import LogSource
+from affray.events.sheets import HIT_POINTS, Sheet
 from affray.replays.folding import states, unfoldable
 from affray.replays.standing import StandingRounds, round_opened
 from affray.scenarios import Interruption
@@ -87,6 +88,18 @@ class Played(Struct):
             case Interruption(Act() as act):
                 self.course[-1] = replace(entry, act=replace(act, faces=faces))
 
+    def settle_hp(self, who: str, hp: int) -> None:
+        """One whom the last act added has the hit points that it rolled."""
+        entry = self.course[-1] if self.course else None
+        act = entry.act if isinstance(entry, Interruption) else entry
+        if isinstance(act, Act) and act.add and act.add.id == who:
+            act = replace(act, add=with_hp(act.add, hp))
+            self.course[-1] = replace(entry, act=act) if isinstance(entry, Interruption) else act
+
+
+def with_hp(sheet: Sheet, hp: int) -> Sheet:
+    return replace(sheet, hp=hp, max_hp=hp, hp_dice="") if sheet.hp_dice else sheet
+
 
 class Transcript:
     """A log's `rounds` from `first` to `last`, of the `length` that it has in all.
@@ -100,9 +113,12 @@ class Transcript:
         self.acts_after_end: list[Act] = []
         self._kept = range(first, last + 1)
         self._opening_seals = False
+        self._rolled_hp: dict[str, int] = {}
         for line, event, state in states(log):
             self._read(line, event, state)
-        self.start, self.ended, self.length = state.start, state.ended, state.round
+        roster = (with_hp(one, self._rolled_hp.get(one.id, one.hp)) for one in state.start.roster)
+        self.start = replace(state.start, roster=tuple(roster))
+        self.ended, self.length = state.ended, state.round
         # Whether the log stops among a command's events.
         self.is_cut = not (state.ended or _is_at_rest(event, state))
         if not state.ended:
@@ -127,7 +143,10 @@ class Transcript:
                 self._open(self._standing.current, line, state)
             case did.Ended():
                 self._finish(now, line, state)
-            case did.Joined() if not state.this_round.opening:
+            case did.Rolled() if event.purpose == HIT_POINTS and event.rule == "C1":
+                self._rolled_hp[event.who] = hp = max(event.total, 1)
+                now.settle_hp(event.who, hp)
+            case did.Joined() | did.StatSet() if not state.this_round.opening:
                 # From the reserve. A script's round is over only once the next has opened.
                 if (played := self._standing.get(now.number - 1)) and played.number in self._kept:
                     played.after = state.result()
