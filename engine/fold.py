@@ -11,7 +11,7 @@ from affray.engine.hiding.standins import filled, stand_in
 from affray.engine.kit.options import Condition
 from affray.engine.kit.registry import rules_of
 from affray.engine.maps import Map, map_of
-from affray.engine.state import HELPLESS, NO_SLOT, Combatant, Round, State, overwrite
+from affray.engine.state import HELPLESS, NO_SLOT, Combatant, Resisted, Round, State, overwrite
 from affray.events import commands as asks
 from affray.events import consequences as did
 from affray.events.abilities import Ability
@@ -409,6 +409,25 @@ def _used(state: State, event: did.Used) -> None:
     if event.left is not None:
         who = _changing(state, event.who)
         who.uses = who.uses | {event.ability: event.left}
+
+
+@_folds
+def _damage_adjusted(state: State, event: did.DamageAdjusted) -> None:
+    if state.start.hidden and event.how == "prevented" and event.source:
+        how = "softened" if event.amount else "stopped"
+        _note_resisted(state, event.source, event.who, how, state.declaration(event.source).ability)
+
+
+@_folds
+def _lapsed(state: State, event: did.Lapsed) -> None:
+    if state.start.hidden and event.why == "unaffected":
+        _note_resisted(state, event.who, event.target, "unaffected", event.ability)
+
+
+def _note_resisted(state: State, source: str, target: str, how: Any, ability: str) -> None:
+    if state.combatants[target].side in state.start.hidden:
+        tags = state.combatants[source].weapon.tags
+        state.resisted.add(Resisted(state.round, source, target, how, ability, tags))
 
 
 @_folds

@@ -2,7 +2,7 @@
 
 from copy import copy
 from functools import cache
-from typing import Any, Literal, Self, get_origin
+from typing import Any, Literal, NamedTuple, Self, get_origin
 
 from msgspec import Struct, field
 from msgspec.structs import fields
@@ -107,6 +107,17 @@ class Combatant(Struct):
         return None
 
 
+class Resisted(NamedTuple):
+    """An `ability`, or else a weapon with these `tags`, was seen to do less to a hidden target."""
+
+    round: int
+    source: str
+    target: str
+    how: Literal["unaffected", "stopped", "softened"]
+    ability: str
+    tags: tuple[str, ...]
+
+
 class Round(Struct):
     """What has happened in this round, and enough to play it again from its opening."""
 
@@ -152,6 +163,7 @@ class State(Struct):
     memory: dict[str, int] = {}  # what its ruleset remembers of the fight
     sizes: dict[str, int] = {}  # how many have stood for each side
     shaken: dict[str, str] = {}  # the worst loss for which each side's morale was checked
+    resisted: set[Resisted] = set()  # for bots to learn from. A rewind does not make them forget
     longest_reach: int = 5
     map: Map | None = None  # as it is now
     held: dict[str, int] = {}  # on a map: the squares on which each side stands, as `Map` has sets

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from affray.engine.abilities.carrying import MORALE
 from affray.engine.abilities.deeds import KINDS
-from affray.engine.dice.notation import is_number, parse_dice
+from affray.engine.dice.notation import parse_dice
 from affray.engine.ground import SQUARE
 from affray.engine.kit.options import Rules, word_of
 from affray.events.abilities import DEEDS, Ability, Amount, Deed, Moment, Test
@@ -175,6 +175,6 @@ def _amount(written: Amount, figures: Collection[str], place: str) -> Amount:
 def checked_dice(written: str) -> str:
     """Where a number stands for itself, "6" must not pass for a d6."""
     dice = parse_dice(written)
-    if is_number(written):
+    if "d" not in written.casefold():
         raise BadInput(f"{quoted(written)} is text; write the number without quotes, or give dice")
     return str(dice)

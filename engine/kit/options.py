@@ -35,6 +35,7 @@ class Option(NamedTuple):
     It takes one of `values`, and goes with `actions`, or with any if there are none. It can also
     join any action beside the option that it `follows`. It never goes with those that it `clashes`
     with, which may be options, actions, or "targets" for more than one. `rule` is cited then.
+    To give its `default`, if it has one, is the same as to leave it out.
     """
 
     about: str
@@ -43,6 +44,7 @@ class Option(NamedTuple):
     clashes: tuple[str, ...] = ()
     follows: str = ""
     rule: str = "C10"
+    default: Any = None
 
 
 class Condition(Struct, frozen=True):

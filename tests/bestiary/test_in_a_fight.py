@@ -89,7 +89,7 @@ def test_front_matter_is_yaml():
     assert (row.tags, row.abilities) == (("undead",), ("only_magic",))
     assert only(FRONT_MATTER.replace('name: "Ash Drake"\n', "")).name == "The drake"
     assert only("---\ncategory: Undead\n---\nRattler: AC 12; HD 1; D 1d6").tags == ("undead",)
-    with pytest.raises(affray.BadInput, match="line 4.*YAML"):
+    with pytest.raises(affray.BadInput, match=r"line 4.*YAML"):
         only(FRONT_MATTER.replace("hd: 7", "hd: 7: 8"))
 
 

@@ -7,9 +7,8 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta
-from msgspec.structs import replace
 
-from affray import BadInput, Declaration, Refused, Sheet, State, Weapon
+from affray import Declaration, Refused, State, Weapon
 from affray.engine import (
     D20,
     Combatant,
@@ -76,16 +75,6 @@ class Classic(OldSchool, frozen=True):
     @property
     def blind_declarations(self) -> bool:  # type: ignore[override]
         return self.turns == "blind"
-
-    def enlist(self, sheet: Sheet) -> Sheet:
-        """An `attack_bonus` is its CR here. A CR is never below 0, so its weapons take the rest."""
-        if isinstance(bonus := sheet.stats.get("attack_bonus"), int):
-            weapons = (replace(one, bonus=one.bonus + min(bonus, 0)) for one in sheet.weapons)
-            stats = sheet.stats | {"cr": max(bonus, 0)}
-            sheet = replace(sheet, stats=stats, weapons=tuple(weapons))
-        elif bonus is not None:
-            raise BadInput("expected a whole number, such as 3", "attack_bonus")
-        return super().enlist(sheet)
 
     def check(
         self, state: State, actor: Combatant, weapon: Weapon, declaration: Declaration
