@@ -18,6 +18,7 @@ from affray.events.limits import (
     MAX_DICE,
     MAX_LIST,
     MAX_PARTS,
+    Count,
     Digest,
     Labels,
     Name,
@@ -168,8 +169,21 @@ class Parent(Record, frozen=True):
     faces: tuple[Lent, ...] = ()
 
 
+class Rest(Record, frozen=True):
+    """What is recovered between two fights.
+
+    It will `heal` so many hit points, or with true all, to those who stand, and with `fallen` to
+    the others too. It gives back the spent `uses` of abilities, and ends `conditions`.
+    """
+
+    heal: bool | Count = False
+    uses: bool = False
+    conditions: bool = False
+    fallen: bool = False
+
+
 class Earlier(Record, frozen=True):
-    """The ended fight from which the combatants `carried` come.
+    """The ended fight from which the combatants `carried` come, after any `rest`.
 
     If its log has `meta`, `revealed` is its head as players get it, without that.
     """
@@ -179,6 +193,7 @@ class Earlier(Record, frozen=True):
     carried: Annotated[tuple[Name, ...], Meta(max_length=MAX_COMBATANTS)]
     fight: Word = ""
     revealed: Digest | None = None
+    rest: Rest | None = None
 
 
 class Start(Command, frozen=True, tag="start"):
