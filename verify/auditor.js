@@ -13,7 +13,9 @@ const contents = (files) =>
       if (file.size > MOST_MIB * 2 ** 20)
         throw new Error(`${file.name} is over ${MOST_MIB} MiB; \`affray audit\` takes it`);
       const bytes = await file.arrayBuffer().catch(() => {
-        throw new Error(`${file.name} is a folder, or was changed or moved; choose the file again`);
+        throw new Error(
+          `${file.name} is a folder, or was changed or moved; remove it, and choose it again`,
+        );
       });
       return [file.name, new Uint8Array(bytes)];
     }),

@@ -1,9 +1,9 @@
 // @ts-check
 // verify.html: it takes files, and shows what the audit makes of them.
 
-import { byId, coded, el, fill, named } from "../replays/page/parts/dom.js";
+import { byId, coded, el, fill, icon, named } from "../replays/page/parts/dom.js";
 import { showReplay } from "../replays/page/replay/show.js";
-import { auditCard, toneOf } from "../replays/page/replay/verdict.js";
+import { auditCard } from "../replays/page/replay/verdict.js";
 import { Auditor } from "./auditor.js";
 
 /** @import { Job, Report } from "./types.d.ts" */
@@ -35,14 +35,15 @@ function announce(tone, ...children) {
 }
 
 /** @param {Report} report */
-function announceVerdict({ name, audit, beside = [] }) {
+function announceVerdict({ name, said, page, audit, beside = [] }) {
   if (!audit) return;
   const vouching = audit.findings.filter(
     ({ topic, standing }) => ["receipt", "copy"].includes(topic) && standing !== "failed",
   );
   announce(
-    toneOf(audit),
-    el("p", { id: "said" }, el("b", {}, named(name), ": ", coded(audit.verdict))),
+    audit.tone,
+    el("p", { id: "said" }, el("b", {}, named(name), ": ", coded(said))),
+    page && el("p", { id: "of-page" }, coded(page)),
     [...beside, ...vouching.map(({ text }) => text)].map((text) => el("p", {}, coded(text))),
     !audit.audited && el("p", {}, byId("limits").textContent),
   );
@@ -95,8 +96,9 @@ function restart() {
   for (const kind of /** @type {const} */ (["sent", "kept"]))
     fill(
       byId(`${kind}-names`),
-      job[kind].map(({ name }) => el("li", {}, named(name))),
+      job[kind].map((file) => el("li", {}, named(file.name), remover(kind, file))),
     );
+  byId("swap").hidden = !(job.sent.length && job.kept.length);
   byId("clear").hidden = !(job.sent.length || job.kept.length || job.head);
   if (job.sent.length) {
     working("Auditing");
@@ -107,10 +109,33 @@ function restart() {
   }
 }
 
-/** @type {(kind: "sent" | "kept", files?: FileList | null) => void} */
+/** @type {(kind: "sent" | "kept", file: File) => Node} */
+function remover(kind, file) {
+  const onclick = () => {
+    job[kind] = job[kind].filter((other) => other !== file);
+    restart();
+    input(kind).focus();
+  };
+  const label = `Remove ${file.name}`;
+  return el(
+    "button",
+    { type: "button", class: "plain", "aria-label": label, onclick },
+    icon("bad"),
+  );
+}
+
+/**
+ * What was sent takes the place of the last. What was kept is added to, unless it is given again.
+ * @type {(kind: "sent" | "kept", files?: FileList | null) => void}
+ */
 function take(kind, files) {
   if (!files?.length) return;
-  job[kind] = [...files];
+  const given = [...files];
+  const isAgain = (/** @type {File} */ { name, size, lastModified }) =>
+    given.some(
+      (file) => file.name === name && file.size === size && file.lastModified === lastModified,
+    );
+  job[kind] = [...(kind === "kept" ? job.kept.filter((file) => !isAgain(file)) : []), ...given];
   restart();
 }
 
@@ -121,6 +146,10 @@ for (const kind of /** @type {const} */ (["sent", "kept"]))
   });
 input("kept-head").addEventListener("change", () => {
   job.head = input("kept-head").value.trim();
+  restart();
+});
+byId("swap").addEventListener("click", () => {
+  [job.sent, job.kept] = [job.kept, job.sent];
   restart();
 });
 byId("clear").addEventListener("click", () => {

@@ -21,8 +21,10 @@ export interface Report {
   /** How much of the start is done, from 0 to 1. */
   share?: number;
   ready?: boolean;
-  /** The file that was audited, and what each other one was taken for. */
+  /** The file that was audited, its verdict, how a page compares, and notes on the other files. */
   name?: string;
+  said?: string;
+  page?: string;
   beside?: string[];
   audit?: Verdict;
   content?: Content;

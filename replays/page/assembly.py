@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
 from html import escape
+from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 from string import Template
 
 from affray.events.log import LogSource
 from affray.events.text import inert
-from affray.replays.page.content import content_of
+from affray.replays.page.content import Content, content_of
 from affray.replays.posts import for_sending
 from affray.replays.rerun.rereading import rereadable
 
@@ -40,8 +41,13 @@ def replay_page(log: LogSource, parent: LogSource | None = None, *, side: str | 
 
 def page_chunks(log: LogSource, parent: LogSource | None = None) -> Iterator[bytes]:
     """The page in UTF-8, a piece at a time, for a file or a socket. Any error comes at once."""
-    content = content_of(log, parent)
-    parts = page_code(_OWN / "main.js") | {"verdict": escape(inert(content.audit.verdict))}
+    return chunks_of(content_of(log, parent))
+
+
+def chunks_of(content: Content) -> Iterator[bytes]:
+    """A release gives the same bytes on every platform, so that verify.html can compare them."""
+    verdict = escape(inert(content.audit.verdict))
+    parts = page_code(_OWN / "main.js") | {"verdict": verdict, "release": release()}
     before, after = (
         Template(half).substitute(parts).encode()
         for half in _read(_OWN / "replay.html").split("$data")
@@ -49,6 +55,11 @@ def page_chunks(log: LogSource, parent: LogSource | None = None) -> Iterator[byt
     # With no `<` in it, nothing that a user wrote can end the element that holds the data.
     data = (chunk.replace(b"<", rb"\u003c") for chunk in content.as_json())
     return chain([before], data, [after])
+
+
+@cache
+def release() -> str:
+    return version("affray")
 
 
 @cache

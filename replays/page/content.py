@@ -4,7 +4,7 @@ import os
 import zlib
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from pathlib import PurePath
 
 import msgspec
 from msgspec import Struct
@@ -131,7 +131,7 @@ def content_of(
     usable, damage = folded_length(Lines(hashed))
     is_playable = verdict.sound and verdict.audited and not verdict.copy
     return Content(
-        name=Path(file).name.encode(errors="replace").decode() or "fight.jsonl",
+        name=name_for(file),
         log=exact,
         restored=None if hashed == exact else hashed,
         audit=verdict,
@@ -139,6 +139,12 @@ def content_of(
         whatif=None if damage else _whatif(Lines(hashed), parent if is_playable else None),
         explained=Explained(Lines(hashed, usable) if usable else None),
     )
+
+
+def name_for(file: str) -> str:
+    """What the log is called when it is downloaded. A page's maker chooses no more than this."""
+    stem = PurePath(file).stem.encode(errors="replace").decode()
+    return f"{stem or 'fight'}.jsonl"
 
 
 def _whatif(branch: Lines, parent: LogSource | None) -> WhatIf | None:

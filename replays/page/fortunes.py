@@ -1,8 +1,8 @@
-"""The luck report as a page shows it."""
+"""The luck report as a page shows it. It has no float, whose last digits vary by platform."""
 
 from msgspec import Struct
 
-from affray.replays.luck import Fairness, Luck, Swing
+from affray.replays.luck import Luck
 from affray.replays.luck.tally import figures
 
 
@@ -17,10 +17,21 @@ class Row(Struct):
     saves: str
 
 
+class Swung(Struct):
+    text: str
+    line: int
+
+
+class Die(Struct):
+    sides: int
+    counts: tuple[int, ...]
+    text: str
+
+
 class Fortunes(Struct):
     combatants: list[Row]
-    swings: tuple[Swing, ...]
-    dice: tuple[Fairness, ...]
+    swings: list[Swung]
+    dice: list[Die]
     unweighed: int
     cannot_tell: bool
 
@@ -37,4 +48,6 @@ def fortunes_of(luck: Luck) -> Fortunes:
         )
         for who in luck.combatants
     ]
-    return Fortunes(rows, luck.swings, luck.dice, luck.unweighed, bool(luck.cannot_tell))
+    swings = [Swung(swing.text, swing.line) for swing in luck.swings]
+    dice = [Die(die.sides, die.counts, die.text) for die in luck.dice]
+    return Fortunes(rows, swings, dice, luck.unweighed, bool(luck.cannot_tell))

@@ -1,16 +1,19 @@
 """An audit as a page shows it."""
 
 import re
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from affray.engine.kit.registry import MissingRuleset
 from affray.events.codec import encode
 from affray.events.errors import UnsoundLog
-from affray.replays.audit import Finding, audit
+from affray.replays.audit import Audit, Finding, audit
 from affray.replays.diff import brief, fields_apart
 from affray.replays.page.lines import Lines, folded_length
+
+Tone = Literal["good", "doubt", "bad"]
 
 _MOST_DIFFERENCES = 12
 _OTHER_NAMES = re.compile("; (did you mean|choose from) .*")  # no advice to the reader of a log
@@ -21,11 +24,14 @@ class Verdict(Struct):
     It counts as a `copy` only if what is hidden kept the rules from being played again.
 
     Each of the `differences` is a value's path, what the bad line has, and what is `expected`.
+    The `badge` is the verdict in brief, and only a `good` tone gets a tick.
     """
 
     sound: bool
     complete: bool
     verdict: str
+    tone: Tone
+    badge: str
     line: int | None = None
     problem: str | None = None
     expected: str | None = None
@@ -33,7 +39,6 @@ class Verdict(Struct):
     findings: list[Finding] = []
     audited: bool = True
     copy: bool = False
-    whatif: bool = False
 
 
 def verdict_of(lines: Lines, **kept: Any) -> Verdict:
@@ -44,7 +49,10 @@ def verdict_of(lines: Lines, **kept: Any) -> Verdict:
         return _unaudited(missing, folded_length(lines)[1])
     recorded, expected = report.recorded, report.expected
     apart = fields_apart(recorded, expected) if recorded and expected else ()
+    tone, badge = _in_brief(report)
     return Verdict(
+        tone=tone,
+        badge=badge,
         sound=report.sound,
         complete=report.complete,
         verdict=report.verdict + " (a what-if)" * bool(report.sound and report.parent),
@@ -54,17 +62,26 @@ def verdict_of(lines: Lines, **kept: Any) -> Verdict:
         differences=[(one.path, brief(one.a), brief(one.b)) for one in apart[:_MOST_DIFFERENCES]],
         findings=report.findings(),
         copy=not report.replayed,
-        whatif=report.parent is not None,
     )
+
+
+def _in_brief(report: Audit) -> tuple[Tone, str]:
+    if not report.sound:
+        return "bad", f"unsound at line {report.line}" if report.line else "not vouched for"
+    if not report.replayed:
+        return "doubt", "a copy, not yet proved"
+    if report.parent:
+        return "doubt", "sound, a what-if"
+    return ("good", "sound") if report.complete else ("doubt", "sound, not complete")
 
 
 def _unaudited(missing: MissingRuleset, damage: UnsoundLog | None) -> Verdict:
     """What shows without the ruleset."""
     cause = _OTHER_NAMES.sub("", missing.problem)
     unshown = Finding("rules", "unshown", f"No rule, die or receipt was checked, since {cause}.")
-    if not damage:
-        return Verdict(True, False, f"not audited: {cause}", findings=[unshown], audited=False)
-    line, problem = damage.line, damage.problem
-    findings = [Finding("chain", "failed", f"Line {line}: {problem}.", line), unshown]
-    verdict = f"unsound at line {line}: {problem}"
-    return Verdict(False, False, verdict, line, problem, findings=findings, audited=False)
+    verdict = Verdict(True, False, f"not audited: {cause}", "doubt", "rules not checked")
+    if damage:
+        line, problem, badge = damage.line, damage.problem, f"unsound at line {damage.line}"
+        verdict = Verdict(False, False, f"{badge}: {problem}", "bad", badge, line, problem)
+        verdict.findings = [Finding("chain", "failed", f"Line {line}: {problem}.", line)]
+    return replace(verdict, findings=[*verdict.findings, unshown], audited=False)

@@ -6,7 +6,7 @@ import pytest
 
 from affray import BadInput, Fight
 from affray.replays.page import content, replay_page
-from affray.replays.page.dropped import _log_in_page
+from affray.replays.page.comparing import SentPage
 from affray.scenarios.samples import sample_log, sample_path
 from tests.logs import bodies, rehash
 
@@ -53,5 +53,5 @@ def test_a_log_too_large_for_a_page_is_refused(source, monkeypatch):
 def test_the_page_of_a_fight_that_goes_on_keeps_its_secrets_unless_it_is_the_gm_s():
     roster = [{"id": "ayla", "side": "party", "hp": 5}, {"id": "ogre", "side": "foes", "hp": 731}]
     lines = Fight.start({"ruleset": "classic", "hidden": ["foes"], "combatants": roster}).lines
-    logs = [_log_in_page(replay_page(lines, side=side)) for side in (None, "party", "gm")]
+    logs = [SentPage(replay_page(lines, side=side)).log for side in (None, "party", "gm")]
     assert [b'"hp":731' in log for log in logs] == [False, False, True]

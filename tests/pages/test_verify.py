@@ -168,12 +168,33 @@ def test_it_makes_the_replay_of_a_dropped_page_from_the_log_alone(page):
     html = replay_page(LINES).replace(" damage", " LIES")
     page.locator("#clear").dispatch_event("click")
     page.dispatch_event("h1", "drop", {"dataTransfer": page.evaluate_handle(CARRYING, html)})
-    expect(page.locator("#verdict")).to_have_text("Audited here: sound", timeout=LONG)
+    differs = "Audited here: the page is not what its log gives"
+    expect(page.locator("#verdict.bad")).to_have_text(differs, timeout=LONG)
+    expect(page.locator("#result.bad")).to_contain_text("LIES")
     page.locator(f".story [data-line='{BLOW}']").click()
     reasons = [reason.text for reason in explain(LINES, BLOW).reasons]
     expect(page.locator(".why ol p > span")).to_have_text(reasons)
-    expect(page.locator("body")).not_to_contain_text("LIES")
+    expect(page.locator("#replay")).not_to_contain_text("LIES")
     assert download(page, "Download the log").read_bytes() == b"".join(LINES)
+
+
+def test_it_makes_the_very_page_that_this_python_does(page, write):
+    for log in sorted(CORPUS.glob("*.jsonl")):
+        said(page, write("sent.html", replay_page(log, side="gm").encode()))
+        assert "exactly what its log gives" in page.locator("#of-page").text_content(), log
+
+
+def test_kept_files_are_added_and_removed_one_by_one_and_the_boxes_swap(page, write):
+    log, receipt = write("log.jsonl", *LINES), write("receipt.json", encode(RECEIPT))
+    assert "the two boxes are swapped" in said(page, receipt, kept=[log])
+    page.get_by_role("button", name="Swap the boxes").click()
+    expect(page.locator("#said")).to_have_text("log.jsonl: sound and complete", timeout=LONG)
+    for _ in range(2):
+        page.set_input_files("#kept", sample_log("fighter"))
+    expect(page.locator("#kept-names li")).to_have_text(["receipt.json", "fighter.jsonl"])
+    expect(page.locator("#said")).to_contain_text("are of different fights", timeout=LONG)
+    page.get_by_role("button", name="Remove fighter.jsonl").click()
+    expect(page.locator("#result")).to_contain_text("signed for lines 1 to", timeout=LONG)
 
 
 def test_it_says_when_a_log_needs_a_plug_in_or_a_newer_release(page, write):

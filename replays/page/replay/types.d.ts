@@ -12,8 +12,9 @@ export interface Verdict {
   complete: boolean;
   audited: boolean;
   copy: boolean;
-  whatif: boolean;
   verdict: string;
+  tone: "good" | "doubt" | "bad";
+  badge: string;
   line: number | null;
   problem: string | null;
   expected: string | null;

@@ -24,23 +24,12 @@ function linkToCard(name, attributes, ...children) {
 const pill = (id, to, tone, text) =>
   linkToCard(to, { id, class: `pill ${tone}` }, icon(tone || "link"), text);
 
-export const toneOf = ({ sound, complete, whatif }) =>
-  !sound ? "bad" : complete && !whatif ? "good" : "doubt";
-
-function inBrief({ sound, complete, line, audited, copy, whatif }) {
-  if (!sound) return line ? `unsound at line ${line}` : "not vouched for";
-  if (!audited) return "rules not checked";
-  if (copy) return "a copy, not yet proved";
-  if (whatif) return "sound, a what-if";
-  return complete ? "sound" : "sound, not complete";
-}
-
 /** `here` says that this browser made the verdict. */
 export function auditPill(audit, chain, here) {
   const whose = here ? "Audited here" : "Sender's audit";
   if (audit.sound && chain.broken)
     return pill("verdict", "audit", "bad", `${whose}: not to be trusted`);
-  return pill("verdict", "audit", toneOf(audit), `${whose}: ${inBrief(audit)}`);
+  return pill("verdict", "audit", audit.tone, `${whose}: ${audit.badge}`);
 }
 
 export function chainPill({ broken }) {
@@ -126,7 +115,7 @@ export function auditCard({ findings }, link) {
   return card("audit", "Audit", null, el("div", { class: "body" }, groups));
 }
 
-export function logCard({ head, length, broken }, { name, restored }, here) {
+export function logCard({ head, length, broken }, { restored }, here) {
   const checked = `This browser checked the hashes of ${counted(length, "line")}`;
   const body = el(
     "div",
@@ -162,7 +151,7 @@ export function logCard({ head, length, broken }, { name, restored }, here) {
         ", Affray's auditor for browsers, and drop this page on it. Get that file from someone other than the sender. ",
         "Or download the log, and run ",
         el("code", {}, "affray audit"),
-        ` on ${name}.`,
+        " on it.",
       ),
   );
   return card("log", "The log", null, body);
