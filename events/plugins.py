@@ -45,7 +45,7 @@ def rivalry(group: Group, name: str) -> str:
 
 
 def load(group: Group, name: str) -> list[Any]:
-    """All that goes by that name, such as each revision of a ruleset."""
+    """All that goes by that name."""
     found = []
     for point in (point for _, point in _entry_points(group) if point.name == name):
         try:
@@ -54,4 +54,15 @@ def load(group: Group, name: str) -> list[Any]:
             raise BadInput(
                 f"the plug-in {quoted(name)} ({point.value}) cannot be loaded: {error!r}"
             ) from error
+    return found
+
+
+def load_siblings(group: Group, name: str) -> list[Any]:
+    """All else that the packages which offer this name have in the group, if it can be loaded."""
+    packages = {package for package, point in _entry_points(group) if point.name == name}
+    found = []
+    for package, point in _entry_points(group):
+        if package in packages and point.name != name:
+            with suppress(Exception):  # which is told to whoever asks for that one
+                found.append(point.load())
     return found

@@ -33,7 +33,10 @@ class MissingRuleset(BadInput):
 
 
 def register(ruleset: R) -> R:
-    """Make a ruleset, or a new revision of one, playable by name. Use it as a class decorator."""
+    """Make a ruleset playable by name, with the earlier revisions that it is a subclass of.
+
+    Use it as a class decorator.
+    """
     if not (isinstance(ruleset, type) and issubclass(ruleset, Ruleset)):
         raise BadInput(f"{quoted(ruleset)} is not a subclass of affray.Ruleset")
     if slip := next(slips(ruleset), None):
@@ -44,7 +47,18 @@ def register(ruleset: R) -> R:
     known = _revisions(name).setdefault(revision, ruleset)
     if known is not ruleset:
         raise BadInput(f"{quoted(name)} has a revision {revision} already")
+    for base in reversed(ruleset.__mro__):  # so a revision is the class that first has its number
+        if _is_named(base, name) and getattr(base, "revision", revision) not in RULESETS[name]:
+            register(base)
     return ruleset
+
+
+def _is_named(found: object, name: str) -> bool:
+    return (
+        isinstance(found, type)
+        and issubclass(found, Ruleset)
+        and getattr(found, "name", "") == name
+    )
 
 
 def _revisions(name: str) -> dict[int, type[Ruleset]]:
@@ -110,9 +124,12 @@ def _register_installed(name: str) -> None:
 def _loaded(name: str) -> list[Any]:
     """One that is installed but broken is as good as missing: its logs can still be read."""
     try:
-        return list(plugins.load("affray.rulesets", name))
+        named = plugins.load("affray.rulesets", name)
     except BadInput as error:
         raise MissingRuleset(error.problem) from error
+    # Or a revision that its package lists under another key would be passed over in silence.
+    others = plugins.load_siblings("affray.rulesets", name)
+    return [*named, *(other for other in others if _is_named(other, name))]
 
 
 def options_in(start: Start) -> dict[str, Any]:
