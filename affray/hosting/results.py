@@ -9,6 +9,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from affray.engine.abilities.carrying import uses_left
 from affray.engine.state import State
 from affray.events.codec import BODY
 from affray.events.consequences import Square, Status
@@ -19,7 +20,7 @@ from affray.hosting.notes import Settings
 
 
 class EndState(Struct, frozen=True):
-    """A combatant as the fight left it."""
+    """A combatant as the fight left it. `uses` are those left of each ability that counts them."""
 
     side: str
     hp: int
@@ -28,10 +29,15 @@ class EndState(Struct, frozen=True):
     weapon: str
     conditions: list[str]
     items: list[str]
+    stats: dict[str, int] = {}
+    uses: dict[str, int] = {}
 
 
 class Result(Struct, frozen=True):
-    """A final fight. Give `cursor` back as `after` for those that follow."""
+    """A final fight. Give `cursor` back as `after` for those that follow.
+
+    `why` is that of its `ended` event, or None if release 1.x stored the result.
+    """
 
     cursor: int
     fight: str
@@ -41,6 +47,8 @@ class Result(Struct, frozen=True):
     rounds: int
     combatants: dict[str, EndState]
     head: str
+    why: Literal["last_standing", "max_rounds", "gm"] | None = None
+    conceded: list[str] = []
 
 
 class Tombstone(Struct, frozen=True):
@@ -100,7 +108,12 @@ def results_after(store: Store, after: int, limit: int) -> list[Result | Tombsto
 def encode_result(state: State, settings: Settings, head: str) -> bytes:
     result = state.result()
     for who, end in result["combatants"].items():
-        end["side"] = state.combatants[who].side
+        one = state.combatants[who]
+        left = {name: uses_left(one, name, state.rules.abilities[name]) for name in one.abilities}
+        uses = {name: count for name, count in left.items() if count is not None}
+        end |= {"side": one.side, "stats": one.stats, "uses": uses}
+    assert state.ended
+    result |= {"why": state.ended.why, "conceded": list(state.conceded)}
     return msgspec.json.encode(result | {"labels": settings.labels, "head": head})
 
 
