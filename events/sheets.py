@@ -80,3 +80,4 @@ class Sheet(Record, frozen=True):
     orders: Orders | None = None
     reserve: bool | RoundNumber = False
     hp_dice: Word = ""
+    max_uses: Annotated[dict[Name, Count], Meta(max_length=MAX_LIST)] = {}  # after a rest

@@ -15,7 +15,7 @@ from affray.hosting.bots import Turn
 from affray.hosting.commands import NewFight
 from affray.hosting.hosted import HostedFight
 from affray.hosting.notes import Settings
-from affray.hosting.seating import Seating
+from affray.hosting.seating import Seating, usual_seats
 from affray.hosting.sequels import claim_survivors
 from affray.hosting.uptime import Uptime
 from affray.replays.fight import Fight, fresh_blind, fresh_seed
@@ -59,7 +59,10 @@ def create_fight(
     )
     if not fight.state.start.blind:  # players always get a copy, whose commitments need one
         fight = Fight.open(replace(fight.state.start, blind=fresh_blind()))
-    seating = Seating.around(fight.state, new.seats).with_bots(fight.state, new.bots, turn.own_bots)
+    seats = new.seats
+    if seats is None:
+        seats = usual_seats(fight.state, loaded.seats, earlier.seating.seats if earlier else {})
+    seating = Seating.around(fight.state, seats).with_bots(fight.state, new.bots, turn.own_bots)
     seating, tokens = seating.inviting_all(name)
     hosted = HostedFight(store, name, uptime)
     settings = Settings(

@@ -32,12 +32,13 @@ from affray.scenarios.rounds import Interruption as Interruption
 from affray.scenarios.rounds import ScriptedRound as ScriptedRound
 from affray.scenarios.rounds import ScriptReader
 from affray.scenarios.samples import find_scenario
+from affray.scenarios.seats import Seat, read_seats
 from affray.scenarios.spelling import Speller, referred
 
 SCENARIO_KEYS = (
     *("ruleset", "revision", "rules", "seed", "bot", "bestiary", "bestiary_style", "meta"),
     *("combatants", "rounds", "sealed", "expect", "packs", "abilities", "effects", "ground"),
-    *("orders", "carry_over", "hidden"),
+    *("orders", "carry_over", "hidden", "seats"),
 )
 
 
@@ -63,6 +64,7 @@ class Scenario(Struct, frozen=True, dict=True):
     sealed: bool = False  # whether the script's declarations are sealed, and then opened
     follows: Earlier | None = None
     hidden: tuple[str, ...] = ()  # the sides whose figures only they and the GM may know
+    seats: dict[str, Seat] = {}  # of the players, if it is hosted
     notes: tuple[str, ...] = ()  # what of its bestiary's monsters was left out or assumed
 
     @cached_property
@@ -220,6 +222,7 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
         expect=convert(given.get("expect", {}), dict[str, Any], "expect"),
         follows=follows,
         hidden=_hidden(given.get("hidden"), hidden_before, combatants, rounds or ()),
+        seats=read_seats(given.get("seats", {}), combatants),
         file=file,
         notes=tuple(reader.notes),
         sealed=convert(given.get("sealed", False), bool, "sealed"),

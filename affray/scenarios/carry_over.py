@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
+from affray.engine.abilities.carrying import uses_left
 from affray.engine.commands.groups import group_words, members
 from affray.engine.commands.opening import enlist, options_of
 from affray.engine.fold import evolve, first_state
@@ -14,7 +15,8 @@ from affray.engine.hiding.meta import RevealedLog
 from affray.engine.kit.options import Rules
 from affray.engine.kit.registry import rules_of
 from affray.engine.state import Combatant, State
-from affray.events.commands import Earlier, Start
+from affray.events.commands import Earlier, Rest, Start
+from affray.events.consequences import Joined
 from affray.events.errors import BadInput, UnsoundLog, located, quoted, suggest
 from affray.events.lenient import convert
 from affray.events.limits import MAX_COMBATANTS, MAX_ROUNDS, Name, Place, Text
@@ -26,14 +28,27 @@ from affray.scenarios.roster import for_ruleset
 from affray.scenarios.spelling import Speller, referred
 
 _NOT_CARRIED = ("ground", *TABLES)  # the place, and the tables that are filled in by entry
+_FULL_REST = Rest(heal=True, uses=True, conditions=True)
 
 
 class CarryOver(Struct, frozen=True):
-    """Whom to `take` from the log, if not its winners, and where they stand: all, or by id."""
+    """Whom to `take` from the log, if not its winners, and where they stand: all, or by id.
+
+    A `rest` of true heals all who stand, gives back their uses, and ends their conditions.
+    """
 
     from_: Text = field(default="", name="from")
     take: Annotated[tuple[Name, ...], Meta(max_length=MAX_COMBATANTS)] = ()
     at: Place | dict[Name, Place] | None = None
+    rest: bool | Rest = False
+
+
+class _End(NamedTuple):
+    """A fight's last state, the sheet with which each `entered`, and its head without `meta`."""
+
+    state: State
+    entered: dict[str, Sheet]
+    revealed: str | None
 
 
 class Carried(NamedTuple):
@@ -68,28 +83,33 @@ def carried_over(written: object, file: str, log: LogSource | None) -> Carried:
                 "otherwise give the log, or a host the fight's id, as `carry_over=`"
             )
         reader = LogReader(beside(file, wish.from_) if log is None else log)
-        state, revealed = _folded(reader)
+        state = (end := _folded(reader)).state
         if not state.ended:
             raise BadInput(f"that fight has not ended: it is in round {state.round}", "from")
         taken = _taken(state, wish.take)
         squares = _squares(taken, wish.at)
-    sheets = tuple(replace(_between_fights(state, who), at=squares.get(who.id)) for who in taken)
+    rest = _FULL_REST if wish.rest is True else wish.rest or None
+    sheets = tuple(
+        replace(_between_fights(end, who, rest), at=squares.get(who.id)) for who in taken
+    )
     ids = tuple(who.id for who in taken)
-    earlier = Earlier(reader.head, reader.length, ids, state.start.fight, revealed)
+    earlier = Earlier(reader.head, reader.length, ids, state.start.fight, end.revealed, rest)
     return Carried(sheets, earlier, state.start)
 
 
-def _folded(reader: LogReader, length: int | None = None) -> tuple[State, str | None]:
-    """Its state, and its head without `meta` if it has any."""
+def _folded(reader: LogReader, length: int | None = None) -> _End:
     entries = islice(reader, length)
     try:
         _, _, start = first = next(entries)
         assert isinstance(start, Start)
         state, revealed = first_state(start), RevealedLog(start)
+        entered = {sheet.id: sheet for sheet in start.roster}
         for _, line, event in chain([first], entries):
             evolve(state, event)
             revealed.take(line, event)
-        return state, revealed.own_head
+            if isinstance(event, Joined):
+                entered[event.sheet.id] = event.sheet
+        return _End(state, entered, revealed.own_head)
     except BadInput:
         raise
     except (LookupError, ValueError, AssertionError) as error:
@@ -122,15 +142,39 @@ def _squares(taken: Sequence[Combatant], at: Place | dict[str, Place] | None) ->
     return squares
 
 
-def _between_fights(state: State, who: Combatant) -> Sheet:
+def _between_fights(end: _End, who: Combatant, rest: Rest | None) -> Sheet:
     """As it is between fights. Nobody flees any more, and a dropped weapon has been picked up."""
+    state = end.state
     left = {
         name: last - state.rounds
         for name, (_, last) in who.conditions.items()
         if not state.rules.effects[name].flees
     }
     conditions = {name: min(rounds, MAX_ROUNDS) for name, rounds in left.items() if rounds > 0}
-    return replace(sheet_of(who), conditions=conditions)
+    sheet = replace(sheet_of(who), conditions=conditions, max_uses=_max_uses(end, who))
+    return _rested(sheet, rest) if rest else sheet
+
+
+def _max_uses(end: _End, who: Combatant) -> dict[str, int]:
+    """The uses that it began with, of its own abilities that it has spent. An item stays spent."""
+    entered, most = end.entered.get(who.id), {}
+    began = entered.uses | entered.max_uses if entered else {}
+    for name in who.abilities:
+        ability = end.state.rules.abilities[name]
+        full, left = began.get(name, ability.uses), uses_left(who, name, ability)
+        if full is not None and left is not None and left < full:
+            most[name] = full
+    return most
+
+
+def _rested(sheet: Sheet, rest: Rest) -> Sheet:
+    if rest.heal and (rest.fallen or not sheet.down):
+        most = sheet.max_hp or 0
+        hp = most if rest.heal is True else min(most, sheet.hp + rest.heal)
+        sheet = replace(sheet, hp=hp, down=not hp)
+    if rest.uses:
+        sheet = replace(sheet, uses=sheet.uses | sheet.max_uses, max_uses={})
+    return replace(sheet, conditions={}) if rest.conditions else sheet
 
 
 def sheet_of(who: Combatant) -> Sheet:
@@ -171,7 +215,7 @@ def fault_in_join(start: Start, earlier: LogSource) -> str:
     """Why a fight does not start where it says that the `earlier` one ended, if it does not."""
     assert start.follows
     reader = LogReader(earlier)
-    state, _ = _folded(reader, start.follows.length)
+    state = (end := _folded(reader, start.follows.length)).state
     # A player's copy has heads of its own, so it is known by its fight's id.
     is_its_copy = (
         state.start.binds and not state.start.copy and state.start.fight == start.follows.fight
@@ -186,7 +230,8 @@ def fault_in_join(start: Start, earlier: LogSource) -> str:
         if name not in state.combatants or name not in roster:
             return f"{quoted(name)} is carried over, and is not in both fights"
         sheet = roster[name]
-        was = for_ruleset(type(rules), _between_fights(state, state.combatants[name]))
+        was = _between_fights(end, state.combatants[name], start.follows.rest)
+        was = for_ruleset(type(rules), was if start.format > 2 else replace(was, max_uses={}))
         was = Speller(rules).sheet(was)
         try:
             was = replace(enlist(rules, was), at=sheet.at, orders=sheet.orders)

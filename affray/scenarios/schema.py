@@ -25,6 +25,7 @@ from affray.events.limits import (
     Count,
     Labels,
     Name,
+    Names,
     RoundNumber,
     Stat,
     Text,
@@ -36,6 +37,7 @@ from affray.scenarios.carry_over import CarryOver
 from affray.scenarios.expectations import COMBATANT_FIGURES, FIGHT_FIGURES, Refusal
 from affray.scenarios.roster import SHEET_KEYS, Headcount
 from affray.scenarios.rounds import ACT_KEYS
+from affray.scenarios.seats import Seat
 
 Json = dict[str, Any]
 
@@ -64,6 +66,7 @@ _ABOUT = {
     "rounds": "A script: what is declared and rolled in each round.",
     "sealed": "Whether the script's declarations are sealed, and then opened.",
     "hidden": "The sides whose figures are kept from other players.",
+    "seats": "By each player's name, the combatants, groups or sides that they play.",
     "reserve": "It waits unseen until this round, or with true until the GM says.",
     "expect": "How it should come out.",
 }
@@ -126,6 +129,7 @@ def _written(ruleset: type[Ruleset], files: bool) -> tuple[Any, Any]:
         "packs": list[Text | dict[str, Any]],
         "abilities": dict[Name, Ability],
         "carry_over": CarryOver | Text,
+        "seats": dict[Name, Seat | Names | Name],
         "orders": dict[Name, Orders],
         "ground": _fields(ruleset).get("ground", Any),
         "effects": dict[Name, Condition],

@@ -176,7 +176,7 @@ def check_opening(start: Start) -> None:
 
 def _check_copy(rules: Ruleset, start: Start, copy: CopyOf) -> None:
     # Orders and spent uses may name an ability or an effect that nobody in view has.
-    roster = [replace(sheet, orders=None, uses={}) for sheet in start.roster]
+    roster = [replace(sheet, orders=None, uses={}, max_uses={}) for sheet in start.roster]
     everyone: list[Sheet | Outline] = [
         *(enlist(rules, sheet) for sheet in roster),
         *copy.outlines,
@@ -253,6 +253,7 @@ def enlist(rules: Ruleset, sheet: Sheet) -> Sheet:
         abilities=_abilities(rules, sheet.abilities),
         orders=sheet.orders and checked_orders(rules, sheet.orders),
         uses={_ability(rules, name): count for name, count in sheet.uses.items()},
+        max_uses={_ability(rules, name): count for name, count in sheet.max_uses.items()},
         conditions={
             word_of(k, rules.effects, "conditions"): n for k, n in sheet.conditions.items()
         },

@@ -2,6 +2,7 @@
 
 import pytest
 
+import affray
 from affray.hosting import GM, Seat
 from tests.hosting.tables import refused
 
@@ -53,7 +54,37 @@ def test_a_seat_that_is_removed_emptied_or_given_another_side_loses_its_link(hos
 )
 def test_a_slip_changes_no_seat(host, changes, code):
     fight = host.create(SCENARIO).fight
-    with pytest.raises(Exception, match="seat") as raised:
+    with pytest.raises((affray.Refused, affray.BadInput), match="seat") as raised:
         host.seat(fight, changes)
     assert raised.value.code == code
     assert [*host.view(fight, GM).seats] == ["party", "foes"]
+
+
+def test_a_scenario_seats_ids_groups_and_sides_and_whoever_is_left_has_its_sides_seat(host):
+    made = host.create(SCENARIO | {"seats": {"Ann": "AYLA", "Max": ["orc"]}})
+    assert [*held(host, made.fight).values()] == ["Ann", "party", "party", "Max", "Max"]
+    assert [*made.seats] == ["Ann", "Max", "party"]
+    made = host.create(SCENARIO | {"seats": {"Ann": {"combatants": "bo"}, "Max": "party"}})
+    assert [*held(host, made.fight).values()] == ["Max", "Ann", "Max", "foes", "foes"]
+
+
+@pytest.mark.parametrize(
+    ("seats", "words"),
+    [
+        ({"Ann": "alya"}, "seats.Ann: .* did you mean 'ayla'"),
+        ({"Ann": "orc", "Max": "orc-2"}, "seats.Max: .*'orc-2' is in the seat 'Ann' too"),
+    ],
+)
+def test_a_slip_in_a_scenarios_seats_is_told_as_it_is_read(seats, words):
+    with pytest.raises(affray.BadInput, match=words):
+        affray.load_scenario(SCENARIO | {"seats": seats})
+
+
+def test_seats_last_through_carry_over_unless_the_sequel_gives_others(host):
+    first = host.create(SCENARIO | {"seats": {"Ann": ["ayla", "bo"], "Max": "orc-1"}}).fight
+    host.seat(first, {"Zoe": {"combatants": ["cy"]}})
+    host.send(first, GM, {"type": "gm", "end": True, "winner": "party"})
+    host.finalize(first)
+    made = host.create(SCENARIO | {"combatants": [ORCS], "seats": {"Kim": "bo"}}, carry_over=first)
+    assert [*held(host, made.fight).values()] == ["Ann", "Kim", "Zoe", "foes", "foes"]
+    assert "Max" not in made.seats  # whose orc was another

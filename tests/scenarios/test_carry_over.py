@@ -127,3 +127,34 @@ def test_the_new_scenario_has_the_last_word():
 def test_another_ruleset_takes_only_the_common_options():
     rules, plain = sequel(ruleset="greatswords").setup.rules, Greatswords.resolve({})
     assert (rules.criticals, rules.walking) == (plain.criticals, False)
+
+
+def rested(earlier, rest):
+    ogre = {"id": "ogre", "side": "foes", "hp": 30}
+    written = {"ruleset": "greatswords", "combatants": [ogre], "carry_over": {"rest": rest}}
+    fight = affray.Fight.start(affray.load_scenario(written, carry_over=earlier.lines), seed=2)
+    report = affray.audit(fight.lines, earlier=earlier.lines)
+    assert (report.sound, report.joined) == (True, True)
+    return fight
+
+
+@pytest.mark.parametrize(
+    ("rest", "hit_points", "missiles", "conditions"),
+    [
+        (False, [14, 0], 1, ["blessed"]),
+        (True, [20, 0], 2, []),
+        ({"heal": 1}, [15, 0], 1, ["blessed"]),
+        ({"heal": "7", "fallen": "yes"}, [20, 7], 1, ["blessed"]),
+        ({"uses": True, "fallen": True}, [14, 0], 2, ["blessed"]),
+    ],
+)
+def test_a_rest_gives_what_it_says_and_both_logs_still_join(rest, hit_points, missiles, conditions):
+    hero, fallen, _ = rested(first_fight(), rest).state.combatants.values()
+    assert [hero.hp, fallen.hp] == hit_points
+    assert (hero.uses, [*hero.conditions]) == ({"magic_missile": missiles}, conditions)
+
+
+def test_a_rest_gives_back_what_was_spent_two_fights_ago():
+    second = rested(first_fight(), rest=False)
+    second.gm(end=True, winner="party")
+    assert rested(second, rest=True).state.combatants["ayla"].uses == {"magic_missile": 2}

@@ -60,6 +60,7 @@ def test_each_route_answers_as_the_document_says(http):
         },
         "write_draft": {"json": {"scenario": duel()}},
         "replace_token": {"json": {"role": "spectator"}},
+        "change_seats": {"json": {"ann": {"combatants": ["orc"]}}},
         "change_labels": {"json": {"account": "7", "guild": None}},
         "get_menu": {"params": {"actor": "ayla"}},
         "explain_line": {"params": {"line": 1}},
