@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from gzip import BadGzipFile, GzipFile
 from io import BytesIO
@@ -30,12 +30,13 @@ from affray.replays.logfiles import is_log
 from affray.scenarios import Scenario, load_scenario
 from affray.scenarios.beside import confined
 from affray.scenarios.roster import numbered
+from affray.scenarios.seats import holders_of
 
 Table = dict[str, Any]
 
 
 class Draft(Struct, frozen=True):
-    """`scenario` names no file. `notes` say what of the original a hosted fight does not use."""
+    """`scenario` names no file. `notes` say what of the original is assumed, or is not used."""
 
     scenario: Table
     notes: list[str]
@@ -49,25 +50,34 @@ def draft_of(scenario: Scenario) -> Draft:
         draft["ground"] = ground
     kept = "ruleset", "revision", "seed", "bot", "meta", "sealed", "hidden"
     draft |= {key: value for key in kept if (value := getattr(scenario, key))}
-    draft["combatants"] = list(_entries(scenario.combatants, scenario.bots))
+    if scenario.seats:
+        draft["seats"] = to_builtins(scenario.seats)
+    draft["combatants"] = list(_entries(scenario))
     unused = {
         "Its script of `rounds` is not played here.": scenario.rounds,
         "Its `expect` is for `affray test`, and is not checked here.": scenario.expect,
         "Those whom it carries over are copied in. The new log will not name the earlier one, as "
         "it does for a fight that ended on this server.": scenario.follows,
     }
-    return Draft(draft, [note for note, applies in unused.items() if applies])
+    return Draft(draft, [*scenario.notes, *(note for note, applies in unused.items() if applies)])
 
 
-def _entries(sheets: Sequence[Sheet], bots: Mapping[str, str]) -> Iterator[Table]:
-    """Those that a `count` made are counted again."""
-    for (stem, bot), run in groupby(sheets, lambda one: (stem_of(one.id), bots.get(one.id))):
+def _entries(scenario: Scenario) -> Iterator[Table]:
+    """Those that a `count` made are counted again, if they have one player."""
+    holders = holders_of(scenario.seats)
+
+    def group_of(one: Sheet) -> tuple[str, str | None, str | None]:
+        return stem_of(one.id), scenario.bots.get(one.id), holders.get(("combatant", one.id))
+
+    for (stem, bot, _), run in groupby(scenario.combatants, group_of):
         alike = list(run)
         model = replace(alike[0], id=stem, name=alike[0].name.removesuffix(" 1"))
         is_counted = stem and numbered(model, len(alike)) == alike
         for sheet in [model] if is_counted else alike:
             fields: Table = to_builtins(sheet)
             more = {"count": is_counted and len(alike), "bot": bot}
+            if dice := fields.pop("hp_dice", ""):
+                fields["hp"] = dice
             stats = fields.pop("stats", {})
             yield fields | stats | {key: value for key, value in more.items() if value}
 
@@ -123,7 +133,7 @@ def as_toml(scenario: Table) -> str:
     plain: list[str] = []
     headed: list[str] = []
     for key, value in _without_nulls(scenario).items():
-        if key in ("rules", "carry_over", "ground") and isinstance(value, dict):
+        if key in ("rules", "carry_over", "ground", "seats") and isinstance(value, dict):
             headed += ("", f"[{key}]", *_lines(value))
         elif key == "combatants" and value and isinstance(value, list):
             headed += (line for one in value for line in ("", "[[combatants]]", *_lines(one)))

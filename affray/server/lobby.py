@@ -20,6 +20,7 @@ from affray.scenarios.packs import PACKS, shipped_pack
 from affray.scenarios.samples import SAMPLES, sample_path
 from affray.server.drafts import Draft, as_toml, draft_of, read_upload, uploaded
 from affray.server.endpoints import Call, Endpoints
+from affray.server.trials import Trial, trial_of
 
 T = TypeVar("T")
 
@@ -30,7 +31,7 @@ Files = Annotated[
 
 
 class Described(Struct, frozen=True):
-    """A stat or a rule option has a `default`. A declaration's option may have fixed `values`."""
+    """A stat or a rule option has a `default`. Any option may have fixed `values`."""
 
     about: str
     default: Any = None
@@ -67,13 +68,17 @@ class BestiaryUpload(Upload, frozen=True):
 
 
 class StatBlock(Struct, frozen=True):
-    """`fields` are a combatant's. There are none if it has an `error`."""
+    """`fields` are a combatant's. There are none if it has an `error`.
+
+    `caveats` say what of it is assumed or left out, for a GM who has put it in a fight.
+    """
 
     name: str
     fields: dict[str, Any]
     error: str
     notes: tuple[str, ...]
     left_out: tuple[str, ...]
+    caveats: list[str] = []
 
 
 class Finished(Struct, frozen=True, forbid_unknown_fields=True):
@@ -97,7 +102,10 @@ async def list_rulesets(call: Call) -> object:
 def _described(ruleset: type[Ruleset]) -> RulesetInfo:
     def option(field: msgspec.inspect.Field) -> Described:
         about = (getattr(field.type, "extra_json_schema", None) or {}).get("description", "")
-        return Described(about, field.default if isinstance(field.default, int | str) else None)
+        kind = field.type.type if isinstance(field.type, msgspec.inspect.Metadata) else field.type
+        values = kind.values if isinstance(kind, msgspec.inspect.LiteralType) else ()
+        default = field.default if isinstance(field.default, int | str) else None
+        return Described(about, default, values)
 
     info = msgspec.inspect.type_info(ruleset)
     assert isinstance(info, msgspec.inspect.StructType)
@@ -156,11 +164,17 @@ async def read_stat_blocks(call: Call) -> object:
         return [
             StatBlock(name or row.place, {}, row.error, (), ())
             if isinstance(row, Unreadable)
-            else StatBlock(name, row.fields(full=True), "", row.notes, row.left_out)
+            else StatBlock(name, row.fields(full=True), "", row.notes, row.left_out, row.caveats())
             for name, row in zip(bestiary.references(), bestiary.rows, strict=True)
         ]
 
     return await run_in_threadpool(read)
+
+
+@route("POST", "/drafts/trial", "operator", body=Finished, answer=Trial)
+async def try_draft(call: Call) -> object:
+    """Get the figures that a draft would be played with, and the fields that are at fault."""
+    return await run_in_threadpool(lambda: trial_of(*_read_finished(call)))
 
 
 @route("POST", "/drafts/toml", "operator", body=Finished, media=TOML)
@@ -168,10 +182,9 @@ async def write_draft(call: Call) -> object:
     """Check a draft, and get it as a scenario's file."""
 
     def write() -> str:
-        done = _read_strictly(call.body, Finished)
-        earlier = call.host.export(done.carry_over, GM) if done.carry_over else None
-        load_scenario(done.scenario, carry_over=earlier)
-        return as_toml(done.scenario)
+        scenario, earlier = _read_finished(call)
+        load_scenario(scenario, carry_over=earlier)
+        return as_toml(scenario)
 
     return Response(await run_in_threadpool(write), media_type=TOML)
 
@@ -180,6 +193,12 @@ async def write_draft(call: Call) -> object:
 async def get_overview(call: Call) -> object:
     """See a fight as its GM does, without its events."""
     return await call.host.aio.view(call.fight, GM, None)
+
+
+def _read_finished(call: Call) -> tuple[dict[str, Any], list[bytes] | None]:
+    """A scenario, and the log that it is carried over from."""
+    done = _read_strictly(call.body, Finished)
+    return done.scenario, call.host.export(done.carry_over, GM) if done.carry_over else None
 
 
 def _read_strictly(body: bytes, kind: type[T]) -> T:

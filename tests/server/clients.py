@@ -63,9 +63,9 @@ class Table:
         path = f"fights/{self.id}/{route}".rstrip("/")
         return self.http.get(path, params=query, headers=bearer(self.tokens[who]))
 
-    def post(self, who, route, **body):
-        return self.http.post(
-            f"fights/{self.id}/{route}", json=body, headers=bearer(self.tokens[who])
+    def post(self, who, route, method="POST", /, **body):
+        return self.http.request(
+            method, f"fights/{self.id}/{route}", json=body, headers=bearer(self.tokens[who])
         )
 
     def send(self, who, kind, **fields):

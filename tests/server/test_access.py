@@ -104,6 +104,7 @@ def everything(table, who):
         "explanation": [table.get(who, "explanation", line=line) for line in range(1, lines)],
         "menu": [table.get(who, "menu", actor=actor) for actor in ("ayla", "orc")],
         "tokens": [table.post(who, "tokens", seat="party")],
+        "seats": [table.post(who, "seats", "PATCH", party=None)],
         **{route: [table.get(who, route)] for route in ("log", "proof", "receipt", "replay")},
     }
     for route in "check", "preview", "commands":
@@ -172,6 +173,6 @@ def test_a_token_revoked_on_another_server_gets_nothing(shared, endpoint):
         answer = table.get("gm", route, **query)
     else:
         body = {"role": "gm"} if route == "tokens" else {"type": "declare", "actor": "ayla"}
-        answer = table.post("gm", route, **body)
+        answer = table.post("gm", route, endpoint.method, **body)
     assert problem(answer) == (401, "bad_token")
     assert other.store.versions([table.id]) == {table.id: 2}

@@ -1,6 +1,7 @@
 """The routes with which the lobby builds a fight."""
 
 import gzip
+import json
 import tomllib
 from base64 import b64encode
 
@@ -134,8 +135,52 @@ def test_stat_blocks_are_read_with_their_faults(http):
 
 def test_only_the_operator_reads_files_and_sees_any_fight(http, table):
     gm = table.tokens["gm"]
-    for route in "drafts", "drafts/bestiary", "drafts/toml":
+    for route in "drafts", "drafts/bestiary", "drafts/trial", "drafts/toml":
         assert problem(upload(http, {"a": GOBLIN}, route, gm)) == (401, "bad_token")
     assert problem(table.get("gm", "overview")) == (401, "bad_token")
     view = http.get(f"fights/{table.id}/overview", headers=bearer(OPERATOR)).json()
     assert (view["round"], view["events"], list(view["combatants"])) == (1, [], ["ayla", "orc"])
+
+
+def trial(http, *combatants, **more):
+    scenario = {"ruleset": "classic", "combatants": combatants, **more}
+    return http.post("drafts/trial", json={"scenario": scenario}, headers=bearer(OPERATOR)).json()
+
+
+CLERIC = {"id": "mira", "name": "Mira", "side": "party", "hp": 9, "class": "cleric", "level": 6}
+ORC = {"id": "orc", "name": "Orc", "side": "foes", "hp": 5}
+
+
+def test_a_trial_has_derived_and_converted_figures_while_the_roster_is_unfinished(http):
+    tried = trial(http, CLERIC | {"dodge": 3}, {"side": "party"})
+    mira, blank = tried["combatants"]
+    assert (mira["stats"]["cr"], mira["stats"]["ac"], blank) == (4, 13, None)
+    assert tried["faults"] == [{"message": "this must be filled in", "path": ["id"], "who": 1}]
+
+
+@pytest.mark.parametrize(
+    ("mira", "more", "who", "path", "words"),
+    [
+        ({"weapons": [{"name": "mace"}]}, {}, 0, "weapons.1.damage", "must be filled in"),
+        ({"at": [0, 0]}, {}, "orc", "at", "Orc has no square; give one to all or"),
+        ({"id": "orc"}, {}, "orc", "id", "the id 'orc' is taken"),
+        ({"abilities": ["sleep"]}, {}, 0, "abilities", "tick the pack"),
+        ({"side": "foes"}, {}, None, "combatants", "give someone another side"),
+        ({}, {"rules": {"max_rounds": -1}}, None, "rules.max_rounds", "out of range"),
+        ({}, {"ground": {"rows": ["..x"]}}, None, "ground.rows", "row 1, column 3"),
+    ],
+)
+def test_a_trial_names_the_field_at_fault_in_players_words(http, mira, more, who, path, words):
+    (fault,) = trial(http, CLERIC | mira, ORC, **more)["faults"]
+    assert (fault["who"], ".".join(fault["path"])) == (who, path)
+    assert words in fault["message"]
+
+
+def test_a_draft_keeps_seats_and_dice_for_hit_points(http):
+    orcs = ORC | {"count": 2, "hp": "1d8"}
+    written = {"ruleset": "classic", "combatants": [CLERIC, orcs], "seats": {"Max": "orc-2"}}
+    draft = upload(http, {"raid.json": json.dumps(written)}).json()["scenario"]
+    assert draft["seats"] == {"Max": {"combatants": ["orc-2"]}}
+    assert [one["hp"] for one in draft["combatants"]] == [9, "1d8", "1d8"]
+    file = http.post("drafts/toml", json={"scenario": draft}, headers=bearer(OPERATOR)).text
+    assert affray.load_scenario(tomllib.loads(file)) == affray.load_scenario(draft)

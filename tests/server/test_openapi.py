@@ -58,6 +58,7 @@ def test_each_route_answers_as_the_document_says(http):
         "read_stat_blocks": {
             "json": {"files": {"pasted": packed("Rat: AC 9; HD 1; #AT 1; D 1-3")}}
         },
+        "try_draft": {"json": {"scenario": duel()}},
         "write_draft": {"json": {"scenario": duel()}},
         "replace_token": {"json": {"role": "spectator"}},
         "change_seats": {"json": {"ann": {"combatants": ["orc"]}}},

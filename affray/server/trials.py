@@ -1,0 +1,113 @@
+"""A draft tried out for the builder: the figures that it would play with, and its faults."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from affray.engine.commands.opening import enlist, options_of
+from affray.engine.kit.ruleset import Ruleset
+from affray.events.errors import BadInput, quoted
+from affray.events.lenient import convert
+from affray.events.sheets import Sheet
+from affray.scenarios import load_scenario
+from affray.scenarios.packs import TABLES
+from affray.scenarios.roster import RosterReader, for_ruleset
+from affray.scenarios.spelling import Speller
+
+Table = dict[str, Any]
+
+# With these for a roster, the rules and those carried over can be read before the rest is sound.
+_STAND_INS = [{"id": f"stand-in {side}", "side": side, "hp": 1} for side in "ab"]
+_OF_THE_ROSTER = ("ground", "seats", "hidden", "orders", "rounds", "expect")
+_MISSING = re.compile(r"'(\w+)' is missing; add it")
+_IN_PLAYERS_WORDS = {
+    "has no `at`": "has no square",
+    "give it for all or for none": "give one to all or to none",
+    "give it for everyone": "everyone needs one",
+    "is given twice; rename one": "is taken; change one's name or id",
+    'write it, or name its pack: packs = ["basic"]': "tick the pack that has it",
+    ', as from packs = ["basic"]': "; tick the pack that has it",
+    "its hp of": "its hit points of",
+}
+
+
+class Fault(Struct, frozen=True):
+    """`path` leads to a field of the scenario, or of the combatant `who`: an id or a place."""
+
+    message: str
+    path: list[str]
+    who: str | int | None = None
+
+
+class Trial(Struct, frozen=True):
+    """`combatants` has the first sheet of each entry that is sound, as the rules complete it.
+
+    `squares` and `hidden` are known only if there are no `faults`.
+    """
+
+    faults: list[Fault]
+    rules: Table = {}
+    combatants: list[Sheet | None] = []
+    carried: list[Sheet] = []
+    squares: dict[str, tuple[int, int] | None] = {}
+    hidden: tuple[str, ...] = ()
+
+
+def trial_of(scenario: Table, earlier: Sequence[bytes] | None) -> Trial:
+    entries = convert(scenario.get("combatants", []), list[Table], "combatants")
+    bare = {key: value for key, value in scenario.items() if key not in _OF_THE_ROSTER}
+    if isinstance(wish := bare.get("carry_over"), dict):
+        bare["carry_over"] = wish | {"at": None}
+    try:
+        rules, roster = load_scenario(bare | {"combatants": _STAND_INS}, carry_over=earlier).setup
+    except BadInput as error:
+        return Trial([_fault(error.problem, error.place)])
+    options = {name: value for name, value in options_of(rules).items() if name not in TABLES}
+    carried = list(roster[: -len(_STAND_INS)])
+    sheets, faults = _each_alone(rules, entries)
+    try:
+        if not faults:
+            whole = load_scenario(scenario, carry_over=earlier)
+            squares = {sheet.id: sheet.at for sheet in whole.setup.roster}
+            return Trial([], options, sheets, carried, squares, whole.hidden)
+    except BadInput as error:
+        faults = [_fault_among([*carried, *filter(None, sheets)], error)]
+    return Trial(faults, options, sheets, carried)
+
+
+def _each_alone(rules: Ruleset, entries: list[Table]) -> tuple[list[Sheet | None], list[Fault]]:
+    reader, speller = RosterReader(type(rules)), Speller(rules)
+    sheets: list[Sheet | None] = []
+    faults = []
+    for place, entry in enumerate(entries):
+        try:
+            first = for_ruleset(type(rules), reader.read(entry)[0])
+            sheets.append(enlist(rules, speller.sheet(first)))
+        except BadInput as error:
+            sheets.append(None)
+            faults.append(_fault(error.problem, error.place, place))
+    return sheets, faults
+
+
+def _fault_among(sheets: Sequence[Sheet], error: BadInput) -> Fault:
+    """A fault of the roster as a whole is laid on the last whom it names, if it names any."""
+    problem, place, who = error.problem, error.place, None
+    for sheet in sheets:
+        if error.place.startswith(own := f"combatants.{sheet.id}."):
+            who, place = sheet.id, error.place.removeprefix(own)
+        elif error.place == "combatants" and quoted(sheet.id) in error.problem:
+            who, place = sheet.id, "id" if "twice" in problem else "at"
+        if "twice" not in problem:
+            problem = problem.replace(quoted(sheet.id), sheet.name or sheet.id)
+    return _fault(problem, place, who)
+
+
+def _fault(problem: str, place: str, who: str | int | None = None) -> Fault:
+    path = place.split(".") if place else []
+    if missing := _MISSING.fullmatch(problem):
+        return Fault("this must be filled in", [*path, missing[1]], who)
+    for written, plain in _IN_PLAYERS_WORDS.items():
+        problem = problem.replace(written, plain)
+    return Fault(problem.replace("`", ""), path, who)
