@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from affray.engine.commands.declarations import check_declaration
-from affray.engine.commands.requests import Menu, menu_for
+from affray.engine.commands.requests import Menu, first_request, menu_for
 from affray.engine.fight import CoreFight
 from affray.engine.ground import SQUARE, distance, pace
 from affray.engine.preview import FARTHEST, Preview, Previewer
@@ -64,6 +64,9 @@ class Previews(Struct, frozen=True):
 
 def previews(fight: CoreFight, actor: str, seen: State, *, draw: bool = True) -> Previews:
     """For a viewer who knows the fight as `seen`. Unless it is to `draw`, it only checks."""
+    request = first_request(seen)
+    if not request or request.kind not in ("declare", "seal"):
+        raise Refused("not_asked", "no declaration is asked for now")
     in_hand = menu_for(seen, actor)
     menus = {"": in_hand} | {
         name: menu_for(seen, actor, name) for name in in_hand.weapons if name != in_hand.weapon

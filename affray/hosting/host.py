@@ -11,6 +11,7 @@ from typing import Any, ParamSpec, TypeVar
 from affray.engine.commands.requests import Menu, menu_for
 from affray.engine.hiding.copying import sides_of_copy
 from affray.engine.preview import Preview, preview
+from affray.engine.previews import Previews, previews
 from affray.events.codec import HASH
 from affray.events.errors import BadInput, Refused
 from affray.events.lenient import convert
@@ -210,6 +211,15 @@ class Host(Operating):
         with hosted.preview_lock:
             return preview(played, declare.actor, declare.declaration, seen)
 
+    def previews(self, fight: str, who: Who, actor: str, draw: bool = True) -> Previews:
+        """Check and preview all that `actor` may declare, for a player who will not show which."""
+        actor = convert(actor, Name, "actor")
+        with self._reading(fight) as hosted:
+            hosted.seating.require_holder(who, hosted.state, actor)
+            played, seen = copy(hosted.fight), known_to(hosted, who).state.copy()
+        with hosted.preview_lock:
+            return previews(played, actor, seen, draw=draw)
+
     def view(self, fight: str, who: Who, after: int | None = 0) -> View:
         """The fight as `who` may see it, with the events past line `after`, or with none."""
         after = _position(after)
@@ -299,6 +309,7 @@ class AsyncHost:
         self._send = awaitable(host.send)
         self.check = awaitable(host.check)
         self.preview = awaitable(host.preview)
+        self.previews = awaitable(host.previews)
         self.view = awaitable(host.view)
         self.menu = awaitable(host.menu)
         self.export = awaitable(host.export)

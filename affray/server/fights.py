@@ -10,6 +10,7 @@ from starlette.responses import Response
 
 from affray.engine.commands.requests import Menu
 from affray.engine.preview import Preview
+from affray.engine.previews import Previews
 from affray.events.errors import BadInput
 from affray.events.lenient import convert
 from affray.events.limits import Name, Whole, Word
@@ -48,6 +49,11 @@ class ViewQuery(Struct):
 class MenuQuery(Struct):
     actor: Name
     weapon: Annotated[Word, Meta(description="Another than the one in hand.")] = ""
+
+
+class PreviewsQuery(Struct):
+    actor: Name
+    draw: Annotated[bool, Meta(description="False gives only the checks.")] = True
 
 
 class LineQuery(Struct):
@@ -113,6 +119,19 @@ async def check_declaration(call: Call) -> object:
 async def preview_declaration(call: Call) -> object:
     """Check a declaration, and learn its path, reach and area if everyone else holds."""
     return await call.host.aio.preview(call.fight, call.who, call.body)
+
+
+@route(
+    "GET",
+    "/fights/{fight}/previews",
+    "viewer",
+    query=PreviewsQuery,
+    answer=Previews,
+    cost=WHOLE_LOG,
+)
+async def get_previews(call: Call) -> object:
+    """Get the checks and previews of all declarations at once, to look up one that you seal."""
+    return await call.host.aio.previews(call.fight, call.who, call.query.actor, call.query.draw)
 
 
 @route("GET", "/fights/{fight}/log", "viewer", media=LOG, cost=WHOLE_LOG)

@@ -96,3 +96,10 @@ def test_open_ground_is_listed_nearby(to, is_listed):
     fight = start({"ruleset": "classic", "combatants": two})
     found = previews(fight, "ayla", fight.state, draw=False)
     assert any(one.declaration.to == to for one in found.answers) is is_listed
+
+
+def test_there_are_none_once_the_fight_is_over():
+    fight = start(hall())
+    fight.concede("horde")
+    with pytest.raises(Refused, match="no declaration is asked"):
+        previews(fight, "mira", fight.state)

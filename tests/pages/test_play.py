@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 import affray
 from tests.pages import casts
 from tests.pages.casts import BLADES, DUEL
-from tests.pages.players import Hosted, choice, desk, fill_in, pick, press, turn_to
+from tests.pages.players import Hosted, desk, fill_in, marked, pick, point_of, press, turn_to
 from tests.server.running import serving
 
 
@@ -200,23 +200,30 @@ def test_the_keyboard_and_the_screen_follow_what_is_asked(visit, server):
     expect(desk(party)).to_contain_text("Enter what each die shows, from 1 to 20.")
 
 
-def test_a_sealed_declaration_that_the_rules_refuse_is_checked_first_or_given_up(visit, server):
-    watch = casts.fighter("guard-1", "keep", at=[0, 0])
-    far = casts.fighter("orc", "horde", count=2, at=[6, 0])
-    scenario = {"ruleset": "greatswords", "combatants": [watch, far]}
-    fight = Hosted(server, scenario, sealed=True, bots={"horde": "sensible"})
-    page = visit(fight.link("keep"))
+def test_a_sealed_declaration_is_drawn_and_checked_without_being_shown(visit, server):
+    scenario = casts.hall(abilities=["fireball"]) | {"ruleset": "greatswords"}
+    fight = Hosted(server, scenario, sealed=True)
+    page = visit(fight.link("party"))
+    seal, refusal = (
+        desk(page).get_by_role("button", name="Seal"),
+        desk(page).locator(".submit .bad"),
+    )
     pick(page, "Several targets")
-    pick(page, "orc-2")
-    assert not [request for request in page.requested if request.post_data]
-    pick(page, "Have the host check it first")
-    desk(page).get_by_role("button", name="Seal").click()
-    expect(desk(page).get_by_role("alert").first).to_contain_text("reach for a sweep")
-    choice(desk(page), "Have the host check it first").uncheck()
+    pick(page, "Orc 2")
+    seal.click()
+    expect(refusal).to_contain_text("reach for a sweep")
+    pick(page, "Move")
+    page.mouse.click(*point_of(page, 3, 0))
+    expect(desk(page).locator(".preview")).to_contain_text("wall")
+    page.mouse.click(*point_of(page, 3, 2))
+    expect(desk(page).locator(".preview")).to_contain_text("Mira walks 10 ft.")
+    pick(page, "Use")
+    page.mouse.click(*point_of(page, 6, 2))
+    expect(desk(page).locator(".preview")).to_have_text("Its area holds Orc 1, Orc 2, and Orc 3.")
+    assert marked(page, "area") == 6 * 3
     press(page, "Seal")
-    expect(desk(page)).to_contain_text("The seal cannot be opened")
-    press(page, "Leave it unopened, and hold")
-    assert [event["who"] for event in fight.events("unopened")] == ["guard-1"]
+    for request in page.requested:
+        assert not re.search("fireball|orc-|move", request.url + (request.post_data or ""))
 
 
 def test_a_seat_notices_a_host_that_changes_its_salt(visit, server):

@@ -1,10 +1,12 @@
 """What a seat's form offers, says and marks, and the slips of the hand that it forgives."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 import affray
-from tests.pages.casts import DUEL, crowd, fighter, hall
+from tests.pages.casts import BLADES, DUEL, crowd, fighter, hall
 from tests.pages.players import Hosted, answering, choice, desk, marked, pick, point_of, press
 from tests.server.running import started
 
@@ -20,11 +22,17 @@ def melee(**guard):
 def test_a_spell_is_aimed_on_the_map_and_its_use_is_counted(visit, server):
     fight = Hosted(server, hall(abilities={"fireball": 2, "magic_missile": 1}))
     page = visit(fight.link("party"))
+    page.get_by_role("button", name="Sheet").click()
+    expect(desk(page).locator(".whole-sheet")).to_contain_text("magic missile (1 left)")
+    page.get_by_role("button", name="Play", exact=True).first.click()
+    pick(page, "Move")
+    page.mouse.click(*point_of(page, 2, 2))
     pick(page, "Use")
+    expect(desk(page).locator(".declaration")).to_have_text("Fireball on Orc 1")
     expect(desk(page)).to_contain_text("A 20 ft burst of flame for 5d6")
     page.mouse.click(*point_of(page, 6, 2))
     expect(desk(page).get_by_label("x (east)")).to_have_value("6")
-    expect(desk(page).locator(".preview")).to_have_text("Its area holds 3 of the enemy.")
+    expect(desk(page).locator(".preview")).to_have_text("Its area holds Orc 1, Orc 2, and Orc 3.")
     # Four squares each way from [6, 2] are the hall's columns 2 to 7, and no more past the door.
     page.wait_for_function(
         "document.querySelector('.area')?.getAttribute('d').split('M').length > 18"
@@ -44,7 +52,9 @@ def test_a_door_is_opened_and_the_map_shows_each_moment(visit, server):
     fight = Hosted(server, hall())
     fight.send("gm", target="mira", place=[9, 3])
     page = visit(fight.link("party"))
-    pick(page, "Open")
+    expect(choice(desk(page), "Open")).not_to_be_checked()
+    page.mouse.click(*point_of(page, 8, 2))
+    expect(desk(page).locator(".declaration")).to_have_text("Open at 8, 2")
     expect(page.locator(".marks-layer .picked")).to_have_count(1)
     press(page, "Declare")
     for number in 1, 2, 3:
@@ -117,7 +127,7 @@ def test_a_seat_is_told_who_is_helpless_and_who_will_rise(visit, server):
     fight.send("gm", target="mira", damage=8)
     fight.send("gm", target="odo", effect="paralysed", rounds=3)
     page = visit(fight.link("party"))
-    expect(desk(page)).to_contain_text("Odo cannot declare this round: paralysed.")
+    expect(desk(page)).to_contain_text("Odo loses this round to paralysed.")
     expect(page.locator(".roster [data-id=odo]")).to_contain_text("paralysed · helpless")
     expect(page.locator(".roster [data-id=mira]")).to_contain_text("rises after round 3")
 
@@ -285,6 +295,63 @@ def test_a_seat_is_told_of_a_declaration_that_came_too_late(visit, server):
     page.route("**/commands", overtake)
     press(page, "Declare")
     expect(desk(page)).to_contain_text("The fight had moved on, so what you sent was not taken.")
+
+
+def test_a_change_that_is_overtaken_is_not_dropped_without_a_word(visit, server):
+    fight = Hosted(server, DUEL)
+    fight.send("declare", actor="ayla")
+    page = visit(fight.link("party"))
+    page.get_by_role("button", name="Change for Ayla").click()
+    pick(page, "Retreat")
+    fight.send("declare", actor="orc")
+    expect(desk(page)).to_contain_text("before your change for Ayla. This stood: Hold.")
+
+
+def test_a_new_round_starts_from_what_each_declared_even_after_a_reload(visit, server):
+    scenario = melee(count=2, weapons=[*BLADES[:1], *PIKE])
+    scenario["combatants"][1] |= {"count": 9}
+    fight = Hosted(server, scenario)
+    page = visit(fight.link("keep"), width=1280, height=800)
+    expect(choice(desk(page), "Defend")).to_be_in_viewport()
+    for label in "orc-7", "Beleaguer":
+        pick(page, label)
+    press(page, "Same for the rest")
+    for number in range(1, 10):
+        fight.send("declare", actor=f"orc-{number}")
+    page.reload()
+    page.get_by_role("button", name="Choose for guard-2").click()
+    expect(desk(page).locator("h3")).to_have_text("guard-2")
+    expect(desk(page).locator(".declaration")).to_have_text("Attack orc-7 with sword · Beleaguer")
+
+
+def test_a_new_round_has_the_weapon_in_hand_and_a_target_in_reach(visit, server):
+    scenario = melee(weapons=BLADES)
+    scenario["combatants"].append(fighter("rat", "horde", hp=90, at=[9, 9]))
+    fight = Hosted(server, scenario)
+    page, line = (page := visit(fight.link("keep"))), desk(page).locator(".declaration")
+
+    def others_hold():
+        for actor in "orc-1", "orc-2", "rat":
+            fight.send("declare", actor=actor)
+
+    expect(line).to_have_text("Attack orc-1 with sword")
+    press(page, "Declare")
+    others_hold()
+    fight.send("declare", actor="guard", declaration={"weapon": "axe"})
+    fight.send("gm", target="orc-1", place=[9, 8])
+    others_hold()
+    expect(line).to_have_text("Attack orc-2 with axe")
+
+
+def test_a_player_sees_a_friends_declaration_and_the_time_by_the_servers_clock(visit, server):
+    seats = {name: {"combatants": [f"guard-{n}"]} for n, name in enumerate(["Ann", "Ben"], 1)}
+    fight = Hosted(server, melee(count=2), seats=seats, time_limit=5400)
+    fight.send("declare", actor="guard-2", declaration={"targets": ["orc-2"], "force": True})
+    fast = "{ const now = Date.now; Date.now = () => now() + 3600e3; }"
+    page = visit(fight.link("Ann"), before=fast)
+    expect(page.locator("#outcome")).to_contain_text("You play guard-1")
+    expect(desk(page).locator(".orders li")).to_have_text("guard-2 Attack orc-2 · Force")
+    expect(page.get_by_role("timer")).to_have_text(re.compile(r"(8\d|90) min left"))
 
 
 def test_an_empty_bow_gives_way_and_a_target_shows_its_conditions(visit, server):

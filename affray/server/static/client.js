@@ -14,6 +14,11 @@ class Problem extends Error {
 const unreachable = () =>
   new Problem({ code: "unreachable", message: "The server does not answer." }, true);
 
+let skew = 0; // how far the server's clock is ahead of this device's
+
+/** The time by the server's clock, to within a second or two. */
+export const serverTime = () => Date.now() + skew;
+
 export function randomHex(bytes = 16) {
   return Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) =>
     byte.toString(16).padStart(2, "0"),
@@ -39,6 +44,9 @@ export async function call(path, options) {
     () => null,
   );
   if (!response) throw unreachable();
+  // The header has whole seconds, so a clock that is about right is the better guide.
+  const ahead = Date.parse(response.headers.get("Date")) + 500 - Date.now();
+  skew = Math.abs(ahead) > 2000 ? ahead : 0;
   if (response.ok) return response;
   const { status } = response;
   const problem = await response
@@ -86,10 +94,14 @@ export class Client {
     return ask(`${this.path}/${what}`, { token: this.token, body });
   }
 
-  /** Its id makes a retry harmless, so a command is sent until the server says yes or no. */
+  /** A POST that does no harm if it is repeated, so it is sent until the server says yes or no. */
+  consult(what, body) {
+    return persistently((signal) => ask(`${this.path}/${what}`, { token: this.token, body, signal }));
+  }
+
+  /** Its id makes a retry harmless. */
   send(command) {
-    const body = { ...command, id: randomHex() };
-    return persistently((signal) => ask(`${this.path}/commands`, { token: this.token, body, signal }));
+    return this.consult("commands", { ...command, id: randomHex() });
   }
 
   async download(what) {

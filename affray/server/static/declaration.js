@@ -7,20 +7,21 @@ import {
   dropdown,
   hint,
   number,
+  same,
   square,
   taking,
   text,
   tick,
 } from "./controls.js";
 import { deedsFields } from "./deeds.js";
-import { menuOf, optionsOf } from "./draft.js";
-import { el } from "./parts/dom.js";
-import { figuresOf } from "./parts/roster.js";
+import { aimOf, menuOf, optionsOf } from "./draft.js";
+import { el, reveal } from "./parts/dom.js";
+import { figuresOf } from "./parts/figures.js";
 import { spaced } from "./parts/token.js";
 import { COMPASS, directionOf, plainly, worded } from "./words.js";
 
-/** @import { Content, Fighter, Menu, Model, Offer, Usable, View } from "./types.d.ts" */
-/** @typedef {{view: View, menu: Menu, draft: Model, who: Fighter}} Filling */
+/** @import { Content, Fighter, Menu, Model, Offer, Square, Usable, View } from "./types.d.ts" */
+/** @typedef {{view: View, menu: Menu, draft: Model, aim: Model, who: Fighter}} Filling */
 
 const LONGEST_LIST = 6; // an option with more values is a dropdown
 
@@ -39,11 +40,11 @@ function nearestLike(view, who, ids) {
 
 /**
  * Up to `most` of `ids`, which a click on a token picks too. With `least`, never none.
- * @type {(filling: Filling, key: string, ids: string[], most: number, least: number) => HTMLElement}
+ * @type {(filling: Filling, ids: string[], most: number, least: number) => HTMLElement}
  */
-function targetsField({ view, menu, draft, who }, key, ids, most, least) {
-  const kept = (draft[key] ?? []).filter((/** @type {string} */ id) => ids.includes(id));
-  draft[key] = (kept.length ? kept : nearestLike(view, who, ids).slice(0, least)).slice(0, most);
+function targetsField({ view, menu, draft, aim, who }, ids, most, least) {
+  const kept = (aim.targets ?? []).filter((/** @type {string} */ id) => ids.includes(id));
+  aim.targets = (kept.length ? kept : nearestLike(view, who, ids).slice(0, least)).slice(0, most);
   /** @type {Offer[]} */
   const offers = ids.map((id) => {
     const far = draft.action === "attack" && !menu.in_reach.includes(id);
@@ -51,68 +52,80 @@ function targetsField({ view, menu, draft, who }, key, ids, most, least) {
     const facts = [hp === null ? health : `${hp} hp`, ...Object.keys(conditions).map(spaced)];
     return [id, view.nameOf(id), [...facts, ...(far ? ["out of reach"] : [])].join(", ")];
   });
-  const one = {
-    get id() {
-      return draft[key][0];
+  const picking = {
+    get all() {
+      return aim.targets;
     },
-    set id(id) {
-      draft[key] = id === undefined ? [] : [id];
-      if (key === "aimed") draft.to = undefined;
+    set all(targets) {
+      Object.assign(aim, { targets, picked: targets, to: undefined });
+    },
+    get one() {
+      return aim.targets[0];
+    },
+    set one(id) {
+      picking.all = id === undefined ? [] : [id];
     },
   };
   const node =
     most > 1
-      ? choices(`Targets, up to ${most}`, draft, key, offers, { most })
-      : choices("Target", one, "id", offers, { optional: !least });
+      ? choices(`Targets, up to ${most}`, picking, "all", offers, { most })
+      : choices("Target", picking, "one", offers, { optional: !least });
   node.classList.add("targets");
   return taking(node, "token", (id) => {
     if (!ids.includes(id)) return false;
-    const others = draft[key].filter((/** @type {string} */ other) => other !== id);
-    if (most === 1) one.id = id;
-    else draft[key] = others.length < draft[key].length ? others : [...others, id].slice(-most);
+    const others = aim.targets.filter((/** @type {string} */ other) => other !== id);
+    const isDropped = most > 1 && others.length < aim.targets.length;
+    picking.all = isDropped ? others : [...others, id].slice(-most);
     return true;
   });
 }
 
-const stayField = (/** @type {Model} */ draft) =>
-  tick("Stay", draft, "stay", "Do not walk, even if that leaves it out of reach.");
+/** A long list of targets scrolls by itself, to leave room for the options. */
+export function revealTarget(/** @type {HTMLElement} */ fields) {
+  const chosen =
+    fields.querySelector(".targets :focus") ?? fields.querySelector(".targets :checked");
+  if (chosen) reveal(fields.querySelector(".targets > div"), chosen);
+}
+
+const stayField = (/** @type {Model} */ aim) =>
+  tick("Stay", aim, "stay", "Do not walk, even if that leaves it out of reach.");
 
 /** @type {(filling: Filling) => Content} */
 function attackFields(filling) {
-  const { view, menu, draft } = filling;
+  const { view, menu, draft, aim } = filling;
   const enemies = view.inOrder(menu.targets);
   const near = enemies.filter((id) => menu.in_reach.includes(id));
   const nearFirst = [...new Set([...near, ...enemies])];
-  draft.several ??= draft.targets?.length > 1;
-  const isLost = !draft.targets?.some((/** @type {string} */ id) => enemies.includes(id));
-  if (isLost) draft.targets = nearestLike(view, filling.who, near).slice(0, 1);
+  aim.several ??= aim.targets?.length > 1;
+  const isLost = !aim.targets?.some((/** @type {string} */ id) => enemies.includes(id));
+  if (isLost) aim.targets = nearestLike(view, filling.who, near).slice(0, 1);
   const bar = optionsOf(draft, menu).find(
     ({ name, value }) => value && menu.clashes.targets?.includes(name),
   );
   const maySweep = menu.max_targets > 1 && enemies.length > 1;
-  const most = maySweep && draft.several && !bar ? menu.max_targets : 1;
+  const most = maySweep && aim.several && !bar ? menu.max_targets : 1;
   const help = bar ? `Not with ${worded(bar.name)}.` : plainly(menu.help.targets);
   return [
-    targetsField(filling, "targets", nearFirst, most, 1),
-    maySweep && tick("Several targets", draft, "several", help, Boolean(bar)),
+    targetsField(filling, nearFirst, most, 1),
+    maySweep && tick("Several targets", aim, "several", help, Boolean(bar)),
   ];
 }
 
 /** @type {(filling: Filling) => Content} */
-function attackExtras({ view, menu, draft }) {
-  const ids = /** @type {string[]} */ (draft.targets);
+function attackExtras({ view, menu, aim }) {
+  const ids = /** @type {string[]} */ (aim.targets);
   const items = [...new Set(ids.flatMap((id) => view.combatants.get(id)?.items ?? []))];
   const snatches = Object.values(menu.options).flat().includes("snatch") && items.length > 0;
   const walks = ids.some((id) => !menu.in_reach.includes(id));
-  if (!snatches) draft.item = undefined;
-  if (!walks) draft.stay = false;
+  if (!snatches) aim.item = undefined;
+  if (!walks) aim.stay = false;
   /** @type {Offer[]} */
   const offers = items.map((item) => [item, worded(item)]);
   return [
-    walks && stayField(draft),
+    walks && stayField(aim),
     columns(
-      snatches && dropdown("Item to snatch", draft, "item", [[undefined, "Any"], ...offers]),
-      view.role === "gm" && number("Modifier", draft, "modifier"),
+      snatches && dropdown("Item to snatch", aim, "item", [[undefined, "Any"], ...offers]),
+      view.role === "gm" && number("Modifier", aim, "modifier"),
     ),
   ];
 }
@@ -124,50 +137,53 @@ const termsOf = (/** @type {Usable} */ { uses, range, area }) =>
 
 /** @type {(filling: Filling) => Content} */
 function useFields(filling) {
-  const { menu, draft } = filling;
-  const usable = new Map(Object.entries(menu.abilities));
-  if (!usable.has(draft.ability)) [draft.ability] = usable.keys();
+  const { menu, draft, aim } = filling;
   const { range, area, targets, max_targets } = menu.abilities[draft.ability];
   /** @type {Offer[]} */
-  const offers = [...usable].map(([name, one]) => [
+  const offers = Object.entries(menu.abilities).map(([name, one]) => [
     name,
     worded(name),
     [one.about, termsOf(one) && ` (${termsOf(one)})`],
   ]);
-  const atSquare = Boolean(area && draft.to);
-  if (atSquare) draft.aimed = [];
+  if (aim.to) aim.targets = [];
   return [
     choices("Ability or item", draft, "ability", offers, { look: "rows" }),
     range > 0 && [
-      targetsField(filling, "aimed", targets, area ? 1 : max_targets, atSquare ? 0 : 1),
-      area && square("Or a square", draft, "to", false),
-      stayField(draft),
+      targetsField(filling, targets, area ? 1 : max_targets, aim.to ? 0 : 1),
+      area && square("Or a square", aim, "to", false),
+      stayField(aim),
     ],
-    area && tick("Careful", draft, "careful", "Hold it back if it would catch an ally."),
+    area && tick("Careful", aim, "careful", "Hold it back if it would catch an ally."),
   ];
 }
 
 /** @type {(filling: Filling) => Content} */
-function doorFields({ menu, draft }) {
+function doorFields({ menu, draft, aim }) {
   const doors = menu.doors[draft.action];
-  const near = (/** @type {number[]} */ at) => doors.find((door) => String(door) === String(at));
-  draft.door = near(draft.door ?? draft.to) ?? doors[0];
+  if (!doors.some((door) => same(door, aim.to))) [aim.to] = doors;
   const offers = doors.map((at) => /** @type {Offer} */ ([at, `At ${at.join(", ")}`]));
-  return taking(choices("Door", draft, "door", offers), "square", (at) => {
-    draft.door = near(at) ?? draft.door;
-  });
+  return choices("Door", aim, "to", offers);
+}
+
+/** A click on a door chooses to open or shut it. @type {(filling: Filling, at: Square) => boolean} */
+function takeDoor({ menu, draft }, at) {
+  const action = menu.actions.find((one) => menu.doors[one]?.some((door) => same(door, at)));
+  if (!action) return false;
+  draft.action = action;
+  aimOf(draft).to = at;
+  return true;
 }
 
 /** An action of the ruleset's own. @type {(filling: Filling) => Content} */
 function ownFields(filling) {
-  const { view, menu, draft } = filling;
+  const { view, menu, draft, aim } = filling;
   const needs = menu.needs[draft.action];
   const standing = view.everyone.filter(({ status }) => status === "standing");
   const ids = [...new Set([...view.inOrder(menu.targets), ...standing.map(({ id }) => id)])];
-  if (needs) draft[needs === "to" ? "aimed" : "to"] = undefined;
+  if (aim.to) aim.targets = [];
   return [
-    needs !== "to" && targetsField(filling, "aimed", ids, 1, needs ? 1 : 0),
-    needs !== "targets" && square(needs ? "Square" : "Square, if any", draft, "to", Boolean(needs)),
+    needs !== "to" && targetsField(filling, ids, 1, needs ? 1 : 0),
+    needs !== "targets" && square(needs ? "Square" : "Or a square", aim, "to", Boolean(needs)),
   ];
 }
 
@@ -177,10 +193,10 @@ const FIELDS = {
   use: useFields,
   open: doorFields,
   shut: doorFields,
-  move: ({ menu, draft }) => square(`To, at ${menu.max_steps} squares a round`, draft, "to"),
-  other: ({ view, draft }) => [
-    text("What it does, for the GM to rule on", draft, "note", { maxlength: 4000, required: true }),
-    view.role === "gm" && deedsFields(view, draft),
+  move: ({ menu, aim }) => square(`To, at ${menu.max_steps} squares a round`, aim, "to"),
+  other: ({ view, aim }) => [
+    text("What it does, for the GM to rule on", aim, "note", { maxlength: 4000, required: true }),
+    view.role === "gm" && deedsFields(view, aim),
   ],
   hold: () => null,
   retreat: () => null,
@@ -223,7 +239,8 @@ export function declarationFields(view, menus, draft) {
   const actions = menu.actions.filter((action) => action !== "recover" || who.dropped.length);
   draft.weapon = menu.weapon;
   if (!actions.includes(draft.action)) [draft.action] = actions;
-  const filling = { view, menu, draft, who };
+  if (!Object.hasOwn(menu.abilities, draft.ability)) [draft.ability] = Object.keys(menu.abilities);
+  const filling = { view, menu, draft, aim: aimOf(draft), who };
   /** @type {Offer[]} */
   const weapons = menus.map(({ weapon }) => [weapon, weapon, figuresOf(who, weapon)]);
   const offers = actions.map((action) => /** @type {Offer} */ ([action, worded(action)]));
@@ -232,7 +249,7 @@ export function declarationFields(view, menus, draft) {
     el(
       "div",
       {},
-      choices("Action", draft, "action", offers),
+      taking(choices("Action", draft, "action", offers), "door", (at) => takeDoor(filling, at)),
       hint(plainly(menu.help[draft.action])),
     ),
     (FIELDS[draft.action] ?? ownFields)(filling),

@@ -1,13 +1,14 @@
 // @ts-check
 // Declaring, as a round opens or on an own turn: one form at a time, and what the others declared.
 
-import { button, hint, live, tick } from "./controls.js";
-import { declarationFields } from "./declaration.js";
-import { carriedOver, declarationOf, draftOf, menuOf, summary } from "./draft.js";
-import { form } from "./form.js";
+import { button, live } from "./controls.js";
+import { declarationFields, revealTarget } from "./declaration.js";
+import { aimOf, carriedOver, declarationOf, draftOf, menuOf, summary } from "./draft.js";
+import { Drawer } from "./drawer.js";
+import { form, tooLate } from "./form.js";
 import { el, fill, named } from "./parts/dom.js";
 import { spaced } from "./parts/token.js";
-import { Previewer } from "./previewer.js";
+import { check, Previewer } from "./previewer.js";
 import { listed, plainly } from "./words.js";
 
 /** @import { Client } from "./client.js" */
@@ -30,13 +31,28 @@ async function menusFor(client, actor) {
 const turnOf = ({ turn, nameOf }) =>
   turn && [named(nameOf(turn.actor)), "'s turn", turn.purpose && `: ${spaced(turn.purpose)}`];
 
+/** Those on a seat's sides who declare this round. */
+function friendsIn(/** @type {View} */ { role, everyone, pending, declarations, seals }) {
+  const sides = new Set(everyone.filter(({ yours }) => yours).map(({ side }) => side));
+  const awaited = pending.map(({ actor }) => actor);
+  const declaring = new Set([...awaited, ...declarations.keys(), ...seals.keys()]);
+  return everyone
+    .filter(({ id, side }) => role === "seat" && sides.has(side) && declaring.has(id))
+    .map(({ id }) => id);
+}
+
 export class Declaring {
   /** @type {Marks} */
   marks = {};
   /** @type {Map<string, {occasion: string, draft: Model}>} */
   #drafts = new Map();
-  /** Whose form is open, and whether the player asked for that one. */
-  #open = { actor: "", isChosen: false };
+  /** The targets that the player last picked for each, as against those that were only offered. */
+  #picked;
+  /**
+   * Whose form is open, whether the player asked for that one, and what it would change.
+   * @type {{actor: string, occasion: string, isChosen?: boolean, standing?: string}}
+   */
+  #open = { actor: "", occasion: "" };
   #drawn = "";
   #misfits = el("p", { class: "notice doubt", role: "status" });
   #place = el("div");
@@ -45,6 +61,15 @@ export class Declaring {
 
   constructor(/** @type {Table} */ table) {
     this.table = table;
+    this.#picked = new Drawer(table.view.fight, "targets");
+  }
+
+  /** It lasts until the round is played or rewound or, on a turn, until something is declared. */
+  get #occasion() {
+    const { view, chronicle } = this.table;
+    const last =
+      view.turn && chronicle.lines.findLastIndex(({ event }) => event.type === "declare");
+    return [chronicle.rounds.length, last].join();
   }
 
   get #owed() {
@@ -71,39 +96,52 @@ export class Declaring {
     return view.sealing ? declarer.behind(view, id)?.declaration : view.declarations.get(id);
   }
 
+  /** Called with every view, even while nobody declares. */
   show() {
-    const { actor, isChosen } = this.#open;
-    if (!(isChosen ? this.#mine : this.#owed).includes(actor))
-      this.#open = { actor: this.#owed[0] ?? "", isChosen: false };
+    const { view } = this.table;
+    const { actor, isChosen, occasion, standing } = this.#open;
+    const isOver = !view.isDeclaring || occasion !== this.#occasion;
+    if (isOver && standing) {
+      const name = view.nameOf(actor);
+      fill(tooLate, `The round began before your change for ${name}. This stood: ${standing}.`);
+    }
+    if (isOver || !(isChosen ? this.#mine : this.#owed).includes(actor))
+      this.#open = { actor: (view.isDeclaring && this.#owed[0]) || "", occasion: this.#occasion };
     if (!this.#owed.length) fill(this.#misfits);
     this.#list.draw();
-    const drawn = JSON.stringify([this.table.view.request, this.#open.actor]);
+    const drawn = JSON.stringify([view.request, this.#open.actor]);
     if (drawn !== this.#drawn) this.#draw(drawn);
+  }
+
+  /** What it has declared, as far as this viewer knows. */
+  #stateOf(/** @type {string} */ id) {
+    const { view } = this.table;
+    const declared = this.#declared(id);
+    if (declared) return summary(view, declared);
+    return view.seals.has(id) ? "has sealed a declaration" : "has yet to declare";
   }
 
   #rows() {
     const { view, desk } = this.table;
-    const owed = new Set(this.#owed);
-    return this.#mine
+    const [owed, mine] = [new Set(this.#owed), this.#mine];
+    /** @type {(id: string, ...more: Content[]) => HTMLElement} */
+    const row = (id, ...more) => {
+      const name = el("b", {}, named(view.nameOf(id)));
+      return el("li", {}, el("span", {}, name, " ", el("small", {}, this.#stateOf(id))), more);
+    };
+    const own = mine
       .filter((id) => id !== this.#open.actor)
       .map((id) => {
-        const [declared, verb] = [this.#declared(id), owed.has(id) ? "Choose" : "Change"];
-        const state = owed.has(id)
-          ? "has yet to declare"
-          : declared
-            ? summary(view, declared)
-            : "sealed";
+        const verb = owed.has(id) ? "Choose" : "Change";
         const open = () => {
-          this.#open = { actor: id, isChosen: true };
+          const standing = owed.has(id) ? "" : this.#stateOf(id);
+          this.#open = { actor: id, occasion: this.#occasion, isChosen: true, standing };
           desk.show();
         };
-        return el(
-          "li",
-          {},
-          el("span", {}, el("b", {}, named(view.nameOf(id))), " ", el("small", {}, state)),
-          button(verb, open, { "aria-label": `${verb} for ${view.nameOf(id)}` }),
-        );
+        return row(id, button(verb, open, { "aria-label": `${verb} for ${view.nameOf(id)}` }));
       });
+    const friends = view.turn ? [] : friendsIn(view).filter((id) => !mine.includes(id));
+    return [own, friends.map((id) => row(id))];
   }
 
   async #draw(/** @type {string} */ drawn) {
@@ -123,58 +161,46 @@ export class Declaring {
   /** @type {(actor: string, menus: Menu[]) => Model} */
   #draftFor(actor, menus) {
     const { view, chronicle } = this.table;
-    const [purpose, actions = []] = [view.turn?.purpose, view.turn?.options];
-    // A draft lasts until its round is played or rewound or, on a turn, until it is declared.
-    const occasion = [
-      chronicle.rounds.length,
-      view.turn && chronicle.lines.findLastIndex(({ event }) => event.type === "declare"),
-    ].join();
-    const key = JSON.stringify([actor, purpose]);
-    const [kept, declared] = [this.#drafts.get(key), this.#declared(actor)];
-    const fresh = declared ? draftOf(declared) : carriedOver(kept?.draft ?? { options: {} }, menus);
-    if (actions.length === 1) [fresh.action] = actions;
-    const draft = kept?.occasion === occasion && !declared ? kept.draft : fresh;
-    this.#drafts.set(key, { occasion, draft });
+    const [kept, declared] = [this.#drafts.get(actor), !view.turn && this.#declared(actor)];
+    if (kept?.occasion === this.#occasion) return kept.draft;
+    const earlier = chronicle.lines
+      .filter(({ event, undone }) => event.type === "declare" && event.actor === actor && !undone)
+      .filter(({ event }) => !["default", "bot"].includes(event.by))
+      .map(({ event }) => event.declaration ?? {});
+    const picked = this.#picked.all().get(actor) ?? [];
+    const draft = declared ? draftOf(declared) : carriedOver(earlier, menus, picked);
+    if (view.turn?.options?.length === 1) [draft.action] = view.turn.options;
+    this.#drafts.set(actor, { occasion: this.#occasion, draft });
     return draft;
   }
 
   /** @type {(actor: string, menus: Menu[]) => HTMLElement} */
   #form(actor, menus) {
     const { view, client, desk } = this.table;
-    const [draft, trust, drawn] = [this.#draftFor(actor, menus), { checks: false }, this.#drawn];
-    const fields = live(() => [
-      declarationFields(view, menus, draft),
-      view.sealing && [
-        tick(
-          "Have the host check it first",
-          trust,
-          "checks",
-          "It then reads it, and draws its path and area.",
-        ),
-        hint("If the rules refuse it when its seal opens, it holds."),
-      ],
-    ]);
+    const [draft, drawn] = [this.#draftFor(actor, menus), this.#drawn];
+    const fields = live(() => declarationFields(view, menus, draft));
+    const line = el("p", { class: "declaration" });
     const previewer = new Previewer(client, view, actor, (marks) => {
       if (drawn !== this.#drawn) return;
       this.marks = marks;
       desk.mark();
     });
-    const preview = () =>
-      previewer.show(declarationOf(draft, menus), !view.sealing || trust.checks);
-    const declare = async (/** @type {string[]} */ others) => {
+    const describe = () => {
       const declaration = declarationOf(draft, menus);
+      const isArmed = draft.action === "attack" && menus.length > 1;
+      fill(line, summary(view, { ...declaration, ...(isArmed && { weapon: draft.weapon }) }));
+      previewer.show(declaration);
+      revealTarget(fields.node);
+    };
+    const declare = async (/** @type {string[]} */ others) => {
       const names = listed([actor, ...others].map(view.nameOf));
       const { retreat } = menuOf(draft, menus).help;
       if (draft.action === "retreat" && !confirm(`Have ${names} retreat?\n\n${plainly(retreat)}`))
         return;
-      if (trust.checks || others.length)
-        await client.post("check", {
-          type: "declare",
-          actor,
-          declaration,
-          salt: "only to be checked",
-        });
-      await this.#declareFor(actor, others, declaration);
+      const [declaration, { picked = [] }] = [declarationOf(draft, menus), aimOf(draft)];
+      if (draft.action === "attack")
+        for (const id of [actor, ...others]) this.#picked.put(id, picked);
+      await this.#declareFor(view, actor, others, declaration);
     };
     const side = view.combatants.get(actor)?.side;
     const fellows = () =>
@@ -186,29 +212,36 @@ export class Declaring {
       ],
       [
         [view.sealing ? "Seal" : "Declare", () => declare([])],
-        !view.sealing && fellows().length > 0 && ["Same for the rest", () => declare(fellows())],
+        fellows().length > 0 && ["Same for the rest", () => declare(fellows())],
       ],
     );
-    made.querySelector(".submit")?.prepend(previewer.node);
-    for (const name of ["input", "change"]) made.addEventListener(name, preview);
+    made.querySelector(".submit")?.prepend(previewer.node, line);
+    for (const name of ["input", "change"]) made.addEventListener(name, describe);
     fields.draw();
-    preview();
+    describe();
     return made;
   }
 
   /**
    * Those of `others` whom it does not fit are named, and are left to declare for themselves.
-   * @type {(actor: string, others: string[], declaration: Model) => Promise<void>}
+   * `view` is the one that the player saw, however long the sending takes.
+   * @type {(view: View, actor: string, others: string[], declaration: Model) => Promise<void>}
    */
-  async #declareFor(actor, others, declaration) {
-    const { view, declarer, desk } = this.table;
+  async #declareFor(view, actor, others, declaration) {
+    const { client, declarer, desk } = this.table;
+    const open = this.#open;
+    if (view.sealing || others.length) await check(client, view, actor, declaration);
     const misfits = [];
     let why = "";
     for (const who of others) {
       try {
+        if (view.sealing) await check(client, view, who, declaration);
         await declarer.declare(view, who, declaration);
+        this.#drafts.delete(who);
       } catch (problem) {
-        why ||= plainly(/** @type {Error} */ (problem).message);
+        const { code, message } = /** @type {Error & {code?: string}} */ (problem);
+        if (code === "stale") throw problem;
+        why ||= plainly(message);
         misfits.push(view.nameOf(who));
       }
     }
@@ -218,9 +251,17 @@ export class Declaring {
       first && `It does not fit ${first}. ${why}.`,
       rest.length > 0 && ` Nor does it fit ${listed(rest)}.`,
     );
-    await declarer.declare(view, actor, declaration);
-    if (this.#open.actor !== actor || !this.#open.isChosen) return;
-    this.#open.isChosen = false;
+    // From here on, the answer says whether a change came in time.
+    const { standing } = open;
+    open.standing = "";
+    try {
+      await declarer.declare(view, actor, declaration);
+    } catch (problem) {
+      open.standing = standing;
+      throw problem;
+    }
+    if (!open.isChosen) return;
+    open.isChosen = false;
     desk.show();
   }
 }

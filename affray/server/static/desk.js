@@ -4,16 +4,19 @@
 import { Acts } from "./acts.js";
 import { isTaken, same } from "./controls.js";
 import { attempt, refusalNotice } from "./form.js";
-import { card, el, icon, saveFile } from "./parts/dom.js";
+import { card, coded, el, fill, icon, saveFile } from "./parts/dom.js";
 import { Playing } from "./playing.js";
 import { concede, Running, sidesToConcede } from "./running.js";
 import { Seats } from "./seats.js";
+import { Sheets } from "./sheets.js";
 
 /** @import { Table } from "./table.js" */
 /** @import { Panel, Square, View } from "./types.d.ts" */
 
+const ABOUT_PROOF =
+  "Keep this file: it is the log so far, signed by the host. Anyone can check it with `affray audit` or verify.html. Give it there beside a later log, and any change to what you were shown is found.";
 const DOWNLOADS = [
-  ["Download proof", "proof", "proof.jsonl"],
+  ["Download proof", "proof", "proof.jsonl", ABOUT_PROOF],
   ["Log", "log", "jsonl"],
   ["Replay page", "replay", "html"],
 ];
@@ -34,6 +37,7 @@ export class Desk {
   #panel;
   #marks = {};
   #refusal = refusalNotice();
+  #advice = el("p", { class: "notice good", role: "status" });
   #concede = this.#button("Concede", () =>
     concede(this.table.client, sidesToConcede(this.table.view)[0]),
   );
@@ -47,6 +51,7 @@ export class Desk {
     const { role, round, everyone, declarations, seals } = table.view;
     this.#panel = this.playing = new Playing(table);
     this.#panels.set("Play", this.playing);
+    if (role === "seat") this.#panels.set("Sheet", new Sheets(table));
     if (role === "gm") {
       this.seats = new Seats(table);
       this.#panels
@@ -62,23 +67,25 @@ export class Desk {
       el("button", { type: "button", onclick: () => this.#turnTo(panel) }, name),
     );
     const panels = [...this.#panels.values()].map(({ node }) => node);
-    const downloads = DOWNLOADS.map(([text, what, suffix]) =>
-      this.#button([icon("download"), text], async () =>
-        saveFile(`${table.client.fight}.${suffix}`, await table.client.download(what)),
-      ),
+    const downloads = DOWNLOADS.map(([text, what, suffix, advice]) =>
+      this.#button([icon("download"), text], async () => {
+        saveFile(`${table.client.fight}.${suffix}`, await table.client.download(what));
+        fill(this.#advice, coded(advice)).scrollIntoView({ block: "nearest" });
+      }),
     );
     const footer = el(
       "div",
       { class: "downloads" },
       this.#refusal,
+      this.#advice,
       el("div", { class: "row" }, downloads, this.#concede),
     );
     const mark = () => this.mark();
     this.node = card(
       "desk",
       { gm: "GM", seat: "Your seat", spectator: "Watching" }[role],
-      role === "gm" &&
-        el("div", { class: "tabs", role: "group", "aria-label": "The GM's panels" }, this.tabs),
+      role !== "spectator" &&
+        el("div", { class: "tabs", role: "group", "aria-label": "Panels" }, this.tabs),
       notices,
       el("div", { class: "scroll", onchange: mark, oninput: mark }, panels, footer),
     );
@@ -102,6 +109,7 @@ export class Desk {
     const { view } = this.table;
     this.node.classList.toggle("wanted", isWanted(view));
     this.tabs[0].classList.toggle("wanted", isWanted(view));
+    if (this.node.dataset.request !== String(view.request)) fill(this.#advice);
     this.node.dataset.request = view.request;
     this.#concede.hidden = view.role !== "seat" || sidesToConcede(view).length !== 1;
     [...this.#panels.values()].forEach((panel, place) => {
@@ -142,7 +150,8 @@ export class Desk {
    */
   offer(square, id) {
     const { node } = this.#panel;
-    return (id !== undefined && isTaken(node, "token", id)) || isTaken(node, "square", square);
+    if (id !== undefined) return isTaken(node, "token", id) || isTaken(node, "square", square);
+    return isTaken(node, "square", square) || isTaken(node, "door", square);
   }
 
   #turnTo(/** @type {Panel} */ panel) {

@@ -2,36 +2,64 @@
 // A declaration as it is being filled in. It keeps what does not apply just now, in case it will.
 
 import { given } from "./controls.js";
-import { worded } from "./words.js";
+import { listed, worded } from "./words.js";
 
 /** @import { Menu, Model, View } from "./types.d.ts" */
 
-const COMMON = new Set([
-  ...["action", "weapon", "targets", "to", "ability", "item", "note", "does", "modifier"],
-  ...["stay", "careful"],
-]);
+/** The parts that belong to one action or ability, and never pass to another. */
+const AIM = ["targets", "to", "item", "note", "does", "modifier", "stay", "careful"];
 
-/** A draft has all of a ruleset's options in `options`. @type {(declaration: Model) => Model} */
-export function draftOf({ options, targets = [], ...rest }) {
-  const entries = Object.entries(structuredClone(rest));
-  const action = rest.ability ? "use" : targets.length ? "attack" : "hold";
+/** @type {(declaration: Model) => string} */
+export const actionOf = ({ action, ability, targets }) =>
+  action || (ability ? "use" : targets?.length ? "attack" : "hold");
+
+/** All of its ruleset's options, wherever it has them. @type {(declaration: Model) => Model} */
+export function optionsIn({ action, ability, weapon, options, ...rest }) {
   return {
-    action,
-    ...Object.fromEntries(entries.filter(([key]) => COMMON.has(key))),
-    [(rest.action ?? action) === "attack" ? "targets" : "aimed"]: targets,
-    options: { ...Object.fromEntries(entries.filter(([key]) => !COMMON.has(key))), ...options },
+    ...Object.fromEntries(Object.entries(rest).filter(([key]) => !AIM.includes(key))),
+    ...options,
   };
 }
 
-/**
- * For a new round: the same attack, but never again a retreat or a spell that was not chosen.
- * A weapon that can no longer attack, such as a bow with no arrows, gives way to one that can.
- * @type {(draft: Model, menus: Menu[]) => Model}
- */
-export function carriedOver(draft, menus) {
-  const armed = [menuOf(draft, menus), ...menus].find(({ actions }) => actions.includes("attack"));
-  return { weapon: armed?.weapon ?? draft.weapon, targets: draft.targets, options: draft.options };
+/** The parts of a draft that belong to the action or ability that is chosen. */
+export function aimOf(/** @type {Model} */ draft) {
+  const key = JSON.stringify([draft.action, draft.action === "use" && draft.ability]);
+  draft.aims[key] ??= {};
+  return /** @type {Model} */ (draft.aims[key]);
 }
+
+/** @type {(declaration: Model) => Model} */
+export function draftOf(declaration) {
+  const copy = structuredClone(declaration);
+  const { weapon, ability } = copy;
+  const draft = { action: actionOf(copy), weapon, ability, options: optionsIn(copy), aims: {} };
+  for (const key of AIM) aimOf(draft)[key] = copy[key];
+  return draft;
+}
+
+/**
+ * A new draft, after the `earlier` declarations. It attacks with the weapon in hand, or else with
+ * one that can, and keeps the options. It keeps a target that is out of reach, while another is in
+ * reach, only if that was `picked` by the player.
+ * @type {(earlier: Model[], menus: Menu[], picked: string[]) => Model}
+ */
+export function carriedOver(earlier, menus, picked) {
+  const menu = menus.find(({ actions }) => actions.includes("attack")) ?? menus[0];
+  const [last = {}, attack = {}] = [earlier.at(-1), earlier.findLast(isAttack)];
+  const unasked = Object.entries(optionsIn(attack)).filter(
+    ([name]) => !menu.goes_with[name]?.includes(actionOf(last)),
+  );
+  const targets = attack.targets?.filter(
+    (/** @type {string} */ id) =>
+      picked.includes(id) || menu.in_reach.includes(id) || !menu.in_reach.length,
+  );
+  const options = { ...Object.fromEntries(unasked), ...optionsIn(last) };
+  const draft = draftOf({ action: "attack", weapon: menu.weapon, targets, options });
+  aimOf(draft).picked = picked;
+  return draft;
+}
+
+const isAttack = (/** @type {Model} */ declaration) => actionOf(declaration) === "attack";
 
 /** @type {(draft: Model, menus: Menu[]) => Menu} */
 export const menuOf = (draft, menus) =>
@@ -44,7 +72,7 @@ export const menuOf = (draft, menus) =>
 export function optionsOf(draft, menu) {
   /** @type {Map<string, unknown>} */
   const chosen = new Map();
-  if (draft.action === "attack" && draft.targets.length > 1) chosen.set("targets", true);
+  if (draft.action === "attack" && aimOf(draft).targets?.length > 1) chosen.set("targets", true);
   const fits = (/** @type {string} */ name) =>
     menu.goes_with[name].includes(draft.action) || chosen.has(menu.follows[name]);
   const bar = (/** @type {string} */ name) => menu.clashes[name]?.find((one) => chosen.has(one));
@@ -58,24 +86,9 @@ export function optionsOf(draft, menu) {
   return names.filter(fits).map((name) => ({ name, value: chosen.get(name), barredBy: bar(name) }));
 }
 
-/** @type {(draft: Model, menu: Menu) => Model} */
-function partsOf(draft, menu) {
-  const { action, targets, aimed, to, ability, item, note, does, modifier, stay, careful } = draft;
-  // A seal is over the declaration as it is logged, without defaults such as a modifier of 0.
-  if (action === "attack") return { targets, item, stay, modifier: modifier || undefined };
-  if (action === "other") return { note, does: does?.map(given) };
-  if (["hold", "retreat", "recover"].includes(action)) return {};
-  if (action === "move") return { to };
-  if (["open", "shut"].includes(action)) return { to: draft.door };
-  if (action !== "use") return { targets: aimed, to };
-  const { range, area } = menu.abilities[ability];
-  const aim = area && to ? { to } : { targets: aimed };
-  return { ability, careful: area && careful, ...(range ? { ...aim, stay } : {}) };
-}
-
-/** @type {(draft: Model, menus: Menu[]) => Model} */
+/** As a log has it, without defaults, for a seal. @type {(draft: Model, menus: Menu[]) => Model} */
 export function declarationOf(draft, menus) {
-  const menu = menuOf(draft, menus);
+  const [menu, aim] = [menuOf(draft, menus), aimOf(draft)];
   /** @type {Model[]} */
   const [fields, open] = [{}, {}];
   for (const { name, value } of optionsOf(draft, menu))
@@ -83,23 +96,27 @@ export function declarationOf(draft, menus) {
   return given({
     action: draft.action,
     weapon: menu !== menus[0] && menu.weapon,
-    ...partsOf(draft, menu),
+    ability: draft.action === "use" && draft.ability,
+    ...Object.fromEntries(AIM.map((key) => [key, aim[key] || undefined])),
+    does: aim.does?.map(given),
     ...fields,
     options: Object.keys(open).length > 0 && open,
   });
 }
 
-/** A declaration in a few words. @type {(view: View, declaration: Model) => string} */
+/** The whole of a declaration, in one line. @type {(view: View, declaration: Model) => string} */
 export function summary(view, declaration) {
-  const { action, ability, targets, aimed, to, note, weapon, options } = draftOf(declaration);
+  const { ability, targets = [], to, note, weapon, item, stay, careful, modifier } = declaration;
+  const action = actionOf(declaration);
   const doing = [
     worded(ability ?? action),
-    (targets ?? aimed).map(view.nameOf).join(", "),
+    targets.length > 0 && `${ability ? "on " : ""}${listed(targets.map(view.nameOf))}`,
     to && `${action === "move" ? "to" : "at"} ${to.join(", ")}`,
-    note,
+    note && `“${note}”`,
     weapon && `with ${weapon}`,
   ];
-  const rest = Object.entries(options).map(([name, value]) =>
+  const extras = given({ ...optionsIn(declaration), item, stay, careful, modifier });
+  const rest = Object.entries(extras).map(([name, value]) =>
     value === true ? worded(name) : `${worded(name)}: ${[value].flat().map(worded).join(", ")}`,
   );
   return [doing.filter(Boolean).join(" "), ...rest].join(" · ");

@@ -3,9 +3,9 @@
 
 import { answerForm } from "./answers.js";
 import { Declaring } from "./declaring.js";
-import { counted, el, fill } from "./parts/dom.js";
+import { News, some } from "./news.js";
+import { el, fill } from "./parts/dom.js";
 import { spaced } from "./parts/token.js";
-import { listed } from "./words.js";
 
 /** @import { Table } from "./table.js" */
 /** @import { Marks, View } from "./types.d.ts" */
@@ -18,13 +18,6 @@ const AWAITED = {
   choose: "to choose",
   roll: "to roll",
 };
-
-/** @type {(view: View, ids: string[]) => string} */
-const some = (view, ids) =>
-  ids.length > 3 ? counted(ids.length, "combatant") : listed(ids.map(view.nameOf));
-
-const isDeclaring = (/** @type {View} */ { pending }) =>
-  ["declare", "seal"].includes(pending[0]?.kind);
 
 function waitingFor(/** @type {View} */ view) {
   const [first] = view.pending;
@@ -40,64 +33,35 @@ function waitingFor(/** @type {View} */ view) {
   )} ${AWAITED[first.kind]}.`;
 }
 
-/** Those of a seat who stand, and yet are not asked to declare. */
-function unable(/** @type {View} */ view) {
-  if (!isDeclaring(view) || view.turn) return [];
-  const asked = new Set([
-    ...view.pending.map(({ actor }) => actor),
-    ...view.declarations.keys(),
-    ...view.seals.keys(),
-  ]);
-  return view.everyone
-    .filter((who) => who.yours && who.status === "standing" && !asked.has(who.id))
-    .map(({ id, conditions }) => [view.nameOf(id), Object.keys(conditions).map(spaced)])
-    .filter(([, conditions]) => conditions.length)
-    .map(([name, conditions]) => `${name} cannot declare this round: ${listed([...conditions])}. `);
-}
-
-/** Those of a seat for whom the clock has answered since the last round opened. */
-function timedOut(/** @type {Table} */ { view, chronicle }) {
-  const late = chronicle.lines
-    .slice(chronicle.rounds.at(-2)?.index ?? 0)
-    .filter(({ event }) => event.by === "default" && view.combatants.get(event.actor)?.yours);
-  const last = late.at(-1);
-  if (!last) return null;
-  const ids = [...new Set(late.map(({ event }) => event.actor))];
-  const held = ["declare", "forfeit"].includes(last.event.type);
-  return `Time ran out for ${some(view, ids)} in round ${last.round.number}, and the default was taken${held ? ": to hold" : ""}. `;
-}
-
 export class Playing {
   /** @type {Map<string, HTMLElement>} */
   #answers = new Map();
   #status = el("p", { class: "status", role: "status" });
-  #news = el("p", { class: "notice doubt", role: "status" });
   /** @type {HTMLElement} */
   asked = el("div", { class: "fields" });
-  node = el("div", { class: "fields" }, this.#news, this.#status, this.asked);
 
   constructor(/** @type {Table} */ table) {
     this.table = table;
     this.declaring = new Declaring(table);
+    this.news = new News(table);
+    this.node = el("div", { class: "fields" }, this.news.node, this.#status, this.asked);
   }
 
   /** @returns {Marks} */
   get marks() {
     const { view } = this.table;
     const [{ actor, against } = { actor: "", against: "" }] = view.yours;
-    return isDeclaring(view) ? this.declaring.marks : { actor, targets: against ? [against] : [] };
+    return view.isDeclaring ? this.declaring.marks : { actor, targets: against ? [against] : [] };
   }
 
   show() {
     const { view } = this.table;
-    const news = view.role === "seat" ? [timedOut(this.table), ...unable(view)].join("") : "";
+    this.news.show();
     // A screen reader would say it again.
-    if (news !== this.#news.textContent) fill(this.#news, news);
     if (waitingFor(view) !== this.#status.textContent) fill(this.#status, waitingFor(view));
-    if (view.role !== "spectator" && isDeclaring(view)) {
-      if (!this.declaring.node.isConnected) fill(this.asked, this.declaring.node);
-      this.declaring.show();
-    } else this.#showAnswers();
+    if (view.role === "spectator" || !view.isDeclaring) this.#showAnswers();
+    else if (!this.declaring.node.isConnected) fill(this.asked, this.declaring.node);
+    this.declaring.show();
   }
 
   /** Forms that are still asked for are left in place, with whatever is typed in them. */

@@ -1,12 +1,13 @@
 // @ts-check
 // What a declaration would do on the ground. Its path, reach and area are the host's to work out.
 
-import { draftOf } from "./draft.js";
+import { optionsIn } from "./draft.js";
 import { el, fill } from "./parts/dom.js";
+import { lookUp } from "./sealed.js";
 import { COMPASS, listed, plainly } from "./words.js";
 
 /** @import { Client } from "./client.js" */
-/** @import { Marks, Model, Preview, View } from "./types.d.ts" */
+/** @import { Marks, Model, Preview, Previews, View } from "./types.d.ts" */
 
 /** @type {(feet: number, arrives: boolean) => string} */
 function walk(feet, arrives) {
@@ -21,10 +22,22 @@ function flight(feet, isGone) {
   return `runs ${feet} ft, and ${then}`;
 }
 
+/**
+ * Throws if the rules would refuse it. The host is not shown one that is to be sealed.
+ * @type {(client: Client, view: View, actor: string, declaration: Model) => Promise<unknown>}
+ */
+export async function check(client, view, actor, declaration) {
+  return view.sealing
+    ? lookUp(await client.get("previews", { actor, draw: false }), declaration)
+    : client.consult("check", { type: "declare", actor, declaration });
+}
+
 export class Previewer {
   /** @type {HTMLElement} */
   node = el("p", { class: "preview", role: "status" });
   #latest = "";
+  /** @type {Promise<Previews> | undefined} */
+  #all;
 
   /**
    * @param {Client} client
@@ -37,40 +50,41 @@ export class Previewer {
     this.view = view;
     this.actor = actor;
     this.mark = mark;
+    // Asked for at once, so that the moment of asking tells nothing either.
+    if (view.sealing) this.#all = client.get("previews", { actor });
   }
 
-  /**
-   * Unless it `mayAsk` the host, which a sealed fight must not, it marks only what was picked.
-   * @type {(declaration: Model, mayAsk: boolean) => Promise<void>}
-   */
-  async show(declaration, mayAsk) {
-    const [{ actor }, latest] = [this, JSON.stringify([declaration, mayAsk])];
+  async show(/** @type {Model} */ declaration) {
+    const latest = JSON.stringify(declaration);
     if (latest === this.#latest) return;
     this.#latest = latest;
     const picked = this.#picked(declaration);
     this.mark(picked);
     const isUnfinished = declaration.action === "move" && !declaration.to;
-    if (!mayAsk || isUnfinished || declaration.action === "other") {
-      fill(this.node);
-      return;
-    }
     try {
-      /** @type {Preview} */
-      const found = await this.client.post("preview", { type: "declare", actor, declaration });
+      const found =
+        !isUnfinished && declaration.action !== "other" && (await this.#ask(declaration));
       if (latest !== this.#latest) return;
-      this.mark({ ...picked, ...found, targets: [...(picked.targets ?? []), ...found.caught] });
-      fill(this.node, this.#told(declaration, found));
+      fill(this.node, found && this.#told(declaration, found));
+      if (found)
+        this.mark({ ...picked, ...found, targets: [...(picked.targets ?? []), ...found.caught] });
     } catch (problem) {
       const { passing, message } = /** @type {Error & {passing?: boolean}} */ (problem);
       if (latest === this.#latest) fill(this.node, passing ? "" : `${plainly(message)}.`);
     }
   }
 
+  /** @type {(declaration: Model) => Promise<Preview | undefined>} */
+  async #ask(declaration) {
+    if (this.#all) return lookUp(await this.#all, declaration);
+    return this.client.post("preview", { type: "declare", actor: this.actor, declaration });
+  }
+
   /** @type {(declaration: Model) => Marks} */
   #picked(declaration) {
     const { actor, view } = this;
     const [x, y] = view.combatants.get(actor)?.at ?? [0, 0];
-    const heading = Object.values(draftOf(declaration).options).find((value) => COMPASS.has(value));
+    const heading = Object.values(optionsIn(declaration)).find((value) => COMPASS.has(value));
     const step = COMPASS.get(heading)?.[1];
     return {
       actor,
@@ -82,15 +96,20 @@ export class Previewer {
   /** @type {(declaration: Model, found: Preview) => string} */
   #told({ action }, { path, arrives, advice, area, caught }) {
     const { actor, view } = this;
-    const side = view.combatants.get(actor)?.side;
-    const allies = caught.filter((id) => view.combatants.get(id)?.side === side);
+    const sideOf = (/** @type {string} */ id) => view.combatants.get(id)?.side;
+    const [allies, enemies] = [true, false].map((isAlly) =>
+      listed(
+        view
+          .inOrder(caught.filter((id) => (sideOf(id) === sideOf(actor)) === isAlly))
+          .map(view.nameOf),
+      ),
+    );
     const move = (action === "retreat" ? flight : walk)(5 * (path.length - 1), arrives);
-    const others = caught.length - allies.length;
-    const struck = [...allies.map(view.nameOf), ...(others ? [`${others} of the enemy`] : [])];
     return [
       move && `If all others hold, ${view.nameOf(actor)} ${move}.`,
       advice,
-      area.length > 0 && `Its area holds ${listed(struck) || "nobody that it is for"}.`,
+      area.length > 0 && `Its area holds ${enemies || "no enemy"}.`,
+      allies && `Of your side, it holds ${allies}.`,
     ]
       .filter(Boolean)
       .join(" ");

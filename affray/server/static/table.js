@@ -1,10 +1,10 @@
 // @ts-check
 // One fight as one token sees it: the shared stage, kept live, beside the player's desk.
 
-import { sleep } from "./client.js";
+import { serverTime, sleep } from "./client.js";
 import { Declarer } from "./declarer.js";
 import { Desk, isWanted } from "./desk.js";
-import { tooLate } from "./form.js";
+import { attempt, tooLate } from "./form.js";
 import { keepVisit } from "./keys.js";
 import { Chronicle } from "./parts/chronicle.js";
 import { byId, el, fill, icon, named } from "./parts/dom.js";
@@ -43,6 +43,7 @@ function mapped(view) {
   return {
     ...{ ...view, combatants, nameOf },
     turn: first?.kind === "declare" && view.phase !== "declare" ? first : undefined,
+    isDeclaring: ["declare", "seal"].includes(first?.kind),
     sealing: first?.kind === "seal",
     declarations: new Map(Object.entries(view.declarations)),
     seals: new Map(Object.entries(view.seals)),
@@ -59,7 +60,7 @@ const lineOf = (/** @type {SentLine} */ { line, event, sentence }) => ({
 });
 
 function timeLeft(/** @type {number} */ deadline) {
-  const seconds = Math.max(0, Math.ceil((deadline - Date.now()) / 1000));
+  const seconds = Math.max(0, Math.ceil((deadline - serverTime()) / 1000));
   if (seconds < 120) return `${seconds} s left`;
   const minutes = Math.floor(seconds / 60);
   return minutes < 120 ? `${minutes} min left` : `${Math.floor(minutes / 60)} h left`;
@@ -104,6 +105,15 @@ export class Table {
   #keepsUp = true;
   #timer = 0;
   #clock = el("span", { class: "pill doubt", role: "timer", hidden: true });
+  #resume = el(
+    "button",
+    {
+      type: "button",
+      hidden: true,
+      onclick: () => attempt(tooLate, () => this.client.send({ type: "clock", paused: false })),
+    },
+    "Resume",
+  );
   #past = el(
     "p",
     { class: "notice doubt", hidden: true },
@@ -141,7 +151,7 @@ export class Table {
     phone.onchange = () => (phone.matches ? this.stage.node : field).append(controls);
     if (phone.matches) this.stage.node.append(controls);
     byId("main").append(this.stage.node);
-    byId("badges").prepend(this.#clock);
+    byId("badges").prepend(this.#clock, this.#resume);
     setInterval(() => this.#tick(), 500);
     keepVisit(view.fight, view, client.token);
   }
@@ -212,9 +222,11 @@ export class Table {
       : hidden.length
         ? `, figures of ${listed(hidden)} hidden`
         : "";
+    const own = this.view.everyone.filter(({ yours }) => yours).map(({ id }) => id);
+    const played = own.length && own.length <= 2 ? listed(own.map(this.view.nameOf)) : seat;
     const you = {
       gm: "You are the GM",
-      seat: ["You play ", el("b", {}, named(seat))],
+      seat: ["You play ", el("b", {}, named(played))],
       spectator: "You are watching",
     }[role];
     fill(byId("title"), title ? named(title) : titleOf(this.chronicle));
@@ -228,8 +240,9 @@ export class Table {
   }
 
   #tick() {
-    const { deadline, paused, outcome } = this.view;
+    const { deadline, paused, outcome, role } = this.view;
     this.#clock.hidden = !deadline && !(paused && outcome === "ongoing");
+    this.#resume.hidden = this.#clock.hidden || !paused || role !== "gm";
     const text = deadline ? timeLeft(deadline) : "Clock paused";
     if (text !== this.#clock.textContent) fill(this.#clock, text);
   }

@@ -27,6 +27,7 @@ export interface Fighter {
   items: string[];
   conditions: Record<string, [number, number]>;
   rises: number | null;
+  abilities: Record<string, number | null>;
   orders: Model | null;
   seat: string | null;
   bot: string | null;
@@ -76,6 +77,7 @@ export interface SentView {
   help: Record<string, string>;
   declarations: Record<string, Model>;
   seals: Record<string, string>;
+  seats: Record<string, { sides?: string[]; combatants?: string[] }>;
   events: SentLine[];
   meanwhile: SentLine[];
   position: number;
@@ -99,6 +101,7 @@ export interface View extends Omit<SentView, "combatants" | "declarations" | "se
   nameOf(id: string): string;
   /** The request for a declaration on a combatant's own turn, which is open and final. */
   turn?: Request;
+  isDeclaring: boolean;
   /** Whether what is declared now is sealed. */
   sealing: boolean;
   inOrder(ids: string[]): string[];
@@ -141,6 +144,15 @@ export interface Preview {
   reach: Square[];
   area: Square[];
   caught: string[];
+}
+
+export interface Previews {
+  answers: {
+    declaration: Model;
+    refusal?: string;
+    drawing?: Omit<Preview, "reach" | "area"> & { reach: number; area: number };
+  }[];
+  shapes: [x: number, y: number, length: number][][];
 }
 
 export interface Described {

@@ -63,6 +63,9 @@ export function entrant(sheet, rules) {
     rises: 0,
     abilities: sheet.abilities ?? [],
     uses: sheet.uses ?? {},
+    saves: sheet.saves ?? {},
+    morale: sheet.morale ?? null,
+    tags: sheet.tags ?? [],
   };
 }
 

@@ -1,43 +1,18 @@
 // The combatants by side: what the ground shows, in words. Pressing one follows it.
 
 import { card, el, fill, named, reveal, setVars, svg } from "./dom.js";
+import { belongings, figuresOf, listedFigures, statName, wholeSheet } from "./figures.js";
 import { lifeOf, makeToken, spaced, updateToken } from "./token.js";
 
-const ROOMY = 6; // with more combatants, only the one selected shows its stats
-const ACRONYMS = new Set(["ac", "cr"]);
+export { statName };
 
-const signed = (amount) => (amount < 0 ? `−${-amount}` : `+${amount}`);
-
-export const statName = (stat) => (ACRONYMS.has(stat) ? stat.toUpperCase() : spaced(stat));
-
-/** What a combatant's sheet says of one of its weapons, as in "1d8, reach 10 ft". */
-export function figuresOf({ weapons, items }, name) {
-  const { damage, bonus, reach, range, ammo } = weapons.find((one) => one.name === name) ?? {};
-  const far = range ? `range\u00a0${range}\u00a0ft` : reach > 5 && `reach\u00a0${reach}\u00a0ft`;
-  const left = ammo && `${items.filter((item) => item === ammo).length}\u00a0left`;
-  return [[damage].flat().join(" / "), bonus && `bonus\u00a0${signed(bonus)}`, far, left]
-    .filter(Boolean)
-    .join(", ");
-}
+const ROOMY = 6; // with more combatants, a row shows no stats until it is selected
 
 /** A number that tells one from its like, and so is never cut off, after the rest of its name. */
 function nameParts({ id, name }, isShared) {
   const [, stem, number] = name.match(/^(.+?)([\s#-]*\d+)$/s) ?? [];
   if (stem && !isShared) return [named(stem), el("span", {}, number)];
   return [named(name), isShared && el("span", {}, ` ${id.match(/\d+$/)?.[0] ?? id}`)];
-}
-
-function belongings({ items, abilities, uses }, rules) {
-  const counts = new Map();
-  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
-  const left = new Map(Object.entries(uses));
-  return [
-    ...abilities.map((name) => {
-      const count = left.get(name) ?? rules.abilities?.[name]?.uses;
-      return spaced(name) + (count === undefined ? "" : `\u00a0(${count}\u00a0left)`);
-    }),
-    ...[...counts].map(([item, count]) => spaced(item) + (count > 1 ? `\u00a0×${count}` : "")),
-  ];
 }
 
 function plightOf({ conditions, helpless, rises }) {
@@ -53,8 +28,8 @@ function particulars(who, inFull, rules) {
   const plight = plightOf(who);
   const rest = [
     `at ${who.at.join(", ")}`,
-    ...stats.map(([stat, value]) => `${statName(stat)}\u00a0${value}`),
-    ...belongings(who, rules),
+    ...listedFigures(Object.fromEntries(stats)),
+    ...belongings(who, rules).flat().map(([, words]) => words),
   ];
   return [
     el(
@@ -124,6 +99,7 @@ export class Roster {
       token: makeToken(who, chronicle),
       hp: el("span", { class: "hp" }),
       notes: el("small"),
+      sheet: el("div"),
     };
     row.button = el(
       "button",
@@ -133,7 +109,7 @@ export class Roster {
       [" ", row.hp, el("span", { class: "bar" }), " ", row.notes],
     );
     this.#rows.set(who.id, row);
-    return el("li", {}, row.button);
+    return el("li", {}, row.button, row.sheet);
   }
 
   #update(row, who, selected, roomy) {
@@ -147,6 +123,7 @@ export class Roster {
     updateToken(row.token, who);
     const points = [who.hp, el("span", {}, `/${who.max_hp}`), el("span", { class: "unseen" }, " hp,")];
     fill(row.hp, who.hp === null ? el("span", {}, who.health) : points);
-    fill(row.notes, particulars(who, selected || roomy, this.#rules));
+    fill(row.notes, particulars(who, roomy && !selected, this.#rules));
+    fill(row.sheet, selected && wholeSheet(who, this.#rules));
   }
 }

@@ -11,6 +11,8 @@ export interface Weapon {
   reach?: number;
   range?: number;
   ammo?: string;
+  tags?: string[];
+  abilities?: string[];
 }
 
 /** A fight's options, as its first line has them. */
@@ -42,6 +44,9 @@ export interface Combatant {
   rises: number | null;
   abilities: string[];
   uses: Record<string, number>;
+  saves: Record<string, number>;
+  morale: number | null;
+  tags: string[];
   orders?: Record<string, any>;
 }
 

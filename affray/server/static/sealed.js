@@ -1,0 +1,46 @@
+// @ts-check
+// Looking a declaration up among the host's answers for all of them, so that the host learns nothing.
+
+import { same } from "./controls.js";
+import { optionsIn } from "./draft.js";
+
+/** @import { Model, Preview, Previews, Square } from "./types.d.ts" */
+
+const UNLISTED =
+  "A seal hides this from the host, and it is too far off to be checked unseen. Pick something nearer";
+
+/** @type {(declaration: Model) => Model} */
+const extrasOf = (declaration) => ({ ...optionsIn(declaration), stay: declaration.stay });
+
+/** @type {(previews: Previews, wanted: Model) => Previews["answers"][number] | undefined} */
+function answerFor({ answers }, wanted) {
+  const aimed = answers.filter(({ declaration }) =>
+    ["action", "ability", "targets", "to"].every((key) => same(declaration[key], wanted[key])),
+  );
+  const armed = aimed.filter(({ declaration }) => declaration.weapon === wanted.weapon);
+  const chosen = extrasOf(wanted);
+  return (armed.length ? armed : aimed).findLast(({ declaration }) =>
+    Object.entries(extrasOf(declaration)).every(([name, value]) =>
+      [value ?? []].flat().every((one) => [chosen[name]].flat().includes(one)),
+    ),
+  );
+}
+
+/**
+ * Its preview, if the host drew one. Throws as the host would if the rules refuse it.
+ * @type {(previews: Previews, declaration: Model) => Preview | undefined}
+ */
+export function lookUp(previews, declaration) {
+  const [first, ...others] = declaration.targets ?? [];
+  const aimedAt = (/** @type {string[]} */ targets) =>
+    answerFor(previews, { ...declaration, targets });
+  const alone = first === undefined ? answerFor(previews, declaration) : aimedAt([first]);
+  for (const answer of [alone, ...others.map((/** @type {string} */ id) => aimedAt([first, id]))])
+    if (!answer || answer.refusal) throw new Error(answer?.refusal ?? UNLISTED);
+  const squares = (/** @type {number} */ shape) =>
+    previews.shapes[shape].flatMap(([x, y, length]) =>
+      Array.from({ length }, (_, step) => /** @type {Square} */ ([x + step, y])),
+    );
+  const drawing = alone?.drawing;
+  return drawing && { ...drawing, reach: squares(drawing.reach), area: squares(drawing.area) };
+}
