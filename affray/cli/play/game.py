@@ -1,39 +1,32 @@
 """A fight at the terminal: bots answer what is theirs, and people are asked the rest."""
 
-import io
-from collections.abc import Callable
-from contextlib import redirect_stdout
 from itertools import takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from affray.cli.explain import print_explanations
 from affray.cli.play.acts import READERS, read_acts
-from affray.cli.play.field import show_ground, show_sheet
 from affray.cli.play.help import show_help
 from affray.cli.play.logfile import LogFile
+from affray.cli.play.prompts import Prompts
 from affray.cli.play.questions import Choosing, Declaring, Question, Rolling, Ruling, rolled_before
 from affray.cli.play.seats import Seats
 from affray.cli.play.sight import Sight
-from affray.cli.play.terminal import Terminal
-from affray.cli.play.words import Abandoned, Words, groups_of, sides_of
+from affray.cli.play.words import Words, sides_of
 from affray.cli.telling import StoryPrinter, print_map, print_standing
 from affray.engine.bots import bot_names, command_for, find_bot
 from affray.engine.commands.decide import awaiting
 from affray.engine.commands.declarations import able
-from affray.engine.commands.groups import members
 from affray.engine.commands.requests import Request
 from affray.engine.round.conditions import can_declare
 from affray.engine.state import State
 from affray.engine.telling.words import listed
 from affray.events.codec import event_of
-from affray.events.commands import Act, Command, Concede, Declaration, Declare, Event
-from affray.events.consequences import Asked, DeclarationsAsked, PhaseChanged, TurnAsked
+from affray.events.commands import Act, Command, Concede, Declare, Event
+from affray.events.consequences import Asked, DeclarationsAsked, TurnAsked
 from affray.events.errors import BadInput, Refused
 from affray.events.lenient import convert, loose
 from affray.events.limits import Name
-from affray.replays.explain import account, explain
 from affray.replays.fight import Fight
 from affray.replays.story import sentence
 
@@ -46,23 +39,15 @@ class Preferences(Struct):
     bots_roll: bool
 
 
-class Game:
+class Game(Prompts):
     def __init__(self, fight: Fight, log: LogFile, seats: Seats, preferences: Preferences) -> None:
+        super().__init__(fight.state)
         self._fight, self._log, self._seats, self._preferences = fight, log, seats, preferences
-        self._terminal, self._sight = Terminal(), Sight(fight, seats)
-        self._story, self._told = StoryPrinter(), 0  # and how many of the sight's lines it has had
-        self._terminal.completions = self._completions
-        self._question = Question(fight.state)
-        self._request: Request | None = None
-        self._last: dict[tuple[str, str], Declaration] = {}  # by who declared, and the purpose
+        self._sight = Sight(fight, seats)
         self._first = ""  # whom the table wants to declare for next
         self._waits_for_enter = self._pauses()  # whether bots must wait for Enter
-        self._round_shown: object = None
-        self._ground_shown: object = None
         self._is_map_due = False
-        self._has_quit = False
-        self._is_stale = False  # whether the question at hand must be put anew
-        self._commands: dict[str, Callable[[Words], Command | None]] = {
+        self._commands |= {
             "gm": self._step_in,
             "concede": self._concede,
             "author": self._set_author,
@@ -70,13 +55,16 @@ class Game:
             "auto": self._ask_a_bot,
             "bot": self._hand_over,
             "human": self._take_back,
-            "look": self._look,
-            "why": self._why,
             **({"reveal": self._reveal} if self._sight.unseen else {}),
-            "menu": lambda words: self._question.show(self._terminal, in_full=True),
-            **dict.fromkeys(("help", "?"), self._help),
-            **dict.fromkeys(("quit", "exit", "q"), self._quit),
         }
+
+    @property
+    def _seen(self) -> State:
+        return self._sight.state
+
+    @property
+    def _lines(self) -> list[bytes]:
+        return self._sight.lines
 
     def play(self) -> None:
         """Until someone quits. The end of input raises EOFError."""
@@ -98,23 +86,9 @@ class Game:
 
     def _open(self) -> None:
         fight, say = self._fight, self._terminal.say
-        had_bots, asked = False, None
-        for event in fight.events:
-            if isinstance(event, Asked):
-                asked = event
-            elif isinstance(event, Declare):
-                self._keep(event, asked)
-                had_bots |= event.by == "bot"
-        rounds = [
-            line
-            for line, event in enumerate(map(event_of, self._sight.lines))
-            if isinstance(event, PhaseChanged) and event.phase == "declare"
-        ]
-        # A long fight is told again only from its last finished round.
-        skipped = rounds[-2] + 1 if len(rounds) > 3 else 0
-        self._skip_to(skipped)
-        self._tell_story()
-        self._is_map_due = bool(skipped and fight.state.map)
+        had_bots = any(isinstance(event, Declare) and event.by == "bot" for event in fight.events)
+        self._keep_all(fight.events)
+        self._is_map_due = self._recap() and bool(fight.state.map)
         say()
         self._pass_on_notices()
         say(f"{self._seats.summary(fight.state)} The log is {self._log.path}.")
@@ -123,10 +97,6 @@ class Game:
         if had_bots and not any(self._seats.players(fight.state).values()) and not fight.over:
             say("Bots have played in this fight. `bot SIDE` hands a side to one again.", "yellow")
         say("Type numbers or words. `gm` steps in, `help` says more, and `quit` leaves.", "dim")
-
-    def _keep(self, declare: Declare, asked: Asked | None) -> None:
-        purpose = asked.purpose if isinstance(asked, TurnAsked) else ""
-        self._last[declare.actor, purpose] = declare.declaration
 
     def _pauses(self) -> bool:
         """Whether `--pause` holds the bots back. With own turns, they may go before people do."""
@@ -173,55 +143,13 @@ class Game:
         seen = self._sight.state
         return self._fight.state if seen.combatants[actor].hidden else seen
 
-    def _show_round(self) -> None:
-        state, terminal = self._fight.state, self._terminal
-        is_turn = isinstance(state.asked, TurnAsked)
-        if state.phase == "declare" and self._round_shown is not state.this_round:
-            self._round_shown = state.this_round
-            terminal.say()
-            terminal.say(
-                f"── Declarations for round {state.round} ".ljust(terminal.width - 1, "─"), "blue"
-            )
-        elif not is_turn:
-            return
-        ground = {who.id: who.at for who in state.combatants.values() if who.stands}
-        if ground != self._ground_shown and (is_turn or not state.map):  # which the story draws
-            self._ground_shown = ground
-            if is_turn:
-                terminal.say()
-            show_ground(terminal, state)
-
-    def _ask(self, question: Question, request: Request | None = None) -> bool:
-        """Ask until something changes. It says whether that was an answer to the question."""
-        terminal = self._terminal
-        self._question, self._request, self._is_stale = question, request, False
+    def _set_scene(self) -> None:
         self._tell()
-        self._show_round()
+        self._show_round(self._fight.state, self._fight.state.this_round)
         if self._is_map_due:
             self._is_map_due = False
-            terminal.say()
+            self._terminal.say()
             print_map(self._fight.state)
-        question.show(terminal)
-        line = ""
-        while not self._is_stale:
-            words = Words(line or terminal.ask(question.prompt), terminal)
-            line = ""
-            try:
-                run = self._commands.get(loose(words.peek()))
-                command = self._run(run, words) if run else self._answer(question, words)
-            except Abandoned as abandoned:
-                line = abandoned.line
-                continue
-            except (BadInput, Refused) as error:
-                terminal.complain(error)
-                continue
-            if (command and self._accepted(command)) or not (command or run):
-                return not run
-        return False
-
-    def _run(self, run: Callable[[Words], Command | None], words: Words) -> Command | None:
-        words.word("")
-        return run(words)
 
     def _answer(self, question: Question, words: Words) -> Command | None:
         typed = words.peek()
@@ -274,23 +202,13 @@ class Game:
         self._tell_story()
         self._pass_on_notices()
 
-    def _tell_story(self, length: int | None = None) -> None:
-        lines = self._sight.lines[self._told : length]
-        self._told += len(lines)
-        self._story.follow(map(event_of, lines))
-
-    def _skip_to(self, length: int | None) -> None:
-        with redirect_stdout(io.StringIO()):
-            self._tell_story(length)
-
     def _pass_on_notices(self) -> None:
         while self._log.notices:
             self._terminal.say(self._log.notices.pop(0), "yellow")
 
     def _completions(self) -> list[str]:
         state = self._sight.state
-        known = (self._commands, READERS, groups_of(state), state.rules.effects, bot_names())
-        return [*self._question.words(), "because", *(word for table in known for word in table)]
+        return [*super()._completions(), "because", *READERS, *state.rules.effects, *bot_names()]
 
     def _step_in(self, words: Words) -> Command:
         *others, last = read_acts(self._fight, words, self._preferences.author)
@@ -361,35 +279,3 @@ class Game:
 
     def _help(self, words: Words) -> None:
         show_help(self._terminal, self._sight.state)
-
-    def _look(self, words: Words) -> None:
-        state, terminal = self._sight.state, self._terminal
-        if words:
-            name = words.pick("", "combatant or side", groups_of(state))
-            for who in members(list(state.combatants.values()), name):
-                show_sheet(terminal, state, who)
-        else:
-            print_standing(state)
-            terminal.say()
-            show_ground(terminal, state)
-
-    def _why(self, words: Words) -> None:
-        """A line, or else a combatant's last round. Declarations stay hidden until contest."""
-        state, lines = self._fight.state, self._sight.lines
-        is_declaring = state.phase == "declare"
-        if words.at_number:
-            found = [explain(lines, words.number(""))]
-            is_current = found[0].round == state.round and not found[0].undone_by
-            if is_declaring and is_current and found[0].type == "declare":
-                raise BadInput("a declaration is told only once all are in")
-        else:
-            who = words.combatant("Whose round?", state, state.combatants.values())
-            if not (number := state.rounds if is_declaring or state.ended else state.round):
-                raise BadInput("no round has been played yet")
-            found = [one for one in account(lines, round=number, who=who) if not one.undone_by]
-        words.finish()
-        print_explanations(found)
-
-    def _quit(self, words: Words) -> None:
-        words.finish()
-        self._has_quit = self._is_stale = True
