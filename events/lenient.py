@@ -123,10 +123,10 @@ def _bare(value: object, key: str) -> object:
 
 def _parted(value: object) -> object:
     """The items of a list that was typed as one text, such as `undead, evil` or `(1, 2)`."""
-    if not isinstance(value, str) or "," not in value:
+    if not isinstance(value, str) or ("," not in value and value.strip()):
         return value
     text = value.strip()
-    text = text[1:-1] if text[0] + text[-1] in ("()", "[]") else text
+    text = text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text
     return [item.strip() for item in text.split(",") if item.strip()]
 
 

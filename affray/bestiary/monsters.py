@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from affray.bestiary import defences, stats
 from affray.bestiary.omissions import unread
 from affray.bestiary.phrases import attack_phrases, damage_phrases, split_damage
-from affray.bestiary.powers import powers
-from affray.bestiary.routine import Routine, routine
+from affray.bestiary.powers import is_among, powers
+from affray.bestiary.routine import HARMLESS, Routine, routine
 from affray.bestiary.rows import Row
 from affray.bestiary.sizes import first_size
 from affray.bestiary.style import Habits, may_be_inches, round_of_a_turn
@@ -38,6 +38,7 @@ _LABELS = {
     "speed": "Movement",
 }
 _USUAL_SPEED = 30  # C1
+_SIGNED = r"[+-] ?\d+"
 _ASSUMED = "the ability {} is assumed"
 # For each field, cells that can always be read, in place of those that an override makes needless.
 _STAND_INS = {
@@ -102,7 +103,8 @@ class Monster(Struct, frozen=True):
     def caveats(self) -> list[str]:
         """For the GM, before it fights: a line of what is assumed, and one of what is left out."""
         assumed = [note for note in self.notes if "assumed" in note]
-        lines = "; ".join(assumed), self.left_out and f"left out: {'; '.join(self.left_out)}"
+        lost = [one for one in self.left_out if not is_among(one, (*self.powers(), *self.tags))]
+        lines = "; ".join(assumed), lost and f"left out: {'; '.join(lost)}"
         return [f"{unstarred(self.name)}: {line}" for line in lines if line]
 
     def fields(self, *, full: bool = False) -> dict[str, Any]:
@@ -192,8 +194,8 @@ class _Reading:
             )
         armor = self.armor()
         dice = self.strength()
-        cr, hp, bonus = dice.cr, dice.hp, self.attack_bonus(dice)
         attack = self.attack()
+        cr, hp, bonus = dice.cr, dice.hp, self.attack_bonus(dice, attack)
         speed = self.speed(per_turn=armor.twofold)
         cap = attack.damage if isinstance(attack.damage, int) else 0
         for label, value, low, high in (
@@ -210,7 +212,7 @@ class _Reading:
         if attack.range:
             self.notes.append(f"it shoots, with a range of {attack.range}'")
         found = powers(self.row, attack.hits, self.habits.shared_prose)
-        if not (attack.damage or any(found.by_blow)):
+        if not (attack.damage or any(found.by_blow) or attack is HARMLESS):
             raise BadInput("its attacks do no damage, and no ability fits their power; add dice")
         # What every blow carries is the monster's own, and goes with any weapon that it is given.
         common = [name for name in found.by_blow[0] if all(name in one for one in found.by_blow)]
@@ -303,28 +305,42 @@ class _Reading:
             self.notes.append("no Hit Dice, so CR " + ("is the attack bonus" if cr else "0"))
         return stats.HitDice(cr, hp)
 
-    def attack_bonus(self, dice: stats.HitDice) -> int | None:
+    def attack_bonus(self, dice: stats.HitDice, attack: Routine) -> int | None:
         """What the block adds to its attack rolls, if it says."""
-        with self.cell("attacks") as attacks:
-            # `Attack: +3`, or `bite +3 melee (1d6)` where all its attacks have the same.
-            signed = set(re.findall(r"^[+-] ?\d+$|[+-]\d+(?= (?:melee|missile|ranged))", attacks))
         if (given := self.read("attack_bonus", stats.attack_bonus)) is not None:
             return given
-        if re.search(r"\d", self.cells["thac0"]):
+        if re.search(r"\d", thac0 := self.cells["thac0"]):
             return self.read("thac0", stats.thac0)
-        if len(signed) == 1:
-            return stats.attack_bonus(signed.pop())
-        if dice.attack_bonus is None and dice.written and self.habits.gives_thac0:
+        if re.fullmatch(_SIGNED, plain(self.cells.get("attacks", ""))):
+            return self.read("attacks", stats.attack_bonus)
+        # Newer games write `bite +3 (1d6)`. In an old block that is a magic weapon's plus.
+        found = [re.match(rf"[^(]*[a-z] ({_SIGNED})\b", hit.said[0]) for hit in attack.hits]
+        if all(found) and (not self.old or "melee" in attack.hits[0].said[0]):
+            bonus, *others = (stats.attack_bonus(one[1]) for one in found if one)
+            if set(others) - {bonus}:
+                self.notes.append(f"its first attack's {bonus:+} is assumed for the others too")
+            return bonus
+        if not re.fullmatch(r"(?:by|as) (?:hd|hit dice)", thac0.lower()):
+            self.leave_out("THAC0", thac0[:MAX_NAME])
+        if (
+            dice.attack_bonus is None
+            and dice.written
+            and (thac0 or (self.old and self.habits.gives_thac0))
+        ):
             self.notes.append("its THAC0 is assumed to be that of its Hit Dice in B/X")
             return stats.bonus_in_bx(dice)
         return dice.attack_bonus
 
     def attack(self) -> Routine:
+        written = self.read("attacks", str) or ""
+        if re.fullmatch(r"none|no attacks?|0", self.read("damage", str) or written):
+            self.leave_out("attacks", written * (written not in ("none", "no attack")))
+            return HARMLESS
         damages = self.read("damage", damage_phrases) or []
         source = "damage" if damages else "attacks"
         with self.cell("attacks") as text:
             # Under "Attack", a signed figure is a bonus and says nothing of how many.
-            text = re.sub(r"^[+-] ?\d+$", "", text)
+            text = re.sub(f"^{_SIGNED}$", "", text)
             if not damages:
                 text, damage = split_damage(text)
                 damages = damage_phrases(damage)

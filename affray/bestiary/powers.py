@@ -4,6 +4,7 @@ A power is mapped only where its name fits and nothing in the block says otherwi
 """
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -27,7 +28,7 @@ _KILLS = (
 _LINGERS = r"linger|(?:damage|hp|hit points?|d\d+) ?(?:per |each |every |a |/)(?:round|rd)"
 _MILD = r"sleep|paraly|sick|confus|\bweak|mild|slow|blind|non-?lethal|non-?fatal"
 _BLADES = (
-    r"(?:half|½|1/2) (?:normal )?(?:damage|dmg) from (?:\w+ (?:or|and) )?"
+    r"(?:half|½|1[/⁄]2) (?:normal )?(?:damage|dmg) from (?:\w+ (?:or|and) )?"
     r"(?:edged|blade|slashing|cutting)"
 )
 _IS_UNDEAD = (
@@ -60,6 +61,18 @@ _DRAINS = dict.fromkeys(("1", "one"), "energy_drain") | dict.fromkeys(
     ("2", "two"), "double_energy_drain"
 )
 _IMMUNE_TO = r"(?:immune(?: to)?|unharmed by) (?:\w++(?:,? (?:and |or )|, ?|/))*"
+# For a part of an ability's name, what blocks call that power.
+_NAMED_AS = {
+    "poison": POISON,
+    "paralysis": "paraly",
+    "petrifying": "petrif",
+    "drain": DRAIN,
+    "regeneration": "regen",
+    "healing": "regen",
+    "heads": "disabling heads",
+    "magic": r"mundane \w+ immunity|ac \([sm]\)",
+    "undead": "undead",
+}
 _ELEMENTS = {"fire": "fire", "cold": "cold", "lightning": r"lightning|elec\w*"}
 
 
@@ -96,6 +109,13 @@ def powers(row: Row, hits: Sequence[Hit], shared_prose: Collection[str]) -> Powe
         ("undead",) if undead or _any(_IS_UNDEAD, sentences) else (),
         tuple(_on_a_hit([*hit.said, *_riding(apart, hit, hits)], told + sentences) for hit in hits),
     )
+
+
+def is_among(entry: str, given: Collection[str]) -> bool:
+    """Whether a block's words, as they are listed as left out, only name a power that it got."""
+    names = "|".join(words for part, words in _NAMED_AS.items() if part in " ".join(given))
+    pattern = rf"(?:all (?:plus|\+) )?(?:{names})\w*(?: touch| \(\d levels?\)|: .*)?"
+    return bool(names and re.fullmatch(pattern, entry.lower()))
 
 
 def _riding(specials: list[tuple[str, str]], hit: Hit, hits: Sequence[Hit]) -> Iterator[str]:
@@ -152,7 +172,8 @@ def _specials(row: Row) -> Iterator[tuple[str, str]]:
     """Each power's name with what is said of it: `Poison: kills`, or an item of a list."""
     left = _MOST_TEXT
     for heading, whole in row.extras:
-        text = " ".join(whole[: max(min(left, _LONGEST_SENTENCE), 0)].lower().split())
+        text = whole[: max(min(left, _LONGEST_SENTENCE), 0)]
+        text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
         kind = columns.kind(heading)
         if kind == "special":
             yield from ((item, "") for item in _items(text))
@@ -192,11 +213,14 @@ def _regeneration(told: list[str], sentences: list[str]) -> str:
 
 
 def _paralysis(said: list[str], details: list[str]) -> str:
-    """The pack's lasts for turns. A ghoul's spares elves."""
+    """The pack's lasts for turns. A bare name is taken as a ghoul's, which spares elves."""
     about = [text for text in said + details if "paraly" in text]
-    if not _any("paraly", said) or _any(r"\d rounds?\b|per day|gaze", about):
+    for_turns = _any(r"\bturns?\b|\dturns", about)
+    is_brief = _any(r"\d rounds?\b", about) and not for_turns
+    if not _any("paraly", said) or is_brief or _any(r"per day|gaze", about):
         return ""
-    return "ghoul_paralysis" if _any(r"\belves\b", details) else "paralysis"
+    is_ghouls = _any(r"\belves\b", details) or not for_turns
+    return "paralysis" if is_ghouls else "crawler_paralysis"
 
 
 def _drain(said: list[str], details: list[str]) -> str:
@@ -214,7 +238,7 @@ def _poison(said: list[str], details: list[str]) -> str:
         return ""
     about = [text for text in details if re.search(POISON, text) and "immun" not in text]
     if _any(_KILLS, about):
-        return "slow_poison" if _any(r"(?:in|after) (?:1|one) turn", about) else "poison"
+        return "slow_poison" if _any(r"(?:in|after) \w+ turn", about) else "poison"
     if _any(_LINGERS, about):
         return "lingering_poison"
     if _any(r"sick.* half speed", details):

@@ -44,6 +44,9 @@ class Routine(NamedTuple):
     hits: list[Hit]  # one for each of `each`
 
 
+HARMLESS = Routine("no attack", 0, True, [], (0,), 0, [Hit([], [""])])
+
+
 def routine(attacks: list[Choice], damages: list[Choice]) -> Routine:
     """Either list may be empty: then the other's phrases say both things."""
     damages = _or_by_weapon([phrase for choice in attacks for phrase in choice], damages)

@@ -10,11 +10,11 @@ from affray.bestiary.typed import MAX_CELL, plain
 from affray.events.errors import BadInput
 
 _SIZE = r"\d+(?: ?\+ ?\d+)?[* ]*+(?:\(\+\d+\) ?)?"
-_LISTED = re.compile(rf"({_SIZE})(?:(?:, or |, |or ){_SIZE})++(?:\([^\d()]*\))?")
+_LISTED = re.compile(rf"({_SIZE})(?:(?:(?:, or |, |or ){_SIZE})++|or (?:more|higher))[^\d]*+")
 _WITH_HP = re.compile(r"(\d+)[* ]*+(?:(?:/|to) ?\d+[* ]*+)++\((\d+)(?: ?/ ?\d+)+ ?hp\)")
 _RANGE = re.compile(
     r"(?P<low>\d+)[* ]*+(?P<bonus>\(\+\d+\))? ?(?:to|-) ?(?P<high>\d+)[* ]*+"
-    r"(?:\(\+\d+\)|\((?P<each>\d+) ?hp ?(?:per|/) ?hd\))?"
+    r"(?:\(\+\d+\)|\((?P<each>\d+) ?hp ?(?:per|/) ?hd\))?(?: ?\([^()]* if [^()]*\))?"
 )
 _DICE = r"\d+d\d+(?:\+\d+)?"
 _FOR = r"(?: \([\d-]+ ?hd\))?"
@@ -31,26 +31,24 @@ def first_size(row: Row) -> dict[str, str]:
     if cells.get("hp") and cells.get("cr"):
         return {}
     if found := _LISTED.fullmatch(written):
-        first, count = found[1], len(re.split(r", or |, |or ", written))
+        first = found[1]
     elif found := _WITH_HP.fullmatch(written):
-        first, count = f"{found[1]} ({found[2]}hp)", written.partition("(")[2].count("/") + 1
+        first = f"{found[1]} ({found[2]}hp)"
     elif (found := _RANGE.fullmatch(written)) and (found["each"] or _has_several_xp(row)):
-        low, high = int(found["low"]), int(found["high"])
-        if high <= low:  # `1-1`
+        if int(found["high"]) <= (low := int(found["low"])):  # `1-1`
             return {}
         hp = f"({low * int(found['each'])}hp)" if found["each"] else ""
-        first, count = f"{low} {found['bonus'] or hp}", high - low + 1
+        first = f"{low} {found['bonus'] or hp}"
     else:
         return {}
     changed = {"hit_dice": first}
     if armor := re.fullmatch(r"(\d+) to \d+(.*)", cells.get("ac", "")):
         changed["ac"] = armor[1] + armor[2]
-    # One attack with as many dice as there are sizes.
-    if re.fullmatch(r"1 [a-z ]+(?:\([^()]*\))?", cells.get("attacks", "")):
+    if re.fullmatch(r"1 [a-z ]+(?:\([^()]*\))?", cells.get("attacks", "")):  # one attack
+        size = int(re.split(r"\D", first)[0])
         for column in cells.keys() & {"attacks", "damage"}:
-            dice = re.search(rf"({_DICE}){_FOR}(?: ?[/,] ?{_DICE}{_FOR})+", cells[column])
-            if dice and ("hd" in dice[0] or len(re.findall(_DICE, dice[0])) == count):
-                changed[column] = cells[column].replace(dice[0], dice[1])
+            text = re.sub(rf"({_DICE}){_FOR}(?: ?[/,] ?{_DICE}{_FOR})+", r"\1", cells[column])
+            changed[column] = re.sub(r"^1(d\d+) per hd$", rf"{size}\1", text)
     return changed
 
 

@@ -19,6 +19,7 @@ _TITLE_LINES = 100
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # around a table pasted from a chat or a wiki
 _FRONT_MATTER = re.compile(r'(\s*+--- *+\n\s*+[\w" -]++:(?:.*+\n)+?)--- *+$', re.MULTILINE)
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # around text that was copied from a terminal
 _SPACE = re.compile(r"\s*")
 _RULE = re.compile(r"[\s:=-]*")
 
@@ -46,7 +47,7 @@ class NoStatBlocks(BadInput):
 def read_rows(text: str, *, is_json: bool = False) -> list[Row]:
     if "\0" in text:
         raise BadInput("this is not text; from a spreadsheet, save the sheet as CSV")
-    text = _FENCE.sub("", text)
+    text = _COLOUR.sub("", _FENCE.sub("", text))
     if not text.strip():
         raise NoStatBlocks("the file is empty")
     is_json = is_json or bool(_JSON_START.match(text))

@@ -27,7 +27,7 @@ _COMPOUNDS = ("ax", "bit", "bow", "hammer", "staff", "sword")  # as in battleaxe
 _STEMS = {"hooves": "hoof", "feet": "foot", "knives": "knife", "stinger": "sting"}
 _SMALL_WORDS = frozenset(
     {"a", "all", "attack", "attacks", "by", "damage", "dmg", "each", "hp", "of", "or", "per"}
-    | {"point", "points", "the", "with", "x"}
+    | {"melee", "point", "points", "ranged", "the", "with", "x"}
 )
 
 

@@ -239,8 +239,8 @@ class Copier:
         if kind not in FIELDS or (kind in UNSEEN and event.who in hidden):  # type: ignore[attr-defined]
             return []
         match event:
-            case did.Rolled() if _is_private_roll(event) and event.who in hidden:
-                return []  # its hit points
+            case did.Rolled(source="private"):
+                return []  # a hidden side's hit points
             case did.Damaged():
                 if event.who in hidden and self._is_slaying(event):
                     return [partial(event, ("hp", "kinds", "amount"))]  # which is all that it had

@@ -83,6 +83,17 @@ def test_a_word_after_the_last_figure(end):
     assert (row.morale, row.tags) == (12, ("undead",))
 
 
+def test_a_monster_with_no_attack_does_no_damage():
+    row = only("Nag: AC 7 [12]; HD 3; Att none")
+    assert (row.damage, row.left_out) == (0, ())
+
+
+def test_a_bonus_on_each_attack():
+    row = only("Imp: AC 14; HD 1d8; Atk bite +2 (1d3), claw +0 (1d2); MV 30'")
+    assert row.attack_bonus == 2
+    assert "Imp: its first attack's +2 is assumed for the others too" in row.caveats()
+
+
 def test_front_matter_is_yaml():
     row = only(FRONT_MATTER)
     assert (row.name, row.routine) == ("Ash Drake", ("1d4", "1d4", "3d6"))
@@ -111,7 +122,7 @@ def test_commands_say_what_is_assumed_and_left_out(scenario, command, monkeypatc
     monkeypatch.chdir(scenario.parent)
     told = CliRunner().invoke(main, [*command, str(scenario)], input="").output
     assert "Asp: the ability poison is assumed" in told
-    assert "hypnotic sway" in told
+    assert "Asp: left out: hypnotic sway\n" in told
     assert "croaks" not in told
 
 

@@ -118,7 +118,7 @@ def test_saves_are_right_or_left_out(row, ac, cell, targets):
         ({"Special": "immune fire/elec"}, ["fire_immunity", "lightning_immunity"]),
         ({"Hide": "Unharmed by gas, or cold."}, ["cold_immunity"]),
         ({"Regeneration": "While it lives, it heals 1 hit point a round."}, ["slow_healing"]),
-        ({"Damage": "1d4 + paralysis", "Paralysis": "Elves are spared."}, ["ghoul_paralysis"]),
+        ({"Damage": "1d4 + paralysis", "Paralysis": "For 2d4 turns."}, ["crawler_paralysis"]),
         ({"Damage": "1d4 + energy drain (2 levels)"}, ["double_energy_drain"]),
         ({"Damage": "1d4 + poison", "Poison": "Kills in 1 turn."}, ["slow_poison"]),
         ({"Damage": "1d6 + petrification"}, ["petrifying_touch"]),

@@ -283,7 +283,7 @@ cells = st.lists(st.sampled_from(WORDS.split("|")), max_size=9).map("".join)
 def test_any_cells_give_a_usable_monster_or_a_cause(row, attacks, damage, other, column):
     for read in (row(Attacks=attacks, Damage=damage), row(**{column: other})):
         if isinstance(read, Monster):
-            assert parse_dice(read.damage).maximum >= 1
+            assert read.damage == 0 or parse_dice(read.damage).maximum >= 1
             assert read.hp >= 1
         else:
             assert read.error

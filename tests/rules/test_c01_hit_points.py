@@ -65,6 +65,7 @@ def test_a_hidden_sides_are_in_no_copy():
     fight.gm(add={"id": "imp", "side": "foes", "hp": "4d8"})
     for side in "party", "foes":
         copy = list(copy_of(zip(fight.lines, fight.events, strict=True), [side]))
+        assert b'"faces"' not in b"".join(copy)
         assert (b"4d8" in b"".join(copy)) == (side == "foes")
         assert affray.audit(copy).problem is None
 
