@@ -72,6 +72,11 @@ class Judged(_Own, frozen=True, tag="judged"):
     critical: bool = False
     extra: int = 0
 
+    @property
+    def guard(self) -> tuple[Term, ...]:
+        """The target's terms, whose origins an explanation looks up."""
+        return self.armor
+
 
 class Disengaged(_Own, frozen=True, tag="disengaged"):
     in_a_copy: ClassVar[Fields] = disclosed("who rule")

@@ -42,3 +42,8 @@ class Measured(Caused, frozen=True, tag="measured"):
     goals: tuple[str, ...] = ()
     passive: tuple[Term, ...] = ()
     free: bool = False
+
+    @property
+    def guard(self) -> tuple[Term, ...]:
+        """The target's terms, whose origins an explanation looks up."""
+        return self.passive

@@ -24,7 +24,8 @@ ALLOWED = (
     "events/consequences.py",  # and closed its lists of events and gaits
     "replays/page/parts/token.js",  # where "G12" is a goblin
     "engine/ground/walking.py",  # a gait of format 1
-    "engine/fold.py",  # format 1 has a combatant remember that it disengaged
+    "engine/fold.py",  # format 1 has a combatant remember that it disengaged,
+    "replays/explain/origins.py",  # and an explanation looks that up
 )
 
 # These are everyday words too, and count only where they are used as the ruleset's.

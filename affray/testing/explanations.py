@@ -13,6 +13,7 @@ from affray.engine.commands.decide import decide
 from affray.engine.dice.notation import AnyDice, parse_dice, sides_of
 from affray.engine.dice.sources import DiceSource, Throw
 from affray.engine.fold import evolve
+from affray.engine.hiding.fields import WORKINGS
 from affray.engine.round.live_table import LiveTable
 from affray.engine.state import State
 from affray.events import consequences as did
@@ -26,7 +27,7 @@ Lines = list[tuple[int, Event]]
 
 _BOOKKEEPING = (Command, did.Asked, did.Committed, did.Mixed, did.Revealed)
 # These change nobody, so their figures may differ on the way to an amount.
-_WORKING = (did.Rolled, did.Fact, did.DamageAdjusted, did.Judged, did.Measured, did.Contested)
+_WORKING = (*WORKINGS, did.Fact, did.DamageAdjusted)
 
 
 class _Loaded(DiceSource):

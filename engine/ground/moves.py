@@ -79,10 +79,11 @@ def flee(state: State, who: Combatant, rule: str) -> Events:
     """Out of the fight at once or, on a map, the way it declared or to the nearest way out."""
     declared = state.declaration(who.id)
     is_steered = state.rules.common_revision > 1 and declared.action == "retreat"
+    direction = declared.option("direction")  # of any ruleset that has that option
     if not state.map:
         yield from stop_standing(who, "fled", rule)
-    elif is_steered and declared.direction in DIRECTIONS and pace(who):
-        yield stride(state, who, declared.direction, pace(who), "run", "M7")
+    elif is_steered and direction in DIRECTIONS and pace(who):
+        yield stride(state, who, direction, pace(who), "run", "M7")
         yield from leave(state, who)
     elif (path := path_out(state, who)) is None:
         yield Lapsed(who.id, "retreat", "no_way_out", "M7")

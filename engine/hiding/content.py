@@ -30,7 +30,7 @@ def content_known(state: State, unseen: frozenset[str]) -> set[Entry]:
 
 
 def _offered(state: State, unseen: frozenset[str]) -> Iterator[object]:
-    """What a declaration can name, as a maneuver or a goal."""
+    """What a declaration can name, as the value of one of its ruleset's options."""
     for who in state.combatants.values():
         for values in () if who.side in unseen else ruleset_of(state).offers(who).values():
             for value in values:

@@ -45,7 +45,7 @@ _IN_PLACE_OF_A_DECLARATION = frozenset({Forfeit, Seal, did.Compelled})
 # Of the GM's roll, end or rewind. Those of other acts are linked by `interrupt`.
 _BY_THE_GM = frozenset({did.Rolled, did.Ended, did.Rewound, did.GroundChanged})
 # With no cause named, these come of their combatant's declaration, and so does a walk.
-_AS_DECLARED = frozenset({did.Lapsed, did.Wielded, did.Unopened, did.Skipped, did.Chased})
+_AS_DECLARED = frozenset({did.Lapsed, did.Wielded, did.Unopened, did.Skipped})
 # These follow from the state of the fight, and from no one line of their round.
 _UNCAUSED = frozenset({did.ConditionLost, did.Ended, did.Joined})
 # Bookkeeping, which is near half of a log.

@@ -46,7 +46,7 @@ def link(entry: Entry, earlier: list[Entry]) -> None:
         links = event.because + event.after
         found = [earlier[-back] for back in links if 0 < back <= len(earlier)]
         # A group's line says enough, without each member's declaration.
-        entry.causes = tuple([e.alone() if type(e.event) is did.Beleaguered else e for e in found])
+        entry.causes = tuple([e.alone() if hasattr(e.event, "group") else e for e in found])
         if event.after:
             entry.led_up = tuple([one.line for one in entry.causes[len(event.because) :]])
         for cause in entry.causes:

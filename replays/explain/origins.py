@@ -108,12 +108,11 @@ class Origins:
             case did.Rolled():
                 yield from self._terms(event.who, event.terms)
                 yield from self._terms(event.against, () if event.ability else event.needs)
-                if event.rule == "K3":
+                if event.purpose == "damage" and not event.ability:
                     yield self._bare(did.Wielded, event.who)
-            case did.Judged() | did.Measured():
-                yield self._bare(did.Wielded, event.who)
-                guard = event.armor if isinstance(event, did.Judged) else event.passive
-                yield from self._terms(event.against, guard)
+            case Event(who=who, against=against, guard=guard):  # type: ignore[misc]
+                yield self._bare(did.Wielded, who)  # a ruleset's own verdict on an attack
+                yield from self._terms(against, guard)
             case did.Lapsed():
                 yield from self._of_lapse(event)
             case did.Skipped(rule="C1"):
@@ -126,7 +125,7 @@ class Origins:
                     yield self._bare(did.StatusChanged, event.who)
             case did.StatusChanged(status="down", rule="A9", rises=0):
                 yield self._bare(did.StatusChanged, event.who)
-            case did.StatusChanged(rule="G11h"):
+            case did.StatusChanged(status="fled"):
                 clear = self._bare(did.Disengaged, event.who)
                 yield clear if clear and clear.playing.number == self._playing.number - 1 else None
             case did.Used():
@@ -135,8 +134,8 @@ class Origins:
                         self._state.rules.effects.get(name), "abilities", ()
                     ):
                         yield self.last(did.ConditionGained, event.who, name)
-            case did.Contested(helpless=True):
-                yield from self._conditions(event.against, "helpless")
+            case Event(against=against, helpless=True):  # type: ignore[misc]
+                yield from self._conditions(against, "helpless")
             case did.Ordered():
                 for who in event.last:
                     yield from self._conditions(who, "last")

@@ -109,6 +109,7 @@ def test_an_upgrade_is_previewed_on_a_folder_by_rule(release, tmp_path):
     assert headings == [
         "G8 Sweep (published rule): 1 fight",
         "S4h Steps (house ruling): 1 fight",
+        "Of 2 fights played on: 0 with another winner, 0 longer, 0 shorter",
         "2 unchanged, 2 would change",
     ]
     assert "sweep.jsonl: line 10, round 1" in preview.stdout

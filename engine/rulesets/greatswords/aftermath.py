@@ -119,7 +119,8 @@ def _run(table: Table, retreating: list[tuple[Combatant, Declaration]]) -> Event
         else:
             ways[who.id] = declared.direction or way_to_run(state, who)
     chases, steps, followers = _chases(state, ways), {}, set[str]()
-    yield from chases
+    for chase in chases:
+        yield table.link(chase, state.combatants[chase.who])
     for chase in chases:
         who = state.combatants[name := chase.who]
         ran = run(
