@@ -173,7 +173,7 @@ class CoreFight:
             raise Refused("malformed", f"`request` takes a request's `id`, not {quoted(request)}")
         if request is not None and request != state.request:
             raise Refused("stale", f"request {quoted(request)} is past; this is {state.request}")
-        command, length, accepted = _well_formed(command), len(lines), None
+        command, length, accepted = well_formed(command), len(lines), None
         try:
             happening = decide(table, command)
             accepted = next(happening)  # any refusal has come by now
@@ -208,7 +208,7 @@ class CoreFight:
         **fields: Unpack[DeclarationFields],
     ) -> None:
         """Raise Refused if this declaration would be. Nothing is declared."""
-        command = _well_formed(Declare(actor, _declared(declaration, fields), by=by))
+        command = well_formed(Declare(actor, declared(declaration, fields), by=by))
         if self.over:
             raise Refused("fight_over", "the fight is over")
         if self.state.start.sealed and self.state.phase == "declare":
@@ -230,7 +230,7 @@ class CoreFight:
 
         Give a `Declaration`, or its fields by name.
         """
-        command = Declare(actor, _declared(declaration, fields), salt, by=by)
+        command = Declare(actor, declared(declaration, fields), salt, by=by)
         return self.send(command, request=request)
 
     def seal(
@@ -246,7 +246,7 @@ class CoreFight:
         """Post the seal of a legal declaration. `declare` opens it, with the same `salt`."""
         self.check(actor, declaration, by=by, **fields)
         state = self.state
-        opening = _well_formed(Declare(actor, _declared(declaration, fields), salt, by=by))
+        opening = well_formed(Declare(actor, declared(declaration, fields), salt, by=by))
         actor, salt = opening.actor, opening.salt
         if not salt:
             raise Refused("bad_seal", "a seal with no salt can be guessed; give a random one")
@@ -306,7 +306,7 @@ def _commitment_in(event: Event) -> tuple[str, int]:
     return getattr(event, "commitment", ""), getattr(event, "round", 0)
 
 
-def _declared(declaration: Declaration, fields: Mapping[str, Any]) -> Declaration:
+def declared(declaration: Declaration, fields: Mapping[str, Any]) -> Declaration:
     if declaration is HOLD:
         return _typed(fields, Declaration)
     if not isinstance(declaration, Declaration):
@@ -327,7 +327,7 @@ def _typed(fields: Mapping[str, Any], kind: type[T]) -> T:
         raise Refused(code, str(error)) from None
 
 
-def _well_formed(command: T) -> T:
+def well_formed(command: T) -> T:
     """The command as it will read back, since msgspec checks nothing on the way in."""
     if not isinstance(command, Command):
         raise Refused("malformed", f"{quoted(command)} is not a command")
@@ -341,3 +341,6 @@ def _well_formed(command: T) -> T:
         raise Refused("malformed", str(error)) from None
     except ILL_FORMED as error:
         raise Refused("malformed", f"this command cannot be logged: {error}") from None
+
+
+_well_formed = well_formed

@@ -6,6 +6,7 @@ from typing import Any, TypeVar, get_args, get_type_hints
 
 import msgspec
 
+from affray.engine.fair.salting import Salting, is_gathering
 from affray.engine.hiding.blinds import blind_of, starts_with_secrets
 from affray.engine.hiding.standins import filled, stand_in
 from affray.engine.kit.options import Condition
@@ -69,6 +70,7 @@ def unfold_round(state: State) -> None:
             _index(state, who)
     state.phase, state.shaken, opening = "declare", now.shaken_before, now.opening
     state.map, state.memory, arrivals = now.map_before, now.memory_before, now.arrivals
+    state.salting = now.salting_before
     _unconcede(state, state.round)
     overwrite(now, _new_round(state))
     for event in *arrivals, opening:
@@ -76,7 +78,12 @@ def unfold_round(state: State) -> None:
 
 
 def _new_round(state: State) -> Round:
-    return Round(shaken_before=state.shaken, memory_before=state.memory, map_before=state.map)
+    return Round(
+        shaken_before=state.shaken,
+        memory_before=state.memory,
+        map_before=state.map,
+        salting_before=state.salting,
+    )
 
 
 def _unconcede(state: State, since: int) -> None:
@@ -203,6 +210,8 @@ def _phase_changed(state: State, event: did.PhaseChanged) -> None:
     if event.phase == "declare":
         state.round = event.round
         state.this_round = _new_round(state)
+    elif state.salting and is_gathering(state.asked):
+        state.asked = None  # a copy may lack the next ask
 
 
 @_folds
@@ -221,6 +230,8 @@ def _declarations_asked(state: State, event: did.DeclarationsAsked) -> None:
     else:
         state.awaited = dict.fromkeys(event.actors)
     state.this_round.opening = state.this_round.opening or event
+    if state.salting and event.stage == "open":
+        state.salting = state.salting.owed_by_all()
 
 
 @_folds
@@ -240,9 +251,30 @@ def _turn_asked(state: State, event: did.TurnAsked) -> None:
 
 
 @_folds
+def _salts_asked(state: State, event: did.SaltsAsked) -> None:
+    _asked(state, event)  # type: ignore[arg-type]
+    state.salting = (state.salting or Salting()).asking(event)
+
+
+@_folds
+def _command(
+    state: State, event: asks.Proceed | asks.Choose | asks.Roll | asks.Attend | asks.Salt
+) -> None:
+    _keep(state, event)
+
+
+def _keep(state: State, command: asks.Command) -> None:
+    state.this_round.commands.append(command)
+    if state.salting or command.signed:
+        state.salting = (state.salting or Salting()).after(command, state.asked)
+
+
+@_folds
 def _declare(state: State, event: asks.Declare) -> None:
     now = state.this_round
-    now.commands.append(event)
+    _keep(state, event)
+    if now.seals and state.phase == "declare" and not is_gathering(state.asked):
+        now.seals.pop(event.actor, None)
     now.declares[event.actor] = event
     state.awaited.pop(event.actor, None)
 
@@ -250,7 +282,8 @@ def _declare(state: State, event: asks.Declare) -> None:
 @_folds
 def _seal(state: State, event: asks.Seal) -> None:
     now = state.this_round
-    now.commands.append(event)
+    _keep(state, event)
+    now.declares.pop(event.actor, None)
     now.seals[event.actor] = event.seal
     now.forfeits.discard(event.actor)
     state.awaited.pop(event.actor, None)
@@ -258,25 +291,20 @@ def _seal(state: State, event: asks.Seal) -> None:
 
 @_folds
 def _forfeit(state: State, event: asks.Forfeit) -> None:
-    state.this_round.commands.append(event)
+    _keep(state, event)
     state.this_round.forfeits.add(event.actor)
     state.awaited.pop(event.actor, None)
 
 
 @_folds
 def _rule(state: State, event: asks.Rule) -> None:
-    state.this_round.commands.append(event)
+    _keep(state, event)
     state.this_round.rulings[event.actor] = event.does
 
 
 @_folds
-def _command(state: State, event: asks.Proceed | asks.Choose | asks.Roll) -> None:
-    state.this_round.commands.append(event)
-
-
-@_folds
 def _concede(state: State, event: asks.Concede) -> None:
-    state.this_round.commands.append(event)
+    _keep(state, event)
     state.conceded[event.side] = state.round
 
 
@@ -284,7 +312,7 @@ def _concede(state: State, event: asks.Concede) -> None:
 def _act(state: State, event: asks.Act) -> None:
     if event.private and not state.blind:
         state.blind = blind_of(state.start, event)
-    state.this_round.commands.append(event)
+    _keep(state, event)
 
 
 @_folds
@@ -314,6 +342,14 @@ def _committed(state: State, event: did.Committed) -> None:
 @_folds
 def _mixed(state: State, event: did.Mixed) -> None:
     state.this_round.salts = event.salts
+
+
+@_folds
+def _salted(state: State, event: did.Salted) -> None:
+    state.this_round.salts = event.salts
+    state.salting = state.salting and state.salting.mixed()
+    if type(state.asked) is did.SaltsAsked:
+        state.asked = None  # a copy may lack the next ask
 
 
 @_folds
@@ -479,6 +515,7 @@ def _rewound(state: State, event: did.Rewound) -> None:
     state.shaken, state.memory = event.shaken, event.memory
     _unconcede(state, event.round)
     state.reused_keys = dict(event.keys)
+    state.reused_faces = {lent.label: lent.faces for lent in event.faces}
     state.commitment = ""
     state.ended = None
 

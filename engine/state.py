@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, Self, get_origin
 from msgspec import Struct, field
 from msgspec.structs import fields
 
+from affray.engine.fair.salting import Salting
 from affray.engine.kit.options import Rules
 from affray.engine.maps import Map
 from affray.events.commands import Command, Declaration, Declare, Deeds, Event, Start
@@ -28,6 +29,8 @@ from affray.events.sheets import Weapon
 UNARMED = Weapon("unarmed", 2, reach=5, natural=True)
 NO_SLOT = -1
 HOLD = Declaration()
+
+Loans = dict[tuple[int, str, str, str, str, int], tuple[int, ...]]  # faces, by `Lent.label`
 
 # Who stands on a square, by side and reach, so that a crowd is searched as quickly as one.
 # The helpless are filed under a reach of their own.
@@ -128,6 +131,7 @@ class Round(Struct):
     shaken_before: dict[str, str] = {}
     memory_before: dict[str, int] = {}
     map_before: Map | None = None
+    salting_before: Salting | None = None
     declares: dict[str, Declare] = {}
     seals: dict[str, str] = {}
     forfeits: set[str] = set()
@@ -177,6 +181,8 @@ class State(Struct):
     commitment: str = ""
     blind: str = ""  # once the log has a secret
     reused_keys: dict[int, str] = {}
+    reused_faces: Loans = {}  # of those rounds' rolls that came from an earlier key
+    salting: Salting | None = None  # once a seat has attended
     ended: Ended | None = None
 
     def __repr__(self) -> str:

@@ -25,6 +25,7 @@ from affray.events.limits import (
     Names,
     Place,
     RoundNumber,
+    Signature,
     Stat,
     Text,
     Whole,
@@ -51,6 +52,30 @@ class Event(Record, frozen=True, tag_field="type"):
         return str(self.__struct_config__.tag)
 
 
+class Signed(Record, frozen=True):
+    """What a protected seat adds to a command. A device that cannot sign has no `key`.
+
+    `number` counts its key's commands. `request` and `head` are what the seat had seen. `pledge`
+    is the hash of its next salt. A `salt` comes with `bound`, the host's commitment to all that was
+    decided before it.
+
+    The host adds the `veil` that opens `bound`, if that still holds, and the hidden `sides` that
+    the seat knows. In the copy of one who knows other sides, most of this is `withheld`.
+    """
+
+    key: Digest | None = None
+    number: Whole = 0
+    request: Whole = 0
+    head: Digest | None = None
+    pledge: Digest | None = None
+    salt: Word = ""
+    bound: Annotated[str, Meta(pattern="^[0-9a-f]{96}$", max_length=96)] | None = None
+    signature: Signature | None = None
+    veil: Digest | None = None
+    sides: Names = ()
+    withheld: bool = False
+
+
 class Command(Event, frozen=True, kw_only=True):
     """`seat`, `id` and `time` (milliseconds) are a host's: the rules never read them.
 
@@ -64,6 +89,7 @@ class Command(Event, frozen=True, kw_only=True):
     time: Whole | None = None
     blind: Word = ""
     binds: Word = ""
+    signed: Signed | None = None
 
 
 class Declaration(Record, frozen=True):
@@ -157,6 +183,10 @@ class Lent(Record, frozen=True):
     faces: tuple[int, ...]
     die: Whole = 0
 
+    @property
+    def label(self) -> tuple[int, str, str, str, str, int]:
+        return self.round, self.who, self.purpose, self.against, self.dice, self.die
+
 
 class Parent(Record, frozen=True):
     """The log that a what-if branched from, what was changed, and the dice it borrows."""
@@ -237,6 +267,20 @@ class Forfeit(Command, frozen=True, tag="forfeit"):
     actor: Name
 
 
+class Attend(Command, frozen=True, tag="attend"):
+    """A device takes its seat, or with no pledge leaves it. It `holds` these combatants.
+
+    It `endorses` the key of another device of the same player.
+    """
+
+    holds: Names = ()
+    endorses: Digest | None = None
+
+
+class Salt(Command, frozen=True, tag="salt"):
+    """Give the salt that a seat has pledged. The default goes on without those that are missing."""
+
+
 class Proceed(Command, frozen=True, tag="proceed"):
     """Play a round in which nobody is able to declare."""
 
@@ -304,4 +348,17 @@ class Act(Command, frozen=True, tag="gm"):
     private: bool = False  # with `note` or `roll`
 
 
-AnyCommand = Start | Declare | Seal | Forfeit | Proceed | Choose | Roll | Rule | Concede | Act
+AnyCommand = (
+    Start
+    | Declare
+    | Seal
+    | Forfeit
+    | Proceed
+    | Choose
+    | Roll
+    | Rule
+    | Concede
+    | Act
+    | Attend
+    | Salt
+)

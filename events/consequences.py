@@ -8,7 +8,7 @@ from typing import Literal
 
 from affray.events.abilities import Moment
 from affray.events.causes import Caused
-from affray.events.commands import Event, Source
+from affray.events.commands import Event, Lent, Source
 from affray.events.copies import Learned as Learned
 from affray.events.copies import Outlined as Outlined
 from affray.events.copies import Partial as Partial
@@ -145,6 +145,12 @@ class RulingAsked(Asked, frozen=True, tag="ruling_asked"):
     rule: str
 
 
+class SaltsAsked(Asked, frozen=True, tag="salts_asked"):
+    """A die is about to be rolled, and these seats are to give the salts that they pledged."""
+
+    seats: tuple[str, ...]
+
+
 # Dice and seals
 
 
@@ -190,6 +196,13 @@ class Committed(Event, frozen=True, tag="committed"):
 class Mixed(Event, frozen=True, tag="mixed"):
     """The SHA-256 of everyone's last salt. From here the round's dice key is fixed."""
 
+    salts: str
+
+
+class Salted(Event, frozen=True, tag="salted"):
+    """The salts of `seats` are mixed in, which gives new `salts`, and so a new dice key."""
+
+    seats: tuple[str, ...]
     salts: str
 
 
@@ -443,6 +456,7 @@ class Rewound(Caused, frozen=True, tag="rewound"):
     """Back to the start of `round`, which opened at `line`.
 
     `gone` joined after it. `keys` pairs each committed round with its dice key, to be used again.
+    `faces` are those of its rolls that came from an earlier key.
     """
 
     round: int
@@ -452,6 +466,7 @@ class Rewound(Caused, frozen=True, tag="rewound"):
     keys: tuple[tuple[int, str], ...] = ()
     shaken: dict[str, str] = {}
     memory: dict[str, int] = {}
+    faces: tuple[Lent, ...] = ()
 
 
 class Restored(Caused, frozen=True, tag="restored"):
@@ -526,9 +541,11 @@ Consequence = (
     | ChoiceAsked
     | RollAsked
     | RulingAsked
+    | SaltsAsked
     | Rolled
     | Committed
     | Mixed
+    | Salted
     | Revealed
     | Unopened
     | Skipped

@@ -16,7 +16,7 @@ from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import TYPE_CHECKING, Self
 
 import msgspec
 
@@ -25,14 +25,12 @@ from affray.events.ed25519 import LIBRARY, is_signed
 from affray.events.errors import BadInput, UnsoundLog, import_extra, located
 from affray.events.files import StrPath, as_utf8, read_bytes, read_text, using, write_whole
 from affray.events.lenient import convert
-from affray.events.limits import Digest, Names, Whole, Word
+from affray.events.limits import Digest, Names, Signature, Whole, Word
 from affray.events.log import LogReader, LogSource, check_line, is_receipt, looks_like_log
 from affray.events.record import Record
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-
-Signature = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{128}$", max_length=128)]
 
 _MAX_FILE_BYTES = 1 << 20
 _NOT_BLANK = re.compile(rb"\S").search
@@ -116,21 +114,39 @@ class HostKey:
         )
         write_whole(path, [data], overwrite=overwrite, mode=0o600)
 
+    def signature(self, message: bytes) -> str:
+        return self._private.sign(message).hex()
+
     def sign(
         self, fight: str, length: int, head: str, sides: Sequence[str] | None = None
     ) -> Receipt:
         fields = {"fight": fight, "length": length, "head": head, "host_key": self.public}
         blank = convert(fields | {"signature": "0" * 128, "sides": sides}, Receipt)
-        return msgspec.structs.replace(blank, signature=self._private.sign(blank.message()).hex())
+        return msgspec.structs.replace(blank, signature=self.signature(blank.message()))
 
 
-def proof_of(lines: Iterable[bytes], receipt: Receipt) -> list[bytes]:
+class Trailer(Record, frozen=True):
+    """A proof's last line. A player's own client adds its `seat`, and the player's keys."""
+
+    receipt: Receipt
+    seat: Word = ""
+    seat_keys: tuple[Digest, ...] = ()
+
+
+def proof_of(
+    lines: Iterable[bytes], receipt: Receipt, seat: str = "", keys: Iterable[str] = ()
+) -> list[bytes]:
     """A log and its receipt in one file, which any reader of logs takes."""
-    return [*lines, encode({"receipt": receipt}) + b"\n"]
+    return [*lines, encode(Trailer(receipt, seat, tuple(keys))) + b"\n"]
 
 
 def receipt_in(log: LogSource) -> Receipt | None:
     """The receipt of a proof. `log` must be rereadable."""
+    trailer = trailer_of(log)
+    return trailer.receipt if trailer else None
+
+
+def trailer_of(log: LogSource) -> Trailer | None:
     reader = LogReader(log)
     with located(file=reader.name):
         last = b"".join(deque(filter(_NOT_BLANK, reader.raw_lines()), maxlen=1))
@@ -140,11 +156,7 @@ def receipt_in(log: LogSource) -> Receipt | None:
             last = reader.receipt
         if not is_receipt(last):
             return None
-        return convert(_fields_in(last), _Proof).receipt
-
-
-class _Proof(Record, frozen=True):
-    receipt: Receipt
+        return convert(_fields_in(last), Trailer)
 
 
 def _fields_in(data: bytes) -> object:

@@ -22,9 +22,11 @@ _BLANKS: dict[str, Any] = {
     **dict.fromkeys(("keys", *CAUSE_FIELDS), ()),
     "by": "gm",
     "time": None,
+    "signed": None,
 }
 _BOOKKEEPING = (
     *(did.Committed, did.Mixed, did.Revealed, did.Unopened),
+    *(did.SaltsAsked, did.Salted),
     *(did.DeclarationsAsked, did.RollAsked, did.RulingAsked, did.TurnAsked),
 )
 

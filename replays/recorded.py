@@ -8,11 +8,34 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from affray.engine.round.actions import action_of
 from affray.engine.state import State
 from affray.events.codec import chain
-from affray.events.commands import Act, Command, Concede, Declaration, Event, Proceed, Roll, Start
-from affray.events.consequences import Asked, DeclarationsAsked, Ended, PhaseChanged, TurnAsked
+from affray.events.commands import (
+    Act,
+    Attend,
+    Command,
+    Concede,
+    Declaration,
+    Declare,
+    Event,
+    Forfeit,
+    Proceed,
+    Roll,
+    Salt,
+    Seal,
+    Start,
+)
+from affray.events.consequences import (
+    Asked,
+    DeclarationsAsked,
+    Ended,
+    PhaseChanged,
+    SaltsAsked,
+    TurnAsked,
+)
 from affray.replays.fight import Fight
 from affray.scenarios.spelling import respell_declaration
 
@@ -57,17 +80,31 @@ class Given(NamedTuple):
 
 
 def commands_in(number: int, events: Iterable[tuple[int, Event]]) -> Iterator[Given]:
-    """The commands among the lines and events of round `number`, but for any that rewound."""
-    asked, phase = None, "declare"
+    """The commands among the lines and events of round `number`, but for any that rewound.
+
+    They come without signatures and salts, and without any seal that the fight does not require.
+    """
+    asked: Asked | None = None
+    phase, is_sealed = "declare", True
     for line, event in events:
         if isinstance(event, PhaseChanged):
             phase = event.phase
+        elif isinstance(event, DeclarationsAsked):
+            is_sealed = is_sealed if event.stage == "open" else event.stage == "seal"
+            asked = event if is_sealed else replace(event, stage="declare")
+        elif isinstance(event, SaltsAsked | Attend | Salt):
+            continue
+        elif isinstance(event, Seal | Forfeit) and not is_sealed:
+            if isinstance(event, Forfeit):
+                held = Declare(event.actor, by=event.by, seat=event.seat)
+                yield Given(line, held, number, question_of(asked, phase))
         elif isinstance(event, Asked | Ended):
             asked = event if isinstance(event, Asked) else None
         elif isinstance(event, Proceed) or (isinstance(event, Act) and event.rewind):
             continue
         elif isinstance(event, Command):
-            yield Given(line, event, number, question_of(asked, phase), getattr(asked, "dice", ""))
+            command, dice = replace(event, signed=None), getattr(asked, "dice", "")
+            yield Given(line, command, number, question_of(asked, phase), dice)
 
 
 def at_opening(start: Start) -> Fight:
@@ -96,7 +133,8 @@ class Waiting:
             self._queues[given.round, given.question].append(given)
 
     def __iter__(self) -> Iterator[Given]:
-        return iter(sorted(given for queue in self._queues.values() for given in queue))
+        waiting = (given for queue in self._queues.values() for given in queue)
+        return iter(sorted(waiting, key=lambda given: given.line))
 
     def due(self, state: State) -> Given | None:
         """The next that was given where the fight now waits. Faces fit only the same dice."""

@@ -17,7 +17,14 @@ from affray.server import create_app
 from affray.server.errors import CODES
 
 ROOT = Path(__file__).parents[1]
-MODULES = ("affray", "affray.engine", "affray.hosting", "affray.server", "affray.testing")
+MODULES = (
+    "affray",
+    "affray.client",
+    "affray.engine",
+    "affray.hosting",
+    "affray.server",
+    "affray.testing",
+)
 
 
 def names():

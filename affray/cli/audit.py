@@ -17,6 +17,7 @@ from affray.events.text import inert
 from affray.replays.audit import Audit
 from affray.replays.audit.batch import Unusable, audit_all, find_logs
 from affray.replays.audit.kept import Kept
+from affray.replays.audit.report import Finding
 from affray.replays.diff import brief
 
 if TYPE_CHECKING:
@@ -96,6 +97,8 @@ def audit(
 def _caveats(report: Audit) -> str:
     """What one line must not leave out, since a forgery could hide in it."""
     counts = {
+        "unproved round": max((seat.unproved for seat in report.seats.values()), default=0),
+        "unsigned command": sum(seat.unsigned for seat in report.seats.values()),
         "entered roll": report.rolls.entered,
         "private roll": report.rolls.private,
         "unrevealed roll": report.rolls.unrevealed,
@@ -106,6 +109,7 @@ def _caveats(report: Audit) -> str:
         "concession": len(report.conceded),
         "unopened seal": len(report.unopened),
         "GM act": len(report.gm),
+        "secret act": len(report.secret_acts),
     }
     caveats = ["a what-if"] if report.parent else []
     caveats += ["carried over, unchecked"] if report.follows and not report.joined else []
@@ -123,19 +127,24 @@ def _print_report(out: "Console", report: Audit) -> None:
     for label, event in ("recorded", report.recorded), ("the rules", report.expected):
         if event:
             out.print(inert(f"  {label:<9}  {brief(event, _LONGEST_EVENT)}"), soft_wrap=True)
-    findings = report.findings()
-    for standing, (heading, mark, style) in _SECTIONS.items():
+    summary = report.summary()
+    for finding in summary:
+        _print_finding(out, finding)
+    findings = [finding for finding in report.findings() if finding not in summary]
+    for standing, (heading, _, _) in _SECTIONS.items():
         if section := [finding for finding in findings if finding.standing == standing]:
             out.print(f"\n{heading}", style="bold")
             for finding in section:
-                _print_hanging(out, f"  {mark} {finding.topic:<8} ", style, inert(finding.text))
+                _print_finding(out, finding)
     if report.sound:
         out.print(f"\nHead {report.head}", soft_wrap=True)
 
 
-def _print_hanging(out: "Console", label: str, style: str, text: str) -> None:
+def _print_finding(out: "Console", finding: Finding) -> None:
     from rich.text import Text
 
+    _, mark, style = _SECTIONS[finding.standing]
+    label, text = f"  {mark} {finding.topic:<8} ", inert(finding.text)
     for line in Text(text).wrap(out, max(out.width - len(label), 20)):
         line.rstrip()
         out.print(Text.assemble((label, style), line), soft_wrap=True)

@@ -18,6 +18,7 @@ from affray.hosting.answers import (
     EventView,
     Finalized,
     Problem,
+    Prompt,
     Tokens,
     View,
 )
@@ -71,6 +72,7 @@ __all__ = [
     "Menu",
     "NewFight",
     "Problem",
+    "Prompt",
     "Receipt",
     "Request",
     "Result",

@@ -6,11 +6,12 @@ from msgspec import Struct
 
 from affray.engine.commands.requests import Request
 from affray.events.codec import AnyEvent
-from affray.events.commands import Declaration, Source
+from affray.events.commands import Declaration, Declare, Forfeit, Seal, Source
 from affray.events.consequences import Phase, Square, Status
 from affray.events.errors import AffrayError
 from affray.events.orders import Orders
 from affray.events.outlines import Health
+from affray.events.receipts import Receipt
 from affray.events.sheets import Sheet, Weapon
 from affray.events.stores.listings import Outcome
 from affray.scenarios.seats import Seat
@@ -105,6 +106,36 @@ class EventView(Struct, frozen=True):
     sentence: str
 
 
+class Prompt(Struct):
+    """What a client needs to protect its seat, as docs/trust.md specifies.
+
+    `fight` is the id in the log's first line. A new fight may be `waiting_for` seats to attend.
+    `lines` are those of the view's events, and `receipt` is for all that the seat may read.
+    A fight in a format before 3 `signs` nothing.
+
+    The seat's standing `pledge` was made by the key `pledger`, and a pledge that is `due` is to be
+    opened now. If the seat's answer is the `last` that the fight waits for, it is given openly.
+    Any other declaration is sealed if `seal` says so. `bound` is there when a salt is wanted.
+
+    `commands` are this round's for the seat's combatants, while their lines are withheld.
+    `time_left` is in milliseconds.
+    """
+
+    fight: str
+    waiting_for: tuple[str, ...] = ()
+    lines: list[str] = []
+    receipt: Receipt | None = None
+    signs: bool = False
+    pledge: str | None = None
+    pledger: str | None = None
+    due: str | None = None
+    last: bool = False
+    seal: bool = False
+    bound: str | None = None
+    commands: list[Declare | Seal | Forfeit] = []
+    time_left: int | None = None
+
+
 class View(Struct, frozen=True):
     """A fight as one seat, a spectator or the GM may see it.
 
@@ -119,7 +150,7 @@ class View(Struct, frozen=True):
 
     `hidden` are the sides whose figures are kept from this viewer, or for the GM from players. Only
     the GM is told the `seats`, who is in `reserve`, and whether there are `secrets`. Once it is
-    `revealed`, lines and requests go by the whole log's numbers.
+    `revealed`, lines and requests go by the whole log's numbers. It has a `prompt` if asked to.
     """
 
     fight: str
@@ -159,3 +190,4 @@ class View(Struct, frozen=True):
     secrets: bool = False
     reserve: tuple[Sheet, ...] = ()
     seats: dict[str, Seat] = {}
+    prompt: Prompt | None = None

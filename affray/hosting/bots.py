@@ -42,7 +42,9 @@ def asked_of_bots(fight: CoreFight, seating: Seating) -> list[Request]:
     state = fight.state
     first = first_request(state) if seating.bots else None
     # A bot makes no rulings, and cannot throw real dice.
-    if not first or first.kind == "rule" or (first.kind == "roll" and state.start.seed is None):
+    if not first or first.kind in ("rule", "salt", "proceed"):
+        return []
+    if first.kind == "roll" and state.start.seed is None:
         return []
     actors = state.awaited or [first.actor]
     return [replace(first, actor=one) for one in actors if seating.bot_of(state.combatants[one])]

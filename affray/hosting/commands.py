@@ -12,7 +12,7 @@ from msgspec.structs import FieldInfo, fields, replace
 
 from affray.events import commands as logs
 from affray.events.codec import ILL_FORMED, encode
-from affray.events.commands import Act, AnyCommand, Command, Giver, Proceed, Start
+from affray.events.commands import Act, AnyCommand, Command, Giver, Proceed, Signed, Start
 from affray.events.errors import BadInput, Refused, UnknownKey, quoted, suggest
 from affray.events.lenient import convert
 from affray.events.limits import (
@@ -78,10 +78,14 @@ class NewFight(Record, frozen=True):
 
 
 class BaseCommand(Record, frozen=True, kw_only=True, tag_field="type"):
-    """An `id` makes a retry harmless. With `request`, a stale answer is refused."""
+    """An `id` makes a retry harmless. With `request`, a stale answer is refused.
+
+    A protected seat's commands are `signed`.
+    """
 
     id: Word = ""
     request: Whole | None = None
+    signed: Signed | None = None
 
 
 class BotCommand(BaseCommand, frozen=True, tag="bot"):
@@ -167,6 +171,12 @@ if TYPE_CHECKING:
         by: Giver = "gm"
 
     class ConcedeCommand(logs.Concede, BaseCommand, frozen=True, kw_only=True):
+        by: Giver = "seat"
+
+    class AttendCommand(logs.Attend, BaseCommand, frozen=True, kw_only=True):
+        by: Giver = "seat"
+
+    class SaltCommand(logs.Salt, BaseCommand, frozen=True, kw_only=True):
         by: Giver = "seat"
 
     class GMCommand(Act, BaseCommand, frozen=True, kw_only=True):

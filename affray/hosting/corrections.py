@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from affray.engine.commands.seals import seal_of
 from affray.engine.dice.notation import parse_dice
 from affray.engine.fight import CoreFight
+from affray.engine.state import State
 from affray.events.codec import encode
-from affray.events.commands import Act, Command, Event, Roll
+from affray.events.commands import Act, Command, Declare, Event, Roll, Seal
 from affray.events.consequences import PhaseChanged, Rewound, Rolled
 from affray.events.errors import Refused, quoted
 from affray.replays.recorded import UNASKED, Given, Waiting, commands_in
@@ -82,12 +84,31 @@ def give_again(
 def _give(
     fight: CoreFight, commands: Iterable[Given], now: int | None
 ) -> tuple[list[Event], tuple[Again, ...]]:
-    waiting, events = Waiting(commands), []
+    state = fight.state
+    waiting, events = (
+        Waiting(one for given in commands for one in _as_given_again(state, given)),
+        [],
+    )
     while not fight.over and (given := waiting.take(fight.state)):
         with suppress(Refused):  # it no longer fits, and so is asked for anew
             events += fight.send(replace(given.command, id="", time=now))
     left = () if fight.over else waiting.left(fight.state)
-    return events, tuple(Again(one.round, 0, one.line - 1) for one in left)
+    return events, tuple(
+        Again(one.round, 0, one.line - 1) for one in {one.line: one for one in left}.values()
+    )
+
+
+def _as_given_again(state: State, given: Given) -> list[Given]:
+    """Nobody else can sign for a seat, so the GM gives its commands, and seals what it did not."""
+    command = given.command
+    if state.salting and command.seat in state.salting.signers:
+        given = given._replace(command=(command := replace(command, by="gm", seat="")))
+    if not (isinstance(command, Declare) and given.question.kind == "seal"):
+        return [given]
+    seal = seal_of(state.start.fight, given.round, command.actor, command.declaration, command.salt)
+    sealing = Seal(command.actor, seal, by=command.by, seat=command.seat)
+    opening = given._replace(question=given.question._replace(kind="open"))
+    return [given._replace(command=sealing), opening]
 
 
 def _recorded(log: Sequence[Event], again: Sequence[Again]) -> list[Given]:
@@ -105,7 +126,7 @@ def _before_last_rewind(log: Sequence[Event]) -> set[bytes]:
 
 
 def _unstamped(command: Command) -> bytes:
-    return encode(replace(command, id="", time=None))
+    return encode(replace(command, id="", time=None, signed=None))
 
 
 def _is_remark(command: Command) -> bool:

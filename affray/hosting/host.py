@@ -31,14 +31,16 @@ from affray.hosting.commands import (
 )
 from affray.hosting.core import bad_token, require_token
 from affray.hosting.creating import create_fight
+from affray.hosting.holding import waiting_for
 from affray.hosting.hosted import HostedFight
 from affray.hosting.knowing import known_to, log_of, log_to_explain
 from affray.hosting.notes import Note
 from affray.hosting.operating import Operating
-from affray.hosting.seating import Role, Who
+from affray.hosting.prompts import prompted_view
+from affray.hosting.seating import SPECTATOR, Role, Who
 from affray.hosting.subscriptions import Subscription, call_back
 from affray.hosting.views import view_of
-from affray.hosting.watching import Watcher
+from affray.hosting.watching import Show, Watcher
 from affray.replays.explain import Explanation, explain
 from affray.replays.fight import DiceMode
 from affray.scenarios import ScenarioSource
@@ -220,11 +222,24 @@ class Host(Operating):
         with hosted.preview_lock:
             return previews(played, actor, seen, draw=draw)
 
-    def view(self, fight: str, who: Who, after: int | None = 0) -> View:
-        """The fight as `who` may see it, with the events past line `after`, or with none."""
+    def view(self, fight: str, who: Who, after: int | None = 0, *, prompt: bool = False) -> View:
+        """The fight as `who` may see it, with the events past line `after`, or with none.
+
+        With `prompt`, it has what a client needs to protect its seat.
+        """
         after = _position(after)
         with self._reading(fight) as hosted:
+            if not _would_begin(hosted, who, prompt):
+                return self._show(prompt)(hosted, who, after)
+        self._stop_waiting(fight)
+        with self._reading(fight) as hosted:
             return view_of(hosted, who, after)
+
+    def _show(self, prompt: bool) -> Show:
+        return partial(prompted_view, self._key, self._now) if prompt else view_of
+
+    def _stop_waiting(self, fight: str) -> None:
+        self._change(fight, lambda hosted: play.stop_waiting(hosted, self._turn()))
 
     def menu(self, fight: str, who: Who, actor: str, weapon: str = "") -> Menu:
         """What `actor` may declare, with the weapon in its hand or another."""
@@ -266,6 +281,8 @@ class Host(Operating):
         who: Who,
         after: int | None = 0,
         callback: Callable[[View], object] | None = None,
+        *,
+        prompt: bool = False,
     ) -> Subscription:
         """Follow a fight from line `after`, whichever process moves it on.
 
@@ -276,7 +293,10 @@ class Host(Operating):
             notifier = self._notifiers.of(fight)  # before reading, so that no change falls between
             hosted.refresh()
             hosted.seating.require_present(who)
-            watcher = Watcher(hosted, who, self._cache, self._threads)
+            watcher = Watcher(hosted, who, self._cache, self._threads, self._show(prompt))
+            begins = _would_begin(hosted, who, prompt)
+        if begins:
+            self._stop_waiting(fight)
         subscription = Subscription(watcher, after, notifier, self._stop)
         self._notifiers.add(subscription)
         if callback is not None:
@@ -348,6 +368,11 @@ def lines_to_explain(host: Host, fight: str, who: Who) -> list[bytes]:
     """For a server, which explains in another process. They are not to be passed on."""
     with host._reading(fight) as hosted:
         return log_to_explain(hosted, who)
+
+
+def _would_begin(hosted: HostedFight, who: Who, prompt: bool) -> bool:
+    """A program that asks for no prompt would not know why a new fight waits."""
+    return not prompt and who is not SPECTATOR and bool(waiting_for(hosted))
 
 
 def _position(after: int | None) -> int | None:

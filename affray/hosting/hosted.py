@@ -18,7 +18,7 @@ from affray.engine.hiding.sight import Sights
 from affray.engine.hiding.withholding import PublicLines
 from affray.engine.state import State
 from affray.events.codec import BODY, HASH, LINE, event_of, link
-from affray.events.commands import Declare, Event, Seal
+from affray.events.commands import Attend, Declare, Event, Seal
 from affray.events.consequences import DeclarationsAsked, TurnAsked
 from affray.events.errors import BadInput, Refused, UnsoundLog, located, quoted
 from affray.events.stores import Conflict, Entry, Store, StoreUnavailable
@@ -75,6 +75,7 @@ class HostedFight:
         self.answers: dict[tuple[str, str], Answer] = {}
         self.declared: Counter[str] = Counter()  # how often each has answered this request
         self.replaced: Counter[str] = Counter()  # the bytes with which each seat has done so again
+        self.played_by_gm: set[str] = set()  # those for whom the GM gave the last declaration
         self.attended = 0
         self.stored_deadline: int | None = None
         self._since: int | None = None
@@ -198,6 +199,12 @@ class HostedFight:
                 if self.declared[event.actor]:
                     self.replaced[event.seat] += len(self.lines[number])
                 self.declared[event.actor] += 1
+                if event.by == "gm":
+                    self.played_by_gm.add(event.actor)
+                elif event.by == "seat":
+                    self.played_by_gm.discard(event.actor)
+            elif isinstance(event, Attend):
+                self.replaced[event.seat] += len(self.lines[number])
             elif isinstance(event, DeclarationsAsked | TurnAsked):
                 self.declared.clear()
         if note.settings:

@@ -20,7 +20,9 @@ from affray.hosting.seating import GM, Who
 logger = logging.getLogger("affray")
 
 # Refusals that hang on nothing but the command and what all can see.
-_PLAIN = frozenset({"bad_seal", "cannot_act", "fight_over", "malformed"})
+_PLAIN = frozenset(
+    {"bad_seal", "bad_signature", "busy", "unsigned", "cannot_act", "fight_over", "malformed"}
+)
 
 
 class Readable(NamedTuple):

@@ -9,15 +9,19 @@ from msgspec.structs import asdict, replace
 
 from affray.engine.commands.requests import default_for, first_request
 from affray.engine.commands.seals import seal_of
+from affray.engine.fair.salting import is_gathering
 from affray.engine.fight import CoreFight
 from affray.engine.state import State
 from affray.events.codec import event_of
-from affray.events.commands import Act, Command, Event
+from affray.events.commands import Act, Attend, Command, Event, Proceed
+from affray.events.consequences import DeclarationsAsked, SaltsAsked
 from affray.events.errors import AffrayError, BadInput, Refused, quoted
 from affray.hosting import commands as wire
+from affray.hosting import prompts
 from affray.hosting.answers import Accepted, Checked, Finalized
 from affray.hosting.bots import Turn, asked_of_bots, bots_answer, bots_seal_again, missing_bot
 from affray.hosting.corrections import correct, give_again
+from affray.hosting.holding import absent_seats, waiting_for
 from affray.hosting.hosted import DUE_NOW, HostedFight
 from affray.hosting.knowing import as_seen, check_as_seen, known_to, public_request, require_current
 from affray.hosting.notes import Answer, Note, Settings
@@ -26,20 +30,35 @@ from affray.replays.fight import fresh_blind
 from affray.scenarios.roster import newcomers
 
 MIN_SALT = 16
+SALT_MILLISECONDS = 2000  # for which a missing salt holds up a fight, whatever its clock says
 MAX_DECLARATIONS = 1000
 # What one seat may add to a log by declaring again: this much, and a little more each round.
 REPLACED_BYTES = 512 << 10
 REPLACED_BYTES_A_ROUND = 256
+# These leave a new fight waiting for its seats.
+_BEFORE_PLAY = (wire.AttendCommand, wire.BotCommand, wire.ClockCommand)
 
 
 def begin(
     hosted: HostedFight, fight: CoreFight, settings: Settings, seating: Seating, turn: Turn
 ) -> None:
+    if fight.state.request > 1 and settings.secret:  # it has played on, as nobody could declare
+        fight = CoreFight.take_up([(fight.lines[0], fight.state.start)], settings.secret)
     hosted.begin(fight)
-    turn = _with_copy(turn, hosted)
-    events = [*fight.events, *bots_answer(fight, seating, turn)]
-    deadline = _deadline(fight, settings, seating, turn.now)
+    events, is_held = list(fight.events), bool(absent_seats(fight.state, seating))
+    if not is_held:
+        _play_automatic(fight, events, settings, seating, _with_copy(turn, hosted))
+    deadline = _deadline(fight, settings, seating, turn.now, is_held=is_held)
     hosted.commit(events, Note(settings, seating), deadline, turn.now)
+
+
+def stop_waiting(hosted: HostedFight, turn: Turn) -> None:
+    """Begin a fight that waits for its seats to attend, without them."""
+    if waiting_for(hosted):
+        fight, settings, seating = hosted.fight, hosted.settings, hosted.seating
+        events: list[Event] = []
+        _play_automatic(fight, events, settings, seating, _with_copy(turn, hosted))
+        hosted.commit(events, Note(), _deadline(fight, settings, seating, turn.now), turn.now)
 
 
 def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn: Turn) -> Accepted:
@@ -57,6 +76,9 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
     turn = _with_copy(turn, hosted)
     before_act = isinstance(command, wire.GMCommand) and public_request(hosted)
     events: list[Event] = []
+    is_held = bool(waiting_for(hosted))
+    if is_held and not isinstance(command, _BEFORE_PLAY):
+        _play_automatic(fight, events, settings, seating, turn)
     if isinstance(command, wire.BotCommand):
         seating = _with_bot(seating, state, command, turn)
     elif isinstance(command, wire.ClockCommand):
@@ -69,13 +91,16 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
     else:
         if settings.again and getattr(command, "rewind", None):
             settings = replace(settings, again=())
-        events = _send(hosted, who, command, now)
+        events += _send(hosted, who, command, now)
     if isinstance(command, wire.BotCommand) or (
         isinstance(command, wire.GMCommand | wire.CorrectCommand) and state.request != request
     ):
         events += bots_seal_again(fight, seating, turn)
     attended = min(round_, state.round)  # which is earlier after a rewind
-    settings = _play_automatic(fight, events, settings, seating, turn)
+    is_held = is_held and bool(absent_seats(state, seating))
+    if not is_held:
+        settings = _play_automatic(fight, events, settings, seating, turn)
+    is_by_hand = not isinstance(command, wire.AttendCommand | wire.SaltCommand)
 
     accepted = Accepted(state.round, state.phase, known_to(hosted, who).request)
     answered = command.id and Answer(sender, command.id, wire.digest(command), accepted)
@@ -83,12 +108,13 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
         settings=None if settings is hosted.settings else settings,
         seating=None if seating is hosted.seating else seating,
         answers=[answered] if answered else (),
-        attended=attended if settings.abandon_after else None,
+        attended=attended if settings.abandon_after and is_by_hand else None,
     )
     # If the clock began afresh, it would show that the GM has done something in secret.
     is_quiet = before_act and public_request(hosted) == before_act
     is_same = state.request == request or is_quiet
-    deadline = _deadline(fight, settings, seating, now, running if is_same else None)
+    running = running if is_same else None
+    deadline = _deadline(fight, settings, seating, now, running, is_held=is_held)
     hosted.commit(events, note, deadline, now)
     return accepted
 
@@ -106,6 +132,8 @@ def _play_automatic(
     fight: CoreFight, events: list[Event], settings: Settings, seating: Seating, turn: Turn
 ) -> Settings:
     """Add to `events` all that needs nobody: commands that wait to be given again, and bots'."""
+    while type(fight.state.asked) is DeclarationsAsked and not fight.state.awaited:
+        events += fight.send(Proceed(by="default"))
     while True:
         if settings.again:
             given, again = give_again(fight, settings.again, turn.now)
@@ -145,6 +173,10 @@ def _require_entitled(hosted: HostedFight, who: Who, command: wire.BaseCommand) 
             _require_room(hosted, who, actor)
     elif side:
         hosted.seating.require_whole_side(who, hosted.state, side)
+    elif isinstance(who, str) and isinstance(command, wire.AttendCommand | wire.SaltCommand):
+        if isinstance(command, wire.AttendCommand) and _has_filled_log(hosted, who):
+            problem = f"the seat {quoted(who)} has attended as often as a log has room for"
+            raise Refused("too_many_declarations", problem)
     elif who is not GM:
         message = "only the GM may rule, step in, call in a bot or set the clock (C11, C12)"
         raise Refused("gm_only", message)
@@ -201,13 +233,15 @@ def _require_room(hosted: HostedFight, seat: str, actor: str) -> None:
     """Every declaration stays in the log, so one seat could otherwise swell it without end."""
     if hosted.declared[actor] >= MAX_DECLARATIONS:
         problem = f"{actor} has declared {MAX_DECLARATIONS:,} times for this request"
-    elif hosted.declared[actor] and hosted.replaced[seat] >= (
-        REPLACED_BYTES + REPLACED_BYTES_A_ROUND * hosted.state.round
-    ):
+    elif hosted.declared[actor] and _has_filled_log(hosted, seat):
         problem = f"the seat {quoted(seat)} has replaced as many declarations as a log has room for"
     else:
         return
     raise Refused("too_many_declarations", f"{problem}; the last stands")
+
+
+def _has_filled_log(hosted: HostedFight, seat: str) -> bool:
+    return hosted.replaced[seat] >= REPLACED_BYTES + REPLACED_BYTES_A_ROUND * hosted.state.round
 
 
 def advance(hosted: HostedFight, turn: Turn) -> bool:
@@ -219,7 +253,7 @@ def advance(hosted: HostedFight, turn: Turn) -> bool:
         return False
     fight, events, turn = hosted.fight, [], _with_copy(turn, hosted)
     if deadline != DUE_NOW:
-        for request in fight.pending:
+        for request in () if waiting_for(hosted) else fight.pending:
             if default := default_for(fight.state, request):
                 events += fight.send(replace(default, time=now))
         unattended = fight.state.rounds - hosted.attended
@@ -256,12 +290,16 @@ def _send(hosted: HostedFight, who: Who, command: wire.BaseCommand, now: int) ->
     fight, known = hosted.fight, known_to(hosted, who)
     logged = _as_logged(fight.state, who, command, now)
     require_current(known, command.request)
+    if command.signed and isinstance(who, str):
+        logged = [prompts.checked(hosted, who, logged[0])]
     declared = command if isinstance(command, wire.DeclareCommand) else None
     # What was legal when it was sealed stands, so an opening is checked only by the fight.
-    if declared and not (fight.state.start.sealed and fight.state.phase == "declare"):
+    if declared and not is_gathering(fight.state.asked):
         check_as_seen(known, declared)
     try:
-        return [event for one in logged for event in fight.send(one)]
+        return [
+            event for one in logged for event in fight.send(one, proceed=type(one) is not Attend)
+        ]
     except AffrayError as error:
         raise as_seen(known, error, declared) from None
 
@@ -275,10 +313,18 @@ def _with_bot(seating: Seating, state: State, command: wire.BotCommand, turn: Tu
 
 
 def _deadline(
-    fight: CoreFight, settings: Settings, seating: Seating, now: int, running: int | None = None
+    fight: CoreFight,
+    settings: Settings,
+    seating: Seating,
+    now: int,
+    running: int | None = None,
+    *,
+    is_held: bool = False,
 ) -> int | None:
-    if asked_of_bots(fight, seating):
+    if not is_held and asked_of_bots(fight, seating):
         return DUE_NOW
+    if type(fight.state.asked) is SaltsAsked:
+        return min(running or now + SALT_MILLISECONDS, now + SALT_MILLISECONDS)
     if settings.paused or not settings.time_limit:
         return None
     request = first_request(fight.state)

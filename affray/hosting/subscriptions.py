@@ -149,7 +149,8 @@ class Subscription:
 
     def _take(self, view: View, changes: int) -> View | None:
         """A change that this viewer cannot see, such as a replaced declaration, is no news."""
-        last, self._last = self._last, replace(view, events=[])
+        prompt = view.prompt and replace(view.prompt, lines=[], bound=None, time_left=None)
+        last, self._last = self._last, replace(view, events=[], prompt=prompt)
         self._after, self._changes = view.position, changes
         self._watcher.delivered(view)
         return view if self._last != last else None

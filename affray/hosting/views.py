@@ -17,7 +17,7 @@ from affray.engine.round.reserves import waiting
 from affray.engine.state import Combatant, State
 from affray.events.codec import AnyEvent, event_of
 from affray.events.commands import Command, Declaration, Event, Start
-from affray.events.consequences import ChoiceAsked
+from affray.events.consequences import ChoiceAsked, SaltsAsked
 from affray.events.sheets import Sheet
 from affray.hosting.answers import CombatantView, EventView, View
 from affray.hosting.hosted import DUE_NOW, HostedFight
@@ -37,6 +37,7 @@ def view_of(hosted: HostedFight, who: Who, after: int | None) -> View:
     }
     # A copy of a request has no hold on the state.
     pending = [replace(request, id=known.request) for request in Pending(state)]
+    is_salting = type(state.asked) is SaltsAsked  # which is no time for anyone to answer in
     first = length if after is None else min(after, length)
     position = min(first + PAGE, length)
 
@@ -59,10 +60,10 @@ def view_of(hosted: HostedFight, who: Who, after: int | None) -> View:
         outcome=state.outcome,
         winner=state.winner,
         request=known.request,
-        deadline=None if hosted.deadline == DUE_NOW else hosted.deadline,
+        deadline=None if hosted.deadline == DUE_NOW or is_salting else hosted.deadline,
         combatants=combatants,
         pending=pending,
-        yours=[request for request in pending if _is_asked(who, request, combatants)],
+        yours=[request for request in pending if _is_asked(who, request, combatants, start)],
         declarations=_declarations(hosted.state, known, combatants),
         seals={
             actor: NO_SEAL if combatants[actor].hidden else seal
@@ -100,7 +101,12 @@ def _hidden_sides(known: Known, is_revealed: bool) -> tuple[str, ...]:
     return tuple(sorted({who.side for who in state.combatants.values() if who.hidden}))
 
 
-def _is_asked(who: Who, request: Request, combatants: dict[str, CombatantView]) -> bool:
+def _is_asked(
+    who: Who, request: Request, combatants: dict[str, CombatantView], start: Start
+) -> bool:
+    """A salt is asked of a client, in its prompt. So is the seal that a client chose to make."""
+    if request.kind == "salt" or (request.kind == "open" and who is GM and not start.sealed):
+        return False
     if who is GM or request.kind in ("rule", "proceed"):
         return who is GM
     return combatants[request.actor].yours
@@ -133,7 +139,7 @@ def _shown(
     hosted: HostedFight, state: State, one: Combatant, who: Who, seen: OrdersSeen | None
 ) -> CombatantView:
     seating, abilities, is_known = hosted.seating, state.rules.abilities, not one.hidden
-    seat = seating.seat_of(one)
+    seat, now = seating.seat_of(one), hosted.state.this_round
     return CombatantView(
         id=one.id,
         name=one.name,
@@ -152,7 +158,7 @@ def _shown(
         seat=seat,
         bot=seating.bot_of(one),
         yours=who is GM or seat == who,
-        declared=one.id in hosted.state.this_round.declares,
+        declared=one.id in now.declares or (one.id in now.seals and not state.start.sealed),
         meta=dict(one.meta) if who is GM else {},
         tags=one.tags,
         abilities={name: uses_left(one, name, abilities[name]) for name in one.abilities},

@@ -1,7 +1,7 @@
 """How a subscription looks at its fight."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 
 from affray.engine.hiding.copies import origin_of
@@ -12,7 +12,8 @@ from affray.hosting.cache import FightCache
 from affray.hosting.hosted import HostedFight
 from affray.hosting.seating import GM, Who, key_of
 from affray.hosting.threads import Threads
-from affray.hosting.views import view_of
+
+Show = Callable[[HostedFight, Who, int | None], View]
 
 # A view within all of these takes a few milliseconds at most.
 SMALL_VIEW_COMBATANTS = 16
@@ -24,7 +25,10 @@ JUST_CONFIRMED_SECONDS = 0.1
 class Watcher:
     """Each look is from a position, and at what the store has."""
 
-    def __init__(self, hosted: HostedFight, who: Who, cache: FightCache, threads: Threads) -> None:
+    def __init__(
+        self, hosted: HostedFight, who: Who, cache: FightCache, threads: Threads, show: Show
+    ) -> None:
+        self._show = show
         self._fight, self._who, self._cache, self._threads = hosted.name, who, cache, threads
         self._token = hosted.seating.tokens.get(key_of(who))
         self._is_of_copy = who is not GM and not hosted.settings.revealed
@@ -72,7 +76,7 @@ class Watcher:
         self._looked_at = len(hosted.lines), hosted.head
         if self._is_of_copy and position and hosted.settings.revealed and hosted.state.blind:
             position = origin_of(position, hosted.state.start, self._sides(hosted), hosted.lines)
-        return view_of(hosted, self._who, position)
+        return self._show(hosted, self._who, position)
 
     def _sides(self, hosted: HostedFight) -> Collection[str]:
         return hosted.seating.sides_of(self._who, hosted.state)

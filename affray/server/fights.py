@@ -44,6 +44,7 @@ class Invited(Struct, frozen=True):
 
 class ViewQuery(Struct):
     after: Annotated[Whole, Meta(description="The `position` of the last view.")] = 0
+    prompt: Annotated[bool, Meta(description="Add what a protected seat's client needs.")] = False
 
 
 class MenuQuery(Struct):
@@ -80,7 +81,8 @@ async def create_fight(call: Call) -> object:
 @route("GET", "/fights/{fight}", "viewer", query=ViewQuery, answer=View)
 async def get_view(call: Call) -> object:
     """See the fight, with a page of its events."""
-    return await call.host.aio.view(call.fight, call.who, call.query.after)
+    query = call.query
+    return await call.host.aio.view(call.fight, call.who, query.after, prompt=query.prompt)
 
 
 @route(
@@ -100,7 +102,8 @@ async def stream_views(call: Call) -> object:
     last = call.request.headers.get("last-event-id")
     after = convert(last, Whole, "Last-Event-ID") if last else call.query.after
     confirm = partial(call.services.access.confirm, call.fight, call.token)
-    return partial(call.services.streams.run, call.fight, call.who, after, confirm)
+    run = call.services.streams.run
+    return partial(run, call.fight, call.who, after, confirm, prompt=call.query.prompt)
 
 
 @route("GET", "/fights/{fight}/menu", "viewer", query=MenuQuery, answer=Menu)

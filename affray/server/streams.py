@@ -52,10 +52,11 @@ class Streams:
         scope: Scope,
         receive: Receive,
         send: Send,
+        prompt: bool = False,
     ) -> None:
         """A subscription lasts as long as the token that `who` has now: `confirm` that it is so."""
         with self._counted((fight, who)):
-            subscription = await self._host.aio.subscribe(fight, who, after)
+            subscription = await self._host.aio.subscribe(fight, who, after, prompt=prompt)
             self._open.add(subscription)
             try:
                 await confirm()

@@ -18,6 +18,7 @@ from affray.engine.commands.declarations import (
 )
 from affray.engine.commands.seals import seal_of
 from affray.engine.dice.notation import faces_wanted, parse_dice
+from affray.engine.fair.checks import check_protocol
 from affray.engine.fold import ASSIGNMENTS, fold, unfold_round
 from affray.engine.kit.options import Events
 from affray.engine.round.asking import PAUSES, Answer
@@ -29,6 +30,7 @@ from affray.engine.round.live_table import LiveTable
 from affray.engine.state import HOLD, State
 from affray.events.commands import (
     Act,
+    Attend,
     Choose,
     Command,
     Concede,
@@ -38,6 +40,7 @@ from affray.events.commands import (
     Proceed,
     Roll,
     Rule,
+    Salt,
     Seal,
     Start,
 )
@@ -46,6 +49,7 @@ from affray.events.consequences import (
     DeclarationsAsked,
     RollAsked,
     RulingAsked,
+    SaltsAsked,
     TurnAsked,
 )
 from affray.events.errors import AffrayError, Refused, quoted
@@ -57,6 +61,8 @@ def decide(table: LiveTable, command: Command) -> Events:
     state = table.state
     if state.ended and not isinstance(command, Act):
         raise Refused("fight_over", "the fight is over")
+    if state.salting or command.signed:
+        check_protocol(state, command)
     if type(state.asked) not in PAUSES:
         table.waiting.clear()
     elif table.waits_for is not state.asked:
@@ -110,6 +116,8 @@ def awaiting(state: State) -> str:
             return f"{actor}'s {purpose.replace('_', ' ')} roll of {dice}"
         case RulingAsked(actor=actor):
             return f"the GM's ruling on {actor}'s action"
+        case SaltsAsked():
+            return "the players' salts"
     return "nothing"
 
 
@@ -162,7 +170,8 @@ def check_declare(table: LiveTable, command: Declare) -> str:
         _asked_of(state, command.actor, TurnAsked)
         stage = "turn"
     else:
-        stage = _stage(state, "declare", "open")
+        # A protected seat may show its declaration, as the last to declare does.
+        stage = _stage(state, "declare", "open", "seal" if command.signed else "")
     if stage == "open":
         _check_opening(table, command)
     else:
@@ -208,7 +217,8 @@ def _answering(table: LiveTable, command: Answer) -> Events:
 def _seal(table: LiveTable, command: Seal) -> Events:
     able(table.state, command.actor)
     _require_default(command, False)
-    return _hand_in(table, command, _stage(table.state, "seal"))
+    stage = _stage(table.state, "seal", "declare" if command.signed else "")
+    return _hand_in(table, command, stage)
 
 
 def _forfeit(table: LiveTable, command: Forfeit) -> Events:
@@ -224,6 +234,22 @@ def _proceed(table: LiveTable, command: Proceed) -> Events:
     if table.state.awaited:
         raise _not_asked(table.state)
     return _hand_in(table, command, stage)
+
+
+def _attend(table: LiveTable, command: Attend) -> Events:
+    if not command.signed:
+        raise Refused("malformed", "`attend` needs `signed`, with the device's key and its pledge")
+    return iter((command,))
+
+
+def _salt(table: LiveTable, command: Salt) -> Events:
+    state, signed = table.state, command.signed
+    if not (state.salting and type(state.asked) is SaltsAsked):
+        raise _not_asked(state)
+    if not (signed.salt if signed else command.by in ("default", "gm")):
+        raise Refused("malformed", "`salt` needs `signed`, with the salt that was pledged")
+    is_last = not signed or state.salting.due.keys() == {command.seat}
+    return _answering(table, command) if is_last else iter((command,))
 
 
 def _choose(table: LiveTable, command: Choose) -> Events:
@@ -283,4 +309,6 @@ _DECIDERS: dict[type[Command], Callable[[LiveTable, Any], Events]] = {
     Rule: _rule,
     Concede: _concede,
     Act: gm.step_in,
+    Attend: _attend,
+    Salt: _salt,
 }

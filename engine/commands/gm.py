@@ -90,7 +90,9 @@ def step_in(table: LiveTable, act: Act) -> Events:
     _check_fit(table.state, act, kind)
     events = _ACTS[kind](table, act)
     yield act
-    if kind in ("note", "roll", "end", "rewind"):  # these change nothing asked, or leave the round
+    is_salted = kind == "roll" and not act.private and table.needs_salts()
+    # These change nothing that is asked, or leave the round.
+    if kind in ("note", "roll", "end", "rewind") and not is_salted:
         yield from events
     elif act.add and table.state.start.format >= 3 and len(table.state.awaited) >= _CROWD:
         yield from carry_on(table, _joining_a_crowd(table, act.add.id, events))

@@ -10,13 +10,18 @@ from typing import NamedTuple
 
 from affray.engine.fold import evolve, first_state
 from affray.engine.state import Combatant, Round, State
-from affray.events.commands import Event, Start
-from affray.events.consequences import PhaseChanged, Revealed
+from affray.events.commands import Event, Lent, Start
+from affray.events.consequences import PhaseChanged, Revealed, Rolled, Salted
 
 # The events before the command that is being decided, from an index on.
 History = Callable[[int], Iterable[Event]]
 
 MOST_KEPT = 20_000  # combatants as they were, and rounds
+
+
+def lent(number: int, roll: Rolled) -> Lent:
+    who, purpose, against, die = roll.label
+    return Lent(number, who, purpose, against, roll.dice, roll.faces, die)
 
 
 class Opening(NamedTuple):
@@ -31,6 +36,8 @@ class Past:
     def __init__(self, history: History) -> None:
         self.history = history
         self.keys: dict[int, str] = {}  # each round's dice key, as it was last revealed
+        self.faces: list[Lent] = []  # of the committed rolls that came from an earlier key
+        self._lent = 0  # how many of this round's rolls have been looked at for those
         self._state: State | None = None
         self._length = 0
         self._lines: dict[int, int] = {}  # where each round last opened
@@ -57,10 +64,19 @@ class Past:
             assert self._state
             if isinstance(event, Revealed):
                 self.keys[event.round] = event.dice_key
+            elif isinstance(event, Salted):
+                self._lend(self._state)
             elif isinstance(event, PhaseChanged) and event.phase == "declare":
+                self._lent = 0
                 self._lines[event.round] = self._length
                 self._open(self._state, event.round)
             evolve(self._state, event)
+
+    def _lend(self, state: State) -> None:
+        for roll in islice(state.this_round.rolls.values(), self._lent, None):
+            if roll.source == "committed":
+                self.faces.append(lent(state.round, roll))
+        self._lent = len(state.this_round.rolls)
 
     def _open(self, state: State, number: int) -> None:
         if number > state.round:

@@ -23,19 +23,21 @@ from affray.events.commands import (
     Proceed,
     Roll,
     Rule,
+    Salt,
 )
 from affray.events.consequences import (
     ChoiceAsked,
     DeclarationsAsked,
     RollAsked,
     RulingAsked,
+    SaltsAsked,
     Square,
     TurnAsked,
 )
 from affray.events.errors import Refused
 from affray.events.sheets import Weapon
 
-Kind = Literal["declare", "seal", "open", "choose", "roll", "rule", "proceed"]
+Kind = Literal["declare", "seal", "open", "choose", "roll", "rule", "proceed", "salt"]
 
 
 class Usable(Struct, frozen=True):
@@ -164,6 +166,8 @@ def first_request(state: State) -> Request | None:
             return Request(request, "roll", actor, purpose, against, dice=dice, ability=ability)
         case RulingAsked(request, actor, note):
             return Request(request, "rule", actor, note=note)
+        case SaltsAsked(request, seats):
+            return Request(request, "salt", "", options=seats)
     return None
 
 
@@ -180,6 +184,8 @@ def default_for(state: State, request: Request) -> Command | None:
             return Roll(request.actor, by="default") if "seed" in state.start.dice else None
         case "rule":
             return Rule(request.actor, by="default")
+        case "salt":
+            return Salt(by="default")
     return Proceed(by="default")
 
 

@@ -1,5 +1,7 @@
 """Going back to the start of a round (C12). Nothing is erased: the old values are appended."""
 
+from msgspec.structs import replace
+
 from affray.engine.kit.options import Events
 from affray.engine.round.course import open_round, reveal_key
 from affray.engine.round.live_table import LiveTable
@@ -21,7 +23,8 @@ def rewind(table: LiveTable, number: int) -> Events:
         yield revealed
     gone = tuple(sorted(who for who, was in changed.items() if not was))
     reused = tuple(sorted(keys.items()))
-    yield Rewound(number, line, "C12", gone, reused, then.shaken_before, then.memory_before)
+    rewound = Rewound(number, line, "C12", gone, reused, then.shaken_before, then.memory_before)
+    yield replace(rewound, faces=tuple(one for one in table.past.faces if one.round >= number))
     if state.map and then.map_before:
         for at in state.map.differences(then.map_before):
             yield GroundChanged(at, state.map.mark(at), then.map_before.mark(at), "C12")

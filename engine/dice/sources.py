@@ -109,6 +109,10 @@ class CommittedDice(DiceSource):
         self, state: State, who: str, purpose: str, against: str, dice: AnyDice, die: int
     ) -> Throw:
         if reused := state.reused_keys.get(state.round):
+            if faces := state.reused_faces.get(
+                (state.round, who, purpose, against, str(dice), die)
+            ):
+                return faces, "committed"
             key = bytes.fromhex(reused)
         else:
             key = dice_key(self.round_key(state.round), state.this_round.salts)
@@ -121,10 +125,7 @@ class BorrowedDice(DiceSource):
     def __init__(self, key: bytes, parent: Parent) -> None:
         super().__init__(key)
         self._keys = dict(parent.keys)
-        self._faces = {
-            (lent.round, lent.who, lent.purpose, lent.against, lent.dice, lent.die): lent.faces
-            for lent in parent.faces
-        }
+        self._faces = {lent.label: lent.faces for lent in parent.faces}
 
     def throw(
         self, state: State, who: str, purpose: str, against: str, dice: AnyDice, die: int

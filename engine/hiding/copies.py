@@ -10,6 +10,7 @@ from affray.events.commands import Start
 
 class Copy:
     def __init__(self, start: Start, sides: Collection[str]) -> None:
+        self.sides = tuple(sorted(sides))
         self.lines: list[bytes] = []
         self.revealed: list[bytes] = []  # what its viewer gets in its place, after the reveal
         self.public = PublicLines()

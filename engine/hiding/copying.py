@@ -36,6 +36,7 @@ from affray.engine.hiding.sight import (
     unseen_by,
 )
 from affray.engine.hiding.standins import health_of, outline_of
+from affray.engine.state import State
 from affray.events import commands as asks
 from affray.events import consequences as did
 from affray.events.codec import BODY, HASH, LINE, encode, event_of
@@ -57,7 +58,7 @@ _OUTLINING: dict[type[Event], Any] = {
 # Even with only public fields, these may have to be changed, or left out.
 _LOOKED_AT = frozenset(
     {did.DeclarationsAsked, did.RollAsked, did.RulingAsked, did.TurnAsked, did.Rewound}
-    | {did.Ordered, did.Fact, did.Shaken, did.Remembered, *UNSEEN, *_TEACHING}
+    | {did.SaltsAsked, did.Ordered, did.Fact, did.Shaken, did.Remembered, *UNSEEN, *_TEACHING}
 )
 
 
@@ -73,6 +74,7 @@ class Copier:
         self.request = 0
         self._state = state = first_state(start)
         self._unseen = unseen_by(start, sides)
+        self._sides = tuple(sorted(set(start.hidden) - self._unseen))
         self._hidden = {who.id for who in state.combatants.values() if who.side in self._unseen}
         self._promise = promise_of(state.rules)
         self._has_secrets = starts_with_secrets(start)
@@ -145,19 +147,26 @@ class Copier:
         changes: dict[str, Any] = {"binds": binds}
         if is_hidden or command.by != "seat":
             changes["id"] = ""
+        unshown: list[Event] = []  # what stands for it if it is left out
+        if (signed := command.signed) and (is_hidden or signed.sides != self._sides):
+            # Its signature and its head could be guessed against. The dice need the rest.
+            changes["signed"] = asks.Signed(pledge=signed.pledge, salt=signed.salt, withheld=True)
+            unshown.append(asks.Salt(by="seat", seat=command.seat, time=command.time, **changes))
+            if isinstance(command, asks.Attend):
+                changes |= {"holds": (), "endorses": None}
         match command:
             case asks.Declare():
                 if is_hidden:
                     changes["declaration"] = declaration_seen(command.declaration, state.rules)
             case asks.Seal() if is_hidden:
                 if command.actor in state.this_round.seals:
-                    return []  # a bot seals again when a secret of its own changes its mind
+                    return unshown  # a bot seals again when a secret of its own changes its mind
                 changes["seal"] = NO_SEAL
             case asks.Choose() if is_hidden:
                 assert isinstance(state.asked, did.ChoiceAsked)
                 if not choice_seen(state.asked, state.rules):
-                    return []
-            case Act() if not self._is_open(command):
+                    return unshown
+            case Act() if not is_open(state, command, self._unseen):
                 shown = {"by": command.by, "author": command.author, "binds": binds}
                 self._quiet_act = Partial("gm", shown)
                 return []
@@ -180,16 +189,6 @@ class Copier:
         if self._is_old or not self._has_secrets:
             return event
         return OrdersSeen(self._state).event(event)
-
-    def _is_open(self, act: Act) -> bool:
-        if act.add:
-            return act.add.side not in self._unseen
-        if any(getattr(act, kind) is not None for kind in ACTS_ON_FIGURES):
-            everyone = self._state.combatants
-            named = [everyone[act.target]] if act.target in everyone else ()
-            targets = named or members(list(everyone.values()), act.target)
-            return all(who.id not in self._hidden for who in targets)
-        return any(getattr(act, kind) not in (None, False) for kind in OPEN_ACTS)
 
     # Consequences
 
@@ -310,6 +309,18 @@ class Copier:
 
 def _is_private_roll(event: Event) -> bool:
     return type(event) is did.Rolled and event.source == "private"
+
+
+def is_open(state: State, act: Act, unseen: Collection[str]) -> bool:
+    """Whether an act is shown to a player from whom these sides are hidden."""
+    if act.add:
+        return act.add.side not in unseen
+    if any(getattr(act, kind) is not None for kind in ACTS_ON_FIGURES):
+        everyone = state.combatants
+        named = [everyone[act.target]] if act.target in everyone else ()
+        targets = named or members(list(everyone.values()), act.target)
+        return all(who.side not in unseen for who in targets)
+    return any(getattr(act, kind) not in (None, False) for kind in OPEN_ACTS)
 
 
 def sides_of_copy(lines: Sequence[bytes]) -> tuple[str, ...] | None:

@@ -12,7 +12,7 @@ from affray.events.codec import AnyEvent
 from affray.events.commands import Event
 from affray.events.disclosure import Fields, disclosed
 
-_COMMAND = "by seat id time "
+_COMMAND = "by seat id time signed "
 # A ruleset's own events say it themselves.
 _OWN = {kind: kind.in_a_copy for kind in get_args(AnyEvent) if hasattr(kind, "in_a_copy")}
 
@@ -20,6 +20,8 @@ FIELDS: dict[type[Event], Fields] = {
     asks.Declare: disclosed(_COMMAND + "actor declaration salt"),
     asks.Seal: disclosed(_COMMAND + "actor seal"),
     asks.Forfeit: disclosed(_COMMAND + "actor"),
+    asks.Attend: disclosed(_COMMAND + "holds endorses"),
+    asks.Salt: disclosed(_COMMAND),
     asks.Proceed: disclosed(_COMMAND),
     asks.Choose: disclosed(_COMMAND + "actor answer"),
     asks.Roll: disclosed(_COMMAND + "actor faces"),
@@ -46,6 +48,8 @@ FIELDS: dict[type[Event], Fields] = {
     ),
     did.Committed: disclosed("round commitment"),
     did.Mixed: disclosed("salts"),
+    did.SaltsAsked: disclosed("request seats"),
+    did.Salted: disclosed("seats salts"),
     did.Revealed: disclosed("round key dice_key"),
     did.Unopened: disclosed("who"),
     did.Skipped: disclosed("who why rule"),
@@ -71,7 +75,7 @@ FIELDS: dict[type[Event], Fields] = {
     did.StatSet: disclosed("who stat was value rule ability"),
     did.OrdersChanged: disclosed("who orders rule"),
     did.Joined: disclosed("sheet rule"),
-    did.Rewound: disclosed("round line rule gone keys shaken memory"),
+    did.Rewound: disclosed("round line rule gone keys shaken memory faces"),
     did.Restored: disclosed(
         "who hp max_hp speed at stats status slot dropped items conditions disengaged uses scars "
         "rises orders memory"

@@ -10,19 +10,22 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from affray.engine.dice.notation import AnyDice, Dice, parse_dice, shown
-from affray.engine.dice.sources import DiceSource
+from affray.engine.dice.sources import CommittedDice, DiceSource
+from affray.engine.fair.salting import salted
 from affray.engine.kit.options import NONE, Events, Rules
 from affray.engine.round.causes import Cause, Causes, Linker
 from affray.engine.round.ending import Decided, contenders
-from affray.engine.round.phases import Trigger, advance
+from affray.engine.round.phases import Trigger, advance, leads_to
 from affray.engine.state import Combatant, State
-from affray.events.commands import Choose, Declare, Event, Roll, Source
+from affray.events.commands import Choose, Declare, Event, Roll, Salt, Source
 from affray.events.consequences import (
     ChoiceAsked,
     PhaseChanged,
     RollAsked,
     Rolled,
     RulingAsked,
+    Salted,
+    SaltsAsked,
     Term,
     TurnAsked,
     labelled,
@@ -31,11 +34,11 @@ from affray.events.consequences import (
 T = TypeVar("T")
 E = TypeVar("E", bound=Event)
 Playing = Generator[Event, None, T]  # use it with `yield from`, which gives the T
-Answer = Roll | Choose | Declare
+Answer = Roll | Choose | Declare | Salt
 Someone = Combatant | str | None
 
 D20 = Dice(1, 20)
-PAUSES = frozenset({RollAsked, ChoiceAsked, RulingAsked, TurnAsked})
+PAUSES = frozenset({RollAsked, ChoiceAsked, RulingAsked, TurnAsked, SaltsAsked})
 
 
 def id_of(who: Someone) -> str:
@@ -118,6 +121,8 @@ class Asker:
                 yield RollAsked(state.request + 1, who, purpose, against, written, ability)
             faces = answer.faces
         if faces is None:
+            if state.salting and self.needs_salts():
+                yield from self._mix_salts()
             faces, source = self.dice_source.throw(state, who, label, against, plain, die)
         kept: tuple[Term, ...] = ()
         total = sum(faces) if type(plain) is Dice else shown(plain, faces)
@@ -136,6 +141,23 @@ class Asker:
         self.causes = because
         yield rolled
         return rolled
+
+    def needs_salts(self) -> bool:
+        """Whether something was decided since protected seats last gave their salts."""
+        salting = self.state.salting
+        is_unmixed = salting and self.state.commitment and (salting.due or salting.given)
+        return bool(is_unmixed) and isinstance(self.dice_source, CommittedDice)
+
+    def _mix_salts(self) -> Events:
+        """Nothing can be decided during this pause, so what was worked out for the roll holds."""
+        state = self.state
+        assert state.salting
+        if stage := leads_to(state, state.phase, "take_salts"):
+            yield SaltsAsked(state.request + 1, tuple(sorted(state.salting.due)))
+            self._take_answer()
+            advance(state, stage, "mix")
+        given = state.salting.given
+        yield Salted(tuple(sorted(given)), salted(state.this_round.salts, given))
 
     def choose(
         self,

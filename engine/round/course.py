@@ -94,7 +94,7 @@ def open_round(table: Table, number: int, phase: Phase) -> Events:
 def _ask_again(table: Table, stage: Stage) -> Events:
     """Ask whoever still owes this stage a command, and go on if nobody does."""
     state, now = table.state, table.state.this_round
-    answered = now.forfeits or (now.seals if stage == "seal" else now.declares)
+    answered = now.forfeits or now.seals or now.declares
     actors = owing(state, stage)
     # Where nobody has declared or can, the GM may still want to act, so `proceed` is awaited.
     if actors or not (answered or stage == "open"):
@@ -105,16 +105,15 @@ def _ask_again(table: Table, stage: Stage) -> Events:
 
 def close_stage(table: Table, stage: str) -> Events:
     """The last command of a stage of declare is in."""
-    return _open_seals(table) if stage == "seal" else chain.from_iterable(_parts(table, stage))
-
-
-def _open_seals(table: Table) -> Events:
-    yield from _ask_again(table, advance(table.state, "seal", "open_seals"))
+    return chain.from_iterable(_parts(table, stage))
 
 
 def _parts(table: Table, stage: str) -> Iterator[Events]:
-    """Of a round, from its contest on. Their events need not all pass through one more frame."""
+    """Of a round, from its last declaration on. Their events skip one more frame this way."""
     state, rules = table.state, ruleset_of(table.state)
+    if stage == "seal" or (stage == "declare" and state.this_round.seals):
+        yield _ask_again(table, advance(state, stage, "open_seals"))
+        return
     yield _begin_contest(table, stage)
     if table.is_bundled or type(table) is not LiveTable:  # odds have a table of their own
         yield rules.play_round(table)

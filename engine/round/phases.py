@@ -1,10 +1,12 @@
 """The machine that drives a round. It alone decides what may follow what.
 
 A round opens in `declare`, and ends in `aftermath`. A log shows four phases, and `ended`. The
-machine has three more states, each a stage of one of those phases:
+machine has four more states, each a stage of one of those phases:
 
-- In a sealed fight, `seal` and `open` are the stages of declare. Nothing is rolled before contest,
-  so what is declared there is declared blind.
+- `open` is the last stage of declare, if anyone has posted a seal. In a sealed fight everyone
+  must, in the stage `seal`.
+- `salt` is a stage of any phase, before a committed die that follows a decision. Protected seats
+  give the salts that they have pledged, and nobody may decide anything.
 - `turn` is a stage of contest, in which one combatant declares on its own turn.
 
 Where attacks come one by one, each may go back from resolve to contest. The fight can end in any
@@ -14,19 +16,22 @@ The machine holds no model, since only the fold changes a fight. A trigger is gi
 state for its guards to read, and answers with where it leads.
 """
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 from transitions import Event, Machine, MachineError
 
 from affray.engine.round.conditions import can_declare
 from affray.engine.state import State, Unwatched
-from affray.events.consequences import DeclarationsAsked, TurnAsked
+from affray.events.consequences import DeclarationsAsked, SaltsAsked, TurnAsked
 from affray.events.limits import MAX_ROUNDS
 
 Trigger = Literal[
     "take_seals",
     "open_seals",
     "reveal",
+    "take_salts",
+    "mix",
     "ask",
     "act",
     "resolve",
@@ -43,7 +48,9 @@ def owing(state: State, stage: str) -> tuple[str, ...]:
     now = state.this_round
     if not state.rules.blind_declarations:
         return ()
-    answered = now.forfeits | (now.seals if stage == "seal" else now.declares).keys()
+    answered = now.forfeits | now.declares.keys()
+    if now.seals and stage != "open":
+        answered |= now.seals.keys()
     asked = sorted(now.seals) if stage == "open" else state.ids
     everyone = state.combatants
     owed = []
@@ -59,8 +66,8 @@ def sealed(state: State) -> bool:
     return state.start.sealed
 
 
-def all_sealed(state: State) -> bool:
-    return not owing(state, "seal")
+def no_seals(state: State) -> bool:
+    return not (state.start.sealed or state.this_round.seals)
 
 
 def all_declared(state: State) -> bool:
@@ -69,6 +76,17 @@ def all_declared(state: State) -> bool:
 
 def all_opened(state: State) -> bool:
     return not owing(state, "open")
+
+
+def salts_due(state: State) -> bool:
+    return bool(state.salting and state.salting.due)
+
+
+def _in(phase: str) -> Callable[[State], bool]:
+    def same_phase(state: State) -> bool:
+        return state.phase == phase
+
+    return same_phase
 
 
 def undeclared(state: State) -> bool:
@@ -85,7 +103,8 @@ def last_round(state: State) -> bool:
     return state.round == Unwatched(state.rules.max_rounds or MAX_ROUNDS)
 
 
-_PLAYING = ["declare", "seal", "open", "contest", "turn", "resolve", "aftermath"]
+_PHASES = ["declare", "contest", "resolve", "aftermath"]
+_PLAYING = [*_PHASES, "seal", "open", "turn", "salt"]
 TABLE: dict[str, Any] = {
     "states": [*_PLAYING, "ended"],
     "initial": "declare",
@@ -93,9 +112,12 @@ TABLE: dict[str, Any] = {
     "transitions": [
         # trigger, source, destination, conditions, unless
         ["take_seals", "declare", "seal", sealed],
-        ["open_seals", "seal", "open", all_sealed],
-        ["reveal", "declare", "contest", all_declared, sealed],
+        ["open_seals", "seal", "open", all_declared],
+        ["open_seals", "declare", "open", all_declared, no_seals],
+        ["reveal", "declare", "contest", [all_declared, no_seals]],
         ["reveal", "open", "contest", all_opened],
+        *(["take_salts", phase, "salt", salts_due] for phase in _PHASES),
+        *(["mix", "salt", phase, _in(phase), salts_due] for phase in _PHASES),
         ["ask", "contest", "turn"],
         ["act", "turn", "contest", None, undeclared],
         ["resolve", "contest", "resolve"],
@@ -146,4 +168,6 @@ def stage_of(state: State) -> str:
     """The machine's state while the fight waits."""
     if state.phase == "declare" and type(state.asked) is DeclarationsAsked:
         return state.asked.stage
+    if type(state.asked) is SaltsAsked:
+        return "salt"
     return "turn" if undeclared(state) else state.phase

@@ -4,13 +4,15 @@ import os
 
 from affray.events.codec import HASH
 from affray.events.commands import Command, Start
-from affray.events.errors import BadInput, UnsoundLog
+from affray.events.errors import BadInput, Refused, UnsoundLog
 from affray.events.files import StrPath
 from affray.events.log import LogSource
-from affray.events.receipts import Receipt, receipt_in
+from affray.events.receipts import Receipt, trailer_of
 from affray.replays.audit.copies import CopyCheck
 from affray.replays.audit.kept import Kept, Unvouched
 from affray.replays.audit.report import Audit
+from affray.replays.audit.seats import FOLLOWED, FOLLOWED_FIRST, Seats
+from affray.replays.audit.signatures import Signatures
 from affray.replays.audit.tally import NOTES, Tally
 from affray.replays.folding import OnlyACopy
 from affray.replays.rerun import Rerun
@@ -42,7 +44,7 @@ def audit(
         rerun = None
         try:
             rerun = _checker(lines)
-            kept.add(receipt_in(lines))
+            kept.add(trailer_of(lines))
             _examine(rerun, kept, lines, report)
         except UnsoundLog as error:
             report.fail("chain", error.line, error.problem)
@@ -83,9 +85,20 @@ def _examine(rerun: Rerun | CopyCheck, kept: Kept, log: LogSource, report: Audit
     unseen = (one.side for one in start.copy.outlines) if start.copy else start.hidden
     report.hidden = tuple(dict.fromkeys(unseen))
     report.reserves = tuple(sheet.id for sheet in start.roster if sheet.reserve)
-    length, last = 0, b""
+    seats, follow_for = Seats(report, state, kept.seat, kept.keys), FOLLOWED_FIRST.get
+    length, last, signatures = 0, b"", None
     try:
         for number, line, event in kept.watch(rerun, start, report) if kept else rerun:
+            follow = follow_for(type(event))
+            if follow and not signatures and getattr(event, "signed", None):
+                signatures, follow_for = Signatures(state, log, length), FOLLOWED.get
+            if signatures:
+                try:
+                    signatures.take(line, event)
+                except Refused as refusal:
+                    raise Unvouched(refusal.message, number, "signature", event) from None
+            if follow:
+                follow(seats, number, event)
             length, last = length + 1, line
             if note := note_for(type(event)):
                 note(tally, number, event)
@@ -93,6 +106,7 @@ def _examine(rerun: Rerun | CopyCheck, kept: Kept, log: LogSource, report: Audit
     finally:
         report.length, report.head = length, last[HASH].decode()
         report.round, report.reformatted = state.round, rerun.reformatted
+        seats.finish()
     if found := rerun.difference:
         report.fail("rules", found.line, found.problem)
         report.recorded, report.expected = found.recorded, found.expected

@@ -9,10 +9,13 @@ from msgspec.structs import replace
 from affray.engine.commands.seals import seal_of
 from affray.engine.dice.notation import parse_dice, shown
 from affray.engine.dice.sources import dice_key, salts_digest
+from affray.engine.fair.checks import check_protocol
+from affray.engine.fair.salting import is_gathering, salted
 from affray.engine.fold import evolve
 from affray.engine.hiding.standins import filled
 from affray.events import consequences as did
 from affray.events.commands import Command, Declare, Event, Start
+from affray.events.errors import Refused
 from affray.events.log import LogSource, check_line
 from affray.replays.folding import UNFOLDABLE, opened, read_log, unfoldable
 from affray.replays.rerun import Difference, contrast
@@ -74,6 +77,11 @@ class CopyCheck:
         state, dice_source = self.state, self.revealed
         if dice_source:
             dice_source.recorded = event
+        if isinstance(event, Command) and (state.salting or event.signed):
+            try:
+                check_protocol(state, event)
+            except Refused as refusal:
+                raise Unfounded(refusal.message) from None
         match event:
             case Start() if state.round:
                 raise Unfounded("the fight has started already")
@@ -86,6 +94,11 @@ class CopyCheck:
             case did.Mixed():
                 salts = {who: one.salt for who, one in state.this_round.declares.items()}
                 return replace(event, salts=salts_digest(salts))
+            case did.SaltsAsked():
+                due = state.salting.due if state.salting else ()
+                return replace(event, seats=tuple(sorted({*event.seats, *due})))
+            case did.Salted():
+                return self._salted(event)
             case did.Revealed() if dice_source:
                 key = dice_source.round_key(state.round)
                 mixed = dice_key(key, state.this_round.salts)
@@ -96,9 +109,19 @@ class CopyCheck:
                 return replace(event, hp=max(state.combatants[event.who].hp - event.amount, 0))
         return event
 
+    def _salted(self, event: did.Salted) -> did.Salted:
+        """A salt that came with no new pledge may have lapsed, at a hidden decision."""
+        salting = self.state.salting
+        if not salting or salting.due:
+            raise Unfounded("these are not the salts that were asked for")
+        kept = {*event.seats, *salting.pledges}
+        given = {seat: salt for seat, salt in salting.given.items() if seat in kept}
+        return did.Salted(tuple(sorted(given)), salted(self.state.this_round.salts, given))
+
     def _check_seal(self, declare: Declare) -> None:
         state, actor = self.state, declare.actor
-        if state.combatants[actor].hidden or not state.start.sealed:
+        is_opening = is_gathering(state.asked) or (state.start.sealed and not declare.signed)
+        if state.combatants[actor].hidden or not is_opening:
             return
         seal = seal_of(state.start.fight, state.round, actor, declare.declaration, declare.salt)
         if seal != state.this_round.seals.get(actor):

@@ -1,54 +1,38 @@
 """An audit in words: what it has shown, and what it has not."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from affray.engine.telling.words import counted, listed, some
 from affray.events.commands import Choose, Concede, Declare, Forfeit, Seal
 from affray.events.consequences import Unopened
 from affray.replays.audit.report import MOST_NAMED, Audit, Finding, Listed
+from affray.replays.audit.summary import GIVERS, Findings, before, numbered, particulars, summary
 from affray.replays.story import sentence
 from affray.replays.story.words import Wording
 
-Findings = Iterator[Finding]
-
-_GIVERS = {"gm": "the GM", "bot": "a bot", "default": "the default"}
-
 
 def findings(audit: Audit) -> Findings:
-    yield from _soundness(audit)
+    if audit.failed:
+        place = f"Line {audit.line}" if audit.line else "Not vouched for"
+        yield Finding(audit.failed, "failed", f"{place}: {audit.problem}.", audit.line)
     if audit.length:
-        for topic in _dice, _secrets, _carry_over, _seals, _players, _gm, _end, _vouching:
+        for topic in summary, _soundness, _dice, particulars, _secrets, _carry_over:
+            yield from topic(audit)
+        for topic in _seals, _players, _gm, _end, _vouching:
             yield from topic(audit)
 
 
 def _rounds(numbers: Sequence[int]) -> str:
-    distinct = sorted(set(numbers))
-    return _named("round", distinct[:MOST_NAMED], len(distinct))
-
-
-def _named(noun: str, first: Sequence[int], total: int) -> str:
-    more = f" and {total - len(first):,} more" if total > len(first) else ""
-    return f"{noun}{'s' if total > 1 else ''} {', '.join(map(str, first))}{more}"
-
-
-def _before(audit: Audit) -> str:
-    """An audit says nothing of what follows a bad line."""
-    return f" before line {audit.line}" if audit.line else ""
+    return numbered("round", numbers)
 
 
 def _soundness(audit: Audit) -> Findings:
-    if audit.failed:
-        place = f"Line {audit.line}" if audit.line else "Not vouched for"
-        yield Finding(audit.failed, "failed", f"{place}: {audit.problem}.", audit.line)
-    if not audit.length:
-        return
-    events = counted(audit.length, "event")
-    before = _before(audit)
-    yield Finding("chain", "shown", f"The hash chain holds over {events}{before}.")
+    events, so_far = counted(audit.length, "event"), before(audit)
+    yield Finding("chain", "shown", f"The hash chain holds over {events}{so_far}.")
     if audit.reformatted:
         yield Finding("chain", "note", "The file was reformatted, and no value was changed by it.")
     if not audit.replayed:
-        yield Finding("rules", "shown", f"The sums and hit points that it has add up{before}.")
+        yield Finding("rules", "shown", f"The sums and hit points that it has add up{so_far}.")
         yield Finding(
             "rules",
             "unshown",
@@ -59,7 +43,7 @@ def _soundness(audit: Audit) -> Findings:
     yield Finding(
         "rules",
         "shown",
-        f"Every event{before} is what {audit.ruleset}, revision {audit.revision}, gives for the "
+        f"Every event{so_far} is what {audit.ruleset}, revision {audit.revision}, gives for the "
         "commands and the faces.",
     )
 
@@ -106,14 +90,13 @@ def _dice(audit: Audit) -> Findings:
         )
     if rolls.private:
         private = counted(rolls.private, "private roll")
-        yield Finding("dice", "shown", f"{private} came from the log's secret key, its blind.")
+        yield Finding("dice", "note", f"{private} came from the log's secret key, its blind.")
         yield Finding("dice", "unshown", "Whoever knew the blind could foresee the private rolls.")
     if rolls.seeded and not audit.replayed:
         seeded = counted(rolls.seeded, "roll")
         yield Finding("dice", "unshown", f"{seeded} cannot be checked: the seed is left out.")
     elif rolls.seeded:
-        yield Finding("dice", "shown", f"{counted(rolls.seeded, 'roll')} came from the open seed.")
-        yield Finding("dice", "unshown", "Whoever knew or chose the seed could foresee its faces.")
+        yield Finding("dice", "note", f"{counted(rolls.seeded, 'roll')} came from the open seed.")
     if rolls.entered:
         yield Finding(
             "dice",
@@ -123,7 +106,7 @@ def _dice(audit: Audit) -> Findings:
     if "committed" in audit.sources:
         yield from _committed(audit)
     elif not (rolls.seeded or rolls.entered or rolls.private or rolls.borrowed or audit.parent):
-        yield Finding("dice", "note", f"No dice were rolled{_before(audit)}.")
+        yield Finding("dice", "note", f"No dice were rolled{before(audit)}.")
 
 
 def _committed(audit: Audit) -> Findings:
@@ -132,7 +115,7 @@ def _committed(audit: Audit) -> Findings:
         mixed = f", mixed with {counted(audit.salts, 'salt')}" if audit.salts else ""
         yield Finding(
             "dice",
-            "shown",
+            "note",
             f"{counted(rolls.verified, 'roll')} came from keys that the host committed to before "
             f"declarations{mixed}.",
         )
@@ -143,8 +126,6 @@ def _committed(audit: Audit) -> Findings:
             f"{counted(audit.early_rolls, 'roll')} came during declarations, before any salt was "
             "mixed in, so the host could foresee or choose the faces.",
         )
-    if audit.sound and not rolls.unrevealed:
-        yield Finding("dice", "shown", "No face was entered by hand.")
     if rolls.unrevealed:
         yield Finding(
             "dice",
@@ -165,6 +146,8 @@ def _committed(audit: Audit) -> Findings:
             f"A rewind during declarations drew new dice for {_rounds(audit.redrawn_rounds)}. The "
             "host could have seen the old ones, and thrown them away.",
         )
+    if audit.first_keys:
+        return  # the rest is of the salts in plain declarations
     if audit.unsalted_rounds:
         new = "new " if audit.repeated_salts else ""
         yield Finding(
@@ -178,15 +161,12 @@ def _committed(audit: Audit) -> Findings:
     if audit.repeated_salts:
         repeated = counted(audit.repeated_salts, "salt")
         yield Finding("dice", "note", f"{repeated} repeated the one before, and could be foreseen.")
-    if audit.salts:
-        yield Finding(
-            "dice", "unshown", "A salt protects only a player who made it, and finds it in the log."
-        )
 
 
 def _seals(audit: Audit) -> Findings:
-    if not audit.sealed:
+    if not (audit.sealed or audit.seals_opened or audit.unopened):
         grinding = " and picked a salt to suit" if "committed" in audit.sources else ""
+        grinding = "" if audit.first_keys else grinding
         yield Finding(
             "seals",
             "unshown",
@@ -194,7 +174,7 @@ def _seals(audit: Audit) -> Findings:
         )
         return
     opened = counted(audit.seals_opened, "declaration")
-    yield Finding("seals", "shown", f"{opened} matched a seal posted before any was opened.")
+    yield Finding("seals", "shown", f"{opened} matched a seal that was posted beforehand.")
     dice = " Either can change the round's dice." if "committed" in audit.sources else ""
     for entry in audit.unopened:
         assert isinstance(entry.event, Unopened)
@@ -212,23 +192,24 @@ def _players(audit: Audit) -> Findings:
         yield Finding(
             "players",
             "note",
-            f"The default was taken at {_named('line', audit.default_lines, audit.defaults)}, "
+            f"The default was taken at {numbered('line', audit.default_lines, audit.defaults)}, "
             "where the log has no answer.",
             audit.default_lines[0],
         )
-    for entry in audit.taken_over:
+    listed_already = {one.line for one in audit.for_seats}
+    for entry in (one for one in audit.taken_over if one.line not in listed_already):
         command = entry.event
         assert isinstance(command, Declare | Seal | Forfeit | Choose)
         yield Finding(
             "players",
             "note",
-            f"{_place(entry)}: {_GIVERS[command.by]} took over from {command.actor}'s player: "
+            f"{_place(entry)}: {GIVERS[command.by]} took over from {command.actor}'s player: "
             f"{sentence(command)}",
             entry.line,
         )
     for entry in audit.conceded:
         assert isinstance(entry.event, Concede)
-        giver = _GIVERS.get(entry.event.by, "a player")
+        giver = GIVERS.get(entry.event.by, "a player")
         conceded = f"{_place(entry)}: {giver} conceded for the side {entry.event.side}."
         yield Finding("players", "note", conceded, entry.line)
     if audit.replaced:
@@ -237,15 +218,11 @@ def _players(audit: Audit) -> Findings:
     yield Finding(
         "players",
         "unshown",
-        "The roster, options and commands are taken as given: each player must check their own.",
+        "The roster and the options are taken as given: each player must check their own.",
     )
 
 
 def _gm(audit: Audit) -> Findings:
-    conceded = any(getattr(entry.event, "by", "") == "gm" for entry in audit.conceded)
-    if not (audit.gm or audit.taken_over or conceded):
-        openly = " openly" if audit.copy else ""
-        yield Finding("gm", "shown", f"The GM did not step in{openly}{_before(audit)}.")
     unseen = set(audit.unseen_acts)
     for entry in audit.gm:
         place = _place(entry) + (", kept from the player" if entry.line in unseen else "")

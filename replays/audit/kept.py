@@ -7,14 +7,14 @@ from typing import cast
 
 from affray.engine.hiding.copying import Copier, Lines, sides_of_copy
 from affray.engine.hiding.meta import RevealedLog
-from affray.events.codec import HASH, event_of
+from affray.events.codec import HASH, encode, event_of
 from affray.events.commands import Act, Command, Event, Start
 from affray.events.copies import Partial
 from affray.events.errors import BadInput, UnsoundLog, quoted
 from affray.events.files import StrPath
 from affray.events.lenient import convert
 from affray.events.log import LogReader, LogSource
-from affray.events.receipts import Receipt, proof_of, receipt_in
+from affray.events.receipts import Receipt, Trailer, trailer_of
 from affray.replays.audit.report import Audit, Check
 from affray.replays.diff import brief, fields_apart
 from affray.replays.rerun.rereading import rereadable
@@ -51,20 +51,25 @@ class Kept:
             receipt = Receipt.load(receipt)
         self.receipt = None if receipt is None else convert(receipt, Receipt, "receipt")
         self._receipts: list[Receipt] = []
-        self.add(self.receipt)
+        self.seat, self.keys = "", tuple[str, ...]()  # of the player whose proof is given
+        self.add(Trailer(self.receipt) if self.receipt else None)
         self.copy: list[bytes] | None = None  # as it was given, for another audit
         self._saved: list[bytes] = []
         if copy is not None:
             self._saved, signed = _read_saved(copy)
-            self.copy = proof_of(self._saved, signed) if signed else self._saved
+            self.copy = [*self._saved, encode(signed) + b"\n"] if signed else self._saved
             self.add(signed)
         self._watchers: list[_CopyWatcher | _ReceiptWatcher] = []
         self._end = 0  # the line after the last
 
-    def add(self, receipt: Receipt | None) -> None:
-        if receipt and not receipt.length:
+    def add(self, trailer: Trailer | None) -> None:
+        if not trailer:
+            return
+        if not trailer.receipt.length:
             raise BadInput("a receipt for no events vouches for nothing", "receipt")
-        self._receipts += [receipt] if receipt else []
+        self._receipts.append(trailer.receipt)
+        if not self.keys:
+            self.seat, self.keys = trailer.seat, trailer.seat_keys
 
     def __bool__(self) -> bool:
         return bool(self.head or self._receipts or self._saved)
@@ -222,10 +227,10 @@ def _kind(event: Event) -> str:
     return event.of if isinstance(event, Partial) else event.type
 
 
-def _read_saved(copy: LogSource) -> tuple[list[bytes], Receipt | None]:
+def _read_saved(copy: LogSource) -> tuple[list[bytes], Trailer | None]:
     with rereadable(copy) as source:
         try:
-            return [line for _, line, _ in LogReader(source)], receipt_in(source)
+            return [line for _, line, _ in LogReader(source)], trailer_of(source)
         except UnsoundLog as error:
             problem = f"the saved copy is itself damaged, so it proves nothing: {error.problem}"
             raise BadInput(problem, f"line {error.line}", error.file) from None

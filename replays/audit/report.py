@@ -3,10 +3,11 @@
 from typing import Literal
 
 from msgspec import Struct, field
+from msgspec.structs import asdict
 
-from affray.events.commands import Event, Source
+from affray.events.commands import Act, Command, Event, Source
 
-Check = Literal["chain", "rules", "receipt", "copy"]
+Check = Literal["chain", "rules", "signature", "receipt", "copy"]
 Topic = Literal[
     "secrets",
     "copy",
@@ -18,9 +19,11 @@ Topic = Literal[
     "players",
     "gm",
     "end",
+    "signature",
     "receipt",
 ]
 Standing = Literal["shown", "note", "unshown", "failed"]
+Why = Literal["missing", "stopped", "lost", "unbound", "early", "read"]
 
 MOST_NAMED = 12  # rounds or lines, in one sentence
 
@@ -41,6 +44,46 @@ class Listed(Struct, frozen=True):
     line: int
     round: int
     event: Event
+
+
+class SeatCounts(Struct):
+    """Commands for a seat that its player signed or did not, and the finished rounds that stand."""
+
+    signed: int = 0
+    unsigned: int = 0
+    fair: int = 0
+    unproved: int = 0
+
+    def __getitem__(self, name: str) -> int:
+        """As in `--json`."""
+        return asdict(self)[name]  # type: ignore[no-any-return]
+
+
+class ForSeat(Struct, frozen=True):
+    """A command for a seat that has a key, given by anyone but its player."""
+
+    line: int
+    round: int
+    seat: str
+    event: Command
+
+
+class Doubt(Struct, frozen=True):
+    """Why a round is unproved for a `seat`, or with none for everyone."""
+
+    line: int
+    round: int
+    seat: str | None
+    why: Why
+
+
+class SecretAct(Struct, frozen=True):
+    """A GM's act that some players were not shown. `changes` tell what came of it."""
+
+    line: int
+    round: int
+    event: Act
+    changes: list[str]
 
 
 class Rolls(Struct):
@@ -117,6 +160,16 @@ class Audit(Struct, kw_only=True):
     copy: bool = False  # whether it is a player's copy, which is never `complete`
     copy_line: int | None = None  # the last line that agrees with a copy that someone saved
     unseen_acts: list[int] = []  # the lines of the GM's acts that it leaves out
+    secret_acts: list[SecretAct] = []
+
+    seats: dict[str, SeatCounts] = {}
+    first_keys: dict[str, str] = {}  # by seat
+    unproved_rounds: dict[str, list[int]] = {}  # of each seat that has a key
+    doubts: list[Doubt] = []
+    for_seats: list[ForSeat] = []
+    withheld: bool = False  # whether this copy lacks signatures of seats that know other sides
+    seat: str | None = None  # whose proof was given,
+    key_counts: bool = False  # and whether its key is that seat's first, or endorsed by it
 
     def __bool__(self) -> bool:
         """So that `assert audit(log)` means what it says."""
@@ -133,8 +186,14 @@ class Audit(Struct, kw_only=True):
             return "sound and complete" if self.complete else "sound, but not complete"
         return f"unsound at line {self.line}: {self.problem}" if self.line else str(self.problem)
 
+    def summary(self) -> list[Finding]:
+        """What a player most needs to know: of the dice, of their moves, and of the GM."""
+        from affray.replays.audit.summary import summary
+
+        return list(summary(self))
+
     def findings(self) -> list[Finding]:
-        """What was shown and what was not, as sentences. They hold users' text as it is."""
+        """Any failure, the `summary`, and then the rest. They hold users' text as it is."""
         from affray.replays.audit.findings import findings  # most audits are never put in words
 
         return list(findings(self))

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from affray.engine.fair.salting import is_gathering
+from affray.engine.hiding.copying import is_open
 from affray.engine.hiding.standins import filled
 from affray.events.commands import (
     Act,
@@ -16,10 +18,21 @@ from affray.events.commands import (
     Rule,
     Seal,
 )
-from affray.events.consequences import Mixed, Partial, Rolled, TurnAsked, Unopened
+from affray.events.consequences import (
+    ItemsChanged,
+    Mixed,
+    OrdersChanged,
+    Partial,
+    Rolled,
+    Salted,
+    StatSet,
+    TurnAsked,
+    Unopened,
+)
 from affray.replays.audit.copies import CopyCheck
-from affray.replays.audit.report import MOST_NAMED, Audit, Listed
+from affray.replays.audit.report import MOST_NAMED, Audit, Listed, SecretAct
 from affray.replays.rerun import Rerun
+from affray.replays.story import sentence
 
 
 class Tally:
@@ -44,6 +57,7 @@ class Tally:
             rolls.borrowed += 1
         elif event.source == "private":
             rolls.private += 1
+            self.changed(line, event)
         elif number in self._state.reused_keys:
             rolls.foreseeable += 1
             if number not in report.foreseeable_rounds[-1:]:
@@ -64,7 +78,7 @@ class Tally:
         report, unforeseen = self._report, False
         for who, declare in self._state.this_round.declares.items():
             if not declare.salt:
-                report.empty_salts += 1
+                report.empty_salts += not declare.signed
                 continue
             # A host that can tell a salt in advance can commit to a key that suits it.
             is_repeated = self._salts.get(who) == declare.salt
@@ -74,6 +88,17 @@ class Tally:
             unforeseen |= not is_repeated and declare.by != "bot"  # a bot is the host's own
         if not unforeseen:
             report.unsalted_rounds.append(self._state.round)
+
+    def salted(self, line: int, event: Salted) -> None:
+        report = self._report
+        report.salts += len(event.seats)
+        if event.seats and report.unsalted_rounds[-1:] == [self._state.round]:
+            report.unsalted_rounds.pop()
+
+    def changed(self, line: int, event: StatSet | ItemsChanged | OrdersChanged | Rolled) -> None:
+        acts, commands = self._report.secret_acts, self._state.this_round.commands
+        if acts and commands and commands[-1] is acts[-1].event and event.rule == "C12":
+            acts[-1].changes.append(sentence(event, self._state))
 
     def answered(self, line: int, event: Command) -> None:
         if event.by == "default":
@@ -96,7 +121,7 @@ class Tally:
             self._report.taken_over.append(self._listed(line, event))
 
     def declared(self, line: int, event: Declare) -> None:
-        if self._report.sealed and not isinstance(self._state.asked, TurnAsked):
+        if is_gathering(self._state.asked):
             # The seal was the decision. A copy lacks those of the hidden.
             self._report.seals_opened += not self._state.combatants[event.actor].hidden
         else:
@@ -119,6 +144,8 @@ class Tally:
     def stepped_in(self, line: int, event: Act) -> None:
         state, now = self._state, self._state.this_round
         self._report.gm.append(self._listed(line, event))
+        if event.private or not is_open(state, event, state.start.hidden):
+            self._report.secret_acts.append(SecretAct(line, state.round, event, []))
         # An opening that the host has read need not be in the log, so a seal is enough.
         is_unfixed = state.phase == "declare" and state.commitment
         if event.rewind and is_unfixed and (now.declares or now.seals):
@@ -134,6 +161,8 @@ NOTES: dict[type[Event], Callable[[Tally, int, Any], None]] = {
     Rolled: Tally.rolled,
     Partial: Tally.partial,
     Mixed: Tally.mixed,
+    Salted: Tally.salted,
+    **dict.fromkeys((StatSet, ItemsChanged, OrdersChanged), Tally.changed),
     Declare: Tally.declared,
     Seal: Tally.decided,
     Forfeit: Tally.decided,

@@ -10,7 +10,7 @@ from affray.events import consequences as did
 from affray.events.commands import Event
 from affray.events.errors import BadInput, quoted
 from affray.events.text import inert
-from affray.replays.story import abilities, changes, commands, copies, rolls
+from affray.replays.story import abilities, changes, commands, copies, rolls, salts
 from affray.replays.story.abilities import MOST_NAMED
 from affray.replays.story.words import Wording, owners
 
@@ -211,6 +211,10 @@ _ASIDES: dict[type[Event], tuple[Sentence, Tone]] = {
 _BOOKKEEPING: dict[type[Event], Sentence] = {
     asks.Start: _start,
     asks.Seal: lambda e, name: f"{name(e.actor)} seals a declaration.",
+    asks.Attend: salts.attend,
+    asks.Salt: salts.salt,
+    did.SaltsAsked: salts.asked,
+    did.Salted: salts.salted,
     asks.Proceed: lambda e, name: "The round goes on with no declarations.",
     asks.Roll: _roll,
     did.PhaseChanged: _phase_changed,

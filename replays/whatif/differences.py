@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 from affray.engine.telling.words import some
 from affray.events.causes import without_causes
 from affray.events.commands import Act, Choose, Command, Declare, Event, Rule
-from affray.events.consequences import Asked, Committed, Mixed, Revealed, Rolled, Unopened
+from affray.events.consequences import Asked, Committed, Mixed, Revealed, Rolled, Salted, Unopened
 from affray.events.sheets import Sheet
 from affray.replays.diff import (
     Field,
@@ -30,7 +30,7 @@ from affray.replays.whatif.timeline import Playing, Timeline
 Placed = tuple[int, int, Event]  # with its round and line
 
 # How a fight was run, as against what happened in it. A branch has no keys of its own.
-_PROCEDURE = (Command, Asked, Committed, Mixed, Revealed, Unopened)
+_PROCEDURE = (Command, Asked, Committed, Mixed, Revealed, Salted, Unopened)
 _MOST_NAMED = 6
 _LONGEST_VALUE = 120
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from affray.engine.commands.past import lent
 from affray.engine.fold import fold
 from affray.events.codec import HASH
 from affray.events.commands import Act, Declare, Event, Lent, Parent
-from affray.events.consequences import PhaseChanged, Revealed, Rolled, TurnAsked
+from affray.events.consequences import PhaseChanged, Revealed, Rolled, Salted, TurnAsked
 from affray.events.errors import UnsoundLog
 from affray.events.log import LogSource
 from affray.events.sheets import Sheet
@@ -72,23 +73,29 @@ class Timeline:
     def __init__(self, source: LogSource, *, audit: bool = True) -> None:
         self.rounds = StandingRounds(lambda _: Playing())
         self._keys: dict[int, str] = {}
+        self._salted: set[int] = set()  # the rounds that may have had several keys
         self._length, self.head = 0, ""
         with rereadable(source) as log:
             rerun = Rerun(log) if audit else None
+            playing = 0
             for number, line, event in rerun or read_log(log, to_play=True):
                 self._length, self.head = self._length + 1, line[HASH].decode()
                 self.rounds.follow(event)
                 self.rounds.current.events.append((number, event))
                 if isinstance(event, Revealed):
                     self._keys[event.round] = event.dice_key
+                elif isinstance(event, PhaseChanged):
+                    playing = event.round
+                elif isinstance(event, Salted):
+                    self._salted.add(playing)
             if rerun and (found := rerun.difference):
                 raise UnsoundLog(f"{found.problem}; a what-if needs a sound log", found.line)
             try:
                 self.state = rerun.state if rerun else fold(event for *_, event in read_log(log))
             except UNFOLDABLE as error:
                 raise unfoldable(self._length) from error
-        for number, playing in self.rounds.items():
-            playing.sort_commands(number)
+        for number, played in self.rounds.items():
+            played.sort_commands(number)
 
     @property
     def needs_entered_dice(self) -> bool:
@@ -123,9 +130,8 @@ class Timeline:
             has_key = False  # a revealed key is for the rolls made once the salts are in
             for _, event in playing.events:
                 if isinstance(event, PhaseChanged) and event.phase == "contest":
-                    has_key = number in self._keys
+                    has_key = number in self._keys and number not in self._salted
                 elif isinstance(event, Rolled) and (
                     event.source == "entered" or (event.source == "committed" and not has_key)
                 ):
-                    who, purpose, against, die = event.label
-                    yield Lent(number, who, purpose, against, event.dice, event.faces, die)
+                    yield lent(number, event)

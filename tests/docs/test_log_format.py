@@ -16,7 +16,7 @@ from affray.scenarios.samples import sample_log
 PAGE = (Path(__file__).parents[2] / "docs" / "log-format.md").read_text(encoding="utf-8")
 ROWS = {name.strip("`"): fields for name, fields in re.findall(r"^\| (.+?) \|(.*?)\|", PAGE, re.M)}
 RECORDS = (Sheet, Weapon, commands.Declaration, commands.Deed, commands.Parent, commands.Lent)
-RECORDS += (commands.Earlier, outlines.Outline)
+RECORDS += (commands.Earlier, commands.Signed, outlines.Outline)
 KINDS = {kind.__struct_config__.tag: kind for kind in get_args(AnyEvent)}
 KINDS |= {kind.__name__.lower(): kind for kind in RECORDS}
 

@@ -12,10 +12,14 @@ from tests.fights import played
 from tests.rules.table import ayla, classic, orc
 
 
+def _named(guards):
+    return list(map(_named, guards)) if isinstance(guards, list) else guards and guards.__name__
+
+
 def diagram():
     """Mermaid for the table, but for `end` and `rewind`, which leave every state."""
     ways = [
-        [*way[:3], *(guard and guard.__name__ for guard in way[3:])]
+        [*way[:3], *map(_named, way[3:])]
         for way in phases.TABLE["transitions"]
         if isinstance(way[1], str)
     ]

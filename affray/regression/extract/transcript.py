@@ -219,4 +219,5 @@ def _is_at_rest(last: Event, state: State) -> bool:
         return bool(state.awaited)
     if isinstance(last, did.Rolled):  # the GM's, on which nothing follows
         return last.purpose in ("gm", "private") and not last.who
-    return isinstance(last, did.Asked) or (isinstance(last, Act) and last.note is not None)
+    is_idle = isinstance(last, did.Asked | asks.Attend | asks.Salt)
+    return is_idle or (isinstance(last, Act) and last.note is not None)
