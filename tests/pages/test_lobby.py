@@ -87,9 +87,8 @@ def test_the_operator_opens_finalizes_carries_over_and_deletes_any_fight(visit):
         answering(page, accept=True)
         page.get_by_role("button", name="Make it final").click()
         page.get_by_role("button", name="Carry over").click()
-        page.get_by_role("button", name="Add a combatant").click()
-        fill_in(page.locator(".cast"), name="Bear", side="wild", hit_points=9)
-        fill_in(page.locator(".cast"), weapon="paw", its_damage="d6")
+        page.get_by_role("button", name="Add a monster").click()
+        fill_in(page, name="Bear", hit_points=9, weapon="paw", its_damage="d6")
         view = start(page)
         assert {id: who["hp"] for id, who in view["combatants"].items()} == {"ayla": 9, "bear": 9}
         assert view["events"][0]["event"]["follows"]["fight"] == ended.name
@@ -109,8 +108,7 @@ def test_a_fight_is_built_from_nothing_downloaded_and_started(visit, server, tmp
     page.mouse.down()
     page.mouse.move(*point_of(page, 3, 4))
     page.mouse.up()
-    choice(page, "Places tokens").check()
-    page.get_by_role("button", name="Add a combatant").click()
+    page.get_by_role("button", name="Add a character").click()
     fill_in(page.locator(".cast"), name="Mira", hit_points=8, AC=12, weapon="staff", its_damage=4)
     page.get_by_text("Abilities, items, saves and morale").click()
     choice(page, "Sleep").check()

@@ -19,7 +19,7 @@ import {
 import { effectFields, kindField, offersOf, pointsField } from "./deeds.js";
 import { form } from "./form.js";
 import { counted, el, fill } from "./parts/dom.js";
-import { statName } from "./parts/roster.js";
+import { statName } from "./parts/figures.js";
 import { TERRAIN } from "./parts/terrain.js";
 import { isInTheFight } from "./running.js";
 import { entryOf, ordersFields, sheetFields, spelt } from "./sheet.js";
@@ -137,6 +137,32 @@ function reserveField({ view, act }) {
   return mustChoose("Who enters", act, "enter", [...waiting, ...several]);
 }
 
+/** Its abilities whose uses are counted, each with those left. @type {(who: Fighter) => [string, number][]} */
+const usesOf = ({ abilities }) =>
+  Object.entries(abilities).flatMap(([name, left]) => (left === null ? [] : [[name, left]]));
+
+/** @type {(acting: Acting) => Content} */
+function usesFields(acting) {
+  const { view, act } = acting;
+  const choice = target(acting, (who) => isPresent(who) && usesOf(who).length);
+  const members = membersOf(view, act.target);
+  const uses = new Map(members.flatMap(usesOf));
+  const isOne = members.length === 1;
+  /** @type {Offer[]} */
+  const offers = [...uses].map(([name, left]) => [
+    name,
+    `${worded(name)}${isOne ? ` (${left} left)` : ""}`,
+  ]);
+  const ability = mustChoose("Spell or ability", act, "ability", offers);
+  const of = JSON.stringify([act.target, act.ability]);
+  if (act.of !== of)
+    Object.assign(act, {
+      of,
+      left: isOne && act.ability ? (uses.get(act.ability) ?? 0) + 1 : undefined,
+    });
+  return [choice, ability, number("Uses left afterwards", act, "left", { min: 0, required: true })];
+}
+
 const hasMap = (/** @type {View} */ { rules }) => rules.ground;
 
 /** @type {Record<string, Act>} */
@@ -189,6 +215,11 @@ const ACTS = {
         heldBy(it, (who) => Object.keys(who.conditions)),
       ),
     ],
+  },
+  "Give back a spell": {
+    fields: usesFields,
+    command: ({ act: { target, ability, left } }) => ({ target, set: { [ability]: left } }),
+    when: ({ everyone }) => everyone.some((who) => usesOf(who).length),
   },
   "Give an item": {
     fields: (it) => [

@@ -11,6 +11,20 @@ const FOCUSABLE = "input, select, textarea, button, summary";
 
 let groups = 0;
 const opened = new WeakSet();
+/** What each control edits. @type {WeakMap<Element, {model: Model, key: string | number, load?: () => void}>} */
+const bound = new WeakMap();
+
+/** The control in `node` that edits `model[key]`. @type {(node: Element, model: Model, key: string) => HTMLElement | undefined} */
+export const controlOf = (node, model, key) =>
+  /** @type {HTMLElement[]} */ ([...node.querySelectorAll(`${TYPED}, fieldset`)]).find(
+    (control) => bound.get(control)?.model === model && bound.get(control)?.key === key,
+  );
+
+/** Show their models' values again in the typed fields of `node`, but for the one in use. */
+export function reload(/** @type {Element} */ node) {
+  for (const input of node.querySelectorAll(`:is(${TYPED}):not(:focus)`))
+    bound.get(input)?.load?.();
+}
 
 /** @type {(one: unknown, other: unknown) => boolean} */
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
@@ -77,7 +91,11 @@ export function field(show, read, usual = { type: "text", dir: "auto" }) {
       model[key] = input.value.trim() ? read(input.value.trim()) : undefined;
     };
     const input = el(more.rows ? "textarea" : "input", { ...usual, ...more, oninput });
-    input.value = model[key] === undefined ? "" : show(model[key]);
+    const load = () => {
+      input.value = model[key] === undefined ? "" : show(model[key]);
+    };
+    load();
+    bound.set(input, { model, key, load });
     return labelled(label, input);
   };
 }
@@ -171,7 +189,10 @@ export function choices(label, model, key, offers, more = {}) {
     const type = most || optional ? "checkbox" : "radio";
     return choice({ type, name, checked: isPicked && !disabled, onchange }, text, aside);
   });
-  return el("fieldset", { class: look, disabled }, el("legend", {}, label), el("div", {}, nodes));
+  const legend = el("legend", {}, label);
+  const node = el("fieldset", { class: look, disabled }, legend, el("div", {}, nodes));
+  bound.set(node, { model, key });
+  return node;
 }
 
 /**
@@ -213,6 +234,7 @@ export function square(label, model, key, required = true) {
     el("legend", {}, label, " (or click the ground)"),
     columns(["x (east)", "y (north)"].map((name, axis) => number(name, typed, axis, { required }))),
   );
+  bound.set(node, { model, key });
   return taking(node, "square", (at) => {
     model[key] = at;
   });

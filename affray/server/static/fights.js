@@ -16,14 +16,14 @@ import { plainly } from "./words.js";
 
 const AT_ONCE = 8;
 const PAGE = 1000;
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 const sidesOf = (/** @type {SentView} */ { combatants }) =>
   [...new Set(Object.values(combatants).map(({ side }) => side))].join(" against ");
 
 export const titleOfView = (/** @type {SentView} */ view) => view.title || sidesOf(view);
 
-/** Whoever chose to stay with an unsaved fight is at the link's address already. */
+/** Whoever chose to stay with a build that could not be kept is at the link's address already. */
 function followAgain(/** @type {{currentTarget: HTMLAnchorElement}} */ { currentTarget }) {
   if (currentTarget.href === location.href) location.reload();
 }

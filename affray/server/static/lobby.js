@@ -1,7 +1,7 @@
 // @ts-check
 // The lobby: finding a fight again, and starting one.
 
-import { Builder, parties } from "./builder.js";
+import { Builder } from "./builder.js";
 import { catalog } from "./catalog.js";
 import { ask, linkFor } from "./client.js";
 import {
@@ -11,19 +11,24 @@ import {
   folded,
   given,
   hint,
+  isTyped,
   labelled,
   live,
   number,
   text,
   tick,
 } from "./controls.js";
-import { Fights, titleOfView } from "./fights.js";
+import { Fights, titleOfView, WHEN } from "./fights.js";
 import { attempt, form, refusalNotice } from "./form.js";
+import { builds, History, lastBuild } from "./history.js";
 import { keepToken, keepVisit } from "./keys.js";
 import { askAsOperator, callAsOperator, filesInput, operator, upload } from "./operator.js";
-import { byId, card, el, fill, named, saveFile } from "./parts/dom.js";
+import { parties, planOfParty } from "./parties.js";
+import { byId, card, coded, el, fill, named, saveFile } from "./parts/dom.js";
 import { Plan } from "./plan.js";
-import { ALL_BOTS, playerOffers } from "./seats.js";
+import { playerFields } from "./players.js";
+import { ALL_BOTS } from "./seats.js";
+import { Trial } from "./trial.js";
 
 /** @import { Model, Offer, Pack, Ruleset, SentView } from "./types.d.ts" */
 /** @typedef {{samples: Model[], rulesets: Ruleset[], packs: Pack[], bots: string[]}} Offered */
@@ -41,17 +46,19 @@ const SEEDS = {
 };
 
 class NewFight {
-  /** What the plan was made from, as [kind, name]. */
-  #source = { chosen: ["", ""], loaded: ["", ""] };
-  #plan = new Plan({});
+  /** What was last chosen to start from, as [kind, name]. */
+  #source = { chosen: ["", ""] };
+  #history = new History();
+  #trial = new Trial(
+    () => this.#plan,
+    () => this.#showTrial(),
+  );
   /** Until the plan is what was chosen, this says why not. @type {Promise<unknown>} */
   #loading = Promise.resolve();
   /** @type {Map<string, string>} */
   #files = new Map();
   /** @type {SentView | undefined} */
   #earlier;
-  /** @type {Model} */
-  #terms = {};
   #refusal = refusalNotice();
   #chooser = labelled(
     "Scenario file, with any bestiaries and packs that it names",
@@ -64,16 +71,15 @@ class NewFight {
   );
   #sources = live(() => this.#renderSources());
   #fields = live(() => this.#renderTerms());
+  #caveats = el("ul", { class: "notice doubt caveats" });
+  #undo = this.#stepping("Undo", () => this.#history.undo());
+  #redo = this.#stepping("Redo", () => this.#history.redo());
 
   constructor(/** @type {Offered} */ offered) {
     this.offered = offered;
-    this.builder = new Builder(
-      () => this.#plan,
-      offered.rulesets,
-      offered.packs,
-      this.#fields.draw,
-    );
-    this.building = folded("Change it: combatants, rules and map", this, this.builder.node);
+    this.builder = new Builder(() => this.#plan, this.#trial, offered);
+    const steps = el("div", { class: "row steps" }, this.#undo, this.#redo);
+    this.building = folded("Change it: combatants, rules and map", this, this.builder.node, steps);
     this.start = form(this.#fields.node, [
       ["Start the fight", () => this.#start()],
       ["Download as a scenario", () => this.#download()],
@@ -85,10 +91,76 @@ class NewFight {
       this.#chooser,
       this.#refusal,
       this.building,
+      this.#caveats,
       this.start,
     );
-    this.#choose(["sample", offered.samples[0].name]);
-    addEventListener("beforeunload", (leaving) => this.#plan.isEdited && leaving.preventDefault());
+    this.#listen();
+    const last = lastBuild();
+    this.#choose(last ? ["build", last] : ["sample", offered.samples[0].name]);
+  }
+
+  get #plan() {
+    return this.#history.plan;
+  }
+
+  #listen() {
+    for (const part of [this.builder.node, this.start]) {
+      for (const name of ["input", "change"])
+        part.addEventListener(name, (/** @type {Event} */ event) => this.#edited(event, part));
+    }
+    for (const name of ["pointerdown", "focusin"])
+      this.node.addEventListener(name, () => this.#history.endStroke(), true);
+    // Only its button starts the fight.
+    this.start.addEventListener("keydown", (event) => {
+      if (event.key === "Enter" && event.target instanceof HTMLInputElement) event.preventDefault();
+    });
+    addEventListener("keydown", (event) => {
+      if (event.key.toLowerCase() !== "z" || !(event.ctrlKey || event.metaKey) || isTyped(event))
+        return;
+      event.preventDefault();
+      (event.shiftKey ? this.#redo : this.#undo).click();
+    });
+    addEventListener("beforeunload", (event) => this.#history.isUnsaved && event.preventDefault());
+  }
+
+  /** @type {(event: Event, part: HTMLElement) => void} */
+  #edited(event, part) {
+    const isBuilding = part !== this.start;
+    if (!this.#history.record(event.type === "input" && event.target, isBuilding)) return;
+    if (isBuilding) this.#fields.draw();
+    this.start.dispatchEvent(new Event("input")); // which clears a refusal of the plan as it was
+    this.#showChange();
+  }
+
+  /** @type {(text: string, step: () => unknown) => HTMLButtonElement} */
+  #stepping(text, step) {
+    const onclick = () => {
+      step();
+      this.#show();
+    };
+    return el("button", { type: "button", onclick }, text);
+  }
+
+  #show() {
+    this.#sources.draw();
+    this.builder.show();
+    this.#fields.draw();
+    this.#showChange();
+  }
+
+  #showChange() {
+    this.#undo.disabled = !this.#history.canUndo;
+    this.#redo.disabled = !this.#history.canRedo;
+    fill(
+      this.#caveats,
+      this.#plan.caveats.map((caveat) => el("li", {}, coded(caveat))),
+    );
+    this.#trial.askSoon();
+  }
+
+  #showTrial() {
+    this.builder.showTrial();
+    if (this.#plan.earlier) this.#fields.refresh(); // for the sides that stay hidden
   }
 
   carryOver(/** @type {SentView} */ view) {
@@ -97,25 +169,22 @@ class NewFight {
     this.building.scrollIntoView();
   }
 
-  /** Files that were chosen before the token was given can now be read. */
+  /** What was chosen or built before the token was given can now be read. */
   retry() {
     if (this.#refusal.textContent) this.#choose(this.#source.chosen);
+    else this.#trial.askSoon();
   }
 
   #choose(/** @type {string[]} */ source) {
-    const isKept = this.#plan.isEdited && !confirm("Throw away the changes that you have made?");
-    this.#source.chosen = isKept ? this.#source.loaded : source;
+    this.#source.chosen = source;
     this.#sources.draw();
-    if (isKept) return;
-    this.#plan.isEdited = false;
     this.start.dispatchEvent(new Event("input")); // which clears a refusal of the last plan
     const loading = this.#planOf(source).then((plan) => {
       if (loading !== this.#loading) return;
-      [this.#plan, this.#source.loaded] = [plan, source];
+      this.#history.open(plan, source[0] === "build" ? source[1] : undefined);
+      this.builder.isStrict = false;
       if (!["sample", "files"].includes(source[0])) this.building.toggleAttribute("open", true);
-      this.builder.show();
-      this.#sources.draw();
-      this.#fields.draw();
+      this.#show();
     });
     this.#loading = loading;
     attempt(this.#refusal, () =>
@@ -128,14 +197,15 @@ class NewFight {
   /** @type {(source: string[]) => Promise<Plan>} */
   async #planOf([kind, name]) {
     const packs = this.offered.packs.map((pack) => pack.name);
-    if (kind === "party") return new Plan(structuredClone(parties.all().get(name)));
+    if (kind === "build") return Plan.restored(builds.all().get(name).text);
+    if (kind === "party") return planOfParty(name);
     if (kind === "earlier" && this.#earlier) return Plan.after(this.#earlier, packs);
-    if (kind === "nothing") return new Plan({ ruleset: this.offered.rulesets[0].name, packs });
+    if (kind === "nothing") return Plan.of({ ruleset: this.offered.rulesets[0].name, packs });
     if (kind === "files" && !this.#files.size) throw new Error("Choose a scenario's file.");
     const { scenario, notes } = await (kind === "files"
       ? upload("drafts", this.#files)
       : ask(`samples/${name}/draft`));
-    return new Plan(scenario, notes);
+    return Plan.of(scenario, notes);
   }
 
   #renderSources() {
@@ -147,6 +217,13 @@ class NewFight {
         name,
         "A party that you saved.",
       ]),
+      ...[...builds.all()]
+        .sort(([, one], [, other]) => other.time - one.time)
+        .map(([id, { title, time }]) => [
+          ["build", id],
+          title,
+          `Your build of ${WHEN.format(time)}.`,
+        ]),
       ...(earlier
         ? [[["earlier", earlier.fight], titleOfView(earlier), "From where that fight ended."]]
         : []),
@@ -161,8 +238,14 @@ class NewFight {
     const dropParty = () => {
       if (confirm(`Forget the party "${name}"?`)) parties.drop(name);
     };
+    const dropBuild = () => {
+      if (!confirm("Forget this build?")) return;
+      builds.drop(name);
+      this.#choose(["nothing", ""]);
+    };
     return [
       choice,
+      kind === "build" && button("Forget this build", dropBuild),
       kind === "party" && parties.all().has(name) && button("Forget this party", dropParty),
       kind === "files" &&
         this.#files.size > 0 && [
@@ -173,76 +256,77 @@ class NewFight {
           ),
           hint("Each is read as it was when you chose it. After you mend one, choose it again."),
         ],
-      this.#plan.notes.length > 0 && el("p", { class: "notice doubt" }, this.#plan.notes.join(" ")),
     ];
   }
 
-  #playerField(/** @type {string} */ side) {
-    const members = this.#plan.entries.filter((entry) => entry.side === side);
-    const playing = new Set(members.map(({ bot }) => bot || ""));
-    const offers = playerOffers(this.offered.bots);
-    if (playing.size > 1) offers.unshift([null, "Partly a bot, as the scenario says"]);
-    const chosen = { bot: playing.size > 1 ? null : [...playing][0] };
-    const node = dropdown(["Who plays ", named(side)], chosen, "bot", offers);
-    node.addEventListener("change", () => {
-      for (const entry of chosen.bot === null ? [] : members) entry.bot = chosen.bot;
-    });
-    return node;
-  }
-
   #renderTerms() {
-    const [{ scenario, sides }, terms] = [this.#plan, this.#terms];
-    const hidden = sides.map((side) => /** @type {Offer} */ ([side, side]));
-    const dice = dropdown("Dice", terms, "dice", DICE);
+    const plan = this.#plan;
+    const { scenario, sides, terms } = plan;
+    const hiding = { sides: this.#hidden };
+    const offers = sides.map((side) => /** @type {Offer} */ ([side, side]));
+    const hidden = choices("Hide the figures of", hiding, "sides", offers, { most: sides.length });
+    hidden.addEventListener("change", () => Object.assign(scenario, { hidden: hiding.sides }));
     return [
       el(
         "div",
-        { class: "columns broad" },
-        sides.map((side) => this.#playerField(side)),
+        { class: "columns broad players" },
+        sides.map((side) => playerFields(plan, side, this.offered.bots)),
       ),
-      sides.length > 0 &&
-        choices("Hide the figures of", scenario, "hidden", hidden, { most: sides.length }),
-      scenario.hidden?.length > 0 &&
+      sides.length > 0 && hidden,
+      hiding.sides.length > 0 &&
         tick("Reveal them as the fight ends", terms, "auto_reveal", "That makes it final."),
       el(
         "div",
         { class: "columns broad" },
-        dice,
+        dropdown("Dice", terms, "dice", DICE),
         terms.dice !== "committed" && text(SEEDS[terms.dice], scenario, "seed"),
         number("Seconds for each answer", terms, "time_limit", { min: 1, placeholder: "No limit" }),
       ),
-      tick("Seal declarations", scenario, "sealed", "Not even the host can read them early."),
+      hint("With a limit, the clock waits until you start it, once the links are handed out."),
+      tick("Seal every declaration", scenario, "sealed", "Not even the host can read one early."),
     ];
   }
 
-  async #start() {
+  /** As the GM chose, or else as in an earlier fight. @returns {string[]} */
+  get #hidden() {
+    return this.#plan.scenario.hidden ?? (this.#plan.earlier ? this.#trial.hidden : []);
+  }
+
+  /** The plan, once it is known to be sound. */
+  async #sound() {
     await this.#loading;
-    const { finished, bots, scenario, entries } = this.#plan;
-    const { sealed, hidden } = scenario;
-    const terms = { ...this.#terms, auto_reveal: hidden?.length > 0 && this.#terms.auto_reveal };
-    const isUnattended = entries.length > 0 && entries.every(({ bot }) => bot);
-    if (isUnattended && !confirm(ALL_BOTS)) return;
-    // The clock waits until the GM has handed out the seats.
+    await this.#trial.require().catch((problem) => {
+      this.builder.goToFault();
+      throw problem;
+    });
+    return this.#plan;
+  }
+
+  async #start() {
+    const plan = await this.#sound();
+    const { finished, bots, scenario, terms } = plan;
+    if (plan.entries.every((entry) => plan.botOf(entry)) && !confirm(ALL_BOTS)) return;
     const body = given({
       ...finished,
       ...terms,
       bots,
-      sealed,
-      paused: Boolean(this.#terms.time_limit),
+      sealed: scenario.sealed,
+      auto_reveal: this.#hidden.length > 0 && terms.auto_reveal,
+      paused: Boolean(terms.time_limit),
     });
     const { fight, gm, spectator, seats } = await askAsOperator("fights", { body });
     keepVisit(fight, { role: "gm" }, gm);
     keepToken(fight, { role: "spectator" }, spectator);
     for (const [seat, token] of Object.entries(seats))
       keepToken(fight, { role: "seat", seat }, token);
-    this.#plan.isEdited = false;
+    this.#history.close();
     location.assign(linkFor(fight, gm));
   }
 
   async #download() {
-    await this.#loading;
-    const written = await callAsOperator("drafts/toml", { body: this.#plan.finished });
-    saveFile(`${this.#plan.scenario.meta.title ?? "fight"}.toml`, await written.blob());
+    const { finished, scenario } = await this.#sound();
+    const written = await callAsOperator("drafts/toml", { body: finished });
+    saveFile(`${scenario.meta.title ?? "fight"}.toml`, await written.blob());
   }
 }
 

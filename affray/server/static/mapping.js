@@ -11,18 +11,21 @@ import {
   hint,
   live,
   number,
+  reload,
 } from "./controls.js";
 import { Chronicle } from "./parts/chronicle.js";
-import { el } from "./parts/dom.js";
+import { clamp, el } from "./parts/dom.js";
 import { remarked } from "./parts/fold.js";
 import { Ground } from "./parts/ground.js";
 import { keyTo, TERRAIN } from "./parts/terrain.js";
+import { nameOf } from "./plan.js";
 
 /** @import { Plan } from "./plan.js" */
+/** @import { Trial } from "./trial.js" */
 /** @import { Model, Offer, Square } from "./types.d.ts" */
 
 const LARGEST = 500;
-const MOST_DRAWN = 25; // of one counted group, which stands on one square here
+const MOST_DRAWN = 25; // of one counted group
 
 const rowsField = field(
   (rows) => rows.join("\n"),
@@ -30,10 +33,20 @@ const rowsField = field(
   { class: "rows", wrap: "off", spellcheck: "false" },
 );
 
-/** It keeps its south-west corner, which squares are counted from. @type {(rows: string[], width: number, height: number) => string[]} */
-const resized = (rows, width, height) =>
+/** @type {(rows: string[]) => number[]} */
+const sizeOf = (rows) => [Math.max(0, ...rows.map(({ length }) => length)), rows.length];
+
+/**
+ * Each square is from the first of `maps` that has it. They share their south-west corner.
+ * @type {(width: number, height: number, ...maps: string[][]) => string[]}
+ */
+const resized = (width, height, ...maps) =>
   Array.from({ length: height }, (_, row) =>
-    (rows[rows.length - height + row] ?? "").slice(0, width).padEnd(width, "."),
+    maps
+      .map((rows) => rows[rows.length - height + row] ?? "")
+      .reduce((upper, lower) => upper + lower.slice(upper.length), "")
+      .slice(0, width)
+      .padEnd(width, "."),
   );
 
 export class Mapping {
@@ -47,34 +60,41 @@ export class Mapping {
   #tools = live(() => this.#render());
   node = el("div", { class: "fields mapping" }, this.#ground.node, this.#tools.node);
 
-  /** @param {() => Plan} plan */
-  constructor(plan) {
+  /**
+   * @param {() => Plan} plan
+   * @param {Trial} trial
+   */
+  constructor(plan, trial) {
     this.plan = plan;
+    this.trial = trial;
   }
 
   show() {
-    this.#tools.refresh();
+    if (this.plan().chosen) this.#tool.mark = "";
+    this.#tools.draw();
     this.draw();
   }
 
   draw() {
     const { entries, sides, scenario, chosen } = this.plan();
     const rows = scenario.ground?.rows?.length ? scenario.ground.rows : undefined;
+    reload(this.#tools.node);
     this.#entries.clear();
     const roster = entries
       .filter(({ at }) => at)
       .flatMap((entry, place) =>
         Array.from({ length: Math.min(entry.count ?? 1, MOST_DRAWN) }, (_, n) => {
-          const name = `${entry.name ?? entry.id ?? "?"}${entry.count ? ` ${n + 1}` : ""}`;
+          const name = `${nameOf(entry)}${entry.count ? ` ${n + 1}` : ""}`;
           const id = `${place} ${sides.indexOf(entry.side)} ${name}`; // a token is made once for an id
           this.#entries.set(id, entry);
+          const { hp = 1, max_hp } = this.trial.sheetOf(entry) ?? {};
           return {
             id,
             name,
             side: entry.side,
-            at: entry.at,
-            hp: entry.hp ?? 1,
-            max_hp: entry.max_hp,
+            at: this.trial.squaresOf(entry)[n] ?? entry.at,
+            hp,
+            max_hp,
           };
         }),
       );
@@ -89,8 +109,8 @@ export class Mapping {
   #paint(/** @type {Square} */ at) {
     const { ground } = this.plan().scenario;
     ground.rows = remarked(ground.rows, at, this.#tool.mark);
-    this.plan().isEdited = true;
     this.draw();
+    this.node.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
   /** @type {(at: Square, id?: string) => void} */
@@ -108,46 +128,74 @@ export class Mapping {
     const [width, height] = [16, 10].map((least, axis) =>
       Math.min(LARGEST, Math.max(least, ...entries.map(({ at }) => (at?.[axis] ?? 0) + 2))),
     );
-    scenario.ground = { rows: resized([], width, height), per_square: 1 };
+    scenario.ground = { rows: resized(width, height), per_square: 1 };
+    Object.assign(this.plan(), { uncropped: [], chosen: undefined });
     this.#tool.mark = "#";
   }
 
+  /** The map's size, to edit. What a smaller size cuts off comes back with a larger one. */
+  #size() {
+    const plan = this.plan();
+    const rows = () => plan.scenario.ground?.rows ?? [];
+    /** @type {(axis: number, length?: number) => void} */
+    const resize = (axis, length) => {
+      if (!length) return;
+      const [size, was] = [sizeOf(rows()), sizeOf(plan.uncropped)];
+      const [width, height] = size.map((n, each) => Math.max(n, was[each]));
+      plan.uncropped = resized(width, height, rows(), plan.uncropped);
+      size[axis] = clamp(Math.floor(length), 1, LARGEST);
+      plan.scenario.ground.rows = resized(size[0] || 1, size[1] || 1, plan.uncropped);
+    };
+    return {
+      get width() {
+        return sizeOf(rows())[0];
+      },
+      set width(width) {
+        resize(0, width);
+      },
+      get height() {
+        return sizeOf(rows())[1];
+      },
+      set height(height) {
+        resize(1, height);
+      },
+    };
+  }
+
   #render() {
-    const { scenario } = this.plan();
-    const { ground } = scenario;
+    const plan = this.plan();
+    const { ground } = plan.scenario;
     const placing = "To place someone, choose them in the list or here, and click a square.";
     if (!ground)
       return [
         hint(placing, " With no map, the ground is an open plain."),
         button("Draw a map", () => this.#begin()),
       ];
-    const rows = ground.rows ?? [];
-    const size = { width: rows[0]?.length, height: rows.length };
-    const onchange = () => {
-      const [width, height] = [size.width, size.height].map((n) =>
-        Math.min(LARGEST, Math.max(1, n ?? 1)),
-      );
-      ground.rows = resized(ground.rows ?? [], width, height);
-    };
+    const size = this.#size();
     const marks = [...TERRAIN.keys()].map((mark) => /** @type {Offer} */ ([mark, keyTo(mark)]));
-    const drop = () => confirm("Throw this map away?") && delete scenario.ground;
+    const tools = choices("A click or a drag", this.#tool, "mark", [
+      ["", "Places tokens"],
+      ...marks,
+    ]);
+    // A click either places the one who is chosen or paints, so choosing either ends the other.
+    tools.addEventListener("change", () => {
+      if (this.#tool.mark) plan.chosen = undefined;
+    });
+    const typed = rowsField("Rows, with north at the top", ground, "rows", { rows: 8 });
+    typed.addEventListener("input", () => Object.assign(plan, { uncropped: [] }));
     return [
-      choices("A click or a drag", this.#tool, "mark", [["", "Places tokens"], ...marks]),
+      tools,
       hint(
         placing,
         " On a map, everyone needs a square, and a group spreads out from it as the fight starts.",
       ),
       columns(
-        number("Squares across", size, "width", { min: 1, max: LARGEST, onchange }),
-        number("Squares up", size, "height", { min: 1, max: LARGEST, onchange }),
+        number("Squares across", size, "width", { min: 1, max: LARGEST }),
+        number("Squares up", size, "height", { min: 1, max: LARGEST }),
         number("Most on a square", ground, "per_square", { min: 1, placeholder: "No limit" }),
       ),
-      folded(
-        "The map as text",
-        ground,
-        rowsField("Rows, with north at the top", ground, "rows", { rows: 8 }),
-      ),
-      button("Remove the map", drop),
+      folded("The map as text", this, typed),
+      button("Remove the map", () => delete plan.scenario.ground),
     ];
   }
 }

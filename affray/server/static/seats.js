@@ -1,17 +1,21 @@
 // @ts-check
-// The GM's seating: a link for each seat, and who plays each side.
+// The GM's seating: who plays each side, and each seat with its link and those whom it holds.
 
 import { catalog } from "./catalog.js";
 import { linkFor } from "./client.js";
-import { dropdown, hint, live } from "./controls.js";
+import { dropdown, folded, hint, live } from "./controls.js";
 import { form } from "./form.js";
 import { goodToken, keepToken, keepVisit } from "./keys.js";
 import { el, fill, named } from "./parts/dom.js";
+import { reseat, seatEach, seatForm, seatsOf, sharers } from "./reseating.js";
+import { listed } from "./words.js";
 
 /** @import { Client } from "./client.js" */
 /** @import { Holder } from "./keys.js" */
 /** @import { Table } from "./table.js" */
-/** @import { Offer } from "./types.d.ts" */
+/** @import { Content, Offer, View } from "./types.d.ts" */
+
+const MOST_NAMED = 12; // in a list of those whom a seat holds
 
 export const ALL_BOTS = "With bots on every side, the whole fight is played at once. Go on?";
 
@@ -122,6 +126,23 @@ function ownLink(/** @type {Client} */ client) {
   return namedFor(form(warning, [["New link", renew]], "quiet"), "the GM");
 }
 
+/** @type {(view: View, seat: string | null, side?: string) => string} */
+function namesIn(view, seat, side) {
+  const held = view.everyone.filter((who) => who.seat === seat && (!side || who.side === side));
+  const names = held.slice(0, MOST_NAMED).map(({ id }) => view.nameOf(id));
+  return listed(held.length > MOST_NAMED ? [...names, `${held.length - MOST_NAMED} more`] : names);
+}
+
+/** The first side of which a seat holds anyone, or which it names. @type {(view: View, name: string) => string | undefined} */
+const sideOfSeat = (view, name) =>
+  view.everyone.find(({ seat }) => seat === name)?.side ?? seatsOf(view).get(name)?.sides?.[0];
+
+function clockNotice(/** @type {Client} */ client) {
+  const start = () => client.send({ type: "clock", paused: false });
+  const words = el("p", { class: "notice doubt" }, "The clock waits while you hand out the links.");
+  return form(words, [["Start the clock", start]], "equal");
+}
+
 export class Seats {
   node = el("div", { class: "fields" });
   #drawn = "";
@@ -140,40 +161,88 @@ export class Seats {
 
   async show() {
     const bots = await catalog("bots");
-    const { client, view, chronicle } = this.table;
-    const seating = view.everyone.map(({ side, seat, bot }) => JSON.stringify([side, seat, bot]));
-    const drawn = [...new Set(seating), view.outcome].join();
+    const { client, view } = this.table;
+    const seating = view.everyone.map(({ id, seat, bot }) => [id, seat, bot]);
+    const drawn = JSON.stringify([seating, view.seats, view.outcome, view.paused]);
     if (drawn === this.#drawn) return;
     [this.#drawn, this.#links] = [drawn, []];
-    const link = (/** @type {Holder} */ holder) => {
-      this.#links.push(linkRow(client, holder));
-      return this.#links.at(-1)?.node;
-    };
-    const sides = view.sides.map((side) => {
-      const seats = new Set(
-        view.everyone.filter((who) => who.side === side).map(({ seat }) => seat ?? side),
-      );
-      return el(
-        "div",
-        { class: `entry ${chronicle.hueOf(side)}` },
-        view.outcome === "ongoing" ? playerForm(this.table, side, bots) : el("b", {}, named(side)),
-        [...seats].map((seat) => [
-          seat !== side && el("small", {}, named(seat)),
-          link({ role: "seat", seat }),
-        ]),
-      );
-    });
     const place = [...this.node.querySelectorAll("form")].findIndex((one) =>
       one.contains(document.activeElement),
     );
+    const isWaiting = view.paused && view.round === 1 && view.outcome === "ongoing";
+    const elsewhere = [...seatsOf(view).keys()].filter(
+      (name) => !view.sides.includes(sideOfSeat(view, name) ?? ""),
+    );
     fill(
       this.node,
+      isWaiting && clockNotice(client),
       hint("Whoever has a link has its seat."),
-      sides,
-      el("div", { class: "entry" }, el("b", {}, "Spectators"), link({ role: "spectator" })),
+      view.sides.map((side) => this.#side(side, bots)),
+      elsewhere.map((name) => el("div", { class: "entry" }, this.#seat(name))),
+      this.#editor("Add a seat"),
+      el("div", { class: "entry" }, el("b", {}, "Spectators"), this.#link({ role: "spectator" })),
       el("div", { class: "entry" }, el("b", {}, "The GM"), ownLink(client)),
     );
-    this.node.querySelectorAll("form")[place]?.querySelector("select")?.focus();
+    const used = this.node.querySelectorAll("form")[place];
+    /** @type {HTMLElement | null} */ (used?.querySelector("select, button"))?.focus();
     this.checkLinks();
+  }
+
+  #link(/** @type {Holder} */ holder) {
+    this.#links.push(linkRow(this.table.client, holder));
+    return this.#links.at(-1)?.node;
+  }
+
+  /** @type {(side: string, bots: string[]) => HTMLElement} */
+  #side(side, bots) {
+    const { table } = this;
+    const { view, chronicle } = table;
+    const seats = [...seatsOf(view).keys()].filter((name) => sideOfSeat(view, name) === side);
+    const unheld = namesIn(view, null, side);
+    /** @type {(change: () => Promise<unknown>) => () => Promise<void>} */
+    const checking = (change) => () => change().then(() => this.checkLinks());
+    const seatAll = () => reseat(table, [[side, { sides: [side] }]]);
+    /** @type {Parameters<typeof form>[1]} */
+    const actions = [
+      sharers(view, side).length > 1 && [
+        "A link for each character",
+        checking(() => seatEach(table, side)),
+      ],
+      !!unheld && !seatsOf(view).has(side) && ["Make one link", checking(seatAll)],
+    ];
+    const about = unheld && hint("Only you can act for ", named(unheld), ".");
+    return el(
+      "div",
+      { class: `entry ${chronicle.hueOf(side)}` },
+      view.outcome === "ongoing" ? playerForm(table, side, bots) : el("b", {}, named(side)),
+      seats.map((name) => this.#seat(name)),
+      actions.some(Boolean) ? namedFor(form(about, actions, "equal"), side) : about,
+    );
+  }
+
+  /** @type {(name: string) => Content} */
+  #seat(name) {
+    const held = namesIn(this.table.view, name) || "nobody who is here";
+    return el(
+      "div",
+      { class: "seat" },
+      el("span", {}, el("b", {}, named(name)), " ", el("small", {}, "plays ", named(held))),
+      this.#link({ role: "seat", seat: name }),
+      this.#editor("Change the seat", name),
+    );
+  }
+
+  /** Its form is made as it opens, since it lists everyone. @type {(summary: string, name?: string) => HTMLElement} */
+  #editor(summary, name) {
+    const body = el("div");
+    const node = folded([summary, name && [" ", named(name)]], body, body);
+    const done = () => {
+      node.toggleAttribute("open", false);
+      this.checkLinks();
+    };
+    node.addEventListener("toggle", () =>
+      fill(body, node.hasAttribute("open") && seatForm(this.table, name, done)),
+    );
+    return node;
   }
 }

@@ -2,6 +2,7 @@
 // The fields of a combatant as a scenario writes it, and of its standing orders.
 
 import {
+  amount,
   choices,
   columns,
   dropdown,
@@ -21,7 +22,7 @@ import {
 } from "./controls.js";
 import { offersOf } from "./deeds.js";
 import { el } from "./parts/dom.js";
-import { statName } from "./parts/roster.js";
+import { statName } from "./parts/figures.js";
 import { spaced } from "./parts/token.js";
 import { plainly, worded } from "./words.js";
 
@@ -39,7 +40,7 @@ const damage = field(
 const figures = field(
   (table) =>
     Object.entries(table)
-      .map((entry) => entry.join(" "))
+      .map(([name, figure]) => `${spaced(name)} ${figure}`)
       .join(", "),
   (typed) =>
     Object.fromEntries(
@@ -60,7 +61,10 @@ const itemsField = (/** @type {Known} */ known) =>
     (/** @type {string[]} */ items) =>
       [...new Set(items)]
         .map((item) =>
-          `${item} ×${items.filter((other) => other === item).length}`.replace(/ ×1$/, ""),
+          `${known.abilities.has(item) ? spaced(item) : item} ×${items.filter((other) => other === item).length}`.replace(
+            / ×1$/,
+            "",
+          ),
         )
         .join(", "),
     (typed) =>
@@ -70,16 +74,26 @@ const itemsField = (/** @type {Known} */ known) =>
       }),
   );
 
-/** @type {(weapon: Model) => Content} */
-const weaponFields = (weapon) =>
+const abilitiesField = (/** @type {Known} */ known) =>
+  field(
+    (names) => [names].flat().map(spaced).join(", "),
+    (typed) => parted(typed).map((name) => spelt(known, name)),
+  );
+
+/** A row that was left blank is no weapon. @type {(sheet: Model) => Model[]} */
+export const filledWeapons = ({ weapons = [] }) =>
+  weapons.filter((/** @type {Model} */ weapon) => Object.keys(given(weapon)).length);
+
+/** @type {(known: Known, weapon: Model) => Content} */
+const weaponFields = (known, weapon) =>
   columns(
-    text("Weapon", weapon, "name", { required: true }),
-    damage("Its damage", weapon, "damage", { required: true, placeholder: "1d8, or 1d3, 1d3" }),
+    text("Weapon", weapon, "name"),
+    damage("Its damage", weapon, "damage", { placeholder: "1d8, or 1d3, 1d3" }),
     number("Reach in feet", weapon, "reach", { min: 5, placeholder: 5 }),
     number("Range in feet", weapon, "range", { min: 5, placeholder: "Not a missile" }),
     number("Bonus", weapon, "bonus"),
     words("Its kinds", weapon, "tags", { placeholder: "blade, silver" }),
-    words("Its abilities", weapon, "abilities"),
+    abilitiesField(known)("Its abilities", weapon, "abilities"),
     text("Ammunition", weapon, "ammo", { placeholder: "An item" }),
   );
 
@@ -113,7 +127,7 @@ export function sheetFields(known, sheet) {
       text("Id", sheet, "id", { placeholder: "From the name" }),
       text("Side", sheet, "side", { required: true, list: "sides" }),
       number("How many", sheet, "count", { min: 1, placeholder: 1 }),
-      number("Hit points", sheet, "hp", { min: sheet.down ? 0 : 1, required: true }),
+      amount("Hit points", sheet, "hp", { required: true, placeholder: "8, or 2d8" }),
       number("Speed in feet", sheet, "speed", { min: 0, placeholder: 30 }),
       stats,
     ),
@@ -122,7 +136,7 @@ export function sheetFields(known, sheet) {
       { id: "sides" },
       known.sides.map((value) => el("option", { value })),
     ),
-    entries("weapon", sheet, "weapons", weaponFields),
+    entries("weapon", sheet, "weapons", (weapon) => weaponFields(known, weapon)),
     square("Square", sheet, "at", false),
     folded(
       "Abilities, items, saves and morale",
@@ -154,7 +168,7 @@ export function entryOf(sheet) {
   return given({
     ...sheet,
     id: idOf(sheet),
-    weapons: sheet.weapons?.map(given),
+    weapons: filledWeapons(sheet).map(given),
     uses: uses.length > 0 && Object.fromEntries(uses),
   });
 }

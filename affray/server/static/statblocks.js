@@ -7,12 +7,12 @@ import { filesInput, packed, upload } from "./operator.js";
 import { counted, el, named } from "./parts/dom.js";
 
 /** @import { Model } from "./types.d.ts" */
-/** @typedef {{name: string, fields: Model, error: string, notes: string[], left_out: string[]}} StatBlock */
+/** @typedef {{name: string, fields: Model, error: string, notes: string[], left_out: string[], caveats: string[]}} StatBlock */
 
 const MOST_LISTED = 12;
 
 /** @type {(block: StatBlock, add: (fields: Model) => void) => HTMLElement} */
-function blockRow({ name, fields, error, notes, left_out }, add) {
+function blockRow({ name, fields, error, notes, left_out, caveats }, add) {
   const [weapon] = fields.weapons ?? [];
   const remarks = error
     ? [`It cannot be read: ${error}`]
@@ -31,7 +31,10 @@ function blockRow({ name, fields, error, notes, left_out }, add) {
       " ",
       el("small", {}, remarks.filter(Boolean).join(" · ")),
     ),
-    !error && button("Add", () => add(structuredClone(fields)), { "aria-label": `Add ${name}` }),
+    !error &&
+      button("Add", () => add(structuredClone({ ...fields, caveats })), {
+        "aria-label": `Add ${name}`,
+      }),
   );
 }
 

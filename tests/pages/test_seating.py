@@ -1,0 +1,63 @@
+"""A link for each player: in the lobby, in Seats, and after a carry-over."""
+
+from playwright.sync_api import expect
+
+from tests.pages.players import Hosted, answering, choice, desk, fill_in, step_in
+from tests.pages.test_lobby import lobby, start
+
+MIRA = {"id": "mira", "name": "Mira", "side": "party", "hp": 8, "abilities": {"sleep": 2}}
+BRAND = {"id": "brand", "name": "Brand", "side": "party", "hp": 12}
+ORCS = {"id": "orc", "count": 2, "side": "horde", "hp": 5}
+RAID = {"ruleset": "classic", "packs": ["basic"], "combatants": [ORCS, MIRA, BRAND]}
+
+
+def seats_in(view):
+    return {id: who["seat"] for id, who in view["combatants"].items() if who["side"] == "party"}
+
+
+def test_the_gm_makes_names_and_changes_seats(visit, server):
+    fight = Hosted(server, RAID, bots={"horde": "sensible"})
+    gm = visit(fight.link("gm"))
+    answering(gm, accept=True)
+    gm.get_by_role("button", name="A link for each character").click()
+    link = gm.get_by_role("textbox", name="Link for Mira")
+    expect(link).not_to_have_value("")
+    player = visit(link.input_value())
+    expect(desk(player).locator("h3").first).to_have_text("Mira")
+    expect(player.get_by_role("button", name="Concede")).to_be_hidden()
+
+    gm.get_by_text("Change the seat Brand").click()
+    fill_in(desk(gm), the_player="Max")
+    choice(desk(gm), "Mira").check()
+    answering(gm, accept=True)
+    gm.get_by_role("button", name="Save the seat").click()
+    expect(gm.locator(".side-1 .seat > span")).to_have_text(["Max plays Brand and Mira"])
+    expect(gm.get_by_role("textbox", name="Link for Max")).not_to_have_value("")
+    assert seats_in(fight.view()) == {"mira": "Max", "brand": "Max"}
+
+
+def test_a_beaten_party_rests_and_goes_on_with_its_seats(visit, server):
+    fight = Hosted(server, RAID | {"seats": {"Ann": "mira"}}, hidden=["horde"])
+    fight.send("gm", target="mira", set={"sleep": 0})
+    fight.send("gm", target="mira", damage=5)
+    gm = visit(fight.link("gm"))
+    step_in(gm, "Give back a spell", target="Mira", spell="Sleep (0 left)")
+    assert fight.view()["combatants"]["mira"]["abilities"] == {"sleep": 1}
+    fight.send("gm", end=True, winner="horde")
+    fight.post("finalize")
+
+    page = lobby(visit, server)
+    page.locator(f"[data-fight='{fight.name}']").get_by_text("Carry over").click()
+    expect(page.locator(".cast :checked + span b")).to_have_text(["Mira", "Brand"])
+    expect(page.locator(".cast")).to_contain_text(["3 of 8 hp"])
+    page.get_by_role("button", name="Take a full rest").click()
+    page.get_by_role("button", name="Add a monster").click()
+    fill_in(page, name="Bear", side="horde", hit_points=9)
+    expect(choice(page, "horde")).to_be_checked()
+    page.get_by_text("Links for Ann").click()
+    page.get_by_label("Player of Brand").fill("Max")
+    view = start(page)
+    assert seats_in(view) == {"mira": "Ann", "brand": "Max"}
+    assert (sorted(view["seats"]), view["hidden"]) == (["Ann", "Max", "horde"], ["horde"])
+    mira = view["combatants"]["mira"]
+    assert (mira["hp"], mira["abilities"]) == (8, {"sleep": 2})
