@@ -161,25 +161,20 @@ class Seating(Struct, frozen=True, dict=True):
 def usual_seats(
     state: State, given: Mapping[str, Seat] = {}, earlier: Mapping[str, Seat] = {}
 ) -> dict[str, Seat]:
-    """The seats that a scenario has `given`, then those of the `earlier` fight for whoever is
-    carried over and not yet held, then one for each side in which someone is still not held.
+    """The seats that a scenario has `given`. Anyone else keeps its seat of the `earlier` fight if
+    it is carried over, and otherwise has its side's.
     """
-    side_of, follows = sides_in(state), state.start.follows
-    claimed = holders_of(given)
-    free = (
-        {who for who in follows.carried if ("side", side_of[who]) not in claimed} if follows else ()
-    )
-    seats = dict(given)
-    for name, seat in _without(earlier, given.values()).items():
-        own = seats.get(name, Seat())
-        sides = (*own.sides, *(side for side in seat.sides if side in side_of.values()))
-        combatants = (*own.combatants, *(who for who in seat.combatants if who in free))
-        if sides or combatants:
-            seats[name] = Seat(sides, combatants)
-    claimed = holders_of(seats)
-    for who, side in side_of.items():
-        if ("combatant", who) not in claimed and ("side", side) not in claimed:
-            seats.setdefault(side, Seat(sides=(side,)))
+    carried = {*state.start.follows.carried} if state.start.follows else ()
+    seats, claimed, before = dict(given), holders_of(given), holders_of(earlier)
+    for who, side in sides_in(state).items():
+        if ("combatant", who) in claimed or ("side", side) in claimed:
+            continue
+        own = before.get(("combatant", who)) if who in carried else None
+        seat = seats.get(name := own or before.get(("side", side), side), Seat())
+        if own:
+            seats[name] = replace(seat, combatants=(*seat.combatants, who))
+        elif side not in seat.sides:
+            seats[name] = replace(seat, sides=(*seat.sides, side))
     return seats
 
 

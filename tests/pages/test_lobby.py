@@ -150,7 +150,7 @@ def test_a_scenario_comes_with_its_bestiary_and_its_keys_are_heeded(visit, serve
     scenario.write_text(written.replace("HP", '"many"'))
     bestiary.write_text(GOBLIN)
     page = lobby(visit, server)
-    refusal = page.locator(".lobby > .body > .notice")
+    refusal = page.locator(".lobby > .body > [role=alert]")
     page.get_by_label("Scenario file").set_input_files(scenario)
     expect(refusal).to_contain_text("raid.toml: combatants.ayla.hp")
     scenario.write_text(written.replace("HP", "9"))

@@ -58,7 +58,7 @@ def test_monsters_keep_to_their_side_and_its_bot_and_faults_mark_their_field(vis
     page = lobby(visit, server)
     choice(page, "nothing yet").check()
     page.get_by_text("Add from stat blocks").click()
-    fill_in(page, paste="Harpy: AC 7; HD 3; hp 12; #AT 1; D 1-6; SA hums a tune")
+    fill_in(page, paste="Harpy: AC 7; MV 6\"; HD 3; hp 12; #AT 1; D 1-6; SA hums a tune")
     page.get_by_role("button", name="Read the stat blocks").click()
     page.get_by_role("button", name="Add Harpy").click()
     expect(page.get_by_label("CR", exact=True)).to_have_attribute("placeholder", "3")
@@ -105,7 +105,7 @@ def test_the_map_stays_in_view_beside_a_long_form(visit, server):
     page.get_by_label("Who plays party").wait_for()
     page.get_by_text("Change it").click()
     page.get_by_role("button", name="Edit: ").last.click()
-    page.get_by_label("x (east)").evaluate("node => node.scrollIntoView()")
+    page.get_by_label("x (east)").evaluate("node => node.scrollIntoView({block: 'center'})")
     for part in ".ground", ".zoom":
         expect(page.locator(f".mapping {part}")).to_be_in_viewport(ratio=1)
 

@@ -18,7 +18,7 @@ export class History {
   /** Whether a reload would lose an edit, since this browser stores nothing. */
   isUnsaved = false;
   #id = "";
-  #now = "";
+  #now = this.plan.text;
   /** @type {string[]} */
   #past = [];
   /** @type {string[]} */
