@@ -28,8 +28,7 @@ def test_a_build_outlasts_enter_a_reload_and_a_look_at_a_sample(visit, server):
     expect(page.get_by_label("Title")).to_have_value("The cellar")
     view = start(page)
     assert (view["title"], view["time_limit"], view["paused"]) == ("The cellar", 90, True)
-    page.get_by_role("button", name="Start the clock").click()
-    expect(page.get_by_role("button", name="Start the clock")).to_be_hidden()
+    expect(page.get_by_role("button", name="Resume", exact=True)).to_be_in_viewport()
 
 
 def test_a_map_outlasts_any_size_on_the_way_and_edits_are_undone(visit, server):
@@ -58,7 +57,7 @@ def test_monsters_keep_to_their_side_and_its_bot_and_faults_mark_their_field(vis
     page = lobby(visit, server)
     choice(page, "nothing yet").check()
     page.get_by_text("Add from stat blocks").click()
-    fill_in(page, paste="Harpy: AC 7; MV 6\"; HD 3; hp 12; #AT 1; D 1-6; SA hums a tune")
+    fill_in(page, paste='Harpy: AC 7; MV 6"; HD 3; hp 12; #AT 1; D 1-6; SA hums a tune')
     page.get_by_role("button", name="Read the stat blocks").click()
     page.get_by_role("button", name="Add Harpy").click()
     expect(page.get_by_label("CR", exact=True)).to_have_attribute("placeholder", "3")

@@ -41,6 +41,10 @@ def lobby(at):
     fill_in(page, paste='Goblin: AC 6; MV 6"; HD 1-1; hp 4; #AT 1; D 1-6')
     page.get_by_role("button", name="Read the stat blocks").click()
     page.get_by_role("button", name="Add Goblin").wait_for()
+    fill_in(page, its_damage="a lot")
+    page.get_by_text("A link for each player of party").click()
+    page.get_by_role("button", name="Start the fight").click()
+    page.locator(".fault").wait_for()
     yield "builder", page
 
 
@@ -72,6 +76,7 @@ def seat(at):
 def gm(at):
     page = at.visit(Hosted(at.server, "crypt", bots={"monsters": "sensible"}).link("gm"))
     page.get_by_label("Who plays party").wait_for()
+    page.get_by_text("Change the seat party").click()
     yield "seats", page
     turn_to(page, "Play")
     desk(page).locator("h3").wait_for()

@@ -79,7 +79,7 @@ class NewFight {
     this.offered = offered;
     this.builder = new Builder(() => this.#plan, this.#trial, offered);
     const steps = el("div", { class: "row steps" }, this.#undo, this.#redo);
-    this.building = folded("Change it: combatants, rules and map", this, this.builder.node, steps);
+    this.building = folded("Change it: combatants, rules and map", this, steps, this.builder.node);
     this.start = form(this.#fields.node, [
       ["Start the fight", () => this.#start()],
       ["Download as a scenario", () => this.#download()],
@@ -282,7 +282,7 @@ class NewFight {
         terms.dice !== "committed" && text(SEEDS[terms.dice], scenario, "seed"),
         number("Seconds for each answer", terms, "time_limit", { min: 1, placeholder: "No limit" }),
       ),
-      hint("With a limit, the clock waits until you start it, once the links are handed out."),
+      hint("With a limit, the clock starts paused. Hand out the links, and then press Resume."),
       tick("Seal every declaration", scenario, "sealed", "Not even the host can read one early."),
     ];
   }

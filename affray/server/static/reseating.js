@@ -51,11 +51,12 @@ export function seatForm(table, was, done) {
   const { view } = table;
   /** @type {Model} */
   const seat = { name: was, ...seatsOf(view).get(was ?? "") };
+  const present = view.sides.flatMap((side) => view.everyone.filter((who) => who.side === side));
   const everyone = [
-    ...view.everyone.map(({ id, seat: holder }) => [
+    ...present.map(({ id, side, seat: holder }) => [
       id,
       view.nameOf(id),
-      holder && holder !== was && ["now: ", named(holder)],
+      holder && ![was, side].includes(holder) && ["with ", named(holder)],
     ]),
     ...view.reserve.map(({ id, name }) => [id, name ?? id, "in reserve"]),
   ];

@@ -137,12 +137,6 @@ function namesIn(view, seat, side) {
 const sideOfSeat = (view, name) =>
   view.everyone.find(({ seat }) => seat === name)?.side ?? seatsOf(view).get(name)?.sides?.[0];
 
-function clockNotice(/** @type {Client} */ client) {
-  const start = () => client.send({ type: "clock", paused: false });
-  const words = el("p", { class: "notice doubt" }, "The clock waits while you hand out the links.");
-  return form(words, [["Start the clock", start]], "equal");
-}
-
 export class Seats {
   node = el("div", { class: "fields" });
   #drawn = "";
@@ -163,19 +157,17 @@ export class Seats {
     const bots = await catalog("bots");
     const { client, view } = this.table;
     const seating = view.everyone.map(({ id, seat, bot }) => [id, seat, bot]);
-    const drawn = JSON.stringify([seating, view.seats, view.outcome, view.paused]);
+    const drawn = JSON.stringify([seating, view.seats, view.outcome]);
     if (drawn === this.#drawn) return;
     [this.#drawn, this.#links] = [drawn, []];
     const place = [...this.node.querySelectorAll("form")].findIndex((one) =>
       one.contains(document.activeElement),
     );
-    const isWaiting = view.paused && view.round === 1 && view.outcome === "ongoing";
     const elsewhere = [...seatsOf(view).keys()].filter(
       (name) => !view.sides.includes(sideOfSeat(view, name) ?? ""),
     );
     fill(
       this.node,
-      isWaiting && clockNotice(client),
       hint("Whoever has a link has its seat."),
       view.sides.map((side) => this.#side(side, bots)),
       elsewhere.map((name) => el("div", { class: "entry" }, this.#seat(name))),

@@ -102,7 +102,7 @@ function abilityFields({ abilities }, sheet) {
   sheet.uses ??= {};
   /** @type {string[]} */
   const chosen = sheet.abilities ?? [];
-  const offers = offersOf([...abilities.keys(), ...chosen]);
+  const offers = offersOf([...abilities.keys(), ...chosen].sort());
   return [
     offers.length > 0 && choices("Abilities", sheet, "abilities", offers, { most: offers.length }),
     chosen.map((name) =>
