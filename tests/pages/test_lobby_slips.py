@@ -6,7 +6,6 @@ from tests.pages.players import Hosted, answering, choice, fill_in
 from tests.pages.test_lobby import lobby, start
 from tests.server.running import OPERATOR
 
-
 NO_ROOM = """const keep = Storage.prototype.setItem;
     Storage.prototype.setItem = function (key, value) {
         if (key.includes("builds")) throw new Error("The storage is full.");
