@@ -192,7 +192,7 @@ async def write_draft(call: Call) -> object:
 @route("GET", "/fights/{fight}/overview", "operator", answer=View)
 async def get_overview(call: Call) -> object:
     """See a fight as its GM does, without its events."""
-    return await call.host.aio.view(call.fight, GM, None)
+    return await call.host.aio.view(call.fight, GM, None, prompt=True)
 
 
 def _read_finished(call: Call) -> tuple[dict[str, Any], list[bytes] | None]:
