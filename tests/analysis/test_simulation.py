@@ -138,3 +138,18 @@ def test_cells_stay_text():
 @pytest.mark.parametrize("swept", ["", "=1+1.magic"])
 def test_names_stay_text_in_a_plot(swept):
     assert b"won by +cmd" in plot_of(hostile(), swept, "svg")
+
+
+@pytest.mark.parametrize("hidden", [[], ["foes"]])
+def test_each_trial_rolls_its_own_hit_points(hidden):
+    """Both hold, so each ends with what it rolled."""
+    roster = [{"id": "a", "side": "party", "hp": 1}, {"id": "b", "side": "foes", "hp": "1d1000"}]
+    scenario = {"ruleset": "classic", "rules": {"max_rounds": 1}, "combatants": roster}
+    scenario["hidden"] = hidden
+    bots = lambda *_: affray.Declaration()  # noqa: E731
+    trials = [affray.play_trial(scenario, number, seed=1, bots=bots) for number in (1, 2, 3, 4)]
+    rolled = [fight.state.combatants["b"].hp for fight in trials]
+    assert len(set(rolled)) > 1
+    assert (
+        affray.simulate(scenario, 4, seed=1, bots=bots).combatants["b"].mean_hp == sum(rolled) / 4
+    )

@@ -12,8 +12,9 @@ from affray.analysis.simulation.figures import Count, Simulation, summed_up
 from affray.analysis.workers import Here
 from affray.engine.bots import Bots, play_out, play_table
 from affray.engine.commands.decide import perform
-from affray.engine.dice.sources import DiceSource, seed_key
+from affray.engine.commands.opening import dice_source_for
 from affray.engine.fold import first_state
+from affray.engine.hiding.blinds import reseeded
 from affray.engine.round.live_table import LiveTable
 from affray.events.commands import Start
 from affray.events.errors import located
@@ -78,7 +79,8 @@ def play_trial(
     """One trial of a simulation, counted from 1, as a whole fight with its log."""
     played = variant(scenario_under(scenario, ruleset, revision), rules, stats)
     number = convert(number, _Trials, "trial")
-    fight = Fight.start(played, seed=_trial_seed(seed_text(seed), number))
+    own = _trial_seed(seed_text(seed), number)
+    fight = Fight.open(reseeded(Fight.start(played, seed=own).state.start, own))
     play_out(fight, bots or played.casting())
     return fight
 
@@ -104,10 +106,14 @@ def _batches(trials: int, combatants: int) -> Iterator[range]:
 
 
 def _play_batch(start: Start, bots: Bots, seed: str, numbers: range) -> Count:
-    opened, count = first_state(start), Count()
-    perform(LiveTable(opened, DiceSource(b"")), start)  # which rolls nothing
+    opened, count = None, Count()
+    opens_with_dice = any(sheet.hp_dice for sheet in start.roster)
     for number in numbers:
-        table = LiveTable(opened.copy(), DiceSource(seed_key(_trial_seed(seed, number))))
+        own = reseeded(start, _trial_seed(seed, number))
+        if opens_with_dice or not opened:
+            opened = first_state(own)
+            perform(LiveTable(opened, dice_source_for(own)), own)
+        table = LiveTable(opened.copy(), dice_source_for(own))
         play_table(table, bots)
         count.record(number, table.state)
     return count
