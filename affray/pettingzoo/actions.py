@@ -1,0 +1,112 @@
+"""An agent's numbered actions. A number means the same at every step of every episode."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from affray.engine.abilities.aiming import range_of
+from affray.engine.abilities.carrying import carried
+from affray.engine.commands.declarations import given_options
+from affray.engine.commands.listing import declarations_for
+from affray.engine.ground import DIRECTIONS, distance, toward
+from affray.engine.kit.ruleset import ruleset_of
+from affray.engine.round.actions import action_of
+from affray.engine.state import UNARMED, Combatant, State
+from affray.events.codec import encode
+from affray.events.commands import Declaration
+from affray.events.consequences import ChoiceAsked
+
+MOST_ANSWERS = 16
+_ADJACENT = 5  # feet
+
+Legal = dict[int, Declaration | str]  # by number: a declaration, or the answer to a choice
+
+
+class Action(NamedTuple):
+    """`using` is a weapon or an ability. `aim` is a row, a direction, or how many targets."""
+
+    verb: str
+    using: str = ""
+    aim: str = ""
+    option: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, self))
+
+
+class Actions:
+    """All that `actor` might come to do with what it starts with. Number 0 is to hold."""
+
+    def __init__(self, state: State, actor: Combatant, rows: int) -> None:
+        self._actor = actor.id
+        self._rows = [f"row {row}" for row in range(rows)]
+        self.listed = list(dict.fromkeys(self._possible(state, actor)))
+        self._numbers: dict[tuple[str, ...], int] = {one: n for n, one in enumerate(self.listed)}
+        self._first_answer = len(self.listed) - MOST_ANSWERS
+        self._words: dict[bytes, tuple[str, str]] = {}
+
+    def _possible(self, state: State, actor: Combatant) -> Iterator[Action]:
+        rules = ruleset_of(state)
+        offers = rules.offers(actor)
+        for plain in self._plain(state, actor):
+            yield plain
+            for name, values in offers.items():
+                if plain.verb in (rules.declares[name].actions or (plain.verb,)):
+                    options = (_option(name, value) for value in values if value)
+                    yield from (plain._replace(option=option) for option in options)
+        yield from (Action("answer", aim=str(place)) for place in range(MOST_ANSWERS))
+
+    def _plain(self, state: State, actor: Combatant) -> Iterator[Action]:
+        rows, others = self._rows, self._rows[1:]
+        yield from map(Action, ("hold", "retreat", "recover"))
+        for weapon in (*actor.weapons, UNARMED):
+            most = min(state.rules.most_targets(weapon), len(others))
+            aims = [*others, *(f"{count} targets" for count in range(2, most + 1))]
+            yield from (Action("attack", weapon.name, aim) for aim in aims)
+            for name, ability in carried(state, actor, "used", weapon):
+                aims = [*rows, *["several"] * (ability.targets > 1)] if range_of(ability) else [""]
+                yield from (Action("use", name, aim) for aim in aims)
+        yield from (Action("move", aim=aim) for aim in (*DIRECTIONS, *others))
+        for verb in ("open", "shut") if state.map else ():
+            yield from (Action(verb, aim=way) for way in DIRECTIONS)
+        for verb in state.rules.actions:
+            yield from (Action(verb, aim=aim) for aim in ("", *rows))
+
+    def legal(self, seen: State, rows: Mapping[str, int]) -> Legal:
+        """For one who is being asked. `rows` says where each combatant is in its observation."""
+        if isinstance(seen.asked, ChoiceAsked):
+            return dict(enumerate(seen.asked.options[:MOST_ANSWERS], self._first_answer))
+        actor, numbers = seen.combatants[self._actor], self._numbers
+        legal: Legal = {}
+        for one in declarations_for(seen, actor.id):
+            verb, option = self._words_for(one)
+            using = one.weapon or actor.weapon.name if verb == "attack" else one.ability
+            for aim in self._aims(seen, actor, one, rows):
+                if (number := numbers.get((verb, using, aim, option))) is not None:
+                    legal.setdefault(number, one)
+        return legal
+
+    def _words_for(self, declaration: Declaration) -> tuple[str, str]:
+        key = encode(declaration)  # as structs, defend=True and defend=1 are equal
+        if key not in self._words:
+            options = (
+                _option(name, declaration.option(name)) for name in given_options(declaration)
+            )
+            self._words[key] = action_of(declaration), " ".join(options)
+        return self._words[key]
+
+    def _aims(
+        self, seen: State, actor: Combatant, one: Declaration, rows: Mapping[str, int]
+    ) -> list[str]:
+        if to := one.to:  # a move goes up to all who stand beside its square
+            near = (who for who in rows if distance(to, seen.combatants[who].at) <= _ADJACENT)
+            return [toward(actor.at, to), *(self._rows[rows[who]] for who in near)]
+        if len(one.targets) > 1:
+            return ["several" if one.ability else f"{len(one.targets)} targets"]
+        if not one.targets:
+            return [""]
+        return [self._rows[rows[one.targets[0]]]] if one.targets[0] in rows else []
+
+
+def _option(name: str, value: object) -> str:
+    """As `--declare` takes it, such as "defend=true" or "goals=close"."""
+    return f"{name}={encode(value).decode().strip('[]').replace(chr(34), '')}"
