@@ -35,7 +35,14 @@ from affray.events.commands import (
     Roll,
     Rule,
 )
-from affray.events.consequences import DeclarationsAsked, PhaseChanged, RollAsked, TurnAsked
+from affray.events.consequences import (
+    DeclarationsAsked,
+    PhaseChanged,
+    RollAsked,
+    Rolled,
+    SaltsAsked,
+    TurnAsked,
+)
 from affray.events.errors import BadInput, Refused
 
 _PLAYED_AGAIN = (Declare, Proceed, Choose, Roll, Rule, Concede, Act)
@@ -50,11 +57,13 @@ class Snapshot:
     def __init__(self, whole: State, seen: State | None = None, side: str = "") -> None:
         now = whole.this_round
         self.state = _bare(seen or whole, is_whole=not seen)
-        self._past = _PastDice(whole)
+        self._rolls = dict(now.rolls)
         commands = (
             Declare(c.actor, by=c.by) if isinstance(c, Forfeit) else c for c in now.commands
         )
-        self._commands: list[Command] = [c for c in commands if isinstance(c, _PLAYED_AGAIN)]
+        self._commands: list[Command] = [
+            replace(one, signed=None) for one in commands if isinstance(one, _PLAYED_AGAIN)
+        ]
         if type(whole.asked) is DeclarationsAsked or whole.ended:
             self._opening, self._commands = self.state, []
             if not whole.ended:
@@ -84,7 +93,7 @@ class Snapshot:
 
     def table(self, dice: DiceSource) -> LiveTable:
         """One that waits for what the fight does. It is refused if stand-ins cannot get there."""
-        table = LiveTable(self._opening.copy(), self._past)
+        table = LiveTable(self._opening.copy(), _PastDice(self._rolls, dice))
         if self._opening is not self.state:
             self._play_again(table)
         table.dice_source = dice
@@ -97,6 +106,8 @@ class Snapshot:
             if state.round == self.state.round:
                 with suppress(Refused):
                     perform(table, command)
+        if type(wanted) is SaltsAsked:  # which a fork does not wait for
+            return
         while not (state.asked and replace(state.asked, request=wanted.request) == wanted):
             request = first_request(state)
             if not request or state.round != self.state.round:
@@ -116,9 +127,10 @@ def _bare(state: State, *, is_whole: bool) -> State:
     twin, start = state.copy(), state.start
     dice: Any = ("entered", "seed") if "entered" in start.dice else ("seed",)
     twin.start = replace(start, dice=dice, seed=None, sealed=False, parent=None)
-    twin.commitment, twin.reused_keys = "", {}
+    twin.commitment, twin.reused_keys, twin.reused_faces, twin.salting = "", {}, {}, None
     if not is_whole:
         twin.start, twin.blind = replace(twin.start, blind="", meta={}), ""
+        twin.resisted = set()
     if not is_whole and start.copy:
         hidden = {who.side for who in twin.combatants.values() if who.hidden}
         twin.shaken = {side: by for side, by in twin.shaken.items() if side not in hidden}
@@ -137,11 +149,11 @@ def _reopen(state: State, declares: Iterable[Declare]) -> None:
 
 
 class _PastDice(DiceSource):
-    """The faces that the round has shown so far. Stand-ins may need others."""
+    """The faces that the round has shown so far, and `fresh` ones for any other roll."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, rolls: dict[tuple[str, str, str, int], Rolled], fresh: DiceSource) -> None:
         super().__init__(b"")
-        self._rolls = dict(state.this_round.rolls)
+        self._rolls, self._fresh = rolls, fresh
 
     def throw(
         self, state: State, who: str, purpose: str, against: str, dice: AnyDice, die: int
@@ -149,7 +161,7 @@ class _PastDice(DiceSource):
         roll = self._rolls.get((who, purpose, against, die))
         if roll and roll.dice == str(dice) and roll.source != "private":
             return roll.faces, roll.source
-        return super().throw(state, who, purpose, against, dice, die)
+        return self._fresh.throw(state, who, purpose, against, dice, die)
 
 
 def play_on(table: LiveTable, command: Command | None = None) -> list[Event]:

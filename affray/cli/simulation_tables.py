@@ -1,10 +1,10 @@
 """What `affray simulate` prints."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from affray.analysis.simulation import Balance, Estimate, Simulation
 from affray.cli.figures import bar, percent, print_table, say
-from affray.engine.telling.words import counted, listed, number
+from affray.engine.telling.words import counted, listed, number, plain
 from affray.replays.whatif.changes import written
 
 
@@ -24,6 +24,17 @@ def show(runs: Sequence[Simulation], swept: str, scripted: bool) -> None:
         _show_sweep(runs, swept)
     else:
         _show_run(first)
+    _show_defaults([one for run in runs for one in run.defaults])
+
+
+def _show_defaults(defaults: Sequence[Mapping[str, str]]) -> None:
+    if defaults:
+        say()
+        say("Bots took these defaults unweighed, where a player might do better:")
+    for who, choice, answer in sorted(
+        {(one["who"], one["choice"], one["answer"]) for one in defaults}
+    ):
+        say(f"  {who}'s {plain(choice)}: {plain(answer)}")
 
 
 def _show_run(run: Simulation) -> None:
@@ -109,6 +120,7 @@ def show_balance(found: Balance) -> None:
     for value, rate in found.rates.items():
         rows.append((number(value), percent(rate.value), _interval(rate), bar(rate.value)))
     print_table(rows, ">>><")
+    _show_defaults(found.defaults)
     say()
     at = f"{name} = {found.value}"
     wins = f"{side} wins {percent(found.rate.value)} ({_interval(found.rate)})"

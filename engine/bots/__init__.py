@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 from affray.engine.bots.erratic import erratic
-from affray.engine.bots.sensible import sensible
+from affray.engine.bots.sensible import Unweighed, sensible
+from affray.engine.bots.tactician import tactician
 from affray.engine.bots.view import BotView
 from affray.engine.commands.decide import perform
 from affray.engine.commands.requests import Request, default_for, first_request
@@ -12,7 +13,7 @@ from affray.engine.commands.seals import seal_of
 from affray.engine.dice.sources import keyed_hash
 from affray.engine.fight import CoreFight
 from affray.engine.hiding.sight import Sights, state_seen
-from affray.engine.kit.options import word_of
+from affray.engine.kit.options import NONE, word_of
 from affray.engine.round.live_table import LiveTable
 from affray.engine.round.reserves import sides_in
 from affray.engine.state import HOLD, State
@@ -33,6 +34,7 @@ __all__ = [
     "find_bot",
     "play_out",
     "play_table",
+    "tactician",
 ]
 
 # A declaration for a request to declare, and one of its `options` for a choice.
@@ -40,7 +42,9 @@ Bot = Callable[[BotView, Request], Declaration | str]
 # One for everybody, or some by combatant or side. Whoever is left out is played sensibly.
 Bots = Bot | str | Mapping[str, Bot | str] | None
 
-BOTS: dict[str, Bot] = {"sensible": sensible, "random": erratic}
+Default = tuple[str, str, str]  # who, the choice, and the answer
+
+BOTS: dict[str, Bot] = {"sensible": sensible, "random": erratic, "tactician": tactician}
 
 
 def find_bot(bot: Bot | str) -> Bot:
@@ -63,11 +67,17 @@ def bot_names() -> list[str]:
 
 
 def command_for(
-    bot: Bot, state: State, key: bytes, request: Request, seen: State | None = None
+    bot: Bot,
+    state: State,
+    key: bytes,
+    request: Request,
+    seen: State | None = None,
+    defaults: set[Default] | None = None,
 ) -> Command:
     """The bot's answer to any request. A bot makes no rulings, and rolls only from a seed.
 
     It sees only what its side may. A caller who has that state at hand gives it as `seen`.
+    A default that is taken without being weighed is added to `defaults`.
     """
     actor = request.actor
     if request.kind == "roll":
@@ -75,13 +85,17 @@ def command_for(
     if request.kind in ("rule", "proceed"):
         default = default_for(state, request)
         assert default
+        if defaults is not None and request.kind == "rule":
+            defaults.add((actor, "ruling", NONE))
         return default
     seen = seen or state_seen(state, [state.combatants[actor].side])
     view = BotView(seen, key, request, state)
     is_lull = request.kind != "choose" and not view.has_enemies  # all are still on their way
     answer = HOLD if is_lull else bot(view, request)
     if request.kind == "choose" and isinstance(answer, str):
-        return Choose(actor, answer, by="bot")
+        if defaults is not None and isinstance(answer, Unweighed):
+            defaults.add((actor, request.ability or request.purpose, str(answer)))
+        return Choose(actor, str(answer), by="bot")
     if request.kind == "choose" or not isinstance(answer, Declaration):
         raise BadInput(f"a bot that was asked to {request.kind} for {actor} gave {quoted(answer)}")
     if request.kind == "declare" and not state.commitment:
@@ -101,9 +115,9 @@ def play_out(fight: CoreFight, bots: Bots = None) -> None:
     _play(fight.state, fight.key_for("bots"), bots, fight.send)
 
 
-def play_table(table: LiveTable, bots: Bots = None) -> None:
-    """The same fight as `play_out` plays, with no log."""
-    _play(
+def play_table(table: LiveTable, bots: Bots = None) -> set[Default]:
+    """The same fight as `play_out` plays, with no log. Gives the defaults that were not weighed."""
+    return _play(
         table.state,
         table.dice_source.key_for("bots"),
         bots,
@@ -111,11 +125,12 @@ def play_table(table: LiveTable, bots: Bots = None) -> None:
     )
 
 
-def _play(state: State, key: bytes, bots: Bots, send: Callable[[Command], object]) -> None:
-    cast, sights = cast_of(state, bots), Sights()
+def _play(state: State, key: bytes, bots: Bots, send: Callable[[Command], object]) -> set[Default]:
+    cast, sights, defaults = cast_of(state, bots), Sights(), set[Default]()
     while request := first_request(state):
         seen = sights.of_actor(state, request.actor)
-        send(command_for(cast[request.actor], state, key, request, seen))
+        send(command_for(cast[request.actor], state, key, request, seen, defaults))
+    return defaults
 
 
 def cast_of(state: State, bots: Bots) -> dict[str, Bot]:

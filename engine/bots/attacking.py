@@ -1,19 +1,34 @@
-"""Whom the bot `sensible` attacks, and with what. It is released, so this never changes."""
+"""Whom the bot `sensible` attacks, and with what."""
 
 from msgspec.structs import replace
 
-from affray.engine.abilities.aiming import Occasion, holds, share_a_word
-from affray.engine.abilities.carrying import kinds_of, regeneration
+from affray.engine.abilities.aiming import Occasion, holds, passes, share_a_word
+from affray.engine.abilities.carrying import carried, kinds_of, regeneration
 from affray.engine.abilities.deeds import is_immune
 from affray.engine.bots.view import BotView, state_behind
+from affray.engine.commands.requests import is_legal
 from affray.engine.dice.notation import worth
-from affray.engine.ground import Goal, distance, in_melee, threatens, way_to, way_to_enemy
+from affray.engine.ground import (
+    SQUARE,
+    Goal,
+    beside_enemy,
+    crowds_near,
+    distance,
+    in_melee,
+    pace,
+    threatens,
+    way_to,
+    way_to_enemy,
+)
+from affray.engine.ground.paths import NEAR, Way, free_path, is_jammed
 from affray.engine.kit.ruleset import Situation
-from affray.engine.state import HOLD, Combatant, State
+from affray.engine.state import HELPLESS, HOLD, Combatant, State
 from affray.events.commands import Declaration
+from affray.events.ground import SHUT_DOOR
 from affray.events.sheets import Weapon
 
 _LARGEST_GANG = 6
+_DETOURS = 3  # how many other enemies one who would queue looks for a way to
 
 
 def attack_for(view: BotView, enemies: list[Combatant], *, stay: bool = False) -> Declaration:
@@ -33,13 +48,17 @@ def attack_for(view: BotView, enemies: list[Combatant], *, stay: bool = False) -
             way = way_to(state, me, Goal(enemies[0], span)) if is_choosy else None
             if not (way := way or way_to_enemy(state, me)):
                 return HOLD
+            if not is_choosy and way.path[1:] and is_jammed(state, me.side, way.path[-2]):
+                way = _way_round(state, me, way, enemies, span)
             if way.door:
-                return Declaration("open", to=way.door)
+                return through_door(state, me, way)
             in_reach = [way.enemy or enemies[0]]
         enemies = in_reach or enemies
     if state.rules.abilities:
         kinds = kinds_of(state, me, weapon)
         enemies = [enemy for enemy in enemies if not is_immune(state, enemy, kinds)] or enemies
+    if stay and not (enemies := [one for one in enemies if _may_come(state, me, weapon, one)]):
+        return HOLD
     target = _best_target(view, weapon, enemies)
     plan = Declaration(targets=(target.id,), weapon="" if weapon is me.weapon else weapon.name)
     if stay:  # so that it has no idea that takes a walk
@@ -75,22 +94,92 @@ def _is_loaded(me: Combatant, weapon: Weapon) -> bool:
     return not weapon.ammo or weapon.ammo in me.items
 
 
+def _way_round(state: State, me: Combatant, way: Way, enemies: list[Combatant], span: int) -> Way:
+    """Where it would queue: to an enemy with room beside it, if need be through another door."""
+    assert state.map
+    if way.door or not way.enemy:
+        return way
+    marks = [way.enemy, *(one for one in enemies[:_DETOURS] if one is not way.enemy)]
+    for enemy in marks:
+        if path := free_path(state, me.side, me.at, Goal(enemy, span)):
+            return Way(path, None, enemy)
+    if state.map.squares(SHUT_DOOR):
+        opened = replace(state, map=state.map.with_doors_open)
+        path = free_path(opened, me.side, me.at, Goal(way.enemy, span)) or []
+        for door in path:
+            if state.map.mark(door) == SHUT_DOOR:
+                return Way(path, door, way.enemy)
+    return way
+
+
+def through_door(state: State, me: Combatant, way: Way) -> Declaration:
+    """The nearest ally opens it, and the others come up. Equals take turns, lest one refuse."""
+    assert way.door
+    gap = distance(me.at, way.door)
+    near = [
+        (apart, name)
+        for apart, crowd in crowds_near(state, way.door, gap)
+        for (side, reach), ids in crowd.items()
+        if side == me.side and reach != HELPLESS
+        for name in ids
+    ]
+    equals = sorted(name for _, name in near)
+    if min(near)[0] == gap and equals[(state.round - 1) % len(equals)] == me.id:
+        return Declaration("open", to=way.door)
+    before = way.path[: way.path.index(way.door)]
+    move = Declaration("move", to=before[-1]) if before and gap > SQUARE else HOLD
+    return move if is_legal(state, me.id, move) else HOLD
+
+
+def _may_come(state: State, me: Combatant, weapon: Weapon, enemy: Combatant) -> bool:
+    """Whether it is in reach or range, or could be before one who waits here strikes."""
+    span = weapon.range or weapon.reach
+    if Goal(enemy, span).is_reached(state, me.at):
+        return True
+    if not (state.rules.blind_declarations and enemy.can_act):
+        return False
+    if distance(me.at, enemy.at) > span + enemy.speed or beside_enemy(state, enemy.side, enemy.at):
+        return False
+    return bool(weapon.range) or _gets_at(state, enemy, Goal(me, span))
+
+
+def _gets_at(state: State, who: Combatant, goal: Goal) -> bool:
+    """In this round's walk."""
+    if goal.is_reached(state, who.at):
+        return True
+    if distance(who.at, goal.at) > goal.within + who.speed:
+        return False
+    if not state.map or goal.within > NEAR:
+        return True
+    path = free_path(state, who.side, who.at, goal)
+    return bool(path and len(path) <= pace(who))
+
+
 def _best_weapon(state: State, me: Combatant, nearest: Combatant) -> Weapon:
-    gap = distance(me.at, nearest.at)
     held = [weapon for slot, weapon in enumerate(me.weapons) if slot not in me.dropped]
+    if not held[1:]:
+        return held[0] if held else me.weapon
     regenerates = state.rules.abilities and regeneration(state, nearest)
 
-    def merit(weapon: Weapon) -> tuple[bool, bool, bool, bool, int, bool]:
+    def merit(weapon: Weapon) -> tuple[bool, bool, bool, bool, float, bool]:
         kinds = kinds_of(state, me, weapon)
-        harms = _is_loaded(me, weapon) and not (
-            state.rules.abilities and is_immune(state, nearest, kinds)
-        )
+        share = _is_loaded(me, weapon) * _share_taken(state, nearest, kinds)
         lasts = bool(regenerates and share_a_word(kinds, regenerates[1].except_))
-        strikes_now = gap <= (weapon.range or weapon.reach) + me.speed
+        strikes_now = _gets_at(state, me, Goal(nearest, weapon.range or weapon.reach))
         suits = bool(weapon.range) != threatens(nearest, me, state.map)
-        return harms, strikes_now, lasts, suits, worth(weapon), weapon is me.weapon
+        return share > 0, strikes_now, lasts, suits, worth(weapon) * share, weapon is me.weapon
 
-    return max(held, key=merit, default=me.weapon)
+    return max(held, key=merit)
+
+
+def _share_taken(state: State, who: Combatant, kinds: tuple[str, ...]) -> float:
+    """Of a blow of these kinds."""
+    if not state.rules.abilities or not (guards := carried(state, who, "about_to_be_wounded")):
+        return 1
+    occasion = Occasion("about_to_be_wounded", who, kinds=kinds)
+    halving = (one for _, one in guards if any(deed.prevent == "half" for deed in one.does))
+    is_halved = any(passes(state, one, occasion, who) for one in halving)
+    return 0 if is_immune(state, who, kinds) else 0.5 if is_halved else 1
 
 
 def _best_target(view: BotView, weapon: Weapon, enemies: list[Combatant]) -> Combatant:

@@ -1,7 +1,4 @@
-"""The `random` bot: any legal declaration, so that enough of its fights reach every rule.
-
-It is released, so its play never changes.
-"""
+"""The `random` bot: any legal declaration, so that enough of its fights reach every rule."""
 
 from typing import Any
 

@@ -1,18 +1,18 @@
-"""The `sensible` bot: it follows its orders, and then rules of thumb.
-
-It is released, so its play never changes. A better bot gets a new name.
-"""
+"""The `sensible` bot: it follows its orders, and then rules of thumb."""
 
 from collections.abc import Iterator
 from functools import partial
 
-from affray.engine.abilities.aiming import Occasion, passes, range_of
-from affray.engine.abilities.carrying import carried, kinds_of
-from affray.engine.abilities.deeds import is_immune
+from affray.engine.abilities.aiming import Occasion, aim_of, in_area, passes, range_of
+from affray.engine.abilities.carrying import carried, item_spent, kinds_of, uses_left
+from affray.engine.abilities.deeds import is_immune, mean
 from affray.engine.abilities.using import USE
 from affray.engine.bots.attacking import attack_for, weapon_for
 from affray.engine.bots.judging import best_use, usable
-from affray.engine.bots.view import BotView, state_behind
+from affray.engine.bots.means import can_finish, is_hopeless
+from affray.engine.bots.rollouts import BATCH, Rollouts
+from affray.engine.bots.scoring import LANDS
+from affray.engine.bots.view import BotView, believing, state_behind
 from affray.engine.commands.requests import Request
 from affray.engine.commands.turns import part_of
 from affray.engine.dice.notation import worth
@@ -32,15 +32,43 @@ from affray.engine.ground import (
 from affray.engine.kit.ruleset import Ruleset
 from affray.engine.state import HOLD, Combatant, State
 from affray.events.commands import Declaration
+from affray.events.consequences import ChoiceAsked
 from affray.events.lenient import spelt
 from affray.events.orders import Orders
 
 _NO_ORDERS = Orders()
-_LANDS = 0.25  # about how much of a weapon's worth an attack does
 _FEEBLE = 4  # the worth of a dagger
+_OVERKILL = 4  # times the damage that is needed
+_BUDGET = 200  # the turns that it may play out for a choice that it has no rule of thumb for
+
+
+class Unweighed(str):
+    """A choice's default, taken for want of any reason."""
+
+    __slots__ = ()
 
 
 def sensible(view: BotView, request: Request) -> Declaration | str:
+    view = believing(view)
+    answer = rules_of_thumb(view, request)
+    if isinstance(answer, Unweighed):
+        most = _BUDGET // sum(map(len, state_behind(view).sides.values()), 1)
+        return tried_out(view, request, answer, most) or answer
+    return answer
+
+
+def tried_out(view: BotView, request: Request, first: str, most: int) -> str | None:
+    """The best answer to a choice, by `most` rollouts. None if they cannot tell any apart."""
+    answers = list(dict.fromkeys((str(first), *request.options)))
+    if most < BATCH * len(answers):
+        return None
+    rollouts = Rollouts(view, request, rules_of_thumb, rounds=2)
+    better = rollouts.best(answers, most)
+    return better[0] if better else None if rollouts.are_alike() else answers[0]
+
+
+def rules_of_thumb(view: BotView, request: Request) -> Declaration | str:
+    """All of `sensible` that needs no rollout, and so how rollouts are played."""
     if request.kind == "choose":
         return _answer(view, request)
     me, enemies = view.me, view.enemies()
@@ -65,19 +93,22 @@ def _answer(view: BotView, request: Request) -> str:
         occasion = Occasion("about_to_be_wounded", me, other, request.amount)
         if cues:
             is_due = any(passes(state_behind(view), cue, occasion, other or me) for cue in cues)
-        else:  # what guards against one blow is kept for a bad one
-            is_due = not request.amount or request.amount * 2 >= me.hp
+        else:  # what guards against one blow is kept for a bad one, unless it is free
+            is_bad = not request.amount or request.amount * 2 >= me.hp
+            is_due = is_bad or not _is_scarce(state_behind(view), me, request.ability)
         return USE if is_due else request.default
     if me.orders and me.orders.hold and "stay" in request.options:
         return "stay"
-    return request.default
+    state = state_behind(view)
+    assert isinstance(state.asked, ChoiceAsked)
+    return view.rules.preference(state, state.asked) or Unweighed(request.default)
 
 
 def _plans(view: BotView, enemies: list[Combatant]) -> Iterator[Declaration]:
     """What it would do, the best first. The last is always legal."""
     me, state = view.me, state_behind(view)
     orders = me.orders or _NO_ORDERS
-    if me.hp < (orders.retreat_below or 0):
+    if me.hp < (orders.retreat_below or 0) or (not orders.hold and is_hopeless(state, me, enemies)):
         if state.map and (way := way_out(state, me)) and way.door and not in_melee(state, me):
             yield Declaration("open", to=way.door)
         if not state.map or way_out(state, me):
@@ -143,6 +174,7 @@ def _ability(view: BotView, enemies: list[Combatant], attack: Declaration) -> De
             return use[1]
     free = [name for name in names if all(cue.ability != name for cue in cues)]
     uses = [use for name in free if (use := best_use(state, me, name, enemies))]
+    uses = [use for use in uses if not _is_wasted(state, me, use[1])]
     value, best = max(uses, key=lambda use: use[0], default=(0, None))
     target = view.combatants[attack.targets[0]] if attack.targets else me
     weapon = weapon_for(me, attack)
@@ -150,8 +182,28 @@ def _ability(view: BotView, enemies: list[Combatant], attack: Declaration) -> De
     is_futile = not (is_near and target.stands) or is_immune(
         state, target, kinds_of(state, me, weapon)
     )
-    return (
-        best if value > (0 if is_futile else min(worth(weapon) * _LANDS, target.hp / 2)) else None
+    return best if value > (0 if is_futile else min(worth(weapon) * LANDS, target.hp / 2)) else None
+
+
+def _is_scarce(state: State, me: Combatant, name: str) -> bool:
+    ability = state.rules.abilities[name]
+    return uses_left(me, name, ability) is not None or bool(item_spent(me, name, ability))
+
+
+def _is_wasted(state: State, me: Combatant, plan: Declaration) -> bool:
+    """Whether something scarce would go on the helpless or the puny, for whom a weapon will do."""
+    if not _is_scarce(state, me, plan.ability):
+        return False
+    ability = state.rules.abilities[plan.ability]
+    struck = [state.combatants[one] for one in plan.targets]
+    if ability.area:
+        struck = in_area(state, ability, me, aim_of(state, me, plan).at)
+    awake = sum(who.hp for who in struck if not who.helpless)
+    if not struck or _OVERKILL * awake > sum(mean(deed.damage, me) for deed in ability.does):
+        return False
+    ours = sum(state.combatants[one].hp for one in state.sides[me.side])
+    return _OVERKILL * awake <= ours and all(
+        who.side != me.side and can_finish(state, me.side, who, by_hand=True) for who in struck
     )
 
 

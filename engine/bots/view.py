@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import Self, TypeVar
 
+from affray.engine.bots.believing import believed
 from affray.engine.commands.listing import declarations_for
 from affray.engine.commands.requests import Menu, Request, is_legal, menu_for
 from affray.engine.dice.sources import keyed_hash
@@ -146,6 +147,15 @@ class BotView:
 def state_behind(view: BotView) -> State:
     """For Affray's own bots, which ask the rules about reach and areas, and read no secret."""
     return view._state
+
+
+def believing(view: BotView) -> BotView:
+    """The view, with what its side supposes of those who are hidden."""
+    if not view._state.start.copy:
+        return view
+    twin = copy(view)
+    twin._state = believed(view._state, view.me)
+    return twin
 
 
 def snapshot_of(view: BotView) -> Snapshot:

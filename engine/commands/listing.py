@@ -48,9 +48,9 @@ def declarations_for(state: State, who: str) -> list[Declaration]:
             offers[action] = tuple(
                 (name, value)
                 for name, values in offered.items()
-                if _goes_with(rules.declares[name], action)
+                if _goes_with(option := rules.declares[name], action)
                 for value in values
-                if value
+                if value and value != option.default
             )
         # The common checks have passed, so only the ruleset can object to an option.
         for declaration in _with_options(plain, offers[action]):

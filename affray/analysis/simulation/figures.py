@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from affray.engine.bots import Default
 from affray.engine.state import State
 from affray.events.sheets import Sheet
 
@@ -55,7 +56,10 @@ class Fate(Struct, frozen=True):
 
 
 class Simulation(Struct, frozen=True):
-    """`unfinished` draws reached the round limit. `first_wins` and `first_draw` number a trial."""
+    """`unfinished` draws reached the round limit. `first_wins` and `first_draw` number a trial.
+
+    `defaults` has the choices whose default a bot took without weighing it, as the odds list them.
+    """
 
     wins: dict[str, int]
     draws: int
@@ -70,6 +74,7 @@ class Simulation(Struct, frozen=True):
     first_wins: dict[str, int]
     first_draw: int | None
     margin: Margin
+    defaults: tuple[dict[str, str], ...] = ()
 
 
 class Count(Struct):
@@ -82,6 +87,7 @@ class Count(Struct):
     margins: Counter[int] = field(default_factory=Counter)
     firsts: dict[str | None, int] = {}
     unfinished: int = 0
+    defaults: set[Default] = set()
 
     def record(self, number: int, state: State) -> None:
         assert state.ended
@@ -109,6 +115,7 @@ class Count(Struct):
         self.margins.update(later.margins)
         self.firsts = later.firsts | self.firsts
         self.unfinished += later.unfinished
+        self.defaults |= later.defaults
 
 
 def summed_up(
@@ -137,6 +144,10 @@ def summed_up(
         first_wins={side: count.firsts[side] for side in wins if side in count.firsts},
         first_draw=count.firsts.get(None),
         margin=Margin(roster[0].side, *spread(count.margins)),
+        defaults=tuple(
+            {"who": who, "choice": choice, "answer": answer}
+            for who, choice, answer in sorted(count.defaults)
+        ),
     )
 
 

@@ -38,6 +38,7 @@ class Balance(Struct, frozen=True):
     low: int | None
     high: int | None
     rates: dict[int, Estimate]
+    defaults: tuple[dict[str, str], ...]  # as in a `Simulation`
     trials: int
     seed: str
 
@@ -75,7 +76,10 @@ def balance(
         changed = variant(base, **setting.changes(value))
         cast = _recast(bots, changed) if isinstance(bots, Mapping) else bots
         run = simulate(changed, trials, seed=seed, bots=cast, executor=executor, progress=progress)
+        defaults.extend([one for one in run.defaults if one not in defaults])
         return run.win_rates[side]
+
+    defaults: list[dict[str, str]] = []
 
     def is_valid(value: int) -> bool:
         try:
@@ -105,6 +109,7 @@ def balance(
         low,
         high,
         rates,
+        tuple(defaults),
         trials,
         seed,
     )

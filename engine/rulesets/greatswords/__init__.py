@@ -24,7 +24,7 @@ from affray.engine.rulesets.greatswords import (
 )
 from affray.engine.state import Combatant, State
 from affray.events.commands import Declaration
-from affray.events.consequences import Term
+from affray.events.consequences import ChoiceAsked, Term
 from affray.events.limits import MAX_LIST, Name
 from affray.events.sheets import Weapon
 
@@ -103,8 +103,10 @@ class Greatswords(OldSchool, frozen=True):
         declarations.check(self, state, actor, weapon, declaration)
 
     def tactics(self, situation: Situation) -> Iterable[Mapping[str, Any]]:
-        # A released bot never changes its play, and it had none for rules of another name.
-        return tactics.ideas(self, situation) if self.name == Greatswords.name else ()
+        return tactics.ideas(self, situation)
+
+    def preference(self, state: State, asked: ChoiceAsked) -> str | None:
+        return tactics.preference(state, asked)
 
     def play_round(self, table: Table) -> Events:
         walked, attacks, challengers = yield from contest.play(self, table)

@@ -1,12 +1,14 @@
-"""How the bot `sensible` uses the options of `greatswords`. It is released, and never changes."""
+"""How the bot `sensible` uses the options of `greatswords`."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from affray.engine.dice.notation import worth
 from affray.engine.ground import distance, reaches, threatens
-from affray.engine.kit.options import Rules
+from affray.engine.kit.options import NONE, Rules
 from affray.engine.kit.ruleset import Situation
+from affray.engine.state import State
+from affray.events.consequences import ChoiceAsked
 
 
 def ideas(rules: Rules, situation: Situation) -> Iterator[dict[str, Any]]:
@@ -29,3 +31,13 @@ def ideas(rules: Rules, situation: Situation) -> Iterator[dict[str, Any]]:
         yield {"beleaguer": True}
     if has_allies and me.hp * 4 <= me.max_hp and me.stats["cr"] and threatens(target, me, map):
         yield {"defend": True}
+
+
+def preference(state: State, asked: ChoiceAsked) -> str | None:
+    """It keeps an enemy at the distance that suits its own weapon."""
+    if asked.purpose not in ("force", "follow"):
+        return None
+    own, other = (state.combatants[who].weapon for who in (asked.actor, asked.against))
+    if asked.purpose == "follow":
+        return "stay" if own.range else "follow"
+    return asked.default if own.range or own.reach >= other.reach else NONE

@@ -18,7 +18,7 @@ from affray.engine.rulesets.steps import attack, odds, tactics, telling, turns
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import signed
 from affray.events.commands import Declaration
-from affray.events.consequences import Square
+from affray.events.consequences import ChoiceAsked, Square
 from affray.events.errors import BadInput, Refused, located, quoted
 from affray.events.lenient import convert, keyed
 from affray.events.limits import MAX_LIST, MAX_STAT, Count, Name, Stat
@@ -45,9 +45,11 @@ class Steps(Ruleset, frozen=True):
     stats: ClassVar[Mapping[str, int]] = {"attack": 0, "dodge": 0, "parry": 0, "initiative": 0}
     sheet_only: ClassVar[tuple[str, ...]] = (*OldSchool.stats, *RATED_BY)
     declares: ClassVar[Mapping[str, Option]] = {
-        "style": Option("How you strike: it shifts your roll and your damage die.", ()),
+        "style": Option(
+            "How you strike: it shifts your roll and your damage die.", (), default="strike"
+        ),
         "goals": Option("What else the blow is to do. Each goal costs steps of damage.", ()),
-        "defense": Option("How you meet attacks this round.", DEFENSES, actions=()),
+        "defense": Option("How you meet attacks this round.", DEFENSES, (), default="dodge"),
     }
     titles: ClassVar[Mapping[str, str]] = telling.TITLES
     teller = telling.TELLER
@@ -174,8 +176,10 @@ class Steps(Ruleset, frozen=True):
         return turns.held_off(state, who, at)
 
     def tactics(self, situation: Situation) -> Iterable[Mapping[str, Any]]:
-        # A released bot never changes its play, and it had none for rules of another name.
-        return tactics.ideas(situation) if self.name == Steps.name else ()
+        return tactics.ideas(situation)
+
+    def preference(self, state: State, asked: ChoiceAsked) -> str | None:
+        return tactics.preference(state, asked)
 
     def play_round(self, table: Table) -> Events:
         return turns.play(self, table)

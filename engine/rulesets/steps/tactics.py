@@ -1,11 +1,14 @@
-"""How the bot `sensible` uses the options of `steps`. It is released, and never changes."""
+"""How the bot `sensible` uses the options of `steps`."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from affray.engine.dice.notation import worth
 from affray.engine.ground import reaches
+from affray.engine.kit.options import NONE
 from affray.engine.kit.ruleset import Situation
+from affray.engine.state import State
+from affray.events.consequences import ChoiceAsked
 
 
 def ideas(situation: Situation) -> Iterator[dict[str, Any]]:
@@ -19,3 +22,19 @@ def ideas(situation: Situation) -> Iterator[dict[str, Any]]:
         yield {"goals": ("disarm",)}
     elif edge < 0 or target.hp <= 2:
         yield {"style": "quick"}
+
+
+def preference(state: State, asked: ChoiceAsked) -> str | None:
+    """The reaction that is worth most, in hit points. A scenario's own must be tried out."""
+    if asked.purpose != "reaction":
+        return None
+    me, attacker = state.combatants[asked.actor], state.combatants[asked.against]
+    worths = {
+        "harm": worth(me.weapon) / 2,
+        "riposte": worth(me.weapon) / 4,
+        "disarm": 0 if attacker.hp <= worth(me.weapon) // 2 else worth(attacker.weapon) / 4,
+        "unbalance": 0.1,
+        NONE: 0,
+    }
+    is_known = worths.keys() >= set(asked.options)
+    return max(asked.options, key=worths.__getitem__) if is_known else None

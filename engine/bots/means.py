@@ -1,0 +1,58 @@
+"""Whether a side has any means of putting an enemy out of the fight for good."""
+
+from collections.abc import Iterator
+
+from affray.engine.abilities.aiming import share_a_word
+from affray.engine.abilities.carrying import can_pay, carried, kinds_of, regeneration
+from affray.engine.abilities.deeds import is_immune
+from affray.engine.bots.believing import is_proved
+from affray.engine.state import Combatant, State
+from affray.events.abilities import Deed
+
+_MOST_LOOKED_AT = 50  # a larger side is taken to have the means
+
+
+def is_hopeless(state: State, me: Combatant, enemies: list[Combatant]) -> bool:
+    """Whether its side can finish none of them, though one of them could finish it.
+
+    One that regenerates is felled first, since that is the time to leave.
+    """
+    for enemy in enemies:
+        if not enemy.abilities:
+            return False
+        is_optional = any(one.optional for _, one in carried(state, enemy, "about_to_be_wounded"))
+        is_proof = not is_optional and is_immune(state, enemy, kinds_of(state, me, me.weapon))
+        is_shown = enemy.rises > 0 or (is_proof and is_proved(state, me.side, enemy))
+        if not is_shown or can_finish(state, me.side, enemy):
+            return False
+    return any(can_finish(state, enemy.side, me) for enemy in enemies)
+
+
+def can_finish(state: State, side: str, who: Combatant, *, by_hand: bool = False) -> bool:
+    """With a weapon or, unless it must be `by_hand`, an ability."""
+    members = [one for one in state.combatants.values() if one.side == side and one.in_fight]
+    if len(members) > _MOST_LOOKED_AT:
+        return True
+    found = regeneration(state, who)
+    for member in members:
+        loaded = (one for one in member.weapons if not one.ammo or one.ammo in member.items)
+        blows = [kinds_of(state, member, weapon) for weapon in (*loaded, member.weapon)]
+        for deed in () if by_hand else _deeds(state, member):
+            effect = state.rules.effects.get(deed.effect or "")
+            if deed.drain or (deed.slay and not found) or (effect and effect.flees):
+                return True
+            blows += [
+                one.kind for one in (deed, *(effect.each_round if effect else ())) if one.damage
+            ]
+        for kinds in blows:
+            lasts = not found or share_a_word(kinds, found[1].except_)
+            if lasts and not is_immune(state, who, kinds):
+                return True
+    return False
+
+
+def _deeds(state: State, who: Combatant) -> Iterator[Deed]:
+    of_weapons = (name for weapon in who.weapons for name in weapon.abilities)
+    for name in (*who.abilities, *who.items, *of_weapons):
+        if (ability := state.rules.abilities.get(name)) and can_pay(who, name, ability):
+            yield from (deed for deed in ability.does if not deed.target)

@@ -1,0 +1,94 @@
+"""How well a side stands, for a bot that compares rollouts.
+
+This is Lanchester's square law: a side's strength is the damage that it deals in a round, times
+the hit points that it has to deal it with.
+"""
+
+from affray.engine.abilities.carrying import item_spent, regeneration, uses_left
+from affray.engine.abilities.deeds import Prospect, kind_of, mean
+from affray.engine.dice.notation import worth
+from affray.engine.state import Combatant, State
+from affray.events.abilities import Ability
+
+LANDS = 0.25  # about how much of a weapon's worth an attack does
+_OVERKILL = 2  # hit points of the last blow that are wasted on anyone who stands
+_AHEAD = 3  # rounds: a condition that lasts so long counts in full
+_KEPT = 0.35  # of an ability's harm, what a use is worth while it is kept
+_A_POINT = 0.09  # of attack or defense, as a share of the damage
+
+
+class Scorer:
+    """For one side, and for states that follow from this one."""
+
+    def __init__(self, state: State, side: str) -> None:
+        self._side = side
+        self._scarce: dict[str, list[tuple[str, Ability, float]]] = {}
+        self._stings: dict[str, float] = {}  # what its abilities add to a round's damage
+        self._regenerators: set[str] = set()
+        present = [who for who in state.combatants.values() if who.stands]
+        for who in state.combatants.values() if state.rules.abilities else ():
+            foe = next((one for one in present if one.side != who.side), who)
+            self._weigh_abilities(state, who, foe)
+            if regeneration(state, who):
+                self._regenerators.add(who.id)
+
+    def _weigh_abilities(self, state: State, who: Combatant, foe: Combatant) -> None:
+        for name in dict.fromkeys((*who.abilities, *who.items, *who.weapon.abilities)):
+            if not (ability := state.rules.abilities.get(name)):
+                continue
+            prospect = Prospect(state, who, foe, True)
+            harm = sum(
+                mean(deed.heal, who) or abs(kind.harm(deed, prospect))
+                for deed in ability.does
+                if (kind := kind_of(deed))
+            )
+            harm *= (1.5 if ability.area else 1) * (0.6 if ability.save else 1)
+            if _uses(who, name, ability) is not None:
+                self._scarce.setdefault(who.id, []).append((name, ability, _KEPT * (harm or 8)))
+            elif "wounds" in ability.when:
+                self._stings[who.id] = self._stings.get(who.id, 0) + LANDS * harm
+
+    def __call__(self, state: State) -> float:
+        """From -1, for a fight that is lost, to 1."""
+        if state.ended:
+            return 0 if state.winner is None else 1 if state.winner == self._side else -1
+        damage, hp, own = [0.0, 0.0], [0.0, 0.0], [0.0, 0.0]
+        for who in state.combatants.values():
+            if who.status == "standing" or who.rises:
+                deals, has = self._measure(state, who)
+                is_foe = who.side != self._side
+                damage[is_foe] += deals
+                hp[is_foe] += has
+                own[is_foe] += deals * has  # each deals damage until it falls itself
+        ours, theirs = (damage[one] * hp[one] + own[one] for one in (0, 1))
+        return (ours - theirs) / (ours + theirs or 1)
+
+    def _measure(self, state: State, who: Combatant) -> tuple[float, float]:
+        """Its damage in a round, and its hit points, as they will be over the next few rounds."""
+        deals = LANDS * worth(who.weapon)
+        for slot, weapon in enumerate(who.weapons if who.slot or who.weapons[1:] else ()):
+            deals = max(deals, LANDS * worth(weapon) * (0.6 if slot in who.dropped else 1))
+        deals = max(deals, LANDS) + self._stings.get(who.id, 0)
+        hp = who.hp + _OVERKILL if who.stands else 1.0
+        if who.id in self._regenerators:
+            hp += (who.max_hp - who.scars) / 3
+        for name, ability, price in self._scarce.get(who.id, ()):
+            deals += price * min(_uses(who, name, ability) or 0, _AHEAD) / _AHEAD
+        for name, (_, last) in who.conditions.items():
+            does, rounds = state.rules.effects[name], max(last - state.round + 1, 0)
+            share = min(rounds / _AHEAD, 1)
+            deals *= max(1 + _A_POINT * does.attack * share, 0.2)
+            hp *= max(1 + _A_POINT * does.defense * share, 0.2)
+            if does.helpless or does.skip or does.flees:
+                deals *= 1 - share * (0.7 if does.abilities else 0.95)  # a wound may end it
+            if does.flees:
+                hp *= 1 - 0.9 * share
+            for deed in does.each_round:
+                hp = max(hp - mean(deed.damage, who) * min(rounds, _AHEAD), 1)
+        return deals if who.stands else deals / 3, hp
+
+
+def _uses(who: Combatant, name: str, ability: Ability) -> int | None:
+    if ability.spends or (name not in who.abilities and name not in who.weapon.abilities):
+        return who.items.count(item_spent(who, name, ability) or name)
+    return uses_left(who, name, ability)

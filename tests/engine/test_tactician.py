@@ -1,0 +1,98 @@
+"""`tactician`. Its strength is measured in bench/mirror.py."""
+
+from functools import partial
+
+import pytest
+
+import affray
+from affray.engine.bots import command_for, sensible
+from tests.engine.test_sensible import KNIFE, scenario
+from tests.plugins.packages import Skirmish, own_rulesets
+from tests.rules.table import ayla, bo, orc, rat
+
+RULES = {
+    "greatswords": {"ruleset": "greatswords"},
+    "steps": {"ruleset": "steps"},
+    "classic": {"ruleset": "classic"},
+    "own turns": {"ruleset": "classic", "rules": {"turns": "own"}},
+    "skirmish": {"ruleset": "skirmish"},
+}
+everywhere = pytest.mark.parametrize("rules", RULES.values(), ids=list(RULES))
+quick = partial(affray.tactician, budget=120)
+
+
+@pytest.fixture(autouse=True)
+def _registered():
+    with own_rulesets():
+        affray.register(Skirmish)
+        yield
+
+
+def thoughts(fight):
+    """Ayla's answer in round 1, and how three of the futures that she can see end."""
+    while (request := fight.pending[0]).actor != "ayla":
+        fight.default(request)
+    futures = []
+
+    def bot(view, request):
+        for seed in range(3):
+            affray.play_out(fork := view.fork(seed=seed))
+            futures.append(fork.result())
+        return quick(view, request)
+
+    return command_for(bot, fight.state, bytes(32), request).declaration, futures
+
+
+@pytest.mark.parametrize("ruleset", ["greatswords", "steps", "classic"])
+def test_it_knows_neither_the_dice_to_come_nor_a_blind_declaration(ruleset):
+    given = scenario(ayla(abilities="magic_missile"), orc(hp=6), rat(), ruleset=ruleset)
+    one, other = (affray.Fight.start(given, seed=seed) for seed in (1, 2))
+    one.declare("orc", action="retreat")
+    other.declare("orc", targets=["ayla"])
+    assert thoughts(one) == thoughts(other)
+
+
+@everywhere
+def test_it_knows_no_hidden_figure(rules):
+    secrets = {"hp": 90, "ac": 19, "cr": 9, "abilities": "silver_or_magic", "tags": "undead"}
+    rosters = [(ayla(abilities="hold"), orc(**more), rat()) for more in ({}, secrets)]
+    fights = [
+        affray.Fight.start(scenario(*one, hidden=["foes"], **rules), seed=1) for one in rosters
+    ]
+    assert thoughts(fights[0]) == thoughts(fights[1])
+    in_the_open = [affray.Fight.start(scenario(*one, **rules), seed=1) for one in rosters]
+    assert thoughts(in_the_open[0]) != thoughts(in_the_open[1])
+
+
+@everywhere
+def test_it_plays_the_same_sound_fight_from_the_same_seed(rules):
+    roster = ayla(0, 0, hp=6, abilities="magic_missile"), bo(0, 1, hp=6), orc(4, 0, hp=12)
+    logs = []
+    for _ in range(2):
+        affray.play_out(fight := affray.Fight.start(scenario(*roster, **rules), seed=1), quick)
+        logs.append(fight.lines)
+    assert logs[0] == logs[1]
+    assert affray.audit(logs[0]).complete
+
+
+@everywhere
+def test_it_strikes_the_dangerous_where_sensible_strikes_the_weakest(rules):
+    brute = orc(1, 0, hp=6, ac=1, weapons={"name": "maul", "damage": "2d12"})
+    roster = ayla(0, 0, hp=40, cr=9), brute, rat(1, 1, hp=5, ac=1, weapons=KNIFE | {"damage": "d2"})
+    fight = affray.Fight.start(scenario(*roster, **rules), seed=1)
+    while (request := fight.pending[0]).actor != "ayla" or request.purpose == "move":
+        fight.default(request)
+    bots = sensible, affray.tactician
+    answers = [command_for(bot, fight.state, bytes(32), request).declaration for bot in bots]
+    assert [one.targets for one in answers] == [("rat",), ("orc",)]
+
+
+def test_with_orders_or_no_budget_it_plays_as_sensible_does():
+    def log(bot, **more):
+        fight = affray.Fight.start(scenario(ayla(), orc(), ruleset="steps", **more), seed=1)
+        affray.play_out(fight, {"party": bot})
+        return fight.lines
+
+    orders = {"party": {"retreat_below": 2}}
+    assert log("tactician", orders=orders) == log("sensible", orders=orders)
+    assert log(partial(affray.tactician, budget=0)) == log("sensible") != log("tactician")
