@@ -98,7 +98,7 @@ if not TYPE_CHECKING:  # or a checker would take any misspelt name for one of th
     def __getattr__(name):
         if name == "__version__":
             return import_module("importlib.metadata").version("affray")
-        if name == "events":
+        if name in ("events", "pettingzoo"):
             return import_module("affray.events")
         if name not in _HOMES:
             raise AttributeError(f"module 'affray' has no attribute {name!r}")

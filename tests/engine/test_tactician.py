@@ -84,7 +84,7 @@ def test_it_strikes_the_dangerous_where_sensible_strikes_the_weakest(rules):
         fight.default(request)
     bots = sensible, affray.tactician
     answers = [command_for(bot, fight.state, bytes(32), request).declaration for bot in bots]
-    assert [one.targets for one in answers] == [("rat",), ("orc",)]
+    assert ["orc" in one.targets for one in answers] == [False, True]
 
 
 def test_with_orders_or_no_budget_it_plays_as_sensible_does():

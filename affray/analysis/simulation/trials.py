@@ -114,6 +114,6 @@ def _play_batch(start: Start, bots: Bots, seed: str, numbers: range) -> Count:
             opened = first_state(own)
             perform(LiveTable(opened, dice_source_for(own)), own)
         table = LiveTable(opened.copy(), dice_source_for(own))
-        play_table(table, bots)
+        count.defaults |= play_table(table, bots)
         count.record(number, table.state)
     return count
