@@ -99,7 +99,7 @@ if not TYPE_CHECKING:  # or a checker would take any misspelt name for one of th
         if name == "__version__":
             return import_module("importlib.metadata").version("affray")
         if name in ("events", "pettingzoo"):
-            return import_module("affray.events")
+            return import_module(f"affray.{name}")
         if name not in _HOMES:
             raise AttributeError(f"module 'affray' has no attribute {name!r}")
         value = globals()[name] = getattr(import_module(f"affray.{_HOMES[name]}"), name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import zip_longest
+from math import sqrt
 
 from affray.engine.bots.attacking import attack_for
 from affray.engine.bots.judging import best_use, usable
@@ -20,19 +21,20 @@ _TARGETS = 3  # the nearest
 
 
 def tactician(view: BotView, request: Request, *, budget: int = BUDGET) -> Declaration | str:
-    """One who has standing orders follows them, as `sensible` does."""
+    """A larger `budget` also looks further ahead. One who has standing orders just follows them."""
     view = believing(view)
     first = rules_of_thumb(view, request)
     if view.me.orders:
         return first
     state = state_behind(view)
-    most = budget // sum(map(len, state.sides.values()))
+    rounds = max(round(sqrt(budget / BUDGET / 2)), 1)
+    most = budget // (sum(map(len, state.sides.values())) * rounds)
     if isinstance(first, str):
         return tried_out(view, request, first, most // 3) or first
-    plans = [first, *_rivals(view, request, first)][: most * 2 // 3 // BATCH]
+    plans = [first, *_rivals(view, request, first, rounds)][: most * 2 // 3 // BATCH]
     if not plans[1:]:
         return first
-    rollouts = Rollouts(view, request, rules_of_thumb, rounds=1)
+    rollouts = Rollouts(view, request, rules_of_thumb, rounds)
     better = rollouts.best(plans, most)
     if better[1:] and (both := _merged(first, *better[:2])) not in plans and view.is_legal(both):
         better[:0] = rollouts.best([better[0], both], most // 8)
@@ -48,7 +50,7 @@ def _merged(first: Declaration, one: Declaration, other: Declaration) -> Declara
     return one.having(**{name: other.option(name) for name in changed})
 
 
-def _rivals(view: BotView, request: Request, first: Declaration) -> list[Declaration]:
+def _rivals(view: BotView, request: Request, first: Declaration, rounds: int) -> list[Declaration]:
     """Legal ones, which take turns by their kind, so that a small budget tries some of each."""
     me, state, enemies = view.me, state_behind(view), view.enemies()
     attack = first if action_of(first) == "attack" else attack_for(view, enemies)
@@ -60,6 +62,9 @@ def _rivals(view: BotView, request: Request, first: Declaration) -> list[Declara
         list(_other_options(view, attack if attack.targets else first)),
         list(_other_actions(view, attack)),
     ]
+    if rounds > 1:  # these pay only in a later round
+        plain = (one for one in view.declarations() if not given_options(one))
+        kinds.append([one for one in plain if one.action in ("move", "retreat")])
     plans = [plan for some in zip_longest(*kinds) for plan in some if plan]
     if request.options:
         plans = [part_of(state, me, plan, request.options) for plan in plans]
