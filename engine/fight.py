@@ -341,6 +341,3 @@ def well_formed(command: T) -> T:
         raise Refused("malformed", str(error)) from None
     except ILL_FORMED as error:
         raise Refused("malformed", f"this command cannot be logged: {error}") from None
-
-
-_well_formed = well_formed

@@ -16,7 +16,7 @@ from affray.engine.commands.listing import declarations_for
 from affray.engine.commands.requests import default_for, first_request
 from affray.engine.dice.notation import AnyDice
 from affray.engine.dice.sources import DiceSource, Throw, seed_key
-from affray.engine.fight import CoreFight, _well_formed
+from affray.engine.fight import CoreFight, well_formed
 from affray.engine.fold import evolve, unfold_round
 from affray.engine.hiding.sight import declaration_seen, state_seen
 from affray.engine.round.live_table import LiveTable
@@ -215,7 +215,7 @@ class Fork(CoreFight):
     ) -> list[Event]:
         if request not in (None, self.state.request):
             raise Refused("stale", f"that request is past; this is {self.state.request}")
-        command = _well_formed(command)
+        command = well_formed(command)
         if isinstance(command, Act) and command.rewind:
             raise Refused("not_asked", "a fork has no log to rewind")
         events = play_on(self._table, command)

@@ -97,8 +97,8 @@ def audit(
 def _caveats(report: Audit) -> str:
     """What one line must not leave out, since a forgery could hide in it."""
     counts = {
-        "unproved round": max((seat.unproved for seat in report.seats.values()), default=0),
-        "unsigned command": sum(seat.unsigned for seat in report.seats.values()),
+        "unproved round": len(set().union(*report.unproved_rounds.values())),
+        "unsigned command": len(report.for_seats),
         "entered roll": report.rolls.entered,
         "private roll": report.rolls.private,
         "unrevealed roll": report.rolls.unrevealed,

@@ -98,7 +98,8 @@ class Client:
             self._device.adopt(first.seat or "", "".join(first.prompt.lines[:1])[HASH])
         self._witness = Witness(self._device, lambda: self.key, self._notify)
         try:
-            self.view()
+            with self._device.holding():
+                self._attend_to(self._look())
         except Departure as departure:
             if not departure.lost:
                 raise

@@ -292,6 +292,8 @@ def _send(hosted: HostedFight, who: Who, command: wire.BaseCommand, now: int) ->
     require_current(known, command.request)
     if command.signed and isinstance(who, str):
         logged = [prompts.checked(hosted, who, logged[0])]
+    if fight.state.salting and fight.state.salting.pledges and fight.state.commitment:
+        _require_one_roll(fight.state, logged)
     declared = command if isinstance(command, wire.DeclareCommand) else None
     # What was legal when it was sealed stands, so an opening is checked only by the fight.
     if declared and not is_gathering(fight.state.asked):
@@ -302,6 +304,13 @@ def _send(hosted: HostedFight, who: Who, command: wire.BaseCommand, now: int) ->
         ]
     except AffrayError as error:
         raise as_seen(known, error, declared) from None
+
+
+def _require_one_roll(state: State, acts: list[Command]) -> None:
+    sheets = [act.add for act in acts[:-1] if isinstance(act, Act) and act.add]
+    if any(one.hp_dice and one.side not in state.start.hidden for one in sheets):
+        problem = "each roll of hit points waits for the players' salts"
+        raise Refused("bad_act", f"{problem}; add them one by one, or give `hp` as a number")
 
 
 def _with_bot(seating: Seating, state: State, command: wire.BotCommand, turn: Turn) -> Seating:

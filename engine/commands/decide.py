@@ -22,9 +22,17 @@ from affray.engine.fair.checks import check_protocol
 from affray.engine.fold import ASSIGNMENTS, fold, unfold_round
 from affray.engine.kit.options import Events
 from affray.engine.round.asking import PAUSES, Answer
-from affray.engine.round.course import carry_on, close_stage, interrupt, open_round
+from affray.engine.round.course import (
+    Stage,
+    carry_on,
+    close_stage,
+    interrupt,
+    open_round,
+    roll_for_newcomers,
+)
 from affray.engine.round.effects import stop_standing
 from affray.engine.round.ending import contenders
+from affray.engine.round.entering import unrolled
 from affray.engine.round.hit_points import require_dice_for
 from affray.engine.round.live_table import LiveTable
 from affray.engine.state import HOLD, State
@@ -65,6 +73,8 @@ def decide(table: LiveTable, command: Command) -> Events:
         check_protocol(state, command)
     if type(state.asked) not in PAUSES:
         table.waiting.clear()
+        if not (state.awaited or isinstance(command, Proceed | Attend)) and unrolled(state):
+            raise Refused("not_asked", "hit points are still to be rolled; send `proceed`")
     elif table.waits_for is not state.asked:
         _catch_up(table)
     table.answer = None
@@ -125,7 +135,7 @@ def _not_asked(state: State) -> Refused:
     return Refused("not_asked", f"that is not asked for: the fight waits for {awaiting(state)}")
 
 
-def _stage(state: State, *stages: str) -> str:
+def _stage(state: State, *stages: str) -> Stage:
     if not isinstance(state.asked, DeclarationsAsked) or state.asked.stage not in stages:
         raise _not_asked(state)
     return state.asked.stage
@@ -168,7 +178,7 @@ def check_declare(table: LiveTable, command: Declare) -> str:
     able(state, command.actor)
     if type(state.asked) is TurnAsked:
         _asked_of(state, command.actor, TurnAsked)
-        stage = "turn"
+        stage: str = "turn"
     else:
         # A protected seat may show its declaration, as the last to declare does.
         stage = _stage(state, "declare", "open", "seal" if command.signed else "")
@@ -233,6 +243,8 @@ def _proceed(table: LiveTable, command: Proceed) -> Events:
     stage = _stage(table.state, "declare", "seal")
     if table.state.awaited:
         raise _not_asked(table.state)
+    if unrolled(table.state):
+        return chain((command,), carry_on(table, roll_for_newcomers(table, stage)))
     return _hand_in(table, command, stage)
 
 

@@ -94,10 +94,15 @@ def step_in(table: LiveTable, act: Act) -> Events:
     # These change nothing that is asked, or leave the round.
     if kind in ("note", "roll", "end", "rewind") and not is_salted:
         yield from events
-    elif act.add and table.state.start.format >= 3 and len(table.state.awaited) >= _CROWD:
+    elif act.add and table.state.start.format >= 3 and _is_crowded(table, act.add):
         yield from carry_on(table, _joining_a_crowd(table, act.add.id, events))
     else:
         yield from interrupt(table, events)
+
+
+def _is_crowded(table: LiveTable, newcomer: Sheet) -> bool:
+    """After a pause for salts, everyone must be asked again."""
+    return len(table.state.awaited) >= _CROWD and not (newcomer.hp_dice and table.needs_salts())
 
 
 def _joining_a_crowd(table: LiveTable, who: str, events: Events) -> Events:

@@ -10,13 +10,13 @@ from affray.engine.ground import kept_on_map
 from affray.engine.kit.dropped import WatchedTable
 from affray.engine.kit.options import Events
 from affray.engine.kit.ruleset import ruleset_of
-from affray.engine.round import reserves
 from affray.engine.round.actions import works_door
 from affray.engine.round.asking import PAUSES
 from affray.engine.round.causes import Causes
 from affray.engine.round.conditions import fleeing
 from affray.engine.round.ending import Decided, contenders
-from affray.engine.round.hit_points import roll_hit_points, with_hit_points
+from affray.engine.round.entering import enter, unrolled
+from affray.engine.round.hit_points import roll_hit_points
 from affray.engine.round.live_table import LiveTable
 from affray.engine.round.phases import advance, leads_to, owing, stage_of
 from affray.engine.round.readying import loss_of_turn, ruling, switch
@@ -82,13 +82,18 @@ def open_round(table: Table, number: int, phase: Phase) -> Events:
     if isinstance(table.dice_source, CommittedDice) and number not in state.reused_keys:
         yield Committed(number, table.dice_source.commitment(number))
     yield PhaseChanged(phase, number)
-    for sheet in state.start.roster if number == 1 else ():
-        if sheet.hp_dice and not sheet.reserve:
-            yield from roll_hit_points(table, sheet)
-    if table.has_reserves:
-        yield from with_hit_points(table, reserves.enter(state, reserves.due(state)))
+    may_enter = number == 1 or table.has_reserves
+    if may_enter:
+        yield from enter(table)
     stage: Stage = advance(state, phase, "take_seals") if state.start.sealed else "declare"
-    yield DeclarationsAsked(state.request + 1, stage, owing(state, stage))
+    actors = () if may_enter and unrolled(state) else owing(state, stage)
+    yield DeclarationsAsked(state.request + 1, stage, actors)
+
+
+def roll_for_newcomers(table: Table, stage: Stage) -> Events:
+    for sheet in unrolled(table.state):
+        yield from roll_hit_points(table, sheet)
+    yield from _ask_again(table, stage)
 
 
 def _ask_again(table: Table, stage: Stage) -> Events:

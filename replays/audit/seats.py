@@ -181,7 +181,7 @@ class Seats:
     def rolled(self, line: int, event: Rolled | Partial) -> None:
         if isinstance(event, Partial) and event.of != "rolled":
             return
-        if isinstance(event, Partial) or event.source != "private":
+        if (event.shown.get("source") if isinstance(event, Partial) else event.source) != "private":
             proved = self._proved
             self._proved = self._covered if proved is None else proved & self._covered
 

@@ -56,7 +56,10 @@ def given_for_seat(command: Command, seat: str) -> str:
     key = command.signed and command.signed.key
     if isinstance(command, Attend):
         device = f"the key {key}" if key else "no key"
-        return f"Another device, with {device}, has attended the seat {seat}."
+        advice = " If it is the player's own, their first device can `endorse` that key." * bool(
+            key
+        )
+        return f"Another device, with {device}, has attended the seat {seat}.{advice}"
     if command.by != "seat":
         giver = GIVERS[command.by]
     elif command.seat != seat:
@@ -141,7 +144,7 @@ def _gm(audit: Audit) -> Findings:
         yield Finding("gm", "note", f"The GM stepped in openly {times}{before(audit)}.{unseen}")
     elif audit.copy:
         yield Finding("gm", "note", f"The GM did not step in openly{before(audit)}.{unseen}")
-    elif not audit.secret_acts:
+    elif not (audit.secret_acts or audit.taken_over):  # only the GM can call in a bot
         yield Finding("gm", "shown", f"The GM did not step in{before(audit)}.")
 
 

@@ -31,6 +31,11 @@ def attack(view, actor):
     return {"targets": [next(one.id for one in enemies if one.status == "standing")]}
 
 
+def choice(asked):
+    """One that leads to a roll, if any does."""
+    return "riposte" if "riposte" in asked.options else asked.options[0]
+
+
 class Table:
     """An honest host of one fight. A dishonest one overrides `look` or `receive`."""
 
@@ -39,13 +44,14 @@ class Table:
         self.host = Host("memory:", clock=self.clock, timer=False)
         self.tokens = self.host.create(scenario or duel(), **options)
         self.fight = self.tokens.fight
-        self.posts = []
+        self.hosts, self.posts = [self.host], []
 
     def close(self):
         self.look, self.receive = Table.look.__get__(self), Table.receive.__get__(self)
         for client in self.clients:
             client.close()
-        self.host.close()
+        for host in self.hosts:
+            host.close()
 
     # The server
 
@@ -103,7 +109,7 @@ class Table:
         view = client.view()
         if asked := next((one for one in view.yours if one.kind != "open"), None):
             if asked.kind == "choose":
-                client.choose(asked.actor, asked.options[0])
+                client.choose(asked.actor, choice(asked))
             else:
                 client.declare(asked.actor, **attack(view, asked.actor))
 
@@ -114,14 +120,14 @@ class Table:
             if view.combatants[asked.actor].side != side:
                 continue
             if asked.kind == "choose":
-                self.send(who, type="choose", actor=asked.actor, answer=asked.options[0])
+                self.send(who, type="choose", actor=asked.actor, answer=choice(asked))
             elif asked.kind == "declare":
                 declared = attack(view, asked.actor)
                 self.send(who, type="declare", actor=asked.actor, declaration=declared)
 
     def play(self, *players, rounds=100):
         """Each is a client, or a function. They take turns until that many rounds are over."""
-        for _ in range(2000):
+        for _ in range(400):
             for player in players:
                 if (view := self.seen()).outcome != "ongoing" or view.round > rounds:
                     return
@@ -130,6 +136,13 @@ class Table:
 
     def audit(self):
         return affray.audit(self.host.export(self.fight, GM))
+
+    def snapshot(self):
+        """Another host, with the store as it is now."""
+        self.folder.mkdir(exist_ok=True)
+        self.host.backup(path := self.folder / f"{len(self.hosts)}.db")
+        self.hosts.append(Host(path, clock=self.clock, timer=False))
+        return self.hosts[-1]
 
     def events(self, kind):
         events = (json.loads(line)["event"] for line in self.host.export(self.fight, GM))

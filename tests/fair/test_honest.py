@@ -10,9 +10,16 @@ from tests.fair.tables import duel
 
 FIGHTS = {
     "blind": duel(),
-    "choices": duel("steps"),
+    "choices": duel("steps", rules={"riposte": 1}),
     "own turns": duel("classic", rules={"turns": "own"}),
-    "hidden": duel("steps", hidden=["monsters"]),
+    "hidden": duel("steps", rules={"riposte": 1}, hidden=["monsters"]),
+    "rolled hit points": duel("classic", hp="4d8")
+    | {
+        "combatants": [
+            *duel("classic", hp="4d8")["combatants"],
+            {"id": "wolf", "side": "monsters", "hp": "2d8", "reserve": 2},
+        ]
+    },
     "both hidden": duel("steps", hidden=["monsters", "party"], meta={"plan": "secret"}),
 }
 each_fight = pytest.mark.parametrize("scenario", FIGHTS.values(), ids=FIGHTS)

@@ -146,7 +146,7 @@ class Transcript:
             case did.Rolled() if event.purpose == HIT_POINTS and event.rule == "C1":
                 self._rolled_hp[event.who] = hp = max(event.total, 1)
                 now.settle_hp(event.who, hp)
-            case did.Joined() | did.StatSet() if not state.this_round.opening:
+            case did.Joined() | did.StatSet() if _is_arrival(event, state):
                 # From the reserve. A script's round is over only once the next has opened.
                 if (played := self._standing.get(now.number - 1)) and played.number in self._kept:
                     played.after = state.result()
@@ -211,6 +211,13 @@ class Transcript:
             case did.Rolled():
                 now.rolls.append(event)
                 now.answered += 1
+
+
+def _is_arrival(event: did.Joined | did.StatSet, state: State) -> bool:
+    """Committed dice roll a newcomer's hit points just after the round has opened."""
+    now = state.this_round
+    is_rolled = event.rule == "C1" and not any(isinstance(one, Act) for one in now.commands)
+    return is_rolled or not now.opening
 
 
 def _is_at_rest(last: Event, state: State) -> bool:
