@@ -67,7 +67,7 @@ def test_a_folder_is_searched_past_bad_files(lines, jobs):
         ("good.jsonl", True, True, None),
         ("gone.jsonl", None, None, None),
     ]
-    assert reports[3]["findings"][0]["topic"] == "chain"
+    assert reports[3]["findings"][0]["topic"] == "dice"
     assert (done.exit_code, done.stderr.count("Error: ")) == (2, 2)
 
 

@@ -10,6 +10,10 @@ import pytest
 
 import affray
 from affray.engine.dice import sources as dice
+from affray.events.ed25519 import is_signed
+from affray.events.receipts import HostKey
+from affray.hosting import GM
+from tests.fair.tables import Table, duel
 from tests.fights import DUEL, SECRET, hosted, played, playing
 from tests.hiding.ambushes import cave, copy_for
 from tests.logs import plain
@@ -24,7 +28,10 @@ manual = SimpleNamespace(**DERIVATION)
 def test_the_vectors():
     key = manual.round_key(bytes(range(32)), "f1", 1)
     names = DERIVATION | {"key": key, "salts": {"ayla": "ayla 1", "orc": "orc 1"}}
-    assert len(VECTORS) == 13
+    names |= {"secret": bytes(range(32)), "public": lambda secret: HostKey.derive(secret).public}
+    names["signature"] = lambda secret, message: HostKey.derive(secret).signature(message)
+    names["command"] = eval(re.search(r'`({"type": "salt".+?)`', PAGE)[1], names)
+    assert len(VECTORS) == 19
     assert [(code, str(eval(code, names))) for code, _ in VECTORS] == VECTORS
 
 
@@ -63,7 +70,7 @@ def check_by_the_manual(lines):
                 assert seals.get(actor) == (seal if start.get("sealed") else None)
             case {"type": "mixed"}:
                 assert event["salts"] == manual.mixed(salts)
-                rolling = manual.dice_key(key, salts)
+                rolling = manual.dice_key(key, event["salts"])
             case {"type": "turn_began"}:
                 turn = event["who"]
             case {"type": "rolled", "who": who, "purpose": purpose, "against": against}:
@@ -85,6 +92,52 @@ def check_by_the_manual(lines):
 def test_every_face_of_random_fights_follows_from_the_manual(ruleset, source):
     fights = (played(number, ruleset=ruleset, dice=source) for number in range(20))
     assert sum(check_by_the_manual(fight.lines) for fight in fights) > 100
+
+
+def test_each_signature_salt_and_face_of_a_protected_fight_follows_from_the_manual(tmp_path):
+    table = Table(tmp_path, duel("classic", hp=50, rules={"turns": "own"}))
+    table.play(table.client("party"), table.client("monsters"), rounds=2)
+    lines, copy = (table.host.export(table.fight, who) for who in (GM, "party"))
+    table.close()
+    events, pledges, salts, faces = plain(lines), {}, {}, 0
+    keys = iter(bytes.fromhex(one["key"]) for one in events if one["type"] == "revealed")
+    for number, event in enumerate(events):
+        if not event.get("signed"):
+            anchor = number
+        match event:
+            case {"signed": signed, "seat": seat}:
+                sent = {name: event[name] for name in event.keys() - {"by", "seat", "id", "time"}}
+                sent["signed"] = {
+                    name: signed[name] for name in signed.keys() - {"signature", "veil"}
+                }
+                message = manual.message(table.fight, seat, sent)
+                assert is_signed(signed["key"], signed["signature"], message)
+                if "salt" in signed:
+                    assert manual.pledge(salts.setdefault(seat, signed["salt"])) == pledges[seat]
+                    ticket, (whole, own) = (
+                        signed["bound"][:32],
+                        (log[anchor][9:73].decode() for log in (lines, copy)),
+                    )
+                    assert signed["veil"] == manual.veil(events[0]["blind"], ticket, whole)
+                    assert signed["bound"] == manual.bound(ticket, signed["veil"], own)
+                pledges[seat] = signed["pledge"]
+            case {"type": "committed", "round": now}:
+                key, turn = next(keys, None), ""
+            case {"type": "mixed", "salts": digest}:
+                pass
+            case {"type": "salted"}:
+                digest, salts = manual.salted(digest, salts), {}
+                assert event["salts"] == digest
+            case {"type": "turn_began", "who": turn}:
+                pass
+            case {"type": "turn_asked"}:
+                salts = {}
+            case {"type": "rolled", "who": who, "purpose": purpose, "against": against} if key:
+                label = now, turn, who, purpose, against, event.get("die", 0)
+                sides = int(event["dice"].partition("d")[2])
+                assert event["faces"] == [manual.face(manual.dice_key(key, digest), label, sides)]
+                faces += 1
+    assert faces >= 8
 
 
 def test_names_and_salts_in_any_script():

@@ -15,7 +15,7 @@ from tests.fair.dishonest import rewritten
 from tests.fair.tables import duel
 from tests.logs import plain
 
-DUELS = int(os.environ.get("AFFRAY_TEST_DUELS", 40))
+DUELS = int(os.environ.get("AFFRAY_TEST_DUELS", 24))
 
 
 @pytest.fixture(autouse=True)

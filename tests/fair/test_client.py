@@ -186,7 +186,7 @@ def test_a_protected_fight_can_be_told_explained_extracted_and_played_otherwise(
     lines = table.host.export(table.fight, GM)
     result = affray.replay(lines).result()
     assert affray.run(affray.load_scenario(tomllib.loads(extract(lines)))).fight.result() == result
-    assert whatif(lines, stats={"ayla": {"speed": 31}}).fight.result() == result
+    assert whatif(lines, stats={"ayla": {"speed": 31}}).branch.result() == result
     for line in range(1, min(len(lines), 40)):
         assert affray.explain(lines, line)
 
@@ -297,7 +297,7 @@ def play(client, rounds=100):
 
 
 def test_two_players_on_two_servers_of_which_one_restarts(tmp_path):
-    store = f"sqlite:{tmp_path / 'fights.db'}"
+    store = f"sqlite:{tmp_path / 'fights.db'}?shared=true"
     with serving(store) as steady, ThreadPoolExecutor() as pool:
         with serving(store) as first:
             links = create(first, duel("steps", hp=1000, rules={"max_rounds": 6}))
@@ -325,4 +325,4 @@ def test_a_program_that_exits_opens_its_seal():
         subprocess.run([sys.executable, "-c", program, links["party"]], check=True)
         with Client(links["monsters"]) as orc:
             orc.declare("orc", action="hold")
-            assert orc.wait().combatants["ayla"].status == "fled"
+            assert "ayla retreats." in [one.sentence for one in orc.wait().events]

@@ -2,19 +2,24 @@
 
 import json
 import tomllib
+from contextlib import closing
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import msgspec
 
-from affray.events.commands import Command
+from affray.engine.commands.seals import seal_of
+from affray.events.commands import Command, Declaration
 from affray.events.errors import import_extra
 from affray.events.receipts import HostKey
+from affray.hosting import GM
 from affray.regression.extract import extract
 from affray.replays.whatif import whatif
 from affray.scenarios.packs import shipped_pack
 from affray.scenarios.samples import SAMPLES, sample_path
 from tests.cli.play.table import duel, greatswords
+from tests.fair import tables
 from tests.fights import SECRET, hosted, played
 from tests.logs import plain
 
@@ -104,7 +109,41 @@ def log_files():
 
 def logs():
     branch = whatif(hosted(2).lines, stats={"orc": {"hp": 9}}).branch
-    return _json(plain(fight.lines) for fight in [*_fights(), branch])
+    return _json(map(plain, [*(fight.lines for fight in [*_fights(), branch]), *_protected()]))
+
+
+@cache
+def _protected():
+    """Whole logs and players' copies, with keys, seals, salts and signatures."""
+    own_turns = tables.duel("classic", rules={"turns": "own", "max_rounds": 2})
+    hidden = tables.duel("steps", hidden=["monsters"], rules={"riposte": 1, "max_rounds": 2})
+    logs = []
+    for scenario in own_turns, hidden:
+        with TemporaryDirectory() as folder, closing(tables.Table(Path(folder), scenario)) as table:
+            table.play(table.client("party"), table.client("monsters"))
+            logs += [table.host.export(table.fight, who) for who in (GM, "party")]
+    return logs
+
+
+def signed_plays():
+    """Each step is a seat, a command, and what to change in `signed` before it is signed."""
+    seal = seal_of("f", 1, "ayla", Declaration(targets=("orc",)), "s")
+    ayla = {"type": "declare", "actor": "ayla", "declaration": {"targets": ["orc"]}, "salt": "s"}
+    orc = {"type": "declare", "actor": "orc", "declaration": {"targets": ["ayla"]}}
+    attend, salt, salted = {"type": "attend", "holds": ["ayla"]}, {"type": "salt"}, {"salt": "s"}
+    begin = [["party", attend, {}], ["monsters", attend | {"endorses": "1" * 64}, {"sides": []}]]
+    plays = [
+        [["party", {"type": "seal", "actor": "ayla", "seal": seal}, {}], ["monsters", orc, salted]],
+        [["party", ayla, {"number": 9}], ["gm", {"type": "gm", "roll": "1d6"}, None]],
+        [
+            ["party", ayla, {"key": None}],
+            ["monsters", orc, {"withheld": False}],
+            ["tick", {}, None],
+        ],
+    ]
+    more = [["party", ayla, salted], ["party", salt, salted], ["monsters", salt, salted]]
+    more += [["gm", {"type": "gm", "rewind": 1}, None], ["party", attend, {"pledge": None}]]
+    return _json([hidden, *begin, *play, *more] for play in plays for hidden in ([], ["monsters"]))
 
 
 def bestiaries():

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from contextlib import chdir, closing, suppress
 from functools import cache
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -15,6 +16,7 @@ import affray
 from affray.bestiary import STYLES, parse_bestiary, read_bestiary
 from affray.cli import main
 from affray.engine.dice.notation import parse_dice
+from affray.engine.fair.salting import pledge_of
 from affray.events.codec import event_of
 from affray.events.commands import Command
 from affray.events.documents import read_document
@@ -22,6 +24,7 @@ from affray.events.receipts import HostKey, Receipt
 from affray.hosting import GM, Host
 from affray.hosting.calls import Calls
 from tests.cli.play.table import duel, greatswords
+from tests.fair import tables
 from tests.fights import SECRET, hosted
 from tests.fuzz import seeds
 from tests.fuzz.mutations import Values, Words
@@ -207,6 +210,36 @@ def wire_line(data):
                         give("f", who, command)
 
 
+def signed(data):
+    """Seats whose signatures are true, over anything. All that a host takes of it must be sound."""
+    written, key, numbers = json.loads(data), HostKey.derive(SECRET[:32]), count(1)
+    hidden, *steps = written if isinstance(written, list) and written else [[]]
+    with _host() as host:
+        host.create(tables.duel("steps", hidden=hidden, rules={"riposte": 1}), fight="f")
+        for step in steps[:_ROUNDS]:
+            match step:
+                case ["tick", *_]:
+                    host.tick(10_000)
+                case [str(seat), dict(command), dict(changes)]:
+                    with suppress(affray.AffrayError):
+                        view = host.view("f", seat, None, prompt=True)
+                        fields = {"key": key.public, "number": next(numbers), "head": view.head}
+                        fields |= {"request": view.request, "pledge": pledge_of("s")}
+                        fields |= {"bound": view.prompt.bound} | changes
+                        command |= {"signed": {k: v for k, v in fields.items() if v is not None}}
+                        message = ["affray command", "f", seat, command]
+                        text = json.dumps(message, separators=(",", ":"), sort_keys=True)
+                        if fields["key"]:
+                            command["signed"]["signature"] = key.signature(text.encode())
+                        host.send("f", seat, command)
+                case [who, command, _]:
+                    with suppress(affray.AffrayError):
+                        host.send("f", GM if who == "gm" else who, command)
+        for who in GM, "party", "monsters":
+            _honest(host.proof("f", who))
+            affray.audit(host.proof("f", who)).findings()
+
+
 @cache
 def _signed():
     return hosted(1, host_key=HostKey.derive(SECRET[:32]).public)
@@ -257,6 +290,7 @@ TARGETS = {
     "stat-blocks": Target(stat_blocks, seeds.stat_blocks, Words),
     "wire-line": Target(wire_line, seeds.wire_lines, Words),
     "wire": Target(wire, seeds.conversations, Values),
+    "signed": Target(signed, seeds.signed_plays, Values),
     "receipt": Target(receipt, seeds.receipts, Words),
     "typed": Target(typed, seeds.typed, Words),
 }

@@ -64,7 +64,7 @@ def test_an_audit_marks_the_acts_that_the_player_was_not_shown():
     fight.gm(note="hush", private=True)
     fight.gm(note="the wind howls")
     report = affray.audit(fight.lines, copy=copy_for(fight.lines, "party"))
-    acts = [one.text for one in report.findings() if one.topic == "gm"]
+    acts = [one.text for one in report.findings() if one.text.startswith("Line")]
     assert ["kept from the player" in text for text in acts] == [True, True, False]
 
 

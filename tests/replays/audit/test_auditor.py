@@ -286,7 +286,7 @@ def test_a_report_claims_no_more_than_was_shown():
         return {f.topic for f in affray.audit(lines).findings() if f.standing == "shown"}
 
     assert shown(hosted(dice="entered", secret=None).lines) == {"chain", "rules", "gm"}
-    assert shown(hosted(sealed=True).lines) == {"chain", "rules", "gm", "dice", "seals"}
+    assert shown(hosted(sealed=True).lines) == {"chain", "rules", "gm", "seals"}
     assert shown([hosted().lines[0][:-9]]) == set()
 
 

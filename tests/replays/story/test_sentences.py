@@ -6,7 +6,16 @@ import pytest
 import affray
 from affray.events import consequences as did
 from affray.events.codec import AnyEvent
-from affray.events.commands import Act, Concede, Declaration, Declare, Forfeit, Proceed
+from affray.events.commands import (
+    Act,
+    Attend,
+    Concede,
+    Declaration,
+    Declare,
+    Forfeit,
+    Proceed,
+    Salt,
+)
 from affray.events.consequences import Beleaguered, Ended, Healed, Judged, Moved, Rolled
 from affray.events.orders import Orders
 from affray.replays.folding import read_log
@@ -22,6 +31,10 @@ AC_14 = (("ac", 14, "G1"),)
 def test_every_kind_of_event_has_a_sentence():
     rare = [
         Proceed(by="gm"),
+        Attend(by="seat", seat="ann"),
+        Salt(by="default"),
+        did.SaltsAsked(2, ("ann",)),
+        did.Salted(("ann",), ""),
         Concede("party", by="gm"),
         Beleaguered("orc", "party", ("ayla", "bob"), "G9h"),
         did.Used("mira", "fire_ball", "used", (), "A2", 0, (1, 2)),
