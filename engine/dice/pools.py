@@ -67,7 +67,7 @@ class Pool(NamedTuple):
             return [f"{face}{'!' * (face == self.sides)}" for face in faces]
         parts = list(map(str, self.counted(faces)))
         if self.reading == ">=":
-            parts[-1] += f" (of {each}, those that reach {self.mark})"
+            parts[-1] += f" (how many of {each} reach {self.mark})"
         elif self.reading:
             which = "highest" if self.reading == "kh" else "lowest"
             parts[-1] += f" ({which}{f' {self.mark}' * (self.mark > 1)} of {each})"

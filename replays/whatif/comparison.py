@@ -17,7 +17,7 @@ from affray.engine.state import State
 from affray.engine.telling.words import counted, listed
 from affray.events.codec import HASH, ILL_FORMED, encode
 from affray.events.commands import Event, Start
-from affray.events.consequences import PhaseChanged, Rolled
+from affray.events.consequences import PhaseChanged, Remembered, Rolled
 from affray.events.errors import BadInput
 from affray.events.limits import MAX_LIST, MAX_TEXT
 from affray.events.log import LogSource
@@ -190,8 +190,10 @@ def told_apart(field: Field) -> str:
 
 
 def happening(event: Event, state: State) -> str:
-    """An event that cites no rule only marks how far the round has come."""
-    is_mark = isinstance(event, PhaseChanged) or not hasattr(event, "rule")
+    """An event that cites no rule and keeps no value only marks how far the round has come."""
+    is_mark = isinstance(event, PhaseChanged) or not (
+        hasattr(event, "rule") or isinstance(event, Remembered)
+    )
     return "Nothing happens there." if is_mark else sentence(event, state)
 
 

@@ -54,7 +54,7 @@ def test_the_odds_are_icepools(written, by_total):
         ("d6!", "1d6!", (6, 6, 2), 14, "6! + 6! + 2", 6),
         ("2d6!-d4", "2d6!-1d4", (6, 3, 2, 4), 7, "6! + 3 + 2 − 4", 11),
         ("d4!*10", "1d4!x10", (4, 1), 50, "(4! + 1) × 10", 40),
-        ("3d6 ≥ 5", "3d6>=5", (5, 1, 6), 2, "2 (of 5, 1, 6, those that reach 5)", 3),
+        ("3d6 ≥ 5", "3d6>=5", (5, 1, 6), 2, "2 (how many of 5, 1, 6 reach 5)", 3),
     ],
 )
 def test_what_faces_come_to(typed, logged, faces, total, told, maximum):
@@ -115,7 +115,7 @@ def test_an_explosion_shifts_no_other_die():
     [
         ("2d6!", [6, 3, 2], "6! + 3 + 2 = 11"),
         ("2d20kl1", [1, 18], "1 (lowest of 1, 18)"),
-        ("3d6>=6", [6, 1, 6], "2 (of 6, 1, 6, those that reach 6)"),
+        ("3d6>=6", [6, 1, 6], "2 (how many of 6, 1, 6 reach 6)"),
     ],
 )
 def test_a_scripted_weapon_is_told_audited_and_weighed(dice, faces, told, tmp_path):

@@ -12,6 +12,7 @@ from affray.scenarios.samples import sample_log
 from tests import dungeons
 from tests.fights import DUEL, fought, hosted, played, playing
 from tests.logs import forged, line_of, plain
+from tests.plugins.packages import own_rulesets
 
 # Ayla (CR 3, AC 15, cap 8) rolls 14, 14 while defending, and 20. The orc (CR 1, AC 14, 11 hp,
 # cap 6) rolls 18, 16 and 16. She wins in round 3, with 8 of her 14 hp.
@@ -382,3 +383,23 @@ def test_the_gms_private_roll_keeps_its_faces(dice):
     lines = fought(fight, 1).lines
     assert faces(affray.whatif(lines, stats={"orc": {"hp": 50}}).branch.lines) == faces(lines)
     assert faces(affray.run(tomllib.loads(extract(lines))).fight.lines) == faces(lines)
+
+
+def test_a_first_difference_in_what_is_remembered_is_told():
+    class Counting(affray.Ruleset, frozen=True):
+        name, revision = "counting", 1
+
+        def play_round(self, table):
+            for who, declared in table.declared():
+                yield from table.remember(who, "foes", len(declared.targets))
+
+    roster = [{"id": name, "side": name, "hp": 1} for name in "ab"]
+    with own_rulesets():
+        affray.register(Counting)
+        fight = affray.Fight.start({"ruleset": "counting", "combatants": roster})
+        fight.declare("a", targets=["b"])
+        fight.declare("b")
+        parting = affray.whatif(
+            fight.lines, declare={1: {"a": {"action": "hold"}}}
+        ).comparison.parting
+    assert (parting.was, parting.now) == tuple(f"The rules keep a's foes as {n}." for n in (1, 0))
