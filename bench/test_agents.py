@@ -15,11 +15,12 @@ def legal_action(observation, luck):
     return luck.choice(observation["action_mask"].nonzero()[0])
 
 
-def duels(env):
+def duels(env, luck):
     """A step is one decision of an agent that was asked for it. Resets are timed too."""
-    luck, steps, episodes = Random(1), 0, 0
+    steps = episodes = 0
     while steps < STEPS:
-        observations, infos = env.reset(seed=(episodes := episodes + 1))
+        observations, infos = env.reset(seed=luck.getrandbits(32))
+        episodes += 1
         while env.agents and steps < STEPS:
             asked = [who for who in env.agents if infos[who]["asked"]]
             actions = {who: legal_action(observations[who], luck) for who in asked}
@@ -28,10 +29,11 @@ def duels(env):
     return episodes
 
 
-def games(env):
-    luck, steps, episodes = Random(1), 0, 0
+def games(env, luck):
+    steps = episodes = 0
     while steps < STEPS:
-        env.reset(seed=(episodes := episodes + 1))
+        env.reset(seed=luck.getrandbits(32))
+        episodes += 1
         for _ in env.agent_iter():
             observation, _, terminated, truncated, _ = env.last()
             if terminated or truncated or steps == STEPS:
@@ -45,5 +47,8 @@ def games(env):
 def test_steps(beside, ruleset):
     ours, theirs = parallel_env(work.armies(ruleset, hp=12)), connect_four.env()
     title = f"{ruleset}: agents' steps, beside connect four"
-    episodes = beside(title, lambda: duels(ours), lambda: games(theirs), ">= 1", count=STEPS)
+    luck = Random(1)  # no episode is played twice
+    episodes = beside(
+        title, lambda: duels(ours, luck), lambda: games(theirs, luck), ">= 1", count=STEPS
+    )
     assert min(episodes) > 10

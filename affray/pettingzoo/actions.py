@@ -1,21 +1,26 @@
 """An agent's numbered actions. A number means the same at every step of every episode."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from affray.engine.abilities.aiming import range_of
 from affray.engine.abilities.carrying import carried
 from affray.engine.commands.declarations import given_options
 from affray.engine.commands.listing import declarations_for
 from affray.engine.ground import DIRECTIONS, distance, toward
+from affray.engine.kit.claims import claims_of, overridden
 from affray.engine.kit.ruleset import ruleset_of
+from affray.engine.odds.openings import state_key
 from affray.engine.round.actions import action_of
 from affray.engine.state import UNARMED, Combatant, State
 from affray.events.codec import encode
 from affray.events.commands import Declaration
-from affray.events.consequences import ChoiceAsked
+from affray.events.consequences import ChoiceAsked, Square
 
 MOST_ANSWERS = 16
+_MOST_KNOWN = 4096
 _ADJACENT = 5  # feet
 
 Legal = dict[int, Declaration | str]  # by number: a declaration, or the answer to a choice
@@ -42,6 +47,7 @@ class Actions:
         self.listed = list(dict.fromkeys(self._possible(state, actor)))
         self._numbers: dict[tuple[str, ...], int] = {one: n for n, one in enumerate(self.listed)}
         self._first_answer = len(self.listed) - MOST_ANSWERS
+        self._known: dict[Hashable, tuple[Square, dict[int, Declaration]]] = {}  # by position
         self._words: dict[bytes, tuple[str, str]] = {}
 
     def _possible(self, state: State, actor: Combatant) -> Iterator[Action]:
@@ -75,8 +81,24 @@ class Actions:
         """For one who is being asked. `rows` says where each combatant is in its observation."""
         if isinstance(seen.asked, ChoiceAsked):
             return dict(enumerate(seen.asked.options[:MOST_ANSWERS], self._first_answer))
-        actor, numbers = seen.combatants[self._actor], self._numbers
-        legal: Legal = {}
+        actor = seen.combatants[self._actor]
+        if not (position := _position(seen)):
+            return {**self._declarations(seen, actor, rows)}
+        if position not in self._known:
+            if len(self._known) == _MOST_KNOWN:
+                self._known.clear()
+            self._known[position] = actor.at, self._declarations(seen, actor, rows)
+        then, known = self._known[position]
+        dx, dy = actor.at[0] - then[0], actor.at[1] - then[1]
+        return {
+            number: replace(one, to=(one.to[0] + dx, one.to[1] + dy)) if one.to else one
+            for number, one in known.items()
+        }
+
+    def _declarations(
+        self, seen: State, actor: Combatant, rows: Mapping[str, int]
+    ) -> dict[int, Declaration]:
+        numbers, legal = self._numbers, dict[int, Declaration]()
         for one in declarations_for(seen, actor.id):
             verb, option = self._words_for(one)
             using = one.weapon or actor.weapon.name if verb == "attack" else one.ability
@@ -105,6 +127,19 @@ class Actions:
         if not one.targets:
             return [""]
         return [self._rows[rows[one.targets[0]]]] if one.targets[0] in rows else []
+
+
+def _position(seen: State) -> Hashable:
+    """What settles the legal declarations, by the ruleset's claims; or None if anything might."""
+    rules = seen.rules
+    if seen.phase != "declare" or rules.abilities or {"check", "offers"} & overridden(type(rules)):
+        return None
+    claims = claims_of(rules)
+    if not (claims.hp_only_fells and claims.rounds_are_alike):
+        return None
+    may_sweep = len(seen.combatants) > 2  # which takes the weakest
+    anywhere = claims.squares_are_alike and not seen.map
+    return state_key(seen, claims, with_hp=may_sweep, anywhere=anywhere, with_ages=False)
 
 
 def _option(name: str, value: object) -> str:

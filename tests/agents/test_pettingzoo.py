@@ -122,6 +122,20 @@ def test_a_mask_has_just_what_the_engine_lists(scenario):
                 assert all(listed[one].to for one in listed.keys() - found)
 
 
+@pytest.mark.parametrize("ruleset", ["greatswords", "steps", "classic"])
+@pytest.mark.parametrize("more", [[], [wolf(reserve=2, hp=12)]], ids=["two", "three"])
+def test_what_is_kept_for_a_position_is_what_would_be_listed_anew(ruleset, more):
+    env = parallel_env(duel(ruleset, *more))
+    for seed in range(30):
+        for _ in at_random(env, seed, most=8):
+            state = env._table.state
+            for who in state.awaited:
+                agent, seen = env._agents[who], Sights().of_actor(state, who)
+                rows = agent.observer.rows_in(seen, agent.first_rows)
+                assert agent.legal == agent.actions._declarations(seen, seen.combatants[who], rows)
+    assert env._agents["ayla"].actions._known
+
+
 def test_actions_do_what_they_are_named():
     bo = {"id": "bo", "side": "party", "hp": 5, "at": [0, 1]}
     scenario = duel(
