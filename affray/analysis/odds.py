@@ -16,9 +16,10 @@ from affray.engine.ground import nearest_enemy
 from affray.engine.kit.registry import find_ruleset
 from affray.engine.odds.duel import duellists
 from affray.engine.odds.openings import at_round_start
+from affray.engine.odds.playing import Path, thrown
 from affray.engine.state import HOLD, State
 from affray.events.commands import Declaration, Declare
-from affray.events.consequences import PhaseChanged
+from affray.events.consequences import PhaseChanged, TurnAsked
 from affray.events.errors import BadInput, Refused, located, quoted
 from affray.events.lenient import convert, keyed
 from affray.events.limits import Name, RoundNumber
@@ -35,10 +36,14 @@ Declarations = Mapping[str, Declaration | Mapping[str, Any]] | None
 
 
 class Position(NamedTuple):
-    """The start of a round, with what the script or the log declares in it."""
+    """The start of a round, with what the script or the log declares in it.
+
+    `rolled` is what was rolled before its first own turn, such as initiative.
+    """
 
     state: State
     declared: Mapping[str, Declaration]
+    rolled: Path = ()
 
 
 OddsSource = ScenarioSource | CoreFight | State | Position
@@ -58,7 +63,7 @@ def round_odds(
     the other. `declare` can bring in others too.
     """
     at = position(source, round)
-    return exact.round_odds(at.state, matchup(at, actor, against, declare)[2])
+    return exact.round_odds(at.state, matchup(at, actor, against, declare)[2], rolled=at.rolled)
 
 
 def rank_options(
@@ -75,7 +80,7 @@ def rank_options(
     `progress` is told how many options have been weighed, and of how many.
     """
     at = position(source, round)
-    return exact.rank_options(at.state, *matchup(at, actor, against, declare), progress)
+    return exact.rank_options(at.state, *matchup(at, actor, against, declare), progress, at.rolled)
 
 
 def duel_odds(
@@ -84,7 +89,7 @@ def duel_odds(
     """How a fight of two ends, if each makes the same declaration every round."""
     at = position(source, round)
     one, other = duellists(at.state)
-    return exact.duel_odds(at.state, matchup(at, one, other, declare)[2])
+    return exact.duel_odds(at.state, matchup(at, one, other, declare)[2], rolled=at.rolled)
 
 
 def matchup(
@@ -159,7 +164,8 @@ def position(source: OddsSource, number: int | None = None) -> Position:
         at = _in_log(source.lines, number)
     elif isinstance(source, CoreFight | State):
         # What has been declared so far is hidden, so the odds must not give it away.
-        at = Position(source if isinstance(source, State) else source.state, {})
+        state = source if isinstance(source, State) else source.state
+        at = Position(state, {}, _rolled_in(state))
     elif isinstance(source, str | os.PathLike) and begins_as_log(source):
         with located(file=os.fspath(source)):
             at = _in_log(source, number or 1)
@@ -171,11 +177,18 @@ def position(source: OddsSource, number: int | None = None) -> Position:
     return at._replace(state=at_round_start(at.state))
 
 
+def _rolled_in(state: State) -> Path:
+    return tuple(map(thrown, state.this_round.rolls.values())) if state.phase != "declare" else ()
+
+
 def _in_log(log: LogSource, number: int) -> Position:
     """As the round stood just before its contest, in its last playing."""
     found, last, declared = None, 0, dict[str, list[Declaration]]()
+    rolled: Path | None = None
     for _, event, state in states(log):
         last = state.round
+        if last == number and rolled is None and isinstance(event, TurnAsked):
+            rolled = () if state.rules.blind_declarations else _rolled_in(state)
         if last == number and isinstance(event, PhaseChanged) and event.phase == "contest":
             if not found:  # or it is a later attack of the same round
                 found = replace(state.copy(), phase="declare")
@@ -184,10 +197,10 @@ def _in_log(log: LogSource, number: int) -> Position:
             if is_legal(found, event.actor, event.declaration):  # as the round opened
                 declared.setdefault(event.actor, []).append(event.declaration)
         elif last <= number and isinstance(event, PhaseChanged) and event.phase == "declare":
-            found = None
+            found = rolled = None
     if not found and last != number:
         raise BadInput(f"there is no round {number}; give one from 1 to {last:,}", "round")
-    return Position(found, _plans(declared)) if found else Position(state, {})
+    return Position(found, _plans(declared), rolled or ()) if found else Position(state, {})
 
 
 def _plans(declared: Mapping[str, Sequence[Declaration]]) -> dict[str, Declaration]:

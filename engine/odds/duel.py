@@ -22,6 +22,7 @@ from affray.engine.odds.flow import (
 )
 from affray.engine.odds.openings import round_opened
 from affray.engine.odds.plans import Default, Plans, Policy
+from affray.engine.odds.playing import Path
 from affray.engine.odds.round import checked
 from affray.engine.odds.tree import Question
 from affray.engine.odds.watching import Calendar, HpMatters, RoundMatters
@@ -63,7 +64,11 @@ def duellists(state: State) -> tuple[str, str]:
 
 
 def duel_odds(
-    state: State, plans: Plans, claims: Claims | None = None, budget: Budget | None = None
+    state: State,
+    plans: Plans,
+    claims: Claims | None = None,
+    budget: Budget | None = None,
+    rolled: Path = (),
 ) -> DuelOdds:
     """From the round that `state` has opened. One without a plan attacks the other."""
     start = round_opened(state)
@@ -72,7 +77,11 @@ def duel_odds(
     declarations = checked(start, {**attacks, **plans})
     limit = state.rules.max_rounds and state.rules.max_rounds - state.rounds
     question = Question(
-        Policy(declarations), claims or claims_of(state.rules), budget or Budget(), False
+        Policy(declarations),
+        claims or claims_of(state.rules),
+        budget or Budget(),
+        False,
+        rolled=rolled,
     )
     chain, hp = _chain(start, pair, question)
     question.policy.check_followed(start)

@@ -10,6 +10,7 @@ from affray.engine.commands.requests import is_legal, menu_for
 from affray.engine.odds.budget import Unsolvable
 from affray.engine.odds.openings import at_round_start, round_opened
 from affray.engine.odds.plans import Plans
+from affray.engine.odds.playing import Path
 from affray.engine.odds.round import Prospect, RoundOdds, checked, is_touched, round_odds
 from affray.engine.state import HOLD, State
 from affray.events.commands import Declaration
@@ -33,7 +34,12 @@ class Option(Struct, frozen=True):
 
 
 def rank_options(
-    state: State, who: str, against: str, plans: Plans, progress: Progress | None = None
+    state: State,
+    who: str,
+    against: str,
+    plans: Plans,
+    progress: Progress | None = None,
+    rolled: Path = (),
 ) -> list[Option]:
     """The best first, by `dealt` less `taken`, but flight after all that stays in the fight.
 
@@ -49,7 +55,7 @@ def rank_options(
             progress(done, len(distinct))
         if one != plans[who] and _is_too_wide(one, weighed):
             continue
-        option = weighed[one] = _weighed(state, who, {**plans, who: one})
+        option = weighed[one] = _weighed(state, who, {**plans, who: one}, rolled)
         known = [_touched(other.odds) for other in options if other.odds]
         if one == plans[who] or not option.odds or _touched(option.odds) not in known:
             options.append(option)
@@ -99,9 +105,9 @@ def _candidates(state: State, who: str, against: str) -> Iterator[Declaration]:
     yield from (HOLD, Declaration("retreat"), *sweeps)
 
 
-def _weighed(state: State, who: str, plans: Plans) -> Option:
+def _weighed(state: State, who: str, plans: Plans, rolled: Path) -> Option:
     try:
-        odds = round_odds(state, plans, _RAREST)
+        odds = round_odds(state, plans, _RAREST, rolled=rolled)
     except Unsolvable:
         return Option(plans[who])
     everyone = state.combatants

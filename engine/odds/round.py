@@ -17,7 +17,7 @@ from affray.engine.odds.budget import Budget
 from affray.engine.odds.crowd import thinned
 from affray.engine.odds.openings import at_round_start, round_opened
 from affray.engine.odds.plans import Default, Plans, Policy
-from affray.engine.odds.playing import ALL_HP, Blow, Notes
+from affray.engine.odds.playing import ALL_HP, Blow, Notes, Path
 from affray.engine.odds.tree import UNLIKELIEST, Branch, Node, Question, Tree
 from affray.engine.odds.watching import HpMatters
 from affray.engine.round.conditions import can_declare
@@ -81,6 +81,7 @@ def round_odds(
     rarest: int = UNLIKELIEST,
     claims: Claims | None = None,
     budget: Budget | None = None,
+    rolled: Path = (),
 ) -> RoundOdds:
     """The odds of the round that `state` has opened. Whoever has no plan holds."""
     state = at_round_start(state)
@@ -94,6 +95,7 @@ def round_odds(
         note,
         is_one_round=True,
         rarest=rarest,
+        rolled=rolled,
     )
     if claims.hp_only_fells and not may_need_hp(state, plans):
         with suppress(HpMatters):
@@ -112,9 +114,9 @@ def _odds(state: State, question: Question) -> RoundOdds:
     )
     claims = question.claims.for_round(state, plans) if is_plain else question.claims
     question = question._replace(claims=claims)
-    start = round_opened(
-        thinned(state, plans) if is_plain and claims.bystanders_are_idle else state
-    )
+    # A bystander may have made one of the rolls that are known.
+    may_thin = is_plain and claims.bystanders_are_idle and not question.rolled
+    start = round_opened(thinned(state, plans) if may_thin else state)
     named = dict.fromkeys([*plans, *(target for one in plans.values() for target in one.targets)])
     others = [deed.target for plan in plans.values() for deed in plan.does]
     together = None

@@ -105,6 +105,7 @@ class Question(NamedTuple):
     enough: int | None = None
     rarest: int = UNLIKELIEST
     calendar: Calendar | None = None  # if the round's number is to be watched
+    rolled: Path = ()  # already, in the first round
 
 
 class Tree:
@@ -122,7 +123,9 @@ class Tree:
         self._crowd = (len(opened.combatants) + 6) / 8  # slower to copy than a duel
         self._nodes: dict[Hashable, Node] = {}
         self._felled: dict[Hashable, tuple[Node, Notes]] = {}
-        self.root = self._opening(opened.copy())
+        # With rolls already made, the first round is like no later one.
+        first = opened.copy()
+        self.root = Node(Played(first, [], (), None, ())) if asked.rolled else self._opening(first)
 
     def spread(
         self,
@@ -234,7 +237,7 @@ class Tree:
         claims, state = asked.claims, node.state
         if not wanted:
             node.declared = self._declared(state)
-            groups: list[Group] = [[((), 1)]]
+            groups: list[Group] = [[(asked.rolled if node is self.root else (), 1)]]
         elif asked.is_one_round and claims.rounds_are_alike and _is_duration(wanted.roll):
             groups = self._grouping.lowest(wanted)  # it outlasts this round in any case
         elif asked.enough and (run := claims.run_damage(state, wanted.roll)) is not None:

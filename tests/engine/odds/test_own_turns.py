@@ -90,6 +90,41 @@ def test_a_duel(ruleset, rules, a_first, b_first):
     assert odds.win["red"] == (lasting if ruleset == "skirmish" else wins(3, 4, a_first))
 
 
+@pytest.mark.parametrize("rules", OPTIONS[::2])
+@pytest.mark.parametrize(
+    ("faces", "b_strikes"), [((6, 1), "half"), ((1, 6), "all"), ((3, 3), "all")]
+)
+def test_initiative_that_is_rolled_is_known(rules, faces, b_strikes):
+    """Each hits half the time, and one hit fells. Later rounds roll it anew."""
+    frail, half = {"hp": 1, "damage": 1, "cr": 0, "ac": 11}, Fraction(1, 2)
+    fight = affray.Fight.start(duel("classic", frail, frail, max_rounds=0, **rules), dice="entered")
+    for who, face in zip("ab", faces, strict=True):
+        fight.roll(who, face)
+    falls = half * (half if b_strikes == "half" else 1)
+    assert affray.round_odds(fight).combatants["a"].effects["down"] == falls
+    ranked = {one.declaration: one.taken for one in affray.rank_options(fight, "a")}
+    assert ranked[ATTACKS["a"]] == falls
+    anew = (Fraction(5, 12) * half + Fraction(7, 12) * half / 2) / (1 - half / 2)
+    at_once = half if b_strikes == "half" else half / 2
+    assert affray.duel_odds(fight).win["red"] == at_once + anew / 4
+    while fight.state.round == 1:
+        asked = fight.pending[0]
+        fight.roll(asked.actor, 1) if asked.kind == "roll" else fight.declare(
+            asked.actor, ATTACKS[asked.actor]
+        )
+    assert affray.round_odds(fight, round=1).combatants["a"].effects["down"] == falls
+
+
+def test_a_bystanders_initiative_is_known_too():
+    frail = {"hp": 1, "damage": 1, "cr": 0, "ac": 11}
+    scenario = duel("classic", frail, frail, turns="own")
+    scenario["combatants"] += [fighter(name, "red") for name in ("A", "B")]
+    fight = affray.Fight.start(scenario, dice="entered")
+    for _ in range(2):
+        fight.roll(who := fight.pending[0].actor, 6 if who == "A" else 1)
+    assert affray.round_odds(fight, "a").combatants["a"].effects["down"] == Fraction(1, 4)
+
+
 def test_a_plan_that_no_turn_takes_is_refused_and_not_passed_over():
     scenario = duel("striker", {}, {})
     with pytest.raises(affray.Unsolvable, match=r"never asked for the action 'attack'.*strike"):
