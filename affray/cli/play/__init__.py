@@ -26,7 +26,7 @@ from affray.scenarios.samples import SAMPLES, find_scenario
 
 
 @click.command("play", epilog=f"The samples are {', '.join(SAMPLES)}.")
-@click.argument("source", metavar="SCENARIO|SAMPLE|LOG")
+@click.argument("source", metavar="SCENARIO|SAMPLE|LOG|LINK")
 @bot_option
 @ruleset_option
 @click.option(
@@ -52,11 +52,20 @@ def play(
 ) -> None:
     """Play a scenario or a sample from menus, or go on from a log.
 
+    With a seat's link, in quotes, take that seat in a hosted fight.
+
     You play everyone but those given to a --bot, as in `--bot monsters`.
 
     Answer with a menu's numbers or with words, such as `attack orc`. At any prompt, `gm`
     steps in and `help` says more. The log is saved after every command, so leave when you like.
     """
+    if source.strip().lower().startswith(("http://", "https://")):
+        if any((bots, ruleset, dice, bots_roll, seed, author != "GM", pause, output)):
+            raise click.UsageError("a hosted fight is set up by its host; give only the link")
+        from affray.cli.play.hosted import play_hosted  # which needs the extra `client`
+
+        play_hosted(source)
+        return
     preferences = Preferences(convert(author, Name, "--author"), pause, bots_roll)
     path = find_scenario(source)
     with closing(LogFile()) as log:

@@ -12,8 +12,9 @@ from affray.cli.play.prompts import Prompts
 from affray.cli.play.questions import Choosing, Declaring, Question, Rolling, Ruling, rolled_before
 from affray.cli.play.seats import Seats
 from affray.cli.play.sight import Sight
+from affray.cli.play.terminal import Terminal
 from affray.cli.play.words import Words, sides_of
-from affray.cli.telling import StoryPrinter, print_map, print_standing
+from affray.cli.telling import print_map, print_standing
 from affray.engine.bots import bot_names, command_for, find_bot
 from affray.engine.commands.decide import awaiting
 from affray.engine.commands.declarations import able
@@ -41,11 +42,12 @@ class Preferences(Struct):
 
 class Game(Prompts):
     def __init__(self, fight: Fight, log: LogFile, seats: Seats, preferences: Preferences) -> None:
-        super().__init__(fight.state)
+        super().__init__(fight.state, Terminal())
         self._fight, self._log, self._seats, self._preferences = fight, log, seats, preferences
         self._sight = Sight(fight, seats)
         self._first = ""  # whom the table wants to declare for next
         self._waits_for_enter = self._pauses()  # whether bots must wait for Enter
+        self._round_shown: object = None
         self._is_map_due = False
         self._commands |= {
             "gm": self._step_in,
@@ -145,7 +147,9 @@ class Game(Prompts):
 
     def _set_scene(self) -> None:
         self._tell()
-        self._show_round(self._fight.state, self._fight.state.this_round)
+        state = self._fight.state
+        self._show_round(state, self._round_shown is not state.this_round)
+        self._round_shown = state.this_round
         if self._is_map_due:
             self._is_map_due = False
             self._terminal.say()
@@ -271,8 +275,8 @@ class Game(Prompts):
         self._show_all()
 
     def _show_all(self) -> None:
-        self._sight, self._story, self._told = Sight(self._fight), StoryPrinter(), 0
-        self._skip_to(None)
+        self._sight = Sight(self._fight)
+        self._start_story_again()
         self._terminal.say("Nothing is hidden now, and lines go by the whole log's numbers.")
         print_standing(self._fight.state)
         self._is_stale = True

@@ -12,11 +12,11 @@ _DECLARING = (
     ("1 5", "numbers from the menu, several to a line"),
     ("attack orc with dagger", "switch weapons; `item NAME` is what to snatch"),
     ("attack orc stay", "without a step"),
-    ("attack orc modifier -2", "the GM's modifier"),
     ("move 3 4", "also hold, retreat and recover"),
     ("other swings on a rope", "the GM is then asked what it does"),
     ("as ayla", "declare for another, or change a declaration"),
 )
+_RULING = (("attack orc modifier -2", "the GM's modifier"),)
 _USING = (
     ("use fireball at orc", "an ability or an item; its name alone will do"),
     ("fireball at 3 4 careful", "at a square, and only if it catches no ally"),
@@ -27,9 +27,16 @@ _ANYWHERE = (
     ("look [WHO]", "the field, or a combatant's or side's sheets"),
     ("why LINE, why WHO", "explain a line, or a combatant's last round"),
     ("menu", "the question again, with what each entry does"),
+    ("concede SIDE", "give up for a side"),
+)
+_IN_A_SEAT = (
+    ("endorse KEY", "say that another device is yours too"),
+    ("forfeit WHO", "give up a seal that was made on a device that is lost"),
+    ("quit", "leave; a sealed declaration is opened first"),
+)
+_AT_THE_TABLE = (
     ("auto", "let a bot give this one answer"),
     ("bot SIDE[=NAME]", "hand over to a bot; `human SIDE` takes it back"),
-    ("concede SIDE", "give up for a side"),
     ("quit", "leave; the log is saved after every command"),
 )
 _IN_A_COPY = (("reveal", "show the hidden figures from now on"),)
@@ -54,17 +61,17 @@ _GM = (
 _GM_ON_A_MAP = (("gm square 3 4 wall", "change a square; gm open 3 4, gm shut 3 4"),)
 
 
-def show_help(terminal: Terminal, state: State) -> None:
+def show_help(terminal: Terminal, state: State, *, is_seat: bool = False) -> None:
+    """The seat of a hosted fight is not its GM."""
     using, on_a_map = bool(state.rules.abilities), bool(state.map)
+    own = _IN_A_SEAT if is_seat else (*_AT_THE_TABLE, *_IN_A_COPY * bool(state.start.copy))
+    acts = () if is_seat else (*_GM, *_GM_ON_A_MAP * on_a_map)
     sections = {
-        "To declare": (*_DECLARING, *_USING * using, *_DOORS * on_a_map),
+        "To declare": (*_DECLARING, *_RULING * (not is_seat), *_USING * using, *_DOORS * on_a_map),
         f"In {state.rules.name}": tuple(_own_words(state)),
         "To roll": _ROLLING * ("entered" in state.start.dice),
-        "At any prompt": (*_ANYWHERE, *_IN_A_COPY * bool(state.start.copy)),
-        "The GM, at any prompt. End an act with `because` and the reason.": (
-            *_GM,
-            *_GM_ON_A_MAP * on_a_map,
-        ),
+        "At any prompt": (*_ANYWHERE, *own),
+        "The GM, at any prompt. End an act with `because` and the reason.": acts,
     }
     for heading, rows in sections.items():
         if rows:

@@ -24,14 +24,13 @@ from affray.replays.standing import round_opened
 
 
 class Prompts(ABC):
-    def __init__(self, state: State) -> None:
-        self._terminal = Terminal()
+    def __init__(self, state: State, terminal: Terminal) -> None:
+        self._terminal = terminal
         self._terminal.completions = self._completions
         self._story, self._told = StoryPrinter(), 0  # and how many lines it has had
         self._question = Question(state)
         self._request: Request | None = None
         self._last: dict[tuple[str, str], Declaration] = {}  # by who declared, and the purpose
-        self._round_shown: object = None
         self._ground_shown: object = None
         self._has_quit = False
         self._is_stale = False  # whether the question at hand must be put anew
@@ -70,22 +69,24 @@ class Prompts(ABC):
         self._question, self._request, self._is_stale = question, request, False
         self._set_scene()
         question.show(terminal)
-        line = ""
         while not self._is_stale:
-            words = Words(line or terminal.ask(question.prompt), terminal)
-            line = ""
-            try:
-                run = self._commands.get(loose(words.peek()))
-                command = self._run(run, words) if run else self._answer(question, words)
-            except Abandoned as abandoned:
-                line = abandoned.line
-                continue
-            except (BadInput, Refused) as error:
-                terminal.complain(error)
-                continue
-            if (command and self._accepted(command)) or not (command or run):
-                return not run
+            if (is_answer := self._take(terminal.ask(question.prompt))) is not None:
+                return is_answer
         return False
+
+    def _take(self, line: str) -> bool | None:
+        """Act on a line. Whether it answered the question, or None if that is to be asked again."""
+        words = Words(line, self._terminal)
+        run = self._commands.get(loose(words.peek()))
+        try:
+            command = self._run(run, words) if run else self._answer(self._question, words)
+        except Abandoned as abandoned:
+            return self._take(abandoned.line) if abandoned.line else None
+        except (BadInput, Refused) as error:
+            self._terminal.complain(error)
+            return None
+        is_done = self._accepted(command) if command else not run
+        return not run if is_done else None
 
     def _run(self, run: Callable[[Words], Command | None], words: Words) -> Command | None:
         words.word("")
@@ -119,15 +120,18 @@ class Prompts(ABC):
         self._told += len(lines)
         self._story.follow(map(event_of, lines))
 
+    def _start_story_again(self) -> None:
+        """For other lines than those that were told. They are not told."""
+        self._story, self._told = StoryPrinter(), 0
+        self._skip_to(None)
+
     def _skip_to(self, length: int | None) -> None:
         with redirect_stdout(io.StringIO()):
             self._tell_story(length)
 
-    def _show_round(self, state: State, playing: object) -> None:
-        """`playing` is one object for as long as it is the same playing of the same round."""
+    def _show_round(self, state: State, is_new: bool) -> None:
         terminal, is_turn = self._terminal, isinstance(state.asked, TurnAsked)
-        if state.phase == "declare" and self._round_shown is not playing:
-            self._round_shown = playing
+        if state.phase == "declare" and is_new:
             terminal.say()
             terminal.say(
                 f"── Declarations for round {state.round} ".ljust(terminal.width - 1, "─"), "blue"

@@ -1,6 +1,7 @@
 """Asking and saying, at a terminal or through pipes."""
 
 import io
+import select
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -23,18 +24,30 @@ class Terminal:
         self.completions: Callable[[], Iterable[str]] = tuple
         self._said: set[str] = set()
         self._fits: list[str] = []
-        self._is_live = bool(sys.stdin and sys.stdin.isatty())
+        self._prompt = ""  # while it waits for a line
+        self._typing: Callable[[], str] = str
+        self.is_live = bool(sys.stdin and sys.stdin.isatty())
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(errors="replace")
-        if self._is_live and sys.stdout.isatty():
+        if self.is_live and sys.stdout.isatty():
             self._edit_lines()
 
     @property
     def width(self) -> int:
         return min(self.console.width, _WIDEST)
 
+    @property
+    def is_asking(self) -> bool:
+        return bool(self._prompt)
+
     def say(self, text: str | Text = "", style: str = "") -> None:
         self.console.print(text if isinstance(text, Text) else Text(inert(text), style))
+
+    def interject(self, text: str) -> None:
+        """A warning, from any thread. A line that is being typed is shown again under it."""
+        with suppress(OSError):  # the terminal may be gone
+            self.say(Text("\n" * self.is_asking + inert(text), "yellow"))
+            print(self._prompt and self._prompt + self._typing(), end="", flush=True)
 
     def is_new(self, text: str) -> bool:
         """True the first time only."""
@@ -88,19 +101,32 @@ class Terminal:
         prompt = inert(prompt) + " "
         while True:
             try:
-                line = input(prompt) if self._is_live else _piped(prompt)
+                self._prompt = prompt
+                line = input(prompt) if self.is_live else _piped(prompt)
             except (EOFError, KeyboardInterrupt):
                 print()
                 raise
+            finally:
+                self._prompt = ""
             if "\ufffd" not in line:  # or a garbled note would be in the log for good
                 return line.strip()
             self.complain(f"this is not {sys.stdin.encoding} text; type it again")
+
+    def typed(self) -> str | None:
+        """A whole line that was typed unasked. It never waits, and on Windows it finds none."""
+        is_watched = self.is_live and sys.platform != "win32"
+        if not (is_watched and select.select([sys.stdin], [], [], 0)[0]):
+            return None
+        if not (line := sys.stdin.readline()):
+            raise EOFError
+        return line.strip()
 
     def _edit_lines(self) -> None:
         """Arrow keys, history and Tab, where the platform has them."""
         with suppress(ImportError):
             import readline
 
+            self._typing = readline.get_line_buffer
             readline.set_completer(self._complete)
             readline.set_completer_delims(" ,=")
             is_editline = "libedit" in (readline.__doc__ or "")
