@@ -3,7 +3,7 @@
 
 import { byId, coded, el, fill, icon, named } from "../replays/page/parts/dom.js";
 import { showReplay } from "../replays/page/replay/show.js";
-import { auditCard } from "../replays/page/replay/verdict.js";
+import { auditCard, firstLines } from "../replays/page/replay/verdict.js";
 import { Auditor } from "./auditor.js";
 
 /** @import { Job, Report } from "./types.d.ts" */
@@ -34,6 +34,8 @@ function announce(tone, ...children) {
   fill(byId("result"), children).className = `notice ${tone}`;
 }
 
+const lineLink = (/** @type {number} */ line) => el("a", { href: `#line-${line}` }, `line ${line}`);
+
 /** @param {Report} report */
 function announceVerdict({ name, said, page, audit, beside = [] }) {
   if (!audit) return;
@@ -44,6 +46,7 @@ function announceVerdict({ name, said, page, audit, beside = [] }) {
     audit.tone,
     el("p", { id: "said" }, el("b", {}, named(name), ": ", coded(said))),
     page && el("p", { id: "of-page" }, coded(page)),
+    firstLines(audit, lineLink),
     [...beside, ...vouching.map(({ text }) => text)].map((text) => el("p", {}, coded(text))),
     !audit.audited && el("p", {}, byId("limits").textContent),
   );

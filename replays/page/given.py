@@ -151,8 +151,8 @@ def _by_id(one: str, other: str) -> str:
 
 def _different(other: Given, log: GivenLog, how: str) -> BadInput:
     return BadInput(
-        f"{other.name} and {log.name} are of different fights: {how}. Remove {other.name}. "
-        f"If it is of the fight that you played, then {log.name} is not"
+        f"{other.name} and {log.name} are of different fights: {how}. Remove {other.name}, "
+        f"unless it is of the fight that {log.name} was said to be"
     )
 
 

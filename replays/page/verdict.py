@@ -24,7 +24,8 @@ class Verdict(Struct):
     It counts as a `copy` only if what is hidden kept the rules from being played again.
 
     Each of the `differences` is a value's path, what the bad line has, and what is `expected`.
-    The `badge` is the verdict in brief, and only a `good` tone gets a tick.
+    The `badge` is the verdict in brief, and only a `good` tone gets a tick. The `first` lines are
+    what the GM did in secret, and then the dice, the players' moves and the GM's open acts.
     """
 
     sound: bool
@@ -36,6 +37,7 @@ class Verdict(Struct):
     problem: str | None = None
     expected: str | None = None
     differences: list[tuple[str, str, str]] = []
+    first: list[Finding] = []
     findings: list[Finding] = []
     audited: bool = True
     copy: bool = False
@@ -49,7 +51,8 @@ def verdict_of(lines: Lines, **kept: Any) -> Verdict:
         return _unaudited(missing, folded_length(lines)[1])
     recorded, expected = report.recorded, report.expected
     apart = fields_apart(recorded, expected) if recorded and expected else ()
-    tone, badge = _in_brief(report)
+    first = sorted(report.summary(), key=lambda one: not (one.topic == "gm" and one.line))
+    tone, badge = _in_brief(report, first)
     return Verdict(
         tone=tone,
         badge=badge,
@@ -60,19 +63,28 @@ def verdict_of(lines: Lines, **kept: Any) -> Verdict:
         problem=report.problem,
         expected=encode(expected).decode() if expected else None,
         differences=[(one.path, brief(one.a), brief(one.b)) for one in apart[:_MOST_DIFFERENCES]],
+        first=first,
         findings=report.findings(),
         copy=not report.replayed,
     )
 
 
-def _in_brief(report: Audit) -> tuple[Tone, str]:
+def _in_brief(report: Audit, first: list[Finding]) -> tuple[Tone, str]:
     if not report.sound:
         return "bad", f"unsound at line {report.line}" if report.line else "not vouched for"
     if not report.replayed:
         return "doubt", "a copy, not yet proved"
     if report.parent:
         return "doubt", "sound, a what-if"
-    return ("good", "sound") if report.complete else ("doubt", "sound, not complete")
+    if report.secret_acts:
+        return "doubt", "sound, with secret GM acts"
+    if not report.complete:
+        return "doubt", "sound, not complete"
+    if any(one.topic == "dice" and one.standing != "shown" for one in first):
+        return "doubt", "sound, dice unproved"
+    if any(one.standing == "unshown" for one in first):
+        return "doubt", "sound, moves unsigned"
+    return "good", "sound and fair"
 
 
 def _unaudited(missing: MissingRuleset, damage: UnsoundLog | None) -> Verdict:

@@ -39,7 +39,8 @@ def with_a_harder_blow():
 def test_it_shows_the_verdict_checks_the_chain_and_asks_for_nothing(show):
     page = show(TROLL, before="delete Crypto.prototype.subtle", offline=True)
     assert page.evaluate("crypto.subtle") is None
-    expect(page.locator("#verdict")).to_have_text("Sender's audit: sound")
+    expect(page.locator("#verdict")).to_have_text("Sender's audit: sound, dice unproved")
+    expect(page.locator("#first")).to_contain_text("The dice are not proved fair to anyone")
     expect(page.locator("#chain")).to_have_text("Chain checked here")
     expect(page.locator("#head")).to_have_text(LINES[-1][HASH].decode())
     for finding in affray.audit(TROLL).findings():

@@ -3,6 +3,7 @@
 import json
 import shutil
 import zipfile
+from contextlib import closing
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
@@ -15,9 +16,11 @@ from playwright.sync_api import expect
 from affray import replay_page
 from affray.events.codec import HASH, encode
 from affray.events.receipts import HostKey
+from affray.hosting import GM
 from affray.replays.explain import explain
 from affray.scenarios.samples import sample_log
 from tests.cli.terminal import affray
+from tests.fair.tables import Table, duel
 from tests.logs import forged, line_of
 from tests.needs import need
 from tests.pages import ambush
@@ -152,6 +155,33 @@ def test_it_accepts_the_signatures_and_keys_that_the_command_does(page, write):
         verdict = said(page, log, kept=[file])
         assert verdict == by_the_command(log, "--receipt", file), name
         assert ("signature is false" not in verdict) == is_accepted, name
+
+
+def test_only_fair_dice_get_a_tick_and_a_secret_act_comes_first(page, write, tmp_path):
+    def played(name, *acts):
+        scenario, bots = duel(hp=29, hidden=["monsters"]), {"monsters": "sensible"}
+        with closing(Table(tmp_path / name, scenario, bots=bots)) as table:
+            table.play(player := table.client(), rounds=1)
+            for act in acts:
+                table.gm(**act)
+            table.play(player)
+            kept = write(f"{name}.proof.jsonl", *player.proof())
+            return write(f"{name}.jsonl", *table.host.export(table.fight, GM)), kept
+
+    log, kept = played("honest")
+    assert said(page, log, kept=[kept]) == by_the_command(log, "--copy", kept)
+    expect(page.locator("#verdict.good")).to_have_text("Audited here: sound and fair")
+    expect(page.locator("#result.good")).to_contain_text("provably fair to party in every round")
+
+    log, _ = played("raised", {"target": "orc", "set": {"max_hp": 55}})
+    said(page, log)
+    expect(page.locator("#verdict.doubt")).to_contain_text("secret GM acts")
+    expect(page.locator("#result.doubt li").first).to_contain_text("from 29 to 55")
+    expect(page.locator("#result li").first).to_be_in_viewport()
+
+    said(page, sample_log("troll"))
+    expect(page.locator("#verdict.doubt")).to_have_text("Audited here: sound, dice unproved")
+    expect(page.locator("#result.doubt li.doubt").first).to_contain_text("not proved fair")
 
 
 def test_it_takes_a_proof_and_holds_a_whole_log_to_it(page, write):

@@ -14,6 +14,7 @@ import {
   caveat,
   chainPill,
   faultNotice,
+  firstLines,
   logCard,
   whoseWord,
 } from "./verdict.js";
@@ -89,6 +90,7 @@ export async function showReplay(content, { here = false, signal } = {}) {
     notices,
     !audit.sound && faultNotice(audit, audit.line && textOf(audit.line).slice(0, LONGEST_QUOTE)),
     caveat(audit),
+    !here && el("div", { id: "first", class: `notice ${audit.tone}` }, firstLines(audit, link)),
     start?.event.parent && whatIfCard(whatif, chronicle, link),
   );
   const column = el("div", {}, auditCard(audit, link));

@@ -20,6 +20,7 @@ export interface Verdict {
   expected: string | null;
   /** Each value's path, what the line has, and what is expected. */
   differences: [string, string, string][];
+  first: Finding[];
   findings: Finding[];
 }
 

@@ -95,22 +95,28 @@ export function caveat({ sound, audited, copy, verdict }) {
 }
 
 /** `link(number)` makes a link to a line. */
+function findingList(findings, link) {
+  const entries = findings.map(({ standing, text, line, isUrgent }) => {
+    const [, tone, sign] = STANDINGS.get(standing);
+    return el("li", { class: tone }, icon(sign), el(isUrgent ? "b" : "span", {}, coded(text), line && [" ", link(line)]));
+  });
+  return el("ul", { class: "findings" }, entries);
+}
+
+/** What a player most needs to know: the dice, their moves, and what the GM did. */
+export function firstLines({ first }, link) {
+  const warned = first.map((one) => ({
+    ...one,
+    standing: one.standing === "shown" ? "shown" : "note",
+    isUrgent: one.topic === "gm" && one.line,
+  }));
+  return first.length > 0 && findingList(warned, link);
+}
+
 export function auditCard({ findings }, link) {
-  const groups = [...STANDINGS].map(([standing, [title, tone, sign]]) => {
-    const entries = findings
-      .filter((finding) => finding.standing === standing)
-      .map(({ text, line }) =>
-        el(
-          "li",
-          { class: tone },
-          icon(sign),
-          el("span", {}, coded(text), line && [" ", link(line)]),
-        ),
-      );
-    return (
-      entries.length > 0 &&
-      el("div", {}, el("h3", {}, title), el("ul", { class: "findings" }, entries))
-    );
+  const groups = [...STANDINGS].map(([standing, [title]]) => {
+    const alike = findings.filter((finding) => finding.standing === standing);
+    return alike.length > 0 && el("div", {}, el("h3", {}, title), findingList(alike, link));
   });
   return card("audit", "Audit", null, el("div", { class: "body" }, groups));
 }
