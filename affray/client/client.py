@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from affray.client.connection import TIMEOUT_SECONDS, Connection, decoded, parts_of
 from affray.client.device import Device, Opening, Sent, default_path, fresh
-from affray.client.witness import Departure, Witness
+from affray.client.witness import Departure, Witness, identity_of
 from affray.engine.commands.declarations import require_offered
 from affray.engine.commands.requests import Menu, Request
 from affray.engine.commands.seals import seal_of
@@ -22,7 +22,7 @@ from affray.engine.fair.salting import pledge_of
 from affray.engine.fair.signing import message_of
 from affray.engine.fight import declared, well_formed
 from affray.engine.state import HOLD
-from affray.events.codec import HASH, encode
+from affray.events.codec import encode
 from affray.events.commands import (
     AnyCommand,
     Attend,
@@ -86,7 +86,7 @@ class Client:
         self._is_closed = self._is_over = False
         self._events: list[EventView] = []  # since the last view that was given out
         self._position = 0  # in a fight whose lines are hidden, as they hold its seed
-        self._changes = 0  # looks and commands, after which a view that is on its way is old
+        self._looks = 0  # after each, a view that is on its way is old
         self._round = 0  # of the view that the player is answering
         self._revealed: list[bytes] = []
         self._departure: Departure | None = None  # found while taking the seat
@@ -95,7 +95,9 @@ class Client:
             raise BadInput("this is not a player's seat on a server of Affray 2 or later", "token")
         self._device = Device(Path(file) if file else default_path(fight, token.strip()))
         if not (file or self._device.path.exists()):
-            self._device.adopt(first.seat or "", "".join(first.prompt.lines[:1])[HASH])
+            self._device.adopt(
+                first.seat or "", identity_of([*map(str.encode, first.prompt.lines)])
+            )
         self._witness = Witness(self._device, lambda: self.key, self._notify)
         try:
             with self._device.holding():
@@ -104,6 +106,8 @@ class Client:
             if not departure.lost:
                 raise
             self._departure = departure  # so that there is a client to go on with
+        if not first.prompt.signs:
+            self._notify("This fight was begun by an older release, so its seats are unprotected.")
         atexit.register(self.close)
 
     def __enter__(self) -> Self:
@@ -303,21 +307,25 @@ class Client:
         while not self._is_closed:
             with self._device.holding():
                 view = self._attend_to(self._look())
-                changes, after = self._changes, view.position
+                changes, after = self._moment(), view.position
             yield view
             quiet, began = self._quiet_seconds(view, end), time.monotonic()
             for pushed in () if self._is_closed else self._connection.stream(after, quiet):
                 with self._device.holding():
                     is_next = pushed.position - len(pushed.events) == after
-                    if self._changes != changes or not (is_next and self._took(pushed)):
+                    if self._moment() != changes or not (is_next and self._took(pushed)):
                         break
                     view, after = self._attend_to(pushed), pushed.position
                 yield view
                 # A read's timeout starts again at each view, and cannot be shortened.
-                if self._changes != changes or self._quiet_seconds(view, end) < quiet - 0.25:
+                if self._moment() != changes or self._quiet_seconds(view, end) < quiet - 0.25:
                     break
             else:
                 time.sleep(max(began + min(quiet, 0.25) - time.monotonic(), 0))
+
+    def _moment(self) -> tuple[int, int]:
+        """It changes with each look, and each command from any process that shares the file."""
+        return self._looks, self._device.kept.number
 
     def _quiet_seconds(self, view: View, end: float) -> float:
         """How long this device can go without a look. A heartbeat restarts a longer timeout."""
@@ -335,7 +343,7 @@ class Client:
         if departure := self._departure:
             self._departure = None
             raise departure
-        self._changes += 1
+        self._looks += 1
         while True:
             view = self._connection.view(self._position or len(self._device.lines))
             if view.revealed:
@@ -347,7 +355,7 @@ class Client:
             if view.head and self._position:
                 self._position, self._events = 0, []
             elif not self._took(view):
-                raise self._witness.take_up(self._connection.call("/log").splitlines(keepends=True))
+                self._witness.take_up(self._connection.call("/log").splitlines(keepends=True))
             elif view.position >= view.length:
                 return view
 
@@ -451,7 +459,7 @@ class Client:
         """Sign a command, keep it, and only then let it out."""
         device, kept, prompt = self._device, self._device.kept, view.prompt
         assert prompt
-        self._changes += 1
+        self._looks += 1
         command = replace(command, seat=kept.seat, id=secrets.token_hex(8))
         if not prompt.signs:
             device.save()

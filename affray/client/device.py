@@ -13,7 +13,7 @@ import msgspec
 from filelock import FileLock
 from msgspec import Struct, field
 
-from affray.events.codec import ILL_FORMED
+from affray.events.codec import ILL_FORMED, AnyEvent
 from affray.events.commands import AnyCommand, Declaration
 from affray.events.errors import BadInput
 from affray.events.files import using, write_whole
@@ -40,7 +40,7 @@ class Opening(Struct):
 
 
 class Kept(Struct):
-    """`length` counts the lines in the file beside it, and `first` is the hash of the first."""
+    """`length` counts the lines in the file beside it. `first` tells their fight from others."""
 
     secret: str = field(default_factory=fresh)  # the private key
     salt: str = field(default_factory=fresh)
@@ -52,6 +52,7 @@ class Kept(Struct):
     holds: tuple[str, ...] | None = None  # once it has attended
     endorsed: list[str] = []
     sent: list[Sent] = []
+    meanwhile: list[AnyEvent] = []  # what it was shown ahead of its lines
     openings: dict[str, Opening] = {}  # by their seal
 
 

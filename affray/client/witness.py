@@ -1,18 +1,21 @@
 """A seat's check of all that its host shows it, against what it has sent and seen."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from typing import cast
 
 from msgspec.structs import replace
 
 from affray.client.device import Device, Sent
+from affray.client.following import Follower
 from affray.engine.commands.declarations import check_declaration
-from affray.engine.fold import evolve
 from affray.engine.hiding.copying import copy_of
 from affray.engine.state import State
-from affray.events.codec import BODY, HASH, ILL_FORMED, LINE, encode, event_of, link
+from affray.events.causes import without_causes
+from affray.events.codec import BODY, HASH, ILL_FORMED, LINE, AnyEvent, encode, event_of, link
 from affray.events.commands import Attend, Command, Concede, Declaration, Event, Rule, Salt, Start
-from affray.events.consequences import Asked, Ended
+from affray.events.consequences import Asked, Ended, Rewound
 from affray.events.errors import AffrayError, BadInput, UnsoundLog
 from affray.events.files import write_whole
 from affray.events.log import is_receipt
@@ -21,7 +24,6 @@ from affray.events.text import inert
 from affray.hosting.answers import View
 from affray.replays.audit import audit
 from affray.replays.audit.summary import given_for_seat
-from affray.replays.folding import UNFOLDABLE, replay
 from affray.replays.story import sentence
 
 
@@ -47,7 +49,7 @@ class Witness:
     ) -> None:
         self._device, self._key, self._notify = device, key, notify
         self._noticed: set[bytes] = set()
-        self._folded: tuple[State, int, bytes] | None = None  # after so many lines, to this one
+        self._follower = Follower()
         self._audited = b""
 
     def proof(
@@ -78,21 +80,24 @@ class Witness:
         if view.position == view.length and view.head:
             self._check_receipt(device.lines[:1] or new, (device.lines[-1:] + new)[-1:], view)
         device.kept.seat = device.kept.seat or view.seat or ""
+        is_all = view.position == view.length
+        device.kept.receipt = prompt.receipt if is_all else device.kept.receipt
         self._follow(new, events, view)
-        if view.position == view.length:
-            device.kept.receipt = prompt.receipt
-            withheld = [*(one.event for one in view.meanwhile), *prompt.commands]
-            for event in withheld:
-                self._notice(event, view)
-            if view.head:
-                self._require_present(withheld, view)
-            if view.head and view.outcome != "ongoing":
+        withheld = [*(one.event for one in view.meanwhile), *prompt.commands]
+        for event in withheld if view.head else (*(one.event for one in view.events), *withheld):
+            self._notice(event, view)
+        if view.head:
+            self._require_borne_out(events, view)
+        if view.head and is_all:
+            self._require_present(withheld, view)
+            self._require_true(view)
+            if view.outcome != "ongoing":
                 self._audit(self.proof())
 
     def _follow(self, new: list[bytes], events: list[Event], view: View) -> None:
         device, faults = self._device, []
         device.lines += new
-        device.kept.first = device.lines[0][HASH].decode() if device.lines else ""
+        device.kept.first = device.kept.first or identity_of(device.lines)
         for number, event in enumerate(events, len(device.lines) - len(new) + 1):
             if isinstance(event, Command) and self._is_mine(event):
                 if sent := self._sent_as(event):
@@ -109,7 +114,7 @@ class Witness:
         signed = command.signed
         if command.by != "seat" or command.seat != self._device.kept.seat or not signed:
             return False
-        return signed.withheld or signed.key == self._key()
+        return signed.key == self._key()
 
     def _sent_as(self, logged: Event) -> Sent | None:
         if not (isinstance(logged, Command) and logged.signed):
@@ -179,13 +184,14 @@ class Witness:
                 return event.request if isinstance(event, Asked) else float("inf")
         return 0
 
-    def take_up(self, lines: list[bytes]) -> Departure:
+    def take_up(self, lines: list[bytes]) -> None:
         """Go back to where the host's `lines` part from those that were kept, and say so."""
         device, pairs = self._device, zip(self._device.lines, lines, strict=False)
         same = next((n for n, (a, b) in enumerate(pairs) if a != b), None)
         same = min(len(lines), len(device.lines)) if same is None else same
-        if not same or same == len(device.lines):
-            return Departure("the host shows another fight than the one that this seat has seen")
+        is_reseated = not same and _is_for_other_sides(device.lines, lines)
+        if not (same or is_reseated) or same == len(device.lines):
+            raise Departure("the host shows another fight than the one that this seat has seen")
         evidence = device.path.with_name(
             f"{device.path.name}.{device.lines[-1][HASH][:16].decode()}.jsonl"
         )
@@ -196,10 +202,12 @@ class Witness:
             f"the host has lost or changed lines {same + 1} to {len(device.lines)}, which it had "
             f"shown to this seat; {evidence} is the proof of them. {' '.join(commands[:12])}"
         )
-        device.lines, device.kept.receipt = device.lines[:same], None
+        device.lines, device.kept.receipt, device.kept.meanwhile = device.lines[:same], None, []
         for sent in device.kept.sent:
             sent.is_accepted = False
-        return Departure(problem.strip(), lost, str(evidence))
+        if not is_reseated:
+            raise Departure(problem.strip(), lost, str(evidence))
+        self._notify(f"This seat now knows other hidden sides. Its earlier proof is {evidence}.")
 
     def take_revealed(self, proof: list[bytes], view: View) -> list[bytes]:
         """Check the whole log against all that this seat was shown, and give it as its proof."""
@@ -236,29 +244,62 @@ class Witness:
 
     def check(self, view: View, actor: str, declaration: Declaration) -> bool:
         """Refuse a declaration as the host would, unseen. Returns whether that could be done."""
-        lines = self._device.lines
-        if not lines:
-            return False
-        with suppress(BadInput, UnsoundLog):
-            state, length, last = self._folded or (replay(lines[:1]), 1, lines[0])
-            if lines[length - 1 : length] != [last]:
-                state, length = replay(lines[:1]), 1
-            self._folded = None
-            try:
-                _fold(state, map(event_of, lines[length:]))
-                self._folded = state, len(lines), lines[-1]
-                if view.meanwhile:
-                    _fold(state := state.copy(), (one.event for one in view.meanwhile))
-            except UNFOLDABLE:
-                raise Departure("the host's log makes no sense; audit this seat's proof") from None
+        if state := self._state(view):
             check_declaration(state, actor, declaration, "seat")
-            return True
+        return state is not None
+
+    def _state(self, view: View) -> State | None:
+        lines, meanwhile = self._device.lines, [one.event for one in view.meanwhile]
+        try:
+            return self._follower.state(lines, meanwhile) if lines else None
+        except UnsoundLog as error:
+            raise Departure(f"the host's log is unsound at {error}") from None
+
+    def _require_true(self, view: View) -> None:
+        """A player decides by the view, so it must be what the lines say."""
+        assert view.prompt
+        if not (state := self._state(view)):
+            return
+        known = [who for who in state.combatants.values() if not who.hidden]
+        shown = {who.id: who.hp for who in view.combatants.values() if not who.hidden}
+        told = view.prompt.fight, view.prompt.signs, view.round, shown
+        start = state.start
+        if told != (start.fight, start.format > 2, state.round, {who.id: who.hp for who in known}):
+            raise Departure("the host's view is not what its lines say")
+
+    def _require_borne_out(self, events: list[Event], view: View) -> None:
+        """What was shown as having happened `meanwhile` must come again, in the lines."""
+        kept, awaited = self._device.kept, deque(self._device.kept.meanwhile)
+        is_all = view.position == view.length
+        meanwhile = [_unnumbered(one.event) for one in view.meanwhile if is_all]
+        for event in (*map(_unnumbered, events), *meanwhile) if awaited else ():
+            if awaited and encode(event) == encode(awaited[0]):
+                awaited.popleft()
+        kept.meanwhile = cast("list[AnyEvent]", meanwhile if is_all else list(awaited))
+        if is_all and awaited:
+            said = " ".join(map(sentence, awaited))
+            raise Departure(
+                f"the host has lost or changed what it showed this seat: {said}", awaited
+            )
+
+
+def _unnumbered(event: Event) -> Event:
+    if isinstance(event, Rewound):
+        event = replace(event, line=0)
+    return replace(event, binds="") if isinstance(event, Command) else without_causes(event)
+
+
+def identity_of(lines: Sequence[bytes]) -> str:
+    """What all copies of one fight's log share, and no other fight's."""
+    start = _chained(list(lines[:1]), [])
+    return getattr(start[0], "binds", "") or lines[0][HASH].decode() if start else ""
+
+
+def _is_for_other_sides(kept: list[bytes], lines: list[bytes]) -> bool:
+    if identity_of(kept) != identity_of(lines):
         return False
-
-
-def _fold(state: State, events: Iterable[Event]) -> None:
-    for event in events:
-        evolve(state, event)
+    was, now = (getattr(event_of(log[0]), "copy", None) for log in (kept, lines))
+    return bool(was and now and was.sides != now.sides)
 
 
 def _sides_of(view: View, held: Iterable[str]) -> set[str]:

@@ -60,10 +60,13 @@ def test_trying_salts_beats_a_plain_player_and_gains_nothing_against_a_client(ta
 
 def test_the_dice_after_a_choice_can_be_foreseen_only_against_a_plain_player(table):
     guesses = {"plain": [], "protected": []}
-    for _ in range(DUELS // 8):
+    for _ in range(DUELS):
         for kind, made in guesses.items():
+            if len(made) >= DUELS:
+                continue
             house = table(
-                duel("steps", hp=40, rules={"riposte": 1}), kind=hosts.LooksBeforeChoosing
+                duel("steps", hp=40, rules={"reactions": {"riposte": 1}}),
+                kind=hosts.LooksBeforeChoosing,
             )
             ayla = house.client() if kind == "protected" else None
             house.play(ayla or (lambda one=house: one.answer_plainly("party", "party")), house.move)
@@ -178,16 +181,31 @@ def test_two_stories_cannot_share_a_signature_and_are_found_out(table):
         orc.wait()
 
 
-def test_a_view_that_forks_from_the_last_is_found_at_once(table):
-    house = table(duel(hp=100), bots={"monsters": "sensible"})
+@pytest.mark.parametrize("bots", [{}, {"monsters": "sensible"}], ids=["in lines", "meanwhile"])
+def test_a_view_that_forks_from_the_last_is_found_at_once(table, bots):
+    house = table(duel(hp=100), bots=bots)
     ayla, other = house.client(), house.snapshot()
     house.gm(target="orc", damage=1)
     ayla.view()
     house.host = other
     house.gm(target="ayla", damage=1)
-    with pytest.raises(Departure, match="lost or changed lines") as found:
+    with pytest.raises(
+        Departure, match=r"lost or changed .* The GM deals 1 damage to orc"
+    ) as found:
         ayla.view()
-    assert affray.diff(found.value.evidence, ayla.proof()).relation == "parted"
+    assert bots or affray.diff(found.value.evidence, ayla.proof()).relation == "parted"
+
+
+def test_a_move_with_no_signature_in_the_seats_own_name_is_found_at_once(table, monkeypatch):
+    house = table(duel(hp=100), bots={"monsters": "sensible"})
+    ayla = house.client()
+    with monkeypatch.context() as patched:
+        patched.setattr("affray.engine.commands.decide.check_protocol", lambda *_: None)
+        house.send("party", type="declare", actor="ayla", declaration=hosts.HOLD)
+    with pytest.raises(Departure, match="signs its commands"):
+        ayla.view()
+    report = affray.audit(ayla.proof())
+    assert (report.sound, report.recorded.actor) == (False, "ayla")
 
 
 def _at(events, kind, nth=0, actor="ayla"):

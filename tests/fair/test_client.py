@@ -14,9 +14,10 @@ import pytest
 
 import affray
 from affray.client import Client, Departure, Unreachable
-from affray.hosting import GM
+from affray.hosting import GM, import_fight
 from affray.regression.extract import extract
 from affray.replays.whatif import whatif
+from tests.corpus.test_corpus import HERE as CORPUS
 from tests.fair.tables import Table, attack, duel
 from tests.rules.table import refused
 from tests.server.running import OPERATOR, serving
@@ -108,6 +109,33 @@ def test_a_new_link_on_the_same_device_keeps_its_key(table):
         with Client(f"http://table/#fight={table.fight}&token={token}", http=http) as client:
             keys.add(client.key)
     assert len(keys) == 1
+
+
+def test_a_seat_that_comes_to_know_a_hidden_side_keeps_its_key(table):
+    table = table(duel("greatswords", ("rat", "monsters"), hp=100, hidden=["monsters"]), **BOTS)
+    ayla = table.client()
+    table.play(ayla, rounds=1)
+    ayla.close()
+    holds = {"sides": ["party"], "combatants": ["rat"]}
+    ayla = table.client(token=table.host.seat(table.fight, {"party": holds})["party"])
+    table.play(ayla, rounds=3)
+    assert "now knows other hidden sides" in ayla.notices[0]
+    assert (table.audit().seats["party"].fair, affray.audit(ayla.proof()).sound) == (3, True)
+
+
+def test_a_fight_of_an_older_format_is_played_unprotected(table):
+    table = table(LONG, **BOTS)
+    old = (CORPUS / "greatswords-seed-1.jsonl").read_bytes().splitlines(keepends=True)[:3]
+    table.fight, table.tokens = import_fight(table.host.store, old)
+    side, *others = table.tokens.seats
+    for other in others:
+        table.send(type="bot", target=other, bot="sensible")
+    ayla = table.client(side)
+    table.play(ayla, rounds=1)
+    assert any(one["by"] == "seat" for one in table.events("declare"))
+    assert "unprotected" in ayla.notices[0]
+    with refused("unsupported"):
+        table.send(side, type="attend", signed={})
 
 
 def test_a_seat_with_a_key_takes_plain_commands_only_after_saying_so(table):
@@ -248,6 +276,7 @@ def test_after_a_restore_the_client_says_what_was_lost_and_goes_on(table, restar
         (lambda prompt: prompt["receipt"].update(signature="0" * 128), "receipt"),
         (lambda prompt: prompt.update(receipt=None), "no longer signs"),
         (lambda prompt: prompt["lines"].pop(), "not of the lines"),
+        (lambda prompt: prompt.update(signs=False), "not what its lines say"),
     ],
 )
 def test_a_view_that_does_not_hold_is_not_taken(table, spoil, problem):

@@ -10,9 +10,9 @@ from tests.fair.tables import duel
 
 FIGHTS = {
     "blind": duel(),
-    "choices": duel("steps", rules={"riposte": 1}),
+    "choices": duel("steps", rules={"reactions": {"riposte": 1}}),
     "own turns": duel("classic", rules={"turns": "own"}),
-    "hidden": duel("steps", rules={"riposte": 1}, hidden=["monsters"]),
+    "hidden": duel("steps", rules={"reactions": {"riposte": 1}}, hidden=["monsters"]),
     "rolled hit points": duel("classic", hp="4d8")
     | {
         "combatants": [

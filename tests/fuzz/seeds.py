@@ -116,7 +116,9 @@ def logs():
 def _protected():
     """Whole logs and players' copies, with keys, seals, salts and signatures."""
     own_turns = tables.duel("classic", rules={"turns": "own", "max_rounds": 2})
-    hidden = tables.duel("steps", hidden=["monsters"], rules={"riposte": 1, "max_rounds": 2})
+    hidden = tables.duel(
+        "steps", hidden=["monsters"], rules={"reactions": {"riposte": 1}, "max_rounds": 2}
+    )
     logs = []
     for scenario in own_turns, hidden:
         with TemporaryDirectory() as folder, closing(tables.Table(Path(folder), scenario)) as table:

@@ -215,7 +215,9 @@ def signed(data):
     written, key, numbers = json.loads(data), HostKey.derive(SECRET[:32]), count(1)
     hidden, *steps = written if isinstance(written, list) and written else [[]]
     with _host() as host:
-        host.create(tables.duel("steps", hidden=hidden, rules={"riposte": 1}), fight="f")
+        host.create(
+            tables.duel("steps", hidden=hidden, rules={"reactions": {"riposte": 1}}), fight="f"
+        )
         for step in steps[:_ROUNDS]:
             match step:
                 case ["tick", *_]:
