@@ -58,6 +58,27 @@ def test_triggers_in_a_crowd(beside, ruleset):
     assert beside(title, *runs, "<= 12", rounds=7)[0].fight.state.rounds == 3
 
 
+@pytest.mark.parametrize("ruleset", work.RULESETS)
+def test_zones_and_triggers_in_a_crowd(beside, ruleset):
+    """Each pair walks together over a trap of its own, under a silence."""
+
+    def crowd(size):
+        powers = {"hp": 500, "abilities": ["cleave", "slow_healing", "ring_of_protection", "rot"]}
+        everyone, zones, declared = [], [], {}
+        for row in range(size // 2):
+            for side, other, x in ("a", "b", 0), ("b", "a", 6):
+                everyone.append({"id": f"{side}{row}", "side": side, "at": [x, 3 * row]} | powers)
+                declared[f"{side}{row}"] = {"targets": f"{other}{row}"}
+            zones.append({"effect": "trap", "at": [2, 3 * row]})
+            zones.append({"effect": "silenced", "at": [1, 3 * row], "to": [5, 3 * row]})
+        rest = {"zones": zones, "rounds": [{"declare": declared}] * 3, "seed": 1}
+        return {"ruleset": ruleset, "packs": ["basic"], "combatants": everyone} | rest
+
+    runs = [partial(affray.run, crowd(size)) for size in (1000, 100)]
+    title = f"{ruleset}: 1,000 with zones and triggers, beside 100"
+    assert beside(title, *runs, "<= 12", rounds=5)[0].fight.state.rounds == 3
+
+
 def _rewound(times):
     fight = work.played("greatswords", 1)
     for _ in range(times):

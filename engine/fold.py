@@ -33,6 +33,10 @@ def first_state(start: Start) -> State:
         state.blind = blind_of(start, start)
     if ground := state.rules.ground:
         state.map = map_of(ground)
+    for number, laid in enumerate(state.rules.zones, 1):
+        zone = did.ZoneChanged(-number, laid.effect, laid.squares, did.FOR_GOOD, "A13")
+        _index_zone(state, zone, is_laid=True)
+        state.zones[-number] = zone
     for sheet in start.roster:
         if not sheet.reserve:
             _enter(state, sheet)
@@ -66,11 +70,13 @@ def unfold_round(state: State) -> None:
             _leave(state, name)
         else:
             _unindex(state, who := state.combatants[name])
+            _move_side(state, who, was.side)
             overwrite(who, was)
             _index(state, who)
     state.phase, state.shaken, opening = "declare", now.shaken_before, now.opening
     state.map, state.memory, arrivals = now.map_before, now.memory_before, now.arrivals
     state.salting = now.salting_before
+    set_zones(state, now.zones_before)
     _unconcede(state, state.round)
     overwrite(now, _new_round(state))
     for event in *arrivals, opening:
@@ -83,6 +89,7 @@ def _new_round(state: State) -> Round:
         memory_before=state.memory,
         map_before=state.map,
         salting_before=state.salting,
+        zones_before=state.zones,
     )
 
 
@@ -101,6 +108,8 @@ def _folds(assign: F) -> F:
 
 
 def _index(state: State, who: Combatant) -> None:
+    if who.sources or who.remedies:
+        _index_conditions(state, who, is_held=True)
     if who.status == "standing":
         insort(state.squares.setdefault(who.at, {}).setdefault(_filing(who), []), who.id)
         insort(state.sides.setdefault(who.side, []), who.id)
@@ -111,6 +120,8 @@ def _index(state: State, who: Combatant) -> None:
 
 
 def _unindex(state: State, who: Combatant) -> None:
+    if who.sources or who.remedies:
+        _index_conditions(state, who, is_held=False)
     if who.status == "standing":
         if state.map:
             _flip_bits(state, state.map, who)
@@ -120,6 +131,41 @@ def _unindex(state: State, who: Combatant) -> None:
             del state.squares[who.at]
     elif who.rises:
         del state.risers[who.id]
+
+
+def _index_conditions(state: State, who: Combatant, *, is_held: bool) -> None:
+    for effect, source in who.sources.items():
+        _file_under(state.ties if source else state.zone_bound, source or effect, who.id, is_held)
+    for ability in who.remedies:
+        _file_under(state.remedies, (who.side, ability), who.id, is_held)
+
+
+def _index_zone(state: State, zone: did.ZoneChanged, *, is_laid: bool) -> None:
+    for place in (*zone.squares, *filter(None, (zone.source, zone.follows))):
+        _file_under(state.zoned, place, zone.zone, is_laid)
+
+
+def _file_under(index: dict[Any, tuple[Any, ...]], key: object, entry: Any, is_in: bool) -> None:
+    entries = index.pop(key, ())
+    at = bisect_left(entries, entry)
+    if entries := entries[:at] + (entry,) * is_in + entries[at + (not is_in) :]:
+        index[key] = entries
+
+
+def set_zones(state: State, zones: dict[int, did.ZoneChanged]) -> None:
+    if zones != state.zones:
+        state.zoned = {}
+        for zone in zones.values():
+            _index_zone(state, zone, is_laid=True)
+    state.zones = zones
+
+
+def _move_side(state: State, who: Combatant, side: str) -> None:
+    """It counts toward its new side's size, so that neither side has lost anyone by it."""
+    if side != who.side:
+        state.sizes[who.side] -= 1
+        state.sizes[side] = state.sizes.get(side, 0) + 1
+        who.side = side
 
 
 def _flip_bits(state: State, map: Map, who: Combatant) -> None:
@@ -145,7 +191,7 @@ def _strike_out(lists: dict[Any, list[str]], key: object, who: str) -> None:
         del lists[key]
 
 
-def _enter(state: State, sheet: Sheet) -> None:
+def _enter(state: State, sheet: Sheet, summoner: str = "") -> None:
     who = Combatant(
         id=sheet.id,
         name=sheet.name or sheet.id,
@@ -166,7 +212,11 @@ def _enter(state: State, sheet: Sheet) -> None:
         saves=sheet.saves,
         morale=sheet.morale,
         orders=sheet.orders,
+        figures=sheet.figures,
     )
+    if summoner:
+        who.summoner = state.combatants[summoner].played_as if summoner in state.combatants else ""
+        who.sources = dict.fromkeys(sheet.conditions, summoner)
     now = state.round or 1
     _set_conditions(state, who, {name: (now, now + n - 1) for name, n in sheet.conditions.items()})
     who.weapon = who.weapon_in(who.slot)
@@ -176,6 +226,7 @@ def _enter(state: State, sheet: Sheet) -> None:
 def _add(state: State, who: Combatant) -> None:
     state.sizes[who.side] = state.sizes.get(who.side, 0) + who.stands
     state.combatants[who.id] = who
+    state.summoned += bool(who.summoner)
     insort(state.ids, who.id)
     state.longest_reach = max([state.longest_reach, *(weapon.reach for weapon in who.weapons)])
     _index(state, who)
@@ -185,12 +236,15 @@ def _leave(state: State, name: str) -> None:
     _unindex(state, who := state.combatants.pop(name))
     state.ids.remove(name)
     state.sizes[who.side] -= 1
+    state.summoned -= bool(who.summoner)
 
 
 def _set_conditions(state: State, who: Combatant, conditions: dict[str, tuple[int, int]]) -> None:
     effects = state.rules.effects
     who.conditions = conditions
-    who.helpless = any(effects[name].helpless for name in conditions if name in effects)
+    held = [effects[name] for name in conditions if name in effects]
+    who.helpless = any(one.helpless for one in held)
+    who.remedies = tuple([ability for one in held for ability in one.remedies])
 
 
 def _changing(state: State, name: str) -> Combatant:
@@ -322,7 +376,8 @@ def _skipped(state: State, event: did.Skipped) -> None:
 
 @_folds
 def _compelled(state: State, event: did.Compelled) -> None:
-    state.this_round.declares[event.who] = asks.Declare(event.who, _RETREAT, by="default")
+    declared = Declaration(targets=(event.target,)) if event.target else _RETREAT
+    state.this_round.declares[event.who] = asks.Declare(event.who, declared, by="default")
 
 
 # Dice
@@ -369,7 +424,7 @@ def _hp_changed(state: State, event: did.Damaged | did.Healed) -> None:
 def _status_changed(state: State, event: did.StatusChanged) -> None:
     who = _changing(state, event.who)
     _unindex(state, who)
-    who.status, who.rises = event.status, event.rises
+    who.status, who.rises, who.fate = event.status, event.rises, event.fate
     _index(state, who)
 
 
@@ -417,12 +472,16 @@ def _items_changed(state: State, event: did.ItemsChanged) -> None:
 @_folds
 def _condition_changed(state: State, event: did.ConditionGained | did.ConditionLost) -> None:
     who = _changing(state, event.who)
-    conditions = dict(who.conditions)
+    conditions, name = dict(who.conditions), event.effect
+    sources = {effect: source for effect, source in who.sources.items() if effect != name}
     if isinstance(event, did.ConditionGained):
-        conditions[event.effect] = event.first, event.last
+        conditions[name], condition = (event.first, event.last), state.rules.effects.get(name)
+        if event.cause == "zone" or (event.source and condition and condition.knows_its_source):
+            sources[name] = event.source
     else:
-        del conditions[event.effect]
+        del conditions[name]
     _unindex(state, who)
+    who.sources = sources
     _set_conditions(state, who, conditions)
     _index(state, who)
 
@@ -467,6 +526,26 @@ def _note_resisted(state: State, source: str, target: str, how: Any, ability: st
 
 
 @_folds
+def _side_changed(state: State, event: did.SideChanged) -> None:
+    who = _changing(state, event.who)
+    _unindex(state, who)
+    who.home, who.charmer = (who.home or event.was) if event.charmer else "", event.charmer
+    _move_side(state, who, event.side)
+    _index(state, who)
+    state.this_round.has_turncoats = True
+
+
+@_folds
+def _zone_changed(state: State, event: did.ZoneChanged) -> None:
+    state.zones = zones = dict(state.zones)
+    if old := zones.pop(event.zone, None):
+        _index_zone(state, old, is_laid=False)
+    if event.squares:
+        zones[event.zone] = event
+        _index_zone(state, event, is_laid=True)
+
+
+@_folds
 def _scarred(state: State, event: did.Scarred) -> None:
     _changing(state, event.who).scars = event.scars
 
@@ -485,10 +564,15 @@ def _stat_set(state: State, event: did.StatSet) -> None:
     _note_arrival(state.this_round, event)
     if event.stat in ("hp", "max_hp", "speed"):
         setattr(who, event.stat, event.value)
-    elif event.stat in who.abilities and event.stat not in who.stats:
+    elif event.stat in who.stats:
+        who.stats = who.stats | {event.stat: event.value}
+    elif event.stat in state.rules.abilities:
         who.uses = who.uses | {event.stat: event.value}
     else:
-        who.stats = who.stats | {event.stat: event.value}
+        who.figures = who.figures | {event.stat: event.value}
+    if event.boost is not None:
+        boosts = who.boosts | {event.stat: event.boost}
+        who.boosts = {name: boost for name, boost in boosts.items() if boost}
 
 
 @_folds
@@ -500,7 +584,7 @@ def _orders_changed(state: State, event: did.OrdersChanged) -> None:
 def _joined(state: State, event: did.Joined) -> None:
     state.this_round.before[event.sheet.id] = None
     _note_arrival(state.this_round, event)
-    _enter(state, event.sheet)
+    _enter(state, event.sheet, event.summoner)
 
 
 def _note_arrival(now: Round, event: did.Joined | did.StatSet) -> None:
@@ -528,7 +612,8 @@ def _restored(state: State, event: did.Restored) -> None:
     who.status, who.items, who.disengaged = event.status, event.items, event.disengaged
     who.slot, who.weapon, who.dropped = event.slot, who.weapon_in(event.slot), event.dropped
     who.stats, who.uses, who.scars, who.rises = event.stats, event.uses, event.scars, event.rises
-    who.orders, who.memory = event.orders, event.memory
+    who.orders, who.memory, who.fate = event.orders, event.memory, event.fate
+    who.figures, who.boosts, who.sources = event.figures, event.boosts, event.sources
     _set_conditions(state, who, event.conditions)
     _index(state, who)
 

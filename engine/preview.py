@@ -13,14 +13,15 @@ from itertools import takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
-from affray.engine.abilities.aiming import covers, in_area, range_of, spreads_from
+from affray.engine.abilities.aiming import in_area, range_of
+from affray.engine.abilities.areas import covers, spreads_from
 from affray.engine.commands.decide import decide
 from affray.engine.commands.declarations import weapon_for
 from affray.engine.commands.requests import default_for, first_request
 from affray.engine.dice.notation import AnyDice, sides_of
 from affray.engine.dice.sources import DiceSource, Throw
 from affray.engine.fight import CoreFight
-from affray.engine.fold import evolve
+from affray.engine.fold import evolve, set_zones
 from affray.engine.ground import SQUARE, Goal, beside, clear_line, toward
 from affray.engine.hiding.sight import declaration_seen
 from affray.engine.kit.ruleset import ruleset_of
@@ -106,7 +107,9 @@ class Previewer:
         """With the best luck, and the worst. All squares that are in range share one play."""
         who, key = self._seen.combatants[self._actor], declared
         goal = goal_of(self._seen, who, declared.having(stay=False))
-        if declared.ability and declared.to and goal and goal.is_reached(self._seen, who.at):
+        ability = self._seen.rules.abilities.get(declared.ability)
+        is_aimed = ability and declared.to and not ability.teleports
+        if is_aimed and goal and goal.is_reached(self._seen, who.at):
             key = declared.having(to=who.at)
         if key not in self._plays:
             play = partial(_rehearse, self._fight, Declare(who.id, declared, by="gm"), self._seen)
@@ -184,6 +187,8 @@ def _rehearse(fight: CoreFight, declare: Declare, seen: State, *, lucky: bool) -
 def _hide(state: State, seen: State) -> None:
     """In place, since the rules that are waiting hold these combatants."""
     declares = state.this_round.declares
+    if seen.start.copy:  # or a path that stops short would show where a trap lies
+        set_zones(state, {number: zone for number, zone in state.zones.items() if number > 0})
     for who in seen.combatants.values():
         if who.hidden:
             overwrite(state.combatants[who.id], who)
@@ -219,11 +224,11 @@ def _rolls_against(actor: str, goal: Goal, events: list[Event]) -> bool:
 
 def _area(state: State, ability: Ability, user: Combatant, aim: Square) -> list[Square]:
     assert ability.area
-    middle = user.at if ability.area.cone else aim
+    middle = user.at if ability.area.length else aim
     source = spreads_from(state, ability.area, user.at, aim)
     return [
         at
-        for at in _around(state, middle, ability.area.cone or ability.area.burst)
+        for at in _around(state, middle, ability.area.extent)
         if covers(ability.area, user.at, aim, at) and clear_line(state, source, at)
     ]
 

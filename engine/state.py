@@ -22,6 +22,7 @@ from affray.events.consequences import (
     Square,
     StatSet,
     Status,
+    ZoneChanged,
 )
 from affray.events.orders import Orders
 from affray.events.sheets import Weapon
@@ -79,6 +80,19 @@ class Combatant(Struct):
     rises: int = 0  # while it is down: the round at whose end it will rise, or DYING
     memory: dict[str, int] = {}  # what its ruleset remembers of it
     hidden: bool = False  # as a player sees it: its figures are stand-ins, not to be shown
+    fate: str = ""  # what it is, if it is gone for good
+    figures: dict[str, int] = {}  # those that only abilities read
+    boosts: dict[str, int] = {}  # how much of a figure comes from its conditions
+    sources: dict[str, str] = {}  # of conditions that need to know; "" for a zone
+    remedies: tuple[str, ...] = ()  # the abilities that its conditions give to its side
+    home: str = ""  # its own side, while it is on another
+    charmer: str = ""
+    summoner: str = ""  # this and `charmer` are each one's `played_as`
+
+    @property
+    def played_as(self) -> str:
+        """The combatant whose player or bot plays it."""
+        return self.charmer or self.summoner or self.id
 
     @property
     def in_fight(self) -> bool:
@@ -132,6 +146,8 @@ class Round(Struct):
     memory_before: dict[str, int] = {}
     map_before: Map | None = None
     salting_before: Salting | None = None
+    zones_before: dict[int, ZoneChanged] = {}
+    has_turncoats: bool = False  # whether anyone has changed sides
     declares: dict[str, Declare] = {}
     seals: dict[str, str] = {}
     forfeits: set[str] = set()
@@ -150,6 +166,7 @@ class Round(Struct):
             shaken_before=self.shaken_before,
             memory_before=self.memory_before,
             map_before=self.map_before,
+            zones_before=self.zones_before,
         )
 
 
@@ -168,6 +185,12 @@ class State(Struct):
     sizes: dict[str, int] = {}  # how many have stood for each side
     shaken: dict[str, str] = {}  # the worst loss for which each side's morale was checked
     resisted: set[Resisted] = set()  # for bots to learn from. A rewind does not make them forget
+    zones: dict[int, ZoneChanged] = {}  # replaced, and never changed
+    zoned: dict[Square | str, tuple[int, ...]] = {}  # their numbers, by square and by combatant
+    ties: dict[str, tuple[str, ...]] = {}  # who has a condition from each source
+    zone_bound: dict[str, tuple[str, ...]] = {}  # who has each condition from a zone
+    remedies: dict[tuple[str, str], tuple[str, ...]] = {}  # who needs one, by side and ability
+    summoned: int = 0
     longest_reach: int = 5
     map: Map | None = None  # as it is now
     held: dict[str, int] = {}  # on a map: the squares on which each side stands, as `Map` has sets

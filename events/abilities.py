@@ -1,6 +1,6 @@
-"""The vocabulary of abilities (A1 to A9). It is closed, and none of it is run as code."""
+"""The vocabulary of abilities (A1 to A13). It is closed, and none of it is run as code."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, field
 
@@ -11,8 +11,10 @@ from affray.events.limits import (
     MAX_SPEED,
     Count,
     Name,
+    Place,
     Points,
     RoundNumber,
+    Speed,
     Stat,
     Text,
     Word,
@@ -22,26 +24,111 @@ from affray.events.record import Record
 
 Moment = Literal[
     "used",
+    "always",
+    "starts",
+    "round_starts",
+    "enters",
+    "targeted",
     "attacks",
+    "attacked",
+    "hits",
     "about_to_be_wounded",
     "wounds",
     "wounded",
     "falls",
+    "kills",
     "first_loss",
     "half_lost",
     "round_ends",
+    "ends",
 ]
 Whom = Literal["enemies", "allies", "anyone", "self", "other"]
+# What its source does that ends a condition.
+Until = Literal["falls", "moves", "wounded", "attacks", "uses", "unseen"]
 # Dice, or one of its bearer's figures such as "hp". It is no number, so that "7" is read as 7.
 Formula = Annotated[str, Meta(max_length=MAX_NAME, pattern=r"[^-+.0-9\s]|[0-9]\s*[-+]")]
 Amount = Points | Formula
 Feet = Annotated[int, Meta(ge=0, le=MAX_SPEED)]
+Figures = Annotated[dict[Name, Stat], Meta(max_length=MAX_PARTS)]
+Blows = Annotated[tuple[Annotated[int, Meta(ge=1, le=MAX_PARTS)], ...], Meta(max_length=MAX_PARTS)]
+Routine = Annotated[tuple[int | Name, ...], Meta(min_length=1, max_length=MAX_PARTS)]
+Morale = Annotated[int, Meta(ge=2, le=12)]
 
 # Each deed is exactly one of these.
 DEEDS = (
-    *("damage", "heal", "effect", "lift", "slay", "drain", "regenerate"),
-    *("prevent", "bonus", "multiply"),
+    *("damage", "heal", "effect", "lift", "slay", "drain", "regenerate", "gone"),
+    *("push", "pull", "teleport", "halt", "attack", "summon", "zone"),
+    *("prevent", "bonus", "multiply", "instead", "decide"),
 )
+
+
+class Test(Record, frozen=True):
+    """It holds if all that it gives is true of the target. A list asks for any one of its words."""
+
+    __test__ = False  # for pytest
+
+    of: Literal["target", "self", "other"] = "target"
+    who: Words = ()  # ids, counted groups or sides
+    tag: Words = ()
+    condition: Words = ()
+    kind: Words = ()
+    at_least: Figures = {}
+    at_most: Figures = {}
+    melee: bool | None = None
+    distracted: bool | None = None
+    item: Words = ()
+    blow: Blows = ()
+    source: bool | None = None
+
+
+Tests = Annotated[tuple[Test, ...], Meta(max_length=MAX_PARTS)]
+
+
+class Save(Record, frozen=True):
+    """`needs` serves one who has no save of that `kind`. `then` is what success does."""
+
+    kind: Name
+    then: Literal["negates", "half", "allows"] = "negates"
+    modifier: Stat | Formula = 0
+    needs: Stat = 15
+
+
+class Area(Record, frozen=True):
+    """One shape, in feet: a burst's radius, a cube's side, or the length of any other."""
+
+    burst: Feet = 0
+    cone: Feet = 0
+    line: Feet = 0
+    wall: Feet = 0
+    cube: Feet = 0
+    width: Feet = 0  # of a line or a wall, or of a cone's far end
+
+    @property
+    def length(self) -> int:
+        """Of one that starts from its user. Any other has 0, and is centred where it is aimed."""
+        return self.cone or self.line
+
+    @property
+    def extent(self) -> int:
+        """None of it is further than this from its user, or from its centre."""
+        return self.burst or self.length or max(self.wall + self.width, self.cube) // 2 + 5
+
+
+class Creature(Record, frozen=True):
+    """One who is summoned. Its other keys are its ruleset's stats."""
+
+    spare_keys_go_in: ClassVar[str] = "stats"
+
+    name: Name
+    hp: Amount
+    damage: int | Name | Routine = 2
+    speed: Speed = 30
+    stats: dict[Name, Stat | Name] = {}
+    tags: Words = ()
+    abilities: Words = ()
+    saves: Stat | Figures = {}
+    morale: Morale | None = None
+    conditions: Annotated[dict[Name, RoundNumber], Meta(max_length=MAX_PARTS)] = {}
 
 
 class Deed(Record, frozen=True):
@@ -62,46 +149,56 @@ class Deed(Record, frozen=True):
     rounds: RoundNumber | Formula | None = None  # with `effect`, or how long a regenerator lies
     by: Amount | None = None  # with `drain`
     except_: Words = field(default=(), name="except")  # with `regenerate`: kinds of damage
+    gone: Name | None = None  # its fate, such as "turned to stone"
+    push: Feet = 0
+    pull: Feet = 0
+    teleport: Feet = 0
+    halt: bool = False
+    attack: Literal["nearest", "target"] | None = None
+    summon: Creature | None = None
+    zone: Name | None = None
+    instead: Amount | None = None
+    decide: Literal["hit", "miss"] | None = None
+    per: Name | None = None  # a figure by which its amount is multiplied; with `prevent`, "die"
+    fate: Name | None = None  # with `drain`: of one who is left with 0
+    uses: Amount | None = None  # with `effect`: of each ability that it gives
+    for_good: bool = False  # with `effect`
+    resists: Annotated[int, Meta(ge=0, le=100)] = 0  # with `lift`: percent for each Hit Die
+    count: Amount | None = None  # with `summon`
+    area: Area | None = None  # with `zone`, as are the next two
+    follows: bool = False
+    replaces: Name | None = None
+    # In an ability, any deed may have these of its own.
+    if_: Tests = field(default=(), name="if")
+    unless: Tests = ()
+    save: Save | None = None
+    on: Annotated[tuple[Stat, ...], Meta(max_length=2)] = ()  # a total of its `roll`, or a span
 
 
 Deeds = Annotated[tuple[Deed, ...], Meta(max_length=MAX_COMBATANTS)]
 OwnDeeds = Annotated[tuple[Deed, ...], Meta(max_length=MAX_PARTS)]
-Figures = Annotated[dict[Name, Stat], Meta(max_length=MAX_PARTS)]
 
 
-class Test(Record, frozen=True):
-    """It holds if all that it gives is true of the target. A list asks for any one of its words."""
+class Change(Record, frozen=True):
+    """To a figure, for as long as its condition or its ability is had (A10)."""
 
-    __test__ = False  # for pytest
-
-    of: Literal["target", "self"] = "target"
-    who: Words = ()  # ids, counted groups or sides
-    tag: Words = ()
-    condition: Words = ()
-    kind: Words = ()
-    at_least: Figures = {}
-    at_most: Figures = {}
-    melee: bool | None = None
-    distracted: bool | None = None
+    figure: Name
+    by: Stat | Formula = 0
+    times: Annotated[int, Meta(ge=2, le=100)] | None = None
+    half: bool = False
+    to: Stat | None = None
+    against: Tests = ()
 
 
-Tests = Annotated[tuple[Test, ...], Meta(max_length=MAX_PARTS)]
+Changes = Annotated[tuple[Change, ...], Meta(max_length=MAX_PARTS)]
 
 
-class Save(Record, frozen=True):
-    """`needs` serves one who has no save of that `kind`. `then` is what success does."""
+class Budget(Record, frozen=True):
+    """So many targets, or so much `of` a figure. One who passes `alone` takes all of it."""
 
-    kind: Name
-    then: Literal["negates", "half", "allows"] = "negates"
-    modifier: Stat = 0
-    needs: Stat = 15
-
-
-class Area(Record, frozen=True):
-    """A burst's radius, or a cone's length."""
-
-    burst: Feet = 0
-    cone: Feet = 0
+    up_to: Amount
+    of: Name | None = None
+    alone: Tests = ()
 
 
 class Ability(Record, frozen=True):
@@ -120,7 +217,32 @@ class Ability(Record, frozen=True):
     optional: bool = False
     uses: Count | None = None
     spends: Word = ""
+    kind: Words = ()
+    repeats: bool = False  # it has all its `targets`, even at one
+    budget: Budget | None = None
+    roll: Formula | None = None
+    # One with these does nothing else, and is always in force.
+    changes: Changes = ()
+    interrupts: Words = ()
 
     @property
     def moments(self) -> tuple[Moment, ...]:
         return self.when or ("used",)
+
+    @property
+    def teleports(self) -> int:
+        """How far. Its user then names a square to go `to`, beside any targets."""
+        return max((deed.teleport for deed in self.does), default=0)
+
+
+class Laid(Record, frozen=True):
+    """A zone that is there from the start, on the square `at`, or from there `to` a corner."""
+
+    effect: Name
+    at: Place
+    to: Place | None = None
+
+    @property
+    def squares(self) -> tuple[Place, ...]:
+        (west, east), (south, north) = map(sorted, zip(self.at, self.to or self.at, strict=True))
+        return tuple([(x, y) for x in range(west, east + 1) for y in range(south, north + 1)])

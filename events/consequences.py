@@ -28,6 +28,7 @@ Square = tuple[int, int]
 Phase = Literal["declare", "contest", "resolve", "aftermath", "ended"]
 Status = Literal["standing", "down", "fled"]
 DYING = -1  # in place of the round in which one rises: it is in the fight until its ruleset says
+FOR_GOOD = 60_000  # the last round of what never ends, even with a fall
 Gait = Literal[
     "walk",
     "set_back",
@@ -68,6 +69,14 @@ Hindrance = Literal[
     "occupied",
     "ally_in_area",
     "nobody_in_area",
+    "forbidden",
+    "warded",
+    "interrupted",
+    "over_budget",
+    "halted",
+    "no_room",
+    "allies",
+    "no_further_attack",
 ]
 
 # The course of the fight
@@ -344,7 +353,7 @@ class ConditionGained(Caused, frozen=True, tag="condition_gained"):
 class ConditionLost(Caused, frozen=True, tag="condition_lost"):
     who: str
     effect: str
-    why: Literal["expired", "not_standing", "gm", "lifted"]
+    why: Literal["expired", "not_standing", "gm", "lifted", "broken", "left"]
     rule: str
     ability: str = ""
 
@@ -393,7 +402,7 @@ class DamageAdjusted(Caused, frozen=True, tag="damage_adjusted"):
 
     who: str
     source: str
-    how: Literal["saved", "multiplied", "prevented"]
+    how: Literal["saved", "multiplied", "prevented", "changed", "worsened"]
     was: int
     amount: int
     ability: str
@@ -420,23 +429,53 @@ class Shaken(Event, frozen=True, tag="shaken"):
 
 
 class Compelled(Event, frozen=True, tag="compelled"):
-    """The condition `why` makes it retreat, in place of a declaration."""
+    """The condition `why` makes it attack a `target` or else retreat, in place of a declaration."""
 
     who: str
     why: str
     rule: str
+    target: str = ""
+
+
+class SideChanged(Caused, frozen=True, tag="side_changed"):
+    """Whoever plays its `charmer` now plays it. With none, it is back on its own side."""
+
+    who: str
+    was: str
+    side: str
+    rule: str
+    charmer: str = ""
+
+
+class ZoneChanged(Caused, frozen=True, tag="zone_changed"):
+    """The condition `effect` lies on `squares` until round `last`. With none, the zone has ended.
+
+    `zone` numbers it. It moves with the combatant that it `follows`, if any.
+    """
+
+    zone: int
+    effect: str
+    squares: tuple[Square, ...]
+    last: int
+    rule: str
+    source: str = ""
+    follows: str = ""
+    ability: str = ""
 
 
 # The GM's
 
 
 class StatSet(Caused, frozen=True, tag="stat_set"):
+    """Where a condition is the cause, `boost` is how much of `value` is now not its own (A10)."""
+
     who: str
     stat: str
     was: int
     value: int
     rule: str
     ability: str = ""
+    boost: int | None = None
 
 
 class OrdersChanged(Caused, frozen=True, tag="orders_changed"):
@@ -448,8 +487,11 @@ class OrdersChanged(Caused, frozen=True, tag="orders_changed"):
 
 
 class Joined(Caused, frozen=True, tag="joined"):
+    """Whoever plays its `summoner`, if it has one, plays it."""
+
     sheet: Sheet
     rule: str
+    summoner: str = ""
 
 
 class Rewound(Caused, frozen=True, tag="rewound"):
@@ -489,6 +531,10 @@ class Restored(Caused, frozen=True, tag="restored"):
     rises: int = 0
     orders: Orders | None = None
     memory: dict[str, int] = {}
+    fate: str = ""
+    figures: dict[str, int] = {}
+    boosts: dict[str, int] = {}
+    sources: dict[str, str] = {}
 
 
 # Any ruleset's
@@ -566,6 +612,8 @@ Consequence = (
     | Scarred
     | Shaken
     | Compelled
+    | SideChanged
+    | ZoneChanged
     | Fact
     | Remembered
     | StatSet

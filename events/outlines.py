@@ -45,6 +45,11 @@ class Outline(Record, frozen=True):
     conditions: Annotated[dict[Name, tuple[int, int]], Meta(max_length=MAX_LIST)] = {}
     disengaged: int | None = None
     dying: bool = False
+    fate: Word = ""
+    sources: Annotated[dict[Name, Word], Meta(max_length=MAX_LIST)] = {}
+    home: Word = ""
+    charmer: Word = ""
+    summoner: Word = ""
 
 
 class CopyOf(Record, frozen=True):

@@ -4,6 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from affray.events.abilities import Blows, Figures, Morale
+from affray.events.abilities import Routine as Routine
 from affray.events.limits import (
     MAX_HP,
     MAX_LIST,
@@ -25,14 +27,13 @@ from affray.events.record import Record as Record
 
 HIT_POINTS = "hit_points"  # the purpose of a roll of `hp_dice`
 
-Routine = Annotated[tuple[int | Name, ...], Meta(min_length=1, max_length=MAX_PARTS)]
-
 
 class Weapon(Record, frozen=True):
     """`damage` is a number, dice, or a list of them for a routine of attacks.
 
     A `range` makes it a missile weapon; else reach is 5. Its `tags` are the kinds of its damage,
-    and each attack uses up one of the item `ammo`.
+    and each attack uses up one of the item `ammo`. `blows` has, for an ability, the only ones
+    of its routine that it goes with. Those in `harmless` were written as 0, and do no damage.
     """
 
     name: Name
@@ -44,6 +45,17 @@ class Weapon(Record, frozen=True):
     tags: Words = ()
     abilities: Words = ()
     ammo: Word = ""
+    blows: Annotated[dict[Name, Blows], Meta(max_length=MAX_PARTS)] = {}
+    harmless: Blows = ()
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.damage))
+
+    def is_harmless(self, blow: int) -> bool:
+        """Of that blow of its routine or, for 0, of all of them."""
+        if not self.harmless:
+            return False
+        return blow in self.harmless if blow else len(self.harmless) >= len(self.routine)
 
     @property
     def routine(self) -> tuple[int | str, ...]:
@@ -74,10 +86,11 @@ class Sheet(Record, frozen=True):
     abilities: Words = ()
     uses: Annotated[dict[Name, Count], Meta(max_length=MAX_LIST)] = {}
     saves: Annotated[dict[Name, Stat], Meta(max_length=MAX_PARTS)] = {}
-    morale: Annotated[int, Meta(ge=2, le=12)] | None = None
+    morale: Morale | None = None
     conditions: Annotated[dict[Name, RoundNumber], Meta(max_length=MAX_LIST)] = {}
     down: bool = False
     orders: Orders | None = None
     reserve: bool | RoundNumber = False
     hp_dice: Word = ""
     max_uses: Annotated[dict[Name, Count], Meta(max_length=MAX_LIST)] = {}  # after a rest
+    figures: Figures = {}  # those that only abilities read, such as `hit_dice`

@@ -9,10 +9,12 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
 from affray.engine.abilities.carrying import MORALE
+from affray.engine.abilities.ground_deeds import id_stem
 from affray.engine.bots import find_bot
 from affray.engine.commands.opening import muster
 from affray.engine.kit.registry import find_ruleset
 from affray.engine.kit.ruleset import Ruleset
+from affray.engine.round.hit_dice import with_hit_dice
 from affray.events.commands import Act, Earlier
 from affray.events.documents import read_document
 from affray.events.errors import BadInput, UnknownKey, located, quoted, suggest
@@ -38,7 +40,7 @@ from affray.scenarios.spelling import Speller, referred
 SCENARIO_KEYS = (
     *("ruleset", "revision", "rules", "seed", "bot", "bestiary", "bestiary_style", "meta"),
     *("combatants", "rounds", "sealed", "expect", "packs", "abilities", "effects", "ground"),
-    *("orders", "carry_over", "hidden", "seats"),
+    *("everyone", "zones", "orders", "carry_over", "hidden", "seats"),
 )
 
 
@@ -80,7 +82,7 @@ class Scenario(Struct, frozen=True, dict=True):
             speller, own = Speller(rules), []
             for sheet in sheets:
                 with located(f"combatants.{sheet.id}"):
-                    own.append(speller.sheet(for_ruleset(ruleset, sheet)))
+                    own.append(speller.sheet(for_ruleset(ruleset, with_hit_dice(rules, sheet))))
             speller.check_saves(own)
             setup = Setup(rules, muster(rules, own))
             check_orders(rules, setup.roster, self.sides)
@@ -92,7 +94,13 @@ class Scenario(Struct, frozen=True, dict=True):
 
     @cached_property
     def ids(self) -> frozenset[str]:
-        return frozenset(self.sides)
+        """With the first of those who may be summoned, for what it expects."""
+        ruleset = find_ruleset(self.ruleset, self.revision)
+        deeds = (
+            deed for one in ruleset.resolve(self.rules).abilities.values() for deed in one.does
+        )
+        stems = {id_stem(deed.summon) for deed in deeds if deed.summon}
+        return frozenset([*self.sides, *(f"{stem}-{n}" for stem in stems for n in range(1, 21))])
 
     @cached_property
     def sides(self) -> dict[str, str]:
@@ -177,14 +185,11 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
         given["rules"] = {key: own[key] for key in own if key in other.__struct_fields__}
         ruleset, revision = other, None
     library = Library(ruleset, file)
-    library.add_packs(given.get("packs", ()))
-    library.add(given)
-    if is_pinned:  # as stored scenarios are, which knew of no later common rules
-        library.options.setdefault("common_revision", 1)
+    library.add_scenario(given, is_pinned=is_pinned)
+    basic = shipped_pack("basic", unrevised=library.is_unrevised())
     whole = bool(given.get("packs")) or ruleset.takes_whole_monsters or not library.is_unrevised()
     bestiary = {key: convert(given[key], Text, key) for key in given if key.startswith("bestiary")}
-    abilities = shipped_pack("basic")["abilities"]
-    reader = RosterReader(ruleset, file, bestiary, whole=whole, abilities=abilities)
+    reader = RosterReader(ruleset, file, bestiary, whole=whole, abilities=basic["abilities"])
     with located("combatants"):
         combatants = reader.read_all(given["combatants"])
     follows = None
@@ -210,7 +215,7 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
         script = ScriptReader(ruleset, reader, {sheet.id for sheet in combatants})
         rounds = tuple(script.round(entry, number) for number, entry in enumerate(listed, 1))
     if whole and _abilities_in(combatants) - library.options.get("abilities", {}).keys():
-        library.fill_in(shipped_pack("basic"))  # whose abilities a bestiary's monsters have
+        library.fill_in(basic)  # whose abilities a bestiary's monsters have
     library.check()
     return Scenario(
         ruleset=ruleset.name,
@@ -251,6 +256,8 @@ def _hidden(
 
 def _abilities_in(sheets: Sequence[Sheet]) -> set[str]:
     own = {name for sheet in sheets for name in sheet.abilities}
+    weapons = [weapon for sheet in sheets for weapon in sheet.weapons]
+    own |= {name for weapon in weapons for name in (*weapon.abilities, *weapon.blows)}
     return own | {MORALE for sheet in sheets if sheet.morale}
 
 

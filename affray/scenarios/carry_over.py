@@ -1,6 +1,6 @@
 """A roster that starts from the end of an earlier fight."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, islice
 from typing import Annotated, Any, NamedTuple
 
@@ -19,7 +19,7 @@ from affray.events.commands import Earlier, Rest, Start
 from affray.events.consequences import Joined
 from affray.events.errors import BadInput, UnsoundLog, located, quoted, suggest
 from affray.events.lenient import convert
-from affray.events.limits import MAX_COMBATANTS, MAX_ROUNDS, Name, Place, Text
+from affray.events.limits import MAX_COMBATANTS, MAX_ROUNDS, MAX_SPEED, Name, Place, Text
 from affray.events.log import LogReader, LogSource
 from affray.events.sheets import Sheet
 from affray.scenarios.beside import beside
@@ -27,7 +27,7 @@ from affray.scenarios.packs import TABLES
 from affray.scenarios.roster import for_ruleset
 from affray.scenarios.spelling import Speller, referred
 
-_NOT_CARRIED = ("ground", *TABLES)  # the place, and the tables that are filled in by entry
+_NOT_CARRIED = ("ground", "zones", *TABLES)  # the place, and the tables that are filled in by entry
 _FULL_REST = Rest(heal=True, uses=True, conditions=True)
 
 
@@ -121,7 +121,7 @@ def _taken(state: State, words: Sequence[str]) -> list[Combatant]:
     everyone = list(state.combatants.values())
     if not words and state.winner is None:
         raise BadInput("that fight was a draw, so say whom to `take`: sides, groups or ids")
-    ids = set() if words else {who.id for who in everyone if who.side == state.winner}
+    ids = set() if words else {who.id for who in everyone if (who.home or who.side) == state.winner}
     for word in words:
         known = group_words(everyone)
         if not (found := members(everyone, referred(word, known))):
@@ -129,7 +129,10 @@ def _taken(state: State, words: Sequence[str]) -> list[Combatant]:
                 f"there is no {quoted(word)} in that fight{suggest(word, known)}", "take"
             )
         ids |= {who.id for who in found}
-    return [who for who in everyone if who.id in ids and who.max_hp]  # none who was drained away
+    # None who is gone for good, or was summoned for that fight.
+    return [
+        who for who in everyone if who.id in ids and who.max_hp and not (who.fate or who.summoner)
+    ]
 
 
 def _squares(taken: Sequence[Combatant], at: Place | dict[str, Place] | None) -> dict[str, Place]:
@@ -143,12 +146,14 @@ def _squares(taken: Sequence[Combatant], at: Place | dict[str, Place] | None) ->
 
 
 def _between_fights(end: _End, who: Combatant, rest: Rest | None) -> Sheet:
-    """As it is between fights. Nobody flees any more, and a dropped weapon has been picked up."""
+    """As it is between fights. Nobody flees or is charmed, and dropped weapons are picked up."""
     state = end.state
     left = {
         name: last - state.rounds
         for name, (_, last) in who.conditions.items()
-        if not state.rules.effects[name].flees
+        if not (condition := state.rules.effects[name]).flees
+        and not (condition.joins or condition.until or who.sources.get(name) == "")
+        and who.hp
     }
     conditions = {name: min(rounds, MAX_ROUNDS) for name, rounds in left.items() if rounds > 0}
     sheet = replace(sheet_of(who), conditions=conditions, max_uses=_max_uses(end, who))
@@ -178,15 +183,21 @@ def _rested(sheet: Sheet, rest: Rest) -> Sheet:
 
 
 def sheet_of(who: Combatant) -> Sheet:
-    """As it is now, but for its square, its conditions and its orders."""
+    """As it is now, but for its square, its orders, and its conditions and their changes."""
+
+    def own(figures: Mapping[str, int]) -> dict[str, int]:
+        return {name: value - who.boosts.get(name, 0) for name, value in figures.items()}
+
+    most, speed = own({"max_hp": who.max_hp, "speed": who.speed}).values()
     return Sheet(
         id=who.id,
-        side=who.side,
-        hp=who.hp,
-        max_hp=who.max_hp,
+        side=who.home or who.side,
+        hp=min(who.hp, max(most, 1)),
+        max_hp=max(most, 1) if who.boosts else most,
         name="" if who.name == who.id else who.name,
-        speed=who.speed,
-        stats=dict(who.stats),
+        speed=min(max(speed, 0), MAX_SPEED),
+        stats={**own(who.stats)},
+        figures=own(who.figures),
         weapons=who.weapons,
         items=who.items,
         meta=who.meta,

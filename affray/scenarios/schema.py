@@ -133,6 +133,7 @@ def _written(ruleset: type[Ruleset], files: bool) -> tuple[Any, Any]:
         "orders": dict[Name, Orders],
         "ground": _fields(ruleset).get("ground", Any),
         "effects": dict[Name, Condition],
+        **{option: _fields(ruleset)[option] for option in ("everyone", "zones")},
         "combatants": _many(combatant, MAX_COMBATANTS),
         "rounds": _many(scripted, MAX_ROUNDS),
         "expect": _EXPECT,
@@ -163,7 +164,8 @@ def _as_read(definition: Json) -> None:
     """The reader refuses a key that it does not know, and takes one item for a list of one."""
     if "properties" not in definition:
         return
-    definition["additionalProperties"] = False
+    # A creature that is summoned has its stats beside its other keys.
+    definition["additionalProperties"] = definition.get("title") == "Creature"
     if "from" in definition["properties"]:
         definition |= {"if": {"required": ["from"]}, "else": {"required": ["id", "hp"]}}
     for schema in definition["properties"].values():

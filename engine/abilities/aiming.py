@@ -1,18 +1,35 @@
 """Whom an ability is for: its range, its area and its tests (A3, A4)."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from affray.engine.abilities.areas import covers, spreads_from
 from affray.engine.commands.groups import stem_of
 from affray.engine.ground import SQUARE, Goal, clear_line, crowds_near, distance, threats
 from affray.engine.round.causes import Causes
 from affray.engine.state import Combatant, State
-from affray.events.abilities import Ability, Area, Moment, Test, Whom
+from affray.events.abilities import Ability, Budget, Deed, Moment, Test, Whom
 from affray.events.commands import Declaration
-from affray.events.consequences import Square
+from affray.events.consequences import Square, Term
 from affray.events.lenient import loose_key
 from affray.events.orders import Cue
 from affray.events.sheets import Weapon
+
+# Figures that anyone has, under any ruleset, and that only abilities read.
+OWN_FIGURES = ("hit_dice", "hit_dice_plus", "strength")
+_AT_THE_OTHER: tuple[Moment, ...] = ("attacks", "hits", "wounds")
+_HIT_DIE = 4.5
+
+
+class Swing(NamedTuple):
+    """An attack as it is rolled. Its `blow` is 0 where a whole routine is one attack."""
+
+    blow: int = 0
+    walked: int = 0
+    natural: int = 0
+    margin: int | None = None  # with no number to hit, it is the damage
+    decided: str | None = None  # a hit or a miss, whatever its ruleset makes of the roll
+    terms: Sequence[Term] = ()  # for its damage, where its ruleset has not taken them
 
 
 class Occasion(NamedTuple):
@@ -25,18 +42,26 @@ class Occasion(NamedTuple):
     kinds: tuple[str, ...] = ()
     weapon: Weapon | None = None
     because: Causes = ()
+    swing: Swing = Swing()
+    at: Square | None = None  # the square that it enters
+
+    def is_blow(self, blows: Collection[int]) -> bool:
+        """A routine that is one attack is rolled as its first blow, and lands as all of them."""
+        if self.swing.blow:
+            return self.swing.blow in blows
+        return 1 in blows or self.moment not in ("attacks", "attacked")
 
 
 def whom_of(ability: Ability, moment: Moment = "used") -> Whom:
     if ability.whom or ability.area:
         return ability.whom or "anyone"
-    return "enemies" if moment == "used" else "other" if moment in ("attacks", "wounds") else "self"
+    return "enemies" if moment == "used" else "other" if moment in _AT_THE_OTHER else "self"
 
 
 def range_of(ability: Ability) -> int:
     """0 if it is not aimed: it is for its user, or bursts from there."""
     if ability.area:
-        return ability.area.cone or ability.range or 0
+        return ability.area.length or ability.range or 0
     return 0 if ability.whom == "self" else ability.range or SQUARE
 
 
@@ -45,21 +70,25 @@ def fits(ability: Ability, user: Combatant, who: Combatant) -> bool:
     whom = whom_of(ability)
     if whom != "anyone" and (who.side == user.side) == (whom == "enemies"):
         return False
-    return who.in_fight or (who.status == "down" and any(deed.heal for deed in ability.does))
+    if who.in_fight:
+        return True
+    return who.status == "down" and not who.fate and any(deed.heal for deed in ability.does)
 
 
 def aim_of(state: State, user: Combatant, declared: Declaration) -> Goal:
-    mark = declared.to or (state.combatants[declared.targets[0]] if declared.targets else user)
-    return Goal(mark, range_of(state.rules.abilities[declared.ability]))
+    ability = state.rules.abilities[declared.ability]
+    mark = state.combatants[declared.targets[0]] if declared.targets else user
+    is_at_a_square = declared.to and not ability.teleports
+    return Goal(declared.to or mark if is_at_a_square else mark, range_of(ability))
 
 
 def in_area(state: State, ability: Ability, user: Combatant, aim: Square) -> list[Combatant]:
     """In id order. What comes from its user spares that one, unless it is for allies."""
     area = ability.area
     assert area
-    centre, feet = (user.at, area.cone) if area.cone else (aim, area.burst)
+    centre, feet = user.at if area.length else aim, area.extent
     near = [who for _, crowd in crowds_near(state, centre, feet) for who in _all_in(crowd.values())]
-    is_own = area.cone or not ability.range or ability.when
+    is_own = area.length or not ability.range or ability.when
     spared = user if is_own and ability.whom != "allies" else None
     source = spreads_from(state, area, user.at, aim)
     return [
@@ -72,31 +101,38 @@ def in_area(state: State, ability: Ability, user: Combatant, aim: Square) -> lis
     ]
 
 
-def spreads_from(state: State, area: Area, origin: Square, aim: Square) -> Square:
-    """Where its clear lines start. One that is aimed at a wall bursts on its near face (M4)."""
-    return origin if area.cone or (state.map and not state.map.is_open(aim)) else aim
-
-
 def _all_in(lists: Iterable[list[str]]) -> list[str]:
     return [who for ids in lists for who in ids]
 
 
-def covers(area: Area, origin: Square, aim: Square, square: Square) -> bool:
-    """A cone is as wide as it is far from its `origin`."""
-    if area.burst:
-        return distance(aim, square) <= area.burst
-    ax, ay = aim[0] - origin[0], aim[1] - origin[1]
-    dx, dy = square[0] - origin[0], square[1] - origin[1]
-    along, across = ax * dx + ay * dy, abs(ax * dy - ay * dx)
-    return along > 0 and 2 * across <= along and distance(origin, square) <= area.cone
+def within_budget(
+    state: State, budget: Budget, amount: float, occasion: Occasion, targets: Sequence[Combatant]
+) -> list[Combatant]:
+    """The weakest first, and of those alike the nearest to where it is aimed."""
+    aim = occasion.at or occasion.bearer.at
+    costs = {who.id: max(figure(who, budget.of), 1) if budget.of else 1 for who in targets}
+    chosen = []
+    for who in sorted(targets, key=lambda who: (costs[who.id], distance(aim, who.at), who.id)):
+        if not is_taken_alone(state, budget, occasion, who):
+            if (amount := amount - costs[who.id]) < 0:
+                break
+            chosen.append(who)
+    return chosen
+
+
+def is_taken_alone(state: State, budget: Budget, occasion: Occasion, who: Combatant) -> bool:
+    return any(holds(state, test, occasion, who) for test in budget.alone)
 
 
 def struck_by(state: State, ability: Ability, occasion: Occasion) -> list[Combatant]:
     """Whom a trigger is for, before its tests."""
     bearer, other = occasion.bearer, occasion.other
     if ability.area:
-        aim = other.at if other and ability.area.cone else bearer.at
+        aim = other.at if other and ability.area.length else bearer.at
         return in_area(state, ability, bearer, aim)
+    if ability.whom in ("enemies", "allies", "anyone"):
+        everyone = map(state.combatants.__getitem__, state.ids)
+        return [who for who in everyone if who.in_fight and fits(ability, bearer, who)]
     who = bearer if whom_of(ability, occasion.moment) == "self" else other
     if who and who is slain_by(state, occasion) and any(deed.target for deed in ability.does):
         return [who]  # for what it does to its bearer, who may feed on a killing blow too
@@ -104,25 +140,35 @@ def struck_by(state: State, ability: Ability, occasion: Occasion) -> list[Combat
 
 
 def slain_by(state: State, occasion: Occasion) -> Combatant | None:
-    """The one whom the blow that `wounds` has put out of the fight, if it has."""
+    """The one whom the blow that `hits` or `wounds` has put out of the fight, if it has."""
     other = occasion.other
-    is_slain = occasion.moment == "wounds" and other and not other.in_fight
+    is_slain = occasion.moment in ("hits", "wounds") and other and not other.in_fight
     return other if is_slain and state.rules.common_revision > 1 else None
 
 
-def passes(state: State, tested: Ability | Cue, occasion: Occasion, target: Combatant) -> bool:
-    return all(holds(state, test, occasion, target) for test in tested.if_) and not any(
-        holds(state, test, occasion, target) for test in tested.unless
+def passes(
+    state: State, tested: Ability | Cue | Deed, occasion: Occasion, target: Combatant
+) -> bool:
+    for test in tested.if_:
+        if not holds(state, test, occasion, target):
+            return False
+    return not (
+        tested.unless and any(holds(state, test, occasion, target) for test in tested.unless)
     )
 
 
 def holds(state: State, test: Test, occasion: Occasion, target: Combatant) -> bool:
-    who = occasion.bearer if test.of == "self" else target
+    who = (
+        target if test.of == "target" else occasion.bearer if test.of == "self" else occasion.other
+    )
+    if not who:
+        return False
     for wanted, had in (
         (test.who, (who.id, stem_of(who.id), who.side) if test.who else ()),
         (test.tag, who.tags),
         (test.condition, who.conditions),
         (test.kind, occasion.kinds),
+        (test.item, who.items),
     ):
         if wanted and not share_a_word(wanted, had):
             return False
@@ -131,6 +177,8 @@ def holds(state: State, test: Test, occasion: Occasion, target: Combatant) -> bo
         all(_measure(state, name, occasion, who) >= n for name, n in test.at_least.items())
         and all(_measure(state, name, occasion, who) <= n for name, n in test.at_most.items())
         and test.melee in (None, is_melee)
+        and (not test.blow or occasion.is_blow(test.blow))
+        and (test.source is None or test.source == (who.id in occasion.bearer.sources.values()))
         and (test.distracted is None or test.distracted == _distracted(state, who, occasion.bearer))
     )
 
@@ -150,7 +198,25 @@ def same_word(word: str, known: Collection[str]) -> str:
 
 
 def figure(who: Combatant, name: str) -> int:
-    return who.stats[name] if name in who.stats else int(getattr(who, name))
+    if name in who.stats:
+        return who.stats[name]
+    if name in who.figures:
+        return who.figures[name]
+    match name:
+        case "hit_dice":  # of one whose sheet gives neither those nor a level
+            return who.stats.get("cr") or max(round(who.max_hp / _HIT_DIE), 1)
+        case "strength":
+            return 10
+        case "hit_dice_plus" | "saves" | "ability":
+            return 0
+    return int(getattr(who, name))
+
+
+def signed_figure(who: Combatant, written: int | str) -> int:
+    """A number, or a figure such as "ability" or "-ability"."""
+    if isinstance(written, int):
+        return written
+    return -figure(who, written[1:]) if written[0] == "-" else figure(who, written)
 
 
 def _measure(state: State, name: str, occasion: Occasion, who: Combatant) -> int:
@@ -164,6 +230,8 @@ def _measure(state: State, name: str, occasion: Occasion, who: Combatant) -> int
             return distance(occasion.bearer.at, (occasion.other if is_own else who).at)  # type: ignore[union-attr]
         case "round":
             return state.round
+        case "margin" | "natural" | "walked" if name not in who.stats:
+            return getattr(occasion.swing, name) or 0
     return figure(who, name)
 
 

@@ -1,6 +1,5 @@
 """Who has which abilities, and can pay for them (A1)."""
 
-from affray.engine.round.conditions import in_force
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Ability, Deed, Moment
 from affray.events.sheets import Weapon
@@ -11,18 +10,22 @@ MORALE = "morale"  # a kind of save, and the ability of all who have a morale
 def carried(
     state: State, who: Combatant, moment: Moment, weapon: Weapon | None = None
 ) -> list[tuple[str, Ability]]:
-    """Its own, its weapon's, its items' and its conditions', in order of name."""
-    known = state.rules.abilities
-    names = {*who.abilities, *(weapon or who.weapon).abilities, *who.items}
+    """Its own, its weapon's, its items', its conditions' and everyone's, in order of name."""
+    rules = state.rules
+    names = who.abilities + (weapon or who.weapon).abilities + who.items + rules.everyone
     if who.morale:
-        names.add(MORALE)
-    for _, condition in in_force(state, who) if who.conditions else ():
-        names.update(condition.abilities)
-    return [
-        (name, known[name])
-        for name in sorted(names)
-        if name in known and moment in known[name].moments
-    ]
+        names += (MORALE,)
+    for name, (first, _) in who.conditions.items():
+        if first <= state.round:
+            names += rules.effects[name].abilities
+    if moment == "used" and state.remedies:
+        names += tuple([name for side, name in state.remedies if side == who.side])
+    # This runs several times for each attack, and mostly finds nothing.
+    known, found = rules.abilities, {}
+    for name in names:
+        if name in known and moment in (known[name].when or ("used",)):
+            found[name] = known[name]
+    return sorted(found.items()) if found else []
 
 
 def kinds_of(state: State, who: Combatant, weapon: Weapon) -> tuple[str, ...]:

@@ -1,85 +1,49 @@
-"""Each kind of deed in one place: how it is written, what it does, its worth to a bot, its words.
+"""The kinds of deed that are done to a combatant or to a blow, and the list of all kinds.
 
-A new one is a field of `Deed`, named in `DEEDS`, and a class here, listed in `KINDS`.
+A new one is a field of `Deed`, named in `DEEDS`, and a `Kind`, listed in `KINDS`.
 """
 
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING, ClassVar
 
 from msgspec.structs import replace
 
-from affray.engine.abilities.aiming import Occasion, figure, passes, share_a_word
-from affray.engine.abilities.carrying import carried, regeneration
-from affray.engine.dice.notation import average, parse_dice
-from affray.engine.kit.options import Condition, Events, Rules
+from affray.engine.abilities import ground_deeds
+from affray.engine.abilities.aiming import OWN_FIGURES, Occasion, figure, passes, share_a_word
+from affray.engine.abilities.carrying import carried, regeneration, uses_left
+from affray.engine.abilities.kinds import Kind, OnlyTriggered, burden
+from affray.engine.abilities.kinds import Outcome as Outcome
+from affray.engine.abilities.kinds import Prospect as Prospect
+from affray.engine.abilities.kinds import mean as mean
+from affray.engine.dice.notation import Dice
+from affray.engine.kit.options import Events, Rules
+from affray.engine.round.asking import Playing
 from affray.engine.round.causes import Causes, Figure
-from affray.engine.round.effects import Blame, heal, inflict, rise
+from affray.engine.round.effects import heal, inflict, rise, vanish
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import damage_of, lasting, stat_name
-from affray.events.abilities import Amount, Deed, Moment
+from affray.events.abilities import Deed, Moment
 from affray.events.commands import Event
-from affray.events.consequences import ConditionLost, Healed, Scarred, StatSet, StatusChanged
-from affray.events.sheets import Weapon
+from affray.events.consequences import (
+    FOR_GOOD,
+    ConditionLost,
+    Healed,
+    Scarred,
+    StatSet,
+    StatusChanged,
+)
+from affray.events.limits import MAX_STAT
 
 if TYPE_CHECKING:
     from affray.engine.abilities.landing import Wave
 
 _HELPLESS = 0.1  # a sword will do for a sleeper
+_PERCENT = Dice(1, 100)
 _RESCUE = 10  # for standing an ally up, or keeping an enemy down
 
 
-class Outcome(NamedTuple):
-    """A deed whose amounts are numbers. One with a `weapon` is the blow of an attack."""
-
-    victim: Combatant
-    deed: Deed
-    blame: Blame
-    ability: str = ""
-    weapon: Weapon | None = None
-    multipliers: Sequence["Outcome"] = ()
-    because: Causes = ()
-
-    def dealing(self, amount: int, because: Causes) -> "Outcome":
-        return self._replace(deed=replace(self.deed, damage=amount), because=because)
-
-
-class Prospect(NamedTuple):
-    """A bot, `me`, thinks of a deed for `who`. Its standing orders may have `ordered` that."""
-
-    state: State
-    me: Combatant
-    who: Combatant
-    ordered: bool
-
-
-class Kind(ABC):
-    key: ClassVar[str]  # the field of `Deed` that makes a deed one of these
-    extras: ClassVar[tuple[str, ...]] = ()  # the other fields that it may have
-    # Those that may be dice or a figure, each with the purpose of its roll.
-    amounts: ClassVar[Mapping[str, str]] = {}
-    only_when: ClassVar[Moment | None] = None
-    lands_first: ClassVar[bool] = False  # in its wave: before anyone falls, and not after
-
-    def names(self, rules: Rules) -> Collection[str] | None:
-        """Where its field names something, all that it can name."""
-        return None
-
-    @abstractmethod
-    def land(self, wave: "Wave", outcome: Outcome) -> Iterable[Event]:
-        """Its events, each linked to `outcome.because`."""
-
-    @abstractmethod
-    def harm(self, deed: Deed, prospect: Prospect) -> float:
-        """In hit points, for a bot that might use it. Help is harm below 0."""
-
-    @abstractmethod
-    def words(self, deed: Deed, target: str) -> str:
-        """As in "3 fire damage to Orc"."""
-
-
 class Damage(Kind):
-    key, extras, lands_first = "damage", ("kind",), True
+    key, extras, lands_first = "damage", ("kind", "per"), True
     amounts: ClassVar = {"damage": "damage"}
 
     def land(self, wave: "Wave", outcome: Outcome) -> Iterable[Event]:
@@ -92,7 +56,8 @@ class Damage(Kind):
         lasts = bool(found and share_a_word(deed.kind, found[1].except_))
         if is_immune(state, who, deed.kind) or not who.stands:
             return _RESCUE * lasts
-        return min(mean(deed.damage, me), who.hp) * (1 + lasts) * (_HELPLESS if who.helpless else 1)
+        amount = mean(deed.damage, me) * mean(deed.per or 1, me)
+        return min(amount, who.hp) * (1 + lasts) * (_HELPLESS if who.helpless else 1)
 
     def words(self, deed: Deed, target: str) -> str:
         return f"{damage_of(deed.damage or 0, deed.kind)} to {target}"
@@ -114,7 +79,7 @@ class Slay(Kind):
 
 
 class Heal(Kind):
-    key, lands_first = "heal", True
+    key, extras, lands_first = "heal", ("per",), True
     amounts: ClassVar = {"heal": "healing"}
 
     def land(self, wave: "Wave", outcome: Outcome) -> Iterable[Event]:
@@ -136,74 +101,143 @@ class Heal(Kind):
 
 
 class Effect(Kind):
-    key, extras = "effect", ("rounds",)
-    amounts: ClassVar = {"rounds": "duration"}
+    key, extras = "effect", ("rounds", "per", "uses", "for_good")
+    amounts: ClassVar = {"rounds": "duration", "uses": "number"}
 
     def names(self, rules: Rules) -> Collection[str]:
         return rules.effect_names()
 
     def land(self, wave: "Wave", outcome: Outcome) -> Iterable[Event]:
-        victim, deed, blame, name = outcome[:4]
-        rounds = int(deed.rounds) if deed.rounds else None
-        events = inflict(wave.table.state, victim, deed.effect or "", blame, rounds)
-        return wave.table.link_all(_named(events, name), outcome.because)
+        return wave.table.link_all(self._events(wave, outcome), outcome.because)
+
+    def _events(self, wave: "Wave", outcome: Outcome) -> Events:
+        (victim, deed, blame, name), state = outcome[:4], wave.table.state
+        effect, rounds = deed.effect or "", FOR_GOOD if deed.for_good else int(deed.rounds or 0)
+        events = inflict(state, victim, effect, blame, rounds, now=wave.table.is_opening)
+        yield from _named(events, name)
+        if deed.uses is not None and effect in victim.conditions:
+            for one in state.rules.effects[effect].abilities:
+                if (was := uses_left(victim, one, state.rules.abilities[one])) is not None:
+                    yield StatSet(victim.id, one, was, min(int(deed.uses), MAX_STAT), "A6", name)
 
     def harm(self, deed: Deed, prospect: Prospect) -> float:
-        who, effects = prospect.who, prospect.state.rules.effects
-        is_new = who.can_act and deed.effect not in who.conditions
-        return harm_of(effects.get(deed.effect or ""), who.hp) * is_new
+        who = prospect.who
+        return burden(prospect, deed.effect or "") * (
+            who.can_act and deed.effect not in who.conditions
+        )
 
     def words(self, deed: Deed, target: str) -> str:
         return f"{deed.effect} on {target}{lasting(deed.rounds)}"
 
 
 class Lift(Kind):
-    key = "lift"
+    """It names a condition, or a kind of them. With `squares`, it ends the zones on those."""
+
+    key, extras = "lift", ("resists",)
 
     def names(self, rules: Rules) -> Collection[str]:
-        return rules.effects
+        return {*rules.effects, *(kind for one in rules.effects.values() for kind in one.kind)}
+
+    def _takes(self, state: State, deed: Deed, effect: str) -> bool:
+        return effect == deed.lift or share_a_word(
+            state.rules.effects[effect].kind, [deed.lift or ""]
+        )
 
     def land(self, wave: "Wave", outcome: Outcome) -> Events:
-        victim, deed, blame, name = outcome[:4]
-        if deed.lift in victim.conditions:
-            lifted = ConditionLost(victim.id, deed.lift, "lifted", blame.rule, name)
-            yield wave.table.link(lifted, *outcome.because)
+        table, (victim, deed, blame, name) = wave.table, outcome[:4]
+        for zone in ground_deeds.zones_on(table.state, outcome.squares):
+            if self._takes(table.state, deed, zone.effect) and (
+                because := (yield from self._overcoming(wave, outcome, zone.source))
+            ):
+                yield table.link(ground_deeds.ended(zone, name), *because)
+        for effect in () if outcome.squares else sorted(victim.conditions):
+            if self._takes(table.state, deed, effect) and (
+                because := (
+                    yield from self._overcoming(wave, outcome, victim.sources.get(effect, ""))
+                )
+            ):
+                yield table.link(
+                    ConditionLost(victim.id, effect, "lifted", blame.rule, name), *because
+                )
+
+    def _overcoming(self, wave: "Wave", outcome: Outcome, source: str) -> Playing[Causes]:
+        """Its causes, or none if what came from a greater `source` resists it."""
+        everyone, because = wave.table.state.combatants, (*outcome.because, None)
+        if not (outcome.deed.resists and source in everyone):
+            return because
+        lifter = everyone[outcome.blame.source]
+        gap = figure(everyone[source], "hit_dice") - figure(lifter, "hit_dice")
+        if gap <= 0:
+            return because
+        roll = yield from wave.table.roll(
+            lifter, "dispelling", source, _PERCENT, (), "A12", ability=outcome.ability,
+            needs=[("resistance", gap * outcome.deed.resists + 1, "A12")], because=because,
+        )  # fmt: skip
+        return (roll,) if roll.success else ()
 
     def harm(self, deed: Deed, prospect: Prospect) -> float:
-        who, effects = prospect.who, prospect.state.rules.effects
-        return -harm_of(effects[deed.lift], who.hp) if deed.lift in who.conditions else 0
+        lifted = (one for one in prospect.who.conditions if self._takes(prospect.state, deed, one))
+        return -sum(burden(prospect, one) for one in lifted)
 
     def words(self, deed: Deed, target: str) -> str:
         return f"an end to {deed.lift} on {target}"
 
 
 class Drain(Kind):
-    """No stat is drained below 0. One whose maximum comes to that has no hit points left."""
+    """Only saves are drained below 0. One whose maximum comes to that has no hit points left."""
 
-    key, extras = "drain", ("by",)
+    key, extras = "drain", ("by", "fate")
     amounts: ClassVar = {"by": "drain"}
 
     def names(self, rules: Rules) -> Collection[str]:
-        return ("max_hp", "speed", *rules.stats)
+        return ("max_hp", "speed", *rules.stats, *OWN_FIGURES, "saves", "level")
 
     def land(self, wave: "Wave", outcome: Outcome) -> Events:
         victim, deed, blame, name = outcome[:4]
         table, stat, by = wave.table, deed.drain or "", 1 if deed.by is None else int(deed.by)
         if not (victim.in_fight and by):
             return
-        was, changes = figure(victim, stat), []
-        values = {stat: max(was - by, min(was, 0))}
-        if stat == "max_hp":
-            least = int(table.state.rules.common_revision == 1)
-            values = {"hp": min(victim.hp, values[stat]), stat: max(values[stat], least)}
-        for changed, value in values.items():
+        changes = []
+        for changed, value in self._values(table.state, victim, stat, by).items():
             if value != (was := figure(victim, changed)):
                 changes.append(StatSet(victim.id, changed, was, value, blame.rule, name))
                 yield table.link(changes[-1], *outcome.because)
+        is_level = stat == "level" and stat not in victim.stats
+        if deed.fate and figure(victim, "hit_dice" if is_level else stat) <= 0:
+            because = tuple(changes) or outcome.because
+            yield from table.link_all(vanish(victim, deed.fate, blame.rule, name), because)
+            return
         if not victim.max_hp and victim.rises:
             yield table.link(StatusChanged(victim.id, "down", blame.rule), *changes)
-        if stat == "max_hp" and not victim.hp and victim.stands:
+        if (stat == "max_hp" or is_level) and not victim.hp and victim.stands:
             yield from wave.fall(victim, tuple(changes))
+
+    def _values(self, state: State, victim: Combatant, stat: str, by: int) -> dict[str, int]:
+        if stat == "level" and stat not in victim.stats:
+            return self._levels(victim, by)
+        was = figure(victim, stat)
+        if stat == "saves" and stat not in victim.stats:
+            return {stat: max(was - by, -MAX_STAT)}
+        value = max(was - by, min(was, 0))
+        if stat != "max_hp":
+            return {stat: value}
+        least = int(state.rules.common_revision == 1)
+        return {"hp": min(victim.hp, value), stat: max(value, least)}
+
+    def _levels(self, victim: Combatant, by: int) -> dict[str, int]:
+        """Each takes its share of hit points and of skill, and saves are 2 worse for every 3."""
+        had = max(figure(victim, "hit_dice"), 1)
+        left = max(had - by, 0)
+        lost = victim.max_hp - -(-victim.max_hp * left // had)
+        skills = (name for name in ("cr", "attack") if victim.stats.get(name, 0) > 0)
+        steps = (had - 1) // 3 - max(left - 1, 0) // 3
+        return {
+            "hit_dice": left,
+            "hp": max(victim.hp - lost, min(victim.hp, left, 1)),
+            "max_hp": victim.max_hp - lost,
+            **{name: (2 * victim.stats[name] * left + had) // (2 * had) for name in skills},
+            "saves": figure(victim, "saves") - 2 * steps,
+        }
 
     def harm(self, deed: Deed, prospect: Prospect) -> float:
         return 2 * prospect.who.stands
@@ -212,18 +246,23 @@ class Drain(Kind):
         return f"a drain of {deed.by or 1} from {target}'s {stat_name(deed.drain or '')}"
 
 
-class _OnlyTriggered(Kind):
-    """Nobody can declare one, so no bot weighs it, and it is in no sentence of a sound log."""
+class Gone(Kind):
+    key = "gone"
+
+    def land(self, wave: "Wave", outcome: Outcome) -> Iterable[Event]:
+        victim, deed, blame, name = outcome[:4]
+        events = vanish(victim, deed.gone or "", blame.rule, name)
+        return wave.table.link_all(events, outcome.because)
 
     def harm(self, deed: Deed, prospect: Prospect) -> float:
-        return 0
+        return prospect.who.hp or _RESCUE * prospect.who.in_fight
 
     def words(self, deed: Deed, target: str) -> str:
-        return f"nothing for {target}"
+        return f"{target} {deed.gone}"
 
 
-class Regenerate(_OnlyTriggered):
-    key, extras, only_when, lands_first = "regenerate", ("rounds", "except_"), "round_ends", True
+class Regenerate(OnlyTriggered):
+    key, extras, only_when, lands_first = "regenerate", ("rounds", "except_"), ("round_ends",), True
     amounts: ClassVar = {"regenerate": "healing"}
 
     def land(self, wave: "Wave", outcome: Outcome) -> Iterable[Event]:
@@ -238,28 +277,39 @@ class Regenerate(_OnlyTriggered):
             yield from rise(patient, "A9")
 
 
-class _Modifier(_OnlyTriggered):
+class Modifier(OnlyTriggered):
     """It changes the roll or the blow that set it off, and is read there. It never lands."""
 
     def land(self, wave: "Wave", outcome: Outcome) -> Iterable[Event]:
         return ()
 
 
-class Prevent(_Modifier):
-    key, only_when = "prevent", "about_to_be_wounded"
+class Prevent(Modifier):
+    key, extras, only_when = "prevent", ("per",), ("about_to_be_wounded", "targeted")
 
 
-class Bonus(_Modifier):
-    key, only_when = "bonus", "attacks"
+class Bonus(Modifier):
+    key, only_when = "bonus", ("attacks", "attacked")
 
 
-class Multiply(_Modifier):
-    key, only_when = "multiply", "attacks"
+class Multiply(Modifier):
+    key, only_when = "multiply", ("attacks", "hits", "about_to_be_wounded")
+
+
+class Instead(Modifier):
+    key, only_when = "instead", ("hits",)
+    amounts: ClassVar = {"instead": "damage"}
+
+
+class Decide(Modifier):
+    key, only_when = "decide", ("attacks", "attacked")
 
 
 KINDS: tuple[Kind, ...] = (
-    *(Damage(), Heal(), Effect(), Lift(), Slay(), Drain(), Regenerate()),
-    *(Prevent(), Bonus(), Multiply()),
+    *(Damage(), Heal(), Effect(), Lift(), Slay(), Drain(), Regenerate(), Gone()),
+    *(ground_deeds.Push(), ground_deeds.Pull(), ground_deeds.Teleport(), ground_deeds.Halt()),
+    *(ground_deeds.Attack(), ground_deeds.Summon(), ground_deeds.Zone()),
+    *(Prevent(), Bonus(), Multiply(), Instead(), Decide()),
 )
 
 
@@ -281,27 +331,16 @@ def can_regenerate(who: Combatant) -> bool:
     return who.in_fight and who.hp < who.max_hp - who.scars
 
 
-def harm_of(condition: Condition | None, hp: int) -> float:
-    if not condition:
-        return 2  # it is disarmed, or robbed
-    if condition.helpless or condition.flees:
-        return hp
-    burdens = condition.skip * 3 + condition.immobile + condition.last
-    return burdens - condition.attack - condition.defense
-
-
-def mean(amount: Amount | None, me: Combatant) -> float:
-    if not isinstance(amount, str):
-        return amount or 0
-    return figure(me, amount) if amount.isidentifier() else max(average(parse_dice(amount)), 0)
-
-
-def is_immune(state: State, who: Combatant, kinds: tuple[str, ...]) -> bool:
-    """Whether all damage of these kinds is prevented, at no cost."""
-    occasion = Occasion("about_to_be_wounded", who, kinds=kinds)
+def is_immune(
+    state: State, who: Combatant, kinds: tuple[str, ...], moment: Moment = "about_to_be_wounded"
+) -> bool:
+    """Whether all damage of these kinds, or any ability of them, is prevented at no cost."""
+    occasion = Occasion(moment, who, kinds=kinds)
     return any(
-        not (ability.spends or ability.save or ability.uses is not None)
-        and any(deed.prevent == "all" for deed in ability.does)
+        not (ability.spends or ability.save or ability.roll or ability.uses is not None)
+        and any(
+            deed.prevent == "all" and passes(state, deed, occasion, who) for deed in ability.does
+        )
         and passes(state, ability, occasion, who)
-        for _, ability in carried(state, who, "about_to_be_wounded")
+        for _, ability in carried(state, who, moment)
     )

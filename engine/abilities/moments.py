@@ -1,22 +1,25 @@
-"""The moments that no blow brings: a side's losses, and the end of a round (A7 to A9)."""
+"""The moments that no blow brings: a side's losses, and a round's start and end (A7 to A9)."""
 
 from collections import Counter
 
 from affray.engine.abilities.aiming import Occasion, whom_of
 from affray.engine.abilities.carrying import carried
+from affray.engine.abilities.changes import settle
 from affray.engine.abilities.deeds import can_regenerate
+from affray.engine.abilities.ground_deeds import ended
 from affray.engine.abilities.landing import land
+from affray.engine.abilities.table import AbilityTable
+from affray.engine.abilities.upkeep import arrived, break_unseen, ending_triggers
 from affray.engine.abilities.using import trigger
 from affray.engine.kit.options import Events
-from affray.engine.round.asking import Asker
 from affray.engine.state import Combatant
 from affray.events.abilities import Moment
-from affray.events.consequences import Shaken, StatusChanged
+from affray.events.consequences import Joined, Shaken, StatusChanged
 
 _LOSSES: tuple[Moment, ...] = ("first_loss", "half_lost")
 
 
-def check_morale(table: Asker) -> Events:
+def check_morale(table: AbilityTable) -> Events:
     """Each loss shakes a side once. If both come together, they make one check."""
     state = table.state
     fallen = map(state.combatants.__getitem__, state.risers)
@@ -31,7 +34,7 @@ def check_morale(table: Asker) -> Events:
         yield from _shake(table, shaken, _LOSSES[bool(before) : 1 + is_half])
 
 
-def _shake(table: Asker, shaken: Shaken, moments: tuple[Moment, ...]) -> Events:
+def _shake(table: AbilityTable, shaken: Shaken, moments: tuple[Moment, ...]) -> Events:
     state, side, because = table.state, shaken.side, (shaken,)
     bearers: dict[str, tuple[Moment, dict[str, Combatant]]] = {}
     for moment in reversed(moments):
@@ -52,7 +55,41 @@ def _shake(table: Asker, shaken: Shaken, moments: tuple[Moment, ...]) -> Events:
     yield from land(table, outcomes)
 
 
-def end_of_round(table: Asker) -> Events:
+def start_of_round(table: AbilityTable) -> Events:
+    """Once all have declared. `starts` is one step, and then `round_starts` is another."""
+    state = table.state
+    everyone = [state.combatants[name] for name in state.ids]
+    joined = state.this_round.before
+    newcomers = {who.id for who in everyone if state.round == 1 or joined.get(who.id, who) is None}
+    # Those who came before the round opened have yet to meet the zones that they stand in.
+    early = {one.sheet.id for one in state.this_round.arrivals if isinstance(one, Joined)}
+    for who in everyone:
+        is_early = who.id in early or (state.round == 1 and joined.get(who.id, who))
+        if is_early and state.zones and who.stands:
+            yield from arrived(table, who, None)
+        elif who.conditions or who.boosts or carried(state, who, "always"):
+            yield from table.link_all(settle(state, who), ())
+    if state.ties and state.map:
+        yield from break_unseen(table)
+    table.is_opening = True
+    for moment in ("starts", "round_starts"):
+        outcomes, sides = [], set()
+        for who in everyone:
+            is_due = moment != "starts" or who.id in newcomers
+            for name, ability in carried(state, who, moment) if is_due and who.stands else ():
+                # What a side does to a whole side, such as surprise it, it does once.
+                if ability.whom in ("enemies", "allies", "anyone") and not ability.area:
+                    if (who.side, name) in sides:
+                        continue
+                    sides.add((who.side, name))
+                outcomes += yield from table.afresh(trigger, table, name, Occasion(moment, who))
+        if outcomes:
+            yield from land(table, outcomes)
+            table.check_end()
+    table.is_opening = False
+
+
+def end_of_round(table: AbilityTable) -> Events:
     """All of it is one step. Of the fallen, only one whose time has come regenerates."""
     state, outcomes = table.state, []
     everyone = [state.combatants[name] for name in state.ids]
@@ -65,7 +102,12 @@ def end_of_round(table: Asker) -> Events:
                 outcomes += yield from table.afresh(
                     trigger, table, name, Occasion("round_ends", who)
                 )
+        if who.conditions:
+            outcomes += yield from ending_triggers(table, who)
     yield from land(table, outcomes)
+    for zone in [one for one in state.zones.values() if one.last <= state.round]:
+        if zone.zone in state.zones:
+            yield table.link(ended(zone))
     for name in sorted(due):
         if 0 < state.combatants[name].rises <= state.round:
             yield table.link(StatusChanged(name, "down", "A9"))  # it has failed to rise

@@ -4,15 +4,20 @@ from collections.abc import Callable, Iterator, Sequence
 
 from affray.engine.abilities.aiming import (
     Occasion,
-    covers,
     fits,
     in_area,
+    is_taken_alone,
     passes,
     range_of,
     share_a_word,
+    within_budget,
 )
-from affray.engine.abilities.carrying import MORALE, can_pay, carried, item_spent, regeneration
-from affray.engine.abilities.deeds import Prospect, harm_of, kind_of
+from affray.engine.abilities.areas import covers
+from affray.engine.abilities.carrying import MORALE, item_spent, regeneration
+from affray.engine.abilities.changes import usable as usable
+from affray.engine.abilities.deeds import Prospect, is_immune, kind_of
+from affray.engine.abilities.kinds import burden, mean
+from affray.engine.dice.notation import parse_dice
 from affray.engine.ground import (
     DIRECTIONS,
     SQUARE,
@@ -24,7 +29,7 @@ from affray.engine.ground import (
     toward,
 )
 from affray.engine.state import Combatant, State
-from affray.events.abilities import Ability
+from affray.events.abilities import Ability, Deed, Save
 from affray.events.commands import Declaration
 from affray.events.consequences import Square
 
@@ -32,10 +37,6 @@ Wanted = Callable[[Combatant], bool]
 
 _FAILS_SAVE = {"negates": 0.6, "half": 0.8, "allows": 0.4}
 _ALLIES_SEEN = 12
-
-
-def usable(state: State, me: Combatant) -> list[tuple[str, Ability]]:
-    return [(name, one) for name, one in carried(state, me, "used") if can_pay(me, name, one)]
 
 
 def best_use(
@@ -93,6 +94,8 @@ def _targets(
     worth_of: Callable[[Combatant], float],
 ) -> Iterator[tuple[float, Declaration]]:
     ability = state.rules.abilities[name]
+    if ability.teleports:  # it has no way to choose a square
+        return
     if not range_of(ability):
         yield worth_of(me), Declaration(ability=name)
         return
@@ -101,7 +104,8 @@ def _targets(
     ranked = sorted(((worth_of(who), who.id) for who in marks), key=lambda one: -one[0])
     if best := [(worth, who) for worth, who in ranked[: ability.targets] if worth > 0]:
         targets = tuple(who for _, who in best)
-        yield sum(worth for worth, _ in best), Declaration(targets=targets, ability=name)
+        shots = ability.targets / len(best) if ability.repeats else 1
+        yield shots * sum(worth for worth, _ in best), Declaration(targets=targets, ability=name)
 
 
 def _risers(state: State, seen: Sequence[Combatant]) -> list[Combatant]:
@@ -124,21 +128,33 @@ def _areas(
 ) -> Iterator[tuple[float, Declaration]]:
     ability = state.rules.abilities[name]
     assert ability.area
-    is_harmful = _is_harmful(state, ability)
+    is_harmful = _is_harmful(state, me, ability)
     front = _front_line(state, me, enemies) if is_harmful else []
     for mark in _aims(state, me, ability, enemies):
         goal = Goal(mark)
         if any(covers(ability.area, me.at, goal.at, square) for square in front):
             continue
-        worths = [worth_of(who) for who in in_area(state, ability, me, goal.at)]
+        worths = [worth_of(who) for who in _caught(state, me, ability, goal)]
         if min(worths, default=0) < 0:
             continue
         # Allies may yet walk into it, and then it is better not used at all.
         plan = Declaration(ability=name, careful=is_harmful)
         if isinstance(mark, Combatant):
-            yield sum(worths), plan if mark is me else plan.having(targets=(mark.id,))
+            yield sum(worths), plan if not range_of(ability) else plan.having(targets=(mark.id,))
         else:
             yield sum(worths), plan.having(to=mark)
+
+
+def _caught(state: State, me: Combatant, ability: Ability, goal: Goal) -> list[Combatant]:
+    """With a budget, those whom its average would reach."""
+    caught, budget = in_area(state, ability, me, goal.at), ability.budget
+    if not budget:
+        return caught
+    occasion = Occasion("used", me, at=goal.at)
+    if isinstance(goal.mark, Combatant) and is_taken_alone(state, budget, occasion, goal.mark):
+        return [goal.mark]
+    able = [who for who in caught if passes(state, ability, occasion, who)]
+    return within_budget(state, budget, mean(budget.up_to, me), occasion, able)
 
 
 def _front_line(state: State, me: Combatant, enemies: Sequence[Combatant]) -> list[Square]:
@@ -155,23 +171,24 @@ def _front_line(state: State, me: Combatant, enemies: Sequence[Combatant]) -> li
 def _aims(
     state: State, me: Combatant, ability: Ability, enemies: Sequence[Combatant]
 ) -> list[Combatant | Square]:
-    """At each enemy, and then behind each, so that only the edge of a burst catches it."""
+    """At each enemy, and then behind each, so that only the edge of its area catches it."""
     if not range_of(ability):
         return [me]
     assert ability.area
     marks = _allies(state, me) if ability.whom == "allies" else enemies
     one_a_square = {who.at: who for who in reversed(marks) if who.in_fight}
     aims: list[Combatant | Square] = [*reversed(one_a_square.values())]
-    for x, y in one_a_square if ability.area.burst else ():
+    steps = ability.area.burst // SQUARE or max(ability.area.cube // SQUARE - 1, 0) // 2
+    for x, y in one_a_square if steps else ():
         dx, dy = DIRECTIONS.get(toward(me.at, (x, y)), (0, 0))
-        steps = ability.area.burst // SQUARE
         aims.append((x + dx * steps, y + dy * steps))
     return [aim for aim in aims if Goal(aim, range_of(ability)).is_reached(state, me.at)]
 
 
-def _is_harmful(state: State, ability: Ability) -> bool:
+def _is_harmful(state: State, me: Combatant, ability: Ability) -> bool:
+    prospect = Prospect(state, me, me, ordered=False)
     return ability.whom in (None, "anyone") and not any(
-        deed.heal or (deed.effect and harm_of(state.rules.effects.get(deed.effect), 1) < 0)
+        deed.heal or deed.lift or (deed.effect and burden(prospect, deed.effect) < 0)
         for deed in ability.does
     )
 
@@ -179,12 +196,28 @@ def _is_harmful(state: State, ability: Ability) -> bool:
 def _worth(
     state: State, ability: Ability, me: Combatant, who: Combatant, *, is_ordered: bool
 ) -> float:
-    if not passes(state, ability, Occasion("used", me), who):
+    occasion, prospect = Occasion("used", me), Prospect(state, me, who, is_ordered)
+    if not passes(state, ability, occasion, who):
         return 0
-    prospect = Prospect(state, me, who, is_ordered)
-    on_it = (deed for deed in ability.does if not deed.target)
-    harm = sum(kind.harm(deed, prospect) for deed in on_it if (kind := kind_of(deed)))
-    if ability.save:
-        is_fearless = ability.save.kind == MORALE and not who.morale
-        harm *= 0 if is_fearless else _FAILS_SAVE[ability.save.then]
+    if ability.kind and is_immune(state, who, ability.kind, "targeted"):
+        return 0
+    harm = _share(ability.save, who) * sum(
+        kind.harm(deed, prospect) * _share(deed.save, who) * _chance(ability, deed)
+        for deed in ability.does
+        if (kind := kind_of(deed)) and not deed.target and passes(state, deed, occasion, who)
+    )
     return -harm if who.side == me.side else harm
+
+
+def _share(save: Save | None, who: Combatant) -> float:
+    """Of the harm, that a save is likely to leave."""
+    if not save:
+        return 1
+    return 0 if save.kind == MORALE and not who.morale else _FAILS_SAVE[save.then]
+
+
+def _chance(ability: Ability, deed: Deed) -> float:
+    """Roughly, that its row of a table comes up."""
+    if not (ability.roll and deed.on):
+        return 1
+    return min((deed.on[-1] - deed.on[0] + 1) / max(parse_dice(ability.roll).maximum, 1), 1)

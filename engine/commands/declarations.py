@@ -10,13 +10,14 @@ from operator import attrgetter
 
 from affray.engine.abilities.aiming import fits, range_of, whom_of
 from affray.engine.abilities.carrying import can_pay, carried
+from affray.engine.abilities.changes import forbids_attack, forbids_use
 from affray.engine.abilities.checking import checked_deed
-from affray.engine.ground import DOOR_ACTIONS, in_melee
+from affray.engine.ground import DOOR_ACTIONS, distance, in_melee
 from affray.engine.kit.options import Rules
 from affray.engine.kit.ruleset import Ruleset, ruleset_of
 from affray.engine.maps import Map
 from affray.engine.round.actions import ACTIONS, MAP_ACTIONS, action_of, actions_in, works_door
-from affray.engine.round.conditions import fleeing, is_immobile, skipping
+from affray.engine.round.conditions import is_immobile, overruling
 from affray.engine.state import Combatant, State
 from affray.events.commands import Declaration, Deeds, Giver
 from affray.events.consequences import Square, TurnAsked
@@ -57,7 +58,7 @@ def able(state: State, who: str) -> Combatant:
     actor = state.combatants.get(who) or combatant(state, who)
     if actor.status != "standing":
         raise Refused("cannot_act", f"{who} cannot act: it {_GONE[actor.status]} (C1)")
-    if actor.conditions and (condition := skipping(state, actor) or fleeing(state, actor)):
+    if actor.conditions and (condition := overruling(state, actor)):
         raise Refused("cannot_act", f"{who} loses this round to {condition} (C7)")
     return actor
 
@@ -93,11 +94,18 @@ def check_declaration(state: State, who: str, declaration: Declaration, by: Give
         _check_use(state, actor, weapon, declaration)
     elif action == "attack" and weapon.ammo and weapon.ammo not in actor.items:
         raise Refused("needs_weapon", f"{who} has no {weapon.ammo} left for its {weapon.name} (C2)")
+    elif action == "attack" and actor.conditions:
+        _require_allowed(actor, forbids_attack(state, actor, weapon), f"attack with {weapon.name}")
     if declaration.targets[1:] and action == "attack":
         _check_count(rules, weapon, len(declaration.targets))
     if given and not rules.checks_own_options:
         check_clashes(rules, declaration)
     rules.check(state, actor, weapon, declaration)
+
+
+def _require_allowed(actor: Combatant, condition: str, doing: str) -> None:
+    if condition:
+        raise Refused("forbidden", f"{actor.id} cannot {doing}: {condition} forbids it (A10)")
 
 
 def _check_count(rules: Ruleset, weapon: Weapon, count: int) -> None:
@@ -229,6 +237,11 @@ def _check_use(state: State, actor: Combatant, weapon: Weapon, declaration: Decl
     ability = usable[name]
     if not can_pay(actor, name, ability):
         raise Refused("used_up", f"{actor.id} has no use of {name} left (A1)")
+    _require_allowed(actor, forbids_use(state, actor, name, ability), f"use {name}")
+    if feet := ability.teleports:
+        if not at or distance(actor.at, at) > feet or (state.map and not state.map.is_open(at)):
+            raise Refused("bad_target", f"{name} needs an open square `to`, within {feet} ft (A6)")
+        at = None
     if not range_of(ability):
         if at or targets not in ((), (actor.id,)):
             raise Refused("bad_target", f"{name} is not aimed; give no target or square (A3)")
@@ -238,11 +251,12 @@ def _check_use(state: State, actor: Combatant, weapon: Weapon, declaration: Decl
         raise Refused("bad_target", f"{name} needs `targets`, and no square (A3)")
     if len(targets) > ability.targets:
         raise Refused("too_many_targets", f"{name} allows {ability.targets} target(s) (A3)")
-    if len(set(targets)) < len(targets):
+    if len(set(targets)) < len(targets) and not ability.repeats:
         raise Refused("bad_target", f"{actor.id} names a target twice (C10)")
     for target in (combatant(state, one) for one in targets if range_of(ability)):
         if not (target.in_fight if ability.area else fits(ability, actor, target)):
             why = _GONE.get(target.status, f"is not one of {actor.id}'s {whom_of(ability)}")
+            why = f"is {target.fate}" if target.fate else why
             raise Refused("bad_target", f"{name} cannot be used on {target.id}: it {why} (A3)")
 
 

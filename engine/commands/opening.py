@@ -6,16 +6,19 @@ from typing import Any
 import msgspec
 from msgspec.structs import astuple, replace
 
+from affray.engine.abilities.aiming import OWN_FIGURES
 from affray.engine.abilities.carrying import MORALE
 from affray.engine.abilities.checking import checked_dice, checked_orders
+from affray.engine.abilities.idleness import check_bearer
 from affray.engine.dice.notation import Dice, is_number, parse_dice
 from affray.engine.dice.sources import BorrowedDice, CommittedDice, DiceSource, seed_key
 from affray.engine.ground import check_squares, spread
 from affray.engine.hiding.blinds import starts_with_secrets
-from affray.engine.kit.options import word_of
+from affray.engine.kit.options import Condition, word_of
 from affray.engine.kit.registry import StandIn, find_ruleset, options_in, rules_of
 from affray.engine.kit.ruleset import Ruleset
 from affray.engine.maps import map_of
+from affray.engine.round.hit_dice import with_hit_dice
 from affray.events.codec import encode
 from affray.events.commands import FORMAT, Start
 from affray.events.consequences import Square
@@ -29,8 +32,8 @@ DEFAULT_SQUARES: tuple[Square, ...] = ((0, 0), (1, 0), (0, 1), (1, 1))
 DEFAULT_REACH = 5
 
 # What format 1 lacks. Of these options and traits, one that is off or empty is left out.
-_NEWER_OPTIONS = {"abilities", "longest_effect", "pursuit", "ground"}
-_NEWER_TRAITS = {"helpless", "flees", "each_round", "abilities", "about"}
+_NEWER_OPTIONS = {"abilities", "longest_effect", "pursuit", "ground", "everyone", "zones"}
+_NEWER_TRAITS = set(Condition.__struct_fields__[Condition.__struct_fields__.index("helpless") :])
 _OLD_SHEET = Sheet.__struct_fields__.index("meta") + 1
 _OLD_WEAPON = Weapon.__struct_fields__.index("natural") + 1
 
@@ -129,6 +132,8 @@ def options_of(rules: Ruleset) -> dict[str, Any]:
     for option in (
         "abilities",
         "ground",
+        "everyone",
+        "zones",
         *(rules.off_at_first() if rules.common_revision == 1 else ()),
     ):
         if not options[option]:
@@ -254,11 +259,16 @@ def enlist(rules: Ruleset, sheet: Sheet) -> Sheet:
         orders=sheet.orders and checked_orders(rules, sheet.orders),
         uses={_ability(rules, name): count for name, count in sheet.uses.items()},
         max_uses={_ability(rules, name): count for name, count in sheet.max_uses.items()},
+        figures={
+            word_of(k, (*OWN_FIGURES, "saves"), "figures"): n for k, n in sheet.figures.items()
+        },
         conditions={
             word_of(k, rules.effects, "conditions"): n for k, n in sheet.conditions.items()
         },
     )
-    return rules.enlist(complete)
+    if rules.abilities and rules.common_revision > 1:
+        check_bearer(rules, complete)
+    return rules.enlist(with_hit_dice(rules, complete))
 
 
 def _abilities(rules: Ruleset, names: Sequence[str]) -> tuple[str, ...]:
@@ -282,7 +292,18 @@ def _normalized(rules: Ruleset, weapon: Weapon) -> Weapon:
     with located("damage"):
         if not weapon.routine:
             raise BadInput("give the dice of one attack or more")
-        routine = tuple(map(_spelt_dice, weapon.routine))
+        nothing = {n for n, dice in enumerate(weapon.routine, 1) if str(dice).strip() == "0"}
+        harmless = tuple(sorted({*nothing, *weapon.harmless}))
+        if harmless and not rules.abilities:
+            raise BadInput("a blow of 0 does nothing without an ability; give dice, such as 1d6")
+        # A ruleset rolls a blow's dice all the same, and the table then makes nothing of them.
+        routine = tuple(
+            1 if n in nothing else _spelt_dice(dice) for n, dice in enumerate(weapon.routine, 1)
+        )
+    blows = {_ability(rules, name): numbers for name, numbers in weapon.blows.items()}
+    for name, numbers in blows.items() if rules.plays_routines else ():
+        if not numbers or max(numbers) > len(routine):
+            raise BadInput(f"give blows from 1 to {len(routine)}", f"blows.{name}")
     if weapon.range and weapon.reach:
         raise BadInput("a weapon has `reach` or `range`, not both; drop one")
     reach = 0 if weapon.range else weapon.reach or DEFAULT_REACH
@@ -290,8 +311,9 @@ def _normalized(rules: Ruleset, weapon: Weapon) -> Weapon:
         place = "range" if weapon.range else "reach"
         raise BadInput("this is in feet, and the next square is 5 ft away; give 5 or more", place)
     damage = routine if routine[1:] else routine[0]
+    abilities = _abilities(rules, (*weapon.abilities, *blows))
     return replace(
-        weapon, damage=damage, reach=reach, abilities=_abilities(rules, weapon.abilities)
+        weapon, damage=damage, reach=reach, abilities=abilities, blows=blows, harmless=harmless
     )
 
 

@@ -7,7 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.engine.abilities.aiming import fits, range_of, whom_of
-from affray.engine.abilities.carrying import can_pay, carried, item_spent, uses_left
+from affray.engine.abilities.carrying import item_spent, uses_left
+from affray.engine.abilities.changes import usable as can_use
 from affray.engine.commands.declarations import able, check_declaration, weapon_for
 from affray.engine.ground import Goal, doors_near, pace
 from affray.engine.kit.ruleset import ruleset_of
@@ -44,7 +45,8 @@ class Usable(Struct, frozen=True):
     """An ability that can be used now, so many times more as `uses` says, if they are counted.
 
     It takes up to `max_targets` of `targets`. With an `area` it takes one, or else a square. With a
-    `range` of 0 it takes neither.
+    `range` of 0 it takes neither. One that `teleports` so many feet also takes a square. One that
+    `repeats` may name a target more than once.
     """
 
     about: str
@@ -53,6 +55,8 @@ class Usable(Struct, frozen=True):
     area: Area | None
     targets: tuple[str, ...]
     max_targets: int
+    teleports: int = 0
+    repeats: bool = False
 
 
 class Menu(Struct, frozen=True):
@@ -250,9 +254,7 @@ def menu_for(state: State, who: str, weapon_name: str = "") -> Menu:
 
 def _usable(state: State, actor: Combatant, weapon: Weapon) -> dict[str, Usable]:
     usable = {}
-    for name, ability in carried(state, actor, "used", weapon):
-        if not can_pay(actor, name, ability):
-            continue
+    for name, ability in can_use(state, actor, weapon):
         counts = [uses_left(actor, name, ability)]
         if item := item_spent(actor, name, ability):
             counts.append(actor.items.count(item))
@@ -266,8 +268,9 @@ def _usable(state: State, actor: Combatant, weapon: Weapon) -> dict[str, Usable]
             targets.sort(key=lambda who: who.side == actor.side)
         ids = tuple(who.id for who in targets)
         usable[name] = Usable(
-            ability.about, uses, feet, ability.area, ids, ability.targets if feet else 0
-        )
+            ability.about, uses, feet, ability.area, ids, ability.targets if feet else 0,
+            ability.teleports, ability.repeats,
+        )  # fmt: skip
     return usable
 
 
@@ -284,7 +287,10 @@ def _trials(
         **{action: [{}] for action in ACTIONS},
         "attack": [{"targets": targets[:1]}],
         "move": [{"to": actor.at}],
-        "use": [{"ability": name, "targets": one.targets[:1]} for name, one in abilities.items()],
+        "use": [
+            {"ability": name, "targets": one.targets[:1], "to": actor.at if one.teleports else None}
+            for name, one in abilities.items()
+        ],
         **{action: [{"to": squares[0]}] for action, squares in doors.items()},
         **{own: [{}, {"targets": targets[:1]}, {"to": actor.at}] for own in state.rules.actions},
     }

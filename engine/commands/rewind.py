@@ -2,13 +2,14 @@
 
 from msgspec.structs import replace
 
+from affray.engine.abilities.ground_deeds import ended
 from affray.engine.kit.options import Events
 from affray.engine.round.course import open_round, reveal_key
 from affray.engine.round.live_table import LiveTable
 from affray.engine.round.phases import advance, stage_of
 from affray.engine.state import Combatant
-from affray.events.causes import CAUSE_FIELDS
-from affray.events.consequences import GroundChanged, Restored, Rewound
+from affray.events.causes import CAUSE_FIELDS, without_causes
+from affray.events.consequences import GroundChanged, Restored, Rewound, SideChanged
 
 _RESTORED = [name for name in Restored.__struct_fields__ if name not in ("who", *CAUSE_FIELDS)]
 
@@ -28,7 +29,13 @@ def rewind(table: LiveTable, number: int) -> Events:
     if state.map and then.map_before:
         for at in state.map.differences(then.map_before):
             yield GroundChanged(at, state.map.mark(at), then.map_before.mark(at), "C12")
+    for zone in sorted(state.zones.keys() | then.zones_before.keys()):
+        if (old := then.zones_before.get(zone)) != state.zones.get(zone):
+            back = without_causes(old) if old else ended(state.zones[zone])
+            yield replace(back, rule="C12")
     for who in sorted(changed):
+        if (was := changed[who]) and was.charmer != (now := state.combatants[who]).charmer:
+            yield SideChanged(who, now.side, was.side, "C12", was.charmer)
         if (was := changed[who]) and was != state.combatants[who]:
             yield _restored(was)
     yield from open_round(table, number, advance(state, stage, "rewind"))

@@ -10,6 +10,7 @@ from affray.engine.state import Combatant, State
 from affray.events.codec import encode
 
 TABLES = ("abilities", "effects")
+_KEPT = (*TABLES, "zones")  # zones that lie ready are secret, since they may be traps
 BY_NAME = "by name"  # of an effect: players may choose it, but have yet to see what it does
 Entry = tuple[str, str]  # one of those tables or BY_NAME, and a name
 
@@ -19,58 +20,78 @@ def content_known(state: State, unseen: frozenset[str]) -> set[Entry]:
     rules = state.rules
     everything = [(table, name) for table in TABLES for name in getattr(rules, table)]
     named = {entry for source in everything for entry in _named_by(rules, source)}
-    options = encode({key: value for key, value in state.start.rules.items() if key not in TABLES})
+    named |= {("effects", zone.effect) for zone in rules.zones}
+    options = encode({key: value for key, value in state.start.rules.items() if key not in _KEPT})
     common = {name for name in rules.effects if name in CONDITIONS or encode(name) in options}
     house = {name for name in rules.effects if ("effects", name) not in named} - common
     if state.start.format < 3:
         common, house = common | house, set()
     borne = (entry for who in state.combatants.values() for entry in borne_by(who, unseen))
-    known = with_all_they_name(rules, [*(("effects", name) for name in common), *borne])
+    common |= {zone.effect for zone in state.zones.values() if zone.zone > 0}
+    shared = [("abilities", name) for name in rules.everyone]
+    known = with_all_they_name(rules, [*(("effects", name) for name in common), *shared, *borne])
     return known | {(BY_NAME, name) for name in house and house & {*_offered(state, unseen)}}
 
 
 def _offered(state: State, unseen: frozenset[str]) -> Iterator[object]:
     """What a declaration can name, as the value of one of its ruleset's options."""
     for who in state.combatants.values():
-        for values in () if who.side in unseen else ruleset_of(state).offers(who).values():
+        for values in () if is_unseen(who, unseen) else ruleset_of(state).offers(who).values():
             for value in values:
                 yield from value if isinstance(value, tuple) else [value]
 
 
+def is_unseen(who: Combatant, unseen: frozenset[str]) -> bool:
+    """One who has changed sides is known to both."""
+    return who.side in unseen and (who.home or who.side) in unseen
+
+
 def borne_by(who: Combatant, unseen: frozenset[str]) -> Iterator[Entry]:
     yield from (("effects", name) for name in who.conditions)
-    if who.side not in unseen:
+    if not is_unseen(who, unseen):
         of_weapons = (name for weapon in who.weapons for name in weapon.abilities)
         names = {*who.abilities, *who.items, *of_weapons, *([MORALE] if who.morale else ())}
         yield from (("abilities", name) for name in names)
 
 
-def with_all_they_name(rules: Rules, entries: Iterable[Entry]) -> set[Entry]:
-    """Those that are not defined are left out."""
+def with_all_they_name(
+    rules: Rules, entries: Iterable[Entry], *, tested: bool = True
+) -> set[Entry]:
+    """Those that are not defined are left out, as are those only `tested` for if that is off."""
     found, pending = set(), list(set(entries))
     while pending:
         table, name = entry = pending.pop()
         if entry not in found and name in getattr(rules, table):
             found.add(entry)
-            pending += _named_by(rules, entry)
+            pending += _named_by(rules, entry, tested)
     return found
 
 
-def _named_by(rules: Rules, entry: Entry) -> list[Entry]:
+def _named_by(rules: Rules, entry: Entry, tested: bool = True) -> list[Entry]:
     table, name = entry
     if table == "effects":
         condition = rules.effects[name]
-        deeds, named = condition.each_round, [("abilities", one) for one in condition.abilities]
+        abilities = [*condition.abilities, *condition.remedies]
+        deeds, changes, tests = condition.each_round, condition.changes, [*condition.bars]
     else:
-        ability = rules.abilities[name]
-        tests = (*ability.if_, *ability.unless)
-        deeds, named = ability.does, [("effects", one) for test in tests for one in test.condition]
-    return named + [("effects", one) for deed in deeds for one in (deed.effect, deed.lift) if one]
+        ability, abilities = rules.abilities[name], []
+        deeds, changes = ability.does, ability.changes
+        tests = [*ability.if_, *ability.unless, *(ability.budget.alone if ability.budget else ())]
+    tests += [test for change in changes for test in change.against]
+    effects: list[str | None] = []
+    for deed in deeds:
+        tests += [*deed.if_, *deed.unless]
+        effects += [deed.effect, deed.lift if tested else None, deed.zone, deed.replaces]
+        if creature := deed.summon:
+            abilities += [*creature.abilities, *([MORALE] if creature.morale else ())]
+            effects += creature.conditions
+    effects += [one for test in tests if tested for one in test.condition]
+    return [("abilities", one) for one in abilities] + [("effects", one) for one in effects if one]
 
 
 def only(options: dict[str, Any], known: set[Entry], blank: object = None) -> dict[str, Any]:
     """Rule options, with no ability or effect but these. One known only by name is `blank`."""
-    kept = dict(options)
+    kept = {key: value for key, value in options.items() if key != "zones"}
     for table in TABLES:
         entries = {
             name: one if (table, name) in known else blank or {}

@@ -47,7 +47,9 @@ E = TypeVar("E", bound=Event)
 Lines = list[tuple[bytes, Event]]
 
 # After these, someone may have an ability or an effect that was not known.
-_TEACHING = frozenset({did.ConditionGained, did.ItemsChanged, did.Robbed, did.Joined})
+_TEACHING = frozenset(
+    {did.ConditionGained, did.ItemsChanged, did.Robbed, did.Joined, did.ZoneChanged}
+)
 # These can change an outline in a way that the copy would not otherwise show.
 _OUTLINING: dict[type[Event], Any] = {
     **dict.fromkeys((did.Damaged, did.Healed, did.StatSet), "health"),
@@ -246,6 +248,8 @@ class Copier:
             case did.Joined(sheet=sheet) if sheet.side in self._unseen:
                 hidden.add(sheet.id)
                 return [Outlined(outline_of(self._state.combatants[sheet.id]), "joined")]
+            case did.ZoneChanged() if event.zone < 0 and self._has_secrets:
+                return []  # one that lay ready
             case did.Remembered() if self._has_secrets:
                 return []  # a ruleset may remember anything of anyone
             case did.Restored() if self._has_secrets:
@@ -299,8 +303,13 @@ class Copier:
         else:
             names = (getattr(event, role, "") for role in ("who", "source"))
         borne = [
-            e for name in names if name for e in borne_by(state.combatants[name], self._unseen)
+            entry
+            for name in names
+            if name in state.combatants
+            for entry in borne_by(state.combatants[name], self._unseen)
         ]
+        if isinstance(event, did.ZoneChanged):
+            borne.append(("effects", event.effect))
         if not (new := with_all_they_name(state.rules, borne) - self._known):
             return []
         self._known |= new

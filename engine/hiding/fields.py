@@ -69,16 +69,18 @@ FIELDS: dict[type[Event], Fields] = {
     did.DamageAdjusted: disclosed("who source how was amount ability rule"),
     did.Scarred: disclosed("who scars ability rule"),
     did.Shaken: disclosed("side when lost size rule"),
-    did.Compelled: disclosed("who why rule"),
+    did.Compelled: disclosed("who why rule target"),
+    did.SideChanged: disclosed("who was side rule charmer"),
+    did.ZoneChanged: disclosed("zone effect squares last rule source follows ability"),
     did.Fact: disclosed("kind who text rule against values"),
     did.Remembered: disclosed("who name value"),
-    did.StatSet: disclosed("who stat was value rule ability"),
+    did.StatSet: disclosed("who stat was value rule ability boost"),
     did.OrdersChanged: disclosed("who orders rule"),
-    did.Joined: disclosed("sheet rule"),
     did.Rewound: disclosed("round line rule gone keys shaken memory faces"),
+    did.Joined: disclosed("sheet rule summoner"),
     did.Restored: disclosed(
         "who hp max_hp speed at stats status slot dropped items conditions disengaged uses scars "
-        "rises orders memory"
+        "rises orders memory fate figures boosts sources"
     ),
     did.Ordered: disclosed("order initiative rule last"),
     did.TurnBegan: disclosed("who index"),

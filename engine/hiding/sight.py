@@ -6,8 +6,9 @@ from copy import copy
 from msgspec.structs import replace
 
 from affray.engine.commands.declarations import given_options
+from affray.engine.fold import set_zones
 from affray.engine.hiding.blinds import starts_with_secrets
-from affray.engine.hiding.content import TABLES, Entry, content_known, only
+from affray.engine.hiding.content import TABLES, Entry, content_known, is_unseen, only
 from affray.engine.hiding.disclosing import promise_of
 from affray.engine.hiding.meta import without_meta
 from affray.engine.hiding.standins import outline_of, stand_in
@@ -57,9 +58,11 @@ def state_seen(state: State, sides: Collection[str]) -> State:
     tables = only({table: getattr(state.rules, table) for table in TABLES}, known, Condition())
     seen.rules = replace(state.rules, **{table: tables.get(table, {}) for table in TABLES})
     seen.combatants = {
-        name: stand_in(outline_of(who), seen.rules) if who.side in unseen else who
+        name: stand_in(outline_of(who), seen.rules) if is_unseen(who, unseen) else who
         for name, who in state.combatants.items()
     }
+    seen.rules = replace(seen.rules, zones=())
+    set_zones(seen, {number: zone for number, zone in state.zones.items() if number > 0})
     seen.this_round = Round()
     if isinstance(asked := state.asked, ChoiceAsked) and seen.combatants[asked.actor].hidden:
         seen.asked = choice_seen(asked, state.rules)

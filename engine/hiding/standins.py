@@ -47,6 +47,11 @@ def outline_of(who: Combatant) -> Outline:
         who.conditions,
         who.disengaged,
         who.dying,
+        who.fate,
+        who.sources,
+        who.home,
+        who.charmer,
+        who.summoner,
     )
 
 
@@ -73,6 +78,12 @@ def stand_in(outline: Outline, rules: Rules) -> Combatant:
         helpless=any(effects[name].helpless for name in outline.conditions),
         rises=DYING if outline.dying else MAX_ROUNDS * outline.rising,
         hidden=True,
+        fate=outline.fate,
+        sources=outline.sources,
+        remedies=tuple([one for name in outline.conditions for one in effects[name].remedies]),
+        home=outline.home,
+        charmer=outline.charmer,
+        summoner=outline.summoner,
     )
 
 

@@ -3,18 +3,27 @@
 from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from inspect import get_annotations
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import msgspec
 from msgspec import Meta, Struct
 
 from affray.engine.maps import tidied
-from affray.events.abilities import Ability, OwnDeeds
+from affray.events.abilities import Ability, Changes, Laid, OwnDeeds, Tests, Until
 from affray.events.commands import Event
 from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.ground import Ground
 from affray.events.lenient import convert, keyed, spelt
-from affray.events.limits import MAX_LIST, MAX_ROUNDS, Name, RoundNumber, Stat, Text, Words
+from affray.events.limits import (
+    MAX_LIST,
+    MAX_PARTS,
+    MAX_ROUNDS,
+    Name,
+    RoundNumber,
+    Stat,
+    Text,
+    Words,
+)
 from affray.events.sheets import Weapon
 
 if TYPE_CHECKING:
@@ -61,6 +70,37 @@ class Condition(Struct, frozen=True):
     each_round: OwnDeeds = ()
     abilities: Words = ()
     about: Text = ""
+    kind: Words = ()
+    at_once: bool = False
+    changes: Changes = ()
+    forbids: Words = ()
+    joins: bool = False
+    turns_on: Literal["allies", "source"] | None = None
+    until: Annotated[tuple[Until, ...], Meta(max_length=MAX_PARTS)] = ()
+    at_end: OwnDeeds = ()
+    remedies: Words = ()
+    bars: Tests = ()
+
+    @property
+    def needs_upkeep(self) -> bool:
+        """Whether more must be seen to when it comes and goes."""
+        return bool(self.changes or self.joins or self.until)
+
+    @property
+    def is_immediate(self) -> bool:
+        """Whether it is in force in the round in which it is gained."""
+        return bool(self.helpless or self.at_once or self.changes or self.forbids or self.joins)
+
+    @property
+    def knows_its_source(self) -> bool:
+        return bool(self.kind or self.joins or self.turns_on or self.until)
+
+    def lingers(self, abilities: Mapping[str, Ability]) -> bool:
+        """Whether a zone of it does more than bar the way and meet those who enter."""
+        plain = Condition(rounds=self.rounds, about=self.about, kind=self.kind, until=self.until)
+        return msgspec.structs.replace(self, abilities=(), bars=()) != plain or any(
+            abilities[name].when != ("enters",) for name in self.abilities if name in abilities
+        )
 
 
 CONDITIONS = {
@@ -103,6 +143,8 @@ class Rules(Struct, frozen=True):
     blind_declarations: ClassVar[bool] = True
     # Whether an adjacent enemy stops a walker, and one who is in melee cannot `move` (C5, C6).
     melee_holds: ClassVar[bool] = True
+    # Whether it rolls each blow of a routine by itself, so that an ability can be on one alone.
+    plays_routines: ClassVar[bool] = False
     # Options that were added to a released revision. A log leaves them out at their defaults.
     added_options: ClassVar[tuple[str, ...]] = ()
     declares: ClassVar[Mapping[str, Option]] = {}
@@ -130,6 +172,10 @@ class Rules(Struct, frozen=True):
         bool, about("Archers and faster enemies strike before one flees, and it takes legs (C13).")
     ] = True
     ground: Annotated[Ground | None, about("A map, in place of an endless plain (M1).")] = None
+    everyone: Annotated[Words, about("Abilities that every combatant has (A1).")] = ()
+    zones: Annotated[
+        tuple[Laid, ...], Meta(max_length=MAX_LIST), about("Zones that lie ready (A13).")
+    ] = ()
 
     @classmethod
     def resolve(cls, given: object) -> Self:

@@ -1,17 +1,25 @@
 """Which of the odds' shortcuts still hold when abilities are in play."""
 
+from collections.abc import Iterable
+
 from affray.engine.abilities.carrying import MORALE
+from affray.engine.hiding.content import with_all_they_name
+from affray.engine.kit.options import Condition
+from affray.engine.odds.budget import Unsolvable
 from affray.engine.odds.plans import Plans
 from affray.engine.state import State
-from affray.events.abilities import Ability, Deed
+from affray.events.abilities import Ability, Deed, Test
 
 _CHANGING_FIGURES = frozenset({"hp", "hp_percent", "damage", "round"})
-_DURING_A_BLOW = frozenset({"attacks", "about_to_be_wounded", "falls"})
+_DURING_A_BLOW = frozenset({"attacks", "about_to_be_wounded", "falls", "kills"})
+_UNFOLLOWED = frozenset({"always", "starts", "round_starts", "enters"})
+_OF_THE_ROLL = frozenset({"margin", "natural", "walked"})
 
 
 def abilities_matter(state: State, plans: Plans) -> bool:
     """Whether anyone uses an ability, has one that can be set off, or has to flee."""
-    return bool(state.risers or _in_play(state, plans)) or any(
+    _require_solvable(state, plans)
+    return bool(state.risers or _in_play(state, plans) or _strikes_for_nothing(state)) or any(
         state.rules.effects[effect].flees
         for who in state.combatants.values()
         for effect in who.conditions
@@ -23,7 +31,9 @@ def may_need_hp(state: State, plans: Plans) -> bool:
     for deed in (deed for plan in plans.values() for deed in plan.does):
         if not deed.effect and (deed.damage is None or str(deed.damage).isidentifier()):
             return True
-    return bool(state.risers) or not all(map(_ignores_hp, _in_play(state, plans)))
+    if _strikes_for_nothing(state):  # so that a blow's damage does not say whether it hit
+        return True
+    return bool(state.risers) or not all(map(_ignores_hp, _in_play(state, plans).values()))
 
 
 def condition_needs_hp(state: State, effect: str) -> bool:
@@ -34,19 +44,68 @@ def condition_needs_hp(state: State, effect: str) -> bool:
     return not all(_ignores_hp(known[name]) for name in condition.abilities)
 
 
-def _in_play(state: State, plans: Plans) -> list[Ability]:
-    known, held = state.rules.abilities, set[str]()
+def _strikes_for_nothing(state: State) -> bool:
+    return any(one.harmless for who in state.combatants.values() for one in who.weapons)
+
+
+def _require_solvable(state: State, plans: Plans) -> None:
+    """The odds tell states apart by less than these depend on, so they would come out wrong."""
+    rules, deeds = state.rules, [deed for plan in plans.values() for deed in plan.does]
+    borne = [("effects", name) for who in state.combatants.values() for name in who.conditions]
+    borne += [("effects", deed.effect) for deed in deeds if deed.effect]
+    # A ruleset's own options, such as a goal, may give any effect.
+    words = {
+        word for plan in plans.values() for word in (plan.maneuver, plan.on_critical, *plan.goals)
+    }
+    borne += [("effects", word) for word in words]
+    playing = [("abilities", name) for name in _in_play(state, plans)]
+    hard = [
+        name
+        for table, name in sorted(with_all_they_name(rules, borne + playing, tested=False))
+        if (
+            _is_hard(rules.abilities[name]) if table == "abilities" else _lasts(rules.effects[name])
+        )
+    ]
+    if state.zones or any(map(_is_hard_deed, deeds)) or hard:
+        what = f"`{hard[0]}`" if hard else "a zone" if state.zones else "that ruled action"
+        raise Unsolvable(f"exact odds cannot follow {what}")
+
+
+def _lasts(condition: Condition) -> bool:
+    return bool(condition.needs_upkeep or condition.turns_on)
+
+
+def _is_hard(ability: Ability) -> bool:
+    tests = [*ability.if_, *ability.unless]
+    tests += [test for deed in ability.does for test in deed.if_ + deed.unless]
+    return (
+        not _UNFOLLOWED.isdisjoint(ability.moments)
+        or any(map(_is_hard_deed, ability.does))
+        or any(test.source is not None or _OF_THE_ROLL & _figures([test]) for test in tests)
+    )
+
+
+def _is_hard_deed(deed: Deed) -> bool:
+    return bool(deed.attack or deed.summon or deed.zone or deed.resists or deed.per == "die")
+
+
+def _figures(tests: Iterable[Test]) -> set[str]:
+    return {name for test in tests for name in test.at_least | test.at_most}
+
+
+def _in_play(state: State, plans: Plans) -> dict[str, Ability]:
+    known, held = state.rules.abilities, set(state.rules.everyone)
     for who in state.combatants.values() if known else ():
         if who.status != "fled":
             held.update(who.abilities, who.items, [MORALE] if who.morale else ())
             held.update(*(weapon.abilities for weapon in who.weapons))
             held.update(*(state.rules.effects[effect].abilities for effect in who.conditions))
     used = {plan.ability for plan in plans.values()}
-    return [
-        ability
+    return {
+        name: ability
         for name, ability in known.items()
         if name in used or (name in held and ability.moments != ("used",))
-    ]
+    }
 
 
 def _ignores_hp(ability: Ability) -> bool:
@@ -54,12 +113,10 @@ def _ignores_hp(ability: Ability) -> bool:
 
     It may give or lift conditions, and slay after a wound.
     """
-    may_slay = ability.moments == ("wounds",)
-    figures = {
-        name for test in ability.if_ + ability.unless for name in test.at_least | test.at_most
-    }
+    may_slay = ability.moments in (("wounds",), ("hits",))
     return (
-        figures.isdisjoint(_CHANGING_FIGURES)
+        _figures(ability.if_ + ability.unless).isdisjoint(_CHANGING_FIGURES)
+        and not ability.budget
         and _DURING_A_BLOW.isdisjoint(ability.moments)
         and all(
             deed
@@ -70,6 +127,8 @@ def _ignores_hp(ability: Ability) -> bool:
                 slay=deed.slay,
                 rounds=deed.rounds,
                 kind=deed.kind,
+                decide=deed.decide if deed.decide == "hit" else None,
+                prevent=deed.prevent,  # of an ability, since no blow is under way
             )
             and (may_slay or not deed.slay)
             and not str(deed.rounds or 1).isidentifier()

@@ -1,8 +1,9 @@
 """The actions that every ruleset has (C6), and what can keep one from being carried out."""
 
 from affray.engine.abilities.aiming import aim_of
+from affray.engine.abilities.changes import forbids_attack
 from affray.engine.ground import SQUARE, Goal, can_strike, pace
-from affray.engine.round.conditions import is_immobile
+from affray.engine.round.conditions import is_immobile, raging
 from affray.engine.state import Combatant, State
 from affray.events.commands import Declaration
 from affray.events.consequences import Hindrance, Lapsed
@@ -10,7 +11,7 @@ from affray.events.consequences import Hindrance, Lapsed
 ACTIONS = {
     "attack": "Strike a target, after walking up to it if need be.",
     "hold": "Do nothing this round.",
-    "move": "Walk to a square. Not from melee.",
+    "move": "Walk to a square.",
     "retreat": "Try to leave the fight. One who has fled does not come back.",
     "recover": "Pick up a dropped weapon, in place of an attack.",
     "other": "Anything else: say what, and the GM rules on it.",
@@ -20,11 +21,14 @@ MAP_ACTIONS = {
     "open": "Open a door, after walking up to it if need be.",
     "shut": "Shut a door that nobody stands in, after walking up to it if need be.",
 }
+_RULES = {"no_line": "M4", "forbidden": "A10", "allies": "A11"}
 
 
 def actions_in(state: State) -> dict[str, str]:
     """Each action of this fight, with its line of help."""
-    return {**ACTIONS, **(MAP_ACTIONS if state.map else {}), **state.rules.actions}
+    rules = state.rules
+    move = {"move": f"{ACTIONS['move']} Not from melee."} if rules.melee_holds else {}
+    return {**ACTIONS, **move, **(MAP_ACTIONS if state.map else {}), **rules.actions}
 
 
 def works_door(state: State, declaration: Declaration) -> bool:
@@ -69,6 +73,10 @@ def hindrance(state: State, who: Combatant, target: Combatant) -> Hindrance | No
         return unable(who)
     if target.status != "standing" and not target.rises:
         return "target_gone"
+    if who.conditions and forbids_attack(state, who, who.weapon):
+        return "forbidden"
+    if who.side == target.side and state.this_round.has_turncoats and not raging(state, who):
+        return "allies"
     if who.weapon.ammo and who.weapon.ammo not in who.items:
         return "used_up"
     if not can_strike(who, who.at, target):
@@ -77,7 +85,7 @@ def hindrance(state: State, who: Combatant, target: Combatant) -> Hindrance | No
 
 
 def lapsed_attack(who: Combatant, why: Hindrance, target: str) -> Lapsed:
-    return Lapsed(who.id, "attack", why, "M4" if why == "no_line" else "C6", target)
+    return Lapsed(who.id, "attack", why, _RULES.get(why, "C6"), target)
 
 
 def cannot_run(state: State, who: Combatant) -> bool:

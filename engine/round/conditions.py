@@ -48,7 +48,17 @@ def fleeing(state: State, who: Combatant) -> str:
     return next((name for name, does in in_force(state, who) if does.flees), "")
 
 
+def raging(state: State, who: Combatant) -> str:
+    """The condition that chooses whom it attacks this round, or "" if none does."""
+    return next((name for name, does in in_force(state, who) if does.turns_on), "")
+
+
+def overruling(state: State, who: Combatant) -> str:
+    """The condition that keeps it from declaring this round, or "" if none does."""
+    return skipping(state, who) or fleeing(state, who) or raging(state, who)
+
+
 def can_declare(state: State, who: Combatant) -> bool:
     if who.status != "standing":
         return False
-    return not (who.conditions and (skipping(state, who) or fleeing(state, who)))
+    return not (who.conditions and overruling(state, who))

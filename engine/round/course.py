@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Literal
 
-from affray.engine.abilities.moments import end_of_round
+from affray.engine.abilities.upkeep import kept_up
 from affray.engine.dice.sources import CommittedDice, dice_key, salts_digest
 from affray.engine.ground import kept_on_map
 from affray.engine.kit.dropped import WatchedTable
@@ -42,6 +42,7 @@ def carry_on(table: LiveTable, rules: Events | None = None) -> Events:
     """Play `rules`, and then those that were waiting, up to the next ask or the end."""
     waiting = table.waiting
     if rules:
+        rules = kept_up(table, rules) if table.has_content else rules
         waiting.append(kept_on_map(table.state, rules) if table.state.map else rules)
     try:
         while waiting:
@@ -138,6 +139,7 @@ def _begin_contest(table: Table, stage: str) -> Events:
     yield PhaseChanged(advance(state, stage, "reveal"), state.round)
     if state.commitment:
         yield Mixed(salts_digest({who: declare.salt for who, declare in now.declares.items()}))
+    yield from table.open_contest()
     for who in state.ids if state.rules.blind_declarations else ():
         actor = state.combatants[who]
         if who in now.seals and who not in now.declares:
@@ -178,9 +180,8 @@ def _finish(table: Table) -> Events:
     if table.fleeing:
         yield from table.end_flights()
         yield from table.end_step()
-    if state.rules.abilities:
-        yield from end_of_round(table)
-        yield from table.end_step()
+    if table.has_content:
+        yield from table.end_round()
 
 
 def _close_round(table: Table) -> Events:

@@ -9,6 +9,7 @@ from affray.engine.kit.options import Events
 from affray.engine.state import NO_SLOT, Combatant, State, Unwatched
 from affray.events.consequences import (
     DYING,
+    FOR_GOOD,
     Cause,
     ConditionGained,
     ConditionLost,
@@ -19,10 +20,13 @@ from affray.events.consequences import (
     ItemsChanged,
     Lapsed,
     Robbed,
+    StatSet,
     Status,
     StatusChanged,
     Wielded,
 )
+
+_FOR_GOOD = Unwatched(FOR_GOOD)
 
 
 class Blame(NamedTuple):
@@ -49,14 +53,25 @@ def fall(state: State, victim: Combatant) -> Events:
         yield from stop_standing(victim, "down", "C1", DYING if is_dying else 0)
 
 
-def stop_standing(who: Combatant, status: Status, rule: str, rises: int = 0) -> Events:
-    yield StatusChanged(who.id, status, rule, rises)
-    for effect in sorted(who.conditions):
-        yield ConditionLost(who.id, effect, "not_standing", "C7")
+def stop_standing(
+    who: Combatant, status: Status, rule: str, rises: int = 0, fate: str = ""
+) -> Events:
+    yield StatusChanged(who.id, status, rule, rises, fate)
+    for effect, (_, last) in sorted(who.conditions.items()):
+        if fate or last < _FOR_GOOD:
+            yield ConditionLost(who.id, effect, "not_standing", "C7")
+
+
+def vanish(who: Combatant, fate: str, rule: str, ability: str = "") -> Events:
+    """It is gone for good, as stone or as dust."""
+    if who.status != "fled" and not who.fate:
+        if who.hp:
+            yield StatSet(who.id, "hp", who.hp, 0, rule, ability)
+        yield from stop_standing(who, "down", rule, fate=fate)
 
 
 def heal(patient: Combatant, amount: int, blame: Blame) -> Events:
-    if patient.status == "fled" or not patient.max_hp:
+    if patient.status == "fled" or not patient.max_hp or patient.fate:
         yield blame.lapsed("heal", "target_gone", patient)
         return
     yield Healed(patient.id, amount, min(patient.hp + amount, patient.max_hp), *blame)
@@ -69,22 +84,29 @@ def rise(patient: Combatant, rule: str) -> Events:
 
 
 def inflict(
-    state: State, victim: Combatant, effect: str, blame: Blame, rounds: int | None = None
+    state: State,
+    victim: Combatant,
+    effect: str,
+    blame: Blame,
+    rounds: int | None = None,
+    *,
+    now: bool = False,
 ) -> Events:
+    """With `now`, nobody has acted yet, so this round is its first."""
     if victim.status == "fled":
         yield blame.lapsed(effect, "target_gone", victim)
     elif effect == "disarm":
         yield from _disarm(victim, blame)
     elif effect == "snatch":
         yield _snatch(victim, state.declaration(blame.source).item, blame)
-    elif not victim.stands:
+    elif not victim.stands and (rounds != FOR_GOOD or victim.fate):
         yield blame.lapsed(effect, "target_gone", victim)
     else:
         # Only the GM acts before contest, and then the round to come is this one.
-        coming = state.round if state.phase == "declare" else state.round + 1
+        coming = state.round if now or state.phase == "declare" else state.round + 1
         condition = state.rules.effects[effect]
-        first = state.round if condition.helpless else coming
-        last = coming + (rounds or condition.rounds) - 1
+        first = state.round if condition.is_immediate else coming
+        last = FOR_GOOD if rounds == FOR_GOOD else coming + (rounds or condition.rounds) - 1
         held_from, held_until = victim.conditions.get(effect, (first, last))
         if state.rules.longest_effect:
             last = max(last, held_until)

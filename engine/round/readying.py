@@ -1,7 +1,8 @@
 """What comes between a declaration and acting on it, at a round's opening or on a turn."""
 
+from affray.engine.ground import distance
 from affray.engine.kit.options import Events
-from affray.engine.round.conditions import fleeing, skipping
+from affray.engine.round.conditions import fleeing, raging, skipping
 from affray.engine.state import Combatant, State
 from affray.events.commands import Declaration
 from affray.events.consequences import Compelled, Lapsed, RulingAsked, Skipped, Wielded
@@ -9,13 +10,34 @@ from affray.events.consequences import Compelled, Lapsed, RulingAsked, Skipped, 
 
 def loss_of_turn(state: State, who: Combatant) -> Skipped | Compelled | None:
     """Why it does not act as it has declared, or would (C1, C7)."""
-    if who.conditions and (condition := skipping(state, who)):
+    is_afflicted = who.conditions and who.stands
+    if is_afflicted and (condition := skipping(state, who)):
         return Skipped(who.id, condition, "C7")
-    if who.conditions and (condition := fleeing(state, who)):
+    if is_afflicted and (condition := fleeing(state, who)):
         return Compelled(who.id, condition, "C7")
+    if is_afflicted and (condition := raging(state, who)):
+        target = _turned_on(state, who, condition)
+        return (
+            Compelled(who.id, condition, "A11", target)
+            if target
+            else Skipped(who.id, condition, "A11")
+        )
     if who.status != "standing" and who.id in state.this_round.declares:
         return Skipped(who.id, who.status, "C1")
     return None
+
+
+def _turned_on(state: State, who: Combatant, condition: str) -> str:
+    """The nearest of its own side, or of the side of the condition's source."""
+    source = state.combatants.get(who.sources.get(condition, ""))
+    side = who.side
+    if state.rules.effects[condition].turns_on == "source":
+        # What it gave itself, on a table, comes from the source of an earlier condition.
+        givers = (state.combatants.get(one) for one in who.sources.values() if one != who.id)
+        source = source if source and source is not who else next(filter(None, givers), None)
+        side = source.side if source else ""
+    others = (state.combatants[one] for one in state.sides.get(side, ()) if one != who.id)
+    return min(((distance(who.at, one.at), one.id) for one in others), default=(0, ""))[1]
 
 
 def ruling(state: State, who: Combatant, declared: Declaration) -> Events:

@@ -9,14 +9,18 @@ from typing import Any
 from msgspec.structs import replace
 
 from affray.engine import ground
-from affray.engine.abilities.aiming import Occasion
+from affray.engine.abilities.aiming import Occasion, Swing
 from affray.engine.abilities.carrying import kinds_of
+from affray.engine.abilities.changes import attacks_of, defense_changes
 from affray.engine.abilities.checking import checked_deed
-from affray.engine.abilities.landing import land
-from affray.engine.abilities.moments import check_morale
-from affray.engine.abilities.using import Outcome, triggered, use, worked_out
+from affray.engine.abilities.landing import land, land_together
+from affray.engine.abilities.moments import check_morale, end_of_round, start_of_round
+from affray.engine.abilities.striking import wind_up
+from affray.engine.abilities.table import AbilityTable
+from affray.engine.abilities.using import Outcome, ground_under, use, worked_out
 from affray.engine.dice.notation import AnyDice
 from affray.engine.dice.sources import DiceSource
+from affray.engine.ground.reach import enemies_near
 from affray.engine.kit.options import Events, is_bundled
 from affray.engine.round import effects
 from affray.engine.round.actions import (
@@ -31,7 +35,7 @@ from affray.engine.round.actions import (
     unable,
     works_door,
 )
-from affray.engine.round.asking import Asker, Playing, Someone, id_of
+from affray.engine.round.asking import Playing, Someone, id_of
 from affray.engine.round.causes import Causes
 from affray.engine.round.conditions import attack_terms, can_declare, defense_terms
 from affray.engine.round.effects import Blame, recover, restock
@@ -43,6 +47,7 @@ from affray.events.commands import Declaration, Declare, Rule
 from affray.events.consequences import (
     Compelled,
     Fact,
+    Hindrance,
     Lapsed,
     Remembered,
     Rolled,
@@ -59,7 +64,10 @@ Plan = tuple[Combatant, Declaration]
 Strike = Callable[["Table", Combatant, Combatant], Any]  # a generator, for one attack on a target
 
 
-class Table(Asker):
+MOST_FURTHER = 100  # attacks in one chain
+
+
+class Table(AbilityTable):
     """`state` is always current: each event is folded before the rule that made it goes on."""
 
     def __init__(self, state: State, dice_source: DiceSource) -> None:
@@ -68,6 +76,17 @@ class Table(Asker):
         self.has_reserves = state.start.format > 1 and any(s.reserve for s in state.start.roster)
         self.is_bundled = is_bundled(type(state.rules))
         self._forget_round()
+
+    def open_contest(self) -> Iterable[Any]:
+        """What is set off once all have declared, and before anyone acts."""
+        if not self.has_content:
+            return ()
+        self.forget_deeds()
+        return start_of_round(self)
+
+    def end_round(self) -> Events:
+        yield from end_of_round(self)
+        yield from self.end_step()
 
     def begin_contest(self) -> None:
         state = self.state
@@ -82,7 +101,11 @@ class Table(Asker):
         self.moved: set[str] = set()  # who has had its walk or its flight
         self.fleeing: list[tuple[Combatant, str]] = []  # at the round's end, and by which rule
         self.rulings: dict[str, Rule] = {}  # the commands, as causes
-        self._multipliers: dict[tuple[str, str], list[Outcome]] = {}
+        # Of each attack that is rolled and has yet to land, by its maker and its target.
+        self._swings: dict[tuple[str, str], tuple[Swing, list[Outcome]]] = {}
+        self._blows = 0  # rolled so far, of the routine that is under way
+        self._strike: Strike | None = None  # the ruleset's, as `attack` was last given it
+        self._hurried: set[str] = set()  # whose number of attacks has been seen to
         self._attackers: dict[str, list[Combatant]] | None = None
         self._turns: dict[str, int] = {}  # how often each has been asked to declare on its turn
 
@@ -105,7 +128,7 @@ class Table(Asker):
         With `actions`, it may declare only one of those, or hold. One that cannot declare is not
         asked: it holds, or retreats if a condition makes it.
         """
-        state, actions = self.state, tuple(actions)
+        state, actions = self.state, (actions,) if isinstance(actions, str) else tuple(actions)
         for action in actions:
             if action not in (known := actions_in(state)):
                 raise self._unknown("action", action, known)
@@ -156,7 +179,9 @@ class Table(Asker):
         if not who.stands and state.rules.common_revision > 1:  # struck down as it set out
             return 0
         self.moved.add(who.id)
-        return ground.SQUARE * (yield from ground.walk(state, who, goal, halted))
+        before = self.walked.get(who.id, 0)
+        feet = ground.SQUARE * (yield from ground.walk(state, who, goal, halted))
+        return self.walked.get(who.id, 0) - before if who.id in self.halted else feet
 
     def push(
         self,
@@ -181,13 +206,55 @@ class Table(Asker):
 
     def attack(self, who: Combatant, strike: Strike) -> Events:
         """Strike each target that it declared, or say why not."""
-        linker = self.linker
-        for name in attacked(self.state.declaration(who.id)):
-            if linker:
-                linker.strikes.append((who.id, len(linker.events)))
-            yield from self.afresh(self._attack, who, self.state.combatants[name], strike)
-            if linker:
-                linker.strikes.pop()
+        state, linker, self._strike = self.state, self.linker, strike
+        for name in attacked(state.declaration(who.id)):
+            target, times = state.combatants[name], 1
+            if self.has_content:
+                self._hurried.add(who.id)
+                times = attacks_of(state, who, target)
+            while times:
+                if linker:
+                    linker.strikes.append((who.id, len(linker.events)))
+                self._blows = 0
+                yield from self.afresh(self._attack, who, target, strike)
+                if linker:
+                    linker.strikes.pop()
+                times = times - 1 if times > 1 and self.can_attack(who, target) else 0
+
+    def _further_attacks(self) -> Events:
+        """Those that abilities have brought, and any that they bring in turn (A14)."""
+        state = self.state
+        strike = getattr(state.rules, "further_attack", None) or self._strike
+        for _ in range(MOST_FURTHER + len(self.further) - 1):
+            if not self.further:
+                return
+            owed = self.further.pop(0)
+            who, target = state.combatants[owed.blame.source], self._target_of(owed)
+            if target and strike:
+                self._blows = 0
+                yield self.link(Fact(
+                    "further_attack", who.id, "{who} makes a further attack, on {against}.", "A14",
+                    target.id,
+                ), *owed.because)  # fmt: skip
+                yield from self.afresh(self._attack, who, target, strike)
+            elif target:
+                yield self._not_made(owed, "no_further_attack")
+        if self.further:
+            yield self._not_made(self.further[0], "trigger_limit")
+            self.further.clear()
+
+    def _target_of(self, owed: Outcome) -> Combatant | None:
+        state, who = self.state, self.state.combatants[owed.blame.source]
+        targets = [owed.victim] if owed.victim is not who else []
+        if owed.deed.attack == "nearest":
+            near = enemies_near(state, who.side, who.at, who.weapon.range or who.weapon.reach)
+            targets = [state.combatants[name] for name in near]
+        able = (target for target in targets if self.can_attack(who, target))
+        return min(able, key=lambda one: (ground.distance(who.at, one.at), one.id), default=None)
+
+    def _not_made(self, owed: Outcome, why: Hindrance) -> Lapsed:
+        lapse = Lapsed(owed.blame.source, "use", why, "A14", ability=owed.ability)
+        return self.link(lapse, *owed.because)
 
     def _attack(self, who: Combatant, target: Combatant, strike: Strike) -> Any:
         if why := hindrance(self.state, who, target):
@@ -268,16 +335,24 @@ class Table(Asker):
             victim, occasion = state.combatants[written.target], Occasion("used", who)
             deed = checked_deed(state.rules, written)
             deed, why = yield from worked_out(self, deed, occasion, victim, (who, ruling), "C11")
-            outcomes.append(Outcome(victim, deed, Blame(who.id, "ruled", "C11"), because=why))
+            blame, squares = (
+                Blame(who.id, "ruled", "C11"),
+                ground_under(state, deed, occasion, victim),
+            )
+            outcomes.append(Outcome(victim, deed, blame, because=why, squares=squares))
         return outcomes
 
     def end_step(self) -> Iterable[Any]:
-        """After a turn, or blows that land together: the check for the end, and then morale."""
+        """After a turn, or blows that land together: the end (C9), further attacks, and morale."""
         self.check_end()
-        return self._check_morale() if self.state.rules.abilities else ()
+        return self._after_step() if self.further or self.state.rules.abilities else ()
 
-    def _check_morale(self) -> Events:
-        yield from check_morale(self)
+    def _after_step(self) -> Events:
+        if self.further:
+            yield from self._further_attacks()
+            self.check_end()
+        if self.state.rules.abilities:
+            yield from check_morale(self)
         self.check_end()
 
     # Attacks and damage
@@ -291,6 +366,8 @@ class Table(Asker):
     def defense_terms(self, target: Combatant, attacker: Combatant, rule: str) -> list[Term]:
         """What its conditions add to its defense, and cover (M5)."""
         terms = defense_terms(self.state, target, rule) if target.conditions else []
+        if self.has_content:
+            terms += defense_changes(self.state, target, attacker)
         return terms + ground.cover_terms(self.state, attacker, target) if self.state.map else terms
 
     def roll_attack(
@@ -304,7 +381,7 @@ class Table(Asker):
         **test: Any,
     ) -> Playing[Rolled]:
         """As `roll`, for the roll that opens an attack. Abilities and ammunition come into it."""
-        if self.state.rules.abilities or who.weapon.ammo:
+        if self.has_content or who.weapon.ammo:
             return self._roll_attack(who, purpose, target, dice, list(terms), rule, test)
         return self.roll(who, purpose, target, dice, terms, rule, **test)
 
@@ -318,20 +395,44 @@ class Table(Asker):
         rule: str,
         test: dict[str, Any],
     ) -> Playing[Rolled]:
-        weapon = who.weapon
-        kinds = kinds_of(self.state, who, weapon)
-        occasion = Occasion("attacks", who, target, kinds=kinds, weapon=weapon, because=(who,))
-        outcomes = yield from triggered(self, occasion)
-        terms += [(one.ability, one.deed.bonus, "A6") for one in outcomes if one.deed.bonus]
-        self._multipliers[who.id, target.id] = [one for one in outcomes if one.deed.multiply]
-        if bonuses := [cause for one in outcomes if one.deed.bonus for cause in one.because]:
-            test["because"] = (*self._or_led_up(test.get("because"), who, target), *bonuses)
-        roll = yield from self.roll(who, purpose, target, dice, terms, rule, **test)
+        state, weapon, needs = self.state, who.weapon, tuple(test.get("needs", ()))
+        test["needs"] = needs
+        blow = self._blows + 1 if state.rules.plays_routines else 0
+        wound_up = yield from wind_up(self, who, target, blow)
+        wound_up.decide(test)
+        if wound_up.because:
+            led_up = self._or_led_up(test.get("because"), who, target)
+            test["because"] = (*led_up, *wound_up.because)
+        roll = yield from self.roll(
+            who, purpose, target, dice, terms + wound_up.terms, rule, **test
+        )
+        self._blows += 1
+        self._swings[who.id, target.id] = wound_up.rolled(roll, needs), wound_up.multipliers
         if weapon.ammo in who.items:
             yield self.link(restock(who, weapon.ammo, -1, "C2"), roll)
-        if others := [one for one in outcomes if not (one.deed.bonus or one.deed.multiply)]:
-            yield from land(self, others)
+        if wound_up.others:
+            yield from land(self, wound_up.others)
+        if who.id not in self._hurried and target.id in attacked(state.declaration(who.id)):
+            self._hurried.add(who.id)
+            again = Outcome(target, Deed(attack="target"), Blame(who.id, "", "A10"), because=(who,))
+            self.further += [again] * (attacks_of(state, who, target) - 1)
         return roll
+
+    def damage_terms(self, who: Combatant, target: Combatant) -> Sequence[Term]:
+        """What changes the damage of the attack just rolled. Unless it is asked, `blow` adds it."""
+        if not (self._swings and (rolled := self._swings.get((who.id, target.id)))):
+            return ()
+        if terms := rolled[0].terms:
+            self._swings[who.id, target.id] = rolled[0]._replace(terms=()), rolled[1]
+        return terms
+
+    def is_sure(self, who: str, target: str) -> bool:
+        """Whether an ability has made that attack a hit, so that even a `blow` of 0 does 1."""
+        return (who, target) in self._swings and self._swings[who, target][0].decided == "hit"
+
+    def is_harmless(self, who: Combatant) -> bool:
+        """Whether the blow that it has just rolled does no damage. A hit is still a `wound`."""
+        return who.weapon.is_harmless(self._blows if self.state.rules.plays_routines else 0)
 
     def _or_led_up(self, because: Causes | None, doer: Someone, other: Combatant) -> Causes:
         """The causes that were named, or else what has led up to now."""
@@ -354,17 +455,20 @@ class Table(Asker):
         because = because or self._or_led_up(because, source, victim)
         if source is None or source is victim:
             return Outcome(victim, Deed(damage=amount), blame, because=because)
+        swing, multipliers = self._swings.pop((source.id, victim.id), (Swing(), ()))
+        if swing.natural and swing.margin is None:
+            swing = swing._replace(margin=amount)
+        amount = amount or int(swing.decided == "hit")
         deed = Deed(damage=amount, kind=kinds_of(self.state, source, source.weapon))
-        multipliers = self._multipliers.pop((source.id, victim.id), ())
-        return Outcome(victim, deed, blame, "", source.weapon, multipliers, because)
+        return Outcome(victim, deed, blame, "", source.weapon, multipliers, because, swing)
 
     def land(self, outcomes: Sequence[Outcome]) -> Events:
         """Blows and other outcomes, all together, so that two may fell each other."""
-        if len(outcomes) == 1 and not self.state.rules.abilities:
+        if len(outcomes) == 1 and not self.has_content:
             victim, deed, blame = outcomes[0][:3]
             if deed.damage and not deed.kind and not outcomes[0].ability:
                 return self._wound(victim, int(deed.damage), blame, outcomes[0].because)
-        return land(self, outcomes)
+        return land_together(self, outcomes) if self.has_content else land(self, outcomes)
 
     def wound(
         self,
@@ -377,7 +481,7 @@ class Table(Asker):
         because: Causes | None = None,
     ) -> Events:
         """Land one `blow`."""
-        if self.state.rules.abilities or (source and source.weapon.tags):
+        if self.has_content or (source and source.weapon.tags):
             return land(self, [self.blow(victim, amount, source, rule, cause, because=because)])
         return self._wound(victim, amount, Blame(id_of(source), cause, rule), because)
 

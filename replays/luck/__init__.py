@@ -80,8 +80,10 @@ def luck(logs: LogSource | Iterable[LogSource], *, top: int = 5) -> Luck:
     faces = defaultdict[str, Counter[tuple[int, int]]](Counter)
     for fight in fights:
         for attack in fight.attacks():
-            dealt[attack.who].append(attack)
-            taken[attack.against].append(attack)
+            if attack.who != attack.against:  # as when it rolls for its own burns
+                dealt[attack.who].append(attack)
+            for who in (attack.against, *attack.others):
+                taken[who].append(attack)
         for save in fight.saves():
             saves[save.who].append(save)
         for (who, sides, face), count in fight.faces().items():

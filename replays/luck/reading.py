@@ -4,20 +4,25 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from math import fsum
 
-from affray.engine.dice.notation import parse_dice, sides_of
+from affray.engine.abilities.striking import DECIDED
+from affray.engine.dice.notation import parse_dice, shown, sides_of
 from affray.engine.fold import evolve
 from affray.engine.kit.claims import Claims, claims_of
 from affray.engine.odds.attack import attack_key, attack_odds
 from affray.engine.odds.budget import Unsolvable
 from affray.engine.odds.groups import is_common
+from affray.engine.odds.throws import totals_of
 from affray.engine.round.asking import D20
 from affray.engine.state import Combatant, State
 from affray.events.commands import Event
-from affray.events.consequences import Rolled
+from affray.events.consequences import Damaged, Rolled
 from affray.events.log import LogSource
 from affray.replays.folding import UNPLAYABLE, only_a_copy, opened, read_log, unfoldable
 from affray.replays.standing import StandingRounds, round_opened
+
+_MOST_WEIGHED = 1_000  # the highest total of an ability's dice
 
 
 class Odds:
@@ -26,12 +31,12 @@ class Odds:
     def __init__(self, exact: dict[int, Fraction]) -> None:
         self.chances = {amount: float(chance) for amount, chance in exact.items()}
         self.mean = float(sum(amount * chance for amount, chance in exact.items()))
-        self.variance = sum((n - self.mean) ** 2 * chance for n, chance in self.chances.items())
+        self.variance = fsum((n - self.mean) ** 2 * chance for n, chance in self.chances.items())
 
 
 @dataclass(slots=True)
 class Attack:
-    """`hp` is what the target had."""
+    """`hp` is what the target had. An ability's damage dice count as one, for `others` too."""
 
     line: int
     round: int
@@ -41,12 +46,13 @@ class Attack:
     odds: Odds
     faces: tuple[int, ...] = ()
     damage: int = 0
+    others: list[str] = field(default_factory=list)
 
     @property
     def swing(self) -> float:
         chances = self.odds.chances.items()
         done = min(self.damage, self.hp)
-        return sum((done - min(amount, self.hp)) * chance for amount, chance in chances)
+        return fsum((done - min(amount, self.hp)) * chance for amount, chance in chances)
 
 
 @dataclass(slots=True)
@@ -68,6 +74,7 @@ class Reading:
         self.unweighed = 0
         self._rounds = StandingRounds(lambda _: _Round())
         self._unsettled: dict[tuple[str, str], Attack] = {}
+        self._areas: dict[tuple[str, str], Attack] = {}  # by user and ability
         self._known: dict[Hashable, Odds | None] = {}
 
     @property
@@ -91,6 +98,11 @@ class Reading:
             self._rolled(line, event, state)
         elif round_opened(event):
             self._unsettled.clear()
+            self._areas.clear()
+        elif isinstance(event, Damaged) and (
+            area := self._areas.get((event.source, event.ability))
+        ):
+            self._caught(area, state.combatants[event.who])
         if not self._unsettled or (isinstance(event, Rolled) and not _is_rulesets(event)):
             return
         settled = self._claims.attack_settled(state, event)
@@ -111,12 +123,42 @@ class Reading:
                 save = Attack(line, state.round, who, against, 1, _save_odds(roll), roll.faces)
                 save.damage = int(bool(roll.success))
                 self._rounds.current.saves.append(save)
+            elif roll.purpose == "damage" and roll.ability:
+                self._ability_rolled(line, roll, state)
             return
-        if self._claims.opens_attack(roll) and (odds := self._odds(roll, state)):
+        if self._claims.opens_attack(roll) and _is_settled(state, roll):
+            self._unsettled.pop((who, against), None)
+        elif self._claims.opens_attack(roll) and (odds := self._odds(roll, state)):
             hp = state.combatants[against].hp
             self._unsettled[who, against] = Attack(line, state.round, who, against, hp, odds)
         if (pair := self._claims.attack_of(roll)) and (attack := self._unsettled.get(pair)):
             attack.faces += roll.faces
+
+    def _ability_rolled(self, line: int, roll: Rolled, state: State) -> None:
+        """Its dice as they were rolled, before any save or ward."""
+        dice, more = parse_dice(roll.dice), sum(term[1] for term in roll.terms)
+        if dice.maximum > _MOST_WEIGHED:
+            self.unweighed += 1
+            return
+        if (key := (roll.dice, more)) not in self._known:
+            ways = Counter[int]()
+            for faces, count in totals_of(dice):
+                ways[max(shown(dice, faces) + more, 0)] += count
+            self._known[key] = Odds({n: Fraction(count, ways.total()) for n, count in ways.items()})
+        odds = self._known[key]
+        assert odds
+        attack = Attack(line, state.round, roll.who, "", 0, odds, roll.faces, max(roll.total, 0))
+        if roll.against:
+            self._caught(attack, state.combatants[roll.against])
+        else:
+            self._areas[roll.who, roll.ability] = attack
+
+    def _caught(self, attack: Attack, victim: Combatant) -> None:
+        if attack.against:
+            attack.others.append(victim.id)
+        else:
+            attack.against, attack.hp = victim.id, victim.hp
+            self._rounds.current.attacks.append(attack)
 
     def _odds(self, roll: Rolled, state: State) -> Odds | None:
         if (key := attack_key(state, roll)) not in self._known:
@@ -126,6 +168,13 @@ class Reading:
                 self._known[key] = None
         self.unweighed += self._known[key] is None
         return self._known[key]
+
+
+def _is_settled(state: State, attack: Rolled) -> bool:
+    """Whether it is no matter of luck: an ability decides it, or it can do no damage."""
+    weapon = state.combatants[attack.who].weapon
+    blow = attack.die % len(weapon.routine) + 1 if state.rules.plays_routines else 0
+    return weapon.is_harmless(blow) or any(term[2] == DECIDED for term in attack.needs)
 
 
 def _save_odds(save: Rolled) -> Odds:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from math import fsum  # `sum` rounds otherwise from Python 3.12, and a page must not vary
 from statistics import NormalDist
 
 from msgspec import Struct
@@ -28,14 +29,14 @@ class Tally(Struct, frozen=True):
 def tally(attacks: Sequence[Attack], less: Sequence[Attack] = ()) -> Tally:
     signed = [*((1, attack) for attack in attacks), *((-1, attack) for attack in less)]
     damage = sum(sign * attack.damage for sign, attack in signed)
-    expected = float(sum(sign * attack.odds.mean for sign, attack in signed))
+    expected = fsum(sign * attack.odds.mean for sign, attack in signed)
     if not signed:
         return Tally(0, 0, 0.0, None, exact=True)
     if totals := _totals(signed):
-        below = sum(chance for total, chance in totals.items() if total < damage)
+        below = fsum(chance for total, chance in totals.items() if total < damage)
         share = below + totals.get(damage, 0) / 2
     else:
-        spread = sum(attack.odds.variance for _, attack in signed) ** 0.5
+        spread = fsum(attack.odds.variance for _, attack in signed) ** 0.5
         share = NormalDist(expected, spread).cdf(damage)
     return Tally(len(signed), damage, expected, 100 * min(share, 1), exact=bool(totals))
 

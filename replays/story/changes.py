@@ -173,6 +173,8 @@ def condition_gained(event: did.ConditionGained, name: Wording) -> str:
     rounds = f"rounds {event.first} to {event.last}"
     if event.first == event.last:
         rounds = f"round {event.last}"
+    elif event.cause == "zone":
+        return f"{name(event.who)} is {state}, while in its zone."
     elif event.ability and name.rules and event.last >= (name.rules.max_rounds or MAX_ROUNDS):
         rounds = "the rest of the fight"
     return f"{name(event.who)} is {state}{by}, for {rounds}."
@@ -199,7 +201,8 @@ def skipped(event: did.Skipped, name: Wording) -> str:
 
 
 def compelled(event: did.Compelled, name: Wording) -> str:
-    return f"{name(event.who)} is {afflicted(event.why)}, and must retreat."
+    does = f"attack {name(event.target)}" if event.target else "retreat"
+    return f"{name(event.who)} is {afflicted(event.why)}, and must {does}."
 
 
 def unaffected(lapses: Sequence[did.Lapsed], name: Wording) -> str:
@@ -213,6 +216,8 @@ def lapsed(event: did.Lapsed, name: Wording) -> str:
     if event.what == "turn":
         state = "helpless" if event.why == "helpless" else "out of the fight"
         return f"{who} is {state}, and has no turn."
+    if event.why == "halted":
+        return f"{who} is stopped by {plain(event.ability)}."
     if event.why in _HALTS:
         return f"{who} {_HALTS[event.why].format(to=_after('to', target))}."
     if event.why == "unaffected" and event.ability:

@@ -1,6 +1,7 @@
 """Rolls and what they came to, in words."""
 
 from affray.engine.abilities.carrying import MORALE
+from affray.engine.abilities.striking import DECIDED
 from affray.engine.telling.words import die_name, filled, made_of, plain, shown, stat_name, worked
 from affray.events.consequences import RollAsked, Rolled
 from affray.replays.story.words import Wording
@@ -44,7 +45,9 @@ def needed(roll: Rolled) -> int:
 def mark(roll: Rolled, figure: str) -> str:
     """What a roll is set against, as in "against AC 14"."""
     what, _, rule = roll.needs[0]
-    if rule in ("A5", "A8", "C12"):
+    if rule == DECIDED:
+        return f"which {plain(what)} settles"
+    if rule in ("A5", "A8", "A12", "C12"):
         return f"needing {figure}{' or less' if rule == 'A8' else ''}"
     return f"against {stat_name(what)} {figure}"
 

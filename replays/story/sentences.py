@@ -146,6 +146,7 @@ def _joined(event: did.Joined, name: Wording) -> str:
     sheet = event.sheet
     at = f" at {square(sheet.at)}" if sheet.at else ""
     at += " from the reserve" if event.rule == "C14" else ""
+    at += f", summoned by {name(event.summoner)}" if event.summoner else ""
     return f"{sheet.name or sheet.id} joins {sheet.side}{at}, with {sheet.hp} hp."
 
 
@@ -192,6 +193,8 @@ _OUTCOMES: dict[type[Event], tuple[Sentence, Tone | None]] = {
     did.Fact: (_fact, "plain"),
     did.Used: (abilities.used, "effect"),
     did.DamageAdjusted: (abilities.damage_adjusted, "effect"),
+    did.SideChanged: (abilities.side_changed, "effect"),
+    did.ZoneChanged: (abilities.zone_changed, "effect"),
     did.Scarred: (abilities.scarred, "quiet"),
     did.Compelled: (changes.compelled, "plan"),
     did.StatSet: (changes.stat_set, "gm"),

@@ -39,6 +39,7 @@ class Game:
     def __init__(self, ruleset, *roster, **scenario):
         document = {"ruleset": ruleset, "packs": ["basic"], "combatants": list(roster)}
         self.fight = affray.Fight.start(document | scenario, dice="entered")
+        self._d20 = []
 
     def __getitem__(self, who):
         return self.fight.state.combatants[who]
@@ -49,13 +50,19 @@ class Game:
     def events(self, kind):
         return [event for event in self.fight.events if isinstance(event, kind)]
 
-    def play(self, *, blow=None, answers=(), dice=(), **declarations):
-        """One round. Each attack does `blow`, and other rolls take `dice`, all in order."""
+    def play(self, *, blow=None, answers=(), dice=(), d20=(), **declarations):
+        """One round. Each attack does `blow`, and other rolls take `dice`, all in order.
+
+        Attack rolls show `d20`, if that is given, and must be just so many.
+        """
         fight, number = self.fight, self.fight.state.round
         for request in list(fight.pending):
             fight.declare(request.actor, **declarations.pop(request.actor, {}))
         assert not declarations, "these were not asked to declare"
-        return self.answer(number, blow, answers, dice)
+        self._d20 = list(d20)
+        self.answer(number, blow, answers, dice)
+        assert not self._d20
+        return self
 
     def answer(self, number, blow=None, answers=(), dice=()):
         dice, answers = list(dice), list(answers)
@@ -73,6 +80,8 @@ class Game:
     def _faces(self, request, blow, dice):
         if request.ability:
             return dice.pop(0)
+        if request.purpose == "attack" and self._d20:
+            return self._d20.pop(0)
         if request.purpose == "initiative":
             return 6 if self[request.actor].side == "party" else 1
         if request.purpose in ("combat", "damage"):

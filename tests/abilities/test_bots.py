@@ -40,7 +40,7 @@ def test_it_keeps_friends_out_of_a_burst(ruleset):
 def test_it_keeps_a_mage_out_of_melee_while_others_stand(ruleset):
     mage = ayla(0, 0, weapons=KNIFE, abilities={"magic_missile": 0})
     assert plan(fight(ruleset, mage, bo(1, 0), orc(4, 0))).to[0] == -6
-    assert plan(fight(ruleset, mage, bo(1, 0), orc(30, 0))).stay
+    assert plan(fight(ruleset, mage, bo(1, 0), orc(30, 0))) == affray.Declaration()
     assert not plan(fight(ruleset, mage, orc(4, 0))).stay
 
 

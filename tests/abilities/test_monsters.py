@@ -26,7 +26,7 @@ def test_poison_lingers_for_three_rounds(ruleset):
 def test_paralysis_spares_elves(ruleset):
     game = Game(ruleset, ayla(tags="elf"), bo(), orc(abilities="paralysis"))
     game.play(orc=attack("ayla"), blow=1).play(orc=attack("bo"), blow=1, dice=[5, [2, 1]])
-    assert (game["ayla"].conditions, game["bo"].conditions) == ({}, {"paralysed": (2, 5)})
+    assert (game["ayla"].conditions, game["bo"].conditions) == ({}, {"paralysed": (2, 2 + 3 * 60)})
 
 
 @everywhere
@@ -58,8 +58,8 @@ def test_fire_keeps_a_fallen_troll_down(ruleset):
 
 @everywhere
 def test_breath_is_a_cone_for_its_present_hit_points_three_times(ruleset):
-    # From [0, 0] toward the east, the cone is 2 squares to each side at a distance of 4.
-    party = ayla(4, 2, hp=99), bo(4, 3, hp=99), wolf(12, 0, hp=99), rat(13, 0)
+    # From [0, 0] toward the east, the cone is a square to each side at a distance of 6.
+    party = ayla(6, 1, hp=99), bo(5, 1, hp=99), wolf(18, 0, hp=99), rat(19, 0)
     game = Game(ruleset, *party, orc(0, 0, hp=11, max_hp=40, abilities="fire_breath"))
     game.play(orc=use("fire_breath", to=[1, 0]), dice=[15, 1])
     assert game.hp("ayla", "bo", "wolf", "rat", "orc") == [94, 99, 88, 20, 11]
@@ -112,7 +112,7 @@ def test_the_helpless_lose_contests_and_make_no_defense():
     game.play(ayla=attack("orc", maneuver="grapple"), blow=-9)
     assert [(one.winner, one.helpless) for one in game.events(Contested)] == [("ayla", True)]
     game = Game("steps", ayla(), orc(conditions={"held": 3})).play(ayla=attack("orc"), blow=[1, 1])
-    assert [one.opposed for one in game.events(Measured)] == [5 - 4]
+    assert [one.opposed for one in game.events(Measured)] == [5]
     assert {roll.who for roll in game.events(Rolled)} == {"ayla"}
 
 

@@ -17,10 +17,10 @@ def test_a_missile_never_misses_and_has_uses(ruleset):
 
 @everywhere
 def test_sleep_is_for_the_weak_and_not_the_undead(ruleset):
-    roster = orc(10, 0), rat(11, 0, tags="Undead"), wolf(10, 1, hp=21)
+    roster = orc(10, 0), rat(11, 0, tags="Undead"), wolf(10, 1, hit_dice=5)
     game = Game(ruleset, ayla(0, 0, abilities="sleep"), *roster)
-    game.play(ayla=use("sleep", to=[10, 0]), dice=[[1, 2]])
-    assert game["orc"].conditions == {"asleep": (1, 4)}
+    game.play(ayla=use("sleep", to=[10, 0]), dice=[[2, 2], [1, 1, 1, 1]])
+    assert game["orc"].conditions == {"asleep": (1, 1 + 4 * 60)}
     assert [(one.target, one.why) for one in game.events(Lapsed) if one.ability] == [
         ("rat", "unaffected"),
         ("wolf", "unaffected"),
@@ -31,7 +31,7 @@ def test_sleep_is_for_the_weak_and_not_the_undead(ruleset):
 @everywhere
 def test_a_side_that_is_asleep_has_not_lost_and_a_wound_wakes(ruleset):
     game = Game(ruleset, ayla(abilities=["sleep", "magic_missile"]), orc())
-    game.play(ayla=use("sleep", "orc"), dice=[[4, 4]])
+    game.play(ayla=use("sleep", "orc"), dice=[[4, 4], [1, 1, 1, 1]])
     assert (game.fight.over, game["orc"].helpless) == (False, True)
     game.play(ayla=use("magic_missile", "orc"), dice=[1])
     assert (game["orc"].hp, game["orc"].conditions) == (18, {})
@@ -71,12 +71,12 @@ def test_a_cure_is_a_touch_and_stands_the_fallen_up(ruleset):
 
 
 @everywhere
-def test_a_blessing_is_on_allies_for_six_rounds(ruleset):
+def test_a_blessing_is_on_allies_for_six_turns(ruleset):
     game = Game(ruleset, ayla(abilities="bless"), bo(), orc(hp=99))
     game.play(ayla=use("bless"))
-    assert [game[who].conditions for who in ("ayla", "bo", "orc")] == [{"blessed": (2, 7)}] * 2 + [
-        {}
-    ]
+    assert [game[who].conditions for who in ("ayla", "bo", "orc")] == [
+        {"blessed": (1, 361)}
+    ] * 2 + [{}]
     game.play(bo=attack("orc"), blow=1)
     (terms,) = [roll.terms for roll in game.events(Rolled) if roll.purpose in ("attack", "combat")]
     assert [term[:2] for term in terms] == [("blessed", 1)]
@@ -86,7 +86,7 @@ def test_a_blessing_is_on_allies_for_six_rounds(ruleset):
 def test_a_hold_allows_a_save(ruleset):
     game = Game(ruleset, ayla(abilities={"hold": 2}), orc())
     assert not game.play(ayla=use("hold", "orc"), dice=[15])["orc"].helpless
-    assert game.play(ayla=use("hold", "orc"), dice=[14])["orc"].conditions == {"held": (2, 8)}
+    assert game.play(ayla=use("hold", "orc"), dice=[14])["orc"].conditions == {"held": (2, 542)}
 
 
 @everywhere
@@ -102,7 +102,7 @@ def test_the_undead_who_are_turned_flee(ruleset):
 
 @everywhere
 def test_a_target_out_of_range_costs_no_use(ruleset):
-    game = Game(ruleset, ayla(0, 0, abilities="hold"), orc(31, 0))
+    game = Game(ruleset, ayla(0, 0, abilities="hold"), orc(43, 0))
     game.play(ayla=use("hold", "orc"))
     assert game["ayla"].at == (6, 0)
     assert game.play(ayla=use("hold", "orc"), dice=[1])["orc"].helpless

@@ -110,8 +110,8 @@ def test_what_the_gm_does_can_wait_for_a_save_even_within_another_pause():
 
 
 @pytest.mark.parametrize(("packs", "last"), [([], 1), (["basic"], 10)])
-def test_a_short_effect_does_not_cut_a_long_one_short(packs, last):
-    game = Game("greatswords", ayla(), orc(), packs=packs)
+def test_under_the_first_rules_a_pack_keeps_a_long_effect_from_being_cut_short(packs, last):
+    game = Game("greatswords", ayla(), orc(), packs=packs, revision=1)
     game.fight.gm(effect="blind", target="orc", rounds=10)
     game.fight.gm(effect="blind", target="orc")
     assert game["orc"].conditions == {"blind": (1, last)}

@@ -36,4 +36,4 @@ def test_each_event_of_a_whole_log_says_what_a_player_may_see_of_it():
 def test_each_field_of_a_deed_belongs_to_a_kind():
     assert [kind.key for kind in KINDS] == list(DEEDS)
     fields = {name for kind in KINDS for name in (kind.key, *kind.extras)}
-    assert fields | {"target"} == set(Deed.__struct_fields__)
+    assert fields | {"target", "if_", "unless", "save", "on"} == set(Deed.__struct_fields__)

@@ -114,7 +114,9 @@ def test_a_fight_with_abilities_and_the_gms_dice(ruleset):
     assert (counted[7], sum(counted.values())) == (2, sum(len(roll.faces) for roll in rolls))
     opening = [one for one in rolls if one.purpose in ("combat", "attack", "free_attack", "harm")]
     attacks = list(read_fight(fight.lines).attacks())
-    assert (len(attacks), found.unweighed) == (len(opening), 0)
+    by_luck = [one for one in opening if all(term[2] != "A14" for term in one.needs)]
+    spells = [one for one in rolls if one.ability and one.purpose == "damage"]
+    assert (len(attacks), found.unweighed) == (len(by_luck) + len(spells), 0)
     assert all(attack.damage in attack.odds.chances for attack in attacks)
 
 

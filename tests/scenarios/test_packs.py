@@ -22,9 +22,9 @@ def load(folder, pack, more=""):
     return affray.load_scenario(folder / "fight.toml")
 
 
-def test_a_released_pack_never_changes():
-    text = Path(packs.__file__).with_name("basic.toml").read_text(encoding="utf-8")
-    assert sha256(text.encode()).hexdigest()[:16] == "cde501735d6724bb"
+def test_the_pack_of_the_first_revision_never_changes():
+    text = Path(packs.__file__).with_name("basic-1.toml").read_text(encoding="utf-8")
+    assert sha256(text.partition("\n")[2].encode()).hexdigest()[:16] == "c5a4716547479533"
 
 
 def test_packs_are_copied_into_the_log_which_then_stands_alone(tmp_path):
@@ -54,10 +54,9 @@ def test_packs_are_copied_into_the_log_which_then_stands_alone(tmp_path):
         ("when = ['used', 'falls']\ndoes = { heal = 1 }", "used or triggered, not both"),
         ("optional = true\ndoes = { heal = 1 }", "only a trigger is optional"),
         ("when = 'round_ends'\nwhom = 'other'\ndoes = { heal = 1 }", "no other party"),
-        ("when = 'wounds'\nwhom = 'allies'\ndoes = { heal = 1 }", "is for self or other"),
         ("when = 'wounds'\nrange = 5\ndoes = { heal = 1 }", "test `distance` instead"),
         ("whom = 'other'\ndoes = { heal = 1 }", "only a trigger has another party"),
-        ("area = { burst = 5, cone = 5 }\ndoes = { heal = 1 }", "one of `burst` and `cone`"),
+        ("area = { burst = 5, cone = 5 }\ndoes = { heal = 1 }", "one of burst, cone"),
         ("area = { cone = 5 }\nrange = 9\ndoes = { heal = 1 }", "as far as it is long"),
         ("area = { burst = 5 }\ntargets = 2\ndoes = { heal = 1 }", "all who are there"),
         ("area = { burst = 5 }\nwhom = 'self'\ndoes = { heal = 1 }", "an area takes in"),

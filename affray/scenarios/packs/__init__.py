@@ -1,4 +1,4 @@
-"""Packs: abilities, effects and rule options that scenarios share. A released one never changes."""
+"""Packs: abilities, effects and rule options that scenarios share."""
 
 import tomllib
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ from affray.scenarios.beside import beside
 
 PACKS = ("basic",)
 TABLES = ("abilities", "effects")
-PACK_KEYS = ("about", "rules", *TABLES)
+PACK_KEYS = ("about", "rules", "everyone", *TABLES)
 
 _Entries = Annotated[dict[Name, Any], Meta(max_length=MAX_LIST)]
 _Named = Annotated[list[Any], Meta(max_length=MAX_PARTS)]
@@ -31,7 +31,19 @@ class Library:
         self._ruleset, self._file = ruleset, file
         self._origins: dict[str, tuple[str, str]] = {}  # a file and a place, by place in `options`
 
-    def add_packs(self, packs: object) -> None:
+    def add_scenario(self, given: Mapping[str, Any], *, is_pinned: bool) -> None:
+        """Its packs, as its revision of the common rules had them, and then its own content."""
+        with located("rules"):
+            own = keyed(given.get("rules") or {}, self._ruleset.__struct_fields__)
+        # A stored scenario is pinned, and knew of no later common rules.
+        revision = own.get("common_revision", 1 if is_pinned else COMMON_REVISION)
+        unrevised = convert(revision, int, "rules.common_revision") == 1
+        self.add_packs(given.get("packs", ()), unrevised=unrevised)
+        self.add(given)
+        if is_pinned:
+            self.options.setdefault("common_revision", 1)
+
+    def add_packs(self, packs: object, *, unrevised: bool = False) -> None:
         for number, pack in enumerate(convert(packs, _Named, "packs"), 1):
             place = f"packs.{number}"
             if isinstance(pack, Mapping):
@@ -39,7 +51,7 @@ class Library:
                 continue
             name = convert(pack, Text, place)
             if (shipped := spelt(name, PACKS)) in PACKS:
-                self._add_pack(shipped_pack(shipped), shipped, "")
+                self._add_pack(shipped_pack(shipped, unrevised=unrevised), shipped, "")
             elif not Path(name).suffix:
                 problem = f"there is no pack {quoted(name)}{suggest(name, PACKS)}"
                 raise BadInput(f"{problem} A file is named with its ending", place)
@@ -66,8 +78,8 @@ class Library:
             if option not in TABLES:
                 self.options[option] = value
                 self._origins[option] = file, f"{place}rules.{option}"
-        if "ground" in given:
-            self.options["ground"], self._origins["ground"] = given["ground"], (file, "ground")
+        for option in given.keys() & {"ground", "zones", "everyone"}:
+            self.options[option], self._origins[option] = given[option], (file, place + option)
         for table in TABLES:
             seen, earlier = set(), [*self.options.get(table, ())]
             for entries, where in (options.get(table), f"rules.{table}"), (given.get(table), table):
@@ -88,9 +100,10 @@ class Library:
         """With these abilities and effects, where none has the name."""
         # A log has an effect's `each_round` as an ability of its name, which is made afresh.
         remade = {
-            name
+            name + ending
             for name, effect in self.options.get("effects", {}).items()
-            if isinstance(effect, Mapping) and spelt("each_round", [*map(str, effect)]) in effect
+            for key, ending in (("each_round", ""), ("at_end", "_ends"))
+            if isinstance(effect, Mapping) and spelt(key, [*map(str, effect)]) in effect
         }
         for table in TABLES:
             entries = {k: v for k, v in tables.get(table, {}).items() if k not in remade}
@@ -116,5 +129,7 @@ class Library:
 
 
 @cache
-def shipped_pack(name: str) -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8"))
+def shipped_pack(name: str, *, unrevised: bool = False) -> dict[str, Any]:
+    """Revision 1 of the common rules keeps the pack as it was then."""
+    file = Path(__file__).with_name(f"{name}-1.toml" if unrevised else f"{name}.toml")
+    return tomllib.loads(file.read_text("utf-8"))

@@ -3,12 +3,13 @@
 It is written with the public kit alone, and found by its entry point, as any plug-in is.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta
+from msgspec.structs import replace
 
-from affray import Declaration, Refused, State, Weapon
+from affray import BadInput, Declaration, Refused, Sheet, State, Weapon
 from affray.engine import (
     D20,
     Combatant,
@@ -24,7 +25,7 @@ from affray.engine import (
     about,
 )
 from affray.engine.rulesets.classic.odds import CLAIMS
-from affray.events import Fact, Rolled
+from affray.events import Event, Fact, Rolled
 
 D6 = Dice(1, 6)
 RUN_UP = 20  # feet, for a charge
@@ -34,6 +35,7 @@ class Classic(OldSchool, frozen=True):
     name: ClassVar[str] = "classic"
     revision: ClassVar[int] = 1
     takes_whole_monsters: ClassVar[bool] = True
+    plays_routines: ClassVar[bool] = True
     claims = CLAIMS
     discloses = Discloses(rolls=True, facts=("charge", "critical"), options=("charge",))
     declares: ClassVar[Mapping[str, Option]] = {
@@ -75,6 +77,16 @@ class Classic(OldSchool, frozen=True):
     @property
     def blind_declarations(self) -> bool:  # type: ignore[override]
         return self.turns == "blind"
+
+    def enlist(self, sheet: Sheet) -> Sheet:
+        """An `attack_bonus` is its CR here. A CR is never below 0, so its weapons take the rest."""
+        if isinstance(bonus := sheet.stats.get("attack_bonus"), int):
+            weapons = (replace(one, bonus=one.bonus + min(bonus, 0)) for one in sheet.weapons)
+            stats = sheet.stats | {"cr": max(bonus, 0)}
+            sheet = replace(sheet, stats=stats, weapons=tuple(weapons))
+        elif bonus is not None:
+            raise BadInput("expected a whole number, such as 3", "attack_bonus")
+        return super().enlist(sheet)
 
     def check(
         self, state: State, actor: Combatant, weapon: Weapon, declaration: Declaration
@@ -176,7 +188,8 @@ class _Round:
         dealt = yield from self._attack(who, target, first)
         for dice in others:
             # In a tie nobody has fallen yet, and only abilities could save it.
-            is_doomed = self._held is not None and dealt >= target.hp and not target.abilities
+            is_doomed = self._held is not None and dealt >= target.hp
+            is_doomed = is_doomed and not (target.abilities or self._rules.everyone)
             if is_doomed or not target.stands:
                 break
             dealt += yield from table.afresh(self._attack, who, target, dice)
@@ -199,7 +212,11 @@ class _Round:
         )  # fmt: skip
         if not hit.success:
             return 0
+        if who.weapon.harmless and table.is_harmless(who):
+            yield from self._deal(who, target, 1, hit)  # which the table makes nothing of
+            return 0
         bonuses = [("ability", stats["ability"], "K3"), ("magic", stats["magic"], "K3")]
+        bonuses += table.damage_terms(who, target)
         roll = yield from table.roll(who, "damage", target, dice, bonuses, "K3", because=(hit,))
         amount = roll.total
         last: Rolled | Fact = roll  # what settled the amount
@@ -213,11 +230,16 @@ class _Round:
                 "critical", who, text, "K5", target,
                 because=(last,), face=hit.faces[0], was=was, amount=amount,
             )  # fmt: skip
-        if self._held is None:
-            yield from table.wound(target, amount, who, "K3", because=(last,))
-        else:
-            self._held.append(table.blow(target, amount, who, "K3", because=(last,)))
+        yield from self._deal(who, target, amount, last)
         return amount
+
+    def _deal(
+        self, who: Combatant, target: Combatant, amount: int, cause: Rolled | Fact
+    ) -> Iterable[Event]:
+        if self._held is None:
+            return self._table.wound(target, amount, who, "K3", because=(cause,))
+        self._held.append(self._table.blow(target, amount, who, "K3", because=(cause,)))
+        return ()
 
 
 def _hits(faces: tuple[int, ...], margin: int) -> bool:

@@ -4,6 +4,8 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from msgspec.structs import replace as with_fields
+
 from affray import Declaration, State
 from affray.engine import Claims, Table
 from affray.events import Event, Fact, Rolled
@@ -70,6 +72,10 @@ class ClassicClaims(Claims):
     def attack_settled(self, state: State, event: Event) -> tuple[str, str, int] | None:
         if type(event) is not Rolled:
             return None
+        # What conditions add is no luck, and the attack's odds leave it out.
+        event = with_fields(
+            event, total=event.total - sum(t[1] for t in event.terms if t[2] == "A10")
+        )
         amount = 0 if event.purpose == "attack" and not event.success else self.damage(state, event)
         return None if amount is None else (event.who, event.against, amount)
 
@@ -89,7 +95,7 @@ def _multiplier(state: State, attack: Rolled) -> int:
 def _dice(state: State, attack: Rolled) -> int | str:
     """Of the blow of its routine that this is. The GM may have changed its weapon since."""
     routine = state.combatants[attack.who].weapon.routine
-    return routine[min(attack.die, len(routine) - 1)]
+    return routine[attack.die % len(routine)]
 
 
 CLAIMS = ClassicClaims(

@@ -108,6 +108,9 @@ class Greatswords(OldSchool, frozen=True):
     def preference(self, state: State, asked: ChoiceAsked) -> str | None:
         return tactics.preference(state, asked)
 
+    def further_attack(self, table: Table, who: Combatant, target: Combatant) -> Events:
+        return resolve.further_attack(self, table, who, target)
+
     def play_round(self, table: Table) -> Events:
         walked, attacks, challengers = yield from contest.play(self, table)
         contests = yield from resolve.play(self, table, attacks, challengers)

@@ -8,7 +8,7 @@ from affray.engine.abilities.using import Outcome
 from affray.engine.dice.notation import AnyDice, largest, most_damage, sides_of
 from affray.engine.ground import can_strike
 from affray.engine.kit.options import NONE, Events
-from affray.engine.round.asking import Playing
+from affray.engine.round.asking import D20, Playing
 from affray.engine.round.causes import Causes
 from affray.engine.round.effects import Blame, inflict
 from affray.engine.round.table import Plan, Table
@@ -52,6 +52,20 @@ def play(
     yield from _land(rules, table, contests, verdicts)
     yield from table.end_step()
     return contests
+
+
+def further_attack(rules: "Greatswords", table: Table, who: Combatant, target: Combatant) -> Events:
+    """A plain combat roll of its own, which lands at once (A14)."""
+    state = table.state
+    declared = Declaration(targets=(target.id,), defend=state.declaration(who.id).defend)
+    terms = rules.combat_terms(state, who, declared, target)
+    roll = yield from table.roll_attack(who, "combat", target, D20, terms, "G3")
+    attack = Attack(rules, state, {}, who, declared, roll)
+    while rules.criticals and (yield from table.afresh(attack.roll_critical, table)):
+        pass
+    yield table.link(verdict := attack.judged(), roll, *attack.criticals)
+    if _lands(table, verdict):
+        yield from table.land([_blow(table, verdict)])
 
 
 def _is_fumble(rules: "Greatswords", roll: Rolled) -> bool:
@@ -170,7 +184,7 @@ def _land(rules: "Greatswords", table: Table, contests: Contests, verdicts: list
     """Healing, then all damage together, then effects (G7, C11)."""
     state = table.state
     everyone = state.combatants
-    outcomes = [_blow(table, verdict) for verdict in verdicts if verdict.damage or verdict.extra]
+    outcomes = [_blow(table, verdict) for verdict in verdicts if _lands(table, verdict)]
     has_effects = contests or rules.fumbles or rules.criticals
     effects = list(_effects(rules, state, contests, verdicts)) if has_effects else []
     for who, declared in table.plans:
@@ -195,6 +209,12 @@ def _land(rules: "Greatswords", table: Table, contests: Contests, verdicts: list
         if effect == "disarm" and not everyone[name].weapon.natural:
             disarmed.add(name)
         yield from table.link_all(inflict(state, everyone[name], effect, blame, rounds), because)
+
+
+def _lands(table: Table, verdict: Judged) -> bool:
+    if verdict.damage or verdict.extra:
+        return True
+    return table.has_content and not verdict.barred and table.is_sure(verdict.who, verdict.against)
 
 
 def _blow(table: Table, verdict: Judged) -> Outcome:

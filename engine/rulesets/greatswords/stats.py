@@ -1,5 +1,6 @@
 """What goes into a roll and an AC (G2, G3, G6)."""
 
+from affray.engine.abilities.changes import defense_changes
 from affray.engine.ground import cover_terms
 from affray.engine.round.conditions import attack_terms, defense_terms
 from affray.engine.state import Combatant, State
@@ -43,4 +44,6 @@ def armor_terms(state: State, target: Combatant, attacker: Combatant) -> tuple[T
         terms += cover_terms(state, attacker, target)
     if target.conditions:
         terms += defense_terms(state, target, "G3h")
+    if target.conditions or state.rules.abilities:
+        terms += defense_changes(state, target, attacker)
     return tuple(terms)

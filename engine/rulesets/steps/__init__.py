@@ -110,7 +110,7 @@ class Steps(Ruleset, frozen=True):
         stats = keyed(sheet.stats, (*self.stats, *self.sheet_only))
         if converts := self.is_converted(stats, Steps.sheet_only):
             stats = _converted(stats) | stats
-        weapons = [replace(one, damage=self._base_die(one, converts)) for one in sheet.weapons]
+        weapons = [self._as_one_blow(one, converts) for one in sheet.weapons]
         for number, weapon in enumerate(weapons, 1):
             if weapon.damage not in self.ladder:
                 raise BadInput(
@@ -119,6 +119,11 @@ class Steps(Ruleset, frozen=True):
                     f"weapons.{number}.damage",
                 )
         return super().enlist(replace(sheet, stats=stats, weapons=tuple(weapons)))
+
+    def _as_one_blow(self, weapon: Weapon, converts: bool) -> Weapon:
+        harmless = (1,) if weapon.is_harmless(0) else ()
+        die = self._base_die(weapon, converts or bool(harmless))
+        return replace(weapon, damage=die, harmless=harmless)
 
     def _base_die(self, weapon: Weapon, converts: bool) -> str:
         """Of a routine, or dice written for another ruleset, the nearest size that is no larger."""
@@ -180,6 +185,9 @@ class Steps(Ruleset, frozen=True):
 
     def preference(self, state: State, asked: ChoiceAsked) -> str | None:
         return tactics.preference(state, asked)
+
+    def further_attack(self, table: Table, who: Combatant, target: Combatant) -> Events:
+        return attack.Exchange(self, table, who, target).play()
 
     def play_round(self, table: Table) -> Events:
         return turns.play(self, table)

@@ -80,7 +80,8 @@ class Exchange:
             attack_roll, rules, table, attacker, defender, free, granted_by
         )
         defense, answer = yield from self._step(defend, rules, table, defender, attacker, free)
-        yield table.enter("resolve")
+        if state.phase == "contest":  # a further attack may come as late as the round's end
+            yield table.enter("resolve")
         measured = measure(rules, state, attacker, defender, roll, defense, answer, free)
         yield table.link(measured, roll, answer if isinstance(answer, Rolled) else defender)
         amount = measured.damage

@@ -1,0 +1,136 @@
+"""What conditions and lasting abilities change, and what they forbid (A10).
+
+A figure on the sheet is really changed, so that every ruleset reads it. The others are added to a
+roll as it is made.
+"""
+
+from collections.abc import Iterator
+
+from affray.engine.abilities.aiming import Occasion, figure, holds, share_a_word, signed_figure
+from affray.engine.abilities.carrying import can_pay, carried, kinds_of
+from affray.engine.round.conditions import in_force
+from affray.engine.state import Combatant, State
+from affray.events.abilities import Ability, Change
+from affray.events.consequences import SideChanged, StatSet, Term
+from affray.events.limits import MAX_HP, MAX_SPEED, MAX_STAT
+from affray.events.sheets import Weapon
+
+ADDED_TO_ROLLS = ("attack", "defense", "damage", "saves")
+READ_IN_PLAY = (*ADDED_TO_ROLLS, "morale", "attacks")
+FORBIDDABLE = ("attack", "melee", "missile", "use", "item")
+MOST_ATTACKS = 20
+_BOUNDS = {"max_hp": (1, MAX_HP), "speed": (0, MAX_SPEED)}
+
+
+def _changes(state: State, who: Combatant) -> list[tuple[str, Change]]:
+    found = []
+    for name, giver in (*(in_force(state, who) if who.conditions else ()), *_lasting(state, who)):
+        found += [(name, change) for change in giver.changes]
+    return found
+
+
+def _lasting(state: State, who: Combatant) -> list[tuple[str, Ability]]:
+    return carried(state, who, "always")
+
+
+def _changed(value: int, change: Change, who: Combatant) -> int:
+    if change.to is not None:
+        return change.to
+    return value * (change.times or 1) // (1 + change.half) + signed_figure(who, change.by)
+
+
+def terms_for(state: State, name: str, occasion: Occasion, value: int = 0) -> list[Term]:
+    """What changes its bearer's figure from `value`, against the occasion's other party."""
+    who, terms = occasion.bearer, []
+    for giver, change in _changes(state, who):
+        if change.figure == name and all(
+            holds(state, test, occasion, occasion.other or who) for test in change.against
+        ):
+            was, value = value, _changed(value, change, who)
+            terms.append((giver, value - was, "A10"))
+    return terms
+
+
+def has_changes(state: State, who: Combatant) -> bool:
+    return bool(who.conditions or _lasting(state, who))
+
+
+def defense_changes(state: State, target: Combatant, attacker: Combatant) -> list[Term]:
+    if not has_changes(state, target):
+        return []
+    kinds = kinds_of(state, attacker, attacker.weapon)
+    occasion = Occasion("attacked", target, attacker, 0, kinds, attacker.weapon)
+    return terms_for(state, "defense", occasion)
+
+
+def attacks_of(state: State, who: Combatant, target: Combatant) -> int:
+    """How many times it makes its attack."""
+    if not has_changes(state, who):
+        return 1
+    occasion = Occasion("attacks", who, target, 0, kinds_of(state, who, who.weapon), who.weapon)
+    more = sum([term[1] for term in terms_for(state, "attacks", occasion, 1)])
+    return min(max(1 + more, 1), MOST_ATTACKS)
+
+
+def settle(state: State, who: Combatant) -> Iterator[StatSet | SideChanged]:
+    """Bring its sheet and its side into line with what it now has."""
+    changes = [one for one in _changes(state, who) if one[1].figure not in READ_IN_PLAY]
+    for name in sorted({*who.boosts, *(change.figure for _, change in changes)}):
+        was, giver = figure(who, name), ""
+        value = own = was - who.boosts.get(name, 0)
+        for one, change in changes:
+            if change.figure == name:
+                value, giver = _changed(value, change, who), one
+        least, most = _BOUNDS.get(name, (-MAX_STAT, MAX_STAT))
+        if (value := min(max(value, min(least, was)), most)) != was:
+            hp = min(who.hp + max(value - was, 0) * who.stands, value)
+            yield StatSet(who.id, name, was, value, "A10", giver, value - own)
+            if name == "max_hp" and hp != who.hp:
+                yield StatSet(who.id, "hp", who.hp, hp, "A10", giver)
+    if who.sources or who.home:
+        yield from _take_sides(state, who)
+
+
+def _take_sides(state: State, who: Combatant) -> Iterator[SideChanged]:
+    """The latest charm decides."""
+    side, charmer = who.home or who.side, ""
+    for name, given_by in who.sources.items():
+        if state.rules.effects[name].joins and (source := state.combatants.get(given_by)):
+            side, charmer = source.side, source.played_as
+    if side == (who.home or who.side):
+        charmer = ""
+    if (side, charmer) != (who.side, who.charmer):
+        yield SideChanged(who.id, who.side, side, "A11", charmer)
+
+
+def _forbidding(state: State, who: Combatant, words: tuple[str, ...]) -> str:
+    for name, condition in in_force(state, who):
+        if condition.forbids and share_a_word(condition.forbids, words):
+            return name
+    return ""
+
+
+def forbids_attack(state: State, who: Combatant, weapon: Weapon) -> str:
+    """The condition that does, or "" if none does."""
+    return _forbidding(state, who, ("attack", "missile" if weapon.range else "melee"))
+
+
+def forbids_use(state: State, who: Combatant, name: str, ability: Ability) -> str:
+    is_an_item = name in who.items or ability.spends
+    return _forbidding(state, who, ("use", name, *ability.kind, *(["item"] if is_an_item else ())))
+
+
+def usable(state: State, who: Combatant, weapon: Weapon | None = None) -> list[tuple[str, Ability]]:
+    """What it could declare now."""
+    return [
+        (name, ability)
+        for name, ability in carried(state, who, "used", weapon)
+        if can_pay(who, name, ability)
+        and not (who.conditions and forbids_use(state, who, name, ability))
+    ]
+
+
+def interruption(state: State, who: Combatant, ability: Ability) -> str:
+    """The lasting ability by which a wound costs it this one, or "" if it has none."""
+    rules = _lasting(state, who) if ability.kind else ()
+    return next((name for name, one in rules if share_a_word(one.interrupts, ability.kind)), "")

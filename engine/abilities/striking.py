@@ -1,0 +1,76 @@
+"""What abilities and conditions make of the roll that opens an attack (A6, A7, A10)."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from affray.engine.abilities.aiming import Occasion, Swing
+from affray.engine.abilities.carrying import kinds_of
+from affray.engine.abilities.changes import has_changes, terms_for
+from affray.engine.abilities.deeds import Modifier, kind_of
+from affray.engine.abilities.kinds import Outcome
+from affray.engine.abilities.table import AbilityTable
+from affray.engine.abilities.upkeep import break_ties
+from affray.engine.abilities.using import triggered
+from affray.engine.round.asking import Playing
+from affray.engine.round.causes import Causes
+from affray.engine.state import Combatant
+from affray.events.consequences import Rolled, Term
+
+DECIDED = "A14"  # the rule of a roll's `needs`, where an ability has settled what comes of it
+SURE_BONUS = 4  # for a sure hit, where a roll is not set against a number
+
+
+class WindUp(NamedTuple):
+    """All that is known of an attack before its roll."""
+
+    swing: Swing
+    terms: list[Term]
+    because: Causes
+    multipliers: list[Outcome]
+    others: list[Outcome]  # which land after the roll
+    decider: Outcome | None
+
+    def decide(self, test: dict[str, Any]) -> None:
+        """Change what the roll is set against, if an ability has settled it."""
+        if self.decider and test.get("needs"):
+            hits = self.decider.deed.decide == "hit"
+            test.update(needs=[(self.decider.ability, 0, DECIDED)], succeeds=lambda *_: hits)
+        elif self.decider and self.swing.decided == "hit":
+            self.terms.append((self.decider.ability, SURE_BONUS, DECIDED))
+
+    def rolled(self, roll: Rolled, needs: Sequence[Term]) -> Swing:
+        margin = roll.total - sum([term[1] for term in needs]) if needs else None
+        blow, walked, _, _, decided, terms = self.swing
+        return Swing(blow, walked, sum(roll.faces), margin, decided, terms)
+
+
+def wind_up(table: AbilityTable, who: Combatant, target: Combatant, blow: int) -> Playing[WindUp]:
+    state, weapon = table.state, who.weapon
+    if who.id in state.ties or who.id in state.zoned:
+        yield from break_ties(table, who, "attacks", who)
+    swing, kinds = Swing(blow, table.walked.get(who.id, 0)), kinds_of(state, who, weapon)
+    occasion = Occasion("attacks", who, target, 0, kinds, weapon, (who,), swing)
+    outcomes = yield from triggered(table, occasion)
+    if target.stands and not (outcomes and any(one.deed.decide == "miss" for one in outcomes)):
+        outcomes += yield from triggered(
+            table, Occasion("attacked", target, who, 0, kinds, weapon, (who,), swing)
+        )
+    terms: list[Term] = []
+    if has_changes(state, who):
+        terms = terms_for(state, "attack", occasion)
+        swing = swing._replace(terms=terms_for(state, "damage", occasion))
+    if not outcomes:
+        return WindUp(swing, terms, (), [], [], None)
+    bonuses = [one for one in outcomes if one.deed.bonus]
+    terms += [(one.ability, one.deed.bonus or 0, "A6") for one in bonuses]
+    # A miss prevails over a hit.
+    deciders = [one for one in outcomes if one.deed.decide]
+    decider = max(deciders, key=lambda one: one.deed.decide == "miss", default=None)
+    return WindUp(
+        swing._replace(decided=decider.deed.decide if decider else None),
+        terms,
+        tuple([cause for one in (*bonuses, decider) if one for cause in one.because]),
+        [one for one in outcomes if one.deed.multiply],
+        [one for one in outcomes if not isinstance(kind_of(one.deed), Modifier)],
+        decider,
+    )

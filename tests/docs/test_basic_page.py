@@ -1,0 +1,37 @@
+"""docs/basic.md is made from the pack. `python -m tests.docs.test_basic_page` writes it again."""
+
+import re
+from pathlib import Path
+
+from affray.scenarios import packs
+
+PAGE = Path(__file__).parents[2] / "docs" / "basic.md"
+HEAD = """# The pack `basic`
+
+Name it as `packs = ["basic"]`. A turn is 60 rounds, and a spell has one use unless a sheet gives
+more. Words in code type are tags, conditions or figures that an entry reads. Its
+[source](../affray/scenarios/packs/basic.toml) shows each in [the vocabulary](abilities.md).
+"""
+
+
+def page():
+    pack, lines = packs.shipped_pack("basic"), [HEAD.rstrip()]
+    source = Path(packs.__file__).with_name("basic.toml").read_text(encoding="utf-8")
+    for heading, name in re.findall(r"\n\n# (.+)\n|\[abilities\.(\w+)\]", source):
+        if heading:
+            lines.append(f"\n## {heading}\n\n| ability | |\n|---|---|")
+        else:
+            lines.append(f"| `{name}` | {pack['abilities'][name]['about']} |")
+    lines.append("\n## Conditions and zones\n\n| effect | |\n|---|---|")
+    lines += [f"| `{name}` | {effect['about']} |" for name, effect in pack["effects"].items()]
+    return "\n".join(lines) + "\n"
+
+
+def test_the_page_has_every_entry_as_the_pack_does():
+    text = PAGE.read_text(encoding="utf-8")
+    assert text == page()
+    assert all(f"| `{name}` |" in text for name in packs.shipped_pack("basic")["abilities"])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
