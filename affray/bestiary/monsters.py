@@ -128,6 +128,10 @@ class Monster(Struct, frozen=True):
             return fields
         if self.routine:
             weapon["damage"] = list(self.routine) if len(self.routine) > 1 else self.routine[0]
+        for number, names in enumerate(self.blow_abilities, 1):
+            for name in names:
+                weapon.setdefault("blows", {}).setdefault(name, []).append(number)
+                weapon["abilities"] = list(weapon["blows"])
         if self.attack_bonus is not None:
             fields["attack_bonus"] = self.attack_bonus
         more = {
