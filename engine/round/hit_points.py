@@ -2,14 +2,30 @@
 
 from collections.abc import Iterable
 
+from affray.engine.dice.notation import AnyDice
+from affray.engine.dice.sources import DiceSource, Throw
 from affray.engine.hiding.blinds import PrivateDice
 from affray.engine.kit.options import Events
 from affray.engine.round.asking import Asker
+from affray.engine.state import State
 from affray.events.commands import Roll, Start
 from affray.events.consequences import Joined, StatSet
 from affray.events.errors import Refused
 from affray.events.limits import MAX_HP
 from affray.events.sheets import HIT_POINTS, Sheet
+
+
+class _HiddenDice(DiceSource):
+    """The fight's own dice, kept private. A committed key is revealed, so there the blind's."""
+
+    def __init__(self, table: Asker) -> None:
+        is_committed = "committed" in table.state.start.dice
+        self._source = PrivateDice(table.state) if is_committed else table.dice_source
+
+    def throw(
+        self, state: State, who: str, purpose: str, against: str, dice: AnyDice, die: int
+    ) -> Throw:
+        return self._source.throw(state, who, purpose, against, dice, die)[0], "private"
 
 
 def require_dice_for(start: Start, sheets: Iterable[Sheet]) -> None:
@@ -22,9 +38,7 @@ def require_dice_for(start: Start, sheets: Iterable[Sheet]) -> None:
 
 def roll_hit_points(table: Asker, sheet: Sheet) -> Events:
     state = table.state
-    # A round's key is revealed, and would give a hidden side's dice away.
-    is_hidden = sheet.side in state.start.hidden
-    asker = Asker(state, PrivateDice(state)) if is_hidden else table
+    asker = Asker(state, _HiddenDice(table)) if sheet.side in state.start.hidden else table
     asker.answer = Roll(sheet.id, by="gm") if "entered" in state.start.dice else None
     roll = yield from asker.roll(sheet.id, HIT_POINTS, None, sheet.hp_dice, rule="C1", because=())
     for stat in "max_hp", "hp":

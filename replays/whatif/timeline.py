@@ -132,6 +132,8 @@ class Timeline:
                 if isinstance(event, PhaseChanged) and event.phase == "contest":
                     has_key = number in self._keys and number not in self._salted
                 elif isinstance(event, Rolled) and (
-                    event.source == "entered" or (event.source == "committed" and not has_key)
+                    event.source == "entered"
+                    or (event.source == "committed" and not has_key)
+                    or (event.source == "private" and event.who)  # a hidden side's hit points
                 ):
                     yield lent(number, event)

@@ -66,8 +66,28 @@ def test_a_hidden_sides_are_in_no_copy():
     for side in "party", "foes":
         copy = list(copy_of(zip(fight.lines, fight.events, strict=True), [side]))
         assert b'"faces"' not in b"".join(copy)
-        assert (b"4d8" in b"".join(copy)) == (side == "foes")
+        assert (b"hp_dice" in b"".join(copy)) == (side == "foes")
         assert affray.audit(copy).problem is None
+
+
+def test_one_seed_gives_a_hidden_side_the_same():
+    hidden = rolled(affray.Fight.start(scenario() | {"hidden": ["foes"]}))
+    for who, roll in rolled(affray.Fight.start(scenario())).items():
+        assert hidden[who].faces == roll.faces
+
+
+@pytest.mark.parametrize("dice", ["seed", "committed"])
+def test_a_what_if_keeps_a_hidden_sides(dice):
+    fight = affray.Fight.start(scenario() | {"hidden": ["foes"], "seed": None}, dice=dice)
+    hold(fight)
+    fight.gm(end=True)
+    branch = affray.whatif(fight.lines).branch
+    assert [one.faces for one in rolled(branch).values()] == [
+        one.faces for one in rolled(fight).values()
+    ]
+    assert affray.audit(branch.lines).sound
+    copy = copy_of(zip(branch.lines, branch.events, strict=True), ["party"])
+    assert b'"4d8"' not in b"".join(copy)
 
 
 def test_they_need_a_seed_where_dice_are_entered():
