@@ -130,3 +130,22 @@ def test_commands_say_what_is_assumed_and_left_out(scenario, command, monkeypatc
 def test_an_override_wins_over_the_blocks_attack_bonus(scenario, override, cr):
     scenario.write_text(scenario.read_text().replace("from =", f"{override} from ="))
     assert affray.load_scenario(scenario).setup.roster[1].stats["cr"] == cr
+
+
+@pytest.mark.parametrize(
+    ("attacks", "saves", "is_hurt"),
+    [("2 x claw (1d2), 1 x sting (1d2 + poison)", 1, True), ("1 x lash (paralysis)", 1, False)],
+)
+def test_only_the_blow_with_a_power_calls_for_a_save(attacks, saves, is_hurt):
+    monster = only(f"Lurker: AC 12; HD 3; Att {attacks}").fields(full=True)
+    ann = {"id": "ann", "side": "a", "hp": 60, "saves": 2}
+    sides = [ann, {**monster, "id": "lurker", "side": "b"}]
+    fight = affray.Fight.start({"ruleset": "classic", "combatants": sides}, dice="entered")
+    fight.declare("ann", action="hold")
+    fight.declare("lurker", targets=["ann"])
+    asked = []
+    while (request := fight.pending[0]).kind == "roll":
+        asked.append(request.purpose)
+        fight.roll(request.actor, [19 if request.dice == "1d20" else 1])
+    assert asked.count("save") == saves
+    assert (fight.state.combatants["ann"].hp < 60) == is_hurt
