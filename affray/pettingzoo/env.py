@@ -14,7 +14,6 @@ from affray.engine.commands.opening import dice_source_for
 from affray.engine.commands.requests import Request, default_for, first_request
 from affray.engine.fold import evolve, first_state
 from affray.engine.forks import play_on
-from affray.engine.hiding.blinds import reseeded
 from affray.engine.hiding.sight import Sights, state_seen
 from affray.engine.round.live_table import LiveTable
 from affray.engine.round.reserves import sides_in, waiting
@@ -108,7 +107,7 @@ class FightEnv(ParallelEnv[str, dict[str, np.ndarray], Any]):
             self._episodes = 0
         dice = f"{self._seed}/{self._episodes}" if self._episodes else self._seed
         self._episodes += 1
-        self._start = reseeded(self._start, dice)
+        self._start = replace(self._start, seed=dice)
         self._table = LiveTable(first_state(self._start), dice_source_for(self._start))
         self._key, self._sights = self._table.dice_source.key_for("bots"), Sights()
         self._commands, self.agents = [], self.possible_agents[:]

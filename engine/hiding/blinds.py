@@ -2,8 +2,6 @@
 
 from hashlib import sha256
 
-from msgspec.structs import replace
-
 from affray.engine.dice.notation import AnyDice
 from affray.engine.dice.sources import DiceSource, Throw, keyed_hash
 from affray.engine.state import State
@@ -13,11 +11,6 @@ from affray.events.commands import Act, Command, Start
 
 def starts_with_secrets(start: Start) -> bool:
     return start.format > 1 and bool(start.hidden or any(one.reserve for one in start.roster))
-
-
-def reseeded(start: Start, seed: str) -> Start:
-    """For a trial, which must be repeatable: hidden hit points follow from the blind (C1)."""
-    return replace(start, seed=seed, blind=start.blind and blind_key(f"seed {seed}").hex())
 
 
 def needs_blind(state: State, command: Command) -> bool:

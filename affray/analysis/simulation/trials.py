@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Annotated, Any
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from affray.analysis.simulation.figures import Count, Simulation, summed_up
 from affray.analysis.workers import Here
@@ -14,7 +15,6 @@ from affray.engine.bots import Bots, play_out, play_table
 from affray.engine.commands.decide import perform
 from affray.engine.commands.opening import dice_source_for
 from affray.engine.fold import first_state
-from affray.engine.hiding.blinds import reseeded
 from affray.engine.round.live_table import LiveTable
 from affray.events.commands import Start
 from affray.events.errors import located
@@ -79,8 +79,7 @@ def play_trial(
     """One trial of a simulation, counted from 1, as a whole fight with its log."""
     played = variant(scenario_under(scenario, ruleset, revision), rules, stats)
     number = convert(number, _Trials, "trial")
-    own = _trial_seed(seed_text(seed), number)
-    fight = Fight.open(reseeded(Fight.start(played, seed=own).state.start, own))
+    fight = Fight.start(played, seed=_trial_seed(seed_text(seed), number))
     play_out(fight, bots or played.casting())
     return fight
 
@@ -109,7 +108,7 @@ def _play_batch(start: Start, bots: Bots, seed: str, numbers: range) -> Count:
     opened, count = None, Count()
     opens_with_dice = any(sheet.hp_dice for sheet in start.roster)
     for number in numbers:
-        own = reseeded(start, _trial_seed(seed, number))
+        own = replace(start, seed=_trial_seed(seed, number))
         if opens_with_dice or not opened:
             opened = first_state(own)
             perform(LiveTable(opened, dice_source_for(own)), own)
