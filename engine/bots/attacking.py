@@ -54,7 +54,7 @@ def attack_for(view: BotView, enemies: list[Combatant], *, stay: bool = False) -
                 return through_door(state, me, way)
             in_reach = [way.enemy or enemies[0]]
         enemies = in_reach or enemies
-    if state.rules.abilities:
+    if state.rules.abilities and enemies[1:]:
         kinds = kinds_of(state, me, weapon)
         enemies = [enemy for enemy in enemies if not is_immune(state, enemy, kinds)] or enemies
     if stay and not (enemies := [one for one in enemies if _may_come(state, me, weapon, one)]):
@@ -127,6 +127,7 @@ def through_door(state: State, me: Combatant, way: Way) -> Declaration:
     if min(near)[0] == gap and equals[(state.round - 1) % len(equals)] == me.id:
         return Declaration("open", to=way.door)
     before = way.path[: way.path.index(way.door)]
+    before = [square for square in before if not is_jammed(state, me.side, square)]
     move = Declaration("move", to=before[-1]) if before and gap > SQUARE else HOLD
     return move if is_legal(state, me.id, move) else HOLD
 
@@ -184,19 +185,26 @@ def _share_taken(state: State, who: Combatant, kinds: tuple[str, ...]) -> float:
 
 def _best_target(view: BotView, weapon: Weapon, enemies: list[Combatant]) -> Combatant:
     """One that it can strike from here, else one that keeps it off, else the nearest."""
-    me, span = view.me, weapon.range or weapon.reach
+    if not enemies[1:]:
+        return enemies[0]
+    me, span, map = view.me, weapon.range or weapon.reach, state_behind(view).map
 
     def remoteness(enemy: Combatant) -> tuple[bool, bool, bool, int]:
         gap = distance(me.at, enemy.at)
-        is_kept_off = threatens(enemy, me, state_behind(view).map)
-        return gap > span, gap > span and not is_kept_off, enemy.helpless, max(gap, span)
+        return (
+            gap > span,
+            gap > span and not threatens(enemy, me, map),
+            enemy.helpless,
+            max(gap, span),
+        )
 
-    least = min(map(remoteness, enemies))
-    weakest_first = sorted((e for e in enemies if remoteness(e) == least), key=lambda e: e.hp)
+    least = min(ranks := [remoteness(enemy) for enemy in enemies])
+    nearest = [enemy for enemy, rank in zip(enemies, ranks, strict=True) if rank == least]
+    weakest_first, blow = sorted(nearest, key=lambda enemy: enemy.hp), max(worth(weapon), 1)
     # Allies fill these places by rank, so each enemy gets about as many as it takes to fell it.
     places = [
         enemy
         for enemy in weakest_first
-        for _ in range(min(1 + 3 * enemy.hp // max(worth(weapon), 1), _LARGEST_GANG))
+        for _ in range(min(1 + 3 * enemy.hp // blow, _LARGEST_GANG))
     ]
     return places[view.rank % len(places)]

@@ -18,14 +18,20 @@ def is_hopeless(state: State, me: Combatant, enemies: list[Combatant]) -> bool:
     One that regenerates is felled first, since that is the time to leave.
     """
     for enemy in enemies:
-        if not enemy.abilities:
-            return False
-        is_optional = any(one.optional for _, one in carried(state, enemy, "about_to_be_wounded"))
-        is_proof = not is_optional and is_immune(state, enemy, kinds_of(state, me, me.weapon))
-        is_shown = enemy.rises > 0 or (is_proof and is_proved(state, me.side, enemy))
-        if not is_shown or can_finish(state, me.side, enemy):
+        if not (enemy.rises > 0 or _is_proof(state, me, enemy)) or can_finish(
+            state, me.side, enemy
+        ):
             return False
     return any(can_finish(state, enemy.side, me) for enemy in enemies)
+
+
+def _is_proof(state: State, me: Combatant, enemy: Combatant) -> bool:
+    """Whether it is sure to stop the weapon in hand."""
+    guards = carried(state, enemy, "about_to_be_wounded") if enemy.abilities else []
+    if not guards or any(guard.optional for _, guard in guards):
+        return False
+    is_stopped = is_immune(state, enemy, kinds_of(state, me, me.weapon))
+    return is_stopped and is_proved(state, me.side, enemy)
 
 
 def can_finish(state: State, side: str, who: Combatant, *, by_hand: bool = False) -> bool:

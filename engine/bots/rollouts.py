@@ -49,26 +49,27 @@ class Rollouts:
         for command in [self._command(state, other) for other in others]:
             evolve(state, command)
 
-    def best(self, answers: Sequence[A], most: int) -> list[A]:
+    def best(self, answers: Sequence[A], most: int, batches: int = 1) -> list[A]:
         """Those that beat the first, best first, as far as about `most` rollouts can tell.
 
-        After each batch the worse half is dropped, and so is any that has made no difference.
+        All get so many `batches`. Then the worse half is dropped, with any that is clearly no
+        better, and the rest get twice as many.
         """
         try:
-            return self._best(answers, most)
+            return self._best(answers, most, batches)
         except Exception:
             if not self._snapshot.state.start.copy:
                 raise
             return []  # stand-ins do not lead here, or a plug-in counts on what they lack
 
-    def _best(self, answers: Sequence[A], most: int) -> list[A]:
+    def _best(self, answers: Sequence[A], most: int, batches: int) -> list[A]:
         first, rivals = answers[0], list(answers[1:])
         most, samples = most + self.played, 0
         while rivals:
             more = max((most - self.played) // (len(rivals) + 1) // BATCH, 0)
             if samples and not more:
                 break
-            samples += BATCH * max(min(more // 2, samples // BATCH), 1)
+            samples += BATCH * max(min(more // 2, samples // BATCH or batches), 1)
             gains = {rival: self._gain(rival, first, samples) for rival in rivals}
             rivals.sort(key=lambda rival: -gains[rival][0])
             hopeful = [rival for rival in rivals if gains[rival][0] + gains[rival][1] > 0]

@@ -125,7 +125,7 @@ def _plans(view: BotView, enemies: list[Combatant]) -> Iterator[Declaration]:
     gap, weapon = distance(me.at, enemies[0].at), weapon_for(me, attack)
     is_shy = not (post or weapon.range) and _is_frail(state, me) and _is_shielded(state, me)
     keeps_at = orders.keep_at or is_shy * (enemies[0].speed + enemies[0].weapon.reach + SQUARE)
-    is_seen = clear_line(state, me.at, enemies[0].at)
+    is_seen = keeps_at and clear_line(state, me.at, enemies[0].at)
     # An archer who fell back in every round would never shoot.
     if is_seen and gap < keeps_at and not post and (view.round % 2 or not weapon.range):
         yield from _falling_back(state, me, enemies)
@@ -166,7 +166,8 @@ def _with_option(view: BotView, plan: Declaration, option: str, value: object) -
 def _ability(view: BotView, enemies: list[Combatant], attack: Declaration) -> Declaration | None:
     """The first that its orders call for, or else the best, if that beats an attack."""
     me, state = view.me, state_behind(view)
-    names = [name for name, _ in usable(state, me)]
+    if not (names := [name for name, _ in usable(state, me)]):
+        return None
     cues = (me.orders or _NO_ORDERS).use
     for cue in cues:
         wanted = partial(passes, state, cue, Occasion("used", me))
@@ -175,7 +176,9 @@ def _ability(view: BotView, enemies: list[Combatant], attack: Declaration) -> De
     free = [name for name in names if all(cue.ability != name for cue in cues)]
     uses = [use for name in free if (use := best_use(state, me, name, enemies))]
     uses = [use for use in uses if not _is_wasted(state, me, use[1])]
-    value, best = max(uses, key=lambda use: use[0], default=(0, None))
+    if not uses:
+        return None
+    value, best = max(uses, key=lambda use: use[0])
     target = view.combatants[attack.targets[0]] if attack.targets else me
     weapon = weapon_for(me, attack)
     is_near = distance(me.at, target.at) <= (weapon.range or weapon.reach) + me.speed

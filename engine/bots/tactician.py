@@ -35,7 +35,7 @@ def tactician(view: BotView, request: Request, *, budget: int = BUDGET) -> Decla
     if not plans[1:]:
         return first
     rollouts = Rollouts(view, request, rules_of_thumb, rounds)
-    better = rollouts.best(plans, most)
+    better = rollouts.best(plans, most, budget // BUDGET)
     if better[1:] and (both := _merged(first, *better[:2])) not in plans and view.is_legal(both):
         better[:0] = rollouts.best([better[0], both], most // 8)
     return better[0] if better else first

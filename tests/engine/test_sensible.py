@@ -3,6 +3,7 @@
 import pytest
 
 import affray
+from affray.cli.simulation_tables import show
 from affray.engine import D20
 from affray.engine.bots import command_for, find_bot
 from affray.engine.rulesets.greatswords.tactics import preference
@@ -226,3 +227,19 @@ def test_a_plug_ins_choice_is_tried_out(lucky, hidden):
     fight.choose("ayla", "roar")
     fight.roll("ayla", 2)
     assert answer(fight) == "spend"
+
+
+def test_a_simulation_lists_the_defaults_that_made_no_difference(lucky, capsys):
+    run = affray.simulate(lucky, 2, seed=1)
+    assert {tuple(one.values()) for one in run.defaults} >= {("orc", "war_cry", "roar")}
+    show([run], "", False)
+    assert "orc's war cry: roar" in capsys.readouterr().out
+    assert not affray.simulate("troll", 5, seed=1).defaults
+
+
+def test_a_simulation_says_that_no_gm_ruled():
+    def idler(view, request):
+        return affray.Declaration("other", note="sings")
+
+    run = affray.simulate(scenario(ayla(), orc()), 1, seed=1, bots={"ayla": idler})
+    assert run.defaults == ({"who": "ayla", "choice": "ruling", "answer": "none"},)

@@ -1,6 +1,8 @@
 """`tactician`. Its strength is measured in bench/mirror.py."""
 
+import runpy
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -96,3 +98,10 @@ def test_with_orders_or_no_budget_it_plays_as_sensible_does():
     orders = {"party": {"retreat_below": 2}}
     assert log("tactician", orders=orders) == log("sensible", orders=orders)
     assert log(partial(affray.tactician, budget=0)) == log("sensible") != log("tactician")
+
+
+def test_a_large_budget_looks_far_enough_to_run_from_the_slow():
+    path = Path(__file__).parents[2] / "examples" / "situations.py"
+    situations = runpy.run_path(str(path))
+    assert situations["declaration"]("greatswords", "retreat").action == "retreat"
+    assert situations["reaction"]("disarming") == "disarm"
