@@ -129,7 +129,8 @@ def _play(state: State, key: bytes, bots: Bots, send: Callable[[Command], object
     cast, sights, defaults = cast_of(state, bots), Sights(), set[Default]()
     while request := first_request(state):
         seen = sights.of_actor(state, request.actor)
-        send(command_for(cast[request.actor], state, key, request, seen, defaults))
+        bot = cast[request.actor and state.combatants[request.actor].played_as]
+        send(command_for(bot, state, key, request, seen, defaults))
     return defaults
 
 

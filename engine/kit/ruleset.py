@@ -1,7 +1,9 @@
 """What a ruleset is: its options, and the few methods through which the engine plays it."""
 
+import marshal
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, Self
+from hashlib import sha256
+from typing import Any, ClassVar, NamedTuple, Self, cast
 
 from msgspec.structs import replace
 
@@ -33,6 +35,18 @@ class Situation(NamedTuple):
     map: Map | None = None
 
 
+_MOST_KEPT = 16
+_RESOLVED: dict[tuple[type, bytes], Rules] = {}
+
+
+def _fingerprint(options: object) -> bytes:
+    """Nothing unless they are plain values, as those of a file are."""
+    try:
+        return sha256(marshal.dumps(options, 2)).digest()  # type: ignore[arg-type]
+    except ValueError:
+        return b""
+
+
 class Ruleset(Rules, frozen=True):
     """One revision of a ruleset. A subclass's fields are its options, as `[rules]` gives them.
 
@@ -45,7 +59,15 @@ class Ruleset(Rules, frozen=True):
 
     @classmethod
     def resolve(cls, given: object) -> Self:
-        return checked_abilities(super().resolve(given))
+        """The last few results are kept, since one fight reads a long pack several times."""
+        key = cls, _fingerprint(given)
+        if not (rules := _RESOLVED.get(key)):
+            rules = checked_abilities(super().resolve(given))
+            if len(_RESOLVED) >= _MOST_KEPT:
+                _RESOLVED.clear()
+            if key[1]:
+                _RESOLVED[key] = rules
+        return cast("Self", rules)
 
     def enlist(self, sheet: Sheet) -> Sheet:
         """The sheet with exactly this ruleset's `stats`, all numbers. Raises BadInput."""
