@@ -1,7 +1,7 @@
 """A scenario's combatants as people write them: flat, counted, or taken from a bestiary."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
@@ -62,7 +62,7 @@ class RosterReader:
         abilities: Collection[str] = (),
     ) -> None:
         self.joined: set[str] = set()  # the ids that a counted group is numbered on from
-        self._first_number = 1
+        self.first_number = 1
         self._whole, self._abilities = whole, abilities if whole else ()
         self.notes: list[str] = []
         self.bots: dict[str, str] = {}
@@ -73,10 +73,6 @@ class RosterReader:
         self._sides: dict[str, str] = {}
         self._count = 0
         self._bytes = 0
-
-    def number_past(self, roster: Sequence[Sheet]) -> None:
-        """From a round number, since to number on from the reserves would count them."""
-        self._first_number = 1 + (_FEW if len(roster) <= _FEW else MAX_COMBATANTS)
 
     def read_all(self, entries: object) -> tuple[Sheet, ...]:
         if _is_by_id(entries):
@@ -141,9 +137,7 @@ class RosterReader:
                 f"the roster is beyond the limit of {MAX_LINE_BYTES >> 20} MiB for a line of the "
                 "log; shorten its `meta`, `weapons` or `items`"
             )
-        return (
-            [sheet] if count is None else numbered(sheet, number, self.joined, self._first_number)
-        )
+        return [sheet] if count is None else numbered(sheet, number, self.joined, self.first_number)
 
     def _from_bestiary(self, given: dict[str, Any]) -> dict[str, Any]:
         from affray.bestiary import OVERRIDABLE, read_bestiary  # few scenarios need it
@@ -241,8 +235,8 @@ def newcomers(state: State, entry: object) -> list[Sheet]:
     ruleset = type(ruleset_of(state))
     reader = RosterReader(ruleset)
     reader.joined = {*state.combatants, *(sheet.id for sheet in waiting(state))}
-    if starts_with_secrets(state.start):
-        reader.number_past(state.start.roster)
+    if starts_with_secrets(state.start):  # to number on from the reserves would count them
+        reader.first_number += _FEW if len(state.start.roster) <= _FEW else MAX_COMBATANTS
     try:
         with located("add"):
             is_sheet = isinstance(entry, Mapping) and "stats" in entry

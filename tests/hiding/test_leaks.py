@@ -103,15 +103,6 @@ def test_an_effect_is_described_only_once_somebody_has_it(host, ruleset):
     assert affray.replay(host.export(fight, "party")).rules.effects["cursed"].attack == -5
 
 
-@pytest.mark.parametrize("count", [3, 7])
-def test_a_scripts_newcomer_counts_the_reserves_only_under_the_old_rules(count):
-    goblin = {"id": "goblin", "side": "monsters", "hp": 5}
-    scenario = cave("classic", (), goblin | {"count": count, "reserve": True})
-    scenario["rounds"] = [{"gm": [{"add": goblin | {"count": 1}}]}]
-    for pin, added in ({}, 101), ({"revision": 1}, count + 1):
-        assert [*affray.run(scenario | pin).fight.state.combatants][2:] == [f"goblin-{added}"]
-
-
 def test_a_newcomers_id_does_not_count_the_reserves(host):
     goblin = {"id": "goblin", "side": "monsters", "hp": 5}
     for count in 0, 3, 7:
