@@ -102,8 +102,12 @@ def inflict(
     elif not victim.stands and (rounds != FOR_GOOD or victim.fate):
         yield blame.lapsed(effect, "target_gone", victim)
     else:
-        # Only the GM acts before contest, and then the round to come is this one.
-        coming = state.round if now or state.phase == "declare" else state.round + 1
+        # Only the GM acts before contest, and then the round to come is this one. With own turns
+        # alone there is no such time, so what the GM adds always counts from this round.
+        is_early = state.phase == "declare" or (
+            blame.cause == "gm" and not state.rules.blind_declarations
+        )
+        coming = state.round if now or is_early else state.round + 1
         condition = state.rules.effects[effect]
         first = state.round if condition.is_immediate else coming
         last = FOR_GOOD if rounds == FOR_GOOD else coming + (rounds or condition.rounds) - 1

@@ -79,6 +79,12 @@ def test_the_gm_may_step_in_and_take_the_turn_away():
     assert waiting(fight) == [("declare", "bo")]
 
 
+def test_a_condition_from_the_gm_is_in_force_at_once():
+    fight = party_first(ayla(), bo(), orc())
+    fight.gm(effect="stun", target="ayla")
+    assert waiting(fight) == [("declare", "bo")]
+
+
 @pytest.mark.parametrize("act", [{"end": True}, {"rewind": 1}])
 def test_the_gm_may_leave_the_round_during_a_turn(act):
     fight = party_first()
