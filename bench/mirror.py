@@ -95,11 +95,11 @@ def main() -> None:
     matches = [
         Match(one, plain=plain) for plain in wanted if wanted[plain] for one in given.rulesets
     ]
-    for tenth in range(1, 11):
+    for percent in range(5, 101, 5):
         for match in matches:
-            while (played := match.results.total()) < wanted[match.plain] * tenth / 10:
+            while (played := match.results.total()) < wanted[match.plain] * percent / 100:
                 match.play_pair(f"{given.seed}/{played // 2}", bot)
-        print(f"After {tenth}0%:", *matches, sep="\n  ", flush=True)
+        print(f"After {percent}%:", *matches, sep="\n  ", flush=True)
 
 
 if __name__ == "__main__":

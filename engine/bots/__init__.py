@@ -13,7 +13,7 @@ from affray.engine.commands.seals import seal_of
 from affray.engine.dice.sources import keyed_hash
 from affray.engine.fight import CoreFight
 from affray.engine.hiding.sight import Sights, state_seen
-from affray.engine.kit.options import NONE, word_of
+from affray.engine.kit.options import word_of
 from affray.engine.round.live_table import LiveTable
 from affray.engine.round.reserves import sides_in
 from affray.engine.state import HOLD, State
@@ -85,8 +85,6 @@ def command_for(
     if request.kind in ("rule", "proceed"):
         default = default_for(state, request)
         assert default
-        if defaults is not None and request.kind == "rule":
-            defaults.add((actor, "ruling", NONE))
         return default
     seen = seen or state_seen(state, [state.combatants[actor].side])
     view = BotView(seen, key, request, state)

@@ -83,7 +83,7 @@ def _hoped(
 
 def _can_be_seen(test: Test) -> bool:
     figures = {*test.at_least, *test.at_most}
-    return test.of == "self" or (not test.tag and figures <= _IN_PLAIN_SIGHT)
+    return test.of == "self" or (not (test.tag or test.item) and figures <= _IN_PLAIN_SIGHT)
 
 
 def _guards(state: State, seen: list[Resisted]) -> Iterator[tuple[tuple[str, Kinds], str]]:

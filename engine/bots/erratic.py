@@ -27,7 +27,7 @@ def erratic(view: BotView, request: Request) -> Declaration | str:
         plan = Declaration("attack", (first,))
     if request.options and not view.is_legal(plan):
         plan = Declaration("move", to=to)
-    if (me.weapon.ammo or request.options) and not view.is_legal(plan):
+    if (me.weapon.ammo or request.options or me.conditions) and not view.is_legal(plan):
         plan = Declaration()
     if view.rules.abilities or view.rules.actions:
         plan = _something_else(view, plan)

@@ -6,6 +6,7 @@ from affray.engine.abilities.aiming import share_a_word
 from affray.engine.abilities.carrying import can_pay, carried, kinds_of, regeneration
 from affray.engine.abilities.deeds import is_immune
 from affray.engine.bots.believing import is_proved
+from affray.engine.bots.scoring import each_round
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Deed
 
@@ -45,11 +46,15 @@ def can_finish(state: State, side: str, who: Combatant, *, by_hand: bool = False
         blows = [kinds_of(state, member, weapon) for weapon in (*loaded, member.weapon)]
         for deed in () if by_hand else _deeds(state, member):
             effect = state.rules.effects.get(deed.effect or "")
-            if deed.drain or (deed.slay and not found) or (effect and effect.flees):
+            is_other_way = deed.drain or deed.gone or deed.summon or deed.zone
+            if (
+                is_other_way
+                or (deed.slay and not found)
+                or (effect and (effect.flees or effect.joins))
+            ):
                 return True
-            blows += [
-                one.kind for one in (deed, *(effect.each_round if effect else ())) if one.damage
-            ]
+            later = each_round(state, effect) if effect else []
+            blows += [one.kind for one in (deed, *later) if one.damage]
         for kinds in blows:
             lasts = not found or share_a_word(kinds, found[1].except_)
             if lasts and not is_immune(state, who, kinds):

@@ -7,8 +7,9 @@ the hit points that it has to deal it with.
 from affray.engine.abilities.carrying import item_spent, regeneration, uses_left
 from affray.engine.abilities.deeds import Prospect, kind_of, mean
 from affray.engine.dice.notation import worth
+from affray.engine.kit.options import Condition
 from affray.engine.state import Combatant, State
-from affray.events.abilities import Ability
+from affray.events.abilities import Ability, Deed
 
 LANDS = 0.25  # about how much of a weapon's worth an attack does
 _OVERKILL = 2  # hit points of the last blow that are wasted on anyone who stands
@@ -79,13 +80,25 @@ class Scorer:
             share = min(rounds / _AHEAD, 1)
             deals *= max(1 + _A_POINT * does.attack * share, 0.2)
             hp *= max(1 + _A_POINT * does.defense * share, 0.2)
-            if does.helpless or does.skip or does.flees:
+            if (
+                does.helpless
+                or does.skip
+                or does.flees
+                or does.turns_on
+                or "attack" in does.forbids
+            ):
                 deals *= 1 - share * (0.7 if does.abilities else 0.95)  # a wound may end it
             if does.flees:
                 hp *= 1 - 0.9 * share
-            for deed in does.each_round:
+            for deed in each_round(state, does):
                 hp = max(hp - mean(deed.damage, who) * min(rounds, _AHEAD), 1)
         return deals if who.stands else deals / 3, hp
+
+
+def each_round(state: State, condition: Condition) -> list[Deed]:
+    """What it does at the end of a round. The rules keep that among its abilities."""
+    abilities = filter(None, map(state.rules.abilities.get, condition.abilities))
+    return [deed for one in abilities if "round_ends" in one.when for deed in one.does]
 
 
 def _uses(who: Combatant, name: str, ability: Ability) -> int | None:

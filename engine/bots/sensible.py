@@ -74,7 +74,7 @@ def rules_of_thumb(view: BotView, request: Request) -> Declaration | str:
     me, enemies = view.me, view.enemies()
     if not enemies:
         return HOLD
-    if not (me.orders or view.rules.abilities or request.options):
+    if not (me.orders or view.rules.abilities or request.options or me.conditions):
         return attack_for(view, enemies)
     plans = _plans(view, enemies)
     if request.options:  # it may declare only some actions

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from affray.engine.abilities.aiming import fits, range_of
-from affray.engine.abilities.carrying import can_pay, carried
+from affray.engine.abilities.changes import usable
 from affray.engine.commands.declarations import able, check_clashes
 from affray.engine.commands.requests import is_legal
 from affray.engine.ground import (
@@ -101,10 +101,10 @@ def _other_actions(
     yield _RETREAT
     if actor.dropped:
         yield _RECOVER
-    for name, ability in carried(state, actor, "used") if state.rules.abilities else ():
-        if can_pay(actor, name, ability) and not range_of(ability):
+    for name, ability in usable(state, actor) if state.rules.abilities else ():
+        if not range_of(ability):
             yield Declaration(ability=name)
-        elif can_pay(actor, name, ability):
+        else:
             marks = [who for who in everyone if fits(ability, actor, who)]
             yield from (Declaration(targets=(who.id,), ability=name) for who in marks)
             foes = tuple(who.id for who in marks if who.side != actor.side)

@@ -6,9 +6,12 @@ import pytest
 import affray
 from affray.engine.bots import BotView, command_for, find_bot
 from affray.engine.commands.requests import is_legal
+from affray.engine.forks import Fork, Snapshot
 from affray.engine.hiding.sight import state_seen
 from affray.events.commands import Declaration
-from affray.events.consequences import Rolled
+from affray.events.consequences import Rolled, SaltsAsked
+from affray.hosting import GM
+from tests.fair.tables import Table, duel
 from tests.fights import random_scenario
 from tests.rules.table import SPEAR, SWORD, ayla, greatswords, orc, rat, refused, steps
 
@@ -133,3 +136,49 @@ def test_all_that_is_listed_is_legal_and_distinct(scenario):
             assert all(is_legal(fight.state, request.actor, one) for one in listed)
         if not fight.over:
             step(fight)
+
+
+def at_a_reaction(**secrets):
+    """A hidden orc has rolled a 1 to attack, and Ayla is to dodge."""
+    roster = [ayla(), orc(initiative=1, **secrets)]
+    scenario = {"ruleset": "steps", "packs": ["basic"], "hidden": ["foes"], "combatants": roster}
+    fight = affray.Fight.start(scenario, dice="entered")
+    fight.gm(roll="d20", private=True, faces=[3])
+    fight.declare("ayla", targets=["orc"])
+    fight.declare("orc", targets=["ayla"])
+    fight.roll("orc", 1)
+    return fight
+
+
+def test_a_bots_fork_at_a_choice_holds_nothing_that_the_waiting_rules_have_read():
+    forks = []
+    for fight in at_a_reaction(), at_a_reaction(hp=90, attack=1, dodge=9, abilities="poison"):
+        fight.roll("ayla", 20)
+        forks.append(view_of(fight).fork(seed=1))
+    assert forks[0].state == forks[1].state
+    assert forks[0].pending[0].purpose == "reaction"
+    assert future(forks[0].fork(seed=2)) == future(forks[1].fork(seed=2))
+
+
+def test_a_choice_that_stand_ins_would_not_lead_to_has_no_fork_and_still_gets_an_answer():
+    fight = at_a_reaction(attack=-30)
+    fight.roll("ayla", 1)
+    with refused("hidden"):
+        view_of(fight).fork(seed=1)
+    assert affray.tactician(view_of(fight), fight.pending[0]) == "harm"
+
+
+def test_a_fork_waits_for_no_salts(tmp_path):
+    table = Table(tmp_path, duel("steps"))
+    players = [table.client(side) for side in ("party", "monsters")]
+    states = []
+
+    def look():
+        states.append(affray.replay(table.host.export(table.fight, GM)))
+
+    table.play(players[0], look, players[1], look, rounds=3)
+    table.close()
+    waiting = [state for state in states if isinstance(state.asked, SaltsAsked)]
+    assert waiting
+    for state in waiting:
+        assert future(Fork(Snapshot(state), 1)) != future(Fork(Snapshot(state), 2))

@@ -237,9 +237,30 @@ def test_a_simulation_lists_the_defaults_that_made_no_difference(lucky, capsys):
     assert not affray.simulate("troll", 5, seed=1).defaults
 
 
-def test_a_simulation_says_that_no_gm_ruled():
-    def idler(view, request):
-        return affray.Declaration("other", note="sings")
+@pytest.mark.parametrize("does", [{"gone": "banished"}, {"effect": "fleeing"}])
+def test_it_stays_while_an_ability_could_end_it_in_another_way(does):
+    spell = {"range": 5, "if": {"at_most": {"round": 0}}, "does": [does]}
+    fight = start(
+        ayla(abilities="spell"), orc(abilities="silver_or_magic"), abilities={"spell": spell}
+    )
+    assert plan(fight).action != "retreat"
 
-    run = affray.simulate(scenario(ayla(), orc()), 1, seed=1, bots={"ayla": idler})
-    assert run.defaults == ({"who": "ayla", "choice": "ruling", "answer": "none"},)
+
+@pytest.mark.parametrize("bot", ["sensible", "random", "tactician"])
+def test_one_who_is_forbidden_to_attack_declares_something_else(bot):
+    given = {
+        "combatants": [ayla(conditions="calm"), orc()],
+        "effects": {"calm": {"forbids": "attack"}},
+    }
+    fight = affray.Fight.start(given | {"ruleset": "classic"}, seed=1)
+    assert not plan(fight, bot=bot).targets
+
+
+def test_it_learns_from_a_spell_that_is_stopped():
+    ward = {"when": "about_to_be_wounded", "if": {"kind": "magic"}, "does": [{"prevent": "all"}]}
+    roster = (
+        ayla(abilities={"magic_missile": 9}, weapons=KNIFE, **SURE),
+        orc(hp=3, abilities="ward"),
+    )
+    fight = played(*roster, hidden=["foes"], abilities={"ward": ward})
+    assert (fight.state.winner, len(of(fight, DamageAdjusted))) == ("party", 1)

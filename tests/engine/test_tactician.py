@@ -1,5 +1,6 @@
 """`tactician`. Its strength is measured in bench/mirror.py."""
 
+import random
 import runpy
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,8 @@ import pytest
 
 import affray
 from affray.engine.bots import command_for, sensible
+from affray.engine.bots.scoring import Scorer
+from tests import dungeons
 from tests.engine.test_sensible import KNIFE, scenario
 from tests.plugins.packages import Skirmish, own_rulesets
 from tests.rules.table import ayla, bo, orc, rat
@@ -105,3 +108,25 @@ def test_a_large_budget_looks_far_enough_to_run_from_the_slow():
     situations = runpy.run_path(str(path))
     assert situations["declaration"]("greatswords", "retreat").action == "retreat"
     assert situations["reaction"]("disarming") == "disarm"
+
+
+@pytest.mark.parametrize("number", range(6))
+def test_it_plays_random_dungeons(number):
+    rng = random.Random(number)
+    given = dungeons.scenario(rng, dungeons.RULESETS[number % 3])
+    fight = affray.Fight.start(
+        given | {"rules": given.get("rules", {}) | {"max_rounds": 4}}, seed=1
+    )
+    affray.play_out(fight, quick)
+    assert affray.audit(fight.lines).complete
+
+
+def test_a_side_stands_better_for_what_ails_its_enemy():
+    def score(**more):
+        state = affray.Fight.start(scenario(ayla(), orc(**more)), seed=1).state
+        return Scorer(state, "party")(state)
+
+    assert score() == 0
+    assert all(score(conditions=one) > 0 for one in ("held", "fleeing", "burning", "blind"))
+    assert all(score(abilities=one) < 0 for one in ("regeneration", "paralysis", "fireball"))
+    assert score(items="rope") == 0 > score(items="healing_potion")
