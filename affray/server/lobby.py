@@ -39,13 +39,17 @@ class Described(Struct, frozen=True):
 
 
 class RulesetInfo(Struct, frozen=True):
-    """Its latest revision: its stats, its rule options, and the options of its declarations."""
+    """Its latest revision: its stats, its rule options, and the options of its declarations.
+
+    `sheet_only` are the stats that serve to work out others, such as a level.
+    """
 
     name: str
     about: str
     stats: dict[str, Described]
     rules: dict[str, Described]
     declares: dict[str, Described]
+    sheet_only: tuple[str, ...]
 
 
 class PackInfo(Struct, frozen=True):
@@ -118,6 +122,7 @@ def _described(ruleset: type[Ruleset]) -> RulesetInfo:
         declares={
             name: Described(one.about, values=one.values) for name, one in ruleset.declares.items()
         },
+        sheet_only=ruleset.sheet_only,
     )
 
 

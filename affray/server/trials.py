@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from affray.engine.commands.opening import enlist, options_of
 from affray.engine.kit.ruleset import Ruleset
@@ -44,11 +45,13 @@ class Fault(Struct, frozen=True):
 class Trial(Struct, frozen=True):
     """`combatants` has the first sheet of each entry that is sound, as the rules complete it.
 
+    `conditions` has a line on each that the rules know.
     `squares` and `hidden` are known only if there are no `faults`.
     """
 
     faults: list[Fault]
     rules: Table = {}
+    conditions: dict[str, str] = {}
     combatants: list[Sheet | None] = []
     carried: list[Sheet] = []
     squares: dict[str, tuple[int, int] | None] = {}
@@ -65,16 +68,18 @@ def trial_of(scenario: Table, earlier: Sequence[bytes] | None) -> Trial:
     except BadInput as error:
         return Trial([_fault(error.problem, error.place)])
     options = {name: value for name, value in options_of(rules).items() if name not in TABLES}
+    conditions = {name: rules.help_for("effect", name) for name in rules.effects}
     carried = list(roster[: -len(_STAND_INS)])
     sheets, faults = _each_alone(rules, entries)
+    trial = Trial(faults, options, conditions, sheets, carried)
+    if faults:
+        return trial
     try:
-        if not faults:
-            whole = load_scenario(scenario, carry_over=earlier)
-            squares = {sheet.id: sheet.at for sheet in whole.setup.roster}
-            return Trial([], options, sheets, carried, squares, whole.hidden)
+        whole = load_scenario(scenario, carry_over=earlier)
     except BadInput as error:
-        faults = [_fault_among([*carried, *filter(None, sheets)], error)]
-    return Trial(faults, options, sheets, carried)
+        return replace(trial, faults=[_fault_among([*carried, *filter(None, sheets)], error)])
+    squares = {sheet.id: sheet.at for sheet in whole.setup.roster}
+    return replace(trial, squares=squares, hidden=whole.hidden)
 
 
 def _each_alone(rules: Ruleset, entries: list[Table]) -> tuple[list[Sheet | None], list[Fault]]:

@@ -111,7 +111,12 @@ def test_a_fight_is_built_from_nothing_downloaded_and_started(visit, server, tmp
     page.get_by_role("button", name="Add a character").click()
     fill_in(page.locator(".cast"), name="Mira", hit_points=8, AC=12, weapon="staff", its_damage=4)
     page.get_by_text("Abilities, items, saves and morale").click()
-    choice(page, "Sleep").check()
+    page.get_by_text("Add an ability").click()
+    fill_in(page, find_by_any="SLEEP")
+    expect(page.get_by_role("button", name="Add Fireball")).to_be_hidden()
+    page.get_by_role("button", name="Add Sleep").click()
+    page.get_by_text("Start with a condition").click()
+    page.get_by_role("button", name="Add Stun", exact=True).click()
     fill_in(page, uses_of_sleep=2, items="healing potion x2, rope", saves="14, spells 12")
     page.mouse.click(*point_of(page, 1, 2))
     page.get_by_text("Add from stat blocks").click()
@@ -127,6 +132,7 @@ def test_a_fight_is_built_from_nothing_downloaded_and_started(visit, server, tmp
     state = affray.Fight.start(file, seed=1).state
     mira, goblin = state.combatants["mira"], state.combatants["goblin-1"]
     assert (mira.at, mira.uses, mira.saves) == ((1, 2), {"sleep": 2}, {"any": 14, "spells": 12})
+    assert mira.conditions == {"stun": (1, 1)}
     assert mira.items == ("healing_potion", "healing_potion", "rope")
     assert (goblin.at, goblin.hp, goblin.morale, len(state.combatants)) == ((9, 5), 4, 7, 4)
     assert sorted(state.map.squares("#")) == [(3, 1), (3, 2), (3, 3), (3, 4)]

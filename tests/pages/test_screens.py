@@ -36,7 +36,13 @@ def lobby(at):
     page.get_by_label("Who plays monsters").wait_for()
     page.get_by_text("Change it").click()
     page.get_by_role("button", name="Edit: Mira").click()
-    for part in "Rule options", "Abilities, items", "Add from stat blocks", "The map as text":
+    for part in (
+        "Rule options",
+        "Abilities, items",
+        "Add an ability",
+        "Add from stat blocks",
+        "The map as text",
+    ):
         page.locator("summary", has_text=part).click()
     fill_in(page, paste='Goblin: AC 6; MV 6"; HD 1-1; hp 4; #AT 1; D 1-6')
     page.get_by_role("button", name="Read the stat blocks").click()

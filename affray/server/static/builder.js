@@ -68,7 +68,7 @@ export class Builder {
   showTrial() {
     this.#untried.hidden = Boolean(operator.token);
     if (!same(this.#played, this.trial.rules)) this.#rules.refresh();
-    this.#cast.showFigures();
+    this.#cast.showTrial();
     this.#mapping.draw();
     for (const note of this.node.querySelectorAll(".fault")) note.remove();
     for (const control of this.node.querySelectorAll("[aria-invalid]"))

@@ -1,10 +1,12 @@
 // @ts-check
 // The builder's list of combatants, each with the figures that it will be played with.
 
-import { button, columns, controlOf, live, number, square, tick } from "./controls.js";
+import { button, columns, controlOf, hint, live, number, square, tick } from "./controls.js";
 import { partyFields } from "./parties.js";
 import { el, fill, named } from "./parts/dom.js";
 import { belongings, figuresOf, listedFigures } from "./parts/figures.js";
+import { spaced } from "./parts/token.js";
+import { picker } from "./picker.js";
 import { idsOf, nameOf } from "./plan.js";
 import { sheetFields } from "./sheet.js";
 
@@ -26,6 +28,26 @@ function reserveFields(entry) {
     tick("Waits in reserve", entry, "reserve", "No player knows of it until it enters."),
     entry.reserve &&
       number("Enters in round", arrival, "round", { min: 2, placeholder: "When the GM says" }),
+  ];
+}
+
+/** Those that it starts with. @type {(entry: Model, known: Map<string, string>) => Content} */
+function conditionFields(entry, known) {
+  const had = Object.keys(entry.conditions ?? {});
+  const others = [...known].filter(([name]) => !had.includes(name));
+  const add = (/** @type {string} */ name) =>
+    Object.assign(entry, { conditions: { ...entry.conditions, [name]: 1 } });
+  return [
+    had.map((name) =>
+      el(
+        "div",
+        { class: "entry" },
+        number(`Starts ${spaced(name)}, for rounds`, entry.conditions, name, { min: 1 }),
+        hint(known.get(name)),
+        button(`Remove ${spaced(name)}`, () => delete entry.conditions[name]),
+      ),
+    ),
+    others.length > 0 && picker("Start with a condition, such as surprised", others, add),
   ];
 }
 
@@ -66,6 +88,7 @@ function factsOf(entry, sheet) {
     ...listedFigures(Object.fromEntries(stats)),
     ...whole.weapons.map((/** @type {Model} */ { name }) => `${name} ${figuresOf(whole, name)}`),
     ...belongings(whole, {})[0].map(([, words]) => words),
+    ...Object.keys(sheet?.conditions ?? {}).map(spaced),
     entry.at ? `at ${entry.at.join(", ")}` : "not placed",
     entry.reserve && "in reserve",
   ];
@@ -75,6 +98,8 @@ function factsOf(entry, sheet) {
 export class Cast {
   /** @type {Map<Model, HTMLElement>} */
   #rows = new Map();
+  /** How many were on offer when the list was drawn. */
+  #conditions = 0;
   #said = el("p", { class: "notice good", role: "status" });
   #list = live(() => this.#render());
   node = el("div", { class: "fields" }, this.#list.node, this.#said);
@@ -100,7 +125,8 @@ export class Cast {
   }
 
   /** In place, since someone may be typing. An empty field shows the figure that is worked out. */
-  showFigures() {
+  showTrial() {
+    if (this.#conditions !== this.trial.conditions.size) this.#list.refresh();
     for (const [entry, row] of this.#rows) {
       const sheet = this.trial.sheetOf(entry);
       fill(row.querySelector(".facts"), factsOf(entry, sheet));
@@ -125,6 +151,7 @@ export class Cast {
         entries.map((entry) => this.#row(entry)),
       );
     this.#rows.clear();
+    this.#conditions = this.trial.conditions.size;
     return [
       plan.earlier && [el("h3", {}, "Carried over"), list(plan.carried), restFields(plan.rest)],
       el("h3", {}, plan.earlier ? "Others" : "Combatants"),
@@ -180,6 +207,7 @@ export class Cast {
       );
     return [
       sheetFields(this.known(), entry),
+      conditionFields(entry, this.trial.conditions),
       reserveFields(entry),
       el(
         "div",

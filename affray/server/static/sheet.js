@@ -3,7 +3,7 @@
 
 import {
   amount,
-  choices,
+  button,
   columns,
   dropdown,
   entries,
@@ -24,6 +24,7 @@ import { offersOf } from "./deeds.js";
 import { el } from "./parts/dom.js";
 import { statName } from "./parts/figures.js";
 import { spaced } from "./parts/token.js";
+import { picker } from "./picker.js";
 import { plainly, worded } from "./words.js";
 
 /** @import { Content, Known, Model, Offer } from "./types.d.ts" */
@@ -102,24 +103,30 @@ function abilityFields({ abilities }, sheet) {
   sheet.uses ??= {};
   /** @type {string[]} */
   const chosen = sheet.abilities ?? [];
-  const offers = offersOf([...abilities.keys(), ...chosen].sort());
+  const others = [...abilities].filter(([name]) => !chosen.includes(name));
+  const set = (/** @type {string[]} */ names) => Object.assign(sheet, { abilities: names });
   return [
-    offers.length > 0 && choices("Abilities", sheet, "abilities", offers, { most: offers.length }),
     chosen.map((name) =>
       el(
         "div",
         { class: "entry" },
         number(`Uses of ${spaced(name)}`, sheet.uses, name, { min: 0, placeholder: "As it says" }),
-        hint(abilities.get(name)),
+        hint(plainly(abilities.get(name))),
+        button(`Remove ${spaced(name)}`, () => set(chosen.filter((other) => other !== name))),
       ),
     ),
+    others.length > 0 && picker("Add an ability", others, (name) => set([...chosen, name])),
   ];
 }
 
 /** @type {(known: Known, sheet: Model) => Content} */
 export function sheetFields(known, sheet) {
+  const sources = known.ruleset.sheet_only ?? [];
   const stats = Object.entries(known.ruleset.stats).map(([stat, { about, default: usual }]) =>
-    number(worded(statName(stat)), sheet, stat, { placeholder: usual, title: plainly(about) }),
+    number(worded(statName(stat)), sheet, stat, {
+      placeholder: sources.length ? "" : usual,
+      title: plainly(about),
+    }),
   );
   return [
     columns(
@@ -136,6 +143,13 @@ export function sheetFields(known, sheet) {
       { id: "sides" },
       known.sides.map((value) => el("option", { value })),
     ),
+    sources.length > 0 &&
+      folded(
+        worded(`${sources.slice(0, 3).map(statName).join(", ")}${sources[3] ? " and more" : ""}`),
+        sources,
+        hint("A figure that is left empty above is worked out from these."),
+        columns(sources.map((stat) => amount(worded(statName(stat)), sheet, stat))),
+      ),
     entries("weapon", sheet, "weapons", (weapon) => weaponFields(known, weapon)),
     square("Square", sheet, "at", false),
     folded(

@@ -49,6 +49,8 @@ export class Trial {
   faults = [];
   /** Each rule option, as it will be played. @type {Model} */
   rules = {};
+  /** Each with its line of help. @type {Map<string, string>} */
+  conditions = new Map();
   /** @type {string[]} */
   hidden = [];
   /** @type {WeakMap<Model, {sheet?: Model, at?: Square, squares: Square[]}>} */
@@ -106,6 +108,7 @@ export class Trial {
     );
     this.faults = tried.faults.map((/** @type {SentFault} */ fault) => located(plan, fault));
     this.rules = tried.rules;
+    this.conditions = new Map(Object.entries(tried.conditions));
     if (!this.faults.length) this.hidden = tried.hidden;
     this.answered();
   }
