@@ -12,15 +12,13 @@ from affray.engine.kit.ruleset import Ruleset
 from affray.events.errors import BadInput, quoted
 from affray.events.lenient import convert
 from affray.events.sheets import Sheet
-from affray.scenarios import load_scenario
+from affray.scenarios import Scenario, load_scenario
 from affray.scenarios.packs import TABLES
 from affray.scenarios.roster import RosterReader, for_ruleset
 from affray.scenarios.spelling import Speller
 
 Table = dict[str, Any]
 
-# With these for a roster, the rules and those carried over can be read before the rest is sound.
-_STAND_INS = [{"id": f"stand-in {side}", "side": side, "hp": 1} for side in "ab"]
 _OF_THE_ROSTER = ("ground", "seats", "hidden", "orders", "rounds", "expect")
 _MISSING = re.compile(r"'(\w+)' is missing; add it")
 _IN_PLAYERS_WORDS = {
@@ -60,26 +58,40 @@ class Trial(Struct, frozen=True):
 
 def trial_of(scenario: Table, earlier: Sequence[bytes] | None) -> Trial:
     entries = convert(scenario.get("combatants", []), list[Table], "combatants")
-    bare = {key: value for key, value in scenario.items() if key not in _OF_THE_ROSTER}
-    if isinstance(wish := bare.get("carry_over"), dict):
-        bare["carry_over"] = wish | {"at": None}
-    try:
-        rules, roster = load_scenario(bare | {"combatants": _STAND_INS}, carry_over=earlier).setup
-    except BadInput as error:
-        return Trial([_fault(error.problem, error.place)])
-    options = {name: value for name, value in options_of(rules).items() if name not in TABLES}
-    conditions = {name: rules.help_for("effect", name) for name in rules.effects}
-    carried = list(roster[: -len(_STAND_INS)])
-    sheets, faults = _each_alone(rules, entries)
-    trial = Trial(faults, options, conditions, sheets, carried)
-    if faults:
-        return trial
     try:
         whole = load_scenario(scenario, carry_over=earlier)
     except BadInput as error:
-        return replace(trial, faults=[_fault_among([*carried, *filter(None, sheets)], error)])
+        try:
+            trial = _figures(load_scenario(_bare(scenario, entries), carry_over=earlier), entries)
+        except BadInput:
+            trial = Trial([])
+        sheets = [*trial.carried, *filter(None, trial.combatants)]
+        return replace(trial, faults=trial.faults or [_fault_among(sheets, error)])
     squares = {sheet.id: sheet.at for sheet in whole.setup.roster}
-    return replace(trial, squares=squares, hidden=whole.hidden)
+    return replace(_figures(whole, entries), faults=[], squares=squares, hidden=whole.hidden)
+
+
+def _bare(scenario: Table, entries: list[Table]) -> Table:
+    """With stand-ins for its roster, so that its rules and those carried over can be read."""
+    bare = {key: value for key, value in scenario.items() if key not in _OF_THE_ROSTER}
+    if isinstance(wish := bare.get("carry_over"), dict):
+        bare["carry_over"] = wish | {"at": None}
+    # A roster with abilities or morale takes in the pack `basic` by itself.
+    morale = 12 if any(one.get("abilities") or one.get("morale") for one in entries) else None
+    stand_ins = [{"id": f"stand-in {n}", "side": n, "hp": 1, "morale": morale} for n in "ab"]
+    return bare | {"combatants": stand_ins}
+
+
+def _figures(loaded: Scenario, entries: list[Table]) -> Trial:
+    rules, roster = loaded.setup
+    sheets, faults = _each_alone(rules, entries)
+    return Trial(
+        faults,
+        rules={name: value for name, value in options_of(rules).items() if name not in TABLES},
+        conditions={name: rules.help_for("effect", name) for name in rules.effects},
+        combatants=sheets,
+        carried=list(roster[: len(loaded.follows.carried)]) if loaded.follows else [],
+    )
 
 
 def _each_alone(rules: Ruleset, entries: list[Table]) -> tuple[list[Sheet | None], list[Fault]]:

@@ -148,6 +148,7 @@ def trial(http, *combatants, **more):
 
 
 CLERIC = {"id": "mira", "name": "Mira", "side": "party", "hp": 9, "class": "cleric", "level": 6}
+STING = {"name": "sting", "damage": 1, "abilities": ["poison"]}
 ORC = {"id": "orc", "name": "Orc", "side": "foes", "hp": 5}
 
 
@@ -164,7 +165,8 @@ def test_a_trial_has_derived_and_converted_figures_while_the_roster_is_unfinishe
         ({"weapons": [{"name": "mace"}]}, {}, 0, "weapons.1.damage", "must be filled in"),
         ({"at": [0, 0]}, {}, "orc", "at", "Orc has no square; give one to all or"),
         ({"id": "orc"}, {}, "orc", "id", "the id 'orc' is taken"),
-        ({"abilities": ["sleep"]}, {}, 0, "abilities", "tick the pack"),
+        ({"abilities": ["sleep"], "hp": 0}, {}, 0, "hp", "out of range"),
+        ({"weapons": [STING]}, {}, 0, "weapons.1.abilities", "tick the pack"),
         ({"side": "foes"}, {}, None, "combatants", "give someone another side"),
         ({}, {"rules": {"max_rounds": -1}}, None, "rules.max_rounds", "out of range"),
         ({}, {"ground": {"rows": ["..x"]}}, None, "ground.rows", "row 1, column 3"),
@@ -174,6 +176,11 @@ def test_a_trial_names_the_field_at_fault_in_players_words(http, mira, more, who
     (fault,) = trial(http, CLERIC | mira, ORC, **more)["faults"]
     assert (fault["who"], ".".join(fault["path"])) == (who, path)
     assert words in fault["message"]
+
+
+def test_a_trial_finds_no_fault_with_what_would_start(http):
+    tried = trial(http, CLERIC | {"abilities": ["sleep"], "at": [0, 0]}, ORC | {"at": [3, 0]})
+    assert (tried["faults"], tried["squares"]) == ([], {"mira": [0, 0], "orc": [3, 0]})
 
 
 def test_a_draft_keeps_seats_and_dice_for_hit_points(http):
