@@ -87,16 +87,17 @@ export class Trial {
 
   /** Throws the first fault. */
   async require() {
-    clearTimeout(this.#timer);
-    await this.#ask();
+    do clearTimeout(this.#timer);
+    while (!(await this.#ask()));
     const [fault] = this.faults;
     if (fault) throw new Error(`${fault.entry ? `${nameOf(fault.entry)}. ` : ""}${fault.text}`);
   }
 
+  /** Says whether the answer came before any further edit. */
   async #ask() {
     const [plan, asked] = [this.plan(), ++this.#asked];
     const tried = await askAsOperator("drafts/trial", { body: plan.finished });
-    if (asked !== this.#asked) return;
+    if (asked !== this.#asked) return false;
     const squares = new Map(Object.entries(tried.squares));
     const carried = new Map(tried.carried.map((/** @type {Model} */ one) => [one.id, one]));
     const sheets = [...plan.taken.map(({ id }) => carried.get(id)), ...tried.combatants];
@@ -111,5 +112,6 @@ export class Trial {
     this.conditions = new Map(Object.entries(tried.conditions));
     if (!this.faults.length) this.hidden = tried.hidden;
     this.answered();
+    return true;
   }
 }
