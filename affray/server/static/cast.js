@@ -3,7 +3,7 @@
 
 import { button, columns, controlOf, hint, live, number, square, tick } from "./controls.js";
 import { partyFields } from "./parties.js";
-import { el, fill, named } from "./parts/dom.js";
+import { coded, el, fill, named } from "./parts/dom.js";
 import { belongings, figuresOf, listedFigures } from "./parts/figures.js";
 import { spaced } from "./parts/token.js";
 import { picker } from "./picker.js";
@@ -43,7 +43,7 @@ function conditionFields(entry, known) {
         "div",
         { class: "entry" },
         number(`Starts ${spaced(name)}, for rounds`, entry.conditions, name, { min: 1 }),
-        hint(known.get(name)),
+        hint(coded(known.get(name))),
         button(`Remove ${spaced(name)}`, () => delete entry.conditions[name]),
       ),
     ),

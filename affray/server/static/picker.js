@@ -2,7 +2,7 @@
 // A long list of abilities or conditions to add from, each with its line of help.
 
 import { button, folded, hint, text } from "./controls.js";
-import { el } from "./parts/dom.js";
+import { coded, el } from "./parts/dom.js";
 import { plainly, worded } from "./words.js";
 
 /** @type {(summary: string, lines: [name: string, about: string][], add: (name: string) => unknown) => HTMLElement} */
@@ -13,7 +13,7 @@ export function picker(summary, lines, add) {
       el(
         "li",
         {},
-        el("span", {}, el("b", {}, worded(name)), " ", el("small", {}, plainly(about))),
+        el("span", {}, el("b", {}, worded(name)), " ", el("small", {}, coded(plainly(about)))),
         button("Add", () => add(name), { "aria-label": `Add ${worded(name)}` }),
       ),
     );

@@ -56,7 +56,7 @@ export function seatForm(table, was, done) {
     ...present.map(({ id, side, seat: holder }) => [
       id,
       view.nameOf(id),
-      holder && ![was, side].includes(holder) && ["with ", named(holder)],
+      holder && ![was, side, view.nameOf(id)].includes(holder) && ["with ", named(holder)],
     ]),
     ...view.reserve.map(({ id, name }) => [id, name ?? id, "in reserve"]),
   ];

@@ -21,7 +21,7 @@ import {
   words,
 } from "./controls.js";
 import { offersOf } from "./deeds.js";
-import { el } from "./parts/dom.js";
+import { coded, el } from "./parts/dom.js";
 import { statName } from "./parts/figures.js";
 import { spaced } from "./parts/token.js";
 import { picker } from "./picker.js";
@@ -111,7 +111,7 @@ function abilityFields({ abilities }, sheet) {
         "div",
         { class: "entry" },
         number(`Uses of ${spaced(name)}`, sheet.uses, name, { min: 0, placeholder: "As it says" }),
-        hint(plainly(abilities.get(name))),
+        hint(coded(plainly(abilities.get(name)))),
         button(`Remove ${spaced(name)}`, () => set(chosen.filter((other) => other !== name))),
       ),
     ),
@@ -121,7 +121,7 @@ function abilityFields({ abilities }, sheet) {
 
 /** @type {(known: Known, sheet: Model) => Content} */
 export function sheetFields(known, sheet) {
-  const sources = known.ruleset.sheet_only ?? [];
+  const sources = /** @type {{sheet_only?: string[]}} */ (known.ruleset).sheet_only ?? [];
   const stats = Object.entries(known.ruleset.stats).map(([stat, { about, default: usual }]) =>
     number(worded(statName(stat)), sheet, stat, {
       placeholder: sources.length ? "" : usual,
