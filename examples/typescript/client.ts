@@ -1,19 +1,15 @@
-// Plays a duel against a bot, makes it final, and finds it in the results.
+// Plays a duel against a bot, saves the player's proof, and finds the fight in the results.
 import { randomUUID } from "node:crypto";
+import { writeFileSync } from "node:fs";
 import createClient from "openapi-fetch";
 import type { components, paths } from "./affray.js";
+import { answer, Seat } from "./seat.js";
 
 type Schemas = components["schemas"];
 
 const baseUrl = process.env.SERVER ?? "http://127.0.0.1:8000";
 const holding = (token = "") =>
   createClient<paths>({ baseUrl, headers: { Authorization: `Bearer ${token}` } });
-
-async function answer<T>(call: Promise<{ data?: T; error?: Schemas["Problem"] }>): Promise<T> {
-  const { data, error } = await call;
-  if (data === undefined) throw new Error(`${error?.code}: ${error?.message}`);
-  return data;
-}
 
 const scenario: Schemas["Scenario"] = {
   ruleset: "greatswords",
@@ -29,29 +25,15 @@ const labels = { account: randomUUID() };
 const tokens = await answer(
   operator.POST("/fights", { body: { scenario, labels, bots: { vermin: "sensible" } } }),
 );
-const player = holding(tokens.seats.party);
 const params = { path: { fight: tokens.fight } };
 
-let view = await answer(player.GET("/fights/{fight}", { params }));
-while (view.outcome === "ongoing") {
-  for (const { kind, actor, id: request, default: usual = "" } of view.yours) {
-    const command = { id: randomUUID(), request, actor };
-    await answer(
-      player.POST("/fights/{fight}/commands", {
-        params,
-        body:
-          kind === "choose"
-            ? { ...command, type: "choose", answer: usual }
-            : { ...command, type: "declare", declaration: { targets: ["rat"] }, salt: randomUUID() },
-      }),
-    );
-  }
-  const query = { after: view.position };
-  view = await answer(player.GET("/fights/{fight}", { params: { ...params, query } }));
-  for (const { event, sentence } of view.events) {
-    if (event.type === "damaged") console.log(sentence);
-  }
+const seat = new Seat(holding(tokens.seats.party), tokens.fight);
+for (let view = await seat.wait(); view.yours[0]; view = await seat.wait()) {
+  const { kind, actor, default: usual = "" } = view.yours[0];
+  if (kind === "choose") await seat.choose(actor, usual);
+  else await seat.declare(actor, { targets: ["rat"] });
 }
+writeFileSync("proof.jsonl", seat.proof("party"));
 
 await answer(operator.POST("/fights/{fight}/finalize", { params }));
 for (const listed of await answer(operator.GET("/fights", { params: { query: { labels } } }))) {

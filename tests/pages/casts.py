@@ -28,6 +28,15 @@ def fighter(id, side, **more):
     return {"id": id, "side": side, "hp": 8, "ac": 10, "cr": 3, "weapons": weapons} | more
 
 
+STURDY = {
+    "ruleset": "classic",
+    "combatants": [
+        fighter("ayla", "party", name="Ayla", hp=99, weapons=BLADES),
+        fighter("orc", "horde", name="Orc", hp=99),
+    ],
+}
+
+
 def awkward():
     sides = ["__proto__", MARKUP]
     weapons = [{"name": MARKUP, "damage": 8}]

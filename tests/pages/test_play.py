@@ -93,34 +93,20 @@ def test_a_refusal_is_shown_and_a_declaration_can_be_changed(visit, server):
     assert fight.view()["declarations"] == {"sergeant": {"action": "hold"}}
 
 
-def test_seals_are_made_in_the_browser_and_open_after_a_reload(visit, server):
-    note = 'I shout "é\\鬼😀\u2028\x7f\x01" </script>'
+def test_only_the_browser_that_made_a_seal_can_open_it(visit, server):
     fight = Hosted(server, DUEL, sealed=True)
-    party, horde = visit(fight.link("party")), visit(fight.link("horde"))
-    pick(party, "axe")
-    pick(party, "Maim")
-    pick(party, "Disarm")
-    pick(party, "Heavy")
+    party = visit(fight.link("party"))
+    for label in "axe", "Maim", "Disarm", "Heavy":
+        pick(party, label)
     press(party, "Seal")
-    sent = [json.loads(request.post_data) for request in party.requested if request.post_data]
-    assert [sorted(body) for body in sent] == [["actor", "id", "request", "seal", "type"]]
-    party.goto("about:blank")
-    pick(horde, "Other")
-    desk(horde).get_by_label("What it does").fill(note)
-    press(horde, "Seal")
-    expect(desk(horde)).to_contain_text("Waiting for Ayla to open a seal.")
-
-    elsewhere = visit(fight.link("party"))
-    expect(desk(elsewhere)).to_contain_text("made in another browser")
-    party.goto(fight.link("party"))
-    expect(desk(party)).to_contain_text("Waiting for the GM's ruling.")
+    party.context.set_offline(True)
+    press(visit(fight.link("horde")), "Seal")
+    expect(desk(visit(fight.link("party")))).to_contain_text("made in another browser")
+    party.context.set_offline(False)
+    expect(party.locator(".story")).to_contain_text("Ayla attacks Orc")
     attack = {"action": "attack", "targets": ["orc"], "weapon": "axe", "style": "heavy"}
-    assert fight.view()["declarations"] == {
-        "ayla": attack | {"goals": ["maim", "disarm"]},
-        "orc": {"action": "other", "note": note},
-    }
-    assert affray.audit(fight.lines()).seals_opened == 2
-    expect(party.locator("#alarm")).to_be_empty()
+    made = {one["actor"]: one["declaration"] for one in fight.events("declare")}
+    assert made["ayla"] == attack | {"goals": ["maim", "disarm"]}
 
 
 @pytest.mark.parametrize("first_id", ["", "its-own"])
@@ -224,18 +210,6 @@ def test_a_sealed_declaration_is_drawn_and_checked_without_being_shown(visit, se
     press(page, "Seal")
     for request in page.requested:
         assert not re.search("fireball|orc-|move", request.url + (request.post_data or ""))
-
-
-def test_a_seat_notices_a_host_that_changes_its_salt(visit, server):
-    fight = Hosted(server, DUEL, bots={"horde": "sensible"})
-    page = visit(fight.link("party"))
-
-    def resalt(route):
-        route.continue_(post_data=route.request.post_data_json | {"salt": "the host's"})
-
-    page.route("**/commands", resalt)
-    press(page, "Declare")
-    expect(page.locator("#alarm")).to_contain_text("its log does not hold it as you gave it")
 
 
 def test_dice_are_entered_and_a_riposte_is_chosen(visit, server):

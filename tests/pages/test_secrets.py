@@ -1,5 +1,7 @@
 """Hidden sides, reserves and private notes, on the GM's page and on a seat's."""
 
+import re
+
 from playwright.sync_api import expect
 
 import affray
@@ -46,6 +48,7 @@ def test_a_seat_sees_no_secret_until_the_gm_reveals_them_and_its_proof_holds(vis
     step_in(gm, "Bring in a reserve", who="Every wolf")
     step_in(gm, "Damage", target="ogre", hit_points=700)
     expect(ogre.locator(".hp")).to_have_text("badly hurt")
+    fight.send("gm", target="wolf-1", set={"ac": 19})
     blow = seat.locator(".story a", has_text="ogre takes").last
     expect(blow).to_have_class("side-1 weighty")  # as on the GM's page
     expect(seat.locator(".roster button")).to_have_count(4)
@@ -64,6 +67,10 @@ def test_a_seat_sees_no_secret_until_the_gm_reveals_them_and_its_proof_holds(vis
     press(gm, "Reveal")
     expect(ogre.locator(".hp")).to_contain_text("/777")
     expect(seat.locator(".story")).to_contain_text("The ruby is cursed.")
+    expect(desk(seat)).to_contain_text("The revealed log holds what you were shown, and")
+    turn_to(seat, "Proof")
+    expect(desk(seat).locator(".entry").first).to_contain_text(re.compile("wolf-1.* 10 .* 19"))
+    expect(seat.locator("#alarm")).to_be_empty()
     assert stage.is_visible()  # so the page was never blank
     assert told(seat)[-1] == len(fight.lines())
     assert told(seat) == sorted({*told(seat)})

@@ -64,6 +64,7 @@ def test_each_route_answers_as_the_document_says(http):
         "change_seats": {"json": {"ann": {"combatants": ["orc"]}}},
         "change_labels": {"json": {"account": "7", "guild": None}},
         "get_menu": {"params": {"actor": "ayla"}},
+        "get_previews": {"params": {"actor": "ayla"}},
         "explain_line": {"params": {"line": 1}},
     }
 

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import affray
 from tests.needs import need
 from tests.server.clients import client
 from tests.server.running import OPERATOR, serving
@@ -53,3 +54,7 @@ def test_the_example_compiles_and_plays_a_fight(tmp_path):
         assert built.returncode == 0, built.stdout + built.stderr
         played = run(node, "dist/client.js", SERVER=server.url.rstrip("/"), OPERATOR=OPERATOR)
     assert played.stdout.endswith("This account's fight is final.\nWinner: party\n"), played.stderr
+    report = affray.audit(folder / "proof.jsonl")
+    party = report.seats["party"]
+    assert (report.complete, party.unsigned, party.unproved) == (True, 0, 0)
+    assert party.fair == report.round

@@ -110,7 +110,7 @@ function ruling({ view }, { actor, note }, send) {
  * A seal that this browser made opens by itself. Any other can only be given up.
  * @type {Answer}
  */
-function opening({ view, declarer }, { actor }, send) {
+function opening({ view, protector }, { id, actor }, send) {
   const node = el("div");
   const giveUp = (/** @type {string} */ why) =>
     fill(
@@ -120,9 +120,9 @@ function opening({ view, declarer }, { actor }, send) {
         [["Leave it unopened, and hold", () => send({ type: "forfeit" })]],
       ),
     );
-  const made = declarer.behind(view, actor);
+  const made = protector.behind(view.seals.get(actor));
   if (!made) return giveUp("This seal was made in another browser, which must open it.");
-  declarer.open(view, made).catch(({ code, message }) => {
+  protector.open(id, made).catch(({ code, message }) => {
     if (code !== "stale" && code !== "not_asked")
       giveUp(`The seal cannot be opened. ${plainly(message)}.`);
   });
@@ -135,6 +135,6 @@ const FORMS = { choose: choice, roll, rule: ruling, open: opening };
 /** @type {(table: Table, request: Request) => HTMLElement} */
 export function answerForm(table, request) {
   const send = (/** @type {Model} */ command) =>
-    table.client.send({ ...command, actor: request.actor, request: request.id });
+    table.protector.send({ ...command, actor: request.actor }, request.id);
   return FORMS[request.kind]?.(table, request, send) ?? el("div");
 }

@@ -32,7 +32,7 @@ export const pause = (failures) =>
 
 /** The server's good response. With a `body` it is a POST. */
 export async function call(path, options) {
-  const { token, body, signal, method = body ? "POST" : "GET" } = options ?? {};
+  const { token, body, signal, keepalive, method = body ? "POST" : "GET" } = options ?? {};
   if (/[^!-~]/.test(token ?? ""))
     throw new Problem({ code: "bad_token", message: "That is not a token." });
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
@@ -40,9 +40,8 @@ export async function call(path, options) {
     body: JSON.stringify(body),
     headers: { ...headers, "Content-Type": "application/json" },
   };
-  const response = await fetch(path, { method, headers, signal, cache: "no-store", ...post }).catch(
-    () => null,
-  );
+  const init = { method, headers, signal, keepalive, cache: "no-store", ...post };
+  const response = await fetch(path, init).catch(() => null);
   if (!response) throw unreachable();
   // The header has whole seconds, so a clock that is about right is the better guide.
   const ahead = Date.parse(response.headers.get("Date")) + 500 - Date.now();
@@ -84,14 +83,15 @@ export class Client {
     this.path = pathOf(fight);
   }
 
+  /** With "" for `what`, the view. */
   get(what, query = {}) {
-    return persistently((signal) =>
-      ask(`${this.path}/${what}?${new URLSearchParams(query)}`, { token: this.token, signal }),
-    );
+    const path = `${this.path}${what && "/"}${what}?${new URLSearchParams(query)}`;
+    return persistently((signal) => ask(path, { token: this.token, signal }));
   }
 
-  post(what, body) {
-    return ask(`${this.path}/${what}`, { token: this.token, body });
+  /** With `keepalive`, it is sent even if the page closes. */
+  post(what, body, keepalive = false) {
+    return ask(`${this.path}/${what}`, { token: this.token, body, keepalive });
   }
 
   /** A POST that does no harm if it is repeated, so it is sent until the server says yes or no. */

@@ -57,7 +57,7 @@ function targetsField({ view, menu, draft, aim, who }, ids, most, least) {
       return aim.targets;
     },
     set all(targets) {
-      Object.assign(aim, { targets, picked: targets, to: undefined });
+      Object.assign(aim, { targets, picked: targets }, !least && { to: undefined });
     },
     get one() {
       return aim.targets[0];
@@ -131,26 +131,28 @@ function attackExtras({ view, menu, aim }) {
 }
 
 const termsOf = (/** @type {Usable} */ { uses, range, area }) =>
-  [uses !== null && `${uses} left`, range > 5 && !area?.cone && `range ${range} ft`]
+  [uses !== null && `${uses} left`, range > 5 && !area?.cone && !area?.line && `range ${range} ft`]
     .filter(Boolean)
     .join(", ");
 
 /** @type {(filling: Filling) => Content} */
 function useFields(filling) {
   const { menu, draft, aim } = filling;
-  const { range, area, targets, max_targets } = menu.abilities[draft.ability];
+  const { range, area, targets, max_targets, teleports } = menu.abilities[draft.ability];
   /** @type {Offer[]} */
   const offers = Object.entries(menu.abilities).map(([name, one]) => [
     name,
     worded(name),
     [one.about, termsOf(one) && ` (${termsOf(one)})`],
   ]);
-  if (aim.to) aim.targets = [];
+  const atSquare = Boolean(aim.to && !teleports);
+  if (atSquare) aim.targets = [];
   return [
     choices("Ability or item", draft, "ability", offers, { look: "rows" }),
+    teleports > 0 && square(`To, within ${teleports} ft`, aim, "to"),
     range > 0 && [
-      targetsField(filling, targets, area ? 1 : max_targets, aim.to ? 0 : 1),
-      area && square("Or a square", aim, "to", false),
+      targetsField(filling, targets, area ? 1 : max_targets, atSquare ? 0 : 1),
+      area && !teleports && square("Or a square", aim, "to", false),
       stayField(aim),
     ],
     area && tick("Careful", aim, "careful", "Hold it back if it would catch an ally."),

@@ -8,7 +8,7 @@ import { Drawer } from "./drawer.js";
 import { form, tooLate } from "./form.js";
 import { el, fill, named } from "./parts/dom.js";
 import { spaced } from "./parts/token.js";
-import { check, Previewer } from "./previewer.js";
+import { Previewer } from "./previewer.js";
 import { listed, plainly } from "./words.js";
 
 /** @import { Client } from "./client.js" */
@@ -81,7 +81,8 @@ export class Declaring {
   get #mine() {
     const { view } = this.table;
     if (view.turn) return this.#owed;
-    const [owed, made] = [new Set(this.#owed), view.sealing ? view.seals : view.declarations];
+    const owed = new Set(this.#owed);
+    const made = new Set([...view.seals.keys(), ...view.declarations.keys()]);
     return view.everyone
       .filter(
         (who) =>
@@ -92,8 +93,8 @@ export class Declaring {
   }
 
   #declared(/** @type {string} */ id) {
-    const { view, declarer } = this.table;
-    return view.sealing ? declarer.behind(view, id)?.declaration : view.declarations.get(id);
+    const { view, protector } = this.table;
+    return view.declarations.get(id) ?? protector.behind(view.seals.get(id))?.declaration;
   }
 
   /** Called with every view, even while nobody declares. */
@@ -109,7 +110,7 @@ export class Declaring {
       this.#open = { actor: (view.isDeclaring && this.#owed[0]) || "", occasion: this.#occasion };
     if (!this.#owed.length) fill(this.#misfits);
     this.#list.draw();
-    const drawn = JSON.stringify([view.request, this.#open.actor]);
+    const drawn = JSON.stringify([view.request, view.sealing, this.#open.actor]);
     if (drawn !== this.#drawn) this.#draw(drawn);
   }
 
@@ -117,7 +118,7 @@ export class Declaring {
   #stateOf(/** @type {string} */ id) {
     const { view } = this.table;
     const declared = this.#declared(id);
-    if (declared) return summary(view, declared);
+    if (declared) return summary(view, declared) + (view.seals.has(id) ? " (sealed)" : "");
     return view.seals.has(id) ? "has sealed a declaration" : "has yet to declare";
   }
 
@@ -200,7 +201,7 @@ export class Declaring {
       const [declaration, { picked = [] }] = [declarationOf(draft, menus), aimOf(draft)];
       if (draft.action === "attack")
         for (const id of [actor, ...others]) this.#picked.put(id, picked);
-      await this.#declareFor(view, actor, others, declaration);
+      await this.#declareFor(previewer, others, declaration);
     };
     const side = view.combatants.get(actor)?.side;
     const fellows = () =>
@@ -211,7 +212,7 @@ export class Declaring {
         fields.node,
       ],
       [
-        [view.sealing ? "Seal" : "Declare", () => declare([])],
+        [view.pending[0].kind === "seal" ? "Seal" : "Declare", () => declare([])],
         fellows().length > 0 && ["Same for the rest", () => declare(fellows())],
       ],
     );
@@ -224,19 +225,20 @@ export class Declaring {
 
   /**
    * Those of `others` whom it does not fit are named, and are left to declare for themselves.
-   * `view` is the one that the player saw, however long the sending takes.
-   * @type {(view: View, actor: string, others: string[], declaration: Model) => Promise<void>}
+   * Each is checked first, since a refusal would cost a sealed turn, or a round its proof.
+   * @type {(previewer: Previewer, others: string[], declaration: Model) => Promise<void>}
    */
-  async #declareFor(view, actor, others, declaration) {
-    const { client, declarer, desk } = this.table;
-    const open = this.#open;
-    if (view.sealing || others.length) await check(client, view, actor, declaration);
+  async #declareFor(previewer, others, declaration) {
+    const { protector, desk } = this.table;
+    // The view is the one that the player saw, however long the sending takes.
+    const [{ view, actor }, open] = [previewer, this.#open];
+    await previewer.check(actor, declaration);
     const misfits = [];
     let why = "";
     for (const who of others) {
       try {
-        if (view.sealing) await check(client, view, who, declaration);
-        await declarer.declare(view, who, declaration);
+        await previewer.check(who, declaration);
+        await protector.declare(view.request, who, declaration);
         this.#drafts.delete(who);
       } catch (problem) {
         const { code, message } = /** @type {Error & {code?: string}} */ (problem);
@@ -255,7 +257,7 @@ export class Declaring {
     const { standing } = open;
     open.standing = "";
     try {
-      await declarer.declare(view, actor, declaration);
+      await protector.declare(view.request, actor, declaration);
     } catch (problem) {
       open.standing = standing;
       throw problem;

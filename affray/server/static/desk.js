@@ -9,12 +9,11 @@ import { Playing } from "./playing.js";
 import { concede, Running, sidesToConcede } from "./running.js";
 import { Seats } from "./seats.js";
 import { Sheets } from "./sheets.js";
+import { ABOUT_PROOF, Trust } from "./trust.js";
 
 /** @import { Table } from "./table.js" */
 /** @import { Panel, Square, View } from "./types.d.ts" */
 
-const ABOUT_PROOF =
-  "Keep this file: it is the log so far, signed by the host. Anyone can check it with `affray audit` or verify.html. Give it there beside a later log, and any change to what you were shown is found.";
 const DOWNLOADS = [
   ["Download proof", "proof", "proof.jsonl", ABOUT_PROOF],
   ["Log", "log", "jsonl"],
@@ -25,6 +24,7 @@ const DOWNLOADS = [
 export const isWanted = (/** @type {View} */ { role, yours, combatants }) =>
   yours.some(({ kind, actor }) => {
     const { bot, seat } = combatants.get(actor) ?? {};
+    if (kind === "salt") return false;
     return role !== "gm" || kind === "rule" || bot || !seat;
   });
 
@@ -38,9 +38,7 @@ export class Desk {
   #marks = {};
   #refusal = refusalNotice();
   #advice = el("p", { class: "notice good", role: "status" });
-  #concede = this.#button("Concede", () =>
-    concede(this.table.client, sidesToConcede(this.table.view)[0]),
-  );
+  #concede = this.#button("Concede", () => concede(this.table, sidesToConcede(this.table.view)[0]));
 
   /**
    * @param {Table} table
@@ -51,7 +49,10 @@ export class Desk {
     const { role, round, everyone, declarations, seals } = table.view;
     this.#panel = this.playing = new Playing(table);
     this.#panels.set("Play", this.playing);
-    if (role === "seat") this.#panels.set("Sheet", new Sheets(table));
+    if (role === "seat") {
+      this.trust = new Trust(table);
+      this.#panels.set("Sheet", new Sheets(table)).set("Proof", this.trust);
+    }
     if (role === "gm") {
       this.seats = new Seats(table);
       this.#panels
@@ -69,7 +70,8 @@ export class Desk {
     const panels = [...this.#panels.values()].map(({ node }) => node);
     const downloads = DOWNLOADS.map(([text, what, suffix, advice]) =>
       this.#button([icon("download"), text], async () => {
-        saveFile(`${table.client.fight}.${suffix}`, await table.client.download(what));
+        if (!(what === "proof" && this.trust?.saveProof()))
+          saveFile(`${table.client.fight}.${suffix}`, await table.client.download(what));
         fill(this.#advice, coded(advice)).scrollIntoView({ block: "nearest" });
       }),
     );
@@ -87,6 +89,7 @@ export class Desk {
       role !== "spectator" &&
         el("div", { class: "tabs", role: "group", "aria-label": "Panels" }, this.tabs),
       notices,
+      this.trust?.notice,
       el("div", { class: "scroll", onchange: mark, oninput: mark }, panels, footer),
     );
     for (const name of ["focusin", "pointerdown"]) {
@@ -117,6 +120,7 @@ export class Desk {
       this.tabs[place].setAttribute("aria-pressed", panel === this.#panel);
     });
     this.playing.show(); // even out of sight, since it opens seals
+    this.trust?.show();
     if (this.#panel !== this.playing) this.#panel.show();
     this.mark();
     this.regainFocus();

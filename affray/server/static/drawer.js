@@ -19,6 +19,14 @@ export class Drawer {
     }
   }
 
+  get(key) {
+    try {
+      return this.#unstored.get(key) ?? JSON.parse(localStorage.getItem(this.prefix + key)) ?? undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
   drop(key) {
     this.#unstored.delete(key);
     if (this.#stored().length) localStorage.removeItem(this.prefix + key);

@@ -3,6 +3,7 @@
 
 import { ask, pathOf } from "./client.js";
 import { Drawer } from "./drawer.js";
+import { unshelve } from "./shelf.js";
 
 /** @import { SentView } from "./types.d.ts" */
 /** @typedef {{role: string, seat?: string | null}} Holder */
@@ -12,9 +13,12 @@ const keyOf = (/** @type {Holder} */ { role, seat }) => `${role} ${seat ?? ""}`;
 const handedOut = (/** @type {string} */ fight) => new Drawer(fight, "tokens");
 const visits = new Drawer("visits");
 
-/** The view without its events. @type {(fight: string, token: string) => Promise<SentView>} */
+/**
+ * The view without its events. Without `prompt`, it would begin a fight that waits for its seats.
+ * @type {(fight: string, token: string) => Promise<SentView>}
+ */
 export const glance = (fight, token) =>
-  ask(`${pathOf(fight)}?after=${Number.MAX_SAFE_INTEGER}`, { token });
+  ask(`${pathOf(fight)}?after=${Number.MAX_SAFE_INTEGER}&prompt=true`, { token });
 
 /** A token that the GM hands out. @type {(fight: string, holder: Holder, token: string) => void} */
 export function keepToken(fight, holder, token) {
@@ -41,8 +45,10 @@ export function keepVisit(fight, { role, seat }, token) {
 /** @returns {Visit[]} */
 export const allVisits = () => [...visits.all().values()];
 
-/** Drop all of a fight's tokens from this browser. */
+/** Drop all that this browser keeps of a fight. */
 export function forget(/** @type {string} */ fight) {
   for (const [key, visit] of visits.all()) if (visit.fight === fight) visits.drop(key);
-  for (const key of handedOut(fight).all().keys()) handedOut(fight).drop(key);
+  for (const drawer of ["tokens", "devices", "targets"].map((name) => new Drawer(fight, name)))
+    for (const key of drawer.all().keys()) drawer.drop(key);
+  unshelve(fight);
 }

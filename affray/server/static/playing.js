@@ -3,9 +3,11 @@
 
 import { answerForm } from "./answers.js";
 import { Declaring } from "./declaring.js";
-import { News, some } from "./news.js";
+import { form } from "./form.js";
 import { el, fill } from "./parts/dom.js";
 import { spaced } from "./parts/token.js";
+import { Unasked } from "./unasked.js";
+import { listed, some } from "./words.js";
 
 /** @import { Table } from "./table.js" */
 /** @import { Marks, View } from "./types.d.ts" */
@@ -22,6 +24,9 @@ const AWAITED = {
 function waitingFor(/** @type {View} */ view) {
   const [first] = view.pending;
   if (!first) return view.final ? "The fight is over, and final." : "The fight is over.";
+  const absent = view.prompt.waiting_for;
+  if (absent.length) return `The first dice wait until ${listed(absent)} can take part in them.`;
+  if (first.kind === "salt") return "The dice are being cast.";
   if (view.turn) {
     const what = first.purpose ? `, for its ${spaced(first.purpose)}` : "";
     return view.yours.length ? "" : `It is ${view.nameOf(first.actor)}'s turn${what}.`;
@@ -43,8 +48,18 @@ export class Playing {
   constructor(/** @type {Table} */ table) {
     this.table = table;
     this.declaring = new Declaring(table);
-    this.news = new News(table);
-    this.node = el("div", { class: "fields" }, this.news.node, this.#status, this.asked);
+    this.unasked = new Unasked(table);
+    // To look without a prompt is to wait no longer.
+    const begin = () => table.client.get("", { after: table.view.length });
+    this.begin = form(null, [["Begin without them", begin]], "equal");
+    this.node = el(
+      "div",
+      { class: "fields" },
+      this.unasked.node,
+      this.#status,
+      this.asked,
+      this.begin,
+    );
   }
 
   /** @returns {Marks} */
@@ -56,7 +71,8 @@ export class Playing {
 
   show() {
     const { view } = this.table;
-    this.news.show();
+    this.unasked.show();
+    this.begin.hidden = view.role === "spectator" || !view.prompt.waiting_for.length;
     // A screen reader would say it again.
     if (waitingFor(view) !== this.#status.textContent) fill(this.#status, waitingFor(view));
     if (view.role === "spectator" || !view.isDeclaring) this.#showAnswers();

@@ -22,16 +22,6 @@ function flight(feet, isGone) {
   return `runs ${feet} ft, and ${then}`;
 }
 
-/**
- * Throws if the rules would refuse it. The host is not shown one that is to be sealed.
- * @type {(client: Client, view: View, actor: string, declaration: Model) => Promise<unknown>}
- */
-export async function check(client, view, actor, declaration) {
-  return view.sealing
-    ? lookUp(await client.get("previews", { actor, draw: false }), declaration)
-    : client.consult("check", { type: "declare", actor, declaration });
-}
-
 export class Previewer {
   /** @type {HTMLElement} */
   node = el("p", { class: "preview", role: "status" });
@@ -72,6 +62,18 @@ export class Previewer {
       const { passing, message } = /** @type {Error & {passing?: boolean}} */ (problem);
       if (latest === this.#latest) fill(this.node, passing ? "" : `${plainly(message)}.`);
     }
+  }
+
+  /**
+   * Throws if the rules would refuse it, for this combatant or another.
+   * @type {(actor: string, declaration: Model) => Promise<unknown>}
+   */
+  async check(actor, declaration) {
+    const [{ client }, { request }] = [this, this.view];
+    if (!this.#all)
+      return client.consult("check", { type: "declare", actor, declaration, request });
+    const all = actor === this.actor ? this.#all : client.get("previews", { actor, draw: false });
+    return lookUp(await all, declaration);
   }
 
   /** @type {(declaration: Model) => Promise<Preview | undefined>} */

@@ -5,16 +5,15 @@ import { hint, live, mustChoose, number } from "./controls.js";
 import { form } from "./form.js";
 import { el, fill } from "./parts/dom.js";
 
-/** @import { Client } from "./client.js" */
 /** @import { Table } from "./table.js" */
 /** @import { Fighter, Model, Offer, View } from "./types.d.ts" */
 
 export const FINAL = "A final fight can no longer be rewound or changed. Go on?";
 
-/** @type {(client: Client, side: string) => Promise<unknown> | false} */
-export const concede = (client, side) =>
+/** @type {(table: Table, side: string) => Promise<unknown> | false} */
+export const concede = ({ protector }, side) =>
   confirm(`Concede for ${side}? All of that side leave the fight.`) &&
-  client.send({ type: "concede", side });
+  protector.send({ type: "concede", side });
 
 export const isInTheFight = (/** @type {Fighter} */ { status, rises }) =>
   status === "standing" || rises !== 0;
@@ -47,12 +46,13 @@ function clockForm(/** @type {Table} */ { client, view }) {
   );
 }
 
-function concessionForm(/** @type {Table} */ { client, view }) {
+function concessionForm(/** @type {Table} */ table) {
+  const { view } = table;
   const chosen = { side: "" };
   const offers = sidesToConcede(view).map((side) => /** @type {Offer} */ ([side, side]));
   const fields = live(() => mustChoose("Side that gives up", chosen, "side", offers));
   fields.draw();
-  return form(fields.node, [["Concede", () => concede(client, chosen.side)]], "equal");
+  return form(fields.node, [["Concede", () => concede(table, chosen.side)]], "equal");
 }
 
 function endingForm(/** @type {Table} */ { client, view }) {

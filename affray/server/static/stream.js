@@ -3,6 +3,7 @@
 // So the tabs that were used last keep theirs, and the others ask now and then.
 
 import { ask, call, pause, randomHex, sleep } from "./client.js";
+import { follows, hashIn } from "./witness.js";
 
 /** @import { Client } from "./client.js" */
 /** @import { SentView } from "./types.d.ts" */
@@ -70,7 +71,7 @@ async function* streamed({ path, token }, after, turn) {
   let watchdog = setTimeout(drop, SILENCE);
   turn.addEventListener("lost", drop, { signal });
   try {
-    const response = await call(`${path}/stream?after=${after}`, { token, signal });
+    const response = await call(`${path}/stream?after=${after}&prompt=true`, { token, signal });
     // A `problem` ends the stream, and connecting again tells whether it lasts.
     for await (const [name, view] of serverEvents(response)) {
       clearTimeout(watchdog);
@@ -86,11 +87,12 @@ async function* streamed({ path, token }, after, turn) {
 /** @type {(client: Client, after: number, turn: Turn) => AsyncGenerator<SentView>} */
 async function* polled({ path, token }, after, turn) {
   for (let [position, last] = [after, ""]; !turn.mayStream; ) {
-    const view = await ask(`${path}?after=${position}`, {
+    const view = await ask(`${path}?after=${position}&prompt=true`, {
       token,
       signal: AbortSignal.timeout(SILENCE),
     });
-    const state = JSON.stringify({ ...view, events: [] });
+    const prompt = { ...view.prompt, lines: [], bound: null, time_left: null };
+    const state = JSON.stringify({ ...view, events: [], prompt });
     if (state !== last) yield view;
     [position, last] = [view.position, state];
     if (position === view.length) await sleep(BETWEEN_ASKS);
@@ -98,21 +100,35 @@ async function* polled({ path, token }, after, turn) {
 }
 
 /**
+ * A player's copy numbers its lines in its own way until it is revealed, and a failover may lose some.
+ * @type {(view: SentView, last: SentView) => boolean}
+ */
+function goesOn(view, last) {
+  const [from, [first]] = [view.position - view.events.length, view.prompt.lines];
+  if (from !== last.position || view.revealed !== last.revealed) return !from;
+  const head = last.position === last.length ? last.head : hashIn(last.prompt.lines.at(-1));
+  if (!head) return true;
+  return view.events.length ? !first || follows(first, head) : view.head === head;
+}
+
+/**
  * Give `see` every view, and null whenever the connection is lost. Throws if it is refused.
- * A player's copy numbers its lines in its own way, so once it is revealed they start again.
+ * Whenever a view does not go on from the last, the lines start again.
  * @type {(client: Client, see: (view: SentView | null) => void) => Promise<never>}
  */
 export async function follow(client, see) {
   const turn = new Turn();
-  following: for (let [position, failures, revealed] = [0, 0, false]; ; ) {
+  /** @type {SentView | undefined} */
+  let last;
+  following: for (let failures = 0; ; ) {
     const streams = turn.mayStream;
     try {
-      for await (const view of (streams ? streamed : polled)(client, position, turn)) {
-        if (position && view.revealed !== revealed) {
-          position = 0;
+      for await (const view of (streams ? streamed : polled)(client, last?.position ?? 0, turn)) {
+        if (last && !goesOn(view, last)) {
+          last = undefined;
           continue following;
         }
-        [position, failures, revealed] = [view.position, 0, view.revealed];
+        [last, failures] = [view, 0];
         see(view);
       }
     } catch (problem) {

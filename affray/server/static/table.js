@@ -2,7 +2,6 @@
 // One fight as one token sees it: the shared stage, kept live, beside the player's desk.
 
 import { serverTime, sleep } from "./client.js";
-import { Declarer } from "./declarer.js";
 import { Desk, isWanted } from "./desk.js";
 import { attempt, tooLate } from "./form.js";
 import { keepVisit } from "./keys.js";
@@ -10,6 +9,7 @@ import { Chronicle } from "./parts/chronicle.js";
 import { byId, el, fill, icon, named } from "./parts/dom.js";
 import { outcomeOf, titleOf } from "./parts/headline.js";
 import { Stage } from "./parts/stage.js";
+import { isSealing, Protector } from "./protector.js";
 import { follow } from "./stream.js";
 import { listed } from "./words.js";
 
@@ -44,7 +44,7 @@ function mapped(view) {
     ...{ ...view, combatants, nameOf },
     turn: first?.kind === "declare" && view.phase !== "declare" ? first : undefined,
     isDeclaring: ["declare", "seal"].includes(first?.kind),
-    sealing: first?.kind === "seal",
+    sealing: isSealing(view),
     declarations: new Map(Object.entries(view.declarations)),
     seals: new Map(Object.entries(view.seals)),
     everyone: [...combatants.values()].sort((a, b) => compare(a.id, b.id)),
@@ -70,6 +70,8 @@ function timeLeft(/** @type {number} */ deadline) {
 export async function watch(/** @type {Client} */ client) {
   /** @type {Table | undefined} */
   let table;
+  /** @type {Protector | undefined} */
+  let protector;
   /** @type {Model[]} */
   const lines = [];
   const connection = el("span", { id: "connection", class: "pill", role: "status" });
@@ -86,8 +88,10 @@ export async function watch(/** @type {Client} */ client) {
       connected("good", "Live");
       lines.length = sent.position - sent.events.length;
       for (const line of sent.events) lines.push(lineOf(line));
+      protector ??= new Protector(client, sent, (problem) => table?.desk.trust?.hear(problem));
+      protector.see(sent);
       if (sent.position < sent.length) return;
-      table ??= new Table(client, mapped(sent), lines);
+      table ??= new Table(client, protector, mapped(sent), lines);
       table.see(mapped(sent));
     });
   } catch (problem) {
@@ -123,16 +127,15 @@ export class Table {
 
   /**
    * @param {Client} client
+   * @param {Protector} protector
    * @param {View} view
    * @param {Model[]} lines The log so far, which grows.
    */
-  constructor(client, view, lines) {
+  constructor(client, protector, view, lines) {
+    this.protector = protector;
     this.client = client;
     this.view = view;
     this.#lines = lines;
-    this.declarer = new Declarer(client, view, lines, (/** @type {string} */ text) =>
-      fill(byId("alarm"), text),
-    );
     this.desk = new Desk(this, [this.offline, tooLate, this.#past]);
     /** @type {any} */
     const hooks = {
@@ -176,7 +179,6 @@ export class Table {
     stage.load(chronicle, isFirst ? chronicle.last : Math.min(stage.index, chronicle.last));
     const atOnce = matchMedia("(prefers-reduced-motion)").matches || document.hidden;
     if (this.#keepsUp || isFirst) this.#keepUp(atOnce ? 0 : CATCHING_UP);
-    this.declarer.verify();
     this.desk.show();
     this.#headline();
     this.#tick();
@@ -241,9 +243,12 @@ export class Table {
 
   #tick() {
     const { deadline, paused, outcome, role } = this.view;
-    this.#clock.hidden = !deadline && !(paused && outcome === "ongoing");
-    this.#resume.hidden = this.#clock.hidden || !paused || role !== "gm";
-    const text = deadline ? timeLeft(deadline) : "Clock paused";
+    const isPaused = paused && outcome === "ongoing";
+    // The moment that salts are given is no deadline of a player's.
+    const isTimed = deadline && this.view.pending[0]?.kind !== "salt";
+    this.#clock.hidden = !isTimed && !isPaused;
+    this.#resume.hidden = !isPaused || role !== "gm";
+    const text = isTimed ? timeLeft(deadline) : "Clock paused";
     if (text !== this.#clock.textContent) fill(this.#clock, text);
   }
 }

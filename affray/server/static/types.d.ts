@@ -36,7 +36,7 @@ export interface Fighter {
 
 export interface Request {
   id: number;
-  kind: "declare" | "seal" | "open" | "choose" | "roll" | "rule" | "proceed";
+  kind: "declare" | "seal" | "open" | "choose" | "roll" | "rule" | "proceed" | "salt";
   actor: string;
   purpose?: string;
   against?: string;
@@ -82,6 +82,43 @@ export interface SentView {
   meanwhile: SentLine[];
   position: number;
   length: number;
+  head: string | null;
+  prompt: Prompt;
+}
+
+/** What a seat needs for the protocol of docs/trust.md. */
+export interface Prompt {
+  fight: string;
+  waiting_for: string[];
+  lines: string[];
+  receipt: Model | null;
+  signs: boolean;
+  pledge: string | null;
+  pledger: string | null;
+  due: string | null;
+  last: boolean;
+  seal: boolean;
+  bound: string | null;
+  commands: LogEvent[];
+  time_left: number | null;
+}
+
+/** What a browser keeps for one seat. */
+export interface Device {
+  /** None where the browser cannot sign. */
+  key?: { public: string; private: JsonWebKey };
+  endorsed?: string[];
+  /** Of its last command. */
+  number: number;
+  /** The one that it pledges. */
+  salt: string;
+  /** The hash of the one before. */
+  spent?: string;
+  /** Whom it held when it last attended, and how often the host had then lost lines. */
+  attended?: [holds: string[], losses: number];
+  seals: { actor: string; declaration: Model; salt: string; seal: string }[];
+  /** By id. One that the host accepted has how many lines, and losses, came before it. */
+  sent: Record<string, { digest: string; after?: number; losses?: number }>;
 }
 
 export interface SentLine {
@@ -111,7 +148,8 @@ export interface Usable {
   about: string;
   uses: number | null;
   range: number;
-  area: { burst?: number; cone?: number } | null;
+  area: Record<string, number> | null;
+  teleports: number;
   targets: string[];
   max_targets: number;
 }
@@ -167,6 +205,7 @@ export interface Ruleset {
   stats: Record<string, Described>;
   rules: Record<string, Described>;
   declares: Record<string, Described>;
+  sheet_only?: string[];
 }
 
 export interface Pack {

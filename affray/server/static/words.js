@@ -1,9 +1,10 @@
 // @ts-check
 // The engine's words, as people are shown them.
 
+import { counted } from "./parts/dom.js";
 import { spaced } from "./parts/token.js";
 
-/** @import { Square } from "./types.d.ts" */
+/** @import { Square, View } from "./types.d.ts" */
 
 /** Clockwise, each with its step. @type {Map<unknown, [string, Square]>} */
 export const COMPASS = new Map([
@@ -30,6 +31,10 @@ export const worded = (/** @type {unknown} */ word) =>
   capital(COMPASS.get(word)?.[0] ?? spaced(String(word)));
 
 export const listed = (/** @type {string[]} */ names) => new Intl.ListFormat("en").format(names);
+
+/** Their names, or how many they are. @type {(view: View, ids: string[]) => string} */
+export const some = (view, ids) =>
+  ids.length > 3 ? counted(ids.length, "combatant") : listed(ids.map(view.nameOf));
 
 /** A refusal or a line of help without its rule ids, and with a place such as `add.weapons.1` in words. */
 export function plainly(message = "") {

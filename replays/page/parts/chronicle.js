@@ -1,6 +1,7 @@
 // A fight's lines, and every combatant as it stood after each.
 
 import { ASSIGNMENTS, asShown, entrant, outlined, remarked } from "./fold.js";
+import { laidZones } from "./zones.js";
 
 const HUES = 8;
 
@@ -8,6 +9,7 @@ const HUES = 8;
 const BOOKKEEPING = new Set([
   ...["phase_changed", "turn_began", "declarations_asked", "roll_asked", "roll", "proceed"],
   ...["seal", "committed", "mixed", "revealed", "restored", "learned", "remembered"],
+  ...["attend", "salt", "salts_asked", "salted"],
 ]);
 
 /** A turn is told as it begins, and not each time that it asks. */
@@ -38,6 +40,7 @@ export class Chronicle {
   /** The fight's options. */
   rules = {};
   #maps = []; // every [index, rows] at which the map changed
+  #zones = []; // and every [index, zones] at which those did
   #walks = new Map();
 
   /** Any `sides` that are given keep their order, and so their colours. */
@@ -62,6 +65,7 @@ export class Chronicle {
     if (event.type === "start") this.#start(event);
     if (event.type === "ground_changed")
       this.#maps.push([index, remarked(this.map() ?? [], event.at, event.mark)]);
+    if (event.type === "zone_changed") this.#changeZone(event);
     if (event.type === "joined") this.#enter(entrant(event.sheet, this.rules));
     if (event.type === "outlined") this.#enter(outlined(event.outline, this.rules));
     if (event.type === "learned") this.#learn(event);
@@ -74,9 +78,15 @@ export class Chronicle {
 
   #start({ rules = {}, roster, copy }) {
     this.rules = rules;
+    this.#zones.push([0, laidZones(rules)]);
     if (rules.ground) this.#maps.push([0, rules.ground.rows]);
     for (const sheet of roster) if (!sheet.reserve) this.#enter(entrant(sheet, rules));
     for (const outline of copy?.outlines ?? []) this.#enter(outlined(outline, rules));
+  }
+
+  #changeZone(changed) {
+    const others = this.zones().filter(({ zone }) => zone !== changed.zone);
+    this.#zones.push([this.last, changed.squares.length ? [...others, changed] : others]);
   }
 
   #learn({ abilities, effects }) {
@@ -108,7 +118,6 @@ export class Chronicle {
   }
 
   #enter(who) {
-    if (!this.sides.includes(who.side)) this.sides.push(who.side);
     if (!this.tracks.has(who.id)) this.tracks.set(who.id, []);
     this.#set(who.id, who);
   }
@@ -121,7 +130,8 @@ export class Chronicle {
   #set(id, combatant) {
     this.tracks.get(id).push([this.last, combatant]);
     if (!combatant) return;
-    const { at } = combatant;
+    const { at, side } = combatant;
+    if (!this.sides.includes(side)) this.sides.push(side);
     const [low, high] = this.corners ?? [at, at];
     this.corners = [
       at.map((n, axis) => Math.min(n, low[axis])),
@@ -152,6 +162,10 @@ export class Chronicle {
   /** The map's rows, if the fight has one. */
   map(index = this.last) {
     return this.#maps.findLast(([since]) => since <= index)?.[1];
+  }
+
+  zones(index = this.last) {
+    return this.#zones.findLast(([since]) => since <= index)?.[1] ?? [];
   }
 
   nameOf(id) {

@@ -58,9 +58,10 @@ export function wholeSheet(who, rules) {
   });
   const parts = {
     "Hit points": hp === null ? health : `${hp} of ${max_hp}`,
+    Fate: who.fate,
     Square: who.at.join(", "),
     Speed: speed === null ? "" : `${speed} ft`,
-    Figures: listedFigures(stats).join(" · "),
+    Figures: listedFigures({ ...stats, ...who.figures }).join(" · "),
     Saves: listedFigures(saves).join(" · "),
     Morale: String(morale ?? ""),
     Tags: tags.map(spaced).join(", "),

@@ -17,7 +17,8 @@ const SETS = {
   damaged: ({ hp }) => ({ hp }),
   healed: ({ hp }) => ({ hp }),
   moved: ({ to }) => ({ at: to }),
-  status_changed: ({ status, rises = 0 }) => ({ status, rises }),
+  status_changed: ({ status, rises = 0, fate = "" }) => ({ status, rises, fate }),
+  side_changed: ({ side }) => ({ side }),
   wielded: ({ weapon }) => ({ weapon }),
   robbed: ({ item }, was) => ({ items: without(was.items, item) }),
   items_changed: ({ item, count }, was) => ({
@@ -30,16 +31,18 @@ const SETS = {
   condition_gained: ({ effect }, was, rules) =>
     suffering([...without(was.conditions, effect), effect], rules),
   condition_lost: ({ effect }, was, rules) => suffering(without(was.conditions, effect), rules),
-  stat_set: ({ stat, value }, was) => {
+  stat_set: ({ stat, value }, was, rules) => {
     if (["hp", "max_hp", "speed"].includes(stat)) return { [stat]: value };
-    return was.abilities.includes(stat) && !Object.hasOwn(was.stats, stat)
-      ? { uses: { ...was.uses, [stat]: value } }
-      : { stats: { ...was.stats, [stat]: value } };
+    const isAbility = Object.hasOwn(rules.abilities ?? {}, stat);
+    const table = Object.hasOwn(was.stats, stat) ? "stats" : isAbility ? "uses" : "figures";
+    return { [table]: { ...was[table], [stat]: value } };
   },
   restored: (event, was, rules) => {
     const { hp, max_hp, speed, at, stats, status, items, orders, uses = {}, rises = 0 } = event;
     return {
       ...{ hp, max_hp, speed, at, stats, status, items, orders, uses, rises },
+      fate: event.fate ?? "",
+      figures: event.figures ?? {},
       ...suffering(Object.keys(event.conditions), rules),
       weapon: was.weapons[event.slot]?.name ?? "unarmed",
     };
@@ -66,6 +69,8 @@ export function entrant(sheet, rules) {
     saves: sheet.saves ?? {},
     morale: sheet.morale ?? null,
     tags: sheet.tags ?? [],
+    figures: sheet.figures ?? {},
+    fate: sheet.fate ?? "",
   };
 }
 

@@ -7,6 +7,7 @@ import { asShown } from "./fold.js";
 import { drawnMarks } from "./marks.js";
 import { Terrain } from "./terrain.js";
 import { letters, makeToken, spaced, updateToken } from "./token.js";
+import { drawnZones } from "./zones.js";
 import { EvenCamera, frameAround, Zoom } from "./zoom.js";
 
 const LETTER = 8; // pixels
@@ -59,7 +60,7 @@ export class Ground {
   #marks = {};
   #terrain = new Terrain();
   #layers = Object.fromEntries(
-    ["grid", "marks", "trails", "tokens", "blows", "names", "callout"].map((name) => [
+    ["grid", "zones", "marks", "trails", "tokens", "blows", "names", "callout"].map((name) => [
       name,
       svg("g", { class: `${name}-layer` }),
     ]),
@@ -122,6 +123,7 @@ export class Ground {
     this.node.classList.toggle("picking", Boolean(this.#marks.picking));
     this.#terrain.show(rows, this.#camera);
     this.#drawGrid();
+    fill(this.#layers.zones, drawnZones(chronicle.zones(index), this.#camera));
     const square = ["used", "ground_changed"].includes(line.event.type) ? line.event.at : undefined;
     fill(this.#layers.marks, drawnMarks({ square, ...this.#marks }, this.#camera, spots));
     this.#drawTokens(chronicle, combatants, spots, selected);
@@ -173,8 +175,9 @@ export class Ground {
   }
 
   #drawTokens(chronicle, combatants, spots, selected) {
-    for (const [id, { node }] of this.#tokens) {
-      if (!spots.has(id) && this.#tokens.delete(id)) node.remove();
+    const sides = new Map(combatants.map(({ id, side }) => [id, side]));
+    for (const [id, { node, side }] of this.#tokens) {
+      if (sides.get(id) !== side && this.#tokens.delete(id)) node.remove();
     }
     const names = [];
     for (const who of combatants) {
@@ -183,7 +186,7 @@ export class Ground {
       setVars(node, { x: `${x}px`, y: `${y}px`, zoom: radius / 20 });
       updateToken(token, who);
       token.classList.toggle("selected", who.id === selected);
-      const health = who.health ?? `${who.hp} of ${who.max_hp} hp`;
+      const health = who.fate || (who.health ?? `${who.hp} of ${who.max_hp} hp`);
       fill(title, `${who.name}: ${health}, at ${who.at.join(", ")}`);
       if (room > 5 * LETTER) {
         const short = letters(who.name, Math.floor(room / LETTER));
@@ -208,7 +211,7 @@ export class Ground {
       token,
     );
     this.#layers.tokens.append(node);
-    return this.#tokens.set(who.id, { node, token, title }).get(who.id);
+    return this.#tokens.set(who.id, { node, token, title, side: who.side }).get(who.id);
   }
 
   #drawTrails(moves, spots, hueOf) {

@@ -2,6 +2,7 @@
 // What a form is about to do, drawn on the ground: its reach, area, path, square and targets.
 
 import { svg } from "./dom.js";
+import { boxesOf } from "./zones.js";
 
 /** @import { AnyCamera, Marks, Spot, Square } from "./types.d.ts" */
 
@@ -9,13 +10,8 @@ import { svg } from "./dom.js";
 export function drawnMarks(marks, camera, spots) {
   const { actor = "", targets = [], square, path = [], reach = [], area = [] } = marks;
   /** @type {(name: string, squares: Square[]) => unknown} */
-  const shaded = (name, squares) => {
-    const boxes = squares.map((at) => camera.boxOf(at));
-    const d = boxes.map(
-      ([left, top, width, height]) => `M${left} ${top}h${width}v${height}H${left}z`,
-    );
-    return squares.length > 0 && svg("path", { class: name, d: d.join("") });
-  };
+  const shaded = (name, squares) =>
+    squares.length > 0 && svg("path", { class: name, d: boxesOf(squares, camera) });
   /** @type {(name: string, id: string) => unknown} */
   const ring = (name, id) => {
     const spot = spots.get(id);

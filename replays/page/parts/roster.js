@@ -1,10 +1,8 @@
 // The combatants by side: what the ground shows, in words. Pressing one follows it.
 
-import { card, el, fill, named, reveal, setVars, svg } from "./dom.js";
-import { belongings, figuresOf, listedFigures, statName, wholeSheet } from "./figures.js";
+import { card, el, fill, named, setVars, svg } from "./dom.js";
+import { belongings, figuresOf, listedFigures, wholeSheet } from "./figures.js";
 import { lifeOf, makeToken, spaced, updateToken } from "./token.js";
-
-export { statName };
 
 const ROOMY = 6; // with more combatants, a row shows no stats until it is selected
 
@@ -22,7 +20,7 @@ function plightOf({ conditions, helpless, rises }) {
 }
 
 function particulars(who, inFull, rules) {
-  const held = who.status === "standing" ? who.weapon : who.status;
+  const held = who.status === "standing" ? who.weapon : who.fate || who.status;
   const stats = Object.entries({ ...who.stats, speed: who.speed }).filter(([, value]) => value);
   const figures = inFull && who.status === "standing" && figuresOf(who, who.weapon);
   const plight = plightOf(who);
@@ -62,7 +60,7 @@ export class Roster {
 
   show(chronicle, index, selected) {
     const combatants = chronicle.combatants(index);
-    const cast = JSON.stringify(combatants.map(({ id }) => id));
+    const cast = JSON.stringify(combatants.map(({ id, side }) => [id, side]));
     if (cast !== this.#cast) this.#build(chronicle, combatants);
     [this.#cast, this.#rules] = [cast, chronicle.rules];
     for (const who of combatants)
@@ -114,7 +112,7 @@ export class Roster {
 
   #update(row, who, selected, roomy) {
     if (row.who === who && row.selected === selected) return;
-    if (selected && !row.selected) reveal(this.#list, row.button);
+    const isNew = selected && !row.selected;
     Object.assign(row, { who, selected });
     row.button.setAttribute("aria-pressed", selected);
     row.button.classList.toggle("brief", !selected && !plightOf(who).length);
@@ -125,5 +123,6 @@ export class Roster {
     fill(row.hp, who.hp === null ? el("span", {}, who.health) : points);
     fill(row.notes, particulars(who, roomy && !selected, this.#rules));
     fill(row.sheet, selected && wholeSheet(who, this.#rules));
+    if (isNew) this.#list.scrollTop = row.button.offsetTop - 24; // with its sheet in view below
   }
 }

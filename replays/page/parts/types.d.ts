@@ -20,6 +20,14 @@ export interface Rules {
   abilities?: Record<string, { about?: string; uses?: number }>;
   effects?: Record<string, { about?: string; helpless?: boolean }>;
   ground?: { rows: string[]; per_square?: number };
+  zones?: { effect: string; at: Square; to?: Square }[];
+}
+
+/** A condition that lies on squares. */
+export interface Zone {
+  zone: number;
+  effect: string;
+  squares: Square[];
 }
 
 /** A combatant as it stood after some line. */
@@ -45,6 +53,10 @@ export interface Combatant {
   abilities: string[];
   uses: Record<string, number>;
   saves: Record<string, number>;
+  /** Those that only abilities read. */
+  figures: Record<string, number>;
+  /** How it has gone from the fight, such as "turned to stone". */
+  fate: string;
   morale: number | null;
   tags: string[];
   orders?: Record<string, any>;
