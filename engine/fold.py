@@ -33,6 +33,7 @@ def first_state(start: Start) -> State:
         state.blind = blind_of(start, start)
     if ground := state.rules.ground:
         state.map = map_of(ground)
+    _note_moments(state, state.rules.everyone)
     for number, laid in enumerate(state.rules.zones, 1):
         zone = did.ZoneChanged(-number, laid.effect, laid.squares, did.FOR_GOOD, "A13")
         _index_zone(state, zone, is_laid=True)
@@ -160,6 +161,17 @@ def set_zones(state: State, zones: dict[int, did.ZoneChanged]) -> None:
     state.zones = zones
 
 
+def _note_moments(state: State, names: Iterable[str], effects: Iterable[str] = ()) -> None:
+    """A condition's changes count as an ability that is `always` in force."""
+    rules = state.rules
+    conditions = [rules.effects[name] for name in effects if name in rules.effects]
+    for name in (*names, *[name for one in conditions for name in one.abilities]):
+        if name in rules.abilities and not state.moments.issuperset(rules.abilities[name].when):
+            state.moments = state.moments.union(rules.abilities[name].when)
+    if "always" not in state.moments and any(one.changes or one.joins for one in conditions):
+        state.moments |= {"always"}
+
+
 def _move_side(state: State, who: Combatant, side: str) -> None:
     """It counts toward its new side's size, so that neither side has lost anyone by it."""
     if side != who.side:
@@ -227,6 +239,10 @@ def _add(state: State, who: Combatant) -> None:
     state.sizes[who.side] = state.sizes.get(who.side, 0) + who.stands
     state.combatants[who.id] = who
     state.summoned += bool(who.summoner)
+    if state.rules.abilities or who.conditions:
+        of_weapons = [name for weapon in who.weapons for name in weapon.abilities]
+        own = (*who.abilities, *who.items, *of_weapons, *(["morale"] if who.morale else ()))
+        _note_moments(state, own, who.conditions)
     insort(state.ids, who.id)
     state.longest_reach = max([state.longest_reach, *(weapon.reach for weapon in who.weapons)])
     _index(state, who)
@@ -242,9 +258,11 @@ def _leave(state: State, name: str) -> None:
 def _set_conditions(state: State, who: Combatant, conditions: dict[str, tuple[int, int]]) -> None:
     effects = state.rules.effects
     who.conditions = conditions
-    held = [effects[name] for name in conditions if name in effects]
-    who.helpless = any(one.helpless for one in held)
-    who.remedies = tuple([ability for one in held for ability in one.remedies])
+    who.helpless, who.remedies = False, ()
+    for name in conditions:
+        if name in effects:
+            who.helpless |= effects[name].helpless
+            who.remedies += effects[name].remedies
 
 
 def _changing(state: State, name: str) -> Combatant:
@@ -466,6 +484,8 @@ def _items_changed(state: State, event: did.ItemsChanged) -> None:
     place = who.items.index(event.item) if event.was else len(others)
     if not 0 <= event.count <= MAX_LIST:
         raise ValueError(event.count)
+    if not event.was:
+        _note_moments(state, [event.item])
     who.items = (*others[:place], *[event.item] * event.count, *others[place:])
 
 
@@ -476,6 +496,8 @@ def _condition_changed(state: State, event: did.ConditionGained | did.ConditionL
     sources = {effect: source for effect, source in who.sources.items() if effect != name}
     if isinstance(event, did.ConditionGained):
         conditions[name], condition = (event.first, event.last), state.rules.effects.get(name)
+        if name not in who.conditions:
+            _note_moments(state, (), [name])
         if event.cause == "zone" or (event.source and condition and condition.knows_its_source):
             sources[name] = event.source
     else:

@@ -191,6 +191,8 @@ class State(Struct):
     zone_bound: dict[str, tuple[str, ...]] = {}  # who has each condition from a zone
     remedies: dict[tuple[str, str], tuple[str, ...]] = {}  # who needs one, by side and ability
     summoned: int = 0
+    # Of every ability that anyone has had, so that a fight pays nothing for the others.
+    moments: frozenset[str] = frozenset()
     longest_reach: int = 5
     map: Map | None = None  # as it is now
     held: dict[str, int] = {}  # on a map: the squares on which each side stands, as `Map` has sets

@@ -61,7 +61,7 @@ def can_pay(who: Combatant, name: str, ability: Ability) -> bool:
 
 def regeneration(state: State, who: Combatant) -> tuple[str, Deed] | None:
     """The first ability by which it regenerates, and that deed (A9)."""
-    for name, ability in carried(state, who, "round_ends"):
+    for name, ability in carried(state, who, "round_ends") if "round_ends" in state.moments else ():
         for deed in ability.does:
             if deed.regenerate and can_pay(who, name, ability):
                 return name, deed

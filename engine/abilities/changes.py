@@ -23,7 +23,9 @@ _BOUNDS = {"max_hp": (1, MAX_HP), "speed": (0, MAX_SPEED)}
 
 
 def _changes(state: State, who: Combatant) -> list[tuple[str, Change]]:
-    found = []
+    found: list[tuple[str, Change]] = []
+    if "always" not in state.moments:
+        return found
     for name, giver in (*(in_force(state, who) if who.conditions else ()), *_lasting(state, who)):
         found += [(name, change) for change in giver.changes]
     return found
@@ -52,7 +54,7 @@ def terms_for(state: State, name: str, occasion: Occasion, value: int = 0) -> li
 
 
 def has_changes(state: State, who: Combatant) -> bool:
-    return bool(who.conditions or _lasting(state, who))
+    return "always" in state.moments and bool(who.conditions or _lasting(state, who))
 
 
 def defense_changes(state: State, target: Combatant, attacker: Combatant) -> list[Term]:
@@ -104,8 +106,8 @@ def _take_sides(state: State, who: Combatant) -> Iterator[SideChanged]:
 
 
 def _forbidding(state: State, who: Combatant, words: tuple[str, ...]) -> str:
-    for name, condition in in_force(state, who):
-        if condition.forbids and share_a_word(condition.forbids, words):
+    for name in who.conditions:  # one that forbids is in force at once
+        if (banned := state.rules.effects[name].forbids) and share_a_word(banned, words):
             return name
     return ""
 

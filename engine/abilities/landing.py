@@ -90,7 +90,7 @@ class Wave:
                 yield from kind.land(self, outcome)
             elif kind:
                 later.append((kind, outcome))
-        if has_abilities and any(blow.swing.decided for blow in blows):
+        if has_abilities:
             blows[:] = [blow for blow in blows if blow.swing.decided != "miss"]
         for index, blow in enumerate(blows if has_abilities else ()):
             blows[index] = yield from self._adjusted(blow)
@@ -114,7 +114,8 @@ class Wave:
             yield from kind.land(self, outcome)
         gained = self._gained([one for _, one in later]) if is_revised and later else {}
         for blow in blows if has_abilities else ():
-            if blow.weapon and (early := self._on_hits(blow, modifying=True)) is not None:
+            is_hit = blow.weapon and "hits" in state.moments
+            if is_hit and (early := self._on_hits(blow, modifying=True)) is not None:
                 yield from self._set_off("hits", blow, early)
             if blow.deed.damage and (is_revised or blow.victim.in_fight):
                 if blow.weapon:
@@ -156,14 +157,17 @@ class Wave:
         return blow.deed.kind + self._state.rules.abilities[blow.ability].kind
 
     def _set_off(self, moment: Moment, blow: Outcome, but: Collection[str] = ()) -> Events:
-        if len(self.following) <= self._room:
+        if moment in self._state.moments and len(self.following) <= self._room:
             self.following += yield from triggered(self.table, self._occasion(moment, blow), but)
 
     def _adjusted(self, blow: Outcome) -> Playing[Outcome]:
         """Changed, multiplied, and then less what is prevented. Nothing softens the GM."""
-        if blow.weapon:
+        moments, weapon = self._state.moments, blow.weapon
+        if weapon and (
+            blow.multipliers or blow.swing.terms or weapon.harmless or "hits" in moments
+        ):
             blow = yield from self._as_struck(blow)
-        if blow.blame.cause == "gm":
+        if blow.blame.cause == "gm" or "about_to_be_wounded" not in moments:
             return blow
         # One that costs something is not spent on a blow that a free one would have stopped.
         guards = carried(self._state, blow.victim, "about_to_be_wounded")

@@ -16,6 +16,7 @@ from affray.engine.state import Combatant
 from affray.events.abilities import Moment
 from affray.events.consequences import Joined, Shaken, StatusChanged
 
+_AT_THE_START = frozenset({"always", "starts", "round_starts"})
 _LOSSES: tuple[Moment, ...] = ("first_loss", "half_lost")
 
 
@@ -58,6 +59,8 @@ def _shake(table: AbilityTable, shaken: Shaken, moments: tuple[Moment, ...]) -> 
 def start_of_round(table: AbilityTable) -> Events:
     """Once all have declared. `starts` is one step, and then `round_starts` is another."""
     state = table.state
+    if _AT_THE_START.isdisjoint(state.moments) and not (state.zones or state.ties):
+        return
     everyone = [state.combatants[name] for name in state.ids]
     joined = state.this_round.before
     newcomers = {who.id for who in everyone if state.round == 1 or joined.get(who.id, who) is None}
@@ -74,7 +77,7 @@ def start_of_round(table: AbilityTable) -> Events:
     table.is_opening = True
     for moment in ("starts", "round_starts"):
         outcomes, sides = [], set()
-        for who in everyone:
+        for who in everyone if moment in state.moments else ():
             is_due = moment != "starts" or who.id in newcomers
             for name, ability in carried(state, who, moment) if is_due and who.stands else ():
                 # What a side does to a whole side, such as surprise it, it does once.
@@ -94,18 +97,22 @@ def end_of_round(table: AbilityTable) -> Events:
     state, outcomes = table.state, []
     everyone = [state.combatants[name] for name in state.ids]
     due = {who.id for who in everyone if 0 < who.rises <= state.round}
+    is_due = "round_ends" in state.moments
     for who in everyone:
-        for name, ability in carried(state, who, "round_ends") if who.in_fight else ():
+        for name, ability in carried(state, who, "round_ends") if is_due and who.in_fight else ():
             regenerates = [bool(deed.regenerate) for deed in ability.does]
             is_idle = all(regenerates) and not can_regenerate(who)
             if not is_idle and (who.stands or (who.id in due and any(regenerates))):
                 outcomes += yield from table.afresh(
                     trigger, table, name, Occasion("round_ends", who)
                 )
-        if who.conditions:
+        if who.conditions and "ends" in state.moments:
             outcomes += yield from ending_triggers(table, who)
-    yield from land(table, outcomes)
-    for zone in [one for one in state.zones.values() if one.last <= state.round]:
+    if outcomes:
+        yield from land(table, outcomes)
+    for zone in (
+        [one for one in state.zones.values() if one.last <= state.round] if state.zones else ()
+    ):
         if zone.zone in state.zones:
             yield table.link(ended(zone))
     for name in sorted(due):

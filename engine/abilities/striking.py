@@ -18,6 +18,7 @@ from affray.events.consequences import Rolled, Term
 
 DECIDED = "A14"  # the rule of a roll's `needs`, where an ability has settled what comes of it
 SURE_BONUS = 4  # for a sure hit, where a roll is not set against a number
+_OF_THE_ROLL = frozenset({"attacks", "attacked", "always"})
 
 
 class WindUp(NamedTuple):
@@ -48,10 +49,14 @@ def wind_up(table: AbilityTable, who: Combatant, target: Combatant, blow: int) -
     state, weapon = table.state, who.weapon
     if who.id in state.ties or who.id in state.zoned:
         yield from break_ties(table, who, "attacks", who)
-    swing, kinds = Swing(blow, table.walked.get(who.id, 0)), kinds_of(state, who, weapon)
+    swing = Swing(blow, table.walked.get(who.id, 0))
+    if _OF_THE_ROLL.isdisjoint(state.moments):
+        return WindUp(swing, [], (), [], [], None)
+    kinds = kinds_of(state, who, weapon)
     occasion = Occasion("attacks", who, target, 0, kinds, weapon, (who,), swing)
-    outcomes = yield from triggered(table, occasion)
-    if target.stands and not (outcomes and any(one.deed.decide == "miss" for one in outcomes)):
+    outcomes = (yield from triggered(table, occasion)) if "attacks" in state.moments else []
+    is_missed = outcomes and any(one.deed.decide == "miss" for one in outcomes)
+    if "attacked" in state.moments and target.stands and not is_missed:
         outcomes += yield from triggered(
             table, Occasion("attacked", target, who, 0, kinds, weapon, (who,), swing)
         )

@@ -30,6 +30,7 @@ _WATCHED = frozenset(
     {did.Damaged, did.StatusChanged, did.Used, did.StatSet, did.Joined, ZoneChanged}
     | {did.ConditionGained, did.ConditionLost}
 )
+_ONLY_BREAKING = frozenset({did.Damaged, did.StatusChanged, did.Used})
 
 
 def kept_up(table: AbilityTable, events: Iterable[Event], depth: int = 0) -> Events:
@@ -46,6 +47,8 @@ def kept_up(table: AbilityTable, events: Iterable[Event], depth: int = 0) -> Eve
             yield event
             if kind is did.Damaged:
                 table.hurt.add(event.who)  # type: ignore[attr-defined]
+            if kind in _ONLY_BREAKING and not (state.ties or state.zones):
+                continue
             if state.this_round.opening and (sequel := _sequel(table, event)):
                 yield from _deeper(table, sequel, depth)
 

@@ -198,7 +198,8 @@ class _Use:
         self, table: AbilityTable, ability: Ability, occasion: Occasion, used: Used
     ) -> None:
         self._table, self._state, self._ability = table, table.state, ability
-        self._occasion, self._used, self._because = occasion, used, tuple[Cause, ...]((used,))
+        self._occasion, self._used = occasion, used
+        self._because: Causes = (used,)
         # By target and kind. Those who have the same morale share one roll.
         self._saves: dict[object, Rolled] = {}
         self._outcomes: Outcomes = []
@@ -209,11 +210,11 @@ class _Use:
             total = yield from self._roll("table", ability.roll)
             deeds = tuple([one for one in deeds if not one.on or one.on[0] <= total <= one.on[-1]])
         chosen = (yield from self._budgeted(targets, passing)) if ability.budget else passing
-        affected = []
+        affected, may_be_warded = [], ability.kind and "targeted" in self._state.moments
         for who in targets if deeds else ():
             if who.id not in chosen:
                 yield self._lapse("over_budget" if who.id in passing else "unaffected", who)
-            elif not (ability.kind and (yield from self._is_warded(who))) and (
+            elif not (may_be_warded and (yield from self._is_warded(who))) and (
                 fate := (yield from self._saving(ability.save, who))
             ):
                 affected.append((who, *fate))
@@ -308,8 +309,9 @@ class _Use:
         terms = [
             ("modifier", signed_figure(user, save.modifier), "A5"),
             ("saves", who.figures.get("saves", 0), "A5"),
-            *terms_for(self._state, "saves", self._saver(save, who)),
         ]
+        if "always" in self._state.moments:
+            terms += terms_for(self._state, "saves", self._saver(save, who))
         return self._table.roll(
             who, "save", None if who is user else user, D20, terms, "A5",
             needs=[(save.kind, number, "A5")], ability=self._used.ability, because=self._because,

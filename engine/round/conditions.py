@@ -55,7 +55,11 @@ def raging(state: State, who: Combatant) -> str:
 
 def overruling(state: State, who: Combatant) -> str:
     """The condition that keeps it from declaring this round, or "" if none does."""
-    return skipping(state, who) or fleeing(state, who) or raging(state, who)
+    for name in who.conditions:
+        does = state.rules.effects[name]
+        if does.skip or does.helpless or does.flees or does.turns_on:
+            return skipping(state, who) or fleeing(state, who) or raging(state, who)
+    return ""
 
 
 def can_declare(state: State, who: Combatant) -> bool:

@@ -2,7 +2,7 @@
 
 from affray.engine.ground import distance
 from affray.engine.kit.options import Events
-from affray.engine.round.conditions import fleeing, raging, skipping
+from affray.engine.round.conditions import fleeing, overruling, raging, skipping
 from affray.engine.state import Combatant, State
 from affray.events.commands import Declaration
 from affray.events.consequences import Compelled, Lapsed, RulingAsked, Skipped, Wielded
@@ -10,7 +10,7 @@ from affray.events.consequences import Compelled, Lapsed, RulingAsked, Skipped, 
 
 def loss_of_turn(state: State, who: Combatant) -> Skipped | Compelled | None:
     """Why it does not act as it has declared, or would (C1, C7)."""
-    is_afflicted = who.conditions and who.stands
+    is_afflicted = who.conditions and overruling(state, who) and who.stands
     if is_afflicted and (condition := skipping(state, who)):
         return Skipped(who.id, condition, "C7")
     if is_afflicted and (condition := fleeing(state, who)):

@@ -64,6 +64,7 @@ Plan = tuple[Combatant, Declaration]
 Strike = Callable[["Table", Combatant, Combatant], Any]  # a generator, for one attack on a target
 
 
+_NO_SWING: tuple[Swing, Sequence[Outcome]] = Swing(), ()
 MOST_FURTHER = 100  # attacks in one chain
 
 
@@ -102,7 +103,7 @@ class Table(AbilityTable):
         self.fleeing: list[tuple[Combatant, str]] = []  # at the round's end, and by which rule
         self.rulings: dict[str, Rule] = {}  # the commands, as causes
         # Of each attack that is rolled and has yet to land, by its maker and its target.
-        self._swings: dict[tuple[str, str], tuple[Swing, list[Outcome]]] = {}
+        self._swings: dict[tuple[str, str], tuple[Swing, Sequence[Outcome]]] = {}
         self._blows = 0  # rolled so far, of the routine that is under way
         self._strike: Strike | None = None  # the ruleset's, as `attack` was last given it
         self._hurried: set[str] = set()  # whose number of attacks has been seen to
@@ -209,7 +210,7 @@ class Table(AbilityTable):
         state, linker, self._strike = self.state, self.linker, strike
         for name in attacked(state.declaration(who.id)):
             target, times = state.combatants[name], 1
-            if self.has_content:
+            if "always" in state.moments:
                 self._hurried.add(who.id)
                 times = attacks_of(state, who, target)
             while times:
@@ -366,7 +367,7 @@ class Table(AbilityTable):
     def defense_terms(self, target: Combatant, attacker: Combatant, rule: str) -> list[Term]:
         """What its conditions add to its defense, and cover (M5)."""
         terms = defense_terms(self.state, target, rule) if target.conditions else []
-        if self.has_content:
+        if "always" in self.state.moments:
             terms += defense_changes(self.state, target, attacker)
         return terms + ground.cover_terms(self.state, attacker, target) if self.state.map else terms
 
@@ -399,7 +400,8 @@ class Table(AbilityTable):
         test["needs"] = needs
         blow = self._blows + 1 if state.rules.plays_routines else 0
         wound_up = yield from wind_up(self, who, target, blow)
-        wound_up.decide(test)
+        if wound_up.decider:
+            wound_up.decide(test)
         if wound_up.because:
             led_up = self._or_led_up(test.get("because"), who, target)
             test["because"] = (*led_up, *wound_up.because)
@@ -412,7 +414,8 @@ class Table(AbilityTable):
             yield self.link(restock(who, weapon.ammo, -1, "C2"), roll)
         if wound_up.others:
             yield from land(self, wound_up.others)
-        if who.id not in self._hurried and target.id in attacked(state.declaration(who.id)):
+        is_new = "always" in state.moments and who.id not in self._hurried
+        if is_new and target.id in attacked(state.declaration(who.id)):
             self._hurried.add(who.id)
             again = Outcome(target, Deed(attack="target"), Blame(who.id, "", "A10"), because=(who,))
             self.further += [again] * (attacks_of(state, who, target) - 1)
@@ -455,7 +458,7 @@ class Table(AbilityTable):
         because = because or self._or_led_up(because, source, victim)
         if source is None or source is victim:
             return Outcome(victim, Deed(damage=amount), blame, because=because)
-        swing, multipliers = self._swings.pop((source.id, victim.id), (Swing(), ()))
+        swing, multipliers = self._swings.pop((source.id, victim.id), _NO_SWING)
         if swing.natural and swing.margin is None:
             swing = swing._replace(margin=amount)
         amount = amount or int(swing.decided == "hit")
@@ -468,7 +471,11 @@ class Table(AbilityTable):
             victim, deed, blame = outcomes[0][:3]
             if deed.damage and not deed.kind and not outcomes[0].ability:
                 return self._wound(victim, int(deed.damage), blame, outcomes[0].because)
-        return land_together(self, outcomes) if self.has_content else land(self, outcomes)
+        return (
+            land_together(self, outcomes)
+            if "always" in self.state.moments
+            else land(self, outcomes)
+        )
 
     def wound(
         self,

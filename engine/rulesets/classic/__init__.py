@@ -216,7 +216,8 @@ class _Round:
             yield from self._deal(who, target, 1, hit)  # which the table makes nothing of
             return 0
         bonuses = [("ability", stats["ability"], "K3"), ("magic", stats["magic"], "K3")]
-        bonuses += table.damage_terms(who, target)
+        if table.has_content:
+            bonuses += table.damage_terms(who, target)
         roll = yield from table.roll(who, "damage", target, dice, bonuses, "K3", because=(hit,))
         amount = roll.total
         last: Rolled | Fact = roll  # what settled the amount

@@ -44,6 +44,6 @@ def armor_terms(state: State, target: Combatant, attacker: Combatant) -> tuple[T
         terms += cover_terms(state, attacker, target)
     if target.conditions:
         terms += defense_terms(state, target, "G3h")
-    if target.conditions or state.rules.abilities:
+    if "always" in state.moments:
         terms += defense_changes(state, target, attacker)
     return tuple(terms)
