@@ -115,7 +115,8 @@ class Seating(Struct, frozen=True, dict=True):
         return holders_of(self.seats)
 
     def seat_of(self, who: Combatant) -> str | None:
-        return self._holders.get(("combatant", who.id)) or self._holders.get(("side", who.side))
+        holder = self._holders.get(("combatant", who.played_as))
+        return holder or self._holders.get(("side", who.side))
 
     def sides_of(self, who: Who, state: State) -> Collection[str]:
         """Those of which it holds anyone."""
@@ -126,7 +127,7 @@ class Seating(Struct, frozen=True, dict=True):
         return (*seat.sides, *(everyone[one] for one in seat.combatants if one in everyone))
 
     def bot_of(self, who: Combatant) -> str | None:
-        return self.bots.get(who.id, self.bots.get(who.side)) or None
+        return self.bots.get(who.played_as, self.bots.get(who.side)) or None
 
     def bearer(self, token: str) -> Who | None:
         return self._bearers.get(_hashed(str(token)))  # timing could tell only of a hash

@@ -17,7 +17,6 @@ from affray.engine.kit.options import Rules
 from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.round.actions import ACTIONS
 from affray.engine.state import State
-from affray.events.abilities import Save
 from affray.events.commands import Act, Declaration, Deeds
 from affray.events.errors import BadInput, located
 from affray.events.lenient import convert, loose, spelt
@@ -85,16 +84,16 @@ class Speller:
         return convert([*dict.fromkeys(tags)], Words, "tags") if tags != [*written] else written
 
     @cached_property
-    def _parts(self) -> list[object]:
-        return list(_parts_of((self._rules.abilities, self._rules.effects)))
-
-    @cached_property
     def _words(self) -> set[str]:
-        return {loose(part) for part in self._parts if isinstance(part, str)}
+        parts = _parts_of((self._rules.abilities, self._rules.effects))
+        return {loose(part) for part in parts if isinstance(part, str)}
 
     @cached_property
     def _kinds_of_save(self) -> set[str]:
-        return {part.kind for part in self._parts if isinstance(part, Save)}
+        abilities = self._rules.abilities.values()
+        saves = [one.save for one in abilities]
+        saves += [deed.save for one in abilities for deed in one.does]
+        return {save.kind for save in saves if save}
 
 
 def _parts_of(value: object) -> Iterator[object]:

@@ -18,19 +18,28 @@ Entry = tuple[str, str]  # one of those tables or BY_NAME, and a name
 def content_known(state: State, unseen: frozenset[str]) -> set[Entry]:
     """The effects of the rules themselves, all that is in force, and what those in view carry."""
     rules = state.rules
-    everything = [(table, name) for table in TABLES for name in getattr(rules, table)]
-    named = {entry for source in everything for entry in _named_by(rules, source)}
-    named |= {("effects", zone.effect) for zone in rules.zones}
     options = encode({key: value for key, value in state.start.rules.items() if key not in _KEPT})
     common = {name for name in rules.effects if name in CONDITIONS or encode(name) in options}
-    house = {name for name in rules.effects if ("effects", name) not in named} - common
+    house = set(rules.effects) - common
     if state.start.format < 3:
-        common, house = common | house, set()
+        common, house = common | _unnamed(rules, house), set()
+    elif house and house & {*_offered(state, unseen)}:
+        house = _unnamed(rules, house)
+    else:
+        house = set()
     borne = (entry for who in state.combatants.values() for entry in borne_by(who, unseen))
     common |= {zone.effect for zone in state.zones.values() if zone.zone > 0}
     shared = [("abilities", name) for name in rules.everyone]
     known = with_all_they_name(rules, [*(("effects", name) for name in common), *shared, *borne])
     return known | {(BY_NAME, name) for name in house and house & {*_offered(state, unseen)}}
+
+
+def _unnamed(rules: Rules, effects: set[str]) -> set[str]:
+    """Those that no ability, effect or zone names."""
+    everything = [(table, name) for table in TABLES for name in getattr(rules, table)]
+    named = {entry for source in everything for entry in _named_by(rules, source)}
+    named |= {("effects", zone.effect) for zone in rules.zones}
+    return {name for name in effects if ("effects", name) not in named}
 
 
 def _offered(state: State, unseen: frozenset[str]) -> Iterator[object]:

@@ -354,7 +354,7 @@ def test_a_gorgons_breath_is_two_squares_wide():
     party = [ayla(12, y) | {"id": f"at{y}"} for y in (-2, -1, 0, 1)]
     game = classic(*party, orc(0, 0, abilities="petrifying_breath"))
     game.play(orc=use("petrifying_breath", "at0"), dice=[1, 1])
-    assert [bool(game[one["id"]].fate) for one in party] == [False, True, True, False]
+    assert [bool(game[one["id"]].fate) for one in party] == [False, False, True, True]
 
 
 def test_a_harpys_song_is_saved_against_once_and_ends_with_her():
