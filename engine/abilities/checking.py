@@ -7,9 +7,9 @@ from msgspec.structs import astuple, replace
 
 from affray.engine.abilities.aiming import OWN_FIGURES
 from affray.engine.abilities.carrying import MORALE
-from affray.engine.abilities.changes import ADDED_TO_ROLLS, FORBIDDABLE, READ_IN_PLAY
-from affray.engine.abilities.deeds import KINDS
-from affray.engine.abilities.idleness import WITH_ANOTHER, check_content, check_words
+from affray.engine.abilities.changes import ADDED_TO_ROLLS, READ_IN_PLAY
+from affray.engine.abilities.deeds import KINDS, Lift
+from affray.engine.abilities.idleness import WITH_ANOTHER
 from affray.engine.abilities.kinds import Kind
 from affray.engine.dice.notation import Dice, is_number, parse_dice
 from affray.engine.ground import SQUARE
@@ -54,16 +54,13 @@ def checked_abilities(rules: R) -> R:
         with located(f"effects.{name}"):
             effects[name] = _condition(rules, name, condition, abilities)
     everyone = {word_of(name, rules.abilities, "everyone") for name in rules.everyone}
-    rules = replace(
+    return replace(
         rules,
         abilities=dict(sorted(abilities.items())),
         effects=effects,
         everyone=tuple(sorted(everyone)),
         zones=_zones(rules),
     )
-    if rules.common_revision > 1:
-        check_content(rules)
-    return rules
 
 
 def _zones(rules: Rules) -> tuple[Laid, ...]:
@@ -92,8 +89,6 @@ def _condition(
             does = _deeds(rules, Ability(when=(moment,), does=deeds), key)
             abilities[called] = Ability(condition.about, (moment,), does=does)
             carried.append(called)
-    if condition.forbids:
-        check_words(rules, condition.forbids, (*FORBIDDABLE, *rules.abilities), "forbids")
     return replace(
         condition,
         each_round=(),
@@ -151,7 +146,6 @@ def _lasting(rules: Rules, ability: Ability) -> Ability:
             "an ability that is always in force has `changes` or `interrupts`, an `about`, and "
             "nothing else; for a while, give an effect that has the changes"
         )
-    check_words(rules, ability.interrupts, (), "interrupts")
     return replace(kept, changes=_changes(rules, ability.changes))
 
 
@@ -303,6 +297,8 @@ def checked_deed(rules: Rules, deed: Deed) -> Deed:
             raise BadInput("only an ability's deed has this", key.rstrip("_"))
     if deed.teleport:
         raise BadInput("only an ability can do this; the GM can `place` anyone", "teleport")
+    if deed.lift:
+        word_of(deed.lift, Lift().names(rules), "lift")
     return _deed(rules, deed, ("used",))
 
 
@@ -328,7 +324,9 @@ def _deed(rules: Rules, deed: Deed, moments: tuple[Moment, ...]) -> Deed:
         for key in kind.amounts
         if (written := getattr(deed, key))
     }
-    if (known := kind.names(rules)) is not None:
+    if deed.lift and rules.common_revision > 1:  # a player's copy may have nothing of that kind
+        changes["lift"] = spelt(deed.lift, kind.names(rules) or ())
+    elif (known := kind.names(rules)) is not None:
         changes[kind.key] = word_of(getattr(deed, kind.key), known, kind.key)
     if deed.per:
         changes["per"] = _per(rules, replace(deed, **changes), kind)

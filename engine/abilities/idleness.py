@@ -1,14 +1,17 @@
 """Refusing what can never fire, or does nothing, with the right way named.
 
-Revision 1 of the common rules took such things, so its logs and scenarios are not checked here.
+Revision 1 of the common rules took such things, so its scenarios are not checked here. Nor is a
+log's content, of which a player's copy has only a part.
 """
 
 from collections.abc import Collection, Iterator
 
 from affray.engine.abilities.aiming import share_a_word, whom_of
+from affray.engine.abilities.changes import FORBIDDABLE
+from affray.engine.abilities.deeds import Lift
 from affray.engine.dice.notation import parse_dice, shown, sides_of
 from affray.engine.ground import SQUARE
-from affray.engine.kit.options import Rules
+from affray.engine.kit.options import Rules, word_of
 from affray.events.abilities import Ability, Change, Deed, Moment, Test
 from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.sheets import Sheet
@@ -27,13 +30,25 @@ _KNOWN_AT: dict[str, set[Moment]] = {
 _CHANGED_AT: dict[str, Moment] = {"saves": "targeted", "morale": "targeted"}
 
 
+_passed: list[Rules] = []  # the last that did, since many fights are made from one scenario
+
+
 def check_content(rules: Rules) -> None:
+    if rules.common_revision == 1 or any(one is rules for one in _passed):
+        return
+    _check_content(rules)
+    _passed[:] = [rules]
+
+
+def _check_content(rules: Rules) -> None:
     for name, ability in rules.abilities.items():
         with located(f"abilities.{name}"):
+            _check_words(rules, ability.interrupts, (), "interrupts")
             _check_ability(rules, ability)
     for name, condition in rules.effects.items():
         with located(f"effects.{name}"):
             _check_changes(rules, condition.changes)
+            _check_words(rules, condition.forbids, (*FORBIDDABLE, *rules.abilities), "forbids")
             _check_tests(rules, condition.bars, ("enters",), "bars")
             for remedy in condition.remedies:
                 if rules.abilities[remedy].when:
@@ -65,6 +80,8 @@ def _check_ability(rules: Rules, ability: Ability) -> None:
 
 def _check_deed(rules: Rules, ability: Ability, deed: Deed) -> None:
     moments = {*ability.moments}
+    if deed.lift:
+        word_of(deed.lift, Lift().names(rules), "lift")
     if deed.on:
         dice = parse_dice(ability.roll or 1)
         low, high = shown(dice, (1,) * len(sides_of(dice))), dice.maximum
@@ -121,8 +138,10 @@ def _check_tests(
                 raise BadInput(f"`{name}` is never {least} or more here", f"{place}.{number}")
 
 
-def check_words(rules: Rules, words: Collection[str], others: Collection[str], place: str) -> None:
+def _check_words(rules: Rules, words: Collection[str], others: Collection[str], place: str) -> None:
     """Each is one of `others`, or the name or the kind of some ability."""
+    if not words:
+        return
     known = {*others, *(kind for one in rules.abilities.values() for kind in one.kind)}
     for word in words:
         if not share_a_word([word], known):

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from affray.engine.abilities.idleness import check_content
 from affray.engine.kit.options import COMMON_REVISION, Rules
 from affray.events.documents import read_document
 from affray.events.errors import BadInput, located, quoted, suggest
@@ -117,7 +118,7 @@ class Library:
     def check(self) -> None:
         """Raise BadInput with the file and place in which the fault was written."""
         try:
-            self._ruleset.resolve(self.options)
+            check_content(self._ruleset.resolve(self.options))
         except BadInput as error:
             within = (one for one in self._origins if f"{error.place}.".startswith(f"{one}."))
             if origin := max(within, key=len, default=""):
