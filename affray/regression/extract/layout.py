@@ -32,7 +32,7 @@ def options(ruleset: type[Ruleset], chosen: Mapping[str, Any], *, is_pinned: boo
     chosen, defaults = {**chosen, **common}, options_of(ruleset.resolve(common))
     for pack in PACKS:
         library = Library(ruleset, "")
-        library.add_packs([pack])
+        library.add_packs([pack], unrevised=common["common_revision"] == 1)
         with suppress(BadInput):  # a ruleset may have its own meaning for one of the pack's words
             if _extends(chosen, packed := options_of(ruleset.resolve(library.options | common))):
                 yield assignment("packs", value=[pack])
