@@ -135,7 +135,7 @@ def _abilities(state: State, menu: Menu) -> Iterator[_Entry]:
 
 
 def _aiming(usable: Usable) -> str:
-    is_far = usable.range > SQUARE and not (usable.area and usable.area.length)
+    is_far = usable.range > SQUARE and not (usable.area and usable.area.cone)
     facts = [f"Range {usable.range} ft."] * is_far
     return " ".join(facts + [f"Up to {usable.max_targets} targets."] * (usable.max_targets > 1))
 

@@ -125,7 +125,7 @@ def test_a_runner_must_reach_the_way_out():
 
 
 def ghoul_fight(**rules):
-    """a hits on 10 or more, and saves on 11. b hits on 14, or on 10 if a is paralysed."""
+    """a hits on 10 or more, and saves on 11. b hits on 14, or always if a is paralysed."""
     axe = {"hp": 6, "ac": 16, "cr": 3, "damage": "1d4", "saves": {"any": 11}}
     claws = {"hp": 3, "ac": 13, "cr": 2, "damage": ["1d3"] * 3, "abilities": ["paralysis"]}
     return duel("classic", axe, claws, **rules) | BASIC
@@ -139,14 +139,14 @@ def claws_on(hp, numb, at_once):
         ways, before = Counter(), ways
         for (left, rounds), p in before.items():
             is_helpless = (numb if at_once else rounds) is not None
-            hits = Fraction(11 if is_helpless else 7, 20)
+            hits = Fraction(20 if is_helpless else 7, 20)
             ways[left, rounds] += p * (1 - hits)
             after = {rounds: 1}
             if rounds is None or (at_once and numb is None):
                 lasts = chances(2 @ d(4))
                 after = Counter({rounds: Fraction(1, 2)})
                 for n, chance in lasts.items():
-                    after[max(n, rounds or 0)] += chance / 2
+                    after[max(60 * n, rounds or 0)] += chance / 2
             for damage in 1, 2, 3:
                 for n, chance in after.items():
                     ways[max(left - damage, 0), n] += p * hits / 3 * chance
