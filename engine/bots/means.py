@@ -7,6 +7,7 @@ from affray.engine.abilities.carrying import can_pay, carried, kinds_of, regener
 from affray.engine.abilities.deeds import is_immune
 from affray.engine.bots.believing import is_proved
 from affray.engine.bots.scoring import each_round
+from affray.engine.ground import Goal, pace, way_to
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Deed
 
@@ -42,6 +43,8 @@ def can_finish(state: State, side: str, who: Combatant, *, by_hand: bool = False
         return True
     found = regeneration(state, who)
     for member in members:
+        if by_hand and not _can_get_at(state, member, who):
+            continue
         loaded = (one for one in member.weapons if not one.ammo or one.ammo in member.items)
         blows = [kinds_of(state, member, weapon) for weapon in (*loaded, member.weapon)]
         for deed in () if by_hand else _deeds(state, member):
@@ -60,6 +63,14 @@ def can_finish(state: State, side: str, who: Combatant, *, by_hand: bool = False
             if lasts and not is_immune(state, who, kinds):
                 return True
     return False
+
+
+def _can_get_at(state: State, who: Combatant, target: Combatant) -> bool:
+    """In any number of rounds."""
+    goal = Goal(target, who.weapon.range or who.weapon.reach)
+    if goal.is_reached(state, who.at):
+        return True
+    return bool(state.rules.walking and pace(who) and (not state.map or way_to(state, who, goal)))
 
 
 def _deeds(state: State, who: Combatant) -> Iterator[Deed]:

@@ -46,7 +46,7 @@ class Scorer:
             harm *= (1.5 if ability.area else 1) * (0.6 if ability.save else 1)
             if _uses(who, name, ability) is not None:
                 self._scarce.setdefault(who.id, []).append((name, ability, _KEPT * (harm or 8)))
-            elif "wounds" in ability.when:
+            elif "wounds" in ability.when or "hits" in ability.when:
                 self._stings[who.id] = self._stings.get(who.id, 0) + LANDS * harm
 
     def __call__(self, state: State) -> float:

@@ -117,6 +117,10 @@ def test_the_only_fireball_is_kept_where_a_sword_will_do(foes, ability):
     assert plan(start(ayla(0, 0, abilities="fireball"), orc(20, 0, **foes))).ability == ability
 
 
+def test_a_spell_is_not_kept_from_one_whom_no_weapon_can_get_at():
+    assert plan(start(ayla(0, 0, speed=0, abilities="fireball"), orc(20, 0, hp=1))).ability
+
+
 def test_one_opens_a_door_and_the_others_come_up():
     ground = {"per_square": 1, "rows": ["....#..", "....+..", "....#.."]}
     fight = start(ayla(0, 1, count=6), orc(6, 1), ground=ground)
