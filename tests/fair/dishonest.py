@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 import affray
+from affray.engine.commands.decide import _catch_up
 from affray.engine.commands.requests import first_request
 from affray.hosting import GM, Accepted, Request, play, prompts
 from affray.hosting.commands import read_command
@@ -184,6 +185,7 @@ class LooksBeforeChoosing(House):
         for asked in self.seen(self.who).yours:
             if asked.kind == "choose":
                 trial = self.trial()
+                _catch_up(trial._table)
                 trial.state.salting = None  # as if no more salts were to come
                 events = trial.choose("orc", choice(asked))
                 if roll := next((one for one in events if one.type == "rolled"), None):
