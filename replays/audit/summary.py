@@ -97,6 +97,7 @@ def _dice(audit: Audit, seats: list[str]) -> Findings:
             yield Finding("dice", "note", f"No round has yet been finished to prove for {seat}.")
         else:
             text = f"The dice were provably fair to {seat} in every round: {rounds}{before(audit)}."
+            text += "" if seat == audit.seat else " That holds for whoever has its first key."
             caveat = "" if audit.replayed else " The whole log must bear that out, once revealed."
             yield Finding("dice", "shown" if audit.sound else "note", text + caveat)
     if others := [seat for seat in audit.seats if seat not in audit.first_keys]:
