@@ -148,7 +148,7 @@ def trial(http, *combatants, **more):
 
 
 CLERIC = {"id": "mira", "name": "Mira", "side": "party", "hp": 9, "class": "cleric", "level": 6}
-STING = {"name": "sting", "damage": 1, "abilities": ["poison"]}
+STING = {"name": "sting", "damage": 1, "abilities": ["venom"]}
 ORC = {"id": "orc", "name": "Orc", "side": "foes", "hp": 5}
 
 

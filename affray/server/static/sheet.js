@@ -121,7 +121,7 @@ function abilityFields({ abilities }, sheet) {
 
 /** @type {(known: Known, sheet: Model) => Content} */
 export function sheetFields(known, sheet) {
-  const sources = /** @type {{sheet_only?: string[]}} */ (known.ruleset).sheet_only ?? [];
+  const sources = known.ruleset.sheet_only ?? [];
   const stats = Object.entries(known.ruleset.stats).map(([stat, { about, default: usual }]) =>
     number(worded(statName(stat)), sheet, stat, {
       placeholder: sources.length ? "" : usual,
