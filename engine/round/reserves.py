@@ -19,8 +19,8 @@ def waiting(state: State) -> list[Sheet]:
 
 
 def sides_in(state: State) -> dict[str, str]:
-    """The side of each who is in the fight, or in reserve."""
-    present = {who.id: who.side for who in state.combatants.values()}
+    """The own side of each who is in the fight or in reserve, even while it is charmed."""
+    present = {who.id: who.home or who.side for who in state.combatants.values()}
     return present | {sheet.id: sheet.side for sheet in waiting(state)}
 
 

@@ -88,3 +88,16 @@ def test_seats_last_through_carry_over_unless_the_sequel_gives_others(host):
     made = host.create(SCENARIO | {"combatants": [ORCS], "seats": {"Kim": "bo"}}, carry_over=first)
     assert [*held(host, made.fight).values()] == ["Ann", "Kim", "Zoe", "foes", "foes"]
     assert "Max" not in made.seats  # whose orc was another
+
+
+def test_a_player_whose_character_is_charmed_learns_nothing_of_the_hidden_side(host):
+    lure = {"range": 60, "does": [{"effect": "charmed", "rounds": 5}]}
+    witch = {"id": "witch", "side": "foes", "hp": 17, "abilities": ["lure"]}
+    more = {"packs": ["basic"], "abilities": {"lure": lure}, "seats": {"Ann": "ayla"}}
+    scenario = SCENARIO | more | {"combatants": [*PARTY, witch], "hidden": ["foes"]}
+    fight = host.create(scenario, dice="seed").fight
+    for actor in "ayla", "bo", "cy", "witch":
+        declared = {"ability": "lure", "targets": ["ayla"]} if actor == "witch" else {}
+        host.send(fight, GM, {"type": "declare", "actor": actor, "declaration": declared})
+    assert held(host, fight)["ayla"] == "foes"
+    assert host.view(fight, "Ann").combatants["witch"].hp is None
