@@ -40,6 +40,8 @@ def roll_hit_points(table: Asker, sheet: Sheet) -> Events:
     state = table.state
     asker = Asker(state, _HiddenDice(table)) if sheet.side in state.start.hidden else table
     asker.answer = Roll(sheet.id, by="gm") if "entered" in state.start.dice else None
+    if asker is not table:
+        table.causes = ()  # which only the table passes on
     roll = yield from asker.roll(sheet.id, HIT_POINTS, None, sheet.hp_dice, rule="C1", because=())
     for stat in "max_hp", "hp":
         table.causes = (roll,)
