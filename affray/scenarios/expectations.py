@@ -30,6 +30,7 @@ Refusal = Literal[
     "gm_only",
     "unknown_option",
     "used_up",
+    "forbidden",
     "bad_act",
     "bad_faces",
     "fight_over",

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from affray.engine.abilities.carrying import MORALE
-from affray.engine.hiding.content import with_all_they_name
-from affray.engine.kit.options import Condition
+from affray.engine.hiding.content import Entry, with_all_they_name
+from affray.engine.kit.options import Condition, Rules
 from affray.engine.odds.budget import Unsolvable
 from affray.engine.odds.plans import Plans
 from affray.engine.state import State
@@ -50,25 +50,17 @@ def _strikes_for_nothing(state: State) -> bool:
 
 def _require_solvable(state: State, plans: Plans) -> None:
     """The odds tell states apart by less than these depend on, so they would come out wrong."""
-    rules, deeds = state.rules, [deed for plan in plans.values() for deed in plan.does]
+    if state.zones or any(_is_hard_deed(deed) for plan in plans.values() for deed in plan.does):
+        raise Unsolvable(f"exact odds cannot follow {'a zone' if state.zones else 'that action'}")
     borne = [("effects", name) for who in state.combatants.values() for name in who.conditions]
-    borne += [("effects", deed.effect) for deed in deeds if deed.effect]
-    # A ruleset's own options, such as a goal, may give any effect.
-    words = {
-        word for plan in plans.values() for word in (plan.maneuver, plan.on_critical, *plan.goals)
-    }
-    borne += [("effects", word) for word in words]
-    playing = [("abilities", name) for name in _in_play(state, plans)]
-    hard = [
-        name
-        for table, name in sorted(with_all_they_name(rules, borne + playing, tested=False))
-        if (
-            _is_hard(rules.abilities[name]) if table == "abilities" else _lasts(rules.effects[name])
-        )
-    ]
-    if state.zones or any(map(_is_hard_deed, deeds)) or hard:
-        what = f"`{hard[0]}`" if hard else "a zone" if state.zones else "that ruled action"
-        raise Unsolvable(f"exact odds cannot follow {what}")
+    require_followed(state.rules, borne + [("abilities", name) for name in _in_play(state, plans)])
+
+
+def require_followed(rules: Rules, entries: Iterable[Entry]) -> None:
+    """Raise Unsolvable unless the odds can follow these, and all that they may give."""
+    for table, name in sorted(with_all_they_name(rules, entries, tested=False)):
+        if _lasts(rules.effects[name]) if table == "effects" else _is_hard(rules.abilities[name]):
+            raise Unsolvable(f"exact odds cannot follow `{name}`")
 
 
 def _lasts(condition: Condition) -> bool:

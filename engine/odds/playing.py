@@ -8,7 +8,7 @@ from affray.engine.dice.sources import DiceSource, Throw
 from affray.engine.fold import ASSIGNMENTS, evolve
 from affray.engine.kit.claims import claims_of, overridden
 from affray.engine.kit.options import Events
-from affray.engine.odds.abilities import condition_needs_hp
+from affray.engine.odds.abilities import condition_needs_hp, require_followed
 from affray.engine.odds.budget import Unsolvable
 from affray.engine.odds.plans import Default, Policy
 from affray.engine.odds.throws import Faces, Succeeds, Wanted
@@ -158,6 +158,8 @@ def play(
                 notes.append(Blow(event.who, min(event.amount, ALL_HP), event.cause))
         elif noted := note(event):
             notes.append(noted)
+        if type(event) is ConditionGained and not event.ability:  # from a ruleset or a ruling
+            require_followed(state.rules, [("effects", event.effect)])
         if hp is not None and type(event) in _OF_HP and _needs_hp(state, event):
             raise HpMatters
         events.append(event)

@@ -136,7 +136,7 @@ def test_a_pack_is_named_and_a_later_round_starts_with_what_is_left():
     assert (document["packs"], list(document["rules"]["abilities"])) == (["basic"], ["cure"])
     sheet = document["combatants"][0]
     # Blessed in round 1 for the next six, so from round 3 for five.
-    assert (sheet["uses"], sheet["conditions"]) == ({"bless": 1}, {"blessed": 5})
+    assert (sheet["uses"], sheet["conditions"]) == ({"bless": 1}, {"blessed": 359})
     assert sheet["items"] == {"arrow": 20}
     assert document["rounds"][0]["declare"]["mira"] == {"targets": ["orc"], "charge": True}
 

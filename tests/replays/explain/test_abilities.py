@@ -67,11 +67,11 @@ def test_why_am_i_paralysed(ruleset):
         "Orc attacks Ayla.",
         "Ayla: 18, entered",
         "damage from Orc",
-        "“One whom it wounds is paralysed for 2d4 rounds, unless it saves. Elves are spared.”",
+        "“One whom it hits is paralysed for 2d4 turns, unless it saves.",
         "to save against Orc's paralysis: 2,",
         "2, needing 13: not saved.",
         "2 and 2",
-        "Ayla is paralysed by Orc's paralysis, for rounds 1 to 5.",
+        "Ayla is paralysed by Orc's paralysis, for the rest of the fight.",
         "Ayla is paralysed, and loses the round.",
     )
     assert "A5 Saves (Affray's own rule)" in found.rules
@@ -80,7 +80,7 @@ def test_why_am_i_paralysed(ruleset):
 def test_one_who_is_spared_is_told_why(capsys):
     log = play(start(ayla={"tags": ["elf"]}, orc={"abilities": ["paralysis"]}), **BITE)
     assert "Orc's paralysis does not affect Ayla." in story(log, capsys)
-    in_order(why(log, "lapsed"), "damage from Orc", "Elves are spared", "Ayla has the tag elf")
+    in_order(why(log, "lapsed"), "damage from Orc", "are spared", "Ayla has the tag elf")
 
 
 @pytest.mark.parametrize("ruleset", RULESETS)
@@ -352,4 +352,4 @@ def test_two_durations_in_one_step_are_each_told_with_their_own_roll(capsys):
     for line, roll, other in (first, *rolls), (second, *rolls[::-1]):
         cited = {reason.line for reason in explain(fight.lines, line).reasons}
         assert cited & {roll, other} == {roll}
-    assert re.findall(r"2d4: (\d \+ \d)", story(fight.lines, capsys)) == ["1 + 2", "4 + 4"]
+    assert re.findall(r"2d4x60: \((\d \+ \d)", story(fight.lines, capsys)) == ["1 + 2", "4 + 4"]

@@ -42,6 +42,8 @@ def test_every_kind_of_event_has_a_sentence():
         did.Scarred("troll", 4, "regeneration", "A9"),
         did.Shaken("foes", "half_lost", 2, 4, "A8"),
         did.Compelled("orc", "fleeing", "C7"),
+        did.SideChanged("orc", "foes", "party", "A11", "ayla"),
+        did.ZoneChanged(1, "webs", ((1, 2), (1, 3)), 9, "A13"),
         did.TurnAsked(1, "orc", "move"),
         did.Remembered("orc", "rage", 2),
         did.ItemsChanged("ayla", "arrow", 2, 1, "C2"),
