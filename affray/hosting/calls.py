@@ -88,6 +88,7 @@ class _Command(_Caller, frozen=True):
 
 class _Look(_Caller, frozen=True):
     after: Whole = 0
+    prompt: bool = False
 
 
 class _Line(_Caller, frozen=True):
@@ -187,7 +188,7 @@ class Calls:
             case "check":
                 return host.check(fight, who, call.command)
             case "view":
-                return host.view(fight, who, call.after)
+                return host.view(fight, who, call.after, prompt=call.prompt)
             case "menu":
                 return host.menu(fight, who, call.actor, call.weapon)
             case "explain":
@@ -200,7 +201,7 @@ class Calls:
         if ref is None or (ref in self._following and not self._following[ref][0].closed):
             raise BadInput("a subscription needs a `ref` that no other has", "ref")
         who = self._host.identify(call.fight, call.token)
-        subscription = self._host.subscribe(call.fight, who, call.after)
+        subscription = self._host.subscribe(call.fight, who, call.after, prompt=call.prompt)
         # A subscription lasts as long as the token that `who` has now, which may be a new one.
         self._host.identify(call.fight, call.token, cached=True)
         first = subscription.get()

@@ -33,7 +33,8 @@ def check_protocol(state: State, command: Command) -> None:
             'its player is told of, first send {"type": "attend", "signed": {}}',
         )
     if is_decision(command) and _must_wait(state, salting, command):
-        raise Refused("busy", "the players' salts are coming in; try again when the dice are cast")
+        advice = "try again when the dice are cast, or `forfeit` a seal that nobody opens"
+        raise Refused("busy", f"the players' salts are coming in; {advice}")
 
 
 def is_decision(command: Command) -> bool:
