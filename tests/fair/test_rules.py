@@ -133,3 +133,18 @@ def test_a_keyless_salt_must_still_be_for_this_request_and_these_lines():
         command = Salt(by="seat", signed=Signed(request=request, head=head, salt="s"))
         with refused("stale"):
             check_signature(fight.state, command, Seen(fight.lines, 1))
+
+
+def test_a_head_from_before_the_last_contest_is_stale():
+    fight = affray.Fight.start(duel(hp=99), dice="committed")
+    old = fight.head
+    for who in "ayla", "orc":
+        fight.declare(who)
+    seen = Seen(fight.lines, 2)
+    check_signature(
+        fight.state, Salt(by="seat", signed=Signed(None, 0, 2, fight.head, salt="s")), seen
+    )
+    with refused("stale"):
+        check_signature(
+            fight.state, Salt(by="seat", signed=Signed(None, 0, 2, old, salt="s")), seen
+        )
