@@ -171,10 +171,9 @@ class StoryPrinter:
             for option, value in start.rules.items()
             if isinstance(value, int | str) and value != getattr(defaults, option, value)
         ]
-        seed = "(hidden)" if start.seed is None else start.seed
         facts = [
             f"The {start.ruleset} rules" + (f" with {listed(options)}" if options else ""),
-            "a player's copy" if start.copy else _DICE[start.dice].format(seed),
+            "a player's copy" if start.copy else _DICE[start.dice].format(start.seed),
             *([f"{listed(start.hidden)} hidden from players"] if start.hidden else []),
             *(["sealed declarations"] if start.sealed else []),
         ]

@@ -4,6 +4,8 @@ from itertools import count, takewhile
 from threading import Event as Flag
 from threading import Thread
 
+from msgspec.structs import replace
+
 from affray.cli.play.terminal import Terminal
 from affray.client import Client, Departure, Unreachable
 from affray.engine.fold import evolve
@@ -46,7 +48,8 @@ class Following:
         lines = self._client.lines
         if not view.head:
             known = takewhile(self._unhashed.__contains__, count(1))
-            lines = chain(self._unhashed[line] for line in known)
+            start, *rest = (self._unhashed[line] for line in known)
+            lines = chain([replace(start, seed="(hidden)"), *rest])
         if len(lines) != view.length:  # the other thread has been quicker
             self.news.set()
             return False

@@ -14,7 +14,6 @@ from affray.cli.play.prompts import Prompts
 from affray.cli.play.questions import Choosing, Declaring, Question, Rolling
 from affray.cli.play.terminal import Terminal
 from affray.cli.play.words import Words, table_of
-from affray.cli.telling import print_standing
 from affray.client import Client, Departure
 from affray.engine.commands.declarations import able
 from affray.engine.commands.requests import Request
@@ -69,7 +68,7 @@ class HostedGame(Prompts):
     def __init__(self, client: Client, terminal: Terminal) -> None:
         self._client, self._fight = client, Following(client, terminal)
         super().__init__(self._fight.state, terminal)
-        self._last_told = b""
+        self._last_told, self._round_told = b"", 0
         self._meanwhile_told = 0
         self._playing = -1  # how many rounds had opened when the last was headed
         self._awaited = ""
@@ -111,7 +110,7 @@ class HostedGame(Prompts):
         find_ruleset(start.ruleset, start.revision)  # the menus are made here, from its rules
         self._keep_all(map(event_of, self._lines))
         self._recap()
-        self._last_told = self._lines[-1]
+        self._last_told, self._round_told = self._lines[-1], self._seen.round
         own = some([who.id for who in self._own], Cast(self._seen), MOST_NAMED) or "nobody yet"
         say()
         say(f"You play {own}, in the seat {self._fight.view.seat}.")
@@ -126,13 +125,15 @@ class HostedGame(Prompts):
 
     def _tell(self) -> None:
         lines, meanwhile = self._lines, self._fight.view.meanwhile
-        if lines[self._told - 1 : self._told] != [self._last_told]:  # revealed, or partly lost
-            self._start_story_again()
-            print_standing(self._seen)
+        if lines[self._told - 1 : self._told] != [self._last_told]:
+            # It was revealed, its seed came out, or lines were lost. The last round is told anew.
+            opened = enumerate(map(round_opened, map(event_of, lines)), 1)
+            starts = (line for line, number in opened if 0 < number <= self._round_told)
+            self._start_story_again(max(starts, default=0))
         if self._told < len(lines):
             self._meanwhile_told, self._awaited = 0, ""
         self._tell_story()
-        self._last_told = lines[-1]
+        self._last_told, self._round_told = lines[-1], self._seen.round
         for one in meanwhile[self._meanwhile_told :]:
             if isinstance(one.event, Act | Concede | Caused) and not isinstance(one.event, Asked):
                 self._terminal.say(f"  {sentence(one.event, self._seen)}", "magenta")

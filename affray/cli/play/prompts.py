@@ -120,10 +120,10 @@ class Prompts(ABC):
         self._told += len(lines)
         self._story.follow(map(event_of, lines))
 
-    def _start_story_again(self) -> None:
-        """For other lines than those that were told. They are not told."""
+    def _start_story_again(self, after: int | None = None) -> None:
+        """With other lines than those that were told, from `after` that many or from their end."""
         self._story, self._told = StoryPrinter(), 0
-        self._skip_to(None)
+        self._skip_to(after)
 
     def _skip_to(self, length: int | None) -> None:
         with redirect_stdout(io.StringIO()):

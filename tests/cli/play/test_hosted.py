@@ -126,13 +126,27 @@ def test_it_does_its_part_while_the_player_thinks_and_sends_no_stale_answer(http
     assert [one["event"]["type"] for one in table.view(after=0)["events"]].count("salt") == 2
 
 
-@pytest.mark.parametrize(("dice", "shown"), [("seed", "seed (hidden)"), ("entered", "ayla's d20>")])
-def test_other_dice_are_played_too(http, dice, shown):
-    table = create(http, dice=dice, bots={"raiders": "sensible"})
+def test_a_seeded_fight_is_told_to_its_end_though_its_lines_are_hidden_until_then(http):
+    table = create(http, dice="seed", bots={"raiders": "sensible"})
     with seated(table) as seat:
-        before = seat.sees("ayla> ")
+        assert "dice from seed (hidden)" in seat.sees("ayla> ")
+        seat.types("concede party")
+        told = seat.sees("Enter leaves")
+    assert "Victory for raiders" in told
+    assert "The dice are not proved fair" in told
+
+
+def test_faces_are_entered(http):
+    table = create(http, dice="entered")
+    with seated(table) as seat:
+        seat.sees("ayla> ")
+        table.send("raiders", "declare", actor="orc").raise_for_status()
         seat.types("attack")
-        assert shown in before + seat.sees("> ") + ">"
+        seat.sees("ayla's d20> ")
+        seat.types("13")
+        seat.sees("Declarations for round 2")
+    events = (one["event"] for one in table.view(after=0)["events"])
+    assert [one["faces"] for one in events if one["type"] == "roll"] == [[13]]
 
 
 def test_a_link_takes_no_option_and_must_be_whole(http):
