@@ -20,11 +20,11 @@ class Seats:
 
     def bot_of(self, who: Combatant | Sheet) -> str | None:
         """The name of the bot that plays it, if one does."""
-        given = self._given.get(who.id, self._given.get(who.side, self._rest))
+        given = self._given.get(_played_as(who), self._given.get(who.side, self._rest))
         return None if given is None else given or self.usual_bot(who)
 
     def usual_bot(self, who: Combatant | Sheet) -> str:
-        return self._casting.get(who.id) or self._casting.get(who.side) or _USUAL
+        return self._casting.get(_played_as(who)) or self._casting.get(who.side) or _USUAL
 
     def sides_of_people(self, state: State) -> set[str]:
         """Those of which a person plays anyone, in the fight or in reserve."""
@@ -65,3 +65,7 @@ class Seats:
             f"{f'The {bot} bot plays' if bot else 'You play'} {listed(names)}."
             for bot, names in groups.items()
         )
+
+
+def _played_as(who: Combatant | Sheet) -> str:
+    return who.played_as if isinstance(who, Combatant) else who.id
