@@ -7,8 +7,10 @@ RFC 8032 without the cofactor, `[S]B = R + [k]A`, with `k` reduced, as OpenSSL h
 
 import sys
 from contextlib import suppress
+from functools import lru_cache
 from hashlib import sha512
 from importlib import import_module
+from typing import Any
 
 from affray.events.errors import import_extra
 
@@ -42,8 +44,13 @@ def _is_strict_point(point: bytes) -> bool:
     return len(point) == 32 and y < _PRIME and y not in _Y_OF_SMALL_ORDER
 
 
+@lru_cache(maxsize=256)  # a log's many signatures are by a few keys
+def _public_key(a: bytes) -> Any:
+    return import_extra(LIBRARY, "sign").Ed25519PublicKey.from_public_bytes(a)
+
+
 def _holds_in_openssl(a: bytes, r: bytes, s: bytes, message: bytes) -> bool:
-    key = import_extra(LIBRARY, "sign").Ed25519PublicKey.from_public_bytes(a)
+    key = _public_key(a)
     from cryptography.exceptions import InvalidSignature
 
     with suppress(InvalidSignature):
