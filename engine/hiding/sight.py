@@ -62,6 +62,9 @@ def state_seen(state: State, sides: Collection[str]) -> State:
         for name, who in state.combatants.items()
     }
     seen.rules = replace(seen.rules, zones=())
+    # Those of the whole fight would tell what kinds of ability the hidden have.
+    moments = (moment for one in seen.rules.abilities.values() for moment in one.when)
+    seen.moments = frozenset(["always", *moments])
     set_zones(seen, {number: zone for number, zone in state.zones.items() if number > 0})
     seen.this_round = Round()
     if isinstance(asked := state.asked, ChoiceAsked) and seen.combatants[asked.actor].hidden:

@@ -39,10 +39,10 @@ def test_a_walk_goes_round_a_wall_that_also_stops_a_reach(host):
 
 
 def test_an_area_holds_those_whom_the_ability_is_for(host):
-    _, preview = field(host, [2, 1])
-    cone = preview(ability="fire_breath", to=[1, 0])
-    assert [at for at in cone.area if at[0] <= 2] == [(2, -1), (1, 0), (2, 0), (2, 1)]
-    assert (max(x for x, _ in cone.area), cone.caught) == (12, ["orc"])
+    _, preview = field(host, [6, 1])
+    cone = preview(ability="fire_breath", to=[1, 0])  # 90 ft long, and 30 ft wide at its end
+    assert [at for at in cone.area if at[0] in (5, 6)] == [(6, -1), (5, 0), (6, 0), (6, 1)]
+    assert (max(x for x, _ in cone.area), cone.caught) == (18, ["orc"])
     burst = preview(ability="bless")
     assert (len(burst.area), burst.reach, burst.caught) == (9 * 9, [], ["ayla"])
 
