@@ -1,4 +1,4 @@
-"""How large things may be, and the bounded types that every door checks."""
+"""How large things may be, and the bounded types that every front end checks."""
 
 from typing import Annotated
 

@@ -75,7 +75,7 @@ def naming():
     return {name: words for name, words in found.items() if words}
 
 
-def test_no_door_or_page_names_a_ruleset_or_its_words():
+def test_no_front_end_or_page_names_a_ruleset_or_its_words():
     assert naming() == {}
 
 

@@ -240,7 +240,7 @@ def test_whatever_is_typed_the_log_stays_sound(number):
     assert logged("declare")
 
 
-def test_a_reserve_and_a_private_roll_go_through_every_door():
+def test_a_reserve_and_a_private_roll_go_through_every_front_end():
     scenario = crypt()
     ogre = {"id": "ogre", "side": "foes", "hp": 9, "at": [4, 1], "reserve": True}
     scenario["combatants"] += [ogre, ogre | {"id": "rat", "at": [4, 2], "reserve": 3}]
