@@ -1,10 +1,11 @@
 """Reading and writing users' files, so that none is ever half written or silently replaced."""
 
 import errno
+import json
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -13,8 +14,8 @@ from affray.events.errors import BadInput, located
 
 StrPath = str | os.PathLike[str]
 
-UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_TYPED = ("ascii", *UNICODE, "cp1252")  # as editors and spreadsheets save; a log is Unicode
+# As editors and spreadsheets save. A log is JSON, and so Unicode.
+_TYPED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 _SHOWN = 40  # characters of a name that is no name
 
@@ -52,19 +53,9 @@ def _is_a_name(name: str) -> bool:
         return False
 
 
-def detect_encoding(data: bytes, encodings: Sequence[str] = UNICODE) -> str:
-    """Which of `encodings` a text is in, or "utf-8" if it is in none."""
-    import chardet
-
-    found = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=encodings, no_match_encoding="utf-8"
-    )
-    return (found["encoding"] or "utf-8").lower()
-
-
 def as_utf8(data: bytes) -> bytes:
-    """Unicode text in UTF-8, with any damage left for its reader to find."""
-    encoding = detect_encoding(data)
+    """JSON or HTML in UTF-8, with any damage left for its reader to find."""
+    encoding = json.detect_encoding(data)
     return data if "utf-8" in encoding else data.decode(encoding, errors="replace").encode()
 
 
@@ -83,8 +74,13 @@ def read_text(path: StrPath, limit: int) -> str:
 
 
 def decode_text(data: bytes) -> str:
+    import chardet  # which is slow to load
+
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_TYPED, no_match_encoding="utf-8"
+    )
     try:
-        text = data.decode(detect_encoding(data, _TYPED))
+        text = data.decode(found["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         # No cause is chained: it holds the file's bytes, which may be a key.

@@ -18,7 +18,7 @@ import msgspec
 from affray.events.codec import BODY, HASH, LINE, AnyEvent, decode, encode, link
 from affray.events.commands import FORMAT, Event
 from affray.events.errors import BadInput, UnsoundLog, located, quoted
-from affray.events.files import StrPath, detect_encoding, using
+from affray.events.files import StrPath, using
 from affray.events.limits import MAX_COMBATANTS, MAX_LINE_BYTES, MAX_LOG_BYTES
 from affray.events.nesting import check_nesting, too_deep
 
@@ -127,7 +127,7 @@ class LogReader:
             _check_sizes(log=os.fstat(file.fileno()).st_size)
             first = file.read(_OPENING_BYTES)
             chunks: Iterator[bytes] = chain([first], iter(partial(file.read, _CHUNK), b""))
-            if "utf-8" not in (encoding := detect_encoding(first)):
+            if "utf-8" not in (encoding := json.detect_encoding(first)):
                 self.reformatted = True
                 # What will not decode breaks the chain, which names the line.
                 chunks = map(str.encode, codecs.iterdecode(chunks, encoding, errors="replace"))
