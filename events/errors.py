@@ -1,8 +1,7 @@
 """The errors that Affray raises on purpose. Each has a `code` that programs can rely on."""
 
 import importlib
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
 from types import ModuleType
 
 from affray.events.synonyms import ours
@@ -85,19 +84,23 @@ def import_extra(module: str, extra: str) -> ModuleType:
         ) from error
 
 
-@contextmanager
-def located(place: str = "", file: str = "") -> Iterator[None]:
-    """Add where we are to an error raised by code that cannot know."""
-    try:
-        yield
-    except BadInput as error:
-        if not error.file:
-            error.place = ".".join(part for part in (place, error.place) if part)
-            error.file = file
-        raise
-    except UnsoundLog as error:
-        error.file = error.file or file
-        raise
+class located:  # noqa: N801  (as `contextlib.suppress` is)
+    """Add where we are to an error raised by code that cannot know.
+
+    Readers enter one for each value, and a `contextmanager` would take four times as long.
+    """
+
+    def __init__(self, place: str = "", file: str = "") -> None:
+        self._place, self._file = place, file
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error and isinstance(error, BadInput | UnsoundLog) and not error.file:
+            error.file = self._file
+            if isinstance(error, BadInput):
+                error.place = ".".join(part for part in (self._place, error.place) if part)
 
 
 def quoted(value: object) -> str:

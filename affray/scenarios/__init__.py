@@ -12,6 +12,7 @@ from affray.engine.abilities.carrying import MORALE
 from affray.engine.abilities.ground_deeds import id_stem
 from affray.engine.bots import find_bot
 from affray.engine.commands.opening import muster
+from affray.engine.kit.options import Rules
 from affray.engine.kit.registry import find_ruleset
 from affray.engine.kit.ruleset import Ruleset
 from affray.engine.round.hit_dice import with_hit_dice
@@ -86,19 +87,20 @@ class Scenario(Struct, frozen=True, dict=True):
             speller.check_saves(own)
             setup = Setup(rules, muster(rules, own))
             check_orders(rules, setup.roster, self.sides)
-            read_expect(self.expect, self.ids)
+            ids = self._ids_under(rules)
+            read_expect(self.expect, ids)
             for number, scripted in enumerate(self.rounds or (), 1):
                 with located(f"rounds.{number}"):
-                    read_expect(scripted.expect, self.ids, refusable=False)
+                    read_expect(scripted.expect, ids, refusable=False)
             return setup
 
     @cached_property
     def ids(self) -> frozenset[str]:
         """With the first of those who may be summoned, for what it expects."""
-        ruleset = find_ruleset(self.ruleset, self.revision)
-        deeds = (
-            deed for one in ruleset.resolve(self.rules).abilities.values() for deed in one.does
-        )
+        return self._ids_under(self.setup.rules)
+
+    def _ids_under(self, rules: Rules) -> frozenset[str]:
+        deeds = (deed for one in rules.abilities.values() for deed in one.does)
         stems = {id_stem(deed.summon) for deed in deeds if deed.summon}
         return frozenset([*self.sides, *(f"{stem}-{n}" for stem in stems for n in range(1, 21))])
 

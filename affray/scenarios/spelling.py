@@ -97,11 +97,11 @@ class Speller:
 
 
 def _parts_of(value: object) -> Iterator[object]:
-    """A value, and all that it holds."""
+    """A value, and all that it holds but for what is empty."""
     yield value
     inner = astuple(value) if isinstance(value, Struct) else value
     inner = tuple(inner.values()) if isinstance(inner, dict) else inner
-    for part in inner if isinstance(inner, tuple) else ():
+    for part in filter(None, inner) if isinstance(inner, tuple) else ():
         yield from _parts_of(part)
 
 
