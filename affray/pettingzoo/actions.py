@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping
 from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from affray.engine.abilities.aiming import range_of
@@ -23,7 +24,20 @@ MOST_ANSWERS = 16
 _MOST_KNOWN = 4096
 _ADJACENT = 5  # feet
 
-Legal = dict[int, Declaration | str]  # by number: a declaration, or the answer to a choice
+
+class Legal(NamedTuple):
+    """What an agent may do now. It may have been worked out for a position `shift` away."""
+
+    by_number: Mapping[int, Declaration | str]  # a declaration, or the answer to a choice
+    mask: np.ndarray
+    answers: tuple[str, ...] = ()
+    shift: Square = (0, 0)
+
+    def answer(self, number: int) -> Declaration | str | None:
+        found = self.by_number.get(number)
+        if isinstance(found, Declaration) and found.to:
+            return replace(found, to=(found.to[0] + self.shift[0], found.to[1] + self.shift[1]))
+        return found
 
 
 class Action(NamedTuple):
@@ -47,8 +61,9 @@ class Actions:
         self.listed = list(dict.fromkeys(self._possible(state, actor)))
         self._numbers: dict[tuple[str, ...], int] = {one: n for n, one in enumerate(self.listed)}
         self._first_answer = len(self.listed) - MOST_ANSWERS
-        self._known: dict[Hashable, tuple[Square, dict[int, Declaration]]] = {}  # by position
+        self._known: dict[Hashable, tuple[Square, Legal]] = {}  # by position
         self._words: dict[bytes, tuple[str, str]] = {}
+        self.idle = self._allowing({})
 
     def _possible(self, state: State, actor: Combatant) -> Iterator[Action]:
         rules = ruleset_of(state)
@@ -77,23 +92,28 @@ class Actions:
         for verb in state.rules.actions:
             yield from (Action(verb, aim=aim) for aim in ("", *rows))
 
-    def legal(self, seen: State, rows: Mapping[str, int]) -> Legal:
+    def legal(self, seen: State, rows: Mapping[str, int], position: Hashable) -> Legal:
         """For one who is being asked. `rows` says where each combatant is in its observation."""
         if isinstance(seen.asked, ChoiceAsked):
-            return dict(enumerate(seen.asked.options[:MOST_ANSWERS], self._first_answer))
+            answers = seen.asked.options[:MOST_ANSWERS]
+            return self._allowing(dict(enumerate(answers, self._first_answer)), answers)
         actor = seen.combatants[self._actor]
-        if not (position := _position(seen)):
-            return {**self._declarations(seen, actor, rows)}
-        if position not in self._known:
+        if not (known := self._known.get(position)):
+            known = actor.at, self._allowing(self._declarations(seen, actor, rows))
             if len(self._known) == _MOST_KNOWN:
                 self._known.clear()
-            self._known[position] = actor.at, self._declarations(seen, actor, rows)
-        then, known = self._known[position]
-        dx, dy = actor.at[0] - then[0], actor.at[1] - then[1]
-        return {
-            number: replace(one, to=(one.to[0] + dx, one.to[1] + dy)) if one.to else one
-            for number, one in known.items()
-        }
+            if position:
+                self._known[position] = known
+        (x, y), legal = known
+        return Legal(legal.by_number, legal.mask, (), (actor.at[0] - x, actor.at[1] - y))
+
+    def _allowing(
+        self, by_number: Mapping[int, Declaration | str], answers: tuple[str, ...] = ()
+    ) -> Legal:
+        mask = bytearray(len(self.listed))
+        for number in by_number or (0,):
+            mask[number] = 1
+        return Legal(by_number, np.frombuffer(mask, np.int8), answers)
 
     def _declarations(
         self, seen: State, actor: Combatant, rows: Mapping[str, int]
@@ -129,7 +149,7 @@ class Actions:
         return [self._rows[rows[one.targets[0]]]] if one.targets[0] in rows else []
 
 
-def _position(seen: State) -> Hashable:
+def position_of(seen: State) -> Hashable:
     """What settles the legal declarations, by the ruleset's claims; or None if anything might."""
     rules = seen.rules
     if seen.phase != "declare" or rules.abilities or {"check", "offers"} & overridden(type(rules)):

@@ -10,19 +10,18 @@ from msgspec.structs import replace
 from pettingzoo import ParallelEnv
 
 from affray.engine.bots import Bot, cast_of, command_for
-from affray.engine.commands.opening import dice_source_for
 from affray.engine.commands.requests import Request, default_for, first_request
 from affray.engine.fold import evolve, first_state
 from affray.engine.forks import play_on
 from affray.engine.hiding.sight import Sights, state_seen
-from affray.engine.round.live_table import LiveTable
 from affray.engine.round.reserves import sides_in, waiting
 from affray.engine.state import State
+from affray.engine.trials import Openings
 from affray.events.commands import Choose, Command, Declare
 from affray.events.consequences import Joined
 from affray.events.errors import BadInput, Refused, quoted, suggest
 from affray.events.lenient import convert
-from affray.pettingzoo.actions import Actions, Legal
+from affray.pettingzoo.actions import Actions, Legal, position_of
 from affray.pettingzoo.observing import Observer
 from affray.replays.fight import Fight, fresh_seed
 from affray.scenarios import ScenarioSource, seed_text
@@ -44,7 +43,7 @@ class _Agent:
         own, actor = state_seen(entered, [self.side]), entered.combatants[name]
         self.actions, self.observer = Actions(own, actor, rows), Observer(own, actor, rows)
         self.first_rows = self.observer.first_rows(seen)
-        self.legal: Legal = {}
+        self.legal: Legal | None = None
         size, most = len(self.actions.listed), np.finfo(np.float32).max
         self.action_space: spaces.Space[Any] = spaces.Discrete(size)
         figures = spaces.Box(-most, most, (len(self.observer.names),), np.float32)
@@ -81,6 +80,7 @@ class FightEnv(ParallelEnv[str, dict[str, np.ndarray], Any]):
             raise BadInput("leave someone for an agent to play", "bots")
         self._agents = {who: _Agent(state, who, rows) for who in self.possible_agents}
         self.agents: list[str] = []
+        self._openings = Openings(self._start)
         self._seed, self._episodes = fresh_seed(), 0
         self._commands: list[Command] = []
 
@@ -108,10 +108,10 @@ class FightEnv(ParallelEnv[str, dict[str, np.ndarray], Any]):
         dice = f"{self._seed}/{self._episodes}" if self._episodes else self._seed
         self._episodes += 1
         self._start = replace(self._start, seed=dice)
-        self._table = LiveTable(first_state(self._start), dice_source_for(self._start))
-        self._key, self._sights = self._table.dice_source.key_for("bots"), Sights()
+        self._table = self._openings.table(dice)
+        self._sights = Sights()
         self._commands, self.agents = [], self.possible_agents[:]
-        play_on(self._table, self._start)
+        play_on(self._table)
         return self._look()
 
     def step(self, actions: Mapping[str, Any]) -> Step:
@@ -122,7 +122,7 @@ class FightEnv(ParallelEnv[str, dict[str, np.ndarray], Any]):
             raise BadInput(f"there is no agent {quoted(who)}{suggest(str(who), self.agents)}")
         state = self._table.state
         answers = [
-            (who, agent.legal.get(_number(actions.get(who, -1))))
+            (who, agent.legal.answer(_number(actions.get(who, -1))))
             for who, agent in self._agents.items()
             if agent.legal
         ]
@@ -172,8 +172,8 @@ class FightEnv(ParallelEnv[str, dict[str, np.ndarray], Any]):
             others = (who for who in asked if request.kind == "rule" or not self._is_agent(who))
             if not (who := next(others, "")):
                 return asked
-            seen = self._sights.of_actor(state, who)
-            self._send(command_for(self._cast[who], state, self._key, self._request_to(who), seen))
+            seen, key = self._sights.of_actor(state, who), self._table.dice_source.key_for("bots")
+            self._send(command_for(self._cast[who], state, key, self._request_to(who), seen))
         return []
 
     def _is_agent(self, who: str) -> bool:
@@ -183,20 +183,20 @@ class FightEnv(ParallelEnv[str, dict[str, np.ndarray], Any]):
     def _look(self) -> tuple[Observations, Infos]:
         asked = self._play_bots()
         observations, infos = Observations(), Infos()
+        last_seen = position = None
         for who, agent in self._agents.items():
             seen = self._sights.of(self._table.state, [agent.side])
             rows = agent.observer.rows_in(seen, agent.first_rows)
-            agent.legal = agent.actions.legal(seen, rows) if who in asked else {}
-            mask = bytearray(len(agent.actions.listed))
-            for number in agent.legal or (0,):
-                mask[number] = 1
-            figures = agent.observer.observe(seen, rows, is_asked=who in asked)
+            if (is_asked := who in asked) and seen is not last_seen:
+                last_seen, position = seen, position_of(seen)
+            agent.legal = agent.actions.legal(seen, rows, position) if is_asked else None
+            _, mask, answers, _ = agent.legal or agent.actions.idle
+            figures = agent.observer.observe(seen, rows, is_asked=is_asked)
             observations[who] = {
-                "observation": np.array(figures, np.float32),
-                "action_mask": np.frombuffer(mask, np.int8),
+                "observation": np.fromiter(figures, np.float32, len(figures)),
+                "action_mask": mask.copy(),
             }
-            answers = tuple(one for one in agent.legal.values() if isinstance(one, str))
-            infos[who] = {"asked": who in asked, "answers": answers}
+            infos[who] = {"asked": is_asked, "answers": answers}
         return observations, infos
 
 

@@ -1,6 +1,7 @@
 """An agent's observation: numbers that are read from the fight as its side sees it."""
 
 from collections.abc import Mapping
+from itertools import repeat
 from zlib import crc32
 
 from affray.engine.abilities.carrying import carried, uses_left
@@ -69,17 +70,19 @@ class Observer:
             numbers = [seen.round, 1, 0, 0, *_bits(asked.purpose, asked.actions)]
         else:
             numbers = [seen.round, is_asked, 0, 0, *_NO_QUESTION]
-        numbers += [uses_left(me, name, one) or 0 for name, one in self._counted.items()]
+        for name, ability in self._counted.items():
+            numbers.append(uses_left(me, name, ability) or 0)
         if ground := seen.map:
             x, y = me.at
             numbers += [_MARKS[ground.mark((x + dx, y + dy))] for dx, dy in _WINDOW]
         for name in rows:
             who = seen.combatants[name]
-            numbers += True, who.side == self._side, who.hidden, who.stands
-            numbers += who.in_fight, name == against, who.hp, who.max_hp, who.speed, *who.at
-            numbers += distance(me.at, who.at), who.weapon.reach, who.weapon.range
-            numbers.append(len(who.conditions))
-            numbers += [who.stats.get(stat, 0) for stat in self._stats]
+            numbers += (
+                True, who.side == self._side, who.hidden, who.stands, who.in_fight, name == against,
+                who.hp, who.max_hp, who.speed, who.at[0], who.at[1], distance(me.at, who.at),
+                who.weapon.reach, who.weapon.range, len(who.conditions),
+            )  # fmt: skip
+            numbers += map(who.stats.get, self._stats, repeat(0))
             has = who.conditions
             numbers += [effect in has for effect in self._effects] if has else self._no_effects
         return numbers + [0] * (self._width * (self._rows - len(rows)))

@@ -31,6 +31,7 @@ __all__ = [
     "bot_names",
     "cast_of",
     "command_for",
+    "declare_ahead",
     "find_bot",
     "play_out",
     "play_table",
@@ -121,6 +122,18 @@ def play_table(table: LiveTable, bots: Bots = None) -> set[Default]:
         bots,
         lambda command: perform(table, command),
     )
+
+
+def declare_ahead(table: LiveTable, bots: Bots = None) -> None:
+    """Begin `play_table`, as far as no seed can matter: `sensible` declares without luck.
+
+    The last declaration is left, since it would start the round.
+    """
+    state, cast = table.state, cast_of(table.state, bots)
+    while len(state.awaited) > 1 and (request := first_request(state)):
+        if cast[state.combatants[request.actor].played_as] is not sensible:
+            return
+        perform(table, command_for(sensible, state, b"", request))
 
 
 def _play(state: State, key: bytes, bots: Bots, send: Callable[[Command], object]) -> set[Default]:

@@ -7,15 +7,11 @@ from itertools import islice
 from typing import Annotated, Any
 
 from msgspec import Meta
-from msgspec.structs import replace
 
 from affray.analysis.simulation.figures import Count, Simulation, summed_up
 from affray.analysis.workers import Here
-from affray.engine.bots import Bots, play_out, play_table
-from affray.engine.commands.decide import perform
-from affray.engine.commands.opening import dice_source_for
-from affray.engine.fold import first_state
-from affray.engine.round.live_table import LiveTable
+from affray.engine.bots import Bots, declare_ahead, play_out, play_table
+from affray.engine.trials import Openings
 from affray.events.commands import Start
 from affray.events.errors import located
 from affray.events.lenient import convert
@@ -105,14 +101,9 @@ def _batches(trials: int, combatants: int) -> Iterator[range]:
 
 
 def _play_batch(start: Start, bots: Bots, seed: str, numbers: range) -> Count:
-    opened, count = None, Count()
-    opens_with_dice = any(sheet.hp_dice for sheet in start.roster)
+    openings, count = Openings(start, partial(declare_ahead, bots=bots)), Count()
     for number in numbers:
-        own = replace(start, seed=_trial_seed(seed, number))
-        if opens_with_dice or not opened:
-            opened = first_state(own)
-            perform(LiveTable(opened, dice_source_for(own)), own)
-        table = LiveTable(opened.copy(), dice_source_for(own))
+        table = openings.table(_trial_seed(seed, number))
         count.defaults |= play_table(table, bots)
         count.record(number, table.state)
     return count
