@@ -17,6 +17,7 @@ from affray.events.limits import MAX_MAP
 SOLID = WALL + SHUT_DOOR
 SLOW = ROUGH + COVER
 _WIDEST_GAP = 10  # columns from one mark to the next, with room for a margin
+_MOST_SIGHTS = 8192  # lines that a map remembers, in under 1 MB
 LEGEND = ", ".join(f"{mark} {name}" for mark, name in MARKS.items())
 
 
@@ -84,6 +85,7 @@ class Map:
         border = WALL * self.width
         self.marks = WALL.join(["", border, *reversed(self.rows), border, ""])  # by index
         self._hash = hash(ground)
+        self._sights: dict[tuple[Square, Square], bool] = {}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Map) and self.ground == other.ground
@@ -170,6 +172,13 @@ class Map:
 
     def sees(self, one: Square, other: Square) -> bool:
         """Whether the line between their centres is clear. The two themselves do not count."""
+        if (is_clear := self._sights.get((one, other))) is None:
+            if len(self._sights) >= _MOST_SIGHTS:
+                self._sights.clear()
+            is_clear = self._sights[one, other] = self._is_clear(one, other)
+        return is_clear
+
+    def _is_clear(self, one: Square, other: Square) -> bool:
         if one not in self or other not in self:
             return False
         marks = self.marks

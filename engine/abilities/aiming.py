@@ -1,6 +1,7 @@
 """Whom an ability is for: its range, its area and its tests (A3, A4)."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from affray.engine.abilities.areas import covers, spreads_from
@@ -19,6 +20,7 @@ from affray.events.sheets import Weapon
 OWN_FIGURES = ("hit_dice", "hit_dice_plus", "strength")
 _AT_THE_OTHER: tuple[Moment, ...] = ("attacks", "hits", "wounds")
 _HIT_DIE = 4.5
+_as_word = lru_cache(maxsize=1024)(loose_key)
 
 
 class Swing(NamedTuple):
@@ -152,9 +154,10 @@ def passes(
     for test in tested.if_:
         if not holds(state, test, occasion, target):
             return False
-    return not (
-        tested.unless and any(holds(state, test, occasion, target) for test in tested.unless)
-    )
+    for test in tested.unless:  # noqa: SIM110  (`any` would double the cost)
+        if holds(state, test, occasion, target):
+            return False
+    return True
 
 
 def holds(state: State, test: Test, occasion: Occasion, target: Combatant) -> bool:
@@ -163,20 +166,22 @@ def holds(state: State, test: Test, occasion: Occasion, target: Combatant) -> bo
     )
     if not who:
         return False
-    for wanted, had in (
-        (test.who, (who.id, stem_of(who.id), who.side) if test.who else ()),
-        (test.tag, who.tags),
-        (test.condition, who.conditions),
-        (test.kind, occasion.kinds),
-        (test.item, who.items),
+    if (
+        (test.who and not share_a_word(test.who, (who.id, stem_of(who.id), who.side)))
+        or (test.tag and not share_a_word(test.tag, who.tags))
+        or (test.condition and not share_a_word(test.condition, who.conditions))
+        or (test.kind and not share_a_word(test.kind, occasion.kinds))
+        or (test.item and not share_a_word(test.item, who.items))
     ):
-        if wanted and not share_a_word(wanted, had):
+        return False
+    for name, least in test.at_least.items():
+        if _measure(state, name, occasion, who) < least:
             return False
-    is_melee = bool(occasion.weapon and not occasion.weapon.range)
+    for name, most in test.at_most.items():
+        if _measure(state, name, occasion, who) > most:
+            return False
     return (
-        all(_measure(state, name, occasion, who) >= n for name, n in test.at_least.items())
-        and all(_measure(state, name, occasion, who) <= n for name, n in test.at_most.items())
-        and test.melee in (None, is_melee)
+        (test.melee is None or test.melee == bool(occasion.weapon and not occasion.weapon.range))
         and (not test.blow or occasion.is_blow(test.blow))
         and (test.source is None or test.source == (who.id in occasion.bearer.sources.values()))
         and (test.distracted is None or test.distracted == _distracted(state, who, occasion.bearer))
@@ -185,7 +190,7 @@ def holds(state: State, test: Test, occasion: Occasion, target: Combatant) -> bo
 
 def share_a_word(some: Iterable[str], others: Iterable[str]) -> bool:
     """Tags and kinds are the table's own words, so "Undead" is "undead"."""
-    return not set(map(loose_key, some)).isdisjoint(map(loose_key, others))
+    return not set(map(_as_word, some)).isdisjoint(map(_as_word, others))
 
 
 def same_word(word: str, known: Collection[str]) -> str:

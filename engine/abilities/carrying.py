@@ -11,6 +11,8 @@ def carried(
     state: State, who: Combatant, moment: Moment, weapon: Weapon | None = None
 ) -> list[tuple[str, Ability]]:
     """Its own, its weapon's, its items', its conditions' and everyone's, in order of name."""
+    if moment not in state.moments and moment != "used":
+        return []
     rules = state.rules
     names = who.abilities + (weapon or who.weapon).abilities + who.items + rules.everyone
     if who.morale:
@@ -20,7 +22,6 @@ def carried(
             names += rules.effects[name].abilities
     if moment == "used" and state.remedies:
         names += tuple([name for side, name in state.remedies if side == who.side])
-    # This runs several times for each attack, and mostly finds nothing.
     known, found = rules.abilities, {}
     for name in names:
         if name in known and moment in (known[name].when or ("used",)):
@@ -61,7 +62,7 @@ def can_pay(who: Combatant, name: str, ability: Ability) -> bool:
 
 def regeneration(state: State, who: Combatant) -> tuple[str, Deed] | None:
     """The first ability by which it regenerates, and that deed (A9)."""
-    for name, ability in carried(state, who, "round_ends") if "round_ends" in state.moments else ():
+    for name, ability in carried(state, who, "round_ends"):
         for deed in ability.does:
             if deed.regenerate and can_pay(who, name, ability):
                 return name, deed

@@ -15,6 +15,7 @@ from affray.engine.ground import (
     crowds_near,
     distance,
     in_melee,
+    is_within,
     pace,
     threatens,
     way_to,
@@ -42,7 +43,7 @@ def attack_for(view: BotView, enemies: list[Combatant], *, stay: bool = False) -
         return HOLD
     if state.map:
         span = weapon.range or weapon.reach
-        in_reach = [one for one in enemies if Goal(one, span).is_reached(state, me.at)]
+        in_reach = [one for one in enemies if is_within(state, me.at, one.at, span)]
         if not in_reach and not (me.orders and me.orders.hold):
             # All who seek the nearest share one search.
             way = way_to(state, me, Goal(enemies[0], span)) if is_choosy else None
@@ -79,7 +80,7 @@ def _preferred(view: BotView, enemies: list[Combatant]) -> list[Combatant]:
     span = max(weapon.range or weapon.reach for weapon in (me.weapon, *me.weapons))
     is_stuck = me.orders.hold or in_melee(state, me)
     everyone = [who for who in view.combatants.values() if who.in_fight and who.side != me.side]
-    within = [who for who in everyone if not is_stuck or Goal(who, span).is_reached(state, me.at)]
+    within = [who for who in everyone if not is_stuck or is_within(state, me.at, who.at, span)]
     for test in me.orders.prefer:
         if chosen := [who for who in within if holds(state, test, Occasion("used", me), who)]:
             return sorted(chosen, key=lambda enemy: (distance(me.at, enemy.at), enemy.id))
@@ -135,7 +136,7 @@ def through_door(state: State, me: Combatant, way: Way) -> Declaration:
 def _may_come(state: State, me: Combatant, weapon: Weapon, enemy: Combatant) -> bool:
     """Whether it is in reach or range, or could be before one who waits here strikes."""
     span = weapon.range or weapon.reach
-    if Goal(enemy, span).is_reached(state, me.at):
+    if is_within(state, me.at, enemy.at, span):
         return True
     if not (state.rules.blind_declarations and enemy.can_act):
         return False

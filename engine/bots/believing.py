@@ -46,6 +46,7 @@ def believed(state: State, me: Combatant) -> State:
             mending = Deed(regenerate=1, except_=tuple(sorted(ours)))
             supposed["regenerates"] = Ability(when=("round_ends",), does=(mending,))
         abilities |= supposed
+        belief.moments = belief.moments.union(*(one.when for one in supposed.values()))
         morale = _MORALE if scares else None
         belief.combatants[who.id] = replace(who, abilities=tuple(supposed), morale=morale)
     belief.rules = replace(state.rules, abilities=abilities)

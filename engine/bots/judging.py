@@ -24,8 +24,8 @@ from affray.engine.ground import (
     Goal,
     beside,
     beside_enemy,
-    clear_line,
     distance,
+    is_within,
     toward,
 )
 from affray.engine.state import Combatant, State
@@ -76,14 +76,9 @@ def _is_kept_for_the_fallen(
     return any(share_a_word(kinds, deed.except_) for _, deed in regenerations)
 
 
-def _in_range(state: State, me: Combatant, ability: Ability, mark: Combatant | Square) -> bool:
-    """Now, or after a walk."""
-    goal = Goal(mark, range_of(ability))
-    if goal.is_reached(state, me.at):
-        return True
+def _range_after_a_walk(state: State, me: Combatant, ability: Ability) -> int:
     is_free = state.rules.walking and not beside_enemy(state, me.side, me.at)
-    is_free = is_free and clear_line(state, me.at, goal.at)
-    return is_free and goal.within < distance(me.at, goal.at) <= goal.within + me.speed
+    return range_of(ability) + is_free * me.speed
 
 
 def _targets(
@@ -100,7 +95,10 @@ def _targets(
         yield worth_of(me), Declaration(ability=name)
         return
     near = [*enemies, *_risers(state, enemies), *(_allies(state, me) if ability.whom else ())]
-    marks = [who for who in near if fits(ability, me, who) and _in_range(state, me, ability, who)]
+    feet = _range_after_a_walk(state, me, ability)
+    marks = [
+        who for who in near if fits(ability, me, who) and is_within(state, me.at, who.at, feet)
+    ]
     ranked = sorted(((worth_of(who), who.id) for who in marks), key=lambda one: -one[0])
     if best := [(worth, who) for worth, who in ranked[: ability.targets] if worth > 0]:
         targets = tuple(who for _, who in best)

@@ -29,8 +29,11 @@ def stride(
             line.append(at := beside(at, direction))
         mover = Mover(state, who, most, line, leaves=gait == "run", paced=gait not in UNPACED)
         return moved(state, who, mover.go(), gait, rule, other)
-    while direction and steps < most and not is_blocked(state, beside(at, direction), who.side):
-        at, steps = beside(at, direction), steps + 1
+    while direction and steps < most:
+        to = beside(at, direction)
+        if to in state.squares and is_blocked(state, to, who.side):
+            break
+        at, steps = to, steps + 1
     return Moved(who.id, gait, who.at, at, steps, rule, other)
 
 

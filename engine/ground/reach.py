@@ -1,7 +1,9 @@
 """Who is near whom, and who can reach, see or strike whom (C2, C4, M4, M5)."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from affray.engine.ground.squares import SQUARE, distance
 from affray.engine.maps import Map
@@ -14,6 +16,11 @@ COVER_BONUS = 2
 
 def clear_line(state: State, one: Square, other: Square) -> bool:
     return state.map is None or state.map.sees(one, other)
+
+
+def is_within(state: State, one: Square, other: Square, feet: int) -> bool:
+    """With a clear line."""
+    return distance(one, other) <= feet and (state.map is None or state.map.sees(one, other))
 
 
 def reaches(weapon: Weapon, origin: Square, target: Square, map: Map | None = None) -> bool:
@@ -123,7 +130,7 @@ def nearest_enemy(state: State, who: Combatant) -> Combatant:
     )
 
 
-class Goal(NamedTuple):
+class Goal(Struct, frozen=True):
     """Whom or where a walker makes for, and how near it must come, in feet."""
 
     mark: Combatant | Square
@@ -138,8 +145,7 @@ class Goal(NamedTuple):
         return self.mark.id if isinstance(self.mark, Combatant) else ""
 
     def is_reached(self, state: State, at: Square) -> bool:
-        there = self.at
-        return distance(at, there) <= self.within and (not state.map or state.map.sees(at, there))
+        return is_within(state, at, self.at, self.within)
 
     def why_not_reached(self, at: Square) -> Literal["too_far", "no_line"]:
         return "too_far" if distance(at, self.at) > self.within else "no_line"

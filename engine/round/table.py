@@ -467,10 +467,9 @@ class Table(AbilityTable):
 
     def land(self, outcomes: Sequence[Outcome]) -> Events:
         """Blows and other outcomes, all together, so that two may fell each other."""
-        if len(outcomes) == 1 and not self.has_content:
-            victim, deed, blame = outcomes[0][:3]
-            if deed.damage and not deed.kind and not outcomes[0].ability:
-                return self._wound(victim, int(deed.damage), blame, outcomes[0].because)
+        if not self.has_content and all(map(_is_plain_blow, outcomes)):
+            blows = [(x.victim, int(x.deed.damage or 0), x.blame, x.because) for x in outcomes]
+            return self._wound(*blows)
         return (
             land_together(self, outcomes)
             if "always" in self.state.moments
@@ -490,17 +489,19 @@ class Table(AbilityTable):
         """Land one `blow`."""
         if self.has_content or (source and source.weapon.tags):
             return land(self, [self.blow(victim, amount, source, rule, cause, because=because)])
-        return self._wound(victim, amount, Blame(id_of(source), cause, rule), because)
+        return self._wound((victim, amount, Blame(id_of(source), cause, rule), because))
 
-    def _wound(
-        self, victim: Combatant, amount: int, blame: Blame, because: Causes | None
-    ) -> Events:
+    def _wound(self, *blows: tuple[Combatant, int, Blame, Causes | None]) -> Events:
         """All that `land` would do, where no ability can come into it."""
-        if amount > 0:
-            self.causes = because
-            yield (blow := effects.damage(victim, amount, blame))
-            if not victim.hp:
-                yield from self.link_all(effects.fall(self.state, victim), (blow,))
+        wounds: dict[str, Causes] = {}
+        for victim, amount, blame, because in blows:
+            if amount > 0:
+                self.causes = because
+                yield (wound := effects.damage(victim, amount, blame))
+                wounds[victim.id] = (*wounds.get(victim.id, ()), wound)
+        for name in sorted(wounds):
+            if not (victim := self.state.combatants[name]).hp:
+                yield from self.link_all(effects.fall(self.state, victim), wounds[name])
 
     def slay(self, who: Combatant, rule: str, *, because: Causes | None = None) -> Events:
         """One who is dying is out of the fight."""
@@ -576,3 +577,7 @@ class Table(AbilityTable):
         self.causes = because
         yield (fact := Fact(kind, id_of(who), text, rule, id_of(against), values))
         return fact
+
+
+def _is_plain_blow(outcome: Outcome) -> bool:
+    return bool(outcome.deed.damage) and not (outcome.deed.kind or outcome.ability)

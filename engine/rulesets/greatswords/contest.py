@@ -44,7 +44,10 @@ def play(
     walked = (yield from walk_together(state, walkers)) if walkers else {}
     made, request = (yield from _close_in(table, attacks)), state.request
     for attack in made:
-        yield from table.afresh(_combat_roll, rules, table, request, *attack)
+        if table.rolls_at_once:
+            yield from _combat_roll(rules, table, request, *attack)
+        else:
+            yield from table.afresh(_combat_roll, rules, table, request, *attack)
     for who, declared in challengers:
         while (yield from table.afresh(_resisting_roll, table, who, declared)):
             pass
