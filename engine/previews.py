@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from affray.engine.commands.declarations import check_declaration
-from affray.engine.commands.requests import Menu, first_request, menu_for
+from affray.engine.commands.requests import Menu, Usable, first_request, menu_for
 from affray.engine.fight import CoreFight
 from affray.engine.ground import SQUARE, distance, pace
 from affray.engine.preview import FARTHEST, Preview, Previewer
@@ -54,8 +54,10 @@ class Previews(Struct, frozen=True):
     """To look a declaration up, take the `answers` with its action, ability, targets and square.
 
     Keep those with its weapon, if any has it. Then take the last whose `stay` and options it all
-    has. Several targets are looked up as the first with each other one. What is not listed is
-    unchecked. Each of `shapes` is runs of squares: x, y, and how many lie in a row eastward.
+    has. Several targets are looked up as the first with each other one, and a teleport's square
+    apart from its targets. What is not listed is unchecked.
+
+    Each of `shapes` is runs of squares: x, y, and how many lie in a row eastward.
     """
 
     answers: list[Answer]
@@ -71,7 +73,8 @@ def previews(fight: CoreFight, actor: str, seen: State, *, draw: bool = True) ->
     menus = {"": in_hand} | {
         name: menu_for(seen, actor, name) for name in in_hand.weapons if name != in_hand.weapon
     }
-    lister = _Lister(fight, actor, seen, WORK // (len(seen.ids) + 10) if draw else 0)
+    usable = {name: one for menu in menus.values() for name, one in menu.abilities.items()}
+    lister = _Lister(fight, actor, seen, usable, WORK // (len(seen.ids) + 10) if draw else 0)
     who = seen.combatants[actor]
     # The likeliest come first, since the work may run out.
     aimed = [
@@ -92,7 +95,10 @@ def previews(fight: CoreFight, actor: str, seen: State, *, draw: bool = True) ->
 
 
 class _Lister:
-    def __init__(self, fight: CoreFight, actor: str, seen: State, most_plays: int) -> None:
+    def __init__(
+        self, fight: CoreFight, actor: str, seen: State, usable: dict[str, Usable], most_plays: int
+    ) -> None:
+        self._usable = usable
         self.answers: list[Answer] = []
         self.shapes: dict[tuple[Run, ...], int] = {}
         self._actor, self._seen, self._most_plays = actor, seen, most_plays
@@ -126,16 +132,25 @@ class _Lister:
 
     def _answer(self, declared: Declaration) -> Answer:
         self._checks += 1
+        whole = self._whole(declared)
         try:
-            check_declaration(self._seen, self._actor, declared, "seat")
+            check_declaration(self._seen, self._actor, whole, "seat")
         except Refused as refusal:
             return Answer(declared, str(refusal))
-        if self._previewer.plays >= self._most_plays or declared.targets[1:]:
+        if self._previewer.plays >= self._most_plays or declared.targets[1:] or whole != declared:
             return Answer(declared)
         try:
             return Answer(declared, drawing=self._drawing(self._previewer.preview(declared)))
         except Refused:  # it depends on what is hidden
             return Answer(declared)
+
+    def _whole(self, declared: Declaration) -> Declaration:
+        """A teleport is listed by its square or its targets, and tried with both."""
+        usable = self._usable.get(declared.ability)
+        if not (usable and usable.teleports):
+            return declared
+        to = declared.to or self._seen.combatants[self._actor].at
+        return declared.having(to=to, targets=declared.targets or usable.targets[:1])
 
     def _drawing(self, found: Preview) -> Drawing:
         if found.reach and id(found.reach) not in self._reaches:
@@ -209,7 +224,7 @@ def _aims_at_squares(
         if action == "move" or action in state.rules.actions:
             yield action, "", in_order(near)
     for name, one in menu.abilities.items():
-        if one.area and one.range and "use" in menu.actions:
+        if (one.teleports or (one.area and one.range)) and "use" in menu.actions:
             spots = in_order({state.combatants[target].at for target in one.targets})
             within = one.range + SQUARE * (pace(who) + AROUND_TARGETS)
             spots = [at for at in spots if distance(who.at, at) <= within][:MOST_PAIRED]

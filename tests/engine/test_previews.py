@@ -103,3 +103,12 @@ def test_there_are_none_once_the_fight_is_over():
     fight.concede("horde")
     with pytest.raises(Refused, match="no declaration is asked"):
         previews(fight, "mira", fight.state)
+
+
+def test_a_teleport_is_listed_by_its_square_and_by_its_rider():
+    fight = start(hall(abilities=["teleport"]))
+    found = previews(fight, "mira", fight.state)
+    jump = {"action": "use", "ability": "teleport"}
+    assert not look_up(found, **jump, to=(9, 2)).refusal
+    assert not look_up(found, **jump, targets=("mira",)).refusal
+    assert "open square" in look_up(found, **jump, to=(0, 0)).refusal

@@ -5,7 +5,11 @@ from pathlib import Path
 import httpx2
 from playwright.sync_api import expect
 
+from tests.pages.drivers import eventually
 from tests.server.running import OPERATOR
+
+HIDE = """Object.defineProperty(document, "hidden", {value: true});
+    document.dispatchEvent(new Event("visibilitychange"))"""
 
 
 class Hosted:
@@ -40,6 +44,11 @@ class Hosted:
     def lines(self):
         log = self._call("GET", f"fights/{self.name}/log", self.tokens["gm"])
         return log.content.splitlines(keepends=True)
+
+    def declared(self, page, actor):
+        """What a combatant has declared, once its page has been hidden and has opened its seal."""
+        page.evaluate(HIDE)
+        return eventually(lambda: self.view()["declarations"].get(actor), f"{actor}'s declaration")
 
     def events(self, kind):
         return [each["event"] for each in self.view()["events"] if each["event"]["type"] == kind]

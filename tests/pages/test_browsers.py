@@ -1,4 +1,4 @@
-"""The main paths in each browser, over plain HTTP from an origin that is not a secure context."""
+"""The main paths in each browser. ORIGIN is plain HTTP, and so not a secure context."""
 
 import json
 
@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 import affray
 from affray.scenarios.samples import sample_log
 from tests.pages import drivers
-from tests.pages.casts import DUEL, hall
-from tests.pages.players import Hosted, desk, press
+from tests.pages.casts import DUEL, STURDY, hall
+from tests.pages.players import Hosted, desk, press, turn_to
 from tests.server.running import OPERATOR
 
 ORIGIN = "http://affray.test/"
@@ -64,6 +64,27 @@ def test_a_seat_aims_a_spell_on_a_map_and_seals_it(window, server):
     assert window.run("return document.getElementById('alarm').textContent") == ""
 
 
+def test_a_gm_and_a_player_play_a_signed_round(window, server):
+    fight = Hosted(server, STURDY)
+    window.visit(fight.link("gm"))
+    window.click(".tabs button", "Play")
+    window.click(".orders button", "Choose")
+    window.find(".desk h3", "Orc")
+    window.click(".submit button", "Declare")
+    window.find(".orders li", "Attack Ayla")
+    window.visit("about:blank")
+    window.visit(fight.link("party"))
+    window.click(".choice", "axe")
+    window.find(".declaration", "Attack Orc with axe")
+    window.click(".submit button", "Declare")
+    window.find("#outcome", "Round 2")
+    window.click(".tabs button", "Proof")
+    window.find(".desk p", "Your moves are signed")
+    party = affray.audit(fight.lines()).seats["party"]
+    assert (party.fair, party.unsigned) == (1, 0)
+    assert window.run("return document.getElementById('alarm').textContent") == ""
+
+
 def test_a_replay_page_checks_its_chain_and_steps(window, tmp_path):
     (file := tmp_path / "crypt.html").write_text(affray.replay_page(sample_log("crypt")), "utf-8")
     window.visit(file.as_uri())
@@ -80,3 +101,6 @@ def test_chromium_seals_without_a_secure_context(visit, server):
     expect(desk(page).locator("h3")).to_have_text("Ayla")
     press(page, "Seal")
     expect(page.locator(".story")).to_contain_text("Ayla attacks Orc")
+    assert fight.events("salted")[0]["seats"] == ["party"]
+    turn_to(page, "Proof")
+    expect(desk(page)).to_contain_text("Your moves are unsigned")

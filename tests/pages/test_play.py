@@ -12,6 +12,7 @@ import affray
 from tests.pages import casts
 from tests.pages.casts import BLADES, DUEL
 from tests.pages.players import Hosted, desk, fill_in, marked, pick, point_of, press, turn_to
+from tests.postgres import postgres_url
 from tests.server.running import serving
 
 
@@ -20,14 +21,22 @@ def answer_whatever_is_asked(fight, pages):
     view = fight.view()
     if not view["pending"]:
         return False
+    if view["pending"][0]["kind"] in ("open", "salt"):  # which the pages see to by themselves
+        pages["party"].wait_for_timeout(50)
+        return True
     page = pages[view["combatants"][view["pending"][0]["actor"]]["side"]]
     expect(desk(page)).to_have_attribute("data-request", str(view["request"]))
     press(page, desk(page).locator(".submit button").first.inner_text())
     return True
 
 
-def test_two_pages_fight_to_the_end_across_a_restart(visit, tmp_path):
-    store = f"sqlite:{tmp_path / 'fights.db'}"
+@pytest.fixture
+def store():
+    with postgres_url() as url:
+        yield url
+
+
+def test_two_pages_fight_to_the_end_on_postgresql_across_a_restart(visit, store):
     # A blow and a riposte come to 24 at most, so nobody can fall in the first round.
     sturdy = [one | {"hp": 25} for one in DUEL["combatants"]]
     scenario = DUEL | {"rules": {"ladder": ["d8", "d12"]}, "combatants": sturdy}
@@ -71,7 +80,9 @@ def test_two_pages_fight_to_the_end_across_a_restart(visit, tmp_path):
 def test_a_refusal_is_shown_and_a_declaration_can_be_changed(visit, server):
     watch = [casts.fighter(id, "watch", name=id.title(), at=[0, 0]) for id in ("sergeant", "spear")]
     mob = [casts.fighter(id, "mob", at=[6, 0]) for id in ("looter", "ringleader")]
-    fight = Hosted(server, {"ruleset": "greatswords", "combatants": watch + mob})
+    fight = Hosted(
+        server, {"ruleset": "greatswords", "combatants": watch + mob}, bots={"mob": "sensible"}
+    )
     page = visit(fight.link("watch"))
     expect(desk(page).locator("h3")).to_have_text("Sergeant")
     pick(page, "Several targets")
@@ -85,12 +96,12 @@ def test_a_refusal_is_shown_and_a_declaration_can_be_changed(visit, server):
     assert to[0] <= 0 < to[1]  # the north-west corner
     press(page, "Declare")
     expect(desk(page).locator("h3")).to_be_focused()
-    assert fight.view()["declarations"] == {"sergeant": {"action": "move", "to": to}}
+    assert fight.view()["declarations"]["sergeant"] == {"action": "move", "to": to}
     desk(page).get_by_role("button", name="Change for Sergeant").click()
     expect(desk(page).locator("h3")).to_have_text("Sergeant")
     pick(page, "Hold")
     press(page, "Declare")
-    assert fight.view()["declarations"] == {"sergeant": {"action": "hold"}}
+    assert fight.view()["declarations"]["sergeant"] == {"action": "hold"}
 
 
 def test_only_the_browser_that_made_a_seal_can_open_it(visit, server):

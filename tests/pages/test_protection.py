@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 import affray
 from tests.pages.casts import STURDY
 from tests.pages.drivers import eventually
-from tests.pages.players import Hosted, desk, download, pick, press, turn_to
+from tests.pages.players import HIDE, Hosted, desk, download, pick, press, turn_to
 from tests.server.running import serving, started
 
 # A busy machine must not lose a round its proof.
@@ -21,8 +21,6 @@ from affray.cli import main
 affray.hosting.play.SALT_MILLISECONDS = 60_000
 main(["serve", "--store", "memory:", "--port", "0"])
 """
-HIDE = """Object.defineProperty(document, "hidden", {value: true});
-    document.dispatchEvent(new Event("visibilitychange"))"""
 
 
 @pytest.fixture(scope="module")

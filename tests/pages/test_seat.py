@@ -41,11 +41,32 @@ def test_a_spell_is_aimed_on_the_map_and_its_use_is_counted(visit, server):
     assert marked(page, "reach") == 7 * 3
     press(page, "Declare")
     declared = {"action": "use", "ability": "fireball", "to": [6, 2]}
-    assert fight.view()["declarations"] == {"mira": declared}
+    assert fight.declared(page, "mira") == declared
     for number in 1, 2, 3:
         fight.send("declare", actor=f"orc-{number}")
     expect(page.locator(".roster [data-id=mira]")).to_contain_text("fireball (1 left)")
     expect(choice(desk(page), "Use")).to_have_count(0 if fight.view()["winner"] else 1)
+
+
+def test_the_newer_abilities_are_aimed_under_a_seal_and_shown(visit, server):
+    scenario = hall(abilities=["web", "teleport"])
+    scenario["combatants"][1] |= {"conditions": {"surprised": 1}}
+    fight = Hosted(server, scenario, sealed=True)
+    party, horde = visit(fight.link("party")), visit(fight.link("horde"))
+    expect(desk(horde)).to_contain_text("surprised")
+    for label in "Use", "Teleport":
+        pick(party, label)
+    party.mouse.click(*point_of(party, 9, 2))
+    expect(desk(party).locator(".declaration")).to_have_text("Teleport at 9, 2")
+    press(party, "Seal")
+    expect(party.locator(".roster [data-id=mira]")).to_contain_text("at 9, 2")
+    fight.send("gm", target="mira", place=[5, 2])
+    for label in "Use", "Web":
+        pick(party, label)
+    press(party, "Seal")
+    pick(horde, "Hold")
+    press(horde, "Same for the rest")
+    expect(horde.locator(".zone text")).to_contain_text("web")
 
 
 def test_a_door_is_opened_and_the_map_shows_each_moment(visit, server):
@@ -83,7 +104,7 @@ def test_any_square_of_the_largest_map_can_be_picked(visit, server):
     page.mouse.click(*point_of(page, 254, 249))
     expect(desk(page).locator(".preview")).to_contain_text("walks 15 ft.")
     press(page, "Declare")
-    assert fight.view()["declarations"]["ayla"]["to"] == [254, 249]
+    assert fight.declared(page, "ayla")["to"] == [254, 249]
 
 
 def test_an_optional_ability_is_offered_once_mixed_dice_are_entered(visit, server):
@@ -191,7 +212,7 @@ def test_options_say_what_they_do_and_those_that_clash_are_disabled(visit, serve
     guard = page.locator(".placed[data-id=guard] .track").bounding_box()
     page.mouse.click(guard["x"] + guard["width"] / 2, box["y"] + 4)
     expect(desk(page).get_by_label("Direction").locator(":checked")).to_have_text("North")
-    assert not [request for request in page.requested if request.post_data]
+    assert {one.post_data_json["type"] for one in page.requested if one.post_data} == {"attend"}
     press(page, "Seal")
     expect(page.locator("#outcome")).to_contain_text("Round 2")
     made = {one["actor"]: one["declaration"] for one in fight.events("declare")}
@@ -245,11 +266,14 @@ def test_the_same_for_the_rest_names_whom_it_does_not_fit(visit, server):
     fight = Hosted(server, scenario)
     page = visit(fight.link("keep"))
     pick(page, "Interpose")
-    press(page, "Same for the rest")
+    expect(desk(page).locator(".declaration")).to_contain_text("Interpose")
+    page.context.set_offline(True)
+    desk(page).get_by_role("button", name="Same for the rest").click()
+    page.context.set_offline(False)
     expect(desk(page)).to_contain_text("It does not fit squire. To interpose takes a reach")
     expect(desk(page)).to_contain_text("Nor does it fit the page.")
     expect(desk(page).locator("h3")).to_have_text("squire")
-    assert sorted(fight.view()["declarations"]) == ["guard", "watchman"]
+    assert sorted(fight.view()["seals"]) == ["guard", "watchman"]
 
 
 @pytest.mark.parametrize("each", [1, 2])
@@ -288,7 +312,7 @@ def test_a_seat_is_told_of_a_declaration_that_came_too_late(visit, server):
     page = visit(fight.link("party"))
 
     def overtake(route):
-        for actor in "ayla", "orc":
+        for actor in ("ayla", "orc") if route.request.post_data_json["type"] == "seal" else ():
             fight.send("declare", actor=actor)
         route.continue_()
 
@@ -318,6 +342,7 @@ def test_a_new_round_starts_from_what_each_declared_even_after_a_reload(visit, s
     press(page, "Same for the rest")
     for number in range(1, 10):
         fight.send("declare", actor=f"orc-{number}")
+    expect(page.locator("#outcome")).to_contain_text("Round 2")
     page.reload()
     page.get_by_role("button", name="Choose for guard-2").click()
     expect(desk(page).locator("h3")).to_have_text("guard-2")
@@ -337,6 +362,7 @@ def test_a_new_round_has_the_weapon_in_hand_and_a_target_in_reach(visit, server)
     expect(line).to_have_text("Attack orc-1 with sword")
     press(page, "Declare")
     others_hold()
+    expect(page.locator("#outcome")).to_contain_text("Round 2")
     fight.send("declare", actor="guard", declaration={"weapon": "axe"})
     fight.send("gm", target="orc-1", place=[9, 8])
     others_hold()

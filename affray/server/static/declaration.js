@@ -57,7 +57,8 @@ function targetsField({ view, menu, draft, aim, who }, ids, most, least) {
       return aim.targets;
     },
     set all(targets) {
-      Object.assign(aim, { targets, picked: targets }, !least && { to: undefined });
+      const takesBoth = draft.action === "use" && menu.abilities[draft.ability].teleports;
+      Object.assign(aim, { targets, picked: targets, to: takesBoth ? aim.to : undefined });
     },
     get one() {
       return aim.targets[0];
@@ -151,7 +152,7 @@ function useFields(filling) {
     choices("Ability or item", draft, "ability", offers, { look: "rows" }),
     teleports > 0 && square(`To, within ${teleports} ft`, aim, "to"),
     range > 0 && [
-      targetsField(filling, targets, area ? 1 : max_targets, atSquare ? 0 : 1),
+      targetsField(filling, targets, area ? 1 : max_targets, atSquare || teleports ? 0 : 1),
       area && !teleports && square("Or a square", aim, "to", false),
       stayField(aim),
     ],

@@ -41,6 +41,7 @@ function waitingFor(/** @type {View} */ view) {
 export class Playing {
   /** @type {Map<string, HTMLElement>} */
   #answers = new Map();
+  #begin;
   #status = el("p", { class: "status", role: "status" });
   /** @type {HTMLElement} */
   asked = el("div", { class: "fields" });
@@ -51,15 +52,8 @@ export class Playing {
     this.unasked = new Unasked(table);
     // To look without a prompt is to wait no longer.
     const begin = () => table.client.get("", { after: table.view.length });
-    this.begin = form(null, [["Begin without them", begin]], "equal");
-    this.node = el(
-      "div",
-      { class: "fields" },
-      this.unasked.node,
-      this.#status,
-      this.asked,
-      this.begin,
-    );
+    this.#begin = form(null, [["Begin without them", begin]], "equal");
+    this.node = el("div", { class: "fields" }, this.unasked.node, this.#status, this.asked);
   }
 
   /** @returns {Marks} */
@@ -72,7 +66,8 @@ export class Playing {
   show() {
     const { view } = this.table;
     this.unasked.show();
-    this.begin.hidden = view.role === "spectator" || !view.prompt.waiting_for.length;
+    if (view.role === "spectator" || !view.prompt.waiting_for.length) this.#begin.remove();
+    else if (!this.#begin.isConnected) this.node.append(this.#begin);
     // A screen reader would say it again.
     if (waitingFor(view) !== this.#status.textContent) fill(this.#status, waitingFor(view));
     if (view.role === "spectator" || !view.isDeclaring) this.#showAnswers();

@@ -1,6 +1,7 @@
 // @ts-check
 // What a declaration would do on the ground. Its path, reach and area are the host's to work out.
 
+import { same } from "./controls.js";
 import { optionsIn } from "./draft.js";
 import { el, fill } from "./parts/dom.js";
 import { lookUp } from "./sealed.js";
@@ -96,7 +97,7 @@ export class Previewer {
   }
 
   /** @type {(declaration: Model, found: Preview) => string} */
-  #told({ action }, { path, arrives, advice, area, caught }) {
+  #told({ action, ability, to }, { path, arrives, advice, area, caught }) {
     const { actor, view } = this;
     const sideOf = (/** @type {string} */ id) => view.combatants.get(id)?.side;
     const [allies, enemies] = [true, false].map((isAlly) =>
@@ -106,7 +107,9 @@ export class Previewer {
           .map(view.nameOf),
       ),
     );
-    const move = (action === "retreat" ? flight : walk)(5 * (path.length - 1), arrives);
+    const teleports = ability && to && !area.length && same(path.at(-1), to);
+    const move =
+      !teleports && (action === "retreat" ? flight : walk)(5 * (path.length - 1), arrives);
     return [
       move && `If all others hold, ${view.nameOf(actor)} ${move}.`,
       advice,

@@ -31,16 +31,20 @@ function answerFor({ answers }, wanted) {
  * @type {(previews: Previews, declaration: Model) => Preview | undefined}
  */
 export function lookUp(previews, declaration) {
-  const [first, ...others] = declaration.targets ?? [];
-  const aimedAt = (/** @type {string[]} */ targets) =>
-    answerFor(previews, { ...declaration, targets });
-  const alone = first === undefined ? answerFor(previews, declaration) : aimedAt([first]);
-  for (const answer of [alone, ...others.map((/** @type {string} */ id) => aimedAt([first, id]))])
+  const { to, targets: [first, ...others] = [] } = declaration;
+  const aims = [
+    ...(to || first === undefined ? [{ to }] : []),
+    ...(first === undefined ? [] : [{ targets: [first] }]),
+    ...others.map((/** @type {string} */ id) => ({ targets: [first, id] })),
+  ];
+  const unaimed = { ...declaration, to: undefined, targets: undefined };
+  const answers = aims.map((aim) => answerFor(previews, { ...unaimed, ...aim }));
+  for (const answer of answers)
     if (!answer || answer.refusal) throw new Error(answer?.refusal ?? UNLISTED);
   const squares = (/** @type {number} */ shape) =>
     previews.shapes[shape].flatMap(([x, y, length]) =>
       Array.from({ length }, (_, step) => /** @type {Square} */ ([x + step, y])),
     );
-  const drawing = alone?.drawing;
+  const drawing = answers[0]?.drawing;
   return drawing && { ...drawing, reach: squares(drawing.reach), area: squares(drawing.area) };
 }
