@@ -155,3 +155,14 @@ def test_lines_that_a_restore_has_lost_are_told_and_proved_and_play_goes_on(visi
         assert download(page, "Download the proof of them").read_bytes() == shown
         assert affray.audit(download(page, "Download proof")).sound
         expect(page.locator("#alarm")).to_be_empty()
+
+
+def test_the_gm_gives_up_a_seal_whose_device_is_gone(visit, server):
+    fight = Hosted(server, STURDY)
+    party, gm = visit(fight.link("party")), visit(fight.link("gm"))
+    press(party, "Declare")
+    party.route("**/commands", lambda route: route.abort())
+    fight.send("declare", actor="orc")
+    turn_to(gm, "Play")
+    press(gm, "Leave it unopened, and hold")
+    assert [event["actor"] for event in fight.events("forfeit")] == ["ayla"]

@@ -13,6 +13,8 @@ import { plainly, worded } from "./words.js";
 /** @import { Model, Request, View } from "./types.d.ts" */
 /** @typedef {(table: Table, request: Request, send: (command: Model) => unknown) => HTMLElement} Answer */
 
+const OTHER_DEVICE = 3000; // milliseconds for which a seal is left to the browser that made it
+
 /** @type {(view: View, actor: string) => HTMLElement} */
 const heading = (view, actor) => el("h3", { tabindex: -1 }, named(view.nameOf(actor)));
 
@@ -121,7 +123,11 @@ function opening({ view, protector }, { id, actor }, send) {
       ),
     );
   const made = protector.behind(view.seals.get(actor));
-  if (!made) return giveUp("This seal was made in another browser, which must open it.");
+  if (!made) {
+    const why = "This seal was made in another browser, which must open it.";
+    setTimeout(giveUp, OTHER_DEVICE, why);
+    return node;
+  }
   protector.open(id, made).catch(({ code, message }) => {
     if (code !== "stale" && code !== "not_asked")
       giveUp(`The seal cannot be opened. ${plainly(message)}.`);

@@ -77,9 +77,13 @@ export class Playing {
 
   /** Forms that are still asked for are left in place, with whatever is typed in them. */
   #showAnswers() {
-    const was = this.#answers;
+    const [was, { pending, yours, combatants }] = [this.#answers, this.table.view];
+    // A player's seal is not asked of the GM, who can still give it up.
+    const seals = pending.filter(
+      ({ kind, actor }) => kind === "open" && combatants.get(actor)?.yours,
+    );
     this.#answers = new Map(
-      this.table.view.yours.map((request) => {
+      (seals.length ? seals : yours).map((request) => {
         const key = `${request.id} ${request.actor}`;
         return [key, was.get(key) ?? answerForm(this.table, request)];
       }),
