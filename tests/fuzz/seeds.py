@@ -1,6 +1,7 @@
 """Good inputs for each target, from which the fuzzer sets out."""
 
 import json
+import re
 import tomllib
 from contextlib import closing
 from functools import cache
@@ -69,11 +70,20 @@ def scenarios():
 
 
 def packs():
-    basic = shipped_pack("basic")
-    abilities = list(basic["abilities"].items())
-    some = [dict(abilities[first : first + 3]) for first in range(0, len(abilities), 3)]
-    waking = {"waking": basic["abilities"]["waking"]}
-    return _json({"abilities": one | waking, "effects": basic["effects"]} for one in some)
+    """Each has a few of the shipped pack's abilities, with all that they name."""
+    basic, seeds = shipped_pack("basic"), []
+    names = list(basic["abilities"])
+    for first in range(0, len(names), 3):
+        wanted, pack = set(names[first : first + 3]), {}
+        while pack != (pack := _entries(basic, wanted)):
+            wanted |= set(re.findall(r'"(\w+)"', json.dumps(pack)))
+        seeds.append(pack)
+    return _json(seeds)
+
+
+def _entries(pack, names):
+    tables = "abilities", "effects"
+    return {table: {k: v for k, v in pack[table].items() if k in names} for table in tables}
 
 
 def dice():
