@@ -102,6 +102,10 @@ def test_an_episode_is_a_log_that_audits(scenario, tmp_path):
         assert affray.replay(log).result() == env._table.state.result()
 
 
+def allowed(agent):
+    return {number: agent.legal.answer(number) for number in agent.legal.by_number}
+
+
 @each_scenario
 def test_a_mask_has_just_what_the_engine_lists(scenario):
     env = parallel_env(scenario)
@@ -110,7 +114,7 @@ def test_a_mask_has_just_what_the_engine_lists(scenario):
             fight = env.fight()
             assert {who for who in infos if infos[who]["asked"]} == {r.actor for r in fight.pending}
             for request in fight.pending:
-                meant = env._agents[request.actor].legal
+                meant = allowed(env._agents[request.actor])
                 assert sorted(meant) == list(legal(observations[request.actor]))
                 if request.kind == "choose":
                     assert infos[request.actor]["answers"] == request.options
@@ -132,7 +136,8 @@ def test_what_is_kept_for_a_position_is_what_would_be_listed_anew(ruleset, more)
             for who in state.awaited:
                 agent, seen = env._agents[who], Sights().of_actor(state, who)
                 rows = agent.observer.rows_in(seen, agent.first_rows)
-                assert agent.legal == agent.actions._declarations(seen, seen.combatants[who], rows)
+                anew = agent.actions._declarations(seen, seen.combatants[who], rows)
+                assert allowed(agent) == anew
     assert env._agents["ayla"].actions._known
 
 
