@@ -61,15 +61,17 @@ def test_a_frozen_log_means_what_it_did(name):
     assert f"rounds = {result['rounds']}\n" in extract(log)
 
 
-def test_a_frozen_copy_is_still_what_its_side_may_know_of_the_whole():
-    whole, copy = HERE / "greatswords-hidden-1.jsonl", HERE / "greatswords-hidden-1.copy"
+@pytest.mark.parametrize("copy", sorted(HERE.glob("*.copy")), ids=lambda path: path.stem)
+def test_a_frozen_copy_is_still_what_its_side_may_know_of_the_whole(copy):
+    whole = copy.with_suffix(".jsonl")
     report = affray.audit(copy)
     assert (report.sound, report.copy, report.complete) == (True, True, False)
     assert affray.audit(whole, copy=copy).sound
 
 
 def test_every_event_type_is_covered():
-    assert set(map(type, events())) == set(get_args(AnyEvent))
+    of_a_plug_in = [event for _, _, event in read_log(HERE.parent / "plugins/skirmish-1.jsonl")]
+    assert set(map(type, events() + of_a_plug_in)) == set(get_args(AnyEvent))
 
 
 def test_every_rule_id_is_covered():

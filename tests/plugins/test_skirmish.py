@@ -1,5 +1,7 @@
 """The second example, and through it the parts of the kit that a game of own turns needs."""
 
+from pathlib import Path
+
 import pytest
 
 import affray
@@ -146,6 +148,11 @@ def test_the_stock_bot_closes_in_strikes_and_wastes_no_attack():
         winners.append(fight.state.winner)
         assert not [one for one in fight.events if one.type == "lapsed" and one.who == "ayla"]
     assert winners.count("party") >= 16
+
+
+def test_its_frozen_log_audits():
+    report = affray.audit(Path(__file__).with_name("skirmish-1.jsonl"))
+    assert (report.sound, report.complete) == (True, True)
 
 
 def test_it_passes_check_ruleset():
