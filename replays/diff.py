@@ -14,6 +14,7 @@ from affray.events.errors import UnsoundLog
 from affray.events.log import LogSource
 from affray.replays.folding import read_log
 from affray.replays.standing import round_opened
+from affray.replays.story.words import names_in
 
 T = TypeVar("T")
 
@@ -49,6 +50,7 @@ class Diff(Struct, frozen=True):
     a: Fork
     b: Fork
     fields: tuple[Field, ...] = ()
+    names: dict[str, str] = {}  # by id
 
 
 def first_difference(
@@ -64,6 +66,7 @@ def first_difference(
 def diff(a: LogSource, b: LogSource) -> Diff:
     """Compare two logs event by event. Formatting and links to causes make no difference."""
     shared = round_ = 0
+    names: dict[str, str] = {}
 
     def is_shared(one: Fork, other: Fork) -> bool:
         nonlocal shared, round_
@@ -72,16 +75,19 @@ def diff(a: LogSource, b: LogSource) -> Diff:
         ):
             return False
         shared, round_ = shared + 1, round_opened(one.event) or round_
+        names.update(names_in(one.event))
         return True
 
     one, other = first_difference(_forks(a), _forks(b), is_shared)
     assert one and other  # noqa: PT018  (each ends with a fork that has no event)
     if one.event and other.event:
         fields = fields_apart(without_causes(one.event), without_causes(other.event))
-        return Diff("parted", shared, round_, one, other, fields)
+        return Diff("parted", shared, round_, one, other, fields, names)
     if one.damaged or other.damaged:
-        return Diff("parted", shared, round_, one, other)
-    return Diff("prefix" if one.event or other.event else "same", shared, round_, one, other)
+        return Diff("parted", shared, round_, one, other, names=names)
+    if one.event or other.event:
+        return Diff("prefix", shared, round_, one, other, names=names)
+    return Diff("same", shared, round_, one, other)
 
 
 def _forks(source: LogSource) -> Iterator[Fork]:

@@ -18,6 +18,7 @@ from affray.engine.odds.duel import duellists
 from affray.engine.odds.openings import at_round_start
 from affray.engine.odds.playing import Path, thrown
 from affray.engine.state import HOLD, State
+from affray.engine.telling.words import name_of
 from affray.events.commands import Declaration, Declare
 from affray.events.consequences import PhaseChanged, TurnAsked
 from affray.events.errors import BadInput, Refused, located, quoted
@@ -116,11 +117,13 @@ def matchup(
         if not rivals and all(
             one.side == side for one in state.combatants.values() if one.in_fight
         ):
-            raise BadInput(f"no enemy of {actor} has entered yet; give a later round", "round")
+            problem = f"no enemy of {name_of(state, actor)} has entered yet; give a later round"
+            raise BadInput(problem, "round")
         against = rivals[0] if rivals else nearest_enemy(state, state.combatants[actor]).id
     against = _standing(state, against)
     if state.combatants[against].side == side:
-        raise Refused("bad_target", f"{against} is no enemy of {actor} (C10)")
+        problem = f"{name_of(state, against)} is no enemy of {name_of(state, actor)}"
+        raise Refused("bad_target", f"{problem} (C10)")
     plans = {}
     for who in dict.fromkeys([actor, against, *given]):
         foe = against if state.combatants[who].side == side else actor
@@ -134,7 +137,7 @@ def matchup(
 def _standing(state: State, reference: str) -> str:
     who = combatant(state, referred(convert(reference, Name), state.combatants))
     if not who.stands:
-        raise Refused("cannot_act", f"{who.id} is {who.status} (C1)")
+        raise Refused("cannot_act", f"{who.name} is {who.status} (C1)")
     return who.id
 
 

@@ -10,7 +10,8 @@ from affray.engine.telling.words import counted
 from affray.events.commands import Start
 from affray.events.text import inert
 from affray.replays import diff as logs
-from affray.replays.story import sentence
+from affray.replays.story.sentences import said
+from affray.replays.story.words import Cast
 
 _MOST_FIELDS = 20
 
@@ -56,9 +57,10 @@ def _told(found: logs.Diff) -> Iterator[str]:
     else:
         yield "The logs differ from their first line."
     yield ""
+    name = Cast(names=found.names)
     for label, fork in ("A", found.a), ("B", found.b):
         if fork.event:
-            yield f"{label}  {fork.file}, line {fork.line}: {sentence(fork.event)}"
+            yield f"{label}  {fork.file}, line {fork.line}: {said(fork.event, name)}"
         elif fork.damaged:
             yield f"{label}  {fork.file}, line {fork.line}: {fork.damaged}"
         else:

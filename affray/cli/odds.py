@@ -19,7 +19,7 @@ from affray.engine.odds import DuelOdds, Option, Prospect, RoundOdds
 from affray.engine.odds.plans import Default
 from affray.engine.round.conditions import can_declare
 from affray.engine.state import State
-from affray.engine.telling.words import afflicted, plain
+from affray.engine.telling.words import afflicted, plain, worded
 from affray.events.commands import Declaration
 from affray.events.errors import BadInput
 from affray.replays.logfiles import begins_as_log
@@ -189,7 +189,7 @@ def _show_defaults(state: State, defaults: Collection[Default]) -> None:
         say()
         say("These odds take the default of each choice, where a player might do better:")
         for (who, choice), taken in groupby(sorted(defaults), lambda one: one[:2]):
-            answers = " or ".join(plain(one.answer) for one in taken)
+            answers = " or ".join(worded(one.answer) for one in taken)
             say(f"  {name(who)}'s {plain(choice)}: {answers}")
 
 

@@ -162,7 +162,10 @@ def simulate(
             found = simulation.balance(
                 name=name, trials=trials, seed=seed, executor=pool, progress=played.append, **step
             )
-        (print_json if as_json else show_balance)(found)
+        if as_json:
+            print_json(found)
+        else:
+            show_balance(found, {one.id: one.name for one in step["scenario"].combatants})
         raise click.exceptions.Exit(0 if found.reached else 1)
     with executor(jobs, scheduler) as pool, progress("Playing", trials * len(steps)) as advance:
         runs = [

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from affray.analysis.simulation import Balance, Estimate, Simulation
 from affray.cli.figures import bar, percent, print_table, say
-from affray.engine.telling.words import counted, listed, number, plain
+from affray.engine.telling.words import counted, listed, number, plain, worded
+from affray.replays.story.words import Cast
 from affray.replays.whatif.changes import written
 
 
@@ -24,17 +25,21 @@ def show(runs: Sequence[Simulation], swept: str, scripted: bool) -> None:
         _show_sweep(runs, swept)
     else:
         _show_run(first)
-    _show_defaults([one for run in runs for one in run.defaults])
+    _show_defaults([one for run in runs for one in run.defaults], _names(runs))
 
 
-def _show_defaults(defaults: Sequence[Mapping[str, str]]) -> None:
+def _names(runs: Sequence[Simulation]) -> Cast:
+    return Cast(names={who: fate.name for run in runs for who, fate in run.combatants.items()})
+
+
+def _show_defaults(defaults: Sequence[Mapping[str, str]], name: Cast) -> None:
     if defaults:
         say()
         say("Bots took these defaults unweighed, where a player might do better:")
     for who, choice, answer in sorted(
         {(one["who"], one["choice"], one["answer"]) for one in defaults}
     ):
-        say(f"  {who}'s {plain(choice)}: {plain(answer)}")
+        say(f"  {name(who)}'s {plain(choice)}: {worded(answer)}")
 
 
 def _show_run(run: Simulation) -> None:
@@ -72,11 +77,11 @@ def _show_run(run: Simulation) -> None:
         say(f"The round limit ended {counted(run.unfinished, 'trial')} in a draw.")
     say()
     rows = [("", "side", "survives", "95% interval", "flees", "mean hp")]
+    name = _names([run])
     for who, fate in run.combatants.items():
         survival = percent(fate.survival.value), _interval(fate.survival)
-        rows.append(
-            (who, fate.side, *survival, percent(fate.fled / run.trials), f"{fate.mean_hp:.1f}")
-        )
+        flees = percent(fate.fled / run.trials)
+        rows.append((name(who), fate.side, *survival, flees, f"{fate.mean_hp:.1f}"))
     print_table(rows, "<<>>>>")
 
 
@@ -112,7 +117,7 @@ def _show_swings(runs: Sequence[Simulation], swept: str) -> None:
     )
 
 
-def show_balance(found: Balance) -> None:
+def show_balance(found: Balance, names: Mapping[str, str]) -> None:
     name, side, share = found.name, found.side, percent(found.share).replace(".0%", "%")
     say(f"{counted(found.trials, 'trial')} each, from seed {found.seed}", "bold")
     say()
@@ -120,7 +125,7 @@ def show_balance(found: Balance) -> None:
     for value, rate in found.rates.items():
         rows.append((number(value), percent(rate.value), _interval(rate), bar(rate.value)))
     print_table(rows, ">>><")
-    _show_defaults(found.defaults)
+    _show_defaults(found.defaults, Cast(names=names))
     say()
     at = f"{name} = {found.value}"
     wins = f"{side} wins {percent(found.rate.value)} ({_interval(found.rate)})"

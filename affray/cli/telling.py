@@ -31,7 +31,8 @@ from affray.replays.story.words import Cast
 Span = tuple[str, str]  # text and its style
 
 _BAR = 12
-_CROWD = 16  # beyond this many, a round's bars are only for those whom it changed
+_FEW = 8  # beyond this many, a round's bars are only for those whom it changed
+_CROWD = 16  # and beyond this many, the last round's too
 _WIDEST_NAME = 28
 _ROOM = 20  # the narrowest that text is wrapped to
 _STYLES = {
@@ -43,7 +44,10 @@ _STYLES = {
     "effect": "yellow",
     "gm": "magenta",
 }
-_CHANGES = (did.Damaged, did.Healed, did.StatusChanged, did.StatSet, did.ConditionGained)
+_CHANGES = (
+    *(did.Damaged, did.Healed, did.StatusChanged, did.StatSet),
+    *(did.ConditionGained, did.ConditionLost, did.SideChanged, did.Disarmed),
+)
 _DICE = {
     ("seed",): "dice from seed {}",
     ("entered",): "dice entered at the table",
@@ -142,7 +146,7 @@ class StoryPrinter:
             self._rounds.add(event.round)
             self._heading = f"Round {event.round}{again}"
         elif isinstance(event, did.Ended):
-            self._close_round()
+            self._close_round(is_last=True)
             self._announce(state)
 
     def close(self) -> None:
@@ -152,7 +156,7 @@ class StoryPrinter:
             if state.ended:
                 self._tell()
             else:
-                self._close_round()
+                self._close_round(is_last=True)
                 self._announce(state)
 
     def _announce(self, state: State) -> None:
@@ -167,7 +171,7 @@ class StoryPrinter:
             rows.row((inert(title), "bold"))
         defaults = type(state.rules).resolve({})  # of a missing ruleset, only the common options
         options = [
-            option if value is True else f"{option} = {str(value).lower()}"
+            plain(option) if value is True else f"{plain(option)} = {plain(str(value).lower())}"
             for option, value in start.rules.items()
             if isinstance(value, int | str) and value != getattr(defaults, option, value)
         ]
@@ -209,18 +213,18 @@ class StoryPrinter:
             self._tone = tone
             rows.row((text, _STYLES.get(tone, "")), margin=f"{line:>5}  ")
 
-    def _close_round(self) -> None:
+    def _close_round(self, *, is_last: bool = False) -> None:
         state = self._state
         assert state
         self._tell()
         if self._tone:
             shown = list(state.combatants.values())
-            if len(shown) > _CROWD:
+            if is_abridged := len(shown) > (_CROWD if is_last else _FEW):
                 shown = [who for who in shown if who.id in self._changed]
             self._rows.gap()
             for spans in _bars(state, self._cast, shown):
                 self._rows.row(*spans, margin=" " * 7, hang=True)
-            if len(state.combatants) > _CROWD:
+            if is_abridged:
                 self._rows.row((standing(state), ""), margin=" " * 7)
             self._draw(state, margin=" " * 7)
         self._changed, self._tone = {}, ""

@@ -24,7 +24,8 @@ from affray.events.text import inert
 from affray.hosting.answers import View
 from affray.replays.audit import audit
 from affray.replays.audit.summary import given_for_seat
-from affray.replays.story import sentence
+from affray.replays.story.sentences import said
+from affray.replays.story.words import Cast, names_in
 
 
 class Departure(AffrayError):
@@ -104,11 +105,21 @@ class Witness:
                     device.kept.sent.remove(sent)
                     self._notice_if_unbound(event)
                 else:
-                    faults.append(f"line {number}: {sentence(event)}")
+                    faults.append(f"line {number}: {self._told([event])}")
             else:
                 self._notice(event, view)
         if faults:
             raise Departure(f"this seat did not give, or was refused, {faults[0]}")
+
+    def _cast(self) -> Cast:
+        names: dict[str, str] = {}
+        for line in self._device.lines:
+            names |= names_in(event_of(line))
+        return Cast(names=names)
+
+    def _told(self, events: Iterable[Event]) -> str:
+        name = self._cast()
+        return " ".join(said(event, name) for event in events)
 
     def _is_mine(self, command: Command) -> bool:
         signed = command.signed
@@ -143,7 +154,7 @@ class Witness:
         name = encode(key if isinstance(event, Attend) else replace(event, id="", binds=""))
         if is_others and name not in self._noticed:
             self._noticed.add(name)
-            self._notify(given_for_seat(event, kept.seat))
+            self._notify(given_for_seat(event, kept.seat, self._cast()))
 
     def _check_receipt(self, first: list[bytes], last: list[bytes], view: View) -> None:
         assert view.prompt
@@ -174,8 +185,8 @@ class Witness:
                 kept.sent.remove(sent)
                 lost += [sent.command] if sent.is_accepted else []
         if lost:
-            said = " ".join(map(sentence, lost))
-            raise Departure(f"the host's log lacks what it accepted from this seat: {said}", lost)
+            told = self._told(lost)
+            raise Departure(f"the host's log lacks what it accepted from this seat: {told}", lost)
 
     def _last_request(self) -> float:
         """All answers to earlier requests than this one are in the lines."""
@@ -197,10 +208,10 @@ class Witness:
         )
         write_whole(evidence, self.proof(), overwrite=True, mode=0o600)
         lost = [event_of(line) for line in device.lines[same:]]
-        commands = [sentence(one) for one in lost if isinstance(one, Command)]
+        commands = self._told([one for one in lost if isinstance(one, Command)][:12])
         problem = (
             f"the host has lost or changed lines {same + 1} to {len(device.lines)}, which it had "
-            f"shown to this seat; {evidence} is the proof of them. {' '.join(commands[:12])}"
+            f"shown to this seat; {evidence} is the proof of them. {commands}"
         )
         device.lines, device.kept.receipt, device.kept.meanwhile = device.lines[:same], None, []
         for sent in device.kept.sent:
@@ -277,9 +288,9 @@ class Witness:
                 awaited.popleft()
         kept.meanwhile = cast("list[AnyEvent]", meanwhile if is_all else list(awaited))
         if is_all and awaited:
-            said = " ".join(map(sentence, awaited))
+            told = self._told(awaited)
             raise Departure(
-                f"the host has lost or changed what it showed this seat: {said}", awaited
+                f"the host has lost or changed what it showed this seat: {told}", awaited
             )
 
 

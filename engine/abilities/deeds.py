@@ -21,7 +21,7 @@ from affray.engine.round.asking import Playing
 from affray.engine.round.causes import Causes, Figure
 from affray.engine.round.effects import heal, inflict, rise, vanish
 from affray.engine.state import Combatant, State
-from affray.engine.telling.words import damage_of, lasting, stat_name
+from affray.engine.telling.words import damage_of, lasting, plain, stat_name
 from affray.events.abilities import Deed, Moment
 from affray.events.commands import Event
 from affray.events.consequences import (
@@ -127,7 +127,7 @@ class Effect(Kind):
         )
 
     def words(self, deed: Deed, target: str) -> str:
-        return f"{deed.effect} on {target}{lasting(deed.rounds)}"
+        return f"{plain(deed.effect or '')} on {target}{lasting(deed.rounds)}"
 
 
 class Lift(Kind):
@@ -180,7 +180,7 @@ class Lift(Kind):
         return -sum(burden(prospect, one) for one in lifted)
 
     def words(self, deed: Deed, target: str) -> str:
-        return f"an end to {deed.lift} on {target}"
+        return f"an end to {plain(deed.lift or '')} on {target}"
 
 
 class Drain(Kind):

@@ -12,7 +12,7 @@ from affray.engine.dice.notation import parse_dice, worth
 from affray.engine.kit.options import Events, Rules
 from affray.engine.round.hit_dice import with_hit_dice
 from affray.engine.state import Combatant, State
-from affray.engine.telling.words import lasting
+from affray.engine.telling.words import lasting, plain
 from affray.events.abilities import Creature, Deed
 from affray.events.commands import Event
 from affray.events.consequences import FOR_GOOD, Joined, Lapsed, Moved, Square, ZoneChanged
@@ -207,7 +207,7 @@ class Zone(Kind):
         return burden(prospect, deed.zone or "") * is_new
 
     def words(self, deed: Deed, target: str) -> str:
-        return f"a zone of {deed.zone} around {target}{lasting(deed.rounds)}"
+        return f"a zone of {plain(deed.zone or '')} around {target}{lasting(deed.rounds)}"
 
 
 def zones_on(state: State, places: Iterable[Square | str]) -> list[ZoneChanged]:

@@ -36,6 +36,7 @@ from affray.engine.round.entering import unrolled
 from affray.engine.round.hit_points import require_dice_for
 from affray.engine.round.live_table import LiveTable
 from affray.engine.state import HOLD, State
+from affray.engine.telling.words import name_of, plain
 from affray.events.commands import (
     Act,
     Attend,
@@ -119,13 +120,13 @@ def awaiting(state: State) -> str:
         case DeclarationsAsked(stage=stage):
             return {"declare": "declarations", "seal": "seals", "open": "seals to be opened"}[stage]
         case TurnAsked(actor=actor):
-            return f"{actor}'s declaration"
+            return f"{name_of(state, actor)}'s declaration"
         case ChoiceAsked(actor=actor, purpose=purpose, ability=ability):
-            return f"{actor}'s {ability or purpose} choice"
+            return f"{name_of(state, actor)}'s {plain(ability or purpose)} choice"
         case RollAsked(actor=actor, purpose=purpose, dice=dice):
-            return f"{actor}'s {purpose.replace('_', ' ')} roll of {dice}"
+            return f"{name_of(state, actor)}'s {plain(purpose)} roll of {dice}"
         case RulingAsked(actor=actor):
-            return f"the GM's ruling on {actor}'s action"
+            return f"the GM's ruling on {name_of(state, actor)}'s action"
         case SaltsAsked():
             return "the players' salts"
     return "nothing"
@@ -195,11 +196,12 @@ def check_declare(table: LiveTable, command: Declare) -> str:
 def _check_opening(table: LiveTable, command: Declare) -> None:
     state, actor = table.state, command.actor
     if actor not in state.awaited:
-        raise Refused("not_asked", f"{actor} has no seal to open")
+        raise Refused("not_asked", f"{name_of(state, actor)} has no seal to open")
     _require_default(command, False)
     seal = seal_of(state.start.fight, state.round, actor, command.declaration, command.salt)
     if seal != state.this_round.seals[actor]:
-        raise Refused("bad_seal", f"this declaration and salt do not match {actor}'s seal")
+        whose = name_of(state, actor)
+        raise Refused("bad_seal", f"this declaration and salt do not match {whose}'s seal")
     try:
         check_declaration(state, actor, command.declaration, command.by)
     except Refused:

@@ -19,6 +19,7 @@ from affray.engine.maps import Map
 from affray.engine.round.actions import ACTIONS, MAP_ACTIONS, action_of, actions_in, works_door
 from affray.engine.round.conditions import is_immobile, overruling
 from affray.engine.state import Combatant, State
+from affray.engine.telling.words import afflicted, counted, plain
 from affray.events.commands import Declaration, Deeds, Giver
 from affray.events.consequences import Square, TurnAsked
 from affray.events.errors import BadInput, Refused, quoted, suggest
@@ -57,9 +58,10 @@ def able(state: State, who: str) -> Combatant:
     """That combatant, if it may declare this round."""
     actor = state.combatants.get(who) or combatant(state, who)
     if actor.status != "standing":
-        raise Refused("cannot_act", f"{who} cannot act: it {_GONE[actor.status]} (C1)")
+        raise Refused("cannot_act", f"{actor.name} cannot act: it {_GONE[actor.status]} (C1)")
     if actor.conditions and (condition := overruling(state, actor)):
-        raise Refused("cannot_act", f"{who} loses this round to {condition} (C7)")
+        message = f"{actor.name} is {afflicted(condition)}, and loses this round (C7)"
+        raise Refused("cannot_act", message)
     return actor
 
 
@@ -93,7 +95,8 @@ def check_declaration(state: State, who: str, declaration: Declaration, by: Give
     if action == "use":
         _check_use(state, actor, weapon, declaration)
     elif action == "attack" and weapon.ammo and weapon.ammo not in actor.items:
-        raise Refused("needs_weapon", f"{who} has no {weapon.ammo} left for its {weapon.name} (C2)")
+        message = f"{actor.name} has no {plain(weapon.ammo)} left for its {weapon.name} (C2)"
+        raise Refused("needs_weapon", message)
     elif action == "attack" and actor.conditions:
         _require_allowed(actor, forbids_attack(state, actor, weapon), f"attack with {weapon.name}")
     if declaration.targets[1:] and action == "attack":
@@ -105,12 +108,13 @@ def check_declaration(state: State, who: str, declaration: Declaration, by: Give
 
 def _require_allowed(actor: Combatant, condition: str, doing: str) -> None:
     if condition:
-        raise Refused("forbidden", f"{actor.id} cannot {doing}: {condition} forbids it (A10)")
+        message = f"{actor.name} is {afflicted(condition)}, and cannot {doing} (A10)"
+        raise Refused("forbidden", message)
 
 
 def _check_count(rules: Ruleset, weapon: Weapon, count: int) -> None:
     if not rules.checks_own_options and count > (most := rules.most_targets(weapon)):
-        raise Refused("too_many_targets", f"this attack allows {most} target(s) (C10)")
+        raise Refused("too_many_targets", f"this attack allows {counted(most, 'target')} (C10)")
 
 
 def weapon_for(actor: Combatant, name: str) -> Weapon:
@@ -121,8 +125,8 @@ def weapon_for(actor: Combatant, name: str) -> Weapon:
         return actor.weapon_in(slot)
     carried = [weapon.name for weapon in actor.weapons]
     if name in carried:
-        raise Refused("needs_weapon", f"{actor.id} has dropped its {name}; `recover` picks it up")
-    raise Refused("needs_weapon", f"{actor.id} has no {quoted(name)}{suggest(name, carried)}")
+        raise Refused("needs_weapon", f"{actor.name} has dropped its {name}; `recover` picks it up")
+    raise Refused("needs_weapon", f"{actor.name} has no {quoted(name)}{suggest(name, carried)}")
 
 
 def require_offered(what: str, word: str, offered: Collection[str]) -> None:
@@ -133,7 +137,7 @@ def require_offered(what: str, word: str, offered: Collection[str]) -> None:
 
 def require_mobile(state: State, actor: Combatant, doing: str) -> None:
     if is_immobile(state, actor):
-        raise Refused("immobile", f"{actor.id} is immobile, and cannot {doing} (C7)")
+        raise Refused("immobile", f"{actor.name} is immobile, and cannot {doing} (C7)")
 
 
 def require_melee_weapon(weapon: Weapon, doing: str) -> None:
@@ -195,7 +199,7 @@ def check_clashes(rules: Rules, declaration: Declaration) -> None:
             else:
                 clashes = other == action or declaration.option(other)
             if clashes:
-                message = f"{name} and {other} cannot be combined ({option.rule})"
+                message = f"{plain(name)} and {plain(other)} cannot be combined ({option.rule})"
                 raise Refused("conflicting_options", message)
 
 
@@ -232,32 +236,36 @@ def _check_use(state: State, actor: Combatant, weapon: Weapon, declaration: Decl
     name, targets, at = declaration.ability, declaration.targets, declaration.to
     usable = dict(carried(state, actor, "used", weapon))
     if name not in usable:
-        message = f"{actor.id} has no ability {quoted(name)} to use{suggest(name, usable)}"
+        message = f"{actor.name} has no ability {quoted(name)} to use{suggest(name, usable)}"
         raise Refused("unknown_option", message)
-    ability = usable[name]
+    ability, called = usable[name], plain(name)
     if not can_pay(actor, name, ability):
-        raise Refused("used_up", f"{actor.id} has no use of {name} left (A1)")
-    _require_allowed(actor, forbids_use(state, actor, name, ability), f"use {name}")
+        raise Refused("used_up", f"{actor.name} has no use of {called} left (A1)")
+    _require_allowed(actor, forbids_use(state, actor, name, ability), f"use {called}")
     if feet := ability.teleports:
         if not at or distance(actor.at, at) > feet or (state.map and not state.map.is_open(at)):
-            raise Refused("bad_target", f"{name} needs an open square `to`, within {feet} ft (A6)")
+            raise Refused(
+                "bad_target", f"{called} needs an open square `to`, within {feet} ft (A6)"
+            )
         at = None
     if not range_of(ability):
         if at or targets not in ((), (actor.id,)):
-            raise Refused("bad_target", f"{name} is not aimed; give no target or square (A3)")
+            raise Refused("bad_target", f"{called} is not aimed; give no target or square (A3)")
     elif ability.area and len(targets) + bool(at) != 1:
-        raise Refused("bad_target", f"aim {name} at one of `targets`, or `to` a square (A3)")
+        raise Refused("bad_target", f"aim {called} at one of `targets`, or `to` a square (A3)")
     elif not ability.area and (at or not (targets or whom_of(ability) == "allies")):
-        raise Refused("bad_target", f"{name} needs `targets`, and no square (A3)")
+        raise Refused("bad_target", f"{called} needs `targets`, and no square (A3)")
     if len(targets) > ability.targets:
-        raise Refused("too_many_targets", f"{name} allows {ability.targets} target(s) (A3)")
+        raise Refused(
+            "too_many_targets", f"{called} allows {counted(ability.targets, 'target')} (A3)"
+        )
     if len(set(targets)) < len(targets) and not ability.repeats:
-        raise Refused("bad_target", f"{actor.id} names a target twice (C10)")
+        raise Refused("bad_target", f"{actor.name} names a target twice (C10)")
     for target in (combatant(state, one) for one in targets if range_of(ability)):
         if not (target.in_fight if ability.area else fits(ability, actor, target)):
-            why = _GONE.get(target.status, f"is not one of {actor.id}'s {whom_of(ability)}")
-            why = f"is {target.fate}" if target.fate else why
-            raise Refused("bad_target", f"{name} cannot be used on {target.id}: it {why} (A3)")
+            why = _GONE.get(target.status, f"is not one of {actor.name}'s {whom_of(ability)}")
+            why = f"is {plain(target.fate)}" if target.fate else why
+            raise Refused("bad_target", f"{called} cannot be used on {target.name}: it {why} (A3)")
 
 
 def _check_targets(state: State, actor: Combatant, targets: tuple[str, ...]) -> None:
@@ -266,20 +274,20 @@ def _check_targets(state: State, actor: Combatant, targets: tuple[str, ...]) -> 
     for name in targets:
         target = state.combatants.get(name) or combatant(state, name)
         if target.side == actor.side:
-            whom = "itself" if target is actor else f"its ally {name}"
-            raise Refused("bad_target", f"{actor.id} cannot attack {whom} (C10)")
+            whom = "itself" if target is actor else f"its ally {target.name}"
+            raise Refused("bad_target", f"{actor.name} cannot attack {whom} (C10)")
         if target.status != "standing" and not target.in_fight:
             raise Refused(
-                "bad_target", f"{name} cannot be attacked: it {_GONE[target.status]} (C1)"
+                "bad_target", f"{target.name} cannot be attacked: it {_GONE[target.status]} (C1)"
             )
     if len(targets) > 1 and len(set(targets)) < len(targets):
-        raise Refused("bad_target", f"{actor.id} names a target twice (C10)")
+        raise Refused("bad_target", f"{actor.name} names a target twice (C10)")
 
 
 def _check_move(state: State, actor: Combatant, declaration: Declaration) -> None:
     require_mobile(state, actor, "move")
     if state.rules.melee_holds and in_melee(state, actor):
-        raise Refused("in_melee", f"{actor.id} is in melee, and must retreat to leave it (C6)")
+        raise Refused("in_melee", f"{actor.name} is in melee, and must retreat to leave it (C6)")
     if not declaration.to:
         raise Refused("bad_target", "a move needs a square to go `to` (C6)")
 

@@ -36,6 +36,7 @@ from affray.engine.round.effects import Blame, inflict, restock, rise, stop_stan
 from affray.engine.round.hit_points import require_dice_for, with_hit_points
 from affray.engine.round.live_table import LiveTable
 from affray.engine.state import Combatant, State
+from affray.engine.telling.words import name_of
 from affray.events.abilities import Deed
 from affray.events.commands import Act, Roll
 from affray.events.consequences import (
@@ -131,7 +132,8 @@ def _check_fit(state: State, act: Act, kind: str) -> None:
     aimed_at = _aimed_at(state, act) if act.target else []
     is_gone = aimed_at and all(who.status == "fled" for who in aimed_at)
     if is_gone and kind not in ("note", "bring_back"):
-        raise Refused("bad_target", f"{act.target} has fled, and nothing touches it (C11)")
+        whom = name_of(state, act.target)
+        raise Refused("bad_target", f"{whom} has fled, and nothing touches it (C11)")
 
 
 def _aimed_at(state: State, act: Act) -> list[Combatant]:
@@ -147,7 +149,7 @@ def _targets(
     """Of a group or a side, those whom the act can touch."""
     present = [who for who in _aimed_at(table.state, act) if who.status != "fled"]
     if not (fitting := list(filter(fit, present))):
-        raise Refused("bad_target", f"{act.target} {unfit}")
+        raise Refused("bad_target", f"{name_of(table.state, act.target)} {unfit}")
     return fitting
 
 
@@ -208,7 +210,8 @@ def _lift(table: LiveTable, act: Act) -> Events:
     effect, targets = act.lift or "", _targets(table, act)
     if not (bearers := [who for who in targets if effect in who.conditions]):
         held = {name for who in targets for name in who.conditions}
-        message = f"{act.target} has no condition {quoted(effect)}{suggest(effect, held)}"
+        whom = name_of(table.state, act.target)
+        message = f"{whom} has no condition {quoted(effect)}{suggest(effect, held)}"
         raise Refused("unknown_option", message)
     return iter([ConditionLost(who.id, effect, "gm", "C12") for who in bearers])
 
@@ -248,7 +251,7 @@ def _change_map(table: LiveTable, act: Act) -> Events:
         require_door(map, kind, at, "bad_act")
     mark = DOOR_ACTIONS[kind][1] if kind in DOOR_ACTIONS else _mark(act.mark or "")
     if mark in SOLID and at in state.squares:
-        who = min(ids[0] for ids in state.squares[at].values())
+        who = name_of(state, min(ids[0] for ids in state.squares[at].values()))
         raise Refused(
             "bad_act", f"{who} stands on {map.place(at)}; `place` it elsewhere first (M9)"
         )
@@ -291,10 +294,10 @@ def _bring_back(table: LiveTable, act: Act) -> Events:
     """To where it was, or beside its allies if an enemy has taken that square."""
     state = table.state
     if not (gone := [who for who in _aimed_at(state, act) if who.status == "fled"]):
-        raise Refused("bad_target", f"{act.target} has not left the fight")
+        raise Refused("bad_target", f"{name_of(state, act.target)} has not left the fight")
     if state.map:  # where `kept_on_map` finds them room
         if not all(nearest_free(state, who.at, who.side) for who in gone):
-            raise Refused("bad_act", f"the map has no room for {act.target} (M2)")
+            raise Refused("bad_act", f"the map has no room for {name_of(state, act.target)} (M2)")
         return (StatusChanged(who.id, "standing" if who.hp else "down", "C12") for who in gone)
     squares = {who.id: _free_square(state, who.side, who.at, anywhere=True) for who in gone}
 
@@ -366,10 +369,11 @@ def _add(table: LiveTable, act: Act) -> Events:
     sheet = _enlisted(state, act.add)
     if sheet.id in state.combatants:
         raise Refused("bad_act", f"there is a combatant {quoted(sheet.id)} already")
+    name = sheet.name or sheet.id
     if sheet.reserve:
         raise Refused("bad_act", "a `reserve` is planned in the scenario; leave it out here (C14)")
     if any(one.id == sheet.id for one in reserves.waiting(state)):
-        raise Refused("bad_act", f"{sheet.id} is in reserve; `enter` brings it in (C14)")
+        raise Refused("bad_act", f"{name} is in reserve; `enter` brings it in (C14)")
     if len(state.combatants) >= MAX_COMBATANTS:
         raise Refused("bad_act", f"the limit is {MAX_COMBATANTS:,} combatants")
     if sheet.down:
@@ -377,9 +381,9 @@ def _add(table: LiveTable, act: Act) -> Events:
     if state.map and sheet.at:
         _require_open(state.map, sheet.at)
     if not (at := _free_square(state, sheet.side, sheet.at, anywhere=not sheet.at)):
-        raise Refused("bad_act", f"give {sheet.id} a square, `at`, that holds no enemy (C3)")
+        raise Refused("bad_act", f"give {name} a square, `at`, that holds no enemy (C3)")
     if state.map and not (at := nearest_free(state, at, sheet.side)):
-        raise Refused("bad_act", f"the map has no room for {sheet.id} (M2)")
+        raise Refused("bad_act", f"the map has no room for {name} (M2)")
     require_dice_for(state.start, [sheet])
     return with_hit_points(table, iter([Joined(replace(sheet, at=at), "C12")]))
 
@@ -391,7 +395,7 @@ def _enter(table: LiveTable, act: Act) -> Events:
         known = group_words(waiting)
         raise Refused("bad_target", f"there is no {quoted(word)} in reserve{suggest(word, known)}")
     if not reserves.square_for(state, called[0]):
-        raise Refused("bad_act", f"there is no room for {called[0].id} (C14)")
+        raise Refused("bad_act", f"there is no room for {called[0].name or called[0].id} (C14)")
     return with_hit_points(table, reserves.enter(state, called))
 
 

@@ -8,7 +8,7 @@ from typing import Protocol
 from affray.engine import ground
 from affray.engine.dice.notation import parse_dice, working
 from affray.engine.kit.options import INSTANT_EFFECTS
-from affray.engine.state import Combatant
+from affray.engine.state import Combatant, State
 from affray.events.consequences import Rolled, Square, Term
 from affray.events.errors import BadInput
 
@@ -34,7 +34,9 @@ _CONDITIONS = {
     "stun": "stunned",
     "unbalance": "unbalanced",
 }
-_ADJECTIVE = re.compile(r"[a-z]{2,}([^e]ed|[a-z]ing|less)|asleep|afraid|held|prone|unconscious")
+_ADJECTIVE = re.compile(
+    r"[a-z]{2,}([^e]ed|[a-z]ing|less)|asleep|afraid|held|prone|stung|unconscious"
+)
 _BLANK = re.compile(r"\{(\w+)\}")
 
 
@@ -46,6 +48,11 @@ class Names(Protocol):
     def __call__(self, who: str) -> str: ...
 
 
+def name_of(state: State, who: str) -> str:
+    """A combatant's name. Any other word, such as a side, is given back as it is."""
+    return state.combatants[who].name if who in state.combatants else who
+
+
 def filled(template: str, /, **parts: object) -> str:
     """Unlike `format`, this leaves alone any braces that it has no part for."""
     return _BLANK.sub(lambda found: str(parts.get(found[1], found[0])), template)
@@ -54,6 +61,11 @@ def filled(template: str, /, **parts: object) -> str:
 def plain(word: str) -> str:
     """`magic_missile` is magic missile."""
     return " ".join(filter(None, word.split("_"))) or word
+
+
+def worded(word: object) -> str:
+    """An answer or an option's value: `ne` is north-east, and `free_attack` is free attack."""
+    return COMPASS.get(str(word)) or plain(str(word))
 
 
 def listed(words: Iterable[str], last: str = "and") -> str:
@@ -98,16 +110,17 @@ def afflicted(effect: str) -> str:
     """What follows "is"."""
     if _ADJECTIVE.fullmatch(effect):
         return effect
-    return _CONDITIONS.get(effect, f"under “{effect}”")
+    return _CONDITIONS.get(effect, f"under “{plain(effect)}”")
 
 
 def inflict(effect: str) -> str:
     """What follows "tries to". A scenario's own effect may be any word, and no verb."""
-    return effect if effect in _CONDITIONS or effect in INSTANT_EFFECTS else f"inflict “{effect}”"
+    is_verb = effect in _CONDITIONS or effect in INSTANT_EFFECTS
+    return effect if is_verb else f"inflict “{plain(effect)}”"
 
 
 def damage_of(amount: int | str, kinds: tuple[str, ...]) -> str:
-    return f"{amount} {listed(kinds)} damage" if kinds else f"{amount} damage"
+    return f"{amount} {listed(map(plain, kinds))} damage" if kinds else f"{amount} damage"
 
 
 def lasting(rounds: int | str | None) -> str:

@@ -2,12 +2,14 @@
 
 import os
 
+from affray.engine.state import Combatant
 from affray.events.codec import HASH
 from affray.events.commands import Command, Start
 from affray.events.errors import BadInput, Refused, UnsoundLog
 from affray.events.files import StrPath
 from affray.events.log import LogSource
 from affray.events.receipts import Receipt, trailer_of
+from affray.events.sheets import Sheet
 from affray.replays.audit.copies import CopyCheck
 from affray.replays.audit.kept import Kept, Unvouched
 from affray.replays.audit.report import Audit
@@ -106,6 +108,8 @@ def _examine(rerun: Rerun | CopyCheck, kept: Kept, log: LogSource, report: Audit
     finally:
         report.length, report.head = length, last[HASH].decode()
         report.round, report.reformatted = state.round, rerun.reformatted
+        everyone: list[Sheet | Combatant] = [*start.roster, *state.combatants.values()]
+        report.names = {one.id: one.name for one in everyone if one.name not in ("", one.id)}
         seats.finish()
     if found := rerun.difference:
         report.fail("rules", found.line, found.problem)

@@ -7,8 +7,8 @@ from affray.events.commands import Choose, Concede, Declare, Forfeit, Seal
 from affray.events.consequences import Unopened
 from affray.replays.audit.report import MOST_NAMED, Audit, Finding, Listed
 from affray.replays.audit.summary import GIVERS, Findings, before, numbered, particulars, summary
-from affray.replays.story import sentence
-from affray.replays.story.words import Wording
+from affray.replays.story.sentences import said
+from affray.replays.story.words import Cast
 
 
 def findings(audit: Audit) -> Findings:
@@ -67,7 +67,7 @@ def _secrets(audit: Audit) -> Findings:
         hidden = f"The figures of {listed(audit.hidden)} were hidden from other players."
         yield Finding("secrets", "note", hidden)
     if audit.reserves:
-        named = some(audit.reserves, Wording(), MOST_NAMED)
+        named = some(audit.reserves, Cast(names=audit.names), MOST_NAMED)
         yield Finding("secrets", "shown", f"The first line has {named} in reserve.", 1)
 
 
@@ -176,12 +176,13 @@ def _seals(audit: Audit) -> Findings:
     opened = counted(audit.seals_opened, "declaration")
     yield Finding("seals", "shown", f"{opened} matched a seal that was posted beforehand.")
     dice = " Either can change the round's dice." if "committed" in audit.sources else ""
+    name = Cast(names=audit.names)
     for entry in audit.unopened:
         assert isinstance(entry.event, Unopened)
         yield Finding(
             "seals",
             "unshown",
-            f"{_place(entry)}: {entry.event.who}'s seal was never opened. The log cannot say "
+            f"{_place(entry)}: {name(entry.event.who)}'s seal was never opened. The log cannot say "
             f"whether the player held the opening back, or the host dropped it.{dice}",
             entry.line,
         )
@@ -196,15 +197,15 @@ def _players(audit: Audit) -> Findings:
             "where the log has no answer.",
             audit.default_lines[0],
         )
-    listed_already = {one.line for one in audit.for_seats}
+    listed_already, name = {one.line for one in audit.for_seats}, Cast(names=audit.names)
     for entry in (one for one in audit.taken_over if one.line not in listed_already):
         command = entry.event
         assert isinstance(command, Declare | Seal | Forfeit | Choose)
         yield Finding(
             "players",
             "note",
-            f"{_place(entry)}: {GIVERS[command.by]} took over from {command.actor}'s player: "
-            f"{sentence(command)}",
+            f"{_place(entry)}: {GIVERS[command.by]} took over from {name(command.actor)}'s player: "
+            f"{said(command, name)}",
             entry.line,
         )
     for entry in audit.conceded:
@@ -223,10 +224,10 @@ def _players(audit: Audit) -> Findings:
 
 
 def _gm(audit: Audit) -> Findings:
-    unseen = set(audit.unseen_acts)
+    unseen, name = set(audit.unseen_acts), Cast(names=audit.names)
     for entry in audit.gm:
         place = _place(entry) + (", kept from the player" if entry.line in unseen else "")
-        yield Finding("gm", "note", f"{place}: {sentence(entry.event)}", entry.line)
+        yield Finding("gm", "note", f"{place}: {said(entry.event, name)}", entry.line)
 
 
 def _place(entry: Listed) -> str:

@@ -127,6 +127,7 @@ class Audit(Struct, kw_only=True):
     ended: bool = False
     mid_command: bool = False
     reformatted: bool = False
+    names: dict[str, str] = {}  # by id, of those who have one
 
     sources: tuple[Source, ...] = ()
     rolls: Rolls = field(default_factory=Rolls)

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from affray.engine.telling.words import counted
 from affray.events.commands import Attend, Command
 from affray.replays.audit.report import MOST_NAMED, Audit, Finding, Why
-from affray.replays.story import sentence
 from affray.replays.story.salts import KEY_SHOWN
+from affray.replays.story.sentences import said
+from affray.replays.story.words import Cast
 
 Findings = Iterator[Finding]
 
@@ -51,7 +52,7 @@ def before(audit: Audit) -> str:
     return f" before line {audit.line}" if audit.line else ""
 
 
-def given_for_seat(command: Command, seat: str) -> str:
+def given_for_seat(command: Command, seat: str, name: Cast) -> str:
     """What a player is told of a command for their seat that is not theirs."""
     key = command.signed and command.signed.key
     if isinstance(command, Attend):
@@ -66,7 +67,7 @@ def given_for_seat(command: Command, seat: str) -> str:
         giver = f"the seat {command.seat}"
     else:
         giver = f"the key {key[:KEY_SHOWN]}" if key else "a device with no key"
-    return f"Given for the seat {seat} by {giver}: {sentence(command)}"
+    return f"Given for the seat {seat} by {giver}: {said(command, name)}"
 
 
 def _key(audit: Audit, seat: str) -> Finding:
@@ -133,9 +134,10 @@ def _moves(audit: Audit, seats: list[str]) -> Findings:
 
 
 def _gm(audit: Audit) -> Findings:
+    name = Cast(names=audit.names)
     for act in audit.secret_acts:
-        text = f"In secret, in round {act.round}: {' '.join([sentence(act.event), *act.changes])}"
-        yield Finding("gm", "unshown", text, act.line)
+        told = " ".join([said(act.event, name), *act.changes])
+        yield Finding("gm", "unshown", f"In secret, in round {act.round}: {told}", act.line)
     conceded = sum(getattr(entry.event, "by", "") == "gm" for entry in audit.conceded)
     stood_in = {one.line for one in audit.for_seats if one.event.by == "gm"}
     stood_in |= {one.line for one in audit.taken_over if getattr(one.event, "by", "") == "gm"}
@@ -158,6 +160,7 @@ def particulars(audit: Audit) -> Findings:
     for doubt in audit.doubts:
         place = f"Line {doubt.line}: round {doubt.round} is unproved for {doubt.seat or 'everyone'}"
         yield Finding("dice", "unshown", f"{place}, as {_DOUBTS[doubt.why]}.", doubt.line)
+    name = Cast(names=audit.names)
     for one in audit.for_seats:
-        text = f"Line {one.line}, round {one.round}: {given_for_seat(one.event, one.seat)}"
+        text = f"Line {one.line}, round {one.round}: {given_for_seat(one.event, one.seat, name)}"
         yield Finding("players", "note", text, one.line)

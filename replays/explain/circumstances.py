@@ -84,8 +84,8 @@ def _condition(effect: str, state: State) -> Said:
 
 def _traits(who: Combatant, name: Wording) -> Said:
     """What an ability's tests most often ask about."""
-    tags = [f"the tag {tag}" for tag in who.tags]
-    conditions = [f"the condition {effect}" for effect in sorted(who.conditions)]
+    tags = [f"the tag {plain(tag)}" for tag in who.tags]
+    conditions = [f"the condition {plain(effect)}" for effect in sorted(who.conditions)]
     traits = listed([*tags, *conditions, f"{who.hp} of {who.max_hp} hp"])
     yield f"{name(who.id)} has {traits}.", "A4"
 

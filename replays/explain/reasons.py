@@ -7,6 +7,7 @@ from affray.engine.telling.words import (
     die_name,
     listed,
     number,
+    plain,
     shown,
     square,
     stat_name,
@@ -99,7 +100,7 @@ def _notes(entry: Entry, name: Wording) -> Said:
         case did.Ended(why="last_standing"):
             yield "It ends once at most one side stands, and the rest of the round with it.", "C9"
         case did.Damaged() if event.kinds:
-            yield f"It counts as {listed(event.kinds)}.", event.rule
+            yield f"It counts as {listed(map(plain, event.kinds))}.", event.rule
         case did.StatSet(stat="shield") if name.rules and "ac" in name.rules.stats:
             yield "`shield` is only the part of AC that a shield gives. Set `ac` too.", event.rule
         case did.Ordered():

@@ -42,6 +42,7 @@ _SQUARES = {
     "cover": "low cover",
     "way out": "a way out",
 }
+_PLURALS = ("saves", "hit_dice")
 _WIELDS = {"switch": "switches to", "recover": "picks up", "fallback": "falls back on"}
 
 
@@ -57,7 +58,7 @@ def _origin(event: did.Damaged | did.Healed | did.ConditionGained, name: Wording
     what = plain(event.ability or event.cause)
     if name.rules and event.ability in name.rules.effects and not other:
         kinds = getattr(event, "kinds", ())
-        return listed(kinds) if kinds else f"being {afflicted(event.ability)}"
+        return listed(map(plain, kinds)) if kinds else f"being {afflicted(event.ability)}"
     return f"{other}'s {what}" if other and what else other or what
 
 
@@ -92,7 +93,7 @@ def status_changed(event: did.StatusChanged, name: Wording) -> str:
     elif event.status == "standing":
         does = {"A9": "rises again", "C12": "is back in the fight"}.get(event.rule, "is up again")
     elif event.fate:
-        does = f"is {event.fate}"
+        does = f"is {plain(event.fate)}"
     elif event.rises == did.DYING:
         does = "goes down, dying"
     elif event.rises:
@@ -118,7 +119,7 @@ def moved(event: did.Moved, name: Wording) -> str:
     if event.gait == "place":
         return f"{who} is now at {square(event.to)}."
     if not event.steps:
-        blocked = name.phrases.get(f"blocked.{event.gait}", event.gait)
+        blocked = name.phrases.get(f"blocked.{event.gait}", plain(event.gait))
         return f"{who} cannot {blocked}, and stays put."
     how = name.phrases.get(f"gait.{event.gait}", "moves {far} {way}")
     if event.gait == "walk" and not event.other:
@@ -186,9 +187,10 @@ def condition_lost(event: did.ConditionLost, name: Wording) -> str:
 
 
 def stat_set(event: did.StatSet, name: Wording) -> str:
-    change = f"{stat_name(event.stat)} goes from {number(event.was)} to {number(event.value)}"
+    figure, goes = stat_name(event.stat), "go" if event.stat in _PLURALS else "goes"
     if name.rules and event.stat in name.rules.abilities.keys() - name.rules.stats:
-        change = f"uses of {change.replace(' goes from ', ' go from ')}"
+        figure, goes = f"uses of {figure}", "go"
+    change = f"{figure} {goes} from {number(event.was)} to {number(event.value)}"
     # `shield` only says how much of AC comes from one.
     if event.stat == "shield" and (not name.rules or "ac" in name.rules.stats):
         change += ", and by that AC is unchanged"
@@ -225,11 +227,46 @@ def lapsed(event: did.Lapsed, name: Wording) -> str:
     if event.why == "trigger_limit":
         rest = f"{plain(event.ability) or 'the next'} and all after it"
         return f"Abilities have set each other off up to the limit, so {rest} come to nothing."
+    whose = "The" if event.who == event.target and event.what != "use" else f"{who}'s"
+    return f"{whose} {_attempt(event)} comes to nothing: {_hindrance(event, name)}."
+
+
+def _attempt(event: did.Lapsed) -> str:
+    what = plain(event.ability) if event.what == "use" else _ATTEMPTS.get(event.what)
+    return what or plain(event.what)
+
+
+def _hindrance(event: did.Lapsed, name: Wording) -> str:
     why = name.phrases.get(f"hindrance.{event.why}", plain(event.why))
     if event.why == "used_up" and event.what == "attack":
         why = "there is no ammunition left"
-    what = plain(event.ability) if event.what == "use" else _ATTEMPTS.get(event.what)
-    whose = "The" if event.who == event.target and event.what != "use" else f"{who}'s"
+    elif event.why == "used_up" and _is_remedy(event.ability, name):
+        why = "it is no longer needed"
     place = "the door" if event.what in ("open", "shut") else "the spot"
-    why = filled(why, who=who, target=target or place, what=event.what)
-    return f"{whose} {what or plain(event.what)} comes to nothing: {why}."
+    target = name(event.target)
+    parts = {"who": name(event.who), "target": target or place, "to": _after("to", target)}
+    return filled(why, what=event.what, **parts)
+
+
+def _is_remedy(ability: str, name: Wording) -> bool:
+    """Such as waking a sleeper, which can be done only while the condition lasts."""
+    conditions = name.rules.effects.values() if name.rules else ()
+    return any(ability in condition.remedies for condition in conditions)
+
+
+def is_fruitless(event: did.Lapsed) -> bool:
+    """Whether it is only an attempt that came to nothing, and no news of an ability."""
+    return event.what != "turn" and event.why not in ("halted", "trigger_limit", "unaffected")
+
+
+def came_to_nothing(lapses: Sequence[tuple[did.Lapsed, bool]], name: Wording) -> str:
+    """Several in one sentence, each with whether it came after a walk that is not told."""
+    alike: dict[tuple[bool, str, str], dict[str, None]] = {}
+    for one, has_walked in lapses:
+        key = has_walked, _attempt(one), _hindrance(one, name)
+        alike.setdefault(key, {})[one.who] = None
+    parts = (
+        f"the {what} by {some([*ids], name, MOST_NAMED)}{', after some steps' * has_walked} ({why})"
+        for (has_walked, what, why), ids in alike.items()
+    )
+    return f"Came to nothing: {'; '.join(parts)}."

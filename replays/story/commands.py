@@ -15,6 +15,7 @@ from affray.engine.telling.words import (
     signed,
     square,
     stat_name,
+    worded,
 )
 from affray.events.commands import Act, Command, Declaration, Deed, Deeds
 from affray.events.consequences import OrdersChanged
@@ -69,14 +70,16 @@ def _action(declared: Declaration, name: Wording) -> str:
         note = f" (“{declared.note}”)" if declared.note else ""
         does = f" for {deeds(declared.does, name)}" if declared.does else ""
         return f"takes a ruled action{note}{does}"
-    does = f"uses {plain(declared.ability)}" if declared.ability else f"takes the action “{action}”"
-    does = "uses some ability" if action == "use" and not declared.ability else does  # in a copy
+    if declared.ability or action == "use":
+        does = f"uses {plain(declared.ability) or 'some ability'}"  # a copy may not say which
+    else:
+        does = f"takes the action “{plain(action)}”"
     return does + (f" on {targets}{weapon}" if declared.targets else "") + (at and f" at {at}")
 
 
 def _option(option: str, value: Any, name: Wording) -> str:
     """An option for which its ruleset has no clause."""
-    words = listed(value) if isinstance(value, tuple) else value
+    words = listed(map(worded, value)) if isinstance(value, tuple) else worded(value)
     usual = plain(option) + ("" if value is True else ": {value}")
     return filled(name.phrases.get(f"option.{option}", usual), value=words)
 
@@ -112,7 +115,7 @@ def orders_changed(event: OrdersChanged, name: Wording) -> str:
 
 def answer(word: str, name: Wording) -> str:
     """What follows "chooses"."""
-    return name.phrases.get(f"answer.{word}", f"“{word}”")
+    return name.phrases.get(f"answer.{word}", f"“{worded(word)}”")
 
 
 def ruling(act: Act, name: Wording) -> str:
@@ -133,9 +136,9 @@ def _act(act: Act, name: Wording) -> str:
     if act.place:
         return f"places {target} at {square(act.place)}"
     if act.effect:
-        return f"puts {act.effect} on {target}{lasting(act.rounds)}"
+        return f"puts {plain(act.effect)} on {target}{lasting(act.rounds)}"
     if act.lift:
-        return f"lifts {act.lift} from {target}"
+        return f"lifts {plain(act.lift)} from {target}"
     if act.add:
         return f"brings in {act.add.name or act.add.id}"
     if act.enter:

@@ -1,7 +1,8 @@
 """A round's events as a story: one beat for each thing that a table would say aloud.
 
 It leaves out the bookkeeping, tells a roll with what it came to, and joins what belongs together:
-a walker's steps, the blows that land at once, and a crowd that does one thing.
+a walker's steps, the blows that land at once, a crowd that does one thing, and all that came to
+nothing.
 """
 
 from collections.abc import Hashable
@@ -52,6 +53,7 @@ class Narrator:
         self._turn = ""  # who is to declare in mid-round
         self._held: tuple[str, int] | None = None  # who last held on its turn, and at which line
         self._halted: set[str] = set()  # whose walk was told to have been stopped
+        self._short: dict[int, did.Lapsed] = {}  # by the line of a walk that fell short, why
 
     def open_plans(self) -> None:
         """Tell the declarations, which are held back until contest."""
@@ -145,10 +147,30 @@ class Narrator:
             self._halted.add(lapse.who)
         if walk and (lapse.what == "walk" or at == line - 1):
             self._told[at] = Beat(at, inert(changes.fell_short(walk, lapse, self._name)))
+            self._short[at] = lapse
         else:
             self._told[line] = lapse
 
+    def _fold_lapses(self) -> None:
+        """Tell them as one, in the last one's place. A crowd's short walks go with them."""
+        short, self._short = self._short, {}
+        short = {at: one for at, one in short.items() if changes.is_fruitless(one)}
+        short = short if len(short) >= _CROWD else {}
+        lapses = {
+            line: one
+            for line, item in self._told.items()
+            if isinstance(one := short.get(line, item), did.Lapsed) and changes.is_fruitless(one)
+        }
+        if len(lapses) < 2:
+            return
+        *earlier, last = lapses
+        for line in earlier:
+            del self._told[line]
+        folded = [(one, line in short) for line, one in lapses.items()]
+        self._told[last] = Beat(last, inert(changes.came_to_nothing(folded, self._name)), "quiet")
+
     def take(self) -> list[Beat]:
+        self._fold_lapses()
         told, self._told, self._walks, self._rolls = self._told, {}, {}, {}
         self._halted = set()
         beats: list[Beat] = []
@@ -221,10 +243,6 @@ def _likeness(event: Event) -> Hashable:
             return event.other, event.steps, event.to
         case did.Lapsed(why="unaffected"):
             return event.why, event.who, event.ability
-        case did.Lapsed(what="attack", why="too_far" | "target_gone" | "no_line"):
-            return event.why, event.target
-        case did.Lapsed(what="walk" | "retreat") if event.why != "immobile":
-            return event.why, event.target
         case did.ConditionGained() if event.ability:
             return event.effect, event.first, event.last, event.source, event.ability
         case did.ConditionLost(why="expired"):

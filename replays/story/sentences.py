@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 from affray.engine.state import State
-from affray.engine.telling.words import counted, filled, listed, plain, square
+from affray.engine.telling.words import counted, filled, listed, plain, square, worded
 from affray.events import commands as asks
 from affray.events import consequences as did
 from affray.events.commands import Event
@@ -109,7 +109,7 @@ def _choice_asked(event: did.ChoiceAsked, name: Wording) -> str:
         return f"{who} may choose whether to use {abilities.offer(event, name)}."
     usual = f"its {plain(event.purpose)}" + (" against {other}" if other else "")
     what = filled(name.phrases.get(f"choice.{event.purpose}", usual), other=other)
-    return f"{who} may choose {what}: {listed(event.options, 'or')}."
+    return f"{who} may choose {what}: {listed(map(worded, event.options), 'or')}."
 
 
 def _if_late(command: asks.Command) -> str:

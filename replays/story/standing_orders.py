@@ -1,8 +1,9 @@
 """Standing orders, and the tests in them, in words."""
 
 from collections.abc import Iterator
+from itertools import starmap
 
-from affray.engine.telling.words import listed, number, plain, square, stat_name
+from affray.engine.telling.words import listed, number, plain, square, stat_name, worded
 from affray.events.abilities import Test, Tests
 from affray.events.orders import Orders
 from affray.replays.story.words import Wording
@@ -15,11 +16,7 @@ def standing_orders(orders: Orders, name: Wording) -> str:
 
 def _parts(orders: Orders, name: Wording) -> Iterator[str]:
     if orders.always:
-        options = (
-            plain(option) + ("" if v is True else f" ({listed(v) if isinstance(v, tuple) else v})")
-            for option, v in orders.always.items()
-        )
-        yield f"always add {listed(options)}"
+        yield f"always add {listed(starmap(_option, orders.always.items()))}"
     if orders.hold:
         yield f"hold {square(orders.hold) if isinstance(orders.hold, tuple) else 'its ground'}"
     if orders.keep_at:
@@ -34,6 +31,11 @@ def _parts(orders: Orders, name: Wording) -> Iterator[str]:
         yield f"retreat below {orders.retreat_below} hp"
 
 
+def _option(option: str, value: object) -> str:
+    values = value if isinstance(value, tuple) else (value,)
+    return plain(option) + ("" if value is True else f" ({listed(map(worded, values))})")
+
+
 def _any(tests: Tests, name: Wording) -> str:
     return listed((_test(test, name) for test in tests), "or")
 
@@ -42,7 +44,7 @@ def _test(test: Test, name: Wording) -> str:
     """As in "a target (undead, hp at most 5)"."""
     whom = listed(map(name, test.who), "or") if test.who else "a target"
     traits = [
-        *(listed(words, "or") for words in (test.tag, test.condition, test.kind) if words),
+        *(listed(map(plain, one), "or") for one in (test.tag, test.condition, test.kind) if one),
         *(f"{stat_name(stat)} at least {number(n)}" for stat, n in test.at_least.items()),
         *(f"{stat_name(stat)} at most {number(n)}" for stat, n in test.at_most.items()),
         *(

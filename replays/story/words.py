@@ -11,10 +11,12 @@ from affray.engine.kit.ruleset import Ruleset, ruleset_of
 from affray.engine.state import State
 from affray.engine.telling.teller import Teller
 from affray.events.codec import AnyEvent
-from affray.events.commands import Event
+from affray.events.commands import Event, Start
 from affray.events.consequences import Joined
 from affray.events.copies import Outlined
 from affray.events.lenient import loose
+from affray.events.outlines import Outline
+from affray.events.sheets import Sheet
 from affray.replays.story.phrases import PHRASES
 from affray.scenarios.spelling import referred
 
@@ -56,9 +58,12 @@ class Wording:
         self.tellers = [self.teller] if state else [base.teller for base in _bases()]
         self.phrases = _phrases(self.teller)
         self._everyone = state.combatants if state else {}
+        self._roster = state.start.roster if state else ()
 
     def __call__(self, who: str) -> str:
-        return _called(who, self._everyone[who].name) if who in self._everyone else who
+        if who in self._everyone:
+            return _called(who, self._everyone[who].name)
+        return who and next((_called(who, one.name) for one in self._roster if one.id == who), who)
 
     def teller_for(self, event: Event) -> Teller:
         """A ruleset's own event is told in that ruleset's words, in whatever fight it comes."""
@@ -67,21 +72,25 @@ class Wording:
 
 
 class Cast(Wording):
-    """Here a combatant goes by its name and its id, where another has that name too."""
+    """Here a combatant goes by its name and its id, where another has that name too.
 
-    def __init__(self, state: State) -> None:
+    Where no state is at hand, give the `names` by id.
+    """
+
+    def __init__(self, state: State | None = None, names: Mapping[str, str] = {}) -> None:
         super().__init__(state)
         self._names: dict[str, str] = {}
         self._uses: Counter[str] = Counter()
-        for who in state.combatants.values():
+        for who in self._everyone.values():
             self._enter(who.id, who.name)
+        for one, name in names.items():
+            self._enter(one, name)
 
     def follow(self, event: Event) -> None:
         """Take in whoever joins with this event."""
-        if isinstance(event, Joined):
-            self._enter(event.sheet.id, event.sheet.name)
-        elif isinstance(event, Outlined) and event.why == "joined":
-            self._enter(event.outline.id, event.outline.name)
+        if isinstance(event, Joined | Outlined):
+            for who, name in names_in(event).items():
+                self._enter(who, name)
 
     def _enter(self, who: str, name: str) -> None:
         if who in self._names:  # it joined in a round that was rewound
@@ -101,8 +110,25 @@ class Cast(Wording):
         return named[0] if len(named) == 1 else reference
 
     def __call__(self, who: str) -> str:
-        name = self._names.get(who, who)
+        name = self._names.get(who) or super().__call__(who)
         return f"{name} ({who})" if self._uses[name] > 1 else name
+
+
+def names_in(event: Event) -> dict[str, str]:
+    """The name of each combatant whom an event brings in, by id."""
+    match event:
+        case Start():
+            new: list[Sheet | Outline] = [
+                *event.roster,
+                *(event.copy.outlines if event.copy else ()),
+            ]
+        case Joined():
+            new = [event.sheet]
+        case Outlined(why="joined"):
+            new = [event.outline]
+        case _:
+            return {}
+    return {one.id: _called(one.id, one.name) for one in new}
 
 
 def _called(who: str, name: str) -> str:

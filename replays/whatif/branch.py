@@ -13,7 +13,7 @@ from affray.engine.commands.requests import Request, first_request
 from affray.engine.commands.seals import seal_of
 from affray.engine.round.actions import action_of
 from affray.engine.state import State
-from affray.engine.telling.words import listed
+from affray.engine.telling.words import listed, name_of
 from affray.events.commands import (
     Act,
     Choose,
@@ -181,14 +181,17 @@ class Branch:
             self._improvise(request)
 
     def _close(self) -> None:
+        state = self._fight.state
         for who, unasked in self._turns.items():
             if unasked:
                 action = action_of(unasked[0])
-                problem = f"{who} is asked for no further declaration that may be `{action}`"
+                problem = f"{name_of(state, who)} is asked for no further declaration that may be "
+                problem += f"`{action}`"
                 raise BadInput(problem, f"declare.{self._round}")
         for who, left in self._answers.items():
             if left:
-                problem = f"{who} is offered no choice of {quoted(left[0])} in round {self._round}"
+                choice = f"{quoted(left[0])} in round {self._round}"
+                problem = f"{name_of(state, who)} is offered no choice of {choice}"
                 if offers := self._offered.get(who):
                     problem += f"; there it may choose {listed(offers, 'or')}"
                 raise BadInput(problem, "choose")
@@ -240,7 +243,9 @@ class Branch:
     def _improvise(self, request: Request) -> None:
         if request.kind not in ("roll", "proceed"):
             self.improvised_from = self.improvised_from or self._round
-        self._send(command_for(self._cast[request.actor], self._fight.state, self._key, request))
+        state = self._fight.state
+        bot = self._cast[request.actor and state.combatants[request.actor].played_as]
+        self._send(command_for(bot, state, self._key, request))
 
     def _send(self, command: Command) -> None:
         # The GM may have acted even in a round in which nobody could declare.

@@ -14,7 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.engine.state import State
-from affray.engine.telling.words import counted, listed
+from affray.engine.telling.words import afflicted, counted, listed
 from affray.events.codec import HASH, ILL_FORMED, encode
 from affray.events.commands import Event, Start
 from affray.events.consequences import PhaseChanged, Remembered, Rolled
@@ -182,7 +182,7 @@ def fate(result: dict[str, Any], who: str) -> str:
     if not (combatant := result["combatants"].get(who)):
         return "never joined"
     status = [] if combatant["status"] == "standing" else [combatant["status"]]
-    return ", ".join([f"{combatant['hp']} hp", *status, *combatant["conditions"]])
+    return ", ".join([f"{combatant['hp']} hp", *status, *map(afflicted, combatant["conditions"])])
 
 
 def told_apart(field: Field) -> str:

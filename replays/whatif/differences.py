@@ -7,7 +7,8 @@ from typing import Any
 from msgspec import Struct, to_builtins
 from msgspec.structs import asdict, replace
 
-from affray.engine.telling.words import some
+from affray.engine.kit.options import NONE
+from affray.engine.telling.words import plain, some
 from affray.events.causes import without_causes
 from affray.events.commands import Act, Choose, Command, Declare, Event, Rule
 from affray.events.consequences import Asked, Committed, Mixed, Revealed, Rolled, Salted, Unopened
@@ -22,7 +23,7 @@ from affray.replays.diff import (
 from affray.replays.gist import alike
 from affray.replays.recorded import UNASKED
 from affray.replays.story import sentence
-from affray.replays.story.commands import intent
+from affray.replays.story.commands import answer, intent
 from affray.replays.story.words import Cast
 from affray.replays.whatif.changes import written
 from affray.replays.whatif.timeline import Playing, Timeline
@@ -155,9 +156,10 @@ def changed_commands(parent: Timeline, branch: Timeline) -> tuple[list[str], lis
             if command.by in ("bot", "default"):
                 improvised.append(number)
             elif number <= len(parent.rounds):  # after that, people have just played on
-                old = f" (was: {_said(was, name)})" if was else ""
+                ability = getattr(place, "ability", "")
+                old = f" (was: {_said(was, ability, name)})" if was else ""
                 actor = name(getattr(command, "actor", ""))
-                told.append(f"in round {number}, {actor} {_said(command, name)}{old}")
+                told.append(f"in round {number}, {actor} {_said(command, ability, name)}{old}")
     return told, improvised
 
 
@@ -186,7 +188,12 @@ def _answer(command: Command) -> object:
     return command.answer if isinstance(command, Choose) else getattr(command, "does", ())
 
 
-def _said(command: Command, name: Cast) -> str:
+def _said(command: Command, ability: str, name: Cast) -> str:
+    """`ability` is the one that a choice is about, if any."""
     if isinstance(command, Declare):
         return intent(command.declaration, name)
-    return f"chooses {command.answer}" if isinstance(command, Choose) else "gets a ruling"
+    if isinstance(command, Choose) and ability:
+        return f"chooses {'not to' if command.answer == NONE else 'to'} use {plain(ability)}"
+    if isinstance(command, Choose):
+        return f"chooses {answer(command.answer, name)}"
+    return "gets a ruling"

@@ -310,12 +310,14 @@ def test_an_abilitys_figures_keep_its_entered_face():
 def test_an_optional_ability_may_be_used_after_all(answer):
     found = affray.whatif(missile(), choose={1: {"brand": answer}})
     assert (hit_points(found.was)["brand"], hit_points(found.now)["brand"]) == (3, 9)
-    assert found.comparison.changes == ("in round 1, brand chooses use (was: chooses none)",)
+    assert found.comparison.changes == (
+        "in round 1, brand chooses to use splinter (was: chooses not to use splinter)",
+    )
 
 
 def test_with_no_use_left_the_spell_does_not_fit():
     (misfit,) = affray.whatif(missile(), stats={"party": {"uses": {"magic missile": 0}}}).misfits
-    assert "no use of magic_missile left" in misfit.why
+    assert "no use of magic missile left" in misfit.why
     with pytest.raises(affray.BadInput, match="no ability 'fireball'"):
         affray.whatif(missile(), stats={"mira": {"uses": {"fireball": 2}}})
 

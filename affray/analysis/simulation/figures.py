@@ -53,6 +53,7 @@ class Fate(Struct, frozen=True):
     down: int
     survival: Estimate
     mean_hp: float
+    name: str
 
 
 class Simulation(Struct, frozen=True):
@@ -127,9 +128,8 @@ def summed_up(
     for sheet in roster:
         standing, fled, down = (count.statuses[sheet.id, s] for s in ("standing", "fled", "down"))
         survival = rate(standing + fled, trials)
-        fates[sheet.id] = Fate(
-            sheet.side, standing, fled, down, survival, count.hp[sheet.id] / trials
-        )
+        mean_hp, name = count.hp[sheet.id] / trials, sheet.name or sheet.id
+        fates[sheet.id] = Fate(sheet.side, standing, fled, down, survival, mean_hp, name)
     return Simulation(
         wins=wins,
         draws=count.winners[None],

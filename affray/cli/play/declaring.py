@@ -10,7 +10,7 @@ from affray.engine.abilities.aiming import whom_of
 from affray.engine.commands.requests import Menu, is_legal, menu_for
 from affray.engine.ground import distance
 from affray.engine.state import Combatant, State
-from affray.engine.telling.words import square
+from affray.engine.telling.words import plain, square
 from affray.events.commands import Declaration
 from affray.events.consequences import Square
 from affray.events.errors import BadInput, quoted
@@ -183,7 +183,7 @@ class Draft:
                 return words.pick("Which weapon?", field, table_of(self._known.weapons))
             case "ability":
                 if not self._known.abilities:
-                    raise BadInput(f"{self._actor.id} has no ability or item to use")
+                    raise BadInput(f"{self._actor.name} has no ability or item to use")
                 words.skip("a", "the")
                 known, usable = table_of(state.rules.abilities), table_of(self._menu.abilities)
                 return words.pick("Use what?", field, known, usable)
@@ -202,11 +202,11 @@ def read_value(words: Words, option: OwnOption) -> Any:
         return words.take(option.words) or True
     if option.words:
         values = table_of(value for value in option.values if isinstance(value, str))
-        return words.pick(f"Which {name}?", name, option.words, values)
+        return words.pick(f"Which {plain(name)}?", name, option.words, values)
     if option.takes_number:
         offered = f" ({', '.join(map(str, option.values[:MOST_LISTED]))})" if option.values else ""
-        return words.number(f"How much {name}?{offered}")
-    return words.word(f"Which {name}?")
+        return words.number(f"How much {plain(name)}?{offered}")
+    return words.word(f"Which {plain(name)}?")
 
 
 def read_door(words: Words, action: str, doors: tuple[Square, ...]) -> Square:

@@ -12,7 +12,15 @@ from affray.cli.telling import print_map
 from affray.engine.abilities.carrying import uses_left
 from affray.engine.hiding.standins import health_of
 from affray.engine.state import Combatant, State
-from affray.engine.telling.words import die_name, listed, number, square, stat_name
+from affray.engine.telling.words import (
+    afflicted,
+    die_name,
+    listed,
+    number,
+    plain,
+    square,
+    stat_name,
+)
 from affray.events.consequences import Square
 from affray.events.limits import MAX_ROUNDS
 from affray.events.orders import Orders
@@ -29,8 +37,8 @@ _MOST_COLUMNS = 20
 def weapon_text(weapon: Weapon, bearer: Combatant) -> str:
     facts = [f"range {weapon.range} ft"] if weapon.range else []
     facts += [f"reach {weapon.reach} ft"] * (weapon.reach > 5)
-    facts += [f"{weapon.ammo} ×{bearer.items.count(weapon.ammo)}"] * bool(weapon.ammo)
-    facts += [*weapon.tags, *weapon.abilities]
+    facts += [f"{plain(weapon.ammo)} ×{bearer.items.count(weapon.ammo)}"] * bool(weapon.ammo)
+    facts += map(plain, (*weapon.tags, *weapon.abilities))
     dice = "/".join(map(die_name, weapon.routine))
     return f"{weapon.name} {dice}" + (f" ({', '.join(facts)})" if facts else "")
 
@@ -49,7 +57,7 @@ def circumstances(who: Combatant) -> list[str]:
     if not who.stands:
         return [f"down until the end of round {who.rises}" if who.rises else who.status]
     conditions = (
-        name if last >= MAX_ROUNDS else f"{name} through round {last}"
+        afflicted(name) + ("" if last >= MAX_ROUNDS else f" through round {last}")
         for name, (_, last) in who.conditions.items()
     )
     return [*conditions, *(f"dropped {who.weapons[slot].name}" for slot in who.dropped)]
@@ -66,18 +74,20 @@ def show_sheet(terminal: Terminal, state: State, who: Combatant) -> None:
     stats = (f"{stat_name(stat)} {number(value)}" for stat, value in who.stats.items())
     facts = [hit_points(who), f"at {square(who.at)}", f"speed {who.speed} ft", *stats]
     facts += [f"morale {who.morale}"] * bool(who.morale)
-    terminal.hang("  ", ", ".join([*facts, *who.tags, *circumstances(who)]))
+    terminal.hang("  ", ", ".join([*facts, *map(plain, who.tags), *circumstances(who)]))
     carried = [one for slot, one in enumerate(who.weapons) if slot not in (who.slot, *who.dropped)]
     others = [weapon_text(weapon, who) for weapon in carried]
-    others += [item + f" ×{count}" * (count > 1) for item, count in Counter(who.items).items()]
+    others += [
+        plain(item) + f" ×{count}" * (count > 1) for item, count in Counter(who.items).items()
+    ]
     carries = f"; carries {listed(others)}" if others else ""
     terminal.hang("  In hand: ", f"{weapon_text(who.weapon, who)}{carries}")
     if who.saves:
-        terminal.hang("  Saves: ", ", ".join(f"{kind} {n}" for kind, n in who.saves.items()))
+        terminal.hang("  Saves: ", ", ".join(f"{plain(kind)} {n}" for kind, n in who.saves.items()))
     for name in who.abilities:
         ability = state.rules.abilities[name]
         left = "" if (uses := uses_left(who, name, ability)) is None else f" ×{uses}"
-        terminal.hang(f"  {name}{left}  ", ability.about, "dim")
+        terminal.hang(f"  {plain(name)}{left}  ", ability.about, "dim")
     if who.orders and who.orders != Orders():
         terminal.hang("  Orders: ", standing_orders(who.orders, Cast(state)))
 

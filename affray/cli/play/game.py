@@ -30,6 +30,7 @@ from affray.events.lenient import convert, loose
 from affray.events.limits import Name
 from affray.replays.fight import Fight
 from affray.replays.story import sentence
+from affray.replays.story.words import Cast
 
 
 class Preferences(Struct):
@@ -228,7 +229,8 @@ class Game(Prompts):
     def _switch(self, words: Words) -> Command | None:
         state = self._fight.state
         if isinstance(state.asked, TurnAsked):
-            raise BadInput(f"it is {state.asked.actor}'s turn, and each declares on its own")
+            whose = Cast(state)(state.asked.actor)
+            raise BadInput(f"it is {whose}'s turn, and each declares on its own")
         if state.phase != "declare":
             raise BadInput("declarations are closed; `gm rewind` opens a round again")
         if not isinstance(state.asked, DeclarationsAsked):

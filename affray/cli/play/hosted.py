@@ -224,7 +224,7 @@ class HostedGame(Prompts):
             raise BadInput("declarations are closed")
         who = able(state, words.combatant("As whom?", state, own))
         if who not in own:
-            raise BadInput(f"{who.id} is not yours to play")
+            raise BadInput(f"{who.name} is not yours to play")
         request = Request(self._fight.view.request, "declare", who.id)
         if words:
             return Declaring(state, request, None).answer(words)

@@ -13,7 +13,7 @@ from affray.engine.commands.requests import Menu, Usable, is_legal
 from affray.engine.ground import SQUARE, clear_line, distance
 from affray.engine.round.actions import actions_in
 from affray.engine.state import State
-from affray.engine.telling.words import listed, plain, square
+from affray.engine.telling.words import afflicted, listed, plain, square, worded
 from affray.events.commands import Declaration
 from affray.events.consequences import TurnAsked
 from affray.replays.story.words import Cast
@@ -105,7 +105,7 @@ def _targets(state: State, menu: Menu) -> Iterator[_Entry]:
         enemies = enemies_of(state, actor)[:MOST_LISTED]
     for enemy in enemies:
         health = dict.fromkeys([hit_points(enemy, with_most=False), *["down"] * (not enemy.stands)])
-        facts = [*health, *sorted(enemy.conditions)]
+        facts = [*health, *map(afflicted, sorted(enemy.conditions))]
         if enemy.id not in menu.in_reach:
             facts.append(f"{distance(actor.at, enemy.at)} ft off")
             facts += ["no clear line"] * (not clear_line(state, actor.at, enemy.at))
@@ -119,7 +119,7 @@ def _actions(state: State, menu: Menu) -> Iterator[_Entry]:
     has_dropped = bool(state.combatants[menu.actor].dropped)
     for action in actions_in(state):
         if action not in ("attack", "use"):  # which have sections of their own
-            label = action + "…" * (action in _ASKS_MORE)
+            label = plain(action) + "…" * (action in _ASKS_MORE)
             is_offered = action in menu.actions and (action != "recover" or has_dropped)
             yield _Entry(label, Part("action", action), is_offered, menu.help.get(action, ""))
 
@@ -129,13 +129,13 @@ def _abilities(state: State, menu: Menu) -> Iterator[_Entry]:
         if usable := menu.abilities.get(name):
             left = "" if usable.uses is None else f" ×{usable.uses}"
             about = " ".join(filter(None, (usable.about, _aiming(usable))))
-            yield _Entry(name + left, Part("ability", name), "use" in menu.actions, about)
+            yield _Entry(plain(name) + left, Part("ability", name), "use" in menu.actions, about)
         else:
             yield _Entry(name, Part("ability", name), False)
 
 
 def _aiming(usable: Usable) -> str:
-    is_far = usable.range > SQUARE and not (usable.area and usable.area.cone)
+    is_far = usable.range > SQUARE and not (usable.area and usable.area.length)
     facts = [f"Range {usable.range} ft."] * is_far
     return " ".join(facts + [f"Up to {usable.max_targets} targets."] * (usable.max_targets > 1))
 
@@ -145,20 +145,21 @@ def _option(state: State, menu: Menu, option: OwnOption) -> tuple[str, list[_Ent
     name, values, legal = option.name, option.values, menu.options.get(option.name, ())
     help_for = state.rules.help_for
     if values[1:] and all(help_for(name, one) not in ("", help_for("", one)) for one in values):
-        return name.replace("_", " ").capitalize(), [
-            _Entry(str(value), Part(name, value), value in legal, help_for(name, value))
+        return plain(name).capitalize(), [
+            _Entry(worded(value), Part(name, value), value in legal, help_for(name, value))
             for value in values
         ]
     about = " ".join(filter(None, (menu.help.get(name, ""), _limits(menu, name))))
     if not values and option.is_flag:  # which its ruleset only names
         trials = (Declaration(targets=menu.targets[:1]), Declaration())
         fits = any(is_legal(state, menu.actor, one.having(**{name: True})) for one in trials)
-        return "Also", [_Entry(name, Part(name, True), fits, state.rules.declares[name].about)]
+        about = state.rules.declares[name].about
+        return "Also", [_Entry(plain(name), Part(name, True), fits, about)]
     if len(values) > 1 and not option.is_flag:
-        return "Also", [_Entry(f"{name}…", Part(name), bool(legal), about)]
+        return "Also", [_Entry(f"{plain(name)}…", Part(name), bool(legal), about)]
     return "Also", [
         _Entry(
-            name if value is True else f"{name} {value}",
+            plain(name) if value is True else f"{plain(name)} {worded(value)}",
             Part(name, value),
             any(value == one and type(value) is type(one) for one in legal),
             "" if index else " ".join(filter(None, (about, menu.help.get(f"{name}.{value}")))),
@@ -169,9 +170,9 @@ def _option(state: State, menu: Menu, option: OwnOption) -> tuple[str, list[_Ent
 
 def _limits(menu: Menu, name: str) -> str:
     if leader := menu.follows.get(name):
-        return f"With {listed([*menu.goes_with[name], leader], 'or')}."
+        return f"With {listed(map(plain, [*menu.goes_with[name], leader]), 'or')}."
     clashes = ["several targets" if one == "targets" else one for one in menu.clashes.get(name, ())]
-    return f"Not with {listed(clashes, 'or')}." if clashes else ""
+    return f"Not with {listed(map(plain, clashes), 'or')}." if clashes else ""
 
 
 def _common_options(state: State, menu: Menu) -> Iterator[_Entry]:

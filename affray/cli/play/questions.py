@@ -13,7 +13,7 @@ from affray.engine.commands.requests import Request, is_legal, menu_for
 from affray.engine.dice.notation import Dice, faces_wanted, parse_dice
 from affray.engine.kit.options import NONE
 from affray.engine.state import State
-from affray.engine.telling.words import COMPASS, die_name, listed
+from affray.engine.telling.words import COMPASS, die_name, listed, plain
 from affray.events.commands import Choose, Command, Declaration, Declare, Event, Roll, Rule
 from affray.events.consequences import PhaseChanged, Rolled, labelled
 from affray.events.lenient import convert
@@ -53,7 +53,7 @@ class Asking(Question):
         terminal.say()
         terminal.say(sentence(self._state.asked, self._state), "bold")
         if ability := self._state.rules.abilities.get(self._request.ability):
-            about = f"{self._request.ability}: {ability.about}"
+            about = f"{plain(self._request.ability)}: {ability.about}"
             if ability.about and (in_full or terminal.is_new(about)):
                 terminal.hang("  ", about, "dim")
 
@@ -94,7 +94,7 @@ class Choosing(Asking):
         entries = [
             (
                 number,
-                words[one] + " (Enter)" * (one == request.default),
+                plain(words[one]) + " (Enter)" * (one == request.default),
                 rules.help_for(request.purpose, one),
             )
             for number, one in enumerate(request.options, 1)

@@ -11,6 +11,7 @@ from affray.cli.play.terminal import Terminal
 from affray.engine.commands.groups import group_words
 from affray.engine.dice.notation import parse_dice
 from affray.engine.state import Combatant, State
+from affray.engine.telling.words import plain
 from affray.events.errors import BadInput, quoted, suggest
 from affray.events.lenient import convert, loose, spelt
 from affray.replays.story.words import Cast
@@ -198,7 +199,7 @@ class Words:
         """One of `table`. If it has to be asked for, `listed` are numbered."""
         menu = {} if self else dict(table if listed is None else listed)
         if menu:
-            self._terminal.offer(enumerate(menu, 1))
+            self._terminal.offer(enumerate(map(plain, menu), 1))
 
         def read() -> T:
             if menu and self.at_number:

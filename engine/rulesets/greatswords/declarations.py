@@ -96,10 +96,12 @@ def _check_defend(rules: "Greatswords", actor: Combatant, defend: int) -> None:
     if defend is True or defend == rating:
         return
     if not rules.split_defense:
-        message = f"{actor.id} defends with its whole CR of {rating} or none of it"
+        message = f"{actor.name} defends with its whole CR of {rating} or none of it"
         raise Refused("bad_defend", message + ", as `split_defense` is off (G6)")
     if not 0 <= defend <= rating:
-        raise Refused("bad_defend", f"{actor.id} can defend with 0 to {rating}, not {defend} (G6)")
+        raise Refused(
+            "bad_defend", f"{actor.name} can defend with 0 to {rating}, not {defend} (G6)"
+        )
 
 
 def _check_sweep(
@@ -107,10 +109,11 @@ def _check_sweep(
 ) -> None:
     require_melee_weapon(weapon, "sweep")
     if len(declared.targets) > (most := rules.most_targets(weapon)):
-        message = f"{actor.id} names {len(declared.targets)} targets, and {weapon.name} allows"
+        message = f"{actor.name} names {len(declared.targets)} targets, and {weapon.name} allows"
         raise Refused("too_many_targets", f"{message} {most}: half its cap (G8)")
     for name in () if declared.interpose else declared.targets:
         target = state.combatants[name]
         threatened = declared.disengage and threatens(target, actor, state.map)
         if not threatened and not reaches(weapon, actor.at, target.at, state.map):
-            raise Refused("out_of_reach", f"{name} is beyond {actor.id}'s reach for a sweep (G8)")
+            message = f"{target.name} is beyond {actor.name}'s reach for a sweep (G8)"
+            raise Refused("out_of_reach", message)

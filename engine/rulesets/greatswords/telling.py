@@ -18,6 +18,7 @@ from affray.engine.telling.words import (
     listed,
     made_of,
     number,
+    plain,
     some,
     term_rows,
     worked,
@@ -192,7 +193,7 @@ def _judgement(verdict: Judged, name: Names) -> Iterator[Remark]:
 def _natural_twenty(verdict: Judged, state: State, causes: Sequence[Event]) -> Iterator[Remark]:
     is_twenty = any(isinstance(one, Rolled) and one.faces == (20,) for one in causes)
     if verdict.critical and (effect := state.declaration(verdict.who).on_critical):
-        yield f"The declared effect, {effect}, comes in place of the extra damage.", "G14"
+        yield f"The declared effect, {plain(effect)}, comes in place of the extra damage.", "G14"
     elif is_twenty and not getattr(state.rules, "criticals", True):
         yield "A natural 20 adds nothing here, as the option `criticals` is off.", "G14"
 

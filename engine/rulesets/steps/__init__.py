@@ -173,7 +173,7 @@ class Steps(Ruleset, frozen=True):
             require_offered("defense", declaration.defense, DEFENSES)
         if declaration.defense == "parry" and not attack.can_parry(weapon):
             message = (
-                f"{actor.id} cannot parry with {weapon.name}: it is natural or a missile weapon"
+                f"{actor.name} cannot parry with {weapon.name}: it is natural or a missile weapon"
             )
             raise Refused("needs_weapon", message + " (S3h)")
 

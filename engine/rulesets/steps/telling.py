@@ -18,6 +18,7 @@ from affray.engine.telling.words import (
     listed,
     made_of,
     number,
+    plain,
     signed,
     some,
     term_rows,
@@ -64,18 +65,21 @@ _PHRASES = {
 _DEFENDS = {"dodge": "dodges", "parry": "parries"}
 
 
+def _defense(verdict: Measured) -> str:
+    return "passive defense" if verdict.defense == "helpless" else verdict.defense
+
+
 def _measured(verdict: Measured, name: Names) -> str:
-    defense = "passive defense" if verdict.defense == "helpless" else verdict.defense
     return (
         f"{name(verdict.who)}'s {number(verdict.total)} against {name(verdict.against)}'s "
-        f"{defense} of {number(verdict.opposed)} is {_scaled(verdict)}."
+        f"{_defense(verdict)} of {number(verdict.opposed)} is {_scaled(verdict)}."
     )
 
 
 def _scaled(verdict: Measured) -> str:
     """As in "3 steps up, less 3 for disarm: rung 1, for 1 damage"."""
     steps = f"{counted(abs(verdict.steps), 'step')} {'up' if verdict.steps > 0 else 'down'}"
-    costs = "".join(f", less {-cost} for {goal}" for goal, cost, _ in verdict.scale[2:])
+    costs = "".join(f", less {-cost} for {plain(goal)}" for goal, cost, _ in verdict.scale[2:])
     does = f"{die_name(verdict.damage)} damage" if verdict.damage else "no damage"
     return f"{steps if verdict.steps else 'a tie'}{costs}: rung {number(verdict.rung)}, for {does}"
 
@@ -105,7 +109,7 @@ def _working(verdict: Measured, name: Names) -> Iterator[Remark]:
         "S4h",
     )
     scale = [
-        (f"for the goal {what}" if rule == "S6" else what, amount, rule)
+        (f"for the goal {plain(what)}" if rule == "S6" else what, amount, rule)
         for what, amount, rule in verdict.scale
     ]
     yield from term_rows(scale, name)
@@ -166,9 +170,9 @@ def _striking_back(
 
 def _measured_in_part(verdict: Measured, has: Has, name: Names) -> str:
     attack = f"{name(verdict.who)}'s {number(verdict.total) if has('total') else 'attack'}"
-    defense = verdict.defense + (f" of {number(verdict.opposed)}" if has("opposed") else "")
+    defense = _defense(verdict) + (f" of {number(verdict.opposed)}" if has("opposed") else "")
     does = f"{die_name(verdict.damage)} damage" if verdict.damage else "no damage"
-    return f"{attack} against {name(verdict.against)}'s {defense} is good for {does}."
+    return f"{attack} against {name(verdict.against)}'s {defense} does {does}."
 
 
 class StepsTeller(Teller):

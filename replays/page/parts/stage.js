@@ -159,6 +159,7 @@ export class Stage {
     const who = tracks.get(this.selected)?.[0][1];
     const told = ({ event, quiet }) =>
       (this.#everyLine || !quiet) && (!who || involves(event, who, (word) => tracks.has(word)));
-    this.#listed = this.chronicle.lines.filter((line) => line.fault || told(line));
+    const lines = this.chronicle.lines.filter((line) => line.fault || told(line));
+    this.#listed = this.#everyLine ? lines : this.chronicle.folded(lines);
   }
 }

@@ -53,7 +53,8 @@ export class Story {
     const before = listed.filter((line) => line.index < index);
     const after = listed.filter((line) => line.index > index);
     this.#unlisted = before.length + after.length === listed.length ? index : null;
-    const lines = [...before.slice(-STRETCH), chronicle.lines[index], ...after.slice(0, STRETCH)];
+    const present = listed.find((line) => line.index === index) ?? chronicle.lines[index];
+    const lines = [...before.slice(-STRETCH), present, ...after.slice(0, STRETCH)];
     const more = (count, word, line) => {
       const onclick = () => this.stage.go(line.index);
       return (
@@ -88,7 +89,9 @@ export class Story {
     );
   }
 
-  #link(chronicle, { index, number, event: logged, text, quiet, fault, undone, mark }) {
+  #link(chronicle, line) {
+    const { index, number, event: logged, quiet, fault, undone, mark } = line;
+    const text = line.gist ?? line.text;
     const event = asShown(logged);
     const { actor, targets } = parties(event);
     const subject = chronicle.combatant("cause" in event ? targets[0] : actor, index);

@@ -92,7 +92,7 @@ def test_entries_that_lack_something_ask_for_it():
     scenario = greatswords(criticals=True)
     shown = play(scenario)
     LOG.unlink()
-    numbers = [number_of(label, shown) for label in ("on_critical…", "force", "goblin-2")]
+    numbers = [number_of(label, shown) for label in ("on critical…", "force", "goblin-2")]
     play(scenario, " ".join(numbers), "disarm")
     assert declared() == [{"targets": ["goblin-2"], "force": True, "on_critical": "disarm"}]
 
