@@ -258,7 +258,7 @@ class TestFromABestiary:
         )
 
     def test_hit_dice_override_the_rating_in_the_table(self, play):
-        fight = play(self.examples["toml"] + "hit_dice = 7\n")
+        fight = play(self.examples["toml"].replace("hp = 20", "hit_dice = 7"))
         assert fight.state.combatants["fen-stalker"].stats["cr"] == 7
 
     @pytest.mark.parametrize(
