@@ -29,8 +29,8 @@ def row(first_cell):
 
 @pytest.mark.parametrize(("module", "names"), surface.names().items())
 def test_the_manual_lists_each_name(module, names):
-    section = REFERENCE.partition(f"### `{module}`\n")[2].partition("\n#")[0]
-    assert set(names) <= set(re.findall(r"`(\w+)`", section))
+    rows = [line for line in REFERENCE.splitlines() if line.startswith(f"| `{module}` |")]
+    assert set(names) <= set(re.findall(r"`(\w+)`", "".join(rows)))
 
 
 @pytest.mark.parametrize(("command", "flags"), surface.commands().items())

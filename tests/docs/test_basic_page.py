@@ -1,6 +1,7 @@
 """docs/basic.md is made from the pack. `python -m tests.docs.test_basic_page` writes it again."""
 
 import re
+import textwrap
 from pathlib import Path
 
 from affray.scenarios import packs
@@ -17,20 +18,21 @@ more. Words in code type are tags, conditions or figures that an entry reads. It
 def page():
     pack, lines = packs.shipped_pack("basic"), [HEAD.rstrip()]
     source = Path(packs.__file__).with_name("basic.toml").read_text(encoding="utf-8")
-    for heading, name in re.findall(r"\n\n# (.+)\n|\[abilities\.(\w+)\]", source):
+    # The abilities after this heading go on no sheet.
+    for_sheets = source[: source.index("# What conditions and zones give")]
+    for heading, name in re.findall(r"\n\n# (.+)\n|\[abilities\.(\w+)\]", for_sheets):
         if heading:
             lines.append(f"\n## {heading}\n\n| ability | |\n|---|---|")
         else:
             lines.append(f"| `{name}` | {pack['abilities'][name]['about']} |")
-    lines.append("\n## Conditions and zones\n\n| effect | |\n|---|---|")
-    lines += [f"| `{name}` | {effect['about']} |" for name, effect in pack["effects"].items()]
+    effects = ", ".join(f"`{name}`" for name in pack["effects"])
+    lines.append("\n## Conditions and zones\n")
+    lines.append(textwrap.fill(f"The source says what each of these does: {effects}.", 100))
     return "\n".join(lines) + "\n"
 
 
-def test_the_page_has_every_entry_as_the_pack_does():
-    text = PAGE.read_text(encoding="utf-8")
-    assert text == page()
-    assert all(f"| `{name}` |" in text for name in packs.shipped_pack("basic")["abilities"])
+def test_the_page_says_what_the_pack_does():
+    assert PAGE.read_text(encoding="utf-8") == page()
 
 
 if __name__ == "__main__":
