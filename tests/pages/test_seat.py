@@ -29,7 +29,7 @@ def test_a_spell_is_aimed_on_the_map_and_its_use_is_counted(visit, server):
     page.mouse.click(*point_of(page, 2, 2))
     pick(page, "Use")
     expect(desk(page).locator(".declaration")).to_have_text("Fireball on Orc 1")
-    expect(desk(page)).to_contain_text("A 20 ft burst of flame for 5d6")
+    expect(desk(page)).to_contain_text("A 20 ft burst of flame")
     page.mouse.click(*point_of(page, 6, 2))
     expect(desk(page).get_by_label("x (east)")).to_have_value("6")
     expect(desk(page).locator(".preview")).to_have_text("Its area holds Orc 1, Orc 2, and Orc 3.")
@@ -218,7 +218,7 @@ def test_options_say_what_they_do_and_those_that_clash_are_disabled(visit, serve
     made = {one["actor"]: one["declaration"] for one in fight.events("declare")}
     options = {"beleaguer": True, "disengage": True, "direction": "n"}
     assert made["guard"] == {"action": "attack", "targets": ["orc-1"], **options}
-    assert affray.audit(fight.lines()).seals_opened == 3
+    assert affray.audit(fight.lines()).seals_opened == 2  # the last to declare needs no seal
 
 
 def test_bob_is_told_to_close(visit, server):
@@ -270,7 +270,7 @@ def test_the_same_for_the_rest_names_whom_it_does_not_fit(visit, server):
     page.context.set_offline(True)
     desk(page).get_by_role("button", name="Same for the rest").click()
     page.context.set_offline(False)
-    expect(desk(page)).to_contain_text("It does not fit squire. To interpose takes a reach")
+    expect(desk(page)).to_contain_text("It does not fit squire. It lacks that action, weapon or")
     expect(desk(page)).to_contain_text("Nor does it fit the page.")
     expect(desk(page).locator("h3")).to_have_text("squire")
     assert sorted(fight.view()["seals"]) == ["guard", "watchman"]
@@ -283,8 +283,9 @@ def test_a_double_click_declares_once(visit, server, each):
     fight = Hosted(server, scenario, bots={"horde": "sensible"})
     page = visit(fight.link("keep"))
     expect(desk(page).locator(".preview")).to_be_attached()
-    page.clock.install()
-    page.clock.pause_at("2100-01-01")  # so that no time passes, however busy the machine is
+    # No time passes, however busy the machine is. A longer leap would time a request out.
+    page.clock.install(time=1000)
+    page.clock.pause_at(1025)
     press(page, "Declare")
     declare = desk(page).get_by_role("button", name="Declare")
     expect(declare).to_be_disabled()

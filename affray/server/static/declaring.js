@@ -3,7 +3,7 @@
 
 import { button, live } from "./controls.js";
 import { declarationFields, revealTarget } from "./declaration.js";
-import { aimOf, carriedOver, declarationOf, draftOf, menuOf, summary } from "./draft.js";
+import { aimOf, carriedOver, declarationOf, draftOf, isOnMenus, menuOf, summary } from "./draft.js";
 import { Drawer } from "./drawer.js";
 import { form, tooLate } from "./form.js";
 import { el, fill, named } from "./parts/dom.js";
@@ -229,7 +229,7 @@ export class Declaring {
    * @type {(previewer: Previewer, others: string[], declaration: Model) => Promise<void>}
    */
   async #declareFor(previewer, others, declaration) {
-    const { protector, desk } = this.table;
+    const { client, protector, desk } = this.table;
     // The view is the one that the player saw, however long the sending takes.
     const [{ view, actor }, open] = [previewer, this.#open];
     await previewer.check(actor, declaration);
@@ -237,6 +237,9 @@ export class Declaring {
     let why = "";
     for (const who of others) {
       try {
+        // What is not on its menus is not among the host's answers for it either.
+        if (view.sealing && !isOnMenus(await menusFor(client, who), declaration))
+          throw new Error("It lacks that action, weapon or option");
         await previewer.check(who, declaration);
         await protector.declare(view.request, who, declaration);
         this.#drafts.delete(who);

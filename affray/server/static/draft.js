@@ -1,7 +1,7 @@
 // @ts-check
 // A declaration as it is being filled in. It keeps what does not apply just now, in case it will.
 
-import { given } from "./controls.js";
+import { given, same } from "./controls.js";
 import { listed, worded } from "./words.js";
 
 /** @import { Menu, Model, View } from "./types.d.ts" */
@@ -84,6 +84,19 @@ export function optionsOf(draft, menu) {
       chosen.set(name, menu.lists.includes(name) ? values : values[0]);
   }
   return names.filter(fits).map((name) => ({ name, value: chosen.get(name), barredBy: bar(name) }));
+}
+
+/** Whether these menus have all that is in it, but for its aim. @type {(menus: Menu[], declaration: Model) => boolean} */
+export function isOnMenus(menus, declaration) {
+  const draft = draftOf(declaration);
+  const menu = menuOf(draft, menus);
+  const allowed = new Map(optionsOf(draft, menu).map(({ name, value }) => [name, value]));
+  return (
+    menu.weapon === (draft.weapon ?? menu.weapon) &&
+    menu.actions.includes(draft.action) &&
+    (!draft.ability || Object.hasOwn(menu.abilities, draft.ability)) &&
+    Object.entries(draft.options).every(([name, value]) => same(value, allowed.get(name)))
+  );
 }
 
 /** As a log has it, without defaults, for a seal. @type {(draft: Model, menus: Menu[]) => Model} */

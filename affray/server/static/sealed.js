@@ -17,9 +17,11 @@ function answerFor({ answers }, wanted) {
   const aimed = answers.filter(({ declaration }) =>
     ["action", "ability", "targets", "to"].every((key) => same(declaration[key], wanted[key])),
   );
-  const armed = aimed.filter(({ declaration }) => declaration.weapon === wanted.weapon);
+  const armed = [wanted.weapon, undefined]
+    .map((weapon) => aimed.filter(({ declaration }) => declaration.weapon === weapon))
+    .find(({ length }) => length);
   const chosen = extrasOf(wanted);
-  return (armed.length ? armed : aimed).findLast(({ declaration }) =>
+  return (armed ?? aimed).findLast(({ declaration }) =>
     Object.entries(extrasOf(declaration)).every(([name, value]) =>
       [value ?? []].flat().every((one) => [chosen[name]].flat().includes(one)),
     ),
