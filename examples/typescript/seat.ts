@@ -122,10 +122,12 @@ export class Seat {
 
   async #send({ prompt, request, seat }: View, command: Command, withSalt = false) {
     // A salt is spent once it is sent, whatever the host answers.
-    const salted = withSalt && prompt.bound ? { salt: this.#salt, bound: prompt.bound } : undefined;
-    if (salted) this.#salt = fresh();
+    const salt = withSalt && prompt.bound ? this.#salt : undefined;
+    if (salt) this.#salt = fresh();
+    const isOpening = [...this.#openings.values()].some((one) => one === command);
+    const bound = ((salt || isOpening) && prompt.bound) || undefined;
     const [key, number, head, pledge] = [this.#key, ++this.#number, this.#head, sha256(this.#salt)];
-    const signed = { key, number, request, head, pledge, ...salted };
+    const signed = { key, number, request, head, pledge, salt, bound };
     const message = compact(["affray command", prompt.fight, seat, { ...command, signed }]);
     const signature = sign(null, Buffer.from(message), this.#pair.privateKey).toString("hex");
     // If the connection is lost, send the same body again: its id makes that harmless.
@@ -136,8 +138,7 @@ export class Seat {
       this.#unlogged.add(signature);
     } catch (error) {
       // A gap in the numbers tells the audit that the host saw a secret, and did not log it.
-      const wasSecret = salted || [...this.#openings.values()].some((one) => one === command);
-      if (error instanceof Refused && !wasSecret) this.#number--;
+      if (error instanceof Refused && !salt && !isOpening) this.#number--;
       throw error;
     }
   }

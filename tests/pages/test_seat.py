@@ -148,7 +148,7 @@ def test_a_seat_is_told_who_is_helpless_and_who_will_rise(visit, server):
     fight.send("gm", target="mira", damage=8)
     fight.send("gm", target="odo", effect="paralysed", rounds=3)
     page = visit(fight.link("party"))
-    expect(desk(page)).to_contain_text("Odo loses this round to paralysed.")
+    expect(desk(page)).to_contain_text("Odo is paralysed, and loses this round.")
     expect(page.locator(".roster [data-id=odo]")).to_contain_text("paralysed · helpless")
     expect(page.locator(".roster [data-id=mira]")).to_contain_text("rises after round 3")
 

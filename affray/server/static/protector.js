@@ -222,6 +222,7 @@ export class Protector {
       const wasSecret =
         body.signed.salt || this.device.seals.some(({ salt }) => salt === body.salt);
       const isRefused = codeOf(problem) !== "unreachable";
+      if (wasSecret) this.#keep({ attended: undefined }); // so that a next command shows the gap
       if (isRefused && !wasSecret && this.device.number === number)
         this.#keep({ number: number - 1 });
       throw problem;
@@ -236,11 +237,13 @@ export class Protector {
     const { request, prompt } = view;
     if (!prompt.signs) return this.client.send({ ...command, request });
     const { number, salt } = this.device;
+    const isOpening = command.type === "declare" && view.pending[0]?.kind === "open";
     // A salt is spent once it is sent, whatever the host answers.
     if (isSalted) this.#keep({ salt: randomHex(32), spent: hashOf(salt) });
     const outgoing = await this.#signed(view, command, number + 1, {
       pledge: !document.hidden && hashOf(this.device.salt),
-      ...(isSalted && { salt, bound: prompt.bound }),
+      salt: isSalted && salt,
+      bound: (isSalted || isOpening) && prompt.bound,
     });
     // A player may well put the phone down the moment that they have sealed.
     const { actor, seal } = command;

@@ -140,7 +140,7 @@ export class Table {
     /** @type {any} */
     const hooks = {
       explain: (/** @type {Model} */ line) => this.#explain(line),
-      moved: (/** @type {Model} */ { index }) => this.#follow(index === this.chronicle.last),
+      moved: (/** @type {Model} */ { index }) => this.#follow(index >= this.#now),
       aim: (/** @type {string} */ id, /** @type {Square} */ at) =>
         this.#keepsUp && this.desk.offer(at, id),
       point: (/** @type {Square} */ at) => this.#keepsUp && this.desk.offer(at),
@@ -159,8 +159,13 @@ export class Table {
     keepVisit(view.fight, view, client.token);
   }
 
+  /** The last line, but for devices that have come and gone since. */
+  get #now() {
+    return this.chronicle.lines.findLastIndex(({ event }) => event.type !== "attend");
+  }
+
   get isShowingNow() {
-    return this.#keepsUp && this.stage.index === this.chronicle.last;
+    return this.#keepsUp && this.stage.index >= this.#now;
   }
 
   see(/** @type {View} */ view) {
@@ -176,7 +181,7 @@ export class Table {
       ...view.meanwhile.map(lineOf),
     ])
       chronicle.add(line);
-    stage.load(chronicle, isFirst ? chronicle.last : Math.min(stage.index, chronicle.last));
+    stage.load(chronicle, isFirst ? this.#now : Math.min(stage.index, chronicle.last));
     const atOnce = matchMedia("(prefers-reduced-motion)").matches || document.hidden;
     if (this.#keepsUp || isFirst) this.#keepUp(atOnce ? 0 : CATCHING_UP);
     this.desk.show();
@@ -196,12 +201,12 @@ export class Table {
     const { stage, chronicle } = this;
     const behind = chronicle.lines.slice(stage.index + 1).filter(({ quiet }) => !quiet).length;
     const pace = Math.min(SLOWEST_STEP, time / behind);
-    if (!(pace > 20) || behind < 2) stage.seek(chronicle.last);
+    if (!(pace > 20) || behind < 2) stage.seek(this.#now);
     this.#follow(true);
     if (this.isShowingNow) return;
     const end = performance.now() + time; // a slow device skips what it has had no time to show
     this.#timer = setInterval(() => {
-      stage.seek((performance.now() < end ? stage.neighbour(1) : null) ?? chronicle.last);
+      stage.seek((performance.now() < end ? stage.neighbour(1) : null) ?? this.#now);
       if (this.isShowingNow) this.#follow(true);
     }, pace);
   }

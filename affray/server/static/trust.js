@@ -16,7 +16,7 @@ import { listed, some } from "./words.js";
 /** @import { Proof } from "./witness.js" */
 
 export const ABOUT_PROOF =
-  "Keep this file: it is the log as you were shown it, signed by the host. `affray audit` or verify.html says from it whether the dice were fair to you, and each move yours. Beside a later log, it finds any change.";
+  "Keep your proof: it is the log as you were shown it, signed by the host. `affray audit` or verify.html says from it whether the dice were fair to you, and each move yours. Beside a later log, it finds any change.";
 const UNSIGNED =
   "Your moves are unsigned, since a browser signs only over HTTPS. Your own salt still goes into the dice.";
 const MOST_LISTED = 30;

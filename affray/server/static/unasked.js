@@ -40,7 +40,7 @@ export class Unasked {
       const reasons = unaskedIn(view).map((actor) =>
         client.get("menu", { actor }).then(
           () => "",
-          ({ message }) => `${plainly(message.replace(actor, () => view.nameOf(actor)))}. `,
+          ({ message }) => `${plainly(message)}. `,
         ),
       );
       const found = await Promise.all(reasons);
