@@ -70,7 +70,7 @@ def state_key(
                 (conditions, since),
                 (who.scars, who.dying, who.rises - now if who.rises > 0 else None),
                 (frozenset(who.uses.items()), frozenset(who.memory.items())),
-                (who.fate, *who.figures.items()),
+                (who.fate, *who.figures.items(), *who.boosts.items(), *who.sources.items()),
             )
         )
     return *keys, frozenset(state.shaken.items()), frozenset(state.memory.items()), state.map

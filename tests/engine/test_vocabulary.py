@@ -14,7 +14,7 @@ from affray.replays.story.words import owners
 
 EVENTS = set(get_args(AnyEvent))
 CHANGE_NOTHING = {
-    *(asks.Start, did.Unopened, did.Lapsed, did.DamageAdjusted, did.Fact),
+    *(asks.Start, did.Unopened, did.Fact),
     *(did.Contested, did.Judged, did.Chased, did.Measured),
 }
 

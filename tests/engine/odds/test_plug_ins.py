@@ -239,7 +239,11 @@ def test_the_odds_know_of_every_part_of_a_state():
     fixed += "hidden blind"
     derived = "weapon helpless ids sides squares risers sizes longest_reach held full"
     course = "phase round this_round request asked awaited commitment reused_keys ended"
-    known = f"{keyed} {fixed} {derived} {course}".split()
+    keyed += " fate figures boosts sources"
+    derived += " remedies ties moments"
+    course += " reused_faces salting resisted"
+    refused = "home charmer summoner summoned zones zoned zone_bound"
+    known = f"{keyed} {fixed} {derived} {course} {refused}".split()
     assert {*Combatant.__struct_fields__, *State.__struct_fields__} <= {*known}
 
 
