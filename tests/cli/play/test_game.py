@@ -48,7 +48,7 @@ def test_the_field_is_shown():
     assert "1  · · C" in ground
     assert "0  A B ·" in ground
     assert "B [1, 0] goblin-1 and goblin-2" in ground
-    assert "maim through round 1" in ground
+    assert "maimed through round 1" in " ".join(ground.split())
     assert "carries gold ring" in ground
 
 
