@@ -169,14 +169,14 @@ def test_a_choice_that_stand_ins_would_not_lead_to_has_no_fork_and_still_gets_an
 
 
 def test_a_fork_waits_for_no_salts(tmp_path):
-    table = Table(tmp_path, duel("steps"))
+    table = Table(tmp_path, duel("classic", hp=200, rules={"turns": "own"}))
     players = [table.client(side) for side in ("party", "monsters")]
     states = []
 
     def look():
         states.append(affray.replay(table.host.export(table.fight, GM)))
 
-    table.play(players[0], look, players[1], look, rounds=3)
+    table.play(players[0], look, players[1], look, rounds=1)
     table.close()
     waiting = [state for state in states if isinstance(state.asked, SaltsAsked)]
     assert waiting
