@@ -1,7 +1,7 @@
 """Who plays each combatant: the people at the terminal, or a bot."""
 
 from affray.cli.bots import read_wish, whom
-from affray.engine.round.reserves import sides_in, waiting
+from affray.engine.round.reserves import sides_in
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import listed
 from affray.events.sheets import Sheet
@@ -20,16 +20,23 @@ class Seats:
 
     def bot_of(self, who: Combatant | Sheet) -> str | None:
         """The name of the bot that plays it, if one does."""
-        given = self._given.get(_played_as(who), self._given.get(who.side, self._rest))
+        given = self._bot_given(_played_as(who), who.side)
         return None if given is None else given or self.usual_bot(who)
 
     def usual_bot(self, who: Combatant | Sheet) -> str:
         return self._casting.get(_played_as(who)) or self._casting.get(who.side) or _USUAL
 
     def sides_of_people(self, state: State) -> set[str]:
-        """Those of which a person plays anyone, in the fight or in reserve."""
-        everyone: list[Combatant | Sheet] = [*state.combatants.values(), *waiting(state)]
-        return {who.side for who in everyone if not self.bot_of(who)}
+        """Those of which anyone is a person's own, even in reserve or while it is charmed."""
+        summoned = {who.id for who in state.combatants.values() if who.summoner}
+        return {
+            side
+            for who, side in sides_in(state).items()
+            if who not in summoned and self._bot_given(who, side) is None
+        }
+
+    def _bot_given(self, who: str, side: str) -> str | None:
+        return self._given.get(who, self._given.get(side, self._rest))
 
     def hand_over(self, state: State, wish: str) -> None:
         self._give(state, *read_wish(wish, sides_in(state)))

@@ -4,6 +4,9 @@ import re
 
 import pytest
 
+import affray
+from affray.cli.play.seats import Seats
+from affray.cli.play.sight import Sight
 from tests.cli.play.table import LOG, play, run
 from tests.hiding.ambushes import cave
 
@@ -62,3 +65,26 @@ def test_a_hidden_bots_dice_are_asked_for_without_its_figures():
     assert "ogre's d20>" in said
     assert "ogre takes 5 damage from ayla." in said  # 13 + 3 against AC 11
     assert not SECRETS.findall(said)
+
+
+def test_one_whose_only_character_is_charmed_is_shown_no_more():
+    hag = {"id": "hag", "side": "monsters", "hp": 731}
+    scenario = {
+        "ruleset": "classic",
+        "hidden": ["monsters"],
+        "abilities": {"lure": {"does": {"effect": "lured", "rounds": 9}}},
+        "effects": {"lured": {"joins": True}},
+        "combatants": [
+            *({"id": who, "side": "party", "hp": 9} for who in ("ayla", "bo")),
+            hag | {"abilities": "lure"},
+        ],
+    }
+    fight = affray.Fight.start(scenario, seed=1)
+    fight.declare("ayla")
+    fight.declare("bo")
+    fight.declare("hag", ability="lure", targets=["ayla"])
+    assert fight.state.combatants["ayla"].side == "monsters"
+    seats = Seats({})
+    for wish in "monsters", "bo":
+        seats.hand_over(fight.state, wish)
+    assert Sight(fight, seats).unseen == {"monsters"}
