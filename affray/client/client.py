@@ -398,7 +398,7 @@ class Client:
         assert prompt
         pledge, kinds = pledge_of(kept.salt), {one.kind for one in view.pending}
         holds = tuple(who.id for who in view.combatants.values() if who.yours)
-        is_mine = prompt.pledger == self.key
+        is_mine = prompt.pledger == self.key or kept.has_gap
         is_due = "open" in kinds or is_leaving or _seconds_to_spare(view) <= 0
         if is_due and (unopened := self._unopened(view)):
             self._open(view, unopened[0], with_salt=prompt.due == pledge)
@@ -474,7 +474,7 @@ class Client:
             head=view.head,
             pledge=pledge_of(kept.salt) if pledges else None,
             salt=salt,
-            bound=prompt.bound if salt else None,
+            bound=prompt.bound if salt or is_opening else None,
         )
         message = message_of(prompt.fight, replace(command, signed=signed))
         signed = replace(signed, signature=_key_of(kept.secret).signature(message))
@@ -485,6 +485,7 @@ class Client:
         except Refused as refusal:
             kept.sent.remove(sent)
             if salt or is_opening:  # the gap in its numbers tells an audit so
+                kept.has_gap = True
                 self._notify(
                     f"The host refused a command that had a secret in it ({refusal.code}), so "
                     f"round {view.round} is unproved."
@@ -492,7 +493,7 @@ class Client:
             else:
                 kept.number -= 1
             raise
-        sent.is_accepted = True
+        sent.is_accepted, kept.has_gap = True, False
 
 
 @lru_cache(maxsize=16)

@@ -45,6 +45,7 @@ class Kept(Struct):
     secret: str = field(default_factory=fresh)  # the private key
     salt: str = field(default_factory=fresh)
     number: int = 0
+    has_gap: bool = False  # since a secret was refused, which the next command shows in the log
     seat: str = ""
     first: str = ""
     length: int = 0

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 from msgspec import Struct
 
+from affray.events.commands import Act
 from affray.hosting.answers import Accepted
 from affray.hosting.corrections import Again
 from affray.hosting.seating import Seating
@@ -29,6 +30,7 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     paused_at: int = 0
     time_left: int | None = None
     again: tuple[Again, ...] = ()  # since a face was corrected
+    joining: tuple[Act, ...] = ()  # the rest of a group, while hit points wait for salts
 
     def __repr__(self) -> str:
         return "<Settings>"

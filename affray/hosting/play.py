@@ -3,7 +3,10 @@
 Each function here makes one entry in the store, so a crash cannot leave a bot unasked.
 """
 
-from typing import Any
+from collections.abc import Sequence
+from contextlib import suppress
+from copy import copy
+from typing import Any, cast
 
 from msgspec.structs import asdict, replace
 
@@ -13,7 +16,7 @@ from affray.engine.fair.salting import is_gathering
 from affray.engine.fight import CoreFight
 from affray.engine.state import State
 from affray.events.codec import event_of
-from affray.events.commands import Act, Attend, Command, Event, Proceed
+from affray.events.commands import Act, Attend, Command, Event, Proceed, Salt, Seal
 from affray.events.consequences import DeclarationsAsked, SaltsAsked
 from affray.events.errors import AffrayError, BadInput, Refused, quoted
 from affray.hosting import commands as wire
@@ -31,6 +34,7 @@ from affray.scenarios.roster import newcomers
 
 MIN_SALT = 16
 SALT_MILLISECONDS = 2000  # for which a missing salt holds up a fight, whatever its clock says
+OPENING_MILLISECONDS = 60_000  # and a seal that a client was to open at once, unless it is paused
 MAX_DECLARATIONS = 1000
 # What one seat may add to a log by declaring again: this much, and a little more each round.
 REPLACED_BYTES = 512 << 10
@@ -76,7 +80,7 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
     turn = _with_copy(turn, hosted)
     before_act = isinstance(command, wire.GMCommand) and public_request(hosted)
     events: list[Event] = []
-    is_held = bool(waiting_for(hosted))
+    is_held, was_salting = bool(waiting_for(hosted)), _is_salting(fight)
     if is_held and not isinstance(command, _BEFORE_PLAY):
         _play_automatic(fight, events, settings, seating, turn)
     if isinstance(command, wire.BotCommand):
@@ -89,12 +93,14 @@ def apply_command(hosted: HostedFight, who: Who, command: wire.HostCommand, turn
         events, again = correct(fight, command.line, command.faces, rewind, settings.again)
         settings = replace(settings, again=again)
     else:
-        if settings.again and getattr(command, "rewind", None):
-            settings = replace(settings, again=())
-        events += _send(hosted, who, command, now)
-    if isinstance(command, wire.BotCommand) or (
-        isinstance(command, wire.GMCommand | wire.CorrectCommand) and state.request != request
-    ):
+        if (settings.again or settings.joining) and getattr(command, "rewind", None):
+            settings = replace(settings, again=(), joining=())
+        sent, joining = _send(hosted, who, command, now)
+        events += sent
+        settings = replace(settings, joining=joining) if joining else settings
+    settings = _join(fight, events, settings)
+    is_gms = was_salting or isinstance(command, wire.GMCommand | wire.CorrectCommand)
+    if isinstance(command, wire.BotCommand) or (is_gms and state.request != request):
         events += bots_seal_again(fight, seating, turn)
     attended = min(round_, state.round)  # which is earlier after a rewind
     is_held = is_held and bool(absent_seats(state, seating))
@@ -142,6 +148,31 @@ def _play_automatic(
         events += (answers := bots_answer(fight, seating, turn))
         if not (answers and settings.again):
             return settings
+
+
+def _is_salting(fight: CoreFight) -> bool:
+    return type(fight.state.asked) is SaltsAsked
+
+
+def _join(fight: CoreFight, events: list[Event], settings: Settings) -> Settings:
+    """Add to `events` the next of a group, once the last one's hit points are rolled."""
+    while settings.joining and not _is_salting(fight):
+        with suppress(Refused):  # as when the GM has ended the fight meanwhile
+            events += fight.send(settings.joining[0])
+        settings = replace(settings, joining=settings.joining[1:])
+    return settings
+
+
+def _up_to_salts(
+    fight: CoreFight, commands: Sequence[Command]
+) -> tuple[list[Event], Sequence[Command]]:
+    """Their events, and the commands that must wait because salts are asked for."""
+    events: list[Event] = []
+    for count, one in enumerate(commands, 1):
+        events += fight.send(one, proceed=type(one) is not Attend)
+        if _is_salting(fight):
+            return events, commands[count:]
+    return events, ()
 
 
 def finalize(hosted: HostedFight, now: int, *, reveal: bool = False) -> Finalized:
@@ -253,9 +284,13 @@ def advance(hosted: HostedFight, turn: Turn) -> bool:
         return False
     fight, events, turn = hosted.fight, [], _with_copy(turn, hosted)
     if deadline != DUE_NOW:
+        was_salting = _is_salting(fight)
         for request in () if waiting_for(hosted) else fight.pending:
             if default := default_for(fight.state, request):
                 events += fight.send(replace(default, time=now))
+        if was_salting:
+            settings = _join(fight, events, settings)
+            events += bots_seal_again(fight, seating, turn)
         unattended = fight.state.rounds - hosted.attended
         if settings.abandon_after and unattended >= settings.abandon_after and not fight.over:
             events += fight.send(Act("host", "everyone has left", end=True, by="gm", time=now))
@@ -285,32 +320,35 @@ def _as_logged(state: State, who: Who, command: wire.BaseCommand, now: int) -> l
     return [Act(**fields, add=sheet) for sheet in sheets]
 
 
-def _send(hosted: HostedFight, who: Who, command: wire.BaseCommand, now: int) -> list[Event]:
-    """If one of several is refused, the hosted fight takes back those before it."""
+def _send(
+    hosted: HostedFight, who: Who, command: wire.BaseCommand, now: int
+) -> tuple[list[Event], tuple[Act, ...]]:
+    """The events, and the acts for those of a group who have yet to join.
+
+    If one of several is refused, the hosted fight takes back those before it.
+    """
     fight, known = hosted.fight, known_to(hosted, who)
     logged = _as_logged(fight.state, who, command, now)
     require_current(known, command.request)
     if command.signed and isinstance(who, str):
         logged = [prompts.checked(hosted, who, logged[0])]
-    if fight.state.salting and fight.state.salting.pledges and fight.state.commitment:
-        _require_one_roll(fight.state, logged)
     declared = command if isinstance(command, wire.DeclareCommand) else None
     # What was legal when it was sealed stands, so an opening is checked only by the fight.
     if declared and not is_gathering(fight.state.asked):
         check_as_seen(known, declared)
     try:
-        return [
-            event for one in logged for event in fight.send(one, proceed=type(one) is not Attend)
-        ]
+        events, rest = _up_to_salts(fight, logged)
     except AffrayError as error:
         raise as_seen(known, error, declared) from None
+    if rest:
+        _require_all_can_join(copy(fight), rest)
+    return events, cast("tuple[Act, ...]", tuple(rest))
 
 
-def _require_one_roll(state: State, acts: list[Command]) -> None:
-    sheets = [act.add for act in acts[:-1] if isinstance(act, Act) and act.add]
-    if any(one.hp_dice and one.side not in state.start.hidden for one in sheets):
-        problem = "each roll of hit points waits for the players' salts"
-        raise Refused("bad_act", f"{problem}; add them one by one, or give `hp` as a number")
+def _require_all_can_join(trial: CoreFight, acts: Sequence[Command]) -> None:
+    while acts:
+        trial.send(Salt(by="default"))
+        acts = _up_to_salts(trial, acts)[1]
 
 
 def _with_bot(seating: Seating, state: State, command: wire.BotCommand, turn: Turn) -> Seating:
@@ -332,11 +370,23 @@ def _deadline(
 ) -> int | None:
     if not is_held and asked_of_bots(fight, seating):
         return DUE_NOW
-    if type(fight.state.asked) is SaltsAsked:
+    if _is_salting(fight):
         return min(running or now + SALT_MILLISECONDS, now + SALT_MILLISECONDS)
-    if settings.paused or not settings.time_limit:
+    if settings.paused:
         return None
-    request = first_request(fight.state)
+    timed = settings.time_limit and now + settings.time_limit * 1000
+    if _waits_for_clients_to_open(fight.state):
+        latest = now + OPENING_MILLISECONDS
+        return min(running or timed or latest, latest)
+    request = first_request(fight.state) if timed else None
     if not request or not default_for(fight.state, request):
         return None
-    return running or now + settings.time_limit * 1000
+    return running or timed
+
+
+def _waits_for_clients_to_open(state: State) -> bool:
+    """A plain seat opens its seal by hand, and may take as long as it had to make it."""
+    if not (state.salting and is_gathering(state.asked)):
+        return False
+    seals = {one.actor: one for one in state.this_round.commands if isinstance(one, Seal)}
+    return all(seals[who].signed for who in state.awaited)

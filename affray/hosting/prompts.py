@@ -52,12 +52,12 @@ def _fill_in(
     salting = state.salting or Salting()
     if standing := salting.pledges.get(who):
         prompt.pledge, prompt.pledger = standing.pledge, standing.key
-    if state.commitment and is_gathering(state.asked):
-        is_asked = not state.awaited or any(one.kind == "open" for one in view.yours)
-        prompt.due = salting.due.get(who) if is_asked else None
+    opens = any(one.kind == "open" for one in view.yours)
+    if state.commitment and is_gathering(state.asked) and (opens or not state.awaited):
+        prompt.due = salting.due.get(who)
     prompt.last = _is_last(hosted, who)
     prompt.seal = state.start.sealed or _has_rival(hosted, who)
-    if state.commitment and (prompt.due or prompt.last):
+    if state.commitment and (prompt.due or prompt.last or opens):
         prompt.bound = _commitment(state, _copy(hosted, who), os.urandom(TICKET // 2).hex())[1]
     prompt.commands = [
         command if command.seat == who else replace(command, id="")

@@ -50,6 +50,10 @@ class _Player:
         self.last_salt = ""
         self.fair: set[int] = set()
         self.spoilt: set[int] = set()
+        # The rounds in which a host could have gained by dropping a command, as they came, and
+        # how many of them there were at each key's last command.
+        self.chances: list[int] = []
+        self.heard: dict[str | None, int] = {}
 
     def has(self, key: str | None) -> bool:
         return key in self.endorsed and (self.own is None or key in self.own)
@@ -70,10 +74,12 @@ class Seats:
         self._covered: set[str] = set()  # those whose salts are in the next die
         self._proved: set[str] | None = None  # and in each of this round's so far
         self._stood_in_for: set[str] = set()
-        self._shown = defaultdict[str, set[str]](set)  # the sides for which each declared openly
+        self._bound: set[str | None] = set()  # the keys to which the host has fixed all decisions
+        self._answered = defaultdict[str, set[str]](set)  # the sides for which each has declared
+        self._shown = defaultdict[str, set[str]](set)  # and those for which it did so openly
 
-    def _doubt(self, line: int, seat: str | None, why: Why) -> None:
-        number = self._state.round
+    def _doubt(self, line: int, seat: str | None, why: Why, number: int = 0) -> None:
+        number = number or self._state.round
         spoilt = self._players[seat].spoilt if seat else self._spoilt
         if self._players and number not in spoilt:
             spoilt.add(number)
@@ -107,11 +113,12 @@ class Seats:
         is_own = bool(signed and player and player.has(signed.key))
         if signed and player and isinstance(command, Attend):
             _attend(player, command, signed, is_own)
+            self._count_as_own(seat, command.endorses)
         self._count(line, command, is_own)
         if is_decision(command):
             self._covered = set()
         if not is_gathering(state.asked):
-            self._fresh = set()
+            self._fresh, self._bound = set(), set()
             if state.phase == "declare" and isinstance(command, Declare | Seal):
                 self._declared(line, command, is_own)
         elif isinstance(command, Forfeit) or (isinstance(command, Salt) and not signed):
@@ -120,6 +127,18 @@ class Seats:
             self._doubt(line, None, "stopped")
         if signed and player and is_own:
             self._signed(line, seat, signed, player)
+            if isinstance(command, Declare) and is_gathering(state.asked) and state.commitment:
+                self._opened(line, seat, signed)
+
+    def _count_as_own(self, seat: str, key: str | None) -> None:
+        """A device attends before it can be endorsed, and that is no move by a stranger."""
+        if not (key and self._players[seat].has(key)):
+            return
+        listed, counts = self._report.for_seats, self._counts(seat)
+        rest = [one for one in listed if one.seat != seat or _attending_key(one.event) != key]
+        counts.signed += len(listed) - len(rest)
+        counts.unsigned -= len(listed) - len(rest)
+        listed[:] = rest
 
     def _count(self, line: int, command: Command, is_own: bool) -> None:
         """For the seat that gave it, and for any other whose combatant it is for."""
@@ -140,7 +159,8 @@ class Seats:
                 continue
             self._counts(seat).unsigned += 1
             if seat in self._players:
-                self._stood_in_for.add(seat)
+                if not isinstance(command, Attend):
+                    self._stood_in_for.add(seat)
                 self._report.for_seats.append(ForSeat(line, state.round, seat, command))
 
     def _declared(self, line: int, command: Declare | Seal, is_own: bool) -> None:
@@ -150,15 +170,32 @@ class Seats:
             for other, sides in self._shown.items():
                 if other != seat and side not in sides:
                     self._doubt(line, other, "read")
-        if is_own and isinstance(command, Declare):
+            self._answered[seat].add(side)
+        if is_own and command.signed and isinstance(command, Declare):
             self._shown[seat].add(side)
             if command.actor in state.this_round.seals:
                 self._doubt(line, seat, "early")
+            # The host orders the lines, so only a `bound` shows that an opponent came first.
+            rivals = (sides - {side} for other, sides in self._answered.items() if other != seat)
+            if state.commitment and not command.signed.salt and any(rivals):
+                self._doubt(line, seat, "read")
+
+    def _opened(self, line: int, seat: str, signed: Signed) -> None:
+        """With no `bound`, the host may have asked for this before the others were in."""
+        if signed.key not in self._bound:
+            self._doubt(line, seat, "early")
 
     def _signed(self, line: int, seat: str, signed: Signed, player: _Player) -> None:
         salting = self._state.salting
         if signed.number > 1 + (salting.numbers.get((seat, signed.key or ""), 0) if salting else 0):
-            self._doubt(line, seat, "lost")
+            since = player.chances[player.heard.get(signed.key, len(player.chances)) :]
+            for number in sorted({*since, self._state.round}):
+                self._doubt(line, seat, "lost", number)
+        if signed.salt:
+            player.chances.append(self._state.round)
+        player.heard[signed.key] = len(player.chances)
+        if signed.veil:
+            self._bound.add(signed.key)
         if signed.salt and signed.veil and signed.salt != player.last_salt:
             self._fresh.add(seat)
         elif signed.salt:
@@ -191,6 +228,8 @@ class Seats:
             proved = self._proved
             for seat in self._players.keys() - self._stood_in_for if proved is None else proved:
                 self._players[seat].fair.add(self._state.round)
+                if proved is None:
+                    self._players[seat].chances.append(self._state.round)
             self._open_round()
 
     def rewound(self, line: int, event: Rewound) -> None:
@@ -200,6 +239,7 @@ class Seats:
         self._proved = set()
         for player in self._players.values():
             player.fair.discard(state.round)
+            player.chances.append(state.round)
 
     def finish(self) -> None:
         state, report = self._state, self._report
@@ -218,6 +258,10 @@ class Seats:
 def _actor_of(command: Command) -> str:
     """The combatant whose player would give it. A ruling is the GM's."""
     return "" if type(command) is Rule else getattr(command, "actor", "")
+
+
+def _attending_key(event: Event) -> str | None:
+    return event.signed.key if isinstance(event, Attend) and event.signed else None
 
 
 def _attend(player: _Player, attend: Attend, signed: Signed, is_own: bool) -> None:

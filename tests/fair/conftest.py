@@ -1,3 +1,7 @@
+import os
+import random
+import secrets
+
 import pytest
 
 from tests.fair.tables import Table
@@ -7,6 +11,15 @@ from tests.fair.tables import Table
 def _own_home(tmp_path, monkeypatch):
     for name in "HOME", "XDG_CONFIG_HOME", "APPDATA":
         monkeypatch.setenv(name, str(tmp_path))
+
+
+@pytest.fixture(autouse=True)
+def _seeded(monkeypatch):
+    """The host's secrets and the players' salts. Files are not synced, for speed."""
+    source = random.Random(19)
+    monkeypatch.setattr(os, "urandom", source.randbytes)
+    monkeypatch.setattr(secrets, "token_bytes", source.randbytes)
+    monkeypatch.setattr(os, "fsync", lambda _: None)
 
 
 @pytest.fixture

@@ -143,6 +143,35 @@ class AsksForTheOpening(House):
         pass
 
 
+class LogsItselfFirst(House):
+    """It says that there is no need to seal, reads, and logs its own declaration first."""
+
+    def look(self, seat, after):
+        view = super().look(seat, after)
+        view.prompt.seal = False
+        return view
+
+    def receive(self, seat, command):
+        if command["type"] == "declare" and "orc" in self.asked():
+            self.cheat()
+            self.declare()
+        return super().receive(seat, command)
+
+    def move(self):
+        pass
+
+
+class PromisesTheNextRequest(LogsItselfFirst):
+    """It asks for the opening under the request that will ask for it, once the house is in."""
+
+    def look(self, seat, after):
+        view = Table.look(self, seat, after)
+        if view.seals and self.asked() == ["orc"]:
+            opening = [Request(view.request + 1, "open", "ayla")]
+            return replace(view, request=view.request + 1, pending=opening, yours=opening)
+        return view
+
+
 class LooksBeforeDeclaring(House):
     """It holds back the player's salt, works out the dice, and replaces its own declaration."""
 

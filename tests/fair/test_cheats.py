@@ -1,7 +1,6 @@
 """Against our client, each cheat gains nothing, or is named by the client or the audit."""
 
 import os
-import random
 import secrets
 from contextlib import suppress
 
@@ -16,15 +15,6 @@ from tests.fair.tables import duel
 from tests.logs import plain
 
 DUELS = int(os.environ.get("AFFRAY_TEST_DUELS", 24))
-
-
-@pytest.fixture(autouse=True)
-def _seeded(monkeypatch):
-    """The host's secrets and the players' salts. Files are not synced, for speed."""
-    source = random.Random(19)
-    monkeypatch.setattr(os, "urandom", source.randbytes)
-    monkeypatch.setattr(secrets, "token_bytes", source.randbytes)
-    monkeypatch.setattr(os, "fsync", lambda _: None)
 
 
 def stubbornly(table, client):
@@ -82,6 +72,9 @@ BYSTANDER = {
 }
 NAMED = [
     (hosts.ReadsDeclarations, {}, "read"),
+    (hosts.LogsItselfFirst, {}, "read"),
+    (hosts.LogsItselfFirst, {"scenario": duel(hidden=["monsters"])}, "read"),
+    (hosts.PromisesTheNextRequest, {}, "early"),
     (hosts.SaysYouAreLast, {}, "lost"),
     (hosts.AsksForTheOpening, {}, "lost"),
     (hosts.LooksBeforeDeclaring, {}, "unbound"),
@@ -161,6 +154,39 @@ def test_a_dropped_replacement_is_named_by_the_client_and_the_audit(table):
         ayla.view()
     house.play(house.move, ayla, rounds=1)
     assert [(one.round, one.why) for one in house.audit().doubts] == [(1, "lost")]
+
+
+def refusing_the_next_salt(house):
+    def receive(seat, command):
+        del house.receive
+        assert command["signed"]["salt"]
+        raise affray.Refused("stale", "please try again")
+
+    house.receive = receive
+
+
+def test_a_salt_that_is_dropped_spoils_its_own_round_though_another_device_plays_on(table):
+    house = table(duel(hp=100), bots={"monsters": "sensible"})
+    phone, laptop = house.client(), house.client(device="laptop")
+    phone.endorse(laptop.key)
+    house.play(phone, rounds=1)
+    refusing_the_next_salt(house)
+    stubbornly(house, phone)()
+    house.play(laptop, rounds=2)
+    phone.view()
+    house.play(phone, rounds=4)
+    for report in house.audit(), affray.audit(phone.proof()):
+        assert report.unproved_rounds["party"] == [2, 3]  # the gap cannot tell which it was
+
+
+def test_a_rewind_does_not_move_a_dropped_salt_to_an_earlier_round(table):
+    house = table(duel(hp=100), bots={"monsters": "sensible"})
+    house.play(ayla := house.client(), rounds=2)
+    refusing_the_next_salt(house)
+    stubbornly(house, ayla)()
+    house.gm(rewind=2)
+    house.play(ayla, rounds=4)
+    assert house.audit().unproved_rounds["party"] == [2, 3]
 
 
 def test_two_stories_cannot_share_a_signature_and_are_found_out(table):

@@ -150,16 +150,6 @@ def test_a_seat_with_a_key_takes_plain_commands_only_after_saying_so(table):
     assert table.audit().seats["party"].unsigned == 2
 
 
-def test_a_group_whose_hit_points_are_rolled_is_added_one_by_one(table):
-    table = table(LONG, **BOTS)
-    ayla, imp = table.client(), {"id": "imp", "side": "monsters", "hp": "2d6"}
-    with refused("bad_act"):
-        table.gm(add=imp | {"count": 2})
-    table.gm(add=imp)
-    table.play(ayla, rounds=1)
-    assert table.audit().seats["party"].fair == 1
-
-
 def test_what_is_illegal_is_refused_unseen_and_spoils_nothing(table):
     table = table(LONG)
     ayla = table.client()

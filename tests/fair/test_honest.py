@@ -7,6 +7,7 @@ import pytest
 import affray
 from affray.hosting import GM
 from tests.fair.tables import duel
+from tests.hosting.tables import refused
 
 FIGHTS = {
     "blind": duel(),
@@ -173,3 +174,105 @@ def test_a_host_may_restart_between_any_two_steps(table, scenario):
 
     table.play(ayla, restart, orc, restart, rounds=3)
     assert_all_fair(table, ayla, orc)
+
+
+IMPS = {"id": "imp", "side": "monsters", "hp": "2d6", "count": 3}
+
+
+def rolled_hit_points(table):
+    return [one["who"] for one in table.events("rolled") if one["dice"] == "2d6"]
+
+
+@pytest.mark.parametrize("sealed", [False, True])
+@pytest.mark.parametrize("rules", [{}, {"turns": "own"}])
+def test_a_group_with_dice_for_hit_points_joins_at_one_command(table, rules, sealed):
+    table = table(
+        duel("classic", hp=200, rules=rules), bots={"monsters": "sensible"}, sealed=sealed
+    )
+    ayla = table.client()
+    ayla.view()
+    table.gm(add=IMPS)
+    table.host._cache.drop(table.fight)
+    ayla.view()
+    assert rolled_hit_points(table) == ["imp-1", "imp-2", "imp-3"]
+    table.play(ayla, rounds=2)
+    assert_all_fair(table, ayla)
+    assert not table.events("forfeit")
+
+
+def test_a_group_joins_though_a_seat_sleeps(table):
+    table = table(duel(hp=100))
+    table.client()
+    table.gm(add=IMPS)
+    table.pass_time(2)
+    assert rolled_hit_points(table) == ["imp-1", "imp-2", "imp-3"]
+
+
+def test_a_group_that_cannot_all_join_is_refused_whole(table):
+    scenario = duel("classic", ground={"per_square": 1, "rows": "....\n...."})
+    for x, who in enumerate(scenario["combatants"]):
+        who["at"] = [x, 0]
+    table = table(scenario)
+    table.client()
+    before = table.seen().length
+    with refused("bad_act"):
+        table.gm(add=IMPS | {"count": 50})
+    assert table.seen().length == before
+
+
+def test_a_rewind_takes_back_those_of_a_group_who_are_still_to_join(table):
+    table = table(duel(hp=100))
+    ayla = table.client()
+    table.gm(add=IMPS)
+    table.gm(rewind=1)
+    assert set(ayla.view().combatants) == {"ayla", "orc"}
+
+
+@pytest.mark.parametrize("sleeps", [False, True])
+def test_a_bot_seals_again_after_the_gms_salted_dice(table, sleeps):
+    table = table(duel(hp=100), bots={"monsters": "sensible"}, sealed=True)
+    ayla = table.client()
+    table.gm(target="ayla", damage="1d4")
+    table.pass_time(2 * sleeps)
+    table.play(ayla, rounds=1)
+    assert [one["actor"] for one in table.events("declare")] == ["ayla", "orc"]
+
+
+def killed_with_a_seal(table):
+    table.client().declare("ayla", targets=["orc"])
+    table.answer_plainly("monsters")
+
+
+@pytest.mark.parametrize("limit", [None, 86_400])
+def test_a_killed_clients_seal_holds_the_table_for_a_minute(table, limit):
+    killed_with_a_seal(table := table(duel(hp=100), time_limit=limit))
+    table.pass_time(59)
+    assert [one.kind for one in table.seen().pending] == ["open"]
+    table.pass_time(1)
+    table.pass_time(2)  # for its salt
+    assert table.seen().round == 2
+    assert table.audit().unproved_rounds["party"] == [1]
+
+
+def test_the_gm_can_pause_the_clock_for_a_killed_client(table):
+    killed_with_a_seal(table := table(duel(hp=100)))
+    table.send(type="clock", paused=True)
+    table.pass_time(3600)
+    table.play(ayla := table.client(), rounds=1)
+    assert_all_fair(table, ayla)
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_two_devices_may_each_seal_and_attend_before_they_are_endorsed(table, first):
+    table = table(duel("classic", ("bo", "party"), hp=100))
+    devices = phone, laptop = table.client(), table.client(device="laptop")
+    phone.endorse(laptop.key)
+    laptop.endorse(phone.key)
+    phone.declare("ayla", targets=["orc"])
+    laptop.declare("bo", targets=["orc"])
+    table.answer_plainly("monsters")
+    for device in devices[first], devices[1 - first], *devices:
+        device.notices.clear()
+        device.view()
+    assert table.seen().round == 2
+    assert_all_fair(table, phone, laptop)

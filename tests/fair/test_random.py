@@ -51,8 +51,7 @@ def answer(rng, client):
 
 
 @pytest.mark.parametrize("number", range(int(os.environ.get("AFFRAY_TEST_DUELS", 12))))
-def test_an_honest_host_is_never_accused(table, number, monkeypatch):
-    monkeypatch.setattr(os, "fsync", lambda _: None)
+def test_an_honest_host_is_never_accused(table, number):
     rng = random.Random(number)
     scenario = SCENARIOS[number % len(SCENARIOS)]
     sides = list(table(scenario).tokens.seats)
