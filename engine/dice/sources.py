@@ -96,6 +96,8 @@ class DiceSource:
 class CommittedDice(DiceSource):
     """Rolls from round keys that a host derives from its secret, mixed with the players' salts."""
 
+    _mixed = 0, "", b""  # the last round and salts that were rolled with, and their key
+
     def __init__(self, secret: bytes, fight: str) -> None:
         super().__init__(keyed_hash(secret, encode(("affray fight", fight))))
 
@@ -115,8 +117,13 @@ class CommittedDice(DiceSource):
                 return faces, "committed"
             key = bytes.fromhex(reused)
         else:
-            key = dice_key(self.round_key(state.round), state.this_round.salts)
+            key = self._dice_key(state.round, state.this_round.salts)
         return faces_of(key, state, who, purpose, against, dice, die), "committed"
+
+    def _dice_key(self, number: int, salts: str) -> bytes:
+        if (mixed := self._mixed)[:2] != (number, salts):
+            mixed = self._mixed = number, salts, dice_key(self.round_key(number), salts)
+        return mixed[2]
 
 
 class BorrowedDice(DiceSource):

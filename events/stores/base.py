@@ -289,8 +289,9 @@ def entries_of_deleted(fight: str, after: int) -> list[Entry]:
 
 def check_entry(fight: str, entry: Entry) -> None:
     check_id(fight)
-    if any(not line.endswith(b"\n") or line.count(b"\n") > 1 for line in entry.lines):
-        raise BadInput("each line of a log has one newline, at its end")
+    for line in entry.lines:
+        if line.count(b"\n") != 1 or not line.endswith(b"\n"):
+            raise BadInput("each line of a log has one newline, at its end")
 
 
 def file_stem(fight: str) -> str:
