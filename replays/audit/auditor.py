@@ -21,6 +21,8 @@ from affray.replays.rerun import Rerun
 from affray.replays.rerun.rereading import rereadable
 from affray.scenarios.carry_over import fault_in_join
 
+_OF_INTEREST = frozenset({*FOLLOWED_FIRST, *NOTES})  # until a command is signed
+
 
 def audit(
     log: LogSource,
@@ -91,6 +93,9 @@ def _examine(rerun: Rerun | CopyCheck, kept: Kept, log: LogSource, report: Audit
     length, last, signatures = 0, b"", None
     try:
         for number, line, event in kept.watch(rerun, start, report) if kept else rerun:
+            if not signatures and type(event) not in _OF_INTEREST:  # as most lines are not
+                length, last = length + 1, line
+                continue
             follow = follow_for(type(event))
             if follow and not signatures and getattr(event, "signed", None):
                 signatures, follow_for = Signatures(state, log, length), FOLLOWED.get
