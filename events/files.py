@@ -54,7 +54,7 @@ def _is_a_name(name: str) -> bool:
 
 
 def as_utf8(data: bytes) -> bytes:
-    """JSON or HTML in UTF-8, with any damage left for its reader to find."""
+    """Unicode that begins in ASCII, as JSON does, in UTF-8. Damage is left for its reader."""
     encoding = json.detect_encoding(data)
     return data if "utf-8" in encoding else data.decode(encoding, errors="replace").encode()
 
