@@ -54,8 +54,9 @@ def test_a_seat_sees_no_secret_until_the_gm_reveals_them_and_its_proof_holds(vis
     expect(seat.locator(".roster button")).to_have_count(4)
     expect(choice(desk(seat), "wolf-2")).to_be_attached()
     seat.get_by_label("Every line").check()
-    for secret in "777", "555", "ruby", "undefined", "null", "NaN":
-        assert secret not in "".join(seat.locator(".roster, .desk, .course").all_text_contents())
+    shown = "".join(seat.locator(".roster, .desk, .course").all_text_contents())
+    key = desk(seat).locator("code").first.text_content()  # which may have any digits
+    assert re.findall(".{0,40}(?:777|555|ruby|undefined|null|NaN)", shown.replace(key, "")) == []
     assert "ruby" not in seat.locator(".story").text_content()
     proof = download(seat, "Download proof")
     assert affray.audit(proof).sound
