@@ -1,5 +1,3 @@
-import secrets
-
 from affray.hosting import Host
 
 with Host("sqlite:fights.db") as host:
@@ -14,5 +12,5 @@ with Host("sqlite:fights.db") as host:
                 answer = {"type": "choose", "answer": request.default}
             else:
                 attack = {"targets": ["troll"], "goals": ["close"]}
-                answer = {"type": "declare", "declaration": attack, "salt": secrets.token_hex()}
+                answer = {"type": "declare", "declaration": attack}
             host.send(fight, "party", {**answer, "actor": request.actor, "request": request.id})

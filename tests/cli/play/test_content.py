@@ -211,7 +211,7 @@ def test_the_gms_entered_dice_set_off_a_save():
     ]
     shown = play(crypt(), *lines, options="--dice entered")
     assert "cannot show [7, 1]" in shown
-    assert "last_stand: At 0 hit points" in shown
+    assert "last stand: At 0 hit points" in shown
     assert "waits for mira's save roll" in shown
     assert (logged("damaged")[0]["amount"], affray.replay(LOG).combatants["mira"].hp) == (9, 1)
 
