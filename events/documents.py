@@ -57,7 +57,7 @@ def read_document(path: StrPath) -> Any:
 
 
 def parse_document(text: str, kind: Kind | None = None) -> Any:
-    kind = kind or _sniff(text.removeprefix("\ufeff"))
+    kind = kind or kind_of(text.removeprefix("\ufeff"))
     if kind not in _PARSERS:
         raise BadInput(f"{quoted(kind)} is not a kind of document{suggest(kind, _PARSERS)}")
     if len(text) > MAX_SCENARIO_BYTES:
@@ -98,7 +98,7 @@ def _blame_no_break_space(text: str, error: BadInput) -> None:
             error.problem += ". This line has a no-break space; type a plain one"
 
 
-def _sniff(text: str) -> Kind:
+def kind_of(text: str) -> Kind:
     found = _FIRST_LINE.search(text)
     first = found[1][:1000] if found else "{"
     if first.startswith("{"):

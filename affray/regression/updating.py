@@ -1,6 +1,8 @@
 """Accepting a change of rules: logs are recorded again, and scenarios' `expect` is rewritten."""
 
 import codecs
+import json
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 import tomlkit
 from msgspec.structs import replace
 
+from affray.events.documents import SUFFIXES, Kind, kind_of, parse_document
 from affray.events.errors import AffrayError, BadInput
 from affray.events.files import using, write_whole
 from affray.events.lenient import keyed
@@ -52,23 +55,40 @@ def _update_scenario(file: str, upgrade: Upgrade | None) -> str:
     if upgrade and new.setup != Upgrade(upgrade.revision).of_scenario(old).setup:
         raise BadInput("a scenario names its own options and packs; change those, then update it")
     mismatches = played_through(new).mismatches
-    mark, document = _read(file)
+    mark, text = _read(file)
+    kind = SUFFIXES.get(Path(file).suffix.lower()) or kind_of(text)
+    document = parse_document(text, kind)
+    if kind == "toml":  # again, now that it is known to be sound, with its comments and layout
+        document = tomlkit.parse(text)
     _pin(document, old, new)
     for mismatch in mismatches:
         _accept(document, mismatch, new)
-    write_whole(file, [mark, tomlkit.dumps(document).encode()], overwrite=True)
+    write_whole(file, [mark, _written(document, kind, text).encode()], overwrite=True)
     return f"rewrote {', '.join(one.place for one in mismatches)}"
 
 
-def _read(file: str) -> tuple[bytes, Any]:
-    """Its byte order mark, if it has one, and a document that keeps comments and layout."""
+def _read(file: str) -> tuple[bytes, str]:
+    """Its byte order mark, if it has one, and its text."""
     with using(file):
         data = Path(file).read_bytes()
     mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
     try:
-        return mark, tomlkit.parse(data.decode("utf-8-sig"))
+        return mark, data.decode("utf-8-sig")
     except ValueError:
-        raise BadInput("only TOML in UTF-8 can be rewritten; change `expect` by hand") from None
+        raise BadInput("only a file in UTF-8 can be rewritten; save it so") from None
+
+
+def _written(document: Any, kind: Kind, old: str) -> str:
+    """In the manner of the `old` text."""
+    if kind == "toml":
+        return tomlkit.dumps(document)
+    if kind == "yaml":
+        from affray.regression.yaml_editing import edited  # it needs the extra
+
+        return edited(old, json.loads(json.dumps(document)))  # with lists for tuples
+    margin = re.search(r"\n([ \t]+)", old)
+    text = json.dumps(document, indent=margin and margin[1], ensure_ascii=False) + "\n"
+    return text.replace("\n", "\r\n") if "\r\n" in old else text
 
 
 def _pin(document: Any, old: Scenario, new: Scenario) -> None:

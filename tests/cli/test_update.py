@@ -118,15 +118,58 @@ def test_update_rewrites_counts_and_drops_a_refusal_that_no_longer_comes():
     assert "items.Arrows = 3" in Path("a.toml").read_text()
 
 
+@pytest.mark.parametrize(("indent", "newline"), [(None, "\n"), (4, "\n"), ("\t", "\r\n")])
+def test_update_rewrites_json_with_its_own_indent(indent, newline):
+    text = (json.dumps(tomllib.loads(DUEL + SCRIPT), indent=indent) + "\n").replace("\n", newline)
+    write("a.json", text)
+    assert affray("test a.json --update").exit_code == 0
+    for old, new in ('"HP": 1', '"HP": 0'), ('"standing"', '"down"'), ('"none"', '"party"'):
+        text = text.replace(old, new)
+    assert Path("a.json").read_bytes() == text.encode()
+
+
+YAML = """# A duel à deux
+ruleset: greatswords
+combatants:
+- {id: ayla, side: party, hp: 9, weapons: [{name: axe, damage: 8}]}
+- {id: orc, side: foes, hp: 2}
+rounds:
+- declare: {ayla: {targets: [orc]}}
+  dice: {ayla: [12]}
+  expect:
+    combatants:
+      Orc: {HP: 1, status: standing}  # a graze
+      ayla:
+        conditions:
+        - stun
+# And at last:
+expect: {refused: bad_target, winner: none}
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_update_rewrites_yaml_and_keeps_its_comments(newline):
+    write("a.yaml", YAML.replace("\n", newline))
+    assert affray("test a.yaml --update").exit_code == 0
+    text = YAML.replace("HP: 1, status: standing", "HP: 0, status: down")
+    text = text.replace("\n        - stun", " []")
+    text = text.replace("refused: bad_target, winner: none", " winner: party")
+    assert Path("a.yaml").read_bytes() == text.replace("\n", newline).encode()
+    assert affray("test a.yaml").stdout == "1 passed\n"
+
+
+def test_update_pins_a_revision_in_yaml():
+    write("a.yaml", YAML + "revision: 1\n")
+    assert affray("test a.yaml --revision latest --update").exit_code == 0
+    rules, latest = (api.Fight.start(one).state.rules for one in ("a.yaml", tomllib.loads(DUEL)))
+    assert (rules.revision, rules.common_revision) == (latest.revision, latest.common_revision)
+
+
 @pytest.mark.parametrize(
     ("name", "text", "why"),
     [
         ("a.toml", DUEL + SCRIPT.replace("[12]", "[12, 3]"), "must be mended by hand"),
-        (
-            "a.json",
-            json.dumps(tomllib.loads(DUEL + SCRIPT)),
-            "only TOML",
-        ),
+        ("a.yaml", YAML.replace("hp: 2", "hp: &two 2").replace("HP: 1", "HP: *two"), "an alias"),
     ],
 )
 def test_what_cannot_be_updated_is_left_and_still_fails(name, text, why):
