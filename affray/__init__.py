@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from affray.bestiary import read_bestiary as read_bestiary
     from affray.engine.bots import BotView as BotView
     from affray.engine.bots import play_out as play_out
+    from affray.engine.bots import sensible as sensible
     from affray.engine.bots import tactician as tactician
     from affray.engine.commands.requests import Menu as Menu
     from affray.engine.commands.requests import Request as Request
@@ -86,6 +87,7 @@ _HOMES = {
     "replay_page": "replays.page",
     "round_odds": "analysis.odds",
     "run": "regression.run",
+    "sensible": "engine.bots",
     "sentence": "replays.story",
     "simulate": "analysis.simulation",
     "tactician": "engine.bots",

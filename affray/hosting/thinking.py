@@ -74,6 +74,10 @@ class Thinker:
                 answer = asyncio.run(_awaited(answer))
         except Exception as error:
             thought.answer.set_exception(error)
+        except (
+            BaseException
+        ) as error:  # it was cancelled or it exited, which must not stop the host
+            thought.answer.set_exception(RuntimeError(f"the bot was stopped by {error!r}"))
         else:
             if time.monotonic() < thought.began + QUICK_SECONDS:
                 self._slow.discard(id(bot))

@@ -35,6 +35,7 @@ __all__ = [
     "find_bot",
     "play_out",
     "play_table",
+    "sensible",
     "tactician",
 ]
 

@@ -4,6 +4,8 @@ import asyncio
 import threading
 import time
 
+import pytest
+
 import affray
 from affray.hosting import Host, thinking
 
@@ -78,3 +80,21 @@ def test_a_bot_that_never_answers_holds_and_is_not_told_as_late(monkeypatch):
         (held,) = orcs_declarations(started(host))
     never.set()
     assert (held.by, affray.sentence(held)) == ("bot", "orc holds.")
+
+
+@pytest.mark.parametrize("stop", [asyncio.CancelledError, SystemExit])
+def test_a_bot_that_is_cancelled_or_exits_holds_at_once(monkeypatch, stop):
+    monkeypatch.setattr(thinking, "QUICK_SECONDS", 10)
+
+    async def stopped(view, request):
+        raise stop
+
+    with Host("memory:", timer=False, bots={"own": stopped}) as host:
+        (held,) = orcs_declarations(started(host))
+    assert affray.sentence(held) == "orc holds."
+
+
+def test_a_bot_of_ones_own_can_fall_back_on_sensible(monkeypatch):
+    monkeypatch.setattr(thinking, "QUICK_SECONDS", 60)
+    with Host("memory:", timer=False, bots={"own": lambda *ask: affray.sensible(*ask)}) as host:
+        assert orcs_declarations(started(host))[0].declaration.targets == ("ayla",)
