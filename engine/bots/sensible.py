@@ -129,8 +129,13 @@ def _plans(view: BotView, enemies: list[Combatant]) -> Iterator[Declaration]:
     # An archer who fell back in every round would never shoot.
     if is_seen and gap < keeps_at and not post and (view.round % 2 or not weapon.range):
         yield from _falling_back(state, me, enemies)
-    if keeps_at and not (is_seen or post) and (way := way_to_enemy(state, me)) and not way.door:
-        yield from (Declaration("move", to=to) for to in way.path[: -keeps_at // SQUARE][-1:])
+    if keeps_at and not (is_seen or post) and (way := way_to_enemy(state, me)):
+        safe = way.path[: -keeps_at // SQUARE]
+        if not way.door:
+            yield from (Declaration("move", to=to) for to in safe[-1:])
+        elif is_shy and way.door not in safe and attack.action == "move":  # another opens it
+            yield from (Declaration("move", to=to) for to in safe[-1:])
+            yield HOLD
     stays = post or (keeps_at and not weapon.range)
     if stays and attack.targets:
         yield attack_for(view, enemies, stay=True)
