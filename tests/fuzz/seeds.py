@@ -3,10 +3,8 @@
 import json
 import re
 import tomllib
-from contextlib import closing
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import msgspec
 
@@ -14,13 +12,11 @@ from affray.engine.commands.seals import seal_of
 from affray.events.commands import Command, Declaration
 from affray.events.errors import import_extra
 from affray.events.receipts import HostKey
-from affray.hosting import GM
 from affray.regression.extract import extract
 from affray.replays.whatif import whatif
 from affray.scenarios.packs import shipped_pack
 from affray.scenarios.samples import SAMPLES, sample_path
 from tests.cli.play.table import duel, greatswords
-from tests.fair import tables
 from tests.fights import SECRET, hosted, played
 from tests.logs import plain
 
@@ -74,7 +70,8 @@ def packs():
     basic, seeds = shipped_pack("basic"), []
     names = list(basic["abilities"])
     for first in range(0, len(names), 3):
-        wanted, pack = set(names[first : first + 3]), {}
+        forbidden = "magic_missile", "wand_of_cold"  # or a ban on their kinds would be refused
+        wanted, pack = {*names[first : first + 3], *forbidden}, {}
         while pack != (pack := _entries(basic, wanted)):
             wanted |= set(re.findall(r'"(\w+)"', json.dumps(pack)))
         seeds.append(pack)
@@ -119,22 +116,15 @@ def log_files():
 
 def logs():
     branch = whatif(hosted(2).lines, stats={"orc": {"hp": 9}}).branch
-    return _json(map(plain, [*(fight.lines for fight in [*_fights(), branch]), *_protected()]))
+    return _json(map(plain, [*(fight.lines for fight in [*_fights(), branch]), *_frozen()]))
 
 
 @cache
-def _protected():
-    """Whole logs and players' copies, with keys, seals, salts and signatures."""
-    own_turns = tables.duel("classic", rules={"turns": "own", "max_rounds": 2})
-    hidden = tables.duel(
-        "steps", hidden=["monsters"], rules={"reactions": {"riposte": 1}, "max_rounds": 2}
-    )
-    logs = []
-    for scenario in own_turns, hidden:
-        with TemporaryDirectory() as folder, closing(tables.Table(Path(folder), scenario)) as table:
-            table.play(table.client("party"), table.client("monsters"))
-            logs += [table.host.export(table.fight, who) for who in (GM, "party")]
-    return logs
+def _frozen():
+    """With keys, seals, salts and signatures, own turns, zones and summons, and a player's copy."""
+    names = "greatswords-signed-1.jsonl", "classic-own-turns-1.jsonl", "greatswords-hidden-2.copy"
+    corpus = Path(__file__).parents[1] / "corpus"
+    return [(corpus / name).read_bytes().splitlines(keepends=True) for name in names]
 
 
 def signed_plays():

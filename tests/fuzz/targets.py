@@ -80,8 +80,10 @@ def pack(data):
     roster = [{"id": side, "side": side, "hp": 9, "count": 2} for side in ("red", "blue")]
     document = {"ruleset": "classic", "packs": [written], "combatants": roster, "bot": "random"}
     rules = affray.load_scenario(document).setup.rules
-    of_conditions = {name for effect in rules.effects.values() for name in effect.abilities}
-    names = [name for name in rules.abilities if name not in of_conditions][:8]
+    own = (
+        name for name, one in rules.abilities.items() if {"enters", "ends"}.isdisjoint(one.moments)
+    )
+    names = list(own)[:8]
     armed = [one | {"abilities": names} for one in roster]
     _play(document | {"combatants": armed, "rules": {"max_rounds": 4}})
 

@@ -190,8 +190,6 @@ def expectation(result: Result) -> Lines:
 
 
 def _expected(figures: Table, before: Table) -> Table:
-    """A log that is not sound may have hidden someone, whose hit points are then None."""
-    figures = {key: value for key, value in figures.items() if value is not None}
     if not _is_stock(figures.get("items", ())):
         return figures
     counts = dict.fromkeys(before.get("items", ()), 0) | Counter(figures["items"])

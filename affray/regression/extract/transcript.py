@@ -11,7 +11,7 @@ from affray.events import consequences as did
 from affray.events.commands import Act, Concede, Declaration, Deeds, Event
 from affray.events.log import LogSource
 from affray.events.sheets import HIT_POINTS, Sheet
-from affray.replays.folding import states, unfoldable
+from affray.replays.folding import only_a_copy, states, unfoldable
 from affray.replays.standing import StandingRounds, round_opened
 from affray.scenarios import Interruption
 
@@ -115,6 +115,8 @@ class Transcript:
         self._opening_seals = False
         self._rolled_hp: dict[str, int] = {}
         for line, event, state in states(log):
+            if state.start.copy:
+                raise only_a_copy()
             self._read(line, event, state)
         roster = (with_hp(one, self._rolled_hp.get(one.id, one.hp)) for one in state.start.roster)
         self.start = replace(state.start, roster=tuple(roster))
