@@ -105,7 +105,8 @@ class Seats:
     def _protocol(self, line: int, command: Command) -> None:
         state, seat, signed = self._state, command.seat, command.signed
         if signed and signed.key and seat not in self._players:
-            if not self._players and state.this_round.rolls:  # which nobody was following
+            earlier = () if self._players else state.this_round.rolls.values()  # not followed
+            if any(roll.source != "private" for roll in earlier):
                 self._proved = set()
             self._players[seat] = _Player(signed.key, self._own.get(seat))
             self._report.first_keys[seat] = signed.key

@@ -21,6 +21,7 @@ FIGHTS = {
             {"id": "wolf", "side": "monsters", "hp": "2d8", "reserve": 2},
         ]
     },
+    "hidden hit points": duel("classic", hp="4d8", hidden=["monsters"]),
     "both hidden": duel("steps", hidden=["monsters", "party"], meta={"plan": "secret"}),
 }
 each_fight = pytest.mark.parametrize("scenario", FIGHTS.values(), ids=FIGHTS)
