@@ -118,14 +118,14 @@ def test_refusals():
     assert not affray.run(duel(illegal, expect={"Refused": "Bad Target"})).mismatches
     other = affray.run(duel(illegal, expect={"refused": "immobile"})).report()
     assert other[0] == 'expect.refused: expected "immobile", but the refusal was "bad_target"'
-    assert "ayla cannot attack itself" in other[2]
+    assert "Ayla cannot attack itself" in other[2]
     assert (
         affray.run(duel({}, expect={"refused": "immobile"}))
         .report()[0]
         .endswith("nothing was refused")
     )
     with pytest.raises(
-        affray.Refused, match=r"rounds\.1\.declare\.ayla: ayla cannot attack itself"
+        affray.Refused, match=r"rounds\.1\.declare\.ayla: Ayla cannot attack itself"
     ):
         affray.run(duel(illegal))
 
