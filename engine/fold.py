@@ -435,7 +435,14 @@ def _revealed(state: State, event: did.Revealed) -> None:
 
 @_folds
 def _hp_changed(state: State, event: did.Damaged | did.Healed) -> None:
-    _changing(state, event.who).hp = event.hp
+    who = _changing(state, event.who)
+    if who.boosts and event.hp < who.hp and "hp" in who.boosts:  # lent ones go first (A10)
+        _boost(who, "hp", max(who.boosts["hp"] - (who.hp - event.hp), 0))
+    who.hp = event.hp
+
+
+def _boost(who: Combatant, figure: str, by: int) -> None:
+    who.boosts = {name: boost for name, boost in (who.boosts | {figure: by}).items() if boost}
 
 
 @_folds
@@ -593,8 +600,7 @@ def _stat_set(state: State, event: did.StatSet) -> None:
     else:
         who.figures = who.figures | {event.stat: event.value}
     if event.boost is not None:
-        boosts = who.boosts | {event.stat: event.boost}
-        who.boosts = {name: boost for name, boost in boosts.items() if boost}
+        _boost(who, event.stat, event.boost)
 
 
 @_folds

@@ -188,11 +188,11 @@ def sheet_of(who: Combatant) -> Sheet:
     def own(figures: Mapping[str, int]) -> dict[str, int]:
         return {name: value - who.boosts.get(name, 0) for name, value in figures.items()}
 
-    most, speed = own({"max_hp": who.max_hp, "speed": who.speed}).values()
+    hp, most, speed = own({"hp": who.hp, "max_hp": who.max_hp, "speed": who.speed}).values()
     return Sheet(
         id=who.id,
         side=who.home or who.side,
-        hp=min(who.hp, max(most, 1)),
+        hp=min(who.hp, max(min(hp, most), 1)),
         max_hp=max(most, 1) if who.boosts else most,
         name="" if who.name == who.id else who.name,
         speed=min(max(speed, 0), MAX_SPEED),

@@ -60,6 +60,11 @@ def whom_of(ability: Ability, moment: Moment = "used") -> Whom:
     return "enemies" if moment == "used" else "other" if moment in _AT_THE_OTHER else "self"
 
 
+def words_for(name: str, ability: Ability) -> tuple[str, ...]:
+    """By which a ward, or a change to saves, can name it."""
+    return (name, *ability.kind, *(kind for deed in ability.does for kind in deed.kind))
+
+
 def range_of(ability: Ability) -> int:
     """0 if it is not aimed: it is for its user, or bursts from there."""
     if ability.area:
@@ -210,6 +215,8 @@ def figure(who: Combatant, name: str) -> int:
     match name:
         case "hit_dice":  # of one whose sheet gives neither those nor a level
             return who.stats.get("cr") or max(round(who.max_hp / _HIT_DIE), 1)
+        case "level":
+            return figure(who, "hit_dice")
         case "strength":
             return 10
         case "hit_dice_plus" | "saves" | "ability":

@@ -54,6 +54,23 @@ def item_spent(who: Combatant, name: str, ability: Ability) -> str:
     return ability.spends or (name if name in who.items and name not in who.abilities else "")
 
 
+def holds_charges(state: State, who: Combatant, name: str, ability: Ability) -> bool:
+    """Whether an item gives it that has all its `uses`, and goes only with the last of them."""
+    is_given = item_spent(who, name, ability) and not ability.spends
+    return bool(is_given and ability.uses) and state.rules.common_revision > 1
+
+
+def uses_in_all(state: State, who: Combatant, name: str, ability: Ability) -> int | None:
+    """With all the items that it has. None if there is no limit."""
+    left, item = uses_left(who, name, ability), item_spent(who, name, ability)
+    if not item:
+        return left
+    count = who.items.count(item)
+    if holds_charges(state, who, name, ability):
+        return (left or 0) + (count - 1) * (ability.uses or 0)
+    return count if left is None else min(left, count)
+
+
 def can_pay(who: Combatant, name: str, ability: Ability) -> bool:
     return uses_left(who, name, ability) != 0 and (
         not ability.spends or ability.spends in who.items

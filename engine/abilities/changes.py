@@ -35,9 +35,11 @@ def _lasting(state: State, who: Combatant) -> list[tuple[str, Ability]]:
     return carried(state, who, "always")
 
 
-def _changed(value: int, change: Change, who: Combatant) -> int:
+def _changed(value: int, change: Change, who: Combatant, round: int = 0) -> int:
     if change.to is not None:
         return change.to
+    if change.half and change.figure == "attacks":  # the odd one comes in every other round
+        value += round % 2
     return value * (change.times or 1) // (1 + change.half) + signed_figure(who, change.by)
 
 
@@ -48,7 +50,7 @@ def terms_for(state: State, name: str, occasion: Occasion, value: int = 0) -> li
         if change.figure == name and all(
             holds(state, test, occasion, occasion.other or who) for test in change.against
         ):
-            was, value = value, _changed(value, change, who)
+            was, value = value, _changed(value, change, who, state.round)
             terms.append((giver, value - was, "A10"))
     return terms
 
@@ -74,10 +76,16 @@ def attacks_of(state: State, who: Combatant, target: Combatant) -> int:
     return min(max(1 + more, 1), MOST_ATTACKS)
 
 
+def slowed_by(state: State, occasion: Occasion) -> str:
+    """What leaves its bearer with no attack in this round, or "" if it has one."""
+    terms = terms_for(state, "attacks", occasion, 1)
+    return min(terms, key=lambda term: term[1])[0] if sum([term[1] for term in terms]) < 0 else ""
+
+
 def settle(state: State, who: Combatant) -> Iterator[StatSet | SideChanged]:
     """Bring its sheet and its side into line with what it now has."""
     changes = [one for one in _changes(state, who) if one[1].figure not in READ_IN_PLAY]
-    for name in sorted({*who.boosts, *(change.figure for _, change in changes)}):
+    for name in sorted({*who.boosts, *(change.figure for _, change in changes)} - {"hp"}):
         was, giver = figure(who, name), ""
         value = own = was - who.boosts.get(name, 0)
         for one, change in changes:
@@ -85,12 +93,20 @@ def settle(state: State, who: Combatant) -> Iterator[StatSet | SideChanged]:
                 value, giver = _changed(value, change, who), one
         least, most = _BOUNDS.get(name, (-MAX_STAT, MAX_STAT))
         if (value := min(max(value, min(least, was)), most)) != was:
-            hp = min(who.hp + max(value - was, 0) * who.stands, value)
             yield StatSet(who.id, name, was, value, "A10", giver, value - own)
-            if name == "max_hp" and hp != who.hp:
-                yield StatSet(who.id, "hp", who.hp, hp, "A10", giver)
+            if name == "max_hp":
+                yield from _lend_hit_points(who, max(was - own, 0), max(value - own, 0), giver)
     if who.sources or who.home:
         yield from _take_sides(state, who)
+
+
+def _lend_hit_points(who: Combatant, was: int, now: int, giver: str) -> Iterator[StatSet]:
+    """A raised maximum brings as many, and takes back those that wounds have left."""
+    had = who.boosts.get("hp", 0)
+    lent = min(had + max(now - was, 0), now) * who.stands
+    hp = min(max(who.hp + lent - had, min(who.hp, 1)), who.max_hp)
+    if (hp, lent) != (who.hp, had):
+        yield StatSet(who.id, "hp", who.hp, hp, "A10", giver, lent)
 
 
 def _take_sides(state: State, who: Combatant) -> Iterator[SideChanged]:
@@ -120,6 +136,13 @@ def forbids_attack(state: State, who: Combatant, weapon: Weapon) -> str:
 def forbids_use(state: State, who: Combatant, name: str, ability: Ability) -> str:
     is_an_item = name in who.items or ability.spends
     return _forbidding(state, who, ("use", name, *ability.kind, *(["item"] if is_an_item else ())))
+
+
+def forbids_trigger(state: State, who: Combatant, name: str, ability: Ability) -> bool:
+    """What a zone or a condition does to it is not its own doing, so silence stops none of that."""
+    is_its_own = name in (*who.abilities, *who.weapon.abilities, *who.items, *state.rules.everyone)
+    words = (name, *ability.kind, *(["item"] if name in who.items or ability.spends else ()))
+    return is_its_own and bool(_forbidding(state, who, words))
 
 
 def usable(state: State, who: Combatant, weapon: Weapon | None = None) -> list[tuple[str, Ability]]:

@@ -38,6 +38,7 @@ R = TypeVar("R", bound=Rules)
 SHEET_FIGURES = ("hp", "max_hp", "speed")
 _OCCASION_FIGURES = ("hp_percent", "damage", "distance", "round", "margin", "natural", "walked")
 _USUAL_STATS = ("ac", "shield", "cr", "ability", "magic", "hit_dice", "attack", "dodge", "parry")
+_CHANGED_AS = {"hp": "max_hp", "level": "hit_dice"}
 _SHAPES = ("burst", "cone", "line", "wall", "cube")
 _OWN_KEYS = ("if_", "unless", "save", "on")  # which any deed of an ability may have
 WIDEST_ZONE = 150  # feet from its middle
@@ -101,7 +102,7 @@ def _condition(
 
 
 def _figures(rules: Rules) -> tuple[str, ...]:
-    return (*SHEET_FIGURES, *rules.stats, *OWN_FIGURES)
+    return (*SHEET_FIGURES, *rules.stats, *OWN_FIGURES, "level")
 
 
 def _changes(rules: Rules, changes: tuple[Change, ...]) -> tuple[Change, ...]:
@@ -119,7 +120,7 @@ def _changes(rules: Rules, changes: tuple[Change, ...]) -> tuple[Change, ...]:
             checked.append(
                 replace(
                     change,
-                    figure="max_hp" if name == "hp" else name,
+                    figure=name if name in rules.stats else _CHANGED_AS.get(name, name),
                     by=_signed(rules, change.by, "by"),
                     against=_tests(rules, change.against, "against"),
                 )

@@ -62,7 +62,7 @@ class Pull(Push):
 
 
 class Teleport(OnlyTriggered):
-    """A bot has no way to choose its square, and a ruled action has none."""
+    """A bot weighs it by its square alone, and a ruled action has no square."""
 
     key, only_when = "teleport", ("used",)
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 
 from affray.engine.abilities.aiming import share_a_word, whom_of
 from affray.engine.abilities.changes import FORBIDDABLE
-from affray.engine.abilities.deeds import Lift
+from affray.engine.abilities.deeds import Lift, Modifier, kind_of
 from affray.engine.dice.notation import parse_dice, shown, sides_of
 from affray.engine.ground import SQUARE
 from affray.engine.kit.options import Rules, word_of
@@ -74,6 +74,8 @@ def _check_ability(rules: Rules, ability: Ability) -> None:
                 raise BadInput('there is no damage to halve; give then = "negates"', "save.then")
             if isinstance(part, Deed):
                 _check_deed(rules, ability, part)
+    if ability.whom == "self" and (ability.range or ability.targets > 1):
+        raise BadInput("it is for its user alone, so drop `range` and `targets`", "whom")
     if ability.roll and not any(deed.on for deed in deeds):
         raise BadInput("no deed has an `on`, as in on = [1, 2], so nothing reads this", "roll")
 
@@ -90,6 +92,12 @@ def _check_deed(rules: Rules, ability: Ability, deed: Deed) -> None:
             raise BadInput(f"{dice} comes to from {low} to {high}, and never to this", "on")
     if deed.prevent and "targeted" in moments and deed.prevent != "all":
         raise BadInput('an ability is stopped whole; for its damage, use "about_to_be_wounded"')
+    is_for_many = whom_of(ability, ability.moments[0]) not in ("self", "other")
+    if is_for_many and isinstance(kind_of(deed), Modifier) and not deed.target:
+        raise BadInput(
+            "this changes only its bearer's own attack or wound; for others, give each of them "
+            "the ability, or an effect or a zone that has it"
+        )
     is_on_itself = deed.target or (whom_of(ability, ability.moments[0]) == "self")
     if is_on_itself and len(moments) == 1 and (deed.push or deed.pull or deed.attack == "target"):
         raise BadInput("this would be done to its own bearer; give another `whom`")

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from affray.engine.abilities.aiming import Occasion, Swing
 from affray.engine.abilities.carrying import kinds_of
-from affray.engine.abilities.changes import has_changes, terms_for
+from affray.engine.abilities.changes import has_changes, slowed_by, terms_for
 from affray.engine.abilities.deeds import Modifier, kind_of
 from affray.engine.abilities.kinds import Outcome
 from affray.engine.abilities.table import AbilityTable
@@ -13,7 +13,9 @@ from affray.engine.abilities.upkeep import break_ties
 from affray.engine.abilities.using import triggered
 from affray.engine.round.asking import Playing
 from affray.engine.round.causes import Causes
+from affray.engine.round.effects import Blame
 from affray.engine.state import Combatant
+from affray.events.abilities import Deed
 from affray.events.consequences import Rolled, Term
 
 DECIDED = "A14"  # the rule of a roll's `needs`, where an ability has settled what comes of it
@@ -55,13 +57,16 @@ def wind_up(table: AbilityTable, who: Combatant, target: Combatant, blow: int) -
     kinds = kinds_of(state, who, weapon)
     occasion = Occasion("attacks", who, target, 0, kinds, weapon, (who,), swing)
     outcomes = (yield from triggered(table, occasion)) if "attacks" in state.moments else []
+    is_changed = has_changes(state, who)
+    if is_changed and (slowing := slowed_by(state, occasion)):
+        outcomes.append(Outcome(target, Deed(decide="miss"), Blame(who.id, "", "A10"), slowing))
     is_missed = outcomes and any(one.deed.decide == "miss" for one in outcomes)
     if "attacked" in state.moments and target.stands and not is_missed:
         outcomes += yield from triggered(
             table, Occasion("attacked", target, who, 0, kinds, weapon, (who,), swing)
         )
     terms: list[Term] = []
-    if has_changes(state, who):
+    if is_changed:
         terms = terms_for(state, "attack", occasion)
         swing = swing._replace(terms=terms_for(state, "damage", occasion))
     if not outcomes:

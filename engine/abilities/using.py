@@ -21,10 +21,18 @@ from affray.engine.abilities.aiming import (
     slain_by,
     struck_by,
     within_budget,
+    words_for,
 )
 from affray.engine.abilities.areas import squares_in
-from affray.engine.abilities.carrying import MORALE, can_pay, carried, item_spent, uses_left
-from affray.engine.abilities.changes import forbids_use, interruption, terms_for
+from affray.engine.abilities.carrying import (
+    MORALE,
+    can_pay,
+    carried,
+    holds_charges,
+    item_spent,
+    uses_left,
+)
+from affray.engine.abilities.changes import forbids_trigger, forbids_use, interruption, terms_for
 from affray.engine.abilities.deeds import Modifier, kind_of
 from affray.engine.abilities.deeds import Outcome as Outcome
 from affray.engine.abilities.table import AbilityTable
@@ -37,7 +45,15 @@ from affray.engine.round.effects import Blame, restock
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Ability, Amount, Deed, Moment, Save
 from affray.events.commands import Declaration
-from affray.events.consequences import DamageAdjusted, Hindrance, Lapsed, Rolled, Square, Used
+from affray.events.consequences import (
+    DamageAdjusted,
+    Hindrance,
+    Lapsed,
+    Rolled,
+    Square,
+    StatSet,
+    Used,
+)
 from affray.events.limits import MAX_DICE, MAX_HP, MAX_ROUNDS
 
 USE = "use"
@@ -136,6 +152,8 @@ def trigger(
     ability = state.rules.abilities[name]
     if not can_pay(bearer, name, ability) or (ability.optional and not bearer.can_act):
         return []
+    if bearer.conditions and forbids_trigger(state, bearer, name, ability):
+        return []
     targets = targets or struck_by(state, ability, occasion)
     passing = [who for who in targets if passes(state, ability, occasion, who)]
     if not passing:
@@ -170,10 +188,15 @@ def _pay(
     bearer, ability = occasion.bearer, table.state.rules.abilities[name]
     left, item = uses_left(bearer, name, ability), item_spent(bearer, name, ability)
     ids, rule = tuple([who.id for who in targets]), "A2" if occasion.moment == "used" else "A7"
+    is_charged = holds_charges(table.state, bearer, name, ability)
+    if is_charged and left == ability.uses == 1:  # only the items are counted
+        left = None
     used = Used(bearer.id, name, occasion.moment, ids, rule, left and left - 1, at)
     yield table.link(used, *occasion.because)
-    if item:
+    if item and not (is_charged and used.left):
         yield table.link(restock(bearer, item, -1, "A1", name), used)
+        if is_charged and left and ability.uses:  # for the next such item
+            yield table.link(StatSet(bearer.id, name, 0, ability.uses, "A1", name), used)
     return used
 
 
@@ -253,7 +276,7 @@ class _Use:
     def _is_warded(self, who: Combatant) -> Playing[bool]:
         if self._occasion.moment == "targeted" or who is slain_by(self._state, self._occasion):
             return False
-        user, kinds = self._occasion.bearer, self._ability.kind
+        user, kinds = self._occasion.bearer, words_for(self._used.ability, self._ability)
         occasion = Occasion("targeted", who, user, kinds=kinds, because=self._because)
         for name, ward in carried(self._state, who, "targeted"):
             own = [who] if ward.whom in (None, "self") and not ward.area else []  # fallen or not
@@ -281,8 +304,7 @@ class _Use:
 
     def _saver(self, save: Save, who: Combatant) -> Occasion:
         """What the changes to its save are tested against."""
-        ability, occasion = self._ability, self._occasion
-        kinds = (*ability.kind, save.kind, *(kind for one in ability.does for kind in one.kind))
+        occasion, kinds = self._occasion, (*words_for(self._used.ability, self._ability), save.kind)
         other = occasion.other if who is occasion.bearer else occasion.bearer
         return Occasion("targeted", who, other, kinds=kinds)
 

@@ -10,7 +10,9 @@ from affray.engine.abilities.aiming import (
     passes,
     range_of,
     share_a_word,
+    whom_of,
     within_budget,
+    words_for,
 )
 from affray.engine.abilities.areas import covers
 from affray.engine.abilities.carrying import MORALE, item_spent, regeneration
@@ -37,6 +39,7 @@ Wanted = Callable[[Combatant], bool]
 
 _FAILS_SAVE = {"negates": 0.6, "half": 0.8, "allows": 0.4}
 _ALLIES_SEEN = 12
+_LEAP = 4  # about the blow that it makes sooner
 
 
 def best_use(
@@ -54,10 +57,12 @@ def best_use(
     def worth_of(who: Combatant) -> float:
         if is_kept and who.stands:
             return 0
-        worth = _worth(state, ability, me, who, is_ordered=wanted is not None)
+        worth = _worth(state, name, me, who, is_ordered=wanted is not None)
         return worth if wanted is None or worth < 0 else max(worth, 1) * wanted(who)
 
-    if ability.area:
+    if ability.teleports:
+        uses = _leaps(state, me, name, enemies)
+    elif ability.area:
         uses = _areas(state, me, name, enemies, worth_of)
     else:
         uses = _targets(state, me, name, enemies, worth_of)
@@ -76,6 +81,21 @@ def _is_kept_for_the_fallen(
     return any(share_a_word(kinds, deed.except_) for _, deed in regenerations)
 
 
+def _leaps(
+    state: State, me: Combatant, name: str, enemies: Sequence[Combatant]
+) -> Iterator[tuple[float, Declaration]]:
+    """A teleport to the side of the nearest enemy, where a walk would take more than two rounds."""
+    ability = state.rules.abilities[name]
+    foe = min(enemies, key=lambda enemy: distance(me.at, enemy.at), default=None)
+    if not foe or ability.area or whom_of(ability) not in ("self", "allies"):
+        return
+    to = beside(foe.at, toward(foe.at, me.at))
+    is_far = distance(me.at, foe.at) > 2 * me.speed + (me.weapon.range or me.weapon.reach)
+    is_open = not state.map or state.map.is_open(to)
+    if is_far and is_open and distance(me.at, to) <= ability.teleports:
+        yield _LEAP, Declaration(ability=name, to=to)
+
+
 def _range_after_a_walk(state: State, me: Combatant, ability: Ability) -> int:
     is_free = state.rules.walking and not beside_enemy(state, me.side, me.at)
     return range_of(ability) + is_free * me.speed
@@ -89,8 +109,6 @@ def _targets(
     worth_of: Callable[[Combatant], float],
 ) -> Iterator[tuple[float, Declaration]]:
     ability = state.rules.abilities[name]
-    if ability.teleports:  # it has no way to choose a square
-        return
     if not range_of(ability):
         yield worth_of(me), Declaration(ability=name)
         return
@@ -191,13 +209,12 @@ def _is_harmful(state: State, me: Combatant, ability: Ability) -> bool:
     )
 
 
-def _worth(
-    state: State, ability: Ability, me: Combatant, who: Combatant, *, is_ordered: bool
-) -> float:
+def _worth(state: State, name: str, me: Combatant, who: Combatant, *, is_ordered: bool) -> float:
+    ability = state.rules.abilities[name]
     occasion, prospect = Occasion("used", me), Prospect(state, me, who, is_ordered)
     if not passes(state, ability, occasion, who):
         return 0
-    if ability.kind and is_immune(state, who, ability.kind, "targeted"):
+    if ability.kind and is_immune(state, who, words_for(name, ability), "targeted"):
         return 0
     harm = _share(ability.save, who) * sum(
         kind.harm(deed, prospect) * _share(deed.save, who) * _chance(ability, deed)

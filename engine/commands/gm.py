@@ -202,6 +202,10 @@ def _damage_or_heal(table: LiveTable, act: Act) -> Events:
 def _effect(table: LiveTable, act: Act) -> Events:
     effect = act.effect or ""
     require_offered("effect", effect, ("disarm", *table.state.rules.effects))
+    condition = table.state.rules.effects.get(effect)
+    if condition and (condition.joins or condition.turns_on == "source"):
+        problem = f"{effect} needs someone whom it comes from; give it in that one's ruled action"
+        raise Refused("bad_act", f"{problem} (A11)")
     targets = _targets(table, act, lambda who: effect == "disarm" or who.stands)
     return _each(targets, lambda who: inflict(table.state, who, effect, _BY_GM, act.rounds))
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.engine.abilities.aiming import fits, range_of, whom_of
-from affray.engine.abilities.carrying import item_spent, uses_left
+from affray.engine.abilities.carrying import uses_in_all
 from affray.engine.abilities.changes import usable as can_use
 from affray.engine.commands.declarations import able, check_declaration, weapon_for
 from affray.engine.ground import Goal, doors_near, pace
@@ -255,11 +255,7 @@ def menu_for(state: State, who: str, weapon_name: str = "") -> Menu:
 def _usable(state: State, actor: Combatant, weapon: Weapon) -> dict[str, Usable]:
     usable = {}
     for name, ability in can_use(state, actor, weapon):
-        counts = [uses_left(actor, name, ability)]
-        if item := item_spent(actor, name, ability):
-            counts.append(actor.items.count(item))
-        uses = min((count for count in counts if count is not None), default=None)
-        feet = range_of(ability)
+        uses, feet = uses_in_all(state, actor, name, ability), range_of(ability)
         marks = [state.combatants[one] for one in (state.ids if feet else ())]
         targets = [
             who for who in marks if fits(ability, actor, who) and (who.in_fight or not ability.area)

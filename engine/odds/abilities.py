@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 
 from affray.engine.abilities.carrying import MORALE
+from affray.engine.abilities.changes import ADDED_TO_ROLLS
 from affray.engine.hiding.content import Entry, with_all_they_name
 from affray.engine.kit.options import Condition, Rules
 from affray.engine.odds.budget import Unsolvable
 from affray.engine.odds.plans import Plans
 from affray.engine.state import State
-from affray.events.abilities import Ability, Deed, Test
+from affray.events.abilities import Ability, Change, Deed, Test
 
 _CHANGING_FIGURES = frozenset({"hp", "hp_percent", "damage", "round"})
 _DURING_A_BLOW = frozenset({"attacks", "about_to_be_wounded", "falls", "kills"})
-_UNFOLLOWED = frozenset({"always", "starts", "round_starts", "enters"})
+_UNFOLLOWED = frozenset({"starts", "round_starts", "enters"})
 _OF_THE_ROLL = frozenset({"margin", "natural", "walked"})
 
 
@@ -20,10 +21,13 @@ def abilities_matter(state: State, plans: Plans) -> bool:
     """Whether anyone uses an ability, has one that can be set off, or has to flee."""
     _require_solvable(state, plans)
     return bool(state.risers or _in_play(state, plans) or _strikes_for_nothing(state)) or any(
-        state.rules.effects[effect].flees
-        for who in state.combatants.values()
-        for effect in who.conditions
+        condition.flees or condition.changes for condition in _borne(state)
     )
+
+
+def _borne(state: State) -> list[Condition]:
+    effects = state.rules.effects
+    return [effects[name] for who in state.combatants.values() for name in who.conditions]
 
 
 def may_need_hp(state: State, plans: Plans) -> bool:
@@ -33,12 +37,16 @@ def may_need_hp(state: State, plans: Plans) -> bool:
             return True
     if _strikes_for_nothing(state):  # so that a blow's damage does not say whether it hit
         return True
+    if any(condition.changes for condition in _borne(state)):  # which come in as a blow lands
+        return True
     return bool(state.risers) or not all(map(_ignores_hp, _in_play(state, plans).values()))
 
 
 def condition_needs_hp(state: State, effect: str) -> bool:
     """The same for a condition that is gained. The odds take abilities away if none mattered."""
     condition, known = state.rules.effects[effect], state.rules.abilities
+    if condition.changes:
+        return True
     if not known:
         return bool(condition.abilities or condition.flees)
     return not all(_ignores_hp(known[name]) for name in condition.abilities)
@@ -64,7 +72,13 @@ def require_followed(rules: Rules, entries: Iterable[Entry]) -> None:
 
 
 def _lasts(condition: Condition) -> bool:
-    return bool(condition.needs_upkeep or condition.turns_on)
+    is_tied = condition.joins or condition.until or condition.turns_on
+    return bool(is_tied) or any(map(_is_hard_change, condition.changes))
+
+
+def _is_hard_change(change: Change) -> bool:
+    """Any but a plain bonus to rolls."""
+    return change.figure not in (*ADDED_TO_ROLLS, MORALE) or bool(change.against)
 
 
 def _is_hard(ability: Ability) -> bool:
@@ -72,6 +86,8 @@ def _is_hard(ability: Ability) -> bool:
     tests += [test for deed in ability.does for test in deed.if_ + deed.unless]
     return (
         not _UNFOLLOWED.isdisjoint(ability.moments)
+        or bool(ability.interrupts)
+        or any(map(_is_hard_change, ability.changes))
         or any(map(_is_hard_deed, ability.does))
         or any(test.source is not None or _OF_THE_ROLL & _figures([test]) for test in tests)
     )
@@ -108,7 +124,7 @@ def _ignores_hp(ability: Ability) -> bool:
     may_slay = ability.moments in (("wounds",), ("hits",))
     return (
         _figures(ability.if_ + ability.unless).isdisjoint(_CHANGING_FIGURES)
-        and not ability.budget
+        and not (ability.budget or ability.changes)
         and _DURING_A_BLOW.isdisjoint(ability.moments)
         and all(
             deed

@@ -68,6 +68,8 @@ def test_a_copy_shows_what_was_seen_and_no_trap():
         ({"when": "enters"}, "only a condition can set off"),
         ({"when": "targeted", "does": {"prevent": 2}}, "stopped whole"),
         ({"whom": "self", "does": {"push": 10}}, "its own bearer"),
+        ({"whom": "self", "range": 30}, "for its user alone"),
+        ({"when": "attacks", "whom": "allies", "does": {"bonus": 1}}, "only its bearer's own"),
         ({"when": "kills", "whom": "other"}, "the slain is out"),
         ({"does": {"effect": "held", "uses": 2}}, "no ability that has `uses`"),
         ({"does": {"effect": "trap"}}, "give it as a `zone`"),

@@ -55,7 +55,7 @@ class AttackClaims(Claims):
         state = table.state
         rules: Any = state.rules
         who, target = state.combatants[roll.who], state.combatants[roll.against]
-        declared = state.declaration(who.id)
+        declared = _declared(state, roll)
         # Once an ability has come into an attack, it goes ahead whatever the GM does.
         is_hindered = not rules.abilities and combat_hindrance(state, who, declared, target)
         if is_hindered or target.id not in declared.targets:
@@ -73,7 +73,7 @@ class AttackClaims(Claims):
         return verdict.damage + verdict.extra
 
     def attack_key(self, state: State, roll: Rolled) -> Hashable:
-        declared, weapon = state.declaration(roll.who), state.combatants[roll.who].weapon
+        declared, weapon = _declared(state, roll), state.combatants[roll.who].weapon
         plain = Rolled(roll.who, roll.purpose, roll.against, roll.dice, (), "seed", (), 0, "")
         verdict = _attack(state, plain, {}).judged()
         critical = declared.on_critical or largest(weapon)
@@ -134,7 +134,20 @@ class GreatswordsClaims(AttackClaims):
 def _attack(state: State, roll: Rolled, contests: Contests) -> Attack:
     rules: Any = state.rules
     who = state.combatants[roll.who]
-    return Attack(rules, state, contests, who, state.declaration(who.id), roll)
+    return Attack(rules, state, contests, who, _declared(state, roll), roll)
+
+
+def _is_further(state: State, roll: Rolled) -> bool:
+    """Whether an ability has brought this attack, which is then a plain one (A14)."""
+    is_declared = state.phase == "contest" and roll.against in state.declaration(roll.who).targets
+    return bool(state.rules.abilities) and not is_declared
+
+
+def _declared(state: State, roll: Rolled) -> Declaration:
+    declared = state.declaration(roll.who)
+    if _is_further(state, roll):
+        return Declaration(targets=(roll.against,), defend=declared.defend)
+    return declared
 
 
 def _special(state: State, roll: Rolled) -> tuple[int, ...]:
@@ -166,7 +179,7 @@ def _interposing_terms(state: State, roll: Rolled) -> tuple[Term, ...] | None:
     declared = state.declaration(target.id)
     if "interpose" not in challenges(target, declared) or who.id not in declared.targets:
         return None
-    if combat_hindrance(state, target, declared, who):
+    if _is_further(state, roll) or combat_hindrance(state, target, declared, who):
         return None
     return tuple(rules.combat_terms(state, target, declared, who))
 
