@@ -1,7 +1,8 @@
 """Set Affray up in .venv, with nothing but Python and pip, and use it.
 
     python quickstart.py demo     play the demo
-    python quickstart.py test     run the tests; further arguments go to pytest
+    python quickstart.py test     run all but the long tests; any arguments go to pytest in place
+                                  of that choice, so `test tests` runs them all
     python quickstart.py bench    run the benchmarks; further arguments go to pytest
     python quickstart.py setup    only install, with every extra and the development tools
 
@@ -22,6 +23,11 @@ PROGRAMS = HOME / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 # An editable install needs the symlinks in affray/, which a clone on Windows may lack.
 LINKED = (ROOT / "affray" / "engine").is_dir()
+# Browsers, older releases, killed processes, the manual's examples and random searches.
+LONG = (
+    "pages differential bench docs fuzz testing test_packaging.py hiding/test_every_copy.py "
+    "hosting/test_faults.py hosting/test_processes.py events/stores/test_older_hosts.py"
+)
 
 
 def run(*command: object) -> None:
@@ -74,7 +80,7 @@ def main(task: str = "", *arguments: str) -> None:
         activate = PROGRAMS / "activate" if os.name == "nt" else f". {PROGRAMS / 'activate'}"
         print(f"\nTo have the `affray` command in this shell: {activate}", file=sys.stderr)
     elif task == "test":
-        pytest(["-n", "auto", *arguments])
+        pytest(["-n", "auto", *(arguments or [f"--ignore=tests/{one}" for one in LONG.split()])])
     elif task == "bench":
         pytest(["bench", "--benchmark-columns=median,min,rounds", *arguments])
 
