@@ -26,6 +26,8 @@ _WITH_COLON = re.compile(r"(?:(?<=\s)|^)((?:[A-Z#%][\w./]* (?:of |in )?){0,2}[A-
 _SEPARATOR = re.compile(r"[,;|•·]|(?<=[\d)\]'’])\.(?= [A-Z])")
 _SAVE_AS = re.compile(r"(?:[A-Z][A-Za-z]?\d{1,2}|N[HM]|by HD)")
 _ALIGNMENT = re.compile(r"(?:[LNC][GE]?|(?i:any|law\w*|neutral\w*|chao\w*|good|evil)|[ /.])+")
+_NEXT_SENTENCE = re.compile(r"\. (?=[A-Z])")
+_BRIEF = {"no_part_in_a_fight", "saves", "morale", "xp"}
 _ARMOR_OR_DICE = {"ac", "ascending_ac", "descending_ac", "hit_dice"}
 
 
@@ -133,10 +135,15 @@ def _fields(body: str) -> list[Field]:
         label, text = fields[-1] if fields else ("", "")
         last = columns.kind(label)
         kind = columns.kind(field[0]) if field else ""
-        goes_on = not separator or (separator == "," and last not in ("morale", "saves"))
+        is_whole = last in ("morale", "saves") or (
+            label.lower().startswith("al") and not _ALIGNMENT.fullmatch(piece)
+        )
+        goes_on = not separator or (separator == "," and not is_whole)
         # Among the words of a special power, `damage 2d6` is no second Damage.
         if field and not (last == "special" and kind in seen and columns.is_column(field[0])):
-            fields.append(field)
+            # In `AL Chaotic. Undead.`, the second sentence is no part of the alignment.
+            value, *more = _NEXT_SENTENCE.split(field[1], 1) if kind in _BRIEF else [field[1]]
+            fields += [(field[0], value), *(("Special", words) for words in more)]
             seen.add(kind)
         elif last in ("hit_dice", "hp") and not attacks_named and re.search("[a-z]{3}", piece):
             fields.append((UNLABELLED, piece))

@@ -19,6 +19,7 @@ _DENIED = (
     r"immun|resist|vulnerab|unaffected|unharmed"
     r"|\b(?:no|not|non|cannot|never|cures?|detects?|neutrali[sz]es?)\b"
 )
+_NOT_DENIED = r"(?<!not )(?<!n['’]t )(?<!never )(?<!no longer )"
 _BEGINS_A_LIST = r"(?:immun|resist|vulnerab)\w*:? \w|unaffected|unharmed|\bvs\b|versus|against"
 _NOT_BY_A_HIT = r"gaze|breath|spit|spray|gas\b|cloud|\bray|aura|spore|\bvs\b|versus|save drain"
 _FROM_AFAR = r"gaze|\b(?:sees?|seeing|sight|hears?|hearing)\b"
@@ -33,7 +34,7 @@ _BLADES = (
 )
 _IS_UNDEAD = (
     r"\b(?:(?:like|as with) (?:all|most|other)(?: other)?|being|^as) undead\b"
-    r"|^(?:an? |the )?(?:[\w-]+ ){1,3}(?:is an?|are)(?: the)? (?:\w+,? )?undead\b"
+    r"|^(?:an? |the )?(?:[\w-]+ ){1,3}(?:is an?|are)(?: the)? (?!not |never )(?:\w+,? )?undead\b"
 )
 # Each finds the words for all that can harm a monster.
 _HARMED = r"(?:harmed|hit|hurt|damaged|struck|wounded)"
@@ -42,7 +43,7 @@ _ONLY = (
     r"\bonly ([^.;,]+?) (?:can )?(?:harms?|hits?|hurts?)(?: it| them|$|[.;,])",
     r"(?:unharmed by|immune to) all (?:attacks |damage |weapons )?except ([^.;]+)",
     r"^([^.;,]+) weapons? (?:needed |required )?to (?:hit|harm)\b",
-    r"(?<!not )(?:immune to|unharmed by) (normal|mundane|non-?magic\w*) "
+    rf"{_NOT_DENIED}(?:immune to|unharmed by) (normal|mundane|non-?magic\w*) "
     r"(?:weapons|attacks|damage)$",
 )
 _MEANS = {
@@ -60,7 +61,7 @@ _HARMED_ONLY_BY = {
 _DRAINS = dict.fromkeys(("1", "one"), "energy_drain") | dict.fromkeys(
     ("2", "two"), "double_energy_drain"
 )
-_IMMUNE_TO = r"(?:immune(?: to)?|unharmed by) (?:\w++(?:,? (?:and |or )|, ?|/))*"
+_IMMUNE_TO = rf"{_NOT_DENIED}(?:immune(?: to)?|unharmed by) (?:\w++(?:,? (?:and |or )|, ?|/))*"
 # For a part of an ability's name, what blocks call that power.
 _NAMED_AS = {
     "poison": POISON,

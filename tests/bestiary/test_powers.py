@@ -127,6 +127,7 @@ def test_saves_are_right_or_left_out(row, ac, cell, targets):
         ({"Damage": "1d4 + poison (sleep)"}, []),
         ({"Damage": "1d4 + poison", "Description": "Its poison makes one sick for a day."}, []),
         ({"Damage": "1d4 + blood drain"}, []),
+        ({"Special": "Not immune to fire. It isn't immune to normal weapons"}, []),
         ({"Special": "immune to poison, paralysing gaze, no regeneration"}, []),
         ({"Special": "only harmed by cold iron or magic"}, []),
         ({"Special": "+2 or better weapon to hit"}, []),
@@ -231,3 +232,16 @@ def test_a_range_of_sizes_is_read_at_the_first_if_each_size_has_its_figures(row)
     assert monster.saves["death"] == 11
     assert monster.left_out == ("the sizes after the first in Hit Dice 2* to 4*",)
     assert "not one number" in row(**cells).error
+
+
+@pytest.mark.parametrize(
+    "end", ["AL Chaotic. Undead.", "AL C, Undead", "TT B. Undead.", "SV NM. Undead"]
+)
+def test_what_follows_the_last_field_is_read(read, end):
+    block = f"Gaunt: AC 6 [13], HD 2, Att 1 x bite (1d6), THAC0 18, {end}"
+    assert read(block, "gaunt.txt").fields("Gaunt", full=True)["tags"] == ["undead"]
+
+
+def test_one_that_is_said_not_to_be_undead_is_not(read):
+    table = "Name,AC,HD,Damage,Description\nShade,12,2,1d4,Shades are not undead.\n"
+    assert not read(table).fields("Shade", full=True).get("tags")
