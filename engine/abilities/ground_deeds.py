@@ -118,6 +118,7 @@ class Summon(Kind):
         table, creature, because = wave.table, outcome.deed.summon, outcome.because
         state, source = table.state, table.state.combatants[outcome.blame.source]
         assert creature
+        near = outcome.squares[0] if outcome.squares else outcome.victim.at
         taken = {sheet.id for sheet in state.start.roster if sheet.reserve}
         ids = (f"{id_stem(creature)}-{number}" for number in count(1))
         free = (one for one in ids if one not in state.combatants and one not in taken)
@@ -131,7 +132,7 @@ class Summon(Kind):
                     source, "hit_points", None, hp, (), "A12", ability=outcome.ability, because=why
                 )
                 hp, why = min(max(roll.total, 1), MAX_HP), (roll,)
-            if not (at := _room_near(state, outcome.victim.at, source.side)):
+            if not (at := _room_near(state, near, source.side)):
                 yield _lapsed(wave, outcome, "use", "no_room")
                 return
             try:

@@ -23,7 +23,7 @@ from affray.engine.abilities.aiming import (
     within_budget,
     words_for,
 )
-from affray.engine.abilities.areas import squares_in
+from affray.engine.abilities.areas import spreads_from, squares_in
 from affray.engine.abilities.carrying import (
     MORALE,
     can_pay,
@@ -351,6 +351,10 @@ class _Use:
                 )
             if deed.zone:
                 return
+        if ability.area and occasion.at and _is_plain_summons(ability, deed):
+            at = spreads_from(state, ability.area, bearer.at, occasion.at)
+            yield from self._on_ground(deed, (at,))
+            return
         if not affected:
             return
         is_once = deed.target or deed.attack == "nearest"
@@ -398,6 +402,12 @@ class _Use:
     ) -> Outcome:
         blame = Blame(self._used.who, "ability", "A6")
         return Outcome(who, deed, blame, self._used.ability, because=because, squares=squares)
+
+
+def _is_plain_summons(ability: Ability, deed: Deed) -> bool:
+    """One that asks nothing of those in its area, and so needs nobody there."""
+    is_tested = any(part.if_ or part.unless or part.save for part in (ability, deed))
+    return bool(deed.summon) and not (is_tested or deed.target)
 
 
 def ground_under(

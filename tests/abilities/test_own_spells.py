@@ -206,3 +206,10 @@ def test_nobody_comes_where_there_is_no_room(deed):
     game.play(ayla=use("x", **({"to": [1, 0]} if "teleport" in deed else {})))
     assert [one.why for one in game.events(Lapsed)] == ["no_room"]
     assert (len(game.fight.state.combatants), game["ayla"].at) == (2, (0, 0))
+
+
+@everywhere
+def test_a_summons_comes_to_an_empty_square(ruleset):
+    call = {"x": {"range": 60, "area": {"cube": 5}, "does": {"summon": WOLF}}}
+    game = Game(ruleset, ayla(0, 0, abilities="x"), orc(9, 0), abilities=call)
+    assert game.play(ayla=use("x", to=[4, 4]))["wolf-1"].at == (4, 4)
