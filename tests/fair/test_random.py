@@ -20,6 +20,7 @@ SCENARIOS = [
 
 def act(rng, view):
     who = rng.choice(list(view.combatants))
+    imp = {"id": f"imp{view.request}", "side": view.combatants[who].side, "hp": "1d4"}
     return rng.choice(
         [
             {"target": who, "damage": rng.choice([1, 50, "1d4"])},
@@ -28,7 +29,7 @@ def act(rng, view):
             {"target": who, "give": "rope"},
             {"roll": "1d20", "private": rng.random() < 0.5},
             {"note": "hush", "private": rng.random() < 0.5},
-            {"add": {"id": f"imp{view.request}", "side": view.combatants[who].side, "hp": "1d4"}},
+            {"add": imp | {"count": rng.randint(1, 3)}},
             {"rewind": rng.randint(1, view.round)},
         ]
     )
