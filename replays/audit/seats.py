@@ -46,6 +46,7 @@ class _Player:
     def __init__(self, first_key: str, own: Collection[str] | None) -> None:
         self.endorsed = {first_key}
         self.own = {*own} if own else None  # with the player's proof, the keys that it vouches for
+        self.strangers: set[str | None] = set()  # the other keys that have attended
         self.holds: set[str] = set()
         self.last_salt = ""
         self.fair: set[int] = set()
@@ -114,7 +115,10 @@ class Seats:
         is_own = bool(signed and player and player.has(signed.key))
         if signed and player and isinstance(command, Attend):
             _attend(player, command, signed, is_own)
-            self._count_as_own(seat, command.endorses)
+            if not is_own:
+                player.strangers.add(signed.key)
+            if command.endorses in player.strangers and player.has(command.endorses):
+                self._count_as_own(seat, command.endorses)
         self._count(line, command, is_own)
         if is_decision(command):
             self._covered = set()
@@ -133,8 +137,7 @@ class Seats:
 
     def _count_as_own(self, seat: str, key: str | None) -> None:
         """A device attends before it can be endorsed, and that is no move by a stranger."""
-        if not (key and self._players[seat].has(key)):
-            return
+        self._players[seat].strangers.remove(key)
         listed, counts = self._report.for_seats, self._counts(seat)
         rest = [one for one in listed if one.seat != seat or _attending_key(one.event) != key]
         counts.signed += len(listed) - len(rest)
