@@ -1,6 +1,6 @@
 """The rules, the state and the fold, with no I/O. The names here are for writing a ruleset."""
 
-from affray.engine.abilities.using import Outcome
+from affray.engine.abilities.kinds import Outcome
 from affray.engine.dice.notation import Dice
 from affray.engine.hiding.disclosing import Discloses
 from affray.engine.kit.claims import Claims

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from affray.events.abilities import Blows, Figures, Morale
-from affray.events.abilities import Routine as Routine
+from affray.events.abilities import Blows, Figures, Morale, Routine
 from affray.events.limits import (
     MAX_HP,
     MAX_LIST,
@@ -23,7 +22,7 @@ from affray.events.limits import (
     Words,
 )
 from affray.events.orders import Orders
-from affray.events.record import Record as Record
+from affray.events.record import Record
 
 HIT_POINTS = "hit_points"  # the purpose of a roll of `hp_dice`
 

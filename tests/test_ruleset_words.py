@@ -6,7 +6,8 @@ from typing import get_args
 
 import pytest
 
-from affray.engine.kit.registry import every_ruleset, is_bundled
+from affray.engine.kit.options import is_bundled
+from affray.engine.kit.registry import every_ruleset
 from affray.events.codec import AnyEvent
 from affray.replays.story.phrases import PHRASES
 

@@ -1,7 +1,7 @@
 """A round's attacks as one weapon: which attacks count, and what damage each one does."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from affray.bestiary.omissions import left_out
@@ -19,6 +19,7 @@ from affray.bestiary.words import (
     words_of,
 )
 from affray.engine.dice.notation import AnyDice, Dice
+from affray.engine.telling.words import listed
 from affray.events.errors import BadInput, quoted
 from affray.events.limits import MAX_DICE, MAX_NAME, MAX_PARTS
 
@@ -75,7 +76,8 @@ def routine(attacks: list[Choice], damages: list[Choice]) -> Routine:
     by_weapon = any(phrase.is_a("weapon") for choice in damages for phrase in choice)
     labels = [blow.attack.words or blow.damage.words for blow in blows]
     armed = all(mentions(words, ARMS) if words else by_weapon for words in labels)
-    name = _listed(" ".join(words) for words in labels) or ("weapon" if armed else "attack")
+    names = dict.fromkeys(filter(None, map(" ".join, labels)))
+    name = listed(names) if names else "weapon" if armed else "attack"
     omitted = left_out(attacks, damages, blows)
     if sum(blow.times for blow in blows) > MAX_PARTS:
         raise BadInput(f"makes more than {MAX_PARTS} attacks")
@@ -339,8 +341,3 @@ def _maximum(damage: AnyDice | int) -> int:
 
 def _written(damage: AnyDice | int) -> int | str:
     return damage if isinstance(damage, int) else str(damage)
-
-
-def _listed(names: Iterable[str]) -> str:
-    *others, last = list(dict.fromkeys(filter(None, names))) or [""]
-    return f"{', '.join(others)} and {last}" if others else last

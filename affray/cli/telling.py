@@ -189,7 +189,7 @@ class StoryPrinter:
             carried = some(start.follows.carried, self._cast, MOST_NAMED)
             rows.row((inert(f"From an earlier fight ({start.follows.head[:12]}): {carried}."), ""))
         rows.gap()
-        for spans in _bars(state, self._cast, list(state.combatants.values()), stats=True):
+        for spans in _bars(self._cast, list(state.combatants.values()), stats=True):
             rows.row(*spans, margin="  ", hang=True)
         self._draw(state, margin="  ")
 
@@ -222,7 +222,7 @@ class StoryPrinter:
             if is_abridged := len(shown) > (_CROWD if is_last else _FEW):
                 shown = [who for who in shown if who.id in self._changed]
             self._rows.gap()
-            for spans in _bars(state, self._cast, shown):
+            for spans in _bars(self._cast, shown):
                 self._rows.row(*spans, margin=" " * 7, hang=True)
             if is_abridged:
                 self._rows.row((standing(state), ""), margin=" " * 7)
@@ -243,7 +243,7 @@ def tell(source: LogSource, last_line: int | None = None, whatif: Sequence[str] 
 def print_standing(state: State) -> None:
     """Everyone's hit points, as bars."""
     rows = Rows()
-    for spans in _bars(state, Cast(state), list(state.combatants.values())):
+    for spans in _bars(Cast(state), list(state.combatants.values())):
         rows.row(*spans, margin="  ", hang=True)
 
 
@@ -251,9 +251,7 @@ def print_map(state: State) -> None:
     Rows().block(draw_map(state), margin="  ")
 
 
-def _bars(
-    state: State, name: Cast, shown: Sequence[Combatant], stats: bool = False
-) -> Iterator[list[Span]]:
+def _bars(name: Cast, shown: Sequence[Combatant], stats: bool = False) -> Iterator[list[Span]]:
     if not shown:
         return
     sides: dict[str, int] = {}

@@ -36,13 +36,13 @@ from affray.hosting.commands import (
     RollCommand,
     RuleCommand,
     SealCommand,
-    Seat,
 )
 from affray.hosting.host import Host
 from affray.hosting.moving import export_fight, import_fight
 from affray.hosting.results import EndState, Result, Tombstone
 from affray.hosting.seating import GM, SPECTATOR, Role, Who
 from affray.hosting.subscriptions import Subscription
+from affray.scenarios.seats import Seat
 
 __all__ = [
     "GM",

@@ -21,10 +21,11 @@ from affray.events.nesting import check_nesting
 from affray.events.record import Record
 from affray.events.stores import Filter, StoreUnavailable
 from affray.hosting.answers import Problem
-from affray.hosting.commands import NewFight, Seat, SeatChanges, parse_json
+from affray.hosting.commands import NewFight, SeatChanges, parse_json
 from affray.hosting.host import Host
 from affray.hosting.seating import Role
 from affray.hosting.subscriptions import RETRY_SECONDS, Subscription
+from affray.scenarios.seats import Seat
 
 logger = logging.getLogger("affray")
 

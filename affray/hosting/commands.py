@@ -29,7 +29,7 @@ from affray.events.limits import (
 from affray.events.nesting import check_nesting
 from affray.events.record import Record
 from affray.events.stores.listings import FightLabels
-from affray.scenarios.seats import Seat as Seat
+from affray.scenarios.seats import Seat
 
 MAX_SECONDS = 366 * 24 * 3600
 

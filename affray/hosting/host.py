@@ -21,14 +21,7 @@ from affray.events.stores import Store
 from affray.events.stores.database import DatabaseStore
 from affray.hosting import play
 from affray.hosting.answers import Accepted, Checked, Tokens, View
-from affray.hosting.commands import (
-    CommandSource,
-    NewFight,
-    Seat,
-    SeatChanges,
-    SeatFields,
-    read_command,
-)
+from affray.hosting.commands import CommandSource, NewFight, SeatChanges, SeatFields, read_command
 from affray.hosting.core import bad_token, require_token
 from affray.hosting.creating import create_fight
 from affray.hosting.holding import waiting_for
@@ -44,6 +37,7 @@ from affray.hosting.watching import Show, Watcher
 from affray.replays.explain import Explanation, explain
 from affray.replays.fight import DiceMode
 from affray.scenarios import ScenarioSource
+from affray.scenarios.seats import Seat
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -74,9 +74,7 @@ class Thinker:
                 answer = asyncio.run(_awaited(answer))
         except Exception as error:
             thought.answer.set_exception(error)
-        except (
-            BaseException
-        ) as error:  # it was cancelled or it exited, which must not stop the host
+        except BaseException as error:  # a cancellation or an exit must not stop the host
             thought.answer.set_exception(RuntimeError(f"the bot was stopped by {error!r}"))
         else:
             if time.monotonic() < thought.began + QUICK_SECONDS:

@@ -62,6 +62,5 @@ def _end(node: Any) -> int:
 
 
 def _inline(value: Any) -> str:
-    return yaml.safe_dump([value], default_flow_style=True, width=math.inf, allow_unicode=True)[
-        1:-2
-    ]
+    as_list = yaml.safe_dump([value], default_flow_style=True, width=math.inf, allow_unicode=True)
+    return as_list[1:-2]

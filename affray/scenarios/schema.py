@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, get_type_hints
 import msgspec
 from msgspec import Meta
 
+from affray.bestiary import Style
 from affray.engine.bots import bot_names
 from affray.engine.kit.options import Condition
 from affray.engine.kit.registry import RULESETS, every_ruleset
@@ -43,9 +44,8 @@ Json = dict[str, Any]
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _FILE_KEYS = ("bestiary", "bestiary_style", "from")
-_STYLE = Literal["old", "new"]
 _AS_WRITTEN = {
-    "bestiary_style": _STYLE,
+    "bestiary_style": Style,
     "hp": Annotated[int, Meta(ge=0, le=MAX_HP)] | Annotated[str, Meta(pattern="[dD][0-9]")],
     "abilities": list[Name] | dict[Name, Count | bool] | Name,
     "items": list[Name] | dict[Name, Count] | Name,
@@ -124,7 +124,7 @@ def _written(ruleset: type[Ruleset], files: bool) -> tuple[Any, Any]:
         "rules": ruleset,
         "bot": bot,
         "bestiary": Text,
-        "bestiary_style": _STYLE,
+        "bestiary_style": Style,
         "meta": Labels,
         "packs": list[Text | dict[str, Any]],
         "abilities": dict[Name, Ability],

@@ -17,8 +17,9 @@ from affray.events.limits import Name, Whole, Word
 from affray.events.receipts import Receipt
 from affray.hosting import GM, SPECTATOR
 from affray.hosting.answers import Accepted, Checked, Tokens, View
-from affray.hosting.commands import DeclareCommand, HostCommand, NewFight, Seat, SeatChanges
+from affray.hosting.commands import DeclareCommand, HostCommand, NewFight, SeatChanges
 from affray.replays.explain import Explanation
+from affray.scenarios.seats import Seat
 from affray.server.downloads import Download, pieces_of_log, pieces_of_page
 from affray.server.endpoints import JSON, Call, Endpoints
 

@@ -34,7 +34,7 @@ from affray.engine.abilities.carrying import (
 )
 from affray.engine.abilities.changes import forbids_trigger, forbids_use, interruption, terms_for
 from affray.engine.abilities.deeds import Modifier, kind_of
-from affray.engine.abilities.deeds import Outcome as Outcome
+from affray.engine.abilities.kinds import Outcome
 from affray.engine.abilities.table import AbilityTable
 from affray.engine.dice.notation import Dice, parse_dice
 from affray.engine.ground import Goal, distance

@@ -34,7 +34,7 @@ _DETOURS = 3  # how many other enemies one who would queue looks for a way to
 
 def attack_for(view: BotView, enemies: list[Combatant], *, stay: bool = False) -> Declaration:
     me, state = view.me, state_behind(view)
-    preferred = _preferred(view, enemies)
+    preferred = _preferred(view)
     is_choosy, enemies = bool(preferred), preferred or enemies
     weapon = _best_weapon(state, me, enemies[0])
     if me.dropped and worth(me.weapons[me.dropped[0]]) > worth(weapon) + 2:
@@ -72,7 +72,7 @@ def attack_for(view: BotView, enemies: list[Combatant], *, stay: bool = False) -
     return plan
 
 
-def _preferred(view: BotView, enemies: list[Combatant]) -> list[Combatant]:
+def _preferred(view: BotView) -> list[Combatant]:
     """Those who pass the first of its orders' tests that any does, if it can get at them."""
     me, state = view.me, state_behind(view)
     if not (me.orders and me.orders.prefer):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from affray.engine.bots.judging import usable
+from affray.engine.abilities.changes import usable
 from affray.engine.bots.view import BotView, state_behind
 from affray.engine.commands.requests import Request
 from affray.events.commands import Declaration

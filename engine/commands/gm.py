@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from affray.engine.abilities.carrying import counted_uses
 from affray.engine.abilities.checking import checked_dice, checked_orders
+from affray.engine.abilities.kinds import Outcome
 from affray.engine.abilities.landing import land
-from affray.engine.abilities.using import Outcome
 from affray.engine.commands.declarations import combatant, require_door, require_offered
 from affray.engine.commands.groups import group_words, members
 from affray.engine.commands.items import respell_item

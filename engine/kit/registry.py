@@ -11,8 +11,7 @@ from typing import Any, NoReturn, TypeVar
 
 import msgspec
 
-from affray.engine.kit.options import Rules
-from affray.engine.kit.options import is_bundled as is_bundled
+from affray.engine.kit.options import Rules, is_bundled
 from affray.engine.kit.ruleset import Ruleset
 from affray.engine.kit.slips import slips
 from affray.events import plugins

@@ -1,9 +1,6 @@
 """One line's part in an explanation: its figures as the log has them, each with its rule."""
 
-from collections.abc import Iterator
-
 from affray.engine.telling.words import (
-    Remark,
     die_name,
     listed,
     number,
@@ -17,11 +14,10 @@ from affray.events import commands as asks
 from affray.events import consequences as did
 from affray.events.commands import Event
 from affray.replays.explain.causes import Entry
+from affray.replays.explain.circumstances import Said
 from affray.replays.story import rolls
 from affray.replays.story.sentences import said
 from affray.replays.story.words import Wording
-
-Said = Iterator[Remark]
 
 _MOST_SQUARES = 12
 _SOURCES = {

@@ -3,7 +3,8 @@
 import pytest
 
 import affray
-from affray.engine.abilities.deeds import Prospect, kind_of
+from affray.engine.abilities.deeds import kind_of
+from affray.engine.abilities.kinds import Prospect
 from affray.events.abilities import Deed
 
 

@@ -16,7 +16,8 @@ import pytest
 import affray
 import affray.engine
 from affray.engine.commands.gm import KINDS, kind_of
-from affray.engine.kit.registry import every_ruleset, is_bundled
+from affray.engine.kit.options import is_bundled
+from affray.engine.kit.registry import every_ruleset
 from affray.events.codec import AnyEvent, chain
 from affray.events.commands import Act, Source, Start
 from affray.events.consequences import Rolled

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from affray.engine.abilities.using import Outcome
+from affray.engine.abilities.kinds import Outcome
 from affray.engine.dice.notation import AnyDice, largest, most_damage, sides_of
 from affray.engine.ground import can_strike
 from affray.engine.kit.options import NONE, Events
