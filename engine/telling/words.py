@@ -64,7 +64,7 @@ def plain(word: str) -> str:
 
 
 def worded(word: object) -> str:
-    """An answer or an option's value: `ne` is north-east, and `free_attack` is free attack."""
+    """An answer or an option's value: `ne` is north-east, and `let_go` is let go."""
     return COMPASS.get(str(word)) or plain(str(word))
 
 
