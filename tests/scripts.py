@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import affray
-from affray.regression.script import play_script
+from affray.regression.script import Script
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*.toml"))
 BOTH = {"ayla": {"targets": ["orc"]}, "orc": {"targets": ["ayla"]}}
@@ -28,6 +28,14 @@ def exchange(ayla, orc, **more):
 
 def case(name):
     return next(path for path in CASES if path.stem == name)
+
+
+def play_script(scenario, seed=None):
+    """The fight after the scenario's rounds. It raises Refused if the script breaks a rule."""
+    script = Script(scenario, seed)
+    for _ in script:
+        pass
+    return script.fight
 
 
 def log_of(scenario):

@@ -168,7 +168,7 @@ class Client:
     def choose(self, actor: str, answer: str, *, request: int | None = None) -> None:
         choose = well_formed(Choose(actor, answer, by="seat"))
 
-        def give(view: View, prompt: Prompt) -> None:
+        def give(view: View, _: Prompt) -> None:
             require_offered("answer", choose.answer, _asked(view, choose.actor, "choose").options)
             self._send(view, choose, with_salt=True)
 
@@ -214,10 +214,8 @@ class Client:
 
     def _sealed(self, view: View, declare: Declare) -> Seal:
         assert view.prompt
-        opening, openings = (
-            Opening(declare.actor, declare.declaration, fresh()),
-            self._device.kept.openings,
-        )
+        opening = Opening(declare.actor, declare.declaration, fresh())
+        openings = self._device.kept.openings
         seal = seal_of(
             view.prompt.fight, view.round, opening.actor, opening.declaration, opening.salt
         )

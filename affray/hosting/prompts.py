@@ -26,10 +26,8 @@ def prompted_view(
     key: HostKey | None, clock: Callable[[], int], hosted: HostedFight, who: Who, after: int | None
 ) -> View:
     """Only a seat is told more than whom the fight waits for."""
-    view, prompt = (
-        view_of(hosted, who, after),
-        Prompt(hosted.state.start.fight, waiting_for(hosted)),
-    )
+    view = view_of(hosted, who, after)
+    prompt = Prompt(hosted.state.start.fight, waiting_for(hosted))
     if isinstance(who, str):
         prompt.time_left = view.deadline and max(view.deadline - clock(), 0)
         _fill_in(prompt, hosted, who, view, key)

@@ -10,7 +10,7 @@ from affray.engine.abilities.aiming import range_of
 from affray.engine.abilities.carrying import carried
 from affray.engine.commands.declarations import given_options
 from affray.engine.commands.listing import declarations_for
-from affray.engine.ground import DIRECTIONS, distance, toward
+from affray.engine.ground import DIRECTIONS, DOOR_ACTIONS, SQUARE, distance, toward
 from affray.engine.kit.claims import claims_of, overridden
 from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.odds.openings import state_key
@@ -22,7 +22,6 @@ from affray.events.consequences import ChoiceAsked, Square
 
 MOST_ANSWERS = 16
 _MOST_KNOWN = 4096
-_ADJACENT = 5  # feet
 
 
 class Legal(NamedTuple):
@@ -87,7 +86,7 @@ class Actions:
                 aims = [*rows, *["several"] * (ability.targets > 1)] if range_of(ability) else [""]
                 yield from (Action("use", name, aim) for aim in aims)
         yield from (Action("move", aim=aim) for aim in (*DIRECTIONS, *others))
-        for verb in ("open", "shut") if state.map else ():
+        for verb in DOOR_ACTIONS if state.map else ():
             yield from (Action(verb, aim=way) for way in DIRECTIONS)
         for verb in state.rules.actions:
             yield from (Action(verb, aim=aim) for aim in ("", *rows))
@@ -140,7 +139,7 @@ class Actions:
         self, seen: State, actor: Combatant, one: Declaration, rows: Mapping[str, int]
     ) -> list[str]:
         if to := one.to:  # a move goes up to all who stand beside its square
-            near = (who for who in rows if distance(to, seen.combatants[who].at) <= _ADJACENT)
+            near = (who for who in rows if distance(to, seen.combatants[who].at) <= SQUARE)
             return [toward(actor.at, to), *(self._rows[rows[who]] for who in near)]
         if len(one.targets) > 1:
             return ["several" if one.ability else f"{len(one.targets)} targets"]

@@ -109,13 +109,6 @@ def respelt(state: State, act: Act | Concede) -> Act | Concede:
     return respell_act(state, act)
 
 
-def play_script(scenario: Scenario, seed: str | int | None = None) -> Fight:
-    """The fight after the scenario's rounds. It raises Refused if the script breaks a rule."""
-    script = Script(scenario, seed)
-    deque(script, maxlen=0)
-    return script.fight
-
-
 def has_entered_dice(scenario: Scenario) -> bool:
     """Whether its fight waits for each roll, as it must where `pause` or `stop` counts them."""
     return any(

@@ -57,10 +57,9 @@ def given_for_seat(command: Command, seat: str, name: Cast) -> str:
     key = command.signed and command.signed.key
     if isinstance(command, Attend):
         device = f"the key {key}" if key else "no key"
-        advice = " If it is the player's own, their first device can `endorse` that key." * bool(
-            key
-        )
-        return f"Another device, with {device}, has attended the seat {seat}.{advice}"
+        advice = " If it is the player's own, their first device can `endorse` that key."
+        told = f"Another device, with {device}, has attended the seat {seat}."
+        return told + advice if key else told
     if command.by != "seat":
         giver = GIVERS[command.by]
     elif command.seat != seat:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from affray.engine.abilities.deeds import kind_of
+from affray.engine.ground import DOOR_ACTIONS
 from affray.engine.round.actions import action_of
 from affray.engine.telling.words import (
     damage_of,
@@ -64,7 +65,7 @@ def _action(declared: Declaration, name: Wording) -> str:
         return f"{verb} {targets}{weapon}" if declared.targets else verb
     if action == "move" and at:
         return f"makes for {at}"
-    if action in ("open", "shut") and at:
+    if action in DOOR_ACTIONS and at:
         return f"goes to {action} the door at {at}"
     if action == "other":
         note = f" (“{declared.note}”)" if declared.note else ""

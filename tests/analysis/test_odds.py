@@ -4,8 +4,8 @@ import pytest
 
 import affray
 from affray import BadInput, Declaration, Refused
-from affray.regression.script import play_script
 from tests.duels import duel, fighter
+from tests.scripts import play_script
 
 PAIR = duel("greatswords", {"cr": 3, "ac": 14}, {"ac": 14, "hp": 4})
 SCRIPT = PAIR | {

@@ -11,8 +11,8 @@ from affray.engine.kit.registry import RULESETS, find_ruleset
 from affray.engine.rulesets.greatswords import Greatswords
 from affray.engine.rulesets.steps import Steps
 from affray.regression.checking.upgrade import Upgrade
-from affray.regression.script import play_script
 from tests.rules.table import attack, ayla, orc, rat, rolls, turn
+from tests.scripts import play_script
 
 
 class KinderSweeps(Greatswords, frozen=True):

@@ -5,8 +5,9 @@ import pytest
 import affray
 from affray.events.commands import Declare, Seal
 from affray.events.consequences import Lapsed, Skipped
-from affray.regression.script import Script, play_script
+from affray.regression.script import Script
 from tests.rules.table import attack, ayla, bo, deed, greatswords, orc, rat, refused, turn, waiting
+from tests.scripts import play_script
 
 STRIKE = turn(ayla=attack("orc", dice=[13]))
 TRADE = turn(ayla=attack("orc", dice=[13]), orc=attack("ayla", dice=[12]))

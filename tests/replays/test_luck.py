@@ -7,7 +7,6 @@ import affray
 from affray.engine.fold import evolve, first_state
 from affray.engine.kit.registry import RULESETS
 from affray.engine.odds.attack import attack_key, attack_odds
-from affray.regression.script import play_script
 from affray.replays.luck import tally
 from affray.replays.luck.fairness import chi_squared_tail, fairness
 from affray.replays.luck.reading import read_fight
@@ -16,6 +15,7 @@ from tests.abilities.game import Game, use
 from tests.duels import duel
 from tests.fights import played
 from tests.rules.table import ayla, orc
+from tests.scripts import play_script
 
 TOUGH = {"hp": 1000, "ac": 14, "cr": 3}
 MEAN = (1 + 2 + 3 + 4 + 5 + 6 * 4) / 20

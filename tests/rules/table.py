@@ -12,7 +12,7 @@ import pytest
 
 import affray
 from affray.events.consequences import ChoiceAsked, Rolled
-from affray.regression.script import play_script
+from tests.scripts import play_script
 
 SWORD = {"name": "sword", "damage": "d8"}
 KNIFE = {"name": "knife", "damage": "d4"}

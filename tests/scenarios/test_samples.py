@@ -1,8 +1,8 @@
 import pytest
 
 import affray
-from affray.regression.script import play_script
 from affray.scenarios.samples import SAMPLES, sample_log, sample_path
+from tests.scripts import play_script
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -9,9 +9,8 @@ import pytest
 import yaml
 
 import affray
-from affray.regression.script import play_script
 from affray.scenarios.spelling import referred
-from tests.scripts import duel
+from tests.scripts import duel, play_script
 
 CLEAN = """\
 ruleset = "greatswords"

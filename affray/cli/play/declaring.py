@@ -8,7 +8,7 @@ from affray.cli.play.vocabulary import OwnOption, Part, own_options, vocabulary
 from affray.cli.play.words import MOST_LISTED, Words, ids_by_name, table_of
 from affray.engine.abilities.aiming import whom_of
 from affray.engine.commands.requests import Menu, is_legal, menu_for
-from affray.engine.ground import distance
+from affray.engine.ground import DOOR_ACTIONS, distance
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import plain, square
 from affray.events.commands import Declaration
@@ -153,7 +153,7 @@ class Draft:
             fields["note"] = note
             if words.skip("does"):
                 fields["does"] = read_deeds(self._state, words)
-        elif action in ("open", "shut") and action not in self._state.rules.actions:
+        elif action in DOOR_ACTIONS and action not in self._state.rules.actions:
             fields["to"] = read_door(words, action, self._menu.doors.get(action, ()))
 
     def _at_deeds(self) -> bool:
