@@ -113,7 +113,7 @@ def test_another_key_or_command_is_shown_at_once_and_a_device_is_endorsed(visit,
     press(second, "Declare")
     in_round(first, 3)
     counts = affray.audit(download(first, "Download proof")).seats["party"]
-    assert (counts.unsigned, counts.fair) == (1, 2)  # it attended before it was endorsed
+    assert (counts.unsigned, counts.fair) == (0, 2)  # an endorsement covers its earlier `attend`
     expect(desk(first)).not_to_contain_text("Another device")
     fight.send("declare", actor="ayla")
     expect(desk(first)).to_contain_text("The GM answered for Ayla in round 3.")
