@@ -145,7 +145,7 @@ class Copier:
         state, binds = self._state, binding(self._key, head)
         if isinstance(command, Start):
             return [replace(self._start(command), binds=binds)]
-        is_hidden = getattr(command, "actor", "") in self._hidden
+        is_hidden = self._is_hidden(command)
         changes: dict[str, Any] = {"binds": binds}
         if is_hidden or command.by != "seat":
             changes["id"] = ""
@@ -175,6 +175,15 @@ class Copier:
         if type(command) not in FIELDS:
             return []
         return [self._with_orders_seen(replace(without(command, ()), **changes))]
+
+    def _is_hidden(self, command: Command) -> bool:
+        """A charmer who knows no more than this viewer has no secret to put in its command."""
+        if getattr(command, "actor", "") not in self._hidden:
+            return False
+        state = self._state
+        if isinstance(state.asked, did.ChoiceAsked) and not choice_seen(state.asked, state.rules):
+            return True
+        return not command.signed or command.signed.sides != self._sides
 
     def _start(self, start: Start) -> Start:
         if self._is_playable:
