@@ -28,10 +28,16 @@ const tokens = await answer(
 const params = { path: { fight: tokens.fight } };
 
 const seat = new Seat(holding(tokens.seats.party), tokens.fight);
-for (let view = await seat.wait(); view.yours[0]; view = await seat.wait()) {
-  const { kind, actor, default: usual = "" } = view.yours[0];
-  if (kind === "choose") await seat.choose(actor, usual);
-  else await seat.declare(actor, { targets: ["rat"] });
+for (const signal of ["SIGINT", "SIGTERM"])
+  process.once(signal, () => seat.close().finally(() => process.exit(1)));
+try {
+  for (let view = await seat.wait(); view.yours[0]; view = await seat.wait()) {
+    const { kind, actor, default: usual = "" } = view.yours[0];
+    if (kind === "choose") await seat.choose(actor, usual);
+    else await seat.declare(actor, { targets: ["rat"] });
+  }
+} finally {
+  await seat.close();
 }
 writeFileSync("proof.jsonl", seat.proof("party"));
 

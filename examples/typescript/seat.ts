@@ -92,6 +92,17 @@ export class Seat {
     return this.#send(await this.#look(), { type: "choose", actor, answer: choice }, true);
   }
 
+  /** Call it before exiting. A seal that is left unopened would lose its declaration. */
+  async close() {
+    for (const [seal, opening] of this.#openings) {
+      const view = await this.#look();
+      const isAsked = view.pending[0]?.kind === "open";
+      if (view.seals[opening.actor] === seal && !view.declarations[opening.actor])
+        await this.#send(view, opening, isAsked && view.prompt.due === sha256(this.#salt));
+    }
+    this.#openings.clear();
+  }
+
   /** What `affray audit` takes. It checks the receipt, and that the seat's key is this one. */
   proof(seat: string) {
     const trailer = { receipt: this.#receipt, seat, seat_keys: [this.#key] };

@@ -35,12 +35,33 @@ export const lost = (view: S["View"]) => view.outcome === "lost";
 export const late = (problem: S["Problem"]) => problem.code === "too_late";
 """
 
+LEAVER = """
+import createClient from "openapi-fetch";
+import type { paths } from "./affray.js";
+import { answer, Seat } from "./seat.js";
+
+const [baseUrl, body] = [process.env.SERVER, { scenario: "troll" }];
+const holding = (token = "") =>
+  createClient<paths>({ baseUrl, headers: { Authorization: `Bearer ${token}` } });
+const made = await answer(holding(process.env.OPERATOR).POST("/fights", { body }));
+const seat = new Seat(holding(made.seats.party), made.fight);
+const params = { path: { fight: made.fight } };
+await seat.wait();
+await seat.declare("bob", { action: "hold" });
+for (const _ of ["sealed", "opened"]) {
+  const view = await answer(holding(made.gm).GET("/fights/{fight}", { params }));
+  console.log(view.declarations.bob?.action);
+  await seat.close();
+}
+"""
+
 
 def test_the_example_compiles_and_plays_a_fight(tmp_path):
     npm, node = (need(shutil.which(name), name) for name in ("npm", "node"))
     made = shutil.ignore_patterns("node_modules", "dist")
     folder = shutil.copytree(EXAMPLE, tmp_path / "client", ignore=made)
     (folder / "claims.ts").write_text(CLAIMS, encoding="utf-8")
+    (folder / "leaver.ts").write_text(LEAVER, encoding="utf-8")
 
     def run(*command, **env):
         given = {"cwd": folder, "env": os.environ | env, "timeout": 300}
@@ -52,7 +73,11 @@ def test_the_example_compiles_and_plays_a_fight(tmp_path):
         (folder / "openapi.json").write_bytes(http.get("openapi.json").content)
         built = run(npm, "run", "build")
         assert built.returncode == 0, built.stdout + built.stderr
-        played = run(node, "dist/client.js", SERVER=server.url.rstrip("/"), OPERATOR=OPERATOR)
+        played, left = (
+            run(node, f"dist/{name}.js", SERVER=server.url.rstrip("/"), OPERATOR=OPERATOR)
+            for name in ("client", "leaver")
+        )
+    assert left.stdout == "undefined\nhold\n", left.stderr
     assert played.stdout.endswith("This account's fight is final.\nWinner: party\n"), played.stderr
     report = affray.audit(folder / "proof.jsonl")
     party = report.seats["party"]
