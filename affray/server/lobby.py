@@ -9,9 +9,11 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from affray.bestiary import Unreadable, read_bestiary
+from affray.engine.kit.options import Condition
 from affray.engine.kit.registry import every_ruleset
 from affray.engine.kit.ruleset import Ruleset
 from affray.events.errors import BadInput
+from affray.events.lenient import convert
 from affray.events.limits import Name, Word
 from affray.hosting import GM, View
 from affray.hosting.commands import parse_json
@@ -53,7 +55,7 @@ class RulesetInfo(Struct, frozen=True):
 
 
 class PackInfo(Struct, frozen=True):
-    """`abilities` has a line on each, and `rules` the options that it sets."""
+    """`abilities` has a line on each that no condition gives, and `rules` the options it sets."""
 
     name: str
     about: str
@@ -129,15 +131,15 @@ def _described(ruleset: type[Ruleset]) -> RulesetInfo:
 @route("GET", "/packs", "nobody", answer=list[PackInfo])
 async def list_packs(call: Call) -> object:
     """List the packs of abilities that a scenario can name."""
-    return [
-        PackInfo(
-            name,
-            pack["about"],
-            {ability: entry["about"] for ability, entry in pack["abilities"].items()},
-            pack.get("rules", {}),
-        )
-        for name, pack in zip(PACKS, map(shipped_pack, PACKS), strict=True)
-    ]
+    return [_pack_info(name) for name in PACKS]
+
+
+def _pack_info(name: str) -> PackInfo:
+    pack = shipped_pack(name)
+    effects = convert(pack["effects"], dict[str, Condition]).values()
+    given = {one for effect in effects for one in (*effect.abilities, *effect.remedies)}
+    lines = {one: entry["about"] for one, entry in pack["abilities"].items() if one not in given}
+    return PackInfo(name, pack["about"], lines, pack.get("rules", {}))
 
 
 @route("GET", "/samples/{name}/draft", "nobody", answer=Draft, cost=5)

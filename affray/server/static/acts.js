@@ -41,6 +41,13 @@ const LATEST_ROLLS = 100; // that are offered for correction
 
 const groupOf = (/** @type {Model} */ { id }) => id.match(/^(.+)-\d+$/s)?.[1];
 
+/** By its members' name, if they share one. @type {(everyone: Model[], group: string) => string} */
+function wholeGroup(everyone, group) {
+  const members = everyone.filter((who) => groupOf(who) === group);
+  const names = new Set(members.map(({ id, name }) => (name || id).replace(/[\s#-]*\d+$/, "")));
+  return `Every ${names.size === 1 ? [...names][0] : group}`;
+}
+
 /** Whom a target's word stands for. @type {(view: View, word: string) => Fighter[]} */
 function membersOf({ everyone }, word) {
   /** @type {((who: Fighter) => unknown)[]} */
@@ -59,7 +66,7 @@ function target({ view, act }, fits = isPresent) {
   const groups = new Set(view.everyone.map(groupOf));
   for (const word of [...some.map(groupOf), ...some.map(({ side }) => side)]) {
     if (word && !view.combatants.has(word))
-      names.set(word, groups.has(word) ? `Every ${word}` : `The side ${word}`);
+      names.set(word, groups.has(word) ? wholeGroup(view.everyone, word) : `The side ${word}`);
   }
   return taking(mustChoose("Target", act, "target", [...names]), "token", (id) => {
     if (act.target === id || !names.has(id)) return false;
@@ -131,7 +138,7 @@ function reserveField({ view, act }) {
       (word) =>
         /** @type {Offer} */ ([
           word,
-          groups.has(word) ? `Every ${word}` : `All of the side ${word}`,
+          groups.has(word) ? wholeGroup(view.reserve, word) : `All of the side ${word}`,
         ]),
     );
   return mustChoose("Who enters", act, "enter", [...waiting, ...several]);
@@ -357,7 +364,12 @@ export class Acts {
   get #acting() {
     const { table } = this;
     const { rules, sides } = table.view;
-    const described = Object.entries(rules.abilities ?? {});
+    const given = Object.values(rules.effects ?? {}).flatMap(
+      ({ abilities = [], remedies = [] }) => [...abilities, ...remedies],
+    );
+    const described = Object.entries(rules.abilities ?? {}).filter(
+      ([name]) => !given.includes(name),
+    );
     const abilities = new Map(described.map(([name, { about = "" }]) => [name, about]));
     const ruleset = /** @type {Known["ruleset"]} */ (this.#ruleset);
     return { table, view: table.view, act: this.#act, known: { ruleset, abilities, sides } };

@@ -4,7 +4,7 @@
 import { columns, field, given, hint, live, number } from "./controls.js";
 import { deedsFields } from "./deeds.js";
 import { form } from "./form.js";
-import { el, fill, named } from "./parts/dom.js";
+import { coded, el, fill, named } from "./parts/dom.js";
 import { spaced } from "./parts/token.js";
 import { plainly, worded } from "./words.js";
 
@@ -19,7 +19,8 @@ const OTHER_DEVICE = 3000; // milliseconds for which a seal is left to the brows
 const heading = (view, actor) => el("h3", { tabindex: -1 }, named(view.nameOf(actor)));
 
 /** @type {(view: View, ability?: string) => unknown} */
-const aboutAbility = (view, ability) => ability && hint(view.rules.abilities?.[ability]?.about);
+const aboutAbility = (view, ability) =>
+  ability && hint(coded(view.rules.abilities?.[ability]?.about));
 
 /** @type {Answer} */
 function choice({ view, chronicle }, request, send) {

@@ -15,7 +15,7 @@ import {
 } from "./controls.js";
 import { deedsFields } from "./deeds.js";
 import { aimOf, menuOf, optionsOf } from "./draft.js";
-import { el, reveal } from "./parts/dom.js";
+import { coded, el, reveal } from "./parts/dom.js";
 import { figuresOf } from "./parts/figures.js";
 import { spaced } from "./parts/token.js";
 import { COMPASS, directionOf, plainly, worded } from "./words.js";
@@ -144,7 +144,7 @@ function useFields(filling) {
   const offers = Object.entries(menu.abilities).map(([name, one]) => [
     name,
     worded(name),
-    [one.about, termsOf(one) && ` (${termsOf(one)})`],
+    [coded(one.about), termsOf(one) && ` (${termsOf(one)})`],
   ]);
   const atSquare = Boolean(aim.to && !teleports);
   if (atSquare) aim.targets = [];

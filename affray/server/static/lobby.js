@@ -28,7 +28,7 @@ import { byId, card, coded, el, fill, named, saveFile } from "./parts/dom.js";
 import { Plan } from "./plan.js";
 import { playerFields } from "./players.js";
 import { ALL_BOTS } from "./seats.js";
-import { Trial } from "./trial.js";
+import { carriable, Trial } from "./trial.js";
 
 /** @import { Model, Offer, Pack, Ruleset, SentView } from "./types.d.ts" */
 /** @typedef {{samples: Model[], rulesets: Ruleset[], packs: Pack[], bots: string[]}} Offered */
@@ -199,7 +199,8 @@ class NewFight {
     const packs = this.offered.packs.map((pack) => pack.name);
     if (kind === "build") return Plan.restored(builds.all().get(name).text);
     if (kind === "party") return planOfParty(name);
-    if (kind === "earlier" && this.#earlier) return Plan.after(this.#earlier, packs);
+    if (kind === "earlier" && this.#earlier)
+      return Plan.after(this.#earlier, await carriable(this.#earlier), packs);
     if (kind === "nothing") return Plan.of({ ruleset: this.offered.rulesets[0].name, packs });
     if (kind === "files" && !this.#files.size) throw new Error("Choose a scenario's file.");
     const { scenario, notes } = await (kind === "files"

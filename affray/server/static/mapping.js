@@ -187,7 +187,7 @@ export class Mapping {
       tools,
       hint(
         placing,
-        " On a map, everyone needs a square, and a group spreads out from it as the fight starts.",
+        " On a map, everyone needs a square, and a group spreads out from it if a square has a limit.",
       ),
       columns(
         number("Squares across", size, "width", { min: 1, max: LARGEST }),

@@ -58,16 +58,15 @@ export class Plan {
     return plan;
   }
 
-  /** From a final fight's end, with its players' side. @type {(view: SentView, packs: string[]) => Plan} */
-  static after({ fight, ruleset, combatants, seats }, packs) {
+  /** From a final fight's end, with its players' side. @type {(view: SentView, sheets: Model[], packs: string[]) => Plan} */
+  static after({ fight, ruleset, combatants, seats }, sheets, packs) {
     const plan = Plan.of({ ruleset, packs });
     plan.earlier = fight;
-    plan.carried = Object.values(combatants)
-      .filter(({ max_hp }) => max_hp)
-      .map(({ id, name, side, hp, max_hp, bot }) => ({
-        ...{ id, name, side, hp, max_hp },
-        bot: bot ?? undefined,
-      }));
+    plan.carried = sheets.map(({ id, side, hp, max_hp }) => {
+      const { name, bot, side: last } = combatants[id];
+      // One who ended the fight charmed was played by its charmer's bot.
+      return { id, name, side, hp, max_hp, bot: (side === last && bot) || undefined };
+    });
     plan.#cast(plan.carried, seats);
     const players = plan.#playersAmong(plan.carried);
     for (const entry of plan.carried) entry.isTaken = entry.side === players;

@@ -5,7 +5,7 @@ import { digestOf } from "./protector.js";
 
 /** @import { LogEvent } from "./parts/types.d.ts" */
 /** @import { Table } from "./table.js" */
-/** @typedef {{event: LogEvent, round: number, text?: string}} Given */
+/** @typedef {{event: LogEvent, round: number, text?: string, index?: number}} Given */
 
 /** @type {WeakMap<LogEvent, string>} */
 const digests = new WeakMap();
@@ -32,19 +32,25 @@ export function strangersAt(/** @type {Table} */ { view, chronicle, protector })
   const { key, sent } = protector.device;
   /** @type {Given[]} */
   const commands = [
-    ...chronicle.lines.map(({ event, round, text }) => ({ event, round: round?.number, text })),
+    ...chronicle.lines.map(({ event, round, text, index }) => ({
+      event,
+      round: round?.number,
+      text,
+      index,
+    })),
     ...view.prompt.commands.map((event) => ({ event, round: view.round })),
   ].filter(({ event }) => event.by && event.type !== "rule");
   const seated = commands.filter(({ event }) => event.by === "seat" && event.seat === view.seat);
   const own = endorsedBy(key?.public, seated);
   const allKeys = [...new Set(seated.map(({ event }) => event.signed?.key))].filter(Boolean);
   const sides = new Set(view.everyone.filter(({ yours }) => yours).map(({ side }) => side));
-  const others = commands.filter(({ event }) => {
+  const others = commands.filter(({ event, index }) => {
     if (event.by === "seat" && event.seat === view.seat)
       return !Object.hasOwn(sent, event.id) && !own.has(event.signed?.key) && event.type !== "salt";
-    return (
-      view.combatants.get(event.actor)?.yours || (event.type === "concede" && sides.has(event.side))
-    );
+    if (event.type === "concede") return sides.has(event.side);
+    // One who has changed sides was another's to play.
+    const who = view.combatants.get(event.actor);
+    return who?.yours && (chronicle.combatant(who.id, index) ?? who).side === who.side;
   });
 
   const faults = seated

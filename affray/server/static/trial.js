@@ -8,7 +8,7 @@ import { filledWeapons } from "./sheet.js";
 import { plainly, worded } from "./words.js";
 
 /** @import { Plan } from "./plan.js" */
-/** @import { Model, Square } from "./types.d.ts" */
+/** @import { Model, SentView, Square } from "./types.d.ts" */
 /** @typedef {{message: string, path: string[], who: string | number | null}} SentFault */
 /** @typedef {{entry?: Model, model?: Model, key: string, text: string}} Fault */
 
@@ -42,6 +42,13 @@ function located(plan, { message, path, who }) {
   if (!entry) return { ...fault, model: plan.scenario[first], key: second };
   if (first !== "weapons") return { ...fault, model: entry, key: first };
   return { ...fault, model: filledWeapons(entry)[+second - 1], key: third ?? "name" };
+}
+
+/** The sheets of all who can go on from a fight, each on its own side. @returns {Promise<Model[]>} */
+export async function carriable(/** @type {SentView} */ { fight, ruleset, combatants }) {
+  const scenario = { ruleset, carry_over: { take: Object.keys(combatants) } };
+  const tried = await askAsOperator("drafts/trial", { body: { scenario, carry_over: fight } });
+  return tried.carried;
 }
 
 export class Trial {

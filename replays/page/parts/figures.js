@@ -1,7 +1,7 @@
 // @ts-check
 // A combatant's figures, in words: those of one weapon, or its whole sheet.
 
-import { el, named } from "./dom.js";
+import { coded, el, named } from "./dom.js";
 import { spaced } from "./token.js";
 
 /** @import { Combatant, Rules, Weapon } from "./types.d.ts" */
@@ -48,7 +48,8 @@ export function belongings({ items, abilities, uses }, rules) {
 export function wholeSheet(who, rules) {
   const { hp, max_hp, health, speed, stats, saves, morale, tags } = who;
   /** @type {(name: string, about?: string) => unknown} */
-  const line = (name, about) => el("div", {}, named(name), about && [" ", el("small", {}, about)]);
+  const line = (name, about) =>
+    el("div", {}, named(name), about && [" ", el("small", {}, coded(about))]);
   const [abilities, items] = belongings(who, rules).map((some) =>
     some.map(([key, words]) => line(words, rules.abilities?.[key]?.about)),
   );

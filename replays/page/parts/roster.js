@@ -115,7 +115,7 @@ export class Roster {
     const isNew = selected && !row.selected;
     Object.assign(row, { who, selected });
     row.button.setAttribute("aria-pressed", selected);
-    row.button.classList.toggle("brief", !selected && !plightOf(who).length);
+    row.button.classList.toggle("brief", !selected && !who.fate && !plightOf(who).length);
     row.button.dataset.status = who.status;
     setVars(row.button, { life: 100 * lifeOf(who) });
     updateToken(row.token, who);
