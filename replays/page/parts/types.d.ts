@@ -18,7 +18,10 @@ export interface Weapon {
 /** A fight's options, as its first line has them. */
 export interface Rules {
   abilities?: Record<string, { about?: string; uses?: number }>;
-  effects?: Record<string, { about?: string; helpless?: boolean }>;
+  effects?: Record<
+    string,
+    { about?: string; helpless?: boolean; abilities?: string[]; remedies?: string[] }
+  >;
   ground?: { rows: string[]; per_square?: number };
   zones?: { effect: string; at: Square; to?: Square }[];
 }
