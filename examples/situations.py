@@ -43,7 +43,11 @@ SITUATIONS = {
     "steps": {
         "heavy": [one("me", 0, 20, BOW, attack=10), one("bear", 24, 24, CLAWS, speed=20)],
         "quick": [one("me", 0, 10), one("duelist", 1, 1, dodge=3)],
-        "disarm": [one("me", 0, 20, DAGGER, attack=7), one("orc", 1, 30, AXE, attack=5)],
+        "disarm": [
+            one("me", 0, 12, DAGGER, attack=7),
+            one("ally", 0, 12, AXE, attack=3),
+            one("orc", 1, 30, AXE, attack=8),
+        ],
         "stun": [
             one("me", 0, 12, DAGGER, attack=8),
             one("ally", 0, 12, AXE, attack=3),

@@ -49,22 +49,24 @@ class Rollouts:
         for command in [self._command(state, other) for other in others]:
             evolve(state, command)
 
-    def best(self, answers: Sequence[A], most: int, batches: int = 1) -> list[A]:
+    def best(self, answers: Sequence[A], most: int, batches: int = 1, slight: float = 0) -> list[A]:
         """Those that beat the first, best first, as far as about `most` rollouts can tell.
 
-        All get so many `batches`. Then the worse half is dropped, with any that is clearly no
-        better, and the rest get twice as many.
+        All get so many `batches`. Then the worse half is dropped, with any that promises no
+        more than a `slight` gain, and the rest get twice as many.
         """
         try:
-            return self._best(answers, most, batches)
+            return self._best(answers, most, batches, slight)
         except Exception:
             if not self._snapshot.state.start.copy:
                 raise
             return []  # stand-ins do not lead here, or a plug-in counts on what they lack
 
-    def _best(self, answers: Sequence[A], most: int, batches: int) -> list[A]:
+    def _best(self, answers: Sequence[A], most: int, batches: int, slight: float) -> list[A]:
         first, rivals = answers[0], list(answers[1:])
         most, samples = most + self.played, 0
+        if min(self._tried(first, BATCH * batches)) > 1 - slight:
+            return []
         while rivals:
             more = max((most - self.played) // (len(rivals) + 1) // BATCH, 0)
             if samples and not more:
@@ -72,11 +74,13 @@ class Rollouts:
             samples += BATCH * max(min(more // 2, samples // BATCH or batches), 1)
             gains = {rival: self._gain(rival, first, samples) for rival in rivals}
             rivals.sort(key=lambda rival: -gains[rival][0])
-            hopeful = [rival for rival in rivals if gains[rival][0] + gains[rival][1] > 0]
+            hopeful = [rival for rival in rivals if sum(gains[rival]) > slight]
             rivals = hopeful[: max((len(rivals) + 1) // 2, 2)]
             if len(rivals) == 1 and gains[rivals[0]][0] > 3 * gains[rivals[0]][1]:
                 break
-        return [rival for rival in rivals if gains[rival][0] > _EVIDENCE * gains[rival][1]]
+            if samples > 2 * BATCH and all(gains[rival][1] < 2 * slight for rival in rivals):
+                break
+        return [rival for rival in rivals if gains[rival][0] > slight + _EVIDENCE * gains[rival][1]]
 
     def are_alike(self) -> bool:
         """Whether no answer has made any difference."""

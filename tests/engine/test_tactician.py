@@ -92,6 +92,24 @@ def test_it_strikes_the_dangerous_where_sensible_strikes_the_weakest(rules):
     assert ["orc" in one.targets for one in answers] == [False, True]
 
 
+def first_declaration(bot, *roster):
+    fight = affray.Fight.start(scenario(*roster, ruleset="steps"), seed=1)
+    request = next(one for one in fight.pending if one.actor == "ayla")
+    return command_for(bot, fight.state, bytes(32), request).declaration
+
+
+def test_it_aims_a_spell_at_the_dangerous_where_sensible_aims_at_the_biggest():
+    brute = orc(9, 0, hp=20, weapons={"name": "maul", "damage": "2d12"})
+    roster = ayla(0, 0, abilities="hold"), brute, rat(9, 1, hp=22, weapons=KNIFE | {"damage": "d2"})
+    answers = [first_declaration(bot, *roster) for bot in (sensible, affray.tactician)]
+    assert [(one.ability, *one.targets) for one in answers] == [("hold", "rat"), ("hold", "orc")]
+
+
+def test_it_parts_from_its_friend_before_a_fireball_comes():
+    roster = ayla(0, 0, hp=8, initiative=1), bo(3, 0, speed=0), orc(30, 0, abilities="fireball")
+    assert first_declaration(affray.tactician, *roster).action == "move"
+
+
 def test_with_orders_or_no_budget_it_plays_as_sensible_does():
     def log(bot, **more):
         fight = affray.Fight.start(scenario(ayla(), orc(), ruleset="steps", **more), seed=1)
@@ -129,4 +147,5 @@ def test_a_side_stands_better_for_what_ails_its_enemy():
     assert score() == 0
     assert all(score(conditions=one) > 0 for one in ("held", "fleeing", "burning", "blind"))
     assert all(score(abilities=one) < 0 for one in ("regeneration", "paralysis", "fireball"))
+    assert score(conditions="held") > score(conditions="asleep") > 0 > score(conditions="blessed")
     assert score(items="rope") == 0 > score(items="healing_potion")
