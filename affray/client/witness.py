@@ -255,9 +255,11 @@ class Witness:
 
     def check(self, view: View, actor: str, declaration: Declaration) -> bool:
         """Refuse a declaration as the host would, unseen. Returns whether that could be done."""
-        if state := self._state(view):
-            check_declaration(state, actor, declaration, "seat")
-        return state is not None
+        state = self._state(view)
+        if not state or state.combatants[actor].hidden:  # a charmed one, whose sheet the copy lacks
+            return False
+        check_declaration(state, actor, declaration, "seat")
+        return True
 
     def _state(self, view: View) -> State | None:
         lines, meanwhile = self._device.lines, [one.event for one in view.meanwhile]
@@ -272,7 +274,9 @@ class Witness:
         if not (state := self._state(view)):
             return
         known = [who for who in state.combatants.values() if not who.hidden]
-        shown = {who.id: who.hp for who in view.combatants.values() if not who.hidden}
+        # A view also has the figures of a hidden one who has changed sides.
+        hidden = {who.id for who in state.combatants.values() if who.hidden}
+        shown = {who.id: who.hp for who in view.combatants.values() if who.id not in hidden}
         told = view.prompt.fight, view.prompt.signs, view.round, shown
         start = state.start
         if told != (start.fight, start.format > 2, state.round, {who.id: who.hp for who in known}):

@@ -14,7 +14,14 @@ from msgspec.structs import replace
 from affray.engine.commands.groups import members
 from affray.engine.fold import ASSIGNMENTS, evolve, first_state
 from affray.engine.hiding.blinds import binding, binding_key, starts_with_secrets
-from affray.engine.hiding.content import TABLES, borne_by, content_known, only, with_all_they_name
+from affray.engine.hiding.content import (
+    TABLES,
+    borne_by,
+    content_known,
+    is_unseen,
+    only,
+    with_all_they_name,
+)
 from affray.engine.hiding.disclosing import promise_of
 from affray.engine.hiding.fields import (
     ACTS_ON_FIGURES,
@@ -48,7 +55,14 @@ Lines = list[tuple[bytes, Event]]
 
 # After these, someone may have an ability or an effect that was not known.
 _TEACHING = frozenset(
-    {did.ConditionGained, did.ItemsChanged, did.Robbed, did.Joined, did.ZoneChanged}
+    {
+        did.ConditionGained,
+        did.ItemsChanged,
+        did.Robbed,
+        did.Joined,
+        did.ZoneChanged,
+        did.SideChanged,
+    }
 )
 # These can change an outline in a way that the copy would not otherwise show.
 _OUTLINING: dict[type[Event], Any] = {
@@ -145,7 +159,7 @@ class Copier:
         state, binds = self._state, binding(self._key, head)
         if isinstance(command, Start):
             return [replace(self._start(command), binds=binds)]
-        is_hidden = self._is_hidden(command)
+        is_hidden = self._acts_unseen(getattr(command, "actor", ""))
         changes: dict[str, Any] = {"binds": binds}
         if is_hidden or command.by != "seat":
             changes["id"] = ""
@@ -176,14 +190,9 @@ class Copier:
             return []
         return [self._with_orders_seen(replace(without(command, ()), **changes))]
 
-    def _is_hidden(self, command: Command) -> bool:
-        """A charmer who knows no more than this viewer has no secret to put in its command."""
-        if getattr(command, "actor", "") not in self._hidden:
-            return False
-        state = self._state
-        if isinstance(state.asked, did.ChoiceAsked) and not choice_seen(state.asked, state.rules):
-            return True
-        return not command.signed or command.signed.sides != self._sides
+    def _acts_unseen(self, actor: str) -> bool:
+        """One who has gone over to a side that is seen is played in the open."""
+        return actor in self._hidden and is_unseen(self._state.combatants[actor], self._unseen)
 
     def _start(self, start: Start) -> Start:
         if self._is_playable:
@@ -230,7 +239,7 @@ class Copier:
 
     def _request(self, asked: did.Asked) -> list[Event]:
         state, last = self._state, self._asked
-        is_choice = isinstance(asked, did.ChoiceAsked) and asked.actor in self._hidden
+        is_choice = isinstance(asked, did.ChoiceAsked) and self._acts_unseen(asked.actor)
         if type(asked) not in FIELDS or (is_choice and not choice_seen(asked, state.rules)):  # type: ignore[arg-type]
             return []
         if isinstance(asked, did.TurnAsked) and asked.actor in self._hidden:

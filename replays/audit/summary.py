@@ -137,11 +137,11 @@ def _gm(audit: Audit) -> Findings:
     for act in audit.secret_acts:
         told = " ".join([said(act.event, name), *act.changes])
         yield Finding("gm", "unshown", f"In secret, in round {act.round}: {told}", act.line)
-    conceded = sum(getattr(entry.event, "by", "") == "gm" for entry in audit.conceded)
     stood_in = {one.line for one in audit.for_seats if one.event.by == "gm"}
-    stood_in |= {one.line for one in audit.taken_over if getattr(one.event, "by", "") == "gm"}
+    listed = *audit.taken_over, *audit.conceded
+    stood_in |= {one.line for one in listed if getattr(one.event, "by", "") == "gm"}
     unseen = " What it did in secret is not in a copy." if audit.copy else ""
-    if openly := len(audit.gm) - len(audit.secret_acts) + conceded + len(stood_in):
+    if openly := len(audit.gm) - len(audit.secret_acts) + len(stood_in):
         times = counted(openly, "time")
         yield Finding("gm", "note", f"The GM stepped in openly {times}{before(audit)}.{unseen}")
     elif audit.copy:

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 import affray
+from affray.replays.audit.summary import summary
 from tests.pages.casts import fighter
 from tests.pages.players import Hosted, choice, desk, download, fill_in, pick, press, turn_to
 from tests.pages.test_lobby import lobby, start
@@ -48,6 +49,27 @@ def test_a_charmer_plays_a_hidden_monster_with_no_alarm_and_a_whole_proof(visit,
     fight.post("reveal")
     for report in affray.audit(proof), affray.audit(fight.lines(), copy=proof):
         assert (report.sound, report.seats["party"].unsigned) == (True, 0)
+
+
+def test_a_charmer_seals_for_a_hidden_monster_and_opens_it(visit, server):
+    fight = Hosted(server, MILL, sealed=True, bots={"gang": "sensible"})
+    page = visit(fight.link("party"))
+    for name in "Use", "Lure", "Bandit 1":
+        pick(page, name)
+    press(page, "Seal")
+    in_round(page, 2)
+    desk(page).get_by_role("button", name="Choose").click()
+    expect(desk(page).locator("h3:visible")).to_have_text("Bandit 1")
+    press(page, "Seal")
+    expect(desk(page)).to_contain_text("Attack Bandit 2 (sealed)")
+    press(page, "Seal")
+    in_round(page, 3)
+    assert fight.events("forfeit") == []
+    fight.send("concede", side="party")
+    expect(page.locator("#outcome")).to_contain_text("Won by")
+    expect(page.locator("#alarm")).to_be_empty()
+    findings = summary(affray.audit(download(page, "Download proof")))
+    assert any("stepped in openly 1 time." in one.text for one in findings)
 
 
 def test_carry_over_offers_whom_it_can_take_each_on_its_own_side(visit, server):
