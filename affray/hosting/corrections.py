@@ -85,10 +85,8 @@ def _give(
     fight: CoreFight, commands: Iterable[Given], now: int | None
 ) -> tuple[list[Event], tuple[Again, ...]]:
     state = fight.state
-    waiting, events = (
-        Waiting(one for given in commands for one in _as_given_again(state, given)),
-        [],
-    )
+    waiting = Waiting(one for given in commands for one in _as_given_again(state, given))
+    events: list[Event] = []
     while not fight.over and (given := waiting.take(fight.state)):
         with suppress(Refused):  # it no longer fits, and so is asked for anew
             events += fight.send(replace(given.command, id="", time=now))

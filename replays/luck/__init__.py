@@ -16,7 +16,7 @@ from affray.replays.luck.reading import Attack, Reading, read_fight
 from affray.replays.luck.saves import Saves, saves_of
 from affray.replays.luck.tally import Tally, tally
 
-__all__ = ["Fairness", "Fortune", "Luck", "Swing", "Tally", "luck"]
+__all__ = ["Fairness", "Fortune", "Luck", "Swing", "luck"]
 
 _VERDICTS = ((5, "very unlucky"), (20, "unlucky"), (80, "about as expected"), (95, "lucky"))
 
