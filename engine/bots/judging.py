@@ -16,7 +16,6 @@ from affray.engine.abilities.aiming import (
 )
 from affray.engine.abilities.areas import covers
 from affray.engine.abilities.carrying import MORALE, item_spent, regeneration
-from affray.engine.abilities.changes import usable as usable
 from affray.engine.abilities.deeds import is_immune, kind_of
 from affray.engine.abilities.kinds import Prospect, burden, mean
 from affray.engine.dice.notation import parse_dice
