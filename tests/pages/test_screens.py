@@ -11,6 +11,7 @@ from tests.logs import forged, line_of
 from tests.needs import need
 from tests.pages import casts
 from tests.pages.browser import violations
+from tests.pages.drivers import eventually
 from tests.pages.players import Hosted, begin_act, choice, desk, fill_in, pick, press, turn_to
 from tests.server.running import OPERATOR
 from verify import build
@@ -68,6 +69,7 @@ def seat(at):
     pick(page, "Hold")
     press(page, "Declare")
     fight.send("declare", actor="ayla", declaration={"targets": ["orc"]})
+    eventually(lambda: fight.events("roll_asked"), "the page's opening of its seal")
     fight.send("roll", actor="ayla", faces=[1])
     desk(page).get_by_label("Face").wait_for()
     yield "roll", page

@@ -103,6 +103,7 @@ def everything(table, who):
         "": [table.get(who, after=after) for after in range(lines)],
         "explanation": [table.get(who, "explanation", line=line) for line in range(1, lines)],
         "menu": [table.get(who, "menu", actor=actor) for actor in ("ayla", "orc")],
+        "previews": [table.get(who, "previews", actor=actor) for actor in ("ayla", "orc")],
         "tokens": [table.post(who, "tokens", seat="party")],
         "seats": [table.post(who, "seats", "PATCH", party=None)],
         **{route: [table.get(who, route)] for route in ("log", "proof", "receipt", "replay")},
@@ -169,7 +170,8 @@ def test_a_token_revoked_on_another_server_gets_nothing(shared, endpoint):
     other.invite(table.id, GM)
     route = endpoint.path.partition("{fight}")[2].strip("/")
     if endpoint.method == "GET":
-        query = {"menu": {"actor": "ayla"}, "explanation": {"line": 99}}.get(route, {})
+        actor = {"actor": "ayla"}
+        query = {"menu": actor, "previews": actor, "explanation": {"line": 99}}.get(route, {})
         answer = table.get("gm", route, **query)
     else:
         body = {"role": "gm"} if route == "tokens" else {"type": "declare", "actor": "ayla"}
