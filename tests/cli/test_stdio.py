@@ -143,7 +143,7 @@ def test_a_token_revoked_by_another_process_reads_nothing(op):
 
 
 def test_a_fault_of_ours_fails_only_its_call(talk, seats, monkeypatch, caplog):
-    monkeypatch.setattr(Host, "view", lambda *_: 1 / 0)
+    monkeypatch.setattr(Host, "view", lambda *_, **__: 1 / 0)
     failed, listed = talk({"ref": 7, "op": "view", **seats["party"]}, {"op": "fights"})
     assert (failed["ref"], failed["error"]["code"], len(listed["result"])) == (7, "internal", 1)
     assert "ZeroDivisionError" in caplog.text

@@ -46,7 +46,7 @@ def test_every_gm_act_reaches_the_log_and_a_seat_whose_declaration_is_withheld(v
     step_in(gm, "Add combatants", its_damage="d6")
     expect(party.locator(".roster [data-id=wolf-2]")).to_contain_text("bite")
     answering(gm, accept=True)
-    step_in(gm, "Remove from the fight", target="Every wolf")
+    step_in(gm, "Remove from the fight", target="Every Wolf")
     step_in(gm, "Bring back", target="Wolf 2")
     step_in(gm, "Make a note", note="It rains.")
     answering(gm, accept=True)
