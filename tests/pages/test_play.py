@@ -16,9 +16,11 @@ from tests.postgres import postgres_url
 from tests.server.running import serving
 
 
-def answer_whatever_is_asked(fight, pages):
+def answer_whatever_is_asked(fight, pages, before_round=None):
     """Take the first thing on offer for one request. Returns False once the fight is over."""
     view = fight.view()
+    if view["round"] == before_round:  # by this very view, since the pages go on by themselves
+        return False
     if not view["pending"]:
         return False
     if view["pending"][0]["kind"] in ("open", "salt"):  # which the pages see to by themselves
@@ -43,8 +45,8 @@ def test_two_pages_fight_to_the_end_on_postgresql_across_a_restart(visit, store)
     with serving(store) as first:
         fight = Hosted(first, scenario)
         pages = {side: visit(fight.link(side)) for side in ("party", "horde")}
-        while fight.view()["round"] < 2:
-            assert answer_whatever_is_asked(fight, pages)
+        while answer_whatever_is_asked(fight, pages, before_round=2):
+            pass
         expect(pages["party"].locator("#outcome")).to_contain_text("Round 2")
         press(pages["party"], "Declare")
         expect(desk(pages["horde"]).get_by_role("button", name="Declare")).to_be_visible()
