@@ -58,17 +58,18 @@ class Snapshot:
         now = whole.this_round
         self.state = _bare(seen or whole, is_whole=not seen)
         self._rolls = dict(now.rolls)
-        commands = (
-            Declare(c.actor, by=c.by) if isinstance(c, Forfeit) else c for c in now.commands
-        )
-        self._commands: list[Command] = [
-            replace(one, signed=None) for one in commands if isinstance(one, _PLAYED_AGAIN)
-        ]
+        self._commands: list[Command] = []
         if type(whole.asked) is DeclarationsAsked or whole.ended:
-            self._opening, self._commands = self.state, []
+            self._opening = self.state
             if not whole.ended:
                 _reopen(self.state, () if seen else now.declares.values())
             return
+        commands = (
+            Declare(c.actor, by=c.by) if isinstance(c, Forfeit) else c for c in now.commands
+        )
+        self._commands = [
+            replace(one, signed=None) for one in commands if isinstance(one, _PLAYED_AGAIN)
+        ]
         opening = whole.copy()
         unfold_round(opening)
         if seen:
