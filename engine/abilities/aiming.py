@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from affray.engine.abilities.areas import covers, spreads_from
 from affray.engine.commands.groups import stem_of
@@ -23,7 +24,7 @@ _HIT_DIE = 4.5
 _as_word = lru_cache(maxsize=1024)(loose_key)
 
 
-class Swing(NamedTuple):
+class Swing(Struct, frozen=True):
     """An attack as it is rolled. Its `blow` is 0 where a whole routine is one attack."""
 
     blow: int = 0
@@ -34,7 +35,7 @@ class Swing(NamedTuple):
     terms: Sequence[Term] = ()  # for its damage, where its ruleset has not taken them
 
 
-class Occasion(NamedTuple):
+class Occasion(Struct, frozen=True):
     """A moment in its `bearer`'s fight, with any `other` party, and any blow or attack."""
 
     moment: Moment

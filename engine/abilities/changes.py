@@ -56,7 +56,7 @@ def terms_for(state: State, name: str, occasion: Occasion, value: int = 0) -> li
 
 
 def has_changes(state: State, who: Combatant) -> bool:
-    return "always" in state.moments and bool(who.conditions or _lasting(state, who))
+    return bool(_changes(state, who))
 
 
 def defense_changes(state: State, target: Combatant, attacker: Combatant) -> list[Term]:

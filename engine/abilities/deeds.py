@@ -332,6 +332,8 @@ def is_immune(
     state: State, who: Combatant, kinds: tuple[str, ...], moment: Moment = "about_to_be_wounded"
 ) -> bool:
     """Whether all damage of these kinds, or any ability of them, is prevented at no cost."""
+    if not (guards := carried(state, who, moment)):
+        return False
     occasion = Occasion(moment, who, kinds=kinds)
     return any(
         not (ability.spends or ability.save or ability.roll or ability.uses is not None)
@@ -339,5 +341,5 @@ def is_immune(
             deed.prevent == "all" and passes(state, deed, occasion, who) for deed in ability.does
         )
         and passes(state, ability, occasion, who)
-        for _, ability in carried(state, who, moment)
+        for _, ability in guards
     )

@@ -246,7 +246,7 @@ class Wave:
         if state.rules.abilities:
             blows, rolled = self._struck.get(victim.id), len(rolls := state.this_round.rolls)
             occasion = self._occasion("falls", blows[-1]) if blows else Occasion("falls", victim)
-            occasion = occasion._replace(because=because)
+            occasion = replace(occasion, because=because)
             for outcome in (yield from triggered(self.table, occasion)):
                 if outcome.deed.heal and outcome.victim is victim:
                     yield from Heal().land(self, outcome)

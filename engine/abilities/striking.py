@@ -1,7 +1,10 @@
 """What abilities and conditions make of the roll that opens an attack (A6, A7, A10)."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from affray.engine.abilities.aiming import Occasion, Swing
 from affray.engine.abilities.carrying import kinds_of
@@ -23,7 +26,7 @@ SURE_BONUS = 4  # for a sure hit, where a roll is not set against a number
 _OF_THE_ROLL = frozenset({"attacks", "attacked", "always"})
 
 
-class WindUp(NamedTuple):
+class WindUp(Struct, frozen=True):
     """All that is known of an attack before its roll."""
 
     swing: Swing
@@ -43,8 +46,7 @@ class WindUp(NamedTuple):
 
     def rolled(self, roll: Rolled, needs: Sequence[Term]) -> Swing:
         margin = roll.total - sum([term[1] for term in needs]) if needs else None
-        blow, walked, _, _, decided, terms = self.swing
-        return Swing(blow, walked, sum(roll.faces), margin, decided, terms)
+        return replace(self.swing, natural=sum(roll.faces), margin=margin)
 
 
 def wind_up(table: AbilityTable, who: Combatant, target: Combatant, blow: int) -> Playing[WindUp]:
@@ -68,7 +70,7 @@ def wind_up(table: AbilityTable, who: Combatant, target: Combatant, blow: int) -
     terms: list[Term] = []
     if is_changed:
         terms = terms_for(state, "attack", occasion)
-        swing = swing._replace(terms=terms_for(state, "damage", occasion))
+        swing = replace(swing, terms=terms_for(state, "damage", occasion))
     if not outcomes:
         return WindUp(swing, terms, (), [], [], None)
     bonuses = [one for one in outcomes if one.deed.bonus]
@@ -77,7 +79,7 @@ def wind_up(table: AbilityTable, who: Combatant, target: Combatant, blow: int) -
     deciders = [one for one in outcomes if one.deed.decide]
     decider = max(deciders, key=lambda one: one.deed.decide == "miss", default=None)
     return WindUp(
-        swing._replace(decided=decider.deed.decide if decider else None),
+        replace(swing, decided=decider.deed.decide if decider else None),
         terms,
         tuple([cause for one in (*bonuses, decider) if one for cause in one.because]),
         [one for one in outcomes if one.deed.multiply],

@@ -101,7 +101,7 @@ def use(table: AbilityTable, user: Combatant, declared: Declaration) -> Playing[
                 if ally.side == user.side and passes(state, ability, occasion, ally):
                     yield Lapsed(user.id, USE, "ally_in_area", "A3", ally.id, name)
                     return []
-            occasion, budget = occasion._replace(at=goal.at), ability.budget
+            occasion, budget = replace(occasion, at=goal.at), ability.budget
             if budget and isinstance(mark, Combatant) and mark in caught:
                 caught = [mark] if is_taken_alone(state, budget, occasion, mark) else caught
             return (yield from _take_effect(table, name, occasion, caught, goal.at))
@@ -174,7 +174,7 @@ def trigger(
         )  # fmt: skip
         if answer == NONE:
             return []
-        occasion = occasion._replace(because=(*occasion.because, table.last_choice))
+        occasion = replace(occasion, because=(*occasion.because, table.last_choice))
     return (yield from _take_effect(table, name, occasion, passing))
 
 

@@ -427,7 +427,7 @@ class Table(AbilityTable):
         if not (self._swings and (rolled := self._swings.get((who.id, target.id)))):
             return ()
         if terms := rolled[0].terms:
-            self._swings[who.id, target.id] = rolled[0]._replace(terms=()), rolled[1]
+            self._swings[who.id, target.id] = replace(rolled[0], terms=()), rolled[1]
         return terms
 
     def is_sure(self, who: str, target: str) -> bool:
@@ -461,7 +461,7 @@ class Table(AbilityTable):
             return Outcome(victim, Deed(damage=amount), blame, because=because)
         swing, multipliers = self._swings.pop((source.id, victim.id), _NO_SWING)
         if swing.natural and swing.margin is None:
-            swing = swing._replace(margin=amount)
+            swing = replace(swing, margin=amount)
         amount = amount or int(swing.decided == "hit")
         deed = Deed(damage=amount, kind=kinds_of(self.state, source, source.weapon))
         return Outcome(victim, deed, blame, "", source.weapon, multipliers, because, swing)
