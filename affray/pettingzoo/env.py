@@ -13,6 +13,7 @@ from affray.engine.bots import Bot, cast_of, command_for
 from affray.engine.commands.requests import Request, default_for, first_request
 from affray.engine.fold import evolve, first_state
 from affray.engine.forks import play_on
+from affray.engine.hiding.blinds import starts_with_secrets
 from affray.engine.hiding.sight import Sights, state_seen
 from affray.engine.round.reserves import sides_in, waiting
 from affray.engine.state import State
@@ -29,6 +30,8 @@ from affray.scenarios import ScenarioSource, seed_text
 Observations = dict[str, dict[str, np.ndarray]]
 Infos = dict[str, dict[str, Any]]
 Step = tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]
+
+SPARE_ROWS = 8
 
 
 class _Agent:
@@ -54,7 +57,7 @@ class _Agent:
 class FightEnv(ParallelEnv[str, dict[str, np.ndarray], Any]):
     """A scenario in which each combatant is an agent, but for those whom `bots` play.
 
-    An observation has `rows` for so many combatants: by default, for all in the roster.
+    An observation has `rows` for so many combatants. The default does not count the reserves.
     """
 
     metadata = {"name": "affray_v0", "render_modes": []}
@@ -72,9 +75,9 @@ class FightEnv(ParallelEnv[str, dict[str, np.ndarray], Any]):
         evolve(state, self._start)
         sides, bots = sides_in(state), convert(bots or {}, dict[str, Any], "bots")
         self._cast = cast_of(state, bots)
-        rows = len(sides) if rows is None else convert(rows, int, "rows")
-        if rows < len(sides):
-            raise BadInput(f"the roster needs {len(sides)}", "rows")
+        rows = _rows_for(state) if rows is None else convert(rows, int, "rows")
+        if rows < (least := len(state.combatants) + bool(waiting(state))):
+            raise BadInput(f"this fight needs {least} or more", "rows")
         self.possible_agents = [who for who, side in sides.items() if not {who, side} & {*bots}]
         if not self.possible_agents:
             raise BadInput("leave someone for an agent to play", "bots")
@@ -198,6 +201,13 @@ class FightEnv(ParallelEnv[str, dict[str, np.ndarray], Any]):
             }
             infos[who] = {"asked": is_asked, "answers": answers}
         return observations, infos
+
+
+def _rows_for(state: State) -> int:
+    """With some to spare if, for all that a side knows, others may join."""
+    deeds = (deed for ability in state.rules.abilities.values() for deed in ability.does)
+    may_join = starts_with_secrets(state.start) or any(deed.summon for deed in deeds)
+    return len(state.combatants) + SPARE_ROWS * may_join
 
 
 def _number(action: Any) -> int:

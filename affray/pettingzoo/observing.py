@@ -46,10 +46,16 @@ class Observer:
         ]
 
     def rows_in(self, seen: State, first: Mapping[str, int]) -> Mapping[str, int]:
-        """Each one's row: those of `first`, and then those who have joined, as far as they fit."""
+        """Each one's row: those of `first`, and then those who have joined.
+
+        If those do not all fit, the nearest who are still in the fight come first.
+        """
         if len(first) == self._rows:
             return first
-        order = [*first, *(who for who in seen.combatants if who not in first)]
+        joined = [who for who in seen.combatants.values() if who.id not in first]
+        if len(first) + len(joined) > self._rows and (me := seen.combatants.get(self._actor)):
+            joined.sort(key=lambda who: (not who.in_fight, distance(me.at, who.at)))
+        order = [*first, *(who.id for who in joined)]
         return {who: row for row, who in enumerate(order[: self._rows])}
 
     def first_rows(self, seen: State) -> dict[str, int]:

@@ -205,7 +205,7 @@ def idle(view, request):
 
 def watched(scenario, steps=2, **keys):
     """All that Ayla is given while everyone holds."""
-    env = parallel_env(scenario, rows=4, **keys)
+    env = parallel_env(scenario, **keys)
     given = [env.reset(seed=1), *(step(env, ayla="hold") for _ in range(steps))]
     ayla = [tuple(part["ayla"] for part in one) for one in given]
     return tuple(env.action_names("ayla")), tuple(env.observation_names("ayla")), *ayla
@@ -253,6 +253,23 @@ def test_a_reserve_shows_only_once_it_enters():
     assert "attack unarmed row 2" in offered(env, "wolf", observations)
 
 
+def test_a_crowd_that_joins_gives_its_rows_to_the_nearest():
+    pack = [wolf(id=f"wolf{number}", reserve=2, at=[20 - number, 0]) for number in range(10)]
+    env = parallel_env(duel("classic", *pack, ayla={"at": [0, 0]}), bots={"raiders": idle})
+    env.reset(seed=1)
+    seen = named(env, "ayla", step(env, ayla="hold")[0])
+    assert [seen[f"row {row} x"] for row in range(2, 10)] == list(range(11, 19))
+    assert "row 10 x" not in seen
+
+
+def test_the_summoned_can_be_seen_and_attacked():
+    call = {"whom": "self", "does": [{"summon": {"name": "Snake", "hp": 4, "damage": "1d4"}}]}
+    env = parallel_env(duel(orc={"abilities": ["call"]}, rules={"abilities": {"call": call}}))
+    env.reset(seed=1)
+    observations, *_ = step(env, ayla="hold", orc="use call")
+    assert "attack sword row 2" in offered(env, "ayla", observations)
+
+
 def test_a_bots_blind_declaration_does_not_show():
     armed = duel(orc={"weapons": [SWORD, {"name": "pike", "damage": 6, "reach": 10}]})
     one, other = (
@@ -276,7 +293,7 @@ def test_an_episode_may_be_over_before_an_agent_is_asked():
         (lambda: parallel_env(duel(), bots={"ork": "random"}), "did you mean 'orc'"),
         (lambda: parallel_env(duel(), bots=dict.fromkeys(["party", "orc"], idle)), "leave someone"),
         (lambda: parallel_env(duel(), bots="random"), "bots"),
-        (lambda: parallel_env(duel(), rows=1), "rows: the roster needs 2"),
+        (lambda: parallel_env(duel(), rows=1), "rows: this fight needs 2 or more"),
         (lambda: parallel_env(duel()).fight(), "call `reset`"),
     ],
 )
