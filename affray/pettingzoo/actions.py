@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.engine.abilities.aiming import range_of
@@ -24,7 +25,7 @@ MOST_ANSWERS = 16
 _MOST_KNOWN = 4096
 
 
-class Legal(NamedTuple):
+class Legal(Struct, frozen=True):
     """What an agent may do now. It may have been worked out for a position `shift` away."""
 
     by_number: Mapping[int, Declaration | str]  # a declaration, or the answer to a choice

@@ -106,7 +106,7 @@ class FightEnv(ParallelEnv[str, dict[str, np.ndarray], Any]):
     ) -> tuple[Observations, Infos]:
         """The episodes that follow one with a `seed` have other dice, which follow from it."""
         if seed is not None:
-            self._seed = seed_text(int(seed) if isinstance(seed, np.integer) else seed)
+            self._seed = str(seed) if isinstance(seed, int | np.integer) else seed_text(seed)
             self._episodes = 0
         dice = f"{self._seed}/{self._episodes}" if self._episodes else self._seed
         self._episodes += 1
@@ -132,6 +132,9 @@ class FightEnv(ParallelEnv[str, dict[str, np.ndarray], Any]):
         for who, answer in answers:
             if isinstance(answer, str):
                 self._send(Choose(who, answer, by="bot"))
+            elif answer is not None and len(state.awaited) > 1:  # its mask has checked it
+                self._commands.append(declare := Declare(who, answer, by="bot"))
+                evolve(state, declare)
             elif answer is not None:
                 self._send(Declare(who, answer, by="bot"))
             else:
@@ -193,13 +196,10 @@ class FightEnv(ParallelEnv[str, dict[str, np.ndarray], Any]):
             if (is_asked := who in asked) and seen is not last_seen:
                 last_seen, position = seen, position_of(seen)
             agent.legal = agent.actions.legal(seen, rows, position) if is_asked else None
-            _, mask, answers, _ = agent.legal or agent.actions.idle
+            legal = agent.legal or agent.actions.idle
             figures = agent.observer.observe(seen, rows, is_asked=is_asked)
-            observations[who] = {
-                "observation": np.fromiter(figures, np.float32, len(figures)),
-                "action_mask": mask.copy(),
-            }
-            infos[who] = {"asked": is_asked, "answers": answers}
+            observations[who] = {"observation": figures, "action_mask": legal.mask.copy()}
+            infos[who] = {"asked": is_asked, "answers": legal.answers}
         return observations, infos
 
 

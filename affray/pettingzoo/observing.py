@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from itertools import repeat
+from struct import Struct
 from zlib import crc32
+
+import numpy as np
 
 from affray.engine.abilities.carrying import carried, uses_left
 from affray.engine.ground import distance
@@ -27,23 +30,21 @@ class Observer:
     def __init__(self, seen: State, actor: Combatant, rows: int) -> None:
         self._actor, self._side, self._rows = actor.id, actor.side, rows
         self._stats = tuple(seen.rules.stats)
-        self._effects = sorted(seen.rules.effects)
-        self._no_effects = [0] * len(self._effects)
         usable = carried(seen, actor, "used")
         self._counted = {name: one for name, one in usable if uses_left(actor, name, one)}
-        row = [
-            *_FIGURES,
-            *(f"stat {name}" for name in self._stats),
-            *(f"condition {name}" for name in self._effects),
-        ]
+        row = [*_FIGURES, *(f"stat {name}" for name in self._stats)]
+        self._row = Struct(f"{len(row)}f")
+        self._columns = {name: n for n, name in enumerate(sorted(seen.rules.effects), len(row))}
+        row += [f"condition {name}" for name in self._columns]
         self._width = len(row)
         self.names = [
             *("round", "declaring", "choosing", "amount"),
             *(f"question {bit}" for bit in range(_QUESTION_BITS)),
             *(f"uses {name}" for name in self._counted),
             *(f"ground {dx} {dy}" for dx, dy in (_WINDOW if seen.map else ())),
-            *(f"row {number} {name}" for number in range(rows) for name in row),
         ]
+        self._head = Struct(f"{len(self.names)}f")
+        self.names += [f"row {number} {name}" for number in range(rows) for name in row]
 
     def rows_in(self, seen: State, first: Mapping[str, int]) -> Mapping[str, int]:
         """Each one's row: those of `first`, and then those who have joined.
@@ -64,10 +65,11 @@ class Observer:
         order = dict.fromkeys([self._actor, *(who.id for who in present)])
         return {who: row for row, who in enumerate(order)}
 
-    def observe(self, seen: State, rows: Mapping[str, int], *, is_asked: bool) -> list[int]:
+    def observe(self, seen: State, rows: Mapping[str, int], *, is_asked: bool) -> np.ndarray:
         """One who has yet to enter sees nothing."""
+        array = np.zeros(len(self.names), np.float32)
         if not (me := seen.combatants.get(self._actor)):
-            return [0] * len(self.names)
+            return array
         asked, against = seen.asked if is_asked else None, ""
         if isinstance(asked, ChoiceAsked):
             question = _bits(asked.purpose, asked.ability, asked.options)
@@ -81,17 +83,21 @@ class Observer:
         if ground := seen.map:
             x, y = me.at
             numbers += [_MARKS[ground.mark((x + dx, y + dy))] for dx, dy in _WINDOW]
-        for name in rows:
-            who = seen.combatants[name]
-            numbers += (
+        memory = array.data  # `struct` writes numbers more quickly than numpy does
+        self._head.pack_into(memory, 0, *numbers)
+        for name, row in rows.items():
+            who, at = seen.combatants[name], len(numbers) + row * self._width
+            self._row.pack_into(
+                memory, at * array.itemsize,
                 True, who.side == self._side, who.hidden, who.stands, who.in_fight, name == against,
-                who.hp, who.max_hp, who.speed, who.at[0], who.at[1], distance(me.at, who.at),
+                who.hp, who.max_hp, who.speed, *who.at, distance(me.at, who.at),
                 who.weapon.reach, who.weapon.range, len(who.conditions),
+                *map(who.stats.get, self._stats, repeat(0)),
             )  # fmt: skip
-            numbers += map(who.stats.get, self._stats, repeat(0))
-            has = who.conditions
-            numbers += [effect in has for effect in self._effects] if has else self._no_effects
-        return numbers + [0] * (self._width * (self._rows - len(rows)))
+            for effect in who.conditions:
+                if effect in self._columns:
+                    array[at + self._columns[effect]] = 1
+        return array
 
 
 def _bits(*question: object) -> list[int]:

@@ -255,7 +255,9 @@ def test_a_reserve_shows_only_once_it_enters():
 
 def test_a_crowd_that_joins_gives_its_rows_to_the_nearest():
     pack = [wolf(id=f"wolf{number}", reserve=2, at=[20 - number, 0]) for number in range(10)]
-    env = parallel_env(duel("classic", *pack, ayla={"at": [0, 0]}), bots={"raiders": idle})
+    env = parallel_env(
+        duel("classic", *pack, ayla={"at": [0, 0]}, orc={"at": [1, 0]}), bots={"raiders": idle}
+    )
     env.reset(seed=1)
     seen = named(env, "ayla", step(env, ayla="hold")[0])
     assert [seen[f"row {row} x"] for row in range(2, 10)] == list(range(11, 19))
