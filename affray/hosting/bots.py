@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,10 +12,12 @@ from affray.engine.commands.requests import Request, default_for, first_request
 from affray.engine.fight import CoreFight
 from affray.engine.hiding.sight import Sights
 from affray.engine.round.conditions import can_declare
+from affray.engine.state import State
 from affray.events.codec import HASH, event_of
 from affray.events.commands import Event, Seal
 from affray.events.consequences import DeclarationsAsked
-from affray.hosting.seating import Seating
+from affray.hosting.hosted import HostedFight
+from affray.hosting.seating import Seating, Who
 from affray.hosting.thinking import StillThinking, Thinker
 
 logger = logging.getLogger("affray")
@@ -25,21 +27,21 @@ BOT_COMMANDS = 1000
 _QUICK = ("sensible", "random")  # Affray's own, which need no thread
 
 
-class Turn(NamedTuple):
-    """What a change to a fight runs with. `seconds` is the processor time that bots may take.
+class Context(NamedTuple):
+    """What a change to a fight takes from its host.
 
-    `shown` gives a spectator's copy of the log, in a fight with secrets.
+    `streaming` gives a fight's seats that read prompts from an open subscription. `seconds` is the
+    processor time that bots may take.
     """
 
     now: int
     own_bots: Mapping[str, Bot]
     thinker: Thinker
-    seconds: float = float("inf")
-    shown: Callable[[], list[bytes]] | None = None
+    streaming: Callable[[str], Set[Who]]
+    seconds: float
 
 
-def asked_of_bots(fight: CoreFight, seating: Seating) -> list[Request]:
-    state = fight.state
+def asked_of_bots(state: State, seating: Seating) -> list[Request]:
     first = first_request(state) if seating.bots else None
     # A bot makes no rulings, and cannot throw real dice.
     if not first or first.kind in ("rule", "salt", "proceed"):
@@ -50,17 +52,17 @@ def asked_of_bots(fight: CoreFight, seating: Seating) -> list[Request]:
     return [replace(first, actor=one) for one in actors if seating.bot_of(state.combatants[one])]
 
 
-def bots_answer(fight: CoreFight, seating: Seating, turn: Turn) -> list[Event]:
+def bots_answer(hosted: HostedFight, seating: Seating, context: Context) -> list[Event]:
     events: list[Event] = []
-    if not (seating.bots and turn.seconds):
+    if not (seating.bots and context.seconds):
         return events
-    # A bot that waits, as on a network, uses no processor, so the wall's clock has a say too.
-    spent, waited = time.thread_time() + turn.seconds, time.monotonic() + 25 * turn.seconds
-    left, sights = BOT_COMMANDS, Sights()
-    while requests := _answerable(fight, seating, asked_of_bots(fight, seating), turn):
-        key, before = _key(fight, turn), len(events)
+    # A bot that waits, as on a network, uses no processor time, so real time is limited too.
+    spent, waited = time.thread_time() + context.seconds, time.monotonic() + 25 * context.seconds
+    fight, left, sights = hosted.fight, BOT_COMMANDS, Sights()
+    while requests := _answerable(fight, seating, asked_of_bots(fight.state, seating), context):
+        key, before = _key(hosted), len(events)
         for request, bot in requests:
-            events += _answer(fight, bot, key, request, turn.now, sights)
+            events += _answer(fight, bot, key, request, context.now, sights)
             left -= 1
             if not left or time.thread_time() > spent or time.monotonic() > waited:
                 return events
@@ -69,44 +71,44 @@ def bots_answer(fight: CoreFight, seating: Seating, turn: Turn) -> list[Event]:
     return events
 
 
-def missing_bot(fight: CoreFight, seating: Seating, turn: Turn) -> str:
+def missing_bot(hosted: HostedFight, context: Context) -> str:
     """The name of a bot that the fight waits for, if this host has none of those."""
-    waiting = asked_of_bots(fight, seating)
-    if not waiting or _answerable(fight, seating, waiting, turn):
+    waiting = asked_of_bots(hosted.state, seating := hosted.seating)
+    if not waiting or _answerable(hosted.fight, seating, waiting, context):
         return ""
-    return seating.bot_of(fight.state.combatants[waiting[0].actor]) or ""
+    return seating.bot_of(hosted.state.combatants[waiting[0].actor]) or ""
 
 
-def bots_seal_again(fight: CoreFight, seating: Seating, turn: Turn) -> list[Event]:
-    """A bot opens a seal by deciding again, so it must have sealed on what the GM has changed."""
-    state = fight.state
-    first = first_request(state)
+def bots_seal_again(hosted: HostedFight, seating: Seating, context: Context) -> list[Event]:
+    """A bot opens its seal by deciding again, so it seals anew when the GM changes the fight."""
+    fight = hosted.fight
+    first = first_request(state := fight.state)
     if not first or first.kind != "seal":
         return []
     sealers = [state.combatants[one] for one in state.this_round.seals]
     able = [replace(first, actor=who.id) for who in sealers if can_declare(state, who)]
-    key, events, sights = _key(fight, turn), [], Sights()
-    for request, bot in _answerable(fight, seating, able, turn):
-        events += _answer(fight, bot, key, request, turn.now, sights)
+    key, events, sights = _key(hosted), [], Sights()
+    for request, bot in _answerable(fight, seating, able, context):
+        events += _answer(fight, bot, key, request, context.now, sights)
     return events
 
 
 def _answerable(
-    fight: CoreFight, seating: Seating, requests: list[Request], turn: Turn
+    fight: CoreFight, seating: Seating, requests: list[Request], context: Context
 ) -> list[tuple[Request, Bot]]:
     """A bot that this host lacks is left for a host that has it."""
     named = ((one, seating.bot_of(fight.state.combatants[one.actor]) or "") for one in requests)
     return [
-        (request, _bot(fight, name, turn))
+        (request, _bot(fight, name, context))
         for request, name in named
-        if name in turn.own_bots or name in BOTS or (name and name in bot_names())
+        if name in context.own_bots or name in BOTS or (name and name in bot_names())
     ]
 
 
-def _bot(fight: CoreFight, name: str, turn: Turn) -> Bot:
-    bot = turn.own_bots.get(name) or find_bot(name)
-    is_quick = name in _QUICK and name not in turn.own_bots
-    return bot if is_quick else turn.thinker.patient(bot, fight.lines[0][HASH])
+def _bot(fight: CoreFight, name: str, context: Context) -> Bot:
+    bot = context.own_bots.get(name) or find_bot(name)
+    is_quick = name in _QUICK and name not in context.own_bots
+    return bot if is_quick else context.thinker.patient(bot, fight.lines[0][HASH])
 
 
 def _answer(
@@ -123,25 +125,23 @@ def _answer(
     except StillThinking:
         return []
     except Exception:
-        logger.exception("the bot of %r failed in the fight %s", request.actor, _name(fight))
+        logger.exception("the bot of %r failed in the fight %r", request.actor, state.start.fight)
         default = default_for(fight.state, request)
         is_open = request.kind != "seal" or request.actor in fight.state.awaited
         return fight.send(replace(default, by="bot", time=now)) if default and is_open else []
 
 
-def _name(fight: CoreFight) -> str:
-    return repr(fight.state.start.fight)
-
-
-def _key(fight: CoreFight, turn: Turn) -> bytes:
-    """Each call for seals has its own, and so its own salts.
+def _key(hosted: HostedFight) -> bytes:
+    """The key of the bots' dice and salts. Each call for seals has its own.
 
     With the same salt, a second seal would show whether the bot had changed its mind. After a
     rewind that salt would be public, and the seal could be guessed against.
     """
+    fight = hosted.fight
     if not (fight.state.start.sealed and fight.state.rules.blind_declarations):
         return fight.key_for("bots")
-    lines = turn.shown() if turn.shown and fight.state.blind else fight.lines
+    # The copy's numbers, since the log's own would show a secret act.
+    lines = hosted.copy_for(()).lines if fight.state.blind else fight.lines
     events = map(event_of, reversed(lines))
     calls = (event for event in events if isinstance(event, DeclarationsAsked))
     return fight.key_for("bots", next(call.request for call in calls if call.stage == "seal"))

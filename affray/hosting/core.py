@@ -1,11 +1,11 @@
-"""What all of a host's methods stand on: its store, its cache, its threads and its timer."""
+"""The base class of `Host`: its store, its cache, its threads and its timer."""
 
 import asyncio
+import math
 import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, Self, TypeVar
@@ -16,24 +16,19 @@ from affray.events.files import StrPath
 from affray.events.lenient import convert
 from affray.events.limits import Name, Whole
 from affray.events.receipts import HostKey
-from affray.events.stores import (
-    DEFAULT_STORE,
-    Store,
-    StoreUnavailable,
-    open_store,
-)
+from affray.events.stores import DEFAULT_STORE, Store, StoreUnavailable, open_store
 from affray.events.stores.base import DELETED
 from affray.events.stores.forking import ForkAware, follow_forks
 from affray.hosting import backups, play
 from affray.hosting.batching import Batches
-from affray.hosting.bots import Turn
+from affray.hosting.bots import Context
 from affray.hosting.cache import FightCache
 from affray.hosting.hosted import HostedFight
 from affray.hosting.metrics import Metrics
 from affray.hosting.seating import Who
 from affray.hosting.subscriptions import Notifiers
 from affray.hosting.thinking import Thinker
-from affray.hosting.threads import THREADS, Threads
+from affray.hosting.threads import Threads, switch_threads_often
 from affray.hosting.timer import Timer
 from affray.hosting.uptime import Uptime
 
@@ -71,6 +66,7 @@ class HostCore(ForkAware):
         self._clock = clock or system_clock
         self._cache_size, self._is_timed = cache, timer
         self._forked = False
+        switch_threads_often()
         self._start()
         follow_forks(self)
 
@@ -80,7 +76,6 @@ class HostCore(ForkAware):
         self._cache = FightCache(self.store, self._cache_size, self._uptime)
         self._stop = threading.Event()
         self._notifiers = Notifiers(self.store, self._stop)
-        self._pool = ThreadPoolExecutor(THREADS, "affray")
         self._failed_write: tuple[float, str] | None = None
         self._is_down = False
         self._swept = time.monotonic()
@@ -94,7 +89,7 @@ class HostCore(ForkAware):
                 "affray_streams": ("Open subscriptions.", self._notifiers.count),
             }
         )
-        self._threads = Threads(self._pool)
+        self._threads = Threads()
         self._thinker = Thinker()
         self._batches = Batches(self.store, self._cache, self._wrote)
         self._timer = Timer(self.store, self._uptime, self._advance, self._stop)
@@ -131,7 +126,7 @@ class HostCore(ForkAware):
         self._notifiers.close()
         self._timer.join()
         self._batches.close()
-        self._pool.shutdown()
+        self._threads.close()
         if was_open:
             self._uptime.close()
         if self._owns_store:
@@ -152,8 +147,9 @@ class HostCore(ForkAware):
         """The bots that its fights may ask for."""
         return list(dict.fromkeys([*bot_names(), *self._own_bots]))
 
-    def _turn(self) -> Turn:
-        return Turn(self._now(), self._own_bots, self._thinker)
+    def _context(self, now: int | None = None, seconds: float = math.inf) -> Context:
+        now = self._now() if now is None else now
+        return Context(now, self._own_bots, self._thinker, self._notifiers.streaming, seconds)
 
     @contextmanager
     def _using_store(self, *, writing: bool = False) -> Iterator[None]:
@@ -203,7 +199,7 @@ class HostCore(ForkAware):
     def _advance(self, fight: str, now: int, seconds: float) -> bool:
         def work(hosted: HostedFight) -> bool:
             deadline = hosted.deadline
-            moved = play.advance(hosted, Turn(now, self._own_bots, self._thinker, seconds))
+            moved = play.advance(hosted, self._context(now, seconds))
             if moved and deadline:
                 self._metrics.deadline(now - deadline)
             return moved

@@ -11,7 +11,7 @@ from affray.events.stores import Store
 from affray.events.stores.base import check_id
 from affray.hosting import play
 from affray.hosting.answers import Tokens
-from affray.hosting.bots import Turn
+from affray.hosting.bots import Context
 from affray.hosting.commands import NewFight
 from affray.hosting.hosted import HostedFight
 from affray.hosting.notes import Settings
@@ -33,7 +33,7 @@ def create_fight(
     scenario: ScenarioSource,
     new: NewFight,
     key: HostKey | None,
-    turn: Turn,
+    context: Context,
 ) -> tuple[HostedFight, Tokens]:
     name = new.fight or fresh_id()
     check_id(name)
@@ -62,13 +62,13 @@ def create_fight(
     seats = new.seats
     if seats is None:
         seats = usual_seats(fight.state, loaded.seats, earlier.seating.seats if earlier else {})
-    seating = Seating.around(fight.state, seats).with_bots(fight.state, new.bots, turn.own_bots)
+    seating = Seating.around(fight.state, seats).with_bots(fight.state, new.bots, context.own_bots)
     seating, tokens = seating.inviting_all(name)
     hosted = HostedFight(store, name, uptime)
     settings = Settings(
         secret=fight.secret,
         time_limit=new.time_limit,
-        created=turn.now,
+        created=context.now,
         labels=new.labels,
         auto_finalize=new.auto_finalize,
         auto_reveal=new.auto_reveal,
@@ -78,7 +78,7 @@ def create_fight(
     if follows := fight.state.start.follows:
         lines = earlier.lines if earlier else ()
         claim_survivors(store, follows, name, again=new.carry_over_again, earlier=lines)
-    play.begin(hosted, fight, settings, seating, turn)
+    play.begin(hosted, fight, settings, seating, context)
     return hosted, tokens
 
 

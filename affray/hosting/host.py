@@ -19,12 +19,12 @@ from affray.events.limits import Name, Whole, Word
 from affray.events.receipts import Receipt, proof_of
 from affray.events.stores import Store
 from affray.events.stores.database import DatabaseStore
-from affray.hosting import play
+from affray.hosting import permissions, play
 from affray.hosting.answers import Accepted, Checked, Tokens, View
+from affray.hosting.attendance import waiting_for
 from affray.hosting.commands import CommandSource, NewFight, SeatChanges, SeatFields, read_command
 from affray.hosting.core import bad_token, require_token
 from affray.hosting.creating import create_fight
-from affray.hosting.holding import waiting_for
 from affray.hosting.hosted import HostedFight
 from affray.hosting.knowing import known_to, log_of, log_to_explain
 from affray.hosting.notes import Note
@@ -85,7 +85,7 @@ class Host(Operating):
         new = convert({name: given[name] for name in NewFight.__struct_fields__}, NewFight)
         with self._using_store(writing=True):
             hosted, tokens = create_fight(
-                self.store, self._uptime, scenario, new, self._key, self._turn()
+                self.store, self._uptime, scenario, new, self._key, self._context()
             )
         self._cache.add(hosted)
         self._wrote(hosted.name, hosted.version)
@@ -147,7 +147,7 @@ class Host(Operating):
 
         def work(hosted: HostedFight) -> Accepted:
             require_token(hosted, who, token)
-            return play.apply_command(hosted, who, read, self._turn())
+            return play.apply_command(hosted, who, read, self._context())
 
         began = time.perf_counter()
         try:
@@ -177,7 +177,7 @@ class Host(Operating):
             if hosted.seating.bots:
                 return None
             require_token(hosted, who, token)
-            return play.apply_command(hosted, who, read_command(command), self._turn())
+            return play.apply_command(hosted, who, read_command(command), self._context())
 
         if not self._may_batch():
             return None
@@ -195,13 +195,13 @@ class Host(Operating):
         """Raise Refused if this declaration would be. In a sealed fight, work out its seal."""
         read = read_command(command)
         with self._reading(fight) as hosted:
-            return play.check_command(hosted, who, read)
+            return permissions.check_command(hosted, who, read)
 
     def preview(self, fight: str, who: Who, command: CommandSource) -> Preview:
         """Check a declaration, and work out its path, reach and area if everyone else holds."""
         read = read_command(command)
         with self._reading(fight) as hosted:
-            declare = play.checked_declare(hosted, who, read)
+            declare = permissions.checked_declare(hosted, who, read)
             played, seen = copy(hosted.fight), known_to(hosted, who).state.copy()
         # One at a time, and on a copy, so that slow previews do not hold up their own fight.
         with hosted.preview_lock:
@@ -233,7 +233,7 @@ class Host(Operating):
         return partial(prompted_view, self._key, self._now) if prompt else view_of
 
     def _stop_waiting(self, fight: str) -> None:
-        self._change(fight, lambda hosted: play.stop_waiting(hosted, self._turn()))
+        self._change(fight, lambda hosted: play.stop_waiting(hosted, self._context()))
 
     def menu(self, fight: str, who: Who, actor: str, weapon: str = "") -> Menu:
         """What `actor` may declare, with the weapon in its hand or another."""
@@ -292,7 +292,7 @@ class Host(Operating):
         if begins:
             self._stop_waiting(fight)
         subscription = Subscription(watcher, after, notifier, self._stop)
-        self._notifiers.add(subscription)
+        notifier.add(subscription, who if prompt else None)
         if callback is not None:
             call_back(subscription, callback)
         return subscription

@@ -33,8 +33,6 @@ from affray.replays.folding import UNFOLDABLE, replay, unfoldable
 T = TypeVar("T")
 
 DUE_NOW = 0  # the deadline of a fight that waits for its bots
-# A long log is folded in pieces, and other threads get the interpreter between them.
-FOLD_LINES = 100
 
 
 class Staged(NamedTuple):
@@ -132,10 +130,10 @@ class HostedFight:
     def _hidden_among(self, sides: Collection[str]) -> tuple[str, ...]:
         return tuple([side for side in self.state.start.hidden if side in sides])
 
-    def begin(self, fight: CoreFight) -> None:
+    def begin(self, fight: CoreFight, settings: Settings, seating: Seating) -> None:
         """Take a fight that the first commit is to create."""
         self.lines, self.state, self._fight = fight.lines, fight.state, fight
-        self._is_checked = True
+        self.settings, self.seating, self._is_checked = settings, seating, True
 
     def refresh(self) -> bool:
         """Catch up with the store. Returns whether there was anything new."""
@@ -169,8 +167,6 @@ class HostedFight:
         events = []
         head = self.lines[-1][HASH] if self.lines else b""
         for number, line in enumerate(lines, len(self.lines) + 1):
-            if not number % FOLD_LINES:
-                time.sleep(0)
             head = link(head, line[BODY])
             if line != LINE % (head, line[BODY]):
                 raise UnsoundLog("this line is damaged; restore the store from a backup", number)

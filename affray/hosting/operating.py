@@ -9,11 +9,7 @@ from msgspec.structs import replace
 from affray.events.files import StrPath
 from affray.events.lenient import convert
 from affray.events.limits import Name, Text, Whole, Word
-from affray.events.stores import (
-    Filter,
-    Listing,
-    StoreUnavailable,
-)
+from affray.events.stores import Filter, Listing, StoreUnavailable
 from affray.events.stores.base import unknown_fight
 from affray.events.stores.listings import FightLabels
 from affray.hosting import backups, play
@@ -61,19 +57,16 @@ class Operating(HostCore):
 
         With a `token`, it is done only if that is still the GM's.
         """
-
-        def work(hosted: HostedFight) -> Finalized:
-            require_token(hosted, GM, token)
-            return play.finalize(hosted, self._now())
-
-        return self._change(fight, work)
+        return self._finalize(fight, token, reveal=False)
 
     def reveal(self, fight: str, *, token: str | None = None) -> Finalized:
         """As `finalize`, and open the whole log to every seat and spectator."""
+        return self._finalize(fight, token, reveal=True)
 
+    def _finalize(self, fight: str, token: str | None, *, reveal: bool) -> Finalized:
         def work(hosted: HostedFight) -> Finalized:
             require_token(hosted, GM, token)
-            return play.finalize(hosted, self._now(), reveal=True)
+            return play.finalize(hosted, self._now(), reveal=reveal)
 
         return self._change(fight, work)
 

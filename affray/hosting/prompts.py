@@ -15,7 +15,7 @@ from affray.events.commands import Command, Declare, Forfeit, Seal
 from affray.events.consequences import ChoiceAsked, TurnAsked
 from affray.events.receipts import HostKey
 from affray.hosting.answers import Prompt, View
-from affray.hosting.holding import waiting_for
+from affray.hosting.attendance import waiting_for
 from affray.hosting.hosted import HostedFight
 from affray.hosting.knowing import known_to
 from affray.hosting.seating import Who

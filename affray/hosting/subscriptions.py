@@ -9,13 +9,14 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Self
-from weakref import WeakSet, WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakSet, WeakValueDictionary
 
 from msgspec.structs import replace
 
 from affray.events.errors import AffrayError, BadInput, Refused
 from affray.events.stores import Store, StoreUnavailable
 from affray.hosting.answers import View
+from affray.hosting.seating import Who
 from affray.hosting.watching import Watcher
 
 logger = logging.getLogger("affray")
@@ -31,6 +32,17 @@ class Notifier:
         self.changes = 0
         self._lock = threading.Lock()
         self._listeners: set[Callable[[], object]] = set()
+        self._subscriptions: WeakKeyDictionary[Subscription, Who | None] = WeakKeyDictionary()
+
+    def add(self, subscription: "Subscription", prompted: Who | None) -> None:
+        """`prompted` is its viewer, if its views have prompts."""
+        with self._lock:
+            self._subscriptions[subscription] = prompted
+
+    def open(self) -> list[Who | None]:
+        """What `add` was given with each subscription that is still open."""
+        with self._lock:
+            return [who for one, who in self._subscriptions.items() if not one.closed]
 
     def notify(self, version: int | None = None) -> None:
         with self._lock:
@@ -61,7 +73,6 @@ class Notifiers:
         self._stop = stop
         self._lock = threading.Lock()
         self._notifiers: WeakValueDictionary[str, Notifier] = WeakValueDictionary()
-        self._subscriptions: WeakSet[Subscription] = WeakSet()
         self._watcher = threading.Thread(target=self._watch, name="affray-watch", daemon=True)
 
     def of(self, fight: str) -> Notifier:
@@ -76,23 +87,23 @@ class Notifiers:
 
     def count(self) -> int:
         """How many subscriptions are open."""
-        with self._lock:
-            return sum(not subscription.closed for subscription in self._subscriptions)
+        return sum(len(notifier.open()) for notifier in self._followed().values())
 
-    def add(self, subscription: "Subscription") -> None:
-        with self._lock:
-            self._subscriptions.add(subscription)
+    def streaming(self, fight: str) -> set[Who]:
+        """The viewers of a fight who read prompts from an open subscription."""
+        notifier = self._notifiers.get(fight)
+        return set(filter(None, notifier.open())) if notifier else set()
 
-    def _followed(self) -> list[str]:
+    def _followed(self) -> dict[str, Notifier]:
         with self._lock:
-            return list(self._notifiers)
+            return dict(self._notifiers.items())
 
     def _watch(self) -> None:
         failing = False
         while not self._stop.is_set():
             heard: WeakSet[Notifier] = WeakSet()  # after a break, a version may be of other entries
             try:
-                for fight, version in self._store.watch(self._followed, self._stop):
+                for fight, version in self._store.watch(lambda: [*self._followed()], self._stop):
                     failing = False
                     notifier = self._notifiers.get(fight)
                     if notifier and (notifier.version != version or notifier not in heard):
@@ -107,9 +118,7 @@ class Notifiers:
 
     def close(self) -> None:
         """Wake every subscriber, once `stop` is set."""
-        with self._lock:
-            notifiers = list(self._notifiers.values())
-        for notifier in notifiers:
+        for notifier in self._followed().values():
             notifier.notify()
         if self._watcher.ident is not None:
             self._watcher.join()
@@ -122,11 +131,7 @@ class Subscription:
     """
 
     def __init__(
-        self,
-        watcher: Watcher,
-        after: int | None,
-        notifier: Notifier,
-        stop: threading.Event,
+        self, watcher: Watcher, after: int | None, notifier: Notifier, stop: threading.Event
     ) -> None:
         self._watcher = watcher
         self._after, self._notifier, self._stop = after, notifier, stop

@@ -1,8 +1,9 @@
 """The threads on which a host works for asyncio."""
 
 import asyncio
+import sys
 from collections.abc import Callable
-from concurrent.futures import Executor
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
@@ -17,11 +18,17 @@ THREADS_EACH = 4
 PATIENCE_SECONDS = 0.005
 
 
+def switch_threads_often() -> None:
+    """At Python's default, a command waits 5 ms behind a slow fight each time it needs the GIL."""
+    if sys.getswitchinterval() == 0.005:  # otherwise the application has chosen its own
+        sys.setswitchinterval(0.0005)
+
+
 class Threads:
     """A pool of which one fight can take only a few threads, where they would wait for its lock."""
 
-    def __init__(self, pool: Executor) -> None:
-        self._pool = pool
+    def __init__(self) -> None:
+        self._pool = ThreadPoolExecutor(THREADS, "affray")
         self._gates: WeakValueDictionary[object, asyncio.Semaphore] = WeakValueDictionary()
 
     async def run(self, fight: object, work: Callable[[], T]) -> T:
@@ -32,3 +39,6 @@ class Threads:
             except RuntimeError as error:
                 raise StoreUnavailable(f"the host is closed: {error}") from None
             return await result
+
+    def close(self) -> None:
+        self._pool.shutdown()

@@ -79,7 +79,6 @@ def run(
     """Serve until SIGINT or SIGTERM. Commands that are under way finish, and streams end."""
     _log_to_stderr()
     _tune_gc()
-    sys.setswitchinterval(0.0005)  # or a command would wait 5 ms at a time behind a slow fight
     plain = uvicorn.Config(app, http="httptools", ws="none", log_config=None)
     plain.load()
     accepted = Connections(plain.http_protocol_class, connections)

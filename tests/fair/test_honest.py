@@ -277,3 +277,17 @@ def test_two_devices_may_each_seal_and_attend_before_they_are_endorsed(table, fi
         device.view()
     assert table.seen().round == 2
     assert_all_fair(table, phone, laptop)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "seconds", "is_fair"), [(True, 9, True), (True, 10, False), (False, 2, False)]
+)
+def test_a_seat_whose_stream_is_open_has_ten_seconds_for_its_salt(table, prompt, seconds, is_fair):
+    table = table(duel("classic", hp=100))
+    ayla = table.client()
+    with table.host.subscribe(table.fight, "party", prompt=prompt):
+        table.gm(target="ayla", damage="1d4")
+        table.pass_time(seconds)
+    assert (not table.events("rolled")) == is_fair
+    table.play(ayla, partial(table.answer_plainly, "monsters"), rounds=1)
+    assert table.audit().seats["party"].fair == is_fair

@@ -349,7 +349,7 @@ def test_asyncio(host):
 
 
 def test_a_seat_cannot_grow_a_log_without_end(host, other, fight, monkeypatch):
-    monkeypatch.setattr("affray.hosting.play.MAX_DECLARATIONS", 3)
+    monkeypatch.setattr("affray.hosting.permissions.MAX_DECLARATIONS", 3)
     for number in range(3):
         last = host.send(fight, "party", attack("ayla", id=str(number)))
     for each in host, other:

@@ -3,7 +3,7 @@
 import pytest
 
 import affray
-from affray.hosting import GM, Host, play
+from affray.hosting import GM, Host, permissions
 from tests.hosting.tables import SALT, attack, logged, refused
 
 SWORD = [{"name": "sword", "damage": "1d8"}]
@@ -66,7 +66,7 @@ def test_each_turn_has_its_own_deadline(host, fight, clock):
 
 
 def test_a_turn_is_no_replaced_declaration(host, fight, monkeypatch):
-    monkeypatch.setattr(play, "MAX_DECLARATIONS", 1)
+    monkeypatch.setattr(permissions, "MAX_DECLARATIONS", 1)
     for _ in range(2):
         take_turn(host, fight, 2)
         take_turn(host, fight, 2)

@@ -1,6 +1,7 @@
 """A bot that is slow, `async` or broken delays no command."""
 
 import asyncio
+import queue
 import threading
 import time
 
@@ -29,11 +30,11 @@ def ticked(host):
 
 
 def test_a_command_is_answered_while_the_bot_thinks_of_the_fight_as_it_was():
-    go, seen = threading.Event(), []
+    go, seen = threading.Event(), queue.Queue()
 
     def slow(view, request):
         assert go.wait(60)
-        seen.append(view.me.hp)
+        seen.put(view.me.hp)
         return ATTACK
 
     with Host("memory:", timer=False, bots={"own": slow}) as host:
@@ -44,7 +45,7 @@ def test_a_command_is_answered_while_the_bot_thinks_of_the_fight_as_it_was():
         go.set()
         ticked(host)
         assert orcs_declarations(host)[0].declaration == ATTACK
-        assert {was, was - 1} <= {*seen}
+        assert {was, was - 1} == {seen.get(timeout=60), seen.get(timeout=60)}
 
 
 def test_a_quick_bot_answers_with_the_command(monkeypatch):

@@ -1,6 +1,7 @@
 """A fight whose rules take long, however small it looks, holds up no other."""
 
 import asyncio
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
@@ -71,3 +72,14 @@ def test_a_preview_does_not_hold_up_even_its_own_fight(host):
         assert host.send("slow", GM, attack("ayla")).round == 1
         assert not previewed.done()
         FREED.set()
+
+
+@pytest.mark.parametrize(("before", "after"), [(0.005, 0.0005), (0.002, 0.002)])
+def test_a_host_has_threads_take_short_turns_unless_the_application_has_chosen(before, after):
+    was = sys.getswitchinterval()
+    sys.setswitchinterval(before)
+    try:
+        with Host("memory:", timer=False):
+            assert sys.getswitchinterval() == pytest.approx(after)
+    finally:
+        sys.setswitchinterval(was)
