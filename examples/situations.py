@@ -33,6 +33,11 @@ SITUATIONS = {
             one("vine", 2, 40, speed=0, cr=1),
         ],
         "force": [one("me", 0, 14, **ARCHER), one("vine", 1, 40, speed=0, cr=1)],
+        "grapple": [
+            one("me", 0, 8, SPEAR, cr=4, speed=10),
+            one("ally", -2, 8, BOW | {"damage": "1d8"}, cr=4, speed=10, count=2),
+            one("bear", 2, 30, CLAWS, cr=1, ac=19, speed=40),
+        ],
         "maneuver": [one("me", 0, 20, DAGGER, cr=3), one("knight", 1, 30, AXE, ac=20)],
         "on_critical": [
             one("me", 0, 24, DAGGER),
