@@ -31,6 +31,7 @@ POLL_SECONDS = 0.2
 
 # Values that a store keeps about itself, which no backup copies.
 PROBE = "probe"
+NEEDS_VACUUM = "needs vacuum"  # from a deletion in SQLite until the file has been rewritten
 RESTORING = "restoring"  # not empty from when a restore makes the store until it has filled it
 FEED_ERA = "feed era"  # where the last cursor was given out
 NEW, RESTORED = b"new", b"restored"  # what a restore first puts in the one, and last in the other

@@ -12,6 +12,7 @@ import msgspec
 from affray.events.stores.base import (
     DELETED,
     FEED_ERA,
+    NEEDS_VACUUM,
     PROBE,
     PROBE_BYTES,
     Entry,
@@ -69,8 +70,9 @@ class DatabaseStore(ManagedStore, ForkAware):
         """What changes when a copy of the database takes over, as in a failover."""
         return b""
 
-    def _announce_deleted(self, run: Run, fight: str) -> None:
-        """Tell watchers that do not poll."""
+    @abstractmethod
+    def _on_delete(self, run: Run, fight: str) -> None:
+        """The last step of the transaction that deletes a fight."""
 
     def _listed(self, fights: Collection[str]) -> object:
         return list(fights)
@@ -191,7 +193,7 @@ class DatabaseStore(ManagedStore, ForkAware):
                 *(DELETED, fight),
             )
             run("UPDATE @results SET result = ? WHERE fight = ?", b"", fight)
-            self._announce_deleted(run, fight)
+            self._on_delete(run, fight)
         return True
 
     def deleted(self, among: Collection[str] | None = None) -> list[str]:
@@ -219,7 +221,7 @@ class DatabaseStore(ManagedStore, ForkAware):
         return bytes(rows[0][0]) if rows else b""
 
     def kept(self) -> dict[str, bytes]:
-        return dict(self._query("SELECT name, value FROM @secrets"))
+        return dict(self._query("SELECT name, value FROM @secrets WHERE name <> ?", NEEDS_VACUUM))
 
     def probe(self) -> None:
         self._query(PUT, PROBE, os.urandom(PROBE_BYTES))

@@ -318,7 +318,7 @@ class PostgresStore(DatabaseStore):
     def _era(self, run: Run) -> bytes:
         return str(run(ERA)[0][0]).encode()
 
-    def _announce_deleted(self, run: Run, fight: str) -> None:
+    def _on_delete(self, run: Run, fight: str) -> None:
         run("SELECT pg_notify(?, ?)", self._channel, f"{fight} {DELETED}")
 
     def watch(self, wanted: Callable[[], list[str]], stop: Event) -> Iterator[tuple[str, int]]:

@@ -18,13 +18,13 @@ from contextlib import closing, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from threading import Lock
-from typing import Any, BinaryIO, Self
+from typing import Any, Self
 
 from affray.events.errors import BadInput
 from affray.events.files import using
 from affray.events.stores.base import (
+    NEEDS_VACUUM,
     NEW,
-    PROBE,
     RESTORING,
     SCHEMA,
     Forked,
@@ -35,7 +35,6 @@ from affray.events.stores.base import (
     older_host_runs,
 )
 from affray.events.stores.database import PUT, DatabaseStore, Run, row_of
-from affray.events.stores.erasing import MAX_PAGES, pages_with_remains, zero_remains
 from affray.events.stores.forking import follow_forks
 from affray.events.stores.grouping import GroupCommit
 from affray.events.stores.holding import (
@@ -53,7 +52,7 @@ APPLICATION = int.from_bytes(b"Afry")
 OPEN_SECONDS = 3
 WAIT_SECONDS = 30
 CHECKPOINT_CHANGES = 500  # rows, which come to about SQLite's own 1,000 pages
-ERASE_PAGES = 200  # at a time, while other commands wait
+SLOWEST_VACUUM = 5 << 20  # bytes a second, on a slow disk
 NEEDS_WAL = "needs wal"
 
 SCHEMA_1 = (
@@ -105,8 +104,7 @@ class SQLiteStore(DatabaseStore):
     ) -> None:
         self.name = str(path)
         self._path, self._shared, self._restoring = path, shared, restoring
-        self._lock, self._purging = Lock(), Lock()
-        self._file: BinaryIO | None = None
+        self._lock = Lock()
         self._group = GroupCommit(self._commit)
         self._pid = os.getpid()
         self._db: sqlite3.Connection | None = None
@@ -125,7 +123,7 @@ class SQLiteStore(DatabaseStore):
             elif not path.exists():
                 raise no_store(self.name)
             try:
-                if not self._flock.acquire(WAIT_SECONDS if shared else OPEN_SECONDS):
+                if not self._flock.acquire(self._seconds_to_wait() if shared else OPEN_SECONDS):
                     raise self._held_elsewhere()
                 self._open(create)
             except BaseException:
@@ -165,6 +163,10 @@ class SQLiteStore(DatabaseStore):
         sides = [beside(file, suffix) for suffix in ("lock", "wal", "journal")]
         return path in sides or (path.exists() and path.samefile(file))
 
+    def _seconds_to_wait(self) -> float:
+        """For another process that shares the file, and may be rewriting all of it."""
+        return WAIT_SECONDS + self._path.stat().st_size / SLOWEST_VACUUM
+
     def _held_elsewhere(self) -> StoreUnavailable:
         return StoreUnavailable(
             f"{self.name}: another process holds this store; stop it, or have "
@@ -178,7 +180,7 @@ class SQLiteStore(DatabaseStore):
                 raise older_host_runs(self.name)
             time.sleep(0.05)
         # Where two openers would deadlock, SQLite fails one at once: it starts again.
-        patience = began + (WAIT_SECONDS if self._shared else OPEN_SECONDS)
+        patience = began + (self._seconds_to_wait() if self._shared else OPEN_SECONDS)
         while True:
             try:
                 return self._connect(create)
@@ -238,7 +240,7 @@ class SQLiteStore(DatabaseStore):
                 if self._restoring and not schema:
                     run(PUT, RESTORING, NEW)
             run("COMMIT")
-        run(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
+        run(f"PRAGMA busy_timeout = {self._seconds_to_wait() * 1000:.0f}")
 
     def _schema(self) -> int:
         """Its version, or 0 for an empty file."""
@@ -263,10 +265,6 @@ class SQLiteStore(DatabaseStore):
 
     def _after_fork_in_child(self) -> None:
         self._lock, self._group = Lock(), GroupCommit(self._commit)
-        self._purging = Lock()
-        if self._file:  # its position is shared with the parent
-            self._file.close()
-            self._file = None
         self._flock.close()
         if self._shared and not self._db:
             self._pid = os.getpid()
@@ -286,7 +284,7 @@ class SQLiteStore(DatabaseStore):
             if self._closed:
                 raise StoreUnavailable(f"{self.name}: the store is closed")
             try:
-                if self._shared and not self._flock.acquire(WAIT_SECONDS):
+                if self._shared and not self._flock.acquire(self._seconds_to_wait()):
                     raise StoreUnavailable(f"{self.name}: another process has kept it locked")
                 if not self._db:
                     self._connect(create=False)
@@ -333,36 +331,31 @@ class SQLiteStore(DatabaseStore):
     def _listed(self, fights: Collection[str]) -> str:
         return json.dumps(list(fights))
 
+    def _on_delete(self, run: Run, fight: str) -> None:
+        run(PUT, NEEDS_VACUUM, b"")
+
     def purge(self) -> None:
+        """Rewrite the file, if anything was deleted since it was last rewritten. All else waits.
+
+        `secure_delete` is not enough: a row that has moved between pages leaves a copy behind.
+        """
         super().purge()
-        with self._purging:
-            with self._connection() as run:
-                [(size, pages, is_mapped)] = run(
-                    "SELECT * FROM pragma_page_size, pragma_page_count, pragma_auto_vacuum"
-                )
-                if pages >= MAX_PAGES or is_mapped:  # its b-tree pages cannot be told from others
-                    run("VACUUM")
-                    self._empty_journal()
-                    return
-                self._empty_journal()
-                # It stays open, since closing it would drop SQLite's own locks on the file.
-                file = self._file = self._file or self._path.open("r+b", buffering=0)
+        with self._connection() as run:
+            if not run("SELECT 1 FROM secrets WHERE name = ?", NEEDS_VACUUM):
+                return
             try:
-                found = list(pages_with_remains(file, size))
-            except OSError as error:
-                raise StoreUnavailable(f"{self.name}: {error}") from error
-            for first in range(0, len(found), ERASE_PAGES):
-                with self._connection() as run:
-                    self._empty_journal()
-                    run("BEGIN EXCLUSIVE")
-                    zero_remains(file, size, found[first : first + ERASE_PAGES])
-                    run("PRAGMA shrink_memory")  # or its cache would put them back
-                    run(PUT, PROBE, os.urandom(8))  # after a write, other processes drop theirs
-                    run("COMMIT")
-                time.sleep(0.005)  # whoever waits gets a turn
+                run("VACUUM")
+            except sqlite3.Error as error:
+                raise StoreUnavailable(
+                    f"{self.name}: what was deleted may have left traces, since the file could "
+                    f"not be rewritten ({error}); the next deletion will try again"
+                ) from error
+            finally:
+                self._empty_journal()
+            run(DELETE_VALUE, NEEDS_VACUUM)
 
     def _empty_journal(self) -> None:
-        """Either kind has old pages."""
+        """A write-ahead log and a rollback journal both hold old pages."""
         if self._shared:
             self._run("PRAGMA journal_mode = DELETE")
             self._run("PRAGMA journal_mode = PERSIST")
@@ -372,11 +365,9 @@ class SQLiteStore(DatabaseStore):
     def close(self) -> None:
         if self._pid != os.getpid():
             return
-        with self._purging, self._lock:
+        with self._lock:
             self._closed = True
             self._disconnect()
-            if self._file:
-                self._file.close()
             self._flock.remove()
         if self._temporary:
             self._temporary.close()

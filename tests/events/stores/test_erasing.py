@@ -3,7 +3,9 @@
 import random
 import re
 import sqlite3
-from concurrent.futures import ThreadPoolExecutor
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
 import pytest
@@ -56,25 +58,64 @@ def test_rows_that_have_moved_are_erased_while_others_are_written(store, url, tm
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
 
-def test_the_file_is_not_rewritten(store, tmp_path):
-    delete_most(store, random.Random(2))
+def test_the_file_is_rewritten_once_and_only_after_a_deletion(store):
+    statements = []
+    store._db.set_trace_callback(statements.append)
     store.purge()
-    assert store._query("PRAGMA freelist_count") != [(0,)]
-    assert marked(tmp_path) == FIGHTS[150:]
-
-
-def test_a_file_whose_pages_cannot_be_told_apart_is_rewritten(store, tmp_path, monkeypatch):
-    monkeypatch.setattr(sqlite, "MAX_PAGES", 1)
     delete_most(store, random.Random(2))
-    store.purge()
-    assert store._query("PRAGMA freelist_count") == [(0,)]
-    assert marked(tmp_path) == FIGHTS[150:]
-
-
-def test_a_disk_that_fails_is_reported(store, monkeypatch):
-    def fail(*_):
-        raise OSError("bad sector")
-
-    monkeypatch.setattr(sqlite, "pages_with_remains", fail)
-    with pytest.raises(StoreUnavailable, match="bad sector"):
+    assert store.kept() == {}  # so no backup copies the mark
+    for _ in range(2):
         store.purge()
+    assert statements.count("VACUUM") == 1
+
+
+def test_a_rewrite_that_fails_is_reported_and_tried_again(store, tmp_path):
+    delete_most(store, random.Random(2))
+    store._db.set_progress_handler(lambda: True, 1000)  # interrupts only a long statement
+    with pytest.raises(StoreUnavailable, match="may have left traces"):
+        store.purge()
+    store._db.set_progress_handler(None, 0)
+    store.purge()
+    assert marked(tmp_path) == FIGHTS[150:]
+
+
+KILLED = """
+import os, sys
+from affray.events.stores import open_store
+store = open_store(sys.argv[1])
+if sys.argv[2] == "during":
+    store._db.set_progress_handler(lambda: os._exit(9), 1000)
+store._empty_journal = lambda: os._exit(9)
+store.purge()
+"""
+
+
+@pytest.mark.parametrize("when", ["during", "after"])
+def test_a_kill_in_a_rewrite_loses_nothing_and_the_next_one_finishes(url, tmp_path, when):
+    with open_store(url) as store:
+        delete_most(store, random.Random(2))
+        before = {fight: store.read(fight) for fight in FIGHTS}
+    assert subprocess.run([sys.executable, "-c", KILLED, url, when], check=False).returncode == 9
+    with open_store(url) as store:
+        assert {fight: store.read(fight) for fight in FIGHTS} == before
+        store.purge()
+        assert marked(tmp_path) == FIGHTS[150:]
+
+
+def test_a_write_waits_for_a_rewrite_that_outlasts_the_usual_patience(store, url, monkeypatch):
+    other = open_store(url) if url.endswith("true") else store
+    delete_most(store, random.Random(2))
+    monkeypatch.setattr(sqlite, "WAIT_SECONDS", 0)
+    monkeypatch.setattr(sqlite, "SLOWEST_VACUUM", 1)
+    writes, empty_journal = [], store._empty_journal
+
+    def write_meanwhile():
+        writes.append(pool.submit(other.append, "new", 0, Entry([b"line\n"])))
+        assert not wait(writes, timeout=0.1).done
+        empty_journal()
+
+    monkeypatch.setattr(store, "_empty_journal", write_meanwhile)
+    with ThreadPoolExecutor() as pool, other:
+        store.purge()
+        writes[0].result()
+        assert store.versions(["new"]) == {"new": 1}
