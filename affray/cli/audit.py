@@ -2,14 +2,14 @@
 
 import sys
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
 
 import click
 from msgspec.structs import asdict
 
 from affray.analysis.workers import executor
-from affray.cli.output import console, json_option, print_error, print_json
+from affray.cli.output import Rows, json_option, print_error, print_json, say
 from affray.cli.progress import progress
 from affray.cli.workers import worker_options
 from affray.engine.telling.words import counted
@@ -19,9 +19,6 @@ from affray.replays.audit.batch import Unusable, audit_all, find_logs
 from affray.replays.audit.kept import Kept
 from affray.replays.audit.report import Finding
 from affray.replays.diff import brief
-
-if TYPE_CHECKING:
-    from rich.console import Console
 
 _SECTIONS = {
     "shown": ("Shown", "✓", "green"),
@@ -66,7 +63,6 @@ def audit(
     alone = len(logs) == 1
     if alone and scheduler is None:
         jobs = 1
-    out = None if as_json else console()
     tally: Counter[bool | None] = Counter()
     with executor(jobs, scheduler) as pool, ExitStack() as showing:
         advance = showing.enter_context(progress("Auditing", None if alone else len(logs)))
@@ -79,23 +75,23 @@ def audit(
                 print_error(f"{outcome.file}: {outcome.error}")
                 if as_json:
                     print_json(outcome)
-            elif out is None:
+            elif as_json:
                 print_json(asdict(outcome) | {"findings": outcome.findings()})
             elif alone if full is None else full:
-                _print_report(out, outcome)
+                _print_report(outcome)
                 if not alone:
-                    out.print()
+                    say()
             else:
-                _print_verdict(out, outcome, _caveats(outcome))
-    if out and not alone:
+                _print_verdict(outcome, _caveats(outcome))
+    if not (as_json or alone):
         unusable = f", {tally[None]:,} unusable" if tally[None] else ""
         total = counted(len(logs), "log")
-        out.print(f"{total}: {tally[True]:,} sound, {tally[False]:,} unsound{unusable}")
+        say(f"{total}: {tally[True]:,} sound, {tally[False]:,} unsound{unusable}")
     raise click.exceptions.Exit(2 if tally[None] else 1 if tally[False] else 0)
 
 
 def _caveats(report: Audit) -> str:
-    """What one line must not leave out, since a forgery could hide in it."""
+    """What a one-line verdict must still mention, since the audit cannot check these things."""
     counts = {
         "unproved round": len(set().union(*report.unproved_rounds.values())),
         "unsigned command": len(report.for_seats),
@@ -117,35 +113,31 @@ def _caveats(report: Audit) -> str:
     return f" ({', '.join(caveats)})" if caveats and report.sound else ""
 
 
-def _print_verdict(out: "Console", report: Audit, caveats: str = "") -> None:
+def _print_verdict(report: Audit, caveats: str) -> None:
     style = "bold green" if report.complete else "bold yellow" if report.sound else "bold red"
-    out.print(inert(f"{report.file}: {report.verdict}{caveats}"), style=style, soft_wrap=True)
+    say(f"{report.file}: {report.verdict}{caveats}", style, wrap=False)
 
 
-def _print_report(out: "Console", report: Audit) -> None:
-    _print_verdict(out, report, " (a what-if)" if report.parent and report.sound else "")
+def _print_report(report: Audit) -> None:
+    _print_verdict(report, " (a what-if)" if report.parent and report.sound else "")
     for label, event in ("recorded", report.recorded), ("the rules", report.expected):
         if event:
-            out.print(inert(f"  {label:<9}  {brief(event, _LONGEST_EVENT)}"), soft_wrap=True)
+            say(f"  {label:<9}  {brief(event, _LONGEST_EVENT)}", wrap=False)
     summary = report.summary()
-    for finding in summary:
-        _print_finding(out, finding)
+    _print_findings(summary)
     findings = [finding for finding in report.findings() if finding not in summary]
     for standing, (heading, _, _) in _SECTIONS.items():
         if section := [finding for finding in findings if finding.standing == standing]:
-            out.print(f"\n{heading}", style="bold")
-            for finding in section:
-                _print_finding(out, finding)
+            say()
+            say(heading, "bold")
+            _print_findings(section)
     if report.sound:
-        out.print(f"\nHead {report.head}", soft_wrap=True)
+        say()
+        say(f"Head {report.head}", wrap=False)
 
 
-def _print_finding(out: "Console", finding: Finding) -> None:
-    from rich.text import Text
-
-    _, mark, style = _SECTIONS[finding.standing]
-    label, text = f"  {mark} {finding.topic:<8} ", inert(finding.text)
-    for line in Text(text).wrap(out, max(out.width - len(label), 20)):
-        line.rstrip()
-        out.print(Text.assemble((label, style), line), soft_wrap=True)
-        label = " " * len(label)
+def _print_findings(findings: Iterable[Finding]) -> None:
+    rows = Rows()
+    for finding in findings:
+        _, mark, style = _SECTIONS[finding.standing]
+        rows.row((f"  {mark} {finding.topic:<8} ", style), (inert(finding.text), ""), hang=True)

@@ -6,11 +6,13 @@ import click
 import msgspec
 
 from affray.bestiary import STYLES, Bestiary, Monster, Style, parse_bestiary, read_bestiary
+from affray.cli.figures import padded
 from affray.cli.output import console, json_option, print_json
+from affray.engine.telling.words import counted
 from affray.events.limits import MAX_SCENARIO_BYTES
 from affray.events.text import inert
 
-_WIDEST_NAME = 36  # a longer one pushes its own figures along, and nobody else's
+_WIDEST_NAME = 36
 
 
 @click.command("bestiary")
@@ -40,29 +42,22 @@ def bestiary(file: str, style: Style | None, as_json: bool) -> None:
 
 
 def _show(read: Bestiary) -> None:
-    from rich.cells import cell_len
-
     out = console()
-    names = [inert(reference) or "(no name)" for reference in read.references()]
-    width = min(max(map(cell_len, [*names, "Name"])), _WIDEST_NAME)
-
-    def line(name: str, rest: str, style: str = "") -> None:
-        out.out(name + " " * (width - cell_len(name)), rest, sep="  ", style=style)
-
-    line("Name", _figures("AC", "CR", "HP", "Speed", "Damage"), "bold")
+    heading, *names = padded(["Name", *(n or "(no name)" for n in read.references())], _WIDEST_NAME)
+    out.out(heading, _figures("AC", "CR", "HP", "Speed", "Damage"), sep="  ", style="bold")
     for name, row in zip(names, read.rows, strict=True):
         if isinstance(row, Monster):
             damage = f"{row.damage} ({inert(row.weapon)})"
-            line(name, _figures(row.ac, row.cr, row.hp, row.speed, damage))
+            out.out(name, _figures(row.ac, row.cr, row.hp, row.speed, damage), sep="  ")
             details = {"with packs": _more(row), "left out": row.left_out, "note": row.notes}
             for label, texts in details.items():
                 if texts:
                     out.out(f"  {label}: {inert('; '.join(texts))}", style="dim")
         else:
-            line(name, f"cannot be read ({row.place})", "red")
-            out.out(f"  {inert(row.error)}", style="red")
+            problem = f"cannot be read ({inert(row.place)})\n  {inert(row.error)}"
+            out.out(name, problem, sep="  ", style="red")
     ready = sum(isinstance(row, Monster) for row in read.rows)
-    out.out(f"\n{ready:,} of {len(names):,} {'row' if len(names) == 1 else 'rows'} can fight.")
+    out.out(f"\n{ready:,} of {counted(len(names), 'row')} can fight.")
 
 
 def _more(row: Monster) -> tuple[str, ...]:

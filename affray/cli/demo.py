@@ -8,8 +8,8 @@ from tempfile import mkdtemp
 
 import click
 
-from affray.cli.output import force_option, json_option, print_json
-from affray.cli.telling import Rows, tell
+from affray.cli.output import Rows, force_option, json_option, print_json
+from affray.cli.telling import tell
 from affray.events.consequences import Damaged
 from affray.events.errors import BadInput
 from affray.events.files import using, write_whole

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import click
 
-from affray.cli.output import json_option, print_json
+from affray.cli.output import json_option, print_json, say
 from affray.cli.progress import progress
 from affray.engine.telling.words import counted
 from affray.events.commands import Start
-from affray.events.text import inert
 from affray.replays import diff as logs
 from affray.replays.story.sentences import said
 from affray.replays.story.words import Cast
@@ -21,7 +20,7 @@ _MOST_FIELDS = 20
 @click.argument("b")
 @json_option
 def diff(a: str, b: str, as_json: bool) -> None:
-    """Show where two logs of one fight part.
+    """Show where two logs of one fight first differ.
 
     Events are compared, but not their formatting or their links to causes. This does not say which
     log is right: `affray audit` checks each. The exit status is 1 unless they are the same.
@@ -32,7 +31,7 @@ def diff(a: str, b: str, as_json: bool) -> None:
         print_json(found)
     else:
         for line in _told(found):
-            print(inert(line))
+            say(line, wrap=False)
     raise click.exceptions.Exit(0 if found.relation == "same" else 1)
 
 

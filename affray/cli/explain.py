@@ -2,9 +2,8 @@
 
 import click
 
-from affray.cli.output import json_option, print_json
+from affray.cli.output import Rows, json_option, print_json
 from affray.cli.progress import progress
-from affray.cli.telling import Rows
 from affray.events.errors import located
 from affray.replays import explain as tracing
 from affray.replays.explain import Explanation
@@ -16,7 +15,7 @@ from affray.replays.explain.layout import columns
 @click.option("--line", metavar="N", type=int, help="The event at this line of the log.")
 @click.option("--round", "number", metavar="N", type=int, help="What happened in this round.")
 @click.option(
-    "--who", "--combatant", metavar="ID", help="What this combatant did, and what befell it."
+    "--who", "--combatant", metavar="ID", help="What this combatant did, and what happened to it."
 )
 @json_option
 def explain(log: str, line: int | None, number: int | None, who: str | None, as_json: bool) -> None:

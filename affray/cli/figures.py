@@ -1,9 +1,11 @@
-"""Chances and tables, as `odds`, `luck` and `simulate` print them."""
+"""Chances and tables of figures, as the commands print them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
+from itertools import groupby
 
-from affray.cli.output import console
+from affray.cli.output import console, say
+from affray.engine.telling.words import Names, plain, worded
 from affray.events.text import inert
 
 _BAR = 24
@@ -23,19 +25,34 @@ def bar(share: float | Fraction) -> str:
     return "█" * round(share * _BAR)
 
 
-def say(text: str = "", style: str = "") -> None:
-    console().print(inert(text), style=style)
+def padded(cells: Sequence[str], widest: int | None = None, align: str = "<") -> list[str]:
+    """A column, made inert. A cell wider than `widest` pushes along only its own row."""
+    from rich.cells import cell_len
+
+    cells = [inert(cell) for cell in cells]
+    width = max(map(cell_len, cells))
+    gaps = (" " * (min(width, widest or width) - cell_len(cell)) for cell in cells)
+    return [c + gap if align == "<" else gap + c for c, gap in zip(cells, gaps, strict=True)]
+
+
+def table_lines(rows: Sequence[Sequence[str]], align: str) -> list[str]:
+    """`align` has `<` or `>` for each column."""
+    columns = zip(zip(*rows, strict=True), align, strict=True)
+    cells = zip(*(padded(column, align=way) for column, way in columns), strict=True)
+    return [f"  {'  '.join(row)}".rstrip() for row in cells]
 
 
 def print_table(rows: Sequence[Sequence[str]], align: str, heading: bool = True) -> None:
-    """`align` has `<` or `>` for each column."""
-    from rich.cells import cell_len
+    out = console()
+    for number, line in enumerate(table_lines(rows, align)):
+        out.out(line, style="bold" if heading and not number else "")
 
-    out, cells = console(), [[inert(cell) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    for number, row in enumerate(cells):
-        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        padded = (
-            c + gap if a == "<" else gap + c for c, gap, a in zip(row, gaps, align, strict=True)
-        )
-        out.out(f"  {'  '.join(padded)}".rstrip(), style="bold" if heading and not number else "")
+
+def print_defaults(heading: str, defaults: Collection[tuple[str, str, str]], name: Names) -> None:
+    """Each of `defaults` is a combatant, one of its choices, and the answer that was taken."""
+    if defaults:
+        say()
+        say(f"{heading}, where a player might do better:")
+    for (who, choice), taken in groupby(sorted(set(defaults)), lambda one: one[:2]):
+        answers = " or ".join(worded(answer) for _, _, answer in taken)
+        say(f"  {name(who)}'s {plain(choice)}: {answers}")

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from affray.cli.figures import print_table, say
-from affray.cli.output import json_option, print_json
+from affray.cli.figures import print_table
+from affray.cli.output import json_option, print_json, say
 from affray.cli.progress import Advance, progress
 from affray.engine.telling.words import counted
 from affray.events.errors import BadInput
@@ -17,7 +17,7 @@ from affray.replays.luck.tally import figures
 
 
 @click.command("luck")
-@click.argument("logs", metavar="LOG…", nargs=-1, required=True)
+@click.argument("logs", metavar="LOG...", nargs=-1, required=True)
 @click.option(
     "--top",
     metavar="N",
@@ -28,7 +28,7 @@ from affray.replays.luck.tally import figures
 )
 @json_option
 def luck(logs: tuple[str, ...], top: int, as_json: bool) -> None:
-    """Set the damage that each combatant dealt and took against its exact expectation.
+    """Compare the damage that each combatant dealt and took with the exact average.
 
     Give several logs, or a folder of them, to weigh a campaign: one id is taken to be one
     combatant. The faces are taken as they stand; `affray audit` says whether they are genuine.

@@ -3,14 +3,13 @@
 from collections.abc import Collection, Mapping, Sequence
 from decimal import ROUND_UP, Context
 from fractions import Fraction
-from itertools import groupby
 from typing import Any
 
 import click
 
 from affray.analysis import odds as exact
-from affray.cli.figures import bar, percent, print_table, say
-from affray.cli.output import json_option, print_json
+from affray.cli.figures import bar, percent, print_defaults, print_table
+from affray.cli.output import json_option, print_json, say
 from affray.cli.progress import progress
 from affray.cli.settings import parse_declaration
 from affray.cli.variants import parse_changes, rule_option, ruleset_option, stat_option
@@ -19,7 +18,7 @@ from affray.engine.odds import DuelOdds, Option, Prospect, RoundOdds
 from affray.engine.odds.plans import Default
 from affray.engine.round.conditions import can_declare
 from affray.engine.state import State
-from affray.engine.telling.words import afflicted, plain, worded
+from affray.engine.telling.words import afflicted
 from affray.events.commands import Declaration
 from affray.events.errors import BadInput
 from affray.replays.logfiles import begins_as_log
@@ -31,8 +30,13 @@ from affray.scenarios.variants import variant
 
 _MOST_ROWS = 20
 _SHORT = 10**5  # a fraction with a larger denominator tells a reader nothing
-_WORDS = {"down": "falls", "fled": "flees", "disarm": "disarmed", "snatch": "robbed"}
-_WORDS |= {"standing": "rises"}
+_WORDS = {
+    "down": "falls",
+    "fled": "flees",
+    "standing": "rises",
+    "disarm": "disarmed",
+    "snatch": "robbed",
+}
 
 
 @click.command("odds")
@@ -103,7 +107,8 @@ def odds(
             for option in options:
                 print_json(_option_json(option))
         else:
-            _show_options(at.state, *exact.matchup(at, actor, against, declare), options)
+            actor, _, plans = exact.matchup(at, actor, against, declare)
+            _show_options(at.state, actor, plans, options)
     else:
         with progress("Working out the round"):
             one = exact.round_odds(at, actor, against=against, declare=declare)
@@ -111,17 +116,17 @@ def odds(
 
 
 def _ranked(at: exact.Position, actor: str | None, **matchup: Any) -> list[Option]:
-    far = ""
+    how_far = ""
 
     def weighed(done: int, total: int) -> None:
-        nonlocal far
-        far = f"{done:,} of {total:,}"
+        nonlocal how_far
+        how_far = f"{done:,} of {total:,}"
 
-    with progress("Ranking the options", status=lambda: far):
+    with progress("Ranking the options", status=lambda: how_far):
         return exact.rank_options(at, actor, progress=weighed, **matchup)
 
 
-def _twice(figures: Mapping[str, Any]) -> dict[str, Any]:
+def _with_fractions(figures: Mapping[str, Any]) -> dict[str, Any]:
     """The figures as numbers, and again under `fractions` as text."""
 
     def written(value: Any, form: type) -> Any:
@@ -140,7 +145,7 @@ def _duel_json(duel: DuelOdds) -> dict[str, Any]:
     figures = {
         key: getattr(duel, key) for key in ("win", "draw", "unfinished", "rounds", "left_out")
     }
-    return _twice(figures) | {"declarations": duel.declarations} | _defaults_json(duel)
+    return _with_fractions(figures) | {"declarations": duel.declarations} | _defaults_json(duel)
 
 
 def _round_figures(odds: RoundOdds) -> dict[str, Any]:
@@ -152,14 +157,20 @@ def _round_figures(odds: RoundOdds) -> dict[str, Any]:
 
 
 def _round_json(odds: RoundOdds) -> dict[str, Any]:
-    return _twice(_round_figures(odds)) | {"declarations": odds.declarations} | _defaults_json(odds)
+    return (
+        _with_fractions(_round_figures(odds))
+        | {"declarations": odds.declarations}
+        | _defaults_json(odds)
+    )
 
 
 def _option_json(option: Option) -> dict[str, Any]:
     if not option.odds:
         return {"declaration": option.declaration, "error": "too many dice to work out"}
     figures = {"dealt": option.dealt, "taken": option.taken, **_round_figures(option.odds)}
-    return {"declaration": option.declaration} | _twice(figures) | _defaults_json(option.odds)
+    return (
+        {"declaration": option.declaration} | _with_fractions(figures) | _defaults_json(option.odds)
+    )
 
 
 def _show_plans(heading: str, state: State, plans: Mapping[str, Declaration]) -> None:
@@ -184,13 +195,7 @@ def _chance(chance: Fraction) -> tuple[str, str]:
 
 
 def _show_defaults(state: State, defaults: Collection[Default]) -> None:
-    if defaults:
-        name = Cast(state)
-        say()
-        say("These odds take the default of each choice, where a player might do better:")
-        for (who, choice), taken in groupby(sorted(defaults), lambda one: one[:2]):
-            answers = " or ".join(worded(one.answer) for one in taken)
-            say(f"  {name(who)}'s {plain(choice)}: {answers}")
+    print_defaults("These odds take the default of each choice", defaults, Cast(state))
 
 
 def _show_left_out(left_out: Fraction, why: str) -> None:
@@ -242,7 +247,7 @@ def _rows_of(state: State, prospect: Prospect) -> list[tuple[str, ...]]:
 
 
 def _show_options(
-    state: State, actor: str, _: str, plans: Mapping[str, Declaration], options: Sequence[Option]
+    state: State, actor: str, plans: Mapping[str, Declaration], options: Sequence[Option]
 ) -> None:
     name = Cast(state)
     others = {who: plan for who, plan in plans.items() if who != actor}

@@ -8,10 +8,10 @@ import click
 from msgspec.structs import replace
 
 from affray.cli.bots import bot_option, casting
-from affray.cli.output import force_option, json_option, print_json, print_notes
+from affray.cli.output import Rows, force_option, json_option, print_json, print_notes
 from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
-from affray.cli.telling import Rows, tell
+from affray.cli.telling import tell
 from affray.cli.variants import ruleset_option
 from affray.engine.telling.words import counted
 from affray.events.commands import Start
@@ -19,7 +19,6 @@ from affray.events.errors import AffrayError, BadInput
 from affray.events.files import write_whole
 from affray.events.limits import MAX_ROUNDS
 from affray.events.log import LogReader
-from affray.events.text import inert
 from affray.regression import run as running
 from affray.regression.script import Script
 from affray.replays.fight import Fight
@@ -56,7 +55,7 @@ def run(
     the margin are lines of the log, for `affray explain`.
     """
     scenario = load_scenario(source, ruleset=ruleset)
-    print_notes(scenario.notes)
+    print_notes(*scenario.notes)
     if bots and scenario.rounds is not None and not finish:
         raise BadInput("this has a script, so no bot would play; add --finish", file=source)
     if output is not None:
@@ -77,15 +76,13 @@ def run(
         tell(played.fight.lines)
         _print_checks(played)
     if output is not None:
-        sys.stdout.flush()
-        wrote = f"Wrote {inert(output)} ({counted(len(played.fight.lines), 'line')})."
-        print(wrote, file=sys.stderr)
+        print_notes(f"Wrote {output} ({counted(len(played.fight.lines), 'line')}).")
     if played.mismatches:
         raise click.exceptions.Exit(1)
 
 
 def _with_the_blind_of(log: str, fight: Fight) -> Fight:
-    """A fight that is run again keeps its blind, so that the heads that were posted still hold."""
+    """Reuse the random `blind` of an earlier run's log, so that heads already posted stay valid."""
     with suppress(AffrayError):
         start = fight.state.start
         if start.blind and begins_as_log(log):

@@ -7,6 +7,7 @@ from ipaddress import ip_address
 
 import click
 
+from affray.cli.output import print_notes
 from affray.cli.stores import store_option
 from affray.events.errors import import_extra, located
 from affray.events.files import read_text
@@ -34,13 +35,13 @@ _MAX_TOKEN_FILE = 1 << 20
     help="Requests a second for each token; 0 lifts the limit.",
 )
 @click.option(
-    "--max-body", metavar="BYTES", type=click.IntRange(1), default=1 << 20, help="Of a request."
+    "--max-body", metavar="BYTES", type=click.IntRange(1), default=1 << 20, help="Largest request."
 )
 @click.option(
-    "--max-connections", metavar="N", type=click.IntRange(2), default=10_000, help="In all."
+    "--max-connections", metavar="N", type=click.IntRange(2), default=10_000, help="Most in all."
 )
 @click.option(
-    "--max-streams-each", metavar="N", type=click.IntRange(1), default=100, help="For each token."
+    "--max-streams-each", metavar="N", type=click.IntRange(1), default=100, help="Most for a token."
 )
 @click.option(
     "--read-workers",
@@ -96,9 +97,12 @@ def serve(
                 print(f"Operator's token, until this server stops: {token}")
             sys.stdout.flush()
             if connections < max_connections:
-                _warn(f"this system's limit on open files allows only {connections:,} connections")
+                limit = f"this system's limit on open files allows only {connections:,} connections"
+                print_notes(f"Warning: {limit}.")
             if not ip_address(listener.getsockname()[0]).is_loopback:
-                _warn("tokens will cross the network in the clear, unless a proxy adds TLS")
+                print_notes(
+                    "Warning: tokens will cross the network in the clear, unless a proxy adds TLS."
+                )
 
         app = create_app(host, operator_token=token, limits=limits)
         running.run(app, listener, connections=connections, access_log=access_log, ready=announce)
@@ -114,7 +118,3 @@ def _given_token(file: str | None) -> str | None:
         with located(TOKEN_VARIABLE):
             return check_operator_token(os.environ[TOKEN_VARIABLE].strip())
     return None
-
-
-def _warn(message: str) -> None:
-    print(f"Warning: {message}.", file=sys.stderr)

@@ -33,8 +33,7 @@ def parse_settings(pairs: Iterable[str], option: str) -> dict[str, Any]:
 def parse_declaration(fields: str) -> dict[str, Any]:
     """The inside of a scenario's table, or more simply `targets=orc,wolf weapon=axe` or `hold`."""
     inside = fields.strip().removeprefix("{").removesuffix("}")
-    table = parse_settings([f"fields={{{inside}}}"], "--declare")["fields"]
-    if isinstance(table, dict):
+    if isinstance(table := parse_value(f"{{{inside}}}"), dict):
         return table
     first, *others = _NEXT_FIELD.split(inside.strip())
     if spelt(first, ACTIONS) in ACTIONS:

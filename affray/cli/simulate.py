@@ -1,7 +1,6 @@
 """`affray simulate`: play a scenario many times, and count the results."""
 
 import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,7 @@ from affray.analysis.simulation import Simulation, export
 from affray.analysis.simulation.trials import MAX_TRIALS, scenario_under, seed_for
 from affray.analysis.workers import executor
 from affray.cli.bots import bot_option, casting
-from affray.cli.figures import say
-from affray.cli.output import force_option, json_option, print_json, print_notes
+from affray.cli.output import force_option, json_option, print_json, print_notes, say
 from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
 from affray.cli.simulation_tables import show, show_balance
@@ -35,7 +33,6 @@ from affray.engine.telling.words import counted
 from affray.events.errors import BadInput
 from affray.events.files import using, write_whole
 from affray.events.lenient import loose
-from affray.events.text import inert
 from affray.replays.logfiles import mode_for
 from affray.replays.revisions import Revision, read_revision
 from affray.replays.story import ending
@@ -140,7 +137,7 @@ def simulate(
         for _, one, step in varied
     ]
     scenario = varied[0][1]
-    print_notes(scenario.notes)
+    print_notes(*scenario.notes)
     kind = "" if plot is None else export.plot_format(plot)
     _check_outputs([path for path in (table, plot) if path is not None], scenario, force)
     if trial:
@@ -149,24 +146,15 @@ def simulate(
     seed = seed_for(scenario, seed)
     if balanced is not None:
         name, within = read_balance(balanced)
-        step: Step = steps[0] | {
+        goal: Step = {
+            "name": name,
+            "within": within,
             "share": read_share(share or "50%"),
             "side": side,
-            "within": within,
         }
-        played: list[int] = []
-        with (
-            executor(jobs, scheduler) as pool,
-            progress("Playing", status=lambda: counted(sum(played), "trial")),
-        ):
-            found = simulation.balance(
-                name=name, trials=trials, seed=seed, executor=pool, progress=played.append, **step
-            )
-        if as_json:
-            print_json(found)
-        else:
-            show_balance(found, {one.id: one.name for one in step["scenario"].combatants})
-        raise click.exceptions.Exit(0 if found.reached else 1)
+        with executor(jobs, scheduler) as pool:
+            _balance(as_json, trials=trials, seed=seed, executor=pool, **goal, **steps[0])
+        return
     with executor(jobs, scheduler) as pool, progress("Playing", trials * len(steps)) as advance:
         runs = [
             simulation.simulate(trials=trials, seed=seed, executor=pool, progress=advance, **step)
@@ -183,6 +171,17 @@ def simulate(
         _write(table, [export.csv_of(runs)], force)
     if plot is not None:
         _write(plot, [export.plot_of(runs, swept, kind)], force)
+
+
+def _balance(as_json: bool, **search: Any) -> None:
+    played: list[int] = []
+    with progress("Playing", status=lambda: counted(sum(played), "trial")):
+        found = simulation.balance(progress=played.append, **search)
+    if as_json:
+        print_json(found)
+    else:
+        show_balance(found, {one.id: one.name for one in search["scenario"].combatants})
+    raise click.exceptions.Exit(0 if found.reached else 1)
 
 
 def _steps(
@@ -223,8 +222,7 @@ def _check_outputs(paths: Sequence[str], scenario: Scenario, force: bool) -> Non
 
 def _write(path: str, chunks: Sequence[bytes], force: bool, mode: int = 0o666) -> None:
     write_whole(path, chunks, overwrite=force, mode=mode)
-    sys.stdout.flush()
-    print(f"Wrote {inert(path)}.", file=sys.stderr)
+    print_notes(f"Wrote {path}.")
 
 
 def _one_trial(

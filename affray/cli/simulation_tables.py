@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from affray.analysis.simulation import Balance, Estimate, Simulation
-from affray.cli.figures import bar, percent, print_table, say
-from affray.engine.telling.words import counted, listed, number, plain, worded
+from affray.cli.figures import bar, percent, print_defaults, print_table
+from affray.cli.output import say
+from affray.engine.telling.words import counted, listed, number
 from affray.replays.story.words import Cast
 from affray.replays.whatif.changes import written
 
@@ -33,13 +34,8 @@ def _names(runs: Sequence[Simulation]) -> Cast:
 
 
 def _show_defaults(defaults: Sequence[Mapping[str, str]], name: Cast) -> None:
-    if defaults:
-        say()
-        say("Bots took these defaults unweighed, where a player might do better:")
-    for who, choice, answer in sorted(
-        {(one["who"], one["choice"], one["answer"]) for one in defaults}
-    ):
-        say(f"  {name(who)}'s {plain(choice)}: {worded(answer)}")
+    taken = [(one["who"], one["choice"], one["answer"]) for one in defaults]
+    print_defaults("Bots took these defaults unweighed", taken, name)
 
 
 def _show_run(run: Simulation) -> None:

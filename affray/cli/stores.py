@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from affray.cli.output import force_option, json_option, print_error, print_json
+from affray.cli.output import force_option, json_option, print_error, print_json, print_notes
 from affray.events.errors import BadInput, Refused, UnsoundLog, located
 from affray.events.files import read_text, using, write_whole
 from affray.events.limits import MAX_LOG_BYTES
@@ -157,15 +157,14 @@ def _is_torn_at(log: str, line: int) -> bool:
 def _without_torn(log: str) -> list[bytes]:
     lines, torn = split_torn(log)
     if torn:
-        print(f"Warning: {inert(log)}: its last line is cut short, and left out.", file=sys.stderr)
+        print_notes(f"Warning: {log}: its last line is cut short, and left out.")
     return lines
 
 
 def _tell_imported(log: str, name: str, tokens: Tokens | None, as_json: bool) -> None:
     if tokens and (secrets := Path(log).with_suffix(".private")).is_file():
         lacks = "has no dice secret, labels or finality"
-        warning = f"{log} was stored without --private {secrets}, so it {lacks}."
-        print(f"Warning: {inert(warning)}", file=sys.stderr)
+        print_notes(f"Warning: {log} was stored without --private {secrets}, so it {lacks}.")
     if as_json:
         print_json(tokens or {"fight": name})
     elif tokens:

@@ -1,40 +1,29 @@
 """Telling a fight in the terminal, round by round. Piped, it is plain text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
-from affray.cli.output import console
+from affray.cli.combatants import bars
+from affray.cli.output import Rows
 from affray.engine.fold import evolve, first_state
-from affray.engine.hiding.standins import health_of
-from affray.engine.state import Combatant, State
+from affray.engine.state import State
 from affray.engine.telling.words import (
-    afflicted,
-    counted,
-    die_name,
     listed,
-    number,
     plain,
     some,
-    stat_name,
 )
 from affray.events import consequences as did
 from affray.events.commands import Event, Start
 from affray.events.log import LogSource
-from affray.events.sheets import Weapon
 from affray.events.text import inert
 from affray.replays.folding import states
 from affray.replays.story.abilities import MOST_NAMED
-from affray.replays.story.maps import draw_map, legend, picture
+from affray.replays.story.maps import legend, picture
 from affray.replays.story.narrator import Narrator
 from affray.replays.story.sentences import ending, standing
 from affray.replays.story.words import Cast
 
-Span = tuple[str, str]  # text and its style
-
-_BAR = 12
 _FEW = 8  # beyond this many, a round's bars are only for those whom it changed
 _CROWD = 16  # and beyond this many, the last round's too
-_WIDEST_NAME = 28
-_ROOM = 20  # the narrowest that text is wrapped to
 _STYLES = {
     "plan": "cyan",
     "quiet": "dim",
@@ -55,46 +44,6 @@ _DICE = {
     ("committed",): "committed dice",
     ("borrowed", "seed"): "dice borrowed from its parent",
 }
-
-
-class Rows:
-    """Text on its way to stdout, with at most one blank row between parts."""
-
-    def __init__(self, begun: bool = False) -> None:
-        self._out = console()
-        self._plain = not self._out.is_terminal
-        self._gap, self._begun = False, begun
-
-    def gap(self) -> None:
-        self._gap = self._begun
-
-    def block(self, rows: Iterable[str], margin: str = "") -> None:
-        """Rows that would lose their sense if they were wrapped."""
-        for row in rows:
-            self._out.file.write(("\n" if self._gap else "") + f"{margin}{row}\n")
-            self._gap, self._begun = False, True
-
-    def row(self, *spans: Span, margin: str = "", hang: bool = False) -> None:
-        """A terminal wraps a long row after the `margin` or, with `hang`, under its last span."""
-        file = self._out.file
-        if self._gap:
-            file.write("\n")
-        self._gap, self._begun = False, True
-        if self._plain:
-            file.write((margin + "".join([text for text, _ in spans])).rstrip() + "\n")
-            return
-        from rich.text import Text
-
-        lead, rest = Text.assemble((margin, "dim")), Text.assemble(*spans)
-        if (
-            hang
-            and (columns := lead + Text.assemble(*spans[:-1])).cell_len <= self._out.width - _ROOM
-        ):
-            lead, rest = columns, Text.assemble(spans[-1])
-        for part in rest.wrap(self._out, max(self._out.width - lead.cell_len, _ROOM)):
-            part.rstrip()
-            self._out.print(lead + part, soft_wrap=True)
-            lead = Text(" " * lead.cell_len)
 
 
 class StoryPrinter:
@@ -189,7 +138,7 @@ class StoryPrinter:
             carried = some(start.follows.carried, self._cast, MOST_NAMED)
             rows.row((inert(f"From an earlier fight ({start.follows.head[:12]}): {carried}."), ""))
         rows.gap()
-        for spans in _bars(self._cast, list(state.combatants.values()), stats=True):
+        for spans in bars(self._cast, list(state.combatants.values()), stats=True):
             rows.row(*spans, margin="  ", hang=True)
         self._draw(state, margin="  ")
 
@@ -222,7 +171,7 @@ class StoryPrinter:
             if is_abridged := len(shown) > (_CROWD if is_last else _FEW):
                 shown = [who for who in shown if who.id in self._changed]
             self._rows.gap()
-            for spans in _bars(self._cast, shown):
+            for spans in bars(self._cast, shown):
                 self._rows.row(*spans, margin=" " * 7, hang=True)
             if is_abridged:
                 self._rows.row((standing(state), ""), margin=" " * 7)
@@ -238,89 +187,3 @@ def tell(source: LogSource, last_line: int | None = None, whatif: Sequence[str] 
         if line == last_line:
             break
     printer.close()
-
-
-def print_standing(state: State) -> None:
-    """Everyone's hit points, as bars."""
-    rows = Rows()
-    for spans in _bars(Cast(state), list(state.combatants.values())):
-        rows.row(*spans, margin="  ", hang=True)
-
-
-def print_map(state: State) -> None:
-    Rows().block(draw_map(state), margin="  ")
-
-
-def _bars(name: Cast, shown: Sequence[Combatant], stats: bool = False) -> Iterator[list[Span]]:
-    if not shown:
-        return
-    sides: dict[str, int] = {}
-    shown = sorted(shown, key=lambda who: sides.setdefault(who.side, len(sides)))
-    columns = zip(
-        shown,
-        _padded([inert(name(who.id)) for who in shown]),
-        _padded([inert(who.side) for who in shown]),
-        strict=True,
-    )
-    width = max(len(_health(who)) for who in shown)
-    for who, called, side in columns:
-        share = min(max(who.hp / max(who.max_hp, 1), 0), 1)
-        # Anyone with a point left shows some bar, and anyone hurt shows some gap.
-        full = min(max(round(share * _BAR), share > 0), _BAR - (share < 1))
-        colour = "green" if share > 0.5 else "yellow" if share > 0.25 else "red"
-        yield [
-            (f"{called}  ", "" if who.stands else "dim"),
-            (f"{side}  ", "dim"),
-            ("█" * full, colour if who.stands else "dim"),
-            ("░" * (_BAR - full), "dim"),
-            (f" {_health(who):>{width}}  ", ""),
-            (inert(_figures(who)), "dim") if stats else (inert(_conditions(who)), "yellow"),
-        ]
-
-
-def _padded(cells: list[str]) -> list[str]:
-    from rich.cells import cell_len
-
-    width = min(max(map(cell_len, cells)), _WIDEST_NAME)
-    return [cell + " " * (width - cell_len(cell)) for cell in cells]
-
-
-def _health(who: Combatant) -> str:
-    return health_of(who) if who.hidden else f"{who.hp}/{who.max_hp}"
-
-
-def _figures(who: Combatant) -> str:
-    if who.hidden:
-        return who.weapon.name
-    stats = [f"{stat_name(stat)} {number(value)}" for stat, value in who.stats.items() if value]
-    return "; ".join(
-        filter(
-            None, [", ".join(stats), ", ".join(map(_weapon, who.weapons)), ", ".join(_powers(who))]
-        )
-    )
-
-
-def _powers(who: Combatant) -> Iterator[str]:
-    for ability in who.abilities:
-        yield plain(ability) + (f" × {who.uses[ability]}" if who.uses.get(ability, 1) != 1 else "")
-    if who.morale:
-        yield f"morale {who.morale}"
-    yield from map(afflicted, sorted(who.conditions))
-
-
-def _weapon(weapon: Weapon) -> str:
-    reach = f" ({weapon.reach} ft)" if weapon.reach > 5 else ""
-    far = f" (range {weapon.range} ft)" if weapon.range else reach
-    powers = f" with {listed(map(plain, weapon.abilities))}" if weapon.abilities else ""
-    return f"{weapon.name} {die_name(weapon.damage)}{far}{powers}"
-
-
-def _conditions(who: Combatant) -> str:
-    if who.dying:
-        return "dying"
-    if who.hidden and who.rises:
-        return "still stirring"
-    if not who.stands:
-        return f"down, to rise in round {who.rises}" if who.rises else who.status
-    dropped = [f"{counted(len(who.dropped), 'weapon')} dropped"] if who.dropped else []
-    return ", ".join([*map(afflicted, sorted(who.conditions)), *dropped])

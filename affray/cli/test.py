@@ -3,26 +3,21 @@
 import os
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import click
 
-from affray.cli.output import console, json_option, print_error, print_json
+from affray.cli.output import json_option, print_error, print_json, say
 from affray.cli.progress import progress
 from affray.cli.settings import parse_settings
 from affray.cli.variants import pack_option, with_pack
 from affray.engine.telling.words import counted
 from affray.events.errors import BadInput
-from affray.events.text import inert
 from affray.regression.checking import Check, Shift, check, passes_only_as_pinned
 from affray.regression.checking.search import search
 from affray.regression.checking.upgrade import Upgrade
 from affray.regression.updating import NOT_UPDATED, update
 
-if TYPE_CHECKING:
-    from rich.console import Console
-
-_IN_FULL = 2
+_IN_FULL = 2  # failures of each cause
 _NOTHING = "no log, and no scenario with `expect`, was found; `affray extract` makes one"
 
 
@@ -65,7 +60,6 @@ def test(
     """
     upgrade = Upgrade.parse(revision, with_pack(parse_settings(rules, "--rule"), pack))
     files = _files(paths)
-    out = None if as_json else console()
     tally: Counter[str] = Counter()
     tested: set[str] = set()
     differing: list[Check] = []
@@ -78,23 +72,23 @@ def test(
             tested.update(found_in if checked.status != "skipped" else ())
             if checked.status == "unusable":
                 print_error(f"{file}: {checked.report[0]}")
-            if out is None:
+            if as_json:
                 print_json(checked)
             elif checked.status in ("failed", "changed", "updated"):
                 differing.append(checked)
             elif verbose and checked.status != "unusable":
-                _print_check(out, checked)
-            if out and checked.status == "passed" and not upgrade:
+                _print_check(checked)
+            if checked.status == "passed" and not (as_json or upgrade):
                 pinned += passes_only_as_pinned(file)
     untested = [path for path in dict.fromkeys(paths) if path not in tested]
-    if out and tested:
-        _print_causes(out, differing, verbose)
-        _print_shifts(out, [one.shift for one in differing if one.shift])
-        _print_summary(out, tally, upgrade is not None)
+    if tested and not as_json:
+        _print_causes(differing, verbose)
+        _print_shifts([one.shift for one in differing if one.shift])
+        _print_summary(tally, upgrade is not None)
         if pinned:
             verb = "passes only because it pins" if pinned == 1 else "pass only because they pin"
             told = f"{pinned:,} {verb} an older revision; --revision latest shows what changes"
-            out.print(told, style="yellow", soft_wrap=True)
+            say(told, "yellow", wrap=False)
     # A pattern such as *.toml may well take in a scenario that is no test.
     lacking = [path for path in untested if not tested or path not in files]
     for path in lacking:
@@ -113,13 +107,13 @@ def _files(paths: tuple[str, ...]) -> dict[str, list[str]]:
     return files
 
 
-def _print_check(out: "Console", checked: Check) -> None:
+def _print_check(checked: Check) -> None:
     style = "green" if checked.status == "passed" else "yellow"
-    out.print(inert(f"{checked.status} {checked.file}"), style=style, soft_wrap=True)
-    _print_report(out, checked.report, "  ")
+    say(f"{checked.status} {checked.file}", style, wrap=False)
+    _print_report(checked.report, "  ")
 
 
-def _print_causes(out: "Console", checks: list[Check], verbose: bool) -> None:
+def _print_causes(checks: list[Check], verbose: bool) -> None:
     """The first few of each cause in full, and then a line for each."""
     groups: dict[tuple[str, str], list[Check]] = {}
     for checked in checks:
@@ -127,30 +121,30 @@ def _print_causes(out: "Console", checks: list[Check], verbose: bool) -> None:
     for (cause, status), group in sorted(groups.items(), key=lambda one: (-len(one[1]), one[0])):
         heading = f"{cause}: {counted(len(group), 'fight')}"
         heading += "" if status == "changed" else f" {status}"
-        out.print(inert(heading), style="bold red" if status == "failed" else "bold yellow")
+        say(heading, "bold red" if status == "failed" else "bold yellow")
         for number, checked in enumerate(group):
             first, *rest = checked.report
             if number >= _IN_FULL and not verbose:
                 rest = [line for line in rest if line.startswith(NOT_UPDATED)]
-            out.print(inert(f"  {checked.file}: {first}"), soft_wrap=True)
-            _print_report(out, rest, "    ")
-        out.print()
+            say(f"  {checked.file}: {first}", wrap=False)
+            _print_report(rest, "    ")
+        say()
 
 
-def _print_shifts(out: "Console", shifts: list[Shift]) -> None:
+def _print_shifts(shifts: list[Shift]) -> None:
     if shifts:
         winners = sum(one.winner for one in shifts)
         longer, shorter = (sum(sign * one.rounds > 0 for one in shifts) for sign in (1, -1))
         told = f"{winners:,} with another winner, {longer:,} longer, {shorter:,} shorter"
-        out.print(f"Of {counted(len(shifts), 'fight')} played on: {told}", soft_wrap=True)
+        say(f"Of {counted(len(shifts), 'fight')} played on: {told}", wrap=False)
 
 
-def _print_report(out: "Console", lines: Iterable[str], indent: str) -> None:
+def _print_report(lines: Iterable[str], indent: str) -> None:
     for line in lines:
-        out.print(inert(indent + line).rstrip(), soft_wrap=True)
+        say((indent + line).rstrip(), wrap=False)
 
 
-def _print_summary(out: "Console", tally: Counter[str], is_preview: bool) -> None:
+def _print_summary(tally: Counter[str], is_preview: bool) -> None:
     words = {
         "passed": "unchanged" if is_preview else "passed",
         "changed": "would change",
@@ -161,4 +155,4 @@ def _print_summary(out: "Console", tally: Counter[str], is_preview: bool) -> Non
     }
     is_clean = not (tally["changed"] or tally["failed"] or tally["unusable"])
     summary = ", ".join(f"{tally[status]:,} {words[status]}" for status in words if tally[status])
-    out.print(summary, style="bold green" if is_clean else "bold red")
+    say(summary, "bold green" if is_clean else "bold red")

@@ -6,7 +6,8 @@ import click
 from msgspec.structs import asdict
 
 from affray.cli.bots import bot_option, recast
-from affray.cli.output import console, force_option, json_option, print_json
+from affray.cli.figures import table_lines
+from affray.cli.output import force_option, json_option, print_json, say
 from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
 from affray.cli.settings import parse_declaration
@@ -21,12 +22,12 @@ from affray.cli.variants import (
 from affray.engine.round.reserves import sides_in
 from affray.engine.telling.words import counted
 from affray.events.files import write_whole
-from affray.events.text import inert
 from affray.replays import whatif as branching
 from affray.replays.folding import replay
 from affray.replays.logfiles import mode_for
 from affray.replays.rerun.rereading import rereadable
 from affray.replays.story import sentence
+from affray.replays.story.words import Cast
 from affray.replays.whatif.comparison import fate, happening, improvising, told_apart
 
 _MOST_LISTED = 8
@@ -114,22 +115,24 @@ def whatif(
 
 
 def _print(found: branching.WhatIf, output: str | None) -> None:
-    out, state = console(), found.branch.state
-    compared = found.comparison
+    state, compared = found.branch.state, found.comparison
     for line in compared.history():
-        out.print(inert(line))
-    out.print(inert(f"What if {found.change}?"), style="bold")
+        say(line)
+    say(f"What if {found.change}?", "bold")
     for change in compared.changes:
-        out.print(inert(f"  {change}"))
+        say(f"  {change}")
     if first := found.difference:
-        out.print(f"\nThe first difference is in round {first.round}, at line {first.line}:")
+        say()
+        say(f"The first difference is in round {first.round}, at line {first.line}:")
         was, now = happening(first.was, state), happening(first.now, state)
-        out.print(f"  was  {was}\n  now  {now}")
+        say(f"  was  {was}")
+        say(f"  now  {now}")
         for field in first.fields if was == now else ():
-            out.print(inert(f"       {told_apart(field)}"))
+            say(f"       {told_apart(field)}")
     else:
-        out.print("\nNothing happens otherwise.")
-    out.print()
+        say()
+        say("Nothing happens otherwise.")
+    say()
     _print_endings(found)
     lists = {
         counted(len(found.new_rolls), "new roll"): [
@@ -141,36 +144,30 @@ def _print(found: branching.WhatIf, output: str | None) -> None:
     }
     for heading, entries in lists.items():
         if entries:
-            out.print(f"\n{heading}:")
+            say()
+            say(f"{heading}:")
             for entry in entries[:_MOST_LISTED]:
-                out.print(f"  {entry}")
+                say(f"  {entry}")
             if len(entries) > _MOST_LISTED:
-                out.print(f"  and {len(entries) - _MOST_LISTED:,} more; --json has them all")
-    out.print()
+                say(f"  and {len(entries) - _MOST_LISTED:,} more; --json has them all")
+    say()
     if not found.new_rolls:
-        out.print("No roll is new.")
+        say("No roll is new.")
     if found.improvised:
-        out.print(improvising(found.improvised, found.improvised_from))
+        say(improvising(found.improvised, found.improvised_from))
     elif not found.misfits:
-        out.print("Every recorded command that was reached still fits.")
+        say("Every recorded command that was reached still fits.")
     if output is not None:
-        out.print(inert(f"Wrote {output}."))
+        say(f"Wrote {output}.")
 
 
 def _print_endings(found: branching.WhatIf) -> None:
-    from rich.cells import cell_len, set_cell_size
-
-    everyone = found.branch.state.combatants
+    name = Cast(found.branch.state)
     rows = [("", "was", "now"), ("ending", _ending(found.was), _ending(found.now))]
     for who in found.was["combatants"] | found.now["combatants"]:
-        name = everyone[who].name if who in everyone else who
-        rows.append((name, fate(found.was, who), fate(found.now, who)))
-    cells = [[inert(cell) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    out = console()
-    for row in cells:
-        line = "   ".join(map(set_cell_size, row, widths)).rstrip()
-        out.print(f"  {line}", style="dim" if row[1] == row[2] else "")
+        rows.append((name(who), fate(found.was, who), fate(found.now, who)))
+    for (_, was, now), line in zip(rows, table_lines(rows, "<<<"), strict=True):
+        say(line, "dim" if was == now else "")
 
 
 def _ending(result: dict[str, Any]) -> str:

@@ -1,7 +1,6 @@
 """`affray play`: a fight from menus in the terminal."""
 
 import shlex
-import sys
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -18,7 +17,6 @@ from affray.events.errors import BadInput
 from affray.events.files import using
 from affray.events.lenient import convert
 from affray.events.limits import Name
-from affray.events.text import inert
 from affray.replays.fight import DiceMode, Fight, fresh_seed
 from affray.replays.logfiles import is_log
 from affray.scenarios import Scenario, load_scenario
@@ -78,7 +76,7 @@ def play(
             fight = log.resume(source, output, lambda fight: _seat(fight, seats, bots))
         else:
             scenario = load_scenario(path, ruleset=ruleset)
-            print_notes(scenario.notes)
+            print_notes(*scenario.notes)
             fight, seats = _start(scenario, dice or "seed", seed, log)
             _seat(fight, seats, bots)
             if output is None:
@@ -92,9 +90,7 @@ def play(
             log.save(fight)
             raise click.exceptions.Exit(INTERRUPTED) from None
         finally:
-            with suppress(OSError):
-                sys.stdout.flush()
-            print(inert(_how_to_go_on(fight, log, seats, preferences)), file=sys.stderr)
+            print_notes(_how_to_go_on(fight, log, seats, preferences))
 
 
 def _can_resume(path: str | Path) -> bool:

@@ -17,7 +17,7 @@ from affray.engine.commands.groups import group_words, members
 from affray.engine.dice.notation import parse_dice
 from affray.engine.round import reserves
 from affray.engine.state import Combatant, State
-from affray.engine.telling.words import die_name
+from affray.engine.telling.words import die_name, stat_name
 from affray.events.commands import Act
 from affray.events.errors import BadInput, quoted
 from affray.events.ground import MARKS, OPEN_DOOR, SHUT_DOOR
@@ -98,7 +98,7 @@ def _set(state: State, words: Words) -> Fields:
         now |= counted_uses(state, member)
     values: dict[str, int] = {}
     while not values or (words and not words.at_reason):
-        stat = words.pick("Which stat?", "stat", table_of(now))
+        stat = words.pick("Which stat?", "stat", table_of(now), {stat_name(s): s for s in now})
         words.skip("to")
         values[stat] = words.number("To what?" if others else f"From {now[stat]} to what?")
         words.skip("and")
@@ -127,7 +127,7 @@ def _items(kind: str) -> Callable[[State, Words], Fields]:
     def read(state: State, words: Words) -> Fields:
         everyone, names = state.combatants.values(), groups_of(state)
         target = words.take(names) if words else _whom(state, words)
-        count = words.number("") if words.at_number else 1
+        count = words.number() if words.at_number else 1
         holders = _members(state, target) if target else everyone
         if kind == "take":
             item = words.pick(
@@ -192,7 +192,7 @@ def _orders(state: State, words: Words) -> Fields:
                 value = read_value(words, option)
                 orders.setdefault(key, {})[option.name] = [value] if option.takes_several else value
             case "hold":
-                orders[key] = words.square("") if words.at_square else True
+                orders[key] = words.square() if words.at_square else True
             case "prefer":
                 orders.setdefault(key, []).append({"who": _whom(state, words)})
             case "use":
@@ -245,7 +245,7 @@ def _rewind(state: State, words: Words) -> Fields:
     return {"rewind": words.number(f"To the start of which round? (1 to {state.round})")}
 
 
-# In the order of their menu, to which a new one is added last.
+# In the order of their menu. Add a new one last, so that the others keep their numbers.
 READERS: dict[str, Callable[[State, Words], Fields]] = {
     "damage": _deed("damage"),
     "heal": _deed("heal"),

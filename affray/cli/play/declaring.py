@@ -2,15 +2,15 @@
 
 from typing import Any
 
+from affray.cli.combatants import hit_points
 from affray.cli.play.deeds import DEEDS, read_deeds
-from affray.cli.play.field import hit_points
-from affray.cli.play.vocabulary import OwnOption, Part, own_options, vocabulary
+from affray.cli.play.vocabulary import OwnOption, Part, labels, own_options, vocabulary
 from affray.cli.play.words import MOST_LISTED, Words, ids_by_name, table_of
 from affray.engine.abilities.aiming import whom_of
 from affray.engine.commands.requests import Menu, is_legal, menu_for
 from affray.engine.ground import DOOR_ACTIONS, distance
 from affray.engine.state import Combatant, State
-from affray.engine.telling.words import plain, square
+from affray.engine.telling.words import plain, square, worded
 from affray.events.commands import Declaration
 from affray.events.consequences import Square
 from affray.events.errors import BadInput, quoted
@@ -56,7 +56,7 @@ class Draft:
         return convert(fields, Declaration)
 
     def _aim(self) -> bool:
-        """Ask for the target or the square that its action needs, if it does."""
+        """Ask for a target or a square if the action needs one. True if one was added."""
         state, fields = self._state, self._fields
         declares = state.rules.declares
         of_attacks = (name for name, one in declares.items() if one.actions == ("attack",))
@@ -74,8 +74,9 @@ class Draft:
         return any(self._needs(targets=(who,)) for who in (*self._menu.targets, *self._state.ids))
 
     def _needs(self, **part: Any) -> bool:
-        state, who, plain = self._state, self._actor.id, Declaration(self._fields["action"])
-        return not is_legal(state, who, plain) and is_legal(state, who, plain.having(**part))
+        """Whether the action is illegal alone, and legal with this part."""
+        state, who, alone = self._state, self._actor.id, Declaration(self._fields["action"])
+        return not is_legal(state, who, alone) and is_legal(state, who, alone.having(**part))
 
     def _aim_ability(self, name: str) -> bool:
         state, words, fields = self._state, self._words, self._fields
@@ -117,9 +118,10 @@ class Draft:
             is_aimed = (
                 "ability" in self._fields or self._fields.get("action") in self._state.rules.actions
             )
-            return Part("to", words.square("")) if is_aimed and words.at_square else None
+            return Part("to", words.square()) if is_aimed and words.at_square else None
         if not words.skip("and", "the", "then", "on", "a"):
-            words.reject("word", [word for table in self._known for word in table])
+            known = (word for table in self._known for word in table)
+            words.reject("word", known, "`menu` shows what can be declared")
         return None
 
     def _add(self, part: Part) -> None:
@@ -128,8 +130,8 @@ class Draft:
         if field == "targets" or (field in self._options and self._options[field].takes_several):
             fields.setdefault(field, []).append(value)
         elif fields.setdefault(field, value) != value:
-            both = f"{quoted(fields[field])} and {quoted(value)}"
-            raise BadInput(f"a declaration has one {field}, and this gives {both}; keep one")
+            both = " and ".join(quoted(worded(one)) for one in (fields[field], value))
+            raise BadInput(f"a declaration has one {plain(field)}, and this gives {both}; keep one")
         elif field == "action":
             self._complete(value)
         # Straight after what an option goes with, its word comes before a name spelt the same.
@@ -197,12 +199,12 @@ def read_value(words: Words, option: OwnOption) -> Any:
     """What follows the name of one of the ruleset's options."""
     name = option.name.removesuffix("s") if option.takes_several else option.name
     if option.takes_number and words.at_number:
-        return words.number("")
+        return words.number()
     if option.is_flag:
         return words.take(option.words) or True
     if option.words:
-        values = table_of(value for value in option.values if isinstance(value, str))
-        return words.pick(f"Which {plain(name)}?", name, option.words, values)
+        listed = {word: value for value, word in labels(option.words).items()}
+        return words.pick(f"Which {plain(name)}?", plain(name), option.words, listed)
     if option.takes_number:
         offered = f" ({', '.join(map(str, option.values[:MOST_LISTED]))})" if option.values else ""
         return words.number(f"How much {plain(name)}?{offered}")
@@ -214,7 +216,7 @@ def read_door(words: Words, action: str, doors: tuple[Square, ...]) -> Square:
     for fillers in ("the", "a"), ("door",), ("at",):
         words.skip(*fillers)
     if words.at_square:
-        return words.square("")
+        return words.square()
     if not doors:
         raise BadInput(f"there is no door to {action}")
     if len(doors) == 1:

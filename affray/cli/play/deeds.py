@@ -33,7 +33,7 @@ def read_deed(state: State, words: Words, kind: str, names: Mapping[str, str]) -
         if kind == "effect":
             value = words.take(effects)
         elif words.at_amount:
-            value = words.amount("")
+            value = words.amount()
         words.skip("to", "on")
         target = words.combatant("Whom?", state, present(state), names)
     if value is None:

@@ -1,4 +1,4 @@
-"""The state of the field: who stands where, and with what."""
+"""What `look` shows: a combatant's sheet, and who stands where."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -7,14 +7,12 @@ from string import ascii_uppercase
 
 from rich.text import Text
 
+from affray.cli.combatants import circumstances, hit_points, weapon_text
+from affray.cli.output import Rows
 from affray.cli.play.terminal import Terminal
-from affray.cli.telling import print_map
 from affray.engine.abilities.carrying import uses_left
-from affray.engine.hiding.standins import health_of
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import (
-    afflicted,
-    die_name,
     listed,
     number,
     plain,
@@ -22,10 +20,9 @@ from affray.engine.telling.words import (
     stat_name,
 )
 from affray.events.consequences import Square
-from affray.events.limits import MAX_ROUNDS
 from affray.events.orders import Orders
-from affray.events.sheets import Weapon
 from affray.events.text import inert
+from affray.replays.story.maps import draw_map
 from affray.replays.story.standing_orders import standing_orders
 from affray.replays.story.words import Cast
 
@@ -34,38 +31,8 @@ _MOST_ROWS = 16
 _MOST_COLUMNS = 20
 
 
-def weapon_text(weapon: Weapon, bearer: Combatant) -> str:
-    facts = [f"range {weapon.range} ft"] if weapon.range else []
-    facts += [f"reach {weapon.reach} ft"] * (weapon.reach > 5)
-    facts += [f"{plain(weapon.ammo)} ×{bearer.items.count(weapon.ammo)}"] * bool(weapon.ammo)
-    facts += map(plain, (*weapon.tags, *weapon.abilities))
-    dice = "/".join(map(die_name, weapon.routine))
-    return f"{weapon.name} {dice}" + (f" ({', '.join(facts)})" if facts else "")
-
-
-def hit_points(who: Combatant, *, with_most: bool = True) -> str:
-    if who.hidden:
-        return health_of(who)
-    return f"{who.hp}/{who.max_hp} hp" if with_most else f"{who.hp} hp"
-
-
-def circumstances(who: Combatant) -> list[str]:
-    if who.dying:
-        return ["dying"]
-    if who.hidden and who.rises:
-        return ["still stirring"]
-    if not who.stands:
-        return [f"down until the end of round {who.rises}" if who.rises else who.status]
-    conditions = (
-        afflicted(name) + ("" if last >= MAX_ROUNDS else f" through round {last}")
-        for name, (_, last) in who.conditions.items()
-    )
-    return [*conditions, *(f"dropped {who.weapons[slot].name}" for slot in who.dropped)]
-
-
 def show_sheet(terminal: Terminal, state: State, who: Combatant) -> None:
-    name = who.name if who.name == who.id else f"{who.name} ({who.id})"
-    terminal.say(f"{name}, of {who.side}", "bold")
+    terminal.say(f"{Cast(state)(who.id)}, of {who.side}", "bold")
     if who.hidden:
         facts = [hit_points(who), f"at {square(who.at)}", *circumstances(who)]
         terminal.hang("  ", ", ".join(dict.fromkeys(facts)))
@@ -95,7 +62,7 @@ def show_sheet(terminal: Terminal, state: State, who: Combatant) -> None:
 def show_ground(terminal: Terminal, state: State) -> None:
     """The map, or else a letter for each square that someone stands on. North is up."""
     if state.map:
-        print_map(state)
+        Rows().block(draw_map(state), margin="  ")
         return
     crowds: dict[Square, list[Combatant]] = defaultdict(list)
     for who in state.combatants.values():

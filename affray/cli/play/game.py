@@ -5,16 +5,17 @@ from itertools import takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
+from affray.cli.combatants import print_standing
 from affray.cli.play.acts import READERS, read_acts
+from affray.cli.play.field import show_ground
 from affray.cli.play.help import show_help
 from affray.cli.play.logfile import LogFile
 from affray.cli.play.prompts import Prompts
-from affray.cli.play.questions import Choosing, Declaring, Question, Rolling, Ruling, rolled_before
+from affray.cli.play.questions import Declaring, Question, Rolling, Ruling, rolled_before
 from affray.cli.play.seats import Seats
 from affray.cli.play.sight import Sight
 from affray.cli.play.terminal import Terminal
 from affray.cli.play.words import Words, sides_of
-from affray.cli.telling import print_map, print_standing
 from affray.engine.bots import bot_names, command_for, find_bot
 from affray.engine.commands.decide import awaiting
 from affray.engine.commands.declarations import able
@@ -90,7 +91,7 @@ class Game(Prompts):
     def _open(self) -> None:
         fight, say = self._fight, self._terminal.say
         had_bots = any(isinstance(event, Declare) and event.by == "bot" for event in fight.events)
-        self._keep_all(fight.events)
+        self._remember_all(fight.events)
         self._is_map_due = self._recap() and bool(fight.state.map)
         say()
         self._pass_on_notices()
@@ -102,7 +103,7 @@ class Game(Prompts):
         say("Type numbers or words. `gm` steps in, `help` says more, and `quit` leaves.", "dim")
 
     def _pauses(self) -> bool:
-        """Whether `--pause` holds the bots back. With own turns, they may go before people do."""
+        """Whether `--pause` applies, since only bots can declare in this round."""
         state = self._fight.state
         able = (who for who in state.combatants.values() if can_declare(state, who))
         return self._preferences.pause and all(map(self._seats.bot_of, able))
@@ -123,7 +124,7 @@ class Game(Prompts):
         return self._seats.bot_of(state.combatants[request.actor])
 
     def _play_bots(self) -> None:
-        """All that is pending now is theirs."""
+        """Answer every pending request; none is left for people."""
         for request in list(self._fight.pending):
             self._send(self._bot_command(self._bot_for(request) or "", request))
 
@@ -136,13 +137,10 @@ class Game(Prompts):
             return Rolling(seen, request, rolled_before(whole, request, self._fight.events))
         if request.kind == "rule":
             return Ruling(whole, request)
-        state = self._state_for(request.actor)
-        if request.kind == "choose":
-            return Choosing(state, request)
-        return Declaring(state, request, self._last.get((request.actor, request.purpose)))
+        return self._decision(self._state_for(request.actor), request)
 
     def _state_for(self, actor: str) -> State:
-        """To answer for one who is hidden, as with `as`, takes its figures."""
+        """A hidden combatant's menu, as after `as`, needs the whole state."""
         seen = self._sight.state
         return self._fight.state if seen.combatants[actor].hidden else seen
 
@@ -154,7 +152,7 @@ class Game(Prompts):
         if self._is_map_due:
             self._is_map_due = False
             self._terminal.say()
-            print_map(self._fight.state)
+            show_ground(self._terminal, state)
 
     def _answer(self, question: Question, words: Words) -> Command | None:
         typed = words.peek()
@@ -187,7 +185,7 @@ class Game(Prompts):
         if self._sight.unseen and isinstance(command, Act):
             self._echo_if_secret(events)
         if isinstance(command, Declare):
-            self._keep(command, asked)
+            self._remember(command, asked)
         if state.this_round is not before:
             is_rewind = isinstance(command, Act) and bool(command.rewind)
             self._waits_for_enter = self._pauses() or is_rewind
@@ -203,7 +201,7 @@ class Game(Prompts):
                 self._terminal.say(f"  {sentence(event, self._fight.state)}", "magenta")
 
     def _tell(self) -> None:
-        """As late as may be, since a roll is best told together with what it came to."""
+        """Called as late as possible, so that a roll and its result share a sentence."""
         self._tell_story()
         self._pass_on_notices()
 

@@ -7,11 +7,11 @@ from contextlib import suppress
 
 import click
 
-from affray.cli.output import print_error
+from affray.cli.output import print_error, print_notes
 from affray.cli.play.following import Following
 from affray.cli.play.help import show_help
 from affray.cli.play.prompts import Prompts
-from affray.cli.play.questions import Choosing, Declaring, Question, Rolling
+from affray.cli.play.questions import Declaring, Question, Rolling
 from affray.cli.play.terminal import Terminal
 from affray.cli.play.words import Words, table_of
 from affray.client import Client, Departure
@@ -26,7 +26,6 @@ from affray.events.commands import Act, Choose, Command, Concede, Declare, Forfe
 from affray.events.consequences import Asked
 from affray.events.errors import AffrayError, BadInput, Refused
 from affray.events.files import write_whole
-from affray.events.text import inert
 from affray.replays.audit import audit
 from affray.replays.standing import round_opened
 from affray.replays.story import sentence
@@ -60,8 +59,7 @@ def _save_proof(client: Client) -> None:
         write_whole(path, proof, overwrite=True, mode=0o600)
         check = shlex.join(["affray", "audit", str(path)])
         with suppress(OSError):  # the terminal may be gone
-            sys.stdout.flush()
-            print(inert(f"The same link goes on. To check your proof: {check}"), file=sys.stderr)
+            print_notes(f"The same link goes on. To check your proof: {check}")
 
 
 class HostedGame(Prompts):
@@ -108,7 +106,7 @@ class HostedGame(Prompts):
     def _open(self) -> None:
         start, say = self._seen.start, self._terminal.say
         find_ruleset(start.ruleset, start.revision)  # the menus are made here, from its rules
-        self._keep_all(map(event_of, self._lines))
+        self._remember_all(map(event_of, self._lines))
         self._recap()
         self._last_told, self._round_told = self._lines[-1], self._seen.round
         own = some([who.id for who in self._own], Cast(self._seen), MOST_NAMED) or "nobody yet"
@@ -119,9 +117,7 @@ class HostedGame(Prompts):
     def _question_for(self, request: Request) -> Question:
         if request.kind == "roll":
             return Rolling(self._seen, request, None)
-        if request.kind == "choose":
-            return Choosing(self._seen, request)
-        return Declaring(self._seen, request, self._last.get((request.actor, request.purpose)))
+        return self._decision(self._seen, request)
 
     def _tell(self) -> None:
         lines, meanwhile = self._lines, self._fight.view.meanwhile
@@ -197,7 +193,7 @@ class HostedGame(Prompts):
             match command:
                 case Declare():
                     client.declare(command.actor, command.declaration, request=request)
-                    self._keep(command, self._seen.asked)
+                    self._remember(command, self._seen.asked)
                     if self._seen.phase == "declare":  # it is told only later
                         self._terminal.say(f"  {sentence(command, self._seen)}", "cyan")
                 case Choose():

@@ -1,9 +1,9 @@
 """The file of a fight in play: one terminal holds it, and it only ever grows."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -38,10 +38,10 @@ class LogFile:
 
     def create_like(self, fight: Fight, path: Path) -> None:
         """Under that name, or the first free one after it."""
-        self.create(fight, _free(path))
+        self.create(fight, _free_name(path))
 
-    def resume(self, path: str, copy: str | None, vet: Callable[[Fight], None]) -> Fight:
-        """Go on in that file or in a `copy`. Nothing is written unless `vet` lets the fight by."""
+    def resume(self, path: str, copy: str | None, check: Callable[[Fight], None]) -> Fight:
+        """Go on in that file or in a `copy`. Nothing is written if `check` raises."""
         if copy is None:
             self._hold(path)
         with using(path):
@@ -52,7 +52,7 @@ class LogFile:
             # The rules cannot be played on from a state that they could not have reached.
             if not (report := audit(fight.lines)).sound:
                 raise UnsoundLog(report.problem or "the audit failed", report.line or 1)
-        vet(fight)
+        check(fight)
         whole, kept = b"".join(fight.lines), data[: len(data) - len(torn)]
         if copy is not None:
             self.create(fight, copy)
@@ -75,8 +75,8 @@ class LogFile:
             return
         with using(self.path):
             if self._is_ours():
-                if any(isinstance(event, Act) for event in fight.events[lines:]):  # a first secret?
-                    _restrict(self.path, mode_for(fight.lines))
+                if any(isinstance(event, Act) for event in fight.events[lines:]):
+                    _restrict(self.path, mode_for(fight.lines))  # the act may be a secret
                 try:
                     _append(self.path, data)
                     self._saved = len(fight.lines), size + len(data)
@@ -99,7 +99,7 @@ class LogFile:
         if lock := self._lock:
             self._lock = None
             with suppress(OSError):
-                Path(lock.lock_file).unlink()  # while it is held, so that it is nobody else's
+                Path(lock.lock_file).unlink()  # before release, when another could take it
             lock.release()
 
     def _hold(self, path: str) -> None:
@@ -132,7 +132,7 @@ class LogFile:
         with using(path):
             _append(path, b"")  # a file that cannot be written is found out before play begins
             if torn:
-                aside = _free(Path(f"{path}.torn"))
+                aside = _free_name(Path(f"{path}.torn"))
                 write_whole(aside, [torn], mode=0o600)  # it may hold a secret
                 os.truncate(path, sound)
                 self.notices.append(f"The last line of {path} was cut short. It is now in {aside}.")
@@ -154,12 +154,10 @@ def _restrict(path: str, most: int) -> None:
         file.chmod(mode & most)
 
 
-def _free(path: Path) -> str:
-    def names() -> Iterator[Path]:
-        yield path
-        yield from (path.with_stem(f"{path.stem}-{number}") for number in count(2))
-
-    return str(next(name for name in names() if not os.path.lexists(name)))
+def _free_name(path: Path) -> str:
+    """That name if no file has it, or else the first free one of NAME-2, NAME-3 and so on."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return str(next(name for name in chain([path], numbered) if not os.path.lexists(name)))
 
 
 def _check_playable(path: str) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
+from affray.cli.combatants import circumstances, hit_points, weapon_text
 from affray.cli.play.declaring import enemies_of
-from affray.cli.play.field import circumstances, hit_points, weapon_text
 from affray.cli.play.terminal import Terminal
 from affray.cli.play.vocabulary import OwnOption, Part, own_options, usable_by
 from affray.cli.play.words import MOST_LISTED

@@ -18,7 +18,7 @@ def read_newcomers(state: State, words: Words) -> Fields:
     """A combatant as a scenario writes it, from `2 orc` or `wolf side wild hp 7`."""
     entry: Fields = {}
     if words.at_number and words.peek(1) and words.peek(1) not in _keys(state):
-        entry["count"] = words.number("")
+        entry["count"] = words.number()
         words.skip("more")
     models = _models(state) if entry else table_of(filter(None, map(stem_of, state.ids)))
     entry["id"] = words.take(models) or words.word("Its id?")

@@ -5,12 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
 
+from affray.cli.combatants import print_standing
 from affray.cli.explain import print_explanations
 from affray.cli.play.field import show_ground, show_sheet
-from affray.cli.play.questions import Question
+from affray.cli.play.questions import Choosing, Declaring, Question
 from affray.cli.play.terminal import Terminal
 from affray.cli.play.words import Abandoned, Words, groups_of
-from affray.cli.telling import StoryPrinter, print_standing
+from affray.cli.telling import StoryPrinter
 from affray.engine.commands.groups import members
 from affray.engine.commands.requests import Request
 from affray.engine.state import State
@@ -27,7 +28,8 @@ class Prompts(ABC):
     def __init__(self, state: State, terminal: Terminal) -> None:
         self._terminal = terminal
         self._terminal.completions = self._completions
-        self._story, self._told = StoryPrinter(), 0  # and how many lines it has had
+        self._story = StoryPrinter()
+        self._told = 0  # how many lines of the log the story has been given
         self._question = Question(state)
         self._request: Request | None = None
         self._last: dict[tuple[str, str], Declaration] = {}  # by who declared, and the purpose
@@ -64,7 +66,7 @@ class Prompts(ABC):
     def _help(self, words: Words) -> None: ...
 
     def _ask(self, question: Question, request: Request | None = None) -> bool:
-        """Ask until something changes. It says whether that was an answer to the question."""
+        """Ask until something changes. True if the question itself was answered."""
         terminal = self._terminal
         self._question, self._request, self._is_stale = question, request, False
         self._set_scene()
@@ -75,11 +77,12 @@ class Prompts(ABC):
         return False
 
     def _take(self, line: str) -> bool | None:
-        """Act on a line. Whether it answered the question, or None if that is to be asked again."""
+        """Act on a line. True for an answer, False for another command, None to ask again."""
         words = Words(line, self._terminal)
-        run = self._commands.get(loose(words.peek()))
+        if run := self._commands.get(loose(words.peek())):
+            words.word()
         try:
-            command = self._run(run, words) if run else self._answer(self._question, words)
+            command = run(words) if run else self._answer(self._question, words)
         except Abandoned as abandoned:
             return self._take(abandoned.line) if abandoned.line else None
         except (BadInput, Refused) as error:
@@ -88,24 +91,26 @@ class Prompts(ABC):
         is_done = self._accepted(command) if command else not run
         return not run if is_done else None
 
-    def _run(self, run: Callable[[Words], Command | None], words: Words) -> Command | None:
-        words.word("")
-        return run(words)
+    def _decision(self, state: State, request: Request) -> Question:
+        """The question for a choice or a declaration."""
+        if request.kind == "choose":
+            return Choosing(state, request)
+        return Declaring(state, request, self._last.get((request.actor, request.purpose)))
 
     def _answer(self, question: Question, words: Words) -> Command | None:
         return question.answer(words)
 
-    def _keep(self, declare: Declare, asked: Asked | None) -> None:
+    def _remember(self, declare: Declare, asked: Asked | None) -> None:
         purpose = asked.purpose if isinstance(asked, TurnAsked) else ""
         self._last[declare.actor, purpose] = declare.declaration
 
-    def _keep_all(self, events: Iterable[Event]) -> None:
+    def _remember_all(self, events: Iterable[Event]) -> None:
         asked = None
         for event in events:
             if isinstance(event, Asked):
                 asked = event
             elif isinstance(event, Declare):
-                self._keep(event, asked)
+                self._remember(event, asked)
 
     def _recap(self) -> bool:
         """Tell the fight so far. True if it is long, and so told only from its last round."""
@@ -121,7 +126,7 @@ class Prompts(ABC):
         self._story.follow(map(event_of, lines))
 
     def _start_story_again(self, after: int | None = None) -> None:
-        """With other lines than those that were told, from `after` that many or from their end."""
+        """For a log that was replaced. The story goes on `after` that many lines, or at its end."""
         self._story, self._told = StoryPrinter(), 0
         self._skip_to(after)
 
@@ -164,7 +169,7 @@ class Prompts(ABC):
         state, lines = self._seen, self._lines
         is_declaring = state.phase == "declare"
         if words.at_number:
-            found = [explain(lines, words.number(""))]
+            found = [explain(lines, words.number())]
             is_current = found[0].round == state.round and not found[0].undone_by
             if is_declaring and is_current and found[0].type == "declare":
                 raise BadInput("a declaration is told only once all are in")

@@ -6,7 +6,7 @@ from affray.cli.play.declaring import Draft
 from affray.cli.play.deeds import read_deeds
 from affray.cli.play.menus import numbered, show_menu, title_of
 from affray.cli.play.terminal import Terminal
-from affray.cli.play.vocabulary import spoken, vocabulary
+from affray.cli.play.vocabulary import labels, spoken, vocabulary
 from affray.cli.play.words import Abandoned, Words
 from affray.engine.abilities.using import USE
 from affray.engine.commands.requests import Request, is_legal, menu_for
@@ -90,7 +90,7 @@ class Choosing(Asking):
     def show(self, terminal: Terminal, in_full: bool = False) -> None:
         request, rules = self._request, self._state.rules
         self._show_request(terminal, in_full or bool(request.ability))
-        words = {answer: word for word, answer in reversed(spoken(request.options).items())}
+        words = labels(spoken(request.options))
         entries = [
             (
                 number,
@@ -115,10 +115,10 @@ class Choosing(Asking):
         if words.at_number:
             answer = words.take_entry(list(request.options))
         elif words:
-            others = {COMPASS[way]: way for way in COMPASS}  # to be refused by their names
+            others = {word: way for way, word in COMPASS.items()}  # to be refused by their names
             if request.ability:
                 others = dict.fromkeys(("yes", "y", request.ability), USE) | {"no": NONE, "n": NONE}
-            answer = words.take(spoken(request.options), others) or words.word("")
+            answer = words.take(spoken(request.options), others) or words.word()
         else:
             answer = request.default
         words.finish("give one answer")

@@ -5,12 +5,13 @@ from affray.engine.round.reserves import sides_in
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import listed
 from affray.events.sheets import Sheet
+from affray.replays.story.words import Cast
 
 _USUAL = "sensible"
 
 
 class Seats:
-    """`casting` is a scenario's: which bot it is, where one is asked for without a name."""
+    """`casting` has the scenario's bots, which are used where `--bot` names none."""
 
     def __init__(self, casting: dict[str, str]) -> None:
         self._casting = casting
@@ -27,7 +28,7 @@ class Seats:
         return self._casting.get(_played_as(who)) or self._casting.get(who.side) or _USUAL
 
     def sides_of_people(self, state: State) -> set[str]:
-        """Those of which anyone is a person's own, even in reserve or while it is charmed."""
+        """The sides on which a person plays someone, even one who is in reserve or charmed."""
         summoned = {who.id for who in state.combatants.values() if who.summoner}
         return {
             side
@@ -66,8 +67,9 @@ class Seats:
 
     def summary(self, state: State) -> str:
         groups: dict[str | None, list[str]] = {}
-        for name, bot in self.players(state).items():
-            groups.setdefault(bot, []).append(name)
+        name = Cast(state)
+        for who, bot in self.players(state).items():
+            groups.setdefault(bot, []).append(name(who))
         return " ".join(
             f"{f'The {bot} bot plays' if bot else 'You play'} {listed(names)}."
             for bot, names in groups.items()

@@ -9,11 +9,10 @@ from contextlib import suppress
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from affray.cli.output import console
+from affray.cli.output import console, hanging
 from affray.events.text import inert
 
 _WIDEST = 100
-_NARROWEST = 20
 
 
 class Terminal:
@@ -62,10 +61,7 @@ class Terminal:
     def hang(self, head: str | Text, text: str, style: str = "") -> None:
         """`text` after `head`, with its further lines in the same column."""
         head = Text(inert(head)) if isinstance(head, str) else head
-        room = max(self.width - head.cell_len, _NARROWEST)
-        for number, part in enumerate(Text(inert(text), style).wrap(self.console, room)):
-            line = Text.assemble(" " * head.cell_len if number else head, part)
-            line.rstrip()
+        for line in hanging(self.console, head, Text(inert(text), style), self.width):
             self.say(line)
 
     def note(self, text: str) -> None:

@@ -1,6 +1,6 @@
 """The words of a declaration: those that all rulesets share, and those that this one describes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import msgspec
@@ -43,6 +43,14 @@ def spoken(values: Collection[str]) -> dict[str, str]:
     ways = [value for value in values if value in COMPASS]
     are_ways = len(values) - len(ways) <= 1 < len(ways)  # and perhaps "none"
     return ({COMPASS[way]: way for way in ways} if are_ways else {}) | table_of(values)
+
+
+def labels(words: Mapping[str, str]) -> dict[str, str]:
+    """What a menu calls each value: the first of the `words` that `spoken` gives for it."""
+    first: dict[str, str] = {}
+    for word, value in words.items():
+        first.setdefault(value, word)
+    return first
 
 
 class OwnOption(NamedTuple):

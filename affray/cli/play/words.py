@@ -12,8 +12,8 @@ from affray.engine.commands.groups import group_words
 from affray.engine.dice.notation import parse_dice
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import plain
-from affray.events.errors import BadInput, quoted, suggest
-from affray.events.lenient import convert, loose, spelt
+from affray.events.errors import BadInput, nearest, quoted, suggest
+from affray.events.lenient import convert, loose, loose_key, spelt
 from affray.replays.story.words import Cast
 from affray.scenarios.spelling import referred
 
@@ -61,7 +61,10 @@ def _trimmed(text: str) -> str:
 
 
 class Words:
-    """Case and spacing are forgiven as in a scenario, and a name may span several words."""
+    """Case and spacing are forgiven as in a scenario, and a name may span several words.
+
+    A method with a `question` asks it if the line has run out.
+    """
 
     def __init__(self, line: str, terminal: Terminal) -> None:
         self._terminal = terminal
@@ -122,7 +125,7 @@ class Words:
 
     def take_entry(self, entries: list[T]) -> T:
         """What the number that comes next stands for in a menu."""
-        number = self.number("")
+        number = self.number()
         if not 1 <= number <= len(entries):
             raise BadInput(f"the menu has no {number}; it goes from 1 to {len(entries)}")
         return entries[number - 1]
@@ -130,7 +133,7 @@ class Words:
     def text(self, until: Callable[[], bool] = bool) -> str:
         """A phrase in quotes, or else the line as typed, up to its end or `until`."""
         if self and self._words[0][1] is not None:
-            return self.word("")
+            return self.word()
         start = self._read
         while self and not until():
             self._drop()
@@ -147,10 +150,14 @@ class Words:
         if self:
             raise BadInput(f"{quoted(self.rest())} is left over; {mend}")
 
-    def reject(self, what: str, known: Iterable[str]) -> NoReturn:
-        raise BadInput(f"there is no {what} {quoted(self.peek())}{suggest(self.peek(), known)}")
+    def reject(self, what: str, known: Iterable[str], hint: str = "") -> NoReturn:
+        """Refuse the next word. Of `Orc 1` and `orc-1`, only the first is suggested."""
+        offered = {loose_key(word): plain(word) for word in reversed([*known])}.values()
+        word = self.peek()
+        mend = f"; {hint}" if hint and not nearest(word, offered) else suggest(word, offered)
+        raise BadInput(f"there is no {what} {quoted(word)}{mend}")
 
-    def word(self, question: str) -> str:
+    def word(self, question: str = "") -> str:
         def read() -> str:
             word = self.peek()
             self._drop()
@@ -158,15 +165,15 @@ class Words:
 
         return self._needed(question, read)
 
-    def number(self, question: str) -> int:
+    def number(self, question: str = "") -> int:
         return self._needed(question, lambda: convert(self.word(question), int))
 
-    def amount(self, question: str) -> int | str:
+    def amount(self, question: str = "") -> int | str:
         """A number, or dice, which may span several words, as in `2d6 + 1`."""
 
         def read() -> int | str:
             if not _DICE.match(self.peek()):
-                return self.number("")
+                return self.number()
             for length in range(min(len(self._words), _LONGEST_NAME), 1, -1):
                 typed = _trimmed(self._line[self._read : self._words[length - 1].end()])
                 with suppress(BadInput):
@@ -174,18 +181,18 @@ class Words:
                     self._drop(length)
                     return typed
             parse_dice(self.peek())  # for its error
-            return self.word("")
+            return self.word()
 
         return self._needed(question, read)
 
     def faces(self) -> list[int]:
         faces = []
         while self and not self.at_reason:
-            faces.append(self.number(""))
+            faces.append(self.number())
             self.skip("+", "and")
         return faces
 
-    def square(self, question: str) -> tuple[int, int]:
+    def square(self, question: str = "") -> tuple[int, int]:
         self.skip("to", "at")
         return self.number(f"{question} (x y)"), self.number("And its y?")
 

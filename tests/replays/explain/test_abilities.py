@@ -141,7 +141,7 @@ def test_a_troll_falls_rises_and_is_burnt(capsys):
     in_order(
         story(log, capsys),
         "Orc goes down, but will rise at the end of round 3.",
-        "down, to rise in round 3",
+        "down until the end of round 3",
         "Orc regenerates up to 3 hp, and has 2.",
         "Orc rises again.",
         "Orc takes 2 damage from Ayla's burning oil",
