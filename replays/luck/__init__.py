@@ -12,9 +12,8 @@ from msgspec import Struct
 from affray.events.errors import BadInput
 from affray.events.log import LogSource
 from affray.replays.luck.fairness import Fairness, fairness
-from affray.replays.luck.reading import Attack, Reading, read_fight
-from affray.replays.luck.saves import Saves, saves_of
-from affray.replays.luck.tally import Tally, tally
+from affray.replays.luck.reading import Attack, Reading, read_fight, short_hash
+from affray.replays.luck.tally import Saves, Tally, saves_of, tally
 
 __all__ = ["Fairness", "Fortune", "Luck", "Swing", "luck"]
 
@@ -70,9 +69,10 @@ class Luck(Struct, frozen=True):
 def luck(logs: LogSource | Iterable[LogSource], *, top: int = 5) -> Luck:
     """The luck of one log or several, in which one id is taken to be one combatant.
 
-    A log given twice counts once, and rounds that were rewound do not count.
+    Rounds that were rewound do not count. Nor does a log that another of them goes on from, or a
+    what-if whose parent is among them, since their dice would be counted twice.
     """
-    fights = list({fight.head: fight for fight in map(read_fight, _each(logs))}.values())
+    fights = _distinct(map(read_fight, _each(logs)))
     if not fights:
         raise BadInput("give at least one log")
     dealt, taken = defaultdict[str, list[Attack]](list), defaultdict[str, list[Attack]](list)
@@ -118,7 +118,19 @@ def luck(logs: LogSource | Iterable[LogSource], *, top: int = 5) -> Luck:
     )
 
 
+def _distinct(readings: Iterable[Reading]) -> list[Reading]:
+    by_head = {fight.hashes[-1]: fight for fight in readings}
+    earlier = {line for fight in by_head.values() for line in fight.hashes[:-1]}
+    parents = by_head.keys() | earlier
+    return [
+        fight
+        for head, fight in by_head.items()
+        if head not in earlier and not (fight.parent and short_hash(fight.parent.head) in parents)
+    ]
+
+
 def _each(sources: Any) -> Iterable[Any]:
+    """Each log of several, or the one: a path, or lines of bytes."""
     if isinstance(sources, str | bytes | os.PathLike) or not isinstance(sources, Iterable):
         return [sources]
     rest = iter(sources)

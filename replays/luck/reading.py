@@ -58,22 +58,23 @@ class Attack:
 @dataclass(slots=True)
 class _Round:
     attacks: list[Attack] = field(default_factory=list)
-    saves: list[Attack] = field(default_factory=list)  # each does 1 if it is made
+    saves: list[Attack] = field(default_factory=list)  # as attacks that do 1 damage if made
     faces: list[tuple[str, int, int]] = field(default_factory=list)  # who, sides and face
+    unweighed: int = 0  # attacks with too many dice to work out
 
 
 class Reading:
-    """What one log has to say about luck."""
+    """The attacks, saves and faces of one log. Give `see` each event."""
 
     def __init__(self, file: str, state: State) -> None:
         self.file = file
         self.ruleset = state.rules.name
         self._claims = claims_of(state.rules)
-        self.head = ""
+        self.parent = state.start.parent
+        self.hashes: list[int] = []  # each line's `short_hash`
         self.combatants: list[Combatant] = []
-        self.unweighed = 0
         self._rounds = StandingRounds(lambda _: _Round())
-        self._unsettled: dict[tuple[str, str], Attack] = {}
+        self._unsettled: dict[tuple[str, str], Attack] = {}  # whose damage is yet to be known
         self._areas: dict[tuple[str, str], Attack] = {}  # by user and ability
         self._known: dict[Hashable, Odds | None] = {}
 
@@ -81,6 +82,10 @@ class Reading:
     def can_tell(self) -> bool:
         """Whether its ruleset is installed, and says how to weigh an attack."""
         return type(self._claims).opens_attack is not Claims.opens_attack
+
+    @property
+    def unweighed(self) -> int:
+        return sum(played.unweighed for played in self._rounds.values())
 
     def attacks(self) -> Iterator[Attack]:
         return (attack for played in self._rounds.values() for attack in played.attacks)
@@ -126,7 +131,7 @@ class Reading:
             elif roll.purpose == "damage" and roll.ability:
                 self._ability_rolled(line, roll, state)
             return
-        if self._claims.opens_attack(roll) and _is_settled(state, roll):
+        if self._claims.opens_attack(roll) and _takes_no_luck(state, roll):
             self._unsettled.pop((who, against), None)
         elif self._claims.opens_attack(roll) and (odds := self._odds(roll, state)):
             hp = state.combatants[against].hp
@@ -135,10 +140,10 @@ class Reading:
             attack.faces += roll.faces
 
     def _ability_rolled(self, line: int, roll: Rolled, state: State) -> None:
-        """Its dice as they were rolled, before any save or ward."""
+        """An ability's damage is weighed as it was rolled, before any save or ward."""
         dice, more = parse_dice(roll.dice), sum(term[1] for term in roll.terms)
         if dice.maximum > _MOST_WEIGHED:
-            self.unweighed += 1
+            self._rounds.current.unweighed += 1
             return
         if (key := (roll.dice, more)) not in self._known:
             ways = Counter[int]()
@@ -154,6 +159,7 @@ class Reading:
             self._areas[roll.who, roll.ability] = attack
 
     def _caught(self, attack: Attack, victim: Combatant) -> None:
+        """An ability's first victim is its target, and any more are its `others`."""
         if attack.against:
             attack.others.append(victim.id)
         else:
@@ -166,12 +172,12 @@ class Reading:
                 self._known[key] = Odds(attack_odds(state, roll))
             except Unsolvable:
                 self._known[key] = None
-        self.unweighed += self._known[key] is None
+        self._rounds.current.unweighed += self._known[key] is None
         return self._known[key]
 
 
-def _is_settled(state: State, attack: Rolled) -> bool:
-    """Whether it is no matter of luck: an ability decides it, or it can do no damage."""
+def _takes_no_luck(state: State, attack: Rolled) -> bool:
+    """Whether an ability decides the attack, or it can do no damage."""
     weapon = state.combatants[attack.who].weapon
     blow = attack.die % len(weapon.routine) + 1 if state.rules.plays_routines else 0
     return weapon.is_harmless(blow) or any(term[2] == DECIDED for term in attack.needs)
@@ -184,8 +190,13 @@ def _save_odds(save: Rolled) -> Odds:
 
 
 def _is_rulesets(roll: Rolled) -> bool:
-    """Not the GM's, an ability's or a ruled action's."""
+    """Whether the ruleset asked for it, and not the GM, an ability or a ruled action."""
     return bool(roll.who) and not is_common(roll)
+
+
+def short_hash(head: str) -> int:
+    """The first 60 bits, which take little memory."""
+    return int(head[:15], 16)
 
 
 def read_fight(source: LogSource) -> Reading:
@@ -196,11 +207,13 @@ def read_fight(source: LogSource) -> Reading:
     if state.start.copy:
         raise only_a_copy(reader.name)
     reading = Reading(reader.name, state)
+    reading.hashes.append(short_hash(reader.head))
     for number, _, event in entries:
+        reading.hashes.append(short_hash(reader.head))
         try:
             reading.see(number, event, state)
             evolve(state, event)
         except UNPLAYABLE as error:
             raise unfoldable(number, reader.name) from error
-    reading.head, reading.combatants = reader.head, list(state.combatants.values())
+    reading.combatants = list(state.combatants.values())
     return reading

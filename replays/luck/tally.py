@@ -1,16 +1,17 @@
-"""Where a total of damage stands among all that the same attacks could have done."""
+"""A total of damage or of saves, against what the same rolls could have given."""
 
 from collections import Counter
 from collections.abc import Sequence
-from math import fsum  # `sum` rounds otherwise from Python 3.12, and a page must not vary
+from math import fsum  # `sum` rounds differently from Python 3.12, and pages must not vary
 from statistics import NormalDist
 
 from msgspec import Struct
 
+from affray.engine.telling.words import counted
 from affray.replays.luck.reading import Attack
 
 _MOST_STEPS = 300_000  # by then there are dozens of attacks, and their sum is close to normal
-_TAIL = 1e-13
+_TAIL = 1e-13  # totals less likely than this are dropped
 
 
 class Tally(Struct, frozen=True):
@@ -26,6 +27,16 @@ class Tally(Struct, frozen=True):
     exact: bool
 
 
+class Saves(Struct, frozen=True):
+    """`percentile` is the chance of making fewer, plus half the chance of as many, in percent."""
+
+    rolled: int
+    made: int
+    expected: float
+    percentile: float | None
+    text: str
+
+
 def tally(attacks: Sequence[Attack], less: Sequence[Attack] = ()) -> Tally:
     signed = [*((1, attack) for attack in attacks), *((-1, attack) for attack in less)]
     damage = sum(sign * attack.damage for sign, attack in signed)
@@ -39,6 +50,16 @@ def tally(attacks: Sequence[Attack], less: Sequence[Attack] = ()) -> Tally:
         spread = fsum(attack.odds.variance for _, attack in signed) ** 0.5
         share = NormalDist(expected, spread).cdf(damage)
     return Tally(len(signed), damage, expected, 100 * min(share, 1), exact=bool(totals))
+
+
+def saves_of(saves: Sequence[Attack]) -> Saves | None:
+    if not saves:
+        return None
+    total = tally(saves)
+    made, expected, percentile = figures(total)
+    text = f"Made {made} of {counted(len(saves), 'save')}, against {expected} expected"
+    text += f" (percentile {percentile})."
+    return Saves(len(saves), total.damage, total.expected, total.percentile, text)
 
 
 def figures(tally: Tally) -> tuple[str, str, str]:

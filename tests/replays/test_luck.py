@@ -66,6 +66,19 @@ def test_logs_add_up_and_one_given_twice_counts_once(tmp_path):
     assert (found.fights, found.combatants[0].dealt.damage) == (2, 6)
 
 
+def test_an_earlier_save_of_a_log_does_not_count_its_dice_again():
+    early, late = fought([12]).lines, fought([12, 13]).lines
+    assert affray.luck([early, late]) == affray.luck([late, early]) == affray.luck(late)
+
+
+def test_a_what_if_does_not_count_its_parents_dice_again():
+    early, late = fought([12]).lines, fought([12, 13]).lines
+    branch = affray.whatif(early, stats={"b": {"ac": 10}}).branch.lines
+    assert affray.luck([branch, early]) == affray.luck(early)
+    assert affray.luck([late, branch]) == affray.luck(late)
+    assert affray.luck(branch).combatants[0].dealt.damage == 12 + 3 - 10
+
+
 def test_a_rewound_round_does_not_count():
     fight = fought([12, 20, 20])
     fight.gm(rewind=2)
