@@ -70,9 +70,9 @@ def diff(a: LogSource, b: LogSource) -> Diff:
 
     def is_shared(one: Fork, other: Fork) -> bool:
         nonlocal shared, round_
-        if not (one.event and other.event) or encode(without_causes(one.event)) != encode(
-            without_causes(other.event)
-        ):
+        if not (one.event and other.event):
+            return False
+        if encode(without_causes(one.event)) != encode(without_causes(other.event)):
             return False
         shared, round_ = shared + 1, round_opened(one.event) or round_
         names.update(names_in(one.event))
@@ -114,7 +114,7 @@ def _are_structs(a: Any, b: Any) -> bool:
 def values_apart(
     a: Any, b: Any, are_rows: Callable[[Any, Any], bool], path: tuple[str, ...] = ()
 ) -> Iterator[Field]:
-    """It looks inside structs and tables, and inside two lists if they `are_rows`."""
+    """The values that differ, inside structs and tables too, and inside lists that `are_rows`."""
     if encode(a) == encode(b):  # unlike `==`, this tells true from 1
         return
     if isinstance(a, Struct) and isinstance(b, Struct):

@@ -1,4 +1,4 @@
-"""The public fight: the engine's, with the fresh randomness and the files that it may not touch."""
+"""The public `Fight`: the engine's, plus the randomness and files that the engine may not use."""
 
 import os
 from collections.abc import Mapping
@@ -139,7 +139,8 @@ class Fight(CoreFight):
             return super().gm(author=author, request=request, **act)
         joiners = newcomers(self.state, act["add"])
         events = []
-        for fight in (copy(self), self) if joiners[1:] else (self,):  # so that all join, or none
+        # Several are tried on a copy first, so that all join or none does.
+        for fight in (copy(self), self) if joiners[1:] else (self,):
             events = [
                 event
                 for index, joiner in enumerate(joiners)
@@ -166,6 +167,7 @@ class Fight(CoreFight):
         write_whole(path, self.lines, overwrite=overwrite, mode=mode_for(self.lines))
 
     def _grew_from(self, path: StrPath) -> bool:
+        """Whether the file holds the first lines of this log, and nothing else."""
         try:
             if not os.path.isfile(path):  # noqa: PTH113  (it takes any value without raising)
                 return False
@@ -179,7 +181,7 @@ class Fight(CoreFight):
 
 
 def _new_blind(start: Start, secret: bytes | None) -> str:
-    """The same secret gives the same log."""
+    """From the secret if there is one, so that the same secret gives the same log."""
     return dice_source_for(start, secret).key_for("blind").hex() if secret else fresh_blind()
 
 

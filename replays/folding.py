@@ -13,7 +13,7 @@ from affray.events.commands import Event, Start
 from affray.events.errors import BadInput, Refused, UnsoundLog
 from affray.events.log import LogReader, LogSource
 
-# Given the state before an event of an old log, it gives the event to fold in its place.
+# For a log of format 1 or 2: takes an event and the state before it, and gives the event to fold.
 Through = Callable[[State, Event], Event]
 
 # What the fold raises for an event that names someone or something that the fight does not have.
@@ -32,7 +32,7 @@ def only_a_copy(file: str = "") -> OnlyACopy:
 
 
 def read_log(source: LogSource, *, to_play: bool = False) -> LogReader:
-    """`to_play` takes the log's ruleset. Without that, the log is then unusable, not unsound."""
+    """With `to_play`, a player's copy or a ruleset that is not installed raises BadInput."""
     return LogReader(source, _require_playable if to_play else None)
 
 

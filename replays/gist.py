@@ -66,7 +66,7 @@ def _blanks(kind: type[Event]) -> dict[str, Any]:
 
 
 def happenings(log: LogSource) -> Iterator[Happening]:
-    """The lines that count. A round's opening declarations come in id order, if they stood.
+    """The lines to compare. A round's opening declarations come in id order, the last of each.
 
     Other commands are left out, as their consequences say what they did.
     """

@@ -44,7 +44,7 @@ UNASKED = (Act, Concede)
 
 
 class Question(NamedTuple):
-    """What a fight waits for, whichever time it asks. After the end it is empty."""
+    """What a fight waits for, without the request's id. After the fight's end it is empty."""
 
     kind: str = ""  # the asking event's type, or a stage of declare
     actor: str = ""
@@ -80,7 +80,7 @@ class Given(NamedTuple):
 
 
 def commands_in(number: int, events: Iterable[tuple[int, Event]]) -> Iterator[Given]:
-    """The commands among the lines and events of round `number`, but for any that rewound.
+    """The commands among the lines and events of round `number`, except rewinds.
 
     They come without signatures and salts, and without any seal that the fight does not require.
     """
@@ -113,7 +113,7 @@ def at_opening(start: Start) -> Fight:
 
 
 def take_declaration(state: State, written: deque[Declaration]) -> Declaration | None:
-    """The next for an own turn, in the fight's spelling, unless it is meant for a later ask."""
+    """Pop the next of `written` for an own turn, unless its action is not asked for yet."""
     asked = state.asked
     assert isinstance(asked, TurnAsked)
     if written:
@@ -156,5 +156,5 @@ class Waiting:
         return given and self.remove(given)
 
     def left(self, state: State) -> list[Given]:
-        """Those that may yet be given."""
+        """The commands that may yet be given."""
         return [one for one in self if one.round >= state.round or isinstance(one.command, UNASKED)]

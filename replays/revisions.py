@@ -12,7 +12,6 @@ from affray.engine.kit.ruleset import Ruleset
 from affray.events.commands import Start
 from affray.events.errors import BadInput, quoted
 from affray.events.lenient import convert, keyed, loose
-from affray.events.sheets import Sheet
 from affray.scenarios import Scenario, ScenarioSource, load_scenario
 
 Revision = int | Literal["latest"] | None  # None keeps the fight's own
@@ -41,7 +40,7 @@ def is_latest(rules: Rules) -> bool:
 
 
 def revised_start(start: Start, revision: Revision) -> Start:
-    """A log spells out its defaults, so an option or stat at the old default takes the new one."""
+    """A log's start under `revision`. An option or stat at the old default takes the new one."""
     old = rules_of(start)
     new, common = _wanted(old, revision)
     if (new, common) == (type(old), old.common_revision):
@@ -52,7 +51,7 @@ def revised_start(start: Start, revision: Revision) -> Start:
         replace(start, rules=options_of(new.resolve({"common_revision": common}))),
         revision=new.revision,
         rules=chosen | {"common_revision": common},
-        roster=[_following(sheet, type(old)) for sheet in start.roster],
+        roster=[replace(one, stats=_apart_from(old.stats, one.stats)) for one in start.roster],
     )
 
 
@@ -75,6 +74,7 @@ def _known_to(ruleset: type[Ruleset], options: Mapping[str, Any]) -> dict[str, A
 
 
 def _apart_from(defaults: Any, given: Any) -> Any:
+    """`given`, without the values that equal their defaults, at any depth."""
     if not (isinstance(defaults, Mapping) and isinstance(given, Mapping)):
         return given
     return {
@@ -82,7 +82,3 @@ def _apart_from(defaults: Any, given: Any) -> Any:
         for name, value in given.items()
         if name not in defaults or value != defaults[name]
     }
-
-
-def _following(sheet: Sheet, old: type[Ruleset]) -> Sheet:
-    return replace(sheet, stats=_apart_from(old.stats, sheet.stats))

@@ -19,7 +19,8 @@ _PIP = (
 )
 _NPM = (shutil.which("npm") or "npm", "pack", "--ignore-scripts")
 _NOT_NEEDED = re.compile(
-    r"affray/(analysis|cli|hosting|regression|server|testing)/.*|.*\.jsonl|.*/(RECORD|WHEEL)"
+    r"affray/(analysis|cli|client|hosting|pettingzoo|regression|server|testing)/.*"
+    r"|.*\.jsonl|.*/(RECORD|WHEEL)"
 )
 
 

@@ -1,27 +1,29 @@
 """The audit: one pass over a log, up to its first bad line."""
 
 import os
+from itertools import islice
 
 from affray.engine.state import Combatant
 from affray.events.codec import HASH
 from affray.events.commands import Command, Start
 from affray.events.errors import BadInput, Refused, UnsoundLog
 from affray.events.files import StrPath
-from affray.events.log import LogSource
+from affray.events.log import LogReader, LogSource
 from affray.events.receipts import Receipt, trailer_of
 from affray.events.sheets import Sheet
 from affray.replays.audit.copies import CopyCheck
 from affray.replays.audit.kept import Kept, Unvouched
 from affray.replays.audit.report import Audit
-from affray.replays.audit.seats import FOLLOWED, FOLLOWED_FIRST, Seats
+from affray.replays.audit.seats import FOLLOWED, FOLLOWED_UNSIGNED, Seats
 from affray.replays.audit.signatures import Signatures
-from affray.replays.audit.tally import NOTES, Tally
+from affray.replays.audit.tally import TALLIED, Tally
 from affray.replays.folding import OnlyACopy
-from affray.replays.rerun import Rerun
+from affray.replays.rerun import Difference, Rerun
 from affray.replays.rerun.rereading import rereadable
+from affray.replays.rerun.revealed import unchained
 from affray.scenarios.carry_over import fault_in_join
 
-_OF_INTEREST = frozenset({*FOLLOWED_FIRST, *NOTES})  # until a command is signed
+_OF_INTEREST = frozenset({*FOLLOWED_UNSIGNED, *TALLIED})  # until a command is signed
 
 
 def audit(
@@ -52,7 +54,7 @@ def audit(
             _examine(rerun, kept, lines, report)
         except UnsoundLog as error:
             report.fail("chain", error.line, error.problem)
-            if rerun and (found := rerun.look_at_damage(error.line)):
+            if rerun and (found := _what_changed(rerun, lines, error.line)):
                 report.problem = f"{error.problem}. Its {found.problem}"
                 report.recorded, report.expected = found.recorded, found.expected
         except Unvouched as error:
@@ -70,6 +72,12 @@ def _checker(log: LogSource) -> Rerun | CopyCheck:
         return CopyCheck(log)
 
 
+def _what_changed(rerun: Rerun | CopyCheck, log: LogSource, number: int) -> Difference | None:
+    """What was edited in the line at which the chain broke, if that can be told."""
+    recorded = unchained(next(islice(LogReader(log).raw_lines(), number - 1, None), b""))
+    return rerun.compare_damaged(number, recorded) if recorded else None
+
+
 def _check_join(start: Start, earlier: LogSource, report: Audit) -> None:
     if not start.follows:
         raise BadInput("this fight carries nobody over from another", "earlier", report.file)
@@ -78,9 +86,7 @@ def _check_join(start: Start, earlier: LogSource, report: Audit) -> None:
     report.joined = not problem
 
 
-def _examine(rerun: Rerun | CopyCheck, kept: Kept, log: LogSource, report: Audit) -> None:
-    state, tally, note_for = rerun.state, Tally(report, rerun), NOTES.get
-    start = state.start
+def _note_start(start: Start, report: Audit) -> None:
     report.ruleset, report.revision, report.sources = start.ruleset, start.revision, start.dice
     report.fight, report.host_key, report.sealed = start.fight, start.host_key, start.sealed
     report.parent = start.parent.head if start.parent else None
@@ -89,11 +95,18 @@ def _examine(rerun: Rerun | CopyCheck, kept: Kept, log: LogSource, report: Audit
     unseen = (one.side for one in start.copy.outlines) if start.copy else start.hidden
     report.hidden = tuple(dict.fromkeys(unseen))
     report.reserves = tuple(sheet.id for sheet in start.roster if sheet.reserve)
-    seats, follow_for = Seats(report, state, kept.seat, kept.keys), FOLLOWED_FIRST.get
+
+
+def _examine(rerun: Rerun | CopyCheck, kept: Kept, log: LogSource, report: Audit) -> None:
+    """Show each sound line to the checks that need it, and fill in the report."""
+    state, start = rerun.state, rerun.state.start
+    _note_start(start, report)
+    tally, tally_for = Tally(report, rerun), TALLIED.get
+    seats, follow_for = Seats(report, state, kept.seat, kept.keys), FOLLOWED_UNSIGNED.get
     length, last, signatures = 0, b"", None
     try:
         for number, line, event in kept.watch(rerun, start, report) if kept else rerun:
-            if not signatures and type(event) not in _OF_INTEREST:  # as most lines are not
+            if not signatures and type(event) not in _OF_INTEREST:  # most lines
                 length, last = length + 1, line
                 continue
             follow = follow_for(type(event))
@@ -107,8 +120,8 @@ def _examine(rerun: Rerun | CopyCheck, kept: Kept, log: LogSource, report: Audit
             if follow:
                 follow(seats, number, event)
             length, last = length + 1, line
-            if note := note_for(type(event)):
-                note(tally, number, event)
+            if count := tally_for(type(event)):
+                count(tally, number, event)
                 report.copy |= isinstance(event, Command) and event.binds != ""
     finally:
         report.length, report.head = length, last[HASH].decode()

@@ -34,7 +34,7 @@ class Unusable(Struct, frozen=True):
 
 
 def find_logs(paths: Iterable[str]) -> list[str | Unusable]:
-    """Each path that is no folder, and the logs in each that is. Hidden ones are passed over."""
+    """The files among `paths`, and the logs in the folders. Dot files there are skipped."""
     found: dict[str | Unusable, None] = {}
     for path in paths:
         # Unlike `Path.is_dir`, this never raises, and does not take "" for ".".
@@ -72,10 +72,12 @@ def audit_all(
 
 
 def _earlier_logs(logs: Sequence[str | Unusable]) -> dict[str, str]:
-    """For each that was carried over from another of them, that one."""
+    """For each log whose roster was carried over from another of `logs`, that other."""
     files = [log for log in logs if isinstance(log, str) and os.path.isfile(log)]  # noqa: PTH113
+    if len(files) < 2:
+        return {}
     followers = defaultdict[str, list[str]](list)
-    for file in files if files[1:] else ():
+    for file in files:
         with suppress(AffrayError):  # which its own audit reports
             _, _, start = next(iter(LogReader(file)))
             if isinstance(start, Start) and start.follows:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 
 from msgspec.structs import replace
 
@@ -19,11 +18,11 @@ from affray.events.errors import Refused
 from affray.events.log import LogSource, check_line
 from affray.replays.folding import UNFOLDABLE, opened, read_log, unfoldable
 from affray.replays.rerun import Difference, contrast
-from affray.replays.rerun.revealed import RevealedDice, Unfounded, is_digest, unchained
+from affray.replays.rerun.revealed import RevealedDice, Unfounded, is_digest
 
 
 class CopyCheck:
-    """It is read as a `Rerun` is, but plays no rule."""
+    """Stands in for a `Rerun` where hidden figures keep the rules from being played."""
 
     mid_command = False
 
@@ -55,12 +54,10 @@ class CopyCheck:
             except UNFOLDABLE as error:
                 raise unfoldable(number, self._reader.name) from error
 
-    def look_at_damage(self, number: int) -> Difference | None:
-        """Once the chain has broken at a line: how that differs from what the copy gives there."""
-        line = next(islice(self._reader.raw_lines(), number - 1, None), b"")
+    def compare_damaged(self, number: int, recorded: Event) -> Difference | None:
+        """How the line at which the chain broke differs from what the copy gives there."""
         with suppress(Unfounded, *UNFOLDABLE):
-            if recorded := unchained(line):
-                return self._compare(number, recorded)
+            return self._compare(number, recorded)
         return None
 
     def _compare(self, number: int, event: Event) -> Difference | None:
@@ -73,7 +70,7 @@ class CopyCheck:
         return Difference(number, self.state.round, contrast(whole, due), event, expected)
 
     def _expected(self, event: Event, *, is_whole: bool) -> Event:
-        """The event, with any value that follows from the copy as it must be."""
+        """The event, with each value that can be worked out from the copy put right."""
         state, dice_source = self.state, self.revealed
         if dice_source:
             dice_source.recorded = event
@@ -110,7 +107,7 @@ class CopyCheck:
         return event
 
     def _salted(self, event: did.Salted) -> did.Salted:
-        """A salt that came with no new pledge may have lapsed, at a hidden decision."""
+        """A salt given without a new pledge may be absent, as a hidden decision cancels it."""
         salting = self.state.salting
         if not salting or salting.due:
             raise Unfounded("these are not the salts that were asked for")

@@ -1,7 +1,5 @@
 """An audit in words: what it has shown, and what it has not."""
 
-from collections.abc import Sequence
-
 from affray.engine.telling.words import counted, listed, some
 from affray.events.commands import Choose, Concede, Declare, Forfeit, Seal
 from affray.events.consequences import Unopened
@@ -20,10 +18,6 @@ def findings(audit: Audit) -> Findings:
             yield from topic(audit)
         for topic in _seals, _players, _gm, _end, _vouching:
             yield from topic(audit)
-
-
-def _rounds(numbers: Sequence[int]) -> str:
-    return numbered("round", numbers)
 
 
 def _soundness(audit: Audit) -> Findings:
@@ -137,24 +131,25 @@ def _committed(audit: Audit) -> Findings:
             "dice",
             "unshown",
             f"{counted(rolls.foreseeable, 'roll')} came from a key that was public already, and "
-            f"could be foreseen: a rewind replayed {_rounds(audit.foreseeable_rounds)}.",
+            f"could be foreseen: a rewind replayed {numbered('round', audit.foreseeable_rounds)}.",
         )
     if audit.redrawn_rounds:
+        rounds = numbered("round", audit.redrawn_rounds)
         yield Finding(
             "dice",
             "unshown",
-            f"A rewind during declarations drew new dice for {_rounds(audit.redrawn_rounds)}. The "
-            "host could have seen the old ones, and thrown them away.",
+            f"A rewind during declarations drew new dice for {rounds}. The host could have seen "
+            "the old ones, and thrown them away.",
         )
     if audit.first_keys:
-        return  # the rest is of the salts in plain declarations
+        return  # where seats have keys, the summary covers the salts
     if audit.unsalted_rounds:
         new = "new " if audit.repeated_salts else ""
         yield Finding(
             "dice",
             "unshown",
-            f"No player's {new}salt went into {_rounds(audit.unsalted_rounds)}, so the host could "
-            "have chosen those dice.",
+            f"No player's {new}salt went into {numbered('round', audit.unsalted_rounds)}, so the "
+            "host could have chosen those dice.",
         )
     if audit.empty_salts:
         yield Finding("dice", "note", f"{counted(audit.empty_salts, 'declaration')} had no salt.")
@@ -165,8 +160,8 @@ def _committed(audit: Audit) -> Findings:
 
 def _seals(audit: Audit) -> Findings:
     if not (audit.sealed or audit.seals_opened or audit.unopened):
-        grinding = " and picked a salt to suit" if "committed" in audit.sources else ""
-        grinding = "" if audit.first_keys else grinding
+        has_plain_salts = "committed" in audit.sources and not audit.first_keys
+        grinding = " and picked a salt to suit" if has_plain_salts else ""
         yield Finding(
             "seals",
             "unshown",

@@ -22,7 +22,7 @@ from affray.replays.rerun.revealed import is_digest
 
 Entries = Iterable[tuple[int, bytes, Event]]
 
-_MOST_SIDES_TRIED = 4  # in every combination, for a head
+_MOST_SIDES_TRIED = 4  # up to so many hidden sides, a head is tried against each combination
 
 
 class Unvouched(Exception):
@@ -39,7 +39,7 @@ class Unvouched(Exception):
 
 
 class Kept:
-    """A log may have grown since any was taken: each vouches for the lines up to its own."""
+    """All that was kept. Each vouches for the log as it then was, and later lines may follow."""
 
     def __init__(
         self, head: str | None, receipt: Receipt | StrPath | None, copy: LogSource | None = None
@@ -53,7 +53,7 @@ class Kept:
         self._receipts: list[Receipt] = []
         self.seat, self.keys = "", tuple[str, ...]()  # of the player whose proof is given
         self.add(Trailer(self.receipt) if self.receipt else None)
-        self.copy: list[bytes] | None = None  # as it was given, for another audit
+        self.copy: list[bytes] | None = None  # with its receipt, to pass on to other audits
         self._saved: list[bytes] = []
         if copy is not None:
             self._saved, signed = _read_saved(copy)
@@ -63,6 +63,7 @@ class Kept:
         self._end = 0  # the line after the last
 
     def add(self, trailer: Trailer | None) -> None:
+        """Take in a receipt, with the seat and keys that a proof gives beside it."""
         if not trailer:
             return
         if not trailer.receipt.length:
@@ -77,6 +78,7 @@ class Kept:
     def watch(
         self, log: Entries, start: Start, report: Audit
     ) -> Iterator[tuple[int, bytes, Event]]:
+        """Pass each entry on, or raise Unvouched at one that contradicts what was kept."""
         head, revealed = (self.head or "").encode(), RevealedLog(start)
         self._watchers = [_CopyWatcher(self._saved, start)] if self._saved else []
         self._watchers += [_ReceiptWatcher(receipt, start) for receipt in self._receipts]
@@ -90,7 +92,7 @@ class Kept:
             yield number, line, event
 
     def finish(self, log: LogSource, report: Audit) -> None:
-        """Once the whole log has been watched, and found sound."""
+        """Raise Unvouched if a sound log has ended without reaching all that was kept."""
         for watcher in self._watchers:
             watcher.finish(self._end)
         if self.head and not (report.head_line or _is_of_a_copy(self.head, log, report)):
@@ -110,7 +112,7 @@ class Kept:
 
 
 class _Shown:
-    """The lines that a log shows to whoever knows these hidden sides, or with None all of them."""
+    """A log's lines as shown to one who knows these hidden `sides`. With None, the whole log."""
 
     def __init__(
         self, start: Start, sides: tuple[str, ...] | None, what: str, *, seedless: bool = False
@@ -132,6 +134,8 @@ class _Shown:
 
 
 class _ReceiptWatcher:
+    """Checks that the log reaches the head that the host signed, at the length that it signed."""
+
     def __init__(self, receipt: Receipt, start: Start) -> None:
         self.is_done = self.is_false = not receipt.verify()
         self._receipt, self._start, self._length = receipt, start, 0
@@ -168,6 +172,8 @@ class _ReceiptWatcher:
 
 
 class _CopyWatcher:
+    """Checks that the log gives, line by line, the copy that a player saved."""
+
     def __init__(self, lines: list[bytes], start: Start) -> None:
         if (saved := cast("Start", event_of(lines[0]))).fight != start.fight:
             problem = f"the saved copy is of the fight {quoted(saved.fight)}, and the log is of "
@@ -237,11 +243,13 @@ def _read_saved(copy: LogSource) -> tuple[list[bytes], Trailer | None]:
 
 
 def _is_of_a_copy(head: str, log: LogSource, report: Audit) -> bool:
-    """A head does not say whose copy it is of, so each is tried."""
+    """Whether a head is that of some player's copy. It does not say whose, so each is tried."""
+    if report.copy:
+        return False
     hidden = report.hidden
     counts = range(len(hidden) + 1) if len(hidden) <= _MOST_SIDES_TRIED else (0, 1, len(hidden))
     viewers = [(sides, True) for count in counts for sides in combinations(hidden, count)]
-    for sides, seedless in () if report.copy else [*viewers, ((), False)]:
+    for sides, seedless in [*viewers, ((), False)]:
         copier = None
         for length, (number, line, event) in enumerate(LogReader(log), 1):
             copier = copier or Copier(cast("Start", event), sides, seedless=seedless)

@@ -41,13 +41,15 @@ class Finding(Struct, frozen=True):
 
 
 class Listed(Struct, frozen=True):
+    """An event that a report lists, with its place."""
+
     line: int
     round: int
     event: Event
 
 
 class SeatCounts(Struct):
-    """Commands for a seat that its player signed or did not, and the finished rounds that stand."""
+    """A seat's commands, `signed` by its player or not, and its rounds, proved `fair` or not."""
 
     signed: int = 0
     unsigned: int = 0
@@ -55,7 +57,7 @@ class SeatCounts(Struct):
     unproved: int = 0
 
     def __getitem__(self, name: str) -> int:
-        """As in `--json`."""
+        """`counts["fair"]` works too, as in the output of `--json`."""
         return asdict(self)[name]  # type: ignore[no-any-return]
 
 

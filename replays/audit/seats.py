@@ -44,24 +44,25 @@ class _Player:
     """What is known of a seat once a device has attended it with a key."""
 
     def __init__(self, first_key: str, own: Collection[str] | None) -> None:
-        self.endorsed = {first_key}
+        self.endorsed = {first_key}  # and each key that one of these has endorsed
         self.own = {*own} if own else None  # with the player's proof, the keys that it vouches for
         self.strangers: set[str | None] = set()  # the other keys that have attended
-        self.holds: set[str] = set()
+        self.holds: set[str] = set()  # its combatants
         self.last_salt = ""
-        self.fair: set[int] = set()
-        self.spoilt: set[int] = set()
-        # The rounds in which a host could have gained by dropping a command, as they came, and
-        # how many of them there were at each key's last command.
+        self.fair: set[int] = set()  # the rounds whose dice all had its salt
+        self.spoilt: set[int] = set()  # the rounds with a doubt, which overrides that
+        # The rounds in which a host could have gained by dropping a command, in the log's order,
+        # and the length of that list at each key's last command.
         self.chances: list[int] = []
         self.heard: dict[str | None, int] = {}
 
     def has(self, key: str | None) -> bool:
+        """Whether a command signed with this key counts as the player's own."""
         return key in self.endorsed and (self.own is None or key in self.own)
 
 
 class Seats:
-    """Each method is shown its event before the fight's state has taken it in."""
+    """`FOLLOWED` has the method for each type of event. Call it before the event is folded."""
 
     def __init__(self, report: Audit, state: State, seat: str, keys: Collection[str]) -> None:
         self._report, self._state, self._own = report, state, {seat: keys} if keys else {}
@@ -104,9 +105,11 @@ class Seats:
         return seats.get(seat) or seats.setdefault(seat, SeatCounts())
 
     def _protocol(self, line: int, command: Command) -> None:
+        """Follow a command in a log in which some seat has a key."""
         state, seat, signed = self._state, command.seat, command.signed
         if signed and signed.key and seat not in self._players:
-            earlier = () if self._players else state.this_round.rolls.values()  # not followed
+            # Rolls before the log's first key were not followed, and had no signed salt.
+            earlier = () if self._players else state.this_round.rolls.values()
             if any(roll.source != "private" for roll in earlier):
                 self._proved = set()
             self._players[seat] = _Player(signed.key, self._own.get(seat))
@@ -136,7 +139,7 @@ class Seats:
                 self._opened(line, seat, signed)
 
     def _count_as_own(self, seat: str, key: str | None) -> None:
-        """A device attends before it can be endorsed, and that is no move by a stranger."""
+        """A key has been endorsed, so its earlier `attend` now counts as the player's own."""
         self._players[seat].strangers.remove(key)
         listed, counts = self._report.for_seats, self._counts(seat)
         rest = [one for one in listed if one.seat != seat or _attending_key(one.event) != key]
@@ -145,7 +148,7 @@ class Seats:
         listed[:] = rest
 
     def _count(self, line: int, command: Command, is_own: bool) -> None:
-        """For the seat that gave it, and for any other whose combatant it is for."""
+        """Count a command for the seat that gave it, and for any whose combatant it is for."""
         state, actor = self._state, _actor_of(command)
         giver = command.seat if command.by == "seat" else ""
         if giver and actor:
@@ -168,6 +171,7 @@ class Seats:
                 self._report.for_seats.append(ForSeat(line, state.round, seat, command))
 
     def _declared(self, line: int, command: Declare | Seal, is_own: bool) -> None:
+        """Doubt the round for a seat whose declaration an opponent could have read first."""
         state, seat = self._state, command.seat
         side = state.combatants[command.actor].side
         if command.by == "seat":
@@ -185,11 +189,12 @@ class Seats:
                 self._doubt(line, seat, "read")
 
     def _opened(self, line: int, seat: str, signed: Signed) -> None:
-        """With no `bound`, the host may have asked for this before the others were in."""
+        """A seal opened with no `bound` may have been read before the others had declared."""
         if signed.key not in self._bound:
             self._doubt(line, seat, "early")
 
     def _signed(self, line: int, seat: str, signed: Signed, player: _Player) -> None:
+        """A gap in a key's numbers shows a lost command. A salt counts if it is new and bound."""
         salting = self._state.salting
         if signed.number > 1 + (salting.numbers.get((seat, signed.key or ""), 0) if salting else 0):
             since = player.chances[player.heard.get(signed.key, len(player.chances)) :]
@@ -212,7 +217,7 @@ class Seats:
 
     def salted(self, line: int, event: Salted) -> None:
         self._covered, self._fresh = self._fresh & {*event.seats}, set()
-        if not self._report.replayed:  # where only a pledge makes a hidden decision show
+        if not self._report.replayed:  # a copy shows a hidden decision only by the pledges
             assert self._state.salting
             self._covered &= self._state.salting.pledges.keys()
 
@@ -279,10 +284,10 @@ def _attend(player: _Player, attend: Attend, signed: Signed, is_own: bool) -> No
 
 _COMMANDS = (Declare, Seal, Forfeit, Choose, Roll, Concede, Act, Attend, Salt, Rule, Proceed)
 Follow = Callable[[Seats, int, Any], None]
-# Until a command is signed, there is no need to follow more.
-FOLLOWED_FIRST: dict[type[Event], Follow] = dict.fromkeys(_COMMANDS, Seats.command)
+# Until a command is signed no round can be proved fair, so only commands are followed.
+FOLLOWED_UNSIGNED: dict[type[Event], Follow] = dict.fromkeys(_COMMANDS, Seats.command)
 FOLLOWED: dict[type[Event], Follow] = {
-    **FOLLOWED_FIRST,
+    **FOLLOWED_UNSIGNED,
     SaltsAsked: Seats.asked,
     Salted: Seats.salted,
     Mixed: Seats.mixed,

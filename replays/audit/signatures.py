@@ -17,7 +17,7 @@ from affray.events.commands import Command, Event
 from affray.events.errors import BadInput, Refused
 from affray.events.log import LogReader, LogSource
 
-MOST_COPIES = 64  # each for seats that know other hidden sides
+MOST_COPIES = 64  # one for each set of hidden sides that a signing seat knows
 _BATCH = 1000
 
 
@@ -38,6 +38,7 @@ class _Recent:
 
 
 def _extend(recent: list[bytes], new: list[bytes]) -> None:
+    """Add lines, and drop those that no later signature can be over."""
     for index in reversed(range(len(new))):
         if is_public_from(new[index]):
             recent[:] = new[index:]
@@ -46,7 +47,7 @@ def _extend(recent: list[bytes], new: list[bytes]) -> None:
 
 
 class Signatures:
-    """From the first signed command on, give `take` each line before the state has taken it in."""
+    """From the first signed command on, give `take` each line before it is folded."""
 
     def __init__(self, state: State, log: LogSource, length: int) -> None:
         self._state, self._log, self._length = state, log, length

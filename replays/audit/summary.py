@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from affray.engine.telling.words import counted
+from affray.engine.telling.words import counted, some
 from affray.events.commands import Attend, Command
 from affray.replays.audit.report import MOST_NAMED, Audit, Finding, Why
 from affray.replays.story.salts import KEY_SHOWN
@@ -48,7 +48,7 @@ def numbered(noun: str, numbers: Sequence[int], total: int | None = None) -> str
 
 
 def before(audit: Audit) -> str:
-    """An audit says nothing of what follows a bad line."""
+    """Such as " before line 7", since an audit says nothing of what follows a bad line."""
     return f" before line {audit.line}" if audit.line else ""
 
 
@@ -100,16 +100,15 @@ def _dice(audit: Audit, seats: list[str]) -> Findings:
             text += "" if seat == audit.seat else " That holds for whoever has its first key."
             caveat = "" if audit.replayed else " The whole log must bear that out, once revealed."
             yield Finding("dice", "shown" if audit.sound else "note", text + caveat)
-    if others := [seat for seat in audit.seats if seat not in audit.first_keys]:
-        text = (
-            f"Nothing proves the dice fair to {_some(others)}: this log has no signature of theirs."
-        )
+    if others := _without_keys(audit):
+        text = f"Nothing proves the dice fair to {others}: this log has no signature of theirs."
         yield Finding("dice", "unshown", text)
 
 
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
-    return ", ".join(names[:MOST_NAMED]) + more
+def _without_keys(audit: Audit) -> str:
+    """The seats that have no key, in words, or "" if there are none."""
+    seats = [seat for seat in audit.seats if seat not in audit.first_keys]
+    return some(seats, Cast(), MOST_NAMED) if seats else ""
 
 
 def _moves(audit: Audit, seats: list[str]) -> Findings:
@@ -124,9 +123,8 @@ def _moves(audit: Audit, seats: list[str]) -> Findings:
             signed = counted(counts.signed, "command")
             text = f"Every move of {seat} was its player's own: it signed {signed}{before(audit)}."
             yield Finding("players", "shown" if audit.sound else "note", text)
-    others = [seat for seat in audit.seats if seat not in audit.first_keys]
-    if others or not seats:
-        whose = f"the moves of {_some(others)}" if seats else "the moves"
+    if (others := _without_keys(audit)) or not seats:
+        whose = f"the moves of {others}" if seats else "the moves"
         yield Finding(
             "players", "unshown", f"No signature here shows that {whose} were the players' own."
         )

@@ -1,4 +1,4 @@
-"""What an audit counts and lists on its way: all that the rules allow but cannot vouch for."""
+"""What an audit counts and lists: rolls, salts, defaults, takeovers and the GM's acts."""
 
 from collections.abc import Callable
 from typing import Any
@@ -36,12 +36,12 @@ from affray.replays.story import sentence
 
 
 class Tally:
-    """Each method is shown its event before the fight's state has taken it in."""
+    """`TALLIED` has the method for each type of event. Call it before the event is folded."""
 
     def __init__(self, report: Audit, rerun: Rerun | CopyCheck) -> None:
         self._report, self._state, self._revealed = report, rerun.state, rerun.revealed
         self._salts: dict[str, str] = {}  # each combatant's last
-        self._seated: set[str] = set()  # those whose last word came from a player's seat
+        self._seated: set[str] = set()  # those whose last decision came from a player's seat
 
     def _listed(self, line: int, event: Event) -> Listed:
         return Listed(line, self._state.round, event)
@@ -96,6 +96,7 @@ class Tally:
             report.unsalted_rounds.pop()
 
     def changed(self, line: int, event: StatSet | ItemsChanged | OrdersChanged | Rolled) -> None:
+        """If a secret act of the GM's caused this, add it to what is told of that act."""
         acts, commands = self._report.secret_acts, self._state.this_round.commands
         if acts and commands and commands[-1] is acts[-1].event and event.rule == "C12":
             acts[-1].changes.append(sentence(event, self._state))
@@ -107,12 +108,12 @@ class Tally:
                 self._report.default_lines.append(line)
 
     def decided(self, line: int, event: Declare | Seal | Forfeit | Choose) -> None:
-        """A decision that is a player's to make, where the combatant has one."""
+        """Note a decision that replaces one, is a default, or is taken over from a player."""
         state = self._state
-        is_timely = isinstance(state.asked, TurnAsked) or event.actor in state.awaited
-        is_timely |= isinstance(event, Choose)
-        self._report.replaced += not is_timely
-        if event.by == "default" and is_timely:
+        is_awaited = isinstance(state.asked, TurnAsked) or event.actor in state.awaited
+        is_awaited |= isinstance(event, Choose)
+        self._report.replaced += not is_awaited
+        if event.by == "default" and is_awaited:
             self.answered(line, event)
         elif event.by == "seat":
             self._seated.add(event.actor)
@@ -157,7 +158,7 @@ def _is_ruled(event: Command) -> bool:
     return isinstance(event, Declare) and bool(event.declaration.does or event.declaration.modifier)
 
 
-NOTES: dict[type[Event], Callable[[Tally, int, Any], None]] = {
+TALLIED: dict[type[Event], Callable[[Tally, int, Any], None]] = {
     Rolled: Tally.rolled,
     Partial: Tally.partial,
     Mixed: Tally.mixed,

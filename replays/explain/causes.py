@@ -1,6 +1,5 @@
 """A log's lines, each joined to the lines that it names as its causes."""
 
-from itertools import islice
 from typing import Any
 
 from msgspec import Struct
@@ -28,11 +27,11 @@ class Entry(Struct, eq=False):
     event: Any
     partial: did.Partial | None = None  # what a copy has of it; `event` then has blanks
     causes: tuple["Entry", ...] = ()
-    led_up: tuple[int, ...] = ()  # the lines of those that only led up to it
+    led_up: tuple[int, ...] = ()  # the lines among `causes` that only came before it
     sequel: "Entry | None" = None
     remarks: tuple[Remark, ...] = ()
-    is_unlinked: bool = False  # whether an old log's causes could not be had here
-    reaches_back: bool = False  # to the causes of a line in an earlier round
+    is_unlinked: bool = False  # whether it is in an old log, and its causes were not found
+    reaches_back: bool = False  # whether its trace has the causes of a line in an earlier round
 
     def alone(self) -> "Entry":
         """Without its own causes, so that a trace does not run back through the whole fight."""
@@ -40,7 +39,7 @@ class Entry(Struct, eq=False):
 
 
 def link(entry: Entry, earlier: list[Entry]) -> None:
-    """Follow its links into the `earlier` lines of its round. A forged one leads nowhere."""
+    """Set its `causes` from the `earlier` lines of its round. A link out of range is ignored."""
     event = entry.event
     if isinstance(event, Caused):
         links = event.because + event.after
@@ -50,16 +49,16 @@ def link(entry: Entry, earlier: list[Entry]) -> None:
         if event.after:
             entry.led_up = tuple([one.line for one in entry.causes[len(event.because) :]])
         for cause in entry.causes:
-            if _comes_to(cause.event, event):
+            if _is_sequel(cause.event, event):
                 cause.sequel = entry
     elif isinstance(event, asks.Choose | asks.Rule):  # an answer follows its question
         asked = (one for one in reversed(earlier) if isinstance(one.event, did.Asked))
-        for ask in islice(asked, 1):
+        if ask := next(asked, None):
             entry.causes = (ask,) if isinstance(event, asks.Choose) else ask.causes
 
 
-def _comes_to(cause: object, event: object) -> bool:
-    """Whether to ask about `cause` is to ask about `event` too."""
+def _is_sequel(cause: object, event: object) -> bool:
+    """Whether an explanation of `cause` should go on to `event`, as a roll does to its damage."""
     if isinstance(cause, did.Fact) and isinstance(event, did.Rolled):
         return cause.who == event.who
     if isinstance(cause, did.Rolled | did.Fact):

@@ -27,7 +27,7 @@ _ON_A_MAP = {
 
 
 def circumstances(entry: Entry, state: State, walks: Mapping[str, Entry], name: Wording) -> Said:
-    """`walks` has each one's steps so far in this round."""
+    """Remarks on an entry. `walks` has each combatant's steps so far in this round."""
     event, causes = entry.event, [cause.event for cause in entry.causes]
     own = list(name.teller_for(event).remarks(event, state, causes, name))
     match event:
@@ -59,10 +59,9 @@ def circumstances(entry: Entry, state: State, walks: Mapping[str, Entry], name: 
             yield "All of its side who have that morale share this roll.", event.rule
         case did.ConditionGained():
             yield from _condition(event.effect, state)
-        case did.Skipped(rule="C7") | did.Compelled() if did.ConditionGained not in map(
-            type, causes
-        ):
-            yield from _condition(event.why, state)
+        case did.Skipped(rule="C7") | did.Compelled():
+            if did.ConditionGained not in map(type, causes):  # which would quote it already
+                yield from _condition(event.why, state)
         case did.StatusChanged(rule="A9") if event.rises:
             yield "One who will rise can still be attacked, and the fight goes on.", event.rule
             if found := regeneration(state, state.combatants[event.who]):
@@ -71,7 +70,7 @@ def circumstances(entry: Entry, state: State, walks: Mapping[str, Entry], name: 
 
 
 def _about(ability: str, state: State) -> Said:
-    """In the table's own words. An effect's have been given where it was gained."""
+    """Quote an ability's `about`. That of an effect is quoted where it is gained."""
     known = state.rules.abilities.get(ability)
     if known and known.about and ability not in state.rules.effects:
         yield f"Of {plain(ability)}: “{known.about}”", "A1"
@@ -91,7 +90,7 @@ def _traits(who: Combatant, name: Wording) -> Said:
 
 
 def _own_help(declared: Declaration, state: State, name: Wording) -> Said:
-    """What a ruleset says of its own action and options, where it has no words for them."""
+    """Quote a ruleset's help for the declared action, and for options that it gives no words."""
     rules = state.rules
     if about := rules.actions.get(declared.action):
         yield f"Of {plain(declared.action)}: “{about}”", ""

@@ -40,7 +40,7 @@ class _LoggedKeys(_LoggedDice, CommittedDice):
 
 
 class Replayer:
-    """Give `linked` each event before it is folded, and fold what that gives.
+    """Give `linked` each event before it is folded. It returns the event with its causes.
 
     Where the rules are missing or give something else, the rest of that round has no causes.
     """
@@ -49,7 +49,7 @@ class Replayer:
         self.has_failed = False  # whether the last event was left without its causes
         self._table: LiveTable | None = None
         self._happening: Iterator[Event] = iter(())
-        self._since_rewind = 0
+        self._since_rewind = 0  # while a rewind's events go by, how many lines back it is
 
     def linked(self, state: State, event: Event) -> Event:
         if isinstance(event, Command):
@@ -58,7 +58,8 @@ class Replayer:
                 self._dice = _LoggedKeys() if "committed" in state.start.dice else _LoggedDice()
                 self._table = LiveTable(state, self._dice)
                 self._table.linker = Linker(state)
-        elif self._since_rewind:  # which would need the whole past, and causes all that follows it
+        elif self._since_rewind:
+            # To play a rewind would take the whole past. It is simply the cause of all it restores.
             self._since_rewind += 1
             back = (self._since_rewind - 1,)
             return replace(event, because=back) if isinstance(event, Caused) else event

@@ -1,7 +1,7 @@
 """Where a condition, a stat, a weapon or a position that an event mentions was last changed.
 
-Links stay within a round, and these may be far older. They are looked up as the fold would: by the
-name that the event gives, in the last change that no rewind has undone.
+A log's links stay within a round, and such a change may be far older. So it is looked up by the
+name that the event gives: the last change of that thing which no rewind has undone.
 """
 
 from collections import deque
@@ -30,7 +30,7 @@ _CHANGES: dict[type[Event], tuple[str, ...]] = {
     **dict.fromkeys((did.StatusChanged, did.Wielded, did.Disarmed), ("who",)),
     **dict.fromkeys((did.OrdersChanged, did.Disengaged), ("who",)),
 }
-_NOT_THERE = ("immobile", "too_far", "held_off", "no_line", "no_path", "blocked", "queued")
+_DID_NOT_ARRIVE = ("immobile", "too_far", "held_off", "no_line", "no_path", "blocked", "queued")
 
 
 class Origins:
@@ -73,7 +73,7 @@ class Origins:
             self._declared[event.actor] = entry
 
     def last(self, *what: Hashable) -> Entry | None:
-        """Such as (StatusChanged, who), with its causes unless those go back further still."""
+        """The last change of, say, `(StatusChanged, who)`. It may be cut off from older causes."""
         changes = self._changes.get(what)
         while changes and changes[-1].playing.undone:
             changes.pop()
@@ -83,6 +83,7 @@ class Origins:
         return entry.alone() if entry.reaches_back and entry.playing is not self._playing else entry
 
     def _bare(self, *what: Hashable) -> Entry | None:
+        """The last change, without its causes."""
         entry = self.last(*what)
         return entry and entry.alone()
 
@@ -90,7 +91,7 @@ class Origins:
         return self._state.combatants[who].conditions if who in self._state.combatants else ()
 
     def _conditions(self, who: str, trait: str) -> Found:
-        """Those that make it, say, `immobile`."""
+        """Where it gained each condition that has this trait, such as `immobile`."""
         for name in self._held(who):
             if getattr(self._state.rules.effects.get(name), trait, False):
                 yield self.last(did.ConditionGained, who, name)
@@ -166,7 +167,7 @@ class Origins:
             yield self._bare(did.GroundChanged, self._state.declaration(who).to)
         elif why == "contest_lost":
             yield self._halts.get(who)
-        elif why in _NOT_THERE:
+        elif why in _DID_NOT_ARRIVE:
             halt = self._halts.get(who)
             yield from (self.walks.get(who), halt if halt and halt.event.what == "walk" else None)
             yield from (self._placed.get(who), self._placed.get(lapse.target))

@@ -13,11 +13,11 @@ from affray.replays.folding import Through, states
 
 
 class Rewinds:
-    """Give it the lines of interest and the rewinds as they come. Each line is undone once."""
+    """`undone_by` has, for each line given to `watch`, the line of the first rewind to undo it."""
 
     def __init__(self) -> None:
         self.undone_by: dict[int, int] = {}
-        self._standing: list[int] = []  # negated, so that the latest comes first
+        self._standing: list[int] = []  # a heap of lines, negated so that the latest comes first
 
     def watch(self, line: int) -> None:
         heappush(self._standing, -line)

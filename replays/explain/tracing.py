@@ -30,7 +30,7 @@ from affray.replays.story.changes import joined_steps
 from affray.replays.story.sentences import TOLD, said
 from affray.replays.story.words import Cast, owners
 
-# Near half of a log, with nothing to explain.
+# These are nearly half of a log, and have no causes to show.
 _BOOKKEEPING = {did.PhaseChanged, did.DeclarationsAsked, did.RollAsked, asks.Roll, did.TurnBegan}
 _NO_CAUSES = (
     "No cause is shown: a log of this format has none, and its rules could not be played again."
@@ -59,7 +59,7 @@ class Explanation(Struct, frozen=True):
 
 
 class _Round(NamedTuple):
-    """One playing of a round. The others have not yet seen the line that opens the next."""
+    """One playing of a round. `cast`, `origins` and `standing` are as they were at its end."""
 
     number: int
     entries: list[Entry]
@@ -129,7 +129,7 @@ def account(
         meant = cast.find(who)
         found = _final_outcomes((e for e in entries if meant in concerned(e.event)), cast)
         fell = played.origins.last(did.StatusChanged, meant) if round and not found else None
-        # The end may be why its turn never came.
+        # The fight's end may be why its turn never came.
         ended = [e for e in entries if found and isinstance(e.event, did.Ended)]
         return [fell] if fell else sorted(found + ended, key=lambda entry: entry.line)
 
@@ -163,7 +163,7 @@ def concerned(event: Event) -> tuple[str, ...]:
 
 
 def _rounds(fold: Callable[[Through], Iterable[tuple[int, Event, State]]]) -> Iterator[_Round]:
-    """`fold` is `states`, for one log."""
+    """Each playing of a round, with its lines linked. `fold` is `states`, bound to one log."""
     played, replayer, command = None, Replayer(), 0
     standing = StandingRounds(Playing)
     for line, event, state in fold(replayer.linked):
@@ -194,7 +194,7 @@ def _rounds(fold: Callable[[Through], Iterable[tuple[int, Event, State]]]) -> It
 
 
 def _fill_in(entry: Entry, played: _Round, state: State, *, is_unlinked: bool) -> None:
-    """Its causes and its remarks, which need the state as it is just after it."""
+    """Set its causes and remarks. `state` must be the one just after it."""
     event, origins = entry.event, played.origins
     link(entry, played.entries)
     entry.causes += tuple(filter(None, origins.of(event)))
@@ -250,7 +250,7 @@ def _final_outcomes(entries: Iterable[Entry], name: Cast) -> list[Entry]:
             kept[entry.line] = entry
     for entry in list(kept.values()):
         for step in trace(entry):
-            # One that was cut off from its causes there is not the same, and keeps its place.
+            # A step that is shown there without its causes is a copy, so the original stays.
             if step.line < entry.line and kept.get(step.line) is step:
                 del kept[step.line]
     return list(kept.values())
@@ -268,11 +268,11 @@ def _explained(entry: Entry, name: Cast, known: dict[Entry, tuple[Reason, ...]])
     if entry.is_unlinked:
         steps += (Reason(entry.line, _NO_CAUSES, ""),)
     rules = dict.fromkeys(reason.rule for reason in steps if reason.rule)
+    # A round's key is committed to just before that round opens.
+    is_early = isinstance(entry.event, did.Committed)
     return Explanation(
         line=entry.line,
-        round=entry.event.round
-        if isinstance(entry.event, did.Committed)
-        else entry.playing.number or 1,
+        round=entry.event.round if is_early else entry.playing.number or 1,
         type=entry.event.type,
         sentence=said(entry.partial or entry.event, name),
         combatants=concerned(entry.event),

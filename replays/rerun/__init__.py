@@ -4,7 +4,6 @@ An audit does so under the log's own first event. A regression test does so unde
 """
 
 from collections.abc import Callable, Iterator
-from itertools import islice
 
 from msgspec import Struct
 
@@ -18,7 +17,7 @@ from affray.events.errors import Refused, UnsoundLog
 from affray.events.log import LogSource, check_line
 from affray.replays.diff import brief, fields_apart
 from affray.replays.folding import opened, read_log
-from affray.replays.rerun.revealed import RevealedDice, Unfounded, unchained
+from affray.replays.rerun.revealed import RevealedDice, Unfounded
 
 Change = Callable[[Start], Start]
 # Whether a recorded event may stand for the one that the rules give, though they differ.
@@ -38,7 +37,7 @@ class Difference(Struct, frozen=True):
 
 
 class Rerun:
-    """Iterate once, for each (line number, line, event) that is just what the rules give.
+    """Iterate once, for each (line number, line, event) that is exactly what the rules give.
 
     It stops at the first `difference`. `state` is the one before the event that was yielded last.
     `source` must be rereadable, since committed dice look ahead and a rewind looks back.
@@ -52,8 +51,8 @@ class Rerun:
         self._source, self._reader = source, read_log(source, to_play=True)
         self._alike, self._respelt = alike, False
         self._before = 0  # how many events come before the command being decided
-        self._looking: Iterator[tuple[int, bytes, Event]] | None = None
-        self._looked_at = 0
+        self._past: Iterator[tuple[int, bytes, Event]] | None = None
+        self._past_read = 0
         self._happening: Iterator[Event] = iter(())
         self._entries = self._reader.entries(bytes)
         number, line, body = next(self._entries)
@@ -72,14 +71,17 @@ class Rerun:
         return self._respelt or self._reader.reformatted
 
     def _history(self, first: int) -> Iterator[Event]:
-        """One reader serves every rewind, unless it must go back."""
-        if first < self._looked_at or not self._looking:
-            self._looking, self._looked_at = iter(read_log(self._source)), 0
-        while self._looked_at < self._before:
-            _, _, event = next(self._looking)
-            self._looked_at += 1
-            if self._looked_at > first:
-                yield event if self._looked_at > 1 else self.state.start
+        """The events from index `first` up to this command, for a rewind.
+
+        The reader is kept for the next rewind, and starts again only if that goes further back.
+        """
+        if first < self._past_read or not self._past:
+            self._past, self._past_read = iter(read_log(self._source)), 0
+        while self._past_read < self._before:
+            _, _, event = next(self._past)
+            self._past_read += 1
+            if self._past_read > first:
+                yield event if self._past_read > 1 else self.state.start
 
     def __iter__(self) -> Iterator[tuple[int, bytes, Event]]:
         state, table, revealed, assignment = self.state, self._table, self.revealed, ASSIGNMENTS.get
@@ -123,19 +125,16 @@ class Rerun:
             self.mid_command = True
         return None
 
-    def look_at_damage(self, number: int) -> Difference | None:
-        """Once the chain has broken at a line: how that differs from what the rules give there."""
-        line = next(islice(self._reader.raw_lines(), number - 1, None), b"")
-        if not (recorded := unchained(line)):
-            return None
+    def compare_damaged(self, number: int, recorded: Event) -> Difference | None:
+        """How the line at which the chain broke differs from what the rules give there."""
         if self.revealed:
             self.revealed.recorded = recorded
         try:
             expected = next(self._happening, None)
         except Unfounded:
             return None
-        if not expected or encode(expected) == encode(recorded):  # a command, or only its hash
-            return None
+        if not expected or encode(expected) == encode(recorded):
+            return None  # a command is due, or only the hash is wrong
         return Difference(
             number, self.state.round, contrast(recorded, expected), recorded, expected
         )

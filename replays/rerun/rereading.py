@@ -32,7 +32,7 @@ def rereadable(source: LogSource) -> Iterator[LogSource]:
 
 
 class _Spool:
-    """Several readers may be under way at once, each at its own offset."""
+    """Lines kept in a file as they are read, each after its size. Several may read at once."""
 
     def __init__(self, lines: Iterator[bytes], file: IO[bytes]) -> None:
         self._lines, self._file, self._end = lines, file, 0

@@ -21,7 +21,7 @@ is_digest = re.compile("[0-9a-f]{64}").fullmatch
 
 
 class Unfounded(Exception):
-    """The rules need something of the host here, and the log does not give it."""
+    """The log lacks a commitment, a key or a roll that is due here, or has a false one."""
 
 
 class _Line(Struct):
@@ -29,14 +29,14 @@ class _Line(Struct):
 
 
 def unchained(line: bytes) -> Event | None:
-    """The event in a line whose hash is not to be checked, if it has one."""
+    """The event in a line, if it has one, with no check of its hash."""
     with suppress(*ILL_FORMED):
         return json.decode(line, type=_Line).event
     return None
 
 
 def _reveals_in(source: LogSource) -> Iterator[Revealed]:
-    """Past any damage too, which is reported in its turn. A key proves itself by its commitment."""
+    """Also those after a break in the chain, since a key is checked against its commitment."""
     reader = read_log(source)
     try:
         yield from (event for _, _, event in reader if isinstance(event, Revealed))
@@ -47,7 +47,7 @@ def _reveals_in(source: LogSource) -> Iterator[Revealed]:
 
 
 class RevealedDice(CommittedDice):
-    """Whoever drives it keeps `recorded` at the event that the log has next.
+    """The caller must set `recorded` to the log's next event before the rules are asked for it.
 
     A round whose key the log does not reveal has the faces that were recorded, if its dice can
     show them. The line that should have revealed the key is then the one that fails.
@@ -56,8 +56,8 @@ class RevealedDice(CommittedDice):
     def __init__(self, source: LogSource) -> None:
         self.recorded: Event | None = None
         self._keys: dict[str, bytes] = {}  # by their commitment
-        self._commitments: dict[int, str] = {}
-        self._rounds: dict[str, int] = {}
+        self._commitments: dict[int, str] = {}  # by round
+        self._rounds: dict[str, int] = {}  # by commitment
         for event in _reveals_in(source):
             self._learn(event)
 

@@ -53,7 +53,7 @@ class Misfit(Struct, frozen=True):
 
 
 class Branch:
-    """`cast` gives what the log has no fitting command for."""
+    """Plays a timeline's commands into `fight`. The bots in `cast` play where none fits."""
 
     def __init__(self, fight: Fight, cast: Mapping[str, Bot], changes: Changes) -> None:
         self.misfits: list[Misfit] = []
@@ -71,7 +71,7 @@ class Branch:
         self._offered: defaultdict[str, dict[str, None]] = defaultdict(dict)
 
     def play(self, timeline: Timeline) -> None:
-        """A fight that was finished is finished again, and another is left where it was."""
+        """Play to the end if the parent was finished, and otherwise only as far as it went."""
         finished = timeline.state.ended is not None
         self._last_round = None if finished else timeline.state.round
         while not self._fight.over and self._fight.state.round > self._round:
@@ -93,7 +93,8 @@ class Branch:
         )
         self._offered.clear()
         declared = self._changes.declare.get(self._round, {})
-        self._turns = {who: deque(listed[self._is_blind :]) for who, listed in declared.items()}
+        first = 1 if self._is_blind else 0  # a blind round opens with the first of them
+        self._turns = {who: deque(given[first:]) for who, given in declared.items()}
         chosen = self._changes.choose.get(self._round, {})
         self._answers = {who: deque(changed) for who, changed in chosen.items()}
 
@@ -104,10 +105,11 @@ class Branch:
         return in_stage and state.round == self._round
 
     def _declare(self, playing: Playing, fill: bool) -> None:
+        """Give the round's opening declarations. With `fill`, bots give any that are lacking."""
         changed = {
-            who: Given(_CHANGED, Declare(who, listed[0], by="gm"))
-            for who, listed in self._changes.declare.get(self._round, {}).items()
-            if listed
+            who: Given(_CHANGED, Declare(who, declarations[0], by="gm"))
+            for who, declarations in self._changes.declare.get(self._round, {}).items()
+            if declarations
         }
         recorded = {
             stage: {who: given for who, given in commands.items() if self._still_meant(given)}
@@ -120,7 +122,7 @@ class Branch:
         if not self._fight.state.start.sealed:
             self._stage("declare", recorded.get("declare", {}) | changed, fill)
             return
-        # Each seal is made afresh from what opened it, so that it is judged when it was before.
+        # Each seal is made afresh from its opening, which is checked at the time of sealing.
         openings = recorded.get("open", {}) | changed
         known = {who: one for who, one in openings.items() if isinstance(one.command, Declare)}
         self._sealed.clear()
@@ -129,7 +131,7 @@ class Branch:
         self._stage("open", due | self._sealed, fill)
 
     def _still_meant(self, given: Given) -> bool:
-        """What a bot declared by its old orders, it declares anew."""
+        """False for what a bot declared under orders that the what-if changes."""
         command = given.command
         is_bots = isinstance(command, Declare | Seal) and command.by == "bot"
         return not (is_bots and getattr(command, "actor", "") in self._changes.reordered)
@@ -149,7 +151,7 @@ class Branch:
             self._improvise(request)
 
     def _answer_pauses(self) -> None:
-        """Until the fight asks for declarations again, or is over."""
+        """Answer each request, until the fight asks for declarations again or is over."""
         state = self._fight.state
         while not isinstance(state.asked, DeclarationsAsked) and (request := first_request(state)):
             self._offered[request.actor].update(dict.fromkeys(request.options))
@@ -169,6 +171,7 @@ class Branch:
                 self._improvise(request)
 
     def _is_spent(self) -> bool:
+        """Whether no recorded or changed command is left for this round."""
         return not any((*self._waiting, *self._turns.values(), *self._answers.values()))
 
     def _take_turn(self, request: Request, due: Given | None) -> None:
@@ -181,6 +184,7 @@ class Branch:
             self._improvise(request)
 
     def _close(self) -> None:
+        """End a round: refuse changes that found no place, and deal with unused commands."""
         state = self._fight.state
         for who, unasked in self._turns.items():
             if unasked:
@@ -209,6 +213,7 @@ class Branch:
             self._misfit(given, "the round no longer pauses there, so it is made after the round")
 
     def _give(self, given: Given, stage: str = "") -> bool:
+        """Send a command, and say whether it fitted. A recorded one that does not is a misfit."""
         command = given.command
         try:
             if isinstance(command, Act):
@@ -248,7 +253,7 @@ class Branch:
         self._send(command_for(bot, state, self._key, request))
 
     def _send(self, command: Command) -> None:
-        # The GM may have acted even in a round in which nobody could declare.
+        # Stop even at a round in which nobody can declare, as the GM may have acted there.
         self._fight.send(command, proceed=False)
 
     def _misfit(self, given: Given, why: str) -> None:

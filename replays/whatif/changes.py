@@ -57,7 +57,7 @@ class Changes:
             for sheet in group:
                 self._stats.setdefault(sheet.id, []).append(changes)
         for sheet in joined:
-            self.sheet(sheet)  # or a mistake would show only if the fight got so far
+            self.sheet(sheet)  # to report a mistake even if the fight ends before it joins
         with located("declare"):
             declared = convert(declare, dict[RoundNumber, dict[Name, Any]])
             self.declare = {
@@ -101,7 +101,7 @@ def _settings(given: Mapping[str, Any]) -> str:
 
 
 def written(value: object) -> str:
-    """As in a scenario, but for the quotes."""
+    """A value as a scenario writes it, but without quotes."""
     if value is None:
         return "none"
     if isinstance(value, Mapping):

@@ -1,7 +1,7 @@
 """A what-if beside its parent, as far as the two logs, or the branch alone, can show.
 
-A branch keeps what its maker found in its `meta`, which any release reads. That is only its own
-word. With the parent at hand, all of it is worked out again, and none of it is trusted.
+A branch records the comparison in its `meta`, so that older releases can still read the log.
+Nothing proves that record, so with the parent at hand it is worked out again.
 """
 
 from collections.abc import Iterator
@@ -59,8 +59,8 @@ class EarlierChange(Struct, frozen=True, omit_defaults=True):
 class Comparison(Struct, frozen=True, omit_defaults=True):
     """`was` and `now` are the two endings, and `new_rolls` are lines of the branch.
 
-    It is `checked` if it comes from the parent's own log. `earlier`, oldest first, is always just
-    the parent's word. A branch of release 1.0.0 says little, so alone it has no `was`.
+    It is `checked` if it was worked out from the parent's log. `earlier`, oldest first, and
+    `misfits` are never checked. A branch of release 1.0.0 has no record, so alone it has no `was`.
     """
 
     changes: tuple[str, ...]
@@ -73,7 +73,7 @@ class Comparison(Struct, frozen=True, omit_defaults=True):
     earlier: tuple[EarlierChange, ...] = ()
     checked: bool = False
     fates: tuple[tuple[str, str, str], ...] = ()  # who ends otherwise, how it was, and how it is
-    misfits: tuple[str, ...] = ()  # always the branch's own word
+    misfits: tuple[str, ...] = ()
 
     def history(self) -> list[str]:
         """The what-ifs before this one, in sentences."""
@@ -101,10 +101,8 @@ class Comparison(Struct, frozen=True, omit_defaults=True):
         elif self.was:
             told.append("Nothing happens otherwise.")
         if rolls := self.new_rolls:
-            lines = [
-                *map(str, rolls[:_MOST_LINES_TOLD]),
-                *["more"][: len(rolls) > _MOST_LINES_TOLD],
-            ]
+            more = ["more"] if len(rolls) > _MOST_LINES_TOLD else []
+            lines = [*map(str, rolls[:_MOST_LINES_TOLD]), *more]
             where = f"line{'s' * (len(rolls) > 1)} {listed(lines)}"
             told.append(f"{counted(len(rolls), 'new roll')}, at {where}.")
         elif self.was:
@@ -190,7 +188,7 @@ def told_apart(field: Field) -> str:
 
 
 def happening(event: Event, state: State) -> str:
-    """An event that cites no rule and keeps no value only marks how far the round has come."""
+    """An event in words, unless it only marks how far the round has come."""
     is_mark = isinstance(event, PhaseChanged) or not (
         hasattr(event, "rule") or isinstance(event, Remembered)
     )
@@ -212,7 +210,7 @@ def _from_branch_alone(branch: LogSource) -> Comparison | None:
         if isinstance(event, Rolled) and event.source == "seed":
             seeded.append(line)
     found, start = replace(_recorded(state.start), now=ending(state), checked=False), state.start
-    # Its seed is its parent's head only where that had none, so that these rolls must be new.
+    # A parent with no seed lends its head as one, and then every seeded roll is new.
     if start.parent and start.seed == start.parent.head:
         return replace(found, new_rolls=tuple(sorted({*found.new_rolls, *seeded})))
     return found

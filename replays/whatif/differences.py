@@ -63,7 +63,7 @@ def branching(parent: Iterable[Placed], branch: Iterable[Placed]) -> Branching |
         return None
     (number, line, was), (_, branch_line, now) = old, new
     apart = fields_apart(without_causes(was), without_causes(now))
-    # The same faces are borrowed in a branch.
+    # A branch borrows its faces, so a roll's `source` always differs.
     fields = tuple(one for one in apart if (type(was), one.path) != (Rolled, "source"))
     return Branching(number, line, was, branch_line, now, fields)
 
@@ -111,7 +111,7 @@ def _figures(old: Sheet, new: Sheet) -> tuple[dict[str, Any], dict[str, Any]]:
     for table in tables:
         table |= table.pop("stats")
         if all(sheet.max_hp in (None, sheet.hp) for sheet in (old, new)):
-            del table["max_hp"]  # which goes without saying
+            del table["max_hp"]  # it only repeats `hp`
     return tables
 
 
@@ -121,7 +121,7 @@ def _apart(old: Any, new: Any) -> Iterator[str]:
 
 
 def _are_rows(*lists: Any) -> bool:
-    """Lists of one length, of tables or of more text than reads well at once, such as a map."""
+    """Whether to compare lists row by row: those of one length, with tables or much text."""
     return all(
         isinstance(rows, list | tuple)
         and 0 < len(rows) == len(lists[0])
@@ -135,7 +135,7 @@ def _brief(value: object) -> str:
 
 
 def changed_commands(parent: Timeline, branch: Timeline) -> tuple[list[str], list[int]]:
-    """What people gave otherwise than in the parent, and the round of each that a bot made up."""
+    """The commands that people changed, in words, and the round of each that a bot made up."""
     told, improvised, name = [], [], Cast(branch.state)
     unplaced: list[Command] = []  # the GM's acts, which may come a round late
     for number, playing in branch.rounds.items():
@@ -176,7 +176,7 @@ def _commands(playing: Playing) -> Iterator[tuple[object, Command]]:
 
 
 def _act_itself(command: Command) -> Command:
-    """Without what a branch changes in it anyway."""
+    """An act without its faces or a newcomer's figures, which a branch may change."""
     if not isinstance(command, Act):
         return command
     return replace(command, faces=None, add=command.add and Sheet(command.add.id, "", 1))

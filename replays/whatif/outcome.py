@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from affray.engine.bots import Bots, cast_of
 from affray.engine.commands.opening import restarted
 from affray.events.codec import chain, encode
-from affray.events.commands import Start
+from affray.events.commands import Source, Start
 from affray.events.errors import BadInput
 from affray.events.limits import MAX_LINE_BYTES, MAX_TEXT
 from affray.events.log import LogSource
@@ -74,7 +74,7 @@ def whatif(
     if more := branch.misfits[_MISFITS_TOLD:]:
         misfits[-1] += f" Nor did {len(more):,} more."
     found = replace(compared(timeline, played), misfits=tuple(misfits))
-    # No face or seal depends on a line's hash, so the first line can say how it all came out.
+    # No face or seal depends on a line's hash, so the first line can be rewritten afterwards.
     recorded = with_record(fight.state.start, found), *fight.events[1:]
     return WhatIf(
         change=str(changes),
@@ -98,16 +98,15 @@ def _start(timeline: Timeline, changes: Changes, seed: str | int | None) -> Star
     changed = restarted(start, rules=changes.rules, roster=roster)
     own_seed = timeline.head if start.seed is None else start.seed
     change = f"{start.parent.change}; and then {changes}" if start.parent else str(changes)
+    if len(change) > MAX_TEXT:
+        change = f"…{change[1 - MAX_TEXT :]}"
+    entered: tuple[Source, ...] = ("entered",) if timeline.needs_entered_dice else ()
     branched = replace(
         changed,
         follows=still_carried(start.follows, start.roster, roster),
-        dice=("borrowed", "entered", "seed")
-        if timeline.needs_entered_dice
-        else ("borrowed", "seed"),
+        dice=("borrowed", *entered, "seed"),
         seed=own_seed if seed is None else seed_text(seed),
-        parent=timeline.as_parent(
-            change if len(change) <= MAX_TEXT else f"…{change[1 - MAX_TEXT :]}"
-        ),
+        parent=timeline.as_parent(change),
         meta=own_meta(start),
         # It is not the host's fight, and must not pass for it.
         fight="",

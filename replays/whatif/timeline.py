@@ -1,4 +1,4 @@
-"""A log as the rounds that stand: one that was rewound gives way to its last playing."""
+"""A log's events and commands by round. Of a round that was rewound, the last playing counts."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,10 @@ from affray.replays.standing import StandingRounds
 
 
 class Playing(Struct):
-    """One round. Each stage of declare has, in order, commands by actor and the rest by line."""
+    """One round. `stages` has the commands of each stage of declare, and `later` the rest.
+
+    A stage's commands are in the log's order, keyed by their actor or else by their line.
+    """
 
     events: list[tuple[int, Event]] = []
     stages: dict[str, dict[str | int, Given]] = {}
@@ -99,9 +102,9 @@ class Timeline:
 
     @property
     def needs_entered_dice(self) -> bool:
-        """Whether a branch must pause at rolls too, for one who stepped in at a roll.
+        """Whether a branch must pause at rolls, because the GM stepped in at one.
 
-        Or it must take a private roll's faces, which cannot be borrowed.
+        It must also if a private roll's faces were entered, since those cannot be borrowed.
         """
         if any(isinstance(e, Act) and e.private and e.faces for _, _, e in self.events()):
             return True
@@ -118,7 +121,7 @@ class Timeline:
         return [act.add for _, _, act in self.events() if isinstance(act, Act) and act.add]
 
     def as_parent(self, change: str) -> Parent:
-        """It lends its revealed keys, and the faces that follow from no key or seed."""
+        """What a branch borrows: the revealed keys, and the faces that no key or seed gives."""
         start = self.state.start
         keys, faces = tuple(sorted(self._keys.items())), tuple(self._own_faces())
         if start.parent:  # a what-if lends what it borrowed
