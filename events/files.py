@@ -1,23 +1,29 @@
 """Reading and writing users' files, so that none is ever half written or silently replaced."""
 
+import codecs
 import errno
-import json
 import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from affray.events.errors import BadInput, located
 
 StrPath = str | os.PathLike[str]
 
-# As editors and spreadsheets save. A log is JSON, and so Unicode.
-_TYPED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+OPENING_BYTES = 64  # of a log, these are within its first hash
+_UNICODE = (
+    "utf-8",
+    "utf-8-sig",
+    *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")),
+)
+_TYPED = ("ascii", *_UNICODE, "cp1252")  # as editors and spreadsheets save
 
-_SHOWN = 40  # characters of a name that is no name
+_SHOWN = 40  # characters that an error quotes, when a file's contents are given as its path
 
 
 @contextmanager
@@ -53,10 +59,30 @@ def _is_a_name(name: str) -> bool:
         return False
 
 
+def _encoding(data: bytes, among: tuple[str, ...]) -> str:
+    import chardet  # which is slow to load
+
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=among, no_match_encoding="utf-8"
+    )
+    return (found["encoding"] or "utf-8").lower()
+
+
+def chunks_as_utf8(start: bytes, rest: Iterable[bytes]) -> tuple[Iterator[bytes], bool]:
+    """A log or other Unicode that begins in ASCII, in UTF-8, and whether it had to be converted.
+
+    Only its ASCII opening decides the encoding, so nothing that it holds is guessed at. UTF-8 is
+    passed on untouched. In another encoding, damage becomes U+FFFD, which breaks a log's chain.
+    """
+    chunks, encoding = chain([start], rest), _encoding(start[:OPENING_BYTES], _UNICODE)
+    if encoding.startswith("utf-8"):
+        return chunks, False
+    return map(str.encode, codecs.iterdecode(chunks, encoding, errors="replace")), True
+
+
 def as_utf8(data: bytes) -> bytes:
-    """Unicode that begins in ASCII, as JSON does, in UTF-8. Damage is left for its reader."""
-    encoding = json.detect_encoding(data)
-    return data if "utf-8" in encoding else data.decode(encoding, errors="replace").encode()
+    """As `chunks_as_utf8`, for data that is all in memory."""
+    return b"".join(chunks_as_utf8(data, ())[0])
 
 
 def read_bytes(path: StrPath, limit: int) -> bytes:
@@ -74,13 +100,8 @@ def read_text(path: StrPath, limit: int) -> str:
 
 
 def decode_text(data: bytes) -> str:
-    import chardet  # which is slow to load
-
-    found = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=_TYPED, no_match_encoding="utf-8"
-    )
     try:
-        text = data.decode(found["encoding"] or "utf-8")
+        text = data.decode(_encoding(data, _TYPED))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         # No cause is chained: it holds the file's bytes, which may be a key.

@@ -18,13 +18,12 @@ import msgspec
 from affray.events.codec import BODY, HASH, LINE, AnyEvent, decode, encode, link
 from affray.events.commands import FORMAT, Event
 from affray.events.errors import BadInput, UnsoundLog, located, quoted
-from affray.events.files import StrPath, using
+from affray.events.files import OPENING_BYTES, StrPath, chunks_as_utf8, using
 from affray.events.limits import MAX_COMBATANTS, MAX_LINE_BYTES, MAX_LOG_BYTES
 from affray.events.nesting import check_nesting, too_deep
 
 LogSource = StrPath | Iterable[bytes]
 
-_OPENING_BYTES = 64  # of the first hash, which is ASCII whatever the log holds
 _CHUNK = 1 << 18
 _OPENING = re.compile(rb'\s*\{\s*"(?:hash|event)"\s*:')
 # Some JSON writers spell 1 as 1.0. Strings are matched first, so that they are left alone.
@@ -125,12 +124,8 @@ class LogReader:
         """The file as UTF-8."""
         with using(path), Path(path).open("rb") as file:
             _check_sizes(log=os.fstat(file.fileno()).st_size)
-            first = file.read(_OPENING_BYTES)
-            chunks: Iterator[bytes] = chain([first], iter(partial(file.read, _CHUNK), b""))
-            if "utf-8" not in (encoding := json.detect_encoding(first)):
-                self.reformatted = True
-                # What will not decode breaks the chain, which names the line.
-                chunks = map(str.encode, codecs.iterdecode(chunks, encoding, errors="replace"))
+            start, rest = file.read(OPENING_BYTES), iter(partial(file.read, _CHUNK), b"")
+            chunks, self.reformatted = chunks_as_utf8(start, rest)
             yield from chunks
 
     def _restore(self, line: bytes, number: int, rest: Iterator[tuple[int, bytes]]) -> bytes:

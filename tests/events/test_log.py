@@ -135,6 +135,12 @@ def test_damage_is_placed_after_the_good_lines(saved, lines, number, cause):
     assert cause in error.problem
 
 
+def test_a_log_in_windows_1252_is_not_guessed_at(saved):
+    name = "Åsa".encode()
+    first = next(number for number, line in enumerate(LINES, 1) if name in line)
+    assert unsound(saved(DATA.replace(name, "Åsa".encode("cp1252"))))[1].line == first
+
+
 def test_a_change_does_not_hide_behind_reformatting(saved):
     assert unsound(saved(dumped().replace(b'"modifier": 2', b'"modifier": 3')))[1].line == 3
 
