@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, Self, TypeVar, Unpack, overload
+from typing import Any, Self, TypeVar, Unpack, cast, overload
 
 import msgspec
 
@@ -35,7 +35,7 @@ from affray.events.commands import (
     Seal,
     Start,
 )
-from affray.events.consequences import DeclarationsAsked
+from affray.events.consequences import Committed, DeclarationsAsked
 from affray.events.errors import BadInput, Refused, UnknownKey, UnsoundLog, quoted
 from affray.events.lenient import convert
 from affray.events.limits import MAX_LINE_BYTES
@@ -87,13 +87,13 @@ class CoreFight:
 
     @classmethod
     def take_up(cls, log: Iterable[tuple[bytes, Event]], secret: bytes | None = None) -> Self:
-        """Go on from a log's lines and events. One cut inside a command has it finished."""
+        """Resume from a log's lines and events. A last command that was cut short is finished."""
         lines: list[bytes] = []
         last: list[Event] = []  # the last command's events, not folded yet
         state = None
         for line, event in log:
             if isinstance(event, Command):
-                state = state or first_state(_as_start(event))
+                state = state or first_state(cast("Start", event))
                 for earlier in last:
                     evolve(state, earlier)
                 last.clear()
@@ -106,7 +106,8 @@ class CoreFight:
         fight.send(last[0], proceed=False)
         for number in range(len(lines) - len(last), len(lines)):
             if fight.lines[number : number + 1] != [lines[number]]:
-                fight._check_secret(*_commitment_in(event_of(lines[number])))
+                if isinstance(differing := event_of(lines[number]), Committed):
+                    fight._check_secret(differing.commitment, differing.round)
                 raise UnsoundLog("this is not what the rules give; audit the log", number + 1)
         return fight
 
@@ -297,16 +298,8 @@ def _events(lines: list[bytes], first: int) -> Iterable[Event]:
     return map(event_of, lines[first:])
 
 
-def _as_start(event: Event) -> Start:
-    assert isinstance(event, Start)
-    return event
-
-
-def _commitment_in(event: Event) -> tuple[str, int]:
-    return getattr(event, "commitment", ""), getattr(event, "round", 0)
-
-
 def declared(declaration: Declaration, fields: Mapping[str, Any]) -> Declaration:
+    """A declaration with these fields put in, as people may type them."""
     if declaration is HOLD:
         return _typed(fields, Declaration)
     if not isinstance(declaration, Declaration):

@@ -22,7 +22,7 @@ LEGEND = ", ".join(f"{mark} {name}" for mark, name in MARKS.items())
 
 
 def tidied(ground: Ground, *, indents_count: bool = True) -> Ground:
-    """With its rows one to a string, and only marks in them. Raises BadInput.
+    """The map with one string of marks for each row, and nothing else. Raises BadInput.
 
     Before revision 2 of the common rules, the spaces before a row were dropped.
     """
@@ -56,7 +56,7 @@ def _too_large() -> BadInput:
 
 
 def _squares(lines: list[str]) -> tuple[str, ...]:
-    """Without the margin, and any even gaps between marks. Other spaces are rock, so wall."""
+    """The rows without their margin, or any even gaps between marks. Other spaces become wall."""
     if not any(" " in line for line in lines):
         return tuple(lines)
     columns = {found.start() for line in lines for found in re.finditer(r"\S", line)}
@@ -71,7 +71,7 @@ def _squares(lines: list[str]) -> tuple[str, ...]:
 
 
 class Map:
-    """It never changes: a door that opens makes another.
+    """A map is immutable: opening a door makes a new one.
 
     For searches, a set of squares is one integer, with the bit at each square's `index` set. Rows
     are `span` bits apart, and a border of wall keeps a shift from wrapping round.
@@ -160,7 +160,7 @@ class Map:
         return 2 if self.mark(at) in SLOW else 1
 
     def can_step(self, at: Square, to: Square) -> bool:
-        """From an open square to one beside it, without cutting a corner."""
+        """Whether one can step to this neighbouring square, without cutting a corner."""
         mark = self.mark
         return mark(to) not in SOLID and (
             at[0] == to[0]
@@ -200,7 +200,7 @@ class Map:
         return False
 
     def _between(self, one: Square, other: Square) -> Iterator[tuple[int, int]]:
-        """Each square that the line crosses, twice, and the two at each corner that it meets."""
+        """Pairs of indexes: a crossed square with itself, or the two that meet at a corner."""
         dx, dy = other[0] - one[0], other[1] - one[1]
         across, up = (1 if dx > 0 else -1), (self.span if dy > 0 else -self.span)
         dx, dy = abs(dx), abs(dy)

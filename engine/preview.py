@@ -14,7 +14,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.engine.abilities.aiming import in_area, range_of
-from affray.engine.abilities.areas import covers, spreads_from
+from affray.engine.abilities.areas import affects
+from affray.engine.abilities.upkeep import squares_entered
 from affray.engine.commands.decide import decide
 from affray.engine.commands.declarations import weapon_for
 from affray.engine.commands.requests import default_for, first_request
@@ -22,13 +23,13 @@ from affray.engine.dice.notation import AnyDice, sides_of
 from affray.engine.dice.sources import DiceSource, Throw
 from affray.engine.fight import CoreFight
 from affray.engine.fold import evolve, set_zones
-from affray.engine.ground import SQUARE, Goal, beside, clear_line, toward
+from affray.engine.ground import SQUARE, Goal
 from affray.engine.hiding.sight import declaration_seen
 from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.round.actions import action_of, goal_of
 from affray.engine.round.conditions import can_declare
 from affray.engine.state import Combatant, State, overwrite
-from affray.events.abilities import Ability
+from affray.events.abilities import Area
 from affray.events.commands import Declaration, Declare, Event
 from affray.events.consequences import DeclarationsAsked, Moved, Rolled, Square, StatusChanged
 from affray.events.errors import Refused
@@ -55,7 +56,7 @@ class Preview(Struct, frozen=True):
 
 
 def preview(fight: CoreFight, actor: str, declared: Declaration, seen: State) -> Preview:
-    """Of a declaration that has been checked, for a viewer who knows the fight as `seen`."""
+    """Preview a declaration that has been checked, for a viewer who knows the fight as `seen`."""
     return Previewer(fight, actor, seen).preview(declared)
 
 
@@ -99,12 +100,12 @@ class Previewer:
         area, caught = [], []
         if ability and ability.area and goal and (arrives or not feet):
             aim = goal.at if feet else who.at
-            area, caught = _area(state, ability, who, aim), in_area(state, ability, who, aim)
+            area, caught = _area(state, ability.area, who, aim), in_area(state, ability, who, aim)
         reach = self._reach(who.at, feet) if feet else []
         return Preview(path, arrives, advice, reach, area, [one.id for one in caught])
 
     def _played(self, declared: Declaration) -> tuple[list[Event], list[Event]]:
-        """With the best luck, and the worst. All squares that are in range share one play."""
+        """Its events with the best luck, and the worst. All squares in range share one play."""
         who, key = self._seen.combatants[self._actor], declared
         goal = goal_of(self._seen, who, declared.having(stay=False))
         ability = self._seen.rules.abilities.get(declared.ability)
@@ -153,7 +154,7 @@ class _LoadedDice(DiceSource):
 
 
 def _rehearse(fight: CoreFight, declare: Declare, seen: State, *, lucky: bool) -> list[Event]:
-    """The rest of the round, in which every other request gets its default."""
+    """Play the rest of the round on a copy. Every other request gets its default."""
     table = copy(fight)._table
     state, table.linker = table.state, None
     events: list[Event] = []
@@ -185,7 +186,7 @@ def _rehearse(fight: CoreFight, declare: Declare, seen: State, *, lucky: bool) -
 
 
 def _hide(state: State, seen: State) -> None:
-    """In place, since the rules that are waiting hold these combatants."""
+    """Swap what is hidden for stand-ins. It is done in place, as waiting rules hold these."""
     declares = state.this_round.declares
     if seen.start.copy:  # or a path that stops short would show where a trap lies
         set_zones(state, {number: zone for number, zone in state.zones.items() if number > 0})
@@ -201,14 +202,10 @@ def _hide(state: State, seen: State) -> None:
 
 def _squares(state: State, actor: str, events: list[Event]) -> Iterator[Square]:
     """Where it starts, and each square that it enters."""
-    yield (at := state.combatants[actor].at)
+    yield state.combatants[actor].at
     for move in events:
-        if isinstance(move, Moved) and move.who == actor and move.to != at:
-            if state.map:
-                yield from move.path or [move.to]
-            while not state.map and at != move.to:  # a move on open ground lists no squares
-                yield (at := beside(at, toward(at, move.to)))
-            at = move.to
+        if isinstance(move, Moved) and move.who == actor:
+            yield from squares_entered(state, move)
 
 
 def _flees(actor: str, events: list[Event]) -> bool:
@@ -222,15 +219,9 @@ def _rolls_against(actor: str, goal: Goal, events: list[Event]) -> bool:
     return any((roll.who, roll.against) == (actor, goal.id) for roll in rolls)
 
 
-def _area(state: State, ability: Ability, user: Combatant, aim: Square) -> list[Square]:
-    assert ability.area
-    middle = user.at if ability.area.length else aim
-    source = spreads_from(state, ability.area, user.at, aim)
-    return [
-        at
-        for at in _around(state, middle, ability.area.extent)
-        if covers(ability.area, user.at, aim, at) and clear_line(state, source, at)
-    ]
+def _area(state: State, area: Area, user: Combatant, aim: Square) -> list[Square]:
+    near = _around(state, user.at if area.length else aim, area.extent)
+    return [at for at in near if affects(state, area, user.at, aim, at)]
 
 
 def _around(state: State, middle: Square, feet: int) -> list[Square]:

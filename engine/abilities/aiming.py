@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from affray.engine.abilities.areas import covers, spreads_from
+from affray.engine.abilities.areas import affects
 from affray.engine.commands.groups import stem_of
-from affray.engine.ground import SQUARE, Goal, clear_line, crowds_near, distance, threats
+from affray.engine.ground import SQUARE, Goal, crowds_near, distance, threats
 from affray.engine.round.causes import Causes
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Ability, Budget, Deed, Moment, Test, Whom
@@ -19,6 +19,7 @@ from affray.events.sheets import Weapon
 
 # Figures that anyone has, under any ruleset, and that only abilities read.
 OWN_FIGURES = ("hit_dice", "hit_dice_plus", "strength")
+GROUPS: tuple[Whom, ...] = ("enemies", "allies", "anyone")
 _AT_THE_OTHER: tuple[Moment, ...] = ("attacks", "hits", "wounds")
 _HIT_DIE = 4.5
 _as_word = lru_cache(maxsize=1024)(loose_key)
@@ -31,12 +32,12 @@ class Swing(Struct, frozen=True):
     walked: int = 0
     natural: int = 0
     margin: int | None = None  # with no number to hit, it is the damage
-    decided: str | None = None  # a hit or a miss, whatever its ruleset makes of the roll
-    terms: Sequence[Term] = ()  # for its damage, where its ruleset has not taken them
+    decided: str | None = None  # "hit" or "miss", if an ability has settled it
+    terms: Sequence[Term] = ()  # added to its damage, unless the ruleset has added them itself
 
 
 class Occasion(Struct, frozen=True):
-    """A moment in its `bearer`'s fight, with any `other` party, and any blow or attack."""
+    """What an ability is triggered by and tested against: a moment, the parties, and any blow."""
 
     moment: Moment
     bearer: Combatant
@@ -46,7 +47,7 @@ class Occasion(Struct, frozen=True):
     weapon: Weapon | None = None
     because: Causes = ()
     swing: Swing = Swing()
-    at: Square | None = None  # the square that it enters
+    at: Square | None = None  # the square that is aimed at, or entered
 
     def is_blow(self, blows: Collection[int]) -> bool:
         """A routine that is one attack is rolled as its first blow, and lands as all of them."""
@@ -62,19 +63,19 @@ def whom_of(ability: Ability, moment: Moment = "used") -> Whom:
 
 
 def words_for(name: str, ability: Ability) -> tuple[str, ...]:
-    """By which a ward, or a change to saves, can name it."""
+    """The words by which a ward, or a change to saves, can name this ability."""
     return (name, *ability.kind, *(kind for deed in ability.does for kind in deed.kind))
 
 
 def range_of(ability: Ability) -> int:
-    """0 if it is not aimed: it is for its user, or bursts from there."""
+    """In feet, or 0 if it is not aimed: it is for its user, or bursts from there."""
     if ability.area:
         return ability.area.length or ability.range or 0
     return 0 if ability.whom == "self" else ability.range or SQUARE
 
 
 def fits(ability: Ability, user: Combatant, who: Combatant) -> bool:
-    """Whether it is meant for such as `who`. Only healing is for the fallen."""
+    """Whether `who` is on the right side to be its target. Only healing is for the fallen."""
     whom = whom_of(ability)
     if whom != "anyone" and (who.side == user.side) == (whom == "enemies"):
         return False
@@ -91,32 +92,26 @@ def aim_of(state: State, user: Combatant, declared: Declaration) -> Goal:
 
 
 def in_area(state: State, ability: Ability, user: Combatant, aim: Square) -> list[Combatant]:
-    """In id order. What comes from its user spares that one, unless it is for allies."""
+    """Who is caught, in id order. One that spreads from its user spares it, unless for allies."""
     area = ability.area
     assert area
-    centre, feet = user.at if area.length else aim, area.extent
-    near = [who for _, crowd in crowds_near(state, centre, feet) for who in _all_in(crowd.values())]
+    crowds = crowds_near(state, user.at if area.length else aim, area.extent)
+    near = [who for _, crowd in crowds for ids in crowd.values() for who in ids]
     is_own = area.length or not ability.range or ability.when
     spared = user if is_own and ability.whom != "allies" else None
-    source = spreads_from(state, area, user.at, aim)
     return [
         who
         for who in map(state.combatants.__getitem__, sorted([*near, *state.risers]))
         if who is not spared
         and fits(ability, user, who)
-        and covers(area, user.at, aim, who.at)
-        and clear_line(state, source, who.at)
+        and affects(state, area, user.at, aim, who.at)
     ]
-
-
-def _all_in(lists: Iterable[list[str]]) -> list[str]:
-    return [who for ids in lists for who in ids]
 
 
 def within_budget(
     state: State, budget: Budget, amount: float, occasion: Occasion, targets: Sequence[Combatant]
 ) -> list[Combatant]:
-    """The weakest first, and of those alike the nearest to where it is aimed."""
+    """Whom `amount` pays for: the weakest first, and then the nearest to where it is aimed."""
     aim = occasion.at or occasion.bearer.at
     costs = {who.id: max(figure(who, budget.of), 1) if budget.of else 1 for who in targets}
     chosen = []
@@ -138,7 +133,7 @@ def struck_by(state: State, ability: Ability, occasion: Occasion) -> list[Combat
     if ability.area:
         aim = other.at if other and ability.area.length else bearer.at
         return in_area(state, ability, bearer, aim)
-    if ability.whom in ("enemies", "allies", "anyone"):
+    if ability.whom in GROUPS:
         everyone = map(state.combatants.__getitem__, state.ids)
         return [who for who in everyone if who.in_fight and fits(ability, bearer, who)]
     who = bearer if whom_of(ability, occasion.moment) == "self" else other
@@ -148,7 +143,7 @@ def struck_by(state: State, ability: Ability, occasion: Occasion) -> list[Combat
 
 
 def slain_by(state: State, occasion: Occasion) -> Combatant | None:
-    """The one whom the blow that `hits` or `wounds` has put out of the fight, if it has."""
+    """At `hits` or `wounds`, the victim, if that blow has put it out of the fight."""
     other = occasion.other
     is_slain = occasion.moment in ("hits", "wounds") and other and not other.in_fight
     return other if is_slain and state.rules.common_revision > 1 else None
@@ -157,6 +152,7 @@ def slain_by(state: State, occasion: Occasion) -> Combatant | None:
 def passes(
     state: State, tested: Ability | Cue | Deed, occasion: Occasion, target: Combatant
 ) -> bool:
+    """Whether all of its `if` tests hold, and none of its `unless`."""
     for test in tested.if_:
         if not holds(state, test, occasion, target):
             return False
@@ -167,6 +163,7 @@ def passes(
 
 
 def holds(state: State, test: Test, occasion: Occasion, target: Combatant) -> bool:
+    """Whether one test is true (A4)."""
     who = (
         target if test.of == "target" else occasion.bearer if test.of == "self" else occasion.other
     )
@@ -195,12 +192,12 @@ def holds(state: State, test: Test, occasion: Occasion, target: Combatant) -> bo
 
 
 def share_a_word(some: Iterable[str], others: Iterable[str]) -> bool:
-    """Tags and kinds are the table's own words, so "Undead" is "undead"."""
+    """People type tags and kinds freely, so "Undead" matches "undead"."""
     return not set(map(_as_word, some)).isdisjoint(map(_as_word, others))
 
 
 def same_word(word: str, known: Collection[str]) -> str:
-    """A table's own word as `known` has it, if just one differs only in case or a plural's s."""
+    """A word as `known` spells it, if just one there differs only in case or a plural's s."""
     if word in known:
         return word
     stem = loose_key(word).removesuffix("s")
@@ -209,6 +206,7 @@ def same_word(word: str, known: Collection[str]) -> str:
 
 
 def figure(who: Combatant, name: str) -> int:
+    """One of its numbers, by name: a stat, one of `OWN_FIGURES`, or hp, max_hp or speed."""
     if name in who.stats:
         return who.stats[name]
     if name in who.figures:
@@ -239,8 +237,8 @@ def _measure(state: State, name: str, occasion: Occasion, who: Combatant) -> int
         case "damage":
             return occasion.damage
         case "distance":
-            is_own = who is occasion.bearer and occasion.other
-            return distance(occasion.bearer.at, (occasion.other if is_own else who).at)  # type: ignore[union-attr]
+            other = (occasion.other or who) if who is occasion.bearer else who
+            return distance(occasion.bearer.at, other.at)
         case "round":
             return state.round
         case "margin" | "natural" | "walked" if name not in who.stats:

@@ -1,6 +1,7 @@
 """The shapes of areas (A3)."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from affray.engine.ground import SQUARE, clear_line, distance
 from affray.engine.state import State
@@ -9,7 +10,7 @@ from affray.events.consequences import Square
 
 
 def covers(area: Area, origin: Square, aim: Square, square: Square) -> bool:
-    """Of one whose user is at `origin`. It is worked out in whole numbers, so that all agree."""
+    """Whether the shape, used from `origin`, has this square. Floats could differ by machine."""
     if area.burst:
         return distance(aim, square) <= area.burst
     ax, ay = aim[0] - origin[0], aim[1] - origin[1]
@@ -38,7 +39,7 @@ def covers(area: Area, origin: Square, aim: Square, square: Square) -> bool:
 
 
 def _within(offset: int, feet: int, ax: int, ay: int) -> bool:
-    """Whether `offset` ÷ the length of (ax, ay) is in a band so wide, with one of its edges."""
+    """Whether `offset` ÷ the length of (ax, ay) is in a band `feet` wide. One edge counts."""
     out, edge = (2 * SQUARE * offset) ** 2, (feet or SQUARE) ** 2 * (ax * ax + ay * ay)
     return out <= edge if offset >= 0 else out < edge
 
@@ -48,12 +49,15 @@ def spreads_from(state: State, area: Area, origin: Square, aim: Square) -> Squar
     return origin if area.length or (state.map and not state.map.is_open(aim)) else aim
 
 
+def affects(state: State, area: Area, origin: Square, aim: Square, square: Square) -> bool:
+    """Whether the shape covers a square, and no wall is in the way."""
+    return covers(area, origin, aim, square) and clear_line(
+        state, spreads_from(state, area, origin, aim), square
+    )
+
+
 def squares_in(state: State, area: Area, origin: Square, aim: Square) -> Iterator[Square]:
     (x, y), most = origin if area.length else aim, area.extent // SQUARE
-    source, map = spreads_from(state, area, origin, aim), state.map
-    for east in range(x - most, x + most + 1):
-        for north in range(y - most, y + most + 1):
-            at = east, north
-            is_open = covers(area, origin, aim, at) and (not map or map.is_open(at))
-            if is_open and clear_line(state, source, at):
-                yield at
+    for at in product(range(x - most, x + most + 1), range(y - most, y + most + 1)):
+        if (not state.map or state.map.is_open(at)) and affects(state, area, origin, aim, at):
+            yield at

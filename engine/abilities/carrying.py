@@ -10,7 +10,7 @@ MORALE = "morale"  # a kind of save, and the ability of all who have a morale
 def carried(
     state: State, who: Combatant, moment: Moment, weapon: Weapon | None = None
 ) -> list[tuple[str, Ability]]:
-    """Its own, its weapon's, its items', its conditions' and everyone's, in order of name."""
+    """Its abilities for a moment, in order of name, from every source that A1 lists."""
     if moment not in state.moments and moment != "used":
         return []
     rules = state.rules
@@ -30,7 +30,7 @@ def carried(
 
 
 def kinds_of(state: State, who: Combatant, weapon: Weapon) -> tuple[str, ...]:
-    """Of the damage that it does with this weapon. Its stats add some only beside abilities."""
+    """The kinds of its damage with a weapon. Stats such as `magic` count only with abilities."""
     rules = state.rules
     if not rules.abilities:
         return weapon.tags
@@ -38,7 +38,7 @@ def kinds_of(state: State, who: Combatant, weapon: Weapon) -> tuple[str, ...]:
 
 
 def uses_left(who: Combatant, name: str, ability: Ability) -> int | None:
-    """None if they are not counted."""
+    """None if its uses are not counted."""
     return who.uses.get(name, ability.uses)
 
 
@@ -50,18 +50,18 @@ def counted_uses(state: State, who: Combatant) -> dict[str, int]:
 
 
 def item_spent(who: Combatant, name: str, ability: Ability) -> str:
-    """An item that gives the ability of its own name is used up by it."""
+    """The item that a use takes, or "": the one it `spends`, or the one that gives the ability."""
     return ability.spends or (name if name in who.items and name not in who.abilities else "")
 
 
 def holds_charges(state: State, who: Combatant, name: str, ability: Ability) -> bool:
-    """Whether an item gives it that has all its `uses`, and goes only with the last of them."""
+    """Whether it comes from an item with charges, such as a wand, which goes with its last use."""
     is_given = item_spent(who, name, ability) and not ability.spends
     return bool(is_given and ability.uses) and state.rules.common_revision > 1
 
 
 def uses_in_all(state: State, who: Combatant, name: str, ability: Ability) -> int | None:
-    """With all the items that it has. None if there is no limit."""
+    """How often it can still use it, counting all its items. None if there is no limit."""
     left, item = uses_left(who, name, ability), item_spent(who, name, ability)
     if not item:
         return left

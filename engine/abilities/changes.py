@@ -26,13 +26,10 @@ def _changes(state: State, who: Combatant) -> list[tuple[str, Change]]:
     found: list[tuple[str, Change]] = []
     if "always" not in state.moments:
         return found
-    for name, giver in (*(in_force(state, who) if who.conditions else ()), *_lasting(state, who)):
+    conditions = in_force(state, who) if who.conditions else ()
+    for name, giver in (*conditions, *carried(state, who, "always")):
         found += [(name, change) for change in giver.changes]
     return found
-
-
-def _lasting(state: State, who: Combatant) -> list[tuple[str, Ability]]:
-    return carried(state, who, "always")
 
 
 def _changed(value: int, change: Change, who: Combatant, round: int = 0) -> int:
@@ -44,7 +41,7 @@ def _changed(value: int, change: Change, who: Combatant, round: int = 0) -> int:
 
 
 def terms_for(state: State, name: str, occasion: Occasion, value: int = 0) -> list[Term]:
-    """What changes its bearer's figure from `value`, against the occasion's other party."""
+    """A term for each change to the bearer's figure, now `value`, that holds on this occasion."""
     who, terms = occasion.bearer, []
     for giver, change in _changes(state, who):
         if change.figure == name and all(
@@ -83,7 +80,7 @@ def slowed_by(state: State, occasion: Occasion) -> str:
 
 
 def settle(state: State, who: Combatant) -> Iterator[StatSet | SideChanged]:
-    """Bring its sheet and its side into line with what it now has."""
+    """Update its figures and its side to match its conditions and lasting abilities."""
     changes = [one for one in _changes(state, who) if one[1].figure not in READ_IN_PLAY]
     for name in sorted({*who.boosts, *(change.figure for _, change in changes)} - {"hp"}):
         was, giver = figure(who, name), ""
@@ -101,7 +98,7 @@ def settle(state: State, who: Combatant) -> Iterator[StatSet | SideChanged]:
 
 
 def _lend_hit_points(who: Combatant, was: int, now: int, giver: str) -> Iterator[StatSet]:
-    """A raised maximum brings as many, and takes back those that wounds have left."""
+    """A raised maximum brings as many hit points. When it ends, those not yet lost go with it."""
     had = who.boosts.get("hp", 0)
     lent = min(had + max(now - was, 0), now) * who.stands
     hp = min(max(who.hp + lent - had, min(who.hp, 1)), who.max_hp)
@@ -129,24 +126,26 @@ def _forbidding(state: State, who: Combatant, words: tuple[str, ...]) -> str:
 
 
 def forbids_attack(state: State, who: Combatant, weapon: Weapon) -> str:
-    """The condition that does, or "" if none does."""
+    """The condition that forbids it, or "" if none does."""
     return _forbidding(state, who, ("attack", "missile" if weapon.range else "melee"))
 
 
+def _bannable_as(who: Combatant, name: str, ability: Ability) -> tuple[str, ...]:
+    return (name, *ability.kind, *(["item"] if name in who.items or ability.spends else ()))
+
+
 def forbids_use(state: State, who: Combatant, name: str, ability: Ability) -> str:
-    is_an_item = name in who.items or ability.spends
-    return _forbidding(state, who, ("use", name, *ability.kind, *(["item"] if is_an_item else ())))
+    return _forbidding(state, who, ("use", *_bannable_as(who, name, ability)))
 
 
 def forbids_trigger(state: State, who: Combatant, name: str, ability: Ability) -> bool:
     """What a zone or a condition does to it is not its own doing, so silence stops none of that."""
     is_its_own = name in (*who.abilities, *who.weapon.abilities, *who.items, *state.rules.everyone)
-    words = (name, *ability.kind, *(["item"] if name in who.items or ability.spends else ()))
-    return is_its_own and bool(_forbidding(state, who, words))
+    return is_its_own and bool(_forbidding(state, who, _bannable_as(who, name, ability)))
 
 
 def usable(state: State, who: Combatant, weapon: Weapon | None = None) -> list[tuple[str, Ability]]:
-    """What it could declare now."""
+    """The abilities that it could declare now."""
     return [
         (name, ability)
         for name, ability in carried(state, who, "used", weapon)
@@ -157,5 +156,5 @@ def usable(state: State, who: Combatant, weapon: Weapon | None = None) -> list[t
 
 def interruption(state: State, who: Combatant, ability: Ability) -> str:
     """The lasting ability by which a wound costs it this one, or "" if it has none."""
-    rules = _lasting(state, who) if ability.kind else ()
+    rules = carried(state, who, "always") if ability.kind else ()
     return next((name for name, one in rules if share_a_word(one.interrupts, ability.kind)), "")

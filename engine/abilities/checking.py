@@ -1,11 +1,11 @@
-"""Whether abilities make sense, said with the place of the first fault."""
+"""Checking abilities, conditions, zones and orders. Each check raises BadInput with its place."""
 
 from collections.abc import Collection
 from typing import TypeVar
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
-from affray.engine.abilities.aiming import OWN_FIGURES
+from affray.engine.abilities.aiming import GROUPS, OWN_FIGURES
 from affray.engine.abilities.carrying import MORALE
 from affray.engine.abilities.changes import ADDED_TO_ROLLS, READ_IN_PLAY
 from affray.engine.abilities.deeds import KINDS, Lift
@@ -140,9 +140,8 @@ def _lasting(rules: Rules, ability: Ability) -> Ability:
     kept = Ability(
         ability.about, ("always",), changes=ability.changes, interrupts=ability.interrupts
     )
-    if replace(ability, when=ability.when or kept.when) != kept or kept == Ability(
-        *astuple(kept)[:2]
-    ):
+    has_more = replace(ability, when=ability.when or kept.when) != kept
+    if has_more or not (ability.changes or ability.interrupts):
         raise BadInput(
             "an ability that is always in force has `changes` or `interrupts`, an `about`, and "
             "nothing else; for a while, give an effect that has the changes"
@@ -166,7 +165,7 @@ def _ability(rules: Rules, ability: Ability) -> Ability:
         raise BadInput("an area takes in all who are there; drop this", "targets")
     if ability.repeats and ability.targets == 1:
         raise BadInput("say how many shots it has, as `targets`", "repeats")
-    _check_feet(ability.range, "range")
+    check_feet(ability.range, "range")
     if "used" in moments:
         _check_action(ability)
     else:
@@ -175,7 +174,7 @@ def _ability(rules: Rules, ability: Ability) -> Ability:
         roll = ability.roll and checked_dice(ability.roll)
     if budget := ability.budget:
         with located("budget"):
-            if not (area or ability.targets > 1 or ability.whom in ("enemies", "allies", "anyone")):
+            if not (area or ability.targets > 1 or ability.whom in GROUPS):
                 raise BadInput("this chooses among several; give an `area`, or more `targets`")
             budget = Budget(
                 _amount(budget.up_to, _figures(rules), "up_to"),
@@ -200,7 +199,7 @@ def _save(rules: Rules, save: Save | None) -> Save | None:
     return replace(save, kind=spelt(save.kind, (MORALE,)), modifier=modifier)
 
 
-def _check_feet(feet: int | None, key: str) -> None:
+def check_feet(feet: int | None, key: str) -> None:
     if feet and feet < SQUARE:
         raise BadInput("this is in feet, and the next square is 5 ft away; give 5 or more", key)
 
@@ -211,7 +210,7 @@ def _check_area(area: Area) -> None:
     if area.width and (area.burst or area.cube):
         raise BadInput("only a cone, a line or a wall has a `width`", "area")
     for feet in (*sizes, area.width):
-        _check_feet(feet, "area")
+        check_feet(feet, "area")
 
 
 def _check_action(ability: Ability) -> None:
@@ -292,7 +291,7 @@ def _deeds(rules: Rules, ability: Ability, place: str) -> tuple[Deed, ...]:
 
 
 def checked_deed(rules: Rules, deed: Deed) -> Deed:
-    """Of a ruled action."""
+    """A deed of a ruled action, checked and spelt one way."""
     for key in _OWN_KEYS:
         if getattr(deed, key):
             raise BadInput("only an ability's deed has this", key.rstrip("_"))
@@ -318,7 +317,7 @@ def _deed(rules: Rules, deed: Deed, moments: tuple[Moment, ...]) -> Deed:
     if deed.for_good and deed.rounds:
         raise BadInput("give `rounds` or `for_good`, not both", "rounds")
     for key in ("push", "pull", "teleport"):
-        _check_feet(getattr(deed, key), key)
+        check_feet(getattr(deed, key), key)
     figures = (*_figures(rules), *(("damage",) * (not WITH_ANOTHER.isdisjoint(moments))))
     changes: dict[str, object] = {
         key: _amount(written, figures, key)
@@ -358,9 +357,13 @@ def _per(rules: Rules, deed: Deed, kind: Kind) -> str:
     return word_of(deed.per or "", ("die",) if deed.prevent else _figures(rules), "per")
 
 
-def _creature(rules: Rules, creature: Creature) -> Creature:
-    if creature.morale and MORALE not in rules.abilities:
+def check_morale_defined(rules: Rules, morale: int | None) -> None:
+    if morale and MORALE not in rules.abilities:
         raise BadInput('this needs the ability `morale`, as from packs = ["basic"]', "morale")
+
+
+def _creature(rules: Rules, creature: Creature) -> Creature:
+    check_morale_defined(rules, creature.morale)
     with located("damage"):
         for dice in creature.damage if isinstance(creature.damage, tuple) else [creature.damage]:
             parse_dice(dice)
@@ -389,7 +392,7 @@ def _amount(written: Amount, figures: Collection[str], place: str) -> Amount:
 
 
 def checked_dice(written: str) -> str:
-    """Where a number stands for itself, "6" must not pass for a d6."""
+    """Dice, spelt one way. Here a number stands for itself, so "6" must not pass for a d6."""
     dice = parse_dice(written)
     if is_number(written):
         raise BadInput(f"{quoted(written)} is text; write the number without quotes, or give dice")

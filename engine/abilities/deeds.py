@@ -14,8 +14,7 @@ from affray.engine.abilities.carrying import carried, regeneration, uses_left
 from affray.engine.abilities.kinds import Kind, OnlyTriggered, Outcome, Prospect, burden, mean
 from affray.engine.dice.notation import Dice
 from affray.engine.kit.options import Events, Rules
-from affray.engine.round.asking import Playing
-from affray.engine.round.causes import Causes, Figure
+from affray.engine.round.causes import Figure
 from affray.engine.round.effects import heal, inflict, rise, vanish
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import damage_of, lasting, plain, stat_name
@@ -34,9 +33,9 @@ from affray.events.limits import MAX_STAT
 if TYPE_CHECKING:
     from affray.engine.abilities.landing import Wave
 
-_HELPLESS = 0.1  # a sword will do for a sleeper
+_HELPLESS = 0.1  # a bot should not waste a spell on one who is helpless
 _PERCENT = Dice(1, 100)
-_RESCUE = 10  # for standing an ally up, or keeping an enemy down
+_RESCUE = 10  # a bot's reward for standing an ally up, or keeping an enemy down
 
 
 class Damage(Kind):
@@ -135,45 +134,38 @@ class Lift(Kind):
     def names(self, rules: Rules) -> Collection[str]:
         return {*rules.effects, *(kind for one in rules.effects.values() for kind in one.kind)}
 
-    def _takes(self, state: State, deed: Deed, effect: str) -> bool:
-        return effect == deed.lift or share_a_word(
-            state.rules.effects[effect].kind, [deed.lift or ""]
-        )
+    def _ends(self, state: State, deed: Deed, effect: str) -> bool:
+        kinds = state.rules.effects[effect].kind
+        return effect == deed.lift or share_a_word(kinds, [deed.lift or ""])
 
     def land(self, wave: "Wave", outcome: Outcome) -> Events:
-        table, (victim, deed, blame, name) = wave.table, outcome[:4]
-        for zone in ground_deeds.zones_on(table.state, outcome.squares):
-            if self._takes(table.state, deed, zone.effect) and (
-                because := (yield from self._overcoming(wave, outcome, zone.source))
-            ):
-                yield table.link(ground_deeds.ended(zone, name), *because)
+        victim, deed, blame, name = outcome[:4]
+        state = wave.table.state
+        for zone in ground_deeds.zones_on(state, outcome.squares):
+            if self._ends(state, deed, zone.effect):
+                yield from self._dispel(wave, outcome, zone.source, ground_deeds.ended(zone, name))
         for effect in () if outcome.squares else sorted(victim.conditions):
-            if self._takes(table.state, deed, effect) and (
-                because := (
-                    yield from self._overcoming(wave, outcome, victim.sources.get(effect, ""))
-                )
-            ):
-                yield table.link(
-                    ConditionLost(victim.id, effect, "lifted", blame.rule, name), *because
-                )
+            if self._ends(state, deed, effect):
+                loss = ConditionLost(victim.id, effect, "lifted", blame.rule, name)
+                yield from self._dispel(wave, outcome, victim.sources.get(effect, ""), loss)
 
-    def _overcoming(self, wave: "Wave", outcome: Outcome, source: str) -> Playing[Causes]:
-        """Its causes, or none if what came from a greater `source` resists it."""
-        everyone, because = wave.table.state.combatants, (*outcome.because, None)
-        if not (outcome.deed.resists and source in everyone):
-            return because
-        lifter = everyone[outcome.blame.source]
-        gap = figure(everyone[source], "hit_dice") - figure(lifter, "hit_dice")
-        if gap <= 0:
-            return because
-        roll = yield from wave.table.roll(
-            lifter, "dispelling", source, _PERCENT, (), "A12", ability=outcome.ability,
-            needs=[("resistance", gap * outcome.deed.resists + 1, "A12")], because=because,
-        )  # fmt: skip
-        return (roll,) if roll.success else ()
+    def _dispel(self, wave: "Wave", outcome: Outcome, source: str, ending: Event) -> Events:
+        """Yield `ending`, unless the work of a `source` with more Hit Dice resists it (A12)."""
+        table, everyone, because = wave.table, wave.table.state.combatants, outcome.because
+        if outcome.deed.resists and source in everyone:
+            lifter = everyone[outcome.blame.source]
+            if (gap := figure(everyone[source], "hit_dice") - figure(lifter, "hit_dice")) > 0:
+                roll = yield from table.roll(
+                    lifter, "dispelling", source, _PERCENT, (), "A12", ability=outcome.ability,
+                    needs=[("resistance", gap * outcome.deed.resists + 1, "A12")], because=because,
+                )  # fmt: skip
+                if not roll.success:
+                    return
+                because = (roll,)
+        yield table.link(ending, *because)
 
     def harm(self, deed: Deed, prospect: Prospect) -> float:
-        lifted = (one for one in prospect.who.conditions if self._takes(prospect.state, deed, one))
+        lifted = (one for one in prospect.who.conditions if self._ends(prospect.state, deed, one))
         return -sum(burden(prospect, one) for one in lifted)
 
     def words(self, deed: Deed, target: str) -> str:
@@ -222,7 +214,7 @@ class Drain(Kind):
         return {"hp": min(victim.hp, value), stat: max(value, least)}
 
     def _levels(self, victim: Combatant, by: int) -> dict[str, int]:
-        """Each takes its share of hit points and of skill, and saves are 2 worse for every 3."""
+        """Each level takes its share of hit points and skill. Every third makes saves 2 worse."""
         had = max(figure(victim, "hit_dice"), 1)
         left = max(had - by, 0)
         lost = victim.max_hp - -(-victim.max_hp * left // had)
@@ -311,7 +303,7 @@ KINDS: tuple[Kind, ...] = (
 
 
 def kind_of(deed: Deed) -> Kind | None:
-    """None for one whose amount has come to 0, which does nothing."""
+    """None if its amount has come to 0, so that it does nothing."""
     for kind in KINDS:
         if getattr(deed, kind.key):
             return kind
@@ -319,6 +311,7 @@ def kind_of(deed: Deed) -> Kind | None:
 
 
 def _named(events: Events, ability: str) -> Events:
+    """These events, each marked with the ability that made it, if it has a field for that."""
     for event in events:
         is_done = ability and "ability" in event.__struct_fields__
         yield replace(event, ability=ability) if is_done else event

@@ -62,7 +62,7 @@ class Pull(Push):
 
 
 class Teleport(OnlyTriggered):
-    """A bot weighs it by its square alone, and a ruled action has no square."""
+    """Bots judge it by where it leads. A ruled action cannot have it, for lack of a square."""
 
     key, only_when = "teleport", ("used",)
 
@@ -95,7 +95,7 @@ class Halt(OnlyTriggered):
 
 
 class Attack(Kind):
-    """The table has its ruleset play it, once this step is over."""
+    """It is only queued here. The ruleset plays it once this step is over."""
 
     key = "attack"
 
@@ -136,7 +136,7 @@ class Summon(Kind):
                 yield _lapsed(wave, outcome, "use", "no_room")
                 return
             try:
-                sheet = sheet_for(state.rules, creature, next(free), source.side, hp)
+                sheet = _sheet_for(state.rules, creature, next(free), source.side, hp)
             except BadInput:  # a pack's creature may not suit a plug-in
                 yield _lapsed(wave, outcome, "use", "unaffected")
                 return
@@ -157,8 +157,8 @@ def id_stem(creature: Creature) -> str:
     return "-".join(creature.name.casefold().split())[:100]
 
 
-def sheet_for(rules: Any, creature: Creature, id_: str, side: str, hp: int) -> Sheet:
-    """With just the stats that this ruleset has, so that a pack's creature suits any."""
+def _sheet_for(rules: Any, creature: Creature, id_: str, side: str, hp: int) -> Sheet:
+    """A summoned creature's sheet. Stats that this ruleset lacks are dropped, so it suits any."""
     saves, known = creature.saves, (*rules.stats, *rules.sheet_only, "hit_dice")
     damage = creature.damage
     if not isinstance(damage, tuple):
@@ -194,7 +194,7 @@ class Zone(Kind):
             if len(state.zones) >= MOST_ZONES:
                 yield _lapsed(wave, outcome, "use", "trigger_limit")
                 return
-            # It is numbered apart from the first line's, which a player may not know of.
+            # The scenario's own zones have numbers below 0, since a player may not know of them.
             number, follows = max(max(state.zones, default=0), 0) + 1, victim.id * deed.follows
             zone = ZoneChanged(
                 number, deed.zone or "", squares, last, "A13", blame.source, follows, name
@@ -212,7 +212,7 @@ class Zone(Kind):
 
 
 def zones_on(state: State, places: Iterable[Square | str]) -> list[ZoneChanged]:
-    """Those on any of these squares, or that come from or follow any of these combatants."""
+    """The zones on these squares, and those that these combatants laid or are followed by."""
     numbers = {number for place in places for number in state.zoned.get(place, ())}
     return [state.zones[number] for number in sorted(numbers)]
 

@@ -1,12 +1,13 @@
-"""Refusing what can never fire, or does nothing, with the right way named.
+"""Refusing abilities that can never fire, or that do nothing, with advice on what to write.
 
-Revision 1 of the common rules took such things, so its scenarios are not checked here. Nor is a
+Revision 1 of the common rules allowed them, so its scenarios are not checked here. Nor is a
 log's content, of which a player's copy has only a part.
 """
 
 from collections.abc import Collection, Iterator
+from itertools import chain
 
-from affray.engine.abilities.aiming import share_a_word, whom_of
+from affray.engine.abilities.aiming import GROUPS, share_a_word, whom_of
 from affray.engine.abilities.changes import FORBIDDABLE
 from affray.engine.abilities.deeds import Lift, Modifier, kind_of
 from affray.engine.dice.notation import parse_dice, shown, sides_of
@@ -29,18 +30,12 @@ _KNOWN_AT: dict[str, set[Moment]] = {
 }
 _CHANGED_AT: dict[str, Moment] = {"saves": "targeted", "morale": "targeted"}
 
-
-_passed: list[Rules] = []  # the last that did, since many fights are made from one scenario
+_passed: list[Rules] = []  # the last to pass, since many fights are made from one scenario
 
 
 def check_content(rules: Rules) -> None:
     if rules.common_revision == 1 or any(one is rules for one in _passed):
         return
-    _check_content(rules)
-    _passed[:] = [rules]
-
-
-def _check_content(rules: Rules) -> None:
     for name, ability in rules.abilities.items():
         with located(f"abilities.{name}"):
             _check_words(rules, ability.interrupts, (), "interrupts")
@@ -57,6 +52,7 @@ def _check_content(rules: Rules) -> None:
                     )
     for number, name in enumerate(rules.everyone, 1):
         _check_own(rules, name, f"everyone.{number}")
+    _passed[:] = [rules]
 
 
 def _check_ability(rules: Rules, ability: Ability) -> None:
@@ -92,13 +88,13 @@ def _check_deed(rules: Rules, ability: Ability, deed: Deed) -> None:
             raise BadInput(f"{dice} comes to from {low} to {high}, and never to this", "on")
     if deed.prevent and "targeted" in moments and deed.prevent != "all":
         raise BadInput('an ability is stopped whole; for its damage, use "about_to_be_wounded"')
-    is_for_many = whom_of(ability, ability.moments[0]) not in ("self", "other")
-    if is_for_many and isinstance(kind_of(deed), Modifier) and not deed.target:
+    whom = whom_of(ability, ability.moments[0])
+    if whom in GROUPS and isinstance(kind_of(deed), Modifier) and not deed.target:
         raise BadInput(
             "this changes only its bearer's own attack or wound; for others, give each of them "
             "the ability, or an effect or a zone that has it"
         )
-    is_on_itself = deed.target or (whom_of(ability, ability.moments[0]) == "self")
+    is_on_itself = deed.target or whom == "self"
     if is_on_itself and len(moments) == 1 and (deed.push or deed.pull or deed.attack == "target"):
         raise BadInput("this would be done to its own bearer; give another `whom`")
     if "kills" in moments and ability.whom == "other":
@@ -125,7 +121,8 @@ def _check_changes(rules: Rules, changes: tuple[Change, ...]) -> None:
 
 
 def _asked(rules: Rules, test: Test) -> Iterator[str]:
-    yield from (key for key in ("kind", "melee", "blow") if getattr(test, key))
+    """What a test asks about, in the words of `_KNOWN_AT`."""
+    yield from (key for key in ("kind", "melee", "blow") if getattr(test, key) not in (None, ()))
     yield from (key for key in test.at_least | test.at_most if key not in rules.stats)
     yield test.of
 
@@ -147,7 +144,7 @@ def _check_tests(
 
 
 def _check_words(rules: Rules, words: Collection[str], others: Collection[str], place: str) -> None:
-    """Each is one of `others`, or the name or the kind of some ability."""
+    """Each word must be one of `others`, or the kind of some ability."""
     if not words:
         return
     known = {*others, *(kind for one in rules.abilities.values() for kind in one.kind)}
@@ -163,8 +160,8 @@ def _check_own(rules: Rules, name: str, place: str) -> None:
 
 
 def check_bearer(rules: Rules, sheet: Sheet) -> None:
-    """Whether its abilities can fire for one who has these weapons."""
-    for name in {*sheet.abilities, *(one for weapon in sheet.weapons for one in weapon.abilities)}:
+    """Refuse a sheet with an ability that can never fire, given its weapons."""
+    for name in chain(sheet.abilities, *(weapon.abilities for weapon in sheet.weapons)):
         _check_own(rules, name, "abilities")
         ability = rules.abilities[name]
         if not ({*ability.moments} <= _OWN_ATTACKS or ability.when == ("wounds",)) or ability.area:

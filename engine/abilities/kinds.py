@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Outcome(NamedTuple):
-    """A deed whose amounts are numbers. One with a `weapon` is the blow of an attack."""
+    """A deed with its dice rolled, ready to land. One with a `weapon` is the blow of an attack."""
 
     victim: Combatant
     deed: Deed
@@ -49,7 +49,7 @@ class Outcome(NamedTuple):
 
 
 class Prospect(NamedTuple):
-    """A bot, `me`, thinks of a deed for `who`. Its standing orders may have `ordered` that."""
+    """A bot, playing `me`, weighs a deed on `who`. It is `ordered` if standing orders ask it."""
 
     state: State
     me: Combatant
@@ -60,13 +60,13 @@ class Prospect(NamedTuple):
 class Kind(ABC):
     key: ClassVar[str]  # the field of `Deed` that makes a deed one of these
     extras: ClassVar[tuple[str, ...]] = ()  # the other fields that it may have
-    # Those that may be dice or a figure, each with the purpose of its roll.
+    # The fields that may be dice or a figure, each with the purpose of its roll.
     amounts: ClassVar[Mapping[str, str]] = {}
     only_when: ClassVar[tuple[Moment, ...]] = ()
-    lands_first: ClassVar[bool] = False  # in its wave: before anyone falls, and not after
+    lands_first: ClassVar[bool] = False  # whether it lands before anyone falls
 
     def names(self, rules: Rules) -> Collection[str] | None:
-        """Where its field names something, all that it can name."""
+        """The values that its field may have, if that is a name, such as a condition's."""
         return None
 
     @abstractmethod
@@ -75,15 +75,15 @@ class Kind(ABC):
 
     @abstractmethod
     def harm(self, deed: Deed, prospect: Prospect) -> float:
-        """In hit points, for a bot that might use it. Help is harm below 0."""
+        """What a bot expects it to cost its target, in hit points. Help is below 0."""
 
     @abstractmethod
     def words(self, deed: Deed, target: str) -> str:
-        """As in "3 fire damage to Orc"."""
+        """The deed in a sentence, as in "3 fire damage to Orc"."""
 
 
 class OnlyTriggered(Kind):
-    """Nobody can declare one, so no bot weighs it, and it is in no sentence of a sound log."""
+    """A kind that no ruled action can have, so it needs no words, and bots do not weigh it."""
 
     def harm(self, deed: Deed, prospect: Prospect) -> float:
         return 0

@@ -41,7 +41,7 @@ MOST_TRIGGERED_EACH = 10
 def land(
     table: AbilityTable, outcomes: Sequence[Outcome], struck: Iterable[Combatant] = ()
 ) -> Events:
-    """Those `struck` may have lost hit points in some other way."""
+    """Land outcomes, wave after wave. The `struck` lost hit points otherwise, and may fall too."""
     room = MOST_TRIGGERED + MOST_TRIGGERED_EACH * len(table.state.ids)
     for _ in range(MOST_WAVES):
         wave = Wave(table, room, struck)
@@ -76,6 +76,11 @@ def land_together(table: AbilityTable, outcomes: Sequence[Outcome]) -> Events:
 
 
 class Wave:
+    """One set of outcomes as it lands. It gathers what its triggers do in `following`.
+
+    No more triggers are set off once that has more than `room`.
+    """
+
     def __init__(self, table: AbilityTable, room: int, struck: Iterable[Combatant]) -> None:
         self.blows: Outcomes = []
         self.following: Outcomes = []
@@ -99,7 +104,7 @@ class Wave:
             if blow.deed.damage:
                 table.causes = blow.because
                 yield (wound := _damage(blow))
-                # It is the cause of all that follows.
+                # The wound is the cause of all that follows. (`_replace` would be slower.)
                 blows[index] = blow = Outcome(*blow[:6], (wound,), blow.swing)
                 self._struck.setdefault(blow.victim.id, []).append(blow)
         for name in sorted(self._struck):
@@ -115,9 +120,10 @@ class Wave:
             yield from kind.land(self, outcome)
         gained = self._gained([one for _, one in later]) if is_revised and later else {}
         for blow in blows if has_abilities else ():
-            is_hit = blow.weapon and "hits" in state.moments
-            if is_hit and (early := self._on_hits(blow, modifying=True)) is not None:
-                yield from self._set_off("hits", blow, early)
+            if blow.weapon and "hits" in state.moments:
+                modifiers, others = self._on_hits(blow)
+                if others:
+                    yield from self._set_off("hits", blow, but=modifiers)
             if blow.deed.damage and (is_revised or blow.victim.in_fight):
                 if blow.weapon:
                     yield from self._set_off("wounds", blow)
@@ -126,17 +132,14 @@ class Wave:
         for blow in self._fatal:
             yield from self._set_off("kills", blow)
 
-    def _on_hits(self, blow: Outcome, *, modifying: bool) -> list[str] | None:
-        """Its maker's abilities for a hit that change the blow, or that do not.
-
-        It is None if there are no others.
-        """
+    def _on_hits(self, blow: Outcome) -> tuple[list[str], list[str]]:
+        """The attacker's `hits` abilities: those that change the blow, and those that follow it."""
         found = carried(self._state, self._state.combatants[blow.blame.source], "hits", blow.weapon)
-        names = [name for name, ability in found if modifies(ability) == modifying]
-        return names if len(names) < len(found) else None
+        modifiers = [name for name, ability in found if modifies(ability)]
+        return modifiers, [name for name, _ in found if name not in modifiers]
 
     def _gained(self, outcomes: Sequence[Outcome]) -> dict[str, set[str]]:
-        """The abilities that come with this wave's conditions, which its blows came before."""
+        """The abilities that this wave's conditions give, which its own blows do not trigger."""
         gained: dict[str, set[str]] = {}
         for victim, deed, *_ in outcomes:
             if condition := self._state.rules.effects.get(deed.effect or ""):
@@ -162,7 +165,7 @@ class Wave:
             self.following += yield from triggered(self.table, self._occasion(moment, blow), but)
 
     def _adjusted(self, blow: Outcome) -> Playing[Outcome]:
-        """Changed, multiplied, and then less what is prevented. Nothing softens the GM."""
+        """A blow after changes, multipliers and then prevention. The GM's cannot be prevented."""
         moments, weapon = self._state.moments, blow.weapon
         if weapon and (
             blow.multipliers or blow.swing.terms or weapon.harmless or "hits" in moments
@@ -200,17 +203,17 @@ class Wave:
         )
 
     def _as_struck(self, blow: Outcome) -> Playing[Outcome]:
+        """A weapon's blow after the attacker's own changes and multipliers."""
         assert blow.weapon
         if blow.weapon.is_harmless(blow.swing.blow):
             blow = blow.dealing(0, blow.because)
         changes = [*blow.multipliers]
-        if (late := self._on_hits(blow, modifying=False)) is not None:
-            found = yield from triggered(self.table, self._occasion("hits", blow), late)
+        modifiers, others = self._on_hits(blow)
+        if modifiers:
+            found = yield from triggered(self.table, self._occasion("hits", blow), but=others)
             for outcome in found:
-                if outcome.deed.instead:
-                    blow = yield from self._adjust(
-                        blow, "changed", int(outcome.deed.instead), outcome
-                    )
+                if instead := outcome.deed.instead:
+                    blow = yield from self._adjust(blow, "changed", int(instead), outcome)
                 else:
                     (changes if outcome.deed.multiply else self.following).append(outcome)
         for name, more, _ in blow.swing.terms if _amount(blow) else ():
@@ -228,6 +231,7 @@ class Wave:
         return blow.dealing(amount, (change,))
 
     def _scar(self, victim: Combatant) -> Events:
+        """Record the damage that it cannot regenerate, such as a troll's burns (A9)."""
         if not victim.in_fight or not (found := regeneration(self._state, victim)):
             return
         name, deed = found
@@ -241,7 +245,7 @@ class Wave:
                 yield self.table.link(StatusChanged(victim.id, "down", "A9"), scar)
 
     def fall(self, victim: Combatant, because: Causes) -> Events:
-        """Unless a trigger saves it. A save that fails to is among the causes."""
+        """It falls, unless a trigger keeps it up. A failed save is one of the fall's causes."""
         state, rises, side = self._state, 0, victim.side
         if state.rules.abilities:
             blows, rolled = self._struck.get(victim.id), len(rolls := state.this_round.rolls)
@@ -274,7 +278,7 @@ def _amount(blow: Outcome) -> int:
 
 
 def _left(blow: Outcome, guard: Outcome) -> int:
-    """Of a blow, after what is prevented. Each die keeps at least 1."""
+    """The damage that is left after a guard's `prevent`. Each die keeps at least 1."""
     was, how = _amount(blow), guard.deed.prevent
     if not isinstance(how, int):
         return was // 2 * (how == "half")

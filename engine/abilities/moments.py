@@ -1,8 +1,8 @@
-"""The moments that no blow brings: a side's losses, and a round's start and end (A7 to A9)."""
+"""Triggers that need no blow: a side's losses, and a round's start and end (A7 to A9)."""
 
 from collections import Counter
 
-from affray.engine.abilities.aiming import Occasion, whom_of
+from affray.engine.abilities.aiming import GROUPS, Occasion, whom_of
 from affray.engine.abilities.carrying import carried
 from affray.engine.abilities.changes import settle
 from affray.engine.abilities.deeds import can_regenerate
@@ -57,7 +57,7 @@ def _shake(table: AbilityTable, shaken: Shaken, moments: tuple[Moment, ...]) -> 
 
 
 def start_of_round(table: AbilityTable) -> Events:
-    """Once all have declared. `starts` is one step, and then `round_starts` is another."""
+    """It comes once all have declared. `starts` is one step, and then `round_starts` is another."""
     state = table.state
     if _AT_THE_START.isdisjoint(state.moments) and not (state.zones or state.ties):
         return
@@ -81,7 +81,7 @@ def start_of_round(table: AbilityTable) -> Events:
             is_due = moment != "starts" or who.id in newcomers
             for name, ability in carried(state, who, moment) if is_due and who.stands else ():
                 # What a side does to a whole side, such as surprise it, it does once.
-                if ability.whom in ("enemies", "allies", "anyone") and not ability.area:
+                if ability.whom in GROUPS and not ability.area:
                     if (who.side, name) in sides:
                         continue
                     sides.add((who.side, name))
@@ -97,23 +97,21 @@ def end_of_round(table: AbilityTable) -> Events:
     state, outcomes = table.state, []
     everyone = [state.combatants[name] for name in state.ids]
     due = {who.id for who in everyone if 0 < who.rises <= state.round}
-    is_due = "round_ends" in state.moments
+    has_triggers = "round_ends" in state.moments
     for who in everyone:
-        for name, ability in carried(state, who, "round_ends") if is_due and who.in_fight else ():
+        found = carried(state, who, "round_ends") if has_triggers and who.in_fight else ()
+        for name, ability in found:
             regenerates = [bool(deed.regenerate) for deed in ability.does]
             is_idle = all(regenerates) and not can_regenerate(who)
             if not is_idle and (who.stands or (who.id in due and any(regenerates))):
-                outcomes += yield from table.afresh(
-                    trigger, table, name, Occasion("round_ends", who)
-                )
+                occasion = Occasion("round_ends", who)
+                outcomes += yield from table.afresh(trigger, table, name, occasion)
         if who.conditions and "ends" in state.moments:
             outcomes += yield from ending_triggers(table, who)
     if outcomes:
         yield from land(table, outcomes)
-    for zone in (
-        [one for one in state.zones.values() if one.last <= state.round] if state.zones else ()
-    ):
-        if zone.zone in state.zones:
+    for zone in list(state.zones.values()):
+        if zone.last <= state.round and zone.zone in state.zones:
             yield table.link(ended(zone))
     for name in sorted(due):
         if 0 < state.combatants[name].rises <= state.round:

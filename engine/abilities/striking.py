@@ -1,4 +1,4 @@
-"""What abilities and conditions make of the roll that opens an attack (A6, A7, A10)."""
+"""How abilities and conditions change an attack roll (A6, A7, A10)."""
 
 from collections.abc import Sequence
 from typing import Any

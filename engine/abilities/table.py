@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class AbilityTable(Asker):
-    """What it keeps lasts for one round, and is made anew when that is played again."""
+    """What it records lasts for one round, and is built anew when that round is played again."""
 
     def __init__(self, state: State, dice_source: DiceSource) -> None:
         super().__init__(state, dice_source)
@@ -27,6 +27,6 @@ class AbilityTable(Asker):
     def forget_deeds(self) -> None:
         self.is_opening = False  # whether the round's first triggers are landing
         self.further: list[Outcome] = []  # attacks that wait for the end of this step
-        self.hurt: set[str] = set()
-        self.halted: set[str] = set()
+        self.hurt: set[str] = set()  # who has taken damage
+        self.halted: set[str] = set()  # whose move a zone has ended
         self.walked: dict[str, int] = {}  # in feet

@@ -34,6 +34,7 @@ _ONLY_BREAKING = frozenset({did.Damaged, did.StatusChanged, did.Used})
 
 
 def kept_up(table: AbilityTable, events: Iterable[Event], depth: int = 0) -> Events:
+    """These events, each followed by what it sets off."""
     state = table.state
     for event in events:
         kind = type(event)
@@ -103,6 +104,7 @@ def arrived(table: AbilityTable, who: Combatant, event: Event | None) -> Events:
 
 
 def break_ties(table: AbilityTable, source: Combatant, how: Until, cause: Cause) -> Events:
+    """End the conditions and zones that last `until` their source does this."""
     state = table.state
     for name in dict.fromkeys(state.ties.get(source.id, ())):
         yield from _break(table, state.combatants[name], source, how, cause)
@@ -131,7 +133,7 @@ def _break(
 
 
 def ending_triggers(table: AbilityTable, who: Combatant) -> Playing[Outcomes]:
-    """Of its conditions that run out with this round."""
+    """Set off the `ends` triggers of its conditions that run out with this round."""
     state, outcomes = table.state, []
     for effect, (_, last) in sorted(who.conditions.items()):
         if state.rules.effects[effect].abilities and last <= state.round:
@@ -152,7 +154,7 @@ def _triggers_of(table: AbilityTable, effect: str, occasion: Occasion) -> Playin
 
 
 def _zone_changed(table: AbilityTable, zone: ZoneChanged) -> Events:
-    """Whoever it comes down on has entered it."""
+    """Update all whom a zone now covers or has left. Those under a new zone have entered it."""
     state = table.state
     inside = {
         name
@@ -174,7 +176,7 @@ def _zone_changed(table: AbilityTable, zone: ZoneChanged) -> Events:
 def _enter(
     table: AbilityTable, who: Combatant, zones: list[ZoneChanged], at: Square, cause: Cause
 ) -> Events:
-    """It has the conditions of the zones on its square and no others, and sets these off."""
+    """Match its conditions to the zones on its square, and set off `enters` for `zones`."""
     state, effects = table.state, table.state.rules.effects
     here = {zone.effect: zone for zone in zones_on(state, [who.at]) if who.stands}
     for effect in [one for one, source in who.sources.items() if not source and one not in here]:
@@ -192,7 +194,7 @@ def _enter(
 
 
 def _move(table: AbilityTable, move: Moved, depth: int) -> Events:
-    """It is cut in parts, each of which ends where a zone is entered."""
+    """Play a move in parts, each of which ends where a zone is entered."""
     state, who = table.state, table.state.combatants.get(move.who)
     if who and move.gait == "walk" and who.id in table.halted:
         table.causes = None  # those who walk together go on offering steps
@@ -244,7 +246,7 @@ _WHOLE: _Cut = None, [], None, ""
 
 def _cut(state: State, who: Combatant, move: Moved) -> _Cut:
     """The move is shortened in place, since the rule that made it may name it as a cause."""
-    path, entered, where = _path(state, move), list[ZoneChanged](), None
+    path, entered, where = squares_entered(state, move), list[ZoneChanged](), None
     inside, stop = set(state.zoned.get(move.origin, ())), 0
     for index, at in enumerate(path if who.stands else (), 1):
         new = [one for one in zones_on(state, [at]) if one.zone not in inside]
@@ -268,7 +270,7 @@ def _cut(state: State, who: Combatant, move: Moved) -> _Cut:
     return None, entered, where, ""
 
 
-def _path(state: State, move: Moved) -> list[Square]:
+def squares_entered(state: State, move: Moved) -> list[Square]:
     if move.to == move.origin:
         return []
     if state.map or move.gait == "place":

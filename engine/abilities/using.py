@@ -1,6 +1,6 @@
 """An ability as it is used or triggered: its cost, its saves and its dice (A2, A5, A7).
 
-What it does is returned as outcomes, which have yet to land.
+What it does is returned as outcomes, for `landing` to apply.
 """
 
 from collections.abc import Collection, Sequence
@@ -59,16 +59,14 @@ from affray.events.limits import MAX_DICE, MAX_HP, MAX_ROUNDS
 USE = "use"
 _MORALE_DICE = Dice(2, 6)
 
-
 Outcomes = list[Outcome]
-
 
 # The moments at which the weapon of the occasion is the bearer's own.
 _WITH_OWN_WEAPON: tuple[Moment, ...] = ("attacks", "hits", "wounds", "kills")
 
 
 def use(table: AbilityTable, user: Combatant, declared: Declaration) -> Playing[Outcomes]:
-    """The ability that was declared, from where its user now stands."""
+    """Use the ability that was declared, from where its user now stands."""
     state, name = table.state, declared.ability
     ability = dict(carried(state, user, "used")).get(name)
     if not ability or not can_pay(user, name, ability):
@@ -130,7 +128,7 @@ def interrupted(user: Combatant, name: str) -> Lapsed:
 def triggered(
     table: AbilityTable, occasion: Occasion, but: Collection[str] = ()
 ) -> Playing[Outcomes]:
-    """Its bearer's abilities for this moment, `but` for some, in order of name."""
+    """Set off the bearer's abilities for this moment, in order of name, `but` for some."""
     outcomes = []
     own_weapon = occasion.weapon if occasion.moment in _WITH_OWN_WEAPON else None
     for name, _ in carried(table.state, occasion.bearer, occasion.moment, own_weapon):
@@ -148,6 +146,7 @@ def modifies(ability: Ability) -> bool:
 def trigger(
     table: AbilityTable, name: str, occasion: Occasion, targets: Sequence[Combatant] = ()
 ) -> Playing[Outcomes]:
+    """Set off one ability, if its bearer can pay, its tests pass, and any choice is to use it."""
     state, bearer = table.state, occasion.bearer
     ability = state.rules.abilities[name]
     if not can_pay(bearer, name, ability) or (ability.optional and not bearer.can_act):
@@ -157,7 +156,7 @@ def trigger(
     targets = targets or struck_by(state, ability, occasion)
     passing = [who for who in targets if passes(state, ability, occasion, who)]
     if not passing:
-        # A table wants to hear that an elf is spared, and not that a club is no blade.
+        # Log that an elf is immune to a ghoul's touch, but not every test that merely fails.
         is_told = occasion.moment == "wounds" or (
             occasion.moment == "hits" and any(one.tag or one.condition for one in ability.unless)
         )
@@ -215,7 +214,7 @@ def _take_effect(
 
 
 class _Use:
-    """One use of an ability, once it is paid for: its table, budget, wards, saves and dice."""
+    """One use of an ability, once it is paid for: its `roll`, budget, wards, saves and dice."""
 
     def __init__(
         self, table: AbilityTable, ability: Ability, occasion: Occasion, used: Used
@@ -290,7 +289,7 @@ class _Use:
     def _saving(
         self, save: Save | None, who: Combatant
     ) -> Playing[tuple[Rolled | None, bool] | None]:
-        """Its roll and whether that halves the damage, or None if it is spared."""
+        """Its saving roll and whether that halves the damage, or None if it is spared."""
         if not save or who is slain_by(self._state, self._occasion):
             return None, False
         if save.kind == MORALE:
@@ -309,7 +308,7 @@ class _Use:
         return Occasion("targeted", who, other, kinds=kinds)
 
     def _morale(self, save: Save, who: Combatant) -> Playing[Rolled | None]:
-        """The fearless need no roll (A8)."""
+        """Its morale roll, or None if it is fearless (A8)."""
         if who.morale is None:
             return None
         modifier = signed_figure(self._occasion.bearer, save.modifier)
@@ -405,7 +404,7 @@ class _Use:
 
 
 def _is_plain_summons(ability: Ability, deed: Deed) -> bool:
-    """One that asks nothing of those in its area, and so needs nobody there."""
+    """Whether it is a summons with no test or save, which needs nobody in its area."""
     is_tested = any(part.if_ or part.unless or part.save for part in (ability, deed))
     return bool(deed.summon) and not (is_tested or deed.target)
 
@@ -430,16 +429,14 @@ def worked_out(
     rule: str,
     name: str = "",
 ) -> Playing[tuple[Deed, Causes]]:
-    """The deed with its bearer's dice rolled and figures read, and `because` with those added."""
+    """The deed with each amount made a number, and `because` with the rolls and figures added."""
     bearer, kind = occasion.bearer, kind_of(deed)
     for number, (key, purpose) in enumerate(kind.amounts.items()) if kind else ():
         written = getattr(deed, key)
         if written and deed.per and not number:
             times = max(figure(bearer, deed.per), 1)
-            written, because = (
-                _times(written, times),
-                (*because, Figure(bearer.id, deed.per, times)),
-            )
+            written = _times(written, times)
+            because = (*because, Figure(bearer.id, deed.per, times))
         elif not isinstance(written, str):
             continue
         amount, because = yield from _amount(

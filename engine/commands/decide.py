@@ -84,7 +84,7 @@ def decide(table: LiveTable, command: Command) -> Events:
 
 
 def _catch_up(table: LiveTable) -> None:
-    """Play the open round again, for the rules that wait: as in a copy, or a resumed fight."""
+    """Play the open round again, since a copied or resumed fight has no suspended rules."""
     state = table.state
     commands, asked = state.this_round.commands, state.asked
     unfold_round(state)
@@ -106,6 +106,7 @@ def perform(table: LiveTable, command: Command) -> list[Event]:
 
 
 def enact(state: State, happening: Iterable[Event]) -> list[Event]:
+    """Fold each event as it comes, and list them."""
     events, assignment = [], ASSIGNMENTS.get
     for event in happening:
         events.append(event)
@@ -156,6 +157,7 @@ def _require_default(command: Command, is_default: bool) -> None:
 
 
 def _hand_in(table: LiveTable, command: Command, stage: str) -> Events:
+    """Log a command of the declare phase. If it was the last one awaited, the stage closes."""
     awaited = table.state.awaited
     if len(awaited) > (getattr(command, "actor", None) in awaited):
         return iter((command,))
@@ -221,6 +223,7 @@ def _declare(table: LiveTable, command: Declare) -> Events:
 
 
 def _answering(table: LiveTable, command: Answer) -> Events:
+    """Log an answer, and resume the rule that asked for it."""
     yield command
     table.answer = command
     yield from carry_on(table)

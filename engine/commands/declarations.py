@@ -31,6 +31,7 @@ COMMON = (
     *("action", "targets", "weapon", "to", "item", "note", "does", "modifier"),
     *("ability", "stay", "careful"),
 )
+# Options of `greatswords` and `steps`, which are fields. Any other is in `Declaration.options`.
 _WITH_FIELDS = [name for name in Declaration.__struct_fields__ if name not in (*COMMON, "options")]
 _fields_of = attrgetter(*_WITH_FIELDS)
 _UNSET = _fields_of(Declaration())
@@ -86,7 +87,7 @@ def check_declaration(state: State, who: str, declaration: Declaration, by: Give
         require_mobile(state, actor, "retreat")
     elif action == "other":
         check_deeds(state, declaration.does)
-    elif action != "use":  # which a ruleset's own action may have
+    elif action != "use":  # a ruleset's own action may have targets
         for name in declaration.targets:
             combatant(state, name)
     if state.map:
@@ -100,7 +101,9 @@ def check_declaration(state: State, who: str, declaration: Declaration, by: Give
     elif action == "attack" and actor.conditions:
         _require_allowed(actor, forbids_attack(state, actor, weapon), f"attack with {weapon.name}")
     if declaration.targets[1:] and action == "attack":
-        _check_count(rules, weapon, len(declaration.targets))
+        most = rules.most_targets(weapon)
+        if len(declaration.targets) > most and not rules.checks_own_options:
+            raise Refused("too_many_targets", f"this attack allows {counted(most, 'target')} (C10)")
     if given and not rules.checks_own_options:
         check_clashes(rules, declaration)
     rules.check(state, actor, weapon, declaration)
@@ -110,11 +113,6 @@ def _require_allowed(actor: Combatant, condition: str, doing: str) -> None:
     if condition:
         message = f"{actor.name} is {afflicted(condition)}, and cannot {doing} (A10)"
         raise Refused("forbidden", message)
-
-
-def _check_count(rules: Ruleset, weapon: Weapon, count: int) -> None:
-    if not rules.checks_own_options and count > (most := rules.most_targets(weapon)):
-        raise Refused("too_many_targets", f"this attack allows {counted(most, 'target')} (C10)")
 
 
 def weapon_for(actor: Combatant, name: str) -> Weapon:
@@ -157,7 +155,7 @@ def check_deeds(state: State, deeds: Deeds) -> None:
 
 
 def given_options(declaration: Declaration) -> list[str]:
-    """The names of its ruleset's options that it has."""
+    """The names of the ruleset's options that a declaration sets."""
     values = _fields_of(declaration)
     given = [] if values == _UNSET else list(compress(_WITH_FIELDS, values))
     return [*given, *declaration.options] if declaration.options else given
@@ -232,11 +230,12 @@ def _misfit(option: str, needs: str, action: str) -> Refused:
 
 
 def _check_use(state: State, actor: Combatant, weapon: Weapon, declaration: Declaration) -> None:
-    """Its tests are not tried here, so that a refusal tells nothing of a target (A2, A3)."""
+    """The ability's tests are not tried, so that a refusal tells nothing of a target (A2, A3)."""
     name, targets, at = declaration.ability, declaration.targets, declaration.to
     usable = dict(carried(state, actor, "used", weapon))
     if name not in usable:
-        message = f"{actor.name} has no ability {quoted(name)} to use{suggest(name, usable)}"
+        hint = suggest(name, usable) if usable else ""
+        message = f"{actor.name} has no ability {quoted(name)} to use{hint}"
         raise Refused("unknown_option", message)
     ability, called = usable[name], plain(name)
     if not can_pay(actor, name, ability):

@@ -1,4 +1,4 @@
-"""The GM's acts (C12). Each is checked at once, and returns its events still to come."""
+"""The GM's acts (C12). Each of `_ACTS` refuses at once, or returns a generator of its events."""
 
 from collections.abc import Callable, Iterable
 from itertools import chain
@@ -56,12 +56,11 @@ from affray.events.limits import MAX_COMBATANTS, MAX_HP, MAX_LIST, MAX_STAT
 from affray.events.sheets import Sheet
 
 _BY_GM = Blame("", "gm", "C12")
-_CROWD = 100  # who have yet to declare
+_CROWD = 100  # with so many yet to declare, `add` asks only the newcomer
 _ON_A_TARGET = (
     *("damage", "heal", "set", "place", "effect", "lift", "remove"),
     *("give", "take", "bring_back", "orders"),
 )
-KINDS = (*_ON_A_TARGET, "add", "enter", "note", "end", "rewind", "roll", "open", "shut", "square")
 _GOES_WITH = {
     "target": (*_ON_A_TARGET, "note", "roll"),
     "rounds": ("effect",),
@@ -89,7 +88,10 @@ def step_in(table: LiveTable, act: Act) -> Events:
     if table.state.rules.common_revision > 1:
         act = respell_item(table.state, act)
     _check_fit(table.state, act, kind)
-    events = _ACTS[kind](table, act)
+    try:
+        events = _ACTS[kind](table, act)
+    except BadInput as error:
+        raise Refused("bad_act", str(error)) from None
     yield act
     is_salted = kind == "roll" and not act.private and table.needs_salts()
     # These change nothing that is asked, or leave the round.
@@ -102,7 +104,7 @@ def step_in(table: LiveTable, act: Act) -> Events:
 
 
 def _is_crowded(table: LiveTable, newcomer: Sheet) -> bool:
-    """After a pause for salts, everyone must be asked again."""
+    """Whether to ask only the newcomer. After a pause for salts, everyone must be asked again."""
     return len(table.state.awaited) >= _CROWD and not (newcomer.hp_dice and table.needs_salts())
 
 
@@ -146,7 +148,7 @@ def _aimed_at(state: State, act: Act) -> list[Combatant]:
 def _targets(
     table: LiveTable, act: Act, fit: Callable[[Combatant], object] = bool, unfit: str = "is down"
 ) -> list[Combatant]:
-    """Of a group or a side, those whom the act can touch."""
+    """The targets that `fit` the act. With none it is refused, and `unfit` says why."""
     present = [who for who in _aimed_at(table.state, act) if who.status != "fled"]
     if not (fitting := list(filter(fit, present))):
         raise Refused("bad_target", f"{name_of(table.state, act.target)} {unfit}")
@@ -159,10 +161,7 @@ def _each(targets: Iterable[Combatant], do: Callable[[Combatant], Events]) -> Ev
 
 def _rolling(table: LiveTable, act: Act, written: str, purpose: str) -> Playing[int]:
     """The GM's own dice. Where dice are entered, their faces come with the act."""
-    try:
-        dice = parse_dice(checked_dice(written))
-    except BadInput as error:
-        raise Refused("bad_act", str(error)) from None
+    dice = parse_dice(checked_dice(written))
     sources = table.state.start.dice
     if act.faces is not None and "entered" not in sources:
         raise Refused("bad_faces", "this fight rolls its own dice, and takes no entered faces")
@@ -234,9 +233,13 @@ def _place(table: LiveTable, act: Act) -> Events:
             to = at
             if state.map and who.stands and not has_room(state, who, at):
                 to = nearest_free(state, at, who.side) or who.at
-            yield Moved(who.id, "place", who.at, to, distance(who.at, to) // SQUARE, "C12")
+            yield _put(who, to)
 
     return events()
+
+
+def _put(who: Combatant, to: Square) -> Moved:
+    return Moved(who.id, "place", who.at, to, distance(who.at, to) // SQUARE, "C12")
 
 
 def _require_open(map: Map, at: Square) -> None:
@@ -287,29 +290,26 @@ def _take(table: LiveTable, act: Act) -> Events:
 
 def _orders(table: LiveTable, act: Act) -> Events:
     assert act.orders
-    try:
-        orders = checked_orders(table.state.rules, act.orders)
-    except BadInput as error:
-        raise Refused("bad_act", str(error)) from None
+    orders = checked_orders(table.state.rules, act.orders)
     return iter([OrdersChanged(who.id, orders, "C12") for who in _targets(table, act)])
 
 
 def _bring_back(table: LiveTable, act: Act) -> Events:
-    """To where it was, or beside its allies if an enemy has taken that square."""
+    """Each returns to its square, or to an ally's if an enemy has taken that."""
     state = table.state
     if not (gone := [who for who in _aimed_at(state, act) if who.status == "fled"]):
         raise Refused("bad_target", f"{name_of(state, act.target)} has not left the fight")
-    if state.map:  # where `kept_on_map` finds them room
-        if not all(nearest_free(state, who.at, who.side) for who in gone):
-            raise Refused("bad_act", f"the map has no room for {name_of(state, act.target)} (M2)")
-        return (StatusChanged(who.id, "standing" if who.hp else "down", "C12") for who in gone)
-    squares = {who.id: _free_square(state, who.side, who.at, anywhere=True) for who in gone}
+    squares = {}  # on a map, `kept_on_map` finds them room
+    if not state.map:
+        squares = {who.id: _free_square(state, who.side, who.at, anywhere=True) for who in gone}
+    elif not all(nearest_free(state, who.at, who.side) for who in gone):
+        raise Refused("bad_act", f"the map has no room for {name_of(state, act.target)} (M2)")
 
     def events() -> Events:
         for who in gone:
             yield StatusChanged(who.id, "standing" if who.hp else "down", "C12")
-            if (at := squares[who.id]) and at != who.at:
-                yield Moved(who.id, "place", who.at, at, distance(who.at, at) // SQUARE, "C12")
+            if (at := squares.get(who.id)) and at != who.at:
+                yield _put(who, at)
 
     return events()
 
@@ -362,10 +362,7 @@ def _stats_set(
 
 
 def _enlisted(state: State, sheet: object) -> Sheet:
-    try:
-        return enlist(ruleset_of(state), convert(sheet, Sheet))
-    except BadInput as error:
-        raise Refused("bad_act", str(error)) from None
+    return enlist(ruleset_of(state), convert(sheet, Sheet))
 
 
 def _add(table: LiveTable, act: Act) -> Events:
@@ -404,6 +401,7 @@ def _enter(table: LiveTable, act: Act) -> Events:
 
 
 def _free_square(state: State, side: str, at: Square | None, *, anywhere: bool) -> Square | None:
+    """`at`, if no enemy is there. Or with `anywhere`, an ally's square or a default one."""
     allies = (who.at for who in state.combatants.values() if who.side == side and who.stands)
     squares = chain([at], allies, () if state.map else DEFAULT_SQUARES) if anywhere else [at]
     return next((one for one in squares if one and not is_blocked(state, one, side)), None)
@@ -432,19 +430,18 @@ _ACTS: dict[str, Callable[[LiveTable, Act], Events]] = {
     "remove": lambda table, act: _each(
         _targets(table, act), lambda who: stop_standing(who, "fled", "C12")
     ),
-    "orders": _orders,
     "give": _give,
     "take": _take,
     "bring_back": _bring_back,
-    "roll": lambda table, act: _rolling(
-        table, act, act.roll or "", "private" if act.private else "gm"
-    ),
-    "enter": _enter,
+    "orders": _orders,
     "add": _add,
+    "enter": _enter,
     "note": lambda table, act: iter(()),
     "end": _end,
     "rewind": _rewind,
-    "open": _change_map,
-    "shut": _change_map,
-    "square": _change_map,
+    "roll": lambda table, act: _rolling(
+        table, act, act.roll or "", "private" if act.private else "gm"
+    ),
+    **dict.fromkeys(("open", "shut", "square"), _change_map),
 }
+KINDS = tuple(_ACTS)

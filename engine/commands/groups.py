@@ -22,7 +22,7 @@ def group_words(everyone: Sequence[Someone]) -> set[str]:
 
 
 def members(everyone: Sequence[Someone], word: str) -> list[Someone]:
-    """An id comes before a group's, and that before a side."""
+    """Those whom a word names. It is tried as an id, then as a group, and then as a side."""
     return (
         [one for one in everyone if one.id == word]
         or [one for one in everyone if stem_of(one.id) == word]

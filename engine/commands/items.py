@@ -26,7 +26,7 @@ def items_in_use(rules: Rules, weapons: Iterable[Weapon]) -> set[str]:
 
 
 def counted_item(written: str, known: Collection[str]) -> tuple[str, int]:
-    """A figure is a count only beside a `known` item, so that a `10 ft pole` stays one thing."""
+    """The item and its count. A number counts only a `known` item: a `10 ft pole` is one thing."""
     if (item := same_word(written, known)) not in known:
         for pattern in _COUNTED:
             found = pattern.fullmatch(" ".join(written.split()))

@@ -74,7 +74,7 @@ def _with_options(plain: Declaration, offers: _Offers) -> list[Declaration]:
 
 
 def _plain(state: State, actor: Combatant) -> Iterator[tuple[Declaration, Weapon]]:
-    """With no option, and each with its weapon. Some may not be legal."""
+    """The declarations that have no option, each with its weapon. Some may not be legal."""
     everyone = [state.combatants[name] for name in state.ids]
     enemies = [who for who in everyone if who.side != actor.side and who.in_fight]
     held = {actor.weapon.name: actor.weapon}

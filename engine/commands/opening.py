@@ -7,8 +7,12 @@ import msgspec
 from msgspec.structs import astuple, replace
 
 from affray.engine.abilities.aiming import OWN_FIGURES
-from affray.engine.abilities.carrying import MORALE
-from affray.engine.abilities.checking import checked_dice, checked_orders
+from affray.engine.abilities.checking import (
+    check_feet,
+    check_morale_defined,
+    checked_dice,
+    checked_orders,
+)
 from affray.engine.abilities.idleness import check_bearer
 from affray.engine.dice.notation import Dice, is_number, parse_dice
 from affray.engine.dice.sources import BorrowedDice, CommittedDice, DiceSource, seed_key
@@ -61,7 +65,7 @@ def opening(rules: Ruleset, roster: Sequence[Sheet], **fields: Any) -> Start:
 
 
 def format_of(start: Start) -> int:
-    """A first event that names no revision of the common rules has the lowest format that fits."""
+    """The format that a first event must name. With no `common_revision`, the lowest that fits."""
     if "common_revision" in start.rules:
         return FORMAT
     conditions = start.rules.get("effects", {}).values()
@@ -129,13 +133,8 @@ def options_of(rules: Ruleset) -> dict[str, Any]:
         for trait in _NEWER_TRAITS:
             if not condition[trait]:
                 del condition[trait]
-    for option in (
-        "abilities",
-        "ground",
-        "everyone",
-        "zones",
-        *(rules.off_at_first() if rules.common_revision == 1 else ()),
-    ):
+    late = rules.off_at_first() if rules.common_revision == 1 else ()
+    for option in ("abilities", "ground", "everyone", "zones", *late):
         if not options[option]:
             del options[option]
     for option in rules.added_options:
@@ -227,6 +226,7 @@ def muster(rules: Ruleset, sheets: Sequence[Sheet]) -> tuple[Sheet, ...]:
 
 
 def enlist(rules: Ruleset, sheet: Sheet) -> Sheet:
+    """One sheet, checked and with every default but its square filled in. Raises BadInput."""
     if sheet.down != (sheet.hp == 0):
         problem = (
             "one who is `down` has 0"
@@ -245,8 +245,7 @@ def enlist(rules: Ruleset, sheet: Sheet) -> Sheet:
             sheet = replace(sheet, hp_dice=checked_dice(sheet.hp_dice))
         if sheet.down or sheet.max_hp not in (None, sheet.hp):
             raise BadInput("hit points that are rolled are the maximum too; drop this", "max_hp")
-    if sheet.morale and MORALE not in rules.abilities:
-        raise BadInput('this needs the ability `morale`, as from packs = ["basic"]', "morale")
+    check_morale_defined(rules, sheet.morale)
     weapons = []
     for number, weapon in enumerate(sheet.weapons, 1):
         with located(f"weapons.{number}"):
@@ -296,7 +295,7 @@ def _normalized(rules: Ruleset, weapon: Weapon) -> Weapon:
         harmless = tuple(sorted({*nothing, *weapon.harmless}))
         if harmless and not rules.abilities:
             raise BadInput("a blow of 0 does nothing without an ability; give dice, such as 1d6")
-        # A ruleset rolls a blow's dice all the same, and the table then makes nothing of them.
+        # A ruleset needs dice for every blow, so a harmless one has a d1, which is ignored.
         routine = tuple(
             1 if n in nothing else _spelt_dice(dice) for n, dice in enumerate(weapon.routine, 1)
         )
@@ -307,9 +306,7 @@ def _normalized(rules: Ruleset, weapon: Weapon) -> Weapon:
     if weapon.range and weapon.reach:
         raise BadInput("a weapon has `reach` or `range`, not both; drop one")
     reach = 0 if weapon.range else weapon.reach or DEFAULT_REACH
-    if max(reach, weapon.range) < DEFAULT_REACH:
-        place = "range" if weapon.range else "reach"
-        raise BadInput("this is in feet, and the next square is 5 ft away; give 5 or more", place)
+    check_feet(weapon.range or reach, "range" if weapon.range else "reach")
     damage = routine if routine[1:] else routine[0]
     abilities = _abilities(rules, (*weapon.abilities, *blows))
     return replace(

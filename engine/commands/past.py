@@ -20,12 +20,13 @@ MOST_KEPT = 20_000  # combatants as they were, and rounds
 
 
 def lent(number: int, roll: Rolled) -> Lent:
+    """A roll of round `number`, recorded so that the same roll can show the same faces again."""
     who, purpose, against, die = roll.label
     return Lent(number, who, purpose, against, roll.dice, roll.faces, die)
 
 
 class Opening(NamedTuple):
-    """`changed` has all who may differ since `line`, as they were, or None if they joined since."""
+    """A round opened at `line`. `changed` has all who may differ now, as they were, or None."""
 
     line: int
     changed: dict[str, Combatant | None]
@@ -41,7 +42,7 @@ class Past:
         self._state: State | None = None
         self._length = 0
         self._lines: dict[int, int] = {}  # where each round last opened
-        self._rounds: dict[int, Round] = {}  # of the latest, what they changed
+        self._rounds: dict[int, Round] = {}  # what each of the latest rounds changed
         self._kept = 0
 
     def opening(self, number: int) -> Opening:
@@ -91,7 +92,7 @@ class Past:
             self._kept -= 1 + len(self._rounds.pop(next(iter(self._rounds))).before)
 
     def _read_again(self, number: int) -> None:
-        """Keep the rounds up to this one instead, with everyone as changed in it."""
+        """Read the log again up to a round that was not kept. Everyone counts as changed in it."""
         then = Past(self.history)
         then._follow(islice(self.history(0), self._lines[number]))
         assert self._state

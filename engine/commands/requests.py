@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from affray.engine.abilities.aiming import fits, range_of, whom_of
 from affray.engine.abilities.carrying import uses_in_all
-from affray.engine.abilities.changes import usable as can_use
+from affray.engine.abilities.changes import usable
 from affray.engine.commands.declarations import able, check_declaration, weapon_for
 from affray.engine.ground import Goal, doors_near, pace
 from affray.engine.kit.ruleset import ruleset_of
@@ -42,7 +42,7 @@ Kind = Literal["declare", "seal", "open", "choose", "roll", "rule", "proceed", "
 
 
 class Usable(Struct, frozen=True):
-    """An ability that can be used now, so many times more as `uses` says, if they are counted.
+    """An ability that can be used now. `uses` are those left, or None if they are not counted.
 
     It takes up to `max_targets` of `targets`. With an `area` it takes one, or else a square. With a
     `range` of 0 it takes neither. One that `teleports` so many feet also takes a square. One that
@@ -253,8 +253,8 @@ def menu_for(state: State, who: str, weapon_name: str = "") -> Menu:
 
 
 def _usable(state: State, actor: Combatant, weapon: Weapon) -> dict[str, Usable]:
-    usable = {}
-    for name, ability in can_use(state, actor, weapon):
+    found = {}
+    for name, ability in usable(state, actor, weapon):
         uses, feet = uses_in_all(state, actor, name, ability), range_of(ability)
         marks = [state.combatants[one] for one in (state.ids if feet else ())]
         targets = [
@@ -263,11 +263,11 @@ def _usable(state: State, actor: Combatant, weapon: Weapon) -> dict[str, Usable]
         if whom_of(ability) == "anyone":  # enemies first
             targets.sort(key=lambda who: who.side == actor.side)
         ids = tuple(who.id for who in targets)
-        usable[name] = Usable(
+        found[name] = Usable(
             ability.about, uses, feet, ability.area, ids, ability.targets if feet else 0,
             ability.teleports, ability.repeats,
         )  # fmt: skip
-    return usable
+    return found
 
 
 def _trials(
@@ -302,19 +302,13 @@ def _options(
     state: State, actor: Combatant, trials: dict[str, Declaration]
 ) -> tuple[dict[str, tuple[Any, ...]], dict[str, tuple[str, ...]], dict[str, str]]:
     """The legal values of each option, the actions that it goes with, and what it follows."""
+
+    def legal_with(**option: Any) -> list[str]:
+        return [a for a, one in trials.items() if is_legal(state, actor.id, one.having(**option))]
+
     rules, options, goes_with = ruleset_of(state), {}, {}
     for name, values in rules.offers(actor).items():
-        fitting = [
-            (
-                value,
-                [
-                    a
-                    for a, t in trials.items()
-                    if is_legal(state, actor.id, t.having(**{name: value}))
-                ],
-            )
-            for value in values
-        ]
+        fitting = [(value, legal_with(**{name: value})) for value in values]
         if legal := [value for value, actions in fitting if actions]:
             # An option that takes a list offers its entries.
             options[name] = tuple(v[0] if isinstance(v, tuple) else v for v in legal)
@@ -324,7 +318,7 @@ def _options(
 
 
 def _clashes(state: State, options: dict[str, tuple[Any, ...]]) -> dict[str, tuple[str, ...]]:
-    """Both ways round, whichever of the two says so."""
+    """The options that each never goes with. A clash is listed under both."""
     clashes: dict[str, tuple[str, ...]] = {}
     for name in options:
         for other in state.rules.declares[name].clashes:

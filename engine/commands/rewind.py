@@ -7,7 +7,6 @@ from affray.engine.kit.options import Events
 from affray.engine.round.course import open_round, reveal_key
 from affray.engine.round.live_table import LiveTable
 from affray.engine.round.phases import advance, stage_of
-from affray.engine.state import Combatant
 from affray.events.causes import CAUSE_FIELDS, without_causes
 from affray.events.consequences import GroundChanged, Restored, Rewound, SideChanged
 
@@ -34,12 +33,9 @@ def rewind(table: LiveTable, number: int) -> Events:
             back = without_causes(old) if old else ended(state.zones[zone])
             yield replace(back, rule="C12")
     for who in sorted(changed):
-        if (was := changed[who]) and was.charmer != (now := state.combatants[who]).charmer:
+        was, now = changed[who], state.combatants.get(who)
+        if was and now and was.charmer != now.charmer:
             yield SideChanged(who, now.side, was.side, "C12", was.charmer)
-        if (was := changed[who]) and was != state.combatants[who]:
-            yield _restored(was)
+        if was and was != now:
+            yield Restored(who, **{name: getattr(was, name) for name in _RESTORED})
     yield from open_round(table, number, advance(state, stage, "rewind"))
-
-
-def _restored(was: Combatant) -> Restored:
-    return Restored(was.id, **{name: getattr(was, name) for name in _RESTORED})

@@ -12,7 +12,7 @@ from affray.events.consequences import Moved
 def part_of(
     state: State, me: Combatant, plan: Declaration, actions: tuple[str, ...]
 ) -> Declaration:
-    """For an ask that takes only `actions`: the plan's walk, or what it can do after that."""
+    """The part of a plan to declare when only `actions` are allowed: its walk, or the rest."""
     slot = me.slot_of(plan.weapon)
     armed = me if slot is None else replace(me, weapon=me.weapon_in(slot))
     goal = goal_of(state, armed, plan)

@@ -1,4 +1,4 @@
-"""What a ruleset claims of its rules, so that exact odds can take shortcuts and luck can weigh.
+"""What a ruleset claims of its rules, for the shortcuts of exact odds, and for `luck`.
 
 With no claim the odds play every face. `affray.engine.odds.check_claims` tests those that are made.
 """
@@ -68,7 +68,7 @@ class Claims:
     # Rolls that are alike. Each method gets the state from just before its roll.
 
     def reading(self, state: State, roll: Rolled) -> Hashable:
-        """All that the rules make of a roll, besides its `damage`. Equals are played once."""
+        """All that matters of a roll, besides its `damage`. Equal readings are played once."""
         return roll.faces
 
     def damage(self, state: State, roll: Rolled) -> int | None:
@@ -76,7 +76,7 @@ class Claims:
         return None
 
     def read_with(self, state: State, roll: Rolled) -> str:
-        """A purpose. If the next roll has it, the two matter only by their `joint_reading`."""
+        """The purpose of a roll that may come next, and matter only by their `joint_reading`."""
         return ""
 
     def joint_reading(self, rules: Any, first: Rolled, second: Rolled) -> Hashable:
@@ -118,15 +118,15 @@ class Claims:
         return 0
 
     def round_key(self, state: State) -> Hashable:
-        """What the round's number matters by, with `rounds_are_alike`."""
+        """With `rounds_are_alike`, what still matters of the round's number, such as its parity."""
         return None
 
     def outcomes_are_independent(self, state: State, plans: Iterable[Declaration]) -> bool:
-        """Whether each one's round hangs only on the rolls against it, and on `reading_for`."""
+        """Whether each one's fate depends only on the rolls against it, and on `reading_for`."""
         return False
 
     def reading_for(self, who: str, state: State, roll: Rolled) -> Hashable:
-        """As far as a roll that is not against `who` matters to it."""
+        """All that matters to `who` of a roll that is not against it."""
         return roll.faces
 
     # Luck
@@ -140,7 +140,7 @@ class Claims:
         raise NotImplementedError
 
     def attack_key(self, state: State, roll: Rolled) -> Hashable:
-        """What the odds of `attack` hang on, besides the roll's own purpose, terms and needs."""
+        """What the odds of `attack` depend on, besides the roll's own purpose, terms and needs."""
         raise NotImplementedError
 
     def attack_settled(self, state: State, event: Event) -> tuple[str, str, int] | None:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from inspect import GEN_CREATED, getgeneratorstate, isgenerator
 from typing import Any
 
-from affray.engine.kit.helpers import unplayed_helper
 from affray.engine.kit.options import Events
+from affray.engine.kit.unplayed import unplayed_helper
 from affray.engine.round.table import Table
 from affray.events.errors import AffrayError
 
@@ -16,7 +16,7 @@ _STEPS = (
 
 
 class WatchedTable(Table):
-    """The same table, but it keeps each step that it gives out."""
+    """The same table, but it records each step that it gives out, to check that all are played."""
 
     __slots__ = ("steps",)
 
@@ -27,7 +27,7 @@ class WatchedTable(Table):
     def played(self, play_round: Callable[[Table], Events]) -> Events:
         """A round that the fight's end cuts short may leave steps unplayed, and is not checked."""
         rules = self.state.rules
-        # An older log was played with the slip, and must be again.
+        # A log of an older format was played with the mistake, and must audit with it.
         if self.state.start.format > 2 and (slip := unplayed_helper(type(rules))):
             raise AffrayError(
                 f"in the ruleset {rules.name}, `{slip[0]}` calls `{slip[1]}` and never plays it; "

@@ -48,7 +48,7 @@ class OldSchool(Ruleset, frozen=True):
         return super().tables() | {"classes": CLASSES}
 
     def enlist(self, sheet: Sheet) -> Sheet:
-        """One written for opposed rolls has its attack as CR, and its defense in AC."""
+        """A sheet written for `steps` has its `attack` as CR, and its better defense in its AC."""
         stats = keyed(sheet.stats, (*self.stats, *self.sheet_only))
         convert(stats.get("shield", 0), Count, "shield")
         if self.is_converted(stats, _OPPOSED):

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 Events = Iterator[Event]
 
 COMMON_REVISION = 2  # the latest revision of the rules that all rulesets share
-OFF_AT_FIRST = ("longest_effect", "pursuit")  # options that its revision 1 has off by default
+OFF_AT_FIRST = ("longest_effect", "pursuit")  # off by default in revision 1
 NONE = "none"
 INSTANT_EFFECTS = ("disarm", "snatch")
 _Entries = Annotated[dict[Name, Any], Meta(max_length=MAX_LIST)]
@@ -83,7 +83,7 @@ class Condition(Struct, frozen=True):
 
     @property
     def needs_upkeep(self) -> bool:
-        """Whether more must be seen to when it comes and goes."""
+        """Whether gaining or losing it has consequences, which `abilities/upkeep.py` adds."""
         return bool(self.changes or self.joins or self.until)
 
     @property
@@ -96,7 +96,7 @@ class Condition(Struct, frozen=True):
         return bool(self.kind or self.joins or self.turns_on or self.until)
 
     def lingers(self, abilities: Mapping[str, Ability]) -> bool:
-        """Whether a zone of it does more than bar the way and meet those who enter."""
+        """Whether those in a zone of it get the condition: if it does more than bar or trigger."""
         plain = Condition(rounds=self.rounds, about=self.about, kind=self.kind, until=self.until)
         return msgspec.structs.replace(self, abilities=(), bars=()) != plain or any(
             abilities[name].when != ("enters",) for name in self.abilities if name in abilities
@@ -199,7 +199,7 @@ class Rules(Struct, frozen=True):
     @classmethod
     @cache
     def off_at_first(cls) -> list[str]:
-        """Those of `OFF_AT_FIRST` that this ruleset does not turn on itself."""
+        """The options that are off in revision 1: `OFF_AT_FIRST`, unless this class sets them."""
         own = {
             name
             for kind in cls.__mro__[: cls.__mro__.index(Rules)]
@@ -210,6 +210,7 @@ class Rules(Struct, frozen=True):
 
     @classmethod
     def _extended(cls, option: str, built_in: Mapping[str, Any], given: object) -> dict[str, Any]:
+        """A built-in table with a scenario's entries. An effect keeps the keys not given."""
         table, seen = dict(built_in), set()
         for written, entry in convert(given, _Entries).items():
             name = spelt(written.strip(), built_in)

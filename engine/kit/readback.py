@@ -1,4 +1,4 @@
-"""Nothing is acknowledged that cannot be read back, whoever wrote the rule that made it."""
+"""Checking that a plug-in's events can be read back from a log, before any is acknowledged."""
 
 import json
 import re

@@ -108,7 +108,7 @@ def find_ruleset(name: str, revision: int | None = None) -> type[Ruleset]:
 
 
 def _register_installed(name: str) -> None:
-    """Register all that packages offer under this name or none, so that a fault always shows."""
+    """Register all that packages offer under this name, or on a fault none, so it shows again."""
     before = dict(RULESETS.get(name, {}))
     try:
         for ruleset in _loaded(name):
@@ -126,18 +126,18 @@ def _loaded(name: str) -> list[Any]:
         named = plugins.load("affray.rulesets", name)
     except BadInput as error:
         raise MissingRuleset(error.problem) from error
-    # Or a revision that its package lists under another key would be passed over in silence.
+    # Its package may list another revision under another key.
     others = plugins.load_siblings("affray.rulesets", name)
     return [*named, *(other for other in others if _is_named(other, name))]
 
 
 def options_in(start: Start) -> dict[str, Any]:
-    """Before format 3 the common rules had one revision, so a log did not name it."""
+    """A log's options. One from before format 3 does not name its `common_revision`, of 1."""
     return start.rules if start.format > 2 else start.rules | {"common_revision": 1}
 
 
 def rules_of(start: Start) -> Ruleset:
-    """Without the ruleset, a stand-in for it, with which a log can be read but not played."""
+    """A log's ruleset. If that is missing, a stand-in, with which the log can only be read."""
     options = options_in(start)
     try:
         return _resolved(find_ruleset(start.ruleset, start.revision), encode(options))

@@ -40,7 +40,7 @@ _RESOLVED: dict[tuple[type, bytes], Rules] = {}
 
 
 def _fingerprint(options: object) -> bytes:
-    """Nothing unless they are plain values, as those of a file are."""
+    """A key for the cache. It is empty unless the options are plain values, as a file's are."""
     try:
         return sha256(marshal.dumps(options, 2)).digest()  # type: ignore[arg-type]
     except ValueError:
@@ -116,5 +116,5 @@ class Ruleset(Rules, frozen=True):
 
 
 def ruleset_of(state: State) -> Ruleset:
-    """State knows only the options, so that a ruleset can know state."""
+    """`state.rules` with its full type, which `State` cannot name without a circular import."""
     return state.rules  # type: ignore[return-value]

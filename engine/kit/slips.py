@@ -1,4 +1,4 @@
-"""Slips in how a ruleset describes itself, which are refused when it is registered."""
+"""Mistakes in how a ruleset describes itself, which are refused when it is registered."""
 
 from collections.abc import Iterator, Mapping
 
@@ -22,7 +22,7 @@ _PARTS = {"claims": Claims, "discloses": Discloses}
 
 
 def slips(ruleset: type[Ruleset]) -> Iterator[str]:
-    """Take only the first: each check counts on those before it."""
+    """A message for each mistake. Take only the first, as each check relies on those before it."""
     if hasattr(ruleset, "play"):
         yield f"`play(table, pause)` is no longer played: write `play_round`, {_UPGRADE}"
     if isinstance(getattr(ruleset, "options", None), tuple):

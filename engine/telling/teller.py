@@ -33,18 +33,18 @@ class Teller:
 
     phrases: ClassVar[Mapping[str, str]] = {}
     published: ClassVar[Mapping[str, str]] = {}  # the titles of rules that are in print, by id
-    # For the events that it is `told_by`: their sentences, whole and in part, and those that are
-    # no outcome in themselves.
+    # For its own event classes: their sentences, those for a player's copy that lacks some fields,
+    # and the classes that a story tells quietly, since they are no outcome.
     sentences: ClassVar[Mapping[type[Event], Callable[[Any, Names], str]]] = {}
     partial_sentences: ClassVar[Mapping[type[Event], Callable[[Any, Has, Names], str]]] = {}
     asides: ClassVar[tuple[type[Event], ...]] = ()
 
     def verb(self, declared: Declaration) -> str:
-        """In place of "attacks", "retreats" or the name of its own action."""
+        """A declaration's verb, in place of "attacks", "retreats" or the action's name."""
         return ""
 
     def clauses(self, declared: Declaration) -> Mapping[str, str]:
-        """What follows "and", by option. It is empty for one that the verb has told."""
+        """For each option, the words after "and" in a declaration, or "" if the verb says it."""
         return {}
 
     def beats(self, line: int, event: Event, take: TakeRolls, name: Names) -> Mapping[int, str]:

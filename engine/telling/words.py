@@ -107,14 +107,14 @@ def die_name(dice: int | str | tuple[int | str, ...]) -> str:
 
 
 def afflicted(effect: str) -> str:
-    """What follows "is"."""
+    """A condition as it follows "is", such as "stunned"."""
     if _ADJECTIVE.fullmatch(effect):
         return effect
     return _CONDITIONS.get(effect, f"under “{plain(effect)}”")
 
 
 def inflict(effect: str) -> str:
-    """What follows "tries to". A scenario's own effect may be any word, and no verb."""
+    """An effect as it follows "tries to". A scenario's own may not be a verb, so it is quoted."""
     is_verb = effect in _CONDITIONS or effect in INSTANT_EFFECTS
     return effect if is_verb else f"inflict “{plain(effect)}”"
 

@@ -64,6 +64,7 @@ class Classic(OldSchool, frozen=True):
         Literal["side", "individual"],
         about("Whether each side rolls initiative, or everyone (K1)."),
     ] = "side"
+    # These two are repeated here so that they are on in revision 1 of the common rules too.
     longest_effect: Annotated[bool, about("A condition never ends sooner for a repeat.")] = True
     pursuit: Annotated[bool, about("Archers and the faster strike before one flees.")] = True
     criticals: Annotated[bool, about("Whether a high natural roll is a critical (K5).")] = False
@@ -108,7 +109,7 @@ class Classic(OldSchool, frozen=True):
     def one_attack(
         self, table: Table, who: Combatant, target: Combatant, dice: int | str
     ) -> Playing[int]:
-        """Outside a round, for luck. Gives its damage."""
+        """Play one attack outside a round, for `luck`. Gives its damage."""
         return _Round(self, table)._attack(who, target, dice)
 
 
@@ -213,7 +214,7 @@ class _Round:
         if not hit.success:
             return 0
         if who.weapon.harmless and table.is_harmless(who):
-            yield from self._deal(who, target, 1, hit)  # which the table makes nothing of
+            yield from self._deal(who, target, 1, hit)  # so that `hits` fires; the 1 is ignored
             return 0
         bonuses = [("ability", stats["ability"], "K3"), ("magic", stats["magic"], "K3")]
         if table.has_content:

@@ -81,7 +81,7 @@ class ClassicClaims(Claims):
 
 
 def _attacks(state: State, roll: Rolled) -> list[Rolled]:
-    """Those that its roller has made on its target this round."""
+    """The attack rolls that this roller has made on this target in this round."""
     label = roll.who, "attack", roll.against
     return [one for key, one in state.this_round.rolls.items() if key[:3] == label]
 
@@ -93,7 +93,7 @@ def _multiplier(state: State, attack: Rolled) -> int:
 
 
 def _dice(state: State, attack: Rolled) -> int | str:
-    """Of the blow of its routine that this is. The GM may have changed its weapon since."""
+    """The damage dice of this blow of a routine. The GM may have changed the weapon since."""
     routine = state.combatants[attack.who].weapon.routine
     return routine[attack.die % len(routine)]
 

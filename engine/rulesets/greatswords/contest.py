@@ -65,7 +65,7 @@ def _flees(table: Table, who: Combatant) -> bool:
 
 
 def _walkers(table: Table) -> list[tuple[Combatant, Goal]]:
-    """None if all are where they want to be, since then nobody draws another after it."""
+    """Who walks, and toward what. It is empty if all have arrived, since then no goal moves."""
     state, walkers, is_still = table.state, [], True
     for who, declared in table.plans:
         stays = declared.interpose or declared.disengage or who.status != "standing"
@@ -114,7 +114,7 @@ def _combat_roll(
     declared: Declaration,
     target: Combatant,
 ) -> Playing[object]:
-    """Since `request`, the GM may have stepped in during a pause, or an ability been set off."""
+    """One combat roll. It lapses if the GM or an ability has hindered it since `request`."""
     state = table.state
     is_stale = state.request != request or state.rules.abilities or who.status != "standing"
     if (is_stale or who.weapon.ammo) and (why := combat_hindrance(state, who, declared, target)):
@@ -157,7 +157,7 @@ def challenges(who: Combatant, declared: Declaration) -> list[ContestKind]:
 
 
 def _resisting_roll(table: Table, who: Combatant, declared: Declaration) -> Playing[bool]:
-    """The next that a challenger's target owes it, if any does."""
+    """Make the next roll that one of a challenger's targets owes. Gives whether one was due."""
     state, made = table.state, table.state.this_round.rolls
     for name in declared.targets if challenges(who, declared) else ():
         target = state.combatants[name]

@@ -9,7 +9,7 @@ from affray.engine.kit.claims import Claims
 from affray.engine.round.asking import D20, Playing
 from affray.engine.round.table import Table
 from affray.engine.rulesets.greatswords.contest import challenges, combat_hindrance
-from affray.engine.rulesets.greatswords.resolve import Attack, Contests, decide_contests
+from affray.engine.rulesets.greatswords.resolve import CombatRoll, Contests, decide_contests
 from affray.engine.state import State
 from affray.events.commands import Declaration, Event
 from affray.events.consequences import Disengaged, Judged, Moved, Rolled, Term
@@ -38,7 +38,7 @@ class AttackClaims(Claims):
         return None
 
     def rarity(self, state: State, roll: Rolled) -> int:
-        """Of the round's natural 20s, and its critical dice that have exploded."""
+        """It counts the round's natural 20s, and its critical dice that have exploded."""
         if not _run(state, roll):
             return 1
         rolls = state.this_round.rolls.values()
@@ -123,7 +123,7 @@ class GreatswordsClaims(AttackClaims):
         )  # fmt: skip
 
     def reading_for(self, who: str, state: State, roll: Rolled) -> Hashable:
-        """Whether it is its first fumble."""
+        """Whether this roll is `who`'s first fumble of the round."""
         if roll.who != who or _special(state, roll) != _FUMBLE:
             return False
         return all(
@@ -131,10 +131,10 @@ class GreatswordsClaims(AttackClaims):
         )
 
 
-def _attack(state: State, roll: Rolled, contests: Contests) -> Attack:
+def _attack(state: State, roll: Rolled, contests: Contests) -> CombatRoll:
     rules: Any = state.rules
     who = state.combatants[roll.who]
-    return Attack(rules, state, contests, who, _declared(state, roll), roll)
+    return CombatRoll(rules, state, contests, who, _declared(state, roll), roll)
 
 
 def _is_further(state: State, roll: Rolled) -> bool:
@@ -173,7 +173,7 @@ def _run(state: State, roll: Rolled) -> list[Rolled]:
 
 
 def _interposing_terms(state: State, roll: Rolled) -> tuple[Term, ...] | None:
-    """Those of the roll with which its target may fend it off, if it makes one."""
+    """The terms of the roll with which the target may fend off this attack, if it makes one."""
     rules: Any = state.rules
     who, target = state.combatants[roll.who], state.combatants[roll.against]
     declared = state.declaration(target.id)

@@ -39,7 +39,7 @@ def play(
     verdicts = []
     for who, declared, target in attacks:
         if roll := state.this_round.rolls.get((who.id, "combat", target.id, 0)):
-            attack = Attack(rules, state, contests, who, declared, roll)
+            attack = CombatRoll(rules, state, contests, who, declared, roll)
             while rules.criticals and (yield from table.afresh(attack.roll_critical, table)):
                 pass
             verdict = attack.judged()
@@ -60,7 +60,7 @@ def further_attack(rules: "Greatswords", table: Table, who: Combatant, target: C
     declared = Declaration(targets=(target.id,), defend=state.declaration(who.id).defend)
     terms = rules.combat_terms(state, who, declared, target)
     roll = yield from table.roll_attack(who, "combat", target, D20, terms, "G3")
-    attack = Attack(rules, state, {}, who, declared, roll)
+    attack = CombatRoll(rules, state, {}, who, declared, roll)
     while rules.criticals and (yield from table.afresh(attack.roll_critical, table)):
         pass
     yield table.link(verdict := attack.judged(), roll, *attack.criticals)
@@ -105,7 +105,7 @@ def won(contests: Contests, kind: str, who: str, against: str) -> Contested | No
     return contest if contest and contest.winner == who else None
 
 
-class Attack:
+class CombatRoll:
     """One combat roll. All is read afresh, since the GM may step in between a critical's dice."""
 
     def __init__(

@@ -126,7 +126,7 @@ class Steps(Ruleset, frozen=True):
         return replace(weapon, damage=die, harmless=harmless)
 
     def _base_die(self, weapon: Weapon, converts: bool) -> str:
-        """Of a routine, or dice written for another ruleset, the nearest size that is no larger."""
+        """Its size on the ladder. A routine, or another ruleset's dice, is rounded down to one."""
         dice, is_routine = largest(weapon), isinstance(weapon.damage, tuple)
         most = dice.maximum
         if is_routine and self.common_revision > 1:

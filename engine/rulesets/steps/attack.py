@@ -53,6 +53,7 @@ class Exchange:
             yield Lapsed(who.id, "attack", unable(who) or "target_gone", "C12", target.id)
 
     def _step(self, step: Callable[..., Playing[T]], *arguments: Any) -> Playing[T]:
+        """A roll or a choice. The GM may step in while it waits, and so break off the exchange."""
         if self._table.rolls_at_once and step is not _reaction:
             return self._if_both_are_in(step, arguments)
         return self._table.afresh(self._if_both_are_in, step, arguments)
@@ -118,7 +119,7 @@ class Exchange:
     def _damage_roll(
         self, who: Combatant, purpose: str, victim: Combatant, dice: str, rule: str, because: Causes
     ) -> Playing[Rolled]:
-        """With no `dice`, of the base die that it has now."""
+        """With no `dice`, it rolls the base die of the weapon that it now holds."""
         dice = dice or base_die(self._rules, who)
         return self._table.roll(who, purpose, victim, dice, (), rule, because=because)
 
@@ -148,7 +149,7 @@ def attack_roll(
 def defend(
     rules: "Steps", table: Table, defender: Combatant, attacker: Combatant, free: bool
 ) -> Playing[tuple[str, Answer]]:
-    """Gives the kind of defense too."""
+    """Gives the kind of defense, and its roll or its passive terms."""
     defense = defense_of(table.state, defender, free)
     terms = table.defense_terms(defender, attacker, "S3h")
     if defense in ("counter", "helpless"):

@@ -1,6 +1,6 @@
 """Finding an author's own helper that is called without its `yield from`.
 
-Python discards a generator that was never started without a sound, so this reads the calls.
+Python gives no warning for a generator that is never started, so this reads the bytecode.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -48,7 +48,7 @@ def _package(one: object) -> str:
 
 
 def _calls(code: CodeType, names: Mapping[str, object]) -> Iterator[tuple[CodeType, object, bool]]:
-    """What it and its inner functions name, and for a call whether its result may be played."""
+    """Each thing that `code` or its inner functions name, and whether its result may be played."""
     inner = {one.co_name: one for one in code.co_consts if isinstance(one, CodeType)}
     own = dict.fromkeys({*code.co_varnames, *code.co_cellvars} - {"self"})
     names = {**names, **own, **inner}
@@ -65,7 +65,7 @@ def _calls(code: CodeType, names: Mapping[str, object]) -> Iterator[tuple[CodeTy
 def _called(
     before: Sequence[Instruction], call: Instruction, names: Mapping[str, object]
 ) -> object:
-    """A call's text begins with the dotted name that it calls."""
+    """What a call calls: the dotted name whose source starts where the call's does."""
     path = [
         step.argval
         for step in before
@@ -80,7 +80,7 @@ def _called(
 
 
 def _is_played(steps: Sequence[Instruction], index: int) -> bool:
-    """Whether the value made there, or the variable that takes it, may be more than tested."""
+    """Whether the result of the call at `index` is used for more than to drop or test it."""
     then = steps[index + 1]
     if then.opname != "STORE_FAST":
         return not _is_misused(steps[index + 1 :])
