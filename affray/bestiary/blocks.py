@@ -35,12 +35,12 @@ class _Block:
     prose: list[str] = field(default_factory=list)
     columns: set[str] = field(default_factory=set)
     first: str = ""  # the column that came first, which begins the next block if it comes again
-    whole: bool = False  # it was all on one line
+    is_one_line: bool = False
     fault: str = ""
 
     @property
     def has_stats(self) -> bool:
-        return self.whole or len(self.columns) > 1
+        return self.is_one_line or len(self.columns) > 1
 
     def add(self, label: str, text: str) -> None:
         column = columns.kind(label) if columns.is_column(label) else ""
@@ -63,9 +63,9 @@ def block_rows(text: str, front_matter: Sequence[Field] = ()) -> list[Row]:
             front.add(label, value)
     if front.has_stats and not any(part.has_stats for part in parts):
         front.name = front.name or next((part.name for part in parts if part.level), "")
-        blocks = list(_gathered([front, *(replace(part, level=0) for part in parts)]))
+        blocks = list(_with_their_notes([front, *(replace(part, level=0) for part in parts)]))
     else:
-        blocks = list(_gathered(parts))
+        blocks = list(_with_their_notes(parts))
         for block in blocks:
             block.name = block.name or front.name
             for label, value in front.fields[:_MOST_SHARED]:
@@ -85,19 +85,19 @@ class _Reader:
         self.blocks = [_Block("", 1)]
         lines = _unwrapped(text)
         # Beside blocks of many lines, a few figures in a line are only a remark.
-        self._paged = any(
+        self._has_long_blocks = any(
             not line.name and line.has_armor_or_dice and len(line.columns) == 1
             for *_, line in lines
         ) or any(plain.startswith("|") for _, _, plain, _ in lines)
-        self._numbers = {number for number, *_ in lines}
+        self._line_numbers = {number for number, *_ in lines}
         for line in lines:
             self._take(*line)
 
     def _take(self, number: int, raw: str, plain: str, line: Line) -> None:
         block = self.blocks[-1]
         listed = bool(_BULLET.match(raw))
-        if self._is_whole(line, listed):
-            self._whole(number, line)
+        if self._is_one_line_block(line, listed):
+            self._one_line_block(number, line)
         elif heading := _HEADING.match(raw):
             name = unmarked(heading[2]).strip("# ")
             if not _NO_NAME.fullmatch(name):
@@ -112,35 +112,35 @@ class _Reader:
                 self._fields(number, line.fields)
         elif note := _NOTE.fullmatch(plain):
             block.add("Special" if columns.is_column(note[1]) else note[1], note[2])
-        elif _is_name(raw, plain) and not self._describes(block, number, plain):
+        elif _is_name(raw, plain) and not self._is_subtitle(block, number, plain):
             self.blocks.append(_Block(plain.removesuffix(":"), number))
         elif listed:
             block.add("Special", plain)
         else:
             block.prose.append(plain)
 
-    def _describes(self, block: _Block, number: int, plain: str) -> bool:
+    def _is_subtitle(self, block: _Block, number: int, plain: str) -> bool:
         """Whether a short line is about the name above it, and not a name itself."""
         if not _is_bare(block):
             return False
         if not block.level:
-            return number - 1 in self._numbers
+            return number - 1 in self._line_numbers
         is_title = all(word[0].isupper() for word in plain.split() if len(word) > 3)
-        return not is_title and number + 1 not in self._numbers
+        return not is_title and number + 1 not in self._line_numbers
 
-    def _is_whole(self, line: Line, listed: bool) -> bool:
+    def _is_one_line_block(self, line: Line, listed: bool) -> bool:
         if not line.has_armor_or_dice or len(line.name) > MAX_LINE // 10:
             return False
-        if self._paged:
+        if self._has_long_blocks:
             return len(line.columns) > 2 and ("speed" in line.columns or not listed)
         return len(line.columns) > 1 or ":" in line.name
 
-    def _whole(self, number: int, line: Line) -> None:
+    def _one_line_block(self, number: int, line: Line) -> None:
         name = line.name.lstrip("# ").partition(":")[0]
         if name or self.blocks[-1].columns:
             self.blocks.append(_Block(name, number))
         block = self.blocks[-1]
-        block.whole = True
+        block.is_one_line = True
         self._fields(number, line.fields, may_begin=False)
 
     def _table_row(self, number: int, cells: list[str]) -> None:
@@ -218,7 +218,7 @@ def _goes_on(start: str, opened: Line, plain: str, line: Line) -> bool:
     return bool(_UNFINISHED.search(start) or _GOES_ON.match(plain)) and not line.fields
 
 
-def _gathered(parts: list[_Block]) -> Iterator[_Block]:
+def _with_their_notes(parts: list[_Block]) -> Iterator[_Block]:
     """The stat blocks, each with the notes below it and those of the headings above it."""
     above: list[_Block] = []
     last: _Block | None = None
@@ -258,17 +258,17 @@ def _row(block: _Block, joins_by_plus: bool) -> Row:
     for label, text in block.fields:
         if label == UNLABELLED:
             try:
-                text = _spelt_out(text, joins_by_plus)
+                text = _with_joining_words(text, joins_by_plus)
             except BadInput as error:
                 fault = error.problem
         if not text.lower().startswith("see main entry"):
             pairs.append((label, text))
     if block.prose:
         pairs.append(("Description", " ".join(block.prose)))
-    return row_of(place, pairs, columns.positions([label for label, _ in pairs]), fault)
+    return row_of(place, pairs, columns.positions(label for label, _ in pairs), fault)
 
 
-def _spelt_out(attacks: str, joins_by_plus: bool) -> str:
+def _with_joining_words(attacks: str, joins_by_plus: bool) -> str:
     """In the tersest lines, as in `claw(1d4)+bite(1d6)/rock(2d6)`, a slash is an `or`."""
     attacks = re.sub(r"(?<=[)\]]) ?\+ ?", ", ", attacks)
     parts = re.split(r"(?<=[)\]]) ?/ ?", attacks)

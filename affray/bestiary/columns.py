@@ -1,7 +1,7 @@
 """The columns of a bestiary, by the names that GMs give them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 
 from affray.events.errors import BadInput, quoted
@@ -51,50 +51,42 @@ def _key(heading: str) -> str:
     return re.sub(r"[\W_]", "", loose(heading)).replace("armour", "armor")
 
 
-_COLUMNS = {
-    _key(heading): (column, rank)
-    for column, headings in _HEADINGS.items()
+# By heading: its column or kind of extra, and its place among that one's names.
+_KINDS = {
+    _key(heading): (kind, rank)
+    for kind, headings in (_EXTRAS | _HEADINGS).items()
     for rank, heading in enumerate(headings.split(", "))
-}
-
-
-_EXTRA_KINDS = {
-    _key(heading): kind for kind, headings in _EXTRAS.items() for heading in headings.split(", ")
 }
 
 
 def kind(heading: str) -> str:
     """The column or the kind of extra that a heading names, or nothing."""
-    return _kind(heading[:_LONGEST])[0]
+    return _look_up(heading[:_LONGEST])[0]
 
 
 def is_column(heading: str) -> bool:
-    return _column(heading) is not None
-
-
-def _column(heading: str) -> tuple[str, int] | None:
-    column, rank = _kind(heading[:_LONGEST])
-    return None if rank is None else (column, rank)
+    return kind(heading) in _HEADINGS
 
 
 @lru_cache(maxsize=1024)
-def _kind(heading: str) -> tuple[str, int | None]:
-    """An extra has no rank."""
-    start = _key(re.split(r"[(\[]", heading)[0])
-    return _COLUMNS.get(_key(heading)) or _COLUMNS.get(start) or (_EXTRA_KINDS.get(start, ""), None)
+def _look_up(heading: str) -> tuple[str, int]:
+    """A column may be named by the whole heading, as in `AC (ascending)`, or before a bracket."""
+    if (whole := _KINDS.get(_key(heading))) and whole[0] in _HEADINGS:
+        return whole
+    return _KINDS.get(_key(re.split(r"[(\[]", heading)[0]), ("", 0))
 
 
-def named(headings: Sequence[str]) -> set[str]:
+def named(headings: Iterable[str]) -> set[str]:
     """The columns that these headings name."""
-    return {found[0] for heading in headings if (found := _column(heading))}
+    return _HEADINGS.keys() & set(map(kind, headings))
 
 
-def positions(headings: Sequence[str]) -> dict[str, int]:
+def positions(headings: Iterable[str]) -> dict[str, int]:
     """Where each column stands among the headings."""
     best: dict[str, tuple[int, int]] = {}
     for position, heading in enumerate(headings):
-        if found := _column(heading):
-            column, rank = found
+        column, rank = _look_up(heading[:_LONGEST])
+        if column in _HEADINGS:
             if column in best and best[column][0] == rank:
                 raise BadInput(f"{quoted(heading.strip())} is given twice; keep one")
             best[column] = min(best.get(column, (rank, position)), (rank, position))

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from affray.bestiary.typed import plain
+from affray.bestiary.cells import normalized
 from affray.events.errors import BadInput
 from affray.events.saves import SAVES
 
@@ -49,7 +49,7 @@ class Saves(NamedTuple):
 
 def morale(cell: str) -> tuple[int | None, str]:
     """The score on 2d6, and what else the cell says."""
-    text = _plain(cell)
+    text = _text_of(cell)
     if (found := _MORALE.fullmatch(text)) and 2 <= int(found[1]) <= 12:
         return int(found[1]), found[2].strip(" ,;.")
     return None, text
@@ -57,7 +57,7 @@ def morale(cell: str) -> tuple[int | None, str]:
 
 def saves(cell: str, *, old: bool, cr: int) -> Saves:
     """One figure for all, the five if they are all given, or those of the fighter it names."""
-    text = _plain(cell)
+    text = _text_of(cell)
     if re.fullmatch(r"\d\d?\+?", text) and 2 <= (target := int(text.rstrip("+"))) <= 20:
         return Saves({"any": target})
     given = [re.findall(rf"\b(?:{names}):? ?(\d+)\b", text) for names in SAVES.values()]
@@ -75,9 +75,9 @@ def saves(cell: str, *, old: bool, cr: int) -> Saves:
     return Saves(remark=text)
 
 
-def _plain(cell: str) -> str:
+def _text_of(cell: str) -> str:
     try:
-        text = plain(cell)
+        text = normalized(cell)
     except BadInput:
-        return " ".join(cell[:60].split()).join("()")  # in brackets, no figure is read from it
+        return f"({' '.join(cell[:60].split())})"  # in brackets, no figure is read from it
     return "" if text == "none" else text

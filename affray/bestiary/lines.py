@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from affray.bestiary import columns
-from affray.bestiary.typed import untagged
+from affray.bestiary.cells import untagged
 
 Field = tuple[str, str]  # a label and its text
 
@@ -16,7 +17,7 @@ _LINK = re.compile(r"\[([^\[\]]*)\]\((?=[/#.]|https?:)(?:[^()]|\([^()]*\))*\)")
 _EMPHASIS = re.compile(r"(?<!\d)\*+|\*\*+|\*(?!\d)|(?<!\w)_+|(?<!_)_+(?!\w)|`|\\(?=\W)")
 _FIGURE = r"[-+−–]{0,2} ?[\d½¼]"
 # The labels that are known wherever they stand, and not only after a separator.
-_SURE = re.compile(
+_CLEAR_LABEL = re.compile(
     rf"(?<![\w#])(?<!CL/)(?:(?:[AD]?AC|HD|THAC[0O]|MV|ML|XP|hp|HP)(?=[:.]? ?{_FIGURE}|--)"
     rf"|(?i:armou?r class|hit dice|ac|hd|move(?:ment)?|morale|damage|dmg)(?=[:.]? {_FIGURE})"
     r"|(?:Att|Atk|SV|AL)(?=:? \w))|#AT"
@@ -27,7 +28,7 @@ _SEPARATOR = re.compile(r"[,;|•·]|(?<=[\d)\]'’])\.(?= [A-Z])")
 _SAVE_AS = re.compile(r"(?:[A-Z][A-Za-z]?\d{1,2}|N[HM]|by HD)")
 _ALIGNMENT = re.compile(r"(?:[LNC][GE]?|(?i:any|law\w*|neutral\w*|chao\w*|good|evil)|[ /.])+")
 _NEXT_SENTENCE = re.compile(r"\. (?=[A-Z])")
-_BRIEF = {"no_part_in_a_fight", "saves", "morale", "xp"}
+_ONE_SENTENCE = {"no_part_in_a_fight", "saves", "morale", "xp"}
 _ARMOR_OR_DICE = {"ac", "ascending_ac", "descending_ac", "hit_dice"}
 
 
@@ -37,7 +38,7 @@ class Line(NamedTuple):
 
     @property
     def columns(self) -> set[str]:
-        return columns.named([label for label, _ in self.fields]) - {"name"}
+        return columns.named(label for label, _ in self.fields) - {"name"}
 
     @property
     def has_armor_or_dice(self) -> bool:
@@ -55,7 +56,7 @@ def cut(text: str) -> Line:
         return Line(text, [])
     if _labelled(text):
         return Line("", _fields(text))
-    for label in _SURE.finditer(text):
+    for label in _CLEAR_LABEL.finditer(text):
         start = label.start()
         # In `Imp: Init +1; Atk bite (1d3); AC 14`, the fields begin at the colon.
         if 0 < (colon := text.find(":")) < start and ";" in text[colon:start]:
@@ -63,7 +64,7 @@ def cut(text: str) -> Line:
         name, body = text[:start].rstrip(), text[start:].strip()
         if name.endswith(("(", "[")):  # `Two rats (AC 7; HD 1) hide here.`
             body = body[: _closing(body)]
-            if len(_SURE.findall(body)) < 2:  # `Rat (hp 3): AC 7; HD 1`
+            if len(_CLEAR_LABEL.findall(body)) < 2:  # `Rat (hp 3): AC 7; HD 1`
                 continue
         name = re.sub(r" ?\(\d+\)$", "", name.rstrip(" \t:;,.([-–—"))  # how many there are
         return Line(name, _fields(body))
@@ -75,10 +76,8 @@ def _closing(text: str) -> int:
 
 
 def _depths(text: str) -> Iterator[int]:
-    depth = 0
-    for mark in text:
-        depth += (mark in "([") - (mark in ")]")
-        yield depth
+    """How many brackets are open after each character."""
+    return accumulate((mark in "([") - (mark in ")]") for mark in text)
 
 
 def _labelled(piece: str) -> Field | None:
@@ -104,7 +103,7 @@ def _pieces(body: str) -> Iterator[tuple[str, str]]:
     """The text between separators and before labels, each with the separator before it."""
     depths = list(_depths(body))
     cuts = {found.start(): found[0] for found in _SEPARATOR.finditer(body)}
-    for found in _SURE.finditer(body):
+    for found in _CLEAR_LABEL.finditer(body):
         cuts.setdefault(found.start(), "")
     for found in _WITH_COLON.finditer(body):
         words = [word.start() for word in re.finditer(r"\S+", found[1])]
@@ -128,7 +127,7 @@ def _fields(body: str) -> list[Field]:
     labelled = [field for _, _, field in pieces if field]
     if len(labelled) < 2 and (field := _labelled(body)):
         return [field]
-    attacks_named = "attacks" in columns.named([label for label, _ in labelled])
+    attacks_named = "attacks" in columns.named(label for label, _ in labelled)
     fields: list[Field] = []
     seen = set()
     for separator, piece, field in pieces:
@@ -142,7 +141,9 @@ def _fields(body: str) -> list[Field]:
         # Among the words of a special power, `damage 2d6` is no second Damage.
         if field and not (last == "special" and kind in seen and columns.is_column(field[0])):
             # In `AL Chaotic. Undead.`, the second sentence is no part of the alignment.
-            value, *more = _NEXT_SENTENCE.split(field[1], 1) if kind in _BRIEF else [field[1]]
+            value, *more = (
+                _NEXT_SENTENCE.split(field[1], 1) if kind in _ONE_SENTENCE else [field[1]]
+            )
             fields += [(field[0], value), *(("Special", words) for words in more)]
             seen.add(kind)
         elif last in ("hit_dice", "hp") and not attacks_named and re.search("[a-z]{3}", piece):

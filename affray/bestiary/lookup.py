@@ -2,18 +2,14 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 from affray.bestiary.limits import check_length, limited
-from affray.bestiary.monsters import (
-    Monster,
-    Unreadable,
-    read_despite,
-    read_monster,
-    unstarred,
-)
+from affray.bestiary.monsters import Monster, Unreadable, unstarred
+from affray.bestiary.reading import read_monster, read_overridden
 from affray.bestiary.rows import Row
 from affray.bestiary.style import Style, checked, habits_of
 from affray.bestiary.table import NoStatBlocks, read_rows
@@ -43,15 +39,13 @@ class Bestiary:
         A cell that cannot be read is no error if `overrides` has its field. `full` adds morale,
         saves, a routine, tags, and abilities from the pack `basic`.
         """
-        return {
-            **self.monster(name, overrides or (), full=full).fields(full=full),
-            **(overrides or {}),
-        }
+        given = dict(overrides or {})
+        return self.monster(name, given, full=full).fields(full=full) | given
 
     def monster(self, name: str, overrides: Collection[str] = (), *, full: bool = False) -> Monster:
         row = self._find(name, full)
         if isinstance(row, Unreadable) and overrides:
-            row = read_despite(self._written[self.rows.index(row)], self._habits, overrides)
+            row = read_overridden(self._written[self.rows.index(row)], self._habits, overrides)
         if isinstance(row, Unreadable):
             raise BadInput(
                 f"{quoted(row.name)} ({self.file}, {row.place}) cannot be read: {row.error}"
@@ -60,11 +54,11 @@ class Bestiary:
 
     def references(self) -> list[str]:
         """What a scenario's `from` says to take each row."""
-        seen: dict[str, int] = {}
+        seen: Counter[str] = Counter()
         references = []
         for row in self.rows:
             key = _key(row.name)
-            seen[key] = seen.get(key, 0) + 1
+            seen[key] += 1
             shared = key and len(self._named[key]) > 1
             references.append(f"{row.name} #{seen[key]}" if shared else row.name)
         return references

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from affray.bestiary.typed import DICE, any_dice, dice_of
+from affray.bestiary.cells import DICE, any_dice, dice_of
 from affray.bestiary.words import ORDINARY, mentions, words_of
 from affray.engine.dice.notation import AnyDice, Dice
 from affray.events.errors import BadInput, quoted

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from affray.bestiary import columns
-from affray.bestiary.typed import untagged
+from affray.bestiary.cells import untagged
 
 _ONE_SAVE = re.compile(
     r"(?:save[ _](?:vs\.? )?)?(death|poison|wands?|paralysis|breath|spells?|[dwpbs])(?:[ _/].*)?",

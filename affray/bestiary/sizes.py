@@ -5,8 +5,8 @@ A range, such as `3 to 7`, counts as a list only where the block gives its sizes
 
 import re
 
+from affray.bestiary.cells import MAX_CELL, normalized
 from affray.bestiary.rows import Row
-from affray.bestiary.typed import MAX_CELL, plain
 from affray.events.errors import BadInput
 
 _SIZE = r"\d+(?: ?\+ ?\d+)?[* ]*+(?:\(\+\d+\) ?)?"
@@ -23,7 +23,7 @@ _FOR = r"(?: \([\d-]+ ?hd\))?"
 def first_size(row: Row) -> dict[str, str]:
     """The cells that differ by size, as they are for the first. Empty if there is one size."""
     try:
-        cells = {column: plain(text) for column, text in row.cells.items() if column != "name"}
+        cells = {column: normalized(text) for column, text in row.cells.items() if column != "name"}
     except BadInput:
         return {}
     written = cells.get("hit_dice", "")

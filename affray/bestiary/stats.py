@@ -1,13 +1,14 @@
 """The cells that hold one figure each: Armor Class, Hit Dice, hit points and movement.
 
-Each reader takes plain text, and its error ends a sentence that begins with the cell.
+Each reader takes a `normalized` cell. Its error is worded to follow the quoted cell, as in
+"AC 'x' is not one number".
 """
 
 import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from affray.bestiary.typed import DICE, IS_A_DATE, dice_of
+from affray.bestiary.cells import DICE, IS_A_DATE, dice_of
 from affray.events.errors import BadInput, quoted
 
 UNARMORED = 10
@@ -43,10 +44,10 @@ _FEET = {"inches": Fraction(10, 3), "metres": Fraction(10, 3), "squares": Fracti
 
 
 class Armor(NamedTuple):
-    """`twofold` says that the cell gave a descending AC too, and so which is which."""
+    """With `gave_descending`, the cell had a descending AC, and `ac` is its ascending equal."""
 
     ac: int
-    twofold: bool
+    gave_descending: bool
     remark: str
 
 
@@ -88,7 +89,7 @@ def armor(text: str) -> Armor:
 
 def descending_armor(text: str) -> Armor:
     read = armor(text)
-    return read if read.twofold else Armor(_BOTH_SCALES - read.ac, True, read.remark)
+    return read if read.gave_descending else Armor(_BOTH_SCALES - read.ac, True, read.remark)
 
 
 def hit_dice(text: str) -> HitDice:

@@ -1,4 +1,4 @@
-"""What a lone cell cannot tell, but its block, its file or the user can.
+"""How to read an ambiguous cell, going by its block, its file or the style that the user gives.
 
 In the old style a bare AC descends, and bare feet are a turn's move.
 """
@@ -9,18 +9,20 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeVar, get_args
 
 from affray.bestiary import stats
+from affray.bestiary.cells import normalized
 from affray.bestiary.rows import Row
-from affray.bestiary.typed import plain
 from affray.events.errors import BadInput, quoted
 
 T = TypeVar("T")
 Style = Literal["old", "new"]
 STYLES: tuple[Style, ...] = get_args(Style)
 
-_FEW = 2  # so few rows show no habit
+_FEW = 2  # a habit takes more rows than this
 
 
 class Habits(NamedTuple):
+    """The conventions that most of a file's blocks follow."""
+
     style: Style | None  # of the blocks that show none
     ascending: bool  # a bare AC below 10 is poor armor, not good
     per_turn: bool  # in `60' (20')`, the second figure is the speed
@@ -98,13 +100,13 @@ def _shows_old(row: Row) -> bool:
     return (
         bool(row.extra("thac0"))
         or len(given) > 1
-        or any(armor and armor.twofold for armor in armors)
+        or any(armor and armor.gave_descending for armor in armors)
         or (move is not None and move.unit == "inches")
     )
 
 
 def _read(row: Row, column: str, reader: Callable[[str], T]) -> T | None:
     try:
-        return reader(plain(row.cells[column])) if column in row.cells else None
+        return reader(normalized(row.cells[column])) if column in row.cells else None
     except BadInput:
         return None

@@ -78,7 +78,7 @@ def _text_rows(text: str) -> Iterable[Row]:
 
 
 def _split(lines: list[str], separator: str) -> Iterator[_Line]:
-    """The records, each from its own first line, so that a stray quote spoils only one."""
+    """The records. Each has a reader of its own, so that a stray quote spoils only one."""
     # Spaces after a separator are dropped so that `a, "b, c"` has two cells.
     dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
     at = 0
@@ -166,7 +166,7 @@ def _grid(value: object) -> list[_Line]:
 
 
 def _is_block(value: object, least: int = 2) -> bool:
-    return isinstance(value, _Object) and len(columns.named([key for key, _ in value])) >= least
+    return isinstance(value, _Object) and len(columns.named(key for key, _ in value)) >= least
 
 
 def _entries(value: object, key: str = "") -> Iterator[tuple[str, object]]:
@@ -199,9 +199,9 @@ def _entry(number: int, key: str, value: object) -> Row:
     if not isinstance(value, _Object):
         return Row(place, {"name": _cell(value)}, "it is not an object with stats")
     try:
-        where = columns.positions([heading for heading, _ in value])
+        where = columns.positions(heading for heading, _ in value)
     except BadInput as error:
-        names = (_cell(item) for heading, item in value if "name" in columns.named([heading]))
+        names = (_cell(item) for heading, item in value if columns.kind(heading) == "name")
         return Row(place, {"name": next(names, key)}, error.problem)
     row = row_of(place, [(_cell(heading), _cell(item)) for heading, item in value], where)
     return row._replace(cells={"name": _cell(key)} | row.cells)

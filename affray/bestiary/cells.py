@@ -1,4 +1,4 @@
-"""What every cell needs first: one spelling for each mark, and dice in any notation."""
+"""A cell's text, cleaned before it is read: no HTML, and one spelling of each mark and of dice."""
 
 import html
 import re
@@ -42,7 +42,7 @@ def untagged(text: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def plain(cell: str) -> str:
+def normalized(cell: str) -> str:
     """The cell in lower case with plain marks, or nothing if it only stands for a blank."""
     if len(cell) > MAX_CELL:
         raise BadInput(f"is longer than {MAX_CELL} characters")
