@@ -32,17 +32,17 @@ class Bestiary:
             self._named.setdefault(_key(row.name), []).append(row)
 
     def fields(
-        self, name: str, overrides: Mapping[str, Any] | None = None, *, full: bool = False
+        self, name: str, overrides: Mapping[str, Any] | None = None, *, full: bool = True
     ) -> dict[str, Any]:
         """The scenario fields of the monster so named. `Name #2` is the second of that name.
 
-        A cell that cannot be read is no error if `overrides` has its field. `full` adds morale,
-        saves, a routine, tags, and abilities from the pack `basic`.
+        A cell that cannot be read is no error if `overrides` has its field. `full=False` leaves
+        out morale, saves, tags and abilities, and gives a routine as the sum of its blows.
         """
         given = dict(overrides or {})
         return self.monster(name, given, full=full).fields(full=full) | given
 
-    def monster(self, name: str, overrides: Collection[str] = (), *, full: bool = False) -> Monster:
+    def monster(self, name: str, overrides: Collection[str] = (), *, full: bool = True) -> Monster:
         row = self._find(name, full)
         if isinstance(row, Unreadable) and overrides:
             row = read_overridden(self._written[self.rows.index(row)], self._habits, overrides)

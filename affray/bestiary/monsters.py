@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.bestiary.powers import is_among
+from affray.engine.telling.words import plain
 from affray.events.errors import BadInput
 
 
@@ -50,21 +51,25 @@ class Monster(Struct, frozen=True):
         )
         if lacking and not (self.damage or is_armed):
             raise BadInput(
-                f"its blows only carry {lacking[0]}, which these rules lack; give `weapons`"
+                f"its blows only carry {plain(lacking[0])}, which these rules lack; give `weapons`"
             )
         lost = [name for name in self.powers() if name not in kept.powers()]
         notes = (note for note in self.notes if note not in map(assumed, lost))
-        return replace(kept, left_out=(*lost, *self.left_out), notes=tuple(notes))
+        return replace(kept, left_out=(*map(plain, lost), *self.left_out), notes=tuple(notes))
+
+    def omissions(self) -> list[str]:
+        """What is `left_out`, but for the block's words for powers that it was given."""
+        return [one for one in self.left_out if not is_among(one, (*self.powers(), *self.tags))]
 
     def caveats(self) -> list[str]:
         """For the GM, before it fights: a line of what is assumed, and one of what is left out."""
         guesses = [note for note in self.notes if "assumed" in note]
-        lost = [one for one in self.left_out if not is_among(one, (*self.powers(), *self.tags))]
+        lost = self.omissions()
         lines = "; ".join(guesses), lost and f"left out: {'; '.join(lost)}"
         return [f"{unstarred(self.name)}: {line}" for line in lines if line]
 
-    def fields(self, *, full: bool = False) -> dict[str, Any]:
-        """The fields of a scenario's combatant. `full` adds those that need a pack's rules."""
+    def fields(self, *, full: bool = True) -> dict[str, Any]:
+        """The fields of a scenario's combatant. Without `full`, only those that need no pack."""
         weapon: dict[str, Any] = {
             "name": self.weapon,
             "damage": self.damage,
@@ -108,7 +113,7 @@ class Unreadable(Struct, frozen=True):
 
 def assumed(ability: str) -> str:
     """The note for a power that was given the figures of one of the pack's abilities."""
-    return f"the ability {ability} is assumed"
+    return f"the ability {plain(ability)} is assumed"
 
 
 def unstarred(name: str) -> str:

@@ -12,6 +12,7 @@ from affray.bestiary import stats
 from affray.bestiary.cells import normalized
 from affray.bestiary.rows import Row
 from affray.events.errors import BadInput, quoted
+from affray.events.lenient import loose
 
 T = TypeVar("T")
 Style = Literal["old", "new"]
@@ -40,7 +41,7 @@ class Habits(NamedTuple):
 
 def checked(style: object) -> Style | None:
     for known in (None, *STYLES):
-        if style == known:
+        if known == (loose(style) if isinstance(style, str) else style):
             return known
     raise BadInput(
         f"{quoted(style)} is no style; give old (AC descends, and feet are a turn's move) or new"

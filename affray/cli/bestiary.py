@@ -8,7 +8,7 @@ import msgspec
 from affray.bestiary import STYLES, Bestiary, Monster, Style, parse_bestiary, read_bestiary
 from affray.cli.figures import padded
 from affray.cli.output import console, json_option, print_json
-from affray.engine.telling.words import counted
+from affray.engine.telling.words import counted, plain
 from affray.events.limits import MAX_SCENARIO_BYTES
 from affray.events.text import inert
 
@@ -19,7 +19,7 @@ _WIDEST_NAME = 36
 @click.argument("file", type=click.Path(readable=False))
 @click.option(
     "--style",
-    type=click.Choice(STYLES),
+    type=click.Choice(STYLES, case_sensitive=False),
     help="For blocks that do not show it. In old, AC descends and feet are a turn's move.",
 )
 @json_option
@@ -49,7 +49,7 @@ def _show(read: Bestiary) -> None:
         if isinstance(row, Monster):
             damage = f"{row.damage} ({inert(row.weapon)})"
             out.out(name, _figures(row.ac, row.cr, row.hp, row.speed, damage), sep="  ")
-            details = {"with packs": _more(row), "left out": row.left_out, "note": row.notes}
+            details = {"also": _more(row), "left out": row.omissions(), "note": row.notes}
             for label, texts in details.items():
                 if texts:
                     out.out(f"  {label}: {inert('; '.join(texts))}", style="dim")
@@ -61,7 +61,7 @@ def _show(read: Bestiary) -> None:
 
 
 def _more(row: Monster) -> tuple[str, ...]:
-    """What reaches a combatant only with `full`."""
+    """What it has besides the figures in the columns."""
     saves = " ".join(f"{kind[0].upper()}{target}" for kind, target in (row.saves or {}).items())
     saves = saves.removeprefix("A")  # one for any
     routine = "/".join(map(str, row.routine))
@@ -71,7 +71,7 @@ def _more(row: Monster) -> tuple[str, ...]:
         "saves": saves,
         "routine": routine if routine != str(row.damage) else "",
         "tags": ", ".join(row.tags),
-        "abilities": ", ".join(row.powers()),
+        "abilities": ", ".join(map(plain, row.powers())),
     }
     return tuple(f"{label} {value}" for label, value in parts.items() if value)
 

@@ -15,7 +15,7 @@ Newt,11,1,1 bite,1,10'
 
 
 def test_fields_are_those_of_a_combatant(read):
-    assert read(TABLE).fields(" mud LING ") == {
+    assert read(TABLE).fields(" mud LING ", full=False) == {
         "name": "Mudling",
         "hp": 3,
         "ac": 14,
@@ -59,7 +59,7 @@ def test_a_name_that_gives_no_monster(read, name, message):
 
 def test_an_override_stands_in_for_a_cell_that_cannot_be_read(read):
     weapons = [{"name": "touch", "damage": 2}]
-    fields = read(TABLE).fields("Wisp", {"weapons": weapons, "hp": 9})
+    fields = read(TABLE).fields("Wisp", {"weapons": weapons, "hp": 9}, full=False)
     assert fields == {"name": "Wisp", "hp": 9, "ac": 18, "cr": 1, "speed": 60, "weapons": weapons}
     with pytest.raises(BadInput, match="Damage 'Confusion'"):
         read(TABLE).fields("Wisp", {"ac": 12, "hp": 9})

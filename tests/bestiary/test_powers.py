@@ -14,11 +14,11 @@ Newt,11,1,1 bite,1d2,8,,
 """
 
 
-def test_only_the_full_fields_have_what_needs_a_pack(read):
+def test_the_fields_are_whole_unless_less_is_asked_for(read):
     weapon = {"name": "claws and bite", "damage": 3 + 3 + 6, "natural": True}
     plain = {"name": "Gaunt", "hp": 9, "ac": 13, "cr": 2, "speed": 30, "weapons": [weapon]}
-    assert read(TABLE).fields("Gaunt") == plain
-    assert read(TABLE).fields("Gaunt", full=True) == plain | {
+    assert read(TABLE).fields("Gaunt", full=False) == plain
+    assert read(TABLE).fields("Gaunt") == plain | {
         "weapons": [weapon | {"damage": ["1d3", "1d3", "1d6"]}],
         "hit_dice": "2",
         "morale": 9,
@@ -34,7 +34,7 @@ def test_a_monster_that_is_given_a_weapon_keeps_its_powers(read):
 
 
 def test_rows_that_differ_only_in_morale_need_a_number_only_in_full(read):
-    assert read(TABLE).fields("Newt")["ac"] == 11
+    assert read(TABLE).fields("Newt", full=False)["ac"] == 11
     with pytest.raises(BadInput, match="2 rows are named 'Newt'"):
         read(TABLE).fields("Newt", full=True)
 
@@ -153,7 +153,7 @@ def test_a_power_is_mapped_only_where_it_fits(row, cells, abilities):
     monster = row(**cells)
     assert list(monster.abilities) == abilities
     assert [note for note in monster.notes if "ability" in note] == [
-        f"the ability {ability} is assumed" for ability in abilities
+        f"the ability {ability.replace('_', ' ')} is assumed" for ability in abilities
     ]
 
 

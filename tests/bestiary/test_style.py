@@ -35,6 +35,7 @@ def test_in_the_new_style_bare_feet_are_always_a_rounds(move, speed):
 
 
 def test_where_nothing_shows_the_style_the_user_says_it():
+    assert figures("AC 6; MV 60'", style=" Old") == [(13, 20)]
     assert figures("AC 6; MV 60'", style="old") == [(13, 20)]
     assert figures("AC 6; MV 60'", style="new") == [(6, 60)]
     assert "give the style as old" in parse_bestiary("Rat: AC 6; HD 1; D 1d3").rows[0].error
