@@ -79,11 +79,16 @@ def _powers(who: Combatant) -> Iterator[str]:
     yield from map(afflicted, sorted(who.conditions))
 
 
+def _dice(weapon: Weapon) -> str:
+    blows = enumerate(weapon.routine, 1)
+    return die_name(tuple(0 if weapon.is_harmless(blow) else dice for blow, dice in blows))
+
+
 def _weapon(weapon: Weapon) -> str:
     reach = f" ({weapon.reach} ft)" if weapon.reach > 5 else ""
     far = f" (range {weapon.range} ft)" if weapon.range else reach
     powers = f" with {listed(map(plain, weapon.abilities))}" if weapon.abilities else ""
-    return f"{weapon.name} {die_name(weapon.damage)}{far}{powers}"
+    return f"{weapon.name} {_dice(weapon)}{far}{powers}"
 
 
 def _status(who: Combatant) -> str:
@@ -107,8 +112,7 @@ def weapon_text(weapon: Weapon, bearer: Combatant) -> str:
     facts += [f"reach {weapon.reach} ft"] * (weapon.reach > 5)
     facts += [f"{plain(weapon.ammo)} ×{bearer.items.count(weapon.ammo)}"] * bool(weapon.ammo)
     facts += map(plain, (*weapon.tags, *weapon.abilities))
-    dice = "/".join(map(die_name, weapon.routine))
-    return f"{weapon.name} {dice}" + (f" ({', '.join(facts)})" if facts else "")
+    return f"{weapon.name} {_dice(weapon)}" + (f" ({', '.join(facts)})" if facts else "")
 
 
 def hit_points(who: Combatant, *, with_most: bool = True) -> str:

@@ -13,7 +13,7 @@ from affray.engine.commands.requests import Request, is_legal, menu_for
 from affray.engine.dice.notation import Dice, faces_wanted, parse_dice
 from affray.engine.kit.options import NONE
 from affray.engine.state import State
-from affray.engine.telling.words import COMPASS, die_name, listed, plain
+from affray.engine.telling.words import die_name, listed, plain
 from affray.events.commands import Choose, Command, Declaration, Declare, Event, Roll, Rule
 from affray.events.consequences import PhaseChanged, Rolled, labelled
 from affray.events.lenient import convert
@@ -90,7 +90,7 @@ class Choosing(Asking):
     def show(self, terminal: Terminal, in_full: bool = False) -> None:
         request, rules = self._request, self._state.rules
         self._show_request(terminal, in_full or bool(request.ability))
-        words = labels(spoken(request.options))
+        words = labels(self._words_for_answers())
         entries = [
             (
                 number,
@@ -108,17 +108,20 @@ class Choosing(Asking):
                     terminal.hang("  ", f"{label.removesuffix(' (Enter)')}: {about}", "dim")
 
     def words(self) -> list[str]:
-        return list(self._request.options)
+        return list(self._words_for_answers())
+
+    def _words_for_answers(self) -> dict[str, str]:
+        request = self._request
+        return ({"yes": USE, "no": NONE} if request.ability else {}) | spoken(request.options)
 
     def answer(self, words: Words) -> Command:
         request = self._request
         if words.at_number:
             answer = words.take_entry(list(request.options))
         elif words:
-            others = {word: way for way, word in COMPASS.items()}  # to be refused by their names
-            if request.ability:
-                others = dict.fromkeys(("yes", "y", request.ability), USE) | {"no": NONE, "n": NONE}
-            answer = words.take(spoken(request.options), others) or words.word()
+            known = self._words_for_answers()
+            short = {"y": USE, request.ability: USE, "n": NONE} if request.ability else {}
+            answer = words.take(known, short) or words.reject("answer", labels(known).values())
         else:
             answer = request.default
         words.finish("give one answer")

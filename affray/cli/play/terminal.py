@@ -1,6 +1,7 @@
 """Asking and saying, at a terminal or through pipes."""
 
 import io
+import re
 import select
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -10,9 +11,11 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from affray.cli.output import console, hanging
+from affray.engine.telling.words import plain
 from affray.events.text import inert
 
 _WIDEST = 100
+_QUOTED_ID = re.compile(r"'[a-z]+(?:_[a-z]+)+'")
 
 
 class Terminal:
@@ -78,7 +81,8 @@ class Terminal:
             margin = Text(" " * margin.cell_len)
 
     def complain(self, problem: object) -> None:
-        self.say(f"Refused: {problem}", "red")
+        """The engine quotes ids, such as 'healing_potion'. Here they can be typed with spaces."""
+        self.say("Refused: " + _QUOTED_ID.sub(lambda word: plain(word[0]), str(problem)), "red")
 
     def offer(self, entries: Iterable[tuple[int, str]], heading: str = "") -> None:
         """Entries with their numbers, as many to a line as fit."""

@@ -40,9 +40,7 @@ def can_hold(option: str, value: object) -> bool:
 
 def spoken(values: Collection[str]) -> dict[str, str]:
     """Each value by its word. Points of the compass go by their long names too."""
-    ways = [value for value in values if value in COMPASS]
-    are_ways = len(values) - len(ways) <= 1 < len(ways)  # and perhaps "none"
-    return ({COMPASS[way]: way for way in ways} if are_ways else {}) | table_of(values)
+    return {COMPASS[value]: value for value in values if value in COMPASS} | table_of(values)
 
 
 def labels(words: Mapping[str, str]) -> dict[str, str]:

@@ -221,6 +221,7 @@ def test_an_optional_trigger_is_asked_in_its_own_words():
     lines = ["hold", "hold", "bo", "hold", "6", "1", "19", "2", "yes"]
     shown = play(crypt(), *lines, options="--dice entered")
     assert "lose your shield in place of it" in flowed(shown)
+    assert "1 yes   2 no (Enter)" in shown
     bo = affray.replay(LOG).combatants["bo"]
     assert (bo.hp, bo.items) == (9, ())
 

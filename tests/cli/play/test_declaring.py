@@ -157,7 +157,7 @@ def test_entered_dice_and_a_choice():
     lines = ["orc force", "ayla", "21", "14", "3", "w", "north east"]
     shown = play(duel("greatswords"), *lines, options="--dice entered")
     assert "cannot show [21]: give one face for each die, from 1 to 20" in shown
-    assert "the answer 'w' is not on offer" in shown  # Ayla stands there
+    assert "there is no answer 'w'; choose from 'east', 'none'," in shown  # Ayla stands there
     orc = affray.replay(LOG).combatants["orc"]
     assert (orc.hp, orc.at) == (30 - (14 - 10), (2, 1))
 
@@ -179,3 +179,25 @@ def test_rolls_that_nobody_types_come_from_a_seed(options, by):
     play(scenario, "orc", "9", "", options=f"--dice entered --bot raiders {options}")
     assert [roll["source"] for roll in logged("rolled")] == ["entered", "seed"]
     assert logged("roll")[1]["by"] == by
+
+
+def test_menus_and_refusals_are_in_plain_words():
+    printed = play(greatswords(), "retreat direction", "2", "bot w", "gm damage gobin-1 1", "zzz")
+    assert "1 north   2 north-east   3 east" in printed
+    assert declared() == [{"action": "retreat", "direction": "ne"}]
+    assert "The sensible bot plays Grey Wolf." in printed
+    assert "there is no word 'zzz'; `menu` shows what can be declared" in printed
+
+
+def test_a_blow_that_does_no_damage_is_shown_as_0():
+    wight = {"weapons": [{"name": "touch", "damage": [0, "d4"]}], "abilities": ["paralysis"]}
+    printed = play(duel("classic", **wight), "look orc")
+    assert printed.count("touch 0/d4") == 2  # in the roster, and on its sheet
+
+
+def test_a_refusal_names_an_item_as_it_is_typed():
+    scenario = duel("classic") | {"packs": ["basic"]}
+    scenario["combatants"][0]["items"] = ["healing_potion"]
+    printed = play(scenario, "use fireball")
+    assert "'healing potion'" in printed
+    assert "healing_potion" not in printed
