@@ -158,5 +158,8 @@ def refused(*codes):
     assert refusal.value.code in codes
 
 
-def unusable():
-    return pytest.raises(affray.BadInput)
+@contextmanager
+def unusable(place):
+    with pytest.raises(affray.BadInput) as error:
+        yield
+    assert error.value.place == place

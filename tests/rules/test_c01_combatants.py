@@ -31,12 +31,17 @@ def test_a_combatant_starts_standing_with_what_it_brought(play):
 
 @both
 @pytest.mark.parametrize(
-    "roster",
-    [[ayla(hp=0), orc()], [ayla(hp=-3), orc()], [ayla(), bo()], [ayla()]],
+    ("roster", "place"),
+    [
+        ([ayla(hp=0), orc()], "combatants.ayla.hp"),
+        ([ayla(hp=-3), orc()], "combatants.ayla.hp"),
+        ([ayla(), bo()], "combatants"),
+        ([ayla()], "combatants"),
+    ],
     ids=["no hp", "negative hp", "one side", "alone"],
 )
-def test_a_fight_needs_hit_points_and_two_sides(play, roster):
-    with unusable():
+def test_a_fight_needs_hit_points_and_two_sides(play, roster, place):
+    with unusable(place):
         play(roster)
 
 

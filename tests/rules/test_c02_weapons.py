@@ -34,9 +34,12 @@ def test_the_first_weapon_is_in_hand(play):
 
 
 @both
-@pytest.mark.parametrize("fields", [{"reach": 35}, {"reach": 4}, {"reach": 10, "range": 30}])
-def test_reach_is_5_to_30_and_never_beside_range(play, fields):
-    with unusable():
+@pytest.mark.parametrize(
+    ("fields", "key"),
+    [({"reach": 35}, ".reach"), ({"reach": 4}, ".reach"), ({"reach": 10, "range": 30}, "")],
+)
+def test_reach_is_5_to_30_and_never_beside_range(play, fields, key):
+    with unusable(f"combatants.ayla.weapons.1{key}"):
         play([ayla(weapons=[SWORD | fields]), orc()])
 
 

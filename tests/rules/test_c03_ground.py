@@ -28,7 +28,7 @@ def test_without_a_map_sides_stand_in_order_of_first_appearance(play):
 
 @both
 def test_a_fifth_side_needs_a_map(play):
-    with unusable():
+    with unusable("combatants"):
         play([combatant(side, side) for side in "abcde"])
     assert play([combatant(side, side, x, 0) for x, side in enumerate("abcde")]).at["e"] == [4, 0]
 
@@ -36,7 +36,7 @@ def test_a_fifth_side_needs_a_map(play):
 @both
 @pytest.mark.parametrize("roster", [[ayla(0, 0), orc()], [ayla(2, 2), orc(2, 2)]])
 def test_squares_are_for_all_or_none_and_enemies_start_apart(play, roster):
-    with unusable():
+    with unusable("combatants"):
         play(roster)
 
 

@@ -1,8 +1,5 @@
 """C6: declaring, and the actions."""
 
-import pytest
-
-import affray
 from affray.events.consequences import Lapsed
 from tests.rules.table import (
     KNIFE,
@@ -51,7 +48,7 @@ def test_it_cannot_be_replaced_after_that(play):
     fight = play.start([ayla(), orc()])
     fight.declare("ayla", targets=["orc"])
     fight.declare("orc")
-    with pytest.raises(affray.Refused):
+    with refused("not_asked"):
         fight.declare("ayla")
     assert waiting(fight) == [("roll", "ayla")]
 

@@ -1,8 +1,5 @@
 """C8: the fight waits for a choice, and each has a default."""
 
-import pytest
-
-import affray
 from tests.rules.table import (
     Played,
     attack,
@@ -38,7 +35,7 @@ def test_the_fight_waits_for_a_choice():
 
 def test_only_the_one_asked_may_answer():
     fight = chase()
-    with pytest.raises(affray.Refused):
+    with refused("not_asked"):
         fight.choose("ayla", "stay")
     assert waiting(fight) == [("choose", "orc")]
 

@@ -45,10 +45,10 @@ def test_classes_adds_to_or_changes_the_table(name, cr):
 
 
 def test_an_unknown_class_is_unusable():
-    with unusable():
+    with unusable("combatants.ayla.class"):
         greatswords([ayla(**{"class": "bard", "level": 3}), orc()])
 
 
 def test_a_fraction_over_zero_is_unusable():
-    with unusable():
+    with unusable("rules.classes.bard"):
         greatswords([ayla(), orc()], classes={"bard": [1, 0]})

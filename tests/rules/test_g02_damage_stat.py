@@ -28,5 +28,5 @@ def test_the_damage_die_of_a_number_has_that_many_faces():
 
 @pytest.mark.parametrize("damage", [0, -1, "d0", "sharp"])
 def test_anything_else_is_unusable(damage):
-    with unusable():
+    with unusable("combatants.ayla.weapons.1.damage"):
         greatswords([ayla(weapons=[SWORD | {"damage": damage}]), orc()])

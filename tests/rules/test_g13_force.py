@@ -68,5 +68,5 @@ def test_maneuvers_lists_those_allowed():
 
 
 def test_a_maneuver_must_be_an_effect():
-    with unusable():
+    with unusable("rules.maneuvers"):
         greatswords([ayla(), orc()], maneuvers=["trip"])

@@ -121,7 +121,7 @@ def test_a_fumble_does_no_damage_and_its_roller_suffers(rules, conditions, weapo
 
 @pytest.mark.parametrize("effect", ["snatch", "petrify"])
 def test_what_a_fumble_effect_cannot_be(effect):
-    with unusable():
+    with unusable("rules.fumble_effect"):
         greatswords([ayla(), orc()], fumbles=True, fumble_effect=effect)
 
 

@@ -38,5 +38,5 @@ def test_the_least_damage_is_doubled_too():
     "rules", [{"critical_range": 1}, {"critical_range": 21}, {"critical_multiplier": 0}]
 )
 def test_an_option_out_of_range_is_refused(rules):
-    with unusable():
+    with unusable(f"rules.{next(iter(rules))}"):
         classic.load([ayla(), orc()], **rules)

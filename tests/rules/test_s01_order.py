@@ -38,7 +38,7 @@ def test_ways_to_write_a_base_die(damage):
 
 @pytest.mark.parametrize("damage", ["d7", 5, "2d4", "1d6+1"])
 def test_a_base_die_must_be_on_the_ladder(damage):
-    with unusable():
+    with unusable("combatants.ayla.weapons.1.damage"):
         steps([ayla(weapons=[SWORD | {"damage": damage}]), orc()])
 
 

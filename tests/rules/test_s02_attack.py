@@ -61,7 +61,7 @@ def test_a_changed_strike_is_still_the_default():
 
 @pytest.mark.parametrize("entry", [{"roll": 1}, {"size": 1}])
 def test_each_style_gives_both_numbers(entry):
-    with unusable():
+    with unusable("rules.styles.heavy"):
         steps([ayla(), orc()], styles={"heavy": entry})
 
 

@@ -31,5 +31,5 @@ def test_step_size(size, margin, count):
 
 @pytest.mark.parametrize("size", [0, -3])
 def test_a_step_has_a_size(size):
-    with unusable():
+    with unusable("rules.step_size"):
         steps([ayla(), orc()], step_size=size)

@@ -81,5 +81,5 @@ def test_another_ladder():
 
 
 def test_a_ladder_has_a_size():
-    with unusable():
+    with unusable("rules.ladder"):
         steps([ayla(weapons=[]), orc(weapons=[])], ladder=[])

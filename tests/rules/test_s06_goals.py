@@ -82,5 +82,5 @@ def test_two_weapons_can_be_struck_away_in_one_round():
 
 
 def test_a_goal_must_be_an_effect():
-    with unusable():
+    with unusable("rules.goals"):
         steps([ayla(), orc()], goals={"shame": 1})

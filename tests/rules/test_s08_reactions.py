@@ -88,9 +88,9 @@ def test_reactions_adds_to_or_changes_the_table_and_ties_go_by_name():
     assert offer(3, reactions={"disarm": 9}) == ({"unbalance"}, "unbalance")
 
 
-@pytest.mark.parametrize("reactions", [{"riposte": 0}, {"shame": 2}])
-def test_a_reaction_is_an_effect_with_a_threshold_of_at_least_1(reactions):
-    with unusable():
+@pytest.mark.parametrize(("reactions", "key"), [({"riposte": 0}, ".riposte"), ({"shame": 2}, "")])
+def test_a_reaction_is_an_effect_with_a_threshold_of_at_least_1(reactions, key):
+    with unusable(f"rules.reactions{key}"):
         steps([ayla(), orc()], reactions=reactions)
 
 

@@ -7,6 +7,7 @@ import stat
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from importlib.util import find_spec
 from pathlib import Path
 from threading import Barrier
 
@@ -16,6 +17,7 @@ from affray.events.codec import chain
 from affray.events.commands import Forfeit
 from affray.events.errors import BadInput, UnsoundLog
 from affray.events.stores import Conflict, Entry, StoreUnavailable, open_store
+from tests.needs import need
 from tests.postgres import Cluster, postgres_url
 
 LINES = chain(Forfeit(actor=f"orc-{number}", by="gm") for number in range(8))
@@ -130,7 +132,7 @@ def test_a_write_that_runs_out_of_room_halfway_can_be_retried(store):
 
 
 def test_a_lost_database_fails_an_append_and_a_retry_succeeds():
-    pytest.importorskip("psycopg")
+    need(find_spec("psycopg"), "psycopg")
     cluster = Cluster()
     try:
         cluster.start()
