@@ -6,26 +6,25 @@ that was decided before the die, and nobody could choose between two throws.
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from typing import Any
+from typing import Any, get_args
 
 from affray.engine.fair.checks import is_decision
 from affray.engine.fair.salting import is_gathering
 from affray.engine.state import State
+from affray.events.codec import AnyEvent
 from affray.events.commands import (
     Act,
     Attend,
-    Choose,
     Command,
     Concede,
     Declare,
     Event,
     Forfeit,
-    Proceed,
-    Roll,
     Rule,
     Salt,
     Seal,
     Signed,
+    Start,
 )
 from affray.events.consequences import (
     Ended,
@@ -282,7 +281,7 @@ def _attend(player: _Player, attend: Attend, signed: Signed, is_own: bool) -> No
             player.own.add(attend.endorses)
 
 
-_COMMANDS = (Declare, Seal, Forfeit, Choose, Roll, Concede, Act, Attend, Salt, Rule, Proceed)
+_COMMANDS = [one for one in get_args(AnyEvent) if issubclass(one, Command) and one is not Start]
 Follow = Callable[[Seats, int, Any], None]
 # Until a command is signed no round can be proved fair, so only commands are followed.
 FOLLOWED_UNSIGNED: dict[type[Event], Follow] = dict.fromkeys(_COMMANDS, Seats.command)
