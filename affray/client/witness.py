@@ -274,7 +274,7 @@ class Witness:
         if not (state := self._state(view)):
             return
         known = [who for who in state.combatants.values() if not who.hidden]
-        # A view also has the figures of a hidden one who has changed sides.
+        # A view also has the figures of a hidden one whom this side has charmed.
         hidden = {who.id for who in state.combatants.values() if who.hidden}
         shown = {who.id: who.hp for who in view.combatants.values() if who.id not in hidden}
         told = view.prompt.fight, view.prompt.signs, view.round, shown

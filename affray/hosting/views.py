@@ -98,7 +98,7 @@ def _hidden_sides(known: Known, is_revealed: bool) -> tuple[str, ...]:
     state = known.state
     if not state.start.copy:
         return () if is_revealed else state.start.hidden
-    return tuple(sorted({who.side for who in state.combatants.values() if who.hidden}))
+    return tuple(sorted({who.home or who.side for who in state.combatants.values() if who.hidden}))
 
 
 def _is_asked(

@@ -1,6 +1,7 @@
 """Which abilities and effects players know of. The others would tell what the hidden can do."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from affray.engine.abilities.carrying import MORALE
@@ -15,23 +16,26 @@ BY_NAME = "by name"  # of an effect: players may choose it, but have yet to see 
 Entry = tuple[str, str]  # one of those tables or BY_NAME, and a name
 
 
-def content_known(state: State, unseen: frozenset[str]) -> set[Entry]:
-    """The effects of the rules themselves, all that is in force, and what those in view carry."""
+def content_known(state: State, unseen: frozenset[str], own: Collection[str] = ()) -> set[Entry]:
+    """The effects of the rules themselves, all that is in force, and what those in view carry.
+
+    `own` are the viewer's sides. A copy gives none, since all who know the same sides share it.
+    """
     rules = state.rules
     options = encode({key: value for key, value in state.start.rules.items() if key not in _KEPT})
     common = {name for name in rules.effects if name in CONDITIONS or encode(name) in options}
     house = set(rules.effects) - common
     if state.start.format < 3:
         common, house = common | _unnamed(rules, house), set()
-    elif house and house & {*_offered(state, unseen)}:
-        house = _unnamed(rules, house)
+    elif house and house & (offered := {*_offered(state, unseen, own)}):
+        house = _unnamed(rules, house) & offered
     else:
         house = set()
-    borne = (entry for who in state.combatants.values() for entry in borne_by(who, unseen))
+    borne = (entry for who in state.combatants.values() for entry in borne_by(who, unseen, own))
     common |= {zone.effect for zone in state.zones.values() if zone.zone > 0}
     shared = [("abilities", name) for name in rules.everyone]
     known = with_all_they_name(rules, [*(("effects", name) for name in common), *shared, *borne])
-    return known | {(BY_NAME, name) for name in house and house & {*_offered(state, unseen)}}
+    return known | {(BY_NAME, name) for name in house}
 
 
 def _unnamed(rules: Rules, effects: set[str]) -> set[str]:
@@ -42,22 +46,22 @@ def _unnamed(rules: Rules, effects: set[str]) -> set[str]:
     return {name for name in effects if ("effects", name) not in named}
 
 
-def _offered(state: State, unseen: frozenset[str]) -> Iterator[object]:
+def _offered(state: State, unseen: frozenset[str], own: Collection[str]) -> Iterator[object]:
     """What a declaration can name, as the value of one of its ruleset's options."""
     for who in state.combatants.values():
-        for values in () if is_unseen(who, unseen) else ruleset_of(state).offers(who).values():
-            for value in values:
+        if not is_unseen(who, unseen, own):
+            for value in chain.from_iterable(ruleset_of(state).offers(who).values()):
                 yield from value if isinstance(value, tuple) else [value]
 
 
-def is_unseen(who: Combatant, unseen: frozenset[str]) -> bool:
-    """One who has changed sides is known to both."""
-    return who.side in unseen and (who.home or who.side) in unseen
+def is_unseen(who: Combatant, unseen: frozenset[str], own: Collection[str] = ()) -> bool:
+    """One of a hidden side who is charmed stays hidden, except from the side that plays it."""
+    return (who.home or who.side) in unseen and who.side not in own
 
 
-def borne_by(who: Combatant, unseen: frozenset[str]) -> Iterator[Entry]:
+def borne_by(who: Combatant, unseen: frozenset[str], own: Collection[str] = ()) -> Iterator[Entry]:
     yield from (("effects", name) for name in who.conditions)
-    if not is_unseen(who, unseen):
+    if not is_unseen(who, unseen, own):
         of_weapons = (name for weapon in who.weapons for name in weapon.abilities)
         names = {*who.abilities, *who.items, *of_weapons, *([MORALE] if who.morale else ())}
         yield from (("abilities", name) for name in names)

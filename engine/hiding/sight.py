@@ -53,12 +53,12 @@ def state_seen(state: State, sides: Collection[str]) -> State:
     if not (state.blind and starts_with_secrets(state.start)):
         return state
     unseen, seen = unseen_by(state.start, sides), copy(state)
-    known = content_known(state, unseen)
+    known = content_known(state, unseen, sides)
     seen.start, seen.blind = start_seen(state.start, unseen, known), ""
     tables = only({table: getattr(state.rules, table) for table in TABLES}, known, Condition())
     seen.rules = replace(state.rules, **{table: tables.get(table, {}) for table in TABLES})
     seen.combatants = {
-        name: stand_in(outline_of(who), seen.rules) if is_unseen(who, unseen) else who
+        name: stand_in(outline_of(who), seen.rules) if is_unseen(who, unseen, sides) else who
         for name, who in state.combatants.items()
     }
     seen.rules = replace(seen.rules, zones=())

@@ -37,3 +37,6 @@ def test_its_declarations_and_choices_are_the_charmer_s_own_and_every_round_is_f
     report = affray.audit(ann.proof())
     assert (report.sound, report.seats["party"].unsigned) == (True, 0)
     assert (report.round, report.unproved_rounds) == (4, {"party": []})
+    assert "magic missile" in affray.replay_page(ann.proof()).lower()
+    for line in range(1, len(ann.lines) + 1):
+        assert affray.explain(ann.lines, line)

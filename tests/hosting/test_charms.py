@@ -1,6 +1,8 @@
 """Who plays the charmed and the summoned on a host, and what that lets them see."""
 
-from affray.hosting import GM
+import msgspec
+
+from affray.hosting import GM, SPECTATOR
 from tests.hosting.tables import refused
 
 ABILITIES = {
@@ -36,3 +38,24 @@ def test_the_charmer_plays_the_charmed_whose_player_learns_no_secret(host):
     assert host.view(fight, "ben").combatants["hag"].hp is None
     with refused("not_yours"):
         host.send(fight, "ben", declare("bo"))
+
+
+def test_a_charmed_hidden_monsters_sheet_is_only_for_the_side_that_plays_it(host):
+    hag = {"id": "hag", "side": "foes", "hp": 77, "abilities": "call"}
+    combatants = [
+        {"id": "ayla", "side": "party", "hp": 9, "abilities": "lure"},
+        {"id": "bo", "side": "rivals", "hp": 9},
+        hag,
+    ]
+    fight = host.create(FIGHT | {"combatants": combatants, "seats": {}}).fight
+    host.send(fight, "party", declare("ayla", ability="lure", targets=["hag"]))
+    host.send(fight, "rivals", declare("bo"))
+    host.send(fight, "foes", declare("hag"))
+    for who in "party", "foes":
+        assert host.view(fight, who).combatants["hag"].hp == 77
+    assert "call" in host.menu(fight, "party", "hag").abilities
+    for who in "rivals", SPECTATOR:
+        view = host.view(fight, who)
+        seen = view.combatants["hag"]
+        assert (seen.side, seen.hp, seen.abilities, view.hidden) == ("party", None, {}, ("foes",))
+        assert b"imp" not in msgspec.json.encode(view) + b"".join(host.export(fight, who))
