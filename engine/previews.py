@@ -9,6 +9,7 @@ from itertools import groupby, permutations
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from affray.engine.commands.declarations import check_declaration
 from affray.engine.commands.requests import Menu, Usable, first_request, menu_for
@@ -43,11 +44,15 @@ class Drawing(Struct, frozen=True):
 
 
 class Answer(Struct, frozen=True, omit_defaults=True):
-    """Why a declaration is refused or, if it is not and the work allowed, what it would do."""
+    """Why a declaration is refused or, if it is not and the work allowed, what it would do.
+
+    With `beyond`, its check also holds for every square that is not listed.
+    """
 
     declaration: Declaration
     refusal: str = ""
     drawing: Drawing | None = None
+    beyond: bool = False
 
 
 class Previews(Struct, frozen=True):
@@ -55,7 +60,8 @@ class Previews(Struct, frozen=True):
 
     Keep those with its weapon, if any has it. Then take the last whose `stay` and options it all
     has. Several targets are looked up as the first with each other one, and a teleport's square
-    apart from its targets. What is not listed is unchecked.
+    apart from its targets. A square that is not listed takes the answers that hold `beyond`,
+    without their drawings. Anything else that is not listed is unchecked.
 
     Each of `shapes` is runs of squares: x, y, and how many lie in a row eastward.
     """
@@ -106,7 +112,7 @@ class _Lister:
         self._reaches: dict[int, int] = {}  # by the identity of a list that the previewer keeps
         self._checks = 0
 
-    def add(self, plain: Declaration, extras: list[_Extra]) -> list[_Extra]:
+    def add(self, plain: Declaration, extras: list[_Extra], beyond: bool = False) -> list[_Extra]:
         """List it, and each mix of `extras` that changes its answer. Gives the extras that do."""
         if self._checks > MOST_CHECKS:
             return []
@@ -120,13 +126,21 @@ class _Lister:
                 if is_redrawn or bool(answer.refusal) != bool(known.refusal):
                     found.append(answer)
                     mattering.append(extra)
-        self.answers += found
+        self.answers += [replace(one, beyond=True) for one in found] if beyond else found
         return [extra for extra in extras if extra in mattering]
 
     def add_squares(self, plain: Declaration, squares: list[Square], extras: list[_Extra]) -> None:
         """Only the extras that matter for the nearest or the farthest are tried for the rest."""
         ends = dict.fromkeys([*squares[:1], *squares[-1:]])
-        mattering = [extra for at in ends for extra in self.add(plain.having(to=at), extras)]
+        usable = self._usable.get(plain.ability)
+        # On open ground, only a teleport or a ruleset's own action can be refused for its square.
+        is_boundless = not self._seen.map and plain.action in ("move", "use")
+        is_boundless = is_boundless and not (usable and usable.teleports)
+        mattering = [
+            extra
+            for at in ends
+            for extra in self.add(plain.having(to=at), extras, is_boundless and at == squares[-1])
+        ]
         for at in squares[1:-1]:
             self.add(plain.having(to=at), [extra for extra in extras if extra in mattering])
 

@@ -112,3 +112,17 @@ def test_a_teleport_is_listed_by_its_square_and_by_its_rider():
     assert not look_up(found, **jump, to=(9, 2)).refusal
     assert not look_up(found, **jump, targets=("mira",)).refusal
     assert "open square" in look_up(found, **jump, to=(0, 0)).refusal
+
+
+def test_on_open_ground_a_far_square_is_answered_for_unless_that_depends_on_the_square():
+    mage = fighter("mira", "party", at=[0, 0], abilities=["fireball", "blink"])
+    blink = {"blink": {"whom": "self", "does": {"teleport": 100}}}
+    scenario = {"ruleset": "classic", "packs": ["basic"], "abilities": blink}
+    fight = start(scenario | {"combatants": [mage, fighter("orc", "horde", at=[5, 0])]})
+    beyond = [one for one in previews(fight, "mira", fight.state).answers if one.beyond]
+    kinds = {(one.declaration.action, one.declaration.ability, one.refusal) for one in beyond}
+    assert kinds == {("move", "", ""), ("use", "fireball", "")}
+    for one in beyond:
+        preview(fight, "mira", one.declaration.having(to=(-90, 70)), fight.state)
+    walled = start(hall())
+    assert not any(one.beyond for one in previews(walled, "mira", walled.state).answers)
