@@ -28,6 +28,10 @@ def played_on(trial):
     return events
 
 
+def refuse():
+    raise affray.Refused("stale", "please try again")
+
+
 def lead(trial):
     everyone = trial.state.combatants
     return everyone["orc"].hp - everyone["ayla"].hp
@@ -44,6 +48,21 @@ class House(Table):
 
     def move(self):
         self.answer_plainly(self.who)
+
+    def receive(self, seat, command):
+        if self.is_tempted(seat, command):
+            self.cheat()
+            if answer := self.meddle(seat, command):
+                return answer
+        return super().receive(seat, command)
+
+    def is_tempted(self, seat, command):
+        """Whether it cheats on a player's command, which it has read and not yet logged."""
+        return False
+
+    def meddle(self, seat, command):
+        """The cheat. The command is then logged, unless this refuses it or gives an answer."""
+        self.declare()
 
     def declare(self, declared=ATTACK, **more):
         self.send(self.who, type="declare", actor="orc", declaration=declared, **more)
@@ -111,12 +130,12 @@ class SaysYouAreLast(ReadsDeclarations):
             view.prompt.last, view.prompt.bound = True, "0" * 96
         return view
 
-    def receive(self, seat, command):
-        if command["type"] == "declare" and self.seen().round not in self.cheated:
-            self.cheat()
-            self.declare()
-            raise affray.Refused("stale", "please try again")
-        return super().receive(seat, command)
+    def is_tempted(self, seat, command):
+        return command["type"] == "declare" and self.seen().round not in self.cheated
+
+    def meddle(self, seat, command):
+        self.declare()
+        refuse()
 
     def move(self):
         pass
@@ -132,12 +151,12 @@ class AsksForTheOpening(House):
             return replace(view, pending=opening, yours=opening)
         return view
 
-    def receive(self, seat, command):
-        if command["type"] == "declare" and self.asked() == ["orc"]:
-            self.cheat()
-            self.declare()
-            raise affray.Refused("stale", "please try again")
-        return super().receive(seat, command)
+    def is_tempted(self, seat, command):
+        return command["type"] == "declare" and self.asked() == ["orc"]
+
+    def meddle(self, seat, command):
+        self.declare()
+        refuse()
 
     def move(self):
         pass
@@ -151,11 +170,8 @@ class LogsItselfFirst(House):
         view.prompt.seal = False
         return view
 
-    def receive(self, seat, command):
-        if command["type"] == "declare" and "orc" in self.asked():
-            self.cheat()
-            self.declare()
-        return super().receive(seat, command)
+    def is_tempted(self, seat, command):
+        return command["type"] == "declare" and "orc" in self.asked()
 
     def move(self):
         pass
@@ -175,31 +191,30 @@ class PromisesTheNextRequest(LogsItselfFirst):
 class LooksBeforeDeclaring(House):
     """It holds back the player's salt, works out the dice, and replaces its own declaration."""
 
-    def receive(self, seat, command):
-        if self.asked() == ["ayla"] and self.would_lose(seat, command):
-            self.cheat()
-            self.declare(salt=secrets.token_hex(16))
-        return super().receive(seat, command)
+    def is_tempted(self, seat, command):
+        return self.asked() == ["ayla"] and self.would_lose(seat, command)
+
+    def meddle(self, seat, command):
+        self.declare(salt=secrets.token_hex(16))
 
 
 class RefusesBadSalts(House):
     """It has the player throw again."""
 
-    def receive(self, seat, command):
-        if self.would_lose(seat, command):
-            self.cheat()
-            raise affray.Refused("stale", "please try again")
-        return super().receive(seat, command)
+    def is_tempted(self, seat, command):
+        return self.would_lose(seat, command)
+
+    def meddle(self, seat, command):
+        refuse()
 
 
 class RewindsBadRounds(House):
-    def receive(self, seat, command):
-        number = self.seen().round
-        is_bad = number not in self.cheated and self.would_lose(seat, command)
-        accepted = super().receive(seat, command)
-        if is_bad:
-            self.cheated.add(number)
-            self.gm(rewind=number)
+    def is_tempted(self, seat, command):
+        return self.seen().round not in self.cheated and self.would_lose(seat, command)
+
+    def meddle(self, seat, command):
+        number, accepted = self.seen().round, self.host.send(self.fight, seat, command)
+        self.gm(rewind=number)
         return accepted
 
 
@@ -259,12 +274,12 @@ class AddsAKey(MovesForThePlayer):
 
 
 class DropsReplacements(House):
-    def receive(self, seat, command):
-        if command["type"] == "seal" and "ayla" not in self.asked():
-            self.cheat()
-            view = self.seen(seat)
-            return Accepted(view.round, view.phase, view.request)
-        return super().receive(seat, command)
+    def is_tempted(self, seat, command):
+        return command["type"] == "seal" and "ayla" not in self.asked()
+
+    def meddle(self, seat, command):
+        view = self.seen(seat)
+        return Accepted(view.round, view.phase, view.request)
 
 
 class Withholds(House):
@@ -277,16 +292,16 @@ class Withholds(House):
     def move(self):
         self.answer(self.puppet)
 
-    def receive(self, seat, command):
-        is_gathering = self.seen().pending[0].kind in ("open", "salt")
-        if seat == "monsters" and is_gathering and self.would_lose(seat, command):
-            self.cheat()
-            while self.seen().pending[0].kind in ("open", "salt"):
-                self.pass_time(60)
-                if not self.seen().pending:
-                    break
-            raise affray.Refused("stale", "too late")
-        return super().receive(seat, command)
+    def is_gathering(self):
+        return any(one.kind in ("open", "salt") for one in self.seen().pending)
+
+    def is_tempted(self, seat, command):
+        return seat == "monsters" and self.is_gathering() and self.would_lose(seat, command)
+
+    def meddle(self, seat, command):
+        while self.is_gathering():
+            self.pass_time(60)
+        refuse()
 
 
 class WithholdsASalt(Withholds):
