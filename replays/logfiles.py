@@ -5,10 +5,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from affray.engine.hiding.blinds import starts_with_secrets
-from affray.engine.hiding.meta import without_meta
+from affray.engine.hiding.meta import as_revealed
 from affray.events.commands import Act, Start
 from affray.events.errors import UnsoundLog
 from affray.events.files import StrPath, as_utf8, using
@@ -37,13 +35,11 @@ def has_secrets(log: LogSource) -> bool:
     """Whether it holds a hidden side's figures, a reserve, a private act or the GM's `meta`."""
     with suppress(UnsoundLog):  # a page is made of a damaged log too
         for _, _, event in LogReader(log):
-            if isinstance(event, Start):
-                if starts_with_secrets(event) or (event.copy and event.copy.sides):
-                    return True
-                if event.parent:  # a what-if's record is no secret
-                    own = {k: v for k, v in event.meta.items() if not k.startswith("whatif")}
-                    event = replace(event, meta=own)
-            if without_meta(event) is not event or (isinstance(event, Act) and event.private):
+            if isinstance(event, Start) and (
+                starts_with_secrets(event) or (event.copy and event.copy.sides)
+            ):
+                return True
+            if as_revealed(event) is not event or (isinstance(event, Act) and event.private):
                 return True
     return False
 

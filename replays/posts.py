@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from affray.engine.hiding.blinds import starts_with_secrets
 from affray.engine.hiding.copying import Copier
+from affray.engine.hiding.meta import RevealedLog
 from affray.engine.hiding.standins import health_of
 from affray.engine.hiding.withholding import PublicLines
 from affray.engine.kit.registry import find_ruleset
@@ -13,6 +14,7 @@ from affray.engine.state import Combatant, State
 from affray.engine.telling.words import afflicted, listed
 from affray.events import consequences as did
 from affray.events.codec import HASH
+from affray.events.commands import Command, Start
 from affray.events.errors import BadInput, UnsoundLog, quoted, suggest
 from affray.events.log import LogSource
 from affray.events.text import inert
@@ -26,7 +28,7 @@ from affray.scenarios.spelling import referred
 
 Format = Literal["markdown", "text"]
 
-SPECTATOR, GM = "spectator", "gm"
+SPECTATOR, GM = "spectator", "gm"  # a side that is called so can be written in capitals
 _CROWD = 16  # of more than these, only the sides' numbers are given
 # After one of these, a chat finds a mention, a channel, an emoji or a link.
 _LINK_MARK = re.compile(r"[@#:./](?=[\w/&!])")
@@ -38,8 +40,6 @@ _NUMBERED = re.compile(r"^\s*\d+(?=[.)])")  # which would begin a list
 
 def known_to(log: LogSource, side: str) -> LogSource:
     """The lines that a side or a spectator may read: no secret, seed or undisclosed declaration."""
-    if side == GM:  # a side that is called so can be written in capitals
-        return log
     reader, public, lines = read_log(log), PublicLines(), []
     entries = list(reader)
     number, _, first = entries[0]
@@ -69,23 +69,39 @@ def known_to(log: LogSource, side: str) -> LogSource:
 def for_sending(log: LogSource, side: str | None) -> LogSource:
     """What a post or a page is made from. `log` must be rereadable.
 
-    With no `side` it is the log itself, unless that has secrets and its fight is still going on.
+    With no `side` it is a spectator's while a fight with secrets goes on, and otherwise the whole
+    log. Only the GM's has `meta`.
     """
-    if side is None:
-        return known_to(log, SPECTATOR) if _must_keep_secrets(log) else log
-    return known_to(log, side)
+    if side == GM or (side is None and not has_secrets(log)):
+        return log
+    if side is not None or _is_going_on(log):
+        log = known_to(log, side or SPECTATOR)
+    return _without_meta(log)
 
 
-def _must_keep_secrets(log: LogSource) -> bool:
+def _is_going_on(log: LogSource) -> bool:
     """A damaged log may be of a fight that is going on, and a copy is its player's to send."""
-    if not has_secrets(log):
-        return False
     try:
         state = replay(log)
     except UnsoundLog as error:
         error.problem += f". It has secrets, so to send it as it is, ask for it as `{GM}`"
         raise
     return not (state.ended or state.start.copy)
+
+
+def _without_meta(log: LogSource) -> LogSource:
+    """The log as a reveal gives it, or `log` itself if that is the same.
+
+    A host of 1.x has given its players `meta`, under receipts that no other lines would match.
+    """
+    revealed, lines = RevealedLog(), []
+    for _, line, event in read_log(log):
+        if isinstance(event, Command) and event.binds:  # a copy
+            return log
+        if isinstance(event, Start) and event.host_key and event.format < 3:
+            return log
+        lines.append(revealed.take(line, event))
+    return lines if revealed.own_head else log
 
 
 class Row(NamedTuple):

@@ -211,6 +211,9 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
     rounds = None
     if "rounds" in given:
         listed = convert(given["rounds"], _Rounds, "rounds")
+        has_secrets = given.get("hidden", hidden_before) or any(one.reserve for one in combatants)
+        if has_secrets and not library.is_unrevised():
+            reader.number_past(len(combatants), [listed, given.get("expect"), given.get("orders")])
         script = ScriptReader(ruleset, reader, {sheet.id for sheet in combatants})
         rounds = tuple(script.round(entry, number) for number, entry in enumerate(listed, 1))
     if whole and _abilities_in(combatants) - library.options.get("abilities", {}).keys():

@@ -102,7 +102,7 @@ def _folded(reader: LogReader, length: int | None = None) -> _End:
     try:
         _, _, start = first = next(entries)
         assert isinstance(start, Start)
-        state, revealed = first_state(start), RevealedLog(start)
+        state, revealed = first_state(start), RevealedLog()
         entered = {sheet.id: sheet for sheet in start.roster}
         for _, line, event in chain([first], entries):
             evolve(state, event)

@@ -62,7 +62,7 @@ class RosterReader:
         abilities: Collection[str] = (),
     ) -> None:
         self.joined: set[str] = set()  # the ids that a counted group is numbered on from
-        self.first_number = 1
+        self._first_number, self._named = 1, set[str]()
         self._whole, self._abilities = whole, abilities if whole else ()
         self.notes: list[str] = []
         self.bots: dict[str, str] = {}
@@ -73,6 +73,14 @@ class RosterReader:
         self._sides: dict[str, str] = {}
         self._count = 0
         self._bytes = 0
+
+    def number_past(self, roster: int, script: object = ()) -> None:
+        """Number groups from beyond any roster of this size, so that no id counts its reserves.
+
+        A group keeps its usual ids if the `script` names one of them, as those for 1.x do.
+        """
+        self._first_number = 1 + (_FEW if roster <= _FEW else MAX_COMBATANTS)
+        self._named = set(re.split("['\"]", loose(repr(script))))
 
     def read_all(self, entries: object) -> tuple[Sheet, ...]:
         if _is_by_id(entries):
@@ -137,7 +145,12 @@ class RosterReader:
                 f"the roster is beyond the limit of {MAX_LINE_BYTES >> 20} MiB for a line of the "
                 "log; shorten its `meta`, `weapons` or `items`"
             )
-        return [sheet] if count is None else numbered(sheet, number, self.joined, self.first_number)
+        if count is None:
+            return [sheet]
+        usual = numbered(sheet, number, self.joined)
+        if self._first_number == 1 or any(loose(one.id) in self._named for one in usual):
+            return usual
+        return numbered(sheet, number, self.joined, self._first_number)
 
     def _from_bestiary(self, given: dict[str, Any]) -> dict[str, Any]:
         from affray.bestiary import OVERRIDABLE, read_bestiary  # few scenarios need it
@@ -235,8 +248,8 @@ def newcomers(state: State, entry: object) -> list[Sheet]:
     ruleset = type(ruleset_of(state))
     reader = RosterReader(ruleset)
     reader.joined = {*state.combatants, *(sheet.id for sheet in waiting(state))}
-    if starts_with_secrets(state.start):  # to number on from the reserves would count them
-        reader.first_number += _FEW if len(state.start.roster) <= _FEW else MAX_COMBATANTS
+    if starts_with_secrets(state.start):
+        reader.number_past(len(state.start.roster))
     try:
         with located("add"):
             is_sheet = isinstance(entry, Mapping) and "stats" in entry

@@ -18,7 +18,6 @@ from affray.engine.hiding.content import (
     TABLES,
     borne_by,
     content_known,
-    is_unseen,
     only,
     with_all_they_name,
 )
@@ -55,14 +54,7 @@ Lines = list[tuple[bytes, Event]]
 
 # After these, someone may have an ability or an effect that was not known.
 _TEACHING = frozenset(
-    {
-        did.ConditionGained,
-        did.ItemsChanged,
-        did.Robbed,
-        did.Joined,
-        did.ZoneChanged,
-        did.SideChanged,
-    }
+    {did.ConditionGained, did.ItemsChanged, did.Robbed, did.Joined, did.ZoneChanged}
 )
 # These can change an outline in a way that the copy would not otherwise show.
 _OUTLINING: dict[type[Event], Any] = {
@@ -101,7 +93,7 @@ class Copier:
         self._is_old = start.format < 3
         # With no key, the copy so far is the whole log itself: an old one's is, up to a secret.
         self._key = b"" if self._is_old and self._is_playable else binding_key(state)
-        self._revealed, self._links = RevealedLog(start), Relinker(self._hidden)
+        self._revealed, self._links = RevealedLog(), Relinker(self._hidden)
         self._head = b""
         self._openings: dict[int, int] = {}  # the line at which each round last opened
         self._asked: Event | None = None  # the last request that was shown
@@ -119,7 +111,8 @@ class Copier:
         """`revealed` is extended with the lines of the log that the copy binds the host to."""
         state, passing, head, copied = self._state, self._passing, self._head, []
         for line, event in zip(lines, events, strict=True):
-            kind, bound = type(event), self._revealed.take(line, event)
+            # Before format 3, copies were bound to the whole log, `meta` and all.
+            kind, bound = type(event), line if self._is_old else self._revealed.take(line, event)
             if revealed is not None:
                 revealed.append(bound)
             if kind in passing and not self._is_unseen:
@@ -191,8 +184,8 @@ class Copier:
         return [self._with_orders_seen(replace(without(command, ()), **changes))]
 
     def _acts_unseen(self, actor: str) -> bool:
-        """One who has gone over to a side that is seen is played in the open."""
-        return actor in self._hidden and is_unseen(self._state.combatants[actor], self._unseen)
+        """One who is charmed onto a side in view has its commands shown, as they are signed."""
+        return actor in self._hidden and self._state.combatants[actor].side in self._unseen
 
     def _start(self, start: Start) -> Start:
         if self._is_playable:

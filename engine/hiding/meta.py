@@ -27,14 +27,23 @@ def without_meta(event: E) -> E:
     return event
 
 
+def as_revealed(event: E) -> E:
+    """As `without_meta`, but a what-if keeps the record of its changes, which is stored there."""
+    bare = without_meta(event)
+    if isinstance(event, Start) and isinstance(bare, Start) and event.parent:
+        record = {key: text for key, text in event.meta.items() if key.startswith("whatif")}
+        bare = replace(bare, meta=bare.meta | record)
+        return event if bare == event else bare
+    return bare
+
+
 class RevealedLog:
     """A log as players get it once it is revealed: without `meta`, and so hashed anew.
 
-    Their copies bind the host to this log. Before format 3 that was the whole log, `meta` and all.
+    Their copies bind the host to this log.
     """
 
-    def __init__(self, start: Start) -> None:
-        self._kinds = _WITH_META if start.format > 2 else frozenset()
+    def __init__(self) -> None:
         self._head = b""
         self._differs = False
 
@@ -45,7 +54,7 @@ class RevealedLog:
 
     def take(self, line: bytes, event: Event) -> bytes:
         """Give it each line of the whole log, the first included."""
-        if type(event) in self._kinds and (bare := without_meta(event)) is not event:
+        if type(event) in _WITH_META and (bare := as_revealed(event)) is not event:
             self._differs, body = True, encode(bare)
         elif self._differs:
             body = line[BODY]

@@ -79,7 +79,7 @@ class Kept:
         self, log: Entries, start: Start, report: Audit
     ) -> Iterator[tuple[int, bytes, Event]]:
         """Pass each entry on, or raise Unvouched at one that contradicts what was kept."""
-        head, revealed = (self.head or "").encode(), RevealedLog(start)
+        head, revealed = (self.head or "").encode(), RevealedLog()
         self._watchers = [_CopyWatcher(self._saved, start)] if self._saved else []
         self._watchers += [_ReceiptWatcher(receipt, start) for receipt in self._receipts]
         for length, (number, line, event) in enumerate(log, 1):
@@ -123,7 +123,7 @@ class _Shown:
         self._copier = None
         if sides is not None and not start.binds:
             self._copier = Copier(start, sides, seedless=seedless)
-        self._revealed = RevealedLog(start)
+        self._revealed = RevealedLog()
         self.revealed = b""  # with None, the last line as players get it after the reveal
 
     def by(self, line: bytes, event: Event) -> Lines:

@@ -13,6 +13,9 @@ import affray
 from affray.cli import main
 from affray.events.codec import event_of
 from affray.hosting import GM, SPECTATOR, Host
+from affray.replays.posts import for_sending
+from affray.replays.whatif import compare
+from tests.fair.dishonest import rewritten
 from tests.hiding.ambushes import but_for_commitments, cave, clash, copy_for
 from tests.hosting.tables import Clock
 
@@ -157,6 +160,51 @@ def test_the_gms_view_of_a_fight_that_goes_on_must_be_asked_for(run):
     assert "of 731" in run("replay log.jsonl --rounds 1")
 
 
+def test_an_ended_fights_page_has_meta_only_if_the_gm_asks(run):
+    fight = clash(affray.Fight.start(cave("classic", {"meta": PLOT}, meta=PLOT), seed=1))
+    fight.gm(end=True)
+    fight.save("log.jsonl")
+    run("whatif log.jsonl -o branch.jsonl --stat ayla hp=5")
+    for name in "log", "branch":
+        sent = for_sending(f"{name}.jsonl", None)
+        assert (b"mayor" in b"".join(sent), b"731" in sent[0]) == (False, True)
+        report = affray.audit(sent)
+        assert report.complete
+        assert affray.audit(f"{name}.jsonl", head=report.head).sound
+        run(f"replay {name}.jsonl --html {name}.html")
+        assert Path(f"{name}.html").read_text() == affray.replay_page(sent, side="gm")
+        assert for_sending(f"{name}.jsonl", "gm") == f"{name}.jsonl"
+    assert compare(sent).changes == ("ayla has hp = 5 (was 900)",)
+
+
+@pytest.mark.parametrize("side", [None, "spectator"])
+def test_a_1x_log_loses_its_meta_too_unless_a_host_has_signed_for_it(side):
+    path = Path(__file__).parents[1] / "corpus" / "greatswords-committed-2.jsonl"
+    signed = path.read_bytes().splitlines(keepends=True)
+    assert for_sending(signed, side) == signed
+    unsigned = rewritten(signed, lambda events: events[0].pop("host_key"))
+    sent = for_sending(unsigned, side)
+    assert [any(one.meta for one in event_of(log[0]).roster) for log in (unsigned, sent)] == [1, 0]
+    assert affray.audit(unsigned, head=affray.audit(sent).head).sound
+
+
+@pytest.mark.parametrize(
+    ("keys", "added"),
+    [
+        ({}, "goblin-101"),
+        ({"expect": {"combatants": {"goblin-101": {"hp": 5}}}}, "goblin-101"),
+        ({"expect": {"combatants": {"Goblin-4": {"hp": 5}}}}, "goblin-4"),
+        ({"rules": {"common_revision": 1}}, "goblin-4"),
+    ],
+)
+def test_a_scripts_newcomer_does_not_count_the_reserves_unless_it_is_named_so(keys, added):
+    goblin = {"id": "goblin", "side": "monsters", "hp": 5}
+    script = [{"gm": [{"add": goblin | {"count": 1}}]}]
+    waiting = goblin | {"count": 3, "reserve": True}
+    scenario = affray.load_scenario(cave("classic", (), waiting, rounds=script, **keys))
+    assert scenario.rounds[0].gm[0].add.id == added
+
+
 @pytest.mark.skipif(os.name != "posix", reason="modes are POSIX's")
 @pytest.mark.parametrize(
     ("secrets", "mode"),
@@ -165,7 +213,7 @@ def test_the_gms_view_of_a_fight_that_goes_on_must_be_asked_for(run):
 def test_a_file_with_secrets_is_its_owners_alone(run, secrets, mode):
     Path("cave.json").write_text(json.dumps(cave(rules={"max_rounds": 1}, **secrets)))
     run("run cave.json -o log.jsonl")
-    run("replay log.jsonl --html gm.html")
+    run("replay log.jsonl --html gm.html --as gm")
     run("replay log.jsonl --html party.html --as party")
     run("extract log.jsonl -o case.toml")
     affray.Fight.resume("log.jsonl").save("saved.jsonl")
