@@ -20,7 +20,7 @@ from affray.events.stores import Filter, Listing, open_store, open_to_restore, w
 from affray.events.stores.base import unknown_fight
 from affray.events.stores.sqlite import SQLiteStore
 from affray.events.text import inert
-from affray.hosting import Host, Result, Tombstone, backups
+from affray.hosting import Host, Result, Tombstone, backups, deleting, stored
 from affray.hosting.results import results_after
 
 F = TypeVar("F", bound=Callable[..., None])
@@ -104,7 +104,7 @@ def fights(url: str, as_json: bool, **filters: Any) -> None:
     """List a store's fights, or those that match all that is given."""
     wanted = _filter(**filters)
     with open_store(url, create=False, or_copy=True) as store:
-        for listing in backups.all_listings(store, wanted):
+        for listing in stored.all_listings(store, wanted):
             _tell(listing, as_json)
 
 
@@ -131,7 +131,7 @@ def results(url: str, after: int, as_json: bool) -> None:
     """List the final fights, in the order in which they became so."""
     after = convert(after, Whole, "--after")
     with open_store(url, create=False, or_copy=True) as store:
-        while page := results_after(store, after, backups.PAGE):
+        while page := results_after(store, after, stored.PAGE):
             for one in page:
                 if as_json:
                     print_json(one)
@@ -152,22 +152,21 @@ def results(url: str, after: int, as_json: bool) -> None:
 def delete(names: list[str], url: str, folder: str | None, as_json: bool, **filters: Any) -> None:
     """Erase fights for good: those named, or those that `affray fights` finds the same way.
 
-    By --older-than alone, it takes only final fights.
+    By --older-than alone, it takes only final fights. Unless it is named or picked by --label, a
+    fight stays until the program that follows the results has read its own.
     """
     wanted = _filter(**filters)
     if bool(names) == (wanted != Filter()):
         raise click.UsageError("either name the FIGHTs, or pick them, as with --label")
 
-    only = None if names else backups.to_delete(wanted)
-
     def erase(fight: str) -> None:
-        if backups.delete_fight(store, fight, folder, only):
+        if deleting.delete_fight(store, fight, folder, only):
             print_json({"fight": fight}) if as_json else print(f"Deleted {fight}")
         elif names:  # otherwise it changed meanwhile, and no longer matches
             raise unknown_fight(fight)
 
     with open_store(url, create=False) as store:
-        chosen = [listing.fight for listing in backups.all_listings(store, only)] if only else names
+        chosen, only = (names, None) if names else deleting.to_delete(store, wanted)
         if not chosen:
             which = "fight" if only == wanted else "final fight"
             print(f"No {which} matches, so none was deleted.", file=sys.stderr)

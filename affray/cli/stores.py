@@ -16,8 +16,8 @@ from affray.events.stores import DEFAULT_STORE, Conflict, Filter, ManagedStore, 
 from affray.events.stores.base import file_stem
 from affray.events.text import inert
 from affray.hosting.answers import Tokens
-from affray.hosting.backups import all_listings
 from affray.hosting.moving import entry_to_import, export_fight, store_import
+from affray.hosting.stored import all_listings
 
 store_option = click.option(
     "--store",

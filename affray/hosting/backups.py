@@ -1,82 +1,27 @@
-"""Copying a whole store while it is in use, and deleting many fights."""
+"""Copying a whole store while it is in use, and restoring it."""
 
 import os
-from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import replace
 
 from affray.events.errors import BadInput, Refused, UnsoundLog, located, quoted
 from affray.events.files import StrPath, using, write_whole
 from affray.events.stores import Entry, Filter, Listing, Store
-from affray.events.stores.base import FEED_ERA, FIGHT_ID, NEW, PROBE, RESTORED, RESTORING, file_stem
+from affray.events.stores.base import FEED_ERA, NEW, PROBE, RESTORED, RESTORING
 from affray.events.stores.holding import beside
 from affray.events.stores.listings import Summary
 from affray.events.stores.scratch import Scratch
 from affray.events.stores.sqlite import SQLiteStore
-from affray.hosting.moving import export_fight
 from affray.hosting.notes import decode_note, merged
-from affray.hosting.results import all_results
+from affray.hosting.stored import all_listings, all_results, listing_of, stored_log
 from affray.replays.audit import audit
 from affray.replays.folding import replay
 
 HOST_KEY = "host key"
-PAGE = 1000
-
-
-def all_listings(store: Store, wanted: Filter) -> Iterator[Listing]:
-    after = ""
-    while page := store.find(wanted, after, PAGE):
-        yield from page
-        after = page[-1].fight
-
-
-def to_delete(wanted: Filter) -> Filter:
-    """By times alone only final fights are taken: an old fight may be paused, and still go on."""
-    if wanted == Filter():
-        raise BadInput("say which fights to delete, as by a label or an age")
-    return wanted if wanted.terms() else replace(wanted, final=True)
-
-
-def delete_fight(
-    store: Store, fight: str, folder: StrPath | None = None, wanted: Filter | None = None
-) -> bool:
-    """Whether it was there. With a `folder`, all that is deleted has been written there first.
-
-    One that changes meanwhile is looked at again. The caller then has the store `purge`.
-    """
-    if not (isinstance(fight, str) and FIGHT_ID.fullmatch(fight)):
-        return False
-    written = False
-    while True:
-        version = store.versions([fight]).get(fight)
-        if not ((listing := _listing(store, fight)) and (not wanted or wanted.matches(listing))):
-            return False
-        if folder is not None:
-            _archive(store, fight, Path(folder), overwrite=written)
-            written = True
-        if store.delete(fight, version or 0):
-            return True
-
-
-def _listing(store: Store, fight: str) -> Listing | None:
-    # Nothing sorts between this and the id, since "~" follows every character that an id has.
-    page = store.find(Filter(), f"{fight[:-1]}{chr(ord(fight[-1]) - 1)}~", 1)
-    return page[0] if page and page[0].fight == fight else None
-
-
-def _archive(store: Store, fight: str, folder: Path, *, overwrite: bool) -> None:
-    lines, private = export_fight(store, fight)
-    stem = file_stem(fight)
-    store.check_outside(folder / f"{stem}.jsonl")  # or deleting would take the export too
-    with using(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-    write_whole(folder / f"{stem}.private", [private], overwrite=overwrite, mode=0o600)
-    write_whole(folder / f"{stem}.jsonl", lines, overwrite=overwrite, mode=0o600)
 
 
 def back_up(store: Store, path: StrPath, *, overwrite: bool = False) -> None:
@@ -105,7 +50,7 @@ def back_up(store: Store, path: StrPath, *, overwrite: bool = False) -> None:
 
 
 def _check_sound(store: Store, fight: str) -> None:
-    lines = [line for entry in store.read(fight) for line in entry.lines]
+    lines = stored_log(store, fight)
     with located(file=fight):
         try:
             report = audit(lines)
@@ -154,12 +99,12 @@ def _copy_fights(source: Store, target: Store, copied: dict[str, int]) -> None:
 
     def copy(fight: str, result: bytes = b"", cursor: int = 0) -> None:
         entries: list[Entry] = []
-        listing, before = _listing(source, fight) or Listing(fight, True), None
+        listing, before = listing_of(source, fight) or Listing(fight, True), None
         while (summary := msgspec.convert(listing, Summary, from_attributes=True)) != before:
             with suppress(Refused):  # deleted meanwhile
                 entries += source.read(fight, copied.get(fight, 0) + len(entries))
             # If the summary has changed, the entries that were read may not be the ones it is of.
-            listing, before = _listing(source, fight) or listing, summary
+            listing, before = listing_of(source, fight) or listing, summary
         if not (entries or result):
             return
         copied[fight] = copied.get(fight, 0) + len(entries)

@@ -16,9 +16,10 @@ from affray.hosting.answers import Tokens
 from affray.hosting.creating import fresh_id
 from affray.hosting.hosted import DUE_NOW, HostedFight
 from affray.hosting.notes import Note, Settings
-from affray.hosting.results import all_results, claim_result, identity_of, summary_of
+from affray.hosting.results import claim_result, identity_of, summary_of
 from affray.hosting.seating import Seating
 from affray.hosting.sequels import claim_survivors
+from affray.hosting.stored import all_results, stored_log
 from affray.replays.audit import audit
 from affray.replays.fight import Fight
 from affray.replays.folding import read_log, replay
@@ -78,8 +79,8 @@ def _in_feed(store: Store, first_id: str | None, entry: Entry) -> str | None:
 
 
 def _is_same_fight(store: Store, fight: str, lines: Sequence[bytes]) -> bool:
-    """Of a deleted fight that cannot be known, and is assumed."""
-    stored = [line for entry in store.read(fight) for line in entry.lines]
+    """Whether the stored `fight` is the one of these lines. A deleted one is taken to be."""
+    stored = stored_log(store, fight)
     return identity_of(stored) == identity_of(lines) if stored else bool(store.deleted([fight]))
 
 

@@ -12,12 +12,12 @@ from affray.events.limits import Name, Text, Whole, Word
 from affray.events.stores import Filter, Listing, StoreUnavailable
 from affray.events.stores.base import unknown_fight
 from affray.events.stores.listings import FightLabels
-from affray.hosting import backups, play
+from affray.hosting import backups, deleting, play
 from affray.hosting.answers import Finalized
 from affray.hosting.core import HostCore, require_token
 from affray.hosting.hosted import HostedFight
 from affray.hosting.notes import Note
-from affray.hosting.results import Result, Tombstone, results_after
+from affray.hosting.results import Result, Tombstone, note_read, results_after
 from affray.hosting.seating import GM
 
 if TYPE_CHECKING:
@@ -77,31 +77,38 @@ class Operating(HostCore):
         """
         after, limit = convert(after, Whole, "after"), convert(limit, Whole, "limit")
         with self._using_store():
-            return results_after(self.store, after, limit)
+            results = results_after(self.store, after, limit)
+        if after:
+            note_read(self.store, after)
+        return results
 
     def delete(self, fight: str, *, export: StrPath | None = None) -> None:
         """Erase a fight for good, once it is written to the folder `export`, if that is given."""
-        with self._using_store(writing=True):
-            if not backups.delete_fight(self.store, fight, export):
-                raise unknown_fight(fight)
-            self._forget(fight)
-            self.store.purge()
+        if not self._delete([fight], export):
+            raise unknown_fight(fight)
 
     def delete_matching(self, *, export: StrPath | None = None, **filters: Any) -> list[str]:
         """As `delete`, for each fight that `fights` would find. Returns their ids.
 
-        By times alone it takes only final fights.
+        By times alone it takes only final fights. Without `labels`, it leaves those whose results
+        a reader of `results` has yet to pass.
         """
-        wanted, deleted = backups.to_delete(convert(filters, Filter)), []
+        with self._using_store():
+            fights, wanted = deleting.to_delete(self.store, convert(filters, Filter))
+        return self._delete(fights, export, wanted)
+
+    def _delete(
+        self, fights: list[str], export: StrPath | None, wanted: Filter | None = None
+    ) -> list[str]:
+        deleted = []
         with self._using_store(writing=True):
             try:
-                for listing in backups.all_listings(self.store, wanted):
-                    if backups.delete_fight(self.store, listing.fight, export, wanted):
-                        self._forget(listing.fight)
-                        deleted.append(listing.fight)
+                for fight in fights:
+                    if deleting.delete_fight(self.store, fight, export, wanted):
+                        self._forget(fight)
+                        deleted.append(fight)
             finally:
-                if deleted:
-                    self.store.purge()
+                self.store.purge()  # which also finishes an erasure that was cut short
         return deleted
 
     def backup(self, path: StrPath, *, overwrite: bool = False) -> None:

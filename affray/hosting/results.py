@@ -1,7 +1,8 @@
 """What a fight is listed as, and what the feed says of it once it is final."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from hashlib import sha256
 from itertools import takewhile
 from typing import Any, Literal
@@ -13,10 +14,14 @@ from affray.engine.abilities.carrying import uses_left
 from affray.engine.state import State
 from affray.events.codec import BODY
 from affray.events.consequences import Square, Status
-from affray.events.errors import BadInput
+from affray.events.errors import BadInput, Refused
+from affray.events.stores import StoreUnavailable
 from affray.events.stores.base import FeedItem, Store
 from affray.events.stores.listings import Summary
 from affray.hosting.notes import Settings
+from affray.hosting.stored import all_results
+
+READ_UP_TO = "results read"
 
 
 class EndState(Struct, frozen=True):
@@ -85,10 +90,20 @@ def claim_result(store: Store, identity: str, fight: str) -> bool:
     return store.keep(f"result of {identity}", fight.encode()) == fight.encode()
 
 
-def all_results(store: Store, after: int = 0) -> Iterator[FeedItem]:
-    while page := store.results(after, 1000):
-        yield from page
-        after = page[-1].cursor
+def note_read(store: Store, cursor: int) -> None:
+    """Record the furthest cursor from which a reader has gone on. A full disk stops no read."""
+    with suppress(Refused, StoreUnavailable):
+        read = store.swap(READ_UP_TO, b"", b"")
+        while int(read or 0) < cursor:
+            read = store.swap(READ_UP_TO, read, b"%d" % cursor)
+
+
+def unread_results(store: Store) -> set[str]:
+    """The fights past that cursor. There are none in a store whose feed nobody follows."""
+    with suppress(Refused):
+        if read := store.swap(READ_UP_TO, b"", b""):
+            return {item.fight for item in all_results(store, int(read))}
+    return set()
 
 
 def results_after(store: Store, after: int, limit: int) -> list[Result | Tombstone]:

@@ -11,6 +11,7 @@ from affray.events.errors import Refused, UnsoundLog, quoted
 from affray.events.stores import Store
 from affray.events.stores.claims import claim
 from affray.hosting.results import identity_of
+from affray.hosting.stored import stored_log
 
 COUNTED = "old sequels counted"
 
@@ -64,7 +65,7 @@ def _stored_earlier(store: Store, follows: Earlier) -> list[bytes]:
 
 def _log_of(store: Store, fight: str) -> list[bytes]:
     with suppress(UnsoundLog, ValueError):  # a damaged fight stops no other
-        if log := [line for entry in store.read(fight) for line in entry.lines]:
+        if log := stored_log(store, fight):
             _start_of(log)
             return log
     return []

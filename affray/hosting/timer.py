@@ -107,8 +107,9 @@ class Timer:
         """`chore` is done at each tick, after the deadlines."""
 
         def deadlines() -> bool:
+            now = clock()  # first, so that an answer that waited for the store is not late
             self._uptime.tick()
-            _moved(self._advance_all(self._due(clock())[0], clock, 0))
+            _moved(self._advance_all(self._due(now)[0], clock, 0))
             chore()
             return False
 

@@ -129,6 +129,19 @@ def test_a_deleted_fight_is_gone_from_every_host_and_file(host, other, tmp_path)
     assert [path.name for path in files if b"Ann Example" in path.read_bytes()] == []
 
 
+def test_a_sweep_leaves_the_results_that_their_reader_has_yet_to_pass(host, other, caplog):
+    for fight in "abcd":
+        won(host, fight, auto_finalize=True, labels={"account": fight})
+    assert ids(other.results(after=1)) == ["b", "c", "d"]
+    assert host.delete_matching(final=True) == ["a"]
+    assert "until their results are read: 3" in caplog.text
+    assert host.delete_matching(labels={"account": "d"}) == ["d"]
+    assert [one.winner for one in other.results(after=1, limit=2)] == ["party", "party"]
+    other.results(after=3)
+    other.results(after=1)  # a second reader, who has fallen behind
+    assert host.delete_matching(final=True) == ["b", "c"]
+
+
 def test_deleting_by_label_or_age_exports_first(host, clock, tmp_path):
     host.create(duel(), fight="con", labels={"account": "ann"}, time_limit=1)
     won(host, "old", auto_finalize=True)
