@@ -29,6 +29,7 @@ CHAT_LIMIT = 2000
     "--round", "last_round", metavar="N", type=click.IntRange(0), help="Stop after round N."
 )
 @click.option("--line", "last_line", metavar="N", type=click.IntRange(1), help="Stop after line N.")
+@click.option("--every-line", is_flag=True, help="Tell each miss and repeated plan on its own.")
 @click.option(
     "--html",
     metavar="FILE",
@@ -68,6 +69,7 @@ def replay(
     log: str,
     last_round: int | None,
     last_line: int | None,
+    every_line: bool,
     html: str | None,
     parent: str | None,
     side: str | None,
@@ -90,6 +92,8 @@ def replay(
         raise click.UsageError(
             "--rounds, --format and --split do not go with --round, --line, --html or --parent"
         )
+    if every_line and (is_post or html is not None or as_json):
+        raise click.UsageError("--every-line does not go with a post, --html or --json")
     source: LogSource = log
     damage = None
     with located(file=log):
@@ -110,7 +114,7 @@ def replay(
                 result = _result(source, last_line)
             print_json(result)
         elif html is None:
-            tell(source, last_line, _beside_parent(source, parent))
+            tell(source, last_line, _beside_parent(source, parent), every_line=every_line)
         if damage:
             raise damage
 

@@ -52,7 +52,7 @@ class StoryPrinter:
     `whatif` is what to say of a branch beside its parent, in place of its own one line.
     """
 
-    def __init__(self, whatif: Sequence[str] = ()) -> None:
+    def __init__(self, whatif: Sequence[str] = (), *, every_line: bool = False) -> None:
         self._rows = Rows()
         self._state: State | None = None
         self._line = 0
@@ -62,7 +62,8 @@ class StoryPrinter:
         self._tone = ""
         self._drawn: list[str] = []
         self._key: set[str] = set()
-        self._whatif = whatif
+        self._whatif, self._every_line = whatif, every_line
+        self._standing = ""  # as it was last told
 
     def follow(self, events: Iterable[Event]) -> None:
         """Tell the next events of a fight in play. Declarations stay hidden until contest."""
@@ -80,7 +81,7 @@ class StoryPrinter:
         """Take an event, with the state after it."""
         if self._state is None:
             self._state, self._cast = state, Cast(state)
-            self._narrator = Narrator(self._cast)
+            self._narrator = Narrator(self._cast, every_line=self._every_line)
             self._introduce(state)
         self._line = line
         self._cast.follow(event)
@@ -173,15 +174,22 @@ class StoryPrinter:
             self._rows.gap()
             for spans in bars(self._cast, shown):
                 self._rows.row(*spans, margin=" " * 7, hang=True)
-            if is_abridged:
-                self._rows.row((standing(state), ""), margin=" " * 7)
+            if is_abridged and (is_last or standing(state) != self._standing):
+                self._standing = standing(state)
+                self._rows.row((self._standing, ""), margin=" " * 7)
             self._draw(state, margin=" " * 7)
         self._changed, self._tone = {}, ""
 
 
-def tell(source: LogSource, last_line: int | None = None, whatif: Sequence[str] = ()) -> None:
+def tell(
+    source: LogSource,
+    last_line: int | None = None,
+    whatif: Sequence[str] = (),
+    *,
+    every_line: bool = False,
+) -> None:
     """Tell a log, as it is read, to its end or to `last_line`."""
-    printer = StoryPrinter(whatif)
+    printer = StoryPrinter(whatif, every_line=every_line)
     for line, event, state in states(source):
         printer.hear(line, event, state)
         if line == last_line:

@@ -1,11 +1,11 @@
 """A round's events as a story: one beat for each thing that a table would say aloud.
 
 It leaves out the bookkeeping, tells a roll with what it came to, and joins what belongs together:
-a walker's steps, the blows that land at once, a crowd that does one thing, and all that came to
-nothing.
+a walker's steps, the blows that land at once, and a crowd that does one thing. Unless every line is
+asked for, all that came to nothing is one beat, and so are the plans that are as they were before.
 """
 
-from collections.abc import Hashable
+from collections.abc import Container, Hashable
 from typing import NamedTuple
 
 from affray.engine.hiding.standins import filled
@@ -18,6 +18,7 @@ from affray.events.codec import encode
 from affray.events.commands import Event
 from affray.events.text import inert
 from affray.replays.story import abilities, changes
+from affray.replays.story.abridging import Abridger, missed, repeated
 from affray.replays.story.commands import is_late
 from affray.replays.story.sentences import TOLD, Tone, said
 from affray.replays.story.words import Wording, owners
@@ -42,8 +43,9 @@ Lines = list[tuple[int, Event]]
 class Narrator:
     """Give it each event with `hear`, and `take` the beats at least once a round."""
 
-    def __init__(self, name: Wording) -> None:
+    def __init__(self, name: Wording, *, every_line: bool = False) -> None:
         self._name = name
+        self._abridger = None if every_line else Abridger(name)
         self._told: dict[int, Event | Beat] = {}  # by line, in the order of telling
         self._plans: dict[str, tuple[int, Event]] = {}
         self._walks: dict[str, tuple[int, did.Moved]] = {}
@@ -68,6 +70,8 @@ class Narrator:
                 self._told[line] = Beat(line, said(event, self._name), _TONES.get(kind, "plain"))
         elif type(event) in _HEARD and not _is_bookkeeping(event):
             self._hear_common(line, event)
+        if self._abridger:
+            self._abridger.hear(line, event)
 
     def _hear_own(self, line: int, event: Event) -> None:
         """A ruleset may tell its own event together with the rolls behind it."""
@@ -151,28 +155,46 @@ class Narrator:
         else:
             self._told[line] = lapse
 
-    def _fold_lapses(self) -> None:
-        """Tell them as one, in the last one's place. A crowd's short walks go with them."""
-        short, self._short = self._short, {}
-        short = {at: one for at, one in short.items() if changes.is_fruitless(one)}
+    def _fold_repeats(self, abridger: Abridger) -> None:
+        repeats = {at: who for at, who in abridger.repeats.items() if at in self._told}
+        abridger.repeats = {  # those that are held back until contest
+            at: abridger.repeats[at] for at, _ in self._plans.values() if at in abridger.repeats
+        }
+        if len(repeats) >= _CROWD:
+            self._fold(repeats.keys(), repeated(repeats.values(), self._name), "plan")
+
+    def _fold_failures(self, abridger: Abridger) -> None:
+        """Misses and short walks go with the lapses only where there is a crowd of them."""
+        misses, abridger.misses = abridger.misses, []
+        misses = misses if len(misses) >= _CROWD else []
+        short = {at: one for at, one in self._short.items() if changes.is_fruitless(one)}
         short = short if len(short) >= _CROWD else {}
         lapses = {
             line: one
             for line, item in self._told.items()
             if isinstance(one := short.get(line, item), did.Lapsed) and changes.is_fruitless(one)
         }
-        if len(lapses) < 2:
-            return
-        *earlier, last = lapses
+        texts = [missed(misses, self._name)] if misses else []
+        if lapses:
+            folded = [(one, line in short) for line, one in lapses.items()]
+            texts.append(changes.came_to_nothing(folded, self._name))
+        if misses or len(lapses) > 1:
+            lines = {*lapses, *(line for miss in misses for line in miss.lines)}
+            self._fold(lines, " ".join(texts), "quiet")
+
+    def _fold(self, lines: Container[int], text: str, tone: Tone) -> None:
+        """Tell these lines as one, in the last one's place."""
+        *earlier, last = (line for line in self._told if line in lines)
         for line in earlier:
             del self._told[line]
-        folded = [(one, line in short) for line, one in lapses.items()]
-        self._told[last] = Beat(last, inert(changes.came_to_nothing(folded, self._name)), "quiet")
+        self._told[last] = Beat(last, inert(text), tone)
 
     def take(self) -> list[Beat]:
-        self._fold_lapses()
+        if self._abridger:
+            self._fold_repeats(self._abridger)
+            self._fold_failures(self._abridger)
         told, self._told, self._walks, self._rolls = self._told, {}, {}, {}
-        self._halted = set()
+        self._halted, self._short = set(), {}
         beats: list[Beat] = []
         alike: dict[Hashable, Lines] = {}  # within a run of events of one type
         kind = None

@@ -1,8 +1,14 @@
-"""The pages tell in one line what came to nothing in a round."""
+"""The pages tell in one line what came to nothing in a round, and the plans that repeat."""
 
+import re
+
+import pytest
 from playwright.sync_api import expect
 
 import affray
+from affray.replays.posts import for_sending
+from tests.pages.casts import fighter
+from tests.replays.story.test_abridging import melee, story
 
 
 def test_a_rounds_lapses_are_one_line_until_every_line_is_asked_for(show):
@@ -22,3 +28,31 @@ def test_a_rounds_lapses_are_one_line_until_every_line_is_asked_for(show):
     )
     page.get_by_label("Every line").check()
     expect(lapses).to_have_count(3)
+
+
+def test_a_fold_is_opened_for_its_round_alone_and_its_parts_are_explained(show):
+    page = show(melee(faces={"ann": 2, "bo": 3, "cy": 4, "orc": 15}, rounds=2).lines)
+    folds = page.locator(".story a", has_text="Missed: Ann (2), Bo (3) and Cy (4).")
+    expect(folds).to_have_count(2)
+    expect(page.locator(".story")).to_contain_text("As in the last round: Ann, Bo, Cy and Orc.")
+    page.get_by_role("button", name="Show these 3 lines").first.click()
+    expect(folds).to_have_count(1)
+    page.locator(".story a", has_text="Bo rolls 3").click()
+    expect(page.locator(".why h3")).to_contain_text("Bo rolls 3 to attack Orc")
+
+
+@pytest.mark.parametrize("side", ["gm", "party"])
+@pytest.mark.parametrize(
+    ("ruleset", "rules"),
+    [("classic", {}), ("classic", {"turns": "own"}), ("greatswords", {}), ("steps", {})],
+)
+def test_the_page_folds_what_the_terminal_does(show, ruleset, rules, side, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    combatants = [fighter(one, one, count=5, hp=40, ac=18) for one in ("party", "horde")]
+    scenario = {"ruleset": ruleset, "rules": rules | {"max_rounds": 3}, "combatants": combatants}
+    lines = affray.run(scenario | {"hidden": ["horde"], "seed": 1}).fight.lines
+    lines = list(for_sending(lines, side))
+    folds = re.compile(r"(?:Missed|As in the last round): [^.]*\.")
+    in_the_terminal = folds.findall("\n".join(story(lines)))
+    assert in_the_terminal
+    assert folds.findall(show(lines).locator(".story").text_content()) == in_the_terminal

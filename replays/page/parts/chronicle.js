@@ -16,10 +16,6 @@ const BOOKKEEPING = new Set([
 const isQuiet = ({ type, why, number }) =>
   BOOKKEEPING.has(type) || why === "restored" || (type === "turn_asked" && number > 1);
 
-/** An attempt that came to nothing, as against news of what an ability did. */
-const isFruitless = ({ type, why }) =>
-  type === "lapsed" && !["halted", "trigger_limit", "unaffected"].includes(why);
-
 /** Who acts in an event, and on whom. */
 export function parties(logged) {
   const event = asShown(logged);
@@ -145,38 +141,6 @@ export class Chronicle {
 
   get last() {
     return this.lines.length - 1;
-  }
-
-  /** `lines`, with what came to nothing in each round told by the last such line, as its `gist`. */
-  folded(lines) {
-    const rounds = new Map();
-    for (const line of lines.filter(({ event, fault }) => isFruitless(event) && !fault))
-      rounds.set(line.round, [...(rounds.get(line.round) ?? []), line]);
-    const earlier = new Set([...rounds.values()].flatMap((lapses) => lapses.slice(0, -1)));
-    return lines
-      .filter((line) => !earlier.has(line))
-      .map((line) => {
-        const lapses = rounds.get(line.round);
-        return lapses?.length > 1 && line === lapses.at(-1)
-          ? { ...line, gist: this.#gist(lapses) }
-          : line;
-      });
-  }
-
-  /** Each reason once, with all whom it befell. */
-  #gist(lapses) {
-    const alike = new Map();
-    for (const { event, text } of lapses) {
-      const key = [event.what, event.ability, event.why, event.target].join();
-      if (!alike.has(key)) alike.set(key, { text, ids: new Set() });
-      alike.get(key).ids.add(event.who);
-    }
-    const sentences = [...alike.values()].map(({ text, ids }) => {
-      const others = [...ids].slice(1).map((id) => this.nameOf(id));
-      const listed = new Intl.ListFormat("en-GB").format(others);
-      return listed ? `${text} Likewise for ${listed}.` : text;
-    });
-    return sentences.join(" ");
   }
 
   /** The index of a line by its number, or of the nearest before it. */

@@ -1,5 +1,6 @@
 // The view of a fight that the replay page and the play page share. It owns the present line.
 
+import { abridged } from "./abridging.js";
 import { Chart } from "./chart.js";
 import { card, el, fill } from "./dom.js";
 import { involves } from "./following.js";
@@ -13,6 +14,7 @@ export class Stage {
   index = 0;
   selected = null;
   #everyLine = false;
+  #unfolded = new Set(); // the rounds that the reader has asked for in full
   #listed = [];
   #caption = el("p", { class: "caption", "aria-live": "polite" });
 
@@ -154,12 +156,17 @@ export class Stage {
     this.load(this.chronicle, this.index);
   }
 
+  unfold(round) {
+    this.#unfolded.add(round);
+    this.load(this.chronicle, this.index);
+  }
+
   #list() {
     const { tracks } = this.chronicle;
     const who = tracks.get(this.selected)?.[0][1];
     const told = ({ event, quiet }) =>
       (this.#everyLine || !quiet) && (!who || involves(event, who, (word) => tracks.has(word)));
     const lines = this.chronicle.lines.filter((line) => line.fault || told(line));
-    this.#listed = this.#everyLine ? lines : this.chronicle.folded(lines);
+    this.#listed = this.#everyLine ? lines : abridged(lines, this.chronicle, this.#unfolded);
   }
 }

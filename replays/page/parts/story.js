@@ -73,7 +73,7 @@ export class Story {
         line.round &&
           line.round !== lines[place - 1]?.round &&
           el("li", { class: "heading" }, el("h3", {}, headingOf(line.round, chronicle.rounds))),
-        el("li", {}, this.#link(chronicle, line)),
+        el("li", {}, this.#link(chronicle, line), line.gist && this.#unfolder(line)),
       ]),
       more(after.length - STRETCH, "later", after[STRETCH]),
     );
@@ -89,12 +89,22 @@ export class Story {
     );
   }
 
+  #unfolder({ index, round, parts }) {
+    const onclick = () => {
+      this.stage.unfold(round);
+      this.stage.go(index);
+      this.#current.focus({ preventScroll: true });
+    };
+    const attributes = { type: "button", class: "unfold plain", onclick };
+    return el("button", attributes, `Show these ${parts} lines`);
+  }
+
   #link(chronicle, line) {
     const { index, number, event: logged, quiet, fault, undone, mark } = line;
     const text = line.gist ?? line.text;
     const event = asShown(logged);
     const { actor, targets } = parties(event);
-    const subject = chronicle.combatant("cause" in event ? targets[0] : actor, index);
+    const subject = !line.gist && chronicle.combatant("cause" in event ? targets[0] : actor, index);
     const names = [
       subject && chronicle.hueOf(subject.side),
       undone ? "undone" : WEIGHTY.has(event.type) && "weighty",

@@ -1,0 +1,150 @@
+// @ts-check
+// What a busy round tells in one line: all that came to nothing, and those who do as they did
+// before. The terminal does the same, in `replays/story/abridging.py`.
+
+import { asShown } from "./fold.js";
+
+/** @import { Chronicle } from "./chronicle.js" */
+/** @import { LogEvent } from "./types.d.ts" */
+/** @typedef {{index: number, event: LogEvent, text: string, round?: any, fault?: string}} Line */
+/** @typedef {{who: string, total?: number, lines: Line[]}} Miss */
+/** @typedef {(id: string) => string} Names */
+
+const CROWD = 3; // fewer misses or repeats than this are told one by one
+const MOST_LISTED = 20;
+
+/** @type {(words: string[]) => string} */
+function listed(words) {
+  const more = words.length > MOST_LISTED ? [`${words.length - MOST_LISTED} more`] : [];
+  return new Intl.ListFormat("en-GB").format([...words.slice(0, MOST_LISTED), ...more]);
+}
+
+/** @type {<T, K>(items: T[], keyOf: (item: T) => K) => Map<K, T[]>} */
+function grouped(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
+}
+
+/**
+ * An attempt that came to nothing, as against news of what an ability did.
+ * @type {(line: Line) => boolean}
+ */
+const isFruitless = ({ event: { type, why } }) =>
+  type === "lapsed" && !["halted", "trigger_limit", "unaffected"].includes(why);
+
+/**
+ * Null, unless the event decides an attack: as a roll, or as a ruleset's verdict on one.
+ * @type {(event: LogEvent) => boolean | null}
+ */
+function isMiss(event) {
+  if (event.purpose === "attack" && "success" in event) return !event.success;
+  if ("against" in event && "damage" in event)
+    return !(event.damage || event.critical || event.barred || event.free);
+  return null;
+}
+
+/** @type {(lines: Line[], chronicle: Chronicle) => Miss[]} */
+function missesIn(lines, chronicle) {
+  /** @type {Map<string, Line[]>} */
+  const attacks = new Map();
+  const misses = [];
+  let turn = null;
+  for (const [place, line] of lines.entries()) {
+    const event = asShown(line.event);
+    const { type, who, against, purpose = "", actor, declaration } = event;
+    const pair = JSON.stringify(purpose === "defense" ? [against, who] : [who, against]);
+    const before = attacks.get(pair) ?? [];
+    if (type === "turn_asked") {
+      turn = line;
+    } else if (type === "declare" && turn && actor === turn.event.actor) {
+      const opening = lines[place - 1] === turn ? [turn, line] : [line];
+      attacks.clear();
+      attacks.set(JSON.stringify([actor, declaration.targets?.[0]]), opening);
+    } else if (isMiss(event) !== null) {
+      attacks.delete(pair);
+      const next = asShown(chronicle.lines[line.index + 1]?.event ?? {}).type;
+      if (isMiss(event) && next !== "choice_asked")
+        misses.push({ who, total: event.total, lines: [...before, line] });
+    } else if (type === "rolled" && ["attack", "combat", "defense"].includes(purpose)) {
+      attacks.set(pair, [...before, line]);
+    }
+  }
+  return misses;
+}
+
+/**
+ * The line of each combatant's last plan, before any own turn.
+ * @type {(lines: Line[]) => Map<string, Line>}
+ */
+function plansIn(lines) {
+  const plans = new Map();
+  for (const line of lines) {
+    const { type, actor, who } = line.event;
+    if (type === "turn_asked") break;
+    if (type === "declare" || type === "skipped") plans.set(actor ?? who, line);
+  }
+  return plans;
+}
+
+/** @type {(misses: Miss[], name: Names) => string} */
+function missed(misses, name) {
+  const each = [...grouped(misses, ({ who }) => who)].map(([who, own]) => {
+    const totals = own.flatMap(({ total }) => total ?? []).join(", ");
+    return totals ? `${name(who)} (${totals.replaceAll("-", "−")})` : name(who);
+  });
+  return `Missed: ${listed(each)}.`;
+}
+
+/**
+ * Each reason once, with all whom it befell.
+ * @type {(lapses: Line[], name: Names) => string[]}
+ */
+function lapsed(lapses, name) {
+  const alike = grouped(lapses, ({ event: { what, ability, why, target } }) =>
+    JSON.stringify([what, ability, why, target]),
+  );
+  return [...alike.values()].map((lines) => {
+    const [, ...others] = new Set(lines.map(({ event }) => event.who));
+    return lines[0].text + (others.length ? ` Likewise for ${listed(others.map(name))}.` : "");
+  });
+}
+
+/**
+ * `lines`, with each fold told by its last line, which gains a `gist` and a count of its `parts`.
+ * A round that is `unfolded` stays whole.
+ * @type {(lines: Line[], chronicle: Chronicle, unfolded: Set<unknown>) => Line[]}
+ */
+export function abridged(lines, chronicle, unfolded) {
+  const name = (/** @type {string} */ id) => chronicle.nameOf(id);
+  /** @type {Map<Line, Line[]>} */
+  const replaced = new Map();
+  /** @type {(parts: Line[], gist: string) => void} */
+  const fold = (parts, gist) => {
+    const last = parts.reduce((one, other) => (other.index > one.index ? other : one));
+    for (const line of parts) replaced.set(line, []);
+    replaced.set(last, [Object.assign({ gist, parts: parts.length }, last)]);
+  };
+  let lastPlans = new Map();
+  for (const [round, all] of grouped(lines, (line) => line.round)) {
+    const plans = plansIn(all);
+    const repeats = [...plans].filter(([who, { text }]) => lastPlans.get(who)?.text === text);
+    lastPlans = all.some(({ event }) => event.type === "rewound") ? new Map() : plans;
+    if (unfolded.has(round) || all.some((line) => line.fault)) continue;
+    if (repeats.length >= CROWD) {
+      const gist = `As in the last round: ${listed(repeats.map(([who]) => name(who)))}.`;
+      fold([...new Map(repeats).values()], gist);
+    }
+    const lapses = all.filter(isFruitless);
+    const misses = missesIn(all, chronicle);
+    if (misses.length >= CROWD) {
+      const gist = [missed(misses, name), ...lapsed(lapses, name)].join(" ");
+      fold([...misses.flatMap((miss) => miss.lines), ...lapses], gist);
+    } else if (lapses.length > 1) fold(lapses, lapsed(lapses, name).join(" "));
+  }
+  return lines.flatMap((line) => replaced.get(line) ?? line);
+}
