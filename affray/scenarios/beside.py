@@ -25,7 +25,7 @@ def beside(file: str, name: str) -> Path:
     folder = Path(file).parent
     if not _is_confined.get():
         return folder / name
-    last = PureWindowsPath(name).name  # which parts it at either kind of slash
+    last = PureWindowsPath(name).name  # which splits at either kind of slash
     for path in sorted(folder.iterdir(), key=lambda path: path.name != last):
         if path.name.casefold() == last.casefold():
             return path

@@ -13,7 +13,7 @@ from affray.events.errors import BadInput, located, nearest, quoted, suggest
 from affray.events.lenient import convert, keyed, loose, loose_key, spelt
 from affray.events.limits import MAX_COMBATANTS, Count, Name, Place, Word
 from affray.events.text import inert
-from affray.scenarios.spelling import referred
+from affray.scenarios.spelling import known_name
 
 # Those of C10, and those that a script's GM acts can meet.
 Refusal = Literal[
@@ -106,7 +106,7 @@ def read_expect(given: object, ids: Collection[str], *, refusable: bool = True) 
 
 
 def _code(written: str) -> str:
-    """A plug-in may have codes of its own, but one that is nearly ours is a slip."""
+    """A plug-in may have codes of its own, but one that is close to ours is a typo."""
     ours = get_args(Refusal)
     if (code := spelt(written, ours)) not in ours and nearest(code, ours):
         raise BadInput(f"{quoted(written)} is not on offer{suggest(written, ours)}", "refused")
@@ -121,9 +121,7 @@ def _figures(given: object, kinds: Mapping[str, Any]) -> dict[str, Any]:
 def _combatants(given: Mapping[str, object], ids: Collection[str]) -> dict[str, Any]:
     table = {}
     for reference, figures in given.items():
-        if (who := referred(reference, ids)) not in ids:
-            raise BadInput(f"there is no combatant {quoted(who)}{suggest(who, ids)}")
-        if who in table:
+        if (who := known_name(reference, ids, "combatant")) in table:
             raise BadInput(f"{quoted(who)} is given twice; keep one")
         with located(who):
             table[who] = _figures(figures, COMBATANT_FIGURES)
@@ -163,7 +161,7 @@ def _pairs(
 
 
 def _found(figures: Mapping[str, Any] | None, figure: str, expected: Any) -> Any:
-    """Of a table of counts, just those that are expected."""
+    """The result's figure. Of a table of counts, only the entries that are expected."""
     if figures is None or not isinstance(expected, Mapping):
         return figures and figures.get(figure)
     if figure == "items":

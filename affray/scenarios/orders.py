@@ -16,19 +16,17 @@ from affray.events.lenient import convert, keyed, loose_key, spelt
 from affray.events.limits import MAX_LINE_BYTES, Name
 from affray.events.orders import Orders
 from affray.events.sheets import Sheet
-from affray.scenarios.spelling import referred
+from affray.scenarios.spelling import known_name
 
 _NONE = asdict(Orders())
 
 
 def under_orders(sheets: Sequence[Sheet], written: object) -> tuple[Sheet, ...]:
-    """Each order of a side is changed by that of a group, and that by a combatant's own."""
+    """The sheets with their orders. A group's override its side's, and a combatant's both."""
     given: dict[str, Orders] = {}
     known = group_words(sheets)
     for reference, orders in convert(written, dict[Name, Orders]).items():
-        if (word := referred(reference, known)) not in known:
-            problem = f"there is no such combatant, group or side{suggest(reference, known)}"
-            raise BadInput(problem, reference)
+        word = known_name(reference, known, "combatant, group or side")
         with located(reference):
             given[word] = with_known_options(orders)
     if not given:
@@ -56,7 +54,7 @@ def _ordered(sheet: Sheet, given: dict[str, Orders]) -> Sheet:
 
 
 def with_known_options(orders: Orders) -> Orders:
-    """An option may be another ruleset's, but a misspelt one must not pass for that."""
+    """Refuse an `always` option that no ruleset has. One of another ruleset is let through."""
     if not orders.always:
         return orders
     with located("always"):
@@ -65,7 +63,7 @@ def with_known_options(orders: Orders) -> Orders:
 
 
 def check_orders(rules: Ruleset, roster: Sequence[Sheet], sides: Mapping[str, str]) -> None:
-    """A bot passes over an order that it cannot follow, so a slip in one would never show.
+    """Refuse a misspelt order, which a bot would silently ignore.
 
     `sides` has everyone by id, with those whom the script brings in.
     """
@@ -87,7 +85,7 @@ def check_orders(rules: Ruleset, roster: Sequence[Sheet], sides: Mapping[str, st
 
 
 def _check_words(rules: Ruleset, sheet: Sheet, orders: Orders) -> None:
-    """A side's order may be on offer to only some of it, so only a near miss is a slip."""
+    """Only a near miss is refused, since a side's order may suit only some of its members."""
     stats = {stat: int(value) for stat, value in sheet.stats.items()}
     who = Combatant(
         sheet.id, sheet.name, sheet.side, sheet.hp, sheet.max_hp or sheet.hp, sheet.speed,

@@ -11,12 +11,12 @@ from affray.engine.commands.groups import group_words, members
 from affray.engine.kit.ruleset import Ruleset
 from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import convert, keyed, loose, spelt
-from affray.events.limits import MAX_LIST, Count, Name, Points, Stat
+from affray.events.limits import Count, Name, Points, Stat
 from affray.events.orders import Orders
 from affray.events.saves import book_saves
 from affray.events.sheets import Sheet, Weapon
 from affray.scenarios.orders import with_known_options
-from affray.scenarios.spelling import referred
+from affray.scenarios.spelling import items_from, referred
 
 _REPLACED = ("hp", "max_hp", "speed", "at", "morale", "tags")
 _TABLES = ("abilities", "uses", "saves", "items", "conditions", "orders")
@@ -39,12 +39,12 @@ def changeable(rules: Ruleset) -> tuple[str, ...]:
 
 
 def is_none(value: object) -> bool:
-    """TOML has no null, and nor has a command line."""
+    """The word "none" counts too, since TOML and a command line have no null."""
     return value is None or (isinstance(value, str) and loose(value) == "none")
 
 
 def check_uses(rules: Ruleset, group: Sequence[Sheet], stats: Mapping[str, Any]) -> None:
-    """Uses of an ability that none of them has would change nothing, in silence."""
+    """Refuse `uses` of an ability that none of them has, since that would change nothing."""
     if not isinstance(uses := stats.get("uses"), Mapping) or "abilities" in stats:
         return
     had = {name for sheet in group for name in _abilities_of(sheet)} & rules.abilities.keys()
@@ -110,9 +110,7 @@ def _changed(rules: Ruleset, fields: Mapping[str, Any], key: str, given: object)
         table = {name: n for name, n in table.items() if changed.isdisjoint(book_saves(name))}
     table = {spelt(name, known): count for name, count in (*table.items(), *counts.items())}
     if key == "items":
-        if sum(table.values()) > MAX_LIST:
-            raise BadInput(f"the limit is {MAX_LIST:,} items")
-        return {key: list(Counter(table).elements())}
+        return {key: items_from(table.items())}
     return {key: {name: n for name, n in table.items() if n or key != "conditions"}}
 
 

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from affray.engine.commands.groups import group_words, members
-from affray.events.errors import BadInput, located, quoted, suggest
+from affray.events.errors import BadInput, located, quoted
 from affray.events.lenient import convert
 from affray.events.limits import MAX_COMBATANTS, Name, Names
 from affray.events.record import Record
 from affray.events.sheets import Sheet
-from affray.scenarios.spelling import referred
+from affray.scenarios.spelling import known_name
 
 _Written = Annotated[dict[Name, Any], Meta(max_length=MAX_COMBATANTS)]
 
@@ -50,17 +50,13 @@ def _read_seat(held: object, roster: Sequence[Sheet]) -> Seat:
     if isinstance(held, Mapping | Seat):
         seat = convert(held, Seat)
     else:
-        given = [_known(word, words, "combatant, group or side") for word in convert(held, Names)]
+        given = [
+            known_name(word, words, "combatant, group or side") for word in convert(held, Names)
+        ]
         whole = {word for word in given if word in sides - {one.id for one in roster}}
         seat = Seat(tuple(sorted(whole)), tuple(word for word in given if word not in whole))
-    groups = (members(roster, _known(word, words, "combatant")) for word in seat.combatants)
+    groups = (members(roster, known_name(word, words, "combatant")) for word in seat.combatants)
     return Seat(
-        sides=tuple(_known(side, sides, "side") for side in seat.sides),
+        sides=tuple(known_name(side, sides, "side") for side in seat.sides),
         combatants=tuple(one.id for group in groups for one in group),
     )
-
-
-def _known(word: str, known: set[str], kind: str) -> str:
-    if (found := referred(word, known)) not in known:
-        raise BadInput(f"there is no {kind} {quoted(word)}{suggest(word, known)}")
-    return found

@@ -1,6 +1,6 @@
 """Ids and option words as people type them, put into the fight's own spelling.
 
-A word that fits nothing is left as it is, for the fight to refuse.
+The `respell_` functions leave a word that fits nothing as it is, for the fight to refuse.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -18,7 +18,7 @@ from affray.engine.kit.ruleset import ruleset_of
 from affray.engine.round.actions import ACTIONS
 from affray.engine.state import State
 from affray.events.commands import Act, Declaration, Deeds
-from affray.events.errors import BadInput, located
+from affray.events.errors import BadInput, located, quoted, suggest
 from affray.events.lenient import convert, loose, spelt
 from affray.events.limits import MAX_LIST, Words
 from affray.events.saves import book_saves, refuse_near_miss, settled_saves
@@ -39,12 +39,26 @@ _USUAL_TAGS = {
 
 
 def referred(reference: str, names: Collection[str]) -> str:
-    """The user's own name, such as an id, that `reference` alone fits but for case and spaces."""
+    """The one name that `reference` matches, ignoring case and spaces, or else `reference`."""
     if not reference or reference in names:
         return reference
     wanted = loose(reference)
     fits = {name for name in names if loose(name) == wanted}
     return fits.pop() if len(fits) == 1 else reference
+
+
+def known_name(reference: str, names: Collection[str], kind: str) -> str:
+    """As `referred`, but one that fits nothing is an error, which calls it a `kind`."""
+    if (name := referred(reference, names)) not in names:
+        raise BadInput(f"there is no {kind} {quoted(reference)}{suggest(reference, names)}")
+    return name
+
+
+def items_from(counts: Collection[tuple[str, int]]) -> list[str]:
+    """Each item as often as it is counted, which is how a sheet lists them."""
+    if sum(count for _, count in counts) > MAX_LIST:
+        raise BadInput(f"the limit is {MAX_LIST:,} items")
+    return [item for item, count in counts for _ in range(count)]
 
 
 class Speller:
@@ -62,13 +76,11 @@ class Speller:
                 saves = sheet.saves and settled_saves(sheet.saves, self._kinds_of_save)
             weapons = tuple(replace(one, tags=self._tags(one.tags)) for one in sheet.weapons)
             sheet = replace(sheet, saves=saves, tags=self._tags(sheet.tags), weapons=weapons)
-        counted = [names[item] for item in sheet.items]
-        if sum(count for _, count in counted) > MAX_LIST:
-            raise BadInput(f"the limit is {MAX_LIST:,} items", "items")
-        return replace(sheet, items=tuple(name for name, count in counted for _ in range(count)))
+        with located("items"):
+            return replace(sheet, items=tuple(items_from([names[item] for item in sheet.items])))
 
     def check_saves(self, roster: Sequence[Sheet]) -> None:
-        """Refuse an ability's near miss of a save, unless somebody has a save of that name."""
+        """Refuse a misspelt save in an ability, unless somebody has a save of that very name."""
         had = {kind for sheet in roster for kind in sheet.saves}
         for kind in sorted(self._kinds_of_save) if self._rules.common_revision > 1 else ():
             if same_word(kind, had) not in had and not book_saves(kind):
@@ -97,7 +109,7 @@ class Speller:
 
 
 def _parts_of(value: object) -> Iterator[object]:
-    """A value, and all that it holds but for what is empty."""
+    """A value and, recursively, all that it holds."""
     yield value
     inner = astuple(value) if isinstance(value, Struct) else value
     inner = tuple(inner.values()) if isinstance(inner, dict) else inner

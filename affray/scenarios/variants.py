@@ -24,7 +24,7 @@ Stats = Mapping[str, Mapping[str, Any]] | None
 
 
 def variant(source: ScenarioSource, rules: Rules = None, stats: Stats = None) -> Scenario:
-    """`stats` are by whatever `named` takes."""
+    """The scenario with these changes. `stats` are by id, counted group, side or name."""
     scenario = load_scenario(source)
     check_nesting([rules, stats])
     if rules:
@@ -34,7 +34,7 @@ def variant(source: ScenarioSource, rules: Rules = None, stats: Stats = None) ->
     for name, changes in convert(stats or {}, dict[Name, dict[str, Any]], "stats").items():
         with located(f"stats.{name}"):
             scenario = _restated(scenario, name, changes)
-    if stats:  # a fault now is the change's, and not the file's
+    if stats:  # checked without the file's name, since an error would be the change's
         follows = still_carried(scenario.follows, written, scenario.combatants)
         scenario = replace(scenario, follows=follows)
         load_scenario(replace(scenario, file=""))

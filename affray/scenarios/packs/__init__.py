@@ -30,13 +30,13 @@ class Library:
     def __init__(self, ruleset: type[Rules], file: str) -> None:
         self.options: dict[str, Any] = {}
         self._ruleset, self._file = ruleset, file
-        self._origins: dict[str, tuple[str, str]] = {}  # a file and a place, by place in `options`
+        self._origins: dict[str, tuple[str, str]] = {}  # by option: its file and place
 
     def add_scenario(self, given: Mapping[str, Any], *, is_pinned: bool) -> None:
         """Its packs, as its revision of the common rules had them, and then its own content."""
         with located("rules"):
             own = keyed(given.get("rules") or {}, self._ruleset.__struct_fields__)
-        # A stored scenario is pinned, and knew of no later common rules.
+        # A scenario that pins only its ruleset was written under the first common rules.
         revision = own.get("common_revision", 1 if is_pinned else COMMON_REVISION)
         unrevised = convert(revision, int, "rules.common_revision") == 1
         self.add_packs(given.get("packs", ()), unrevised=unrevised)
@@ -68,7 +68,7 @@ class Library:
             given = keyed(pack, PACK_KEYS)
             convert(given.get("about") or "", Text, "about")
             with located("rules"):
-                keyed(given.get("rules") or {}, Rules.__struct_fields__)  # so that it suits any
+                keyed(given.get("rules") or {}, Rules.__struct_fields__)  # common options only
             self.add(given, file, place)
 
     def add(self, given: Mapping[str, Any], file: str = "", place: str = "") -> None:
@@ -98,7 +98,7 @@ class Library:
         entries[name] = entry
 
     def fill_in(self, tables: Mapping[str, Any]) -> None:
-        """With these abilities and effects, where none has the name."""
+        """Add those of these abilities and effects whose names are not taken."""
         # A log has an effect's `each_round` as an ability of its name, which is made afresh.
         remade = {
             name + ending
@@ -116,7 +116,7 @@ class Library:
         return convert(written, int, "rules.common_revision") == 1
 
     def check(self) -> None:
-        """Raise BadInput with the file and place in which the fault was written."""
+        """Check the options. An error names the file and place in which the fault was written."""
         try:
             check_content(self._ruleset.resolve(self.options))
         except BadInput as error:
