@@ -6,8 +6,8 @@ roll as it is made.
 
 from collections.abc import Iterator
 
-from affray.engine.abilities.aiming import Occasion, figure, holds, share_a_word, signed_figure
 from affray.engine.abilities.carrying import can_pay, carried, kinds_of
+from affray.engine.abilities.occasions import Occasion, figure, holds, share_a_word, signed_figure
 from affray.engine.round.conditions import in_force
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Ability, Change

@@ -5,12 +5,13 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from affray.engine.abilities.aiming import GROUPS, OWN_FIGURES
+from affray.engine.abilities.aiming import GROUPS
 from affray.engine.abilities.carrying import MORALE
 from affray.engine.abilities.changes import ADDED_TO_ROLLS, READ_IN_PLAY
 from affray.engine.abilities.deeds import KINDS, Lift
 from affray.engine.abilities.idleness import WITH_ANOTHER
 from affray.engine.abilities.kinds import Kind
+from affray.engine.abilities.occasions import OWN_FIGURES
 from affray.engine.dice.notation import Dice, is_number, parse_dice
 from affray.engine.ground import SQUARE
 from affray.engine.kit.options import Condition, Rules, word_of

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, ClassVar
 from msgspec.structs import replace
 
 from affray.engine.abilities import ground_deeds
-from affray.engine.abilities.aiming import OWN_FIGURES, Occasion, figure, passes, share_a_word
 from affray.engine.abilities.carrying import carried, regeneration, uses_left
 from affray.engine.abilities.kinds import Kind, OnlyTriggered, Outcome, Prospect, burden, mean
+from affray.engine.abilities.occasions import OWN_FIGURES, Occasion, figure, passes, share_a_word
 from affray.engine.dice.notation import Dice
 from affray.engine.kit.options import Events, Rules
 from affray.engine.round.causes import Figure

@@ -7,9 +7,10 @@ log's content, of which a player's copy has only a part.
 from collections.abc import Collection, Iterator
 from itertools import chain
 
-from affray.engine.abilities.aiming import GROUPS, share_a_word, whom_of
+from affray.engine.abilities.aiming import GROUPS, whom_of
 from affray.engine.abilities.changes import FORBIDDABLE
 from affray.engine.abilities.deeds import Lift, Modifier, kind_of
+from affray.engine.abilities.occasions import share_a_word
 from affray.engine.dice.notation import parse_dice, shown, sides_of
 from affray.engine.ground import SQUARE
 from affray.engine.kit.options import Rules, word_of

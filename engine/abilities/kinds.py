@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from msgspec.structs import replace
 
-from affray.engine.abilities.aiming import Swing, figure
+from affray.engine.abilities.occasions import Swing, figure
 from affray.engine.dice.notation import average, parse_dice
 from affray.engine.kit.options import Rules
 from affray.engine.round.causes import Causes

@@ -10,11 +10,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from affray.engine.abilities.aiming import Occasion, share_a_word
 from affray.engine.abilities.carrying import carried, regeneration
 from affray.engine.abilities.changes import interruption
 from affray.engine.abilities.deeds import Heal, kind_of
 from affray.engine.abilities.kinds import Outcome
+from affray.engine.abilities.occasions import Occasion, share_a_word
 from affray.engine.abilities.table import AbilityTable
 from affray.engine.abilities.using import Outcomes, interrupted, modifies, trigger, triggered
 from affray.engine.kit.options import Events

@@ -2,12 +2,13 @@
 
 from collections import Counter
 
-from affray.engine.abilities.aiming import GROUPS, Occasion, whom_of
+from affray.engine.abilities.aiming import GROUPS, whom_of
 from affray.engine.abilities.carrying import carried
 from affray.engine.abilities.changes import settle
 from affray.engine.abilities.deeds import can_regenerate
 from affray.engine.abilities.ground_deeds import ended
 from affray.engine.abilities.landing import land
+from affray.engine.abilities.occasions import Occasion
 from affray.engine.abilities.table import AbilityTable
 from affray.engine.abilities.upkeep import arrived, break_unseen, ending_triggers
 from affray.engine.abilities.using import trigger

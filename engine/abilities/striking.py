@@ -6,11 +6,11 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from affray.engine.abilities.aiming import Occasion, Swing
 from affray.engine.abilities.carrying import kinds_of
 from affray.engine.abilities.changes import has_changes, slowed_by, terms_for
 from affray.engine.abilities.deeds import Modifier, kind_of
 from affray.engine.abilities.kinds import Outcome
+from affray.engine.abilities.occasions import Occasion, Swing
 from affray.engine.abilities.table import AbilityTable
 from affray.engine.abilities.upkeep import break_ties
 from affray.engine.abilities.using import triggered

@@ -9,10 +9,10 @@ from typing import Any
 
 from msgspec.structs import force_setattr, replace
 
-from affray.engine.abilities.aiming import Occasion, holds
 from affray.engine.abilities.changes import settle
 from affray.engine.abilities.ground_deeds import ended, zones_on
 from affray.engine.abilities.landing import MOST_WAVES, land
+from affray.engine.abilities.occasions import Occasion, holds
 from affray.engine.abilities.table import AbilityTable
 from affray.engine.abilities.using import Outcomes, trigger
 from affray.engine.ground import SQUARE, beside, clear_line, has_room, toward

@@ -9,20 +9,16 @@ from itertools import cycle, islice
 from msgspec.structs import replace
 
 from affray.engine.abilities.aiming import (
-    Occasion,
     aim_of,
-    figure,
     fits,
     in_area,
     is_taken_alone,
-    passes,
-    same_word,
-    signed_figure,
     slain_by,
     struck_by,
     within_budget,
     words_for,
 )
+from affray.engine.abilities.amounts import amount_of, worked_out
 from affray.engine.abilities.areas import spreads_from, squares_in
 from affray.engine.abilities.carrying import (
     MORALE,
@@ -35,12 +31,13 @@ from affray.engine.abilities.carrying import (
 from affray.engine.abilities.changes import forbids_trigger, forbids_use, interruption, terms_for
 from affray.engine.abilities.deeds import Modifier, kind_of
 from affray.engine.abilities.kinds import Outcome
+from affray.engine.abilities.occasions import Occasion, passes, same_word, signed_figure
 from affray.engine.abilities.table import AbilityTable
-from affray.engine.dice.notation import Dice, parse_dice
+from affray.engine.dice.notation import Dice
 from affray.engine.ground import Goal, distance
 from affray.engine.kit.options import NONE, Events
 from affray.engine.round.asking import D20, Playing
-from affray.engine.round.causes import Cause, Causes, Figure
+from affray.engine.round.causes import Cause, Causes
 from affray.engine.round.effects import Blame, restock
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Ability, Amount, Deed, Moment, Save
@@ -54,7 +51,6 @@ from affray.events.consequences import (
     StatSet,
     Used,
 )
-from affray.events.limits import MAX_DICE, MAX_HP, MAX_ROUNDS
 
 USE = "use"
 _MORALE_DICE = Dice(2, 6)
@@ -255,7 +251,7 @@ class _Use:
         return self._table.link(lapse, *(because or self._because))
 
     def _roll(self, purpose: str, written: Amount) -> Playing[int]:
-        total, self._because = yield from _amount(
+        total, self._because = yield from amount_of(
             self._table, written, purpose, self._occasion, None, self._because, "A6",
             self._used.ability,
         )  # fmt: skip
@@ -418,63 +414,3 @@ def ground_under(
     if deed.area:
         return tuple(squares_in(state, deed.area, occasion.bearer.at, who.at))
     return (who.at,) if deed.zone else ()
-
-
-def worked_out(
-    table: AbilityTable,
-    deed: Deed,
-    occasion: Occasion,
-    who: Combatant | None,
-    because: Causes,
-    rule: str,
-    name: str = "",
-) -> Playing[tuple[Deed, Causes]]:
-    """The deed with each amount made a number, and `because` with the rolls and figures added."""
-    bearer, kind = occasion.bearer, kind_of(deed)
-    for number, (key, purpose) in enumerate(kind.amounts.items()) if kind else ():
-        written = getattr(deed, key)
-        if written and deed.per and not number:
-            times = max(figure(bearer, deed.per), 1)
-            written = _times(written, times)
-            because = (*because, Figure(bearer.id, deed.per, times))
-        elif not isinstance(written, str):
-            continue
-        amount, because = yield from _amount(
-            table, written, purpose, occasion, who, because, rule, name
-        )
-        least, most = (1, MAX_ROUNDS) if key == "rounds" else (0, MAX_HP)
-        deed = replace(deed, **{key: min(max(amount, least), most)})
-    return deed, because
-
-
-def _times(written: Amount, times: int) -> Amount:
-    if isinstance(written, int):
-        return written * times
-    dice = parse_dice(written)
-    assert isinstance(dice, Dice)
-    times = min(times, MAX_DICE // dice.number)
-    return str(dice._replace(number=dice.number * times, modifier=dice.modifier * times))
-
-
-def _amount(
-    table: AbilityTable,
-    written: Amount,
-    purpose: str,
-    occasion: Occasion,
-    who: Combatant | None,
-    because: Causes,
-    rule: str,
-    name: str,
-) -> Playing[tuple[int, Causes]]:
-    bearer = occasion.bearer
-    if isinstance(written, int):
-        return written, because
-    if written == "damage":
-        return occasion.damage, because
-    if written.isidentifier():  # dice are spelt with their number first
-        amount = figure(bearer, written)
-        return amount, (*because, Figure(bearer.id, written, amount))
-    roll = yield from table.roll(
-        bearer, purpose, who, written, rule=rule, ability=name, because=because
-    )
-    return roll.total, (*because, roll)

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from affray.engine.abilities.aiming import Occasion, holds, passes, share_a_word
 from affray.engine.abilities.carrying import carried, kinds_of, regeneration
 from affray.engine.abilities.deeds import is_immune
+from affray.engine.abilities.occasions import Occasion, holds, passes, share_a_word
 from affray.engine.bots.view import BotView, state_behind
 from affray.engine.commands.requests import is_legal
 from affray.engine.dice.notation import worth

@@ -9,8 +9,8 @@ from copy import copy
 
 from msgspec.structs import replace
 
-from affray.engine.abilities.aiming import Occasion, passes
 from affray.engine.abilities.carrying import carried
+from affray.engine.abilities.occasions import Occasion, passes
 from affray.engine.commands.groups import stem_of
 from affray.engine.state import Combatant, Resisted, State
 from affray.events.abilities import Ability, Deed, Test

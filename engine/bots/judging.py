@@ -3,13 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from affray.engine.abilities.aiming import (
-    Occasion,
     fits,
     in_area,
     is_taken_alone,
-    passes,
     range_of,
-    share_a_word,
     whom_of,
     within_budget,
     words_for,
@@ -18,6 +15,7 @@ from affray.engine.abilities.areas import covers
 from affray.engine.abilities.carrying import MORALE, item_spent, regeneration
 from affray.engine.abilities.deeds import is_immune, kind_of
 from affray.engine.abilities.kinds import Prospect, burden, mean
+from affray.engine.abilities.occasions import Occasion, passes, share_a_word
 from affray.engine.dice.notation import parse_dice
 from affray.engine.ground import (
     DIRECTIONS,

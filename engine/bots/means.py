@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from affray.engine.abilities.aiming import share_a_word
 from affray.engine.abilities.carrying import can_pay, carried, kinds_of, regeneration
 from affray.engine.abilities.deeds import is_immune
+from affray.engine.abilities.occasions import share_a_word
 from affray.engine.bots.believing import is_proved
 from affray.engine.bots.scoring import each_round
 from affray.engine.ground import Goal, pace, way_to

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from affray.engine.abilities.aiming import Occasion, aim_of, in_area, passes, range_of
+from affray.engine.abilities.aiming import aim_of, in_area, range_of
 from affray.engine.abilities.carrying import carried, item_spent, kinds_of, uses_left
 from affray.engine.abilities.changes import usable
 from affray.engine.abilities.deeds import is_immune
 from affray.engine.abilities.kinds import mean
+from affray.engine.abilities.occasions import Occasion, passes
 from affray.engine.abilities.using import USE
 from affray.engine.bots.attacking import attack_for, weapon_for
 from affray.engine.bots.judging import best_use

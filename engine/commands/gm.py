@@ -12,8 +12,8 @@ from affray.engine.abilities.landing import land
 from affray.engine.commands.declarations import combatant, require_door, require_offered
 from affray.engine.commands.groups import group_words, members
 from affray.engine.commands.items import respell_item
-from affray.engine.commands.opening import DEFAULT_SQUARES, enlist
 from affray.engine.commands.rewind import rewind
+from affray.engine.commands.roster import DEFAULT_SQUARES, enlist
 from affray.engine.dice.notation import parse_dice
 from affray.engine.ground import (
     DOOR_ACTIONS,

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
-from affray.engine.abilities.aiming import same_word
+from affray.engine.abilities.occasions import same_word
 from affray.engine.kit.options import Rules
 from affray.engine.state import State
 from affray.events.commands import Act

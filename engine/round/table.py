@@ -9,16 +9,17 @@ from typing import Any
 from msgspec.structs import replace
 
 from affray.engine import ground
-from affray.engine.abilities.aiming import Occasion, Swing
+from affray.engine.abilities.amounts import worked_out
 from affray.engine.abilities.carrying import kinds_of
 from affray.engine.abilities.changes import attacks_of, defense_changes
 from affray.engine.abilities.checking import checked_deed
 from affray.engine.abilities.kinds import Outcome
 from affray.engine.abilities.landing import land, land_together
 from affray.engine.abilities.moments import check_morale, end_of_round, start_of_round
+from affray.engine.abilities.occasions import Occasion, Swing
 from affray.engine.abilities.striking import wind_up
 from affray.engine.abilities.table import AbilityTable
-from affray.engine.abilities.using import ground_under, use, worked_out
+from affray.engine.abilities.using import ground_under, use
 from affray.engine.dice.notation import AnyDice
 from affray.engine.dice.sources import DiceSource
 from affray.engine.ground.reach import enemies_near
