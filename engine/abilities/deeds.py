@@ -10,12 +10,22 @@ from msgspec.structs import replace
 
 from affray.engine.abilities import ground_deeds
 from affray.engine.abilities.carrying import carried, regeneration, uses_left
-from affray.engine.abilities.kinds import Kind, OnlyTriggered, Outcome, Prospect, burden, mean
+from affray.engine.abilities.kinds import (
+    Direct,
+    Kind,
+    OnlyTriggered,
+    Outcome,
+    Prospect,
+    burden,
+    mean,
+)
 from affray.engine.abilities.occasions import OWN_FIGURES, Occasion, figure, passes, share_a_word
+from affray.engine.abilities.table import AbilityTable
 from affray.engine.dice.notation import Dice
+from affray.engine.ground import stand_up
 from affray.engine.kit.options import Events, Rules
 from affray.engine.round.causes import Figure
-from affray.engine.round.effects import heal, inflict, rise, vanish
+from affray.engine.round.effects import inflict, vanish
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import damage_of, lasting, plain, stat_name
 from affray.events.abilities import Deed, Moment
@@ -74,16 +84,19 @@ class Slay(Kind):
         return f"the slaying of {target}"
 
 
-class Heal(Kind):
+class Heal(Direct):
     key, extras, lands_first = "heal", ("per",), True
     amounts: ClassVar = {"heal": "healing"}
 
-    def land(self, wave: "Wave", outcome: Outcome) -> Iterable[Event]:
-        return wave.table.link_all(self._events(outcome), outcome.because)
-
-    def _events(self, outcome: Outcome) -> Events:
+    def events(self, table: AbilityTable, outcome: Outcome) -> Events:
         patient, deed, blame, name = outcome[:4]
-        yield from _named(heal(patient, int(deed.heal or 0), blame), name)
+        if patient.status == "fled" or not patient.max_hp or patient.fate:
+            yield replace(blame.lapsed("heal", "target_gone", patient), ability=name)
+        else:
+            amount = int(deed.heal or 0)
+            hp = min(patient.hp + amount, patient.max_hp)
+            yield Healed(patient.id, amount, hp, *blame, name)
+            yield from stand_up(table.state, patient, blame.rule)
         if patient.scars > patient.max_hp - patient.hp:
             yield Scarred(patient.id, patient.max_hp - patient.hp, name, "A9")
 
@@ -96,21 +109,19 @@ class Heal(Kind):
         return f"{deed.heal} hp of healing for {target}"
 
 
-class Effect(Kind):
+class Effect(Direct):
     key, extras = "effect", ("rounds", "per", "uses", "for_good")
     amounts: ClassVar = {"rounds": "duration", "uses": "number"}
 
     def names(self, rules: Rules) -> Collection[str]:
         return rules.effect_names()
 
-    def land(self, wave: "Wave", outcome: Outcome) -> Iterable[Event]:
-        return wave.table.link_all(self._events(wave, outcome), outcome.because)
-
-    def _events(self, wave: "Wave", outcome: Outcome) -> Events:
-        (victim, deed, blame, name), state = outcome[:4], wave.table.state
+    def events(self, table: AbilityTable, outcome: Outcome) -> Events:
+        (victim, deed, blame, name), state = outcome[:4], table.state
         effect, rounds = deed.effect or "", FOR_GOOD if deed.for_good else int(deed.rounds or 0)
-        events = inflict(state, victim, effect, blame, rounds, now=wave.table.is_opening)
-        yield from _named(events, name)
+        for event in inflict(state, victim, effect, blame, rounds, now=table.is_opening):
+            is_credited = name and "ability" in event.__struct_fields__
+            yield replace(event, ability=name) if is_credited else event
         if deed.uses is not None and effect in victim.conditions:
             for one in state.rules.effects[effect].abilities:
                 if (was := uses_left(victim, one, state.rules.abilities[one])) is not None:
@@ -235,13 +246,11 @@ class Drain(Kind):
         return f"a drain of {deed.by or 1} from {target}'s {stat_name(deed.drain or '')}"
 
 
-class Gone(Kind):
+class Gone(Direct):
     key = "gone"
 
-    def land(self, wave: "Wave", outcome: Outcome) -> Iterable[Event]:
-        victim, deed, blame, name = outcome[:4]
-        events = vanish(victim, deed.gone or "", blame.rule, name)
-        return wave.table.link_all(events, outcome.because)
+    def events(self, table: AbilityTable, outcome: Outcome) -> Events:
+        return vanish(outcome.victim, outcome.deed.gone or "", outcome.blame.rule, outcome.ability)
 
     def harm(self, deed: Deed, prospect: Prospect) -> float:
         return prospect.who.hp or _RESCUE * prospect.who.in_fight
@@ -250,20 +259,17 @@ class Gone(Kind):
         return f"{target} {deed.gone}"
 
 
-class Regenerate(OnlyTriggered):
+class Regenerate(Direct, OnlyTriggered):
     key, extras, only_when, lands_first = "regenerate", ("rounds", "except_"), ("round_ends",), True
     amounts: ClassVar = {"regenerate": "healing"}
 
-    def land(self, wave: "Wave", outcome: Outcome) -> Iterable[Event]:
-        return wave.table.link_all(self._events(outcome), outcome.because)
-
-    def _events(self, outcome: Outcome) -> Events:
+    def events(self, table: AbilityTable, outcome: Outcome) -> Events:
         patient, deed, blame, name = outcome[:4]
         if can_regenerate(patient):
             amount = int(deed.regenerate or 0)
             hp = min(patient.hp + amount, patient.max_hp - patient.scars)
             yield Healed(patient.id, amount, hp, blame.source, blame.cause, "A9", name)
-            yield from rise(patient, "A9")
+            yield from stand_up(table.state, patient, "A9")
 
 
 class Modifier(OnlyTriggered):
@@ -308,13 +314,6 @@ def kind_of(deed: Deed) -> Kind | None:
         if getattr(deed, kind.key):
             return kind
     return None
-
-
-def _named(events: Events, ability: str) -> Events:
-    """These events, each marked with the ability that made it, if it has a field for that."""
-    for event in events:
-        is_done = ability and "ability" in event.__struct_fields__
-        yield replace(event, ability=ability) if is_done else event
 
 
 def can_regenerate(who: Combatant) -> bool:

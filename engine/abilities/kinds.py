@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from msgspec.structs import replace
 
 from affray.engine.abilities.occasions import Swing, figure
+from affray.engine.abilities.table import AbilityTable
 from affray.engine.dice.notation import average, parse_dice
-from affray.engine.kit.options import Rules
+from affray.engine.kit.options import Events, Rules
 from affray.engine.round.causes import Causes
 from affray.engine.round.effects import Blame
 from affray.engine.state import Combatant, State
@@ -80,6 +81,16 @@ class Kind(ABC):
     @abstractmethod
     def words(self, deed: Deed, target: str) -> str:
         """The deed in a sentence, as in "3 fire damage to Orc"."""
+
+
+class Direct(Kind):
+    """A kind that rolls nothing as it lands. Its first event is the cause of its others."""
+
+    def land(self, wave: "Wave", outcome: Outcome) -> Iterable[Event]:
+        return wave.table.link_all(self.events(wave.table, outcome), outcome.because)
+
+    @abstractmethod
+    def events(self, table: AbilityTable, outcome: Outcome) -> Events: ...
 
 
 class OnlyTriggered(Kind):

@@ -31,7 +31,7 @@ COMMON = (
     *("action", "targets", "weapon", "to", "item", "note", "does", "modifier"),
     *("ability", "stay", "careful"),
 )
-# Options of `greatswords` and `steps`, which are fields. Any other is in `Declaration.options`.
+# The bundled rulesets' older options, which are fields. Any other is in `Declaration.options`.
 _WITH_FIELDS = [name for name in Declaration.__struct_fields__ if name not in (*COMMON, "options")]
 _fields_of = attrgetter(*_WITH_FIELDS)
 _UNSET = _fields_of(Declaration())

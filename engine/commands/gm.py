@@ -23,6 +23,7 @@ from affray.engine.ground import (
     has_room,
     is_blocked,
     nearest_free,
+    stand_up,
 )
 from affray.engine.hiding.blinds import PrivateDice
 from affray.engine.kit.options import Events
@@ -32,7 +33,7 @@ from affray.engine.round import reserves
 from affray.engine.round.asking import Asker, Playing
 from affray.engine.round.conditions import can_declare
 from affray.engine.round.course import carry_on, end, interrupt
-from affray.engine.round.effects import Blame, inflict, restock, rise, stop_standing
+from affray.engine.round.effects import Blame, inflict, restock, stop_standing
 from affray.engine.round.hit_points import require_dice_for, with_hit_points
 from affray.engine.round.live_table import LiveTable
 from affray.engine.state import Combatant, State
@@ -329,7 +330,7 @@ def _set(table: LiveTable, act: Act) -> Events:
     def events() -> Events:
         yield from changes
         yield from land(table, (), targets)
-        yield from _each(targets, lambda who: rise(who, "C12"))
+        yield from _each(targets, lambda who: stand_up(state, who, "C12"))
 
     return events()
 

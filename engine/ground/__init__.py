@@ -37,6 +37,7 @@ from affray.engine.ground.room import (
     kept_on_map,
     nearest_free,
     spread,
+    stand_up,
 )
 from affray.engine.ground.squares import (
     DIRECTIONS,
@@ -81,6 +82,7 @@ __all__ = [
     "reaches",
     "run",
     "spread",
+    "stand_up",
     "straight_back",
     "stride",
     "threatens",

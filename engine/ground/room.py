@@ -41,13 +41,15 @@ def has_room(state: State, who: Combatant, square: Square) -> bool:
     return (who.stands and who.at == square) or is_free(state, square, who.side)
 
 
-def _outward(map: Map, origin: Square, is_barred: Callable[[Square], bool]) -> Iterator[Square]:
+def _outward(
+    map: Map | None, origin: Square, is_barred: Callable[[Square], bool]
+) -> Iterator[Square]:
     """Squares by their steps from `origin`, then as the crow flies, then by x and by y."""
     ring, seen = [origin], {origin}
     while ring:
         yield from ring
         beside = [((x, y), (x + dx, y + dy)) for x, y in ring for dx, dy in STEPS]
-        new = {to for at, to in beside if to not in seen and map.can_step(at, to)}
+        new = {to for at, to in beside if to not in seen and (not map or map.can_step(at, to))}
         seen |= new
         ring = sorted((to for to in new if not is_barred(to)), key=lambda to: _rank(origin, to))
 
@@ -67,7 +69,9 @@ def _nearest(
 
 
 def nearest_free(state: State, origin: Square, side: str) -> Square | None:
-    assert state.map
+    if not state.map:
+        around = _outward(None, origin, lambda _: False)
+        return next(to for to in around if not is_blocked(state, to, side))
     return _nearest(
         state.map,
         origin,
@@ -79,13 +83,21 @@ def nearest_free(state: State, origin: Square, side: str) -> Square | None:
 def make_way(state: State, who: Combatant, *, to_stand: bool) -> Events:
     """Put one who does not stand where it can lie, or where it can stand."""
     map = state.map
-    assert map
-    if to_stand:
+    if to_stand or not map:
         to = nearest_free(state, who.at, who.side)
     else:
         to = _nearest(map, who.at, lambda _: False, map.is_open)
     if to and to != who.at:
         yield Moved(who.id, "aside", who.at, to, distance(who.at, to) // SQUARE, "M2")
+
+
+def stand_up(state: State, who: Combatant, rule: str) -> Events:
+    """One who is down and has hit points stands, but not on an enemy's square (M2)."""
+    if who.status != "down" or not who.hp:
+        return
+    if not state.map and state.rules.common_revision > 1:  # on a map, `kept_on_map` does this
+        yield from make_way(state, who, to_stand=True)
+    yield StatusChanged(who.id, "standing", rule)
 
 
 def kept_on_map(state: State, events: Events) -> Events:

@@ -1,4 +1,4 @@
-"""What can be done to a combatant: damage, healing and effects (C1, C2, C7, C11).
+"""What can be done to a combatant: damage, falling and effects (C1, C2, C7, C11).
 
 Nothing here rolls or asks. `Table.wound` and `Table.land` add what abilities make of it.
 """
@@ -15,7 +15,6 @@ from affray.events.consequences import (
     ConditionLost,
     Damaged,
     Disarmed,
-    Healed,
     Hindrance,
     ItemsChanged,
     Lapsed,
@@ -68,19 +67,6 @@ def vanish(who: Combatant, fate: str, rule: str, ability: str = "") -> Events:
         if who.hp:
             yield StatSet(who.id, "hp", who.hp, 0, rule, ability)
         yield from stop_standing(who, "down", rule, fate=fate)
-
-
-def heal(patient: Combatant, amount: int, blame: Blame) -> Events:
-    if patient.status == "fled" or not patient.max_hp or patient.fate:
-        yield blame.lapsed("heal", "target_gone", patient)
-        return
-    yield Healed(patient.id, amount, min(patient.hp + amount, patient.max_hp), *blame)
-    yield from rise(patient, blame.rule)
-
-
-def rise(patient: Combatant, rule: str) -> Events:
-    if patient.status == "down" and patient.hp:
-        yield StatusChanged(patient.id, "standing", rule)
 
 
 def inflict(

@@ -59,6 +59,7 @@ def test_a_copy_shows_what_was_seen_and_no_trap():
         ({"when": "attacks", "if": {"at_least": {"distance": 20}}}, "test `walked`"),
         ({"when": "attacks", "if": {"at_least": {"margin": 4}}}, "`margin` is known only"),
         ({"when": "round_ends", "if": {"kind": "fire"}}, "`kind` is known only"),
+        ({"when": "round_ends", "unless": {"melee": False}}, "`melee` is known only"),
         ({"if": {"at_least": {"hp": 5}, "at_most": {"hp": 4}}}, "never 5 or more"),
         ({"if": {"tag": "elf"}, "unless": {"tag": "elf"}}, "can never fire"),
         ({"save": {"kind": "spells", "then": "half"}}, "no damage to halve"),

@@ -93,6 +93,24 @@ def test_no_cure_raises_one_whose_maximum_is_drained_away(play, more, end):
     assert (Played(fight).hp["ayla"], Played(fight).status["ayla"]) == end
 
 
+@rulesets
+@pytest.mark.parametrize("act", [None, {"heal": 2}, {"set": {"hp": 2}}], ids=str)
+@pytest.mark.parametrize(("common", "at"), [(2, (1, -1)), (1, (1, 0))])
+def test_one_who_stands_up_under_an_enemy_is_moved_aside(play, act, common, at):
+    """Of the four nearest squares, the one with the lowest x has an enemy, so the lowest y wins."""
+    roster = [ayla(0, 0), bo(0, 0), orc(1, 0, abilities="regeneration"), rat(9, 9)]
+    fight = start(play, roster, packs="basic", rules={"common_revision": common})
+    fight.gm(damage=20, target="orc")
+    a_round(fight, ayla={"action": "move", "to": [1, 0]})
+    if act:
+        fight.gm(target="orc", **act)
+    else:
+        a_round(a_round(fight))
+    troll = fight.state.combatants["orc"]
+    assert (troll.stands, troll.at, fight.state.combatants["ayla"].at) == (True, at, (1, 0))
+    assert affray.audit(fight.lines).sound
+
+
 def test_a_fallen_troll_that_is_drained_away_does_not_rise():
     fight = start(classic, [ayla(), orc(abilities="regeneration"), rat()])
     a_round(fight, ayla=spell(deed("orc", damage=20), deed("orc", drain="max_hp", by=20)))
