@@ -8,7 +8,6 @@ from affray.events.limits import (
     MAX_COMBATANTS,
     MAX_NAME,
     MAX_PARTS,
-    MAX_SPEED,
     Count,
     Name,
     Place,
@@ -45,10 +44,10 @@ Moment = Literal[
 Whom = Literal["enemies", "allies", "anyone", "self", "other"]
 # What its source does that ends a condition.
 Until = Literal["falls", "moves", "wounded", "attacks", "uses", "unseen"]
-# Dice, or one of its bearer's figures such as "hp". It is no number, so that "7" is read as 7.
+# Dice, or one of its bearer's figures such as "hp". A plain number does not match, so "7" is 7.
 Formula = Annotated[str, Meta(max_length=MAX_NAME, pattern=r"[^-+.0-9\s]|[0-9]\s*[-+]")]
 Amount = Points | Formula
-Feet = Annotated[int, Meta(ge=0, le=MAX_SPEED)]
+Feet = Speed
 Figures = Annotated[dict[Name, Stat], Meta(max_length=MAX_PARTS)]
 Blows = Annotated[tuple[Annotated[int, Meta(ge=1, le=MAX_PARTS)], ...], Meta(max_length=MAX_PARTS)]
 Routine = Annotated[tuple[int | Name, ...], Meta(min_length=1, max_length=MAX_PARTS)]
@@ -63,7 +62,7 @@ DEEDS = (
 
 
 class Test(Record, frozen=True):
-    """It holds if all that it gives is true of the target. A list asks for any one of its words."""
+    """It passes if every key that it gives is true of the target. In a list, any word will do."""
 
     __test__ = False  # for pytest
 
@@ -85,7 +84,7 @@ Tests = Annotated[tuple[Test, ...], Meta(max_length=MAX_PARTS)]
 
 
 class Save(Record, frozen=True):
-    """`needs` serves one who has no save of that `kind`. `then` is what success does."""
+    """`needs` is the target for one with no save of that `kind`. `then` is what success does."""
 
     kind: Name
     then: Literal["negates", "half", "allows"] = "negates"
@@ -105,12 +104,12 @@ class Area(Record, frozen=True):
 
     @property
     def length(self) -> int:
-        """Of one that starts from its user. Any other has 0, and is centred where it is aimed."""
+        """How far a cone or a line reaches from its user. Other shapes have 0, and are centred."""
         return self.cone or self.line
 
     @property
     def extent(self) -> int:
-        """None of it is further than this from its user, or from its centre."""
+        """The furthest that the area reaches from its user, or from its centre."""
         return self.burst or self.length or max(self.wall + self.width, self.cube) // 2 + 5
 
 
@@ -180,7 +179,7 @@ OwnDeeds = Annotated[tuple[Deed, ...], Meta(max_length=MAX_PARTS)]
 
 
 class Change(Record, frozen=True):
-    """To a figure, for as long as its condition or its ability is had (A10)."""
+    """A change to a figure, which lasts while the combatant has the condition or ability (A10)."""
 
     figure: Name
     by: Stat | Formula = 0
@@ -194,7 +193,10 @@ Changes = Annotated[tuple[Change, ...], Meta(max_length=MAX_PARTS)]
 
 
 class Budget(Record, frozen=True):
-    """So many targets, or so much `of` a figure. One who passes `alone` takes all of it."""
+    """A limit on the targets: their number, or their sum `of` a figure such as Hit Dice.
+
+    A target that passes the tests in `alone` uses up the whole budget.
+    """
 
     up_to: Amount
     of: Name | None = None
@@ -202,7 +204,7 @@ class Budget(Record, frozen=True):
 
 
 class Ability(Record, frozen=True):
-    """When, whom, if, save, does and cost."""
+    """A spell, power or house rule: `when` it acts, on `whom`, what it `does`, and its cost."""
 
     about: Text = ""
     when: Annotated[tuple[Moment, ...], Meta(max_length=MAX_PARTS)] = ()  # with none, it is used
@@ -218,7 +220,7 @@ class Ability(Record, frozen=True):
     uses: Count | None = None
     spends: Word = ""
     kind: Words = ()
-    repeats: bool = False  # it has all its `targets`, even at one
+    repeats: bool = False  # it fires `targets` times, even if fewer targets are named
     budget: Budget | None = None
     roll: Formula | None = None
     # One with these does nothing else, and is always in force.
@@ -231,7 +233,7 @@ class Ability(Record, frozen=True):
 
     @property
     def teleports(self) -> int:
-        """How far. Its user then names a square to go `to`, beside any targets."""
+        """How many feet it teleports. If any, its user declares a square to go `to`."""
         return max((deed.teleport for deed in self.does), default=0)
 
 

@@ -36,7 +36,7 @@ CAUSE_FIELDS = Caused.__struct_fields__
 
 
 def without_causes(event: E) -> E:
-    """As an older format has it, for comparing the bytes or fields of two logs."""
+    """The event as formats 1 and 2 have it, for comparing the bytes or fields of two logs."""
     if isinstance(event, Caused) and (event.because or event.after or event.read):
         return replace(event, because=(), after=(), read=())
     return event

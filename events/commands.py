@@ -39,6 +39,7 @@ from affray.events.sheets import Sheet
 
 FORMAT = 3  # of every new fight. An older log goes on in its own.
 
+Faces = Annotated[tuple[Stat, ...], Meta(max_length=MAX_DICE)]
 Giver = Literal["gm", "seat", "bot", "default"]
 Source = Literal["seed", "entered", "committed", "borrowed", "private"]
 
@@ -79,8 +80,8 @@ class Signed(Record, frozen=True):
 class Command(Event, frozen=True, kw_only=True):
     """`seat`, `id` and `time` (milliseconds) are a host's: the rules never read them.
 
-    The first command with a secret in it brings the log's `blind`. In a player's copy, each `binds`
-    the host to the whole log so far.
+    The first command with a secret in it brings the log's `blind`. In a player's copy, `binds` is
+    the host's commitment to the whole log so far.
     """
 
     by: Giver
@@ -102,7 +103,7 @@ class Declaration(Record, frozen=True):
     spare_keys_go_in: ClassVar[str] = "options"  # so that people can write `charge = true`
 
     action: Word = ""
-    targets: Annotated[tuple[Name, ...], Meta(max_length=MAX_COMBATANTS)] = ()
+    targets: Names = ()
     weapon: Word = ""
     to: Place | None = None
     item: Word = ""
@@ -202,8 +203,8 @@ class Parent(Record, frozen=True):
 class Rest(Record, frozen=True):
     """What is recovered between two fights.
 
-    It will `heal` so many hit points, or with true all, to those who stand, and with `fallen` to
-    the others too. It gives back the spent `uses` of abilities, and ends `conditions`.
+    `heal` is a number of hit points, or true for all. It heals those who stand, and with `fallen`
+    the others too. `uses` gives back abilities' spent uses, and `conditions` ends those.
     """
 
     heal: bool | Count = False
@@ -220,7 +221,7 @@ class Earlier(Record, frozen=True):
 
     head: Digest
     length: Whole
-    carried: Annotated[tuple[Name, ...], Meta(max_length=MAX_COMBATANTS)]
+    carried: Names
     fight: Word = ""
     revealed: Digest | None = None
     rest: Rest | None = None
@@ -296,7 +297,7 @@ class Roll(Command, frozen=True, tag="roll"):
     """Enter the faces that the fight is waiting for. With none, the seed rolls them."""
 
     actor: Name
-    faces: Annotated[tuple[Stat, ...], Meta(max_length=MAX_DICE)] | None = None
+    faces: Faces | None = None
 
 
 class Rule(Command, frozen=True, tag="rule"):
@@ -337,7 +338,7 @@ class Act(Command, frozen=True, tag="gm"):
     bring_back: bool = False
     orders: Orders | None = None
     needs: Stat | None = None  # with `roll`: the total at which it succeeds
-    faces: Annotated[tuple[Stat, ...], Meta(max_length=MAX_DICE)] | None = None  # of entered dice
+    faces: Faces | None = None  # of entered dice
     count: Annotated[int, Meta(ge=1, le=MAX_LIST)] | None = None  # with `give` or `take`
     kind: Words = ()  # with `damage`
     open: Place | None = None  # a door

@@ -186,7 +186,7 @@ class Rolled(Caused, frozen=True, tag="rolled"):
 
     @property
     def label(self) -> tuple[str, str, str, int]:
-        """What tells it from the round's other rolls."""
+        """What distinguishes it from the round's other rolls."""
         return self.who, labelled(self.purpose, self.ability), self.against, self.die
 
 
@@ -463,7 +463,7 @@ class ZoneChanged(Caused, frozen=True, tag="zone_changed"):
     ability: str = ""
 
 
-# The GM's
+# After a GM act
 
 
 class StatSet(Caused, frozen=True, tag="stat_set"):
@@ -479,7 +479,7 @@ class StatSet(Caused, frozen=True, tag="stat_set"):
 
 
 class OrdersChanged(Caused, frozen=True, tag="orders_changed"):
-    """They take the place of any that it had."""
+    """Its new standing orders, which replace any that it had."""
 
     who: str
     orders: Orders
@@ -487,7 +487,7 @@ class OrdersChanged(Caused, frozen=True, tag="orders_changed"):
 
 
 class Joined(Caused, frozen=True, tag="joined"):
-    """Whoever plays its `summoner`, if it has one, plays it."""
+    """A combatant enters. If it has a `summoner`, whoever plays that one plays it."""
 
     sheet: Sheet
     rule: str
@@ -537,7 +537,7 @@ class Restored(Caused, frozen=True, tag="restored"):
     sources: dict[str, str] = {}
 
 
-# Any ruleset's
+# For any ruleset to use
 
 
 class Remembered(Event, frozen=True, tag="remembered"):
@@ -573,7 +573,7 @@ class Ordered(Event, frozen=True, tag="ordered"):
 
 
 class TurnBegan(Event, frozen=True, tag="turn_began"):
-    """`index` is its place in the order."""
+    """A combatant's turn begins. `index` is its place in the order."""
 
     who: str
     index: int

@@ -27,7 +27,7 @@ _TOML_DEEP_KEY = re.compile(
     f"{{{MAX_NESTING * 8}}}",
     re.MULTILINE,
 )
-_TOML_MENDS = {
+_TOML_HINTS = {
     "Cannot": "this is given twice, so keep one; a list's entries have [[two]] brackets",
     "Duplicate": "keep one",
     "Invalid value": 'put text in straight "quotes", and write true and false in lower case',
@@ -37,7 +37,7 @@ _TOML_MENDS = {
     "Illegal character": "close the quotes on the same line",
     "Unescaped": "write a backslash twice",
 }
-_JSON_MENDS = {
+_JSON_HINTS = {
     "Expecting property name": "put keys in double quotes, with no comment or comma before a }",
     "Expecting value": "put text in double quotes, with no comment or comma before a ]",
     "Expecting ','": 'add the comma or closing bracket, and quote dice, as in "1d8"',
@@ -89,7 +89,7 @@ def _unfenced(text: str) -> str:
 
 
 def _blame_no_break_space(text: str, error: BadInput) -> None:
-    """It looks like any space, so the parser's own complaint would be baffling."""
+    """Point a syntax error at a no-break space, which looks like any other space."""
     if found := re.search(r"(?m)^[\w -]++:\xa0", text):  # YAML stumbles on a later line
         error.place = _place(text, found.end() - 1)
     if found := re.match(r"line (\d+)", error.place):
@@ -99,6 +99,7 @@ def _blame_no_break_space(text: str, error: BadInput) -> None:
 
 
 def kind_of(text: str) -> Kind:
+    """Judged by the first line that is not blank or a comment."""
     found = _FIRST_LINE.search(text)
     first = found[1][:1000] if found else "{"
     if first.startswith("{"):
@@ -115,12 +116,12 @@ def _place(text: str, offset: int) -> str:
     return f"line {line}, column {column}"
 
 
-def _invalid(kind: str, cause: str, mends: dict[str, str], place: str) -> BadInput:
-    mend = next(
-        (mend for start, mend in mends.items() if cause.startswith(start)),
+def _invalid(kind: str, cause: str, hints: dict[str, str], place: str) -> BadInput:
+    hint = next(
+        (hint for start, hint in hints.items() if cause.startswith(start)),
         "check the quotes, commas and brackets here",
     )
-    return BadInput(f"this is not valid {kind} ({cause[:200]}); {mend}", place)
+    return BadInput(f"this is not valid {kind} ({cause[:200]}); {hint}", place)
 
 
 def _toml(text: str) -> Any:
@@ -132,7 +133,7 @@ def _toml(text: str) -> Any:
         cause, _, place = str(error).removesuffix(")").rpartition(" (at ")
         if not place.startswith("line"):
             place = _place(text, len(text))
-        raise _invalid("TOML", cause, _TOML_MENDS, place) from error
+        raise _invalid("TOML", cause, _TOML_HINTS, place) from error
 
 
 def _json(text: str) -> Any:
@@ -150,11 +151,11 @@ def _json(text: str) -> Any:
 
 def invalid_json(error: json.JSONDecodeError) -> BadInput:
     cause = error.msg.removesuffix(" at").removesuffix(" starting")
-    return _invalid("JSON", cause, _JSON_MENDS, _place(error.doc, error.pos))
+    return _invalid("JSON", cause, _JSON_HINTS, _place(error.doc, error.pos))
 
 
 def _refuse_repeated_key(text: str) -> None:
-    """The parser knows that a key is repeated, but not where."""
+    """Find the repeated key again in the text, since the parser gives no place for it."""
     tables: list[set[str]] = []
     for token in _JSON_TOKEN.finditer(text):
         if token[0] == "{":

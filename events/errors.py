@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Collection, Iterable
 from types import ModuleType
 
-from affray.events.synonyms import ours
+from affray.events.synonyms import our_words_for
 from affray.events.text import inert
 
 _MOST_OFFERED = 25
@@ -85,7 +85,7 @@ def import_extra(module: str, extra: str) -> ModuleType:
 
 
 class located:  # noqa: N801  (as `contextlib.suppress` is)
-    """Add where we are to an error raised by code that cannot know.
+    """Add a place and a file name to any BadInput or UnsoundLog that has no file yet.
 
     Readers enter one for each value, and a `contextmanager` would take four times as long.
     """
@@ -128,7 +128,7 @@ def nearest(word: str, known: Collection[str]) -> list[str]:
     from difflib import SequenceMatcher  # only errors need it, and it is slow to load
 
     word = word[:200].casefold()
-    if meant := [own for own in ours(word) if own in known]:
+    if meant := [own for own in our_words_for(word) if own in known]:
         return meant
     matcher, best = SequenceMatcher(b=word), 0.6
     found: list[str] = []

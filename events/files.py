@@ -30,7 +30,7 @@ _SHOWN = 40  # characters that an error quotes, when a file's contents are given
 def using(path: StrPath) -> Iterator[None]:
     """Name the file in any error, and turn the system's errors into BadInput."""
     name = os.fspath(path)
-    if not _is_a_name(name):
+    if not _is_valid_name(name):
         raise BadInput("a file name cannot be empty, or hold a NUL or half a character", file=name)
     try:
         with located(file=name):
@@ -39,10 +39,10 @@ def using(path: StrPath) -> Iterator[None]:
         if "\n" in name and len(name) > _SHOWN and not os.path.lexists(name):
             problem = "this looks like what a file holds; give its path"
             raise BadInput(problem, file=name[:_SHOWN] + "…") from None
-        raise BadInput(_trouble(error, name), file=name) from error
+        raise BadInput(_describe(error, name), file=name) from error
 
 
-def _trouble(error: OSError, name: str) -> str:
+def _describe(error: OSError, name: str) -> str:
     if isinstance(error, IsADirectoryError):
         return "this is a folder; name a file"
     if not isinstance(error, FileNotFoundError):
@@ -52,7 +52,7 @@ def _trouble(error: OSError, name: str) -> str:
     return "there is no such file or folder; check the path"
 
 
-def _is_a_name(name: str) -> bool:
+def _is_valid_name(name: str) -> bool:
     try:
         return bool(name) and b"\0" not in os.fsencode(name)
     except UnicodeEncodeError:
@@ -153,7 +153,7 @@ def write_whole(
             _write_draft(draft, chunks, mode)
             if overwrite:
                 draft.replace(target)
-            elif not _claim(draft, target) and not _same(draft, target):
+            elif not _link_if_free(draft, target) and not _same(draft, target):
                 raise BadInput(
                     "this file exists; name another, or replace it with --force "
                     "(overwrite=True in Python)"
@@ -179,7 +179,7 @@ def _write_draft(draft: Path, chunks: Iterable[bytes], mode: int) -> None:
             os.link(f"/proc/self/fd/{unnamed}", draft, src_dir_fd=unnamed)
 
 
-def _claim(draft: Path, target: Path) -> bool:
+def _link_if_free(draft: Path, target: Path) -> bool:
     """Give the draft its name if that is free. Of two who race, a hard link lets one win."""
     try:
         target.hardlink_to(draft)

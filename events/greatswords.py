@@ -46,7 +46,7 @@ class Contested(_Own, frozen=True, tag="contested"):
     opposed: int
     winner: str
     rule: str
-    helpless: bool = False  # the opponent is, and so makes no roll
+    helpless: bool = False  # the opponent is helpless, and so makes no roll
 
 
 class Judged(_Own, frozen=True, tag="judged"):

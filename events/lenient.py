@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 # "1.000" is a thousand in much of the world, so it is not read as 1.
 _WHOLE = re.compile(r"([+-]?) ?([0-9]{1,30})(?:\.0{0,2})?")
-_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 # By key: the unit that may follow its figure, or each figure of its table.
 _UNITS = {
     key: re.compile(rf"(?<=\d)\s?(?:{unit})\s*$", re.IGNORECASE)
@@ -33,7 +33,7 @@ _UNITS = {
     for key in keys.split()
 }
 # The keys of lists whose words hold no comma, so that one text may give several.
-_OF_WORDS = frozenset(
+_WORD_LISTS = frozenset(
     {"tags", "tag", "kind", "except", "abilities", "items", "conditions", "condition", "when"}
 )
 _LISTS = (list, tuple, KeysView, ValuesView)
@@ -61,6 +61,7 @@ def spelt(word: str, known: Collection[str]) -> str:
 
 
 def convert(value: object, target: type[T], place: str = "") -> T:
+    """`value` as the type `target`. `place` is its key, and begins the place in any error."""
     token = _tuples_read.set({})
     try:
         with located(place):
@@ -88,20 +89,20 @@ _kind_of = cache(kinds.type_info)
 
 
 def _read(value: object, kind: kinds.Type, key: str = "") -> Any:
-    """`key` is the one that the value was given for."""
+    """`value` as that type. `key` is the one that it was given under, which decides its unit."""
     match kind:
         case kinds.Metadata():
             return _read(value, kind.type, key)
         case kinds.StrType():
-            return _text(_bare(value, key) if kind.pattern else value, kind)
+            return _text(_without_unit(value, key) if kind.pattern else value, kind)
         case kinds.IntType():
-            return _whole(_bare(value, key), kind)
+            return _whole(_without_unit(value, key), kind)
         case kinds.BoolType():
-            return _truth(value)
+            return _boolean(value)
         case kinds.LiteralType():
             return _word(value, [str(word) for word in kind.values])
         case kinds.UnionType():
-            return _either(value, kind, key)
+            return _union(value, kind, key)
         case kinds.StructType():
             return _struct(value, kind)
         case kinds.DictType():
@@ -109,19 +110,19 @@ def _read(value: object, kind: kinds.Type, key: str = "") -> Any:
         case kinds.ListType():
             return _items(value, kind)
         case kinds.VarTupleType():
-            return _tuple(_parted(value) if key in _OF_WORDS else value, kind)
+            return _tuple(_split_list(value) if key in _WORD_LISTS else value, kind)
         case kinds.TupleType():
-            return _fixed(_parted(value), kind)
+            return _fixed_tuple(_split_list(value), kind)
         case _:
             return value
 
 
-def _bare(value: object, key: str) -> object:
-    """Without its unit, as in `60 ft`, `1 round` or `2/day`."""
+def _without_unit(value: object, key: str) -> object:
+    """Drop the unit from text such as `60 ft`, `1 round` or `2/day`."""
     return _UNITS[key].sub("", value) if isinstance(value, str) and key in _UNITS else value
 
 
-def _parted(value: object) -> object:
+def _split_list(value: object) -> object:
     """The items of a list that was typed as one text, such as `undead, evil` or `(1, 2)`."""
     if not isinstance(value, str) or ("," not in value and value.strip()):
         return value
@@ -171,8 +172,8 @@ def _whole(value: object, kind: kinds.IntType) -> int:
     return int(value)
 
 
-def _truth(value: object) -> bool:
-    truth = _TRUTHS.get(loose(value)) if isinstance(value, str) else value
+def _boolean(value: object) -> bool:
+    truth = _BOOLEANS.get(loose(value)) if isinstance(value, str) else value
     if not isinstance(truth, bool):
         raise _mismatch("true or false", value)
     return truth
@@ -186,7 +187,7 @@ def _word(value: object, known: list[str]) -> str:
     return word
 
 
-def _either(value: object, kind: kinds.UnionType, key: str) -> Any:
+def _union(value: object, kind: kinds.UnionType, key: str) -> Any:
     if value is None and kind.includes_none:
         return None
     errors: list[BadInput] = []
@@ -216,7 +217,7 @@ def _table(value: object, keys: Collection[str] = ()) -> Mapping[Any, Any]:
 def _struct(value: object, kind: kinds.StructType) -> Any:
     fields = {field.encode_name: field for field in kind.fields}
     if spare := getattr(kind.cls, "spare_keys_go_in", ""):
-        value = _gathered(_table(value, fields), fields, spare)
+        value = _with_spare_keys_moved(_table(value, fields), fields, spare)
     given = keyed(value, fields)
     values = {}
     for name, field in fields.items():
@@ -228,7 +229,9 @@ def _struct(value: object, kind: kinds.StructType) -> Any:
     return kind.cls(**values)
 
 
-def _gathered(table: Mapping[Any, Any], known: Collection[str], spare: str) -> dict[Any, Any]:
+def _with_spare_keys_moved(
+    table: Mapping[Any, Any], known: Collection[str], spare: str
+) -> dict[Any, Any]:
     """With the keys that are not `known` moved into the table under `spare`."""
     own = {key: item for key, item in table.items() if spelt(str(key), known) in known}
     others = {key: item for key, item in table.items() if key not in own and item is not None}
@@ -242,19 +245,19 @@ def _gathered(table: Mapping[Any, Any], known: Collection[str], spare: str) -> d
     return own
 
 
-def _bounded(size: int, limit: int | None) -> None:
+def _check_size(size: int, limit: int | None) -> None:
     if limit is not None and size > limit:
         raise BadInput(f"there are {size:,} entries; the limit is {limit:,}")
 
 
 def _mapping(value: object, kind: kinds.DictType, under: str) -> dict[Any, Any]:
-    of_truths = any(
+    takes_booleans = any(
         isinstance(one, kinds.BoolType) for one in getattr(kind.value_type, "types", ())
     )
-    if of_truths and isinstance(value, str | list | tuple):  # a list of those that are true
+    if takes_booleans and isinstance(value, str | list | tuple):  # a list of those that are true
         value = dict.fromkeys(convert(value, tuple[str, ...]), True)
     given = _table(value)
-    _bounded(len(given), kind.max_length)
+    _check_size(len(given), kind.max_length)
     table = {}
     for written, item in given.items():
         key = _read(written, kind.key_type)
@@ -269,7 +272,7 @@ def _mapping(value: object, kind: kinds.DictType, under: str) -> dict[Any, Any]:
 
 def _items(value: object, kind: kinds.VarTupleType | kinds.ListType) -> list[Any]:
     listed = list(value) if isinstance(value, _LISTS) else [value]
-    _bounded(len(listed), kind.max_length)
+    _check_size(len(listed), kind.max_length)
     items = []
     for number, item in enumerate(listed, 1):
         with located(str(number)):
@@ -278,7 +281,7 @@ def _items(value: object, kind: kinds.VarTupleType | kinds.ListType) -> list[Any
 
 
 def _tuple(value: object, kind: kinds.VarTupleType) -> tuple[Any, ...]:
-    """One that many share, as a counted group shares its weapons and orders, is read once."""
+    """A tuple that many share, as a counted group shares its weapons, is read only once."""
     if type(value) is not tuple:
         return tuple(_items(value, kind))
     read, key = _tuples_read.get(), (id(value), id(kind))
@@ -287,7 +290,7 @@ def _tuple(value: object, kind: kinds.VarTupleType) -> tuple[Any, ...]:
     return read[key][1]
 
 
-def _fixed(value: object, kind: kinds.TupleType) -> tuple[Any, ...]:
+def _fixed_tuple(value: object, kind: kinds.TupleType) -> tuple[Any, ...]:
     if not isinstance(value, list | tuple) or len(value) != len(kind.item_types):
         raise _mismatch(f"a list of {len(kind.item_types)}", value)
     return tuple(_read(item, part) for item, part in zip(value, kind.item_types, strict=True))

@@ -82,12 +82,12 @@ class LogReader:
         return self.entries(decode)
 
     def event(self, body: bytes, number: int) -> Event:
-        """What iterating gives for a body, where `entries` has left it as it was."""
+        """Decode a body that `entries` yielded undecoded, with the errors that iterating gives."""
         try:
             return decode(body)
         except _UNREADABLE as error:
             with located(file=self.name):
-                raise _no_event(error, body, number) from error
+                raise _invalid_event(error, body, number) from error
 
     def entries(self, decode: Callable[[bytes], T]) -> Iterator[tuple[int, bytes, T]]:
         """Each line's number, the line, and what `decode` makes of its body."""
@@ -105,7 +105,7 @@ class LogReader:
                 try:
                     event = decode(body)
                 except _UNREADABLE as error:
-                    raise _no_event(error, body, number) from error
+                    raise _invalid_event(error, body, number) from error
                 self._head = head = digest
                 self.length += 1
                 yield number, line, event
@@ -132,7 +132,7 @@ class LogReader:
         """The line as it was hashed, or nothing for a blank one."""
         text = line.removeprefix(codecs.BOM_UTF8).strip()
         if text == b"{":
-            text = _gather(rest)
+            text = _join_pretty_printed(rest)
         if self._head and is_receipt(text):
             if stray := next((later for later, more in rest if more.strip()), None):
                 raise UnsoundLog("a proof ends with its receipt, and this comes after it", stray)
@@ -265,7 +265,7 @@ def _as_hashed(text: bytes, head: bytes, number: int) -> bytes:
     return LINE % (digest, body)
 
 
-def _gather(rest: Iterator[tuple[int, bytes]]) -> bytes:
+def _join_pretty_printed(rest: Iterator[tuple[int, bytes]]) -> bytes:
     """A pretty-printed object, whose opening brace has been read, on one line."""
     text = bytearray(b"{")
     for _, line in rest:
@@ -311,9 +311,9 @@ def _damaged(error: Exception, number: int) -> UnsoundLog:
     return UnsoundLog(f"this line is damaged or cut short ({_cause(error)})", number)
 
 
-def _no_event(error: Exception, body: bytes, number: int) -> UnsoundLog:
+def _invalid_event(error: Exception, body: bytes, number: int) -> UnsoundLog:
     problem = f"this line holds no valid event ({_cause(error)})"
-    # Still unsound, or a forger would gain by an unknown word.
+    # An unknown type stays unsound, or a forger could use one to escape that verdict.
     if isinstance(error, msgspec.ValidationError) and _is_unknown_type(body):
         problem += "; it may be from a newer release of Affray"
     return UnsoundLog(problem, number)

@@ -1,4 +1,4 @@
-"""The limit on how deep tables and lists may nest, which keeps every reader off the stack's end."""
+"""The limit on how deep tables and lists may nest, so that no reader overflows the stack."""
 
 from affray.events.errors import BadInput
 from affray.events.limits import MAX_NESTING

@@ -31,7 +31,7 @@ class Held(Record, frozen=True):
 class Outline(Record, frozen=True):
     """One who is `rising` or `dying` is down, but still in the fight.
 
-    `conditions` have their rounds.
+    `conditions` gives the first and last round of each.
     """
 
     id: Name
@@ -53,7 +53,7 @@ class Outline(Record, frozen=True):
 
 
 class CopyOf(Record, frozen=True):
-    """It marks a player's copy. `sides` are those of the hidden ones whose figures it has."""
+    """Marks a log as a player's copy. `sides` are the hidden sides whose figures it shows."""
 
     sides: Names
     outlines: Annotated[tuple[Outline, ...], Meta(max_length=MAX_COMBATANTS)]

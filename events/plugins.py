@@ -1,4 +1,7 @@
-"""What other packages offer through entry points. Only they say which module a name stands for."""
+"""Rulesets and bots that installed packages offer through entry points.
+
+A name in a log or a scenario is only looked up among these, and never imported as a module.
+"""
 
 from contextlib import suppress
 from functools import cache
@@ -15,7 +18,7 @@ Group = Literal["affray.rulesets", "affray.bots"]
 
 @cache
 def _entry_points(group: Group) -> "list[tuple[str, EntryPoint]]":
-    """Each with its package's name.
+    """The group's entry points, each with its package's name.
 
     Packages are read one by one, since `entry_points()` fails whole if any has a malformed file.
     """
@@ -45,7 +48,7 @@ def rivalry(group: Group, name: str) -> str:
 
 
 def load(group: Group, name: str) -> list[Any]:
-    """All that goes by that name."""
+    """Import every plug-in of that name."""
     found = []
     for point in (point for _, point in _entry_points(group) if point.name == name):
         try:
@@ -58,11 +61,11 @@ def load(group: Group, name: str) -> list[Any]:
 
 
 def load_siblings(group: Group, name: str) -> list[Any]:
-    """All else that the packages which offer this name have in the group, if it can be loaded."""
+    """Import the other plug-ins of the packages that offer this name, skipping any that fail."""
     packages = {package for package, point in _entry_points(group) if point.name == name}
     found = []
     for package, point in _entry_points(group):
         if package in packages and point.name != name:
-            with suppress(Exception):  # which is told to whoever asks for that one
+            with suppress(Exception):  # `load` reports it, if that one is asked for
                 found.append(point.load())
     return found

@@ -1,4 +1,4 @@
-"""Receipts: a host's signed word that a fight's log had this length and this head.
+"""Receipts: a host's signed statement that a fight's log had this length and this head.
 
 The Ed25519 signature covers four lines of UTF-8, joined by LF with none at the end:
 

@@ -6,4 +6,4 @@ Term = tuple[str, int, str]  # one part of a sum: what, how much, and by which r
 
 
 class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
-    """Defaults are left out of its bytes, so a default never changes."""
+    """A field at its default is left out of the log, so a default must never be changed."""

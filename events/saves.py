@@ -20,7 +20,7 @@ _USUAL = (*SAVES, "poison", "petrify", "petrification")
 
 
 def book_saves(written: str) -> set[str]:
-    """Those that a name such as `Death/Poison` or `vs. dragon breath` stands for, if any."""
+    """The saves that a name such as `Death/Poison` or `vs. dragon breath` stands for, if any."""
     text = " ".join(re.sub(r"[_-]", " ", written.casefold()).split())
     names = re.split(
         r" ?(?:[/,&] ?(?:or )?| or | and )", re.sub(r"^(?:save )?(?:vs\.? )?", "", text)

@@ -51,7 +51,7 @@ class Weapon(Record, frozen=True):
         return hash((self.name, self.damage))
 
     def is_harmless(self, blow: int) -> bool:
-        """Of that blow of its routine or, for 0, of all of them."""
+        """Whether that blow of its routine does no damage or, for 0, whether none does any."""
         if not self.harmless:
             return False
         return blow in self.harmless if blow else len(self.harmless) >= len(self.routine)

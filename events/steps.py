@@ -22,7 +22,7 @@ class Measured(Caused, frozen=True, tag="measured"):
         who_against="steps scale rung depth",
     )
 
-    working: ClassVar[tuple[str, ...]] = ("step_size",)  # which a regression test passes over
+    working: ClassVar[tuple[str, ...]] = ("step_size",)  # fields that regression tests ignore
 
     who: str
     against: str

@@ -34,7 +34,7 @@ _OTHER_WORDS = {
 }
 
 
-def ours(word: str) -> list[str]:
-    """What `word` may stand for."""
+def our_words_for(word: str) -> list[str]:
+    """Our own words that `word` may stand for."""
     letters = "".join(filter(str.isalnum, word.casefold()))
     return [own for own, others in _OTHER_WORDS.items() if letters in others.split()]

@@ -15,14 +15,14 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from threading import Event
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from msgspec import Struct
 
 from affray.events.errors import AffrayError, BadInput, Refused, quoted
 from affray.events.files import StrPath, using
 from affray.events.stores.listings import Filter, Listing, Summary
-from affray.events.stores.scratch import sweep
+from affray.events.stores.scratch import Scratch, sweep
 
 SCHEMA = 2
 DELETED = 2**53  # the version of a deleted fight, which no other reaches
@@ -33,8 +33,9 @@ POLL_SECONDS = 0.2
 PROBE = "probe"
 NEEDS_VACUUM = "needs vacuum"  # from a deletion in SQLite until the file has been rewritten
 RESTORING = "restoring"  # not empty from when a restore makes the store until it has filled it
-FEED_ERA = "feed era"  # where the last cursor was given out
-NEW, RESTORED = b"new", b"restored"  # what a restore first puts in the one, and last in the other
+NEW = b"new"  # the first value of RESTORING
+FEED_ERA = "feed era"  # shows a restore or a failover since the last cursor was given out
+RESTORED = b"restored"  # the value of FEED_ERA after a restore
 
 # An id is also a file's name, on systems that ignore case, and a part of a URL.
 FIGHT_ID = re.compile("[a-z0-9][a-z0-9_-]{0,63}")
@@ -107,6 +108,7 @@ class Store(ABC):
 
     name: str
     _home: Path | None = None  # where its temporary copies go
+    _temporary: Scratch | None = None  # the folder that it is in, if it is such a copy
 
     def append(self, fight: str, version: int, entry: Entry) -> None:
         """Add to a fight that has `version` entries, or raise Conflict. Version 0 creates it."""
@@ -162,7 +164,7 @@ class Store(ABC):
 
     @abstractmethod
     def _append(self, fight: str, version: int, entry: Entry) -> bool:
-        """Whether the fight was at that version, and so the entry landed."""
+        """Add the entry if the fight is at that version, and return whether it was."""
 
     @abstractmethod
     def _read(self, fight: str, after: int) -> list[Entry]: ...
@@ -181,7 +183,7 @@ class Store(ABC):
 
     @abstractmethod
     def keep(self, name: str, value: bytes) -> bytes:
-        """The secret of this name, which becomes `value` if there was none. It never changes."""
+        """Store `value` under `name` unless one is there already, and return the stored one."""
 
     def swap(self, name: str, old: bytes, new: bytes) -> bytes:
         """Replace a small value if it is still `old`, and return what it is then.
@@ -218,10 +220,11 @@ class Store(ABC):
         """Write something durably that is never read, or raise StoreUnavailable."""
 
     def count_ongoing(self) -> float:
+        """How many fights have not ended, for metrics: NaN if the store cannot say."""
         return math.nan
 
     def check_labels(self) -> None:
-        """Refuse labels, if no fight could be found by them."""
+        """Refuse labels, since only a ManagedStore can find fights by them."""
         raise self._unsupported("labelling")
 
     def _unsupported(self, feature: str) -> Refused:
@@ -237,8 +240,10 @@ class Store(ABC):
     def _owns(self, path: Path) -> bool:
         return False
 
-    def close(self) -> None:  # noqa: B027 (not every store holds something open)
+    def close(self) -> None:
         """Let go of files and connections."""
+        if self._temporary:
+            self._temporary.close()
 
     def __enter__(self) -> Self:
         return self
@@ -253,8 +258,8 @@ class Store(ABC):
 class ManagedStore(Store):
     """A store that also finds fights, keeps a feed of results, and deletes.
 
-    A deleted fight has the version `DELETED` and no entries. Whoever had some, and reads on from
-    them, is refused with `unknown_fight`.
+    A deleted fight has the version `DELETED` and no entries. Reading it from a later version than 0
+    is refused with `unknown_fight`.
     """
 
     def fights(self, after: str = "", limit: int = 100) -> list[Listing]:
@@ -270,12 +275,33 @@ class ManagedStore(Store):
         return bool(self.swap(RESTORING, b"", b""))
 
 
+S = TypeVar("S", bound=Store)
+
+
+def temporary_copy(name: str, home: Path | None, make: Callable[[Path], S]) -> S:
+    """A stand-in for the store `name`, which `make` builds in a folder that goes when it closes."""
+    folder = Scratch(home)
+    try:
+        copy = make(folder.path)
+    except BaseException as error:
+        folder.close()
+        if isinstance(error, BadInput):
+            error.file = name
+        raise
+    copy.name, copy._home, copy._temporary = name, home, folder
+    return copy
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
 def next_cursor(last: int, *, is_new_era: bool) -> int:
     """After a restore or a failover, readers may hold cursors of results that the store has lost.
 
     The time in milliseconds is beyond them all, so none is given out again.
     """
-    return max(last + 1, time.time_ns() // 1_000_000 if is_new_era else 0)
+    return max(last + 1, now_ms() if is_new_era else 0)
 
 
 def unknown_fight(fight: str) -> Refused:
@@ -283,6 +309,7 @@ def unknown_fight(fight: str) -> Refused:
 
 
 def entries_of_deleted(fight: str, after: int) -> list[Entry]:
+    """A new reader finds no entries. One that has read some is told that the fight is gone."""
     if after:
         raise unknown_fight(fight)
     return []

@@ -1,4 +1,4 @@
-"""What only one fight may have, such as another's survivors, whichever processes race for it."""
+"""Claims that only one fight may hold, such as on another's survivors, across processes."""
 
 import time
 from contextlib import suppress
@@ -28,7 +28,7 @@ def _is_gone(store: Store, fight: str) -> bool:
     patience = time.monotonic() + CREATE_SECONDS
     while not store.versions([fight]) and time.monotonic() < patience:
         time.sleep(POLL_SECONDS / 10)
-    # If its creator has died, use up its id, so that one that is only slow cannot create it too.
+    # Its creator has probably died. Delete the id, so that a slow creator cannot still use it.
     with suppress(Refused):  # a plain Store cannot
         store.delete(fight, 0)
     return store.versions([fight]).get(fight) == DELETED

@@ -1,7 +1,6 @@
 """What SQLite and PostgreSQL do alike. In a statement, `@` stands for the tables' prefix."""
 
 import os
-import time
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -23,6 +22,7 @@ from affray.events.stores.base import (
     entries_of_deleted,
     lines_of,
     next_cursor,
+    now_ms,
 )
 from affray.events.stores.forking import ForkAware
 from affray.events.stores.grouping import GroupCommit
@@ -47,6 +47,8 @@ class DatabaseStore(ManagedStore, ForkAware):
     """A deleted fight keeps its row in `fights`, and one empty entry for its readers to find."""
 
     _AMONG: str  # tests a column against a list that `_listed` has made
+    _BEGIN: str  # starts a transaction that writes
+    _INSERTS_ALL_AT_ONCE: bool  # whether `_insert` is one statement, however many it adds
     _group: GroupCommit
 
     @abstractmethod
@@ -54,14 +56,8 @@ class DatabaseStore(ManagedStore, ForkAware):
         """The connection, for this thread alone. An exception rolls back any transaction."""
 
     @abstractmethod
-    def _begin(self, run: Run) -> None: ...
-
-    @abstractmethod
     def _insert(self, run: Run, writes: Sequence[Write]) -> Collection[str]:
-        """Add the entries that follow their fights' last, and name those fights."""
-
-    @abstractmethod
-    def _is_one_statement(self, writes: Sequence[Write]) -> bool: ...
+        """Add each entry whose fight is at the expected version, and return those fights."""
 
     def _lock_feed(self, run: Run) -> None:
         """Where transactions overlap, wait for any other that adds a result."""
@@ -84,7 +80,7 @@ class DatabaseStore(ManagedStore, ForkAware):
     @contextmanager
     def _transaction(self) -> Iterator[Run]:
         with self._connection() as run:
-            self._begin(run)
+            run(self._BEGIN)
             yield run
             run("COMMIT")
 
@@ -101,8 +97,8 @@ class DatabaseStore(ManagedStore, ForkAware):
 
     def _commit(self, writes: Sequence[Write]) -> Collection[str]:
         more = [(fight, entry) for fight, _, entry in writes if entry.summary or entry.result]
-        alone = not more and self._is_one_statement(writes)
-        with self._connection() if alone else self._transaction() as run:
+        is_one_statement = not more and (self._INSERTS_ALL_AT_ONCE or len(writes) == 1)
+        with self._connection() if is_one_statement else self._transaction() as run:
             landed = self._insert(run, writes)
             for fight, entry in more:
                 if entry.summary and fight in landed:
@@ -178,7 +174,7 @@ class DatabaseStore(ManagedStore, ForkAware):
 
     def delete(self, fight: str, version: int) -> bool:
         with self._transaction() as run:
-            # This takes the fight's row, as an append would, and fails as one would.
+            # An empty append locks the fight's row, and checks its version.
             if version >= DELETED or not self._insert(run, [(fight, version, Entry([]))]):
                 return False
             for table in "entries", "summaries", "terms":
@@ -203,12 +199,14 @@ class DatabaseStore(ManagedStore, ForkAware):
         rows = self._query(f"{select} AND id {self._AMONG}", self._listed(among))
         return [fight for (fight,) in rows]
 
+    def _value(self, name: str) -> bytes | None:
+        rows = self._query("SELECT value FROM @secrets WHERE name = ?", name)
+        return bytes(rows[0][0]) if rows else None
+
     def keep(self, name: str, value: bytes) -> bytes:
-        select = "SELECT value FROM @secrets WHERE name = ?"
-        if not (kept := self._query(select, name)):
+        while (kept := self._value(name)) is None:
             self._query("INSERT INTO @secrets VALUES (?, ?) ON CONFLICT DO NOTHING", name, value)
-            kept = self._query(select, name)
-        return bytes(kept[0][0])
+        return kept
 
     def swap(self, name: str, old: bytes, new: bytes) -> bytes:
         if old != new:
@@ -217,8 +215,7 @@ class DatabaseStore(ManagedStore, ForkAware):
             self._query(
                 "UPDATE @secrets SET value = ? WHERE name = ? AND value = ?", new, name, old
             )
-        rows = self._query("SELECT value FROM @secrets WHERE name = ?", name)
-        return bytes(rows[0][0]) if rows else b""
+        return self._value(name) or b""
 
     def kept(self) -> dict[str, bytes]:
         return dict(self._query("SELECT name, value FROM @secrets WHERE name <> ?", NEEDS_VACUUM))
@@ -228,7 +225,7 @@ class DatabaseStore(ManagedStore, ForkAware):
 
     def _migrate_from_1(self, run: Run) -> None:
         """Fill in what schema 2 keeps of each fight, within the transaction that adds it."""
-        now = time.time_ns() // 1_000_000
+        now = now_ms()
         for fight, ended in run("SELECT id, ended FROM @fights"):
             rows = run("SELECT log FROM @entries WHERE fight = ? ORDER BY version", fight)
             lines = lines_of(b"".join(_as_bytes(log) for (log,) in rows))

@@ -10,7 +10,7 @@ from affray.events.stores.journal import move, put
 
 
 class Feed:
-    """The caller holds the feed's lock.
+    """The caller must hold the feed's lock.
 
     A result is written as `pending`, is committed by its fight's journal, and then gets its name.
     Cursors rise by one, from 1 and from each number in the file `starts`.
@@ -64,7 +64,7 @@ class Feed:
         return [_item(cursor, self._path(cursor)) for cursor in cursors]
 
     def erase(self, fight: str, cursor: int | None) -> None:
-        """Leave only its id. With no `cursor`, as of a damaged fight, the feed is searched."""
+        """Cut a result down to its id. A damaged fight has no `cursor`, and is searched for."""
         self._draft.unlink(missing_ok=True)  # a crash may have left its result there
         if cursor is None:
             cursor = next((item.cursor for item in self.read(0, DELETED) if item.fight == fight), 0)

@@ -2,12 +2,10 @@
 
 import os
 import shutil
-import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import Self
 
 from filelock import FileLock
 
@@ -30,11 +28,12 @@ from affray.events.stores.base import (
     file_stem,
     next_cursor,
     no_store,
+    now_ms,
+    temporary_copy,
 )
 from affray.events.stores.feed import Feed
 from affray.events.stores.journal import Journal, Mark, move, put, write_new
 from affray.events.stores.listings import Filter, Listing, listing_of
-from affray.events.stores.scratch import Scratch
 
 WAIT_SECONDS = 30
 
@@ -48,7 +47,6 @@ class FolderStore(ManagedStore):
     def __init__(self, folder: Path, *, create: bool = True, restoring: bool = False) -> None:
         self.name = str(folder)
         self._folder = folder
-        self._temporary: Scratch | None = None
         self._home = self._private = folder / ".private"
         self._timed = self._private / "timed"  # an empty file for each deadline, named by it
         self._deleting = self._private / "deleting"  # journals whose other files are yet to go
@@ -67,36 +65,29 @@ class FolderStore(ManagedStore):
                 sync_folder(folder)
                 sync_folder(folder.parent)
             with self._locked(".results"):
-                schema = self._once("schema", b"1\n").decode(errors="replace").strip()
+                schema = self._write_once("schema", b"1\n").decode(errors="replace").strip()
                 check_schema(int(schema) if schema.isdecimal() else schema, self.name)
                 if int(schema) == 1:
                     self._migrate_from_1()
-                self._settle()
+                self._finish_pending()
 
     @classmethod
-    def copy_to_read(cls, folder: Path) -> Self | None:
+    def copy_to_read(cls, folder: Path) -> "FolderStore | None":
         """A copy that lasts until it is closed, if the folder is not migrated."""
+
+        def make(copy: Path) -> "FolderStore":
+            # Journals first: a log may be ahead of its journal, but never behind it.
+            drafts = shutil.ignore_patterns("*.lock", "*.draft", ".affray-*")
+            shutil.copytree(folder / ".private", copy / ".private", ignore=drafts)
+            for log in folder.glob("*.jsonl"):
+                shutil.copy(log, copy)
+            return cls(copy, create=False)
+
         with using(folder):
             schema = folder / ".private/schema"
             if not (schema.is_file() and schema.read_bytes().strip() == b"1"):
                 return None
-            temporary = Scratch(schema.parent)
-            try:
-                # Journals first: a log may be ahead of its journal, but never behind it.
-                drafts = shutil.ignore_patterns("*.lock", "*.draft", ".affray-*")
-                shutil.copytree(schema.parent, temporary.path / ".private", ignore=drafts)
-                for log in folder.glob("*.jsonl"):
-                    shutil.copy(log, temporary.path)
-                copy = cls(temporary.path, create=False)
-            except BaseException:
-                temporary.close()
-                raise
-        copy.name, copy._home, copy._temporary = str(folder), schema.parent, temporary
-        return copy
-
-    def close(self) -> None:
-        if self._temporary:
-            self._temporary.close()
+            return temporary_copy(str(folder), schema.parent, make)
 
     def _migrate_from_1(self) -> None:
         """Each step may be done again, so a migration that is cut short goes on when reopened."""
@@ -113,9 +104,9 @@ class FolderStore(ManagedStore):
         put(self._private / "schema", b"%d\n" % SCHEMA, self._private / ".schema.draft")
 
     def _migrate_fight(self, fight: str) -> None:
-        """This is done again whenever a host of schema 1, which may still run, has written."""
+        """Update its journal and deadline file, again after each write by a host of schema 1."""
         with self._locked(fight), suppress(UnsoundLog):
-            last = self._journal(fight).migrate(time.time_ns() // 1_000_000)
+            last = self._journal(fight).migrate(now_ms())
             if not last or last.deadline is None:  # until then, that host finds it by this file
                 (self._timed / fight).unlink(missing_ok=True)
             elif not (timer := self._timer(fight, last.deadline)).exists():
@@ -138,11 +129,11 @@ class FolderStore(ManagedStore):
     @contextmanager
     def _feed_locked(self) -> Iterator[None]:
         with self._locked(".results"):
-            self._settle()
+            self._finish_pending()
             yield
 
-    def _settle(self) -> None:
-        """Finish publishing a result, and deleting a fight, whoever began it."""
+    def _finish_pending(self) -> None:
+        """Finish any publishing of a result or deleting of a fight, which a kill may have cut."""
         self._feed.settle(self._committed_cursor)
         for path in list(self._deleting.iterdir()):
             fight, cursor = path.name.lstrip("_"), None
@@ -201,13 +192,13 @@ class FolderStore(ManagedStore):
             self._feed.skip_to(entry.cursor or next_cursor(last, is_new_era=bool(era)))
             self.swap(FEED_ERA, era, b"")
             landed = self._extend(fight, version, entry, self._feed.propose(fight, entry.result))
-            self._settle()
+            self._finish_pending()
             return landed
 
     def _extend(self, fight: str, version: int, entry: Entry, cursor: int = 0) -> bool:
         journal = self._journal(fight)
         with self._locked(fight):
-            last = journal.migrate(time.time_ns() // 1_000_000)
+            last = journal.migrate(now_ms())
             if version != (last.version if last else 0) or (not last and self._is_deleted(fight)):
                 return False
             before = last.deadline if last else None
@@ -227,7 +218,7 @@ class FolderStore(ManagedStore):
         return entries_of_deleted(fight, after) if self._is_deleted(fight) else []
 
     def _last(self, fight: str) -> Mark | None:
-        """A damaged fight is refused when it is read, and does not hide the others."""
+        """Its last mark, or None if it is absent or damaged, so that listings do not fail."""
         if self._holds(fight):
             with self._failing(), suppress(UnsoundLog, FileNotFoundError):
                 return self._journal(fight).last()
@@ -262,7 +253,7 @@ class FolderStore(ManagedStore):
         return [fight for when, _, fight in timers if fight and self._is_due(fight, when)]
 
     def _is_due(self, fight: str, when: str) -> bool:
-        """A crash can leave the file of a deadline that was replaced, or was never committed."""
+        """Whether `when` is still its deadline. A stale file, as a crash leaves, is removed."""
 
         def is_current() -> bool:
             return bool((last := self._last(fight)) and last.deadline == int(when))
@@ -291,7 +282,7 @@ class FolderStore(ManagedStore):
                 else:
                     (self._deleted / file_stem(fight)).touch()
                     sync_folder(self._deleted)
-            self._settle()
+            self._finish_pending()
         return True
 
     def deleted(self, among: Collection[str] | None = None) -> list[str]:
@@ -301,10 +292,10 @@ class FolderStore(ManagedStore):
             return [path.name.lstrip("_") for path in self._deleted.iterdir()]
 
     def keep(self, name: str, value: bytes) -> bytes:
-        return self._once(_file_of(name), value)
+        return self._write_once(_value_file(name), value)
 
     def swap(self, name: str, old: bytes, new: bytes) -> bytes:
-        path = self._private / _file_of(name)
+        path = self._private / _value_file(name)
         with self._locked(".once"):
             value = path.read_bytes() if path.exists() else b""
             if value == old != new:
@@ -320,7 +311,7 @@ class FolderStore(ManagedStore):
         with self._locked(".probe"):
             write_new(self._private / ".probe", os.urandom(PROBE_BYTES))
 
-    def _once(self, name: str, value: bytes) -> bytes:
+    def _write_once(self, name: str, value: bytes) -> bytes:
         path = self._private / name
         with self._locked(".once"):
             if not path.exists():
@@ -328,5 +319,5 @@ class FolderStore(ManagedStore):
             return path.read_bytes()
 
 
-def _file_of(name: str) -> str:
+def _value_file(name: str) -> str:
     return f"{name.encode().hex()}.secret"

@@ -10,7 +10,7 @@ class ForkAware:
     """Its hooks run around each fork, once it has called `follow_forks`."""
 
     def _before_fork(self) -> None:
-        """In the parent."""
+        """Runs in the parent, just before it forks."""
 
     def _after_fork_in_parent(self) -> None:
         """Undo `_before_fork`."""

@@ -9,10 +9,10 @@ MAX_GROUP_BYTES = 8 << 20
 
 
 class _Queued:
-    __slots__ = ("outcome", "row", "wake")
+    __slots__ = ("outcome", "wake", "write")
 
-    def __init__(self, row: Write) -> None:
-        self.row = row
+    def __init__(self, write: Write) -> None:
+        self.write = write
         self.outcome: bool | BaseException | None = None
         self.wake = Lock()  # released when it has an outcome, or when it is its turn to lead
         self.wake.acquire()
@@ -21,7 +21,7 @@ class _Queued:
 class GroupCommit:
     """The writer at the head of the queue commits for those behind it, so none waits idle.
 
-    `commit` writes rows of different fights in one transaction, and names those that landed.
+    `commit` writes entries of different fights in one transaction, and names those that landed.
     """
 
     def __init__(self, commit: Callable[[list[Write]], Collection[str]]) -> None:
@@ -30,46 +30,46 @@ class GroupCommit:
         self._queue: list[_Queued] = []
 
     def append(self, fight: str, version: int, entry: Entry) -> bool:
-        write = _Queued((fight, version, entry))
+        queued = _Queued((fight, version, entry))
         try:
             with self._lock:
-                self._queue.append(write)
+                self._queue.append(queued)
                 first = len(self._queue) == 1
             if not first:
-                write.wake.acquire()
-            if write.outcome is None:
+                queued.wake.acquire()
+            if queued.outcome is None:
                 self._lead()
         finally:
-            if write.outcome is None:  # interrupted, as by Ctrl-C: leave nobody waiting behind it
-                self._settle({write: False})
-        if isinstance(write.outcome, BaseException):
-            raise write.outcome
-        return bool(write.outcome)
+            if queued.outcome is None:  # interrupted, as by Ctrl-C: leave nobody waiting behind it
+                self._settle({queued: False})
+        if isinstance(queued.outcome, BaseException):
+            raise queued.outcome
+        return bool(queued.outcome)
 
     def _lead(self) -> None:
         group: dict[str, _Queued] = {}
         size = 0
         with self._lock:
-            for write in self._queue:
-                group.setdefault(write.row[0], write)
-                size += sum(map(len, write.row[2].lines))
+            for queued in self._queue:
+                group.setdefault(queued.write[0], queued)
+                size += sum(map(len, queued.write[2].lines))
                 if size > MAX_GROUP_BYTES:
                     break
         try:
-            landed = self._commit([write.row for write in group.values()])
+            landed = self._commit([queued.write for queued in group.values()])
         except BaseException as error:
             problem = str(error) if isinstance(error, StoreUnavailable) else "a write was cut short"
-            self._settle({write: StoreUnavailable(problem) for write in group.values()})
+            self._settle({queued: StoreUnavailable(problem) for queued in group.values()})
             raise
-        self._settle({write: fight in landed for fight, write in group.items()})
+        self._settle({queued: fight in landed for fight, queued in group.items()})
 
     def _settle(self, outcomes: dict[_Queued, bool | BaseException]) -> None:
         with self._lock:
             led = bool(self._queue) and self._queue[0] in outcomes
-            self._queue = [write for write in self._queue if write not in outcomes]
+            self._queue = [queued for queued in self._queue if queued not in outcomes]
             if led and self._queue:
                 self._queue[0].wake.release()
-            for write, outcome in outcomes.items():
-                write.outcome = outcome
-                if write.wake.locked():
-                    write.wake.release()
+            for queued, outcome in outcomes.items():
+                queued.outcome = outcome
+                if queued.wake.locked():
+                    queued.wake.release()

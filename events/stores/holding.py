@@ -55,7 +55,7 @@ class Flock:
             fcntl.flock(self._handle, fcntl.LOCK_UN)
 
     def remove(self) -> None:
-        """Leave no file behind, unless another has it locked."""
+        """Close, and delete the lock file unless another process has it locked."""
         with suppress(OSError):
             if self.acquire(0):
                 self._path.unlink()
@@ -71,7 +71,7 @@ class Flock:
 
 
 def beside(path: Path, suffix: str) -> Path:
-    """As SQLite names its own side files: beside the file that any link leads to."""
+    """A side file such as `fights.db-wal`. As in SQLite, links are resolved first."""
     return Path(f"{path.resolve()}-{suffix}")
 
 
@@ -105,13 +105,13 @@ def is_open_elsewhere(path: Path) -> bool:
 
 @contextmanager
 def checkpoints_held(path: Path, seconds: float) -> Iterator[bool]:
-    """Whether the lock was had under which the write-ahead log is checkpointed, or is copied."""
-    lock, had = Flock(beside(path, "wal"), create=False), False
+    """Take the lock that keeps checkpoints and copies apart. Yields whether it was taken."""
+    lock, taken = Flock(beside(path, "wal"), create=False), False
     with closing(lock):
         with suppress(FileNotFoundError):
-            had = lock.acquire(seconds)
+            taken = lock.acquire(seconds)
         try:
-            yield had
+            yield taken
         finally:
             lock.release()
 
@@ -119,8 +119,8 @@ def checkpoints_held(path: Path, seconds: float) -> Iterator[bool]:
 def copy_held(path: Path, target: Path) -> None:
     """Copy a file and its write-ahead log while their holder writes.
 
-    Until the log starts again, the file takes only pages that are in the log. So the file, and
-    then the log, are together a moment of the store.
+    Until the log starts again, the file takes only pages that are in the log. So a copy of the
+    file, followed by one of the log, is a consistent snapshot.
     """
 
     def generation() -> object:

@@ -43,7 +43,7 @@ class Mark(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_of_schema_1(self) -> bool:
-        """Whether a host wrote it, as its note shows, and gave no time."""
+        """Whether a host of schema 1 wrote it: it has a host's JSON note, but no time."""
         return self.updated is None and self.note.startswith(b"{")
 
     def line(self) -> bytes:
@@ -52,7 +52,7 @@ class Mark(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Journal:
-    """The caller holds the fight's lock."""
+    """One fight's log and journal. The caller must hold the fight's lock."""
 
     def __init__(self, log: Path, journal: Path) -> None:
         self.log = log
@@ -74,7 +74,7 @@ class Journal:
             ]
 
     def append(self, last: Mark | None, entry: Entry, cursor: int = 0) -> bool:
-        """Add to the `last` mark that `recover` gave."""
+        """Add an entry after `last`, which `recover` gave. False if another log is in the way."""
         data = b"".join(entry.lines)
         before = last or Mark(0, 0, 0, b"", None, False, entry.created)
         start = before.end
@@ -104,7 +104,7 @@ class Journal:
     def _create(self, data: bytes, mark: Mark) -> bool:
         draft = self.journal.with_suffix(".draft")
         if self.log.exists() and self.log.read_bytes() != data:
-            return False  # somebody's own file
+            return False  # a file that the store did not write is never replaced
         put(self.log, data, draft)
         put(self.journal, mark.line(), draft)
         return True

@@ -97,7 +97,7 @@ def _terms(of: Summary | Listing | Filter) -> set[bytes]:
     return {sha256(msgspec.json.encode(fact)).digest()[:16] for fact in facts}
 
 
-class _Glance(Struct):
+class _ListedFields(Struct):
     """The few fields that a listing takes from any event."""
 
     type: str
@@ -107,18 +107,18 @@ class _Glance(Struct):
     winner: str | None = None
 
 
-_glance = msgspec.json.Decoder(_Glance).decode
+_decode_listed = msgspec.json.Decoder(_ListedFields).decode
 
 
 def survey(lines: Sequence[bytes], ended: bool) -> tuple[Summary, int | None, int | None]:
     """A log's summary, and the times of its first and last commands. Damage is passed over."""
 
-    def events(some: Iterable[bytes]) -> Iterator[_Glance]:
+    def events(some: Iterable[bytes]) -> Iterator[_ListedFields]:
         for line in some:
             with suppress(ValueError, msgspec.MsgspecError, RecursionError):
-                yield _glance(line[BODY])
+                yield _decode_listed(line[BODY])
 
-    start = next(events(lines[:1]), _Glance("start"))
+    start = next(events(lines[:1]), _ListedFields("start"))
     ends = (event for event in events(reversed(lines)) if event.type == "ended")
     winner = next(ends, start).winner if ended else None
     outcome: Outcome = "ongoing" if not ended else "draw" if winner is None else "won"

@@ -19,6 +19,7 @@ from affray.events.stores.base import (
     NEW,
     POLL_SECONDS,
     RESTORING,
+    SCHEMA,
     StoreUnavailable,
     Write,
     check_schema,
@@ -42,7 +43,7 @@ DEFAULTS = {
     "tcp_user_timeout": 30_000,
 }
 RECHECK_SECONDS = 5  # for a notification that a connection pooler has swallowed
-ANSWER_SECONDS = 30.0  # for a server or a pooler that is there, and says nothing
+ANSWER_SECONDS = 30.0  # for a server or a pooler that stays connected but does not answer
 OLDER_HOST_SECONDS = 2.0  # for a connection that is closing
 LOCKS = int.from_bytes(b"Afry")
 
@@ -162,6 +163,8 @@ class PostgresStore(DatabaseStore):
     """
 
     _AMONG = "= ANY(?)"
+    _BEGIN = "BEGIN"
+    _INSERTS_ALL_AT_ONCE = True
 
     def __init__(self, url: str) -> None:
         try:
@@ -192,7 +195,7 @@ class PostgresStore(DatabaseStore):
             run("SELECT pg_advisory_xact_lock(?)", LOCKS)
             if (schema := self._schema(run, create)) == 1:
                 self._wait_for_older_hosts(run)
-            if schema < 2:
+            if schema < SCHEMA:
                 db.execute(SCHEMA_2 if schema else SCHEMA_1 + SCHEMA_2)
                 self._migrate_from_1(run)
                 if restoring and not schema:
@@ -200,7 +203,7 @@ class PostgresStore(DatabaseStore):
             has_era = run("SELECT 1 FROM @secrets WHERE name = ?", FEED_ERA)
             if not has_era and run("SHOW transaction_read_only") == [("off",)]:
                 run(PUT, FEED_ERA, self._era(run))
-            self._look_around(run)
+            self._read_identity(run)
         return self
 
     def open_to_read(self) -> Self | SQLiteStore:
@@ -216,7 +219,7 @@ class PostgresStore(DatabaseStore):
                 db.execute("SET idle_in_transaction_session_timeout = 0")
                 write = partial(write_schema_1, rows_of=rows_of)
                 return SQLiteStore.copy_of(self.name, None, write)
-            self._look_around(run)
+            self._read_identity(run)
         return self
 
     def _schema(self, run: Run, create: bool) -> int:
@@ -238,7 +241,7 @@ class PostgresStore(DatabaseStore):
             time.sleep(POLL_SECONDS)
             run("SELECT pg_stat_clear_snapshot()")
 
-    def _look_around(self, run: Run) -> None:
+    def _read_identity(self, run: Run) -> None:
         [(table,)] = run("SELECT '@schema'::regclass::oid")
         # Stores in other schemas have locks and channels of their own.
         self._feed_lock, self._channel = LOCKS << 32 | table, f"affray_{table}"
@@ -256,7 +259,7 @@ class PostgresStore(DatabaseStore):
         db = psycopg.connect(**self._settings, autocommit=True)
         db.execute(
             "SET default_transaction_isolation = 'read committed';"
-            "SET idle_in_transaction_session_timeout = '30s';"  # a lost host keeps no lock
+            "SET idle_in_transaction_session_timeout = '30s';"  # frees a lost host's locks
             "SET enable_seqscan = off;"  # or a plan made while the tables were small would stay
             "SET jit = off;"  # a scan that cannot be avoided now looks costly enough to compile
             f"SELECT pg_advisory_lock_shared({LOCKS}, 0);"
@@ -301,15 +304,9 @@ class PostgresStore(DatabaseStore):
             self._timed_out = time.monotonic()
             raise
 
-    def _begin(self, run: Run) -> None:
-        run("BEGIN")
-
     def _insert(self, run: Run, writes: Sequence[Write]) -> set[str]:
         columns = map(list, zip(*map(row_of, writes), strict=True))
         return {fight for fight, _ in run(APPEND, *columns, self._channel)}
-
-    def _is_one_statement(self, writes: Sequence[Write]) -> bool:
-        return True
 
     def _lock_feed(self, run: Run) -> None:
         # Held until the commit, so cursors are in commit order, as a sequence's would not be.

@@ -4,9 +4,9 @@ Several connections to one write-ahead log can lose commits before SQLite 3.51.3
 either held by one connection, with that log, or shared among processes, with a rollback journal.
 The file itself remembers which.
 
-A held file is whole only with its log. So each checkpoint puts the row `NEEDS_WAL` into the file,
-and then deletes it in the log. Whatever program merges the two removes the row, and a file that has
-been parted from its log still has it.
+A held file is complete only with its write-ahead log. To detect one that was copied without it,
+each checkpoint puts the row `NEEDS_WAL` into the file, and then deletes that row in the log. Any
+program that merges the two removes the row, so a file that still has it has lost its log.
 """
 
 import json
@@ -18,7 +18,7 @@ from contextlib import closing, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from threading import Lock
-from typing import Any, Self
+from typing import Any
 
 from affray.events.errors import BadInput
 from affray.events.files import using
@@ -33,6 +33,7 @@ from affray.events.stores.base import (
     check_schema,
     no_store,
     older_host_runs,
+    temporary_copy,
 )
 from affray.events.stores.database import PUT, DatabaseStore, Run, row_of
 from affray.events.stores.forking import follow_forks
@@ -46,7 +47,6 @@ from affray.events.stores.holding import (
     is_held,
     is_open_elsewhere,
 )
-from affray.events.stores.scratch import Scratch
 
 APPLICATION = int.from_bytes(b"Afry")
 OPEN_SECONDS = 3
@@ -98,6 +98,8 @@ class SQLiteStore(DatabaseStore):
     """A held file keeps its `Flock` until it is closed, and a shared one takes it for each use."""
 
     _AMONG = "IN (SELECT value FROM json_each(?))"
+    _BEGIN = "BEGIN IMMEDIATE"
+    _INSERTS_ALL_AT_ONCE = False
 
     def __init__(
         self, path: Path, *, shared: bool = False, create: bool = True, restoring: bool = False
@@ -110,7 +112,6 @@ class SQLiteStore(DatabaseStore):
         self._db: sqlite3.Connection | None = None
         self._closed = False
         self._next_checkpoint = 1  # in rows changed through this connection
-        self._temporary: Scratch | None = None
         with using(path), self._lock:
             self._home = path.resolve().parent
             self._flock = Flock(beside(path, "lock"))
@@ -133,7 +134,7 @@ class SQLiteStore(DatabaseStore):
                 self._flock.release()
 
     @classmethod
-    def copy_to_read(cls, path: Path) -> Self | None:
+    def copy_to_read(cls, path: Path) -> "SQLiteStore | None":
         """A copy that lasts until it is closed, if the file is held, read-only or not migrated."""
         with using(path):
             if not path.is_file():
@@ -144,19 +145,14 @@ class SQLiteStore(DatabaseStore):
             return cls.copy_of(str(path), path.resolve().parent, lambda target: copy(path, target))
 
     @classmethod
-    def copy_of(cls, name: str, home: Path | None, write: Callable[[Path], None]) -> Self:
+    def copy_of(cls, name: str, home: Path | None, write: Callable[[Path], None]) -> "SQLiteStore":
         """A temporary store, whose file `write` makes, that stands in for the store `name`."""
-        folder = Scratch(home)
-        try:
-            write(folder.path / "copy.db")
-            copy = cls(folder.path / "copy.db", create=False)
-        except BaseException as error:
-            folder.close()
-            if isinstance(error, BadInput):
-                error.file = name
-            raise
-        copy.name, copy._home, copy._temporary = name, home, folder
-        return copy
+
+        def make(folder: Path) -> "SQLiteStore":
+            write(folder / "copy.db")
+            return cls(folder / "copy.db", create=False)
+
+        return temporary_copy(name, home, make)
 
     def _owns(self, path: Path) -> bool:
         file = Path(self.name)  # of a copy, the original
@@ -210,14 +206,14 @@ class SQLiteStore(DatabaseStore):
             self._db = None
 
     def _prepare(self, create: bool) -> None:
-        run, is_with_wal = self._run, beside(self._path, "wal").exists()
+        run, has_wal_file = self._run, beside(self._path, "wal").exists()
         run("PRAGMA synchronous = FULL")
         run("PRAGMA fullfsync = ON")  # macOS does not reach the disk without it
         run("PRAGMA secure_delete = ON")
         if self._schema():
             self._shared = self._shared or run("PRAGMA journal_mode") != [("wal",)]
             if run("SELECT 1 FROM secrets WHERE name = ?", NEEDS_WAL):
-                if not is_with_wal:
+                if not has_wal_file:
                     raise BadInput(
                         "this file lacks its latest commits, which are in its -wal file; put that "
                         "beside it, or an empty file of that name to go on without them"
@@ -228,7 +224,7 @@ class SQLiteStore(DatabaseStore):
         if not self._shared:
             run("PRAGMA locking_mode = EXCLUSIVE")
         run(f"PRAGMA journal_mode = {'PERSIST' if self._shared else 'WAL'}")
-        run("PRAGMA wal_autocheckpoint = 0")  # ours give way to whoever copies the file
+        run("PRAGMA wal_autocheckpoint = 0")  # ours are put off while the file is copied
         if self._schema() == 1:
             run("VACUUM")  # it was written without `secure_delete`
         if not self._shared or self._schema() < SCHEMA:
@@ -291,7 +287,7 @@ class SQLiteStore(DatabaseStore):
                 yield self._run
                 self._checkpoint_if_due()
             except (sqlite3.Error, OSError) as error:
-                self._next_checkpoint = 0  # on a full disk, that makes room
+                self._next_checkpoint = 0  # a checkpoint frees room on a full disk
                 raise StoreUnavailable(f"{self.name}: {error}") from error
             finally:
                 if self._db and self._db.in_transaction:
@@ -316,12 +312,6 @@ class SQLiteStore(DatabaseStore):
             self._run(f"PRAGMA wal_checkpoint({mode})")
             self._run(DELETE_VALUE, NEEDS_WAL)
         self._next_checkpoint = self._db.total_changes + CHECKPOINT_CHANGES
-
-    def _begin(self, run: Run) -> None:
-        run("BEGIN IMMEDIATE")
-
-    def _is_one_statement(self, writes: Sequence[Write]) -> bool:
-        return len(writes) == 1
 
     def _insert(self, run: Run, writes: Sequence[Write]) -> list[str]:
         assert self._db
@@ -369,12 +359,11 @@ class SQLiteStore(DatabaseStore):
             self._closed = True
             self._disconnect()
             self._flock.remove()
-        if self._temporary:
-            self._temporary.close()
+        super().close()
 
 
 def _is_old(path: Path) -> bool:
-    """By its header, which can lag behind a write-ahead log: that costs only a needless copy."""
+    """Whether its header has an older schema. A stale header costs only a needless copy."""
     with path.open("rb") as file:
         header = file.read(72)
     schema, application = int.from_bytes(header[60:64]), int.from_bytes(header[68:72])
