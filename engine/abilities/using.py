@@ -87,18 +87,7 @@ def use(table: AbilityTable, user: Combatant, declared: Declaration) -> Playing[
             why = goal.why_not_reached(user.at)
             yield Lapsed(user.id, USE, why, "A3" if why == "too_far" else "M4", goal.id, name)
         elif ability.area:
-            caught = in_area(state, ability, user, goal.at)
-            if declared.careful and not caught:
-                yield Lapsed(user.id, USE, "nobody_in_area", "A3", ability=name)
-                return []
-            for ally in caught if declared.careful else ():
-                if ally.side == user.side and passes(state, ability, occasion, ally):
-                    yield Lapsed(user.id, USE, "ally_in_area", "A3", ally.id, name)
-                    return []
-            occasion, budget = replace(occasion, at=goal.at), ability.budget
-            if budget and isinstance(mark, Combatant) and mark in caught:
-                caught = [mark] if is_taken_alone(state, budget, occasion, mark) else caught
-            return (yield from _take_effect(table, name, occasion, caught, goal.at))
+            return (yield from _use_area(table, declared, occasion, goal))
         elif isinstance(mark, Combatant):
             targets.append(mark)
     if not targets:
@@ -106,6 +95,25 @@ def use(table: AbilityTable, user: Combatant, declared: Declaration) -> Playing[
     if ability.repeats:
         targets = list(islice(cycle(targets), ability.targets))
     return (yield from _take_effect(table, name, occasion, targets))
+
+
+def _use_area(
+    table: AbilityTable, declared: Declaration, occasion: Occasion, aim: Goal
+) -> Playing[Outcomes]:
+    state, user, name = table.state, occasion.bearer, declared.ability
+    ability = state.rules.abilities[name]
+    caught = in_area(state, ability, user, aim.at)
+    if declared.careful and not caught:
+        yield Lapsed(user.id, USE, "nobody_in_area", "A3", ability=name)
+        return []
+    for ally in caught if declared.careful else ():
+        if ally.side == user.side and passes(state, ability, occasion, ally):
+            yield Lapsed(user.id, USE, "ally_in_area", "A3", ally.id, name)
+            return []
+    occasion, budget, mark = replace(occasion, at=aim.at), ability.budget, aim.mark
+    if budget and isinstance(mark, Combatant) and mark in caught:
+        caught = [mark] if is_taken_alone(state, budget, occasion, mark) else caught
+    return (yield from _take_effect(table, name, occasion, caught, aim.at))
 
 
 def _hindrance(

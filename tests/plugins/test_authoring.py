@@ -7,7 +7,8 @@ import pytest
 
 import affray
 import affray.engine
-from affray.engine import D20, Claims, Option
+from affray.engine import D20, Claims, Greatswords, Option, Steps
+from affray.engine.commands.listing import declarations_for
 from affray.events.commands import Concede, Event
 from tests.cli.play.table import play
 from tests.plugins.packages import EXAMPLE, Slugfest, own_rulesets
@@ -172,6 +173,19 @@ def test_the_terminal_takes_a_borrowed_style(tmp_path, monkeypatch):
     on_attack(strike, declares={"style": Option("How you swing.", ("wild",))})
     play({"ruleset": "mine", "combatants": BOXERS}, "attack joe wild", "hold", "quit")
     assert affray.replay("fight.jsonl").combatants["joe"].hp == 20 - len("wild")
+
+
+@pytest.mark.parametrize(
+    ("base", "dropped", "kept"),
+    [(Greatswords, "force", "disengage"), (Steps, "style", "goals"), (Steps, "defense", "style")],
+)
+def test_house_rules_may_drop_an_option(base, dropped, kept):
+    declares = {name: option for name, option in base.declares.items() if name != dropped}
+    kind = ruleset(base, declares=declares)
+    fight = affray.Fight.start({"ruleset": kind.name, "combatants": BOXERS}, seed=1)
+    listed = declarations_for(fight.state, "ali")
+    assert any(one.option(kept) for one in listed)
+    assert not any(one.option(dropped) for one in listed)
 
 
 def test_the_example_is_short_and_uses_public_names_alone():

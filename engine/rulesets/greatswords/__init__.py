@@ -93,7 +93,7 @@ class Greatswords(OldSchool, frozen=True):
         }
         return {
             name: varying.get(name, option.values)
-            for name, option in {**declarations.OPTIONS, **self.declares}.items()
+            for name, option in self.declares.items()
             if name in varying or option.values
         }
 

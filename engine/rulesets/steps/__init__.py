@@ -153,7 +153,7 @@ class Steps(Ruleset, frozen=True):
     def offers(self, actor: Combatant) -> dict[str, tuple[Any, ...]]:
         goals = tuple((goal,) for goal in self.goals)
         own = {"style": tuple(self.styles), "goals": goals, "defense": DEFENSES}
-        return own | super().offers(actor)
+        return {name: own[name] for name in own if name in self.declares} | super().offers(actor)
 
     def check(
         self, state: State, actor: Combatant, weapon: Weapon, declaration: Declaration
