@@ -9,9 +9,9 @@ import click
 from msgspec.structs import asdict
 
 from affray.analysis.workers import executor
+from affray.cli.options import worker_options
 from affray.cli.output import Rows, json_option, print_error, print_json, say
 from affray.cli.progress import progress
-from affray.cli.workers import worker_options
 from affray.engine.telling.words import counted
 from affray.events.text import inert
 from affray.replays.audit import Audit

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import click
 
+from affray.cli.options import check_distinct, read_rounds
 from affray.cli.output import force_option
-from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
-from affray.cli.rounds import read_rounds
 from affray.events.errors import BadInput
 from affray.events.files import write_whole
 from affray.events.text import inert

@@ -1,19 +1,18 @@
 """An operator's commands on a store: fights, finalize, results, delete, backup and restore."""
 
 import re
-import sys
 import time
-from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-from affray.cli.output import force_option, json_option, print_json
-from affray.cli.stores import reported, store_option
+from affray.cli.options import F
+from affray.cli.output import force_option, json_option, print_json, print_notes
+from affray.cli.stores import for_each, store_option
 from affray.engine.telling.words import counted
-from affray.events.errors import BadInput, Refused, UnsoundLog, quoted
+from affray.events.errors import BadInput, quoted
 from affray.events.lenient import convert
 from affray.events.limits import Whole
 from affray.events.stores import Filter, Listing, open_store, open_to_restore, whole
@@ -23,14 +22,14 @@ from affray.events.text import inert
 from affray.hosting import Host, Result, Tombstone, backups, deleting, stored
 from affray.hosting.results import results_after
 
-F = TypeVar("F", bound=Callable[..., None])
-
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
 
 
 def filter_options(command: F) -> F:
     options = [
-        click.option("--label", "labels", metavar="NAME=VALUE", multiple=True, help="Has this."),
+        click.option(
+            "--label", "labels", metavar="NAME=VALUE", multiple=True, help="Has this label."
+        ),
         click.option("--title", metavar="TEXT", help="Has exactly this title."),
         click.option("--ruleset", metavar="NAME", help="Is played by these rules."),
         click.option("--outcome", metavar="WORD", help="Is ongoing, won or a draw."),
@@ -57,17 +56,6 @@ def _filter(labels: list[str], older_than: str | None, **given: Any) -> Filter:
         since = time.time() - int(age[1]) * _SECONDS[age[2]]
         given["updated_before"] = max(int(since * 1000), 0)
     return convert(given | {"labels": table}, Filter)
-
-
-def _for_each(fights: Iterable[str], act: Callable[[str], None]) -> None:
-    """One fight that is refused or damaged does not hold up the rest."""
-    status = 0
-    for fight in fights:
-        try:
-            act(fight)
-        except (BadInput, Refused, UnsoundLog) as error:
-            status = max(status, reported(error, fight))
-    sys.exit(status)
 
 
 def _print_row(*cells: str) -> None:
@@ -120,12 +108,14 @@ def finalize(names: list[str], url: str, as_json: bool) -> None:
         print_json(final) if as_json else print(f"{final.fight} is final, at {final.head}")
 
     with open_store(url, create=False) as store, Host(store, timer=False) as host:
-        _for_each(names, make_final)
+        for_each(names, make_final)
 
 
 @click.command()
 @store_option
-@click.option("--after", metavar="CURSOR", type=click.IntRange(0), default=0, help="Start past it.")
+@click.option(
+    "--after", metavar="CURSOR", type=click.IntRange(0), default=0, help="Start after it."
+)
 @json_option
 def results(url: str, after: int, as_json: bool) -> None:
     """List the final fights, in the order in which they became so."""
@@ -153,7 +143,7 @@ def delete(names: list[str], url: str, folder: str | None, as_json: bool, **filt
     """Erase fights for good: those named, or those that `affray fights` finds the same way.
 
     By --older-than alone, it takes only final fights. Unless it is named or picked by --label, a
-    fight stays until the program that follows the results has read its own.
+    fight is kept until its result has been read by the program that follows the results.
     """
     wanted = _filter(**filters)
     if bool(names) == (wanted != Filter()):
@@ -169,9 +159,9 @@ def delete(names: list[str], url: str, folder: str | None, as_json: bool, **filt
         chosen, only = (names, None) if names else deleting.to_delete(store, wanted)
         if not chosen:
             which = "fight" if only == wanted else "final fight"
-            print(f"No {which} matches, so none was deleted.", file=sys.stderr)
+            print_notes(f"No {which} matches, so none was deleted.")
         try:
-            _for_each(dict.fromkeys(chosen), erase)
+            for_each(dict.fromkeys(chosen), erase)
         finally:
             store.purge()
 

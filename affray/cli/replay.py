@@ -1,21 +1,18 @@
 """`affray replay`: tell a fight from its log, or make a page of it."""
 
-import sys
 from pathlib import Path
 
 import click
 
-from affray.cli.output import force_option, json_option, print_json
-from affray.cli.paths import check_distinct
+from affray.cli.options import check_distinct, read_rounds
+from affray.cli.output import force_option, json_option, print_json, print_notes
 from affray.cli.progress import progress
-from affray.cli.rounds import read_rounds
 from affray.cli.telling import tell
 from affray.events.commands import Act
 from affray.events.consequences import PhaseChanged
 from affray.events.errors import BadInput, UnsoundLog, located
 from affray.events.files import write_whole
 from affray.events.log import LogSource
-from affray.events.text import inert
 from affray.replays import folding, posts
 from affray.replays.explain.branches import beside_parent
 from affray.replays.logfiles import mode_for
@@ -129,19 +126,20 @@ def _post(
         print_json({"messages": messages})
         return
     for number, message in enumerate(messages, 1):
-        print(f"\n--- message {number} of {len(messages)} ---\n" if number > 1 else "", end="")
+        if number > 1:
+            print(f"\n--- message {number} of {len(messages)} ---")
         print(message)
 
 
 def _for_sending(source: LogSource, side: str | None) -> LogSource:
     known = posts.for_sending(source, side)
     if side is None and known is not source:
-        print("This is a spectator's view. For another, add --as SIDE or --as gm.", file=sys.stderr)
+        print_notes("This is a spectator's view. For another, add --as SIDE or --as gm.")
     return known
 
 
 def _rereadable(log: str) -> LogSource:
-    """A pipe can be read only once."""
+    """The lines of a pipe, which can be read only once, or else the file."""
     return [line for _, line, _ in folding.read_log(log)] if Path(log).is_fifo() else log
 
 
@@ -153,12 +151,11 @@ def _beside_parent(source: LogSource, parent: str | None) -> list[str]:
 def _write_page(source: LogSource, log: str, html: str, parent: str | None, force: bool) -> None:
     from affray.replays.page import page_chunks
 
-    for read in filter(None, (log, parent)):
-        check_distinct(html, read)
+    check_distinct(html, log, parent)
     with progress("Making the page"):
         mode = mode_for(source)
         write_whole(html, page_chunks(source, parent), overwrite=force, mode=mode)
-    print(f"Wrote {inert(html)}. It opens in any browser, offline.", file=sys.stderr)
+    print_notes(f"Wrote {html}. It opens in any browser, offline.")
 
 
 def _result(source: LogSource, last_line: int | None) -> object:

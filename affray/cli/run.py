@@ -1,6 +1,5 @@
 """`affray run`: play a scenario, and tell the fight."""
 
-import sys
 from contextlib import suppress
 from functools import partial
 
@@ -8,8 +7,8 @@ import click
 from msgspec.structs import replace
 
 from affray.cli.bots import bot_option, casting
+from affray.cli.options import check_distinct
 from affray.cli.output import Rows, force_option, json_option, print_json, print_notes
-from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
 from affray.cli.telling import tell
 from affray.cli.variants import ruleset_option
@@ -70,8 +69,7 @@ def run(
         write_whole(output, lines, overwrite=force, mode=mode_for(lines))
     if as_json:
         print_json(played.fight.result())
-        for line in played.report():
-            print(line, file=sys.stderr)
+        print_notes(*played.report())
     else:
         tell(played.fight.lines)
         _print_checks(played)

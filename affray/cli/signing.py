@@ -5,8 +5,8 @@ from typing import cast
 
 import click
 
+from affray.cli.options import check_distinct
 from affray.cli.output import force_option, json_option, print_json
-from affray.cli.paths import check_distinct
 from affray.engine.hiding.copying import sides_of_copy
 from affray.events.commands import Command, Start
 from affray.events.errors import BadInput
@@ -59,8 +59,7 @@ def receipt(log: str, key: str, output: str | None, force: bool, as_json: bool) 
     sides = sides_of_copy([first, *last_command])
     signed = signer.sign(start.fight, reader.length, reader.head, sides)
     if output is not None:
-        check_distinct(output, log)
-        check_distinct(output, key)
+        check_distinct(output, log, key)
         signed.save(output, overwrite=force)
     if as_json or output is None:
         print_json(signed)

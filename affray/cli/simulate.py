@@ -13,8 +13,8 @@ from affray.analysis.simulation import Simulation, export
 from affray.analysis.simulation.trials import MAX_TRIALS, scenario_under, seed_for
 from affray.analysis.workers import executor
 from affray.cli.bots import bot_option, casting
+from affray.cli.options import check_distinct, worker_options
 from affray.cli.output import force_option, json_option, print_json, print_notes, say
-from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
 from affray.cli.simulation_tables import show, show_balance
 from affray.cli.sweeps import joined, read_balance, read_share, read_sweep
@@ -27,7 +27,6 @@ from affray.cli.variants import (
     stat_option,
     with_pack,
 )
-from affray.cli.workers import worker_options
 from affray.engine.commands.opening import opening
 from affray.engine.telling.words import counted
 from affray.events.errors import BadInput

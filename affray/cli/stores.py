@@ -2,8 +2,10 @@
 
 import os
 import sys
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import NoReturn
 
 import click
 
@@ -89,27 +91,18 @@ def _write(
 def _write_all(store: ManagedStore, folder: str, force: bool, as_json: bool) -> None:
     with using(folder):
         Path(folder).mkdir(exist_ok=True)
-    status = 0
-    for listing in all_listings(store, Filter()):
-        try:
-            _write(
-                store,
-                listing.fight,
-                str(Path(folder, f"{file_stem(listing.fight)}.jsonl")),
-                None,
-                force,
-                as_json,
-            )
-        except (BadInput, Refused, UnsoundLog) as error:
-            status = max(status, reported(error))
-    sys.exit(status)
+
+    def write(fight: str) -> None:
+        _write(store, fight, str(Path(folder, f"{file_stem(fight)}.jsonl")), None, force, as_json)
+
+    for_each((listing.fight for listing in all_listings(store, Filter())), write)
 
 
 @click.command("import")
 @click.argument("logs", metavar="LOG...", nargs=-1, required=True)
 @store_option
 @click.option("--id", "fight", default="", help="Store it under this id, not its own.")
-@click.option("--private", metavar="FILE", help="What `export --private` wrote with this log.")
+@click.option("--private", metavar="FILE", help="Its secrets. By default, NAME.private beside it.")
 @click.option("--drop-torn", is_flag=True, help="Leave out a last line that a crash cut short.")
 @json_option
 def import_(
@@ -118,18 +111,17 @@ def import_(
     """Audit logs and store them. A stored fight is never replaced."""
     if len(logs) > 1 and (fight or private):
         raise click.UsageError("--id and --private go with one LOG")
-    secrets = None if private is None else read_text(private, MAX_LOG_BYTES >> 5).encode()
     status, store = 0, None
     with ExitStack() as stack:
         for log in logs:
             try:
                 with located(file=log):
                     source = _without_torn(log) if drop_torn else log
-                    name, entry, tokens = entry_to_import(source, fight, secrets)
+                    name, entry, tokens = entry_to_import(source, fight, _secrets(log, private))
             except (BadInput, UnsoundLog) as error:
                 if isinstance(error, UnsoundLog) and not drop_torn and _is_torn_at(log, error.line):
                     error.problem += "; --drop-torn leaves it out"
-                status = max(status, reported(error))
+                status = max(status, _reported(error))
                 continue
             if store is None:  # only now, so that an import that fails leaves no new store behind
                 store = stack.enter_context(open_store(url))
@@ -137,12 +129,20 @@ def import_(
                 with located(file=log):
                     store_import(store, name, entry)
             except Conflict as error:
-                status = reported(BadInput(f"{error}; give another --id", file=log))
+                status = _reported(BadInput(f"{error}; give another --id", file=log))
             except BadInput as error:
-                status = reported(error)
+                status = _reported(error)
             else:
                 _tell_imported(log, name, tokens, as_json)
     sys.exit(status)
+
+
+def _secrets(log: str, private: str | None) -> bytes | None:
+    """From --private, or else from where `delete --export` puts them."""
+    beside = str(Path(log).parent / f"{Path(log).stem}.private")
+    if private is None and not os.path.isfile(beside):  # noqa: PTH113  (it never raises)
+        return None
+    return read_text(beside if private is None else private, MAX_LOG_BYTES >> 5).encode()
 
 
 def _is_torn_at(log: str, line: int) -> bool:
@@ -162,9 +162,6 @@ def _without_torn(log: str) -> list[bytes]:
 
 
 def _tell_imported(log: str, name: str, tokens: Tokens | None, as_json: bool) -> None:
-    if tokens and (secrets := Path(log).with_suffix(".private")).is_file():
-        lacks = "has no dice secret, labels or finality"
-        print_notes(f"Warning: {log} was stored without --private {secrets}, so it {lacks}.")
     if as_json:
         print_json(tokens or {"fight": name})
     elif tokens:
@@ -176,7 +173,18 @@ def _tell_imported(log: str, name: str, tokens: Tokens | None, as_json: bool) ->
         print(f"Stored {inert(log)} as {name}. Its tokens still work.")
 
 
-def reported(error: Exception, about: str = "") -> int:
+def for_each(fights: Iterable[str], act: Callable[[str], None]) -> NoReturn:
+    """Go on past a fight that is refused or damaged, and exit with the worst status."""
+    status = 0
+    for fight in fights:
+        try:
+            act(fight)
+        except (BadInput, Refused, UnsoundLog) as error:
+            status = max(status, _reported(error, fight))
+    sys.exit(status)
+
+
+def _reported(error: Exception, about: str = "") -> int:
     """Say what is wrong with one of several files or fights, and give the exit status for it."""
     print_error(f"{about}: {error}" if about else error)
     return 1 if isinstance(error, UnsoundLog) else 2

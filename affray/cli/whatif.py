@@ -7,8 +7,8 @@ from msgspec.structs import asdict
 
 from affray.cli.bots import bot_option, recast
 from affray.cli.figures import table_lines
+from affray.cli.options import check_distinct
 from affray.cli.output import force_option, json_option, print_json, say
-from affray.cli.paths import check_distinct
 from affray.cli.progress import progress
 from affray.cli.settings import parse_declaration
 from affray.cli.variants import (

@@ -11,14 +11,14 @@ from msgspec.structs import asdict, replace
 from affray.engine.abilities.carrying import MORALE
 from affray.engine.abilities.ground_deeds import id_stem
 from affray.engine.bots import find_bot
-from affray.engine.commands.opening import muster
+from affray.engine.commands.roster import muster
 from affray.engine.kit.options import Rules
 from affray.engine.kit.registry import find_ruleset
 from affray.engine.kit.ruleset import Ruleset
 from affray.engine.round.hit_dice import with_hit_dice
 from affray.events.commands import Act, Earlier
 from affray.events.documents import read_document
-from affray.events.errors import BadInput, UnknownKey, located, quoted, suggest
+from affray.events.errors import BadInput, UnknownKey, located, quoted
 from affray.events.files import StrPath
 from affray.events.lenient import convert, keyed
 from affray.events.limits import MAX_ROUNDS, Labels, Name, Names, Text, Word
@@ -36,13 +36,15 @@ from affray.scenarios.rounds import ScriptedRound as ScriptedRound
 from affray.scenarios.rounds import ScriptReader
 from affray.scenarios.samples import find_scenario
 from affray.scenarios.seats import Seat, read_seats
-from affray.scenarios.spelling import Speller, referred
+from affray.scenarios.spelling import Speller, known_name, referred
 
 SCENARIO_KEYS = (
     *("ruleset", "revision", "rules", "seed", "bot", "bestiary", "bestiary_style", "meta"),
     *("combatants", "rounds", "sealed", "expect", "packs", "abilities", "effects", "ground"),
     *("everyone", "zones", "orders", "carry_over", "hidden", "seats"),
 )
+
+_Rounds = Annotated[list[Any], Meta(max_length=MAX_ROUNDS)]
 
 
 class Setup(NamedTuple):
@@ -96,7 +98,7 @@ class Scenario(Struct, frozen=True, dict=True):
 
     @cached_property
     def ids(self) -> frozenset[str]:
-        """With the first of those who may be summoned, for what it expects."""
+        """Those that `expect` may name: everyone, and 20 of each kind that can be summoned."""
         return self._ids_under(self.setup.rules)
 
     def _ids_under(self, rules: Rules) -> frozenset[str]:
@@ -107,10 +109,7 @@ class Scenario(Struct, frozen=True, dict=True):
     @cached_property
     def sides(self) -> dict[str, str]:
         """The side of everyone in its roster, and of those whom its GM brings in."""
-        acts = [act for scripted in self.rounds or () for act in scripted.gm]
-        acts += [one.act for scripted in self.rounds or () for one in scripted.interrupt]
-        joiners = [act.add for act in acts if isinstance(act, Act) and act.add]
-        return {sheet.id: sheet.side for sheet in (*self.combatants, *joiners)}
+        return _sides(self.combatants, self.rounds or ())
 
     def casting(self) -> dict[str, str]:
         """The bots that it names, by combatant or side."""
@@ -189,6 +188,7 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
     library = Library(ruleset, file)
     library.add_scenario(given, is_pinned=is_pinned)
     basic = shipped_pack("basic", unrevised=library.is_unrevised())
+    # Under the first common rules, a bestiary gave a monster's powers only on request.
     whole = bool(given.get("packs")) or ruleset.takes_whole_monsters or not library.is_unrevised()
     bestiary = {key: convert(given[key], Text, key) for key in given if key.startswith("bestiary")}
     reader = RosterReader(ruleset, file, bestiary, whole=whole, abilities=basic["abilities"])
@@ -219,6 +219,7 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
     if whole and _abilities_in(combatants) - library.options.get("abilities", {}).keys():
         library.fill_in(basic)  # whose abilities a bestiary's monsters have
     library.check()
+    sides = set(_sides(combatants, rounds or ()).values())
     return Scenario(
         ruleset=ruleset.name,
         combatants=combatants,
@@ -231,7 +232,7 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
         rounds=rounds,
         expect=convert(given.get("expect", {}), dict[str, Any], "expect"),
         follows=follows,
-        hidden=_hidden(given.get("hidden"), hidden_before, combatants, rounds or ()),
+        hidden=_hidden(given.get("hidden"), hidden_before, sides),
         seats=read_seats(given.get("seats", {}), combatants),
         file=file,
         notes=tuple(reader.notes),
@@ -239,21 +240,19 @@ def _read(document: object, file: str, instead: str | None, earlier: LogSource |
     )
 
 
-def _hidden(
-    written: object,
-    before: Sequence[str],
-    combatants: Sequence[Sheet],
-    rounds: Sequence[ScriptedRound],
-) -> tuple[str, ...]:
+def _sides(roster: Sequence[Sheet], rounds: Sequence[ScriptedRound]) -> dict[str, str]:
+    acts = [act for scripted in rounds for act in scripted.gm]
+    acts += [one.act for scripted in rounds for one in scripted.interrupt]
+    joiners = [act.add for act in acts if isinstance(act, Act) and act.add]
+    return {sheet.id: sheet.side for sheet in (*roster, *joiners)}
+
+
+def _hidden(written: object, before: Sequence[str], sides: set[str]) -> tuple[str, ...]:
     """As written, or else as in the fight `before`. A misspelt side would be left in plain view."""
-    words = before if written is None else convert(written, Names, "hidden")
-    sides = set(
-        Scenario("", tuple(combatants), rounds=tuple(rounds)).sides.values() if words else ()
-    )
-    for word in words:
-        if written is not None and referred(word, sides) not in sides:
-            raise BadInput(f"there is no side {quoted(word)}{suggest(word, sides)}", "hidden")
-    return tuple(sorted({referred(word, sides) for word in words} & sides))
+    if written is None:
+        return tuple(sorted({referred(word, sides) for word in before} & sides))
+    with located("hidden"):
+        return tuple(sorted({known_name(word, sides, "side") for word in convert(written, Names)}))
 
 
 def _abilities_in(sheets: Sequence[Sheet]) -> set[str]:
@@ -261,6 +260,3 @@ def _abilities_in(sheets: Sequence[Sheet]) -> set[str]:
     weapons = [weapon for sheet in sheets for weapon in sheet.weapons]
     own |= {name for weapon in weapons for name in (*weapon.abilities, *weapon.blows)}
     return own | {MORALE for sheet in sheets if sheet.morale}
-
-
-_Rounds = Annotated[list[Any], Meta(max_length=MAX_ROUNDS)]

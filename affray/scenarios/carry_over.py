@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from affray.engine.abilities.carrying import uses_left
 from affray.engine.commands.groups import group_words, members
-from affray.engine.commands.opening import enlist, options_of
+from affray.engine.commands.opening import options_of
+from affray.engine.commands.roster import enlist
 from affray.engine.fold import evolve, first_state
 from affray.engine.hiding.meta import RevealedLog
 from affray.engine.kit.options import Rules
@@ -25,9 +26,9 @@ from affray.events.sheets import Sheet
 from affray.scenarios.beside import beside
 from affray.scenarios.packs import TABLES
 from affray.scenarios.roster import for_ruleset
-from affray.scenarios.spelling import Speller, referred
+from affray.scenarios.spelling import Speller, known_name, referred
 
-_NOT_CARRIED = ("ground", "zones", *TABLES)  # the place, and the tables that are filled in by entry
+_NOT_CARRIED = ("ground", "zones", *TABLES)  # the tables are carried entry by entry
 _FULL_REST = Rest(heal=True, uses=True, conditions=True)
 
 
@@ -123,13 +124,10 @@ def _taken(state: State, words: Sequence[str]) -> list[Combatant]:
         raise BadInput("that fight was a draw, so say whom to `take`: sides, groups or ids")
     ids = set() if words else {who.id for who in everyone if (who.home or who.side) == state.winner}
     for word in words:
-        known = group_words(everyone)
-        if not (found := members(everyone, referred(word, known))):
-            raise BadInput(
-                f"there is no {quoted(word)} in that fight{suggest(word, known)}", "take"
-            )
-        ids |= {who.id for who in found}
-    # None who is gone for good, or was summoned for that fight.
+        with located("take"):
+            name = known_name(word, group_words(everyone), "combatant, group or side")
+        ids |= {who.id for who in members(everyone, name)}
+    # Not those who are gone for good, or were summoned for that fight.
     return [
         who for who in everyone if who.id in ids and who.max_hp and not (who.fate or who.summoner)
     ]
@@ -213,7 +211,7 @@ def sheet_of(who: Combatant) -> Sheet:
 def still_carried(
     follows: Earlier | None, was: Sequence[Sheet], now: Sequence[Sheet]
 ) -> Earlier | None:
-    """Without those whom a variant has changed, for whom it can no longer vouch."""
+    """The link to the earlier fight, without those whose sheets a variant has changed."""
     if not follows:
         return None
     before = {sheet.id: sheet for sheet in was}

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
 
-from affray.engine.abilities.aiming import same_word
+from affray.engine.abilities.occasions import same_word
 from affray.events.consequences import Status
 from affray.events.errors import BadInput, located, nearest, quoted, suggest
 from affray.events.lenient import convert, keyed, loose, loose_key, spelt

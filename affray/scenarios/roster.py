@@ -22,7 +22,6 @@ from affray.events.lenient import convert, keyed, loose, spelt
 from affray.events.limits import (
     MAX_COMBATANTS,
     MAX_LINE_BYTES,
-    MAX_LIST,
     MAX_REACH,
     MAX_ROUNDS,
     Count,
@@ -33,14 +32,14 @@ from affray.events.limits import (
 from affray.events.sheets import Sheet, Weapon
 from affray.scenarios.beside import beside
 from affray.scenarios.orders import with_known_options
-from affray.scenarios.spelling import Speller, referred
+from affray.scenarios.spelling import Speller, items_from, referred
 
 if TYPE_CHECKING:
     from affray.bestiary import Bestiary
 
 SHEET_KEYS = tuple(key for key in Sheet.__struct_fields__ if key != "stats")
 _ENTRY_KEYS = ("count", "bot", "from", "bestiary", "bestiary_style")
-_FEW = 100
+_FEW = 100  # beside a roster of up to this many, numbers that hide its size start at 101
 Headcount = Annotated[int, Meta(ge=1, le=MAX_COMBATANTS)]
 _Entries = Annotated[list[Any], Meta(max_length=MAX_COMBATANTS)]
 
@@ -100,7 +99,9 @@ class RosterReader:
             stats = entry.stats
             if isinstance(stats, Mapping):
                 stats = {stat: _stat(value) for stat, value in stats.items()}
-            return self._counted(self._sided(convert(replace(entry, stats=stats), Sheet)), None)
+            return self._counted(
+                self._with_side_respelt(convert(replace(entry, stats=stats), Sheet)), None
+            )
         stat_keys = _stats_of(self._ruleset)
         try:
             given = keyed(entry, (*SHEET_KEYS, *stat_keys, *_ENTRY_KEYS))
@@ -124,14 +125,16 @@ class RosterReader:
         sheet = convert({key: given[key] for key in SHEET_KEYS if key in given}, Sheet)
         with located("orders"):
             sheet = replace(sheet, orders=sheet.orders and with_known_options(sheet.orders))
-        sheets = self._counted(self._sided(replace(sheet, stats=stats)), given.get("count"))
+        sheets = self._counted(
+            self._with_side_respelt(replace(sheet, stats=stats)), given.get("count")
+        )
         if "bot" in given:
             find_bot(bot := convert(given["bot"], Name, "bot"))
             self.bots |= dict.fromkeys((one.id for one in sheets), bot)
         return sheets
 
-    def _sided(self, sheet: Sheet) -> Sheet:
-        # "Party" and "party " must not end up at each other's throats.
+    def _with_side_respelt(self, sheet: Sheet) -> Sheet:
+        # "Party" and "party " are one side, spelt as it first was.
         return replace(sheet, side=self._sides.setdefault(loose(sheet.side), sheet.side))
 
     def _counted(self, sheet: Sheet, count: object) -> list[Sheet]:
@@ -139,7 +142,7 @@ class RosterReader:
         self._count += number
         if self._count > MAX_COMBATANTS:
             raise BadInput(f"the limit is {MAX_COMBATANTS:,} combatants")
-        self._bytes += number * len(encode(sheet))  # before `count` makes gigabytes of it
+        self._bytes += number * len(encode(sheet))  # checked before any copy is made
         if self._bytes > MAX_LINE_BYTES:
             raise BadInput(
                 f"the roster is beyond the limit of {MAX_LINE_BYTES >> 20} MiB for a line of the "
@@ -219,9 +222,8 @@ def _shorthands(given: Mapping[str, Any]) -> dict[str, Any]:
         fields["uses"] = counted | convert(given.get("uses", {}), dict[Name, Count], "uses")
     if isinstance(given.get("items"), Mapping):
         counts = convert(given["items"], dict[Name, Count], "items")
-        if sum(counts.values()) > MAX_LIST:
-            raise BadInput(f"the limit is {MAX_LIST:,} items", "items")
-        fields["items"] = [item for item, count in counts.items() for _ in range(count)]
+        with located("items"):
+            fields["items"] = items_from(counts.items())
     if "conditions" in given and not isinstance(given["conditions"], Mapping):
         lasting = convert(given["conditions"], tuple[Name, ...], "conditions")
         fields["conditions"] = dict.fromkeys(lasting, MAX_ROUNDS)

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from affray.engine.abilities.aiming import same_word
+from affray.engine.abilities.occasions import same_word
 from affray.engine.commands.groups import group_words
 from affray.engine.commands.items import counted_item, items_in_use, respell_item
 from affray.engine.kit.options import Rules

@@ -190,8 +190,9 @@ def test_an_erasure_that_finds_nothing_says_so():
     assert (done.exit_code, done.stdout, done.stderr[:16]) == (0, "", "No fight matches")
 
 
-def test_an_archived_log_imported_without_its_private_file_is_warned_of():
+def test_an_archived_log_is_imported_with_the_private_file_beside_it():
     affray("delete", "old", "--export", "attic")
-    assert "without --private" in affray("import", "attic/old.jsonl", "--id", "bare").stderr
+    assert "Its tokens still work" in affray("import", "attic/old.jsonl", "--id", "back").stdout
+    assert "back" in affray("fights", "--label", "account=ann").stdout
     whole = affray("import", "attic/old.jsonl", "--id", "whole", "--private", "attic/old.private")
     assert (whole.exit_code, whole.stderr) == (0, "")

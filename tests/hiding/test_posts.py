@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 import affray
 from affray.cli import main
-from affray.cli.rounds import read_rounds
+from affray.cli.options import read_rounds
 from tests.hiding.ambushes import cave, clash
 
 NAME = (
