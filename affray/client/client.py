@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from affray.client.connection import TIMEOUT_SECONDS, Connection, decoded, parts_of
 from affray.client.device import Device, Opening, Sent, default_path, fresh
-from affray.client.witness import Departure, Witness, identity_of
+from affray.client.witness import Departure, Witness, fingerprint_of
 from affray.engine.commands.declarations import require_offered
 from affray.engine.commands.requests import Menu, Request
 from affray.engine.commands.seals import seal_of
@@ -86,7 +86,7 @@ class Client:
         self._is_closed = self._is_over = False
         self._events: list[EventView] = []  # since the last view that was given out
         self._position = 0  # in a fight whose lines are hidden, as they hold its seed
-        self._looks = 0  # after each, a view that is on its way is old
+        self._looks = 0  # counts reads and sends: a streamed view from before one is stale
         self._round = 0  # of the view that the player is answering
         self._revealed: list[bytes] = []
         self._departure: Departure | None = None  # found while taking the seat
@@ -96,12 +96,12 @@ class Client:
         self._device = Device(Path(file) if file else default_path(fight, token.strip()))
         if not (file or self._device.path.exists()):
             self._device.adopt(
-                first.seat or "", identity_of([*map(str.encode, first.prompt.lines)])
+                first.seat or "", fingerprint_of([*map(str.encode, first.prompt.lines)])
             )
         self._witness = Witness(self._device, lambda: self.key, self._notify)
         try:
             with self._device.holding():
-                self._attend_to(self._look())
+                self._send_all_due(self._look())
         except Departure as departure:
             if not departure.lost:
                 raise
@@ -198,11 +198,11 @@ class Client:
         self._answer(lambda view, _: self._send(view, well_formed(command)), request)
 
     def _answer(self, give: Callable[[View, Prompt], None], request: int | None) -> None:
-        """On a view that is as fresh as can be, since a salt is signed over it."""
+        """Call `give` with a view that has just been read, since a salt is signed over it."""
         views = self._views()
         while True:
             with self._device.holding():
-                view = self._attend_to(self._look())
+                view = self._send_all_due(self._look())
                 assert view.prompt
                 if request not in (None, view.request):
                     raise Refused("stale", f"request {request} is past; this is {view.request}")
@@ -229,7 +229,7 @@ class Client:
     def view(self) -> View:
         """The fight as it is now, with the events since the last view that this client gave."""
         with self._device.holding():
-            return self._given_out(self._attend_to(self._look()))
+            return self._with_events(self._send_all_due(self._look()))
 
     def wait(self, timeout: float | None = None) -> View:
         """Do the protocol's part until something is asked of this seat, or the fight has ended.
@@ -244,7 +244,7 @@ class Client:
             is_stuck = kinds and now >= unopened[1] + OTHER_DEVICE_SECONDS
             if kinds - {"open"} or is_stuck or view.outcome != "ongoing" or now >= end:
                 with self._device.holding():
-                    return self._given_out(view)
+                    return self._with_events(view)
         raise Refused("closed", "this client is closed")
 
     def views(self) -> Iterator[View]:
@@ -255,7 +255,7 @@ class Client:
         last = None
         for view in self._views():
             with self._device.holding():
-                shown, before = self._given_out(view), last
+                shown, before = self._with_events(view), last
             last = replace(view, events=[], prompt=None)
             if shown.events or last != before:
                 yield shown
@@ -286,7 +286,7 @@ class Client:
         self._connection.patience = min(self._connection.patience, 2)
         try:
             with self._device.holding():
-                self._attend_to(self._look(), is_leaving=True)
+                self._send_all_due(self._look(), is_leaving=True)
         except Departure as departure:
             self._notify(str(departure))
         except AffrayError as error:
@@ -296,7 +296,7 @@ class Client:
             self._is_closed = True
             self._connection.close()
 
-    def _given_out(self, view: View) -> View:
+    def _with_events(self, view: View) -> View:
         events, self._events, self._round = self._events, [], view.round if view.yours else 0
         return replace(view, events=events)
 
@@ -304,7 +304,7 @@ class Client:
         """Views in which the protocol needs nothing of this device."""
         while not self._is_closed:
             with self._device.holding():
-                view = self._attend_to(self._look())
+                view = self._send_all_due(self._look())
                 changes, after = self._moment(), view.position
             yield view
             quiet, began = self._quiet_seconds(view, end), time.monotonic()
@@ -313,7 +313,7 @@ class Client:
                     is_next = pushed.position - len(pushed.events) == after
                     if self._moment() != changes or not (is_next and self._took(pushed)):
                         break
-                    view, after = self._attend_to(pushed), pushed.position
+                    view, after = self._send_all_due(pushed), pushed.position
                 yield view
                 # A read's timeout starts again at each view, and cannot be shortened.
                 if self._moment() != changes or self._quiet_seconds(view, end) < quiet - 0.25:
@@ -322,7 +322,7 @@ class Client:
                 time.sleep(max(began + min(quiet, 0.25) - time.monotonic(), 0))
 
     def _moment(self) -> tuple[int, int]:
-        """It changes with each look, and each command from any process that shares the file."""
+        """A value that changes with each read, and each command from a process sharing the file."""
         return self._looks, self._device.kept.number
 
     def _quiet_seconds(self, view: View, end: float) -> float:
@@ -362,7 +362,7 @@ class Client:
         return self._connection.call(path).splitlines(keepends=True)
 
     def _took(self, view: View) -> bool:
-        """Unless it does not follow from the lines that this seat holds."""
+        """Check a view and keep its lines. Returns False if they do not follow this seat's."""
         if not view.prompt or (view.position < view.length and not view.events):
             raise Departure("the host's view lacks its prompt, or its lines")
         if view.revealed or not self._witness.goes_on(view):
@@ -375,7 +375,7 @@ class Client:
 
     # The protocol's part
 
-    def _attend_to(self, view: View, *, is_leaving: bool = False) -> View:
+    def _send_all_due(self, view: View, *, is_leaving: bool = False) -> View:
         """Send all that is due, and give the view after it."""
         refusals = 0
         while view.position < view.length and not view.revealed:
@@ -454,7 +454,7 @@ class Client:
         is_opening: bool = False,
         pledges: bool = True,
     ) -> None:
-        """Sign a command, keep it, and only then let it out."""
+        """Sign a command, save it in the seat's file, and only then send it."""
         device, kept, prompt = self._device, self._device.kept, view.prompt
         assert prompt
         self._looks += 1
@@ -511,7 +511,7 @@ def _is_rolling(view: View) -> bool:
 
 
 def _seconds_to_spare(view: View) -> float:
-    """Until the deadline is near."""
+    """The time left until the deadline is so near that a seal must be opened early."""
     assert view.prompt
     if view.prompt.time_left is None:
         return float("inf")

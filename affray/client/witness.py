@@ -98,7 +98,7 @@ class Witness:
     def _follow(self, new: list[bytes], events: list[Event], view: View) -> None:
         device, faults = self._device, []
         device.lines += new
-        device.kept.first = device.kept.first or identity_of(device.lines)
+        device.kept.first = device.kept.first or fingerprint_of(device.lines)
         for number, event in enumerate(events, len(device.lines) - len(new) + 1):
             if isinstance(event, Command) and self._is_mine(event):
                 if sent := self._sent_as(event):
@@ -174,7 +174,7 @@ class Witness:
             )
 
     def _require_present(self, withheld: Sequence[Event], view: View) -> None:
-        """Each command that was accepted is in a line, or is withheld with its request's."""
+        """Raise Departure unless each accepted command is in a line, or among those `withheld`."""
         kept, lost = self._device.kept, []
         shown, reached = list(map(self._sent_as, withheld)), self._last_request()
         for sent in kept.sent[:]:
@@ -189,7 +189,7 @@ class Witness:
             raise Departure(f"the host's log lacks what it accepted from this seat: {told}", lost)
 
     def _last_request(self) -> float:
-        """All answers to earlier requests than this one are in the lines."""
+        """The last request in this seat's lines. They must have all answers to earlier ones."""
         for event in map(event_of, reversed(self._device.lines)):
             if isinstance(event, Asked | Ended):
                 return event.request if isinstance(event, Asked) else float("inf")
@@ -304,14 +304,14 @@ def _unnumbered(event: Event) -> Event:
     return replace(event, binds="") if isinstance(event, Command) else without_causes(event)
 
 
-def identity_of(lines: Sequence[bytes]) -> str:
+def fingerprint_of(lines: Sequence[bytes]) -> str:
     """What all copies of one fight's log share, and no other fight's."""
     start = _chained(list(lines[:1]), [])
     return getattr(start[0], "binds", "") or lines[0][HASH].decode() if start else ""
 
 
 def _is_for_other_sides(kept: list[bytes], lines: list[bytes]) -> bool:
-    if identity_of(kept) != identity_of(lines):
+    if fingerprint_of(kept) != fingerprint_of(lines):
         return False
     was, now = (getattr(event_of(log[0]), "copy", None) for log in (kept, lines))
     return bool(was and now and was.sides != now.sides)

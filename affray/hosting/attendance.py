@@ -1,6 +1,6 @@
 """A new fight that would roll before any player is asked first waits for its seats to attend.
 
-A program that knows nothing of this never waits: the fight begins at its first look or command.
+Plain clients never wait: any other command, or a view with no prompt, begins the fight.
 """
 
 from affray.engine.state import State
@@ -11,7 +11,7 @@ from affray.hosting.seating import Seating
 
 
 def absent_seats(state: State, seating: Seating) -> tuple[str, ...]:
-    """Those for which a fight should wait, if it is at its opening."""
+    """The players' seats that have not attended, if only bots are asked and nothing is played."""
     commands, everyone = state.this_round.commands, state.combatants
     is_new = state.request == 1 and type(state.asked) is DeclarationsAsked
     if not (is_new and state.commitment and state.start.format > 2):
@@ -25,7 +25,7 @@ def absent_seats(state: State, seating: Seating) -> tuple[str, ...]:
 
 
 def waiting_for(hosted: HostedFight) -> tuple[str, ...]:
-    """A fight whose bots are thinking has begun."""
-    if hosted.state.request > 1 or hosted.stored_deadline == DUE_NOW:
+    """The seats for which a stored fight still waits."""
+    if hosted.state.request > 1 or hosted.stored_deadline == DUE_NOW:  # its bots have begun
         return ()
     return absent_seats(hosted.state, hosted.seating)

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any
 
 from msgspec.structs import asdict
 
@@ -21,11 +21,9 @@ from affray.events.nesting import check_nesting
 from affray.events.record import Record
 from affray.events.stores import Filter, StoreUnavailable
 from affray.hosting.answers import Problem
-from affray.hosting.commands import NewFight, SeatChanges, parse_json
+from affray.hosting.commands import Invitation, NewFight, SeatChanges, parse_json
 from affray.hosting.host import Host
-from affray.hosting.seating import Role
 from affray.hosting.subscriptions import RETRY_SECONDS, Subscription
-from affray.scenarios.seats import Seat
 
 logger = logging.getLogger("affray")
 
@@ -37,11 +35,8 @@ class _Page(Filter, frozen=True):
     limit: Whole = 100
 
 
-class _Invitation(Record, frozen=True):
+class _Invitation(Invitation, frozen=True):
     fight: Name
-    role: Literal["seat", "gm", "spectator"] = "seat"
-    seat: Word = ""
-    holds: Seat | None = None
 
 
 class _Reseating(Record, frozen=True):
@@ -101,8 +96,8 @@ class _Menu(_Caller, frozen=True):
     weapon: Word = ""
 
 
-# Each of these is the host's method of that name, given the call's fields.
-_METHODS: dict[str, type[Record]] = {
+# Each is the host's method of that name, given the call's fields. A `_Caller`'s token says `who`.
+OPS: dict[str, type[Record]] = {
     "create": NewFight,
     "fights": _Page,
     "seat": _Reseating,
@@ -115,8 +110,6 @@ _METHODS: dict[str, type[Record]] = {
     "backup": _Backup,
     "health": Record,
     "metrics": Record,
-}
-OPS: dict[str, type[Record]] = _METHODS | {
     "invite": _Invitation,
     "send": _Command,
     "check": _Command,
@@ -170,40 +163,25 @@ class Calls:
             self._write({"ref": ref, "error": Problem("internal", "Affray failed; see its stderr")})
 
     def _result(self, op: str, ref: Ref, call: Any) -> object:
-        host = self._host
-        if op in _METHODS:
-            return getattr(host, op)(**asdict(call))
-        match op:
-            case "invite":
-                if bool(call.seat) != (call.role == "seat"):
-                    raise BadInput("give either a `seat` or a `role`")
-                return {"token": host.invite(call.fight, call.seat or Role(call.role), call.holds)}
-            case "unsubscribe":
-                self._unsubscribe(ref)
-                return None
-        fight = call.fight
-        who = host.identify(fight, call.token, cached=op == "send")  # `send` checks it again
-        match op:
-            case "send":
-                return host.send(fight, who, call.command, token=call.token)
-            case "check":
-                return host.check(fight, who, call.command)
-            case "view":
-                return host.view(fight, who, call.after, prompt=call.prompt)
-            case "menu":
-                return host.menu(fight, who, call.actor, call.weapon)
-            case "explain":
-                return host.explain(fight, who, call.line)
-            case "export" | "proof":
-                return b"".join(getattr(host, op)(fight, who)).decode()
-        return host.receipt(fight, who)
+        host, fields = self._host, asdict(call)
+        if op == "unsubscribe":
+            self._unsubscribe(ref)
+            return None
+        if op == "invite":
+            return {"token": host.invite(call.fight, call.who, call.holds)}
+        if op == "send":  # which checks the token again, as the command lands
+            fields["who"] = host.identify(call.fight, call.token, cached=True)
+        elif isinstance(call, _Caller):
+            fields["who"] = host.identify(call.fight, fields.pop("token"))
+        result = getattr(host, op)(**fields)
+        return b"".join(result).decode() if op in ("export", "proof") else result
 
     def _subscribe(self, ref: Ref, call: _Look) -> None:
         if ref is None or (ref in self._following and not self._following[ref][0].closed):
             raise BadInput("a subscription needs a `ref` that no other has", "ref")
         who = self._host.identify(call.fight, call.token)
         subscription = self._host.subscribe(call.fight, who, call.after, prompt=call.prompt)
-        # A subscription lasts as long as the token that `who` has now, which may be a new one.
+        # Again, since the token may have been replaced before the subscription took note of it.
         self._host.identify(call.fight, call.token, cached=True)
         first = subscription.get()
         self._write({"ref": ref, "result": None})

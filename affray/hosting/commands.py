@@ -1,4 +1,4 @@
-"""What a client may ask of a host. Who is asking is never the client's to say."""
+"""What a client may ask of a host, and reading it. The host adds who is asking, and when."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, reduce
@@ -29,6 +29,7 @@ from affray.events.limits import (
 from affray.events.nesting import check_nesting
 from affray.events.record import Record
 from affray.events.stores.listings import FightLabels
+from affray.hosting.seating import Role, Who
 from affray.scenarios.seats import Seat
 
 MAX_SECONDS = 366 * 24 * 3600
@@ -75,6 +76,20 @@ class NewFight(Record, frozen=True):
     hidden: Names | None = None
     auto_reveal: bool = False
     carry_over_again: bool = False
+
+
+class Invitation(Record, frozen=True, kw_only=True):
+    """Whose token to make. `holds` makes a new seat, or changes what a seat holds."""
+
+    role: Literal["seat", "spectator", "gm"] = "seat"
+    seat: Name | None = None
+    holds: Seat | None = None
+
+    @property
+    def who(self) -> Who:
+        if (self.role == "seat") != bool(self.seat) or (self.holds and not self.seat):
+            raise BadInput('give a `seat`, or else only the `role` "spectator" or "gm"')
+        return self.seat or Role(self.role)
 
 
 class BaseCommand(Record, frozen=True, kw_only=True, tag_field="type"):
@@ -233,7 +248,8 @@ def _read_leniently(source: object) -> HostCommand:
 
 
 def digest(command: HostCommand) -> bytes:
-    """By value: msgspec leaves a default out only if it is the very same object."""
+    """It tells a retry from another command. A default that is spelt out changes nothing."""
+    # msgspec leaves a default out only if it is the very same object.
     same = {name: d for name, d in _spellable(type(command)) if getattr(command, name) == d}
     return sha256(encode(replace(command, **same))).digest()[:16]
 

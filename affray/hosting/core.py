@@ -71,7 +71,7 @@ class HostCore(ForkAware):
         follow_forks(self)
 
     def _start(self) -> None:
-        """Make all that has a thread or a lock."""
+        """Make all that has a thread or a lock. It runs again in the child of a fork."""
         self._uptime = Uptime(self.store, self._now, has_timer=self._is_timed)
         self._cache = FightCache(self.store, self._cache_size, self._uptime)
         self._stop = threading.Event()
@@ -185,7 +185,7 @@ class HostCore(ForkAware):
         self._notifiers.notify(fight, DELETED)
 
     def _drop_deleted(self) -> None:
-        """Another process's erasure reaches this one's memory, even if nobody asks for it."""
+        """Drop from memory the fights that another process has deleted."""
         if time.monotonic() > self._swept + SWEEP_SECONDS:
             self._swept = time.monotonic()
             for fight in self.store.deleted(self._cache.names()):

@@ -128,5 +128,5 @@ def _unstamped(command: Command) -> bytes:
 
 
 def _is_remark(command: Command) -> bool:
-    """A rewind does not undo it."""
+    """Whether it is a note or a roll of the GM's, which a rewind does not undo."""
     return isinstance(command, Act) and (command.note is not None or command.roll is not None)

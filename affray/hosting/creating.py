@@ -83,7 +83,7 @@ def create_fight(
 
 
 def _final_fight(store: Store, fight: str) -> HostedFight:
-    """Any other could still be rewound, and would then not end as the next one starts."""
+    """Only a final fight is carried over, since any other could still be rewound."""
     earlier = HostedFight(store, fight)
     earlier.refresh()
     if not earlier.settings.final:

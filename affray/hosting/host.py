@@ -56,7 +56,7 @@ class Host(Operating):
         super()._start()
         aio = AsyncHost(self)
         if self._forked:
-            vars(self.aio).update(vars(aio))  # for whoever kept it
+            vars(self.aio).update(vars(aio))  # in place, as the application may hold `host.aio`
         else:
             self.aio: AsyncHost = aio
 
@@ -160,7 +160,7 @@ class Host(Operating):
         return accepted
 
     def _may_batch(self) -> bool:
-        """A batch goes past these methods, so there is none if a subclass has replaced one."""
+        """A batch does not call these methods, so there is none if a subclass overrides one."""
         store = self.store
         return (
             getattr(store._append, "__func__", None) is DatabaseStore._append
@@ -359,13 +359,13 @@ def presumed_bearer(aio: AsyncHost, fight: str, token: str) -> Who | None:
 
 
 def lines_to_explain(host: Host, fight: str, who: Who) -> list[bytes]:
-    """For a server, which explains in another process. They are not to be passed on."""
+    """For a server to explain in another process. No player may be sent these lines."""
     with host._reading(fight) as hosted:
         return log_to_explain(hosted, who)
 
 
 def _would_begin(hosted: HostedFight, who: Who, prompt: bool) -> bool:
-    """A program that asks for no prompt would not know why a new fight waits."""
+    """A view with no prompt begins a fight that waits for its seats: it could not say why."""
     return not prompt and who is not SPECTATOR and bool(waiting_for(hosted))
 
 

@@ -55,7 +55,7 @@ class HostedFight:
         self.lock = Lock()
         self.preview_lock = Lock()
         self._store, self._uptime = store, uptime
-        self._contended = False
+        self._contended = False  # whether another writer is suspected, so that each change reads
         self._staged: list[Staged] | None = None
         self._forget()
 
@@ -65,14 +65,14 @@ class HostedFight:
         self.lines: list[bytes] = []
         self._stored = 0  # how many of them the store has; any more are not yet committed
         self._is_checked = False  # whether the installed rules are known to give them all
-        self._last_checked: CoreFight | None = None  # before other hosts added any
+        self._last_checked: CoreFight | None = None  # the fight before other hosts' lines
         self._fault = ""
         self.public = PublicLines()
         self.sights = Sights()
         self._copies: dict[tuple[str, ...], Copy] = {}
         self.answers: dict[tuple[str, str], Answer] = {}
-        self.declared: Counter[str] = Counter()  # how often each has answered this request
-        self.replaced: Counter[str] = Counter()  # the bytes with which each seat has done so again
+        self.declared: Counter[str] = Counter()  # by combatant: its answers to this request
+        self.replaced: Counter[str] = Counter()  # by seat: bytes of repeats, and of `attend`
         self.played_by_gm: set[str] = set()  # those for whom the GM gave the last declaration
         self.attended = 0
         self.stored_deadline: int | None = None
@@ -116,7 +116,7 @@ class HostedFight:
         return self.lines[-1][HASH].decode()
 
     def copy_for(self, sides: Collection[str]) -> Copy:
-        """Of a viewer who holds these sides. All from whom the same is hidden share one."""
+        """The copy of a viewer who holds these sides. Those who know the same sides share one."""
         key = self._hidden_among(sides)
         copy = self._copies.pop(key, None) or Copy(self.state.start, key)
         copy.catch_up(self.lines)  # if that fails, it is made anew
@@ -250,7 +250,7 @@ class HostedFight:
     def stage(self, work: Callable[["HostedFight"], T | None]) -> tuple[Staged, T] | None:
         """As `change`, for a caller who stores the entry and then calls `settle`.
 
-        None leaves all as it was: the work failed, or made no entry, or needs the store's word.
+        It returns None, with nothing changed, if the work fails, makes no entry or needs a refresh.
         """
         if self._contended:
             return None
@@ -267,7 +267,7 @@ class HostedFight:
         return (staged[0], result) if staged and result else None
 
     def settle(self, landed: Staged | None) -> None:
-        """Follow the store, which has taken this entry or, with None, may not have."""
+        """Take in an entry that the store has accepted. None means that the append failed."""
         try:
             if landed:
                 self._absorb(*landed)
@@ -294,7 +294,7 @@ class HostedFight:
                 refused = isinstance(error, Refused | BadInput)
                 if self.version and not (refused and self._is_as_stored()):
                     self._roll_back()
-                # Each new try follows somebody's success, so this ends.
+                # It tries again only after another writer's commit, so this loop ends.
                 lost = isinstance(error, Conflict)
                 if not ((lost or (refused and not fresh)) and self.refresh()):
                     if not lost:

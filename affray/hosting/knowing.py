@@ -19,7 +19,7 @@ from affray.hosting.seating import GM, Who
 
 logger = logging.getLogger("affray")
 
-# Refusals that hang on nothing but the command and what all can see.
+# Refusals that depend only on the command and on what everyone can see.
 _PLAIN = frozenset(
     {"bad_seal", "bad_signature", "busy", "unsigned", "cannot_act", "fight_over", "malformed"}
 )
@@ -68,19 +68,19 @@ def _whole(hosted: HostedFight, who: Who) -> Readable:
 
 
 def _public(hosted: HostedFight, sides: Collection[str]) -> Readable:
-    """Before format 3, a log with no secret was its players' own."""
+    """Before format 3, players of a fight with no secret got the log itself, and no copy."""
     is_copied = hosted.state.blind or hosted.state.start.format > 2
     log = hosted.copy_for(sides) if is_copied else hosted
     return Readable(log.lines, log.public.length, log.public.meanwhile)
 
 
 def public_request(hosted: HostedFight) -> int:
-    """Unlike the log's own, it stays as it is when the GM changes only secrets."""
+    """The request's number in a spectator's copy, which a secret act does not change."""
     return hosted.copy_for(()).request if hosted.state.blind else hosted.state.request
 
 
 def hides_seed(hosted: HostedFight, known: Known) -> bool:
-    """An open fight's log has its seed, which could also be guessed against any of its hashes."""
+    """Whether the viewer's log holds a seed that is in use. Its hashes are then secret too."""
     start = hosted.state.start
     is_in_use = start.seed is not None and not hosted.state.ended
     return is_in_use and not (known.sees_all or starts_with_secrets(start))
@@ -104,13 +104,13 @@ def log_to_explain(hosted: HostedFight, who: Who) -> list[bytes]:
 
 
 def require_current(present: Known | State, request: int | None) -> None:
-    """The fight checks its own number itself, for the commands that reach it."""
+    """Refuse a command that answers an earlier request."""
     if request not in (None, present.request):
         raise Refused("stale", f"request {request} is past; this is {present.request}")
 
 
 def check_as_seen(known: Known, command: DeclareCommand) -> None:
-    """So that what a seat is refused, and why, hangs on no secret."""
+    """Check a declaration against the viewer's state, so that a refusal tells no secret."""
     state = known.state
     if state.start.copy and (state.phase == "declare" or isinstance(state.asked, TurnAsked)):
         check_declaration(state, command.actor, command.declaration, "seat")

@@ -221,7 +221,7 @@ def finalize(hosted: HostedFight, now: int, *, reveal: bool) -> Finalized:
 
 
 def _is_logged(hosted: HostedFight, who: Who, command: wire.HostCommand) -> bool:
-    """Release 1.0.0's digests depend on how a command was spelt, so in its fights the log tells."""
+    """Whether a 1.0.0 fight's log has this command. Its stored digests depend on spelling."""
     if hosted.state.start.format > 1 or type(command) not in wire.LOGGED_AS:
         return False
     sent = _as_logged(hosted.state, who, command, 0)[0]

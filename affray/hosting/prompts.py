@@ -25,7 +25,7 @@ from affray.hosting.views import view_of
 def prompted_view(
     key: HostKey | None, clock: Callable[[], int], hosted: HostedFight, who: Who, after: int | None
 ) -> View:
-    """Only a seat is told more than whom the fight waits for."""
+    """A view with its prompt. The GM and spectators get only `fight` and `waiting_for` in it."""
     view = view_of(hosted, who, after)
     prompt = Prompt(hosted.state.start.fight, waiting_for(hosted))
     if isinstance(who, str):
@@ -98,7 +98,7 @@ def _is_last(hosted: HostedFight, seat: str) -> bool:
 
 
 def _has_rival(hosted: HostedFight, seat: str) -> bool:
-    """Whether another player has an enemy: a seat's, and neither a bot's nor lately the GM's."""
+    """Whether a player plays an enemy: one that has a seat, no bot, and no GM declaring for it."""
     state, seating = hosted.state, hosted.seating
     own = seating.sides_of(seat, state)
     enemies = (who for side, ids in state.sides.items() if side not in own for who in ids)

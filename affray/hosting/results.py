@@ -86,7 +86,7 @@ def identity_of(lines: Sequence[bytes]) -> str:
 
 
 def claim_result(store: Store, identity: str, fight: str) -> bool:
-    """Of a fight and its copies in one store, only the first to be made final gives a result."""
+    """Whether this fight gives the result: of its copies in a store, the first made final does."""
     return store.keep(f"result of {identity}", fight.encode()) == fight.encode()
 
 

@@ -130,7 +130,7 @@ class Seating(Struct, frozen=True, dict=True):
         return self.bots.get(who.played_as, self.bots.get(who.side)) or None
 
     def bearer(self, token: str) -> Who | None:
-        return self._bearers.get(_hashed(str(token)))  # timing could tell only of a hash
+        return self._bearers.get(_hashed(str(token)))  # hashed, so its timing tells nothing
 
     @cached_property
     def _bearers(self) -> dict[str | None, Who]:

@@ -21,7 +21,7 @@ def claim_survivors(
 ) -> None:
     """For a fight that is about to be stored. `earlier` is the log that it follows, if known."""
     earlier = earlier or _stored_earlier(store, follows)
-    if not earlier or _start_of(earlier).format < 3:  # or no older host could have read it
+    if not earlier or _start_of(earlier).format < 3:  # a 1.1.0 host may have carried it over
         _count_old_sequels(store)
     for who, name in _claims(follows, earlier):
         if (holder := claim(store, name, sequel)) != sequel and not again:
@@ -33,7 +33,7 @@ def claim_survivors(
 
 
 def _claims(follows: Earlier, earlier: Sequence[bytes]) -> Iterator[tuple[str, str]]:
-    """One by one, since a party may split, and in order, so that one of two racers gets all."""
+    """Each survivor, and the name of a claim on it. They are sorted, so one of two racers wins."""
     ends = [follows.head]  # which a copy of that log may not share
     if earlier:
         ends.insert(0, identity_of(earlier))
@@ -58,7 +58,7 @@ def _count_old_sequels(store: Store) -> None:
 
 
 def _stored_earlier(store: Store, follows: Earlier) -> list[bytes]:
-    """Known by its id and length, since a log that players saved has another head."""
+    """The log that it `follows`, matched by id and length: a player's has another head."""
     log = _log_of(store, follows.fight)
     return log if len(log) == follows.length else []
 

@@ -202,7 +202,7 @@ class Subscription:
 
     @contextmanager
     def _unless_closed(self) -> Iterator[None]:
-        """A host that closes takes its store and its threads from under a reader."""
+        """Ignore the errors that closing the host causes in a read that is under way."""
         try:
             yield
         except (StoreUnavailable, RuntimeError):

@@ -1,8 +1,8 @@
 """When nobody could answer, since no host was running or could reach the store.
 
 While any fight is timed, each host writes the time to the store once a second. A host that starts,
-or reaches the store again, later than the last such time records the gap. Every host adds it to the
-deadlines that it cut.
+or reaches the store again, later than the last such time records the gap. Every host then puts off
+the deadlines that were running.
 """
 
 import math
@@ -38,7 +38,7 @@ class _Record(Struct, frozen=True):
 
 
 class Uptime:
-    """One host's part in the record."""
+    """Writes the time for one host, and puts deadlines off by the recorded gaps."""
 
     def __init__(self, store: Store, clock: Callable[[], int], *, has_timer: bool) -> None:
         self._store, self._clock, self._has_timer = store, clock, has_timer

@@ -37,7 +37,7 @@ def view_of(hosted: HostedFight, who: Who, after: int | None) -> View:
     }
     # A copy of a request has no hold on the state.
     pending = [replace(request, id=known.request) for request in Pending(state)]
-    is_salting = type(state.asked) is SaltsAsked  # which is no time for anyone to answer in
+    is_salting = type(state.asked) is SaltsAsked  # its deadline is not the players' clock
     first = length if after is None else min(after, length)
     position = min(first + PAGE, length)
 
@@ -104,7 +104,7 @@ def _hidden_sides(known: Known, is_revealed: bool) -> tuple[str, ...]:
 def _is_asked(
     who: Who, request: Request, combatants: dict[str, CombatantView], start: Start
 ) -> bool:
-    """A salt is asked of a client, in its prompt. So is the seal that a client chose to make."""
+    """Whether the request is the viewer's. Clients give salts and open their own seals unasked."""
     if request.kind == "salt" or (request.kind == "open" and who is GM and not start.sealed):
         return False
     if who is GM or request.kind in ("rule", "proceed"):
@@ -171,7 +171,7 @@ def _shown(
 
 
 def _unseeded(event: Event) -> Event:
-    """`binds` goes too, since it is of use only beside the hashes of an export."""
+    """Without the seed and the blind, and without `binds`, which only an export has use for."""
     if isinstance(event, Start):
         event = replace(event, seed=None, parent=None)
     return replace(event, blind="", binds="") if isinstance(event, Command) else event

@@ -23,7 +23,7 @@ JUST_CONFIRMED_SECONDS = 0.1
 
 
 class Watcher:
-    """Each look is from a position, and at what the store has."""
+    """Makes the views of one subscription, and notices a replaced token, a failover or a reveal."""
 
     def __init__(
         self, hosted: HostedFight, who: Who, cache: FightCache, threads: Threads, show: Show

@@ -35,7 +35,7 @@ ABOUT = Endpoints()
 route = ABOUT.route
 
 
-# Free, or a flood through a proxy would make the proxy think that the server is down.
+# It has no rate limit, or a flood through a proxy would fail the proxy's own health checks.
 @route("GET", "/health", "nobody", answer=Healthy, cost=0)
 async def check_health(call: Call) -> object:
     """Learn whether the server can write to its store."""

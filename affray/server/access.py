@@ -31,7 +31,7 @@ def check_operator_token(token: str) -> str:
 
 
 class Access:
-    """A token that has proved good spends its own allowance, and any other its address's.
+    """Checks tokens and rates. A valid token has its own rate, and any other uses its address's.
 
     So players behind one address do not slow each other, and a flood of guesses shuts none out.
     """
@@ -47,7 +47,7 @@ class Access:
     async def admit(
         self, request: Request, token: str, needs: Needs, cost: int, *, changes: bool
     ) -> Who:
-        """The caller's place in the fight. Outside a fight, that is a spectator's."""
+        """Who is calling: the operator counts as the GM, and one with no token as a spectator."""
         if needs == "nobody":
             if cost:
                 self._addresses.charge(_address(request), cost)

@@ -35,7 +35,7 @@ _connection: ContextVar["Connection"] = ContextVar("connection")
 
 
 class Connections:
-    """Those that are open, at `most`. `protocol` is uvicorn's class for HTTP."""
+    """The open connections, up to `most`. `protocol` is uvicorn's class for HTTP."""
 
     def __init__(self, protocol: Callable[..., asyncio.Protocol], most: int) -> None:
         self._protocol = protocol

@@ -9,6 +9,8 @@ from starlette.types import Message, Receive, Scope, Send
 
 from affray.server.reads import Page
 
+LOG = "application/jsonl"
+HTML = "text/html"
 PIECE_BYTES = 64 << 10
 STALLED_SECONDS = 30.0
 
@@ -16,7 +18,7 @@ _turns: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDict
 
 
 class Download(StreamingResponse):
-    """A client that stops reading is dropped, or it would hold what it was being sent for good."""
+    """A client that stops reading is dropped, so that its answer's memory is freed."""
 
     def __init__(self, pieces: AsyncIterable[bytes], size: int, name: str, media: str) -> None:
         # A name is ours or a known fight's id, so a header need escape nothing in it.
@@ -46,16 +48,22 @@ async def _in_turns(pieces: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
         yield piece
 
 
-async def pieces_of_log(lines: Sequence[bytes]) -> AsyncIterator[bytes]:
-    piece = bytearray()
-    for line in lines:
-        piece += line
-        if len(piece) >= PIECE_BYTES:
-            yield bytes(piece)
-            piece.clear()
-    yield bytes(piece)
+def log_download(lines: Sequence[bytes], name: str) -> Download:
+    async def pieces() -> AsyncIterator[bytes]:
+        piece = bytearray()
+        for line in lines:
+            piece += line
+            if len(piece) >= PIECE_BYTES:
+                yield bytes(piece)
+                piece.clear()
+        yield bytes(piece)
+
+    return Download(pieces(), sum(map(len, lines)), name, LOG)
 
 
-async def pieces_of_page(page: Page) -> AsyncIterator[bytes]:
-    for start in range(0, len(page.html), PIECE_BYTES):
-        yield page.html[start : start + PIECE_BYTES]
+def page_download(page: Page, name: str) -> Download:
+    async def pieces() -> AsyncIterator[bytes]:
+        for start in range(0, len(page.html), PIECE_BYTES):
+            yield page.html[start : start + PIECE_BYTES]
+
+    return Download(pieces(), len(page.html), name, HTML)

@@ -65,7 +65,7 @@ class Call(Struct, frozen=True):
 
     @property
     def gm_token(self) -> str | None:
-        """For the host to check as it makes a change. It does not know the operator's."""
+        """The token for the host to check as it makes a change, or None for the operator."""
         return None if self.services.access.is_operator(self.token) else self.token
 
 

@@ -31,7 +31,7 @@ CODES = {
     503: ("busy", "store_unavailable"),
 }
 _STATUS = {code: status for status, codes in CODES.items() for code in codes}
-# A script can meet every refusal of the rules but these, since it makes its own seals.
+# `Refusal` lacks the last three, which no script can meet.
 ALL_CODES = tuple(sorted({*_STATUS, *get_args(Refusal), "bad_seal", "bad_signature", "unsigned"}))
 
 # The errors' own words name paths and hosts, and could quote a hidden line: they go to the log.

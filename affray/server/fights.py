@@ -1,7 +1,7 @@
 """The routes of fights. Each is one call to the host, which alone decides who may see what."""
 
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
@@ -11,30 +11,17 @@ from starlette.responses import Response
 from affray.engine.commands.requests import Menu
 from affray.engine.preview import Preview
 from affray.engine.previews import Previews
-from affray.events.errors import BadInput
 from affray.events.lenient import convert
 from affray.events.limits import Name, Whole, Word
 from affray.events.receipts import Receipt
-from affray.hosting import GM, SPECTATOR
 from affray.hosting.answers import Accepted, Checked, Tokens, View
-from affray.hosting.commands import DeclareCommand, HostCommand, NewFight, SeatChanges
+from affray.hosting.commands import DeclareCommand, HostCommand, Invitation, NewFight, SeatChanges
 from affray.replays.explain import Explanation
-from affray.scenarios.seats import Seat
-from affray.server.downloads import Download, pieces_of_log, pieces_of_page
+from affray.server.downloads import HTML, LOG, log_download, page_download
 from affray.server.endpoints import JSON, Call, Endpoints
 
 COMMANDS = "/fights/{fight}/commands"
-LOG = "application/jsonl"
-HTML = "text/html"
 WHOLE_LOG = 5  # the cost of an answer that reads every line
-
-
-class Invitation(Struct, frozen=True, forbid_unknown_fields=True):
-    """Whose token to make. `holds` makes a new seat, or changes what a seat holds."""
-
-    role: Literal["seat", "spectator", "gm"] = "seat"
-    seat: Name | None = None
-    holds: Seat | None = None
 
 
 class Invited(Struct, frozen=True):
@@ -141,8 +128,7 @@ async def get_previews(call: Call) -> object:
 @route("GET", "/fights/{fight}/log", "viewer", media=LOG, cost=WHOLE_LOG)
 async def get_log(call: Call) -> object:
     """Download the lines of the log that you may read."""
-    lines = await call.host.aio.export(call.fight, call.who)
-    return Download(pieces_of_log(lines), sum(map(len, lines)), f"{call.fight}.jsonl", LOG)
+    return log_download(await call.host.aio.export(call.fight, call.who), f"{call.fight}.jsonl")
 
 
 @route("GET", "/fights/{fight}/receipt", "viewer", answer=Receipt)
@@ -155,7 +141,7 @@ async def get_receipt(call: Call) -> object:
 async def get_proof(call: Call) -> object:
     """Download the log that you may read, with the receipt for just that as its last line."""
     lines = await call.host.aio.proof(call.fight, call.who)
-    return Download(pieces_of_log(lines), sum(map(len, lines)), f"{call.fight}.proof.jsonl", LOG)
+    return log_download(lines, f"{call.fight}.proof.jsonl")
 
 
 @route(
@@ -175,20 +161,16 @@ async def explain_line(call: Call) -> object:
 @route("GET", "/fights/{fight}/replay", "viewer", media=HTML, cost=10 * WHOLE_LOG)
 async def get_replay(call: Call) -> object:
     """Download the replay page. It is made to be passed on, so it holds only the public log."""
-    page = await call.services.reads.page(call.fight)
-    return Download(pieces_of_page(page), len(page.html), f"{call.fight}.html", HTML)
+    return page_download(await call.services.reads.page(call.fight), f"{call.fight}.html")
 
 
 @route("POST", "/fights/{fight}/tokens", "manager", body=Invitation, answer=Invited, status=201)
 async def replace_token(call: Call) -> object:
     """Make a token for a seat, the spectators or the GM. The one that it replaces is revoked."""
     asked = call.read(Invitation)
-    if (asked.role == "seat") != (asked.seat is not None) or (asked.holds and not asked.seat):
-        raise BadInput('give a `seat`, or else only the `role` "spectator" or "gm"')
-    who = asked.seat or (GM if asked.role == "gm" else SPECTATOR)
-    # Or a GM's token that another server has just revoked could make itself a successor here.
+    # Not from memory, or a GM's token that another server has just revoked could make a new one.
     await call.services.access.confirm(call.fight, call.token, cached=False)
-    return Invited(await call.host.aio.invite(call.fight, who, asked.holds))
+    return Invited(await call.host.aio.invite(call.fight, asked.who, asked.holds))
 
 
 @route("PATCH", "/fights/{fight}/seats", "manager", body=SeatChanges, answer=dict[str, str])

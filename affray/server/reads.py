@@ -42,7 +42,7 @@ class Reads:
         self._turns.refuse_waiting()
 
     def forget(self) -> None:
-        """For a fight that is deleted: nothing could ask for its explanations again."""
+        """Drop every remembered explanation, since some may be of a fight that is deleted."""
         with self._lock:
             self._explanations.clear()
             self._explanation_bytes = 0

@@ -26,7 +26,7 @@ _Handler = Callable[[int, FrameType | None], object]
 
 
 class Streams:
-    """Those that are open. None ends by itself, and a server that is stopping waits for them."""
+    """The open streams. They must be closed when the server stops, or it would wait for them."""
 
     def __init__(self, host: Host, limits: Limits) -> None:
         self._host = host
@@ -54,7 +54,7 @@ class Streams:
         send: Send,
         prompt: bool = False,
     ) -> None:
-        """A subscription lasts as long as the token that `who` has now: `confirm` that it is so."""
+        """Serve one stream. `confirm` checks the token again, in case it has just been replaced."""
         with self._counted((fight, who)):
             subscription = await self._host.aio.subscribe(fight, who, after, prompt=prompt)
             self._open.add(subscription)

@@ -109,7 +109,7 @@ def _each_alone(rules: Ruleset, entries: list[Table]) -> tuple[list[Sheet | None
 
 
 def _fault_among(sheets: Sequence[Sheet], error: BadInput) -> Fault:
-    """A fault of the roster as a whole is laid on the last whom it names, if it names any."""
+    """An error of the whole roster, as a fault of the last combatant that it names, if any."""
     problem, place, who = error.problem, error.place, None
     for sheet in sheets:
         if error.place.startswith(own := f"combatants.{sheet.id}."):

@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import closing
 from typing import Any, TypeVar
 
 from affray.events.errors import Refused
@@ -65,7 +66,7 @@ class Turns:
                     jobs[index] = _stopping, future
 
     def _work(self) -> None:
-        with self._make_worker() as worker:
+        with closing(self._make_worker()) as worker:
             while self._take_turn(worker):
                 pass
 

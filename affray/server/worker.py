@@ -10,7 +10,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, Any, Self, cast
+from typing import IO, Any, cast
 
 import msgspec
 
@@ -45,12 +45,6 @@ class Worker:
 
     def close(self) -> None:
         pass
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
 
 
 class ProcessWorker(Worker):
@@ -101,7 +95,7 @@ class ProcessWorker(Worker):
 def serve() -> None:
     """The process itself. It ends when the server does, since its input then closes."""
     asked, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a plug-in prints is no answer
+    os.dup2(2, 1)  # so that what a plug-in prints does not mix with the answers
     if sys.platform != "win32":
         os.nice(NICENESS)
     lines: list[bytes] = []

@@ -1,4 +1,4 @@
-"""A fight's blind: a secret of the whole log's, without which a commitment cannot be guessed at."""
+"""A fight's blind: a random secret in the whole log, which keeps its commitments unguessable."""
 
 from hashlib import sha256
 
@@ -19,7 +19,7 @@ def needs_blind(state: State, command: Command) -> bool:
 
 
 def blind_of(start: Start, command: Command) -> str:
-    """For the first command with a secret. Before format 3 that might bring none."""
+    """The blind that a log's first secret brings. Before format 3 the seed could serve."""
     return command.blind or f"seed {start.seed}"
 
 

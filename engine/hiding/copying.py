@@ -206,7 +206,7 @@ class Copier:
     # Consequences
 
     def _consequence(self, event: Event) -> list[Event]:
-        """It is folded here, since what is shown may hang on the state before it and after it."""
+        """Fold the event, and give what the copy shows for it, which may depend on both states."""
         state, kind = self._state, type(event)
         if isinstance(event, did.Asked):
             shown = self._request(event)
@@ -255,7 +255,7 @@ class Copier:
                 return []  # a hidden side's hit points
             case did.Damaged():
                 if event.who in hidden and self._is_slaying(event):
-                    return [partial(event, ("hp", "kinds", "amount"))]  # which is all that it had
+                    return [partial(event, ("hp", "kinds", "amount"))]  # the amount tells its hp
             case did.Joined(sheet=sheet) if sheet.side in self._unseen:
                 hidden.add(sheet.id)
                 return [Outlined(outline_of(self._state.combatants[sheet.id]), "joined")]

@@ -13,7 +13,7 @@ from affray.events.commands import Event
 from affray.events.disclosure import Fields, disclosed
 
 _COMMAND = "by seat id time signed "
-# A ruleset's own events say it themselves.
+# A ruleset's own events list their fields in `in_a_copy`.
 _OWN = {kind: kind.in_a_copy for kind in get_args(AnyEvent) if hasattr(kind, "in_a_copy")}
 
 FIELDS: dict[type[Event], Fields] = {
@@ -87,13 +87,13 @@ FIELDS: dict[type[Event], Fields] = {
     **_OWN,
 }
 
-# That one of these befell someone who is hidden is itself a secret.
+# These events are left out of a copy when they concern a hidden combatant.
 UNSEEN = frozenset({did.ItemsChanged, did.Scarred, did.StatSet, did.OrdersChanged, did.Restored})
-# Their figures are a ruleset's work, and are their owners' alone only on its promise.
+# A ruleset may put anyone's figures in these, so all are withheld unless it `discloses` them.
 WORKINGS = frozenset({did.Rolled, *(kind for kind, own in _OWN.items() if own.figures)})
-# An event is whole without these.
+# An event that lacks only these fields keeps its type, and does not become a `Partial`.
 ASIDES = frozenset({"kinds", "left", "ability"})
-# All of which a copy can have a part.
+# The events that a copy can have as a `Partial`.
 PARTIAL: tuple[type[Event], ...] = (
     asks.Act,
     did.Robbed,

@@ -49,7 +49,7 @@ def _owned(kind: type[Event], are_hidden: tuple[bool, ...]) -> Names:
 
 
 def without(event: Event, names: Names) -> Event:
-    """And without any field that is not listed. It is `event` itself if that is nothing."""
+    """The event without these fields, or any that is unlisted. If it has none, `event` itself."""
     return _cutter(type(event), names)(event)
 
 

@@ -95,20 +95,20 @@ class Sights:
 
 
 def choice_seen(asked: ChoiceAsked, rules: Rules) -> Asked | None:
-    """Of one who is hidden. To be asked about an ability would show that it has it."""
+    """A hidden combatant's choice as others see it. One about an ability is not shown at all."""
     if asked.ability or asked.purpose not in promise_of(rules).choices:
         return None
     return ChoiceAsked(asked.request, asked.actor, asked.purpose, asked.against, (), "", asked.rule)
 
 
 def turn_seen(asked: TurnAsked, rules: Rules) -> TurnAsked:
-    """Of one who is hidden. What it may do can hang on its figures."""
+    """A hidden combatant's turn as others see it. Its actions could depend on its figures."""
     purpose = asked.purpose if asked.purpose in promise_of(rules).choices else ""
     return replace(asked, purpose=purpose, actions=())
 
 
 def declaration_seen(declared: Declaration, rules: Rules) -> Declaration:
-    """Of one who is hidden: what it sets about, but no ability or weapon that it has yet to use."""
+    """A hidden combatant's declaration as others see it: with no ability or weapon named."""
     action = action_of(declared)
     seen = Declaration(
         action="" if action in ("attack", "hold") else action,
@@ -119,5 +119,5 @@ def declaration_seen(declared: Declaration, rules: Rules) -> Declaration:
     if not (names := [one for one in given_options(declared) if one in promise_of(rules).options]):
         return seen
     given = {name: declared.option(name) for name in names}
-    # A number is some of a stat.
+    # A number could tell a stat, so it is shown only as true.
     return seen.having(**{k: isinstance(v, int) or v for k, v in given.items() if v})

@@ -5,7 +5,7 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from threading import Event
 
@@ -146,7 +146,7 @@ def test_reads_work_in_an_application_mounted_under_gunicorn(tmp_path):
 
 @pytest.fixture(scope="module")
 def process():
-    with ProcessWorker() as process:
+    with closing(ProcessWorker()) as process:
         yield process
 
 
@@ -230,7 +230,7 @@ def test_a_download_comes_whole_in_pieces_and_a_stalled_one_is_dropped(monkeypat
                 await never()
             pieces.append(message.get("body", b""))
 
-        download = downloads.Download(downloads.pieces_of_log(lines), 0, "x.jsonl", "text/plain")
+        download = downloads.log_download(lines, "x.jsonl")
         await download({"type": "http"}, never, send)
         return pieces
 
