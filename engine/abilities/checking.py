@@ -1,6 +1,7 @@
 """Checking abilities, conditions, zones and orders. Each check raises BadInput with its place."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -35,6 +36,7 @@ from affray.events.lenient import spelt
 from affray.events.orders import Cue, Orders
 
 R = TypeVar("R", bound=Rules)
+T = TypeVar("T")
 
 SHEET_FIGURES = ("hp", "max_hp", "speed")
 _OCCASION_FIGURES = ("hp_percent", "damage", "distance", "round", "margin", "natural", "walked")
@@ -65,6 +67,15 @@ def checked_abilities(rules: R) -> R:
     )
 
 
+def _each(check: Callable[[T], T], entries: tuple[T, ...], place: str) -> tuple[T, ...]:
+    """A list with each entry checked. An error's place has the entry's number."""
+    checked = []
+    for number, entry in enumerate(entries, 1):
+        with located(f"{place}.{number}"):
+            checked.append(check(entry))
+    return tuple(checked)
+
+
 def _zones(rules: Rules) -> tuple[Laid, ...]:
     zones, room = [], MOST_LAID
     for number, zone in enumerate(rules.zones, 1):
@@ -88,7 +99,7 @@ def _condition(
         if deeds := getattr(condition, key):
             if called in abilities and called not in carried:
                 raise BadInput("an ability has this name too; rename one", key)
-            does = _deeds(rules, Ability(when=(moment,), does=deeds), key)
+            does = _each(partial(_own_deed, rules, Ability(when=(moment,))), deeds, key)
             abilities[called] = Ability(condition.about, (moment,), does=does)
             carried.append(called)
     return replace(
@@ -96,7 +107,7 @@ def _condition(
         each_round=(),
         at_end=(),
         abilities=tuple(sorted({*carried})),
-        changes=_changes(rules, condition.changes),
+        changes=_each(partial(_change, rules), condition.changes, "changes"),
         remedies=tuple(word_of(one, rules.abilities, "remedies") for one in condition.remedies),
         bars=_tests(rules, condition.bars, "bars"),
     )
@@ -106,27 +117,20 @@ def _figures(rules: Rules) -> tuple[str, ...]:
     return (*SHEET_FIGURES, *rules.stats, *OWN_FIGURES, "level")
 
 
-def _changes(rules: Rules, changes: tuple[Change, ...]) -> tuple[Change, ...]:
-    checked = []
-    for number, change in enumerate(changes, 1):
-        with located(f"changes.{number}"):
-            name = word_of(change.figure, (*_figures(rules), *READ_IN_PLAY), "figure")
-            ways = [bool(change.by), bool(change.times), change.half, change.to is not None]
-            if sum(ways) != 1:
-                raise BadInput("give one of `by`, `times`, `half` and `to`")
-            if name in ADDED_TO_ROLLS and not change.by:
-                raise BadInput(f"`{name}` is changed `by` a number; a deed can `multiply` damage")
-            if change.against and name not in READ_IN_PLAY:
-                raise BadInput(f"only {', '.join(READ_IN_PLAY)} change against some", "against")
-            checked.append(
-                replace(
-                    change,
-                    figure=name if name in rules.stats else _CHANGED_AS.get(name, name),
-                    by=_signed(rules, change.by, "by"),
-                    against=_tests(rules, change.against, "against"),
-                )
-            )
-    return tuple(checked)
+def _change(rules: Rules, change: Change) -> Change:
+    name = word_of(change.figure, (*_figures(rules), *READ_IN_PLAY), "figure")
+    if sum([bool(change.by), bool(change.times), change.half, change.to is not None]) != 1:
+        raise BadInput("give one of `by`, `times`, `half` and `to`")
+    if name in ADDED_TO_ROLLS and not change.by:
+        raise BadInput(f"`{name}` is changed `by` a number; a deed can `multiply` damage")
+    if change.against and name not in READ_IN_PLAY:
+        raise BadInput(f"only {', '.join(READ_IN_PLAY)} can have this", "against")
+    return replace(
+        change,
+        figure=name if name in rules.stats else _CHANGED_AS.get(name, name),
+        by=_signed(rules, change.by, "by"),
+        against=_tests(rules, change.against, "against"),
+    )
 
 
 def _signed(rules: Rules, written: int | str, place: str) -> int | str:
@@ -147,7 +151,7 @@ def _lasting(rules: Rules, ability: Ability) -> Ability:
             "an ability that is always in force has `changes` or `interrupts`, an `about`, and "
             "nothing else; for a while, give an effect that has the changes"
         )
-    return replace(kept, changes=_changes(rules, ability.changes))
+    return replace(kept, changes=_each(partial(_change, rules), ability.changes, "changes"))
 
 
 def _ability(rules: Rules, ability: Ability) -> Ability:
@@ -187,7 +191,7 @@ def _ability(rules: Rules, ability: Ability) -> Ability:
         if_=_tests(rules, ability.if_, "if"),
         unless=_tests(rules, ability.unless, "unless"),
         save=_save(rules, ability.save),
-        does=_deeds(rules, ability, "does"),
+        does=_each(partial(_own_deed, rules, ability), ability.does, "does"),
         roll=roll,
         budget=budget,
     )
@@ -241,54 +245,50 @@ def _check_trigger(ability: Ability) -> None:
 def checked_orders(rules: Rules, orders: Orders) -> Orders:
     """An option that this ruleset lacks is no fault, since a roster may play under several."""
     with located("orders"):
-        cues = []
-        for number, cue in enumerate(orders.use, 1):
-            with located(f"use.{number}"):
-                name = word_of(cue.ability, rules.abilities, "ability")
-                tests = _tests(rules, cue.if_, "if"), _tests(rules, cue.unless, "unless")
-                cues.append(Cue(name, *tests))
+        cues = _each(partial(_cue, rules), orders.use, "use")
         always = {spelt(name, rules.declares): value for name, value in orders.always.items()}
         prefer = _tests(rules, orders.prefer, "prefer")
-        return replace(orders, always=always, prefer=prefer, use=tuple(cues))
+        return replace(orders, always=always, prefer=prefer, use=cues)
+
+
+def _cue(rules: Rules, cue: Cue) -> Cue:
+    name = word_of(cue.ability, rules.abilities, "ability")
+    return Cue(name, _tests(rules, cue.if_, "if"), _tests(rules, cue.unless, "unless"))
 
 
 def _tests(rules: Rules, tests: tuple[Test, ...], place: str) -> tuple[Test, ...]:
-    figures, checked = (*_figures(rules), *_OCCASION_FIGURES), []
-    for number, test in enumerate(tests, 1):
-        with located(f"{place}.{number}"):
-            if replace(test, of="target") == Test():
-                raise BadInput('this tests nothing; write like { tag = "undead" }')
-            bounds = {
-                key: {word_of(name, figures, key): n for name, n in getattr(test, key).items()}
-                for key in ("at_least", "at_most")
-            }
-            held = tuple(word_of(name, rules.effects, "condition") for name in test.condition)
-            checked.append(replace(test, condition=held, **bounds))
-    return tuple(checked)
+    return _each(partial(_test, rules), tests, place)
 
 
-def _deeds(rules: Rules, ability: Ability, place: str) -> tuple[Deed, ...]:
-    checked = []
-    for number, deed in enumerate(ability.does, 1):
-        with located(f"{place}.{number}"):
-            if deed.on and not ability.roll:
-                raise BadInput(
-                    'this reads the ability\'s dice; give it some, as roll = "1d6"', "on"
-                )
-            if deed.zone and ability.area and not (deed.area or deed.target):
-                _check_zone(ability.area)
-                if deed.if_ or deed.unless or deed.save or deed.follows:
-                    raise BadInput("this is laid once, on the whole area, and so has no target")
-            own = replace(
-                deed,
-                target=deed.target and word_of(deed.target, ("self",), "target"),
-                if_=_tests(rules, deed.if_, "if"),
-                unless=_tests(rules, deed.unless, "unless"),
-                save=_save(rules, deed.save),
-                on=tuple(sorted(deed.on)),
-            )
-            checked.append(_deed(rules, own, ability.moments))
-    return tuple(checked)
+def _test(rules: Rules, test: Test) -> Test:
+    if replace(test, of="target") == Test():
+        raise BadInput('this tests nothing; write like { tag = "undead" }')
+    figures = (*_figures(rules), *_OCCASION_FIGURES)
+    return replace(
+        test,
+        at_least={word_of(name, figures, "at_least"): n for name, n in test.at_least.items()},
+        at_most={word_of(name, figures, "at_most"): n for name, n in test.at_most.items()},
+        condition=tuple(word_of(name, rules.effects, "condition") for name in test.condition),
+    )
+
+
+def _own_deed(rules: Rules, ability: Ability, deed: Deed) -> Deed:
+    """A deed of an ability, which may have tests and a save of its own."""
+    if deed.on and not ability.roll:
+        raise BadInput('this reads the ability\'s dice; give it some, as roll = "1d6"', "on")
+    if deed.zone and ability.area and not (deed.area or deed.target):
+        _check_zone(ability.area)
+        if deed.if_ or deed.unless or deed.save or deed.follows:
+            raise BadInput("this is laid once, on the whole area, and so has no target")
+    own = replace(
+        deed,
+        target=deed.target and word_of(deed.target, ("self",), "target"),
+        if_=_tests(rules, deed.if_, "if"),
+        unless=_tests(rules, deed.unless, "unless"),
+        save=_save(rules, deed.save),
+        on=tuple(sorted(deed.on)),
+    )
+    return _deed(rules, own, ability.moments)
 
 
 def checked_deed(rules: Rules, deed: Deed) -> Deed:

@@ -28,7 +28,8 @@ from affray.engine.ground import (
 from affray.engine.hiding.blinds import PrivateDice
 from affray.engine.kit.options import Events
 from affray.engine.kit.ruleset import ruleset_of
-from affray.engine.maps import LEGEND, SOLID, Map
+from affray.engine.map_text import LEGEND
+from affray.engine.maps import SOLID, Map
 from affray.engine.round import reserves
 from affray.engine.round.asking import Asker, Playing
 from affray.engine.round.conditions import can_declare

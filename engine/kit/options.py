@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple,
 import msgspec
 from msgspec import Meta, Struct
 
-from affray.engine.maps import tidied
+from affray.engine.map_text import tidied
 from affray.events.abilities import Ability, Changes, Laid, OwnDeeds, Tests, Until
 from affray.events.commands import Event
 from affray.events.errors import BadInput, located, quoted, suggest
