@@ -45,11 +45,14 @@ def release(request, tmp_path_factory):
     return folder
 
 
+def run_under(release, module, *arguments):
+    env = os.environ | {"PYTHONPATH": str(ROOT)}
+    return subprocess.check_output([sys.executable, "-m", module, *arguments], cwd=release, env=env)
+
+
 @pytest.fixture(scope="module")
 def stored(release):
-    command = [sys.executable, "-m", "tests.differential.driver", FIGHTS]
-    env = os.environ | {"PYTHONPATH": str(ROOT)}
-    printed = subprocess.check_output(command, cwd=release, env=env)
+    printed = run_under(release, "tests.differential.driver", FIGHTS)
     cases = [json.loads(line) for line in printed.splitlines()]
     return [case | {"log": case["log"].encode().splitlines(keepends=True)} for case in cases]
 
@@ -99,11 +102,15 @@ def test_a_log_that_is_resumed_at_any_line_plays_on_as_it_did(playable):
         assert fight.lines == log
 
 
-def test_a_scenario_that_pins_its_revision_keeps_its_results(playable):
+@pytest.mark.parametrize("pin", ["revision", "common_revision"])
+def test_a_pinned_scenario_keeps_its_results(playable, pin):
     scenarios = [tomllib.loads(case["scenario"]) for case in playable if "scenario" in case]
     assert len(scenarios) > len(playable) / 2
     for scenario in scenarios:
         assert scenario.keys() >= {"revision", "expect"}
+        if pin == "common_revision":
+            del scenario["revision"]
+            scenario.setdefault("rules", {})[pin] = 1
         assert affray.run(scenario).report() == []
 
 

@@ -1,9 +1,6 @@
 """Fights that a release left in mid-round, in each store, are played on to their end."""
 
 import json
-import os
-import subprocess
-import sys
 
 import msgspec
 import pytest
@@ -11,16 +8,11 @@ import pytest
 import affray
 from affray.hosting import GM, Host
 from tests.differential import hosted
-from tests.differential.test_release import ROOT, release  # noqa: F401 (a fixture)
+from tests.differential.test_release import release, run_under  # noqa: F401 (a fixture)
 from tests.hosting.tables import Clock
 from tests.postgres import DURABLE, store_url
 
 LIMIT = hosted.SECONDS * 1000
-
-
-def under(folder, *arguments):
-    env = os.environ | {"PYTHONPATH": str(ROOT)}
-    return subprocess.check_output([sys.executable, "-m", *arguments], cwd=folder, env=env)
 
 
 @pytest.fixture(params=DURABLE)
@@ -30,7 +22,7 @@ def url(request, tmp_path):
 
 
 def test_a_store_is_played_on(release, url, tmp_path):  # noqa: F811
-    left = json.loads(under(release, "tests.differential.hosted", url))
+    left = json.loads(run_under(release, "tests.differential.hosted", url))
     clock = Clock()
     clock.now = hosted.NOW + 10 * LIMIT
     with Host(url, timer=False, clock=clock) as host:
@@ -47,7 +39,8 @@ def test_a_store_is_played_on(release, url, tmp_path):  # noqa: F811
             check_the_end(host, fight, was)
             (tmp_path / f"{fight}.jsonl").write_bytes(b"".join(host.export(fight, GM)))
         assert [(one.fight, one.rounds) for one in host.results()] == [(one, 4) for one in left]
-    under(release, "affray", "audit", *tmp_path.glob("*.jsonl"))
+    # Players who have not upgraded can still audit these fights.
+    run_under(release, "affray", "audit", *tmp_path.glob("*.jsonl"))
 
 
 def check_as_it_was_left(host, fight, was, deadline):
