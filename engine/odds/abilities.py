@@ -1,7 +1,8 @@
 """Which of the odds' shortcuts still hold when abilities are in play."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Set
 
+from affray.engine.abilities.aiming import whom_of
 from affray.engine.abilities.carrying import MORALE
 from affray.engine.abilities.changes import ADDED_TO_ROLLS
 from affray.engine.hiding.content import Entry, with_all_they_name
@@ -9,10 +10,14 @@ from affray.engine.kit.options import Condition, Rules
 from affray.engine.odds.budget import Unsolvable
 from affray.engine.odds.plans import Plans
 from affray.engine.state import State
-from affray.events.abilities import Ability, Change, Deed, Test
+from affray.events.abilities import Ability, Change, Deed, Moment, Test
 
-_CHANGING_FIGURES = frozenset({"hp", "hp_percent", "damage", "round"})
-_DURING_A_BLOW = frozenset({"attacks", "about_to_be_wounded", "falls", "kills"})
+_EVERYONE = frozenset({"self", "other"})  # an ability's bearer, and all the rest
+# Whose blow or fall sets off a trigger.
+_STRUCK = {
+    **dict.fromkeys(["about_to_be_wounded", "wounded", "falls"], "self"),
+    **dict.fromkeys(["hits", "wounds"], "other"),
+}
 _UNFOLLOWED = frozenset({"starts", "round_starts", "enters"})
 _OF_THE_ROLL = frozenset({"margin", "natural", "walked"})
 
@@ -30,26 +35,28 @@ def _borne(state: State) -> list[Condition]:
     return [effects[name] for who in state.combatants.values() for name in who.conditions]
 
 
-def may_need_hp(state: State, plans: Plans) -> bool:
-    """Whatever the ruleset, abilities and ruled actions may read hit points, or heal."""
+def whose_hp_only_fells(state: State, plans: Plans) -> frozenset[str]:
+    """Those of whom no ability or ruled action reads the hit points, or the size of a wound."""
     for deed in (deed for plan in plans.values() for deed in plan.does):
-        if not deed.effect and (deed.damage is None or str(deed.damage).isidentifier()):
-            return True
-    if _strikes_for_nothing(state):  # so that a blow's damage does not say whether it hit
-        return True
-    if any(condition.changes for condition in _borne(state)):  # which come in as a blow lands
-        return True
-    return bool(state.risers) or not all(map(_ignores_hp, _in_play(state, plans).values()))
+        if not deed.effect and (deed.damage is None or _is_figure(deed.damage)):
+            return frozenset()
+    if state.risers or any(condition.changes for condition in _borne(state)):
+        return frozenset()
+    found = set(state.ids)
+    for bearer, name in _in_play(state, plans):
+        parties = _parties_read(state.rules.abilities[name])
+        found -= {who for who in found if ("self" if who == bearer else "other") in parties}
+    return frozenset(found)
 
 
 def condition_needs_hp(state: State, effect: str) -> bool:
-    """The same for a condition that is gained. The odds take abilities away if none mattered."""
+    """Whether one that is gained reads hit points, or needs abilities that were taken away."""
     condition, known = state.rules.effects[effect], state.rules.abilities
     if condition.changes:
         return True
     if not known:
         return bool(condition.abilities or condition.flees)
-    return not all(_ignores_hp(known[name]) for name in condition.abilities)
+    return any(_parties_read(known[name]) for name in condition.abilities)
 
 
 def _strikes_for_nothing(state: State) -> bool:
@@ -61,7 +68,8 @@ def _require_solvable(state: State, plans: Plans) -> None:
     if state.zones or any(_is_hard_deed(deed) for plan in plans.values() for deed in plan.does):
         raise Unsolvable(f"exact odds cannot follow {'a zone' if state.zones else 'that action'}")
     borne = [("effects", name) for who in state.combatants.values() for name in who.conditions]
-    require_followed(state.rules, borne + [("abilities", name) for name in _in_play(state, plans)])
+    held = [("abilities", name) for _, name in _in_play(state, plans)]
+    require_followed(state.rules, borne + held)
 
 
 def require_followed(rules: Rules, entries: Iterable[Entry]) -> None:
@@ -82,14 +90,12 @@ def _is_hard_change(change: Change) -> bool:
 
 
 def _is_hard(ability: Ability) -> bool:
-    tests = [*ability.if_, *ability.unless]
-    tests += [test for deed in ability.does for test in deed.if_ + deed.unless]
     return (
         not _UNFOLLOWED.isdisjoint(ability.moments)
         or bool(ability.interrupts)
         or any(map(_is_hard_change, ability.changes))
         or any(map(_is_hard_deed, ability.does))
-        or any(test.source is not None or _OF_THE_ROLL & _figures([test]) for test in tests)
+        or any(one.source is not None or _OF_THE_ROLL & _figures(one) for one in _tests(ability))
     )
 
 
@@ -97,49 +103,68 @@ def _is_hard_deed(deed: Deed) -> bool:
     return bool(deed.attack or deed.summon or deed.zone or deed.resists or deed.per == "die")
 
 
-def _figures(tests: Iterable[Test]) -> set[str]:
-    return {name for test in tests for name in test.at_least | test.at_most}
+def _tests(ability: Ability) -> list[Test]:
+    of_deeds = (test for deed in ability.does for test in deed.if_ + deed.unless)
+    return [*ability.if_, *ability.unless, *of_deeds]
 
 
-def _in_play(state: State, plans: Plans) -> dict[str, Ability]:
-    known, held = state.rules.abilities, set(state.rules.everyone)
-    for who in state.combatants.values() if known else ():
-        if who.status != "fled":
-            held.update(who.abilities, who.items, [MORALE] if who.morale else ())
-            held.update(*(weapon.abilities for weapon in who.weapons))
-            held.update(*(state.rules.effects[effect].abilities for effect in who.conditions))
-    used = {plan.ability for plan in plans.values()}
-    return {
-        name: ability
-        for name, ability in known.items()
-        if name in used or (name in held and ability.moments != ("used",))
-    }
+def _figures(test: Test) -> set[str]:
+    return {*test.at_least, *test.at_most}
 
 
-def _ignores_hp(ability: Ability) -> bool:
-    """Whether it does the same at any hit points and in any round.
+def _is_figure(amount: object) -> bool:
+    return isinstance(amount, str) and amount.isidentifier()
 
-    It may give or lift conditions, and slay after a wound.
-    """
-    may_slay = ability.moments in (("wounds",), ("hits",))
-    return (
-        _figures(ability.if_ + ability.unless).isdisjoint(_CHANGING_FIGURES)
-        and not (ability.budget or ability.changes)
-        and _DURING_A_BLOW.isdisjoint(ability.moments)
-        and all(
-            deed
-            == Deed(
-                deed.target,
-                effect=deed.effect,
-                lift=deed.lift,
-                slay=deed.slay,
-                rounds=deed.rounds,
-                kind=deed.kind,
-                decide=deed.decide if deed.decide == "hit" else None,
-                prevent=deed.prevent,  # of an ability, since no blow is under way
-            )
-            and (may_slay or not deed.slay)
-            and not str(deed.rounds or 1).isidentifier()
-            for deed in ability.does
-        )
-    )
+
+def _in_play(state: State, plans: Plans) -> set[tuple[str, str]]:
+    """Each ability that is declared or may be set off, after the id of its bearer."""
+    rules = state.rules
+    found = {(who, plan.ability) for who, plan in plans.items() if plan.ability in rules.abilities}
+    for who in state.combatants.values() if rules.abilities else ():
+        held = {*rules.everyone, *who.abilities, *who.items, *([MORALE] if who.morale else ())}
+        held.update(*(weapon.abilities for weapon in who.weapons))
+        held.update(*(rules.effects[effect].abilities for effect in who.conditions))
+        for name in held & rules.abilities.keys() if who.status != "fled" else ():
+            if rules.abilities[name].moments != ("used",):
+                found.add((who.id, name))
+    return found
+
+
+def _parties_read(ability: Ability) -> Set[str]:
+    """Whose hit points it depends on, or changes other than by a blow: "self", "other" or both."""
+    if ability.budget or ability.changes:
+        return _EVERYONE
+    return {party for moment in ability.moments for party in _read_at(ability, moment)}
+
+
+def _read_at(ability: Ability, moment: Moment) -> Iterator[str]:
+    struck, whom = _parties(_STRUCK.get(moment)), whom_of(ability, moment)
+    # What precedes an attack's roll must show in that roll, as a sure hit does.
+    is_sure_hit = all(deed.decide == "hit" for deed in ability.does)
+    if moment in ("attacks", "kills") or (moment == "attacked" and not is_sure_hit):
+        yield from _EVERYONE
+    if moment in ("about_to_be_wounded", "falls"):
+        yield "self"
+    for deed in ability.does:
+        target = _parties(deed.target or whom)
+        for test in (*ability.if_, *ability.unless, *deed.if_, *deed.unless):
+            if test.blow or "round" in _figures(test):
+                yield from _EVERYONE
+            if "damage" in _figures(test):
+                yield from struck
+            if _figures(test) & {"hp", "hp_percent"}:
+                yield from {*target, *_parties(whom)} if test.of == "target" else _parties(test.of)
+        amounts = deed.damage, deed.heal, deed.regenerate, deed.rounds, deed.by, deed.uses
+        is_plain = deed.damage or deed.effect or deed.lift or deed.prevent or deed.decide
+        if deed.per or any(map(_is_figure, amounts)):
+            yield from _EVERYONE
+        elif deed.multiply:
+            yield from struck
+        elif deed.heal or deed.regenerate or deed.drain or deed.gone:
+            yield from target
+        elif not (is_plain or (deed.slay and moment in ("hits", "wounds", "ends"))):
+            yield from _EVERYONE
+
+
+def _parties(whom: str | None) -> Set[str]:
+    return {"self"} if whom == "self" else {"other"} if whom in ("other", "enemies") else _EVERYONE

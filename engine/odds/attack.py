@@ -52,7 +52,7 @@ def attack_odds(state: State, roll: Rolled) -> dict[int, Fraction]:
     """The chance of each amount, from `state` just before a `roll` that opens an attack."""
     state = replace(state, start=replace(state.start, dice=("seed",)))
     claims, budget = claims_of(state.rules), Budget()
-    grouping = Grouping(claims, budget, any_size=False)
+    grouping = Grouping(claims, budget)
 
     def play(path: Path) -> tuple[State, Wanted | None, int]:
         budget.spend(0.3)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray.engine.kit.claims import Claims, claims_of
-from affray.engine.odds.abilities import may_need_hp
+from affray.engine.odds.abilities import whose_hp_only_fells
 from affray.engine.odds.budget import Budget, Unsolvable
 from affray.engine.odds.chain import FIRST_WINS, NEITHER_STANDS, SECOND_WINS, Stage, chain_of
 from affray.engine.odds.flow import (
@@ -28,7 +28,8 @@ from affray.engine.odds.tree import Question
 from affray.engine.odds.watching import Calendar, HpMatters, RoundMatters
 from affray.engine.round.reserves import waiting
 from affray.engine.state import State
-from affray.events.commands import Declaration
+from affray.events.commands import Declaration, Event
+from affray.events.consequences import FOR_GOOD, StatusChanged
 
 _SMALL = 1e-4
 
@@ -80,7 +81,8 @@ def duel_odds(
         Policy(declarations),
         claims or claims_of(state.rules),
         budget or Budget(),
-        False,
+        horizon=limit + 1 if limit else FOR_GOOD,
+        note=_status_change,
         rolled=rolled,
     )
     chain, hp = _chain(start, pair, question)
@@ -113,24 +115,30 @@ def duel_odds(
     )
 
 
+def _status_change(event: Event) -> tuple[str, str] | None:
+    return (event.who, event.status) if type(event) is StatusChanged else None
+
+
 def _chain(start: State, pair: tuple[str, str], question: Question) -> tuple[list[Stage], Hp]:
     """The duel's chain, and the hit points that its moves wear down."""
     claims = question.claims
-    hp = start.combatants[pair[0]].hp, start.combatants[pair[1]].hp
-    if not may_need_hp(start, question.policy.plans):
-        if not start.rules.max_rounds and hp[0] * hp[1] > MOST_STEPS:
+    unfellable = whose_hp_only_fells(start, question.policy.plans)
+    if any(who in unfellable for who in pair):
+        first, second = (start.combatants[who].hp if who in unfellable else 1 for who in pair)
+        if not start.rules.max_rounds and first * second > MOST_STEPS:
             raise Unsolvable("there are too many hit points to work out exactly")
-        unfellable = question._replace(is_unfellable=True, enough=max(hp))
+        enough = max(first, second) if unfellable.issuperset(pair) else None
+        quick = question._replace(unfellable=unfellable, enough=enough)
         if not claims.hp_only_fells:  # then the finer claims may not hold after a fall
             broad = Claims(
                 totals_only=claims.totals_only, squares_are_alike=claims.squares_are_alike
             )
-            unfellable = unfellable._replace(claims=broad)
+            quick = quick._replace(claims=broad)
         with suppress(HpMatters, RoundMatters):
-            if not unfellable.claims.rounds_are_alike:
-                return _watched_chain(start, pair, unfellable), hp
+            if not quick.claims.rounds_are_alike:
+                return _watched_chain(start, pair, quick), (first, second)
             endless = replace(start, rules=replace(start.rules, max_rounds=0))
-            return chain_of(endless, pair, unfellable), hp
+            return chain_of(endless, pair, quick), (first, second)
     return _watched_chain(start, pair, question), (1, 1)
 
 

@@ -1,6 +1,6 @@
 """The throws of a roll, in groups that its ruleset claims to treat alike."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 
 from affray.engine.kit.claims import Claims
 from affray.engine.odds.budget import Budget
@@ -19,10 +19,12 @@ def is_common(roll: Rolled) -> bool:
 
 
 class Grouping:
-    """With `any_size`, blows that a roll settles share a group whatever their size."""
+    """Blows on the `unfellable` that a roll settles share a group, whatever their size."""
 
-    def __init__(self, claims: Claims, budget: Budget, any_size: bool, only: str = "") -> None:
-        self._claims, self._budget, self._any_size, self._only = claims, budget, any_size, only
+    def __init__(
+        self, claims: Claims, budget: Budget, unfellable: Collection[str] = (), only: str = ""
+    ) -> None:
+        self._claims, self._budget, self._unfellable, self._only = claims, budget, unfellable, only
         self._pairs: dict[tuple[Rolled, Rolled], list[Group]] = {}
 
     def lowest(self, wanted: Wanted) -> list[Group]:
@@ -42,9 +44,8 @@ class Grouping:
         groups: dict[Hashable, dict[int | None, tuple[Path, int]]] = {}
         for outcome, ways in self._outcomes(wanted):
             reading, damage = self._read(state, outcome)
-            if not self._any_size:
-                reading, damage = (reading, damage), None
-            group = groups.setdefault((reading, damage and True), {})
+            size = damage and (roll.against in self._unfellable or damage)
+            group = groups.setdefault((reading, size), {})
             path, known = group.get(damage) or ((thrown(outcome, damage),), 0)
             group[damage] = path, known + ways
         return [list(group.values()) for group in groups.values()]

@@ -13,6 +13,7 @@ from affray.engine.round.live_table import LiveTable
 from affray.engine.round.reserves import waiting
 from affray.engine.state import State
 from affray.events.commands import Proceed, Roll
+from affray.events.consequences import FOR_GOOD
 from affray.events.errors import BadInput
 
 
@@ -42,11 +43,18 @@ def round_opened(state: State) -> State:
 
 
 def state_key(
-    state: State, claims: Claims, *, with_hp: bool, anywhere: bool, with_ages: bool
+    state: State,
+    claims: Claims,
+    *,
+    with_hp: bool,
+    anywhere: bool,
+    with_ages: bool,
+    horizon: int = FOR_GOOD,
 ) -> Hashable:
     """All that the rest of the fight can depend on, but for the round's number and its course.
 
-    Its ages are how long ago a condition began, or a combatant disengaged.
+    Its ages are how long ago a condition began, or a combatant disengaged. Conditions are alike
+    in their length if they last for `horizon` more rounds.
     """
     now, everyone, keys = state.round, state.combatants.values(), []
     x, y = next(iter(everyone)).at if anywhere else (0, 0)
@@ -56,7 +64,7 @@ def state_key(
         if who.conditions:
             spent = claims.spent_conditions(state)
             conditions = tuple(
-                (name, min(now - first, oldest), last - now)
+                (name, min(now - first, oldest), min(last - now, horizon))
                 for name, (first, last) in sorted(who.conditions.items())
                 if not (name in spent and last == now)
             )

@@ -12,12 +12,12 @@ from msgspec import Struct
 from affray.engine.commands.declarations import check_declaration, combatant
 from affray.engine.kit.claims import Claims, claims_of
 from affray.engine.kit.ruleset import ruleset_of
-from affray.engine.odds.abilities import abilities_matter, may_need_hp
+from affray.engine.odds.abilities import abilities_matter, whose_hp_only_fells
 from affray.engine.odds.budget import Budget
 from affray.engine.odds.crowd import thinned
 from affray.engine.odds.openings import at_round_start, round_opened
 from affray.engine.odds.plans import Default, Plans, Policy
-from affray.engine.odds.playing import ALL_HP, Blow, Notes, Path
+from affray.engine.odds.playing import ALL_HP, CHECKED, Blow, Notes, Path
 from affray.engine.odds.tree import UNLIKELIEST, Branch, Node, Question, Tree
 from affray.engine.odds.watching import HpMatters
 from affray.engine.round.conditions import can_declare
@@ -91,15 +91,15 @@ def round_odds(
         Policy(declarations),
         claims,
         budget or Budget(),
-        False,
-        note,
+        horizon=1,
+        note=note,
         is_one_round=True,
         rarest=rarest,
         rolled=rolled,
     )
-    if claims.hp_only_fells and not may_need_hp(state, plans):
+    if claims.hp_only_fells and (unfellable := whose_hp_only_fells(state, plans)):
         with suppress(HpMatters):
-            return _odds(state, question._replace(is_unfellable=True))
+            return _odds(state, question._replace(unfellable=unfellable))
     return _odds(state, question)
 
 
@@ -109,7 +109,7 @@ def _odds(state: State, question: Question) -> RoundOdds:
     may_be_held_up = not state.rules.blind_declarations and any(
         plan.action == "retreat" for plan in plans.values()
     )
-    is_plain = question.is_unfellable and not (
+    is_plain = bool(question.unfellable) and not (
         state.map or may_be_held_up or abilities_matter(state, plans)
     )
     claims = question.claims.for_round(state, plans) if is_plain else question.claims
@@ -163,14 +163,14 @@ def _note(claims: Claims, event: Event) -> Hashable:
 
 def _stories(start: State, question: Question) -> _Stories:
     tree = Tree(start, question)
-    hp = {who.id: who.hp for who in start.combatants.values()}
+    hp = {who.id: who.hp for who in start.combatants.values() if who.id in question.unfellable}
 
     def advance(node: Node, branch: Branch, story: _Story) -> tuple[Node, _Story]:
         if not branch.notes:
             return branch.node, story
         # The tree leaves hit points out, so they come back here, one fall at a time.
         place = 0
-        while question.is_unfellable and (place := _next_fall(story, branch.notes, hp, place)):
+        while place := _next_fall(story, branch.notes, hp, place):
             branch = tree.felled(node, branch, place)
         return branch.node, _continued(story, branch.notes, hp)
 
@@ -181,7 +181,7 @@ def _next_fall(story: _Story, notes: Notes, hp: dict[str, int], after: int) -> i
     """The number of the next note that takes someone's last hit point, or 0."""
     taken = dict(story.damage)
     for number, note in enumerate(notes, 1):
-        if type(note) is Blow and note.amount < ALL_HP:
+        if type(note) is Blow and note.who in hp and note.amount < ALL_HP:
             before = taken.get(note.who, 0)
             taken[note.who] = before + note.amount
             if number > after and before < hp[note.who] <= before + note.amount:
@@ -198,6 +198,6 @@ def _continued(story: _Story, notes: Notes, hp: dict[str, int]) -> _Story:
             if amount == ALL_HP:
                 amount = left.setdefault(note.who, hp[note.who] - taken)
             damage[note.who] = taken + amount
-        else:
+        elif note != CHECKED:
             effects |= {note}
     return _Story(frozenset(damage.items()), effects)

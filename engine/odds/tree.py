@@ -3,7 +3,7 @@
 A node is a round's opening and a path of faces. To branch, the round is played again with each
 throw of its next roll. The ruleset's claims say which throws, and which nodes, are alike.
 
-Where hit points matter only to a fall, nobody falls, so that one tree serves any hit points.
+One whose hit points matter only to its fall is made unfellable, so that one tree serves for any.
 `felled` and `retrace` then ask the rules what a fall changes.
 """
 
@@ -28,7 +28,7 @@ from affray.engine.odds.playing import Blow, Notes, Path, Played, play
 from affray.engine.odds.watching import Calendar, WatchedHp, unwatched
 from affray.engine.state import State
 from affray.events.commands import Event
-from affray.events.consequences import Rolled
+from affray.events.consequences import FOR_GOOD, Rolled
 
 T = TypeVar("T", bound=Hashable)
 
@@ -43,7 +43,7 @@ class Branch(NamedTuple):
     """The throws that lead to a node, how many they stand for, and what happens on the way.
 
     Those of one `group` differ only in the size of their first blow. `falls` numbers the notes at
-    which someone falls.
+    which someone falls, and `fallen` gives each such one the hit points that run out there.
     """
 
     path: Path
@@ -52,6 +52,7 @@ class Branch(NamedTuple):
     notes: Notes
     group: int
     falls: tuple[int, ...] = ()
+    fallen: tuple[tuple[str, int], ...] = ()
 
 
 @dataclass(eq=False, slots=True)
@@ -82,15 +83,19 @@ def damage_in(notes: Notes, who: str) -> int:
     return sum(one.amount for one in notes if type(one) is Blow and one.who == who)
 
 
-def _is_duration(roll: Rolled) -> bool:
-    return roll.purpose == "duration" and is_common(roll)
+def _always_lasts(lowest: Rolled, rounds: int) -> bool:
+    """Whether it is a roll for a condition's length, which even all ones make so many rounds."""
+    subtracts = "-" in lowest.dice  # then ones may not be the lowest
+    is_duration = lowest.purpose == "duration" and is_common(lowest)
+    return is_duration and lowest.total >= rounds and not subtracts
 
 
 class Question(NamedTuple):
     """What a tree is for.
 
     `note` says what matters about an event besides damage. With `only`, the tree is true of that
-    combatant alone. If it `is_unfellable` without a claim to allow that, hit points are watched.
+    combatant alone. Without a claim to allow it, the hit points of the `unfellable` are watched.
+    Nothing matters past `horizon` rounds from now.
     Exploding dice do not matter past `enough` damage, and without that they are left out once they
     are rarer than one in `rarest`.
     """
@@ -98,8 +103,9 @@ class Question(NamedTuple):
     policy: Policy
     claims: Claims
     budget: Budget
-    is_unfellable: bool
-    note: Callable[[Event], Hashable] = lambda _: None
+    horizon: int
+    note: Callable[[Event], Hashable]
+    unfellable: frozenset[str] = frozenset()
     is_one_round: bool = False
     only: str = ""
     enough: int | None = None
@@ -111,7 +117,7 @@ class Question(NamedTuple):
 class Tree:
     def __init__(self, opened: State, question: Question) -> None:
         self._question = asked = question
-        self._grouping = Grouping(asked.claims, asked.budget, asked.is_unfellable, asked.only)
+        self._grouping = Grouping(asked.claims, asked.budget, asked.unfellable, asked.only)
         # A subclass's own `check` is not bound by the claims, and may change what is declared.
         self._has_own_check = not asked.is_one_round and "check" in overridden(type(opened.rules))
         self._anywhere = asked.claims.squares_are_alike and not (
@@ -162,18 +168,15 @@ class Tree:
 
     def felled(self, node: Node, branch: Branch, number: int) -> Branch:
         """The branch as it is if its note of that `number`, a blow, fells its victim too."""
-        is_claimed = bool(branch.path and branch.path[0].damage)
-        falls = (*branch.falls, number)
+        victim = branch.notes[number - 1].who
+        hp = node.taken(victim) + damage_in(branch.notes[:number], victim)
+        falls, fallen = (*branch.falls, number), (*branch.fallen, (victim, hp))
         if (key := (node, branch.group, falls)) not in self._felled:
-            fallen = dict(node.fallen)
-            for each in falls:
-                victim = branch.notes[each - 1].who
-                fallen[victim] = node.taken(victim) + damage_in(branch.notes[:each], victim)
             self._question.budget.spend(self._cost(node))
-            self._felled[key] = self._child(node, branch.path, fallen)
+            self._felled[key] = self._child(node, branch.path, {**node.fallen, **dict(fallen)})
         child, notes = self._felled[key]
-        notes = (branch.notes[0], *notes[1:]) if is_claimed else notes
-        return branch._replace(node=child, notes=notes, falls=falls)
+        notes = (branch.notes[0], *notes[1:]) if self._claimed(branch.path) else notes
+        return branch._replace(node=child, notes=notes, falls=falls, fallen=fallen)
 
     def retrace(self, node: Node, path: Path, hp: Mapping[str, int]) -> tuple[State, Notes]:
         """What comes of `path`, for those who have these hit points at `node`."""
@@ -181,6 +184,10 @@ class Tree:
         whole = {who: self._hp(node.taken(who) + left) for who, left in hp.items()}
         played = self._play(node, path, whole)
         return played.state, played.notes[len(node.played.notes) :]
+
+    def _claimed(self, path: Path) -> int | None:
+        """The blow that its first throw settles, if the victim is unfellable."""
+        return path[0].damage if path and path[0].label[2] in self._question.unfellable else None
 
     def _cost(self, node: Node) -> float:
         return self._crowd * (0.6 + len(node.played.events) / _EVENTS_A_PLAY)
@@ -197,8 +204,8 @@ class Tree:
             for number, group in enumerate(groups):
                 child, notes = self._child(node, group[0][0], node.fallen)
                 for path, ways in group:
-                    if path and path[0].damage:
-                        notes = (notes[0]._replace(amount=path[0].damage), *notes[1:])
+                    if amount := self._claimed(path):
+                        notes = (notes[0]._replace(amount=amount), *notes[1:])
                     node.branches.append(Branch(path, ways, child, notes, number))
 
     def _look_ahead(self, planned: list[tuple[Node, list[Group]]]) -> None:
@@ -238,8 +245,8 @@ class Tree:
         if not wanted:
             node.declared = self._declared(state)
             groups: list[Group] = [[(asked.rolled if node is self.root else (), 1)]]
-        elif asked.is_one_round and claims.rounds_are_alike and _is_duration(wanted.roll):
-            groups = self._grouping.lowest(wanted)  # it outlasts this round in any case
+        elif claims.rounds_are_alike and _always_lasts(wanted.roll, asked.horizon):
+            groups = self._grouping.lowest(wanted)
         elif asked.enough and (run := claims.run_damage(state, wanted.roll)) is not None:
             is_enough = run >= asked.enough
             groups = (
@@ -256,25 +263,27 @@ class Tree:
     def _declared(self, opened: State) -> State:
         asked = self._question
         state = declaring = asked.calendar.watched(opened) if asked.calendar else opened.copy()
-        if self._has_own_check and asked.is_unfellable:
+        if self._has_own_check and asked.unfellable:
             declaring = Calendar().watched(opened)
-            for who in declaring.combatants.values():
-                who.hp = who.hp and WatchedHp(_UNFELLABLE)  # type: ignore[assignment]
+            self._make_unfellable(declaring, WatchedHp(_UNFELLABLE))
         enact(state, commands_for(declaring, asked.policy.plans))
-        if asked.is_unfellable:
-            if not self._abilities_matter:
-                state.rules = replace(state.rules, abilities={})  # which is quicker
-            for who in state.combatants.values():
-                who.hp = who.hp and self._hp(_UNFELLABLE)
+        if asked.unfellable and not self._abilities_matter:
+            state.rules = replace(state.rules, abilities={})  # which is quicker
+        self._make_unfellable(state, self._hp(_UNFELLABLE))
         return state
+
+    def _make_unfellable(self, state: State, hp: Any) -> None:
+        for who in state.combatants.values():
+            if who.hp and who.id in self._question.unfellable:
+                who.hp = hp
 
     def _hp(self, number: int) -> Any:
         return number if self._question.claims.hp_only_fells else WatchedHp(number)
 
     def _play(self, node: Node, path: Path, fallen: Mapping[str, int]) -> Played:
         assert node.declared
-        hp = fallen if self._question.is_unfellable else None
-        return play(node.declared, node.path + path, self._question.note, hp, self._question.policy)
+        asked, whole = self._question, node.path + path
+        return play(node.declared, whole, asked.note, asked.policy, asked.unfellable, fallen)
 
     def _child(self, node: Node, path: Path, fallen: Mapping[str, int]) -> tuple[Node, Notes]:
         played = self._play(node, path, fallen)
@@ -294,22 +303,25 @@ class Tree:
         return self._nodes.setdefault(self._state_key(state), Node(Played(state, [], (), None, ())))
 
     def _state_key(self, state: State) -> Hashable:
-        claims, calendar = self._question.claims, self._question.calendar
+        asked = self._question
+        claims, calendar = asked.claims, asked.calendar
+        hp = [who.hp for who in state.combatants.values() if who.id not in asked.unfellable]
         key = state_key(
             state,
             claims,
-            with_hp=not self._question.is_unfellable,
+            with_hp=False,
             anywhere=self._anywhere,
             with_ages=bool(calendar and state.round <= calendar.horizon),
+            horizon=asked.horizon if claims.rounds_are_alike else FOR_GOOD,
         )
-        return key, calendar.key(state.round) if calendar else claims.round_key(state)
+        return key, *hp, calendar.key(state.round) if calendar else claims.round_key(state)
 
     def _roll_key(self, played: Played) -> Hashable:
         """What tells this point of a round from others, or None if it must be kept apart."""
         assert played.wanted
         state, roll, now = played.state, played.wanted.roll, played.state.this_round
         rolls = [roll, *now.rolls.values()] if self._has_deeds else [roll]
-        if not self._question.is_unfellable or any(map(is_common, rolls)):
+        if not self._question.unfellable or any(map(is_common, rolls)):
             return None
         if (memory := self._question.claims.memory(state, roll, played.events)) is None:
             return None

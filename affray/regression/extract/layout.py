@@ -7,7 +7,8 @@ from typing import Any
 
 from msgspec import to_builtins
 
-from affray.engine.commands.opening import DEFAULT_REACH, DEFAULT_SQUARES, options_of
+from affray.engine.commands.opening import options_of
+from affray.engine.commands.roster import DEFAULT_REACH, DEFAULT_SQUARES
 from affray.engine.kit.options import COMMON_REVISION
 from affray.engine.kit.ruleset import Ruleset
 from affray.engine.telling.words import die_name

@@ -98,7 +98,7 @@ def _strikes(who: str | None, events: Sequence[Event]) -> Callable[[Event], bool
 
 
 def _told(fight: Fight, events: Iterable[Event], is_wanted: Callable[[Event], bool]) -> str:
-    narrator = Narrator(Cast(fight.state))
+    narrator = Narrator(Cast(fight.state), every_line=True)
     for line, event in enumerate(filter(is_wanted, events)):
         narrator.hear(line, event)
         narrator.open_plans()

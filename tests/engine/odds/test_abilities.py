@@ -9,7 +9,8 @@ import pytest
 from icepool import d, d20
 
 import affray
-from affray.engine.odds import round_odds
+from affray.engine.odds import duel_odds, round_odds
+from affray.engine.odds.budget import Budget
 from affray.events.commands import Declaration
 from tests.duels import NO_REACTIONS, duel, fighter
 from tests.engine.odds.plain import ATTACKS, check_round, check_short_duel
@@ -186,6 +187,9 @@ def test_a_duel_against_a_routine_that_paralyses():
         return sum(p * wins(*after) for after, p in onward.items()) / (1 - idle)
 
     assert affray.duel_odds(ghoul_fight(max_rounds=0)).win["red"] == wins(6, 3, None)
+    # Paralysis outlasts the default limit, so it need not be counted down.
+    limited = duel_odds(affray.Fight.start(ghoul_fight()).state, {}, budget=Budget(2_000))
+    assert abs(limited.win["red"] - wins(6, 3, None)) <= limited.left_out <= 1e-15
 
 
 NUMBING = {"numbing": {"when": "wounds", "does": [{"effect": "paralysed", "rounds": "1d2"}]}}
@@ -221,3 +225,61 @@ def test_poison_on_both_sides_is_the_same_with_hit_points_left_out(ruleset):
         scenario["combatants"][0]["abilities"] = ["poison", "idle"]
         slowly = affray.duel_odds(scenario | {"abilities": {"idle": test}})
         assert affray.duel_odds(state) == slowly
+
+
+def test_a_power_that_goes_with_one_blow_of_a_routine_needs_that_blow_to_hit():
+    scenario = duel("classic", {"damage": ["1d1", "1d1"]}, {"damage": 1, "hp": 5})
+    scenario["abilities"] = {"sting": {"when": "hits", "does": [{"effect": "maim"}]}}
+    scenario["combatants"][0]["weapons"][0] |= {"abilities": ["sting"], "blows": {"sting": 1}}
+    assert affray.round_odds(scenario).combatants["b"].effects == {"maim": Fraction(11, 20)}
+
+
+def test_in_a_tie_a_routine_stops_at_the_blow_that_would_fell_unaided():
+    scenario = duel("classic", {"damage": 1}, {"hp": 2})
+    scenario["combatants"].append(fighter("c", "red", damage=["1d1+1", "1d1"]))
+    state = affray.Fight.start(scenario).state
+    odds = round_odds(state, {"a": ATTACKS["a"], "c": ATTACKS["a"]})
+    assert max(odds.combatants["b"].damage) == 3  # and never 1 + 2 + 1
+
+
+POWERS = {
+    "thorns": {"when": "wounded", "whom": "other", "does": [{"damage": 1}]},
+    "recoil": {"when": "hits", "does": [{"damage": 1, "target": "self"}]},
+    "skin": {"when": "about_to_be_wounded", "does": [{"prevent": 1}]},
+    "doom": {"when": "hits", "does": [{"effect": "doomed", "rounds": 1}]},
+    "stone": {"when": "hits", "does": [{"gone": "turned to stone"}]},
+    "finish": {"when": "hits", "if": {"at_most": {"hp": 1}}, "does": [{"slay": True}]},
+    "frenzy": {"when": "hits", "uses": 1, "does": [{"multiply": 2}]},
+}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "damage"),
+    [
+        (["skin"], ["thorns"], ["1d2", 1]),
+        (["recoil", "skin"], [], [1, 1]),
+        (["only_magic"], ["poison", "doom"], 1),
+        (["stone"], [], 0),
+        (["finish"], ["regeneration"], 1),
+        (["frenzy", "paralysis"], [], [0, 1]),
+    ],
+)
+def test_the_odds_are_the_same_with_one_side_s_hit_points_left_out(
+    first, second, damage, monkeypatch
+):
+    pair = {"abilities": first, "hp": 2, "damage": damage}, {"abilities": second, "hp": 3}
+    scenario = duel("classic", pair[0], pair[1] | {"damage": "1d2"}, max_rounds=3)
+    scenario |= BASIC | {"abilities": POWERS}
+    quickly = affray.round_odds(scenario), affray.duel_odds(scenario)
+    for module in "round", "duel":
+        monkeypatch.setattr(
+            f"affray.engine.odds.{module}.whose_hp_only_fells", lambda *_: frozenset()
+        )
+    assert (affray.round_odds(scenario), affray.duel_odds(scenario)) == quickly
+
+
+@pytest.mark.parametrize("power", ["only_magic", "regeneration"])
+def test_a_monster_that_an_axe_cannot_finish_is_solved_in_little_work(power):
+    monster = {"hp": 12, "damage": ["1d6", "1d6", "1d10"], "abilities": [power]}
+    state = affray.Fight.start(duel("classic", {}, monster) | BASIC).state
+    assert duel_odds(state, {}, budget=Budget(10_000)).win["red"] == 0

@@ -132,7 +132,7 @@ def test_a_duel_is_of_the_two_who_still_stand():
 
 def test_a_duel_that_needs_hit_points_is_refused_within_its_first_round():
     troll = {"hp": 30, "damage": ["1d6", "1d6", "1d10"], "abilities": ["regeneration"]}
-    state = affray.Fight.start(duel("classic", {}, troll) | {"packs": ["basic"]}).state
+    state = affray.Fight.start(duel("classic", troll, troll) | {"packs": ["basic"]}).state
     with pytest.raises(affray.Unsolvable):
         duel_odds(state, {}, budget=(budget := Budget(8_000)))
     assert budget.spent < 2_000
