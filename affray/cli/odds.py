@@ -126,26 +126,22 @@ def _ranked(at: exact.Position, actor: str | None, **matchup: Any) -> list[Optio
         return exact.rank_options(at, actor, progress=weighed, **matchup)
 
 
-def _with_fractions(figures: Mapping[str, Any]) -> dict[str, Any]:
-    """The figures as numbers, and again under `fractions` as text."""
+def _json(figures: Mapping[str, Any], odds: RoundOdds | DuelOdds) -> dict[str, Any]:
+    """The figures as numbers, again under `fractions` as text, and the defaults that were taken."""
 
     def written(value: Any, form: type) -> Any:
         if isinstance(value, Mapping):
             return {key: written(item, form) for key, item in value.items()}
         return form(value) if isinstance(value, Fraction) else value
 
-    return {**written(figures, float), "fractions": written(figures, str)}
-
-
-def _defaults_json(odds: RoundOdds | DuelOdds) -> dict[str, Any]:
-    return {"defaults": [default._asdict() for default in odds.defaults]}
+    defaults = [default._asdict() for default in odds.defaults]
+    return {**written(figures, float), "fractions": written(figures, str), "defaults": defaults}
 
 
 def _duel_json(duel: DuelOdds) -> dict[str, Any]:
-    figures = {
-        key: getattr(duel, key) for key in ("win", "draw", "unfinished", "rounds", "left_out")
-    }
-    return _with_fractions(figures) | {"declarations": duel.declarations} | _defaults_json(duel)
+    keys = "win", "draw", "unfinished", "rounds", "left_out"
+    figures = {key: getattr(duel, key) for key in keys}
+    return _json(figures, duel) | {"declarations": duel.declarations}
 
 
 def _round_figures(odds: RoundOdds) -> dict[str, Any]:
@@ -157,20 +153,14 @@ def _round_figures(odds: RoundOdds) -> dict[str, Any]:
 
 
 def _round_json(odds: RoundOdds) -> dict[str, Any]:
-    return (
-        _with_fractions(_round_figures(odds))
-        | {"declarations": odds.declarations}
-        | _defaults_json(odds)
-    )
+    return _json(_round_figures(odds), odds) | {"declarations": odds.declarations}
 
 
 def _option_json(option: Option) -> dict[str, Any]:
     if not option.odds:
         return {"declaration": option.declaration, "error": "too many dice to work out"}
     figures = {"dealt": option.dealt, "taken": option.taken, **_round_figures(option.odds)}
-    return (
-        {"declaration": option.declaration} | _with_fractions(figures) | _defaults_json(option.odds)
-    )
+    return {"declaration": option.declaration} | _json(figures, option.odds)
 
 
 def _show_plans(heading: str, state: State, plans: Mapping[str, Declaration]) -> None:

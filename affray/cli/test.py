@@ -63,6 +63,7 @@ def test(
     tally: Counter[str] = Counter()
     tested: set[str] = set()
     differing: list[Check] = []
+    listed: list[Check] = []
     pinned = 0
     with progress("Testing", len(files)) as advance:
         for file, found_in in files.items():
@@ -77,9 +78,11 @@ def test(
             elif checked.status in ("failed", "changed", "updated"):
                 differing.append(checked)
             elif verbose and checked.status != "unusable":
-                _print_check(checked)
+                listed.append(checked)
             if checked.status == "passed" and not (as_json or upgrade):
                 pinned += passes_only_as_pinned(file)
+    for checked in listed:  # only now, or they would be printed into the progress bar
+        _print_check(checked)
     untested = [path for path in dict.fromkeys(paths) if path not in tested]
     if tested and not as_json:
         _print_causes(differing, verbose)
