@@ -110,6 +110,7 @@ def _figures(old: Sheet, new: Sheet) -> tuple[dict[str, Any], dict[str, Any]]:
     tables = to_builtins(asdict(old)), to_builtins(asdict(new))
     for table in tables:
         table |= table.pop("stats")
+        del table["meta"]  # it is the GM's own, and no rule reads it
         if all(sheet.max_hp in (None, sheet.hp) for sheet in (old, new)):
             del table["max_hp"]  # it only repeats `hp`
     return tables
