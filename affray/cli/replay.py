@@ -9,13 +9,13 @@ from affray.cli.output import force_option, json_option, print_json, print_notes
 from affray.cli.progress import progress
 from affray.cli.telling import tell
 from affray.events.commands import Act
-from affray.events.consequences import PhaseChanged
 from affray.events.errors import BadInput, UnsoundLog, located
 from affray.events.files import write_whole
 from affray.events.log import LogSource
 from affray.replays import folding, posts
 from affray.replays.explain.branches import beside_parent
 from affray.replays.logfiles import mode_for
+from affray.replays.standing import round_opened
 
 CHAT_LIMIT = 2000
 
@@ -175,8 +175,8 @@ def _stop(
                 playing = -1
             if playing == last_round or (last_line is not None and line <= last_line):
                 stop = line
-            if isinstance(event, PhaseChanged) and event.phase == "declare":
-                playing, latest = event.round, max(latest, event.round)
+            if opened := round_opened(event):
+                playing, latest = opened, max(latest, opened)
                 stop = line if playing == last_round else stop
     except UnsoundLog as error:
         if not stop or (last_line is None and playing == last_round) or line < (last_line or 0):

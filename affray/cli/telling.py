@@ -16,6 +16,7 @@ from affray.events.commands import Event, Start
 from affray.events.log import LogSource
 from affray.events.text import inert
 from affray.replays.folding import states
+from affray.replays.standing import round_opened
 from affray.replays.story.abilities import MOST_NAMED
 from affray.replays.story.maps import legend, picture
 from affray.replays.story.narrator import Narrator
@@ -90,11 +91,11 @@ class StoryPrinter:
         elif isinstance(event, _CHANGES):
             self._changed[event.who] = None
         self._narrator.hear(line, event)
-        if isinstance(event, did.PhaseChanged) and event.phase == "declare":
+        if opened := round_opened(event):
             self._close_round()
-            again = ", again" if event.round in self._rounds else ""
-            self._rounds.add(event.round)
-            self._heading = f"Round {event.round}{again}"
+            again = ", again" if opened in self._rounds else ""
+            self._rounds.add(opened)
+            self._heading = f"Round {opened}{again}"
         elif isinstance(event, did.Ended):
             self._close_round(is_last=True)
             self._announce(state)

@@ -24,7 +24,7 @@ _OF_THE_WEAPON = ("damage", "bonus", "reach", "range")
 
 
 def named(sheets: Sequence[Sheet], reference: str) -> list[Sheet]:
-    """Whom a change is for: by id, by a counted group's id, by side, or by one's own name."""
+    """Whom a change is for: by id, counted group, side or name."""
     known = group_words(sheets)
     if found := members(sheets, referred(reference, known)):
         return found
