@@ -43,6 +43,9 @@ def whose_hp_only_fells(state: State, plans: Plans) -> frozenset[str]:
     if state.risers or any(condition.changes for condition in _borne(state)):
         return frozenset()
     found = set(state.ids)
+    for who in () if state.rules.plays_routines else state.combatants.values():
+        if any(one.harmless for one in who.weapons):  # its damage is rolled, and comes to nothing
+            found &= {who.id}
     for bearer, name in _in_play(state, plans):
         parties = _parties_read(state.rules.abilities[name])
         found -= {who for who in found if ("self" if who == bearer else "other") in parties}

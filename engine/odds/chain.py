@@ -71,6 +71,8 @@ class _Survey:
             if len(stages) >= _SAMPLE:
                 unhurt = sum(self._hp(one) == full for one in self._nodes)
                 due = max(due, unhurt * self._hp_pairs())
+            if due > MOST_STAGES:
+                raise Unsolvable("the two can come to stand in too many ways to work out exactly")
             budget.expect((budget.spent - before) * (due / len(stages) - 1))
         return [stages[number] for number in range(len(stages))]
 
@@ -153,8 +155,6 @@ class _Survey:
         if node.state.ended and node.state.ended.why != "max_rounds":
             return self._end(node.state)
         if node not in self._numbers:
-            if len(self._nodes) == MOST_STAGES:
-                raise Unsolvable("the two can come to stand in too many ways to work out exactly")
             self._numbers[node] = len(self._nodes)
             self._nodes.append(node)
         return self._numbers[node]
