@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
+from concurrent.futures import BrokenExecutor, CancelledError, Executor
 from contextlib import contextmanager
 from threading import Thread
 from typing import Any, TypeVar
@@ -19,15 +19,7 @@ _PATIENCE = 10  # seconds to wait for a scheduler, and then for its first worker
 
 
 class Here(Executor):
-    """Does each task at once, in this process."""
-
-    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        future: Future[T] = Future()
-        try:
-            future.set_result(fn(*args, **kwargs))
-        except Exception as error:
-            future.set_exception(error)
-        return future
+    """Maps in this process. It takes no single tasks."""
 
     def map(self, fn: Callable[..., T], *iterables: Any, **_: Any) -> Iterator[T]:
         return map(fn, *iterables)  # lazily, so that a progress bar moves

@@ -341,16 +341,12 @@ def _by_id(known: set[str], given: Mapping[str, T], place: str) -> dict[str, T]:
     return table
 
 
-def _by_known_id(known: set[str], given: Mapping[str, T], place: str) -> dict[str, T]:
+def _queues(known: set[str], given: Mapping[str, tuple[T, ...]], place: str) -> dict[str, deque[T]]:
     table = _by_id(known, given, place)
     for who in table:
         if who not in known:
             raise BadInput(f"there is no combatant {quoted(who)}{suggest(who, known)}", place)
-    return table
-
-
-def _queues(known: set[str], given: Mapping[str, tuple[T, ...]], place: str) -> dict[str, deque[T]]:
-    return {who: deque(values) for who, values in _by_known_id(known, given, place).items()}
+    return {who: deque(values) for who, values in table.items()}
 
 
 def _check_spent(queues: Mapping[str, deque[T]], place: str, because: str) -> None:

@@ -1,4 +1,4 @@
-"""What every ruleset owes to each part of Affray, checked on one played fight."""
+"""The checks of `check_ruleset`. Each tries one played fight on one part of Affray."""
 
 import tomllib
 from collections.abc import Callable, Iterator
@@ -62,7 +62,7 @@ def require(holds: object, problem: str) -> None:
 
 
 def _commands(fight: Fight, after: int = 1) -> list[tuple[int, Command]]:
-    """Each one after so many lines, with how many come before it."""
+    """The commands after the first `after` lines, each with the number of lines before it."""
     events = enumerate(fight.events[after:], after)
     return [(at, one) for at, one in events if isinstance(one, Command)]
 
@@ -144,7 +144,7 @@ def check_audit(player: Player) -> None:
 
 
 def check_resume(player: Player) -> None:
-    """At every line. From a command's last, the next command is given too."""
+    """Resumed at any line, it writes the same lines, and does so for the next command too."""
     fight = player.fight
     commands = dict(_commands(fight))
     for length in range(1, len(fight.lines) + 1):
@@ -179,18 +179,6 @@ def check_story(player: Player) -> None:
             require(sentence(event, state), f"{event} has no sentence")
 
 
-def check_explain(player: Player) -> None:
-    check_explanations(player.fight.lines)
-
-
-def check_luck(player: Player) -> None:
-    luck(player.fight.lines)
-
-
-def check_page(player: Player) -> None:
-    replay_page(player.fight.lines)
-
-
 def check_whatif(player: Player) -> None:
     """With nothing changed, the branch ends as its parent did, and is sound."""
     branched = whatif(player.fight.lines)
@@ -206,7 +194,7 @@ def check_extract(player: Player) -> None:
 
 
 def check_menus(player: Player) -> None:
-    """All that one offers can be logged, and it gives no hidden declaration away."""
+    """All that a menu offers can be logged, and it gives no hidden declaration away."""
     for twin, command in _again(player.fight):
         if not isinstance(command, Declare | Seal) or twin.pending[0].kind == "open":
             continue
@@ -300,8 +288,8 @@ def check_odds(player: Player) -> None:
             return
 
 
-# A fault of an early one would fail later ones too, and less clearly.
-CHECKS: dict[str, Callable[[Player], None]] = {
+# In this order, since a fault that an early check finds would fail later ones less clearly.
+CHECKS: dict[str, Callable[[Player], object]] = {
     "dice": check_dice,
     "state": check_state,
     "audit": check_audit,
@@ -310,9 +298,9 @@ CHECKS: dict[str, Callable[[Player], None]] = {
     "menus": check_menus,
     "bots": check_bots,
     "story": check_story,
-    "explain": check_explain,
-    "luck": check_luck,
-    "page": check_page,
+    "explain": lambda player: check_explanations(player.fight.lines),
+    "luck": lambda player: luck(player.fight.lines),
+    "page": lambda player: replay_page(player.fight.lines),
     "whatif": check_whatif,
     "extract": check_extract,
     "host": check_host,

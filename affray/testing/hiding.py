@@ -1,4 +1,4 @@
-"""What a ruleset owes to players from whom something is hidden."""
+"""Checks that players' copies of a fight are sound, and that a ruleset leaks no hidden stat."""
 
 from contextlib import suppress
 
@@ -19,7 +19,7 @@ from affray.replays.story import sentence
 
 
 def check_copies(fight: Fight) -> None:
-    """Each viewer's copy is sound, can be explained, and is met by the whole log."""
+    """Each viewer's copy is sound, can be explained, and matches the whole log."""
     start = fight.state.start
     for sides in (), *((side,) for side in start.hidden):
         whose = f"the copy of {sides[0]}" if sides else "a spectator's copy"
@@ -66,10 +66,12 @@ def _copy(fight: Fight, sides: tuple[str, ...]) -> list[bytes]:
 def _seen(fight: Fight) -> list[Event]:
     """A spectator's consequences."""
     events = map(event_of, _copy(fight, ()))
-    return [filled(one) if isinstance(one, Partial) else one for one in events if not _binds(one)]
+    return [
+        filled(one) if isinstance(one, Partial) else one for one in events if not _is_command(one)
+    ]
 
 
-def _binds(event: Event) -> bool:
+def _is_command(event: Event) -> bool:
     return isinstance(event, Command) or (isinstance(event, Partial) and event.of == "gm")
 
 

@@ -7,7 +7,6 @@ from affray.engine.commands.decide import decide
 from affray.engine.commands.opening import dice_source_for
 from affray.engine.fold import evolve
 from affray.engine.kit.readback import check_readable
-from affray.engine.kit.registry import find_ruleset
 from affray.engine.round.live_table import LiveTable
 from affray.events.codec import HASH, chain, event_of
 from affray.events.commands import Command, Event, Start
@@ -20,7 +19,7 @@ from affray.testing.plans import Player
 
 
 class Printout:
-    """It is written only if it is shown."""
+    """A failed fight's scenario. It is slow to write, so that waits for `repr`."""
 
     def __init__(self, player: Player) -> None:
         self._fight, self._failed = player.fight, player.failed
@@ -36,17 +35,11 @@ class Printout:
 
 
 def _unplayed(start: Start) -> Iterator[str]:
-    ruleset = find_ruleset(start.ruleset, start.revision)
     yield assignment("ruleset", value=start.ruleset)
     yield assignment("revision", value=start.revision)
     yield assignment("rounds", value=[])
     yield assignment("expect", "rounds", value=0)
-    rules = dict(start.rules)
-    ground = rules.pop("ground", None)
-    yield from layout.options(ruleset, rules)
-    if ground:
-        yield from layout.ground(ground)
-    yield from layout.roster(ruleset, start.roster, on_a_map=bool(ground))
+    yield from layout.setup(start)
 
 
 def _until_failure(fight: Fight, command: Command) -> list[Event]:

@@ -73,7 +73,7 @@ class FightRegression:
 
 
 def require_passing(path: Path, upgrade: "Upgrade | None", *, update: bool = False) -> "Check":
-    """Fail unless a scenario or a log passes `affray test`, or with `update` is brought to."""
+    """Fail unless a scenario or a log passes `affray test`, or `update` rewrites it."""
     from affray.regression import checking, updating
 
     checked = (updating.update if update else checking.check)(str(path), upgrade)

@@ -1,4 +1,4 @@
-"""Holding a ruleset to all that Affray promises of any, on random fights."""
+"""`check_ruleset`: random fights under a ruleset, run through every check, and shrunk."""
 
 from collections.abc import Callable, Mapping
 from random import Random
@@ -74,7 +74,7 @@ def _attacking(plan: Plan) -> Plan:
 def _smallest_fault(
     plans: st.SearchStrategy[Plan], checks: Checks, examples: int, seed: int
 ) -> RulesetFault | None:
-    # A ruleset that remembers may fail once and then pass, so a plan keeps its first verdict.
+    # A ruleset that keeps state may fail once and then pass, so a plan keeps its first verdict.
     verdicts: dict[str, _Failure | None] = {}
     wanted = ""  # only the check that failed first is shrunk, which spares the others
 

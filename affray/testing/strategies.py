@@ -127,7 +127,7 @@ def _loads(document: Document) -> bool:
 
 
 # Hypothesis tries to explain a failure by varying each part of its own `tuples`, `builds` and
-# `fixed_dictionaries` hundreds of times, which for a fight takes minutes. These have no such parts.
+# `fixed_dictionaries` hundreds of times, which for a fight takes minutes. It leaves these alone.
 @st.composite
 def _row(draw: st.DrawFn, *parts: st.SearchStrategy[Any]) -> tuple[Any, ...]:
     return tuple([draw(part) for part in parts])

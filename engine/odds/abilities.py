@@ -67,7 +67,7 @@ def _strikes_for_nothing(state: State) -> bool:
 
 
 def _require_solvable(state: State, plans: Plans) -> None:
-    """The odds tell states apart by less than these depend on, so they would come out wrong."""
+    """Refuse zones and the like, which depend on more than `state_key` holds."""
     if state.zones or any(_is_hard_deed(deed) for plan in plans.values() for deed in plan.does):
         raise Unsolvable(f"exact odds cannot follow {'a zone' if state.zones else 'that action'}")
     borne = [("effects", name) for who in state.combatants.values() for name in who.conditions]
@@ -78,11 +78,12 @@ def _require_solvable(state: State, plans: Plans) -> None:
 def require_followed(rules: Rules, entries: Iterable[Entry]) -> None:
     """Raise Unsolvable unless the odds can follow these, and all that they may give."""
     for table, name in sorted(with_all_they_name(rules, entries, tested=False)):
-        if _lasts(rules.effects[name]) if table == "effects" else _is_hard(rules.abilities[name]):
+        is_effect = table == "effects"
+        if _is_hard_effect(rules.effects[name]) if is_effect else _is_hard(rules.abilities[name]):
             raise Unsolvable(f"exact odds cannot follow `{name}`")
 
 
-def _lasts(condition: Condition) -> bool:
+def _is_hard_effect(condition: Condition) -> bool:
     is_tied = condition.joins or condition.until or condition.turns_on
     return bool(is_tied) or any(map(_is_hard_change, condition.changes))
 

@@ -17,7 +17,7 @@ class Unsolvable(BadInput):
 
 
 class Budget:
-    """`repeats` is how often the work at hand will have to be done, at the least."""
+    """Work, counted in plays of a short round. Each will have to be done `repeats` times."""
 
     def __init__(self, most_plays: int = MOST_PLAYS) -> None:
         self._most, self.spent, self.repeats = float(most_plays), 0.0, 1
@@ -34,13 +34,13 @@ class Budget:
             raise Unsolvable("this can go too many ways to work out exactly")
 
     def wants_forecast(self) -> bool:
-        """True once, before the work gets long."""
+        """True just once, when about a second's work is done or planned."""
         if self._is_forecast or self.spent < _SHORT:
             return False
         self._is_forecast = True
         return True
 
     def forecast(self, plays: float) -> None:
-        """Give up now, or else go on even if it comes to somewhat more."""
+        """Give up now if so much more would be too much. Otherwise allow it some leeway."""
         self.expect(plays)
         self._most *= _LEEWAY

@@ -1,4 +1,4 @@
-"""A ruleset's claims, set against playing every face."""
+"""Testing a ruleset's claims, by comparing its odds with those from playing every face."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Pouring probability through a duel's chain, in whole numbers.
+"""Solving a duel's chain, by pouring a whole number through it in place of a probability of 1.
 
 The amount poured in is so divisible that every share is whole, and the results are exact. Where
 that would take thousands of digits, shares are rounded down, and what is spilt is left out.

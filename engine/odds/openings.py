@@ -1,4 +1,4 @@
-"""The state from which odds play a round, and what it can be told from others by."""
+"""The state from which odds play a round, and a key that tells such states apart."""
 
 from collections.abc import Hashable
 
@@ -53,8 +53,8 @@ def state_key(
 ) -> Hashable:
     """All that the rest of the fight can depend on, but for the round's number and its course.
 
-    Its ages are how long ago a condition began, or a combatant disengaged. Conditions are alike
-    in their length if they last for `horizon` more rounds.
+    `with_ages` adds how long ago a condition began, or a combatant disengaged. Conditions that
+    last for `horizon` more rounds count as equally long.
     """
     now, everyone, keys = state.round, state.combatants.values(), []
     x, y = next(iter(everyone)).at if anywhere else (0, 0)

@@ -70,7 +70,7 @@ def rank_options(
 
 
 def _is_too_wide(sweep: Declaration, weighed: Mapping[Declaration, Option]) -> bool:
-    """Whether the two sweeps next narrower do no more than an attack on one, or were not tried."""
+    """Whether neither of the next two narrower sweeps was found to deal more than one attack."""
     if len(sweep.targets) < 4:
         return False
     single, *narrower = (

@@ -86,7 +86,7 @@ class PathDice(DiceSource):
 
 
 class QuietTable(LiveTable):
-    """It never waits: its policy answers at once."""
+    """A table that never waits, since its policy answers at once. It notes what is under way."""
 
     def __init__(self, state: State, dice_source: DiceSource, policy: Policy) -> None:
         super().__init__(state, dice_source)
@@ -144,7 +144,7 @@ class QuietTable(LiveTable):
 
 
 class Played(NamedTuple):
-    """`pending` tells apart what is under way: claimed blows that have yet to land, and flights."""
+    """`wanted` is the roll that stopped it. `pending` is a key of unlanded blows and flights."""
 
     state: State
     events: list[Event]

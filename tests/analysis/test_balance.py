@@ -55,7 +55,7 @@ def test_twins_balance_where_they_are_alike():
 
 def test_a_hopeless_search_tries_only_the_ends():
     found = balance(ZAP, "mira.hp", 12, bots=zapper)  # the zap never fells the rat
-    assert (list(found.rates), found.reached) == ([1, 5, 37], False)
+    assert (list(found.rates), found.reached) == ([1, 5, 8 * 5], False)
 
 
 def test_a_share_out_of_reach_is_said_to_be():

@@ -12,8 +12,8 @@ from affray.analysis.workers import executor
 
 def test_one_job_is_this_process_and_more_are_others():
     with executor(1) as here, executor(2) as others:
-        assert here.submit(os.getpid).result() == os.getpid() != others.submit(os.getpid).result()
-        assert isinstance(here.submit(int, "x").exception(), ValueError)
+        assert list(here.map(lambda _: os.getpid(), [0])) == [os.getpid()]
+        assert others.submit(os.getpid).result() != os.getpid()
 
 
 def test_a_worker_that_dies():

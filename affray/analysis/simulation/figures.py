@@ -1,4 +1,4 @@
-"""Counting trials in whole numbers, so that their order cannot matter, and what the counts say."""
+"""A simulation's results. Trials are counted in whole numbers, so their order cannot matter."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

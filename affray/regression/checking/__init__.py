@@ -25,7 +25,7 @@ from affray.scenarios.expectations import read_expect
 Status = Literal["passed", "failed", "changed", "updated", "skipped", "unusable"]
 
 _MISFIT = "The script no longer fits the fight"
-SEED = "0"  # for a scenario that has neither dice nor a seed, so that its test is repeatable
+_SEED = "0"  # for a scenario that has neither dice nor a seed, so that its test is repeatable
 
 
 class Shift(Struct, frozen=True):
@@ -73,7 +73,7 @@ def passes_only_as_pinned(file: str) -> bool:
 
 
 def has_test(file: str) -> bool:
-    """Whether `check` would do more than skip it."""
+    """Whether it is a log, a scenario with `expect`, or a file that `check` will report."""
     try:
         return is_log(file) or _expects(load_scenario(file))
     except AffrayError:
@@ -127,7 +127,7 @@ def _check_scenario(scenario: Scenario, upgrade: Upgrade | None) -> Check:
 
 
 def _seed_for(scenario: Scenario) -> str | None:
-    return SEED if scenario.seed is None and not has_entered_dice(scenario) else None
+    return _SEED if scenario.seed is None and not has_entered_dice(scenario) else None
 
 
 def played_through(scenario: Scenario) -> Run:

@@ -180,12 +180,12 @@ def _told(fields: Sequence[Field]) -> str:
 
 
 def _to_blame(recorded: Event, now: Event, rules: Sequence[str], cited: Counter[str]) -> str:
+    """The rule of a term that differs, or else the less often cited of the two events' `rules`."""
     if type(recorded) is type(now):
         old, new = _terms(recorded), _terms(now)
         for term in (*new, *old):
             if (term in old) != (term in new):
                 return term[2]
-    # One of the two came in or dropped out, and the other is the fight going on as usual.
     return min(filter(None, rules), key=cited.__getitem__, default="")
 
 

@@ -5,7 +5,8 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from affray.engine.kit.registry import find_ruleset
+from msgspec.structs import replace
+
 from affray.events.consequences import Rolled
 from affray.events.errors import BadInput, Refused, located
 from affray.events.lenient import convert
@@ -65,7 +66,7 @@ def _check_has(transcript: Transcript, number: int) -> None:
 
 
 class _Draft:
-    """`idle` rounds, in which all hold, come before the transcript's."""
+    """A transcript as a scenario's text. `idle` rounds, in which all hold, come first."""
 
     def __init__(self, transcript: Transcript, idle: int = 0) -> None:
         self._transcript, self._rounds = transcript, transcript.rounds
@@ -88,7 +89,6 @@ class _Draft:
 
     def lines(self) -> Iterator[str]:
         start, ended = self._transcript.start, self._transcript.ended
-        ruleset = find_ruleset(start.ruleset, start.revision)
         yield assignment("ruleset", value=start.ruleset)
         yield assignment("revision", value=start.revision)
         if start.sealed and any(one.acts_in_order()[1] for one in self._rounds):
@@ -100,13 +100,11 @@ class _Draft:
         rules = dict(start.rules)
         if ended and ended.why == "max_rounds" and self._reaches_end:
             rules["max_rounds"] = ended.rounds - self._skipped
-        ground = rules.pop("ground", None)
-        yield from layout.options(ruleset, rules)
-        if ground:
-            yield from layout.ground(ground | {"rows": self._rounds[0].rows})
+        if rules.get("ground"):
+            rules["ground"] = rules["ground"] | {"rows": self._rounds[0].rows}
         is_later = self.first > 1
         sheets, staging = staged(self._rounds[0], self._idle) if is_later else (start.roster, [])
-        yield from layout.roster(ruleset, sheets, on_a_map=bool(ground))
+        yield from layout.setup(replace(start, rules=rules, roster=tuple(sheets)))
         if self._idle:
             yield from ("", f"[[rounds]]  {comment('all hold, so that the next round is even')}")
         for played in self._rounds:

@@ -10,9 +10,10 @@ from msgspec import to_builtins
 from affray.engine.commands.opening import options_of
 from affray.engine.commands.roster import DEFAULT_REACH, DEFAULT_SQUARES
 from affray.engine.kit.options import COMMON_REVISION
+from affray.engine.kit.registry import find_ruleset
 from affray.engine.kit.ruleset import Ruleset
 from affray.engine.telling.words import die_name
-from affray.events.commands import Act, Command, Concede, Declaration
+from affray.events.commands import Act, Command, Concede, Declaration, Start
 from affray.events.errors import BadInput
 from affray.events.sheets import Sheet
 from affray.regression.extract.toml import assignment, column
@@ -22,6 +23,16 @@ from affray.scenarios.packs import PACKS, TABLES, Library
 
 Lines = Iterator[str]
 Table = dict[str, Any]
+
+
+def setup(start: Start) -> Lines:
+    """Its options, map and roster."""
+    ruleset, rules = find_ruleset(start.ruleset, start.revision), dict(start.rules)
+    ground = rules.pop("ground", None)
+    yield from options(ruleset, rules)
+    if ground:
+        yield from _ground(ground)
+    yield from _roster(ruleset, start.roster, on_a_map=bool(ground))
 
 
 def options(ruleset: type[Ruleset], chosen: Mapping[str, Any], *, is_pinned: bool = True) -> Lines:
@@ -66,13 +77,13 @@ def _differences(
             yield assignment(option, value=value)
 
 
-def ground(table: Mapping[str, Any]) -> Lines:
+def _ground(table: Mapping[str, Any]) -> Lines:
     yield from ("", "[ground]")
     yield from (assignment(key, value=value) for key, value in table.items() if key != "rows")
     yield column("rows", entries=table["rows"])
 
 
-def roster(ruleset: type[Ruleset], sheets: Sequence[Sheet], on_a_map: bool) -> Lines:
+def _roster(ruleset: type[Ruleset], sheets: Sequence[Sheet], on_a_map: bool) -> Lines:
     squares = dict(zip(dict.fromkeys(one.side for one in sheets), DEFAULT_SQUARES, strict=False))
     needs_at = on_a_map or any(one.at != squares.get(one.side) for one in sheets)
     for sheet in sheets:

@@ -20,7 +20,7 @@ Unasked = Act | Concede  # what a script lists under `gm` and `interrupt`
 
 
 class Played(Struct):
-    """One round as it stands. The first one kept has everyone as they were at its `opening`."""
+    """A round's last playing. Only the first round that is kept has an `opening` and `rows`."""
 
     number: int
     line: int = 0

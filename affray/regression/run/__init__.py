@@ -1,4 +1,4 @@
-"""A scenario played and held to what it expects."""
+"""Playing a scenario, and checking its `expect`."""
 
 from typing import Any, get_args
 
@@ -28,6 +28,7 @@ _ATTACKS = tuple(
 )
 _HEALTH = ("damaged", "healed", "status_changed", "stat_set", "lapsed", *_ATTACKS)
 _ENDING = ("outcome", "winner", "rounds")
+# The types of event that can explain each of a combatant's figures.
 _BEHIND = {
     "hp": _HEALTH,
     "status": _HEALTH,
@@ -156,7 +157,8 @@ def run_script(script: Script, finish: bool, bots: Bots, *, go_on: bool = False)
     except (BadInput, Refused) as error:
         if not isinstance(error, Refused) or "refused" not in read_expect(scenario.expect, ids):
             assert scenario.rounds
-            raise _with(cause_of(error, fight, scenario.rounds[number], length), error) from None
+            why = cause_of(error, fight, scenario.rounds[number], length)
+            raise _with_cause(error, why) from None
         refusal = error
     if scenario.rounds is None:
         play_out(fight, bots)
@@ -167,7 +169,7 @@ def run_script(script: Script, finish: bool, bots: Bots, *, go_on: bool = False)
     return Run(fight, tuple(missed), refusal, checked)
 
 
-def _with(why: str, error: BadInput | Refused) -> BadInput | Refused:
+def _with_cause(error: BadInput | Refused, why: str) -> BadInput | Refused:
     if not why:
         return error
     said = error.message if isinstance(error, Refused) else error.problem

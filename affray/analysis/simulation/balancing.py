@@ -17,7 +17,7 @@ from affray.replays.revisions import Revision
 from affray.scenarios import Scenario, ScenarioSource
 from affray.scenarios.variants import Rules, Setting, Stats, variant
 
-_LEAST_REACH = 32  # how far from the scenario's value the search goes, unless 8 times it is more
+_LEAST_REACH = 32  # how far from the scenario's value the search may always go
 _SCOUTS = 100  # trials, for a first look at the ends of that reach
 
 
@@ -72,14 +72,14 @@ def balance(
     if isinstance(share, bool) or not isinstance(share, int | float) or not 0 < share < 1:
         raise BadInput(f"give a share between 0 and 1, not {quoted(share)}", "share")
 
+    defaults: list[dict[str, str]] = []
+
     def rate_at(value: int, trials: int = trials) -> Estimate:
         changed = variant(base, **setting.changes(value))
         cast = _recast(bots, changed) if isinstance(bots, Mapping) else bots
         run = simulate(changed, trials, seed=seed, bots=cast, executor=executor, progress=progress)
         defaults.extend([one for one in run.defaults if one not in defaults])
         return run.win_rates[side]
-
-    defaults: list[dict[str, str]] = []
 
     def is_valid(value: int) -> bool:
         try:
@@ -159,15 +159,16 @@ class _Search:
         )
 
     def _towards(self, valid: int, wanted: int) -> int:
+        """`wanted`, or the nearest to it that the scenario allows."""
         return wanted if self._is_valid(wanted) else _edge(valid, wanted, self._is_valid)[0]
 
     def widen(self, start: int) -> None:
         """Go both ways in doubling steps, until there is a sure rate on each side of the share."""
         first, reach = self.rate(start), _farthest(start)
         ends, step = {-1: start, 1: start}, 1
-        while ends and step <= reach and not {-1, 1} <= set(map(self._sureness, self.rates)):
+        while ends and step < 2 * reach and not {-1, 1} <= set(map(self._sureness, self.rates)):
             for way, last in list(ends.items()):
-                wanted = start + way * step
+                wanted = start + way * min(step, reach)
                 value = self._towards(last, wanted)
                 ends[way], rate = value, self.rate(value)
                 is_worse = (
@@ -195,6 +196,7 @@ class _Search:
         return self.rate(value).value >= self._share
 
     def _last_sure(self, value: int, way: int, sign: int) -> int | None:
+        """The nearest value, from this one on that `way`, whose sureness is `sign`."""
         beyond = [one for one in self.rates if (one - value) * way >= 0]
         sure = [one for one in beyond if self._sureness(one) == sign]
         if not sure:
@@ -209,8 +211,8 @@ class _Search:
 
 
 def _farthest(start: int) -> int:
-    """The last of the doubling steps."""
-    return 1 << (max(_LEAST_REACH, 8 * abs(start)).bit_length() - 1)
+    """How far from `start` the search goes: to 8 times it, or else the least reach."""
+    return max(_LEAST_REACH, 7 * abs(start))
 
 
 def _edge(inside: int, outside: int, holds: Callable[[int], bool]) -> tuple[int, int]:
