@@ -7,7 +7,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from affray.engine.commands.opening import enlist, options_of
+from affray.engine.commands.opening import options_of
+from affray.engine.commands.roster import enlist
 from affray.engine.kit.ruleset import Ruleset
 from affray.events.errors import BadInput, quoted
 from affray.events.lenient import convert

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from affray.engine.abilities.areas import affects
 from affray.engine.abilities.occasions import Occasion, figure, holds
-from affray.engine.abilities.occasions import same_word as same_word
 from affray.engine.ground import SQUARE, Goal, crowds_near, distance
 from affray.engine.state import Combatant, State
 from affray.events.abilities import Ability, Budget, Moment, Whom

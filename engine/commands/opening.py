@@ -6,10 +6,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import astuple, replace
 
-from affray.engine.commands.roster import DEFAULT_REACH as DEFAULT_REACH
 from affray.engine.commands.roster import DEFAULT_SQUARES as DEFAULT_SQUARES
-from affray.engine.commands.roster import enlist as enlist
-from affray.engine.commands.roster import muster as muster
+from affray.engine.commands.roster import enlist, muster
 from affray.engine.dice.notation import Dice, parse_dice
 from affray.engine.dice.sources import BorrowedDice, CommittedDice, DiceSource, seed_key
 from affray.engine.ground import check_squares

@@ -138,8 +138,11 @@ def _normalized(rules: Ruleset, weapon: Weapon) -> Weapon:
 
 def _placed(roster: list[Sheet]) -> tuple[Sheet, ...]:
     sides = list(dict.fromkeys(sheet.side for sheet in roster))
-    if len({sheet.side for sheet in roster if not sheet.down}) < 2:
+    if len(sides) < 2:
         raise BadInput("a fight needs at least two sides; give someone another `side` (C1)")
+    if len(standing := {sheet.side for sheet in roster if not sheet.down}) < 2:
+        beaten = next(side for side in sides if side not in standing)
+        raise BadInput(f"nobody of {quoted(beaten)} is standing; heal or raise someone (C1)")
     unplaced = [sheet.id for sheet in roster if sheet.at is None]
     if len(unplaced) == len(roster):
         if len(sides) > len(DEFAULT_SQUARES):

@@ -2,6 +2,7 @@
 
 import pytest
 
+import affray
 from affray.events.consequences import Damaged
 from tests.rules.table import (
     ayla,
@@ -90,3 +91,9 @@ def test_id_order_is_by_code_point_and_not_by_roster(play):
     roster = [*(combatant(id, "party") for id in ids), combatant("ü", "foes", items=list("12345"))]
     t = play(roster, turn(**{id: inflict("ü", "snatch") for id in ids}))
     assert [t.items[id] for id in ids] == [["5"], ["4"], ["3"], ["2"], ["1"]]
+
+
+def test_a_side_that_starts_with_nobody_standing_is_named():
+    roster = [ayla(hp=0, max_hp=9, down=True), orc()]
+    with pytest.raises(affray.BadInput, match="nobody of 'party' is standing"):
+        affray.Fight.start({"ruleset": "classic", "combatants": roster}, seed=1)
