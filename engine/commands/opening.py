@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 from msgspec.structs import astuple, replace
 
-from affray.engine.commands.roster import DEFAULT_SQUARES as DEFAULT_SQUARES
 from affray.engine.commands.roster import enlist, muster
 from affray.engine.dice.notation import Dice, parse_dice
 from affray.engine.dice.sources import BorrowedDice, CommittedDice, DiceSource, seed_key

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from affray.engine.commands.opening import DEFAULT_SQUARES
+from affray.engine.commands.roster import DEFAULT_SQUARES
 from affray.engine.ground import is_blocked, nearest_free
 from affray.engine.kit.options import Events
 from affray.engine.state import State
