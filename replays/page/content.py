@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from affray.events.errors import BadInput, located
 from affray.events.files import as_utf8
@@ -74,6 +75,7 @@ class WhatIf(Struct):
     """A branch beside its parent. `parting` and `new_rolls` are lines of the branch."""
 
     sentences: list[str]
+    fates: tuple[tuple[str, str, str], ...]  # who ends otherwise, how it was, and how it is
     parting: int | None
     new_rolls: tuple[int, ...]
     improvised_from: int | None
@@ -150,7 +152,8 @@ def name_for(file: str) -> str:
 def _whatif(branch: Lines, parent: LogSource | None) -> WhatIf | None:
     if found := compare(branch, parent):
         parting = found.parting.branch_line if found.parting else None
-        return WhatIf(found.lines(), parting, found.new_rolls, found.improvised_from)
+        sentences = replace(found, fates=()).lines()
+        return WhatIf(sentences, found.fates, parting, found.new_rolls, found.improvised_from)
     if parent is not None:
         raise BadInput("this is no what-if, so it has no parent")
     return None

@@ -85,7 +85,7 @@ def zone_changed(event: did.ZoneChanged, name: Wording) -> str:
     where = first if first == last else f"{len(event.squares):,} squares, from {first} to {last}"
     if event.follows and event.rule == "C5":
         return f"The {what} moves with {name(event.follows)}, and covers {where}."
-    until = f", until round {event.last} ends" if event.last < did.FOR_GOOD else ""
+    until = "" if name.outlasts(event.last) else f", until round {event.last} ends"
     return f"A {what} covers {where}{until}."
 
 

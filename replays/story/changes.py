@@ -19,7 +19,6 @@ from affray.engine.telling.words import (
 )
 from affray.events import consequences as did
 from affray.events.ground import MARKS, OPEN_DOOR
-from affray.events.limits import MAX_ROUNDS
 from affray.replays.story.abilities import MOST_NAMED
 from affray.replays.story.words import Wording
 
@@ -175,8 +174,8 @@ def condition_gained(event: did.ConditionGained, name: Wording) -> str:
     if event.first == event.last:
         rounds = f"round {event.last}"
     elif event.cause == "zone":
-        return f"{name(event.who)} is {state}, while in its zone."
-    elif event.ability and name.rules and event.last >= (name.rules.max_rounds or MAX_ROUNDS):
+        return f"{name(event.who)} is in the zone of {plain(event.effect)}."
+    elif event.ability and name.outlasts(event.last):
         rounds = "the rest of the fight"
     return f"{name(event.who)} is {state}{by}, for {rounds}."
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, product
 from string import ascii_lowercase, ascii_uppercase
 from textwrap import wrap
+from unicodedata import normalize
 
 from affray.engine.maps import Map
 from affray.engine.state import Combatant, State
@@ -84,7 +85,9 @@ def _labels(state: State) -> tuple[dict[str, str], dict[str, str]]:
 
 def _candidates(text: str) -> Iterator[str]:
     """Ayla is Ay, Orc 2 is O2, and Orc 12 is 12, unless those are taken."""
-    letters = [letter for letter in text if letter.isascii() and letter.isalpha()]
+    letters = [
+        letter for letter in normalize("NFKD", text) if letter.isascii() and letter.isalpha()
+    ]
     initial = letters[0].upper() if letters else "X"
     digits = text[len(text.rstrip("0123456789")) :]
     if len(digits) == 1:

@@ -15,6 +15,7 @@ from affray.events.commands import Event, Start
 from affray.events.consequences import Joined
 from affray.events.copies import Outlined
 from affray.events.lenient import loose
+from affray.events.limits import MAX_ROUNDS
 from affray.events.outlines import Outline
 from affray.events.sheets import Sheet
 from affray.replays.story.phrases import PHRASES
@@ -64,6 +65,10 @@ class Wording:
         if who in self._everyone:
             return _called(who, self._everyone[who].name)
         return who and next((_called(who, one.name) for one in self._roster if one.id == who), who)
+
+    def outlasts(self, last_round: int) -> bool:
+        """Whether what lasts until that round lasts as long as the fight can."""
+        return last_round >= ((self.rules and self.rules.max_rounds) or MAX_ROUNDS)
 
     def teller_for(self, event: Event) -> Teller:
         """A ruleset's own event is told in that ruleset's words, in whatever fight it comes."""

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import affray
 from affray.replays.posts import for_sending
 from tests.pages.casts import fighter
-from tests.replays.story.test_abridging import melee, story
+from tests.replays.story.test_abridging import PLANS, melee, story
 
 
 def test_a_rounds_lapses_are_one_line_until_every_line_is_asked_for(show):
@@ -56,3 +56,20 @@ def test_the_page_folds_what_the_terminal_does(show, ruleset, rules, side, tmp_p
     in_the_terminal = folds.findall("\n".join(story(lines)))
     assert in_the_terminal
     assert folds.findall(show(lines).locator(".story").text_content()) == in_the_terminal
+
+
+def test_a_round_of_a_what_if_keeps_each_line_that_is_marked(show):
+    parent = melee(faces={"ann": 2, "bo": 3, "cy": 4, "orc": 15}).lines
+    page = show(affray.whatif(parent, stats={"bo": {"cr": 1}}).branch.lines, "#line-1")
+    expect(page.locator(".story a", has_text="they part here")).to_contain_text("Bo rolls 3 + 1")
+
+
+def test_a_line_that_says_again_what_another_does_waits_for_every_line(show):
+    fight = melee(faces=dict.fromkeys(PLANS, 15), packs=["basic"])
+    fight.gm(effect="blessed", target="bo")
+    fight.gm(damage=99, target="bo")
+    told = show(fight.lines, "#line-1").locator(".story")
+    expect(told).to_contain_text("Bo goes down.")
+    expect(told).not_to_contain_text("Bo is no longer blessed.")
+    told.get_by_label("Every line").check()
+    expect(told).to_contain_text("Bo is no longer blessed.")

@@ -1,11 +1,15 @@
-"""A GM's evening in Firefox and WebKit: build, seats and links, and carry-over.
+"""An evening in Firefox and WebKit: build, seats and links, carry-over, and a lost connection.
 
-Chromium has the same in `test_lobby.py` and `test_seating.py`.
+Chromium has the same in `test_lobby.py`, `test_seating.py` and `test_play.py`.
 """
 
 import pytest
 
+import affray
 from tests.pages import drivers
+from tests.pages.casts import STURDY
+from tests.pages.players import Hosted
+from tests.postgres import postgres_url
 from tests.server.running import OPERATOR, serving
 
 ORIGIN = "http://affray.test/"
@@ -76,3 +80,18 @@ def test_a_gm_builds_a_fight_seats_each_player_and_carries_them_over(window):
     window.visit("about:blank")
     window.visit(link)
     window.find(".desk h3", "Brand")
+
+
+@pytest.mark.parametrize("driver", [drivers.firefox, drivers.webkit])
+def test_a_player_declares_on_postgresql_while_the_server_is_down(driver, tmp_path):
+    with postgres_url() as store, serving(store) as first, driver(first, tmp_path) as window:
+        fight = Hosted(first, STURDY, bots={"horde": "sensible"})
+        window.visit(fight.link("party"))
+        window.find(".declaration", "Attack Orc")
+        first.stop()
+        window.find(".desk .notice", "You are offline")
+        window.click(".submit button", "Declare")
+        with serving(store, port=first.port):
+            window.find("#outcome", "Round 2")
+            assert [one["actor"] for one in fight.events("declare")].count("ayla") == 1
+            assert affray.audit(fight.lines()).sound

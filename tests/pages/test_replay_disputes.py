@@ -1,6 +1,9 @@
 """The replay page of a log that is edited, a what-if, or not wholly to be checked."""
 
+from itertools import chain
+
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 import affray
@@ -31,11 +34,12 @@ def test_a_what_if_shows_all_that_its_parent_proves(show):
     first = affray.whatif(TROLL, stats={"bob": {"dodge": 9}}).branch.lines
     second = affray.whatif(first, stats={"troll": {"hp": 90}}).branch.lines
     found = compare(second, first)
-    assert all([found.earlier, found.new_rolls, found.improvised])
+    assert all([found.earlier, found.new_rolls, found.improvised, found.fates])
     page = show(second, parent=first)
     expect(page.locator("h1")).to_contain_text("What if: ")
     expect(page.locator("#verdict")).to_have_text("Sender's audit: sound, a what-if")
-    expect(page.locator("#what-if li")).to_have_text(found.lines())
+    expect(page.locator("#what-if li")).to_have_text(replace(found, fates=()).lines())
+    expect(page.locator("#what-if tbody :is(th, td)")).to_have_text([*chain(*found.fates)])
     expect(page.locator("#what-if details p")).to_have_count(len(found.new_rolls))
     assert present(page) == found.parting.branch_line
     assert violations(page) == []

@@ -7,7 +7,17 @@ from playwright.sync_api import expect
 
 import affray
 from tests.pages.casts import BLADES, DUEL, crowd, fighter, hall
-from tests.pages.players import Hosted, answering, choice, desk, marked, pick, point_of, press
+from tests.pages.players import (
+    Hosted,
+    answering,
+    choice,
+    desk,
+    fill_in,
+    marked,
+    pick,
+    point_of,
+    press,
+)
 from tests.server.running import started
 
 PIKE = [{"name": "pike", "damage": 8, "reach": 10}]
@@ -391,10 +401,11 @@ def test_an_empty_bow_gives_way_and_a_target_shows_its_conditions(visit, server)
     expect(page.locator(".targets small")).to_have_text(["90 hp, blind"] * 2)
 
 
-def test_a_phone_has_the_ground_and_declare_in_view_and_a_tap_finds_any_square(visit, server):
+@pytest.mark.parametrize("size", [(375, 667), (667, 375), (844, 390)])
+def test_a_phone_has_the_ground_and_declare_in_view_and_a_tap_finds_any_square(visit, server, size):
     apart = [fighter("ayla", "party", at=[0, 0]), fighter("orc", "horde", at=[16, 0])]
     fight = Hosted(server, {"ruleset": "greatswords", "combatants": apart})
-    page = visit(fight.link("party"), width=375, height=667, has_touch=True, is_mobile=True)
+    page = visit(fight.link("party"), width=size[0], height=size[1], has_touch=True, is_mobile=True)
     pick(page, "Move")
     expect(page.locator(".ground")).to_be_in_viewport(ratio=1)
     expect(desk(page).get_by_role("button", name="Declare")).to_be_in_viewport(ratio=1)
@@ -403,6 +414,44 @@ def test_a_phone_has_the_ground_and_declare_in_view_and_a_tap_finds_any_square(v
         left = west["x"] + west["width"] / 2 + (east["x"] - west["x"]) * x / 16
         page.touchscreen.tap(left, west["y"] + west["height"] / 2)
         expect(desk(page).get_by_label("x (east)")).to_have_value(str(x))
+
+
+def test_a_form_opens_with_its_target_in_view(visit, server):
+    orcs = [fighter(f"orc-{n}", "horde", at=[20 - n, 0]) for n in range(1, 10)]
+    scenario = {"ruleset": "classic", "combatants": [fighter("ayla", "party", at=[0, 0]), *orcs]}
+    page = visit(Hosted(server, scenario).link("party"))
+    expect(desk(page).locator(".declaration")).to_have_text("Attack orc-9")
+    expect(choice(desk(page), "orc-9")).to_be_in_viewport()
+
+
+def test_a_command_that_finds_no_server_says_so_though_the_stream_seems_open(visit, server):
+    fight = Hosted(server, DUEL)
+    page = visit(fight.link("party"))
+    declare = desk(page).get_by_role("button", name="Declare")
+    expect(declare).to_be_visible()
+    page.route("**/fights/**", lambda route: route.abort())
+    declare.click()
+    expect(desk(page)).to_contain_text("You are offline")
+    page.unroute("**/fights/**")
+    expect(page.locator("#connection")).to_have_text("Live")
+    expect(desk(page).get_by_role("button", name="Change for Ayla")).to_be_visible()
+
+
+def test_on_open_ground_any_square_can_be_sealed(visit, server):
+    apart = [fighter("ayla", "party", at=[0, 0]), fighter("orc", "horde", at=[5, 0])]
+    fight = Hosted(server, {"ruleset": "classic", "combatants": apart}, sealed=True)
+    page = visit(fight.link("party"))
+    pick(page, "Move")
+    fill_in(desk(page), x=-40, y=3)
+    press(page, "Seal")
+    assert list(fight.view()["seals"]) == ["ayla"]
+
+
+def test_a_blow_that_does_no_damage_is_shown_as_0(visit, server):
+    scenario = melee(weapons=[{"name": "touch", "damage": ["1d4", 0]}]) | {"packs": ["basic"]}
+    page = visit(Hosted(server, scenario | {"ruleset": "classic"}).link("keep"))
+    page.get_by_role("button", name="Sheet").click()
+    expect(desk(page).locator(".whole-sheet")).to_contain_text("touch 1d4 / 0")
 
 
 def test_in_a_crowd_every_row_shows_its_number(visit, server):

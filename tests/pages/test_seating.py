@@ -6,7 +6,7 @@ from tests.pages.players import Hosted, answering, choice, desk, fill_in, step_i
 from tests.pages.test_lobby import lobby, start
 
 MIRA = {"id": "mira", "name": "Mira", "side": "party", "hp": 8, "abilities": {"sleep": 2}}
-BRAND = {"id": "brand", "name": "Brand", "side": "party", "hp": 12}
+BRAND = {"id": "brand", "name": "Brand", "side": "party", "hp": 12, "items": ["healing_potion"]}
 ORCS = {"id": "orc", "count": 2, "side": "horde", "hp": 5}
 RAID = {"ruleset": "classic", "packs": ["basic"], "combatants": [ORCS, MIRA, BRAND]}
 
@@ -40,6 +40,7 @@ def test_a_beaten_party_rests_and_goes_on_with_its_seats(visit, server):
     fight = Hosted(server, RAID | {"seats": {"Ann": "mira"}}, hidden=["horde"])
     fight.send("gm", target="mira", set={"sleep": 0})
     fight.send("gm", target="mira", damage=5)
+    fight.send("gm", target="brand", damage=12)
     gm = visit(fight.link("gm"))
     step_in(gm, "Give back a spell", target="Mira", spell="Sleep (0 left)")
     assert fight.view()["combatants"]["mira"]["abilities"] == {"sleep": 1}
@@ -50,7 +51,10 @@ def test_a_beaten_party_rests_and_goes_on_with_its_seats(visit, server):
     page.locator(f"[data-fight='{fight.name}']").get_by_text("Carry over").click()
     expect(page.locator(".cast :checked + span b")).to_have_text(["Mira", "Brand"])
     expect(page.locator(".cast")).to_contain_text(["3 of 8 hp"])
+    expect(page.locator(".cast")).to_contain_text(["healing potion"])
+    expect(page.locator(".rest")).to_contain_text("Or else Brand cannot fight.")
     page.get_by_role("button", name="Take a full rest").click()
+    choice(page, "Heal the fallen too").check()
     page.get_by_role("button", name="Add a monster").click()
     fill_in(page, name="Bear", side="horde", hit_points=9)
     expect(choice(page, "horde")).to_be_checked()

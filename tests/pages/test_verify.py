@@ -23,7 +23,7 @@ from tests.cli.terminal import affray
 from tests.fair.tables import Table, duel
 from tests.logs import forged, line_of
 from tests.needs import need
-from tests.pages import ambush
+from tests.pages import ambush, drivers
 from tests.pages.browser import watched_page
 from tests.pages.players import download
 from tests.signatures import edge_cases
@@ -248,3 +248,19 @@ def test_a_file_past_the_limit_is_refused_unread(page, write):
     with (huge := write("huge.jsonl")).open("wb") as file:
         file.truncate((256 << 20) + 1)
     assert "huge.jsonl is over 256 MiB" in said(page, huge)
+
+
+@pytest.mark.parametrize("driver", [drivers.firefox, drivers.webkit])
+def test_other_browsers_clear_a_page_and_catch_a_forgery(driver, built, server, write, tmp_path):
+    honest = write("honest.html", replay_page(LINES).encode())
+    forgery = write("forgery.jsonl", *forged(LINES, BLOW, amount=99))
+    with driver(server, tmp_path) as window:
+        window.visit(built.as_uri())
+        window.find("[data-state=idle] #boxes")
+        window.type("What you were sent", str(honest))
+        window.find("#badges", "Audited here")
+        window.click("[aria-label='Next round']")
+        window.find(".transport .place", "Round\u00a01")
+        window.click("button", "Start over")
+        window.type("What you were sent", str(forgery))
+        window.find("[data-state=idle] #said", by_the_command(forgery))

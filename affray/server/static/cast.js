@@ -9,6 +9,7 @@ import { spaced } from "./parts/token.js";
 import { picker } from "./picker.js";
 import { idsOf, nameOf } from "./plan.js";
 import { sheetFields } from "./sheet.js";
+import { listed } from "./words.js";
 
 /** @import { Plan } from "./plan.js" */
 /** @import { Trial } from "./trial.js" */
@@ -51,8 +52,8 @@ function conditionFields(entry, known) {
   ];
 }
 
-/** @type {(rest: Model) => Content} */
-function restFields(rest) {
+function restFields(/** @type {Plan} */ { rest, taken }) {
+  const fallen = taken.filter(({ hp }) => hp === 0).map(nameOf);
   const inFull = () => Object.assign(rest, { heal: true, uses: true, conditions: true });
   const healing = {
     get fully() {
@@ -69,7 +70,12 @@ function restFields(rest) {
     button("Take a full rest", inFull),
     tick("Heal them fully", healing, "fully"),
     !healing.fully && columns(number("Or heal each by", rest, "heal", { min: 0, placeholder: 0 })),
-    tick("Heal the fallen too", rest, "fallen"),
+    tick(
+      "Heal the fallen too",
+      rest,
+      "fallen",
+      fallen.length > 0 && `Or else ${listed(fallen)} cannot fight.`,
+    ),
     tick("Give back spells and other uses", rest, "uses"),
     tick("End their conditions", rest, "conditions"),
   );
@@ -87,7 +93,10 @@ function factsOf(entry, sheet) {
     hp === 0 ? "fallen" : hp !== undefined && `${health} hp`,
     ...listedFigures(Object.fromEntries(stats)),
     ...whole.weapons.map((/** @type {Model} */ { name }) => `${name} ${figuresOf(whole, name)}`),
-    ...belongings(whole, {})[0].map(([, words]) => words),
+    ...belongings(whole, {})
+      .flat()
+      .filter(([key]) => !whole.weapons.some((/** @type {Model} */ { ammo }) => ammo === key))
+      .map(([, words]) => words),
     ...Object.keys(sheet?.conditions ?? {}).map(spaced),
     entry.at ? `at ${entry.at.join(", ")}` : "not placed",
     entry.reserve && "in reserve",
@@ -153,7 +162,7 @@ export class Cast {
     this.#rows.clear();
     this.#conditions = this.trial.conditions.size;
     return [
-      plan.earlier && [el("h3", {}, "Carried over"), list(plan.carried), restFields(plan.rest)],
+      plan.earlier && [el("h3", {}, "Carried over"), list(plan.carried), restFields(plan)],
       el("h3", {}, plan.earlier ? "Others" : "Combatants"),
       list(plan.scenario.combatants),
       el(

@@ -59,12 +59,16 @@ export async function ask(path, options = {}) {
   return response.json().catch(() => Promise.reject(unreachable()));
 }
 
+/** It has an "unanswered" for each request that must be made again because no answer came. */
+export const network = new EventTarget();
+
 export async function persistently(attempt) {
   for (let failures = 0; ; failures++) {
     try {
       return await attempt(AbortSignal.timeout(PATIENCE));
     } catch (problem) {
       if (!problem.passing) throw problem;
+      if (problem.code === "unreachable") network.dispatchEvent(new Event("unanswered"));
       await pause(failures);
     }
   }

@@ -156,6 +156,7 @@ export class Declaring {
     if (menus instanceof Error)
       fill(this.#place, el("p", { class: "notice bad" }, plainly(menus.message)));
     else fill(this.#place, this.#form(actor, menus));
+    revealTarget(this.#place);
     desk.regainFocus();
   }
 

@@ -25,7 +25,7 @@ export const isWanted = (/** @type {View} */ { role, yours, combatants }) =>
   yours.some(({ kind, actor }) => {
     const { bot, seat } = combatants.get(actor) ?? {};
     if (kind === "salt") return false;
-    return role !== "gm" || kind === "rule" || bot || !seat;
+    return role !== "gm" || kind === "rule" || (bot ? kind === "roll" : !seat);
   });
 
 export class Desk {
@@ -72,6 +72,7 @@ export class Desk {
       this.#button([icon("download"), text], async () => {
         if (!(what === "proof" && this.trust?.saveProof()))
           saveFile(`${table.client.fight}.${suffix}`, await table.client.download(what));
+        if (this.#panel === this.trust) return; // which has the advice already
         fill(this.#advice, coded(advice)).scrollIntoView({ block: "nearest" });
       }),
     );

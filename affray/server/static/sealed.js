@@ -14,9 +14,14 @@ const extrasOf = (declaration) => ({ ...optionsIn(declaration), stay: declaratio
 
 /** @type {(previews: Previews, wanted: Model) => Previews["answers"][number] | undefined} */
 function answerFor({ answers }, wanted) {
-  const aimed = answers.filter(({ declaration }) =>
-    ["action", "ability", "targets", "to"].every((key) => same(declaration[key], wanted[key])),
+  const alike = answers.filter(({ declaration }) =>
+    ["action", "ability", "targets"].every((key) => same(declaration[key], wanted[key])),
   );
+  const listed = alike.filter(({ declaration }) => same(declaration.to, wanted.to));
+  const aimed =
+    listed.length || !wanted.to
+      ? listed
+      : alike.filter(({ beyond }) => beyond).map(({ drawing, ...check }) => check);
   const armed = [wanted.weapon, undefined]
     .map((weapon) => aimed.filter(({ declaration }) => declaration.weapon === weapon))
     .find(({ length }) => length);

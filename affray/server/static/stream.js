@@ -2,7 +2,7 @@
 // Following a fight. A browser opens only six connections to one server, and each stream holds one.
 // So the tabs that were used last keep theirs, and the others ask now and then.
 
-import { ask, call, pause, randomHex, sleep } from "./client.js";
+import { ask, call, network, pause, randomHex, sleep } from "./client.js";
 import { follows, hashIn } from "./witness.js";
 
 /** @import { Client } from "./client.js" */
@@ -70,6 +70,8 @@ async function* streamed({ path, token }, after, turn) {
   const [{ signal }, drop] = [connection, () => connection.abort()];
   let watchdog = setTimeout(drop, SILENCE);
   turn.addEventListener("lost", drop, { signal });
+  // A stream can seem open long after the network has gone.
+  network.addEventListener("unanswered", drop, { signal });
   try {
     const response = await call(`${path}/stream?after=${after}&prompt=true`, { token, signal });
     // A `problem` ends the stream, and connecting again tells whether it lasts.

@@ -18,6 +18,8 @@ import { listed } from "./words.js";
 
 const CATCHING_UP = 3000; // the most milliseconds that it takes to show what has just happened
 const SLOWEST_STEP = 550;
+const BY_DEVICES = new Set(["attend", "salt", "salts_asked"]);
+const PHONE = "(max-width: 759px), (max-height: 500px)";
 const AS_READ = new Intl.Collator("en", { numeric: true });
 const OFFLINE =
   "You are offline, so this may be out of date. What you send waits, and lands once if it is in time.";
@@ -149,7 +151,7 @@ export class Table {
     this.stage.node.classList.add("playing");
     this.stage.node.prepend(this.desk.node);
     // On a phone the controls go below the desk, to leave the screen to it and the ground.
-    const [phone, { controls }] = [matchMedia("(max-width: 759px)"), this.stage.timeline];
+    const [phone, { controls }] = [matchMedia(PHONE), this.stage.timeline];
     const field = controls.parentNode;
     phone.onchange = () => (phone.matches ? this.stage.node : field).append(controls);
     if (phone.matches) this.stage.node.append(controls);
@@ -159,9 +161,9 @@ export class Table {
     keepVisit(view.fight, view, client.token);
   }
 
-  /** The last line, but for devices that have come and gone since. */
+  /** The last line, but for what devices have done by themselves since. */
   get #now() {
-    return this.chronicle.lines.findLastIndex(({ event }) => event.type !== "attend");
+    return this.chronicle.lines.findLastIndex(({ event }) => !BY_DEVICES.has(event.type));
   }
 
   get isShowingNow() {

@@ -188,6 +188,8 @@ export interface Previews {
   answers: {
     declaration: Model;
     refusal?: string;
+    /** Its check also holds for every square that is not listed. */
+    beyond?: boolean;
     drawing?: Omit<Preview, "reach" | "area"> & { reach: number; area: number };
   }[];
   shapes: [x: number, y: number, length: number][][];

@@ -34,7 +34,7 @@ export const listed = (/** @type {string[]} */ names) => new Intl.ListFormat("en
 
 /** Their names, or how many they are. @type {(view: View, ids: string[]) => string} */
 export const some = (view, ids) =>
-  ids.length > 3 ? counted(ids.length, "combatant") : listed(ids.map(view.nameOf));
+  ids.length > 5 ? counted(ids.length, "combatant") : listed(ids.map(view.nameOf));
 
 /** A refusal or a line of help without its rule ids, and with a place such as `add.weapons.1` in words. */
 export function plainly(message = "") {

@@ -6,7 +6,7 @@ import { asShown } from "./fold.js";
 
 /** @import { Chronicle } from "./chronicle.js" */
 /** @import { LogEvent } from "./types.d.ts" */
-/** @typedef {{index: number, event: LogEvent, text: string, round?: any, fault?: string}} Line */
+/** @typedef {{index: number, event: LogEvent, text: string, round?: any, fault?: string, mark?: string}} Line */
 /** @typedef {{who: string, total?: number, lines: Line[]}} Miss */
 /** @typedef {(id: string) => string} Names */
 
@@ -78,15 +78,16 @@ function missesIn(lines, chronicle) {
 }
 
 /**
- * The line of each combatant's last plan, before any own turn.
+ * The line of each combatant's last plan. A declaration on an own turn is none.
  * @type {(lines: Line[]) => Map<string, Line>}
  */
 function plansIn(lines) {
   const plans = new Map();
+  let hasTurns = false;
   for (const line of lines) {
     const { type, actor, who } = line.event;
-    if (type === "turn_asked") break;
-    if (type === "declare" || type === "skipped") plans.set(actor ?? who, line);
+    hasTurns ||= type === "turn_asked";
+    if (type === "skipped" || (type === "declare" && !hasTurns)) plans.set(actor ?? who, line);
   }
   return plans;
 }
@@ -116,7 +117,7 @@ function lapsed(lapses, name) {
 
 /**
  * `lines`, with each fold told by its last line, which gains a `gist` and a count of its `parts`.
- * A round that is `unfolded` stays whole.
+ * A round that is `unfolded` stays whole, as does one with a line that has a fault or a mark.
  * @type {(lines: Line[], chronicle: Chronicle, unfolded: Set<unknown>) => Line[]}
  */
 export function abridged(lines, chronicle, unfolded) {
@@ -134,7 +135,7 @@ export function abridged(lines, chronicle, unfolded) {
     const plans = plansIn(all);
     const repeats = [...plans].filter(([who, { text }]) => lastPlans.get(who)?.text === text);
     lastPlans = all.some(({ event }) => event.type === "rewound") ? new Map() : plans;
-    if (unfolded.has(round) || all.some((line) => line.fault)) continue;
+    if (unfolded.has(round) || all.some((line) => line.fault || line.mark)) continue;
     if (repeats.length >= CROWD) {
       const gist = `As in the last round: ${listed(repeats.map(([who]) => name(who)))}.`;
       fold([...new Map(repeats).values()], gist);

@@ -12,9 +12,17 @@ const BOOKKEEPING = new Set([
   ...["attend", "salt", "salts_asked", "salted"],
 ]);
 
-/** A turn is told as it begins, and not each time that it asks. */
-const isQuiet = ({ type, why, number }) =>
-  BOOKKEEPING.has(type) || why === "restored" || (type === "turn_asked" && number > 1);
+/** Those that only say again what another line does, as the terminal's story has it. */
+const REDUNDANT = {
+  turn_asked: ({ number }) => number > 1,
+  condition_lost: ({ why }) => why === "not_standing",
+  lapsed: ({ what }) => what === "turn",
+  items_changed: ({ rule, count }) => rule === "C2" && count > 0, // only the last arrow is news
+  used: ({ when = "used", left }) => when !== "used" && left === undefined,
+};
+
+const isQuiet = (event) =>
+  BOOKKEEPING.has(event.type) || event.why === "restored" || Boolean(REDUNDANT[event.type]?.(event));
 
 /** Who acts in an event, and on whom. */
 export function parties(logged) {

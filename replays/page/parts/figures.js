@@ -18,10 +18,12 @@ export const statName = (/** @type {string} */ stat) =>
  * @type {(who: {weapons: Weapon[], items: string[]}, name: string) => string}
  */
 export function figuresOf({ weapons, items }, name) {
-  const { damage, bonus, reach = 0, range, ammo } = weapons.find((one) => one.name === name) ?? {};
+  const weapon = weapons.find((one) => one.name === name);
+  const { damage, harmless, bonus, reach = 0, range, ammo } = weapon ?? {};
+  const blows = [damage].flat().map((dice, place) => (harmless?.includes(place + 1) ? 0 : dice));
   const far = range ? `range\u00a0${range}\u00a0ft` : reach > 5 && `reach\u00a0${reach}\u00a0ft`;
   const left = ammo && `${items.filter((item) => item === ammo).length}\u00a0left`;
-  return [[damage].flat().join(" / "), bonus && `bonus\u00a0${signed(bonus)}`, far, left]
+  return [blows.join(" / "), bonus && `bonus\u00a0${signed(bonus)}`, far, left]
     .filter(Boolean)
     .join(", ");
 }

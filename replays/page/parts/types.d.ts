@@ -7,6 +7,8 @@ export type LogEvent = { type: string } & Record<string, any>;
 export interface Weapon {
   name: string;
   damage: number | string | (number | string)[];
+  /** The blows of its routine, counted from 1, that do no damage whatever their dice. */
+  harmless?: number[];
   bonus?: number;
   reach?: number;
   range?: number;

@@ -26,6 +26,7 @@ export interface Verdict {
 
 export interface WhatIf {
   sentences: string[];
+  fates: [name: string, was: string, now: string][];
   /** The line at which it parts from its parent. */
   parting: number | null;
   new_rolls: number[];

@@ -7,6 +7,27 @@ import { el, named } from "../parts/dom.js";
 /** @import { LogEvent } from "../parts/types.d.ts" */
 /** @import { WhatIf } from "./types.d.ts" */
 
+const FEW_FATES = 4; // more are folded, to leave the screen to the fight
+
+/** @type {(fates: WhatIf["fates"]) => Element} */
+function fatesTable(fates) {
+  const headings = ["Who", "Was", "Now"].map((text) => el("th", { scope: "col" }, text));
+  const rows = fates.map(([name, ...ends]) =>
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, named(name)),
+      ends.map((end) => el("td", {}, named(end))),
+    ),
+  );
+  return el(
+    "details",
+    { open: fates.length <= FEW_FATES },
+    el("summary", {}, `Who ends otherwise (${fates.length})`),
+    el("table", {}, el("thead", {}, el("tr", {}, headings)), el("tbody", {}, rows)),
+  );
+}
+
 /**
  * Of a damaged what-if, only the change that its first line names is known.
  * @type {(whatif: WhatIf | null, chronicle: Chronicle, link: Function) => Element}
@@ -32,6 +53,7 @@ export function whatIfCard(whatif, chronicle, link) {
       {},
       sentences.map((text) => el("li", {}, named(text))),
     ),
+    whatif?.fates.length ? fatesTable(whatif.fates) : null,
     rolls.length > 0 && el("details", {}, el("summary", {}, "The new rolls"), rolls),
   );
 }

@@ -40,3 +40,8 @@ def test_of_a_large_map_the_part_where_most_stand_is_drawn():
 def test_a_crowd_goes_by_its_sides_and_a_name_stays_text():
     rows = drawn([".."], one("a", "red\x1b", [0, 0], count=70), one("b", "blue", [1, 0]))
     assert rows == ["  0 Re Bl", "     0  1", r"Bl blue, Re red\x1b"]
+
+
+def test_an_accented_letter_counts_in_a_label_however_it_is_saved():
+    for name in "\u00c5sa", "A\u030asa":
+        assert drawn([".."], one(name, "red", [0, 0]), one("bo", "blue", [1, 0]))[0] == "  0 As Bo"
