@@ -218,7 +218,7 @@ def test_a_sealed_declaration_is_drawn_and_checked_without_being_shown(visit, se
     expect(desk(page).locator(".preview")).to_contain_text("Mira walks 10 ft.")
     pick(page, "Use")
     page.mouse.click(*point_of(page, 6, 2))
-    expect(desk(page).locator(".preview")).to_have_text("Its area holds Orc 1, Orc 2, and Orc 3.")
+    expect(desk(page).locator(".preview")).to_have_text("Its area holds Orc 1, Orc 2 and Orc 3.")
     assert marked(page, "area") == 6 * 3
     press(page, "Seal")
     for request in page.requested:

@@ -42,7 +42,7 @@ def test_a_spell_is_aimed_on_the_map_and_its_use_is_counted(visit, server):
     expect(desk(page)).to_contain_text("A 20 ft burst of flame")
     page.mouse.click(*point_of(page, 6, 2))
     expect(desk(page).get_by_label("x (east)")).to_have_value("6")
-    expect(desk(page).locator(".preview")).to_have_text("Its area holds Orc 1, Orc 2, and Orc 3.")
+    expect(desk(page).locator(".preview")).to_have_text("Its area holds Orc 1, Orc 2 and Orc 3.")
     # Four squares each way from [6, 2] are the hall's columns 2 to 7, and no more past the door.
     page.wait_for_function(
         "document.querySelector('.area')?.getAttribute('d').split('M').length > 18"

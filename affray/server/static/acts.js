@@ -259,7 +259,7 @@ const ACTS = {
         });
       return [
         choice,
-        hint("The sensible bot follows them. They replace any that it had."),
+        hint("The sensible and tactician bots follow them. They replace any that it had."),
         act.target && ordersFields(known, act.orders),
       ];
     },

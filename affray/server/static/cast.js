@@ -5,11 +5,11 @@ import { button, columns, controlOf, hint, live, number, square, tick } from "./
 import { partyFields } from "./parties.js";
 import { coded, el, fill, named } from "./parts/dom.js";
 import { belongings, figuresOf, listedFigures } from "./parts/figures.js";
+import { listed } from "./parts/lists.js";
 import { spaced } from "./parts/token.js";
 import { picker } from "./picker.js";
 import { idsOf, nameOf } from "./plan.js";
 import { sheetFields } from "./sheet.js";
-import { listed } from "./words.js";
 
 /** @import { Plan } from "./plan.js" */
 /** @import { Trial } from "./trial.js" */

@@ -78,6 +78,18 @@ export const columns = (...content) => el("div", { class: "columns" }, content);
 /** @type {(...content: Content[]) => HTMLElement} */
 export const hint = (...content) => el("small", { class: "hint" }, content);
 
+/** @type {(title: string, ...content: Content[]) => HTMLElement} */
+export const titled = (title, ...content) =>
+  el("div", { class: "entry" }, el("b", {}, title), content);
+
+/**
+ * Put text in a live region, unless it has that already: a screen reader would say it again.
+ * @type {(node: Element, text: string) => void}
+ */
+export function announce(node, text) {
+  if (node.textContent !== text) fill(node, text);
+}
+
 /**
  * A kind of field, from how it shows a value and reads one.
  * @param {(value: any) => string} show

@@ -7,9 +7,10 @@ import { aimOf, carriedOver, declarationOf, draftOf, isOnMenus, menuOf, summary 
 import { Drawer } from "./drawer.js";
 import { form, tooLate } from "./form.js";
 import { el, fill, named } from "./parts/dom.js";
+import { listed } from "./parts/lists.js";
 import { spaced } from "./parts/token.js";
 import { Previewer } from "./previewer.js";
-import { listed, plainly } from "./words.js";
+import { plainly } from "./words.js";
 
 /** @import { Client } from "./client.js" */
 /** @import { Table } from "./table.js" */

@@ -2,7 +2,8 @@
 // A declaration as it is being filled in. It keeps what does not apply just now, in case it will.
 
 import { given, same } from "./controls.js";
-import { listed, worded } from "./words.js";
+import { listed } from "./parts/lists.js";
+import { worded } from "./words.js";
 
 /** @import { Menu, Model, View } from "./types.d.ts" */
 
@@ -10,7 +11,7 @@ import { listed, worded } from "./words.js";
 const AIM = ["targets", "to", "item", "note", "does", "modifier", "stay", "careful"];
 
 /** @type {(declaration: Model) => string} */
-export const actionOf = ({ action, ability, targets }) =>
+const actionOf = ({ action, ability, targets }) =>
   action || (ability ? "use" : targets?.length ? "attack" : "hold");
 
 /** All of its ruleset's options, wherever it has them. @type {(declaration: Model) => Model} */

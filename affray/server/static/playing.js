@@ -2,12 +2,14 @@
 // Whatever the fight asks of this viewer, and why it asks nothing of some.
 
 import { answerForm } from "./answers.js";
+import { announce } from "./controls.js";
 import { Declaring } from "./declaring.js";
 import { form } from "./form.js";
 import { el, fill } from "./parts/dom.js";
+import { listed } from "./parts/lists.js";
 import { spaced } from "./parts/token.js";
 import { Unasked } from "./unasked.js";
-import { listed, some } from "./words.js";
+import { some } from "./words.js";
 
 /** @import { Table } from "./table.js" */
 /** @import { Marks, View } from "./types.d.ts" */
@@ -68,8 +70,7 @@ export class Playing {
     this.unasked.show();
     if (view.role === "spectator" || !view.prompt.waiting_for.length) this.#begin.remove();
     else if (!this.#begin.isConnected) this.node.append(this.#begin);
-    // A screen reader would say it again.
-    if (waitingFor(view) !== this.#status.textContent) fill(this.#status, waitingFor(view));
+    announce(this.#status, waitingFor(view));
     if (view.role === "spectator" || !view.isDeclaring) this.#showAnswers();
     else if (!this.declaring.node.isConnected) fill(this.asked, this.declaring.node);
     this.declaring.show();

@@ -4,8 +4,9 @@
 import { same } from "./controls.js";
 import { optionsIn } from "./draft.js";
 import { el, fill } from "./parts/dom.js";
+import { listed } from "./parts/lists.js";
 import { lookUp } from "./sealed.js";
-import { COMPASS, listed, plainly } from "./words.js";
+import { COMPASS, plainly } from "./words.js";
 
 /** @import { Client } from "./client.js" */
 /** @import { Marks, Model, Preview, Previews, View } from "./types.d.ts" */

@@ -167,14 +167,14 @@ export class Protector {
       .map(({ actor, declaration, salt }) => ({ type: "declare", actor, declaration, salt }));
   }
 
-  /** So that the table does not wait for a page that sleeps. @type {(view: SentView) => Model[]} */
+  /** What a page sends as it is hidden or closed, so that nobody waits for it. @type {(view: SentView) => Model[]} */
   #partings(view) {
     const openings = this.#earlyOpenings(view);
     if (openings.length || view.prompt.pledge !== hashOf(this.device.salt)) return openings;
     return [attendance(view)];
   }
 
-  /** For what follows the command with this `number`. */
+  /** Set the timer for a near deadline, and sign the partings that follow the command `number`. */
   async #prepare(/** @type {SentView} */ view, number = this.device.number) {
     clearTimeout(this.#timer);
     const wait = Math.min(timeToSpare(view), 2 ** 31 - 1);

@@ -1,7 +1,7 @@
 // @ts-check
-// The GM's hold on the fight as a whole: its clock, concessions, and making it final.
+// The GM's panel for the fight as a whole: its clock, concessions, and making it final.
 
-import { hint, live, mustChoose, number } from "./controls.js";
+import { hint, live, mustChoose, number, titled } from "./controls.js";
 import { form } from "./form.js";
 import { el, fill } from "./parts/dom.js";
 
@@ -26,9 +26,6 @@ export const sidesToConcede = (/** @type {View} */ { sides, everyone, outcome })
       outcome === "ongoing" && members.some(isInTheFight) && members.every(({ yours }) => yours)
     );
   });
-
-/** @type {(title: string, ...content: unknown[]) => HTMLElement} */
-const part = (title, ...content) => el("div", { class: "entry" }, el("b", {}, title), content);
 
 function clockForm(/** @type {Table} */ { client, view }) {
   const clock = { seconds: view.time_limit ?? undefined };
@@ -104,8 +101,8 @@ export class Running {
     fill(
       this.node,
       outcome === "ongoing"
-        ? [part("The clock", clockForm(table)), part("Concession", concessionForm(table))]
-        : part("The end", endingForm(table)),
+        ? [titled("The clock", clockForm(table)), titled("Concession", concessionForm(table))]
+        : titled("The end", endingForm(table)),
     );
     this.node.querySelectorAll("button")[place]?.focus();
   }

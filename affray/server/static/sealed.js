@@ -17,10 +17,10 @@ function answerFor({ answers }, wanted) {
   const alike = answers.filter(({ declaration }) =>
     ["action", "ability", "targets"].every((key) => same(declaration[key], wanted[key])),
   );
-  const listed = alike.filter(({ declaration }) => same(declaration.to, wanted.to));
+  const atSquare = alike.filter(({ declaration }) => same(declaration.to, wanted.to));
   const aimed =
-    listed.length || !wanted.to
-      ? listed
+    atSquare.length || !wanted.to
+      ? atSquare
       : alike.filter(({ beyond }) => beyond).map(({ drawing, ...check }) => check);
   const armed = [wanted.weapon, undefined]
     .map((weapon) => aimed.filter(({ declaration }) => declaration.weapon === weapon))

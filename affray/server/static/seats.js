@@ -3,12 +3,12 @@
 
 import { catalog } from "./catalog.js";
 import { linkFor } from "./client.js";
-import { dropdown, folded, hint, live } from "./controls.js";
+import { dropdown, folded, hint, live, titled } from "./controls.js";
 import { form } from "./form.js";
 import { goodToken, keepToken, keepVisit } from "./keys.js";
 import { el, fill, named } from "./parts/dom.js";
+import { listed } from "./parts/lists.js";
 import { reseat, seatEach, seatForm, seatsOf, sharers } from "./reseating.js";
-import { listed } from "./words.js";
 
 /** @import { Client } from "./client.js" */
 /** @import { Holder } from "./keys.js" */
@@ -129,8 +129,8 @@ function ownLink(/** @type {Client} */ client) {
 /** @type {(view: View, seat: string | null, side?: string) => string} */
 function namesIn(view, seat, side) {
   const held = view.everyone.filter((who) => who.seat === seat && (!side || who.side === side));
-  const names = held.slice(0, MOST_NAMED).map(({ id }) => view.nameOf(id));
-  return listed(held.length > MOST_NAMED ? [...names, `${held.length - MOST_NAMED} more`] : names);
+  const names = held.map(({ id }) => view.nameOf(id));
+  return listed(names, MOST_NAMED);
 }
 
 /** The first side of which a seat holds anyone, or which it names. @type {(view: View, name: string) => string | undefined} */
@@ -172,8 +172,8 @@ export class Seats {
       view.sides.map((side) => this.#side(side, bots)),
       elsewhere.map((name) => el("div", { class: "entry" }, this.#seat(name))),
       this.#editor("Add a seat"),
-      el("div", { class: "entry" }, el("b", {}, "Spectators"), this.#link({ role: "spectator" })),
-      el("div", { class: "entry" }, el("b", {}, "The GM"), ownLink(client)),
+      titled("Spectators", this.#link({ role: "spectator" })),
+      titled("The GM", ownLink(client)),
     );
     const used = this.node.querySelectorAll("form")[place];
     /** @type {HTMLElement | null} */ (used?.querySelector("select, button"))?.focus();

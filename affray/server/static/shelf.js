@@ -1,5 +1,5 @@
 // @ts-check
-// What this browser keeps that is too large for a drawer: the proofs of its seats, in IndexedDB.
+// The proofs of this browser's seats. They are too large for localStorage, so they are in IndexedDB.
 // Where the browser stores nothing, nothing is found.
 
 const STORE = "proofs";

@@ -7,9 +7,9 @@ import { sha256 } from "./parts/sha256.js";
 
 const ED25519 = { name: "Ed25519" };
 
-export const utf8 = (/** @type {string} */ text) => new TextEncoder().encode(text);
+const utf8 = (/** @type {string} */ text) => new TextEncoder().encode(text);
 
-export const hexOf = (/** @type {ArrayBuffer | Uint8Array} */ bytes) =>
+const hexOf = (/** @type {ArrayBuffer | Uint8Array} */ bytes) =>
   Array.from(new Uint8Array(bytes), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
 export const bytesOf = (/** @type {string} */ hex) =>

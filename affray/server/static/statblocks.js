@@ -5,6 +5,7 @@ import { button, dropdown, hint, labelled, live, text } from "./controls.js";
 import { attempt, form } from "./form.js";
 import { filesInput, packed, upload } from "./operator.js";
 import { counted, el, named } from "./parts/dom.js";
+import { figuresOf } from "./parts/figures.js";
 
 /** @import { Model } from "./types.d.ts" */
 /** @typedef {{name: string, fields: Model, error: string, notes: string[], left_out: string[], caveats: string[]}} StatBlock */
@@ -13,11 +14,14 @@ const MOST_LISTED = 12;
 
 /** @type {(block: StatBlock, add: (fields: Model) => void) => HTMLElement} */
 function blockRow({ name, fields, error, notes, left_out, caveats }, add) {
-  const [weapon] = fields.weapons ?? [];
+  const sheet = { weapons: fields.weapons ?? [], items: [] };
+  const weapons = sheet.weapons.map(
+    (/** @type {Model} */ { name }) => `${name} ${figuresOf(sheet, name)}`,
+  );
   const remarks = error
     ? [`It cannot be read: ${error}`]
     : [
-        `${fields.hp} hp, ${weapon.name} ${[weapon.damage].flat().join(" / ")}`,
+        [`${fields.hp} hp`, ...weapons].join(", "),
         ...notes,
         left_out.length && `left out: ${left_out.join("; ")}`,
       ];

@@ -1,5 +1,5 @@
 // @ts-check
-// What the log has for a seat that this device did not send, and what it lacks that it did.
+// The commands for a seat that are in the log but not from this device, and the other way round.
 
 import { digestOf } from "./protector.js";
 

@@ -2,16 +2,17 @@
 // One fight as one token sees it: the shared stage, kept live, beside the player's desk.
 
 import { serverTime, sleep } from "./client.js";
+import { announce } from "./controls.js";
 import { Desk, isWanted } from "./desk.js";
 import { attempt, tooLate } from "./form.js";
 import { keepVisit } from "./keys.js";
 import { Chronicle } from "./parts/chronicle.js";
 import { byId, el, fill, icon, named } from "./parts/dom.js";
 import { outcomeOf, titleOf } from "./parts/headline.js";
+import { listed } from "./parts/lists.js";
 import { Stage } from "./parts/stage.js";
 import { isSealing, Protector } from "./protector.js";
 import { follow } from "./stream.js";
-import { listed } from "./words.js";
 
 /** @import { Client } from "./client.js" */
 /** @import { Model, SentLine, SentView, Square, View } from "./types.d.ts" */
@@ -213,9 +214,9 @@ export class Table {
     }, pace);
   }
 
-  /** The server reads the whole log for this, so it is asked only about a line that stays. */
+  /** The server reads the whole log for this, so it is not asked about lines that only pass by. */
   async #explain(/** @type {Model} */ line) {
-    if (line.quiet || line.number === null) return {};
+    if ((line.quiet && this.#keepsUp) || line.number === null) return {};
     await sleep(this.#keepsUp ? 2 * SLOWEST_STEP : 150);
     if (this.chronicle.lines[this.stage.index] !== line) return {};
     return this.client
@@ -255,7 +256,6 @@ export class Table {
     const isTimed = deadline && this.view.pending[0]?.kind !== "salt";
     this.#clock.hidden = !isTimed && !isPaused;
     this.#resume.hidden = !isPaused || role !== "gm";
-    const text = isTimed ? timeLeft(deadline) : "Clock paused";
-    if (text !== this.#clock.textContent) fill(this.#clock, text);
+    announce(this.#clock, isTimed ? timeLeft(deadline) : "Clock paused");
   }
 }

@@ -1,14 +1,15 @@
 // @ts-check
 // What a seat can rely on, and what it must be told at once.
 
-import { button, hint } from "./controls.js";
+import { announce, button, hint, titled } from "./controls.js";
 import { summary } from "./draft.js";
 import { form } from "./form.js";
 import { byId, coded, counted, el, fill, saveFile } from "./parts/dom.js";
+import { listed } from "./parts/lists.js";
 import { compared } from "./reveal.js";
 import { strangersAt } from "./strangers.js";
 import { eventIn, fileOf } from "./witness.js";
-import { listed, some } from "./words.js";
+import { some } from "./words.js";
 
 /** @import { Given } from "./strangers.js" */
 /** @import { Table } from "./table.js" */
@@ -99,8 +100,7 @@ export class Trust {
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;
     if (alarms.length) fill(byId("alarm"), `${alarms.join(" ")} Download your proof, and keep it.`);
-    // A screen reader would say it again.
-    if (this.notice.textContent !== notices.join(" ")) fill(this.notice, notices.join(" "));
+    announce(this.notice, notices.join(" "));
     this.notice.className = `notice ${notices.length === 1 && this.#reveal?.secret.length === 0 ? "good" : "doubt"}`;
     fill(
       this.node,
@@ -219,9 +219,7 @@ export class Trust {
 /** @type {(title: string, entries: Content[]) => Content} */
 const part = (title, entries) =>
   entries.length > 0 &&
-  el(
-    "div",
-    { class: "entry" },
-    el("b", {}, title),
+  titled(
+    title,
     entries.map((entry) => el("p", {}, entry)),
   );

@@ -1,7 +1,8 @@
 // @ts-check
 // Why some of a seat's combatants are not asked to declare.
 
-import { el, fill } from "./parts/dom.js";
+import { announce } from "./controls.js";
+import { el } from "./parts/dom.js";
 import { plainly } from "./words.js";
 
 /** @import { Table } from "./table.js" */
@@ -46,8 +47,6 @@ export class Unasked {
       const found = await Promise.all(reasons);
       if (asked === this.#asked) this.#reasons = found;
     }
-    const news = this.#reasons.join("");
-    // A screen reader would say it again.
-    if (news !== this.node.textContent) fill(this.node, news);
+    announce(this.node, this.#reasons.join(""));
   }
 }

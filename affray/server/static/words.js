@@ -2,6 +2,7 @@
 // The engine's words, as people are shown them.
 
 import { counted } from "./parts/dom.js";
+import { listed } from "./parts/lists.js";
 import { spaced } from "./parts/token.js";
 
 /** @import { Square, View } from "./types.d.ts" */
@@ -29,8 +30,6 @@ const capital = (/** @type {string} */ text) => text.charAt(0).toUpperCase() + t
 /** "Magic missile" for "magic_missile", and "North-east" for "ne". */
 export const worded = (/** @type {unknown} */ word) =>
   capital(COMPASS.get(word)?.[0] ?? spaced(String(word)));
-
-export const listed = (/** @type {string[]} */ names) => new Intl.ListFormat("en").format(names);
 
 /** Their names, or how many they are. @type {(view: View, ids: string[]) => string} */
 export const some = (view, ids) =>

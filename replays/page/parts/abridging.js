@@ -3,6 +3,7 @@
 // before. The terminal does the same, in `replays/story/abridging.py`.
 
 import { asShown } from "./fold.js";
+import { grouped, listed } from "./lists.js";
 
 /** @import { Chronicle } from "./chronicle.js" */
 /** @import { LogEvent } from "./types.d.ts" */
@@ -12,23 +13,6 @@ import { asShown } from "./fold.js";
 
 const CROWD = 3; // fewer misses or repeats than this are told one by one
 const MOST_LISTED = 20;
-
-/** @type {(words: string[]) => string} */
-function listed(words) {
-  const more = words.length > MOST_LISTED ? [`${words.length - MOST_LISTED} more`] : [];
-  return new Intl.ListFormat("en-GB").format([...words.slice(0, MOST_LISTED), ...more]);
-}
-
-/** @type {<T, K>(items: T[], keyOf: (item: T) => K) => Map<K, T[]>} */
-function grouped(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(item);
-  }
-  return groups;
-}
 
 /**
  * An attempt that came to nothing, as against news of what an ability did.
@@ -98,7 +82,7 @@ function missed(misses, name) {
     const totals = own.flatMap(({ total }) => total ?? []).join(", ");
     return totals ? `${name(who)} (${totals.replaceAll("-", "−")})` : name(who);
   });
-  return `Missed: ${listed(each)}.`;
+  return `Missed: ${listed(each, MOST_LISTED)}.`;
 }
 
 /**
@@ -111,7 +95,8 @@ function lapsed(lapses, name) {
   );
   return [...alike.values()].map((lines) => {
     const [, ...others] = new Set(lines.map(({ event }) => event.who));
-    return lines[0].text + (others.length ? ` Likewise for ${listed(others.map(name))}.` : "");
+    const names = listed(others.map(name), MOST_LISTED);
+    return lines[0].text + (names && ` Likewise for ${names}.`);
   });
 }
 
@@ -137,7 +122,8 @@ export function abridged(lines, chronicle, unfolded) {
     lastPlans = all.some(({ event }) => event.type === "rewound") ? new Map() : plans;
     if (unfolded.has(round) || all.some((line) => line.fault || line.mark)) continue;
     if (repeats.length >= CROWD) {
-      const gist = `As in the last round: ${listed(repeats.map(([who]) => name(who)))}.`;
+      const names = repeats.map(([who]) => name(who));
+      const gist = `As in the last round: ${listed(names, MOST_LISTED)}.`;
       fold([...new Map(repeats).values()], gist);
     }
     const lapses = all.filter(isFruitless);

@@ -99,3 +99,12 @@ export function saveFile(name, content) {
   el("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+/** Each row is its heading, and then its cells. */
+export function tableOf(headings, rows) {
+  const head = headings.map((text) => el("th", { scope: "col" }, text));
+  const body = rows.map(([heading, ...cells]) =>
+    el("tr", {}, el("th", { scope: "row" }, heading), cells.map((cell) => el("td", {}, cell))),
+  );
+  return el("table", {}, el("thead", {}, el("tr", {}, head)), el("tbody", {}, body));
+}

@@ -3,6 +3,7 @@
 
 import { ranksOf } from "./camera.js";
 import { clamp, el } from "./dom.js";
+import { grouped } from "./lists.js";
 
 /** @import { AnyCamera, Combatant, Frame, Point, Spot, Square } from "./types.d.ts" */
 
@@ -26,7 +27,7 @@ export function frameAround(squares, margin, [width, height]) {
   return { centre: [(west + east) / 2, (south + north) / 2], cell };
 }
 
-/** It has the same face as a Camera. */
+/** It has the same methods as a Camera. */
 export class EvenCamera {
   span = 1;
   stretched = false;
@@ -72,15 +73,10 @@ export class EvenCamera {
 
   /** Those who share a square stand in rows. */
   spots() {
-    /** @type {Map<string, Combatant[]>} */
-    const crowds = new Map();
-    for (const who of this.combatants) {
-      if (!crowds.get(String(who.at))?.push(who)) crowds.set(String(who.at), [who]);
-    }
     /** @type {Map<string, Spot>} */
     const spots = new Map();
     const room = this.frame.cell + 5;
-    for (const members of crowds.values()) {
+    for (const members of grouped(this.combatants, ({ at }) => String(at)).values()) {
       const [x, y] = this.pointOf(members[0].at);
       // The fallen take no room, and are not to make those who stand over them small.
       const standing = members.filter(({ status }) => status === "standing");

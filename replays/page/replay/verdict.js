@@ -1,6 +1,6 @@
 // What the audit found when the page was made, and what this browser finds of the chain.
 
-import { card, coded, counted, el, icon } from "../parts/dom.js";
+import { card, coded, counted, el, icon, tableOf } from "../parts/dom.js";
 
 const STANDINGS = new Map([
   ["failed", ["Failed", "bad", "bad"]],
@@ -48,18 +48,8 @@ export function whoseWord() {
 }
 
 function differing(differences) {
-  const heads = ["Value", "In this log", "Should be"].map((head) =>
-    el("th", { scope: "col" }, head),
-  );
-  const rows = differences.map(([path, ...values]) =>
-    el(
-      "tr",
-      {},
-      el("th", { scope: "row" }, path),
-      values.map((value) => el("td", {}, el("code", {}, value))),
-    ),
-  );
-  return el("table", {}, el("thead", {}, el("tr", {}, heads)), el("tbody", {}, rows));
+  const rows = differences.map(([path, ...values]) => [path, ...values.map((value) => el("code", {}, value))]);
+  return tableOf(["Value", "In this log", "Should be"], rows);
 }
 
 /** The first thing that a reader of an unsound log sees. `raw` is the bad line's text. */

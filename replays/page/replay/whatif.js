@@ -1,7 +1,7 @@
 // @ts-check
 // A what-if beside the fight that it branched from.
 
-import { el, named } from "../parts/dom.js";
+import { el, named, tableOf } from "../parts/dom.js";
 
 /** @import { Chronicle } from "../parts/chronicle.js" */
 /** @import { LogEvent } from "../parts/types.d.ts" */
@@ -11,20 +11,14 @@ const FEW_FATES = 4; // more are folded, to leave the screen to the fight
 
 /** @type {(fates: WhatIf["fates"]) => Element} */
 function fatesTable(fates) {
-  const headings = ["Who", "Was", "Now"].map((text) => el("th", { scope: "col" }, text));
-  const rows = fates.map(([name, ...ends]) =>
-    el(
-      "tr",
-      {},
-      el("th", { scope: "row" }, named(name)),
-      ends.map((end) => el("td", {}, named(end))),
-    ),
-  );
   return el(
     "details",
     { open: fates.length <= FEW_FATES },
     el("summary", {}, `Who ends otherwise (${fates.length})`),
-    el("table", {}, el("thead", {}, el("tr", {}, headings)), el("tbody", {}, rows)),
+    tableOf(
+      ["Who", "Was", "Now"],
+      fates.map((row) => row.map((text) => named(text))),
+    ),
   );
 }
 
