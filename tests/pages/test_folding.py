@@ -73,3 +73,13 @@ def test_a_line_that_says_again_what_another_does_waits_for_every_line(show):
     expect(told).not_to_contain_text("Bo is no longer blessed.")
     told.get_by_label("Every line").check()
     expect(told).to_contain_text("Bo is no longer blessed.")
+
+
+def test_a_busy_round_tells_each_verdict_and_why_has_its_roll(show):
+    page = show(melee("greatswords", faces=dict.fromkeys(PLANS, 15)).lines, "#line-1")
+    told = page.locator(".story a", has_text="Bo rolls 15")
+    expect(told).to_have_text([re.compile("against Orc's AC 10: successful")])
+    told.click()
+    expect(page.locator(".why")).to_contain_text("Bo rolls d20 against Orc: 15")
+    page.get_by_label("Every line").check()
+    expect(told).to_have_count(2)

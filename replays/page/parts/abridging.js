@@ -8,7 +8,7 @@ import { grouped, listed } from "./lists.js";
 /** @import { Chronicle } from "./chronicle.js" */
 /** @import { LogEvent } from "./types.d.ts" */
 /** @typedef {{index: number, event: LogEvent, text: string, round?: any, fault?: string, mark?: string}} Line */
-/** @typedef {{who: string, total?: number, lines: Line[]}} Miss */
+/** @typedef {{who: string, total?: number, isMiss: boolean, lines: Line[]}} Attack */
 /** @typedef {(id: string) => string} Names */
 
 const CROWD = 3; // fewer misses or repeats than this are told one by one
@@ -22,43 +22,47 @@ const isFruitless = ({ event: { type, why } }) =>
   type === "lapsed" && !["halted", "trigger_limit", "unaffected"].includes(why);
 
 /**
- * Null, unless the event decides an attack: as a roll, or as a ruleset's verdict on one.
+ * Whether it is a miss. Null, unless the event decides an attack: as a roll, or as a ruleset's verdict on one.
  * @type {(event: LogEvent) => boolean | null}
  */
-function isMiss(event) {
+function missOf(event) {
   if (event.purpose === "attack" && "success" in event) return !event.success;
   if ("against" in event && "damage" in event)
     return !(event.damage || event.critical || event.barred || event.free);
   return null;
 }
 
-/** @type {(lines: Line[], chronicle: Chronicle) => Miss[]} */
-function missesIn(lines, chronicle) {
+/**
+ * Each with the lines that tell of it, of which the last decides it. A miss to which its target
+ * may react counts as none.
+ * @type {(lines: Line[], chronicle: Chronicle) => Attack[]}
+ */
+function attacksIn(lines, chronicle) {
   /** @type {Map<string, Line[]>} */
-  const attacks = new Map();
-  const misses = [];
+  const begun = new Map();
+  const attacks = [];
   let turn = null;
   for (const [place, line] of lines.entries()) {
     const event = asShown(line.event);
     const { type, who, against, purpose = "", actor, declaration } = event;
     const pair = JSON.stringify(purpose === "defense" ? [against, who] : [who, against]);
-    const before = attacks.get(pair) ?? [];
+    const before = begun.get(pair) ?? [];
     if (type === "turn_asked") {
       turn = line;
     } else if (type === "declare" && turn && actor === turn.event.actor) {
       const opening = lines[place - 1] === turn ? [turn, line] : [line];
-      attacks.clear();
-      attacks.set(JSON.stringify([actor, declaration.targets?.[0]]), opening);
-    } else if (isMiss(event) !== null) {
-      attacks.delete(pair);
+      begun.clear();
+      begun.set(JSON.stringify([actor, declaration.targets?.[0]]), opening);
+    } else if (missOf(event) !== null) {
+      begun.delete(pair);
       const next = asShown(chronicle.lines[line.index + 1]?.event ?? {}).type;
-      if (isMiss(event) && next !== "choice_asked")
-        misses.push({ who, total: event.total, lines: [...before, line] });
+      const isMiss = Boolean(missOf(event)) && next !== "choice_asked";
+      attacks.push({ who, total: event.total, isMiss, lines: [...before, line] });
     } else if (type === "rolled" && ["attack", "combat", "defense"].includes(purpose)) {
-      attacks.set(pair, [...before, line]);
+      begun.set(pair, [...before, line]);
     }
   }
-  return misses;
+  return attacks;
 }
 
 /**
@@ -76,7 +80,21 @@ function plansIn(lines) {
   return plans;
 }
 
-/** @type {(misses: Miss[], name: Names) => string} */
+/**
+ * The rolls whose totals a verdict gives, and the questions that their answers tell.
+ * @type {(attacks: Attack[], lines: Line[]) => Line[]}
+ */
+const restated = (attacks, lines) => [
+  ...attacks
+    .flatMap((attack) => attack.lines.slice(0, -1))
+    .filter(({ event }) => asShown(event).type === "rolled"),
+  ...lines.filter(
+    ({ event }, place) =>
+      event.type === "choice_asked" && !event.ability && lines[place + 1]?.event.type === "choose",
+  ),
+];
+
+/** @type {(misses: Attack[], name: Names) => string} */
 function missed(misses, name) {
   const each = [...grouped(misses, ({ who }) => who)].map(([who, own]) => {
     const totals = own.flatMap(({ total }) => total ?? []).join(", ");
@@ -127,7 +145,9 @@ export function abridged(lines, chronicle, unfolded) {
       fold([...new Map(repeats).values()], gist);
     }
     const lapses = all.filter(isFruitless);
-    const misses = missesIn(all, chronicle);
+    const attacks = attacksIn(all, chronicle);
+    if (attacks.length > CROWD) for (const line of restated(attacks, all)) replaced.set(line, []);
+    const misses = attacks.filter(({ isMiss }) => isMiss);
     if (misses.length >= CROWD) {
       const gist = [missed(misses, name), ...lapsed(lapses, name)].join(" ");
       fold([...misses.flatMap((miss) => miss.lines), ...lapses], gist);
