@@ -55,7 +55,8 @@ class Monster(Struct, frozen=True):
             )
         lost = [name for name in self.powers() if name not in kept.powers()]
         notes = (note for note in self.notes if note not in map(assumed, lost))
-        return replace(kept, left_out=(*map(plain, lost), *self.left_out), notes=tuple(notes))
+        left_out = dict.fromkeys([*map(plain, lost), *self.left_out])
+        return replace(kept, left_out=tuple(left_out), notes=tuple(notes))
 
     def omissions(self) -> list[str]:
         """What is `left_out`, but for the block's words for powers that it was given."""

@@ -126,6 +126,12 @@ def test_commands_say_what_is_assumed_and_left_out(scenario, command, monkeypatc
     assert "croaks" not in told
 
 
+def test_a_power_that_the_rules_lack_is_named_once(scenario):
+    pinned = scenario.read_text().replace('"classic"', '"greatswords"\nrevision = 1')
+    scenario.write_text(pinned)
+    assert affray.load_scenario(scenario).notes == ("Asp: left out: poison; hypnotic sway",)
+
+
 @pytest.mark.parametrize(("override", "cr"), [("", 2), ("cr = 5,", 5), ("hit_dice = 4,", 4)])
 def test_an_override_wins_over_the_blocks_attack_bonus(scenario, override, cr):
     scenario.write_text(scenario.read_text().replace("from =", f"{override} from ="))
