@@ -20,7 +20,7 @@ from affray.events.stores.base import unknown_fight
 from affray.events.stores.sqlite import SQLiteStore
 from affray.events.text import inert
 from affray.hosting import Host, Result, Tombstone, backups, deleting, stored
-from affray.hosting.results import results_after
+from affray.hosting.results import note_read, results_after
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
 
@@ -121,7 +121,8 @@ def results(url: str, after: int, as_json: bool) -> None:
     """List the final fights, in the order in which they became so."""
     after = convert(after, Whole, "--after")
     with open_store(url, create=False, or_copy=True) as store:
-        while page := results_after(store, after, stored.PAGE):
+        cursor = after
+        while page := results_after(store, cursor, stored.PAGE):
             for one in page:
                 if as_json:
                     print_json(one)
@@ -130,7 +131,9 @@ def results(url: str, after: int, as_json: bool) -> None:
                 else:
                     rounds = counted(one.rounds, "round")
                     _print_row(str(one.cursor), one.fight, _outcome(one), rounds, _labels(one))
-            after = page[-1].cursor
+            cursor = page[-1].cursor
+        if as_json and after:  # a program that follows the feed, and not someone who looks at it
+            note_read(store, after)
 
 
 @click.command()

@@ -44,6 +44,17 @@ def test_from_listing_to_deletion():
     assert first_words("fights", "--final") == ["back"]
 
 
+def test_a_sweep_waits_for_a_program_that_reads_the_results_as_json():
+    with Host("affray.db", timer=False) as host:
+        host.send("new", GM, {"type": "gm", "end": True})
+    assert affray("finalize", "old", "new").exit_code == 0
+    assert json.loads(affray("results", "--after", "1", "--json").stdout)["fight"] == "new"
+    assert affray("results", "--after", "2").exit_code == 0  # someone looks further on
+    assert affray("delete", "--final").stdout == "Deleted old\n"
+    assert affray("results", "--after", "2", "--json").stdout == ""
+    assert affray("delete", "--final").stdout == "Deleted new\n"
+
+
 @pytest.mark.parametrize(
     "words",
     [
