@@ -114,6 +114,31 @@ def test_a_pinned_scenario_keeps_its_results(playable, pin):
         assert affray.run(scenario).report() == []
 
 
+@pytest.mark.parametrize("release", ["1.1.0"], indirect=True)
+@pytest.mark.parametrize(
+    ("sheet", "ability", "refusal"),
+    [({"saves": {"deaht": 2}}, {}, "deaht"), ({}, {"if": {"melee": False}}, "melee")],
+)
+def test_a_scenario_that_is_now_refused_plays_once_pinned(
+    release, tmp_path, sheet, ability, refusal
+):
+    scenario = {
+        "ruleset": "classic",
+        "seed": 1,
+        "abilities": {"zap": {"save": {"kind": "death"}, "does": [{"damage": 3}], **ability}},
+        "combatants": [
+            {"id": "a", "side": "red", "hp": 50, "abilities": ["zap"]},
+            {"id": "b", "side": "blue", "hp": 50, **sheet},
+        ],
+        "rounds": [{"declare": {"a": {"ability": "zap", "targets": ["b"]}}}] * 5,
+    }
+    (file := tmp_path / "old.json").write_text(json.dumps(scenario), "utf-8")
+    result = json.loads(run_under(release, "affray", "run", str(file), "--json"))
+    with pytest.raises(affray.BadInput, match=refusal):
+        affray.run(file)
+    assert affray.run(scenario | {"rules": {"common_revision": 1}, "expect": result}).report() == []
+
+
 def test_the_samples_open(release):
     samples = list(release.glob("**/samples/*.toml"))
     assert samples
