@@ -143,14 +143,16 @@ def _parties_read(ability: Ability) -> Set[str]:
 
 def _read_at(ability: Ability, moment: Moment) -> Iterator[str]:
     struck, whom = _parties(_STRUCK.get(moment)), whom_of(ability, moment)
-    # What precedes an attack's roll must show in that roll, as a sure hit does.
-    is_sure_hit = all(deed.decide == "hit" for deed in ability.does)
-    if moment in ("attacks", "kills") or (moment == "attacked" and not is_sure_hit):
+    # What precedes an attack's roll must show in that roll, as a bonus or a sure hit does.
+    shows = all(deed.bonus or deed.decide == "hit" for deed in ability.does)
+    if moment == "kills" or (moment in ("attacks", "attacked") and not shows):
         yield from _EVERYONE
     if moment in ("about_to_be_wounded", "falls"):
         yield "self"
     for deed in ability.does:
         target = _parties(deed.target or whom)
+        if moment == "wounded" and not (deed.effect or deed.lift):  # only if its bearer stands
+            yield "self"
         for test in (*ability.if_, *ability.unless, *deed.if_, *deed.unless):
             if test.blow or "round" in _figures(test):
                 yield from _EVERYONE
@@ -159,7 +161,7 @@ def _read_at(ability: Ability, moment: Moment) -> Iterator[str]:
             if _figures(test) & {"hp", "hp_percent"}:
                 yield from {*target, *_parties(whom)} if test.of == "target" else _parties(test.of)
         amounts = deed.damage, deed.heal, deed.regenerate, deed.rounds, deed.by, deed.uses
-        is_plain = deed.damage or deed.effect or deed.lift or deed.prevent or deed.decide
+        is_plain = any((deed.damage, deed.effect, deed.lift, deed.prevent, deed.decide, deed.bonus))
         if deed.per or any(map(_is_figure, amounts)):
             yield from _EVERYONE
         elif deed.multiply:

@@ -123,7 +123,9 @@ class _Survey:
                 return branch.node, course
             notes = branch.notes
             if self._counted:  # of a blow on one of them, only its place in the leg matters
-                notes = tuple([(n.who,) if _is_on(n, self._counted) else n for n in notes])
+                notes = tuple(
+                    [(n.who, n.ability) if _is_on(n, self._counted) else n for n in notes]
+                )
             if not is_claimed:
                 return branch.node, (course[0] + notes, course[1] + branch.path)
             after = branch.node, (reduce(_with_note, notes, course[0]), ())

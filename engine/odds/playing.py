@@ -231,6 +231,8 @@ def _needs_hp(state: State, event: Any, unfellable: Collection[str]) -> bool:
     if event.who not in unfellable:
         return False
     if isinstance(event, Damaged):
-        left = number_in(state.combatants[event.who].hp) - event.amount
-        return number_in(event.hp) != max(left, 0) or event.amount < 0
+        had = number_in(state.combatants[event.who].hp)
+        if event.amount >= ALL_HP and 0 < had < event.amount:  # slain along with another blow
+            return True
+        return number_in(event.hp) != max(had - event.amount, 0) or event.amount < 0
     return not isinstance(event, StatSet) or event.stat == "hp"

@@ -181,10 +181,10 @@ def _next_fall(story: _Story, notes: Notes, hp: dict[str, int], after: int) -> i
     """The number of the next note that takes someone's last hit point, or 0."""
     taken = dict(story.damage)
     for number, note in enumerate(notes, 1):
-        if type(note) is Blow and note.who in hp and note.amount < ALL_HP:
+        if type(note) is Blow and note.who in hp:
             before = taken.get(note.who, 0)
             taken[note.who] = before + note.amount
-            if number > after and before < hp[note.who] <= before + note.amount:
+            if number > after and before < hp[note.who] <= before + note.amount < ALL_HP:
                 return number
     return 0
 

@@ -245,10 +245,12 @@ def test_in_a_tie_a_routine_stops_at_the_blow_that_would_fell_unaided():
 POWERS = {
     "thorns": {"when": "wounded", "whom": "other", "does": [{"damage": 1}]},
     "recoil": {"when": "hits", "does": [{"damage": 1, "target": "self"}]},
+    "burn": {"when": "hits", "does": [{"damage": 1}]},
     "skin": {"when": "about_to_be_wounded", "does": [{"prevent": 1}]},
     "doom": {"when": "hits", "does": [{"effect": "doomed", "rounds": 1}]},
     "stone": {"when": "hits", "does": [{"gone": "turned to stone"}]},
     "finish": {"when": "hits", "if": {"at_most": {"hp": 1}}, "does": [{"slay": True}]},
+    "fury": {"when": "attacks", "if": {"of": "self", "at_most": {"hp": 1}}, "does": [{"bonus": 4}]},
     "frenzy": {"when": "hits", "uses": 1, "does": [{"multiply": 2}]},
 }
 
@@ -260,6 +262,8 @@ POWERS = {
         (["recoil", "skin"], [], [1, 1]),
         (["only_magic"], ["poison", "doom"], 1),
         (["stone"], [], 0),
+        (["fury"], [], [1, 1]),
+        (["thorns"], ["fury"], "1d3"),
         (["finish"], ["regeneration"], 1),
         (["frenzy", "paralysis"], [], [0, 1]),
     ],
@@ -268,8 +272,24 @@ def test_the_odds_are_the_same_with_one_side_s_hit_points_left_out(
     first, second, damage, monkeypatch
 ):
     pair = {"abilities": first, "hp": 2, "damage": damage}, {"abilities": second, "hp": 3}
-    scenario = duel("classic", pair[0], pair[1] | {"damage": "1d2"}, max_rounds=3)
-    scenario |= BASIC | {"abilities": POWERS}
+    check_the_shortcut(pair[0], pair[1] | {"damage": "1d2"}, monkeypatch)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"abilities": ["recoil"], "hp": 3}, {"abilities": ["poison"], "hp": 1}),
+        ({"abilities": ["thorns"], "hp": 4}, {"abilities": ["poison", "burn"], "hp": 4}),
+    ],
+)
+def test_the_odds_are_the_same_when_one_is_slain_along_with_another_blow(
+    first, second, monkeypatch
+):
+    check_the_shortcut(first | {"damage": [1, 1]}, second | {"damage": 1}, monkeypatch)
+
+
+def check_the_shortcut(first, second, monkeypatch):
+    scenario = duel("classic", first, second, max_rounds=3) | BASIC | {"abilities": POWERS}
     quickly = affray.round_odds(scenario), affray.duel_odds(scenario)
     for module in "round", "duel":
         monkeypatch.setattr(
