@@ -1,6 +1,6 @@
 """The options that change a scenario's rules or stats."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
@@ -63,10 +63,18 @@ def with_pack(
         with located(file=pack):
             packed = restarted(start, rules=changes).rules
         for table in changes.keys() & TABLES:
-            old, new = start.rules.get(table, {}), packed[table]
+            old, new = _entries(start.rules, table), _entries(packed, table)
             entries = {spelt(name, new): entry for name, entry in changes.pop(table).items()}
             if changed := {name: entries[name] for name in entries if new[name] != old.get(name)}:
                 changes[table] = changed
     if both := [option for option in rules if spelt(option, changes) in changes]:
         raise BadInput(f"the pack changes {quoted(both[0])} too; make the change there", "--rule")
     return changes | rules
+
+
+def _entries(options: Mapping[str, Any], table: str) -> dict[str, Any]:
+    """Each with the abilities that it gives, since a log has a condition's deeds among those."""
+    return {
+        name: (entry, [options["abilities"][one] for one in entry.get("abilities", ())])
+        for name, entry in options.get(table, {}).items()
+    }

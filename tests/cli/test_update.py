@@ -200,6 +200,22 @@ def test_an_edited_pack_is_previewed_and_accepted():
     assert api.replay("a.jsonl").winner == "party"
 
 
+def test_a_pack_that_changes_only_what_a_condition_does_each_round_changes_the_fight():
+    pack = '[abilities.zap]\ndoes.effect = "hot"\n[effects.hot]\neach_round = [{ damage = %d }]'
+    write("spells.toml", pack % 1)
+    write("new.toml", pack % 15)
+    write("zap.toml", ZAPPER)
+    fight = api.Fight.start("zap.toml", seed=1)
+    fight.declare("mira", ability="zap", targets=["orc"])
+    for who in "orc", "mira", "orc":
+        fight.declare(who)
+    fight.save("a.jsonl")
+    found = json.loads(affray("whatif a.jsonl --pack new.toml --json").stdout)
+    assert [found[when]["combatants"]["orc"]["hp"] for when in ("was", "now")] == [14, 0]
+    simulated = json.loads(affray("simulate zap.toml --pack new.toml -n 1 --json").stdout)
+    assert list(simulated["changes"]) == ["rules.effects.hot.each_round"]
+
+
 def test_a_faulty_pack_is_named():
     write("new.toml", "abilitys = {}")
     assert "new.toml: unknown key 'abilitys'" in affray("test . --pack new.toml").stderr
