@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import groupby
 
 from affray.cli.output import console, say
-from affray.engine.telling.words import Names, plain, worded
+from affray.engine.telling.words import Names, plain, some, worded
 from affray.events.text import inert
 
 _BAR = 24
@@ -53,6 +53,9 @@ def print_defaults(heading: str, defaults: Collection[tuple[str, str, str]], nam
     if defaults:
         say()
         say(f"{heading}, where a player might do better:")
+    alike: dict[str, list[str]] = {}
     for (who, choice), taken in groupby(sorted(set(defaults)), lambda one: one[:2]):
         answers = " or ".join(worded(answer) for _, _, answer in taken)
-        say(f"  {name(who)}'s {plain(choice)}: {answers}")
+        alike.setdefault(f"{plain(choice)}: {answers}", []).append(who)
+    for what, ids in alike.items():
+        say(f"  {what}, for {some(ids, name)}" if ids[1:] else f"  {name(ids[0])}'s {what}")

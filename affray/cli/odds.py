@@ -9,7 +9,7 @@ import click
 
 from affray.analysis import odds as exact
 from affray.cli.figures import bar, percent, print_defaults, print_table
-from affray.cli.output import json_option, print_json, say
+from affray.cli.output import json_option, print_json, print_notes, say
 from affray.cli.progress import progress
 from affray.cli.settings import parse_declaration
 from affray.cli.variants import parse_changes, rule_option, ruleset_option, stat_option
@@ -86,12 +86,11 @@ def odds(
     if duel and (rank or actor or against):
         raise click.UsageError("--duel goes without ACTOR, --against and --rank")
     found: exact.OddsSource = (path := find_scenario(source))
-    if ruleset or rules or stats:
-        if begins_as_log(path):
-            raise BadInput(
-                "a log cannot change; `affray whatif -o` makes a changed one", file=source
-            )
+    if not begins_as_log(path):
         found = variant(load_scenario(path, ruleset=ruleset), **parse_changes(rules, stats))
+        print_notes(*found.notes)
+    elif ruleset or rules or stats:
+        raise BadInput("a log cannot change; `affray whatif -o` makes a changed one", file=source)
     declare = {who: parse_declaration(fields) for who, fields in declares}
     if len(declare) < len(declares):
         raise BadInput("a combatant is given twice; put its fields in one text", "--declare")

@@ -35,7 +35,7 @@ def _names(runs: Sequence[Simulation]) -> Cast:
 
 def _show_defaults(defaults: Sequence[Mapping[str, str]], name: Cast) -> None:
     taken = [(one["who"], one["choice"], one["answer"]) for one in defaults]
-    print_defaults("Bots took these defaults unweighed", taken, name)
+    print_defaults("At least once, bots took these defaults unweighed", taken, name)
 
 
 def _show_run(run: Simulation) -> None:

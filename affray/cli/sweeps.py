@@ -69,6 +69,7 @@ def joined(one: Mapping[str, Any], other: Mapping[str, Any], name: str) -> dict[
     both = dict(one)
     for key, value in other.items():
         if key in one and not (isinstance(value, Mapping) and isinstance(one[key], Mapping)):
-            raise BadInput(f"{quoted(name)} is given twice; keep one", "--sweep")
+            problem = f"{quoted(name)} is given twice, here and by --rule, --stat or --pack"
+            raise BadInput(problem, "--sweep")
         both[key] = joined(one[key], value, name) if key in one else value
     return both

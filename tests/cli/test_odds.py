@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from affray.cli import main
-from affray.cli.figures import percent
+from affray.cli.figures import percent, print_defaults
 from affray.engine import Claims
 from affray.scenarios.samples import sample_log
 from tests.duels import duel, fighter
@@ -153,3 +153,18 @@ def test_bad_input(line, message):
 def test_only_certainty_is_shown_as_certain():
     shown = [percent(chance) for chance in (0, 1e-9, 0.25, 1 - 1e-9, 1)]
     assert shown == ["0%", "<0.1%", "25.0%", ">99.9%", "100%"]
+
+
+def test_odds_say_what_was_assumed_of_a_monster():
+    Path("fen.csv").write_text("Name,AC,HD,Damage\nAdder,13,1,1d4 + poison\n")
+    roster = [{"id": "ayla", "side": "party", "hp": 9}, {"from": "Adder", "side": "foes"}]
+    scenario = {"ruleset": "classic", "bestiary": "fen.csv", "combatants": roster}
+    Path("fen.json").write_text(json.dumps(scenario))
+    assert "Adder: the ability poison is assumed" in affray("odds fen.json").stderr
+
+
+def test_a_crowd_that_takes_one_default_is_told_in_one_line(capsys):
+    taken = [(who, "luck", "keep") for who in "abcdef"] + [("g", "luck", "spend")]
+    print_defaults("Defaults", taken, str.upper)
+    told = capsys.readouterr().out.splitlines()[2:]
+    assert told == ["  luck: keep, for A, B, C, D and 2 more", "  G's luck: spend"]
