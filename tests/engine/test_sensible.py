@@ -237,7 +237,7 @@ def test_a_simulation_lists_the_defaults_that_made_no_difference(lucky, capsys):
     run = affray.simulate(lucky, 2, seed=1)
     assert {tuple(one.values()) for one in run.defaults} >= {("orc", "war_cry", "roar")}
     show([run], "", False)
-    assert "orc's war cry: roar" in capsys.readouterr().out
+    assert "war cry: roar, for ayla and orc" in capsys.readouterr().out
     assert not affray.simulate("troll", 5, seed=1).defaults
 
 
