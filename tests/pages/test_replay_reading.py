@@ -186,3 +186,25 @@ def test_in_a_crowd_hit_points_are_not_on_the_line_of_a_numbered_name(show, each
     row = show(casts.fought(casts.crowd(each)).lines).locator(".roster [data-id='guard-1']")
     name, points = row.locator("b").bounding_box(), row.locator(".hp").bounding_box()
     assert points["y"] >= name["y"] + name["height"] - 1
+
+
+def test_no_two_names_have_the_same_letters_on_their_tokens(show):
+    marks = {
+        "Åsa": "Ås",
+        "A\u030ase": "Åe",
+        "Goblin chief": "Gc",
+        "Goblin shaman": "Gs",
+        "Goblin 1": "Go1",
+        "Ghoul 1": "Gh1",
+        "Ghost 1": "Gs1",
+        "Ogre": "Og",
+        "Ogre (2)": "O2",
+        "鬼😀": "鬼",
+    }
+    cast = [casts.fighter(f"w{n}", "ab"[n % 2], name=name) for n, name in enumerate(marks)]
+    cast[0]["hit_dice"] = "4+1"
+    page = show(casts.fought({"ruleset": "classic", "packs": "basic", "combatants": cast}).lines)
+    for n, mark in enumerate(marks.values()):
+        expect(page.locator(f"[data-id=w{n}] .token .mark")).to_have_text([mark] * 2)
+    page.locator(".roster [data-id=w0]").click()
+    expect(page.locator(".whole-sheet")).to_contain_text("hit dice 4+1")

@@ -85,7 +85,7 @@ def test_a_door_is_opened_and_the_map_shows_each_moment(visit, server):
     page = visit(fight.link("party"))
     expect(choice(desk(page), "Open")).not_to_be_checked()
     page.mouse.click(*point_of(page, 8, 2))
-    expect(desk(page).locator(".declaration")).to_have_text("Open at 8, 2")
+    expect(desk(page).locator(".declaration")).to_have_text("Open the door at 8, 2")
     expect(page.locator(".marks-layer .picked")).to_have_count(1)
     press(page, "Declare")
     for number in 1, 2, 3:
@@ -358,6 +358,34 @@ def test_a_new_round_starts_from_what_each_declared_even_after_a_reload(visit, s
     page.get_by_role("button", name="Choose for guard-2").click()
     expect(desk(page).locator("h3")).to_have_text("guard-2")
     expect(desk(page).locator(".declaration")).to_have_text("Attack orc-7 with sword · Beleaguer")
+
+
+def test_a_new_round_does_not_disengage_again(visit, server):
+    scenario = melee()
+    scenario["combatants"][1] |= {"cr": 50}  # so that it fails
+    fight = Hosted(server, scenario)
+    page, line = (page := visit(fight.link("keep"))), desk(page).locator(".declaration")
+    for number, labels in enumerate([("Defend", "Disengage"), ("Hold",)], 2):
+        for label in labels:
+            pick(page, label)
+        press(page, "Declare")
+        for actor in "orc-1", "orc-2":
+            fight.send("declare", actor=actor)
+        expect(page.locator("#outcome")).to_contain_text(f"Round {number}")
+        expect(line).to_have_text("Attack orc-1 · Defend")
+
+
+@pytest.mark.parametrize(
+    ("seat", "count", "played"),
+    [
+        ("Ann", 3, "guard-1, guard-2 and guard-3"),
+        ("Ann", 5, "guard-1 and 4 more"),
+        ("keep", 5, "keep"),
+    ],
+)
+def test_a_player_is_not_told_that_they_play_themselves(visit, server, seat, count, played):
+    fight = Hosted(server, melee(count=count) | {"seats": {seat: "guard"}})
+    expect(visit(fight.link(seat)).locator("#outcome b")).to_have_text(played)
 
 
 def test_a_new_round_has_the_weapon_in_hand_and_a_target_in_reach(visit, server):

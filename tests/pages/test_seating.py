@@ -54,6 +54,7 @@ def test_a_beaten_party_rests_and_goes_on_with_its_seats(visit, server):
     expect(page.locator(".cast")).to_contain_text(["healing potion"])
     expect(page.locator(".rest")).to_contain_text("Or else Brand cannot fight.")
     page.get_by_role("button", name="Take a full rest").click()
+    expect(choice(page, "Heal the fallen too")).not_to_be_checked()
     choice(page, "Heal the fallen too").check()
     page.get_by_role("button", name="Add a monster").click()
     fill_in(page, name="Bear", side="horde", hit_points=9)
@@ -65,3 +66,16 @@ def test_a_beaten_party_rests_and_goes_on_with_its_seats(visit, server):
     assert (sorted(view["seats"]), view["hidden"]) == (["Ann", "Max", "horde"], ["horde"])
     mira = view["combatants"]["mira"]
     assert (mira["hp"], mira["abilities"]) == (8, {"sleep": 2})
+
+
+def test_a_full_rest_raises_a_party_of_whom_all_fell(visit, server):
+    fight = Hosted(server, RAID)
+    fight.send("gm", target="party", damage=99)
+    fight.post("finalize")
+    page = lobby(visit, server)
+    page.locator(f"[data-fight='{fight.name}']").get_by_text("Carry over").click()
+    page.get_by_role("button", name="Take a full rest").click()
+    page.get_by_role("button", name="Add a monster").click()
+    fill_in(page, name="Bjo\u0308rn", side="horde", hit_points=9)
+    cast = start(page)["combatants"]
+    assert {id: who["hp"] for id, who in cast.items()} == {"mira": 8, "brand": 12, "björn": 9}

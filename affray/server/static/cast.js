@@ -54,7 +54,11 @@ function conditionFields(entry, known) {
 
 function restFields(/** @type {Plan} */ { rest, taken }) {
   const fallen = taken.filter(({ hp }) => hp === 0).map(nameOf);
-  const inFull = () => Object.assign(rest, { heal: true, uses: true, conditions: true });
+  const inFull = () => {
+    Object.assign(rest, { heal: true, uses: true, conditions: true });
+    // The fallen may be dead, which is for the GM to say. But if all fell, nobody else could rest.
+    if (fallen.length === taken.length) rest.fallen = true;
+  };
   const healing = {
     get fully() {
       return rest.heal === true;

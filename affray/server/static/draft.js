@@ -40,8 +40,9 @@ export function draftOf(declaration) {
 
 /**
  * A new draft, after the `earlier` declarations. It attacks with the weapon in hand, or else with
- * one that can, and keeps the options. It keeps a target that is out of reach, while another is in
- * reach, only if that was `picked` by the player.
+ * one that can, and keeps the options. One that another follows, as a direction does Disengage, is
+ * as good as an action, and is not kept. It keeps a target that is out of reach, while another is
+ * in reach, only if that was `picked` by the player.
  * @type {(earlier: Model[], menus: Menu[], picked: string[]) => Model}
  */
 export function carriedOver(earlier, menus, picked) {
@@ -55,6 +56,8 @@ export function carriedOver(earlier, menus, picked) {
       picked.includes(id) || menu.in_reach.includes(id) || !menu.in_reach.length,
   );
   const options = { ...Object.fromEntries(unasked), ...optionsIn(last) };
+  for (const leader of menus.flatMap(({ follows }) => Object.values(follows)))
+    delete options[leader];
   const draft = draftOf({ action: "attack", weapon: menu.weapon, targets, options });
   aimOf(draft).picked = picked;
   return draft;
@@ -124,6 +127,7 @@ export function summary(view, declaration) {
   const action = actionOf(declaration);
   const doing = [
     worded(ability ?? action),
+    ["open", "shut"].includes(action) && "the door",
     targets.length > 0 && `${ability ? "on " : ""}${listed(targets.map(view.nameOf))}`,
     to && `${action === "move" ? "to" : "at"} ${to.join(", ")}`,
     note && `“${note}”`,

@@ -169,8 +169,9 @@ export function sheetFields(known, sheet) {
 export const idOf = (/** @type {Model} */ { id, name = "" }) =>
   id ??
   (name
+    .normalize()
     .toLowerCase()
-    .match(/[\p{L}\p{N}]+/gu)
+    .match(/[\p{L}\p{M}\p{N}]+/gu)
     ?.join("-") ||
     name);
 

@@ -232,8 +232,11 @@ export class Table {
       : hidden.length
         ? `, figures of ${listed(hidden)} hidden`
         : "";
-    const own = this.view.everyone.filter(({ yours }) => yours).map(({ id }) => id);
-    const played = own.length && own.length <= 2 ? listed(own.map(this.view.nameOf)) : seat;
+    const { everyone, nameOf, sides } = this.view;
+    const own = everyone.filter(({ yours }) => yours).map(({ id }) => nameOf(id));
+    // A seat is named after its player, unless it is a side's.
+    const isSide = own.length > 2 && sides.some((side) => side === seat);
+    const played = isSide || !own.length ? seat : listed(own, own.length > 3 ? 1 : 3);
     const you = {
       gm: "You are the GM",
       seat: ["You play ", el("b", {}, named(played))],

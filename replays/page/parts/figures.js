@@ -28,9 +28,12 @@ export function figuresOf({ weapons, items }, name) {
     .join(", ");
 }
 
-/** @type {(figures: Record<string, number | null>) => string[]} */
-export const listedFigures = (figures) =>
-  Object.entries(figures).map(([stat, value]) => `${statName(stat)}\u00a0${value}`);
+/** Hit Dice are written as "4+1". @type {(figures: Record<string, number | null>) => string[]} */
+export const listedFigures = ({ hit_dice_plus: plus, ...figures }) =>
+  Object.entries(figures).map(
+    ([stat, value]) =>
+      `${statName(stat)}\u00a0${value}${stat === "hit_dice" && plus ? signed(plus) : ""}`,
+  );
 
 /** Its abilities and items, each as its key and its words. @type {(who: Combatant, rules: Rules) => string[][][]} */
 export function belongings({ items, abilities, uses }, rules) {

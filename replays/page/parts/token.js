@@ -15,22 +15,41 @@ export function letters(text, most) {
 /** "magic missile" for "magic_missile". */
 export const spaced = (word) => word.replaceAll("_", " ");
 
-const stemOf = (name) => name.replace(/[\s#-]*\d+$/, "");
+const parted = new Map(); // every name is compared with every other
 
-/** "G12" for "goblin-12", or "Go12" where there are ghouls too, and "Ay" for "ayla". */
-function initials(name, chronicle) {
-  const plain = name.replace(/^[\p{P}\p{Sm}\s]+/u, "") || name;
+/** A name as its first letter, the rest of its stem, and any number at its end. */
+function partsOf(name) {
+  if (parted.has(name)) return parted.get(name);
+  const plain = name.normalize().replace(/^[\p{P}\p{Sm}\s]+/u, "") || name;
   const first = letters(plain, 1);
-  const number = plain.slice(first.length).match(/\d{1,3}$/)?.[0];
-  const second = letters(plain.slice(first.length), 1);
-  const isShared =
-    number &&
-    chronicle.tracks.size <= MOST_COMPARED &&
-    [...chronicle.tracks.keys()]
-      .map((id) => chronicle.nameOf(id))
-      .some((other) => other[0] === name[0] && other !== stemOf(other) && stemOf(other) !== stemOf(name));
-  const hasSecond = (!number || isShared) && /^[\p{Ll}\p{Lu}]/u.test(second);
-  return first.toUpperCase() + (hasSecond ? second : "") + (number ?? "");
+  const [, rest, number = ""] = plain.slice(first.length).match(/^(.*?)(?:[\s#(-]*(\d+)\)?)?$/s);
+  return parted.set(name, { first: first.toUpperCase(), rest, number: number.slice(-3) }).get(name);
+}
+
+/** The letters that may follow a name's first: that of its last word, and then any other. */
+function secondsOf({ first, rest }) {
+  if (!/^\p{Lu}/u.test(first)) return [];
+  const all = [...rest.matchAll(/([\s_-]?)([\p{Ll}\p{Lu}]\p{M}*)/gu)];
+  return [...all.filter(([, gap]) => gap).slice(-1), ...all].map(([, , letter]) => letter);
+}
+
+/**
+ * "G12" for "goblin-12", or "Go12" where there are ghouls too, "Ay" for "ayla" and "Gc" for
+ * "goblin chief". Of names that would have the same letters, the later takes others.
+ */
+function initials(name, chronicle) {
+  const own = partsOf(name);
+  const ids = chronicle.tracks.size <= MOST_COMPARED ? [...chronicle.tracks.keys()] : [];
+  const rivals = ids
+    .map((id) => partsOf(chronicle.nameOf(id)))
+    .filter(({ first, number }) => first === own.first && !number === !own.number);
+  const seconds = new Map();
+  for (const one of [...rivals, own]) {
+    const taken = [...seconds.values()];
+    if (!seconds.has(one.rest))
+      seconds.set(one.rest, secondsOf(one).find((letter) => !taken.includes(letter)) ?? "");
+  }
+  return own.first + (own.number && seconds.size === 1 ? "" : seconds.get(own.rest)) + own.number;
 }
 
 /** A token of radius 20. Every other side is square, so that colour is not the only sign. */
