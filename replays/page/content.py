@@ -76,6 +76,7 @@ class WhatIf(Struct):
 
     sentences: list[str]
     fates: tuple[tuple[str, str, str], ...]  # who ends otherwise, how it was, and how it is
+    misfits: tuple[str, ...]
     parting: int | None
     new_rolls: tuple[int, ...]
     improvised_from: int | None
@@ -152,8 +153,10 @@ def name_for(file: str) -> str:
 def _whatif(branch: Lines, parent: LogSource | None) -> WhatIf | None:
     if found := compare(branch, parent):
         parting = found.parting.branch_line if found.parting else None
-        sentences = replace(found, fates=()).lines()
-        return WhatIf(sentences, found.fates, parting, found.new_rolls, found.improvised_from)
+        sentences = replace(found, fates=(), misfits=()).lines()
+        return WhatIf(
+            sentences, found.fates, found.misfits, parting, found.new_rolls, found.improvised_from
+        )
     if parent is not None:
         raise BadInput("this is no what-if, so it has no parent")
     return None

@@ -38,9 +38,11 @@ def test_a_what_if_shows_all_that_its_parent_proves(show):
     page = show(second, parent=first)
     expect(page.locator("h1")).to_contain_text("What if: ")
     expect(page.locator("#verdict")).to_have_text("Sender's audit: sound, a what-if")
-    expect(page.locator("#what-if li")).to_have_text(replace(found, fates=()).lines())
+    expect(page.locator("#what-if li")).to_have_text(replace(found, fates=(), misfits=()).lines())
     expect(page.locator("#what-if tbody :is(th, td)")).to_have_text([*chain(*found.fates)])
-    expect(page.locator("#what-if details p")).to_have_count(len(found.new_rolls))
+    expect(page.locator("#what-if :has(> :text('The new rolls')) > p")).to_have_count(
+        len(found.new_rolls)
+    )
     assert present(page) == found.parting.branch_line
     assert violations(page) == []
     page.keyboard.press("Shift+ArrowRight")
@@ -71,3 +73,14 @@ def test_a_players_proof_is_shown_as_a_copy_with_its_receipt(show):
     expect(page.locator(".roster [data-id='ogre']")).to_contain_text("hurt")
     assert download(page, "Download the log").read_bytes() == b"".join(ambush.PROOF)
     assert violations(page) == []
+
+
+def test_commands_that_did_not_fit_leave_the_screen_to_a_what_ifs_fight(show):
+    crypt = sample_log("crypt")
+    branch = affray.whatif(crypt, stats={"party": {"hp": 2}}).branch.lines
+    misfits = compare(branch).misfits
+    assert len(misfits) > 5
+    page = show(branch, parent=crypt, width=1280, height=800)
+    expect(page.locator(".ground")).to_be_in_viewport(ratio=0.9)
+    page.get_by_text("commands that did not fit").click()
+    expect(page.locator("#what-if [open]").last.locator("p")).to_have_text(misfits)

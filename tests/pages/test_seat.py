@@ -66,6 +66,11 @@ def test_the_newer_abilities_are_aimed_under_a_seal_and_shown(visit, server):
     expect(desk(horde)).to_contain_text("surprised")
     for label in "Use", "Teleport":
         pick(party, label)
+    expect(desk(party).locator(".declaration")).to_have_text("Teleport")
+    expect(desk(party).locator(".preview")).to_be_empty()
+    party.mouse.click(*point_of(party, 8, 1))
+    wall = "Teleport needs an open square, within 360 ft."
+    expect(desk(party).locator(".preview")).to_have_text(wall)
     party.mouse.click(*point_of(party, 9, 2))
     expect(desk(party).locator(".declaration")).to_have_text("Teleport at 9, 2")
     press(party, "Seal")
@@ -252,6 +257,18 @@ def test_a_retreat_is_confirmed_and_is_not_kept_for_the_next_round(visit, server
     press(page, "Declare")
     expect(page.locator("#outcome")).to_contain_text("Round 2")
     expect(choice(desk(page), "Attack")).to_be_checked()
+
+
+def test_the_question_before_a_long_flight_says_that_it_takes_rounds(visit, server):
+    two = [fighter("ayla", "party", at=[9, 0]), fighter("orc", "horde", at=[12, 0])]
+    scenario = {"ruleset": "classic", "ground": {"rows": [">" + "." * 12]}, "combatants": two}
+    page = visit(Hosted(server, scenario).link("party"))
+    pick(page, "Retreat")
+    flight = "ayla runs 30 ft, and is still in the fight"
+    expect(desk(page).locator(".preview")).to_contain_text(flight)
+    asked = answering(page, accept=False)
+    desk(page).get_by_role("button", name="Declare").click()
+    assert flight in asked[0]
 
 
 def test_a_form_keeps_its_options_across_a_change_of_weapon_or_action_and_a_reload(visit, server):

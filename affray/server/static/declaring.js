@@ -192,14 +192,14 @@ export class Declaring {
       const declaration = declarationOf(draft, menus);
       const isArmed = draft.action === "attack" && menus.length > 1;
       fill(line, summary(view, { ...declaration, ...(isArmed && { weapon: draft.weapon }) }));
-      previewer.show(declaration);
+      previewer.show(declaration, !fields.node.querySelector("input:invalid"));
       revealTarget(fields.node);
     };
     const declare = async (/** @type {string[]} */ others) => {
       const names = listed([actor, ...others].map(view.nameOf));
       const { retreat } = menuOf(draft, menus).help;
-      if (draft.action === "retreat" && !confirm(`Have ${names} retreat?\n\n${plainly(retreat)}`))
-        return;
+      const question = `Have ${names} retreat?\n\n${plainly(retreat)} ${previewer.words}`;
+      if (draft.action === "retreat" && !confirm(question)) return;
       const [declaration, { picked = [] }] = [declarationOf(draft, menus), aimOf(draft)];
       if (draft.action === "attack")
         for (const id of [actor, ...others]) this.#picked.put(id, picked);

@@ -27,6 +27,8 @@ function flight(feet, isGone) {
 export class Previewer {
   /** @type {HTMLElement} */
   node = el("p", { class: "preview", role: "status" });
+  /** What the latest declaration would do, once that is known. */
+  words = "";
   #latest = "";
   /** @type {Promise<Previews> | undefined} */
   #all;
@@ -46,18 +48,18 @@ export class Previewer {
     if (view.sealing) this.#all = client.get("previews", { actor });
   }
 
-  async show(/** @type {Model} */ declaration) {
-    const latest = JSON.stringify(declaration);
+  /** @type {(declaration: Model, isFilledIn: boolean) => Promise<void>} */
+  async show(declaration, isFilledIn) {
+    const latest = JSON.stringify([declaration, isFilledIn]);
     if (latest === this.#latest) return;
-    this.#latest = latest;
+    [this.#latest, this.words] = [latest, ""];
     const picked = this.#picked(declaration);
     this.mark(picked);
-    const isUnfinished = declaration.action === "move" && !declaration.to;
     try {
-      const found =
-        !isUnfinished && declaration.action !== "other" && (await this.#ask(declaration));
+      const found = isFilledIn && declaration.action !== "other" && (await this.#ask(declaration));
       if (latest !== this.#latest) return;
-      fill(this.node, found && this.#told(declaration, found));
+      if (found) this.words = this.#told(declaration, found);
+      fill(this.node, this.words);
       if (found)
         this.mark({ ...picked, ...found, targets: [...(picked.targets ?? []), ...found.caught] });
     } catch (problem) {

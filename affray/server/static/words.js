@@ -45,6 +45,7 @@ export function plainly(message = "") {
   return capital(
     message
       .replace(/ \([A-Z]\d+h?((, | to )[A-Z]\d+h?)*\)/g, "")
+      .replace(" square `to`", " square")
       .replace(/^[^\s:]+: /, place)
       .replace(/(?<!['\w])[a-z]+(_[a-z]+)+\b/g, spaced),
   );

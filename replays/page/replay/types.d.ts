@@ -27,6 +27,7 @@ export interface Verdict {
 export interface WhatIf {
   sentences: string[];
   fates: [name: string, was: string, now: string][];
+  misfits: string[];
   /** The line at which it parts from its parent. */
   parting: number | null;
   new_rolls: number[];

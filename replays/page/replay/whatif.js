@@ -32,6 +32,7 @@ export function whatIfCard(whatif, chronicle, link) {
     const { round, text } = chronicle.lines[chronicle.indexOf(number)];
     return el("p", {}, `Round ${round?.number}: `, named(text), " ", link(number));
   });
+  const misfits = (whatif?.misfits ?? []).map((text) => el("p", {}, named(text)));
   const sentences = whatif?.sentences ?? [`What was changed: ${change}.`];
   return el(
     "div",
@@ -48,7 +49,10 @@ export function whatIfCard(whatif, chronicle, link) {
       sentences.map((text) => el("li", {}, named(text))),
     ),
     whatif?.fates.length ? fatesTable(whatif.fates) : null,
-    rolls.length > 0 && el("details", {}, el("summary", {}, "The new rolls"), rolls),
+    Object.entries({ "The new rolls": rolls, "Recorded commands that did not fit": misfits }).map(
+      ([title, all]) =>
+        all.length > 0 && el("details", {}, el("summary", {}, `${title} (${all.length})`), all),
+    ),
   );
 }
 
