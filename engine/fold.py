@@ -439,6 +439,8 @@ def _hp_changed(state: State, event: did.Damaged | did.Healed) -> None:
     if who.boosts and event.hp < who.hp and "hp" in who.boosts:  # lent ones go first (A10)
         _boost(who, "hp", max(who.boosts["hp"] - (who.hp - event.hp), 0))
     who.hp = event.hp
+    if who.rises > 0 and type(event) is did.Damaged and event.source in state.combatants:
+        _note_resisted(state, event.source, who.id, "outlasted", event.ability)
 
 
 def _boost(who: Combatant, figure: str, by: int) -> None:

@@ -130,7 +130,7 @@ class Resisted(NamedTuple):
     round: int
     source: str
     target: str
-    how: Literal["unaffected", "stopped", "softened"]
+    how: Literal["unaffected", "stopped", "softened", "outlasted"]
     ability: str
     tags: tuple[str, ...]
 

@@ -43,7 +43,10 @@ def believed(state: State, me: Combatant) -> State:
             if group == _group(who.id)
         }
         if who.rises > 0:
-            mending = Deed(regenerate=1, except_=tuple(sorted(ours)))
+            # A blow that would keep it down has not been struck yet.
+            blows = (one for one in seen if (one.target, one.how) == (who.id, "outlasted"))
+            untried = ours.difference(*(_kinds_in(state, blow) for blow in blows))
+            mending = Deed(regenerate=1, except_=tuple(sorted(untried)))
             supposed["regenerates"] = Ability(when=("round_ends",), does=(mending,))
         abilities |= supposed
         belief.moments = belief.moments.union(*(one.when for one in supposed.values()))
@@ -89,7 +92,7 @@ def _can_be_seen(test: Test) -> bool:
 
 def _guards(state: State, seen: list[Resisted]) -> Iterator[tuple[tuple[str, Kinds], str]]:
     """For a group and some kinds of damage, how much seems to be prevented. The last counts."""
-    blows = [(one, _kinds_in(state, one)) for one in seen if one.how != "unaffected"]
+    blows = [(one, _kinds_in(state, one)) for one in seen if one.how in ("stopped", "softened")]
     times = Counter((one.target, kinds) for one, kinds in blows)
     for one, kinds in sorted(blows, key=lambda blow: blow[0].how == "softened"):
         if times[one.target, kinds] > 1 or state.round - one.round <= _DOUBT:

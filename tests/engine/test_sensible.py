@@ -93,6 +93,13 @@ def test_it_burns_a_hidden_troll_that_it_sees_will_rise():
     )
 
 
+@pytest.mark.parametrize(("tag", "winner"), [("fire", "party"), ("silver", "foes")])
+def test_it_tries_each_kind_of_blow_on_a_hidden_troll_and_leaves_if_none_will_do(tag, winner):
+    weapons = [SWORD | {"tags": "blade"}, KNIFE | {"tags": tag}]
+    troll = orc(hp=9, abilities="regeneration")
+    assert played(ayla(weapons=weapons, **SURE), troll, hidden=["foes"]).state.winner == winner
+
+
 def test_it_takes_a_mace_to_one_who_resists_blades():
     weapons = [SWORD | {"tags": "blade"}, {"name": "mace", "damage": "d6"}]
     assert plan(start(ayla(weapons=weapons), orc(abilities="blade_resistance"))).weapon == "mace"
