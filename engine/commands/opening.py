@@ -91,7 +91,8 @@ def restarted(
     known = ruleset.__struct_fields__
     kept = {name: value for name, value in options_in(start).items() if name in known}
     with located("rules"):
-        resolved = ruleset.resolve(_merged(kept, rules or {}))
+        anew = remade(_merged(kept, rules or {}).get("effects"))
+        resolved = ruleset.resolve(_merged(_unmade(kept, anew), rules or {}))
     changed = replace(
         start,
         revision=ruleset.revision,
@@ -99,6 +100,28 @@ def restarted(
         roster=muster(resolved, start.roster if roster is None else roster),
     )
     return replace(changed, format=format_of(changed))
+
+
+def remade(effects: object) -> set[str]:
+    """A log has an effect's deeds as abilities (A7). The names of those that are given anew."""
+    return {
+        name + ending
+        for name, effect in (effects.items() if isinstance(effects, Mapping) else ())
+        for key, ending in (("each_round", ""), ("at_end", "_ends"))
+        if isinstance(effect, Mapping) and spelt(key, [*map(str, effect)]) in effect
+    }
+
+
+def _unmade(options: dict[str, Any], names: set[str]) -> dict[str, Any]:
+    """Without those of these abilities that its effects have."""
+    effects, abilities = dict(options.get("effects", {})), dict(options.get("abilities", {}))
+    for name, effect in effects.items():
+        carried = effect.get("abilities", ())
+        for made in names.intersection(carried, (name, f"{name}_ends")):
+            carried = [one for one in carried if one != made]
+            effects[name] = effect | {"abilities": carried}
+            del abilities[made]
+    return options | {"effects": effects, "abilities": abilities} if names else options
 
 
 def _merged(old: Any, new: Any) -> Any:

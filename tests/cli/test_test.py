@@ -169,3 +169,8 @@ def test_an_extract_that_cannot_be_made_writes_nothing(words):
     before = Path("logs/troll.jsonl").read_bytes()
     assert affray(f"extract logs/troll.jsonl {words}").exit_code == 2
     assert [path.read_bytes() for path in Path().rglob("*.*")] == [before]
+
+
+def test_a_pack_whose_condition_has_both_abilities_and_deeds_can_be_laid_over_its_own_fight():
+    affray("run lair -o lair.jsonl")
+    assert affray("test lair.jsonl --pack basic").stdout == "1 unchanged\n"

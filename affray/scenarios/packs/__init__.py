@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from affray.engine.abilities.idleness import check_content
+from affray.engine.commands.opening import remade
 from affray.engine.kit.options import COMMON_REVISION, Rules
 from affray.events.documents import read_document
 from affray.events.errors import BadInput, located, quoted, suggest
@@ -99,15 +100,9 @@ class Library:
 
     def fill_in(self, tables: Mapping[str, Any]) -> None:
         """Add those of these abilities and effects whose names are not taken."""
-        # A log has an effect's `each_round` as an ability of its name, which is made afresh.
-        remade = {
-            name + ending
-            for name, effect in self.options.get("effects", {}).items()
-            for key, ending in (("each_round", ""), ("at_end", "_ends"))
-            if isinstance(effect, Mapping) and spelt(key, [*map(str, effect)]) in effect
-        }
+        anew = remade(self.options.get("effects"))
         for table in TABLES:
-            entries = {k: v for k, v in tables.get(table, {}).items() if k not in remade}
+            entries = {k: v for k, v in tables.get(table, {}).items() if k not in anew}
             self.options[table] = entries | self.options.get(table, {})
 
     def is_unrevised(self) -> bool:
