@@ -69,14 +69,32 @@ def known_to(log: LogSource, side: str) -> LogSource:
 def for_sending(log: LogSource, side: str | None) -> LogSource:
     """What a post or a page is made from. `log` must be rereadable.
 
-    With no `side` it is a spectator's while a fight with secrets goes on, and otherwise the whole
-    log. Only the GM's has `meta`.
+    With no `side` it is a spectator's while a fight with secrets or a seed goes on. Otherwise it is
+    the log up to any declaration that is yet to be disclosed. Only the GM's has `meta`.
     """
-    if side == GM or (side is None and not has_secrets(log)):
+    if side == GM:
         return log
+    if side is None and not has_secrets(log):
+        return _disclosed(log)
     if side is not None or _is_going_on(log):
         log = known_to(log, side or SPECTATOR)
     return _without_meta(log)
+
+
+def _disclosed(log: LogSource) -> LogSource:
+    """Of a log with no secrets. A damaged one stays whole, so that its page can show the damage."""
+    try:
+        state = replay(log)
+    except UnsoundLog:
+        return log
+    if state.ended:
+        return log
+    if state.start.seed is not None:  # which tells the dice to come
+        return known_to(log, SPECTATOR)
+    public, entries = PublicLines(), list(read_log(log))
+    public.follow(event for _, _, event in entries)
+    lines = [line for _, line, _ in entries[: public.length]]
+    return lines if len(lines) < len(entries) else log
 
 
 def _is_going_on(log: LogSource) -> bool:

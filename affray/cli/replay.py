@@ -80,7 +80,7 @@ def replay(
 
     No rule is played: `affray audit` does that. The numbers in the margin are lines of the log, for
     `affray explain`. Of a round that was rewound, --round means the last playing. While a fight
-    with secrets goes on, a post or a page is a spectator's, unless --as says otherwise.
+    with secrets or a seed goes on, a post or a page is a spectator's, unless --as says otherwise.
     """
     is_post = (rounds, form, split) != (None, None, None)
     if [last_round, last_line, html].count(None) < 2:

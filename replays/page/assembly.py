@@ -33,7 +33,7 @@ def replay_page(log: LogSource, parent: LogSource | None = None, *, side: str | 
     What is no log at all raises BadInput. What a what-if says of its `parent` is checked, if given.
 
     It holds what `side` may know, or all for "gm". With no `side`, the page of a fight that has
-    secrets and is still going on is a spectator's.
+    secrets or a seed and is still going on is a spectator's.
     """
     with rereadable(log) as lines:
         return "".join(map(bytes.decode, page_chunks(for_sending(lines, side), parent)))

@@ -2,6 +2,7 @@
 
 import json
 import re
+from base64 import b64decode
 
 import pytest
 from click.testing import CliRunner
@@ -108,3 +109,23 @@ def test_rounds_are_named_as_for_extract(replay, given, rounds):
 def test_two_numbers_are_not_read_as_one():
     with pytest.raises(affray.BadInput, match="'3 5' is not a round or a range"):
         read_rounds("3 5")
+
+
+def test_a_page_has_the_seed_only_when_no_dice_are_to_come():
+    def has_seed(**options):
+        page = affray.replay_page(fight.lines, **options)
+        return b"dice to come" in b64decode(re.search(r'"log":"(.*?)"', page)[1])
+
+    fight = affray.Fight.start("fighter", seed="dice to come")
+    assert has_seed(side="gm")
+    assert not has_seed()
+    fight.concede("party")
+    assert has_seed()
+
+
+@pytest.mark.parametrize("dice", [{"seed": 1}, {"dice": "entered"}])
+def test_what_is_sent_of_an_open_fight_has_no_undisclosed_declaration(dice):
+    fight = affray.Fight.start("fighter", **dice)
+    fight.declare("orc", action="hold", note="a trap for Ayla")
+    assert "a trap for Ayla" not in affray.replay_page(fight.lines)
+    assert "a trap for Ayla" in affray.replay_page(fight.lines, side="gm")
