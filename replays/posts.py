@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from affray.engine.hiding.blinds import starts_with_secrets
@@ -9,7 +10,7 @@ from affray.engine.hiding.copying import Copier
 from affray.engine.hiding.meta import RevealedLog
 from affray.engine.hiding.standins import health_of
 from affray.engine.hiding.withholding import PublicLines
-from affray.engine.kit.registry import find_ruleset
+from affray.engine.kit.registry import MissingRuleset, find_ruleset
 from affray.engine.state import Combatant, State
 from affray.engine.telling.words import afflicted, listed
 from affray.events import consequences as did
@@ -18,6 +19,7 @@ from affray.events.commands import Command, Start
 from affray.events.errors import BadInput, UnsoundLog, quoted, suggest
 from affray.events.log import LogSource
 from affray.events.text import inert
+from affray.replays.audit import audit
 from affray.replays.folding import UNPLAYABLE, opened, read_log, replay, states, unfoldable
 from affray.replays.logfiles import has_secrets
 from affray.replays.standing import StandingRounds, round_opened
@@ -82,14 +84,16 @@ def for_sending(log: LogSource, side: str | None) -> LogSource:
 
 
 def _disclosed(log: LogSource) -> LogSource:
-    """Of a log with no secrets. A damaged one stays whole, so that its page can show the damage."""
+    """Of a log with no secrets. An unsound one stays whole, so that its page shows the fault."""
     try:
         state = replay(log)
     except UnsoundLog:
         return log
-    if state.ended:
-        return log
-    if state.start.seed is not None:  # which tells the dice to come
+    with suppress(MissingRuleset):
+        if state.ended or not audit(log).sound:
+            return log
+    # A seed tells the dice to come, unless it is the head that a what-if was lent.
+    if state.start.seed not in (None, state.start.parent and state.start.parent.head):
         return known_to(log, SPECTATOR)
     public, entries = PublicLines(), list(read_log(log))
     public.follow(event for _, _, event in entries)

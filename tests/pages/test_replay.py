@@ -235,7 +235,7 @@ def test_a_log_that_an_editor_saved_is_checked_as_hashed_and_kept_as_it_is(
 
 
 def test_the_hash_is_right_at_every_length_of_a_block(show):
-    fight = affray.Fight.start(casts.crowd(1), seed=1)
+    fight = affray.Fight.start(casts.crowd(1), dice="entered")
     for length in range(1, 130):
         fight.gm(note="x" * length)
     head = hashlib.sha256(fight.lines[-2][HASH] + bodies(fight.lines)[-1]).hexdigest()

@@ -43,7 +43,7 @@ class Classic(OldSchool, frozen=True):
     }
     help: ClassVar[Mapping[str, str]] = {
         **OldSchool.help,
-        "retreat": "Flee for good when your turn comes.",
+        "retreat": "Flee on your turn. On a map, getting away can take several rounds.",
     }
     titles: ClassVar[Mapping[str, str]] = {
         "K1": "Initiative",

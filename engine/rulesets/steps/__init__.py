@@ -61,7 +61,7 @@ class Steps(Ruleset, frozen=True):
         "dodge": "Added to its rolls to dodge.",
         "parry": "Added to its rolls to parry.",
         "initiative": "The highest takes its turn first.",
-        "retreat": "Flee for good when your turn comes.",
+        "retreat": "Flee on your turn. On a map, getting away can take several rounds.",
         "held_off": "A longer weapon holds it off there. To attack, choose the goal Close.",
         "goals.close": "Step inside a longer weapon's reach. Until you do, it holds you off, and "
         "only an attack with this goal gets at it.",
