@@ -18,11 +18,6 @@ _RULES = [("greatswords", {}), ("steps", {}), ("classic", {}), ("classic", {"tur
 _NAMES = ["Ayla", "Brand", "Cass", "Orc", "Troll", "Wight"]
 
 
-@pytest.fixture(autouse=True)
-def _elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def named(seed):
     given = scenario(Random(seed))
     ruleset, turns = _RULES[seed % len(_RULES)]
