@@ -6,13 +6,13 @@ from typing import Any
 import click
 
 from affray.cli.settings import parse_settings
-from affray.engine.commands.opening import restarted
-from affray.engine.kit.options import Rules
+from affray.engine.commands.opening import WholeTable, restarted
+from affray.engine.kit.options import CONDITIONS, Rules
 from affray.events.commands import Start
 from affray.events.documents import read_document
 from affray.events.errors import BadInput, located, quoted
-from affray.events.lenient import convert, spelt
-from affray.scenarios.packs import PACKS, TABLES, Library
+from affray.events.lenient import convert, loose_key, spelt
+from affray.scenarios.packs import PACKS, TABLES, Library, shipped_pack
 
 rule_option = click.option(
     "--rule", "rules", metavar="NAME=VALUE", multiple=True, help="Change a rule option."
@@ -59,6 +59,8 @@ def with_pack(
             error.problem, error.place.removeprefix("packs.1").lstrip("."), pack
         ) from None
     changes = library.options
+    for table in changes.keys() & TABLES:
+        changes[table] = {name: _laid(table, name, one) for name, one in changes[table].items()}
     if start:
         with located(file=pack):
             packed = restarted(start, rules=changes).rules
@@ -70,6 +72,16 @@ def with_pack(
     if both := [option for option in rules if spelt(option, changes) in changes]:
         raise BadInput(f"the pack changes {quoted(both[0])} too; make the change there", "--rule")
     return changes | rules
+
+
+def _laid(table: str, name: str, entry: object) -> object:
+    """A pack's own definition is whole, so that a key which was deleted from it is seen to go."""
+    if not isinstance(entry, Mapping):
+        return entry
+    laid = {key: WholeTable(one) if isinstance(one, Mapping) else one for key, one in entry.items()}
+    shipped = [*shipped_pack("basic")[table], *(CONDITIONS if table == "effects" else ())]
+    is_defined = table == "effects" or {"does", "changes"} & set(map(loose_key, entry))
+    return WholeTable(laid) if is_defined and spelt(name, shipped) not in shipped else laid
 
 
 def _entries(options: Mapping[str, Any], table: str) -> dict[str, Any]:

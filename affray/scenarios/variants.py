@@ -9,7 +9,7 @@ from msgspec import to_builtins
 from msgspec.structs import asdict, replace
 
 from affray.engine.commands.groups import stem_of
-from affray.engine.commands.opening import opening, options_of, restarted
+from affray.engine.commands.opening import WholeTable, opening, options_of, restarted
 from affray.events.errors import BadInput, located, quoted
 from affray.events.lenient import convert, keyed, loose, spelt
 from affray.events.limits import Name
@@ -124,7 +124,7 @@ def flattened(rules: Rules, stats: Stats) -> dict[str, Any]:
 
 def _dotted(prefix: str, table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     for key, value in table.items():
-        if isinstance(value, Mapping):
+        if isinstance(value, Mapping) and not isinstance(value, WholeTable):
             yield from _dotted(f"{prefix}{key}.", value)
         else:
             yield f"{prefix}{key}", value

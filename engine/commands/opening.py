@@ -79,6 +79,10 @@ def _is_old(weapon: Weapon) -> bool:
     return isinstance(dice, Dice) and 1 <= dice.maximum <= 2 * MAX_STAT
 
 
+class WholeTable(dict[str, Any]):
+    """A table that takes the old one's place in `restarted`, so what it leaves out is gone."""
+
+
 def restarted(
     start: Start,
     *,
@@ -126,6 +130,8 @@ def _unmade(options: dict[str, Any], names: set[str]) -> dict[str, Any]:
 
 def _merged(old: Any, new: Any) -> Any:
     """A table changes the keys that it gives. Of a list, it changes entries by number, from 1."""
+    if isinstance(new, WholeTable):
+        return new
     if isinstance(old, list) and isinstance(new, Mapping):
         numbered = {str(number): entry for number, entry in enumerate(old, 1)}
         if not all(str(key).isdigit() for key in new):

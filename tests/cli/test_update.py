@@ -195,7 +195,7 @@ def test_an_edited_pack_is_previewed_and_accepted():
         "comparison"
     ]["fates"]
     simulated = json.loads(affray("simulate zap.toml --pack new.toml -n 3 --seed 1 --json").stdout)
-    assert list(simulated["changes"]) == ["rules.abilities.zap.range", "rules.abilities.zap.does"]
+    assert list(simulated["changes"]) == ["rules.abilities.zap"]
     assert affray("test a.jsonl --pack new.toml --update").exit_code == 0
     assert api.replay("a.jsonl").winner == "party"
 
@@ -213,7 +213,23 @@ def test_a_pack_that_changes_only_what_a_condition_does_each_round_changes_the_f
     found = json.loads(affray("whatif a.jsonl --pack new.toml --json").stdout)
     assert [found[when]["combatants"]["orc"]["hp"] for when in ("was", "now")] == [14, 0]
     simulated = json.loads(affray("simulate zap.toml --pack new.toml -n 1 --json").stdout)
-    assert list(simulated["changes"]) == ["rules.effects.hot.each_round"]
+    assert list(simulated["changes"]) == ["rules.effects.hot"]
+
+
+@pytest.mark.parametrize(("new", "left"), [("", 5), ('save = { kind = "any", needs = 1 }', 15)])
+def test_a_key_that_is_deleted_from_a_pack_changes_the_fight(new, left):
+    pack = "[abilities.zap]\ndoes.damage = 10\n%s"
+    write("spells.toml", pack % 'save = { kind = "any", needs = 1, then = "half" }')
+    write("new.toml", pack % new)
+    write("zap.toml", ZAPPER)
+    fight = api.Fight.start("zap.toml", seed=1)
+    fight.declare("mira", ability="zap", targets=["orc"])
+    fight.declare("orc")
+    fight.save("a.jsonl")
+    assert affray("test a.jsonl --pack spells.toml").stdout == "1 unchanged\n"
+    assert affray("test a.jsonl --pack new.toml").exit_code == 1
+    found = json.loads(affray("whatif a.jsonl --pack new.toml --json").stdout)
+    assert found["now"]["combatants"]["orc"]["hp"] == left
 
 
 def test_a_faulty_pack_is_named():
