@@ -29,9 +29,11 @@ def test_the_gm_makes_names_and_changes_seats(visit, server):
     gm.get_by_text("Change the seat Brand").click()
     fill_in(desk(gm), the_player="Max")
     choice(desk(gm), "Mira").check()
-    answering(gm, accept=True)
+    asked = answering(gm, accept=True)
     gm.get_by_role("button", name="Save the seat").click()
     expect(gm.locator(".side-1 .seat > span")).to_have_text(["Max plays Brand and Mira"])
+    assert "Brand" in asked[0]
+    assert "Mira" in asked[0]
     expect(gm.get_by_role("textbox", name="Link for Max")).not_to_have_value("")
     assert seats_in(fight.view()) == {"mira": "Max", "brand": "Max"}
 

@@ -6,6 +6,7 @@ import { choices, live, text } from "./controls.js";
 import { form } from "./form.js";
 import { keepToken } from "./keys.js";
 import { named } from "./parts/dom.js";
+import { listed } from "./parts/lists.js";
 
 /** @import { Table } from "./table.js" */
 /** @import { Model, Offer, View } from "./types.d.ts" */
@@ -85,7 +86,15 @@ export function seatForm(table, was, done) {
     if (name !== was && seatsOf(table.view).has(name))
       throw new Error("There is a seat of that name. Change that one, or choose another name.");
     const isRenamed = was !== undefined && name !== was;
-    if (isRenamed && !confirm("Under a new name the seat has a new link. Go on?")) return;
+    const ending = [...seatsOf(table.view)].flatMap(([other, { sides = [], combatants = [] }]) => {
+      const isEmptied =
+        sides.length + combatants.length > 0 &&
+        sides.every((side) => holds.sides?.includes(side)) &&
+        combatants.every((id) => holds.combatants?.includes(id));
+      return (other === was ? isRenamed : isEmptied) ? other : [];
+    });
+    if (ending.length && !confirm(`Any link of ${listed(ending)} will stop working. Go on?`))
+      return;
     await send([[name, holds], ...(isRenamed ? [/** @type {Change} */ ([was, null])] : [])]);
   };
   const remove = () =>
