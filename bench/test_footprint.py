@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import affray
 from bench import work
 
 # Linux only. Unlike `getrusage`, this starts afresh in a new program, whatever its parent used.
@@ -34,17 +35,27 @@ def test_streaming(figure, million, check):
     figure(f"{check.partition('(')[0]} of {events:,} events", f"{peak / 1000:.0f} MB (target 100)")
 
 
-@pytest.mark.parametrize("ruleset", work.RULESETS)
-def test_an_open_duel(figure, ruleset):
-    work.played(ruleset, 5)
+def beyond_its_log(make, count):
+    """A fight's memory, in kB."""
+    make()
     tracemalloc.start()
-    fights = [work.played(ruleset, 5) for _ in range(500)]
+    fights = [make() for _ in range(count)]
     used, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     logs = sum(sys.getsizeof(line) for fight in fights for line in fight.lines)
     assert used > logs
-    size = (used - logs) / len(fights) / 1000
+    return (used - logs) / count / 1000
+
+
+@pytest.mark.parametrize("ruleset", work.RULESETS)
+def test_an_open_duel(figure, ruleset):
+    size = beyond_its_log(lambda: work.played(ruleset, 5), 500)
     figure(f"{ruleset}: an open duel, beyond its log", f"{size:.1f} kB (target 20)")
+
+
+def test_an_open_fight_with_a_pack(figure):
+    size = beyond_its_log(lambda: affray.Fight.start("crypt"), 100)
+    figure("an open crypt, beyond its log", f"{size:.1f} kB")
 
 
 def test_help(beside):

@@ -10,7 +10,7 @@ from affray.engine.fair.salting import Salting, is_gathering
 from affray.engine.hiding.blinds import blind_of, starts_with_secrets
 from affray.engine.hiding.standins import filled, stand_in
 from affray.engine.kit.options import Condition
-from affray.engine.kit.registry import rules_of
+from affray.engine.kit.registry import rules_of, sharing_options
 from affray.engine.maps import Map, map_of
 from affray.engine.state import HELPLESS, NO_SLOT, Combatant, Resisted, Round, State, overwrite
 from affray.events import commands as asks
@@ -28,7 +28,7 @@ _RETREAT = Declaration("retreat")
 
 
 def first_state(start: Start) -> State:
-    state = State(start, rules_of(start))
+    state = State(sharing_options(start), rules_of(start))
     if starts_with_secrets(start):
         state.blind = blind_of(start, start)
     if ground := state.rules.ground:

@@ -147,6 +147,12 @@ def rules_of(start: Start) -> Ruleset:
         return _resolved(_stand_in(start.ruleset, start.revision, stats), encode(common))
 
 
+def sharing_options(start: Start) -> Start:
+    """An equal event. With a pack, a copy of its options would be most of a fight's memory."""
+    return msgspec.structs.replace(start, rules=_decoded(encode(start.rules)))
+
+
+_decoded = lru_cache(maxsize=64)(msgspec.json.decode)
 _COMMON = Rules.__struct_fields__
 
 

@@ -14,7 +14,7 @@ from affray.engine.kit.options import Events
 from affray.engine.state import Combatant, State
 from affray.events import consequences as did
 from affray.events.causes import Caused
-from affray.events.commands import Attend, Choose, Declare, Event, Forfeit, Roll, Salt, Seal
+from affray.events.commands import Attend, Choose, Declare, Event, Forfeit, Roll, Salt, Seal, Start
 from affray.events.errors import AffrayError, quoted
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ _UNCAUSED = frozenset({did.ConditionLost, did.Ended, did.Joined})
 # Bookkeeping, which is near half of a log.
 _NEVER_CAUSES = frozenset(
     {did.PhaseChanged, did.Ordered, did.TurnBegan}
-    | {did.DeclarationsAsked, did.RollAsked, did.TurnAsked, Roll}
+    | {did.DeclarationsAsked, did.RollAsked, did.TurnAsked, Roll, Start}
     | {did.SaltsAsked, did.Salted, Attend, Salt}
 )
 
