@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from affray.engine.hiding.blinds import starts_with_secrets
@@ -89,16 +88,23 @@ def _disclosed(log: LogSource) -> LogSource:
         state = replay(log)
     except UnsoundLog:
         return log
-    with suppress(MissingRuleset):
-        if state.ended or not audit(log).sound:
-            return log
+    if state.ended:
+        return log
     # A seed tells the dice to come, unless it is the head that a what-if was lent.
     if state.start.seed not in (None, state.start.parent and state.start.parent.head):
-        return known_to(log, SPECTATOR)
+        return log if _fails_audit(log) else known_to(log, SPECTATOR)
     public, entries = PublicLines(), list(read_log(log))
     public.follow(event for _, _, event in entries)
-    lines = [line for _, line, _ in entries[: public.length]]
-    return lines if len(lines) < len(entries) else log
+    if public.length == len(entries) or _fails_audit(log):
+        return log
+    return [line for _, line, _ in entries[: public.length]]
+
+
+def _fails_audit(log: LogSource) -> bool:
+    try:
+        return not audit(log).sound
+    except MissingRuleset:
+        return False
 
 
 def _is_going_on(log: LogSource) -> bool:
